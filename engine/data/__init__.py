@@ -1,0 +1,1 @@
+"""Tables: their cells, and the files they come from and go to."""

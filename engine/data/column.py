@@ -1,0 +1,123 @@
+"""One column: its values, and whatever was typed that the values alone would not give back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Flags, Floats, Ints
+
+Kind = Literal["number", "date", "text"]
+Role = Literal["data", "counter", "code", "result"]
+DateOrder = Literal["ymd", "dmy", "mdy"]
+Texts = pl.Series
+"""Strings in bulk, null for a blank cell."""
+
+UNIX_EPOCH = 25569
+"""1970-01-01 as a value: dates count in days from 1899-12-30, as in Excel."""
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How a column spells its numbers and dates. None where nothing in it has settled that yet."""
+
+    decimal: Literal[".", ","] | None = None
+    date_order: DateOrder | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    id: int
+    name: str
+    values: Floats
+    """Finite, or NaN where a cell holds no number or date. Never written to."""
+    typed: Texts | None = None
+    """Each cell as typed; null (or None for all) where it is blank or its plainly written value says it all."""
+    kind: Kind = "number"
+    convention: Convention = field(default_factory=Convention)
+    role: Role = "data"
+    """Anything but "data" keeps the column out of a default model."""
+    doubt: Literal["decimal", "date_order"] | None = None
+    """The part of the convention that the cells leave open. No model uses the column until it is settled."""
+    formula: str = ""
+    """For a computed column, the expression that its cells follow."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def present(self) -> Flags:
+        """Which cells hold a value of the column's kind."""
+        return self.levels[0] >= 0 if self.kind == "text" else self.values == self.values
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.present))
+
+    @cached_property
+    def filled(self) -> Flags:
+        """Which cells hold anything, readable or not."""
+        return self.present if self.typed is None else self.present | self.typed.is_not_null().to_numpy()
+
+    @cached_property
+    def levels(self) -> tuple[Ints, tuple[str, ...]]:
+        """The column as a category: each cell's place among the sorted distinct texts (−1 if blank), and those."""
+        texts = self.texts().str.strip_chars().replace("", None)
+        names = texts.drop_nulls().unique().sort()
+        codes = texts.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1)
+        return codes.to_numpy(), tuple(names)
+
+    def text(self, row: int) -> str:
+        """One cell as it is shown and edited."""
+        return self.take(np.array([row])).texts()[0] or ""
+
+    def texts(self) -> Texts:
+        """Every cell as typed or, failing that, its value written plainly in the column's convention."""
+        if self.typed is not None and self.typed.null_count() == 0:
+            return self.typed
+        plain = plain_texts(self.values, self.kind, self.convention)
+        return plain if self.typed is None else self.typed.fill_null(plain)
+
+    def take(self, rows: Ints) -> Column:
+        return replace(self, values=self.values[rows], typed=None if self.typed is None else self.typed.gather(rows))
+
+    def with_cells(self, rows: Ints, cells: Column) -> Column:
+        """This column with the cells at `rows` replaced by those of `cells`, in order."""
+        values = self.values.copy()
+        values[rows] = cells.values
+        if self.typed is None and cells.typed is None:
+            return replace(self, values=values)
+        source = np.arange(len(self))
+        source[rows] = len(self) + np.arange(len(rows))
+        return replace(self, values=values, typed=_joined_texts(self, cells).gather(source))
+
+    def followed_by(self, cells: Column) -> Column:
+        typed = None if self.typed is None and cells.typed is None else _joined_texts(self, cells)
+        return replace(self, values=np.concatenate([self.values, cells.values]), typed=typed)
+
+    def blank(self, length: int) -> Column:
+        return replace(self, values=np.full(length, np.nan), typed=None)
+
+
+def as_texts(strings: Sequence[str | None]) -> Texts:
+    return pl.Series(strings, dtype=pl.String).replace("", None)
+
+
+def plain_texts(values: Floats, kind: Kind, convention: Convention) -> Texts:
+    """The shortest spelling of each value that reads back as the same value."""
+    series = pl.Series(values, nan_to_null=True)
+    if kind == "date":
+        moments = ((series - UNIX_EPOCH) * 86_400_000).round().cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
+        return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
+    plain = series.cast(pl.String).str.strip_suffix(".0")
+    return plain.str.replace(".", ",", literal=True) if convention.decimal == "," else plain
+
+
+def _joined_texts(*columns: Column) -> Texts:
+    blank = pl.Series(dtype=pl.String)
+    return pl.concat([blank.clear(len(column)) if column.typed is None else column.typed for column in columns])

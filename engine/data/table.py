@@ -1,0 +1,92 @@
+"""An immutable table. Columns and rows have ids that survive renaming, sorting and deleting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Flags, Ints
+from engine.data.column import Column, as_texts
+from engine.language import _
+from engine.problems import Refusal
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    row_ids: Ints
+    excluded: Flags
+    """Rows that the user has set aside by hand."""
+
+    @classmethod
+    def of(cls, columns: Iterable[Column]) -> Table:
+        """A new table of equally long columns, which are given fresh ids."""
+        numbered = tuple(replace(column, id=index) for index, column in enumerate(columns))
+        rows = len(numbered[0]) if numbered else 0
+        return cls(numbered, np.arange(rows), np.zeros(rows, bool))
+
+    @classmethod
+    def from_columns(cls, arrays: Mapping[str, ArrayLike]) -> Table:
+        """Numbers become numeric columns, in which NaN and infinity are blanks; strings become text."""
+        columns = [_column_of(name, cells) for name, cells in arrays.items()]
+        if len({len(column) for column in columns}) > 1:
+            raise Refusal("unequal_columns", _("The columns are not equally long."), tuple(arrays))
+        return cls.of(columns)
+
+    def __len__(self) -> int:
+        return len(self.row_ids)
+
+    @property
+    def active(self) -> Flags:
+        """The rows that a model may use."""
+        return ~self.excluded
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def index_of(self, column_id: int) -> int:
+        return [column.id for column in self.columns].index(column_id)
+
+    def column(self, column_id: int) -> Column:
+        return self.columns[self.index_of(column_id)]
+
+    def named(self, name: str) -> Column:
+        if name in self.names:
+            return self.columns[self.names.index(name)]
+        nearest = get_close_matches(name, self.names, n=8, cutoff=0)
+        message = _("There is no column “{name}”. The nearest names are: {names}.")
+        raise Refusal("unknown_column", message.format(name=name, names=", ".join(nearest)), (name,))
+
+    def with_column(self, column: Column) -> Table:
+        """This table with `column` in the place of the one that has its id."""
+        return replace(self, columns=tuple(column if old.id == column.id else old for old in self.columns))
+
+    def take(self, rows: Ints) -> Table:
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])
+
+    def blank_rows(self, count: int) -> Table:
+        """Empty rows for this table, with ids that it does not use."""
+        ids = self.row_ids.max(initial=-1) + 1 + np.arange(count)
+        return Table(tuple(column.blank(count) for column in self.columns), ids, np.zeros(count, bool))
+
+    def followed_by(self, rows: Table) -> Table:
+        return replace(
+            self,
+            columns=tuple(column.followed_by(rows.column(column.id)) for column in self.columns),
+            row_ids=np.concatenate([self.row_ids, rows.row_ids]),
+            excluded=np.concatenate([self.excluded, rows.excluded]),
+        )
+
+
+def _column_of(name: str, cells: ArrayLike) -> Column:
+    array = np.asarray(cells)
+    if array.dtype.kind in "UO":
+        return Column(0, name, np.full(len(array), np.nan), as_texts(array.tolist()), "text")
+    values = np.ascontiguousarray(array, np.float64)
+    return Column(0, name, np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values)

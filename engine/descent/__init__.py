@@ -1,0 +1,1 @@
+"""Iterative ways to the same estimates, step by step."""

@@ -1,0 +1,38 @@
+"""Which model is asked for. Columns are named by id, so a model survives renaming."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Penalty = Literal["none", "ridge", "lasso"]
+Errors = Literal["classic", "hc3"]
+
+
+@dataclass(frozen=True)
+class Feature:
+    column: int
+    degree: int = 1
+    log: bool = False
+    reference: str | None = None
+    """For a category, the level that has no term; the first if None."""
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    target: int | None = None
+    features: tuple[Feature, ...] = ()
+    intercept: bool = True
+    interactions: bool = False
+    weights: int | None = None
+    penalty: Penalty = "none"
+    strength: float | None = None
+    """λ, or None to choose it by cross-validation."""
+    errors: Errors = "classic"
+    level: float = 0.95
+
+    def without(self, column: int) -> "ModelSpec":
+        return replace(
+            self,
+            target=None if self.target == column else self.target,
+            weights=None if self.weights == column else self.weights,
+            features=tuple(feature for feature in self.features if feature.column != column),
+        )

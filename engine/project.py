@@ -1,0 +1,15 @@
+"""Everything that the user has made, as one frozen value."""
+
+from dataclasses import dataclass, field
+
+from engine.data.table import Table
+from engine.descent.settings import DescentSettings
+from engine.model.spec import ModelSpec
+
+
+@dataclass(frozen=True)
+class Project:
+    table: Table
+    model: ModelSpec | None = None
+    """None until the user chooses: the model then follows the table's usable columns."""
+    descent: DescentSettings = field(default_factory=DescentSettings)

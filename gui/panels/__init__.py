@@ -1,0 +1,1 @@
+"""Controls and figures beside the pictures."""
