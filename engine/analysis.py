@@ -1,0 +1,87 @@
+"""From a project to its results: the one path that window and command line share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.column import Column
+from engine.data.table import Table
+from engine.edits import SetModel
+from engine.language import _
+from engine.model.choice import choose_model
+from engine.model.design import Design, build_design
+from engine.model.fit import Fit, least_squares_fit
+from engine.model.omissions import rows_left_out, terms_dropped
+from engine.model.spec import Feature, ModelSpec
+from engine.model.summary import summarise
+from engine.problems import Problem, Refusal, Remedy
+from engine.wording import equation
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    table: Table
+    spec: ModelSpec
+    design: Design
+    fit: Fit
+    """The exact answer."""
+
+    @property
+    def target(self) -> Column:
+        assert self.spec.target is not None
+        return self.table.column(self.spec.target)
+
+    @property
+    def estimates(self) -> Floats:
+        return self.fit.estimates
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        return (*rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit))
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """The exact fit's value for each row of the table; NaN where a feature is missing or the row is empty."""
+        design = self.design
+        fitted = design.predict(self.fit.coefficients, np.arange(len(self.table)))
+        fitted[~(design.used | design.to_predict | design.left_out | ~self.table.active)] = np.nan
+        return fitted
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Actual minus fitted."""
+        return self.design.target - self.fitted
+
+    def fit_at(self, coefficients: Floats) -> Fit:
+        return replace(self.fit, coefficients=coefficients)
+
+    def equation(self, fit: Fit, most: int | None = None) -> str:
+        return equation(self.target.name, self.design.encoding.names, fit.estimates, fit.intercept, most)
+
+
+def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
+    spec = spec or complete_choice(table, choose_model(table))
+    design = build_design(table, spec)
+    return Analysis(table, spec, design, least_squares_fit(summarise(design), spec.intercept))
+
+
+def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
+    """A model that was left to the defaults, if they found a target and a feature."""
+    if not any(column.count for column in table.columns):
+        raise Refusal("no_rows", _("The table has no data yet."))
+    if spec.target is None:
+        raise Refusal("no_target", _("No column holds numbers that vary, so there is nothing to predict yet."))
+    if not spec.features:
+        target = table.column(spec.target)
+        others = [column for column in table.columns if column.count and column.id not in (spec.target, spec.weights)]
+        remedies = tuple(
+            Remedy(_("Use “{name}”").format(name=column.name), SetModel(replace(spec, features=(Feature(column.id),))))
+            for column in sorted(others, key=lambda column: column.kind != "date")[:2]
+        )
+        message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")
+        raise Refusal("no_features", message.format(name=target.name), (target.name,), remedies)
+    return spec

@@ -1,0 +1,34 @@
+"""Many steps at once, for an update rule that is the same affine map at every step."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.descent.objective import Objective
+
+
+class Leap:
+    """The rule is read off as a matrix M. With the first n states known, Mⁿ gives the next n in one product."""
+
+    def __init__(self, update: Callable[[Floats, Objective], Floats], objective: Objective, size: int) -> None:
+        # Without the pull the rule is linear, so unit vectors give M's rows free of cancellation.
+        unpulled = replace(objective, pull=np.zeros_like(objective.pull))
+        matrix = np.eye(size + 1)
+        matrix[:size, :size] = [update(unit, unpulled) for unit in np.eye(size)]
+        matrix[size, :size] = update(np.zeros(size), objective)
+        self._powers = {1: matrix}
+
+    def states(self, state: Floats, count: int) -> Floats:
+        """The `count` states that follow `state`."""
+        states = np.empty((count + 1, len(state) + 1))
+        states[0] = *state, 1
+        known = 1
+        while known <= count:
+            if known not in self._powers:
+                self._powers[known] = self._powers[known // 2] @ self._powers[known // 2]
+            more = min(known, count + 1 - known)
+            np.matmul(states[:more], self._powers[known], out=states[known : known + more])
+            known *= 2
+        return states[1:, :-1]

@@ -1,0 +1,134 @@
+"""The numbers that a model is fitted to. The design matrix is only ever made a block of rows at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.data.cells import doubt_of, unreadable
+from engine.data.column import Column
+from engine.data.table import Table
+from engine.language import _
+from engine.model.encoding import Encoding, learn_encoding
+from engine.model.spec import ModelSpec
+from engine.problems import Refusal
+from engine.progress import checkpoint
+
+BLOCK_ROWS = 8192
+"""Small enough that a block stays in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some of a design's rows."""
+
+    inputs: list[Floats]
+    target: Floats
+    weights: Floats | None
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Every array has an entry for each row of the table, fitted or not."""
+
+    encoding: Encoding
+    inputs: list[Floats]
+    target: Floats
+    weights: Floats | None
+    used: Flags
+    """The rows that are fitted."""
+    to_predict: Flags
+    """The rows whose features are all there and whose target is blank."""
+    left_out: Flags
+    """The rows that hold something, are not set aside, and yet can be neither fitted nor predicted."""
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The positions of the fitted rows."""
+        return np.flatnonzero(self.used)
+
+    def block(self, rows: Ints | slice) -> Block:
+        weights = None if self.weights is None else self.weights[rows]
+        return Block([values[rows] for values in self.inputs], self.target[rows], weights)
+
+    def blocks(self, rows: Ints | None = None) -> Iterator[Block]:
+        """The fitted rows, or those at the ascending positions `rows`, in order."""
+        rows = self.rows if rows is None else rows
+        for start in range(0, len(rows), BLOCK_ROWS):
+            checkpoint(start / len(rows))
+            some = rows[start : start + BLOCK_ROWS]
+            unbroken = some[-1] - some[0] == len(some) - 1
+            yield self.block(slice(some[0], some[-1] + 1) if unbroken else some)
+
+    def matrix(self, block: Block) -> Floats:
+        return self.encoding.matrix(block.inputs, len(block))
+
+    def predict(self, coefficients: Floats, rows: Ints) -> Floats:
+        """The model's value for the rows at these ascending positions; NaN where a feature is missing."""
+        parts = [self.encoding.predict(coefficients, block.inputs, len(block)) for block in self.blocks(rows)]
+        return np.concatenate(parts) if parts else np.empty(0)
+
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        """Each term's least and greatest value among the fitted rows."""
+        ends = [[(np.min(x), np.max(x)) for x in self.encoding.values(block.inputs)] for block in self.blocks()]
+        return np.min(ends, axis=(0, 2)), np.max(ends, axis=(0, 2))
+
+
+def build_design(table: Table, spec: ModelSpec) -> Design:
+    if spec.target is None:
+        raise Refusal("no_target", _("Choose the column to predict."))
+    target = table.column(spec.target)
+    weights = None if spec.weights is None else table.column(spec.weights)
+    features = [table.column(feature.column) for feature in spec.features]
+    _check_columns(target, features, weights)
+
+    complete = table.active.copy()
+    for feature, column in zip(spec.features, features, strict=True):
+        complete &= column.values > 0 if feature.log and column.kind != "text" else column.present
+    used = complete & target.present
+    if weights is not None:
+        _check_weights(weights, used)
+        used &= weights.values > 0
+    if not used.any():
+        message = _("No row has a value both for “{target}” and for every feature.").format(target=target.name)
+        raise Refusal("no_rows", message, (target.name, *(column.name for column in features if not column.count)))
+
+    encoding = learn_encoding(table, spec, used)
+    to_predict, left_out = complete & ~target.present, table.active & ~used
+    if left_out.any():
+        holds_something = np.logical_or.reduce([column.filled for column in table.columns])
+        to_predict &= holds_something & ~unreadable(target)
+        left_out &= holds_something & ~to_predict
+    inputs = [source.read(table) for source in encoding.inputs]
+    return Design(
+        encoding, inputs, target.values, None if weights is None else weights.values, used, to_predict, left_out
+    )
+
+
+def _check_columns(target: Column, features: list[Column], weights: Column | None) -> None:
+    numeric = [target] if weights is None else [target, weights]
+    for column in numeric + features:
+        if doubt := doubt_of(column):
+            raise Refusal(doubt.code, doubt.message, doubt.columns, doubt.remedies)
+    for column in numeric:
+        if column.kind == "text":
+            message = _("“{name}” holds text, where the target and the weights need numbers.")
+            raise Refusal("not_numeric", message.format(name=column.name), (column.name,))
+    if any(column.id == target.id for column in features):
+        message = _("“{name}” is the target, so it cannot also be a feature.")
+        raise Refusal("target_is_feature", message.format(name=target.name), (target.name,))
+
+
+def _check_weights(weights: Column, used: Flags) -> None:
+    negative = np.flatnonzero(used & (weights.values < 0))
+    if len(negative):
+        message = _("A weight cannot be negative, as “{name}” is in row {row}.")
+        raise Refusal("negative_weight", message.format(name=weights.name, row=negative[0] + 1), (weights.name,))

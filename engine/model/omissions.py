@@ -1,0 +1,70 @@
+"""Telling the user which rows and terms a fit does without, and why."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.data.table import Table
+from engine.language import _, ngettext
+from engine.model.design import Design
+from engine.model.fit import Fit
+from engine.model.spec import ModelSpec
+from engine.problems import Problem
+from engine.wording import listing, quoted
+
+
+def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Problem]:
+    rows = np.flatnonzero(design.left_out)
+    if not len(rows):
+        return
+    lacking = {
+        source.name: np.isnan(values) for source, values in zip(design.encoding.inputs, design.inputs, strict=True)
+    }
+    if spec.target is not None:
+        lacking[table.column(spec.target).name] = table.column(spec.target).filled & np.isnan(design.target)
+    if spec.weights is not None:
+        lacking[table.column(spec.weights).name] = ~(table.column(spec.weights).values > 0)
+    names = tuple(name for name, flags in lacking.items() if flags[rows].any())
+    message = ngettext(
+        "{count:,} row is left out (row {rows}): it has no usable value for {names}.",
+        "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",
+        len(rows),
+    ).format(count=len(rows), rows=listing(rows + 1), names=listing(quoted(names)))
+    if any(source.log and source.name in names for source in design.encoding.inputs):
+        message += " " + _("A logarithm needs a value above zero.")
+    yield Problem("rows_left_out", message, names)
+
+
+def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
+    encoding, summary = design.encoding, fit.summary
+    dropped = [term for term in summary.dependencies if term not in fit.free]
+    constant = [term for term in dropped if not summary.spreads[term] and (fit.intercept or not summary.means[term])]
+    dependent = [term for term in dropped if term not in constant]
+
+    def names(terms: list[int]) -> str:
+        return listing(quoted(encoding.labels[term] for term in terms))
+
+    if constant:
+        message = ngettext(
+            "{names} is the same in every row used, so it is dropped.",
+            "{names} are each the same in every row used, so they are dropped.",
+            len(constant),
+        )
+        yield Problem("constant", message.format(names=names(constant)), encoding.columns_of(constant))
+    for source in encoding.inputs:
+        if len(source.levels) == 1 and fit.intercept:
+            message = _("{names} is the same in every row used, so it is dropped.")
+            yield Problem("constant", message.format(names=listing(quoted([source.name]))), (source.name,))
+    if dependent and len(summary.kept) == summary.count:
+        message = _(
+            "There are only {rows:,} usable rows for {terms:,} terms, so {names} had to be dropped, and the rest fit "
+            "any data perfectly. Add rows or use fewer features."
+        ).format(rows=summary.count, terms=len(encoding.terms), names=names(dependent))
+        columns = [*dependent, *(other for term in dependent for other in summary.dependencies[term])]
+        yield Problem("collinear", message, encoding.columns_of(columns))
+        return
+    for term in dependent:
+        others = summary.dependencies[term]
+        message = _("{name} follows exactly from {others}, so it adds nothing and is dropped.")
+        message = message.format(name=names([term]), others=names(others))
+        yield Problem("collinear", message, encoding.columns_of([term, *others]))

@@ -1,0 +1,64 @@
+"""One colour for each meaning, the same in every view, after Okabe and Ito's colour-blind-safe palette."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor, QGuiApplication
+
+
+@dataclass(frozen=True)
+class Colours:
+    background: str
+    text: str
+    muted: str
+    grid: str
+    data: str
+    current: str
+    """The model that descent, or the user's hand, has reached."""
+    exact: str
+    selection: str
+    forecast: str
+    warning: str
+    error: str
+    series: tuple[str, ...]
+    """For things that only need telling apart, such as a category's levels."""
+
+
+LIGHT = Colours(
+    background="#ffffff",
+    text="#1f2328",
+    muted="#636c76",
+    grid="#dfe3e8",
+    data="#0072b2",
+    current="#d9730d",
+    exact="#00875f",
+    selection="#c2328f",
+    forecast="#7a4fc9",
+    warning="#9a6700",
+    error="#c62f21",
+    series=("#d9730d", "#0072b2", "#00875f", "#c2569a", "#56b4e9", "#a08a00", "#7a4fc9", "#636c76"),
+)
+DARK = Colours(
+    background="#1b1e23",
+    text="#e6e9ed",
+    muted="#9ba4ae",
+    grid="#363c44",
+    data="#56b4e9",
+    current="#f5a031",
+    exact="#35c99a",
+    selection="#f078c0",
+    forecast="#b79cf5",
+    warning="#e3b341",
+    error="#ff7b6e",
+    series=("#f5a031", "#56b4e9", "#35c99a", "#e58fc0", "#4f7fe0", "#f0e442", "#b79cf5", "#9ba4ae"),
+)
+
+
+def colours() -> Colours:
+    """For the application's palette as it is now. A widget hears of a change through QEvent.PaletteChange."""
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def faint(colour: str, opacity: float) -> QColor:
+    faded = QColor(colour)
+    faded.setAlphaF(opacity)
+    return faded
