@@ -56,6 +56,13 @@ class Analysis:
         """Actual minus fitted."""
         return self.design.target - self.fitted
 
+    def with_results(self) -> list[Column]:
+        """The table's columns and the results, under names that keep them out of a later default model."""
+        results = {"fitted": self.fitted, "residual": self.residuals}
+        added = [Column(-1, f"{name} (Planefit)", values) for name, values in results.items()]
+        replaced = {column.name for column in added}
+        return [column for column in self.table.columns if column.name not in replaced] + added
+
     def fit_at(self, coefficients: Floats) -> Fit:
         return replace(self.fit, coefficients=coefficients)
 
@@ -66,7 +73,12 @@ class Analysis:
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
     spec = spec or complete_choice(table, choose_model(table))
     design = build_design(table, spec)
-    return Analysis(table, spec, design, least_squares_fit(summarise(design), spec.intercept))
+    summary = summarise(design)
+    if not len(summary.kept):
+        raise Refusal(
+            "no_terms", _("Every feature is 0 in every row, so there is nothing to fit without an intercept.")
+        )
+    return Analysis(table, spec, design, least_squares_fit(summary, spec.intercept))
 
 
 def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:

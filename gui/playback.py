@@ -56,7 +56,7 @@ class Playback(QObject):
     @property
     def fit(self) -> Fit | None:
         """The model on show."""
-        return self.run and self.run.fit
+        return self.run.fit if self.run else None
 
     @property
     def running(self) -> bool:
@@ -134,7 +134,7 @@ class Playback(QObject):
         elif self.run and not self.run.step:
             self.legs.pop()
         self.run = None
-        if self.analysis and len(self.analysis.fit.free):
+        if self.analysis:
             objective = build_objective(self.analysis.design, self.analysis.fit, settings.scaling)
             self.run = Run.begin(objective, settings, coefficients)
             if not self.run.gap < 1e300:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtGui import QColor, QGuiApplication
+from PySide6.QtGui import QColor, QGuiApplication, QPainter
+from PySide6.QtWidgets import QWidget
+
+from engine.problems import Severity
 
 
 @dataclass(frozen=True)
@@ -62,3 +65,12 @@ def faint(colour: str, opacity: float) -> QColor:
     faded = QColor(colour)
     faded.setAlphaF(opacity)
     return faded
+
+
+def paint_notice(widget: QWidget, severity: Severity) -> None:
+    """A tinted ground with a stripe at the left."""
+    theme = colours()
+    colour = {"error": theme.error, "warning": theme.warning, "note": theme.data}[severity]
+    with QPainter(widget) as painter:
+        painter.fillRect(widget.rect(), faint(colour, 0.09))
+        painter.fillRect(0, 0, 3, widget.height(), QColor(colour))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -120,6 +121,9 @@ class Run:
             checkpoint()
             run, steps = run.advance(min(BLOCK_STEPS, 256 + run.step * 4))
             yield run, steps
+
+    def ended(self) -> Run:
+        return deque((run for run, _steps in self.to_the_end()), maxlen=1)[0] if self.status is None else self
 
     def _verdict(self, stopped: bool, previous_gap: float) -> Status:
         if self.objective.certified(self.theta[None], np.array([self.gap]))[0]:

@@ -17,7 +17,6 @@ from engine.model.spec import Feature, ModelSpec
 from engine.problems import Refusal
 
 MOST_TERMS = 2000
-MOST_DEGREE = 20
 INTERCEPT = "intercept"
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 

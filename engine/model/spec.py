@@ -6,6 +6,8 @@ from typing import Literal
 Penalty = Literal["none", "ridge", "lasso"]
 Errors = Literal["classic", "hc3"]
 
+MOST_DEGREE = 20
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -14,6 +16,10 @@ class Feature:
     log: bool = False
     reference: str | None = None
     """For a category, the level that has no term; the first if None."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.degree <= MOST_DEGREE:
+            raise ValueError(f"degree must be 1 to {MOST_DEGREE}")
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,10 @@ class ModelSpec:
     """λ, or None to choose it by cross-validation."""
     errors: Errors = "classic"
     level: float = 0.95
+
+    def __post_init__(self) -> None:
+        if not (0 < self.level < 1 and (self.strength is None or self.strength >= 0)):
+            raise ValueError("level must lie between 0 and 1, and strength cannot be negative")
 
     def without(self, column: int) -> "ModelSpec":
         return replace(

@@ -1,0 +1,92 @@
+"""The .planefit project file: a zip of a versioned JSON manifest and a Parquet table. See docs/project-format.md."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from engine.atomic import replacing
+from engine.data.files import ReadOptions
+from engine.data.stored import StoredColumn, describe_columns, read_cells, write_cells
+from engine.descent.methods import METHODS
+from engine.descent.settings import DescentSettings
+from engine.language import _
+from engine.model.spec import ModelSpec
+from engine.opening import Opened, Source
+from engine.problems import Refusal
+from engine.project import Project
+
+VERSION = 1
+_MANIFEST, _CELLS = "manifest.json", "table.parquet"
+_MOST_MANIFEST_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    version: int
+
+
+@dataclass(frozen=True)
+class _Manifest(_Versioned):
+    columns: list[StoredColumn]
+    model: ModelSpec | None
+    descent: DescentSettings
+    source: str | None = None
+    """Relative to the project, so that it survives a move of the folder and tells nothing of the machine."""
+    source_options: ReadOptions = field(default_factory=ReadOptions)
+    view: dict[str, Any] = field(default_factory=dict)
+
+
+def save_project(
+    path: Path, project: Project, source: Source | None = None, view: dict[str, Any] | None = None
+) -> None:
+    manifest = _Manifest(VERSION, describe_columns(project.table), project.model, project.descent, view=view or {})
+    if source:
+        same_drive = source.path.drive == path.absolute().drive
+        relative = Path(os.path.relpath(source.path, path.absolute().parent) if same_drive else source.path.name)
+        manifest = replace(manifest, source=relative.as_posix(), source_options=source.options)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+        with archive.open(_CELLS, "w", force_zip64=True) as member:
+            write_cells(project.table, member)  # type: ignore[arg-type]
+
+
+def load_project(path: Path) -> Opened:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if archive.getinfo(_MANIFEST).file_size > _MOST_MANIFEST_BYTES:
+                raise ValueError(_MANIFEST)
+            text = archive.read(_MANIFEST)
+            if msgspec.json.decode(text, type=_Versioned).version > VERSION:
+                message = _("“{name}” was saved by a newer Planefit. Update Planefit to open it.")
+                raise Refusal("newer_project", message.format(name=path.name))
+            manifest = msgspec.json.decode(text, type=_Manifest)
+            _check(manifest)
+            table = read_cells(archive.read(_CELLS), manifest.columns)
+    except OSError as error:
+        message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=error.strerror or error)
+        raise Refusal("unreadable_file", message) from error
+    except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, msgspec.DecodeError) as error:
+        message = _("“{name}” is damaged, or is not a Planefit project ({cause}).")
+        raise Refusal("damaged_project", message.format(name=path.name, cause=error)) from error
+    source = None
+    if manifest.source and not Path(manifest.source).anchor:  # An anchor could name a network share.
+        source = Source(Path(os.path.normpath(path.absolute().parent / manifest.source)), manifest.source_options)
+    return Opened(Project(table, manifest.model, manifest.descent), path.absolute(), source, view=manifest.view)
+
+
+def _check(manifest: _Manifest) -> None:
+    """What the types alone do not say."""
+    ids, model = {column.id for column in manifest.columns}, manifest.model or ModelSpec()
+    if len(ids) < len(manifest.columns):
+        raise ValueError("columns")
+    if {model.target, model.weights, *(feature.column for feature in model.features)} - {None, *ids}:
+        raise ValueError("model")
+    if manifest.descent.method not in METHODS:
+        raise ValueError("method")

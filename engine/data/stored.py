@@ -1,0 +1,59 @@
+"""A table as Parquet plus a plain description, with nothing lost."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import BinaryIO, Literal
+
+import numpy as np
+import polars as pl
+
+from engine.data.column import Column, Convention, Kind, Role
+from engine.data.table import Table
+
+
+@dataclass(frozen=True)
+class StoredColumn:
+    id: int
+    name: str
+    kind: Kind
+    convention: Convention
+    role: Role
+    doubt: Literal["decimal", "date_order"] | None
+    formula: str
+
+
+def describe_columns(table: Table) -> list[StoredColumn]:
+    return [StoredColumn(c.id, c.name, c.kind, c.convention, c.role, c.doubt, c.formula) for c in table.columns]
+
+
+def write_cells(table: Table, file: BinaryIO) -> None:
+    series = {"row": pl.Series(table.row_ids), "excluded": pl.Series(table.excluded)}
+    for column in table.columns:
+        series[f"value {column.id}"] = pl.Series(column.values)
+        if column.typed is not None:
+            series[f"typed {column.id}"] = column.typed
+    # In memory first: polars would bypass `file`, and word a full disk in its own way.
+    content = io.BytesIO()
+    pl.DataFrame(series).write_parquet(content, compression="lz4", statistics=False)
+    file.write(content.getbuffer())
+
+
+def read_cells(content: bytes, columns: Sequence[StoredColumn]) -> Table:
+    """Raises ValueError if the cells are not those that `columns` describes."""
+    try:
+        frame = pl.read_parquet(content)
+
+        def column(stored: StoredColumn) -> Column:
+            values = frame[f"value {stored.id}"].cast(pl.Float64).to_numpy()
+            typed = frame.get_column(f"typed {stored.id}", default=None)
+            if np.isinf(values).any():
+                raise ValueError(stored.name)
+            return Column(values=values, typed=None if typed is None else typed.cast(pl.String), **vars(stored))
+
+        ids, excluded = frame["row"].to_numpy().astype(np.int64), frame["excluded"].to_numpy().astype(bool)
+        return Table(tuple(map(column, columns)), ids, excluded)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise ValueError(str(error)) from error

@@ -1,0 +1,56 @@
+"""From any file that Planefit opens to a project."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from engine.data.files import DECIDE, Reading, ReadOptions, read_file
+from engine.data.table import Table
+from engine.model.choice import choose_model
+from engine.problems import Problem
+from engine.project import Project
+
+PROJECT_SUFFIX = ".planefit"
+
+
+@dataclass(frozen=True)
+class Source:
+    """The data file that a table came from, and what the user said about reading it."""
+
+    path: Path
+    options: ReadOptions
+
+
+@dataclass(frozen=True)
+class Opened:
+    project: Project
+    path: Path | None = None
+    source: Source | None = None
+    reading: Reading | None = None
+    """How a data file was read; None for a project file."""
+    view: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self.reading.problems if self.reading else ()
+
+
+def is_project(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() == PROJECT_SUFFIX
+
+
+def open_file(path: Path, options: ReadOptions = DECIDE) -> Opened:
+    if is_project(path):
+        from engine.archive import load_project
+
+        return load_project(path)
+    reading = read_file(path, options)
+    return Opened(new_project(reading.table), path.absolute(), Source(path.absolute(), options), reading)
+
+
+def new_project(table: Table) -> Project:
+    """The default model is fixed now, so that a later edit cannot move the target to another column."""
+    model = choose_model(table)
+    return Project(table, model if model.target is not None and model.features else None)

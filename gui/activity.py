@@ -1,0 +1,41 @@
+"""A progress bar with a Cancel button, for work that takes long enough to notice."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+
+from engine.language import _
+from engine.worker import JobLane
+from gui.widgets import label
+
+
+class Activity(QWidget):
+    def __init__(self, lane: JobLane, text: str, cancellable: bool = True) -> None:
+        super().__init__()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName(text)
+        self._bar.setFixedSize(140, 14)
+        self.cancel = QToolButton()
+        self.cancel.setText(_("Cancel"))
+        self.cancel.clicked.connect(lane.cancel)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (label(text, wrap=False), self._bar, self.cancel):
+            layout.addWidget(widget)
+        self.cancel.setVisible(cancellable)
+        self._delay = QTimer(self, singleShot=True, interval=250)
+        self._delay.timeout.connect(self.show)
+        lane.busy_changed.connect(self._follow)
+        lane.progressed.connect(self._advance)
+        self.hide()
+
+    def _follow(self, busy: bool) -> None:
+        self._bar.setRange(0, 0)
+        if busy:
+            self._delay.start()
+        else:
+            self._delay.stop()
+            self.hide()
+
+    def _advance(self, fraction: float) -> None:
+        self._bar.setRange(0, 100)
+        self._bar.setValue(round(100 * fraction))

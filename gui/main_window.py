@@ -1,0 +1,135 @@
+"""The window: it places the views and connects them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+
+from engine.data.table import Table
+from engine.language import _
+from engine.project import Project
+from engine.worker import JobLane
+from gui.activity import Activity
+from gui.bar import Bar
+from gui.document import Document
+from gui.menus import add_menus
+from gui.opening import Opening
+from gui.panels.model import ModelPanel
+from gui.panels.readouts import Equation, Status
+from gui.panels.transport import Transport
+from gui.playback import Playback
+from gui.plots.cost import CostPanel
+from gui.saving import Saving
+from gui.scene.panel import ScenePanel
+from gui.selection import Selection
+from gui.session import Session
+from gui.table.panel import TablePanel
+from gui.widgets import scrolling
+from resources import FOLDER
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.document = Document(Project(Table.of([])), self)
+        self.session = Session(self.document, self)
+        self.playback = Playback(self.session, self)
+        self.selection = Selection(self.document, self)
+
+        self.transport = Transport(self.playback)
+        self.table = TablePanel(self.session, self.selection)
+        self.equation = Equation(self.playback)
+        self.scene = ScenePanel(self.playback, self.selection)
+        self.cost = CostPanel(self.playback)
+        self.model = ModelPanel(self.playback)
+        self.status = Status(self.playback)
+        self.bar = Bar("file_bar")
+
+        self.saving = Saving(self.session, self.bar, self.view_state, self)
+        self.opening = Opening(self.document, self.bar, self.saving.may_discard, self)
+        self.saving.starting.connect(self.table.commit_editing)
+        self.saving.written.connect(self._announce)
+        self.document.state_changed.connect(self._show_title)
+        self._place()
+        add_menus(self)
+        self._show_title()
+
+    def view_state(self) -> dict[str, Any]:
+        return {}
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.saving.may_discard():
+            event.ignore()
+            return
+        self.stop_work()
+
+    def stop_work(self) -> None:
+        """A thread that outlives its owner aborts the process."""
+        self.saving.lane.wait()
+        for lane in self.findChildren(JobLane):
+            lane.close()
+        self.playback.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.opening.open(path)
+
+    def _place(self) -> None:
+        pictures = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        pictures.addWidget(_stacked(self.equation, self.scene))
+        pictures.addWidget(self.cost)
+        pictures.setSizes([460, 220])
+        side = scrolling(self.model)
+        side.setMinimumWidth(290)
+        self.columns = QSplitter(childrenCollapsible=False)
+        for widget, stretch in ((self.table, 0), (pictures, 1), (side, 0)):
+            self.columns.addWidget(widget)
+            self.columns.setStretchFactor(self.columns.indexOf(widget), stretch)
+        self.columns.setSizes([390, 640, 320])
+        self.setCentralWidget(_stacked(self.bar, self.columns))
+        self.addToolBar(self.transport)
+        self.statusBar().addWidget(self.status, 1)
+        for activity in (
+            Activity(self.opening.lane, _("Opening")),
+            Activity(self.saving.lane, _("Saving")),
+            Activity(self.table.lane, _("Editing")),
+            Activity(self.session.lane, _("Fitting"), cancellable=False),
+        ):
+            self.statusBar().addPermanentWidget(activity)
+            activity.hide()
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")
+        self.setWindowModified(self.document.modified)
+
+    def _announce(self, path: Path) -> None:
+        self.statusBar().showMessage(_("Saved {name}").format(name=path.name), 3000)
+
+
+def _stacked(*widgets: QWidget) -> QWidget:
+    """The last widget takes the spare height."""
+    stack = QWidget()
+    layout = QVBoxLayout(stack)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for widget in widgets:
+        layout.addWidget(widget, stretch=widget is widgets[-1])
+    return stack
+
+
+def _dropped_file(content: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()), None)

@@ -1,0 +1,74 @@
+"""New, Open, the samples, and saying how a file was read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from engine.entry import blank_table
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.data.files import DECIDE, SUFFIXES, ReadOptions, read_text
+from engine.language import N_, _
+from engine.opening import PROJECT_SUFFIX, Opened, new_project, open_file
+from engine.problems import Problem
+from engine.project import Project
+from engine.worker import JobLane
+from gui.bar import Bar
+from gui.document import Document
+from gui.preferences import recent_files, remember_file
+from resources import SAMPLES
+
+SAMPLE_NAMES = {"blog_traffic.csv": N_("Blog traffic"), "made_up_house_prices.csv": N_("House prices (made up)")}
+
+
+class Opening(QObject):
+    def __init__(self, document: Document, bar: Bar, may_discard: Callable[[], bool], window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._bar, self._may_discard, self._window = document, bar, may_discard, window
+        self.lane = JobLane(self)
+        self.failure: Problem | None = None
+
+    def new(self) -> None:
+        self.lane.cancel()
+        self.adopt(Opened(Project(blank_table())))
+
+    def browse(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in (PROJECT_SUFFIX, *SUFFIXES))
+        filters = f"{_('Tables and projects')} ({patterns});;{_('All files')} (*)"
+        folder = next((str(path.parent) for path in recent_files()), "")
+        if name := QFileDialog.getOpenFileName(self._window, _("Open"), folder, filters)[0]:
+            self.open(Path(name))
+
+    def open(self, path: Path, options: ReadOptions = DECIDE) -> None:
+        self.lane.start(partial(open_file, path, options), self.adopt, self._failed)
+
+    def open_sample(self, name: str = "blog_traffic.csv") -> None:
+        def read() -> Opened:
+            return Opened(open_file(SAMPLES / name).project)
+
+        self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self._failed)
+
+    def open_clipboard(self) -> None:
+        def read(text: str) -> Opened:
+            reading = read_text(text)
+            return Opened(new_project(reading.table), reading=reading)
+
+        self.lane.start(partial(read, QGuiApplication.clipboard().text()), self.adopt, self._failed)
+
+    def adopt(self, opened: Opened, title: str = "") -> bool:
+        """The question comes only now, so that a file that fails to open costs nothing."""
+        if not self._may_discard():
+            return False
+        self._document.open(opened, title)
+        self._bar.hide()
+        if opened.path:
+            remember_file(opened.path)
+        return True
+
+    def _failed(self, problem: Problem) -> None:
+        self.failure = problem
+        self._bar.say(problem.message, "error")

@@ -1,0 +1,26 @@
+"""Keeping views that are costly to draw from redrawing on every step."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+
+class Throttle(QObject):
+    """Calls `draw` at once if it has rested, and otherwise once when the rest is over."""
+
+    def __init__(self, draw: Callable[[], None], milliseconds: int, parent: QObject) -> None:
+        super().__init__(parent)
+        self._draw, self._owed = draw, False
+        self._rest = QTimer(self, singleShot=True, interval=milliseconds)
+        self._rest.timeout.connect(self.flush)
+
+    def request(self) -> None:
+        self._owed = True
+        if not self._rest.isActive():
+            self.flush()
+
+    def flush(self) -> None:
+        if self._owed:
+            self._owed = False
+            self._rest.start()
+            self._draw()

@@ -1,0 +1,80 @@
+"""Descent's coefficients beside the exact ones. Typing over one sets it by hand."""
+
+from math import isfinite
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from engine.language import _
+from engine.sheet import Cell, Sheet
+from gui.pacing import Throttle
+from gui.playback import Playback
+from gui.sheet_view import Index, SheetModel, SheetView
+from gui.theme import colours
+from gui.widgets import typed_number
+
+_DESCENT, _EXACT = 1, 2
+_Role = Qt.ItemDataRole
+_EDIT, _FOREGROUND = int(_Role.EditRole), int(_Role.ForegroundRole)
+
+
+class _Model(SheetModel):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback = playback
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        fit = self._playback.fit
+        editable = fit is not None and index.column() == _DESCENT and index.row() in fit.free
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if editable else super().flags(index)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == _FOREGROUND and index.column():
+            return QColor(colours().current if index.column() == _DESCENT else colours().exact)
+        if role == _EDIT and index.column():
+            return f"{self.sheet.rows[index.row()][index.column()]:.8g}"
+        return super().data(index, role)
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        fit, number = self._playback.fit, typed_number(str(value))
+        if fit is None or not isfinite(number) or value == self.data(index, _EDIT):
+            return False
+        coefficients = fit.coefficients.copy()
+        coefficients[index.row()] = number
+        self._playback.set_coefficients(coefficients)
+        return True
+
+
+class _PausingDelegate(QStyledItemDelegate):
+    """A value cannot be typed over while descent keeps changing it."""
+
+    def __init__(self, playback: Playback, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._playback = playback
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        if self._playback.running:
+            self._playback.pause()
+        return super().createEditor(parent, option, index)
+
+
+class Coefficients(SheetView):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__(_("Coefficients"), _Model(playback), most_rows=11)
+        self.setObjectName("coefficients")
+        self._playback = playback
+        self.setItemDelegate(_PausingDelegate(playback, self))
+        self._throttle = Throttle(self._show, 100, self)
+        playback.moved.connect(self._throttle.request)
+        playback.state_changed.connect(self._throttle.flush)
+
+    def _show(self) -> None:
+        analysis, fit = self._playback.analysis, self._playback.fit
+        rows: list[tuple[Cell, ...]] = []
+        if analysis:
+            now, exact = fit or analysis.fit, analysis.fit
+            rows += zip(analysis.design.encoding.labels, now.estimates, exact.estimates, strict=True)
+            rows += [("RMSE", now.rmse, exact.rmse), ("R²", now.r_squared, exact.r_squared)]
+        self.show_sheet(Sheet([_("term"), _("descent"), _("exact")], rows))

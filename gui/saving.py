@@ -1,0 +1,152 @@
+"""Save, Save As and Export, and asking before work is lost."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from engine.data.column import Column
+from engine.data.export import write_csv, write_npz, write_xlsx
+from engine.data.files import Reading, ReadOptions
+from engine.language import _
+from engine.opening import PROJECT_SUFFIX, Source, is_project
+from engine.problems import Problem
+from engine.worker import JobLane
+from gui.bar import Bar
+from gui.preferences import recent_files, remember_file
+from gui.session import Session
+
+_WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
+
+
+def ask_where(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> tuple[Path, str] | None:
+    """A path that ends in one of the suffixes of `kinds` (description → suffix), and the description chosen."""
+    filters = {f"{description} (*{suffix})": description for description, suffix in kinds.items()}
+    start = f"{suggestion}{next(iter(kinds.values()))}"
+    name, chosen = QFileDialog.getSaveFileName(parent, title, start, ";;".join(filters))
+    if not name:
+        return None
+    path, kind = Path(name).absolute(), filters.get(chosen) or next(iter(kinds))
+    if path.suffix.lower() in kinds.values() and (path != Path(start) or path.suffix == kinds[kind]):
+        return path, kind
+    # The dialog has only asked about replacing the name as it was typed.
+    path = path.with_suffix(kinds[kind]) if path == Path(start) else path.with_name(path.name + kinds[kind])
+    question = _("A file of that name ending in {suffix} exists already. Replace it?").format(suffix=path.suffix)
+    if path.exists() and QMessageBox.question(parent, title, question) != QMessageBox.StandardButton.Yes:
+        return None
+    return path, kind
+
+
+class Saving(QObject):
+    starting = Signal()
+    """Whatever is being typed should be entered now."""
+    written = Signal(Path)
+
+    def __init__(self, session: Session, bar: Bar, view: Callable[[], dict[str, Any]], window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._document = session, session.document
+        self._bar, self._view, self._window = bar, view, window
+        self.lane = JobLane(self)
+
+    @property
+    def suggestion(self) -> Path:
+        """Where to offer a new file, without its suffix."""
+        known = self._document.origin.path or next(iter(recent_files()), Path.home() / "none")
+        return known.parent / Path(self._document.name).stem
+
+    def save(self) -> None:
+        """To the open file if that loses nothing, of the file or of the work; otherwise to one that the user picks."""
+        self.starting.emit()
+        origin = self._document.origin
+        if origin.path and is_project(origin.path):
+            self._save_project(origin.path)
+        elif origin.path and origin.reading and origin.reading.faithful and self._document.is_plain_data:
+            reading, columns = origin.reading, self._document.table.columns
+            header = reading.has_header or self._document.table.names != reading.table.names
+            self._write(origin.path, partial(write_csv, columns, origin.path, header, reading.options), self._saved())
+        else:
+            self.save_as()
+
+    def save_as(self) -> None:
+        self.starting.emit()
+        bare = _("CSV without a header")
+        kinds = {_("Planefit project"): PROJECT_SUFFIX, _("CSV"): ".csv", bare: ".csv", _("NumPy arrays"): ".npz"}
+        if not (answer := ask_where(self._window, _("Save As"), self.suggestion, kinds)):
+            return
+        path, kind = answer
+        if is_project(path):
+            self._save_project(path)
+        else:
+            suffix = path.suffix.lower()
+            writer = partial(write_csv, header=False) if (kind, suffix) == (bare, ".csv") else _WRITERS[suffix]
+            after = self._saved_as_data(path, has_header=kind != bare)
+            self._write(path, partial(writer, list(self._document.table.columns), path), after)
+
+    def export(self) -> None:
+        """The data with the fitted values."""
+        self.starting.emit()
+        suggestion = self.suggestion.with_name(_("{name} fitted").format(name=self.suggestion.name))
+        if answer := ask_where(self._window, _("Export"), suggestion, {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}):
+            path, _kind = answer
+            self._session.lane.wait()
+            analysis, columns = self._session.analysis, list(self._document.table.columns)
+            write = _WRITERS[path.suffix.lower()]
+            self._write(path, lambda: write(analysis.with_results() if analysis else columns, path))
+
+    def may_discard(self) -> bool:
+        """Whether the open work is safe to drop, if need be after asking and saving."""
+        self.starting.emit()
+        self.lane.wait()
+        if not self._document.modified:
+            return True
+        buttons = QMessageBox.StandardButton
+        question = _("There are unsaved changes. Save them first?")
+        answer = QMessageBox.question(
+            self._window, "Planefit", question, buttons.Save | buttons.Discard | buttons.Cancel, buttons.Save
+        )
+        if answer == buttons.Save:
+            self.save()
+            self.lane.wait()
+        return answer == buttons.Discard or not self._document.modified
+
+    def _save_project(self, path: Path) -> None:
+        from engine.archive import save_project
+
+        write = partial(save_project, path, self._document.project, self._document.origin.source, self._view())
+        self._write(path, write, self._saved(path=path, reading=None))
+
+    def _saved(self, **changes: Any) -> Callable[[], None]:
+        """What to do once the project as it is now has been written; the user may edit on meanwhile."""
+        return partial(
+            self._document.mark_saved, replace(self._document.origin, project=self._document.project, **changes)
+        )
+
+    def _saved_as_data(self, path: Path, has_header: bool) -> Callable[[], None]:
+        if not self._document.is_plain_data:
+            message = _(
+                "That file holds the cells only. Save a project to keep the model, formulas and exclusions too."
+            )
+            return partial(self._bar.say, message, "warning", {_("Save As…"): self.save_as})
+        options = ReadOptions("utf-8", "," if path.suffix.lower() == ".csv" else None, int(has_header))
+        reading = Reading(self._document.table, options, has_header=has_header)
+        return self._saved(path=path, reading=reading, source=Source(path, ReadOptions(header_row=int(has_header))))
+
+    def _write(self, path: Path, work: Callable[[], None], after: Callable[[], None] | None = None) -> None:
+        def done(_nothing: None) -> None:
+            self._bar.hide()
+            if after:
+                after()
+                remember_file(path)
+            self.written.emit(path)
+
+        self.lane.wait()  # A second save must not cancel the first.
+        self.lane.start(work, done, self._failed)
+
+    def _failed(self, problem: Problem) -> None:
+        self._bar.say(problem.message, "error", {_("Save As…"): self.save_as})

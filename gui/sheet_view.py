@@ -1,0 +1,104 @@
+"""Showing a table of results."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from engine.sheet import Sheet, cell_text
+from gui.widgets import plain_tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_DISPLAY, _ALIGNMENT, _TOOLTIP = int(_Role.DisplayRole), int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_NO_PARENT = QModelIndex()
+
+
+class SheetModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = Sheet((), ())
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        if sheet.header != self.sheet.header or len(sheet.rows) != len(self.sheet.rows):
+            self.beginResetModel()
+            self.sheet = sheet
+            self.endResetModel()
+        elif sheet.rows:
+            self.sheet = sheet
+            self.dataChanged.emit(self.index(0, 0), self.index(len(sheet.rows) - 1, len(sheet.header) - 1))
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.sheet.rows)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.sheet.header)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return cell_text(self.sheet.rows[index.row()][index.column()])
+        if role == _ALIGNMENT:
+            return _RIGHT if index.column() else _LEFT
+        if role == _TOOLTIP:
+            return plain_tooltip(cell_text(self.sheet.rows[index.row()][index.column()], 15))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role in (_DISPLAY, _ALIGNMENT):
+            return self.sheet.header[section] if role == _DISPLAY else _RIGHT if section else _LEFT
+        return None
+
+
+class SheetView(QTableView):
+    """As tall as its rows, up to a limit. The first column takes the width that the figures leave."""
+
+    def __init__(self, name: str, model: SheetModel | None = None, most_rows: int = 12) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
+        self.sheets, self._most_rows = model or SheetModel(), most_rows
+        self.sheets.setParent(self)
+        self.setModel(self.sheets)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setHighlightSections(False)
+        self._widths: list[int] = []
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        if sheet.header != self.sheets.sheet.header or len(sheet.rows) != self.sheets.rowCount():
+            self._widths = [0] * len(sheet.header)
+        self.sheets.show_sheet(sheet)
+        advance, sample = self.fontMetrics().horizontalAdvance, [sheet.header, *sheet.rows[:30], *sheet.rows[-3:]]
+        # Columns only grow, so that figures which change on every step do not make them jitter.
+        self._widths = [
+            max(width, *(advance(cell_text(row[column])) + 14 for row in sample))
+            for column, width in enumerate(self._widths)
+        ]
+        self.horizontalHeader().setVisible(any(sheet.header))
+        self._lay_out()
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        if not self._widths:
+            return
+        first, *others = self._widths
+        room = self.viewport().width()
+        spare = max(0, room - sum(self._widths)) // len(self._widths)
+        widths = [width + spare for width in others]
+        widths.insert(0, max(room - sum(widths), min(first, 84)))
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+        header = self.horizontalHeader()
+        height = min(self.sheets.rowCount(), self._most_rows) * self.verticalHeader().defaultSectionSize()
+        height += 0 if header.isHidden() else header.sizeHint().height()
+        height += self.horizontalScrollBar().sizeHint().height() if sum(widths) > room else 0
+        self.setFixedHeight(height + 2 * self.frameWidth())

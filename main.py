@@ -1,0 +1,55 @@
+"""Planefit's entry point. It picks command line or window before anything imports Qt."""
+
+import io
+import os
+import sys
+from typing import Any
+
+from engine.arguments import parse_arguments
+from engine.language import _
+from engine.problems import Refusal
+from engine.sheet import printable
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        status = _dispatch(*parse_arguments(sys.argv[1:]))
+        if sys.stdout:
+            sys.stdout.flush()
+    except Refusal as refusal:
+        print("planefit:", "\n".join(map(printable, str(refusal).split("\n"))), file=sys.stderr)
+    except MemoryError:
+        print("planefit:", _("There is not enough memory for this."), file=sys.stderr)
+    except BrokenPipeError:  # As in `planefit fit … | head`. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    else:
+        return status
+    return 1
+
+
+def _dispatch(command: str, options: dict[str, Any]) -> int:
+    if command != "window":
+        from engine.cli import run_command
+
+        return run_command(command, options)
+
+    from gui.display import any_display, require_display
+
+    if options["screenshot"]:
+        with any_display():
+            from gui.app import save_screenshot
+
+            save_screenshot(options["file"], options["screenshot"])
+        return 0
+    require_display()
+    from gui.app import run_window
+
+    return run_window(options["file"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
