@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
+from weakref import ref
 
 import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.data.column import Column
+from engine.data.expression import inputs
+from engine.data.expression_columns import following_rename, readers, recomputed
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
@@ -58,7 +62,7 @@ class SetCells:
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         old = project.table.column(self.cells.id)
-        table = project.table.with_column(old.with_cells(self.rows, self.cells))
+        table = recomputed(project.table.with_column(old.with_cells(self.rows, self.cells)), {old.name}, self.rows)
         return replace(project, table=table), SetCells(self.rows, old.take(self.rows))
 
 
@@ -82,9 +86,11 @@ class InsertRows:
     block: Table
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
-        count = len(project.table)
-        order = np.insert(np.arange(count), self.rows - np.arange(len(self.rows)), count + np.arange(len(self.rows)))
-        return replace(project, table=project.table.followed_by(self.block).take(order)), DeleteRows(self.rows)
+        count, added = len(project.table), np.arange(len(self.rows))
+        table = project.table.followed_by(recomputed(self.block))
+        if len(self.rows) and self.rows[0] < count:
+            table = table.take(np.insert(np.arange(count), self.rows - added, count + added))
+        return replace(project, table=table), DeleteRows(self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +104,36 @@ class DeleteRows:
         return replace(project, table=table.take(kept)), InsertRows(self.rows, table.take(self.rows))
 
 
+@dataclass(frozen=True, eq=False)
+class ReorderRows:
+    order: Ints
+    """For each position, the row that moves there."""
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        back = np.empty_like(self.order)
+        back[self.order] = np.arange(len(back))
+        return replace(project, table=project.table.take(self.order)), ReorderRows(back)
+
+
+@dataclass(frozen=True)
+class SetFilter:
+    filter: str
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, table=replace(project.table, filter=self.filter)), SetFilter(project.table.filter)
+
+
+@dataclass(frozen=True)
+class SetTable:
+    """Another table altogether, with the model that goes with it."""
+
+    table: Table
+    model: ModelSpec | None = None
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, table=self.table, model=self.model), SetTable(project.table, project.model)
+
+
 @dataclass(frozen=True)
 class InsertColumn:
     index: int
@@ -106,18 +142,25 @@ class InsertColumn:
     def apply(self, project: Project) -> tuple[Project, Edit]:
         columns = project.table.columns
         table = replace(project.table, columns=(*columns[: self.index], self.column, *columns[self.index :]))
-        return replace(project, table=table), DeleteColumn(self.column.id)
+        return replace(project, table=recomputed(table, {self.column.name})), DeleteColumn(self.column.id)
 
 
 @dataclass(frozen=True)
 class DeleteColumn:
+    """What read the column keeps its outcome: computed cells become plain, and filtered rows excluded by hand."""
+
     column: int
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         old = project.table
-        table = replace(old, columns=tuple(column for column in old.columns if column.id != self.column))
+        gone = old.column(self.column)
+        loosen: list[Edit] = [AmendColumn(reader.id, {"formula": ""}) for reader in readers(old, gone.name)]
+        if gone.name in inputs(old.filter):
+            loosen += [SetExcluded(np.flatnonzero(~old.passing), True), SetFilter("")]
+        project, tighten = Together(tuple(loosen)).apply(project)
+        table = replace(project.table, columns=tuple(c for c in project.table.columns if c.id != self.column))
         model = project.model and project.model.without(self.column)
-        inverse = Together((InsertColumn(old.index_of(self.column), old.column(self.column)), SetModel(project.model)))
+        inverse = Together((InsertColumn(old.index_of(self.column), gone), tighten, SetModel(project.model)))
         return replace(project, table=table, model=model), inverse
 
 
@@ -128,5 +171,47 @@ class ReplaceColumn:
     column: Column
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
-        inverse = ReplaceColumn(project.table.column(self.column.id))
-        return replace(project, table=project.table.with_column(self.column)), inverse
+        old = project.table.column(self.column.id)
+        table = project.table.with_column(self.column)
+        if old.name != self.column.name:
+            table = following_rename(table, old.name, self.column.name)
+        return replace(project, table=recomputed(table, {self.column.name})), ReplaceColumn(old)
+
+
+@dataclass(frozen=True, eq=False)
+class AmendColumn:
+    """Change some of a column's fields, such as its name. The inverse holds no cells."""
+
+    column: int
+    fields: Mapping[str, Any]
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        old = project.table.column(self.column)
+        project, _whole = ReplaceColumn(replace(old, **self.fields)).apply(project)
+        return project, AmendColumn(self.column, {name: getattr(old, name) for name in self.fields})
+
+
+class Rehearsal:
+    """An edit worked out ahead, in the background. While this is kept, `edit` and its undoing take no time."""
+
+    def __init__(self, edit: Edit, project: Project) -> None:
+        after, inverse = edit.apply(project)
+        self.projects = project, after
+        self.edit: Edit = _Rehearsed(edit, inverse, ref(self), 0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Rehearsed:
+    edit: Edit
+    inverse: Edit
+    rehearsal: ref[Rehearsal]
+    """Weak, so that the history never holds whole tables."""
+    start: int
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        if rehearsal := self.rehearsal():
+            before, after = rehearsal.projects[self.start], rehearsal.projects[1 - self.start]
+            if project.table is before.table and project.model == before.model:
+                inverse = _Rehearsed(self.inverse, self.edit, self.rehearsal, 1 - self.start)
+                return replace(project, table=after.table, model=after.model), inverse
+        return self.edit.apply(project)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Flags, Ints
 from engine.data.column import Column, as_texts
+from engine.data.expression_values import evaluate
 from engine.language import _
 from engine.problems import Refusal
 
@@ -21,6 +23,8 @@ class Table:
     row_ids: Ints
     excluded: Flags
     """Rows that the user has set aside by hand."""
+    filter: str = ""
+    """A condition. Rows that do not meet it are set aside too."""
 
     @classmethod
     def of(cls, columns: Iterable[Column]) -> Table:
@@ -43,7 +47,15 @@ class Table:
     @property
     def active(self) -> Flags:
         """The rows that a model may use."""
-        return ~self.excluded
+        return ~self.excluded & self.passing if self.filter else ~self.excluded
+
+    @cached_property
+    def passing(self) -> Flags:
+        """The rows that meet the filter: none, if an input has changed its type and the filter makes no sense."""
+        try:
+            return np.abs(evaluate(self.filter or "1", self.columns, len(self)).values) > 0
+        except Refusal:
+            return np.zeros(len(self), bool)
 
     @property
     def names(self) -> list[str]:

@@ -1,0 +1,59 @@
+"""The lines that open above the table to find, to filter and to compute."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QToolButton, QWidget
+
+from engine.language import _
+
+
+class Bar(QWidget):
+    entered = Signal(bool)
+    """Enter or the button was pressed; true with Shift."""
+    dismissed = Signal()
+
+    def __init__(self, label: str, button: str, *fields: tuple[str, str]) -> None:
+        """Each field has a name and a hint to show while it is empty."""
+        super().__init__()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(4, 2, 2, 2)
+        row.setSpacing(4)
+        self.fields = [QLineEdit(accessibleName=name, placeholderText=hint) for name, hint in fields]
+        self.field = self.fields[-1]
+        for widget in (*self.fields[:-1], QLabel(label)):
+            row.addWidget(widget, int(widget in self.fields))
+        row.addWidget(self.field, 2)
+        apply, close = QToolButton(text=button), QToolButton(text="×", autoRaise=True, accessibleName=_("Close"))
+        row.addWidget(apply)
+        row.addWidget(close)
+        apply.clicked.connect(lambda: self.entered.emit(bool(QGuiApplication.keyboardModifiers() & _SHIFT)))
+        close.clicked.connect(self.dismissed)
+        self.hide()
+
+    def open(self) -> None:
+        self.show()
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.entered.emit(bool(event.modifiers() & _SHIFT))
+        elif event.key() == Qt.Key.Key_Escape:
+            self.dismissed.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class NameEditor(QLineEdit):
+    """Lies over a column's header while it is renamed."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.editingFinished.emit()
+        else:
+            super().keyPressEvent(event)
+        event.accept()
+
+
+_SHIFT = Qt.KeyboardModifier.ShiftModifier

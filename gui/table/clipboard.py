@@ -1,0 +1,80 @@
+"""Copying and pasting blocks of cells."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from uuid import uuid4
+
+import numpy as np
+from PySide6.QtCore import QByteArray, QLocale, QMimeData
+from PySide6.QtGui import QGuiApplication
+
+from engine.data import entry
+from engine.data.column import Column
+from engine.data.excerpt import Area, joined, tab_separated
+from engine.data.table import Table
+from engine.edits import Edit
+from engine.language import _
+from engine.problems import Problem
+from gui.table.editor import Editor
+from gui.table.grid import Grid
+
+_OURS = "application/x-planefit-copy"
+
+
+class Clipboard:
+    def __init__(self, grid: Grid, editor: Editor) -> None:
+        self._grid, self._editor = grid, editor
+        self._token = QByteArray()
+        self._copied: list[Column] = []
+        """The cells behind the text on the clipboard, so that pasting them here keeps how they were typed."""
+
+    def copy(self, names: bool = False, then: Callable[[], object] = lambda: None) -> None:
+        self._grid.commit_editing()
+        if not (areas := self._grid.areas()):
+            return
+        columns = {index: self._grid.cells.copyable(index) for area in areas for index in area.columns}
+        decimal_comma = QLocale.system().decimalPoint() == ","
+
+        def write() -> tuple[list[Column], QByteArray]:
+            area = joined(areas)
+            cells = [columns[index].take(area.rows) for index in area.columns]
+            data = [column for column, index in zip(cells, area.columns, strict=True) if index < width]
+            return data or cells, QByteArray(tab_separated(cells, names, decimal_comma))
+
+        def offer(outcome: tuple[list[Column], QByteArray]) -> None:
+            self._copied, self._token = [] if names else outcome[0], QByteArray(uuid4().bytes)
+            content = QMimeData()
+            content.setData("text/plain", outcome[1])
+            content.setData(_OURS, self._token)
+            QGuiApplication.clipboard().setMimeData(content)
+            then()
+
+        width = len(self._grid.cells.table.columns)
+        self._editor.run(write, offer, sum(len(area.rows) * len(area.columns) for area in areas))
+
+    def paste(self) -> None:
+        self._grid.commit_editing()
+        content, table = QGuiApplication.clipboard().mimeData(), self._grid.cells.table
+        if content is None or not content.hasText():
+            return
+        corner = next(iter(self._grid.areas()), Area(np.array([0]), [0]))
+        # Results make way: pasting onto them adds columns to the data.
+        area = Area(corner.rows, [k for k in corner.columns if k < len(table.columns)] or [len(table.columns)])
+        copied = self._copied if content.hasFormat(_OURS) and content.data(_OURS) == self._token else []
+        text = "" if copied else content.text()
+        notes: list[Problem] = []
+
+        def make(table: Table) -> Edit:
+            if copied:
+                return entry.paste(table, area, copied)
+            edit, problems = entry.paste_text(table, area, text)
+            notes.extend(problems)
+            return edit
+
+        def report() -> None:
+            self._grid.widen()
+            self._editor.said.emit(" ".join(note.message for note in notes), False)
+
+        cells = len(table) * len(table.columns) + len(text) // 4 + sum(map(len, copied))
+        self._editor.change(_("Paste"), make, report, cells)

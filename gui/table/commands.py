@@ -1,0 +1,137 @@
+"""What the menus do to the selected cells, rows and columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.data import arrangement, entry
+from engine.data.column import Column, Kind
+from engine.data.excerpt import Area
+from engine.data.expression import inputs
+from engine.data.expression_columns import readers
+from engine.edits import DeleteColumn, DeleteRows, SetExcluded, Together
+from engine.language import _
+from engine.wording import listing, quoted
+from gui.table.editor import Editor
+from gui.table.grid import Grid
+
+
+class Commands:
+    def __init__(self, grid: Grid, editor: Editor) -> None:
+        self._grid, self._editor = grid, editor
+        self._typing = object()
+        grid.cells.typed.connect(self._type)
+        grid.row_wanted.connect(self._append_row)
+
+    @property
+    def column(self) -> Column | None:
+        """The cursor's, unless that is a result."""
+        self._grid.commit_editing()
+        return self._grid.cells.column_at(max(0, self._grid.currentIndex().column()))
+
+    def clear(self) -> None:
+        self.clearing()()
+
+    def clearing(self) -> Callable[[], None]:
+        """Clears the cells that are selected now, even if the selection has moved on by then."""
+        areas, seen = self._data_areas(), self._grid.cells.table
+
+        def clear() -> None:
+            if self._grid.cells.table is seen:
+                self._editor.change(_("Clear"), lambda table: entry.clear(table, areas))
+
+        return clear
+
+    def fill_down(self) -> None:
+        areas = self._data_areas()
+        self._editor.change(_("Fill Down"), lambda table: entry.fill_down(table, areas))
+
+    def add_row(self) -> None:
+        self._grid.commit_editing()
+        self._append_row(False)
+        self._grid.go_to(self._grid.cells.rowCount() - 1, 0)
+        self._grid.setFocus()
+
+    def insert_rows(self) -> None:
+        rows = self._rows()
+        at, number = (int(rows[0]), len(rows)) if len(rows) else (0, 1)
+        number = 1 if number == self._grid.cells.rowCount() else number
+        self._editor.change(_("Insert Rows"), lambda table: arrangement.add_rows(table, at, number))
+
+    def delete_rows(self) -> None:
+        if len(rows := self._rows()):
+            column = self._grid.currentIndex().column()
+
+            def stay() -> None:
+                self._grid.go_to(min(int(rows[0]), self._grid.cells.rowCount() - 1), column)
+
+            self._editor.change(_("Delete Rows"), lambda _table: DeleteRows(rows), stay)
+
+    def exclude(self) -> None:
+        """Exclude the selected rows or, if all are excluded, include them again."""
+        if len(rows := self._rows()):
+            exclude = not self._grid.cells.table.excluded[rows].all()
+            label = _("Exclude Rows") if exclude else _("Include Rows")
+            self._editor.change(label, lambda _table: SetExcluded(rows, exclude), cells=0)
+
+    def include_all(self) -> None:
+        if len(rows := np.flatnonzero(self._grid.cells.table.excluded)):
+            self._editor.change(_("Include Rows"), lambda _table: SetExcluded(rows, False), cells=0)
+
+    def add_column(self, at: int, then: Callable[[], object]) -> None:
+        def visit() -> None:
+            self._grid.go_to(max(0, self._grid.rowAt(0)), at)
+            then()
+
+        self._editor.change(_("Add Column"), lambda table: arrangement.add_columns(table, at), visit, cells=0)
+
+    def delete_columns(self) -> None:
+        indexes, table = {index for area in self._data_areas() for index in area.columns}, self._grid.cells.table
+        gone = [table.columns[index] for index in indexes] or [c for c in [self.column] if c is not None]
+        names = {column.name for column in gone}
+        kept = sorted({reader.name for name in names for reader in readers(table, name)} - names)
+        notes = [_("No longer computed, with the values kept: {names}.").format(names=listing(quoted(kept)))] * bool(
+            kept
+        )
+        if names & inputs(table.filter):
+            notes.append(_("The filter is gone; the rows that it set aside stay excluded."))
+        edit = Together(tuple(DeleteColumn(column.id) for column in gone))
+        self._editor.change(
+            _("Delete Columns"), lambda _table: edit, lambda: self._editor.said.emit(" ".join(notes), False)
+        )
+
+    def sort(self, descending: bool) -> None:
+        self._grid.commit_editing()
+        column = self._grid.cells.copyable(max(0, self._grid.currentIndex().column()))
+        self._editor.change(_("Sort"), lambda _table: arrangement.sort(column, descending))
+
+    def retype(self, kind: Kind) -> None:
+        if (column := self.column) is not None and not column.formula:
+            self._editor.change(_("Change Type"), lambda _table: arrangement.retype(column, kind))
+
+    def _type(self, row: int, index: int, text: str) -> None:
+        self._typing = object()
+        edit = entry.type_cell(self._grid.cells.table.columns[index], row, text)
+        self._editor.document.apply(edit, _("Typing"), self._typing)
+        self._grid.widen(index)
+
+    def _append_row(self, with_typing: bool) -> None:
+        """A row that Enter adds after typing is undone with that typing."""
+        table = self._grid.cells.table
+        edit = arrangement.add_rows(table, len(table))
+        self._editor.document.apply(edit, _("Add Row"), self._typing if with_typing else None)
+
+    def _rows(self) -> Ints:
+        self._grid.commit_editing()
+        chosen = np.zeros(self._grid.cells.rowCount(), bool)
+        for area in self._grid.areas():
+            chosen[area.rows] = True
+        return np.flatnonzero(chosen)
+
+    def _data_areas(self) -> list[Area]:
+        self._grid.commit_editing()
+        width = len(self._grid.cells.table.columns)
+        return [Area(area.rows, [index for index in area.columns if index < width]) for area in self._grid.areas()]

@@ -1,0 +1,274 @@
+"""The grid: a spreadsheet's keys, and a selection that is kept in step with the other views'."""
+
+from __future__ import annotations
+
+import re
+from itertools import chain
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QLocale, QModelIndex, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QStyledItemDelegate, QTableView, QWidget
+
+from engine.data.excerpt import Area
+from engine.language import _
+from gui.selection import Selection
+from gui.table.headers import ColumnHeader, RowHeader
+from gui.table.model import Index, TableModel
+
+_Key, _Modifier, _Flag = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
+_ENTER, _TAB, _VERTICAL = (
+    (_Key.Key_Return, _Key.Key_Enter),
+    (_Key.Key_Tab, _Key.Key_Backtab),
+    (_Key.Key_Up, _Key.Key_Down),
+)
+_MOST_RANGES = 100
+"""Qt's selection is slow with many ranges. Beyond this, rows picked elsewhere are only tinted."""
+_LONG_DECIMAL = re.compile(r"-?\d+\.\d{8,}(e[-+]?\d+)?")
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, grid: Grid) -> None:
+        super().__init__(grid)
+        self._grid = grid
+
+    def displayText(self, value: str, locale: QLocale | QLocale.Language) -> str:
+        """Cutting a long number off at the cell's edge could hide its exponent."""
+        if not _LONG_DECIMAL.fullmatch(value):
+            return " ".join(value[:200].splitlines())
+        return f"{float(value):.0f}" if 1e5 < abs(float(value)) < 1e15 else f"{float(value):.6g}"
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Only once: results that arrive meanwhile must not wipe out what is being typed."""
+        if isinstance(editor, QLineEdit) and editor is not self._grid.editor:
+            self._grid.editor = editor
+            editor.setAccessibleName(self._grid.cells.headerData(index.column(), Qt.Orientation.Horizontal))
+            editor.setMaxLength(2**30)
+            editor.setText(index.data(Qt.ItemDataRole.EditRole))
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self._grid.moves_on(event):
+            self._grid.keyPressEvent(event)
+            return True
+        return super().eventFilter(editor, event)
+
+
+class Grid(QTableView):
+    row_wanted = Signal(bool)
+    """The cursor has gone past the last row; true if that finished the typing of a cell."""
+
+    def __init__(self, model: TableModel, selection: Selection, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.cells, self._selection = model, selection
+        self.editor: QLineEdit | None = None
+        self._typed_over = self._in_step = False
+        self._line_start: int | None = None
+        self._column_anchor = 0
+        self._widths: dict[object, int] = {}
+        self._laid_out: list[object] = []
+        self.names = ColumnHeader(model, self)
+        self.setObjectName("data_table")
+        self.setAccessibleName(_("Data table"))
+        self.setHorizontalHeader(self.names)
+        self.setVerticalHeader(RowHeader(model, self))
+        self.setModel(model)
+        self.setItemDelegate(_Delegate(self))
+        self.setWordWrap(False)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.setTabKeyNavigation(False)
+        # Qt's own way of adding a column to the selection visits each of its cells.
+        for signal in (self.names.sectionPressed, self.names.sectionEntered):
+            signal.disconnect()
+        self.names.sectionPressed.connect(self._pick_column)
+        self.names.sectionEntered.connect(lambda index: self._pick_column(index, dragged=True))
+        self.selectionModel().selectionChanged.connect(self._share_selection)
+        selection.changed.connect(self._show_selection)
+        model.reshaping.connect(self._before_reshaping)
+        model.reshaped.connect(self._after_reshaping)
+        model.dataChanged.connect(self._refresh)
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        self._widths, self._laid_out = {}, []
+        self._fit_columns()
+        self.selectionModel().clear()
+        self.selectionModel().setCurrentIndex(self.cells.index(0, 0), _Flag.NoUpdate)
+        self.scrollTo(self.cells.index(0, 0))
+
+    def areas(self) -> list[Area]:
+        """The selected blocks; failing those, the rows picked in another view, or else the cursor's cell."""
+        ranges, here = list(self.selectionModel().selection()), self.currentIndex()
+        if ranges:
+            return [Area(np.arange(r.top(), r.bottom() + 1), range(r.left(), r.right() + 1)) for r in ranges]
+        if len(self._selection.rows):
+            return [Area(self._selection.rows, range(self.cells.columnCount()))]
+        return [Area(np.array([here.row()]), [here.column()])] if here.isValid() else []
+
+    def go_to(self, row: int, column: int) -> None:
+        index = self.cells.index(row, column)
+        self.selectionModel().setCurrentIndex(index, _Flag.ClearAndSelect)
+        self.scrollTo(index)
+
+    def aim_at_column(self, index: int) -> None:
+        """Put the cursor in a column, and select that unless it is one of several that are selected whole."""
+        if any(index in area.columns and len(area.rows) == self.cells.rowCount() for area in self.areas()):
+            self.selectionModel().setCurrentIndex(self.cells.index(max(0, self.rowAt(0)), index), _Flag.NoUpdate)
+        else:
+            self._pick_column(index)
+
+    def commit_editing(self) -> None:
+        if editor := self.editor:
+            QGuiApplication.inputMethod().commit()
+            self.commitData(editor)
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
+    def moves_on(self, event: QKeyEvent) -> bool:
+        """Whether a key ends the typing of a cell. Left and Right do unless the old text is being corrected."""
+        sideways = event.key() in (_Key.Key_Left, _Key.Key_Right) and not event.modifiers() & ~_Modifier.KeypadModifier
+        return event.key() in (*_ENTER, *_TAB, *_VERTICAL) or (sideways and self._typed_over)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        self.editor, self._typed_over = None, False
+        super().closeEditor(editor, hint)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        self._line_start = None
+        super().currentChanged(current, previous)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _TAB:
+            self.keyPressEvent(event)
+            return True
+        if event.type() == QEvent.Type.PaletteChange:
+            self.cells.restyle()
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, was_editing, table = event.key(), self.editor is not None, self.cells.table
+        if self.moves_on(event):
+            self.commit_editing()
+        typed, here = self.cells.table is not table, self.currentIndex()
+        back = key == _Key.Key_Backtab or bool(event.modifiers() & _Modifier.ShiftModifier)
+        if key in _TAB:
+            leaves = event.modifiers() & _Modifier.ControlModifier or not here.isValid()
+            if (leaves or not self._tab(here, back, typed)) and not was_editing:
+                self.focusNextPrevChild(not back)
+        elif key in _ENTER and back:
+            self.go_to(max(0, here.row() - 1), here.column())
+        elif key in _ENTER or (key == _Key.Key_Down and not event.modifiers() & ~_Modifier.KeypadModifier):
+            self._go_down(here.row(), self._line_start if key in _ENTER else None, typed)
+        else:
+            super().keyPressEvent(event)
+            self._typed_over = self.editor is not None and key != _Key.Key_F2
+
+    def _tab(self, here: QModelIndex, back: bool, typed: bool) -> bool:
+        """Go to the next cell that can be typed in, if there is one."""
+        row, column, start = here.row(), here.column(), self._line_start
+        stops = [index for index, data in enumerate(self.cells.table.columns) if not data.formula]
+        if ahead := [stop for stop in stops if (stop < column if back else stop > column)]:
+            self.go_to(row, ahead[-1 if back else 0])
+            self._line_start = column if start is None else start
+        elif stops and back and row:
+            self.go_to(row - 1, stops[-1])
+        elif stops and not back and (typed or row + 1 < self.cells.rowCount()):
+            self._go_down(row, stops[0], typed)
+        return self.currentIndex() != here
+
+    def _go_down(self, row: int, column: int | None, typed: bool) -> None:
+        column = max(0, self.currentIndex().column()) if column is None else column
+        if row + 1 == self.cells.rowCount() and (row < 0 or not self.cells.is_blank(row)):
+            self.row_wanted.emit(typed)
+        self.go_to(min(row + 1, self.cells.rowCount() - 1), column)
+
+    def _pick_column(self, index: int, dragged: bool = False) -> None:
+        keys, chooser = QGuiApplication.keyboardModifiers(), self.selectionModel()
+        self.commit_editing()
+        if not (dragged or keys & _Modifier.ShiftModifier):
+            self._column_anchor = index
+        left, right = sorted((index, min(self._column_anchor, self.cells.columnCount() - 1)))
+        chooser.setCurrentIndex(self.cells.index(max(0, self.rowAt(0)), index), _Flag.NoUpdate)
+        block = QItemSelection(self.cells.index(0, left), self.cells.index(self.cells.rowCount() - 1, right))
+        chooser.select(block, _Flag.Select if keys & _Modifier.ControlModifier else _Flag.ClearAndSelect)
+
+    def _share_selection(self) -> None:
+        if not self._in_step:
+            chosen = np.zeros(len(self.cells.table), bool)
+            for part in list(self.selectionModel().selection()):
+                picks_column = part.height() == len(chosen) > 1 and part.width() < self.cells.columnCount()
+                chosen[part.top() : part.bottom() + 1] |= not picks_column
+            self._in_step = True
+            self._selection.select(np.flatnonzero(chosen))
+            self._in_step = False
+            self._refresh()
+
+    def _show_selection(self, scroll: bool = True) -> None:
+        if self._in_step:
+            return
+        rows, blocks, last = self._selection.rows, QItemSelection(), self.cells.columnCount() - 1
+        breaks = np.flatnonzero(np.diff(rows) > 1)
+        if len(rows) and len(breaks) < _MOST_RANGES:
+            for top, bottom in zip(chain(rows[:1], rows[breaks + 1]), chain(rows[breaks], rows[-1:]), strict=True):
+                blocks.select(self.cells.index(int(top), 0), self.cells.index(int(bottom), last))
+        self._in_step = True
+        self.selectionModel().select(blocks, _Flag.ClearAndSelect)
+        self._in_step = False
+        if scroll and len(rows):
+            first = self.cells.index(int(rows[0]), max(0, self.currentIndex().column()))
+            self.selectionModel().setCurrentIndex(first, _Flag.NoUpdate)
+            self.scrollTo(first)
+        self._refresh()
+
+    def _before_reshaping(self) -> None:
+        if self.editor:  # Its cell may be another one now.
+            self.closeEditor(self.editor, QAbstractItemDelegate.EndEditHint.NoHint)
+        self._in_step, self._before = (
+            True,
+            (self.cells.table.row_ids, self.currentIndex().row(), self.currentIndex().column()),
+        )
+
+    def _after_reshaping(self) -> None:
+        (old_ids, row, column), ids, model = self._before, self.cells.table.row_ids, self.cells
+        self._fit_columns()
+        here = model.index(min(max(row, 0), model.rowCount() - 1), min(max(column, 0), model.columnCount() - 1))
+        self.selectionModel().setCurrentIndex(here, _Flag.NoUpdate)
+        self._in_step = False
+        shared = min(len(old_ids), len(ids))
+        if len(self._selection.rows) > 1 and not np.array_equal(old_ids[:shared], ids[:shared]):
+            self._show_selection(scroll=False)
+        else:
+            self._share_selection()
+        self.updateGeometries()
+
+    def _refresh(self) -> None:
+        for widget in (self, self.names, self.verticalHeader()):
+            widget.viewport().update()
+
+    def widen(self, *indexes: int) -> None:
+        """Make room for what these columns, or all that are in view, hold now. They never shrink by themselves."""
+        shown = range(max(0, self.columnAt(0)), self.columnAt(self.viewport().width()) + 1 or self.cells.columnCount())
+        for index in indexes or shown[:40]:
+            self.setColumnWidth(index, max(self.columnWidth(index), self._width_for(index)))
+
+    def _fit_columns(self) -> None:
+        """Give each column the width that it had, wherever it has moved, and a new one the width that it needs."""
+        self._widths |= {key: self.columnWidth(k) for k, key in enumerate(self._laid_out) if self.columnWidth(k)}
+        keys: list[object] = [column.id for column in self.cells.table.columns]
+        keys += [("result", k) for k in range(self.cells.columnCount() - len(keys))]
+        if keys != self._laid_out:
+            for index, key in enumerate(keys):
+                self.setColumnWidth(index, self._widths.get(key) or (self._width_for(index) if index < 40 else 80))
+        self._laid_out = keys
+
+    def _width_for(self, index: int) -> int:
+        top, delegate = max(0, self.rowAt(0)), self.itemDelegate()
+        assert isinstance(delegate, _Delegate)
+        texts = [self.cells.index(row, index).data() or "" for row in range(top, min(top + 30, self.cells.rowCount()))]
+        longest = max(
+            (delegate.displayText(text, self.locale()) for text in texts),
+            key=lambda text: len(text.encode()),
+            default="",
+        )
+        metrics, bold = self.fontMetrics(), 1.0 if self.cells.column_at(index) is not None else 1.15
+        needed = round(max(metrics.horizontalAdvance(longest), metrics.horizontalAdvance("00000")) * bold) + 12
+        return min(max(needed, self.names.width_for(index)), 180)

@@ -1,0 +1,246 @@
+"""The table as Qt's views read it: the data's columns, then the results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QFont
+
+from engine.arrays import Ints
+from engine.data.cells import unreadable
+from engine.data.column import Column, Convention, plain_texts
+from engine.data.excerpt import rounding, statistics
+from engine.language import _
+from gui.selection import Selection
+from gui.session import Session
+from gui.table import tips
+from gui.table.results import RESULTS
+from gui.theme import colours, faint
+
+Index = QModelIndex | QPersistentModelIndex
+
+_BLOCK = 128
+_ROOT = QModelIndex()
+# Looking these up inside `data` would triple the time that scrolling takes.
+_Role = Qt.ItemDataRole
+_DISPLAY, _EDIT, _TIP, _ALIGN = _Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole, _Role.TextAlignmentRole
+_INK, _PAPER, _FONT, _SPOKEN = (
+    _Role.ForegroundRole,
+    _Role.BackgroundRole,
+    _Role.FontRole,
+    _Role.AccessibleDescriptionRole,
+)
+_ANSWERED = {int(role) for role in (_DISPLAY, _EDIT, _TIP, _ALIGN, _INK, _PAPER, _FONT, _SPOKEN)}
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class TableModel(QAbstractTableModel):
+    typed = Signal(int, int, str)
+    """A cell's row, column and new text."""
+    reshaping = Signal()
+    reshaped = Signal()
+    """These two enclose a change to which rows or columns there are, or to their order."""
+
+    def __init__(self, session: Session, selection: Selection, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._session, self._selection = session, selection
+        self.table = session.document.table
+        self._shape = [len(self.table), len(self.table.columns) + len(RESULTS)]
+        self._cells: dict[tuple[int, int], list[tuple[str, bool]]] = {}
+        self._states: dict[int, list[str]] = {}
+        self._parts: dict[int, str] = {}
+        self._write: Callable[[float], str] = str
+        self._struck, self._bold = QFont(), QFont()
+        self._struck.setStrikeOut(True)
+        self._bold.setBold(True)
+        self.restyle()
+        self._follow_results()
+        session.document.changed.connect(self._follow_table)
+        session.outdated.connect(self._follow_table)
+        session.analysed.connect(self._follow_results)
+
+    def restyle(self) -> None:
+        theme = colours()
+        self._inks = {name: QColor(getattr(theme, name)) for name in ("muted", "error", "forecast", "exact")}
+        self._papers = {
+            "slip": faint(theme.error, 0.18),
+            "selected": faint(theme.selection, 0.12),
+            "left_out": faint(theme.warning, 0.16),
+            "forecast": faint(theme.forecast, 0.14),
+            "derived": faint(theme.muted, 0.08),
+        }
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._shape[0]
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._shape[1]
+
+    def column_at(self, index: int) -> Column | None:
+        """None for a result."""
+        return self.table.columns[index] if 0 <= index < len(self.table.columns) else None
+
+    def copyable(self, index: int) -> Column:
+        if (column := self.column_at(index)) is not None:
+            return column
+        result, analysis = RESULTS[index - len(self.table.columns)], self._session.analysis
+        if analysis is None:
+            return Column(0, _(result.name), np.full(len(self.table), np.nan))
+        return Column(
+            0, _(result.name), result.values(analysis), kind=analysis.target.kind if result.like_target else "number"
+        )
+
+    def part(self, index: int) -> str:
+        """What the column is to the model: "target", "feature", "weights", "result" or nothing."""
+        column = self.column_at(index)
+        return "result" if column is None else self._parts.get(column.id, "")
+
+    def state(self, row: int) -> str:
+        """What the row is to the model: "excluded", "filtered", "left_out", "forecast" or nothing."""
+        block = row // _BLOCK
+        if block not in self._states:
+            rows, analysis = self._rows_of(block), self._session.analysis
+            marks = {"excluded": self.table.excluded[rows]}
+            if self.table.filter:
+                marks["filtered"] = ~self.table.take(rows).passing
+            if analysis:
+                marks |= {"left_out": analysis.design.left_out[rows], "forecast": analysis.design.to_predict[rows]}
+            self._states[block] = np.select(list(marks.values()), list(marks), "").tolist()
+        return self._states[block][row % _BLOCK] if row < len(self.table) else ""
+
+    def is_selected(self, row: int) -> bool:
+        rows = self._selection.rows
+        place = rows.searchsorted(row)
+        return bool(place < len(rows) and rows[place] == row)
+
+    def is_blank(self, row: int) -> bool:
+        return not any(column.filled[row] for column in self.table.columns if not column.formula)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        column = self.column_at(index.column())
+        return _EDITABLE if column is not None and not column.formula else _READ_ONLY
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role not in _ANSWERED:
+            return None
+        row, place = index.row(), index.column()
+        if not (0 <= row < len(self.table) and place < len(self.table.columns) + len(RESULTS)):
+            return None
+        column = self.column_at(place)
+        if role == _ALIGN:
+            return _LEFT if column is not None and column.kind == "text" else _RIGHT
+        text, slip = self._cell(row, place)
+        if role in (_DISPLAY, _EDIT):
+            return text
+        state = self.state(row)
+        aside, forecast = state in ("excluded", "filtered"), state == "forecast" and column is None
+        if role == _FONT:
+            return self._struck if aside and column is not None else self._bold if forecast else None
+        if role == _INK:
+            return self._inks.get("muted" if aside else "error" if slip else "forecast" if forecast else "")
+        if role == _PAPER:
+            plain = "selected" if self.is_selected(row) else "derived" if column is None or column.formula else ""
+            return self._papers.get("slip" if slip else state) or self._papers.get(plain)
+        about = tips.about_slip(column, text) if column is not None and slip else text if len(text) > 9 else ""
+        lines = [about, tips.about_row(state, row, self._session.analysis)]
+        return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        if role not in (_EDIT, _DISPLAY) or not index.isValid() or self.flags(index) != _EDITABLE:
+            return False
+        text = "" if value is None else str(value)
+        if text != self.data(index):
+            self.typed.emit(index.row(), index.column(), text)
+        return True
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TIP) or section < 0:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            if role == _DISPLAY:
+                return str(section + 1)
+            return tips.tooltip([tips.about_row(self.state(section), section, self._session.analysis)])
+        if (column := self.column_at(section)) is not None:
+            if role == _DISPLAY:
+                return column.name
+            return tips.tooltip([*tips.about_column(self.table, column, self.part(section)), *statistics(column)])
+        results = RESULTS[section - len(self.table.columns) :]
+        return _(results[0].name if role == _DISPLAY else results[0].meaning) if results else None
+
+    def _rows_of(self, block: int) -> Ints:
+        return np.arange(block * _BLOCK, min((block + 1) * _BLOCK, len(self.table)))
+
+    def _cell(self, row: int, place: int) -> tuple[str, bool]:
+        """A cell's text, and whether it is unreadable."""
+        key = row // _BLOCK, place
+        if key not in self._cells:
+            if len(self._cells) > 500:
+                self._cells, self._states = {}, {}
+            cells = self.copyable(place).take(self._rows_of(key[0]))
+            if place < len(self.table.columns):
+                texts = cells.texts().fill_null("").to_list()
+            elif cells.kind == "date":
+                texts = plain_texts(cells.values.round(), "date", Convention()).fill_null("").to_list()
+            else:
+                texts = [self._write(value) if value == value else "" for value in cells.values.tolist()]
+            self._cells[key] = list(zip(texts, unreadable(cells).tolist(), strict=True))
+        return self._cells[key][row % _BLOCK]
+
+    def _follow_table(self) -> None:
+        """Grow and shrink at the end: a reset would cost the view its cursor and its place."""
+        old, new = self.table, self._session.document.table
+        ids = [[column.id for column in table.columns] for table in (old, new)]
+        reshaped = old.row_ids is not new.row_ids or ids[0] != ids[1]
+        if reshaped:
+            self.reshaping.emit()
+        self.table, self._cells, self._states = new, {}, {}
+        if reshaped:
+            self._resize(
+                0, len(new), self.beginInsertRows, self.endInsertRows, self.beginRemoveRows, self.endRemoveRows
+            )
+            self._resize(
+                1,
+                len(new.columns) + len(RESULTS),
+                self.beginInsertColumns,
+                self.endInsertColumns,
+                self.beginRemoveColumns,
+                self.endRemoveColumns,
+            )
+            self.reshaped.emit()
+        self._announce()
+
+    def _resize(self, axis: int, count: int, *calls: Callable[..., None]) -> None:
+        old = self._shape[axis]
+        if count != old:
+            begin, end = calls[:2] if count > old else calls[2:]
+            begin(_ROOT, min(old, count), max(old, count) - 1)
+            self._shape[axis] = count
+            end()
+
+    def _follow_results(self) -> None:
+        """The target and the features stay marked between an edit and its results, so that they do not flicker."""
+        analysis = self._session.analysis
+        spec = analysis.spec if analysis else self._session.document.project.model
+        self._cells, self._states, self._parts = {}, {}, {}
+        if spec:
+            parts = [
+                (spec.weights, "weights"),
+                *((f.column, "feature") for f in spec.features),
+                (spec.target, "target"),
+            ]
+            self._parts = {column: part for column, part in parts if column is not None}
+        if analysis:
+            self._write = rounding(analysis.design.target[analysis.design.rows])
+        self._announce()
+
+    def _announce(self) -> None:
+        rows, columns = self._shape
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
+        if rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, columns - 1))

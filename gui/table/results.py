@@ -1,0 +1,28 @@
+"""The read-only columns that follow the data's. A new one needs only a line in `RESULTS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from engine.analysis import Analysis
+from engine.arrays import Floats
+from engine.language import N_
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    meaning: str
+    values: Callable[[Analysis], Floats]
+    """One for each row of the table, NaN for none. It must be cached by the time the analysis is shown."""
+    like_target: bool = True
+    """Whether it is a date when the target is."""
+
+
+RESULTS = (
+    Result(
+        N_("fitted"),
+        N_("What the exact fit gives for each row. Where the target is blank, this is the forecast."),
+        lambda analysis: analysis.fitted,
+    ),
+    Result(N_("residual"), N_("The target minus the fitted value."), lambda analysis: analysis.residuals, False),
+)

@@ -1,0 +1,54 @@
+"""What the marks in the table mean, in words."""
+
+from html import escape
+
+import numpy as np
+
+from engine.analysis import Analysis
+from engine.data.column import Column
+from engine.data.expression_columns import fault
+from engine.data.table import Table
+from engine.language import _
+from engine.wording import listing, quoted
+
+
+def tooltip(lines: list[str]) -> str | None:
+    """Qt takes a tooltip for markup if it looks like any, so such a one is escaped to stay as it was written."""
+    text = "\n".join(line if len(line) < 600 else line[:600] + "…" for line in lines if line)
+    return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if {"<", "&"} & set(text) else text or None
+
+
+def kind_name(column: Column) -> str:
+    return {"number": _("number"), "date": _("date"), "text": _("text")}[column.kind]
+
+
+def about_slip(column: Column, text: str) -> str:
+    message = _("“{text}” is not a date.") if column.kind == "date" else _("“{text}” is not a number.")
+    return message.format(text=text[:100]) + " " + _("Correct it, or change the column's type.")
+
+
+def about_row(state: str, row: int, analysis: Analysis | None) -> str:
+    if state == "left_out" and analysis:
+        design = analysis.design
+        sources = zip(design.encoding.inputs, design.inputs, strict=True)
+        names = [source.name for source, values in sources if np.isnan(values[row])]
+        if not names:
+            weights = analysis.spec.weights
+            unweighted = weights is not None and not np.isnan(design.target[row])
+            names = [
+                analysis.table.column(weights).name if unweighted and weights is not None else analysis.target.name
+            ]
+        return _("This row is left out: it has no usable value for {names}.").format(names=listing(quoted(names)))
+    return {
+        "excluded": _("This row is excluded from the fit."),
+        "filtered": _("This row does not meet the filter, so it is excluded from the fit."),
+        "forecast": _("The target is blank, so this row gets a forecast."),
+    }.get(state, "")
+
+
+def about_column(table: Table, column: Column, part: str) -> list[str]:
+    parts = {"target": _("The target: the model predicts it."), "feature": _("A feature: the model predicts from it.")}
+    lines = [f"{column.name} ({kind_name(column)})", parts.get(part, "")]
+    if column.formula:
+        lines += [_("Computed as {formula}").format(formula=column.formula), fault(table, column.formula)]
+    return lines
