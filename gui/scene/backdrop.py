@@ -1,0 +1,95 @@
+"""All that stands behind the data and changes only with the camera: walls, grid, axes and key, as one image."""
+
+from __future__ import annotations
+
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+
+from engine.language import _
+from gui.scene.camera import Camera
+from gui.scene.rulers import Label, Ruler, Scale
+from gui.theme import Colours, faint
+
+
+def tick_font(font: QFont) -> QFont:
+    small = QFont(font)
+    if font.pointSizeF() > 0:
+        small.setPointSizeF(font.pointSizeF() * 0.92)
+    return small
+
+
+def title_font(font: QFont) -> QFont:
+    strong = QFont(font)
+    strong.setWeight(QFont.Weight.DemiBold)
+    return strong
+
+
+def paint_backdrop(
+    camera: Camera, scales: list[Scale], rulers: list[Ruler], font: QFont, colours: Colours, ratio: float
+) -> QImage:
+    width, height = camera.size
+    image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_RGBA8888_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(QColor(colours.background))
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not camera.flat)
+        _walls(painter, camera, scales, colours)
+        for ruler in rulers:
+            painter.setPen(QPen(QColor(colours.muted), 1))
+            painter.drawLines(ruler.lines)
+            painter.setFont(tick_font(font))
+            for label in ruler.ticks:
+                _write(painter, label)
+            if ruler.title:
+                painter.setPen(QColor(colours.text))
+                painter.setFont(title_font(font))
+                _write(painter, ruler.title)
+        painter.setFont(tick_font(font))
+        _key(painter, camera, colours)
+    return image
+
+
+def _write(painter: QPainter, label: Label) -> None:
+    painter.setTransform(label.transform)
+    painter.drawText(label.box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, label.text)
+    painter.resetTransform()
+
+
+def _walls(painter: QPainter, camera: Camera, scales: list[Scale], colours: Colours) -> None:
+    """The faces behind the data, each in a shade of its own so that the box reads as a room."""
+    for normal, side in product((1,) if camera.flat else range(3), (-1, 1)):
+        if camera.sees_outside(normal, side):
+            continue
+        a, b = (axis for axis in range(3) if axis != normal)
+        spots = [(-1, -1), (-1, 1), (1, 1), (1, -1)]
+        for scale in scales:
+            if scale.direction != normal:
+                step = 1 if scale.direction == a else -1
+                spots += [(place, end)[::step] for place in scale.places.tolist() for end in (-1, 1)]
+        places = np.full((len(spots), 3), float(side))
+        places[:, [a, b]] = spots
+        points = [QPointF(x, y) for x, y in camera.project(places).tolist()]
+        painter.setPen(QPen(faint(colours.muted, 0.2), 1))
+        painter.setBrush(faint(colours.grid, (0.26, 0.13, 0.42)[normal]))
+        painter.drawPolygon(QPolygonF(points[:4]))
+        painter.drawLines([QLineF(*ends) for ends in zip(points[4::2], points[5::2], strict=True)])
+
+
+def _key(painter: QPainter, camera: Camera, colours: Colours) -> None:
+    """In the top right corner: side by side above a flat plot, else one above the other."""
+    metrics = QFontMetricsF(painter.font())
+    entries = (
+        (_("current"), QPen(QColor(colours.current), 2.2)),
+        (_("exact"), QPen(QColor(colours.exact), 1.5, Qt.PenStyle.DashLine)),
+    )
+    width, height = max(metrics.horizontalAdvance(text) for text, _pen in entries) + 34, metrics.height()
+    box = QRectF(camera.size[0] - width * (1 + camera.flat), 5, width, height)
+    for text, pen in entries:
+        painter.setPen(pen)
+        painter.drawLine(QLineF(box.left(), box.center().y(), box.left() + 18, box.center().y()))
+        painter.setPen(QColor(colours.muted))
+        painter.drawText(box.adjusted(24, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+        box.translate(*((width, 0) if camera.flat else (0, height)))

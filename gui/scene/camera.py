@@ -1,0 +1,95 @@
+"""From the box to the screen. Drawing, labelling and picking all use this one projection."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from math import cos, radians, sin
+
+import numpy as np
+
+from engine.arrays import Floats
+
+HOME = (35.0, -75.0)
+"""Elevation and azimuth in degrees, as matplotlib counts them."""
+CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+_SHAPE = np.array([1.3, 1.0, 0.85])
+_DISTANCE = 15.0
+_DEPTH = 7.0
+"""How far before and behind the box's centre things are drawn."""
+_MOST_STRETCH = 1.45
+
+
+@dataclass(frozen=True)
+class Camera:
+    size: tuple[int, int]
+    margins: tuple[float, float, float, float]
+    """The pixels kept for labels at the left, top, right and bottom."""
+    elevation: float = HOME[0]
+    azimuth: float = HOME[1]
+    zoom: float = 1.0
+    shift: tuple[float, float] = (0.0, 0.0)
+    flat: bool = False
+    """Look squarely at x and z, as a 2D plot."""
+
+    @cached_property
+    def eye(self) -> Floats:
+        """Where the viewer is, in the box's coordinates."""
+        towards = np.array([0.0, -1, 0]) if self.flat else _frame(self.elevation, self.azimuth)[2]
+        eye: Floats = towards * _DISTANCE / _SHAPE
+        return eye
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """From the box to OpenGL's clip coordinates, such that the box fills the room between the margins."""
+        size, (left, top, right, bottom) = np.array(self.size, float), self.margins
+        room = np.maximum(size - (left + right, top + bottom), 20)
+        middle = np.array([left - right, bottom - top]) / 2
+        if self.flat:
+            view, scale = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 1]]), room / 2
+        else:
+            view = _perspective(self.elevation, self.azimuth)
+            low, high = _extent(view)
+            at_home = room / np.ptp(_extent(_perspective(*HOME)), axis=0)
+            stretch = np.array([np.clip(at_home[0] / at_home[1], 0.8, _MOST_STRETCH), 1])
+            scale = stretch * np.min(room / (high - low) / stretch) * self.zoom
+            middle += np.array([self.shift[0], -self.shift[1]]) - scale * (low + high) / 2
+        fit = np.diag([*(2 * scale / size), 1, 1])
+        fit[:2, 3] = 2 * middle / size
+        return fit @ view
+
+    def project(self, places: Floats) -> Floats:
+        """Widget coordinates for each row of `places`."""
+        pixels: Floats = (_divided(self.matrix, places) * (1, -1) + 1) / 2 * self.size
+        return pixels
+
+    def sees_outside(self, axis: int, side: float) -> bool:
+        """Whether this face of the box is between the viewer and the data."""
+        return bool(self.eye[axis] * side > 1)
+
+
+def _frame(elevation: float, azimuth: float) -> Floats:
+    """Unit vectors to the right, up, and towards the viewer."""
+    e, a = radians(elevation), radians(azimuth)
+    right = -sin(a), cos(a), 0
+    return np.array([right, (-sin(e) * cos(a), -sin(e) * sin(a), cos(e)), (cos(e) * cos(a), cos(e) * sin(a), sin(e))])
+
+
+def _perspective(elevation: float, azimuth: float) -> Floats:
+    """w is 1 at the box's centre, and grows with distance."""
+    right, up, towards = _frame(elevation, azimuth) * _SHAPE
+    near, far = _DISTANCE - _DEPTH, _DISTANCE + _DEPTH
+    w = np.append(-towards / _DISTANCE, 1)
+    depth = ((far + near) * w - (0, 0, 0, 2 * far * near / _DISTANCE)) / (far - near)
+    return np.array([np.append(right, 0), np.append(up, 0), depth, w])
+
+
+def _divided(matrix: Floats, places: Floats) -> Floats:
+    clip = places @ matrix[:, :3].T + matrix[:, 3]
+    return clip[:, :2] / clip[:, 3:]
+
+
+def _extent(view: Floats) -> Floats:
+    corners = _divided(view, CORNERS)
+    return np.array([corners.min(axis=0), corners.max(axis=0)])

@@ -1,0 +1,95 @@
+"""The items' programs, in the GLSL that OpenGL 2.1 and OpenGL ES 2 share.
+
+They smooth their own edges, since multisampling would cost software OpenGL several times the frame time.
+"""
+
+DESKTOP = "#version 120\n"
+EMBEDDED = "#version 100\n#extension GL_OES_standard_derivatives : enable\nprecision highp float;\n"
+
+IMAGE = (
+    """
+    attribute vec3 place;
+    varying vec2 spot;
+    void main() {
+        spot = vec2(1.0 + place.x, 1.0 - place.y) / 2.0;
+        gl_Position = vec4(place, 1.0);
+    }""",
+    """
+    uniform sampler2D image;
+    varying vec2 spot;
+    void main() { gl_FragColor = texture2D(image, spot); }""",
+)
+
+# Nearer points are larger and stronger. They are drawn a little nearer than they are, to stand clear of a sheet
+# that passes through them.
+POINTS = (
+    """
+    uniform mat4 matrix;
+    uniform float size;
+    attribute vec3 place;
+    varying float diameter, haze;
+    void main() {
+        gl_Position = matrix * vec4(place, 1.0);
+        diameter = size / pow(gl_Position.w, 1.8);
+        haze = clamp((gl_Position.w - 1.0) * 3.5, 0.0, 0.3);
+        gl_Position.z -= 0.006;
+        gl_PointSize = diameter + 1.0;
+    }""",
+    """
+    uniform vec4 colour, background;
+    uniform float relief;
+    varying float diameter, haze;
+    void main() {
+        vec2 offset = (gl_PointCoord - 0.5) * (diameter + 1.0);
+        float inside = diameter / 2.0 - length(offset);
+        if (inside < -0.4) discard;
+        float shine = max(0.0, 1.0 - length(offset / diameter + 0.16) * 2.6);
+        vec3 body = mix(colour.rgb, vec3(1.0), 0.45 * relief * shine * shine);
+        float rim = 0.85 * relief * clamp(0.5 + 0.08 * diameter - inside, 0.0, 1.0);
+        gl_FragColor = vec4(mix(body, background.rgb, max(haze, rim)), colour.a * min(inside + 0.5, 1.0));
+    }""",
+)
+
+# With `press` at ±1, what lies beyond the ceiling or floor is drawn on it; at 0, what lies within the box is drawn.
+_CLIPPED = """
+    uniform mat4 matrix;
+    uniform float press;
+    attribute vec3 place;
+    varying vec3 at;
+    void main() {
+        at = place;
+        gl_Position = matrix * vec4(place.xy, press == 0.0 ? place.z : press, 1.0);
+    }"""
+_KEPT = """
+    uniform vec4 colour;
+    uniform float press;
+    varying vec3 at;
+    float room() { return press == 0.0 ? 1.001 - abs(at.z) : at.z * press - 1.0; }
+    """
+
+LINES = (
+    _CLIPPED,
+    _KEPT
+    + """
+    uniform float dashes;
+    void main() {
+        if (room() < 0.0 || fract((at.x + at.y + 2.0) * dashes) > 0.6) discard;
+        gl_FragColor = colour;
+    }""",
+)
+
+SHEET = (
+    _CLIPPED,
+    _KEPT
+    + """
+    uniform float pixel;
+    void main() {
+        vec2 cell = at.xy * 5.0;
+        vec2 away = abs(fract(cell + 0.5) - 0.5) / (fwidth(cell) * pixel + 1e-6);
+        float grid = 1.0 - min(min(away.x, away.y), 1.0);
+        float edge = room() / (fwidth(at.z) * pixel + 1e-6);
+        float cut = press == 0.0 ? 1.0 - clamp(edge - 1.0, 0.0, 1.0) : 0.0;
+        float opacity = max(0.2 + 0.06 * clamp(at.z, -1.0, 1.0) + 0.4 * grid, 0.8 * cut);
+        gl_FragColor = vec4(colour.rgb, colour.a * opacity * clamp(edge, 0.0, 1.0));
+    }""",
+)
