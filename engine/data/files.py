@@ -1,88 +1,166 @@
-"""Files and clipboard text into tables."""
+"""Files and clipboard text into tables. A file's first bytes say its format, whatever it is called."""
 
 from __future__ import annotations
 
-import csv
 import io
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import stat
+import zlib
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile
 
-import numpy as np
+import polars as pl
 
-from engine.data.cells import parse_column
-from engine.data.column import DateOrder, Kind, Texts, as_texts
-from engine.data.table import Table
+from engine.data import notes
+from engine.data.column import Texts, as_texts
+from engine.data.delimited import encoding_of, not_text, read_delimited, records
+from engine.data.limits import check_archive, check_size
+from engine.data.reading import DECIDE, Reading, ReadOptions, no_table, read_grid, read_named
+from engine.data.typed_files import read_npy, read_npz, read_parquet
+from engine.data.workbook import Workbook, check_extents
 from engine.language import _
-from engine.problems import Problem, Refusal
+from engine.problems import Refusal
+from engine.wording import listing, quoted
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz")
+__all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_text", "split_block"]
 
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz", ".npy")
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """What the user says of a file. None leaves it to be decided from the file."""
-
-    encoding: str | None = None
-    separator: str | None = None
-    """One character; a space stands for any run of spaces and tabs."""
-    header_row: int | None = None
-    """The row of the names, counted from 1 as in `Reading.preview`; 0 for no header."""
-    sheet: str | None = None
-    decimal: Literal[".", ","] | None = None
-    date_order: DateOrder | None = None
-    kinds: Mapping[str, Kind] = field(default_factory=dict)
-    """Types by column name."""
-
-
-DECIDE = ReadOptions()
-
-
-@dataclass(frozen=True)
-class Reading:
-    table: Table
-    options: ReadOptions = DECIDE
-    """What was used."""
-    problems: tuple[Problem, ...] = ()
-    sheets: tuple[str, ...] = ()
-    has_header: bool = True
-    preview: list[list[str]] = field(default_factory=list)
-    """The file's first rows as they stand."""
-
-    @property
-    def faithful(self) -> bool:
-        """Whether writing the table back as delimited text with `options` would drop nothing of the file."""
-        return self.options.separator is not None
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+)
 
 
 def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
     try:
-        if path.suffix == ".npz":
-            with np.load(path) as arrays:
-                return Reading(Table.from_columns({name: arrays[name] for name in arrays if arrays[name].ndim == 1}))
-        return read_text(path.read_text("utf-8-sig"), options)
-    except (OSError, ValueError) as error:
-        raise Refusal("unreadable_file", _("The file cannot be read: {cause}").format(cause=error)) from error
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Refusal("unreadable_file", _("“{name}” is a folder or a device. Choose a file.").format(name=path))
+        check_size(status.st_size)
+        with path.open("rb") as file:
+            start = file.read(8)
+            file.seek(0)
+            if start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY")):
+                return _read_binary(path, start, options)
+            return _read_text(file, options)
+    except FileNotFoundError as error:
+        raise Refusal("missing_file", _("There is no file “{name}”.").format(name=path)) from error
+    except OSError as error:
+        message = _("“{name}” cannot be read: {cause}.").format(name=path, cause=error.strerror or error)
+        raise Refusal("unreadable_file", message) from error
+    except MemoryError as error:
+        message = _("There is not enough memory for “{name}”. Save a part of it.").format(name=path.name)
+        raise Refusal("too_big", message) from error
 
 
 def read_text(text: str, options: ReadOptions = DECIDE) -> Reading:
-    separator = options.separator or ("\t" if "\t" in text else ",")
-    rows = [row for row in csv.reader(io.StringIO(text), delimiter=separator) if row]
-    if not rows:
-        raise Refusal("empty_file", _("The file holds no table."))
-    header = (
-        parse_column("", as_texts(rows[0])).count < len(rows[0]) or parse_column("", as_texts(rows[0])).kind == "text"
-    )
-    columns = [
-        parse_column(cells[0] if header else chr(65 + index), as_texts(cells[header:]))
-        for index, cells in enumerate(zip_longest(*rows, fillvalue=""))
-    ]
-    return Reading(Table.of(columns), ReadOptions("utf_8", separator, int(header)), (), (), header, rows[:50])
+    """Text from the clipboard as a new table."""
+    return _read_text(io.BytesIO(text.encode(errors="replace")), replace(options, encoding="utf_8"))
 
 
 def split_block(text: str) -> list[Texts]:
     """A block copied from a spreadsheet, as columns of raw cells."""
-    rows = [row or [""] for row in csv.reader(io.StringIO(text), delimiter="\t")]
+    rows = [row or [""] for row in records(text.encode(errors="replace").decode(), "\t", trim=False)]
     return [as_texts(cells) for cells in zip_longest(*rows)]
+
+
+def _read_text(file: BinaryIO, options: ReadOptions) -> Reading:
+    if options.separator is not None and (len(options.separator) > 1 or options.separator in ('"', "\r", "\n")):
+        raise Refusal("bad_option", _("The separator must be one character, such as a comma or a tab."))
+    encoding = options.encoding or encoding_of(file)
+    try:
+        b" ".decode(encoding, "ignore")
+    except (LookupError, ValueError) as error:
+        message = _("There is no encoding “{encoding}”. The usual ones are utf-8, utf-16, cp932 and cp1252.")
+        raise Refusal("bad_option", message.format(encoding=encoding)) from error
+    try:
+        reading = _read_lines(file, replace(options, encoding=encoding, sheet=None), compact=True)
+    except UnicodeError as error:
+        message = _("Not all of the file is text in {encoding}. Choose another encoding (--encoding).")
+        raise Refusal("wrong_encoding", message.format(encoding=encoding)) from error
+    return replace(reading, problems=(*notes.on_encoding(encoding, reading.table.columns), *reading.problems))
+
+
+def _read_lines(file: BinaryIO, options: ReadOptions, compact: bool) -> Reading:
+    text = read_delimited(file, options.encoding or "utf_8", options.separator, compact)
+    reading, places = read_grid(text.grid, replace(options, separator=text.separator), text.fields)
+    for place, column in zip(places, reading.table.columns, strict=True):
+        kind = text.assumed.get(place)
+        # Rarely, the rest of the file shows that the spelling of cells taken as plain numbers did matter.
+        if kind and (
+            column.kind != "number" or (kind == "decimal" and (column.doubt or column.convention.decimal == ","))
+        ):
+            return _read_lines(file, options, compact=False)
+    return reading
+
+
+def _read_binary(path: Path, start: bytes, options: ReadOptions) -> Reading:
+    try:
+        if start.startswith(b"PAR1"):
+            return read_named(*read_parquet(path), options)
+        if start.startswith(b"\x93"):
+            return read_named(*read_npy(path), options)
+        if start.startswith(b"PK"):
+            with ZipFile(path) as archive:
+                check_archive(archive)
+                names = archive.namelist()
+                if not names or any(name.endswith(".npy") for name in names):
+                    return read_named(*read_npz(archive), options)
+                if "content.xml" not in names and not any(name.startswith("xl/") for name in names):
+                    raise not_text()
+                check_extents(archive)
+        return _read_workbook(path, options)
+    except _DAMAGE as error:
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> Refusal:
+    message = _("“{name}” is damaged or has a password. Open it in the program that made it and save it again.")
+    return Refusal("damaged_file", message.format(name=path.name))
+
+
+def _read_workbook(path: Path, options: ReadOptions) -> Reading:
+    import fastexcel
+
+    try:
+        book = Workbook(path.read_bytes())
+        if options.sheet is not None and options.sheet not in book.sheets:
+            message = _("There is no sheet “{name}”. The sheets are {names}.")
+            raise Refusal("unknown_sheet", message.format(name=options.sheet, names=listing(quoted(book.sheets), 20)))
+        reading = _best_sheet(book, replace(options, encoding=None, separator=None))
+    except fastexcel.FastExcelError as error:
+        raise _damaged(path) from error
+    if options.sheet is None and len(book.sheets) > 1:
+        message = _("Read the sheet “{name}”, one of {count}.").format(
+            name=reading.options.sheet, count=len(book.sheets)
+        )
+        reading = replace(reading, problems=(notes.note("sheet", message), *reading.problems))
+    return replace(reading, sheets=book.sheets)
+
+
+def _best_sheet(book: Workbook, options: ReadOptions) -> Reading:
+    """The first visible sheet with something to fit or, failing that, the one with the most values."""
+    found: list[tuple[bool, int, Reading]] = []
+    refusal = no_table()
+    for sheet in book.sheets if options.sheet is None else [options.sheet]:
+        grid, visible = book.grid(sheet)
+        try:
+            reading = read_grid(grid, replace(options, sheet=sheet))[0]
+        except Refusal as error:
+            refusal = error
+            continue
+        counts = [column.count for column in reading.table.columns if column.kind != "text"]
+        if visible and sum(count > 2 for count in counts) > 1:
+            return reading
+        found.append((visible, sum(counts), reading))
+    if not found:
+        raise refusal
+    return max(found, key=lambda candidate: candidate[:2])[2]

@@ -1,0 +1,104 @@
+"""A file's columns read together, so that one column's cells can settle what another's leave open."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from engine.data.column import Column, Convention
+from engine.data.draft import LONG, Draft
+from engine.data.numbers import Mark
+from engine.progress import checkpoint
+
+RESULT_SUFFIX = " (Planefit)"
+COUNTER = "(row)"
+"""The name given to a row counter that has none, by which it is known again in a saved file."""
+
+_UNNAMED = re.compile(r"|Unnamed: [0-9]+(\.[0-9]+)?|\.\.\.1|__index_level_0__|\(row\)")
+_GUARDED = r"""^(?:'([=+\-@].*)|="([^"]*)")$"""
+
+T = TypeVar("T")
+
+
+def read_columns(drafts: Sequence[Draft], given: Convention, separator: str | None) -> list[Column]:
+    """A column's own cells come first, then the user's word, the other columns, and the habits of such files."""
+    proofs = _each(lambda draft: draft.proven, drafts, 0.7, 0.85)
+    decimals = {proof.decimal for proof in proofs} - {None}
+    orders = {proof.date_order for proof in proofs} - {None}
+    decimal = given.decimal or (decimals.pop() if len(decimals) == 1 else None)
+    order = given.date_order or (orders.pop() if len(orders) == 1 else None)
+    east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", draft.name) for draft in drafts)
+
+    def habit(draft: Draft) -> Mark | None:
+        if draft.kind != "number" or not draft.numerals.ambiguous.any():
+            return None
+        if separator in (",", " ", "") and draft.numerals.bodies.str.contains(".", literal=True).any():
+            return "."
+        likely = separator == "," or east_asian or draft.numerals.suggest_point(draft.stored > 0)
+        return "." if likely and separator != ";" else None
+
+    def read(draft: Draft) -> Column:
+        fitting = order if draft.kind != "date" or order in draft.dates.choices else None
+        own = draft.proven
+        return _composed(draft.column(Convention(own.decimal or decimal or habit(draft), own.date_order or fitting)))
+
+    return _each(read, drafts, 0.85, 1)
+
+
+def _each(work: Callable[[Draft], T], drafts: Sequence[Draft], start: float, end: float) -> list[T]:
+    long = bool(drafts) and len(drafts[0].raw) > LONG
+    pool, results = ThreadPoolExecutor(pl.thread_pool_size()), []
+    try:
+        for result in pool.map(work, drafts) if long else map(work, drafts):
+            results.append(result)
+            checkpoint(start + (end - start) * len(results) / len(drafts))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
+
+
+def _composed(column: Column) -> Column:
+    """Text with its accents joined to their letters, so that a category typed on a Mac is the same category."""
+    if column.kind != "text" or column.typed is None:
+        return column
+    loose = column.typed.filter(column.typed.str.contains("[\u0300-\u036f\u3099\u309a]")).unique().to_list()
+    if not loose:
+        return column
+    return replace(column, typed=column.typed.replace(loose, [unicodedata.normalize("NFC", text) for text in loose]))
+
+
+def unguarded(texts: pl.Series) -> pl.Series:
+    """Cells without the ' or ="…" that keeps a spreadsheet from taking them for formulas or numbers."""
+    guarded = texts.str.starts_with("'").any() or texts.str.starts_with("=").any()
+    return texts.str.replace(f"(?s){_GUARDED}", "${1}${2}") if guarded else texts
+
+
+def with_roles(columns: list[Column], names: Sequence[str], has_header: bool) -> list[Column]:
+    """`names` are those of the file, before blank ones were filled in."""
+    result = []
+    for index, (column, name) in enumerate(zip(columns, names, strict=True)):
+        if name.endswith(RESULT_SUFFIX):
+            column = replace(column, role="result")
+        elif has_header and _UNNAMED.fullmatch(name) and _counts_rows(column, index == 0 and len(columns) > 2, name):
+            free = not name and COUNTER not in [other.name for other in (*columns, *result)]
+            column = replace(column, role="counter", name=COUNTER if free else column.name)
+        result.append(column)
+    return result
+
+
+def _counts_rows(column: Column, leads: bool, name: str) -> bool:
+    values = column.values[column.present]
+    if column.kind != "number" or len(values) < 2 or (values % 1).any() or values.min() < 0:
+        return False
+    if name or (values[0] in (0, 1) and (np.diff(values) == 1).all() and (leads or len(values) > 2)):
+        return True
+    # Sorting and filtering leave pandas' and R's row numbers in any order. Years are data.
+    years = values.min() >= 1800 and values.max() <= 2200
+    return leads and not years and len(np.unique(values)) == len(values)

@@ -1,0 +1,141 @@
+"""A column between text and values: its kind is decided, but its convention may still wait for the other columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Flags, Floats
+from engine.data.column import Column, Convention, Kind, Texts, plain_texts
+from engine.data.dates import Dates, is_date
+from engine.data.numbers import CURRENCIES, Numerals, is_missing, is_number
+from engine.data.raw import RawColumn, matches, scattered
+
+LONG = 50_000
+"""In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    name: str
+    raw: RawColumn
+    given_kind: Kind | None = None
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        return Numerals.of(self.raw.texts)
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates.of(self.raw.texts)
+
+    @cached_property
+    def stored(self) -> int:
+        """How many cells came as numbers."""
+        return int(np.count_nonzero(self.raw.numbers))
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.given_kind:
+            return self.given_kind
+        texts = self.raw.texts
+        if self.stored > 4 * len(texts):
+            return "text" if self.is_code else "number"
+        # A sample spares columns of words the whole parse; it never settles a close call.
+        sample = texts.sample(100, seed=0) if len(texts) > 100 else texts
+        words = [text for text in sample.to_list() if not is_number(text) and not is_missing(text)]
+        dates = sum(map(is_date, words))
+        if dates and 5 * dates >= len(sample) and self._mostly(np.isfinite(self.dates.readings).any(axis=0), 0):
+            return "date"
+        if (len(words) > 90 and not self.stored) or self.is_code:
+            return "text"
+        return "number" if self._mostly(self.numerals.fit_point | self.numerals.fit_comma, self.stored) else "text"
+
+    def _mostly(self, readable: Flags, stored: int) -> bool:
+        """Whether the other cells are few enough, or alike enough, to be slips."""
+        if readable.all():
+            return True
+        others = self.raw.texts.filter(~readable)
+        slips = others.filter(~missing_words(others))
+        good = stored + int(readable.sum())
+        return len(slips) <= max(good / 4, min(good, 1)) or (len(slips) < good and slips.n_unique() <= 5)
+
+    @cached_property
+    def is_code(self) -> bool:
+        """Whole numbers that are padded with zeros to one width, or too often for it to be a slip."""
+        texts = self.raw.texts
+        padded = texts.filter(texts.str.contains("^0[0-9]+$"))
+        if not len(padded):
+            return False
+        numerals = self.numerals.bodies.is_not_null()
+        whole = texts.filter(texts.str.contains("^[0-9]+$"))
+        stored = self.raw.values[self.raw.numbers]
+        if len(whole) < numerals.sum() or (stored % 1).any() or (stored < 0).any():
+            return False
+        width = int(padded.str.len_bytes().to_numpy().min())
+        one_width = (whole.str.len_bytes() >= width).all() and (stored >= 10.0 ** min(width - 1, 99)).all()
+        return bool(one_width or 5 * len(padded) >= len(whole) + len(stored))
+
+    @cached_property
+    def unit(self) -> str:
+        """The column's one currency or unit. A lone “3m” among plain numbers is a slip, but a lone “¥3” is not."""
+        for unit, count in self.numerals.units().most_common(1):
+            if unit in CURRENCIES or 2 * count >= self.stored + self.numerals.bodies.count():
+                return unit
+        return ""
+
+    @cached_property
+    def proven(self) -> Convention:
+        """What the column's own cells settle."""
+        if self.kind == "number":
+            return Convention(decimal=self.numerals.proven)
+        return Convention(date_order=self.dates.proven if self.kind == "date" else None)
+
+    def column(self, convention: Convention, unit: str | None = None) -> Column:
+        """The cells read in `convention`. Where that is open and it matters, the column is doubtful."""
+        raw = self.raw
+        column = Column(0, self.name, raw.values, kind=self.kind, convention=convention)
+        if self.kind == "text":
+            role = "code" if not self.given_kind and self.is_code else column.role
+            typed = replace(column, typed=scattered(raw.texts, raw.rows, len(raw)))
+            texts = typed.texts() if self.stored else typed.typed
+            return replace(column, values=np.full(len(raw), np.nan), typed=texts, role=role)
+        if self.kind == "date":
+            read = self.dates.values(convention.date_order or self.dates.choices[0])
+            if not convention.date_order and self.dates.ambiguous.any():
+                column = replace(column, doubt="date_order")
+        else:
+            read = self.numerals.values(convention.decimal or ".", self.unit if unit is None else unit)
+            if not convention.decimal and self.numerals.ambiguous.any():
+                column = replace(column, doubt="decimal")
+        kept = self._worth_keeping(read, column)
+        texts = raw.texts if kept.all() else raw.texts.filter(kept)
+        typed_cells = scattered(texts, raw.rows[kept], len(raw)) if kept.any() else None
+        return replace(column, values=self._among_stored(read), typed=typed_cells)
+
+    def _among_stored(self, read: Floats) -> Floats:
+        if len(read) == len(self.raw):
+            return read
+        values = self.raw.values.copy()
+        values[self.raw.rows] = read
+        return values
+
+    def _worth_keeping(self, read: Floats, column: Column) -> Flags:
+        """The cells whose text says more than their value."""
+        texts = self.raw.texts
+        if self.kind == "date" or column.doubt:
+            return np.ones(len(texts), bool)
+        if len(self.raw) <= LONG:
+            return matches(texts.ne_missing(plain_texts(read, "number", column.convention)))
+        plain = rf"^-?(0|[1-9][0-9]*)([{column.convention.decimal or '.'}][0-9]*)?([eE][+-]?[0-9]+)?$"
+        return ~(matches(texts.str.contains(plain)) & (np.abs(read) < 2**53))
+
+
+def missing_words(texts: Texts) -> Flags:
+    """Which cells say that there is no value."""
+    short = texts.filter(texts.str.len_chars() < 40).unique()
+    words = [text for text in short.filter(~short.str.contains("[1-9]")).to_list() if is_missing(text)]
+    return matches(texts.is_in(pl.Series(words, dtype=pl.String).implode()))

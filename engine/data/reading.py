@@ -1,0 +1,199 @@
+"""A grid of raw cells into a table, with an account of what was done."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Flags, Ints
+from engine.data import notes
+from engine.data.body import find_body
+from engine.data.column import Column, Convention, DateOrder, Kind, as_texts
+from engine.data.conventions import read_columns, unguarded, with_roles
+from engine.data.draft import Draft
+from engine.data.header import Header, Line, find_header, kept_apart, names_of
+from engine.data.raw import Grid, RawColumn, rows_of
+from engine.data.table import Table
+from engine.data.totals import find_totals
+from engine.data.typed_files import Named
+from engine.language import _
+from engine.problems import Problem, Refusal
+from engine.wording import listing, quoted
+
+PREVIEW_ROWS = 50
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user says of a file. None leaves it to be decided from the file."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    """One character. A space stands for columns aligned with spaces, and "" for a single column."""
+    header_row: int | None = None
+    """The row of the names, counted from 1 as in `Reading.preview`; 0 for no header."""
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    """This and the date order hold for the columns whose own cells do not prove otherwise."""
+    date_order: DateOrder | None = None
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    """Types by column name."""
+
+
+DECIDE = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    options: ReadOptions = DECIDE
+    """What was used. Reading again with these gives the same table."""
+    problems: tuple[Problem, ...] = ()
+    sheets: tuple[str, ...] = ()
+    has_header: bool = True
+    preview: list[list[str]] = field(default_factory=list)
+    """The file's first rows as they stand."""
+
+    @property
+    def faithful(self) -> bool:
+        """Whether writing the table back as delimited text with `options` would drop nothing of the file."""
+        lossy = any(problem.code in (notes.SKIPPED, "ragged_rows", "renamed") for problem in self.problems)
+        return self.options.separator not in (None, " ") and not lossy
+
+
+def no_table() -> Refusal:
+    return Refusal("empty_file", _("There is no table here: the file is empty, or holds only comments."))
+
+
+def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> tuple[Reading, list[int]]:
+    """The table in a grid, and its columns' places there. `fields` counts the cells of each line of a text file."""
+    if not grid:
+        raise no_table()
+    lines = _head(grid, options.header_row)
+    header = find_header(lines, options.header_row)
+    body = find_body(grid, header, lines)
+    cut = [column.take(body.rows) for column in grid]
+    names = [name or "" for name in unguarded(as_texts(names_of(lines, header)))]
+    ragged = np.zeros(len(body.rows), bool)
+    if fields is not None and len(body.rows):
+        names = _over_their_columns(names, cut, header, fields)
+        ragged = _ragged(cut, names, header, fields, body.rows, options.separator == " ")
+    places = [index for index, column in enumerate(cut) if names[index] or len(column.rows) or column.numbers.any()]
+    if not places:
+        raise no_table()
+    names, cut = [names[index] for index in places], [_unguarded(cut[index]) for index in places]
+    drafts = [Draft(name, raw, options.kinds.get(name)) for name, raw in zip(kept_apart(names), cut, strict=True)]
+    columns = read_columns(drafts, Convention(options.decimal, options.date_order), options.separator)
+
+    totals, suspects = find_totals(cut, columns)
+    kept = np.delete(np.arange(len(body.rows)), totals) if totals else None
+    if kept is not None:
+        columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
+        suspects = np.searchsorted(kept, suspects).tolist()
+    columns = with_roles(columns, names, header.main is not None)
+
+    titles = sum(bool(line.filled) for row, line in enumerate(lines[: header.start]) if row not in header.rows)
+    problems = [
+        *notes.on_layout(titles, len(header.rows), body),
+        *notes.on_totals(body.rows[totals].tolist(), suspects),
+        *([notes.on_ragged(np.flatnonzero(ragged).tolist())] if ragged.any() else []),
+        *_on_names(names, columns, header.main is not None),
+        *notes.on_cells(drafts, columns),
+    ]
+    used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
+    table, preview = replace(Table.of(columns), excluded=ragged), [line.cells for line in lines[:PREVIEW_ROWS]]
+    return Reading(table, used, tuple(problems), (), header.main is not None, preview), places
+
+
+def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Reading:
+    """The table of a file that names its columns itself."""
+    if not named:
+        raise Refusal("empty_file", _("The file holds no columns of numbers or text."))
+    names = [name for name, _raw, _kind in named]
+    drafts = [
+        Draft(name, raw, options.kinds.get(name, kind))
+        for name, (_name, raw, kind) in zip(kept_apart(names), named, strict=True)
+    ]
+    columns = with_roles(read_columns(drafts, Convention(options.decimal, options.date_order), ","), names, any(names))
+    problems = list(notes.on_cells(drafts, columns))
+    if skipped:
+        message = _("Skipped {names}, which would not fit in the table as columns.")
+        problems.append(Problem(notes.SKIPPED, message.format(names=listing(quoted(skipped))), tuple(skipped)))
+    rows = rows_of([draft.raw for draft in drafts], np.arange(min(len(columns[0]), PREVIEW_ROWS - 1)))
+    used = ReadOptions(decimal=options.decimal, date_order=options.date_order, kinds=options.kinds)
+    return Reading(Table.of(columns), used, tuple(problems), preview=[names, *rows])
+
+
+def _head(grid: Grid, header_row: int | None) -> list[Line]:
+    """The first rows, down to some way into the data however long the preamble is."""
+    height = len(grid[0])
+    if header_row is not None and not 0 <= header_row <= height:
+        message = _("The header cannot be in row {row:,}: the file has {count:,} rows.")
+        raise Refusal("bad_option", message.format(row=header_row, count=height))
+    count = (header_row or 0) + 60
+    while True:
+        lines = [Line(cells) for cells in rows_of(grid, np.arange(min(count, height)))]
+        data = [line for line in lines[-30:] if line.values and not line.is_remark]
+        if count >= min(height, 2000) or len(data) > 20:
+            return lines
+        count *= 4
+
+
+def _over_their_columns(names: list[str], cut: Grid, header: Header, fields: Ints) -> list[str]:
+    """R and pandas leave out the name of the column of row names, so that the header is one cell short."""
+    if header.main is None or header.start >= len(fields):
+        return names
+    width = int(fields[header.main])
+    if width >= len(cut) or np.median(fields[header.start :][:200]) != width + 1 or cut[width].filled.mean() < 0.5:
+        return names
+    first = cut[0].take(np.arange(min(200, len(cut[0])))).strings()
+    is_row_name = len(set(first)) == len(first) and (0 not in header.numeric or all(map(str.isdigit, first)))
+    counts = 0 not in header.numeric or first[0] in ("0", "1")
+    return ["", *names[:-1]] if is_row_name and counts else names
+
+
+def _ragged(cut: Grid, names: list[str], header: Header, fields: Ints, rows: Ints, aligned: bool) -> Flags:
+    """Rows that an unquoted separator, or a blank among spaces, may have shifted."""
+    usual = int(np.median(fields[rows[:1000]]))
+    named = max((index + 1 for index, name in enumerate(names) if name), default=0)
+    width = usual if header.main is None else max(named, int(fields[header.main]))
+    ragged = np.zeros(len(rows), bool)
+    for column in cut[width:]:
+        ragged |= column.filled
+    if aligned:
+        short = ~cut[min(width, len(cut)) - 1].filled & (fields[rows] < width)
+        # Short rows at the very end are waiting for their forecast.
+        ragged |= short & ~np.logical_and.accumulate(short[::-1])[::-1]
+    return ragged & ~ragged.all()
+
+
+def _unguarded(raw: RawColumn) -> RawColumn:
+    return replace(raw, texts=unguarded(raw.texts))
+
+
+def _without_totals(column: Column, kept: Ints) -> Column:
+    column = column.take(kept)
+    return replace(column, typed=None) if column.typed is not None and not column.typed.count() else column
+
+
+def _on_names(names: list[str], columns: list[Column], has_header: bool) -> list[Problem]:
+    new = [
+        column.name
+        for name, column in zip(names, columns, strict=True)
+        if name != column.name and column.role != "counter"
+    ]
+    message = _("Named columns with a blank or repeated name {names}.")
+    return [notes.note("renamed", message.format(names=listing(quoted(new), 3)), new)] if new and has_header else []
+
+
+def _with_conventions(options: ReadOptions, columns: list[Column]) -> ReadOptions:
+    """The options with the decimal mark and the date order that all columns share, if they do."""
+    decimals = {column.convention.decimal for column in columns if column.kind == "number"}
+    orders = {column.convention.date_order for column in columns if column.kind == "date"}
+    decimal = options.decimal or (decimals.pop() if len(decimals) == 1 else None)
+    return replace(
+        options, decimal=decimal, date_order=options.date_order or (orders.pop() if len(orders) == 1 else None)
+    )
