@@ -76,7 +76,8 @@ class Picture:
         ranked = sorted(self.choices, key=lambda i: (sources[i].name not in fitted, sources[i].kind == "text"))
         self.shown = list(dict.fromkeys(asked + ranked))[:2]
         self.held = {index: self._typical(index) for index in range(len(sources)) if index not in self.shown}
-        self._across = [design.inputs[index] for index in self.shown] or [np.arange(len(analysis.table)) + 1.0]
+        row_numbers = np.arange(1, 1 + (0 if self.shown else len(analysis.table)), dtype=np.float64)
+        self._across = [design.inputs[index] for index in self.shown] or [row_numbers]
         self.rows = _sample(analysis, [*self._across, design.target])
         """The table positions of the points that are drawn."""
 

@@ -64,7 +64,7 @@ def _walls(painter: QPainter, camera: Camera, scales: list[Scale], colours: Colo
         if camera.sees_outside(normal, side):
             continue
         a, b = (axis for axis in range(3) if axis != normal)
-        spots = [(-1, -1), (-1, 1), (1, 1), (1, -1)]
+        spots: list[tuple[float, ...]] = [(-1, -1), (-1, 1), (1, 1), (1, -1)]
         for scale in scales:
             if scale.direction != normal:
                 step = 1 if scale.direction == a else -1
@@ -72,7 +72,7 @@ def _walls(painter: QPainter, camera: Camera, scales: list[Scale], colours: Colo
         places = np.full((len(spots), 3), float(side))
         places[:, [a, b]] = spots
         points = [QPointF(x, y) for x, y in camera.project(places).tolist()]
-        painter.setPen(QPen(faint(colours.muted, 0.2), 1))
+        painter.setPen(QPen(faint(colours.muted, 0.28 if normal == 2 else 0.2), 1))
         painter.setBrush(faint(colours.grid, (0.26, 0.13, 0.42)[normal]))
         painter.drawPolygon(QPolygonF(points[:4]))
         painter.drawLines([QLineF(*ends) for ends in zip(points[4::2], points[5::2], strict=True)])

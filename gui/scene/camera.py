@@ -57,7 +57,8 @@ class Camera:
             middle += np.array([self.shift[0], -self.shift[1]]) - scale * (low + high) / 2
         fit = np.diag([*(2 * scale / size), 1, 1])
         fit[:2, 3] = 2 * middle / size
-        return fit @ view
+        matrix: Floats = fit @ view
+        return matrix
 
     def project(self, places: Floats) -> Floats:
         """Widget coordinates for each row of `places`."""

@@ -109,7 +109,7 @@ class Image(Item):
                 GL.glTexParameteri(flat, name, GL.GL_NEAREST)
             for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
                 GL.glTexParameteri(flat, name, GL.GL_CLAMP_TO_EDGE)
-            pixels = np.frombuffer(image.constBits(), np.uint8)
+            pixels = np.frombuffer(image.constBits(), np.uint8).data
             GL.glTexImage2D(flat, 0, GL.GL_RGBA, *image.size().toTuple(), 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
 

@@ -85,8 +85,8 @@ class ScenePanel(QWidget):
         self.drops = _chooser("scene_drops", _("Drop lines"))
         self.drops.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.drops.setMinimumWidth(80)
-        self.drops.activated.connect(lambda index: self._drop_actions.actions()[index].trigger())
         self._drop_actions = QActionGroup(self)
+        self.drops.activated.connect(lambda index: self._drop_actions.actions()[index].trigger())
         self._drop_actions.triggered.connect(self._show_drops)
         kinds = {"floor": _("Lines to the floor"), "plane": _("Lines to the plane"), "none": _("No drop lines")}
         for kind, text in kinds.items():
@@ -99,9 +99,10 @@ class ScenePanel(QWidget):
 
         self.addAction(separator := QAction(self))
         separator.setSeparator(True)
-        zoom_in = self._action("zoom_in", _("Zoom in"), "Ctrl++", "Ctrl+=")
-        zoom_out = self._action("zoom_out", _("Zoom out"), "Ctrl+-")
-        reset = self._action("reset_view", _("Reset view"), "Ctrl+0")
+        zoom_in = self._action("zoom_in", _("Zoom in"))
+        zoom_out = self._action("zoom_out", _("Zoom out"))
+        reset = self._action("reset_view", _("Reset view"))
+        reset.setShortcut("Ctrl+0")
         reset.setToolTip(_("Drag or use the arrow keys to orbit; scroll or press + and − to zoom. This undoes both."))
         zoom_in.triggered.connect(lambda: view.zoom_by(1.2))
         zoom_out.triggered.connect(lambda: view.zoom_by(1 / 1.2))
@@ -122,10 +123,9 @@ class ScenePanel(QWidget):
         row.addWidget(button)
         return row
 
-    def _action(self, name: str, text: str, *shortcuts: str) -> QAction:
+    def _action(self, name: str, text: str) -> QAction:
         action = QAction(text, self)
         action.setObjectName(name)
-        action.setShortcuts(list(shortcuts))  # type: ignore[arg-type]
         self.addAction(action)
         return action
 

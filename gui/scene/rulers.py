@@ -18,6 +18,8 @@ from gui.scene.camera import Camera
 TICK = 4
 _GAP = 3
 _WIDEST = 110
+_SHARES = (1, 0.8, 0.6, 0.4)
+"""The parts of its edge's length that a long title is cut to, until it fits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,16 +133,14 @@ def _ruler(
     window = QRectF(0, 0, *camera.size)
     ticks = [label for label in _thinned(labels) if window.contains(label.box) and _is_clear(label, taken)]
 
-    text = names.elidedText(scale.title, Qt.TextElideMode.ElideMiddle, max(length + 10, 90))
     angle = degrees(atan2(along.y(), along.x()))
     angle = angle if scale.direction == 2 else (angle + 90) % 180 - 90
     spot = middle + out * (TICK + 2 * _GAP + reach + names.height() / 2)
-    title = Label(text, _box(spot, names.horizontalAdvance(text), names.height() - 2), angle)
-    while title.text and not window.contains(title.outline.boundingRect()):
-        text = names.elidedText(scale.title, Qt.TextElideMode.ElideMiddle, title.box.width() - 12)
-        title = Label(text, _box(spot, names.horizontalAdvance(text), title.box.height()), angle)
+    texts = (names.elidedText(scale.title, Qt.TextElideMode.ElideMiddle, max(length + 10, 90) * k) for k in _SHARES)
+    titles = (Label(text, _box(spot, names.horizontalAdvance(text), names.height() - 2), angle) for text in texts)
+    fitting = (title for title in titles if window.contains(title.outline.boundingRect()) and _is_clear(title, taken))
     lines = [QLineF(start, end), *(QLineF(mark, mark + out * TICK) for mark in marks)]
-    return Ruler(lines, ticks, title if title.text and _is_clear(title, taken) else None)
+    return Ruler(lines, ticks, next(fitting, None))
 
 
 def _box(middle: QPointF, width: float, height: float) -> QRectF:

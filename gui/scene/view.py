@@ -21,6 +21,7 @@ from gui.theme import colours, faint
 Drops = Literal["floor", "plane", "none"]
 
 _NOTHING = np.empty((0, 3))
+_MOST_ECHOES = 2000
 _ZOOMS = (0.5, 12.0)
 _TURNS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (5, 0),
@@ -47,10 +48,12 @@ class SceneView(GLViewWidget):
 
         self.backdrop, self.feet, self.drop_lines = Image(), Points(), Lines(1.0)
         self.points, self.selected = Points(solid=True), Points()
+        self.echo = Points(solid=True)
+        """The points again, translucent, so that those behind the sheet stay plain to see."""
         self.sheet, self.rim, self.exact = Sheet(), Lines(1.8), Lines(1.4, dashes=14.0)
         self._layers = (
             *(self.backdrop, self.feet, self.points, self.drop_lines),
-            *(self.sheet, self.exact, self.rim, self.selected),
+            *(self.sheet, self.exact, self.rim, self.echo, self.selected),
         )
         for item in self._layers:
             self.addItem(item)
@@ -58,6 +61,7 @@ class SceneView(GLViewWidget):
     def show_picture(self, picture: Picture | None) -> None:
         self.picture = picture
         self.points.set_places(picture.points if picture else _NOTHING)
+        self.echo.set_places(picture.points if picture and len(picture.points) <= _MOST_ECHOES else _NOTHING)
         self.exact.set_places(picture.exact[picture.mesh.outline] if picture else _NOTHING)
         self.setCursor(Qt.CursorShape.OpenHandCursor if self._can_move else Qt.CursorShape.ArrowCursor)
         self.show_surface(None)
@@ -182,10 +186,12 @@ class SceneView(GLViewWidget):
         size = float(
             np.interp(crowd, (1, 2, 3, 4.3), (13, 9.5, 6, 3.4)) * np.clip(self.height() / 360, 0.8, 1.7) ** 0.5
         )
-        self.points.size, self.selected.size, self.feet.size = size, size + 3, size * 0.4
-        self.points.relief = self.selected.relief = float(np.interp(crowd, (3, 4.3), (1, 0.45)))
-        self.points.background = self.selected.background = self.feet.background = QColor(theme.background)
-        self.points.colour, self.selected.colour = QColor(theme.data), QColor(theme.selection)
+        for points in (self.points, self.echo, self.selected):
+            points.size, points.background = size + 3 * (points is self.selected), QColor(theme.background)
+            points.relief = float(np.interp(crowd, (3, 4.3), (1, 0.45)))
+        self.points.colour, self.echo.colour = QColor(theme.data), faint(theme.data, 0.55)
+        self.selected.colour = QColor(theme.selection)
+        self.feet.size, self.feet.background = size * 0.4, QColor(theme.background)
         strength = float(np.interp(crowd, (1, 2.5, 4), (0.6, 0.22, 0.14)))
         self.drop_lines.colour, self.feet.colour = faint(theme.data, strength), faint(theme.muted, strength + 0.1)
         self.sheet.colour = self.rim.colour = QColor(theme.current)
