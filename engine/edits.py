@@ -86,10 +86,8 @@ class InsertRows:
     block: Table
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
-        count, added = len(project.table), np.arange(len(self.rows))
-        table = project.table.followed_by(recomputed(self.block))
-        if len(self.rows) and self.rows[0] < count:
-            table = table.take(np.insert(np.arange(count), self.rows - added, count + added))
+        table, block, before = project.table, recomputed(self.block), self.rows - np.arange(len(self.rows))
+        table = table.followed_by(block) if (before == len(table)).all() else table.with_inserted(before, block)
         return replace(project, table=table), DeleteRows(self.rows)
 
 
@@ -99,9 +97,9 @@ class DeleteRows:
     """Ascending positions."""
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
-        table = project.table
-        kept = np.delete(np.arange(len(table)), self.rows)
-        return replace(project, table=table.take(kept)), InsertRows(self.rows, table.take(self.rows))
+        old, left = project.table, len(project.table) - len(self.rows)
+        table = old.head(left) if (self.rows >= left).all() else old.take(np.delete(np.arange(len(old)), self.rows))
+        return replace(project, table=table), InsertRows(self.rows, old.take(self.rows))
 
 
 @dataclass(frozen=True, eq=False)

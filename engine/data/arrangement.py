@@ -16,17 +16,35 @@ from engine.data.expression import tidied
 from engine.data.expression_columns import in_order
 from engine.data.expression_values import evaluate
 from engine.data.table import Table
-from engine.edits import AmendColumn, Edit, InsertColumn, InsertRows, ReorderRows, ReplaceColumn, SetFilter, Together
+from engine.edits import (
+    AmendColumn,
+    Edit,
+    InsertColumn,
+    InsertRows,
+    ReorderRows,
+    ReplaceColumn,
+    SetFilter,
+    SetModel,
+    Together,
+)
 from engine.language import _
+from engine.model.choice import choose_model
 from engine.problems import Refusal
+from engine.project import Project
 
 
 def add_rows(table: Table, at: int, number: int = 1) -> Edit:
     return InsertRows(at + np.arange(number), table.blank_rows(number))
 
 
-def add_columns(table: Table, at: int, number: int = 1) -> Edit:
-    return Together(tuple(InsertColumn(at + k, column) for k, column in enumerate(new_columns(table, number))))
+def add_column(table: Table, at: int) -> Edit:
+    return InsertColumn(at, new_columns(table, 1)[0])
+
+
+def keeping_model(project: Project, edit: Edit) -> Edit:
+    """A model left to the defaults would take a new last column for its target, so it is settled first."""
+    spec = project.model or choose_model(project.table)
+    return Together((SetModel(spec), edit)) if spec.features and spec is not project.model else edit
 
 
 def new_columns(table: Table, number: int) -> list[Column]:
@@ -41,6 +59,8 @@ def rename(table: Table, column: Column, name: str) -> Edit:
 
 def retype(column: Column, kind: Kind) -> Edit:
     """Read what was typed again, as this kind. Nothing typed is lost, so changing back gives the same values."""
+    if column.doubt and kind == column.kind:
+        return Together(())
     read = parse_column(column.name, column.texts(), kind, column.convention)
     # Text has no use for a convention, but the way back does.
     convention = column.convention if kind == "text" else read.convention
@@ -60,7 +80,7 @@ def compute(table: Table, column: Column | None, name: str, formula: str) -> Edi
     if column is not None and not formula.strip():
         return Together((AmendColumn(column.id, {"formula": ""}), rename(table, column, name or column.name)))
     formula = tidied(formula, table.names)
-    evaluate(formula, table.take(np.empty(0, np.int64)).columns, 0)
+    evaluate(formula, table.head(0).columns, 0)
     if column is None:
         new = new_columns(table, 1)[0]
         name = _free_name(table, new, name or formula.lstrip("=＝"))
@@ -75,7 +95,7 @@ def keep_only(table: Table, condition: str) -> Edit:
     if not condition.strip():
         return SetFilter("")
     condition = tidied(condition, table.names)
-    if evaluate(condition, table.take(np.empty(0, np.int64)).columns, 0).kind != "number":
+    if evaluate(condition, table.head(0).columns, 0).kind != "number":
         raise Refusal("bad_formula", _('A filter is a condition, such as area > 50 or region == "east".'))
     return SetFilter(condition)
 

@@ -53,7 +53,9 @@ class Column:
     @cached_property
     def present(self) -> Flags:
         """Which cells hold a value of the column's kind."""
-        return self.levels[0] >= 0 if self.kind == "text" else self.values == self.values
+        if self.kind == "text":
+            return (self.texts().str.strip_chars().str.len_bytes() > 0).fill_null(False).to_numpy()
+        return self.values == self.values
 
     @cached_property
     def count(self) -> int:
@@ -70,7 +72,7 @@ class Column:
         texts = self.texts().str.strip_chars().replace("", None)
         names = texts.drop_nulls().unique().sort()
         codes = texts.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1)
-        return codes.to_numpy(), tuple(names)
+        return codes.to_numpy(), tuple(names.to_list())
 
     def text(self, row: int) -> str:
         """One cell as it is shown and edited."""
@@ -82,6 +84,10 @@ class Column:
             return self.typed
         plain = plain_texts(self.values, self.kind, self.convention)
         return plain if self.typed is None else self.typed.fill_null(plain)
+
+    def head(self, length: int) -> Column:
+        """The first cells, without copying them."""
+        return replace(self, values=self.values[:length], typed=None if self.typed is None else self.typed.head(length))
 
     def take(self, rows: Ints) -> Column:
         return replace(self, values=self.values[rows], typed=None if self.typed is None else self.typed.gather(rows))
@@ -99,6 +105,14 @@ class Column:
     def followed_by(self, cells: Column) -> Column:
         typed = None if self.typed is None and cells.typed is None else _joined_texts(self, cells)
         return replace(self, values=np.concatenate([self.values, cells.values]), typed=typed)
+
+    def with_inserted(self, before: Ints, cells: Column) -> Column:
+        """This column with each of `cells` put before the cell at its position, as `np.insert` does."""
+        values, count = np.insert(self.values, before, cells.values), len(self)
+        if self.typed is None and cells.typed is None:
+            return replace(self, values=values)
+        source = np.insert(np.arange(count), before, count + np.arange(len(cells)))
+        return replace(self, values=values, typed=_joined_texts(self, cells).gather(source))
 
     def blank(self, length: int) -> Column:
         return replace(self, values=np.full(length, np.nan), typed=None)

@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from engine.arrays import Ints
 from engine.data.arrangement import add_rows, new_columns
-from engine.data.cells import parse_cells, parse_column
+from engine.data.cells import parse_cells, parse_column, unreadable
 from engine.data.column import Column, Convention, Texts, as_texts
-from engine.data.excerpt import Area, unguarded
+from engine.data.conventions import unguarded
+from engine.data.excerpt import Area
+from engine.data.limits import check_shape
 from engine.data.table import Table
 from engine.edits import AmendColumn, Edit, InsertColumn, ReplaceColumn, SetCells, SetTable, Together
 from engine.language import _
 from engine.problems import Problem, Refusal
 from engine.progress import checkpoint
 
+_PIECE_CHARACTERS = 200_000
 _STILL_BEING_TYPED = 1000
 """In a longer column, no single cell changes the type."""
 
@@ -58,22 +62,37 @@ def fill_down(table: Table, areas: Sequence[Area]) -> Edit:
 
 def paste_text(table: Table, area: Area, text: str) -> tuple[Edit, tuple[Problem, ...]]:
     """Paste what another program copied. An empty table takes it as it would a file, with its names and notes."""
-    from engine.data.files import ReadOptions, read_text, split_block
+    from engine.data.files import ReadOptions, read_text
 
-    block = [unguarded(texts) for texts in split_block(text)]
+    block = _split(text)
     empty = not any(column.formula or column.filled.any() for column in table.columns)
     if not (empty and block and len(block[0]) > 1 and area.rows[0] == area.columns[0] == 0):
         return paste(table, area, block), ()
-    # Lines of a CSV file come as one column of text; 1,200 in a spreadsheet's column must not be split.
-    delimited = len(block) == 1 and {",", ";"} & set(block[0][0] or "") and parse_column("", block[0]).kind == "text"
+    # The lines of a CSV file come as one column. So does a spreadsheet's 1,200, which must not be split.
+    first = block[0].head(1)
+    delimited = len(block) == 1 and {",", ";"} & set(first[0] or "") and parse_column("", first).kind == "text"
     reading = read_text(text, ReadOptions(separator=None if delimited else "\t"))
     if not reading.has_header and not delimited:
         return paste(table, area, block), ()
-    columns = tuple(
-        replace(column, name=name, typed=unguarded(column.texts()) if column.kind == "text" else column.typed)
-        for column, name in zip(reading.table.columns, unguarded(as_texts(reading.table.names)), strict=True)
-    )
-    return SetTable(replace(reading.table, columns=columns)), reading.problems
+    return SetTable(reading.table), reading.problems
+
+
+def _split(text: str) -> list[Texts]:
+    """In pieces that end where a row does: one long call would keep the window's thread waiting."""
+    from engine.data.files import split_block
+
+    pieces, start = [], 0
+    while start < len(text):
+        checkpoint(start / len(text))
+        end = text.find("\n", start + _PIECE_CHARACTERS) + 1 or len(text)
+        end = len(text) if text.count('"', start, end) % 2 else end
+        pieces.append(split_block(text[start:end]))
+        start = end
+    pieces = [piece for piece in pieces if piece]
+    return [
+        unguarded(pl.concat([piece[k] if k < len(piece) else piece[0].clear(len(piece[0])) for piece in pieces]))
+        for k in range(max(map(len, pieces), default=0))
+    ]
 
 
 def paste(table: Table, area: Area, block: Sequence[Texts | Column]) -> Edit:
@@ -84,6 +103,7 @@ def paste(table: Table, area: Area, block: Sequence[Texts | Column]) -> Edit:
     if len(block) == len(rows) == 1:
         rows, only, same = area.rows, block[0], np.zeros(len(area.rows), np.int64)
         block = [only.take(same) if isinstance(only, Column) else only.gather(same)] * len(area.columns)
+    check_shape(max(len(table), int(rows[-1]) + 1), max(len(table.columns), left + len(block)))
     new = new_columns(table, max(0, left + len(block) - len(table.columns)))
     edits: list[Edit] = [InsertColumn(len(table.columns) + k, column) for k, column in enumerate(new)]
     table = replace(table, columns=(*table.columns, *new))
@@ -104,27 +124,47 @@ def _enter(column: Column, rows: Ints, cells: Texts | Column) -> Edit:
         message = _("“{name}” is computed, so its cells cannot be changed. Change its formula or its inputs.")
         raise Refusal("computed_column", message.format(name=column.name), (column.name,))
     filled, covered = np.count_nonzero(column.filled), np.count_nonzero(column.filled[rows])
-    if (filled == 0 and column.kind == "number") or filled == covered > 1:
+    is_new = filled == 0 and column.kind == "number"
+    if is_new or filled == covered > 1:
         read = cells if isinstance(cells, Column) else parse_column(column.name, cells)
-        if read.filled.any():
-            fields = {"kind": read.kind, "convention": read.convention, "doubt": read.doubt}
+        if read.filled.any() and (is_new or read.kind != column.kind):
             role = read.role if "code" in (read.role, column.role) else column.role
-            return Together(
-                (SetCells(rows, replace(read, id=column.id)), AmendColumn(column.id, fields | {"role": role}))
-            )
-    read = _carried(cells, column) if isinstance(cells, Column) else parse_cells(cells, column)
-    if column.doubt or (column.kind == "text" and len(column) <= _STILL_BEING_TYPED):
-        # The new cells may settle a doubt, or show that a first slip made text of a column of numbers.
-        whole = parse_column(column.name, column.with_cells(rows, read).texts(), column.kind if column.doubt else None)
-        if column.doubt or (whole.kind != "text" and parse_column(column.name, column.texts()).kind == "text"):
-            return ReplaceColumn(replace(whole, id=column.id, name=column.name, role=column.role))
-    return SetCells(rows, replace(read, id=column.id))
+            fields = {"kind": read.kind, "convention": read.convention, "doubt": read.doubt, "role": role}
+            return Together((SetCells(rows, replace(read, id=column.id)), AmendColumn(column.id, fields)))
+    read = _carried(cells, column) if isinstance(cells, Column) else _read(cells, column)
+    if len(column) <= _STILL_BEING_TYPED and (better := _reconsidered(column, column.with_cells(rows, read))):
+        return ReplaceColumn(replace(better, id=column.id, name=column.name, role=column.role))
+    edit = SetCells(rows, replace(read, id=column.id))
+    settled = read.convention != column.convention
+    return Together((edit, AmendColumn(column.id, {"convention": read.convention}))) if settled else edit
+
+
+def _read(texts: Texts, into: Column) -> Column:
+    if into.doubt:  # They are read again when the doubt is settled.
+        return replace(parse_cells(texts, into), typed=texts)
+    if into.kind == "number" and not into.convention.decimal and (np.floor(into.values) < into.values).any():
+        # Its fractions are on show with a point, so one comma is a slip and no change of convention.
+        into = replace(into, convention=replace(into.convention, decimal="."))
+    return parse_cells(texts, into)
+
+
+def _reconsidered(old: Column, new: Column) -> Column | None:
+    """A better reading of a column, if the new cells show that its first ones misled."""
+    if old.kind == "text":
+        whole = parse_column(old.name, new.texts())
+        return whole if whole.kind != "text" and parse_column(old.name, old.texts()).kind == "text" else None
+    if old.doubt == "decimal" or not (old.doubt or unreadable(new).any()):
+        return None
+    whole = parse_column(old.name, new.texts(), old.kind)
+    keeps_values = whole.count > new.count and (whole.values == new.values)[new.present].all()
+    return whole if not whole.doubt and (old.doubt or keeps_values) else None
 
 
 def _carried(cells: Column, into: Column) -> Column:
     """Cells copied within the program keep their values, whatever the two columns' conventions."""
-    if cells.kind != into.kind or cells.doubt:
-        return parse_cells(cells.texts(), into)
+    if cells.kind != into.kind or cells.doubt or into.doubt:
+        return _read(cells.texts(), into)
     if cells.convention == into.convention or cells.typed is None or cells.kind == "text":
-        return cells
-    return replace(cells, typed=cells.typed.clone().scatter(np.flatnonzero(cells.present), None))
+        return replace(cells, convention=into.convention)
+    slips = cells.typed.clone().scatter(np.flatnonzero(cells.present), None)
+    return replace(cells, typed=slips, convention=into.convention)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,6 @@ from engine.progress import checkpoint
 from engine.wording import figure
 
 _BLOCK_CELLS = 200_000
-_RUN_BY_SPREADSHEETS = r"'*\s*[=+\-@]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,25 +38,21 @@ def joined(areas: Sequence[Area]) -> Area:
     return whole
 
 
-def tab_separated(columns: Sequence[Column], names: bool = False, decimal_comma: bool = False) -> bytes:
-    """UTF-8 for a spreadsheet: every digit of each value, and an apostrophe before text that it would run."""
+def tab_separated(columns: Sequence[Column], names: bool = False, decimal_comma: bool = False) -> Iterator[bytes]:
+    """Pieces of UTF-8 for a spreadsheet: every digit, and an apostrophe before text that it would run."""
     convention = Convention("," if decimal_comma else ".")
-    parts = [_lines([_guarded(as_texts([column.name])) for column in columns])] if names else []
     length, step = len(columns[0]), _BLOCK_CELLS // len(columns) + 1
+    end = b"\n" if length + names > 1 else b""
+    if names:
+        yield _lines([_guarded(as_texts([column.name])) for column in columns]) + end
     for start in range(0, length, step):
         checkpoint(start / length)
         rows = np.arange(start, min(start + step, length))
-        parts.append(_lines([_for_spreadsheet(column.take(rows), convention) for column in columns]))
-    return b"\n".join(parts) + (b"\n" if length + names > 1 else b"")
-
-
-def unguarded(texts: Texts) -> Texts:
-    """Pasted cells without the apostrophe that copying put before them."""
-    return texts.str.replace(f"^'({_RUN_BY_SPREADSHEETS})", "${1}")
+        yield _lines([_for_spreadsheet(column.take(rows), convention) for column in columns]) + end
 
 
 def _guarded(texts: Texts) -> Texts:
-    return texts.str.replace(f"^({_RUN_BY_SPREADSHEETS})", "'${1}")
+    return texts.str.replace(r"^([=+\-@])", "'${1}")
 
 
 def _for_spreadsheet(column: Column, convention: Convention) -> Texts:

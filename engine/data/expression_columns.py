@@ -52,9 +52,9 @@ def recomputed(table: Table, changed: set[str] | None = None, rows: Ints | None 
 
 def fault(table: Table, formula: str) -> str:
     """Why a formula that was once sound gives only blanks now, if it does: an input has changed its type."""
-    reads, none = inputs(formula), np.empty(0, np.int64)
+    reads = inputs(formula)
     try:
-        evaluate(formula, [column.take(none) for column in table.columns if column.name in reads], 0)
+        evaluate(formula, [column.head(0) for column in table.columns if column.name in reads], 0)
     except Refusal as refusal:
         return refusal.problem.message
     return ""

@@ -82,6 +82,18 @@ class Table:
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])
 
+    def head(self, length: int) -> Table:
+        columns = tuple(column.head(length) for column in self.columns)
+        return replace(self, columns=columns, row_ids=self.row_ids[:length], excluded=self.excluded[:length])
+
+    def with_inserted(self, before: Ints, rows: Table) -> Table:
+        return replace(
+            self,
+            columns=tuple(column.with_inserted(before, rows.column(column.id)) for column in self.columns),
+            row_ids=np.insert(self.row_ids, before, rows.row_ids),
+            excluded=np.insert(self.excluded, before, rows.excluded),
+        )
+
     def blank_rows(self, count: int) -> Table:
         """Empty rows for this table, with ids that it does not use."""
         ids = self.row_ids.max(initial=-1) + 1 + np.arange(count)

@@ -6,28 +6,42 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QToolButton, QWidg
 
 from engine.language import _
 
+_SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def flat_button(text: str, meaning: str) -> QToolButton:
+    button = QToolButton(autoRaise=True)
+    button.setText(text)
+    button.setToolTip(meaning)
+    button.setAccessibleName(meaning)
+    return button
+
 
 class Bar(QWidget):
     entered = Signal(bool)
     """Enter or the button was pressed; true with Shift."""
     dismissed = Signal()
+    """Escape was pressed."""
+    closed = Signal()
 
-    def __init__(self, label: str, button: str, *fields: tuple[str, str]) -> None:
-        """Each field has a name and a hint to show while it is empty."""
+    def __init__(self, label: str, button: str, closing: str, *fields: tuple[str, str]) -> None:
+        """`closing` says what × does. Each field has a name and a hint to show while it is empty."""
         super().__init__()
         row = QHBoxLayout(self)
         row.setContentsMargins(4, 2, 2, 2)
         row.setSpacing(4)
-        self.fields = [QLineEdit(accessibleName=name, placeholderText=hint) for name, hint in fields]
+        self.fields = [QLineEdit(placeholderText=hint) for _name, hint in fields]
+        for field, (name, _hint) in zip(self.fields, fields, strict=True):
+            field.setAccessibleName(name)
         self.field = self.fields[-1]
         for widget in (*self.fields[:-1], QLabel(label)):
             row.addWidget(widget, int(widget in self.fields))
         row.addWidget(self.field, 2)
-        apply, close = QToolButton(text=button), QToolButton(text="×", autoRaise=True, accessibleName=_("Close"))
+        apply, close = flat_button(button, button), flat_button("×", closing)
         row.addWidget(apply)
         row.addWidget(close)
         apply.clicked.connect(lambda: self.entered.emit(bool(QGuiApplication.keyboardModifiers() & _SHIFT)))
-        close.clicked.connect(self.dismissed)
+        close.clicked.connect(self.closed)
         self.hide()
 
     def open(self) -> None:
@@ -47,6 +61,11 @@ class Bar(QWidget):
 class NameEditor(QLineEdit):
     """Lies over a column's header while it is renamed."""
 
+    def __init__(self, header: QWidget) -> None:
+        super().__init__(header)
+        self.setAccessibleName(_("Column name"))
+        self.hide()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.setModified(False)
@@ -54,6 +73,3 @@ class NameEditor(QLineEdit):
         else:
             super().keyPressEvent(event)
         event.accept()
-
-
-_SHIFT = Qt.KeyboardModifier.ShiftModifier

@@ -39,8 +39,11 @@ class Clipboard:
         def write() -> tuple[list[Column], QByteArray]:
             area = joined(areas)
             cells = [columns[index].take(area.rows) for index in area.columns]
-            data = [column for column, index in zip(cells, area.columns, strict=True) if index < width]
-            return data or cells, QByteArray(tab_separated(cells, names, decimal_comma))
+            text = QByteArray()
+            for piece in tab_separated(cells, names, decimal_comma):
+                text.append(piece)
+            # Whole rows pasted back here must not bring their results along as new columns.
+            return cells[:width] if len(cells) == whole else cells, text
 
         def offer(outcome: tuple[list[Column], QByteArray]) -> None:
             self._copied, self._token = [] if names else outcome[0], QByteArray(uuid4().bytes)
@@ -50,7 +53,7 @@ class Clipboard:
             QGuiApplication.clipboard().setMimeData(content)
             then()
 
-        width = len(self._grid.cells.table.columns)
+        width, whole = len(self._grid.cells.table.columns), self._grid.cells.columnCount()
         self._editor.run(write, offer, sum(len(area.rows) * len(area.columns) for area in areas))
 
     def paste(self) -> None:
@@ -62,13 +65,13 @@ class Clipboard:
         # Results make way: pasting onto them adds columns to the data.
         area = Area(corner.rows, [k for k in corner.columns if k < len(table.columns)] or [len(table.columns)])
         copied = self._copied if content.hasFormat(_OURS) and content.data(_OURS) == self._token else []
-        text = "" if copied else content.text()
+        text = QByteArray() if copied else content.data("text/plain")
         notes: list[Problem] = []
 
         def make(table: Table) -> Edit:
             if copied:
                 return entry.paste(table, area, copied)
-            edit, problems = entry.paste_text(table, area, text)
+            edit, problems = entry.paste_text(table, area, str(text.data(), "utf-8", "replace"))
             notes.extend(problems)
             return edit
 
@@ -76,5 +79,5 @@ class Clipboard:
             self._grid.widen()
             self._editor.said.emit(" ".join(note.message for note in notes), False)
 
-        cells = len(table) * len(table.columns) + len(text) // 4 + sum(map(len, copied))
+        cells = len(table) * len(table.columns) + text.size() // 4 + sum(map(len, copied))
         self._editor.change(_("Paste"), make, report, cells)

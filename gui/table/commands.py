@@ -12,7 +12,8 @@ from engine.data.column import Column, Kind
 from engine.data.excerpt import Area
 from engine.data.expression import inputs
 from engine.data.expression_columns import readers
-from engine.edits import DeleteColumn, DeleteRows, SetExcluded, Together
+from engine.data.table import Table
+from engine.edits import DeleteColumn, DeleteRows, Edit, SetExcluded, Together
 from engine.language import _
 from engine.wording import listing, quoted
 from gui.table.editor import Editor
@@ -86,7 +87,10 @@ class Commands:
             self._grid.go_to(max(0, self._grid.rowAt(0)), at)
             then()
 
-        self._editor.change(_("Add Column"), lambda table: arrangement.add_columns(table, at), visit, cells=0)
+        self._extend(_("Add Column"), lambda table: arrangement.add_column(table, at), visit)
+
+    def compute(self, column: Column | None, name: str, formula: str, then: Callable[[], object]) -> None:
+        self._extend(_("Formula"), lambda table: arrangement.compute(table, column, name, formula), then)
 
     def delete_columns(self) -> None:
         indexes, table = {index for area in self._data_areas() for index in area.columns}, self._grid.cells.table
@@ -111,6 +115,11 @@ class Commands:
     def retype(self, kind: Kind) -> None:
         if (column := self.column) is not None and not column.formula:
             self._editor.change(_("Change Type"), lambda _table: arrangement.retype(column, kind))
+
+    def _extend(self, label: str, make: Callable[[Table], Edit], then: Callable[[], object]) -> None:
+        self._grid.commit_editing()
+        project = self._editor.document.project
+        self._editor.change(label, lambda table: arrangement.keeping_model(project, make(table)), then)
 
     def _type(self, row: int, index: int, text: str) -> None:
         self._typing = object()

@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QLocale, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QStyledItemDelegate, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from engine.data.excerpt import Area
 from engine.language import _
 from gui.selection import Selection
-from gui.table.headers import ColumnHeader, RowHeader
+from gui.table.headers import ColumnHeader, RowHeader, selected_ranges
 from gui.table.model import Index, TableModel
 
 _Key, _Modifier, _Flag = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
@@ -63,7 +63,7 @@ class Grid(QTableView):
         self.editor: QLineEdit | None = None
         self._typed_over = self._in_step = False
         self._line_start: int | None = None
-        self._column_anchor = 0
+        self._anchor = 0
         self._widths: dict[object, int] = {}
         self._laid_out: list[object] = []
         self.names = ColumnHeader(model, self)
@@ -77,11 +77,11 @@ class Grid(QTableView):
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setTabKeyNavigation(False)
-        # Qt's own way of adding a column to the selection visits each of its cells.
-        for signal in (self.names.sectionPressed, self.names.sectionEntered):
-            signal.disconnect()
-        self.names.sectionPressed.connect(self._pick_column)
-        self.names.sectionEntered.connect(lambda index: self._pick_column(index, dragged=True))
+        for header in (self.names, self.verticalHeader()):
+            header.sectionPressed.disconnect()
+            header.sectionEntered.disconnect()
+            header.sectionPressed.connect(lambda index, header=header: self._pick(header, index))
+            header.sectionEntered.connect(lambda index, header=header: self._pick(header, index, dragged=True))
         self.selectionModel().selectionChanged.connect(self._share_selection)
         selection.changed.connect(self._show_selection)
         model.reshaping.connect(self._before_reshaping)
@@ -98,7 +98,7 @@ class Grid(QTableView):
 
     def areas(self) -> list[Area]:
         """The selected blocks; failing those, the rows picked in another view, or else the cursor's cell."""
-        ranges, here = list(self.selectionModel().selection()), self.currentIndex()
+        ranges, here = selected_ranges(self.selectionModel()), self.currentIndex()
         if ranges:
             return [Area(np.arange(r.top(), r.bottom() + 1), range(r.left(), r.right() + 1)) for r in ranges]
         if len(self._selection.rows):
@@ -115,7 +115,12 @@ class Grid(QTableView):
         if any(index in area.columns and len(area.rows) == self.cells.rowCount() for area in self.areas()):
             self.selectionModel().setCurrentIndex(self.cells.index(max(0, self.rowAt(0)), index), _Flag.NoUpdate)
         else:
-            self._pick_column(index)
+            self._pick(self.names, index)
+
+    def aim_at_row(self, row: int) -> None:
+        """Select a row, unless it is one of several that are selected whole."""
+        if not any(row in area.rows and len(area.columns) == self.cells.columnCount() for area in self.areas()):
+            self._pick(self.verticalHeader(), row)
 
     def commit_editing(self) -> None:
         if editor := self.editor:
@@ -181,20 +186,27 @@ class Grid(QTableView):
             self.row_wanted.emit(typed)
         self.go_to(min(row + 1, self.cells.rowCount() - 1), column)
 
-    def _pick_column(self, index: int, dragged: bool = False) -> None:
-        keys, chooser = QGuiApplication.keyboardModifiers(), self.selectionModel()
+    def _pick(self, header: QHeaderView, index: int, dragged: bool = False) -> None:
+        """Select a whole row or column. Qt's own way of adding one to the selection visits every selected cell."""
+        keys, chooser, cell = QGuiApplication.keyboardModifiers(), self.selectionModel(), self.cells.index
         self.commit_editing()
-        if not (dragged or keys & _Modifier.ShiftModifier):
-            self._column_anchor = index
-        left, right = sorted((index, min(self._column_anchor, self.cells.columnCount() - 1)))
-        chooser.setCurrentIndex(self.cells.index(max(0, self.rowAt(0)), index), _Flag.NoUpdate)
-        block = QItemSelection(self.cells.index(0, left), self.cells.index(self.cells.rowCount() - 1, right))
-        chooser.select(block, _Flag.Select if keys & _Modifier.ControlModifier else _Flag.ClearAndSelect)
+        extends, adds = dragged or keys & _Modifier.ShiftModifier, keys & _Modifier.ControlModifier
+        if not extends:
+            self._anchor = index
+        first, last = sorted((index, min(self._anchor, header.count() - 1)))
+        if header is self.names:
+            here = cell(max(0, self.rowAt(0)), index)
+            block = QItemSelection(cell(0, first), cell(self.cells.rowCount() - 1, last))
+        else:
+            here = cell(index, max(0, self.columnAt(0)))
+            block = QItemSelection(cell(first, 0), cell(last, self.cells.columnCount() - 1))
+        chooser.setCurrentIndex(here, _Flag.NoUpdate)
+        chooser.select(block, (_Flag.ToggleCurrent if extends else _Flag.Toggle) if adds else _Flag.ClearAndSelect)
 
     def _share_selection(self) -> None:
         if not self._in_step:
             chosen = np.zeros(len(self.cells.table), bool)
-            for part in list(self.selectionModel().selection()):
+            for part in selected_ranges(self.selectionModel()):
                 picks_column = part.height() == len(chosen) > 1 and part.width() < self.cells.columnCount()
                 chosen[part.top() : part.bottom() + 1] |= not picks_column
             self._in_step = True

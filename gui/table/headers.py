@@ -1,6 +1,6 @@
 """Row numbers and column names. Qt's own painting asks about every cell of a selected column, which takes seconds."""
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
@@ -12,6 +12,11 @@ from gui.theme import colours, faint
 _PAD = 4
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+def selected_ranges(chooser: QItemSelectionModel) -> list[QItemSelectionRange]:
+    selection = chooser.selection()
+    return [selection.at(index) for index in range(selection.count())]
 
 
 class _Header(QHeaderView):
@@ -70,8 +75,8 @@ class ColumnHeader(_Header):
 
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
         theme, column = colours(), self._model.column_at(index)
-        ranges = self.selectionModel().selection()
-        self._paint_ground(painter, rect, any(part.left() <= index <= part.right() for part in list(ranges)[:50]))
+        ranges = selected_ranges(self.selectionModel())
+        self._paint_ground(painter, rect, any(part.left() <= index <= part.right() for part in ranges))
         colour = {"target": theme.text, "feature": theme.data, "result": theme.exact}.get(self._model.part(index))
         if colour:
             painter.fillRect(rect.adjusted(0, rect.height() - 2, -1, 0), QColor(colour))

@@ -123,8 +123,9 @@ class TableModel(QAbstractTableModel):
         return not any(column.filled[row] for column in self.table.columns if not column.formula)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        column = self.column_at(index.column())
-        return _EDITABLE if column is not None and not column.formula else _READ_ONLY
+        if (column := self.column_at(index.column())) is None:
+            return _READ_ONLY if index.isValid() else Qt.ItemFlag.NoItemFlags
+        return _READ_ONLY if column.formula else _EDITABLE
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in _ANSWERED:
@@ -152,7 +153,7 @@ class TableModel(QAbstractTableModel):
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        if role not in (_EDIT, _DISPLAY) or not index.isValid() or self.flags(index) != _EDITABLE:
+        if role not in (_EDIT, _DISPLAY) or self.flags(index) != _EDITABLE:
             return False
         text = "" if value is None else str(value)
         if text != self.data(index):

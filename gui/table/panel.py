@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QKeySequence, QPalette
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout, QWidget
 
 from engine.data import arrangement
 from engine.data.column import Column, Kind
@@ -17,7 +17,7 @@ from engine.data.expression_columns import fault
 from engine.language import _
 from gui.selection import Selection
 from gui.session import Session
-from gui.table.bars import Bar, NameEditor
+from gui.table.bars import Bar, NameEditor, flat_button
 from gui.table.clipboard import Clipboard
 from gui.table.commands import Commands
 from gui.table.editor import Editor
@@ -38,11 +38,13 @@ class TablePanel(QWidget):
         self._editor = Editor(self._document, self)
         self.lane = self._editor.lane
         self._commands, self._clipboard = Commands(self.view, self._editor), Clipboard(self.view, self._editor)
-        self.find_bar = Bar(_("Find"), _("Next"), (_("Text to find"), ""))
-        self.filter_bar = Bar(_("Use rows where"), _("Apply"), (_("Filter"), _("area > 50")))
-        self.formula_bar = Bar("=", _("Apply"), (_("Column name"), _("name")), (_("Formula"), _("price / area")))
-        self.notice = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, margin=4, visible=False)
-        self.name_editor = NameEditor(self.view.names, accessibleName=_("Column name"), visible=False)
+        self.find_bar = Bar(_("Find"), _("Next"), _("Close"), (_("Text to find"), ""))
+        self.filter_bar = Bar(_("Use rows where"), _("Apply"), _("Remove the filter"), (_("Filter"), _("area > 50")))
+        self.formula_bar = Bar(
+            "=", _("Apply"), _("Close"), (_("Column name"), _("name")), (_("Formula"), _("price / area"))
+        )
+        self.notice = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, margin=4)
+        self.name_editor = NameEditor(self.view.names)
         self._tally = QLabel(margin=4)
         self._renaming: int | None = None
         self._computing: int | None = None
@@ -62,8 +64,10 @@ class TablePanel(QWidget):
         self.find_bar.entered.connect(self._find)
         self.filter_bar.entered.connect(lambda: self._set_filter(self.filter_bar.field.text()))
         self.formula_bar.entered.connect(self._compute)
-        self.filter_bar.dismissed.connect(lambda: self._set_filter(""))
+        self.filter_bar.closed.connect(lambda: self._set_filter(""))
+        self.filter_bar.dismissed.connect(self._leave_filter)
         for bar in (self.find_bar, self.formula_bar):
+            bar.closed.connect(partial(self._put_away, bar))
             bar.dismissed.connect(partial(self._put_away, bar))
         self._fresh = False
         self._follow_table()
@@ -145,7 +149,7 @@ class TablePanel(QWidget):
         foot = QHBoxLayout()
         buttons = {_("+ row"): self._add_row, _("+ column"): self._add_column, _("+ formula"): self._add_computed}
         for text, action in buttons.items():
-            button = QToolButton(text=text, autoRaise=True, toolTip=action.toolTip(), accessibleName=action.toolTip())
+            button = flat_button(text, action.toolTip())
             button.clicked.connect(action.trigger)
             foot.addWidget(button)
         foot.addStretch()
@@ -160,12 +164,11 @@ class TablePanel(QWidget):
         self.setFocusProxy(self.view)
 
     def _pop_up(self, widget: QWidget, entries: Sequence[QAction | None], point: QPoint) -> None:
-        view, areas = self.view, self.view.areas()
+        view = self.view
         if widget is view.names and (index := view.columnAt(point.x())) >= 0:
             view.aim_at_column(index)
         elif widget is view.verticalHeader() and (row := view.rowAt(point.y())) >= 0:
-            if not any(row in area.rows and len(area.columns) == self.model.columnCount() for area in areas):
-                view.selectRow(row)
+            view.aim_at_row(row)
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for action in entries:
@@ -270,9 +273,7 @@ class TablePanel(QWidget):
             self.view.widen(index)
             self.view.go_to(max(0, self.view.rowAt(0)), index)
 
-        self._editor.change(
-            _("Formula"), lambda table: arrangement.compute(table, column, name.strip(), formula), visit
-        )
+        self._commands.compute(column, name.strip(), formula, visit)
 
     def _set_filter(self, condition: str) -> None:
         then = self.view.setFocus if condition.strip() else partial(self._put_away, self.filter_bar)
@@ -280,6 +281,12 @@ class TablePanel(QWidget):
             then()
         else:
             self._editor.change(_("Filter"), lambda table: arrangement.keep_only(table, condition), then, 0)
+
+    def _leave_filter(self) -> None:
+        """Escape keeps the filter that is in force, and that stays in view."""
+        self._put_away(self.filter_bar)
+        self.filter_bar.field.setText(self._filter)
+        self.filter_bar.setVisible(bool(self._filter))
 
     def _find(self, backwards: bool) -> None:
         text, table, here = self.find_bar.field.text(), self.model.table, self.view.currentIndex()
