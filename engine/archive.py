@@ -12,7 +12,6 @@ from typing import Any
 import msgspec
 
 from engine.atomic import replacing
-from engine.data.files import ReadOptions
 from engine.data.stored import StoredColumn, describe_columns, read_cells, write_cells
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
@@ -37,24 +36,27 @@ class _Manifest(_Versioned):
     columns: list[StoredColumn]
     model: ModelSpec | None
     descent: DescentSettings
-    source: str | None = None
-    """Relative to the project, so that it survives a move of the folder and tells nothing of the machine."""
-    source_options: ReadOptions = field(default_factory=ReadOptions)
+    filter: str = ""
+    source: Source | None = None
+    """Its path is relative to the project, so that it survives a move of the folder."""
     view: dict[str, Any] = field(default_factory=dict)
 
 
 def save_project(
     path: Path, project: Project, source: Source | None = None, view: dict[str, Any] | None = None
 ) -> None:
-    manifest = _Manifest(VERSION, describe_columns(project.table), project.model, project.descent, view=view or {})
+    table = project.table
+    manifest = _Manifest(
+        VERSION, describe_columns(table), project.model, project.descent, table.filter, view=view or {}
+    )
     if source:
         same_drive = source.path.drive == path.absolute().drive
         relative = Path(os.path.relpath(source.path, path.absolute().parent) if same_drive else source.path.name)
-        manifest = replace(manifest, source=relative.as_posix(), source_options=source.options)
+        manifest = replace(manifest, source=replace(source, path=relative))
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+        archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest, enc_hook=Path.as_posix)))
         with archive.open(_CELLS, "w", force_zip64=True) as member:
-            write_cells(project.table, member)  # type: ignore[arg-type]
+            write_cells(table, member)  # type: ignore[arg-type]
 
 
 def load_project(path: Path) -> Opened:
@@ -66,9 +68,9 @@ def load_project(path: Path) -> Opened:
             if msgspec.json.decode(text, type=_Versioned).version > VERSION:
                 message = _("“{name}” was saved by a newer Planefit. Update Planefit to open it.")
                 raise Refusal("newer_project", message.format(name=path.name))
-            manifest = msgspec.json.decode(text, type=_Manifest)
+            manifest = msgspec.json.decode(text, type=_Manifest, dec_hook=lambda kind, value: kind(value))
             _check(manifest)
-            table = read_cells(archive.read(_CELLS), manifest.columns)
+            table = replace(read_cells(archive.read(_CELLS), manifest.columns), filter=manifest.filter)
     except OSError as error:
         message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=error.strerror or error)
         raise Refusal("unreadable_file", message) from error
@@ -76,8 +78,8 @@ def load_project(path: Path) -> Opened:
         message = _("“{name}” is damaged, or is not a Planefit project ({cause}).")
         raise Refusal("damaged_project", message.format(name=path.name, cause=error)) from error
     source = None
-    if manifest.source and not Path(manifest.source).anchor:  # An anchor could name a network share.
-        source = Source(Path(os.path.normpath(path.absolute().parent / manifest.source)), manifest.source_options)
+    if manifest.source and not manifest.source.path.anchor:  # An anchor could name a network share.
+        source = replace(manifest.source, path=Path(os.path.normpath(path.absolute().parent / manifest.source.path)))
     return Opened(Project(table, manifest.model, manifest.descent), path.absolute(), source, view=manifest.view)
 
 

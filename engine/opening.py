@@ -21,6 +21,18 @@ class Source:
 
     path: Path
     options: ReadOptions
+    names: dict[int, str]
+    """The file's name for each column that came from it, by id."""
+    stamp: tuple[int, int] | None
+    """The file's size and time of change when it was read."""
+
+    @classmethod
+    def of(cls, path: Path, options: ReadOptions, table: Table, stamp: tuple[int, int] | None) -> Source:
+        return cls(path.absolute(), options, {column.id: column.name for column in table.columns}, stamp)
+
+    @property
+    def has_changed(self) -> bool:
+        return stamp_of(self.path) not in (None, self.stamp)
 
 
 @dataclass(frozen=True)
@@ -46,8 +58,16 @@ def open_file(path: Path, options: ReadOptions = DECIDE) -> Opened:
         from engine.archive import load_project
 
         return load_project(path)
-    reading = read_file(path, options)
-    return Opened(new_project(reading.table), path.absolute(), Source(path.absolute(), options), reading)
+    stamp, reading = stamp_of(path), read_file(path, options)
+    return Opened(new_project(reading.table), path.absolute(), Source.of(path, options, reading.table, stamp), reading)
+
+
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def new_project(table: Table) -> Project:

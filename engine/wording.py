@@ -10,7 +10,7 @@ UNDEFINED = "—"
 
 
 def figure(value: float, digits: int = 5) -> str:
-    """A number to so many significant digits; whole digits are never rounded away."""
+    """A number to so many significant digits; whole digits are never rounded away, and a round number stays short."""
     if not isfinite(value):
         return UNDEFINED
     if value == 0:
@@ -18,7 +18,8 @@ def figure(value: float, digits: int = 5) -> str:
     size = floor(log10(abs(value)))
     if -5 < size < 12:
         text = f"{value:,.{max(0, digits - 1 - size)}f}"
-        text = text.rstrip("0").rstrip(".") if "." in text and float(text.replace(",", "")) == value else text
+        if "." in text and abs(float(text.replace(",", "")) / value - 1) < 0.1 ** (digits + 1):
+            text = text.rstrip("0").rstrip(".")
     else:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         text = f"{float(mantissa):.{digits}g}e{int(exponent)}"

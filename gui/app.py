@@ -29,6 +29,7 @@ def create_window(path: str | Path | None = None) -> MainWindow:
     if path is None or not os.path.isfile(path) or path.stat().st_size <= _QUICK_BYTES:  # noqa: PTH113
         window.opening.lane.wait()
         window.session.lane.wait()
+    window.autosave.offer_recovery()
     return window
 
 
@@ -52,6 +53,7 @@ def save_screenshot(path: Path | None, picture: Path) -> None:
             raise Refusal(failure.code, failure.message)
         window.session.lane.wait()
         window.playback.set_speed(FLAT_OUT)
+        window.recovery_bar.hide()
         window.resize(1366, 768)
         window.show()
         while window.playback.running:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.data.table import Table
 from engine.edits import Edit, Together
 from engine.language import _
-from engine.opening import Opened, is_project, new_project
+from engine.opening import Opened, Source, is_project, new_project
 from engine.project import Project
 
 
@@ -52,7 +54,9 @@ class Document(QObject):
         """Whether a file of the cells alone would hold all the work."""
         table, model = self.table, self.project.model
         usual_model = model in (None, new_project(table).model)
-        return usual_model and bool(table.active.all()) and not any(column.formula for column in table.columns)
+        return usual_model and not (
+            table.excluded.any() or table.filter or any(column.formula for column in table.columns)
+        )
 
     def apply(self, edit: Edit, label: str, gesture: object = None) -> None:
         """Make a change. Consecutive changes with the same `gesture`, such as one drag's, undo as one step."""
@@ -75,6 +79,15 @@ class Document(QObject):
             self.history.setClean()
         else:
             self.history.resetClean()
+        self.state_changed.emit()
+
+    def mark_unsaved(self) -> None:
+        """The project exists nowhere else."""
+        self.mark_saved(replace(self.origin, project=Project(Table.of([]))))
+
+    def follow_source(self, source: Source) -> None:
+        """The source file was read again, so the old reading no longer tells how to write it."""
+        self.origin = replace(self.origin, source=source, reading=None)
         self.state_changed.emit()
 
     def perform(self, edit: Edit) -> Edit:

@@ -14,6 +14,7 @@ from engine.language import _
 from engine.project import Project
 from engine.worker import JobLane
 from gui.activity import Activity
+from gui.autosave import Autosave
 from gui.bar import Bar
 from gui.document import Document
 from gui.menus import add_menus
@@ -27,6 +28,7 @@ from gui.saving import Saving
 from gui.scene.panel import ScenePanel
 from gui.selection import Selection
 from gui.session import Session
+from gui.source import SourceFile
 from gui.table.panel import TablePanel
 from gui.widgets import scrolling
 from resources import FOLDER
@@ -50,9 +52,12 @@ class MainWindow(QMainWindow):
         self.model = ModelPanel(self.playback)
         self.status = Status(self.playback)
         self.bar = Bar("file_bar")
+        self.recovery_bar = Bar("recovery_bar")
 
         self.saving = Saving(self.session, self.bar, self.view_state, self)
         self.opening = Opening(self.document, self.bar, self.saving.may_discard, self)
+        self.source = SourceFile(self.document, self.opening, self.bar, self)
+        self.autosave = Autosave(self.document, self.opening, self.recovery_bar, self.view_state, self)
         self.saving.starting.connect(self.table.commit_editing)
         self.saving.written.connect(self._announce)
         self.document.state_changed.connect(self._show_title)
@@ -67,6 +72,7 @@ class MainWindow(QMainWindow):
         if not self.saving.may_discard():
             event.ignore()
             return
+        self.autosave.clear()
         self.stop_work()
 
     def stop_work(self) -> None:
@@ -99,7 +105,7 @@ class MainWindow(QMainWindow):
             self.columns.addWidget(widget)
             self.columns.setStretchFactor(self.columns.indexOf(widget), stretch)
         self.columns.setSizes([390, 640, 320])
-        self.setCentralWidget(_stacked(self.bar, self.columns))
+        self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.transport)
         self.statusBar().addWidget(self.status, 1)
         for activity in (

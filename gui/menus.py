@@ -23,10 +23,10 @@ _Key = QKeySequence.StandardKey
 def add_menus(window: MainWindow) -> None:
     history, transport = window.document.history, window.transport
     undo, redo = history.createUndoAction(window), history.createRedoAction(window)
-    for step, name, keys in ((undo, "undo", [_Key.Undo]), (redo, "redo", [_Key.Redo])):
-        step.setObjectName(name)
-        step.setShortcuts(QKeySequence.keyBindings(keys[0]))
-    redo.setShortcuts(list({key.toString(): key for key in [*redo.shortcuts(), QKeySequence("Ctrl+Y")]}.values()))
+    undo.setObjectName("undo")
+    undo.setShortcuts(_Key.Undo)
+    redo.setObjectName("redo")
+    redo.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(_Key.Redo), QKeySequence("Ctrl+Y")])))
     menus: dict[str, list[QAction | QMenu | None]] = {
         _("&File"): _file_items(window),
         _("&Edit"): [undo, redo, None, *window.table.edit_actions],
@@ -59,6 +59,8 @@ def _file_items(window: MainWindow) -> list[QAction | QMenu | None]:
         recent,
         samples,
         action(window, _("Open &Clipboard"), opening.open_clipboard, "Ctrl+Shift+V", "open_clipboard"),
+        window.source.reload,
+        window.source.preview,
         None,
         action(window, _("&Save"), saving.save, _Key.Save, "save"),
         action(window, _("Save &As…"), saving.save_as, "Ctrl+Shift+S", "save_as"),

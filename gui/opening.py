@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from engine.entry import blank_table
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from engine.data.entry import blank_table
 from engine.data.files import DECIDE, SUFFIXES, ReadOptions, read_text
 from engine.language import N_, _
 from engine.opening import PROJECT_SUFFIX, Opened, new_project, open_file
@@ -44,31 +44,32 @@ class Opening(QObject):
             self.open(Path(name))
 
     def open(self, path: Path, options: ReadOptions = DECIDE) -> None:
-        self.lane.start(partial(open_file, path, options), self.adopt, self._failed)
+        self.lane.start(partial(open_file, path, options), self.adopt, self.fail)
 
     def open_sample(self, name: str = "blog_traffic.csv") -> None:
         def read() -> Opened:
             return Opened(open_file(SAMPLES / name).project)
 
-        self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self._failed)
+        self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self.fail)
 
     def open_clipboard(self) -> None:
         def read(text: str) -> Opened:
             reading = read_text(text)
             return Opened(new_project(reading.table), reading=reading)
 
-        self.lane.start(partial(read, QGuiApplication.clipboard().text()), self.adopt, self._failed)
+        self.lane.start(partial(read, QGuiApplication.clipboard().text()), self.adopt, self.fail)
 
     def adopt(self, opened: Opened, title: str = "") -> bool:
         """The question comes only now, so that a file that fails to open costs nothing."""
         if not self._may_discard():
             return False
         self._document.open(opened, title)
-        self._bar.hide()
+        if opened.reading and not opened.path:  # The clipboard will not keep it.
+            self._document.mark_unsaved()
         if opened.path:
             remember_file(opened.path)
         return True
 
-    def _failed(self, problem: Problem) -> None:
+    def fail(self, problem: Problem) -> None:
         self.failure = problem
         self._bar.say(problem.message, "error")

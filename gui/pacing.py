@@ -10,17 +10,17 @@ class Throttle(QObject):
 
     def __init__(self, draw: Callable[[], None], milliseconds: int, parent: QObject) -> None:
         super().__init__(parent)
-        self._draw, self._owed = draw, False
+        self._draw, self.owed = draw, False
         self._rest = QTimer(self, singleShot=True, interval=milliseconds)
         self._rest.timeout.connect(self.flush)
 
     def request(self) -> None:
-        self._owed = True
+        self.owed = True
         if not self._rest.isActive():
             self.flush()
 
     def flush(self) -> None:
-        if self._owed:
-            self._owed = False
+        if self.owed:
+            self.owed = False
             self._rest.start()
             self._draw()

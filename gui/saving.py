@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,11 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from engine.data.column import Column
 from engine.data.export import write_csv, write_npz, write_xlsx
-from engine.data.files import Reading, ReadOptions
+from engine.data.files import DECIDE, Reading, ReadOptions
 from engine.language import _
-from engine.opening import PROJECT_SUFFIX, Source, is_project
+from engine.opening import PROJECT_SUFFIX, Opened, Source, is_project, stamp_of
 from engine.problems import Problem
+from engine.project import Project
 from engine.worker import JobLane
 from gui.bar import Bar
 from gui.preferences import recent_files, remember_file
@@ -63,13 +63,15 @@ class Saving(QObject):
     def save(self) -> None:
         """To the open file if that loses nothing, of the file or of the work; otherwise to one that the user picks."""
         self.starting.emit()
-        origin = self._document.origin
+        self.lane.wait()
+        document, origin = self._document, self._document.origin
+        reading, source = origin.reading, origin.source
         if origin.path and is_project(origin.path):
             self._save_project(origin.path)
-        elif origin.path and origin.reading and origin.reading.faithful and self._document.is_plain_data:
-            reading, columns = origin.reading, self._document.table.columns
-            header = reading.has_header or self._document.table.names != reading.table.names
-            self._write(origin.path, partial(write_csv, columns, origin.path, header, reading.options), self._saved())
+        elif reading and source and reading.faithful and not source.has_changed and document.is_plain_data:
+            header = reading.has_header or document.table.names != reading.table.names
+            work = partial(write_csv, document.table.columns, source.path, header, reading.options)
+            self._write(source.path, work, partial(self._saved_as_data, document.project, source.path, reading))
         else:
             self.save_as()
 
@@ -85,8 +87,13 @@ class Saving(QObject):
         else:
             suffix = path.suffix.lower()
             writer = partial(write_csv, header=False) if (kind, suffix) == (bare, ".csv") else _WRITERS[suffix]
-            after = self._saved_as_data(path, has_header=kind != bare)
-            self._write(path, partial(writer, list(self._document.table.columns), path), after)
+            project = self._document.project
+            options = ReadOptions("utf-8", "," if suffix == ".csv" else None)
+            after = partial(
+                self._saved_as_data, project, path, Reading(project.table, options, has_header=kind != bare)
+            )
+            work = partial(writer, list(project.table.columns), path)
+            self._write(path, work, after if self._document.is_plain_data else self._warn_of_cells_only)
 
     def export(self) -> None:
         """The data with the fitted values."""
@@ -118,24 +125,18 @@ class Saving(QObject):
     def _save_project(self, path: Path) -> None:
         from engine.archive import save_project
 
-        write = partial(save_project, path, self._document.project, self._document.origin.source, self._view())
-        self._write(path, write, self._saved(path=path, reading=None))
+        # The user may edit on while this project is being written.
+        saved = Opened(self._document.project, path, self._document.origin.source)
+        work = partial(save_project, path, saved.project, saved.source, self._view())
+        self._write(path, work, partial(self._document.mark_saved, saved))
 
-    def _saved(self, **changes: Any) -> Callable[[], None]:
-        """What to do once the project as it is now has been written; the user may edit on meanwhile."""
-        return partial(
-            self._document.mark_saved, replace(self._document.origin, project=self._document.project, **changes)
-        )
+    def _saved_as_data(self, project: Project, path: Path, reading: Reading) -> None:
+        source = Source.of(path, DECIDE, project.table, stamp_of(path))
+        self._document.mark_saved(Opened(project, path, source, reading))
 
-    def _saved_as_data(self, path: Path, has_header: bool) -> Callable[[], None]:
-        if not self._document.is_plain_data:
-            message = _(
-                "That file holds the cells only. Save a project to keep the model, formulas and exclusions too."
-            )
-            return partial(self._bar.say, message, "warning", {_("Save As…"): self.save_as})
-        options = ReadOptions("utf-8", "," if path.suffix.lower() == ".csv" else None, int(has_header))
-        reading = Reading(self._document.table, options, has_header=has_header)
-        return self._saved(path=path, reading=reading, source=Source(path, ReadOptions(header_row=int(has_header))))
+    def _warn_of_cells_only(self) -> None:
+        message = _("That file holds the cells only. Save a project to keep the model, formulas and exclusions too.")
+        self._bar.say(message, "warning", {_("Save As…"): self.save_as})
 
     def _write(self, path: Path, work: Callable[[], None], after: Callable[[], None] | None = None) -> None:
         def done(_nothing: None) -> None:

@@ -27,7 +27,7 @@ class ModelPanel(QWidget):
         layout = QVBoxLayout(self)
         for widget in (self.variables, self.coefficients, self._hint, self.notices, self.ranges):
             layout.addWidget(widget)
-        layout.addStretch()
+        layout.addStretch(1)
         playback.state_changed.connect(self._show)
 
     def _show(self) -> None:

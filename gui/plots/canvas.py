@@ -8,8 +8,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Signal
 
+from engine.ticks import number_ticks
 from engine.wording import figure
 from gui.theme import colours
+
+_ZERO = log10(0.5)
 
 
 class Axis(pg.AxisItem):
@@ -19,34 +22,32 @@ class Axis(pg.AxisItem):
     whole = False
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-        most = max(2, int(pixels / (80 if self.orientation == "bottom" else 34)))
+        ticks = self._ticks(low, high, pixels) if low < high else []
+        return [(1, [tick for tick in ticks if low <= tick <= high])]
+
+    def _ticks(self, low: float, high: float, pixels: float) -> list[float]:
+        most = max(2, int(pixels / (80 if self.orientation == "bottom" else 24)))
         if not self.log:
-            ticks = _round_values(low, high, most)
-            return [(1, [tick for tick in ticks if not self.whole or tick % 1 == 0])]
+            return list(number_ticks(low, high, most, self.whole).values)
+        if self.whole and low < 0:  # Counts start at 0, which stands at the place of one half.
+            return [_ZERO, *self._ticks(0, high, pixels)]
         if high - low < 0.8:
-            return [(1, [log10(value) for value in _round_values(10**low, 10**high, most) if value > 0])]
+            return [log10(value) for value in number_ticks(10**low, 10**high, most).values if value > 0]
         decades = range(floor(low), ceil(high) + 1)
         if 3 * (high - low) <= most:
-            return [(1, [power + log10(digit) for power in decades for digit in (1, 2, 5)])]
+            return [power + log10(digit) for power in decades for digit in (1, 2, 5)]
         stride = ceil((high - low) / most)
-        return [(1, [power for power in decades if power % stride == 0])]
+        return [power for power in decades if power % stride == 0]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.log and self.whole:
+            return [_tick_text(round(10.0**value - 0.01)) for value in values]
         return [_tick_text(10.0 ** min(value, 308) if self.log else value) for value in values]
-
-
-def _round_values(low: float, high: float, most: int) -> list[float]:
-    if not high > low:
-        return []
-    power = 10.0 ** floor(log10((high - low) / most))
-    step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= most + 0.5)
-    return [float(index * step) for index in range(ceil(low / step), floor(high / step) + 1)]
 
 
 def _tick_text(value: float) -> str:
     value = float(f"{value:.12g}")
-    short = f"{value:.11e}".replace("e+", "e")
-    mantissa, exponent = short.split("e")
+    mantissa, exponent = f"{value:.11e}".split("e")
     short = f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
     plain = figure(value, 12)
     return plain if len(plain) <= max(7, len(short)) else short
@@ -69,7 +70,7 @@ class Canvas(pg.PlotWidget):
             axis.enableAutoSIPrefix(False)
             axis.setGrid(255)
             axis.setZValue(-1000)
-            axis.setStyle(tickAlpha=255, maxTickLevel=0)
+            axis.setStyle(tickAlpha=255, maxTickLevel=0, hideOverlappingLabels=False)
         self.y_axis.setWidth(self.fontMetrics().horizontalAdvance("000,000") + 26)
         self._limits: tuple[float, ...] = ()
         self._restyle()

@@ -4,13 +4,19 @@ import gc
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, QThread
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QSettings, Qt, QThread
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMessageBox, QTableView
 from shiboken6 import isValid
 
 from engine.data.table import Table
 from engine.descent.pace import FLAT_OUT
 from engine.project import Project
+from engine.worker import JobLane
+from gui import preferences
+from gui.app import create_window
 from gui.document import Document
+from gui.pacing import Throttle
 from gui.playback import Playback
 from gui.selection import Selection
 from gui.session import Session
@@ -55,3 +61,111 @@ def bench(qtbot):
     )
     session.lane.close()
     playback.close()
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """Tests never see or touch the user's own preferences and recovery files."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(preferences, "data_folder", lambda: tmp_path / "data")
+
+
+class User:
+    """Does to the real window what a person would."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+        self.grid = window.findChild(QTableView, "data_table")
+
+    def trigger(self, name):
+        self.window.findChild(QAction, name).trigger()
+
+    def click(self, widget):
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=QPoint(8, widget.height() // 2))
+
+    def press_button(self, text):
+        buttons = self.window.findChildren(QAbstractButton)
+        matches = [button for button in buttons if button.isVisible() and button.text().startswith(text)]
+        self.click(min(matches, key=lambda button: len(button.text())))
+
+    def type_into_cell(self, row, column, text, view=None):
+        view = view or self.grid
+        view.setFocus()
+        centre = view.visualRect(view.model().index(row, column)).center()
+        self.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=centre)
+        for key in [*text, Qt.Key.Key_Return]:
+            self.qtbot.keyClick(self.window.focusWidget(), key)
+        QCoreApplication.processEvents()
+
+    def type_into_field(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, box, text):
+        box.setCurrentIndex(index := box.findText(text, Qt.MatchFlag.MatchStartsWith))
+        box.activated.emit(index)
+
+    def open(self, path):
+        self.window.opening.open(path)
+        self.wait()
+
+    def wait(self):
+        """Until all work is done, descent has ended and the views show it."""
+        window = self.window
+
+        def idle():
+            busy = any(lane.busy for lane in window.findChildren(JobLane)) or window.playback.running
+            return not busy and not any(throttle.owed for throttle in window.findChildren(Throttle))
+
+        self.qtbot.waitUntil(idle, timeout=60_000)
+
+    def plane(self):
+        return self.window.playback.fit.estimates
+
+    def notices(self):
+        return " ".join(problem.message for problem in self.window.model.notices.problems)
+
+
+@pytest.fixture
+def start(qtbot, private_folders):
+    """`start(path)` opens a window, by default at full speed, and returns its user."""
+    windows = []
+
+    def open_window(path=None, speed=FLAT_OUT):
+        windows.append(window := create_window(path))
+        window.playback.set_speed(speed)
+        with qtbot.waitExposed(window):
+            window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return User(qtbot, window)
+
+    yield open_window
+    for window in windows:
+        window.stop_work()
+        window.hide()
+        window.deleteLater()
+
+
+@pytest.fixture
+def user(start):
+    """At the sample, converged."""
+    user = start()
+    user.wait()
+    return user
+
+
+@pytest.fixture
+def dialogs(monkeypatch):
+    """Answers for the system's dialogs: set `.path` and `.kind` for a file, `.button` for a question."""
+    answers = SimpleNamespace(path="", kind="", button=QMessageBox.StandardButton.Cancel, questions=[])
+
+    def file_name(_parent, _title, _start, filters):
+        return str(answers.path), next(each for each in filters.split(";;") if each.startswith(answers.kind))
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", file_name)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", file_name)
+    monkeypatch.setattr(QMessageBox, "question", lambda *words: answers.questions.append(words[2]) or answers.button)
+    return answers

@@ -1,0 +1,45 @@
+"""Reading a changed source file again, and keeping the model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from engine.data.files import read_file
+from engine.data.refreshing import refreshed
+from engine.edits import Edit
+from engine.language import _, ngettext
+from engine.opening import Source, stamp_of
+from engine.problems import Problem
+from engine.project import Project
+from engine.wording import listing, quoted
+
+
+@dataclass(frozen=True)
+class SetProject:
+    project: Project
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return self.project, SetProject(project)
+
+
+def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Problem]]:
+    stamp, reading = stamp_of(source.path), read_file(source.path, source.options)
+    old, model, problems = project.table, project.model, list(reading.problems)
+    table, names = refreshed(old, source.names, reading.table)
+    if gone := [column for column in old.columns if column.id not in {kept.id for kept in table.columns}]:
+        message = _("The file does not have {names}.").format(names=listing(quoted(column.name for column in gone)))
+        problems.insert(0, Problem("columns_gone", message, tuple(column.name for column in gone)))
+    for column in gone:
+        model = model and model.without(column.id)
+    if lost := int(old.excluded.sum() - table.excluded.sum()):
+        message = ngettext(
+            "{count:,} excluded row has changed or gone, and is no longer excluded.",
+            "{count:,} excluded rows have changed or gone, and are no longer excluded.",
+            lost,
+        )
+        problems.insert(0, Problem("exclusions_lost", message.format(count=lost)))
+    return (
+        replace(project, table=table, model=model),
+        replace(source, names=source.names | names, stamp=stamp),
+        problems,
+    )

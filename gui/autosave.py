@@ -1,0 +1,130 @@
+"""Keeping a copy of unsaved work, and offering it back after a crash."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
+
+from engine.language import _
+from engine.opening import PROJECT_SUFFIX, Opened, open_file
+from engine.problems import Problem
+from engine.worker import JobLane
+from gui import preferences
+from gui.bar import Bar
+from gui.document import Document
+from gui.opening import Opening
+
+DELAY_MILLISECONDS = 1000
+_NAME = "recovered_name"
+
+
+class Autosave(QObject):
+    """Each window has its own copy, and holds a lock on it. A copy whose lock is free has lost its window."""
+
+    def __init__(
+        self, document: Document, opening: Opening, bar: Bar, view: Callable[[], dict[str, Any]], parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._opening, self._bar, self._view = document, opening, bar, view
+        self._folder = preferences.data_folder() / "recovery"
+        self.path = self._folder / f"{uuid4().hex}{PROJECT_SUFFIX}"
+        self._lock = _lock_for(self.path)
+        self._warned = False
+        self.lane = JobLane(self)
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MILLISECONDS)
+        self._timer.timeout.connect(self.keep)
+        document.state_changed.connect(self._follow)
+
+    def offer_recovery(self) -> None:
+        with suppress(OSError):
+            for copy in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}"), key=lambda copy: -copy.stat().st_mtime):
+                if _is_orphan(copy):
+                    moment = QDateTime.fromSecsSinceEpoch(int(copy.stat().st_mtime))
+                    text = _("Planefit did not close properly. There is unsaved work from {time}.")
+                    text = text.format(time=QLocale().toString(moment, "yyyy-MM-dd HH:mm"))
+                    offers = {_("Restore"): partial(self._restore, copy), _("Discard"): partial(self._discard, copy)}
+                    self._bar.say(text, "warning", offers)
+                    return
+        self._bar.hide()
+
+    def keep(self) -> None:
+        from engine.archive import save_project
+
+        if self.lane.busy:  # Cancelling for each new edit might never let a large table finish.
+            self._timer.start()
+        elif self._claim():
+            view, document = self._view() | {_NAME: self._document.name}, self._document
+            work = partial(save_project, self.path, document.project, document.origin.source, view)
+            self.lane.start(work, lambda _nothing: None, self._failed)
+
+    def clear(self) -> None:
+        """The work is saved, or the user has let it go."""
+        self._timer.stop()
+        self.lane.close()
+        if self._lock.isLocked():
+            _remove(self.path)
+            self._lock.unlock()
+
+    def _follow(self) -> None:
+        if not self._document.modified:
+            self.clear()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _claim(self) -> bool:
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self._lock.isLocked() or self._lock.tryLock(0):
+            return True
+        self._failed(Problem("not_saved", _("“{name}” cannot be written to.").format(name=self._folder)))
+        return False
+
+    def _failed(self, problem: Problem) -> None:
+        if not self._warned:
+            self._warned = True
+            self._bar.say(_("Autosave is not working, so save often.") + " " + problem.message, "warning")
+
+    def _restore(self, copy: Path) -> None:
+        def done(opened: Opened) -> None:
+            name = str(opened.view.get(_NAME, ""))
+            if _is_orphan(copy) and self._opening.adopt(replace(opened, path=None), name):
+                self._document.mark_unsaved()
+                with suppress(OSError):
+                    if self._claim():
+                        copy.replace(self.path)
+                        _remove(copy)
+            self.offer_recovery()
+
+        self._opening.lane.start(partial(open_file, copy), done, self._opening.fail)
+
+    def _discard(self, copy: Path) -> None:
+        if _is_orphan(copy):
+            _remove(copy)
+        self.offer_recovery()
+
+
+def _lock_for(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # Stale only once its process has gone, however old it is.
+    return lock
+
+
+def _is_orphan(copy: Path) -> bool:
+    lock = _lock_for(copy)
+    free = lock.tryLock(0)
+    lock.unlock()
+    return free
+
+
+def _remove(copy: Path) -> None:
+    """With any draft that a crash in mid-save left."""
+    with suppress(OSError):
+        for path in [copy, *copy.parent.glob(f".{copy.stem}*")]:
+            path.unlink(missing_ok=True)

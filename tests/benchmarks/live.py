@@ -1,0 +1,73 @@
+"""A real window for benchmarks, and ways to watch it."""
+
+import tempfile
+from contextlib import contextmanager
+from functools import cache
+from time import perf_counter
+
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, QStandardPaths, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.opening import new_project
+from engine.worker import JobLane
+from gui.app import create_window
+from gui.display import any_display
+
+
+@cache
+def application():
+    (display := any_display()).__enter__()
+    QStandardPaths.setTestModeEnabled(True)
+    folder = tempfile.TemporaryDirectory()
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    return QApplication([]), display, folder
+
+
+@contextmanager
+def window_on(table):
+    application()
+    window = create_window()
+    window.show()
+    window.document.replace(new_project(table))
+    window.playback.pause()
+    settle(window)
+    spin(0.5)
+    try:
+        yield window
+    finally:
+        window.document.history.setClean()
+        window.close()
+        window.deleteLater()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def spin(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(int(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def until(condition):
+    while not condition():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+def settle(window):
+    lanes = window.findChildren(JobLane)
+    until(lambda: not any(lane.busy for lane in lanes))
+
+
+def frames_per_second(window, seconds=3):
+    """While the camera turns a little on every frame."""
+    view, frames = window.scene.view, []
+
+    def turn():
+        frames.append(perf_counter())
+        view.orbit(0.5, 0)
+
+    view.frameSwapped.connect(turn)
+    view.orbit(0.5, 0)
+    spin(seconds)
+    view.frameSwapped.disconnect(turn)
+    return (len(frames) - 1) / (frames[-1] - frames[0])
