@@ -13,6 +13,9 @@ from gui.scene.camera import Camera
 from gui.scene.rulers import Label, Ruler, Scale
 from gui.theme import Colours, faint
 
+_ROOM_FOR_KEY = 450
+"""In a narrower view the key would lie on the box."""
+
 
 def tick_font(font: QFont) -> QFont:
     small = QFont(font)
@@ -47,8 +50,9 @@ def paint_backdrop(
                 painter.setPen(QColor(colours.text))
                 painter.setFont(title_font(font))
                 _write(painter, ruler.title)
-        painter.setFont(tick_font(font))
-        _key(painter, camera, colours)
+        if camera.flat or width >= _ROOM_FOR_KEY:
+            painter.setFont(tick_font(font))
+            _key(painter, camera, colours)
     return image
 
 

@@ -189,7 +189,7 @@ class SceneView(GLViewWidget):
         for points in (self.points, self.echo, self.selected):
             points.size, points.background = size + 3 * (points is self.selected), QColor(theme.background)
             points.relief = float(np.interp(crowd, (3, 4.3), (1, 0.45)))
-        self.points.colour, self.echo.colour = QColor(theme.data), faint(theme.data, 0.55)
+        self.points.colour, self.echo.colour = QColor(theme.data), faint(theme.data, 0.68)
         self.selected.colour = QColor(theme.selection)
         self.feet.size, self.feet.background = size * 0.4, QColor(theme.background)
         strength = float(np.interp(crowd, (1, 2.5, 4), (0.6, 0.22, 0.14)))
