@@ -54,7 +54,8 @@ class Column:
     def present(self) -> Flags:
         """Which cells hold a value of the column's kind."""
         if self.kind == "text":
-            return (self.texts().str.strip_chars().str.len_bytes() > 0).fill_null(False).to_numpy()
+            lengths: Ints = self.texts().str.strip_chars().str.len_bytes().fill_null(0).to_numpy()
+            return lengths > 0
         return self.values == self.values
 
     @cached_property

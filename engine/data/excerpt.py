@@ -116,10 +116,10 @@ def statistics(column: Column) -> list[str]:
 
 
 def rounding(values: Floats) -> Callable[[float], str]:
-    """A way to write numbers beside these, with as many decimals as five digits of a typical one take."""
+    """A way to write numbers beside these, with as many decimals as five or six digits of a typical one take."""
     sizes = np.abs(values[:: len(values) // 1000 + 1])
     typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 1.0
     if not 1e-4 < typical < 1e12:
         return lambda value: f"{value:.6g}"
-    decimals = max(0, 4 - int(np.floor(np.log10(typical))))
+    decimals = max(0, 5 - round(float(np.log10(typical))))
     return lambda value: f"{value:z.{decimals}f}" if abs(value) < 1e15 else f"{value:.6g}"

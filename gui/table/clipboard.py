@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 from collections.abc import Callable
 from uuid import uuid4
 
@@ -16,6 +17,7 @@ from engine.data.table import Table
 from engine.edits import Edit
 from engine.language import _
 from engine.problems import Problem
+from engine.progress import checkpoint
 from gui.table.editor import Editor
 from gui.table.grid import Grid
 
@@ -28,6 +30,9 @@ class Clipboard:
         self._token = QByteArray()
         self._copied: list[Column] = []
         """The cells behind the text on the clipboard, so that pasting them here keeps how they were typed."""
+        if QGuiApplication.platformName() == "offscreen":
+            # That platform frees what was copied only after Python has ended, which crashes the process.
+            atexit.register(QGuiApplication.clipboard().clear)
 
     def copy(self, names: bool = False, then: Callable[[], object] = lambda: None) -> None:
         self._grid.commit_editing()
@@ -39,8 +44,10 @@ class Clipboard:
         def write() -> tuple[list[Column], QByteArray]:
             area = joined(areas)
             cells = [columns[index].take(area.rows) for index in area.columns]
-            text = QByteArray()
-            for piece in tab_separated(cells, names, decimal_comma):
+            text, pieces = QByteArray(), list(tab_separated(cells, names, decimal_comma))
+            text.reserve(sum(map(len, pieces)))
+            for piece in pieces:  # One long copy would keep the window's thread waiting.
+                checkpoint()
                 text.append(piece)
             # Whole rows pasted back here must not bring their results along as new columns.
             return cells[:width] if len(cells) == whole else cells, text

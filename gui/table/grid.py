@@ -36,7 +36,7 @@ class _Delegate(QStyledItemDelegate):
         """Cutting a long number off at the cell's edge could hide its exponent."""
         if not _LONG_DECIMAL.fullmatch(value):
             return " ".join(value[:200].splitlines())
-        return f"{float(value):.0f}" if 1e5 < abs(float(value)) < 1e15 else f"{float(value):.6g}"
+        return f"{float(value):.0f}" if 1e5 < abs(float(value)) < 1e15 else f"{float(value):#.6g}".rstrip(".")
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         """Only once: results that arrive meanwhile must not wipe out what is being typed."""
