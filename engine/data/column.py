@@ -54,9 +54,8 @@ class Column:
     def present(self) -> Flags:
         """Which cells hold a value of the column's kind."""
         if self.kind == "text":
-            lengths: Ints = self.texts().str.strip_chars().str.len_bytes().fill_null(0).to_numpy()
-            return lengths > 0
-        return self.values == self.values
+            return self.texts().str.strip_chars().str.len_bytes().fill_null(0).to_numpy().astype(bool)
+        return ~np.isnan(self.values)
 
     @cached_property
     def count(self) -> int:
