@@ -32,6 +32,8 @@ def find_body(grid: Grid, header: Header, head: list[Line]) -> Body:
     filled = np.zeros(len(grid[0]), bool)
     for column in grid:
         filled |= column.filled
+        if filled.all():
+            break
     kept = filled.copy()
     kept[: header.start] = False
     wordy = _without_values(grid, header, kept)
@@ -55,11 +57,15 @@ def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
     numeric = [grid[index] for index in sorted(header.numeric)]
     for column in numeric:
         suspect &= ~column.numbers
+        if not suspect[1000:].any():
+            break
     rows = np.flatnonzero(suspect)
     for column in numeric:
         if len(rows):
-            rows = np.delete(rows, column.take(rows).where(r"^[^\p{L}#]*\d"))
-    return np.union1d(rows, [row for row in grid[0].where("^# ") if kept[row]]).astype(np.int64)
+            cells = column.take(rows)
+            rows = np.delete(rows, np.append(cells.where(r"^[^\p{L}#]*\d"), np.flatnonzero(cells.numbers)))
+    comments = grid[0].where("^# ")
+    return np.union1d(rows, comments[kept[comments]])
 
 
 def _remarks(grid: Grid, wordy: Ints, names: list[list[str]]) -> Ints:
@@ -102,18 +108,21 @@ def _other_table(grid: Grid, header: Header, wordy: Ints, filled: Flags, kept: F
 
 def _footnotes(grid: Grid, header: Header, rows: Ints, filled: Flags) -> int:
     """How many of the last rows are prose. A label that waits for its forecast is not."""
+    if not len(rows) or len(Line(rows_of(grid, rows[-1:])[0]).values) > 1:
+        return 0
     last = rows[-60:]
     lines = [Line(cells) for cells in rows_of(grid, last)]
-    if sum(column.filled[rows[:200]].any() for column in grid) < 2 and not header.numeric:
+    if not header.numeric and all(len(line.filled) < 2 for line in lines):
         return 0
     count = 0
     for place in reversed(range(1, len(lines))):
         line, row = lines[place], int(last[place])
         index = min(line.filled)
-        text, column = line.cells[index], grid[index].take(rows[: len(rows) - len(lines) + place])
+        text = line.cells[index]
         marked = bool(_FOOTNOTE.match(text))
         if index not in line.words or (line.values and not (marked and len(line.filled) == 2 < len(header.numeric))):
             break
+        column = grid[index].take(rows[: len(rows) - len(lines) + place])
         if (column.texts == text).any():
             break
         if index in header.numeric:

@@ -20,12 +20,11 @@ OPEN = Convention()
 
 
 def parse_column(name: str, texts: Texts, kind: Kind | None = None, convention: Convention = OPEN) -> Column:
-    """A column from its cells. Whatever is not given is decided from all of them.
-
-    With no file around them to say otherwise, 1.234 and 1,234 have a decimal point and a thousands comma.
-    """
+    """A column from its cells. Whatever is not given is decided from all of them, or else is its doubt."""
     draft = Draft(name, RawColumn.of(texts), kind)
-    column = draft.column(_completed(convention, draft))
+    # One typed 1.234 is no reason to ask.
+    plain = draft.kind == "number" and (len(draft.raw.rows) < 2 or (not kind and draft.numerals.suggest_point(False)))
+    column = draft.column(_completed(convention, draft, plain))
     return replace(column, typed=texts.replace("", None)) if column.kind == "text" else column
 
 
@@ -34,7 +33,7 @@ def parse_cells(texts: Texts, like: Column) -> Column:
     if like.kind == "text":
         return replace(like, values=np.full(len(texts), np.nan), typed=texts.replace("", None))
     draft = Draft(like.name, RawColumn.of(texts), like.kind)
-    convention = like.convention if like.doubt == "decimal" else _completed(like.convention, draft)
+    convention = like.convention if like.doubt == "decimal" else _completed(like.convention, draft, True)
     cells = draft.column(convention, _unit(like, draft))
     if cells.doubt == "date_order" and not like.doubt:
         # Nothing says which of two days was meant, so the cell is marked and not guessed.
@@ -44,9 +43,9 @@ def parse_cells(texts: Texts, like: Column) -> Column:
     )
 
 
-def _completed(given: Convention, draft: Draft) -> Convention:
+def _completed(given: Convention, draft: Draft, presume_point: bool) -> Convention:
     decimal = given.decimal or draft.proven.decimal
-    if not decimal and draft.kind == "number" and draft.numerals.ambiguous.any():
+    if not decimal and presume_point and draft.kind == "number" and draft.numerals.ambiguous.any():
         decimal = "."
     return Convention(decimal, given.date_order or draft.proven.date_order)
 

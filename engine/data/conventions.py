@@ -22,7 +22,7 @@ COUNTER = "(row)"
 """The name given to a row counter that has none, by which it is known again in a saved file."""
 
 _UNNAMED = re.compile(r"|Unnamed: [0-9]+(\.[0-9]+)?|\.\.\.1|__index_level_0__|\(row\)")
-_GUARDED = r"""^(?:'([=+\-@].*)|="([^"]*)")$"""
+_GUARDED = r"""^(?:'('*[=+\-@].*)|="([^"]*)")$"""
 
 T = TypeVar("T")
 
@@ -82,7 +82,7 @@ def unguarded(texts: pl.Series) -> pl.Series:
 
 def with_roles(columns: list[Column], names: Sequence[str], has_header: bool) -> list[Column]:
     """`names` are those of the file, before blank ones were filled in."""
-    result = []
+    result: list[Column] = []
     for index, (column, name) in enumerate(zip(columns, names, strict=True)):
         if name.endswith(RESULT_SUFFIX):
             column = replace(column, role="result")

@@ -168,7 +168,10 @@ class Dates:
     def ambiguous(self) -> Flags:
         """The cells that those orders read differently."""
         first, *others = (np.nan_to_num(self.values(order), nan=np.inf) for order in self.choices)
-        return np.array([first != other for other in others]).reshape(len(others), len(first)).any(axis=0)
+        flags = np.zeros(len(first), bool)
+        for other in others:
+            flags |= first != other
+        return flags
 
     @property
     def proven(self) -> DateOrder | None:

@@ -6,55 +6,46 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import BinaryIO, Literal
+from itertools import chain, islice
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
 from engine.arrays import Ints
 from engine.data.aligned import Splitter, is_aligned, splitter_for
+from engine.data.blocks import GrowingColumn, Plan
 from engine.data.limits import check_shape
-from engine.data.numbers import is_missing, is_number
-from engine.data.raw import Grid, RawColumn, Row, grid_of, matches
+from engine.data.numbers import is_number
+from engine.data.raw import Grid, Row, grid_of
 from engine.language import _
 from engine.problems import Refusal
 from engine.progress import checkpoint
 
-HEAD = 2**16
+HEAD_LINES = 200
 BLOCK = 2**22
 ONE_COLUMN = ""
 REMARK = re.compile(r'#|```|"?sep=', re.IGNORECASE)
 
+_OTHER_FORMAT = re.compile(r'\s*(<(!|\?xml|html|table|meta)|%PDF|\[?\s*\{\s*")', re.IGNORECASE)
+
 csv.field_size_limit(2**30)
+
+Part = tuple[Grid, Ints]
 
 
 @dataclass(frozen=True, eq=False)
 class Delimited:
     grid: Grid
-    separator: str
     fields: Ints
     """How many fields each line had, at most."""
-    assumed: dict[int, Literal["whole", "decimal"]]
-    """The columns whose plain cells were taken as numbers without keeping their text."""
-
-
-def encoding_of(file: BinaryIO) -> str:
-    import charset_normalizer
-
-    # ASCII reads the same in all of them, so the sample is the first stretch that holds anything else.
-    stretches = iter(lambda: file.read(2**18) + file.readline(2**18), b"")
-    sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
-    # A stretch ends with the byte 0A, which in UTF-16 can be half a character.
-    sample = sample[:-1] if len(sample) % 2 and sample.endswith(b"\n") else sample
-    file.seek(0)
-    best = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"]).best()
-    if best is None:
-        raise not_text()
-    return best.encoding
+    encoding: str
+    separator: str
+    plan: Plan
 
 
 def not_text() -> Refusal:
@@ -65,47 +56,40 @@ def not_text() -> Refusal:
     return Refusal("not_a_table", message)
 
 
-def read_delimited(file: BinaryIO, encoding: str, separator: str | None, compact: bool = True) -> Delimited:
-    """With `compact`, columns that start with plain numbers are turned into values as they are read."""
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    blocks = _blocks(file, encoding)
-    head = next(blocks, b"").decode().lstrip("\ufeff")
-    if 50 * len(re.findall(r"[\0-\x08\x0e-\x19]", head)) > len(head) + 100 or re.match(
-        r"\s*(<[!?a-z]|%PDF|\[?\s*\{\s*\")", head
+def read_delimited(file: BinaryIO, encoding: str | None, separator: str | None, compact: bool) -> Delimited:
+    """With `compact`, a large file's columns that start with plain numbers become values as they are read."""
+    source = _Source(file, encoding)
+    blocks = source.blocks()
+    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    line_end = next(islice(re.finditer(rb"\r\n?|\n", first), HEAD_LINES, None), None)
+    end = _record_end(first, line_end.end()) if line_end else len(first)
+    head = first[:end].decode()
+    if 50 * len(re.findall(r"[\0-\x08\x0e-\x19]", head[:50_000])) > len(head[:50_000]) + 100 or _OTHER_FORMAT.match(
+        head
     ):
         raise not_text()
     separator, split = _separator_of(head, separator)
     rows = records(_tabbed(head, split), "\t" if split else separator)
-    fields = [np.array([len(row) for row in rows], np.int64)]
-    check_shape(len(rows), int(fields[0].max(initial=0)))
-    parts = [grid_of(rows)]
-    recent = [row for row in rows[len(rows) // 2 :] if row]
-    width = Counter(map(len, recent)).most_common(1)[0][0] if recent else 1
-    types = [_plain_type([row[index] for row in recent if len(row) == width]) for index in range(width)]
-    types = types if compact else [None] * width
+    plan = Plan.of(rows, "\t" if split else separator, compact and source.size > BLOCK)
 
-    def read(block: bytes) -> tuple[Grid, Ints]:
+    def read(block: bytes) -> Part:
         block = _tabbed(block.decode(), split).encode() if split else block
-        return _read_block(block, "\t" if split else separator, types)
+        if grid := plan.split(block):
+            return grid, np.full(len(grid[0]), len(grid), np.int16)
+        return _part_of(records(block.decode(), plan.separator))
 
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        pending: deque[Future[tuple[Grid, Ints]]] = deque()
-        while (block := next(blocks, None)) is not None or pending:
-            if block is not None:
-                pending.append(pool.submit(read, block))
-            if block is None or len(pending) > pl.thread_pool_size():
-                grid, counts = pending.popleft().result()
-                parts.append(grid)
-                fields.append(counts)
-                check_shape(sum(map(len, fields)), max(map(len, parts)))
-                checkpoint(0.7 * file.tell() / size)
-        lengths = [len(counts) for counts in fields]
-        joined = list(pool.map(lambda index: _join(parts, lengths, index), range(max(map(len, parts)))))
-    assumed: dict[int, Literal["whole", "decimal"]] = {
-        index: "whole" if kind is pl.Int64 else "decimal" for index, kind in enumerate(types) if kind and len(parts) > 1
-    }
-    return Delimited(joined, separator, np.concatenate(fields), assumed)
+    columns: list[GrowingColumn] = []
+    fields, height, expected = [], 0, int(1.3 * len(rows) * source.size / max(end, 1))
+    for grid, counts in chain([_part_of(rows)], _in_order(read, filter(None, chain([first[end:]], blocks)))):
+        check_shape(height + len(counts), max(len(columns), len(grid)))
+        columns += [GrowingColumn(min(expected, source.size // len(grid))) for _new in grid[len(columns) :]]
+        for column, part in zip(columns, grid, strict=False):
+            column.add(height, part)
+        fields.append(counts)
+        height += len(counts)
+        checkpoint(0.7 * file.tell() / max(source.size, 1))
+    grid = [column.finish(height) for column in columns]
+    return Delimited(grid, np.concatenate(fields), source.encoding or "utf_8", separator, plan)
 
 
 def records(text: str, separator: str, trim: bool = True) -> list[Row]:
@@ -129,36 +113,83 @@ def records(text: str, separator: str, trim: bool = True) -> list[Row]:
     return rows
 
 
-def _blocks(file: BinaryIO, encoding: str) -> Iterator[bytes]:
-    """Whole records in UTF-8: a small head, then large blocks."""
-    recode = codecs.lookup(encoding).name != "utf-8"
-    decoder = codecs.getincrementaldecoder(encoding)()
-    held, size = b"", HEAD
-    while data := file.read(size):
-        if recode:
-            data = decoder.decode(data).encode()
-        elif b"\n" in data:
-            data += file.readline(BLOCK)
-        data = held + data if held else data
-        end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
-        if b'"' in data and data.count(b'"', 0, end) % 2:
-            end = _record_end(data, end)
-        held = data[end:]
-        if size == HEAD and data.count(b"\n") + data.count(b"\r") < 100 and len(data) < BLOCK:
-            held = data
-        elif end:
-            yield data[:end] if held else data
-            size = BLOCK
-        elif len(held) > 16 * BLOCK:
-            raise not_text()
-    if held := held + decoder.decode(b"", final=True).encode():
-        yield held
+def _part_of(rows: list[Row]) -> Part:
+    fields = list(map(len, rows))
+    check_shape(len(rows), max(fields, default=0))
+    return grid_of(rows), np.array(fields, np.int16)
+
+
+def _in_order(read: Callable[[bytes], Part], blocks: Iterator[bytes]) -> Iterator[Part]:
+    """Reads a few blocks side by side, and never gets further ahead than that."""
+    workers = min(pl.thread_pool_size(), 8)
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Part]] = deque()
+        for block in blocks:
+            pending.append(pool.submit(read, block))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+class _Source:
+    """A file as blocks of whole records in UTF-8."""
+
+    def __init__(self, file: BinaryIO, encoding: str | None) -> None:
+        self._file, self.encoding = file, encoding
+        self.size = file.seek(0, io.SEEK_END)
+
+    def blocks(self) -> Iterator[bytes]:
+        held = b""
+        for data in self._recoded():
+            data = held + data
+            end = _record_end(data, data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1)
+            held = data[end:]
+            if len(held) > 16 * BLOCK:
+                raise not_text()
+            if self._file.tell() >= self.size:
+                # Old Windows programs end a file with Ctrl-Z.
+                data = data.removesuffix(b"\x1a")
+                end, held = len(data), b""
+            if end:
+                yield data[:end]
+        if held:
+            yield held
+
+    def _recoded(self) -> Iterator[bytes]:
+        decoder, start = None, 0
+        while start < self.size:
+            self._file.seek(start + BLOCK)
+            length = BLOCK + len(self._file.readline(BLOCK))
+            self._file.seek(start)
+            data, start = self._file.read(length), start + length
+            # ASCII reads the same in every encoding on offer, so the first block that holds more is the sample.
+            if not self.encoding and not data.isascii():
+                self.encoding = _encoding_of(data if start >= self.size else data[: len(data) & ~1])
+            if self.encoding and codecs.lookup(self.encoding).name != "utf-8":
+                decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
+                data = decoder.decode(data, final=start >= self.size).encode()
+            yield data
+
+
+def _encoding_of(sample: bytes) -> str:
+    import charset_normalizer
+
+    # With ascii on the list, clean UTF-8 is accepted before the legacy encodings can outbid it.
+    # The default threshold turns down a column of ▲ or € as noise.
+    encodings = ["ascii", "utf_8", "utf_16", "cp932", "cp1252"]
+    best = charset_normalizer.from_bytes(sample, cp_isolation=encodings, threshold=1).best()
+    if best is None:
+        raise not_text()
+    return best.encoding
 
 
 def _record_end(data: bytes, end: int) -> int:
-    """Step back out of a quoted cell of several lines. If none opens nearby, the odd mark was a stray one."""
+    """`end`, or the start of the record if that is inside a quoted cell. An odd mark far back was a stray one."""
+    if b'"' not in data or data.count(b'"', 0, end) % 2 == 0:
+        return end
     start, marks = end, 0
-    for _line in range(200):
+    for _line in range(HEAD_LINES // 2):
         previous = data.rfind(b"\n", 0, max(start - 1, 0)) + 1
         marks += data.count(b'"', previous, start)
         if marks % 2:
@@ -168,7 +199,7 @@ def _record_end(data: bytes, end: int) -> int:
 
 
 def _separator_of(head: str, given: str | None) -> tuple[str, Splitter | None]:
-    lines = [line for line in re.split(r"\r\n?|\n", head)[:200] if line.strip() and not REMARK.match(line)]
+    lines = [line for line in re.split(r"\r\n?|\n", head) if line.strip() and not REMARK.match(line)]
     if given is None and (declared := re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE)):
         given = declared[1]
     if not lines or given not in (None, " "):
@@ -176,76 +207,17 @@ def _separator_of(head: str, given: str | None) -> tuple[str, Splitter | None]:
     if given is None:
         import clevercsv
 
-        step = 1 + sum(map(len, lines)) // 4000
-        sample = lines if step == 1 else lines[:1] + lines[1 :: min(step, 1 + len(lines) // 6)]
-        dialect = clevercsv.Sniffer().sniff("\n".join(sample)[:100_000], delimiters=",;\t|")
-        if dialect and dialect.delimiter and not is_aligned(lines, dialect.delimiter):
-            one_column = (
-                dialect.delimiter == "," and "," not in lines[0] and len(lines) > 1 and all(map(is_number, lines[1:]))
-            )
-            return ONE_COLUMN if one_column else dialect.delimiter, None
+        step = min(1 + sum(map(len, lines)) // 1500, 1 + len(lines) // 6)
+        sample = "\n".join(lines[:1] + lines[1::step])[:100_000].replace("\0", "")
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|")
+        found = dialect.delimiter if dialect else None
+        if found == "," and "," not in lines[0] and len(lines) > 1 and all(map(is_number, lines[1:])):
+            return ONE_COLUMN, None
+        if found and not is_aligned(lines, found):
+            return found, None
     split = splitter_for(lines)
     return (" ", split) if split else (ONE_COLUMN, None)
 
 
 def _tabbed(text: str, split: Splitter | None) -> str:
     return "".join("\t".join(split(line)) + "\n" for line in text.splitlines()) if split else text
-
-
-def _plain_type(cells: Row) -> type[pl.DataType] | None:
-    cells = [cell for cell in cells[-50:] if not is_missing(cell)]
-    if not cells or not all(re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]+)?", cell) for cell in cells):
-        return None
-    return pl.Int64 if all(cell.lstrip("-").isdigit() for cell in cells) else pl.Float64
-
-
-def _read_block(block: bytes, separator: str, types: list[type[pl.DataType] | None]) -> tuple[Grid, Ints]:
-    frame = _regular_frame(block, separator, len(types))
-    if frame is None:
-        rows = records(block.decode(), separator)
-        fields = np.array([len(row) for row in rows], np.int64)
-        check_shape(len(rows), int(fields.max(initial=0)))
-        return grid_of(rows), fields
-    grid = [_compacted(texts, kind) for texts, kind in zip(frame, types, strict=True)]
-    return grid, np.broadcast_to(len(types), len(frame))
-
-
-def _regular_frame(block: bytes, separator: str, width: int) -> pl.DataFrame | None:
-    """The block as polars splits it, unless it has a ragged line or a loose way with quotes or line ends."""
-    if not separator or not separator.isascii() or (b'"' in block and f'{separator} "'.encode() in block):
-        return None
-    if b"\r" in block:
-        data = np.frombuffer(block, np.uint8)
-        if (data[np.flatnonzero(data[:-1] == 13) + 1] != 10).any():
-            return None
-    try:
-        schema = {str(index): pl.String for index in range(width)}
-        return pl.read_csv(block, has_header=False, separator=separator, schema=schema)
-    except pl.exceptions.PolarsError:
-        return None
-
-
-def _compacted(texts: pl.Series, kind: type[pl.DataType] | None) -> RawColumn:
-    """Plain numbers as values. Whatever a value would not give back stays text: slips, 007, 20 digits."""
-    if kind is None:
-        return RawColumn.of(texts)
-    numbers = texts.cast(kind, strict=False)
-    values = numbers.to_numpy().astype(np.float64, copy=False)
-    size = np.abs(values)
-    padded = matches(texts.str.starts_with("0"))
-    padded &= size >= 1 if kind is pl.Float64 else matches(texts.str.len_bytes() > 1)
-    odd = padded | ~(size < 2**53)
-    if np.count_nonzero(odd) == texts.null_count():
-        return RawColumn.numeric(values)
-    rest = RawColumn.of(texts.filter(odd))
-    return RawColumn(np.where(odd, np.nan, values), np.flatnonzero(odd)[rest.rows], rest.texts)
-
-
-def _join(parts: list[Grid], lengths: list[int], index: int) -> RawColumn:
-    pieces = []
-    for grid, length in zip(parts, lengths, strict=True):
-        blank = RawColumn.numeric(np.broadcast_to(np.nan, length))
-        pieces.append(grid[index] if index < len(grid) else blank)
-        # Let go of each piece at once, or the whole table would be in memory twice.
-        grid[index : index + 1] = [blank] * (index < len(grid))
-    return RawColumn.joined(pieces)

@@ -11,7 +11,7 @@ import polars as pl
 from engine.arrays import Flags, Floats
 from engine.data.column import Column, Convention, Kind, Texts, plain_texts
 from engine.data.dates import Dates, is_date
-from engine.data.numbers import CURRENCIES, Numerals, is_missing, is_number
+from engine.data.numbers import BARE, CURRENCIES, Numerals, is_missing, is_number
 from engine.data.raw import RawColumn, matches, scattered
 
 LONG = 50_000
@@ -48,10 +48,12 @@ class Draft:
         sample = texts.sample(100, seed=0) if len(texts) > 100 else texts
         words = [text for text in sample.to_list() if not is_number(text) and not is_missing(text)]
         dates = sum(map(is_date, words))
-        if dates and 5 * dates >= len(sample) and self._mostly(np.isfinite(self.dates.readings).any(axis=0), 0):
+        if dates and 5 * dates >= len(sample) and self._mostly(np.isfinite(np.fmax.reduce(self.dates.readings)), 0):
             return "date"
         if (len(words) > 90 and not self.stored) or self.is_code:
             return "text"
+        if self.numerals.fit_point.all():
+            return "number"
         return "number" if self._mostly(self.numerals.fit_point | self.numerals.fit_comma, self.stored) else "text"
 
     def _mostly(self, readable: Flags, stored: int) -> bool:
@@ -67,9 +69,12 @@ class Draft:
     def is_code(self) -> bool:
         """Whole numbers that are padded with zeros to one width, or too often for it to be a slip."""
         texts = self.raw.texts
-        padded = texts.filter(texts.str.contains("^0[0-9]+$"))
-        if not len(padded):
+        if (
+            not (len(texts) < 1000 or texts.str.starts_with("0").any())
+            or not (zeros := texts.str.contains("^0[0-9]+$")).any()
+        ):
             return False
+        padded = texts.filter(zeros)
         numerals = self.numerals.bodies.is_not_null()
         whole = texts.filter(texts.str.contains("^[0-9]+$"))
         stored = self.raw.values[self.raw.numbers]
@@ -96,12 +101,12 @@ class Draft:
 
     def column(self, convention: Convention, unit: str | None = None) -> Column:
         """The cells read in `convention`. Where that is open and it matters, the column is doubtful."""
-        raw = self.raw
+        raw, stored = self.raw, self.stored
         column = Column(0, self.name, raw.values, kind=self.kind, convention=convention)
         if self.kind == "text":
             role = "code" if not self.given_kind and self.is_code else column.role
             typed = replace(column, typed=scattered(raw.texts, raw.rows, len(raw)))
-            texts = typed.texts() if self.stored else typed.typed
+            texts = typed.texts() if stored else typed.typed
             return replace(column, values=np.full(len(raw), np.nan), typed=texts, role=role)
         if self.kind == "date":
             read = self.dates.values(convention.date_order or self.dates.choices[0])
@@ -117,18 +122,19 @@ class Draft:
         return replace(column, values=self._among_stored(read), typed=typed_cells)
 
     def _among_stored(self, read: Floats) -> Floats:
-        if len(read) == len(self.raw):
-            return read
-        values = self.raw.values.copy()
+        if len(read) in (0, len(self.raw)):
+            return read if len(read) else self.raw.values
+        # A draft is read once, and a copy of a million values would cost as much as the rest of the work.
+        values = np.require(self.raw.values, requirements="W")
         values[self.raw.rows] = read
         return values
 
     def _worth_keeping(self, read: Floats, column: Column) -> Flags:
         """The cells whose text says more than their value."""
         texts = self.raw.texts
-        if self.kind == "date" or column.doubt:
+        if self.kind == "date" or column.doubt or BARE not in self.numerals.dresses:
             return np.ones(len(texts), bool)
-        if len(self.raw) <= LONG:
+        if len(self.raw) <= LONG and not self.stored:
             return matches(texts.ne_missing(plain_texts(read, "number", column.convention)))
         plain = rf"^-?(0|[1-9][0-9]*)([{column.convention.decimal or '.'}][0-9]*)?([eE][+-]?[0-9]+)?$"
         return ~(matches(texts.str.contains(plain)) & (np.abs(read) < 2**53))

@@ -15,7 +15,7 @@ import polars as pl
 
 from engine.data import notes
 from engine.data.column import Texts, as_texts
-from engine.data.delimited import encoding_of, not_text, read_delimited, records
+from engine.data.delimited import not_text, read_delimited, records
 from engine.data.limits import check_archive, check_size
 from engine.data.reading import DECIDE, Reading, ReadOptions, no_table, read_grid, read_named
 from engine.data.typed_files import read_npy, read_npz, read_parquet
@@ -75,31 +75,27 @@ def split_block(text: str) -> list[Texts]:
 def _read_text(file: BinaryIO, options: ReadOptions) -> Reading:
     if options.separator is not None and (len(options.separator) > 1 or options.separator in ('"', "\r", "\n")):
         raise Refusal("bad_option", _("The separator must be one character, such as a comma or a tab."))
-    encoding = options.encoding or encoding_of(file)
     try:
-        b" ".decode(encoding, "ignore")
+        b" ".decode(options.encoding or "utf_8", "ignore")
     except (LookupError, ValueError) as error:
         message = _("There is no encoding “{encoding}”. The usual ones are utf-8, utf-16, cp932 and cp1252.")
-        raise Refusal("bad_option", message.format(encoding=encoding)) from error
+        raise Refusal("bad_option", message.format(encoding=options.encoding)) from error
     try:
-        reading = _read_lines(file, replace(options, encoding=encoding, sheet=None), compact=True)
+        return _read_lines(file, options, compact=True)
     except UnicodeError as error:
-        message = _("Not all of the file is text in {encoding}. Choose another encoding (--encoding).")
-        raise Refusal("wrong_encoding", message.format(encoding=encoding)) from error
-    return replace(reading, problems=(*notes.on_encoding(encoding, reading.table.columns), *reading.problems))
+        message = _("Not all of the file is text in one encoding, or in the one chosen. Choose another (--encoding).")
+        raise Refusal("wrong_encoding", message) from error
 
 
 def _read_lines(file: BinaryIO, options: ReadOptions, compact: bool) -> Reading:
-    text = read_delimited(file, options.encoding or "utf_8", options.separator, compact)
-    reading, places = read_grid(text.grid, replace(options, separator=text.separator), text.fields)
-    for place, column in zip(places, reading.table.columns, strict=True):
-        kind = text.assumed.get(place)
-        # Rarely, the rest of the file shows that the spelling of cells taken as plain numbers did matter.
-        if kind and (
-            column.kind != "number" or (kind == "decimal" and (column.doubt or column.convention.decimal == ","))
-        ):
-            return _read_lines(file, options, compact=False)
-    return reading
+    text = read_delimited(file, options.encoding, options.separator, compact)
+    used = replace(options, encoding=text.encoding, separator=text.separator, sheet=None)
+    reading, places = read_grid(text.grid, used, text.fields)
+    columns = reading.table.columns
+    # Rarely, the rest of the file shows that the spelling of cells taken as plain numbers did matter.
+    if not all(map(text.plan.holds_for, places, columns)):
+        return _read_lines(file, options, compact=False)
+    return replace(reading, problems=(*notes.on_encoding(text.encoding, columns), *reading.problems))
 
 
 def _read_binary(path: Path, start: bytes, options: ReadOptions) -> Reading:

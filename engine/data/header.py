@@ -126,7 +126,7 @@ def _is_preamble(lines: list[Line], run: list[int], later: list[int]) -> bool:
     details = all(min(lines[row].filled) in lines[row].words or len(lines[row].filled) == 1 for row in run)
     gap = any(not line.filled for line in lines[run[-1] : later[0]])
     if headed:
-        return details and width < later_width and len(run) < len(later) and len(lines[later[0]].values) > 1
+        return details and width <= 2 and len(run) < len(later) and (gap or width < later_width)
     return details and (width < later_width or (gap and width <= 2))
 
 
@@ -144,11 +144,7 @@ def _labels_above(lines: list[Line], first: int, numeric: frozenset[int], used: 
         if line.is_remark or not line.filled:
             if any(len(lines[label].words) > 1 and not _is_unit_row(lines[label], numeric) for label in labels):
                 break
-        elif len(line.filled) > 1 and (line.words & numeric or (labels and _is_group_of_years(line))):
-            labels.insert(0, row)
-        elif labels and _is_unit_row(lines[labels[0]], numeric) and len(line.words) > 1:
-            labels.insert(0, row)
-        elif line.words & numeric and not labels and (len(used) < 3 or _is_unit_row(line, numeric)):
+        elif _joins_header(line, [lines[label] for label in labels], numeric, used):
             labels.insert(0, row)
         elif labels:
             break
@@ -166,6 +162,13 @@ def _labels_above(lines: list[Line], first: int, numeric: frozenset[int], used: 
         ]
         return named[:1] if len(used) > 2 or named == [first - 1] else []
     return labels
+
+
+def _joins_header(line: Line, below: list[Line], numeric: frozenset[int], used: set[int]) -> bool:
+    if len(line.filled) == 1:
+        return not below and bool(line.words & numeric) and (len(used) < 3 or _is_unit_row(line, numeric))
+    over_units = bool(below) and _is_unit_row(below[0], numeric) and len(line.words) > 1
+    return bool(line.words & numeric) or over_units or (bool(below) and _is_group_of_years(line))
 
 
 def _is_group_of_years(line: Line) -> bool:
@@ -204,10 +207,11 @@ def _names_with_numbers(line: Line, body: list[Line], numeric: frozenset[int]) -
         return all(0 < abs(step) <= 10 for step in steps) and 2 * sum(bool(_YEAR.fullmatch(c)) for c in below) < len(
             below
         )
-    counted = names == [str(number) for number in range(len(names))]
-    return counted and (
-        line.filled < body[0].filled and places[0] == 1 or all(re.search("[.,]", cell) for cell in below)
-    )
+    from_zero, from_one = (names == [str(start + step) for step in range(len(names))] for start in (0, 1))
+    under_index = from_zero and places[0] == 1 and not line.cells[0] and bool(body[0].cells[0])
+    fractions = sum(bool(re.search("[.,]", cell)) for cell in below)
+    counted = from_zero or (from_one and len(names) > 2 and bool(line.words))
+    return under_index or (counted and fractions >= (len(below) / 2 if len(names) > 2 else len(below)))
 
 
 def _naming_power(line: Line) -> tuple[int, int]:
@@ -220,9 +224,9 @@ def _naming_power(line: Line) -> tuple[int, int]:
 def _header_in_remark(lines: list[Line], first: int, numeric: frozenset[int], used: set[int]) -> Header:
     """NumPy and gnuplot write the names as the last comment, and a first column may be called #."""
     above = lines[first - 1]
-    if first and above.is_remark and above.cells[0][0] == "#" and above.filled >= used and len(used) > 1:
-        if len(above.filled) == len(used) or not above.cells[0].startswith("# "):
-            return Header((first - 1,), first - 1, first, numeric)
+    fits = above.filled == used or (above.filled > used and not above.cells[0].startswith("# "))
+    if first and above.is_remark and above.cells[0][0] == "#" and fits and len(used) > 1:
+        return Header((first - 1,), first - 1, first, numeric)
     # Rows of data whose values are all missing may come first.
     while first and lines[first - 1].filled - lines[first - 1].words and not lines[first - 1].values:
         first -= 1

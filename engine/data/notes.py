@@ -58,7 +58,8 @@ def on_totals(dropped: Sequence[int], suspects: Sequence[int]) -> Iterator[Probl
         yield note(SKIPPED, message.format(rows=listing([row + 1 for row in dropped])))
     if suspects:
         message = ngettext(
-            "Row {rows} is called a total but is not the sum of the rows above, so it was kept. Exclude it if it is one.",
+            "Row {rows} is called a total but is not the sum of the rows above, so it was kept. "
+            "Exclude it if it is one.",
             "Rows {rows} are called totals but are not all sums of the rows above, so they were kept. "
             "Exclude them if they are.",
             len(suspects),
@@ -95,9 +96,10 @@ def _is_garbled_number(column: Column) -> bool:
     if column.kind != "text" or column.typed is None:
         return False
     cells = column.typed.head(200).drop_nulls()
-    # The £, ° and ² of CP1252 are half-width kana in CP932, and its € is a control character.
-    odd = r"[\x{80}-\x{ff}\x{ff61}-\x{ff9f}\x{f8f0}-\x{f8f3}]"
-    return 2 * int(cells.str.contains(rf"^-?{odd}+ ?[-0-9., ]+$|^[-0-9., ]+[a-z]*{odd}").sum()) > len(cells)
+    # Signs such as £, °, − and ▲ turn into accented letters or half-width kana.
+    odd = cells.str.contains(r"[\x{80}-\x{ff}\x{ff61}-\x{ff9f}\x{f8f0}-\x{f8f3}]")
+    numeric = cells.str.contains(r"^-?\P{ascii}{0,4} ?[0-9][-0-9., ]*[a-z]{0,2}(\P{ascii}{1,4}[A-Z0-9]*)?$")
+    return bool((odd & numeric).any()) and 2 * int(numeric.sum()) > len(cells)
 
 
 def on_cells(drafts: Sequence[Draft], columns: Sequence[Column]) -> Iterator[Problem]:
@@ -147,7 +149,11 @@ def _conversions(draft: Draft, column: Column, slips: int) -> Iterator[tuple[str
         return
     numerals, comma = draft.numerals, column.convention.decimal == ","
     if comma or column.typed is not None:
-        yield "comma" if comma else "thousands", "", bool(numerals.bodies.str.contains("[.,]" if comma else ",").any())
+        yield (
+            "comma" if comma else "thousands",
+            "",
+            bool(numerals.bodies.head(10_000).str.contains("[.,]" if comma else ",").any()),
+        )
     for dress, count in zip(numerals.dresses, np.bincount(numerals.worn).tolist(), strict=True):
         yield "accounting", "", count * dress.accounting
         if dress.unit in ("%", "true"):

@@ -52,6 +52,7 @@ BODIES: dict[Mark, str] = {
     f"{_EXPONENT}$",
     ",": r"^-?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)(?:,[0-9]+)?|,[0-9]+)" f"{_EXPONENT}$",
 }
+_BARE_BODY = f"^-?[0-9][0-9.,]*{_EXPONENT}$"
 _ANY_BODY = re.compile("|".join(BODIES.values()))
 _CELL = re.compile(rf"([^0-9]*?)([.,]?[0-9](?:[0-9.,' ]*[0-9.])?{_EXPONENT})([^0-9]*| ?k?m[23])")
 _BEFORE = re.compile(r"([-+▲△(]?)(.*?)([-+▲△(]?)")
@@ -81,7 +82,7 @@ def is_missing(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return undressed(text)[0] is not None
+    return bool(_ANY_BODY.fullmatch(text)) or undressed(text)[0] is not None
 
 
 def undressed(text: str) -> tuple[str | None, Dress]:
@@ -130,9 +131,12 @@ class Numerals:
     @classmethod
     def of(cls, texts: Texts) -> Numerals:
         """Most cells share a few dresses, which come off in bulk. The others are read one by one."""
+        if len(texts) <= 500 and texts.str.contains(_BARE_BODY).all():
+            return cls(texts, np.zeros(len(texts), np.int64), (BARE,) if len(texts) else ())
         dresses: dict[Dress, int] = {}
         worn, left = np.zeros(len(texts), np.int64), np.arange(len(texts))
-        places, bodies = [], []
+        places: list[Ints] = []
+        bodies: list[Texts] = []
         while len(left) > 500 and len(bodies) < 8 and (usual := _usual_dress(texts)):
             prefix, suffix, dress = usual
             sign = "" if prefix or suffix else "-?"
@@ -174,6 +178,12 @@ class Numerals:
     @cached_property
     def proven(self) -> Mark | None:
         """The decimal mark that most of the telling cells have."""
+        if len(self.bodies) > 10_000:
+            # Where every cell fits the mark that many of the first prove, the others need not be asked.
+            first = Numerals(self.bodies.head(2000), self.worn[:2000], self.dresses)
+            told = (first.fit_point != first.fit_comma).sum() > 200
+            if told and (self.fit_point if first.proven == "." else self.fit_comma).all():
+                return first.proven
         points, commas = self.fit_point & ~self.fit_comma, self.fit_comma & ~self.fit_point
         if not points.any() and not commas.any():
             return None

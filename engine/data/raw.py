@@ -10,7 +10,9 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.column import Texts, as_texts
+from engine.data.column import Texts
+
+_NO_ROWS, _NO_TEXTS = np.empty(0, np.int64), pl.Series(dtype=pl.String)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,30 +27,27 @@ class RawColumn:
     """Those cells, none blank."""
 
     @classmethod
-    def of(cls, texts: Texts, values: Floats | None = None) -> RawColumn:
-        values = np.broadcast_to(np.nan, len(texts)) if values is None else values
+    def of(cls, texts: Texts) -> RawColumn:
         stripped = texts.str.strip_chars()
         filled = matches(stripped != "")
+        # A broadcast NaN takes no memory.
+        values = np.broadcast_to(np.nan, len(texts))
         return cls(values, np.flatnonzero(filled), stripped if filled.all() else stripped.filter(filled))
 
     @classmethod
     def numeric(cls, values: Floats) -> RawColumn:
-        return cls(values, np.empty(0, np.int64), pl.Series(dtype=pl.String))
-
-    @classmethod
-    def joined(cls, parts: Sequence[RawColumn]) -> RawColumn:
-        starts = np.cumsum([0, *map(len, parts)])
-        rows = np.concatenate([part.rows + start for part, start in zip(parts, starts, strict=False)])
-        texts = pl.concat([part.texts for part in parts if len(part.rows)] or [parts[0].texts])
-        return cls(np.concatenate([part.values for part in parts]), rows, texts)
+        return cls(values, _NO_ROWS, _NO_TEXTS)
 
     def __len__(self) -> int:
         return len(self.values)
 
     @property
+    def is_all_text(self) -> bool:
+        return len(self.rows) == len(self) or (self.values.strides == (0,) and bool(np.isnan(self.values[0])))
+
+    @property
     def numbers(self) -> Flags:
-        flags: Flags = self.values == self.values
-        return flags
+        return np.zeros(len(self), bool) if self.is_all_text else self.values == self.values
 
     @property
     def filled(self) -> Flags:
@@ -66,8 +65,9 @@ class RawColumn:
             start, stop = int(rows[0]), int(rows[-1]) + 1
             low, high = np.searchsorted(self.rows, [start, stop]).tolist()
             return RawColumn(self.values[start:stop], self.rows[low:high] - start, self.texts[low:high])
-        _, places, mine = np.intersect1d(rows, self.rows, assume_unique=True, return_indices=True)
-        return RawColumn(self.values[rows], places, self.texts.gather(mine))
+        mine = np.searchsorted(self.rows, rows)
+        places = np.flatnonzero(np.append(self.rows, -1)[mine] == rows)
+        return RawColumn(self.values[rows], places, self.texts.gather(mine[places]))
 
     def strings(self) -> list[str]:
         cells = [repr(value).removesuffix(".0") if value == value else "" for value in self.values.tolist()]
@@ -81,7 +81,13 @@ Row = list[str]
 
 
 def grid_of(rows: Sequence[Row]) -> Grid:
-    return [RawColumn.of(as_texts(cells)) for cells in zip_longest(*rows)]
+    grid = []
+    for cells in zip_longest(*rows, fillvalue=""):
+        texts = list(map(str.strip, cells))
+        filled = np.flatnonzero(np.fromiter(map(bool, texts), bool, len(texts)))
+        blank = np.broadcast_to(np.nan, len(texts))
+        grid.append(RawColumn(blank, filled, pl.Series(list(filter(None, texts)), dtype=pl.String)))
+    return grid
 
 
 def rows_of(grid: Grid, rows: Ints) -> list[Row]:

@@ -162,7 +162,9 @@ def _ragged(cut: Grid, names: list[str], header: Header, fields: Ints, rows: Int
     width = usual if header.main is None else max(named, int(fields[header.main]))
     ragged = np.zeros(len(rows), bool)
     for column in cut[width:]:
-        ragged |= column.filled
+        # Had the cells shifted, the last number would have come out at the end; words there are a remark.
+        ragged |= column.numbers
+        ragged[column.where(r"^[^\p{L}]*\d" if width - 1 in header.numeric else "")] = True
     if aligned:
         short = ~cut[min(width, len(cut)) - 1].filled & (fields[rows] < width)
         # Short rows at the very end are waiting for their forecast.

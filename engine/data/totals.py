@@ -12,8 +12,14 @@ from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.raw import Grid
 
-_TOTAL = r"(grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|итого|всего|[合総小累]\s*計|総合計|計|総数|合计|합계"
-_SUMMARY = r"average|avg|mean|median|min|max|minimum|maximum|sd|std|stdev|count|all|overall|平均値?|中央値|最[大小]値?|標準偏差|全体"
+_TOTAL = (
+    r"(grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|итого|всего|"
+    r"[合総小累]\s*計|総合計|計|総数|合计|합계"
+)
+_SUMMARY = (
+    r"average|avg|mean|median|min|max|minimum|maximum|sd|std|stdev|count|all|overall|"
+    r"平均値?|中央値|最[大小]値?|標準偏差|全体"
+)
 _LABEL = rf"(?i)^[(（【]?(({_TOTAL}|{_SUMMARY})[.:：)）】]?$|(grand |sub)?totals?\b|[合総小]計)|( totals?|計)$"
 _PLAIN_TOTAL = re.compile(rf"[(（【]?({_TOTAL})[.:：)）】]?", re.IGNORECASE)
 
@@ -30,29 +36,28 @@ def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[
         return [], []
     totals: list[int] = []
     data = np.ones(count, bool)
-    data[[row for row, (label, _) in labels.items() if uses[label] == 1 or _PLAIN_TOTAL.fullmatch(label)]] = False
-    ending = count - int(np.argmax(data[::-1]))
-    start = 0
+    data[list(labels)] = False
+    ending, start = count - int(np.argmax(data[::-1])), 0
     for row, (label, among_numbers) in sorted(labels.items()):
         plain, last = bool(_PLAIN_TOTAL.fullmatch(label)), row >= ending and uses[label] == 1
         above = start + np.flatnonzero(data[start:row])
-        groups = [above, np.flatnonzero(data)] if last or row == 0 else [above]
-        cells = [(values[row], values[rows]) for rows in groups if len(rows) > 1 - plain for values in numbers]
-        adds_up = any(_is_sum(*cell) for cell in cells)
+        groups = [rows for rows in ([above, np.flatnonzero(data)] if last or row == 0 else [above]) if len(rows)]
+        filled = [values for values in numbers if not np.isnan(values[row])]
+        # One column that adds up bears out “Total”, but “Total Wine” needs more than what chance gives.
+        sums = max(
+            (sum(_is_sum(v[row], v[rows]) for v in filled) for rows in groups if plain or len(rows) > 1), default=0
+        )
+        means = sum(_is_mean(values[row], values[groups[-1]]) for values in filled) if last and groups else 0
         # A label alone does not take away a last row that waits for its forecast.
-        waits = np.isnan(numbers[-1][row]) and not among_numbers
-        follows = bool(totals) and totals[-1] == row - 1
-        is_mean = last and any(_is_mean(*cell) for cell in cells)
-        if (
-            adds_up
-            or is_mean
-            or (plain and among_numbers)
-            or (last and (among_numbers or follows or (plain and not waits)))
-        ):
+        waits = np.isnan(numbers[-1][row])
+        follows = totals[-1:] == [row - 1]
+        shown = (plain and (sums or among_numbers)) or 2 * max(sums, means) >= max(len(filled), 1)
+        if shown or (last and (among_numbers or follows or (plain and not waits))):
             totals.append(row)
+        if totals[-1:] == [row] or uses[label] > 1 or len(labels) > 50:
             start = row + 1
     # A label such as Total or Average that also marks ordinary rows is a category.
-    categories = {label for row, (label, _) in labels.items() if row not in set(totals) and uses[label] > 1}
+    categories = {labels[row][0] for row in labels.keys() - totals}
     totals = [row for row in totals if labels[row][0] not in categories]
     if count - 1 not in labels and _is_unlabelled_total(columns, [*totals, count - 1]):
         totals.append(count - 1)
