@@ -51,7 +51,7 @@ def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[
         # A label alone does not take away a last row that waits for its forecast.
         waits = np.isnan(numbers[-1][row])
         follows = totals[-1:] == [row - 1]
-        shown = (plain and (sums or among_numbers)) or 2 * max(sums, means) >= max(len(filled), 1)
+        shown = (plain and (sums or among_numbers)) or 2 * max(sums, means) > len(filled)
         if shown or (last and (among_numbers or follows or (plain and not waits))):
             totals.append(row)
         if totals[-1:] == [row] or uses[label] > 1 or len(labels) > 50:
