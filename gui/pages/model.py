@@ -1,0 +1,70 @@
+"""The first screen's page: the model, its figures, its forecasts, and what is wrong."""
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.descent.coach import scale_hints, shortfall
+from engine.language import _
+from engine.problems import Problem
+from engine.results import forecast_sheet, range_sheet, reference_notes
+from gui.notices import Notices
+from gui.panels.coefficients import Coefficients
+from gui.panels.terms import Terms
+from gui.panels.variables import Variables
+from gui.playback import Playback
+from gui.sheet_view import SheetView
+from gui.widgets import Disclosure, label
+
+_MOST_FORECASTS = 200
+
+
+class ModelPage(QWidget):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback, self._session = playback, playback.session
+        self.variables = Variables(self._session)
+        self.more = Disclosure(_("Powers, logs, weights, penalty"), lambda: Terms(self._session))
+        self.coefficients = Coefficients(playback)
+        self.notices = Notices(self._session.document)
+        self.forecasts = SheetView(_("Forecasts"), most_rows=5)
+        self.ranges = SheetView(_("Scaled ranges"), most_rows=6)
+        self._hint = label(muted=True)
+        layout = QVBoxLayout(self)
+        for widget in (
+            self.variables,
+            self.more,
+            self.coefficients,
+            self._hint,
+            self.forecasts,
+            self.notices,
+            self.ranges,
+        ):
+            layout.addWidget(widget)
+        layout.addStretch(1)
+        self._session.analysed.connect(self._show_results)
+        playback.state_changed.connect(self._show_descent)
+
+    def _show_results(self) -> None:
+        analysis = self._session.analysis
+        wanted = analysis is not None and bool(analysis.design.to_predict.any())
+        self.forecasts.setVisible(wanted)
+        if analysis and wanted:
+            self.forecasts.show_sheet(forecast_sheet(analysis, _MOST_FORECASTS, brief=True))
+        tips = [_("Type over a descent value to set it by hand.")]
+        tips += [] if wanted else [_("For a forecast, add a row and leave its target blank.")]
+        self._hint.setText(" ".join(reference_notes(analysis) + tips) if analysis else "")
+
+    def _show_descent(self) -> None:
+        playback = self._playback
+        analysis, run = playback.analysis, playback.run
+        problems: list[Problem | None] = [
+            self._session.refusal,
+            playback.refusal,
+            *(analysis.problems if analysis else ()),
+        ]
+        if run:
+            short = shortfall(run)
+            problems += [short] if short else scale_hints(run.objective, run.course.settings)
+            self.ranges.show_sheet(range_sheet(run.objective))
+        self.notices.show_problems(filter(None, problems))
+        self.coefficients.setVisible(analysis is not None)
+        self.ranges.setVisible(run is not None and self.ranges.sheets.rowCount() > 0)
