@@ -5,6 +5,10 @@ import os
 import sys
 from typing import Any
 
+# Before numpy loads. The products here are too small to share out, and BLAS threads that spin while they wait for a
+# busy core make them up to a hundred times as slow.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from engine.arguments import parse_arguments
 from engine.language import _
 from engine.problems import Refusal

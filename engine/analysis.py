@@ -10,14 +10,21 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.table import Table
+from engine.descent.objective import Objective, build_objective
+from engine.descent.settings import Scaling
 from engine.edits import SetModel
 from engine.language import _
 from engine.model.choice import choose_model
 from engine.model.design import Design, build_design
+from engine.model.diagnostics import Diagnostics
 from engine.model.fit import Fit, least_squares_fit
+from engine.model.forecasts import Forecasts, forecast, forecast_problems
+from engine.model.inference import Inference, infer
+from engine.model.influence import Influence
 from engine.model.omissions import rows_left_out, terms_dropped
 from engine.model.spec import Feature, ModelSpec
 from engine.model.summary import summarise
+from engine.model.validation import PenaltyPath, penalised_fit, penalty_path
 from engine.problems import Problem, Refusal, Remedy
 from engine.wording import equation
 
@@ -29,6 +36,8 @@ class Analysis:
     design: Design
     fit: Fit
     """The exact answer."""
+    searched: PenaltyPath | None = None
+    """The path along which the penalty's strength was chosen, if it was."""
 
     @property
     def target(self) -> Column:
@@ -41,7 +50,40 @@ class Analysis:
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        return (*rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit))
+        omissions = *rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit)
+        return (*omissions, *(forecast_problems(self.design, self.forecasts) if self.design.to_predict.any() else ()))
+
+    @cached_property
+    def inference(self) -> Inference:
+        return infer(self.design, self.fit, self.spec)
+
+    @property
+    def std_errors(self) -> Floats:
+        return self.inference.std_errors
+
+    @cached_property
+    def forecasts(self) -> Forecasts:
+        return forecast(self.design, self.inference)
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        return Diagnostics(self.design, Influence.of(self.design, self.fit))
+
+    @cached_property
+    def path(self) -> PenaltyPath:
+        return self.searched or penalty_path(self.design, self.fit.summary, self.spec)
+
+    @cached_property
+    def intervals(self) -> dict[str, Floats]:
+        """Columns for the table, blank but for the forecasts. Empty if no forecast has an interval."""
+        if not self.design.to_predict.any() or np.isnan(self.forecasts.mean_margins).all():
+            return {}
+        forecasts, columns = self.forecasts, {}
+        own, mean = forecasts.margins, forecasts.mean_margins
+        for name, offsets in {"low": -own, "high": own, "mean low": -mean, "mean high": mean}.items():
+            columns[name] = np.full(len(self.table), np.nan)
+            columns[name][forecasts.rows] = forecasts.values + offsets
+        return columns
 
     @cached_property
     def fitted(self) -> Floats:
@@ -58,10 +100,33 @@ class Analysis:
 
     def with_results(self) -> list[Column]:
         """The table's columns and the results, under names that keep them out of a later default model."""
-        results = {"fitted": self.fitted, "residual": self.residuals}
-        added = [Column(-1, f"{name} (Planefit)", values) for name, values in results.items()]
-        replaced = {column.name for column in added}
-        return [column for column in self.table.columns if column.name not in replaced] + added
+        results = {"fitted": self.fitted, "residual": self.residuals} | self.intervals
+        if not self.table.active.all():
+            results["excluded"] = np.where(self.table.active, 0.0, 1.0)
+        added = [
+            Column(
+                -1,
+                f"{name} (Planefit)",
+                values,
+                kind="number" if name in ("residual", "excluded") else self.target.kind,
+            )
+            for name, values in results.items()
+        ]
+        return [column for column in self.table.columns if column.role != "result"] + added
+
+    def objective(self, scaling: Scaling) -> Objective:
+        if scaling not in self._objectives:
+            self._objectives[scaling] = build_objective(self.design, self.fit, scaling)
+        return self._objectives[scaling]
+
+    @cached_property
+    def _objectives(self) -> dict[Scaling, Objective]:
+        return {}
+
+    def carry_over(self, old: Analysis, fit: Fit) -> Floats:
+        """Another model's coefficients for the terms that it shares with this one, and 0 for the rest."""
+        known = dict(zip(old.design.encoding.keys, fit.coefficients, strict=True))
+        return np.array([known.get(key, 0.0) for key in self.design.encoding.keys])
 
     def fit_at(self, coefficients: Floats) -> Fit:
         return replace(self.fit, coefficients=coefficients)
@@ -78,13 +143,18 @@ def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
         raise Refusal(
             "no_terms", _("Every feature is 0 in every row, so there is nothing to fit without an intercept.")
         )
-    return Analysis(table, spec, design, least_squares_fit(summary, spec.intercept))
+    if spec.penalty == "none" or spec.strength == 0:
+        return Analysis(table, spec, design, least_squares_fit(summary, spec.intercept))
+    if spec.strength:
+        return Analysis(table, spec, design, penalised_fit(summary, spec, spec.strength))
+    path = penalty_path(design, summary, spec)
+    return Analysis(table, spec, design, penalised_fit(summary, spec, path.best), path)
 
 
 def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
     """A model that was left to the defaults, if they found a target and a feature."""
     if not any(column.count for column in table.columns):
-        raise Refusal("no_rows", _("The table has no data yet."))
+        raise Refusal("no_data", _("The table has no data yet."))
     if spec.target is None:
         raise Refusal("no_target", _("No column holds numbers that vary, so there is nothing to predict yet."))
     if not spec.features:

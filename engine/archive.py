@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import msgspec
 
 from engine.atomic import replacing
+from engine.data.limits import check_archive
 from engine.data.stored import StoredColumn, describe_columns, read_cells, write_cells
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
@@ -37,6 +39,7 @@ class _Manifest(_Versioned):
     model: ModelSpec | None
     descent: DescentSettings
     filter: str = ""
+    pinned: tuple[ModelSpec, ...] = ()
     source: Source | None = None
     """Its path is relative to the project, so that it survives a move of the folder."""
     view: dict[str, Any] = field(default_factory=dict)
@@ -47,7 +50,7 @@ def save_project(
 ) -> None:
     table = project.table
     manifest = _Manifest(
-        VERSION, describe_columns(table), project.model, project.descent, table.filter, view=view or {}
+        VERSION, describe_columns(table), project.model, project.descent, table.filter, project.pinned, view=view or {}
     )
     if source:
         same_drive = source.path.drive == path.absolute().drive
@@ -62,6 +65,7 @@ def save_project(
 def load_project(path: Path) -> Opened:
     try:
         with zipfile.ZipFile(path) as archive:
+            check_archive(archive)
             if archive.getinfo(_MANIFEST).file_size > _MOST_MANIFEST_BYTES:
                 raise ValueError(_MANIFEST)
             text = archive.read(_MANIFEST)
@@ -80,15 +84,24 @@ def load_project(path: Path) -> Opened:
     source = None
     if manifest.source and not manifest.source.path.anchor:  # An anchor could name a network share.
         source = replace(manifest.source, path=Path(os.path.normpath(path.absolute().parent / manifest.source.path)))
-    return Opened(Project(table, manifest.model, manifest.descent), path.absolute(), source, view=manifest.view)
+    return Opened(
+        Project(table, manifest.model, manifest.descent, manifest.pinned), path.absolute(), source, view=manifest.view
+    )
+
+
+def peek_view(path: Path) -> dict[str, Any]:
+    """A project's view alone, quickly; empty if it cannot be read."""
+    with suppress(OSError, KeyError, zipfile.BadZipFile, msgspec.DecodeError), zipfile.ZipFile(path) as archive:
+        return dict(msgspec.json.decode(archive.read(_MANIFEST))["view"])
+    return {}
 
 
 def _check(manifest: _Manifest) -> None:
     """What the types alone do not say."""
-    ids, model = {column.id for column in manifest.columns}, manifest.model or ModelSpec()
+    ids = {column.id for column in manifest.columns}
     if len(ids) < len(manifest.columns):
         raise ValueError("columns")
-    if {model.target, model.weights, *(feature.column for feature in model.features)} - {None, *ids}:
+    if any(model and model.columns - ids for model in (manifest.model, *manifest.pinned)):
         raise ValueError("model")
     if manifest.descent.method not in METHODS:
         raise ValueError("method")

@@ -6,9 +6,11 @@ from math import inf
 from pathlib import Path
 from typing import Any, get_args
 
+from engine.comparison import LEAVE_ONE_OUT, Rivals
 from engine.descent.methods import METHODS
-from engine.descent.settings import Scaling, Stop
+from engine.descent.settings import Rate, Scaling, Stop
 from engine.language import _
+from engine.model.spec import MOST_DEGREE, Errors, Penalty
 
 COMMANDS = ("describe", "fit")
 
@@ -20,13 +22,16 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     command, *rest = arguments
     purposes = {"describe": _("Say how a file is read."), "fit": _("Fit a linear model and print it.")}
     parser = ArgumentParser(f"planefit {command}", description=purposes[command], argument_default=SUPPRESS)
-    parser.add_argument("file", metavar="FILE", type=Path, help=_("a data file"))
+    parser.add_argument("file", metavar="FILE", type=Path, help=_("a data file or a project"))
     parser.add_argument("--json", action="store_true", help=_("print JSON at full precision"))
     if command != "describe":
         _add_model(parser.add_argument_group(_("model")).add_argument)
+        _add_statistics(parser.add_argument_group(_("statistics")).add_argument)
         _add_descent(parser.add_argument_group(_("descent")).add_argument)
     _add_reading(parser.add_argument_group(_("what a file leaves ambiguous")).add_argument)
-    return command, vars(parser.parse_args(rest))
+    options = vars(parser.parse_args(rest))
+    options["kinds"] = dict.fromkeys(options.pop("text", ()), "text")
+    return command, options
 
 
 def _window_parser() -> ArgumentParser:
@@ -44,6 +49,34 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--target", metavar="NAME", help=_("column to predict (default: the last usable one)"))
     add("--features", metavar="NAME", nargs="+", help=_("columns to predict from (default: every other usable one)"))
     add("--no-intercept", action="store_true", help=_("fit through the origin"))
+    add("--degree", metavar="N", type=_between(int, 0, MOST_DEGREE + 1), help=_("powers 1…N of each numeric feature"))
+    add("--interactions", action="store_true", help=_("pairwise products of the features"))
+    add("--log", metavar="NAME", nargs="+", help=_("features to take the logarithm of"))
+    add("--reference", metavar=("NAME", "LEVEL"), nargs=2, action="append", help=_("a category's level with no term"))
+    add("--weights", metavar="NAME", help=_("column of precision weights"))
+    add("--penalty", choices=get_args(Penalty), help=_("penalty on the standardised coefficients (default: none)"))
+    add("--strength", metavar="λ", type=_strength, help=_("the penalty's strength, or cv (default)"))
+
+
+def _add_statistics(add: Callable[..., object]) -> None:
+    add("--errors", choices=get_args(Errors), help=_("kind of standard errors (default: classic)"))
+    add("--level", metavar="P", type=_between(float, 0, 1), help=_("of the limits and intervals (default: 0.95)"))
+    add("--diagnostics", action="store_true", help=_("check the residuals, and say what was found"))
+    add("--compare", choices=get_args(Rivals), help=_("a project's pinned models, each feature alone, or degrees"))
+    add("--folds", metavar="K", type=_folds, help=_("for --compare: a number (default: 10), or loo"))
+    add("--path", action="store_true", help=_("the coefficients at each strength of the penalty"))
+
+
+def _strength(text: str) -> float | str:
+    return text if text == "cv" else 0.0 if text in ("0", "0.0") else _between(float, 0)(text)
+
+
+def _momentum(text: str) -> float:
+    return 0.0 if text in ("0", "0.0") else _between(float, 0, 1)(text)
+
+
+def _folds(text: str) -> float:
+    return LEAVE_ONE_OUT if text == "loo" else _between(int, 1, 201)(text)
 
 
 def _add_descent(add: Callable[..., object]) -> None:
@@ -52,9 +85,14 @@ def _add_descent(add: Callable[..., object]) -> None:
     add("--alpha", metavar="A", type=_between(float, 0), help=_("learning rate (default: chosen from the data)"))
     add("--steps", metavar="N", type=_between(int, 0, 10**18), help=_("most steps (default: 1,000,000)"))
     add("--stop", choices=get_args(Stop), help=_("stopping rule (default: converged)"))
+    add("--rate", choices=get_args(Rate), help=_("whether α decays (default: only a noisy method's automatic α)"))
+    add("--momentum", metavar="β", type=_momentum, help=_("for momentum and nesterov (default: chosen from the data)"))
+    add("--batch-size", metavar="N", type=_between(int, 0), help=_("rows in a mini-batch (default: up to 256)"))
+    add("--seed", metavar="N", type=_between(int, -1, 10**18), help=_("for the order of the rows (default: 0)"))
 
 
 def _add_reading(add: Callable[..., object]) -> None:
+    add("--text", metavar="NAME", nargs="+", help=_("columns to read as text, which makes them categories"))
     add("--sheet", metavar="NAME", help=_("sheet of a workbook"))
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
@@ -63,7 +101,10 @@ def _add_reading(add: Callable[..., object]) -> None:
 
 def _between(kind: type[int] | type[float], low: float, high: float = inf) -> Callable[[str], float]:
     def number(text: str) -> float:
-        value = float(text)
+        try:
+            value = float(text)
+        except ValueError:
+            value = inf
         if not low < value < high or kind(value) != value:
             wanted = _("a whole number above {low:g}") if kind is int else _("a number above {low:g}")
             below = "" if high > 1e9 else _(" and below {high:g}").format(high=high)

@@ -46,6 +46,14 @@ class SetModel:
 
 
 @dataclass(frozen=True)
+class SetPinned:
+    pinned: tuple[ModelSpec, ...]
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, pinned=self.pinned), SetPinned(project.pinned)
+
+
+@dataclass(frozen=True)
 class SetDescent:
     descent: DescentSettings
 
@@ -157,9 +165,9 @@ class DeleteColumn:
             loosen += [SetExcluded(np.flatnonzero(~old.passing), True), SetFilter("")]
         project, tighten = Together(tuple(loosen)).apply(project)
         table = replace(project.table, columns=tuple(c for c in project.table.columns if c.id != self.column))
-        model = project.model and project.model.without(self.column)
-        inverse = Together((InsertColumn(old.index_of(self.column), gone), tighten, SetModel(project.model)))
-        return replace(project, table=table, model=model), inverse
+        models = SetModel(project.model), SetPinned(project.pinned)
+        inverse = Together((InsertColumn(old.index_of(self.column), gone), tighten, *models))
+        return replace(project.forgetting(self.column), table=table), inverse
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from engine import results
 from engine.analysis import Analysis
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
+from engine.comparison import Comparison
 from engine.data.column import Column, plain_texts
 from engine.data.table import Table
 from engine.descent.coach import headline, shortfall
 from engine.descent.run import Run
+from engine.findings import all_clear, findings
 from engine.language import _
 from engine.model.choice import passed_over
 from engine.model.fit import Fit
@@ -54,52 +57,107 @@ class Outcome:
     run: Run | None
     """The descent that was asked for, ended; None for the exact answer."""
     reading_problems: Sequence[Problem] = ()
+    comparison: Comparison | None = None
+    with_diagnostics: bool = False
+    with_path: bool = False
 
     @property
     def fit(self) -> Fit:
         return self.run.fit if self.run else self.analysis.fit
 
-    @cached_property
-    def problems(self) -> list[Problem]:
-        short = self.run and shortfall(self.run)
-        return [*self.reading_problems, *self.analysis.problems, *([short] if short else [])]
+    @property
+    def at_optimum(self) -> bool:
+        """Short of it there is no inference."""
+        return self.run is None or self.run.status == "converged"
 
     @cached_property
-    def predictions(self) -> tuple[Ints, Floats]:
-        rows = np.flatnonzero(self.analysis.design.to_predict)
-        diverged = self.run and self.run.status == "diverged"
-        return rows, np.full(len(rows), nan) if diverged else self.analysis.design.predict(self.fit.coefficients, rows)
+    def problems(self) -> list[Problem]:
+        analysis = self.analysis
+        last = analysis.inference.undefined if self.run is None or self.at_optimum else shortfall(self.run)
+        found = (findings(analysis) or [all_clear(analysis)]) if self.with_diagnostics else []
+        return [*self.reading_problems, *analysis.problems, *found, *([last] if last else [])]
+
+    @cached_property
+    def predictions(self) -> Floats:
+        forecasts = self.analysis.forecasts
+        if self.run is None:
+            return forecasts.values
+        void = forecasts.unseen | (self.run.status == "diverged")
+        return np.where(void, nan, self.analysis.design.predict(self.fit.coefficients, forecasts.rows))
 
     @property
     def passed_over(self) -> dict[str, str]:
         spec, table = self.analysis.spec, self.analysis.table
-        used = {spec.target, spec.weights, *(feature.column for feature in spec.features)}
-        return {table.column(column).name: why for column, why in passed_over(table).items() if column not in used}
+        return {
+            table.column(column).name: why for column, why in passed_over(table).items() if column not in spec.columns
+        }
 
     def record(self) -> Record:
         analysis, fit, run = self.analysis, self.fit, self.run
-        encoding = analysis.design.encoding
-        rows, values = self.predictions
-        return {
+        encoding, inference, forecasts = analysis.design.encoding, analysis.inference, analysis.forecasts
+        sure, values = 1.0 if self.at_optimum else nan, self.predictions
+        record = {
             "target": analysis.target.name,
             "features": [source.name for source in encoding.inputs],
-            "passed_over": [{"name": name, "reason": why} for name, why in self.passed_over.items()],
+            "references": encoding.references,
+            "passed_over": _records(name=self.passed_over, reason=self.passed_over.values()),
             "rows_used": fit.summary.count,
             "rows_left_out": int(analysis.design.left_out.sum()),
-            "terms": _records(name=encoding.names, estimate=fit.estimates),
+            "terms": _records(
+                name=encoding.names,
+                estimate=fit.estimates,
+                std_error=sure * inference.std_errors,
+                t=sure * inference.t,
+                p=sure * inference.p,
+                low=sure * inference.limits[0],
+                high=sure * inference.limits[1],
+                standardised=fit.standardised,
+            ),
             "rmse": fit.rmse,
+            "residual_se": sure * fit.residual_se,
             "r_squared": fit.r_squared,
-            "descent": run
-            and {
-                "status": run.status,
-                "steps": run.step,
-                "alpha": run.course.alpha,
-                "alpha_limit": run.objective.alpha_limit,
-                "cost": run.cost,
-            },
-            "predictions": _records(row=rows + 1, value=values),
+            "r_squared_centred": fit.intercept,
+            "adjusted_r_squared": sure * fit.adjusted_r_squared,
+            "f": sure * inference.f,
+            "f_p": sure * inference.f_p,
+            "aic": sure * inference.aic,
+            "bic": sure * inference.bic,
+            "anova": None,
+            "level": analysis.spec.level,
+            "penalty": None if fit.penalty == "none" else {"kind": fit.penalty, "strength": fit.strength},
+            "descent": run and _descent_record(run),
+            "predictions": _records(
+                row=forecasts.rows + 1,
+                value=values,
+                low=values - sure * forecasts.margins,
+                high=values + sure * forecasts.margins,
+                mean_low=values - sure * forecasts.mean_margins,
+                mean_high=values + sure * forecasts.mean_margins,
+                extrapolation=forecasts.extrapolated,
+            ),
             "problems": _problem_records(self.problems),
         }
+        return record | dict(self._further_records())
+
+    def _further_records(self) -> Iterator[tuple[str, Any]]:
+        analysis = self.analysis
+        if self.at_optimum and analysis.fit.penalty == "none":
+            keys = "source", "sum_of_squares", "df", "mean_square", "f", "p"
+            lines = zip(("model", "residual", "total"), results.anova(analysis), strict=True)
+            yield "anova", [dict(zip(keys, (source, *line), strict=True)) for source, line in lines]
+        if self.with_diagnostics:
+            yield "diagnostics", _diagnostics_record(analysis)
+        if self.with_path:
+            path = analysis.path
+            yield (
+                "path",
+                _records(strength=path.strengths, validated_rmse=path.validated_rmse, estimates=path.coefficients),
+            )
+        if self.comparison:
+            models = [
+                {key: value for key, value in vars(entry).items() if key != "spec"} for entry in self.comparison.entries
+            ]
+            yield "comparison", {"rows": self.comparison.rows, "folds": self.comparison.folds or None, "models": models}
 
     def parts(self) -> Iterator[str | Sheet]:
         analysis, fit, run = self.analysis, self.fit, self.run
@@ -107,23 +165,59 @@ class Outcome:
         if self.passed_over:
             names = [f"{name} ({why})" for name, why in self.passed_over.items()]
             yield _("Passed over: {names}").format(names=listing(names, most=20))
-        columns: dict[str, Any] = {_("term"): analysis.design.encoding.labels}
+        yield from results.reference_notes(analysis)
         if run:
-            columns[_("descent")] = fit.estimates
-        columns[_("exact") if run else _("estimate")] = analysis.estimates
-        yield Sheet(list(columns), list(zip(*columns.values(), strict=True)))
-        figures: list[list[Cell]] = [[_("rows used"), fit.summary.count], ["RMSE", fit.rmse], ["R²", fit.r_squared]]
-        yield Sheet(["", ""], figures)
-        if run:
-            yield _("{outcome}, with α = {alpha} (stable under {limit}) and cost {cost}.").format(
-                outcome=headline(run),
-                alpha=figure(run.course.alpha, 4),
-                limit=figure(run.objective.alpha_limit, 4),
-                cost=figure(run.cost),
+            yield results.descent_sheet(analysis, fit)
+            yield _("{outcome}, with α = {alpha} and cost {cost}.").format(
+                outcome=headline(run), alpha=figure(run.course.alpha, 4), cost=figure(run.cost)
             )
-        rows, values = self.predictions
-        if len(rows):
-            yield Sheet([_("row"), _("prediction")], list(zip((rows + 1).tolist(), values, strict=True)))
+        if self.at_optimum:
+            yield results.coefficient_sheet(analysis)
+            yield results.fit_sheet(analysis)
+            if fit.penalty == "none":
+                yield results.anova_sheet(analysis)
+        if len(rows := analysis.forecasts.rows):
+            short = Sheet.of({_("row"): map(str, rows + 1), _("forecast"): self.predictions}, _("Forecasts"))
+            yield results.forecast_sheet(analysis) if self.at_optimum else short
+        if self.with_diagnostics:
+            yield results.residual_test_sheet(analysis)
+            yield results.vif_sheet(analysis)
+        if self.with_path:
+            yield results.path_sheet(analysis, analysis.path)
+        if self.comparison:
+            yield results.comparison_sheet(self.comparison)
+            yield from results.comparison_notes(self.comparison)
+
+
+def _descent_record(run: Run) -> Record:
+    return {
+        "status": run.status,
+        "steps": run.step,
+        "alpha": run.course.alpha,
+        "alpha_limit": run.objective.alpha_limit,
+        "cost": run.cost,
+        "least_cost": run.objective.least_cost,
+        "condition": run.objective.condition,
+        "theta": run.theta.tolist(),
+    }
+
+
+def _diagnostics_record(analysis: Analysis) -> Record:
+    diagnostics = analysis.diagnostics
+    influence = diagnostics.influence
+    most = np.argsort(-np.nan_to_num(influence.cooks_distances))[:10]
+    return {
+        "vif": diagnostics.vif.tolist(),
+        "durbin_watson": diagnostics.durbin_watson,
+        "breusch_pagan": dict(zip(("statistic", "p"), diagnostics.breusch_pagan, strict=True)),
+        "jarque_bera": dict(zip(("statistic", "p"), diagnostics.jarque_bera, strict=True)),
+        "most_influential": _records(
+            row=analysis.design.rows[most] + 1,
+            leverage=influence.leverages[most],
+            standardised_residual=influence.standardised[most],
+            cooks_distance=influence.cooks_distances[most],
+        ),
+    }
 
 
 def _column_record(column: Column) -> Record:

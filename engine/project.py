@@ -1,6 +1,6 @@
 """Everything that the user has made, as one frozen value."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
@@ -13,3 +13,10 @@ class Project:
     model: ModelSpec | None = None
     """None until the user chooses: the model then follows the table's usable columns."""
     descent: DescentSettings = field(default_factory=DescentSettings)
+    pinned: tuple[ModelSpec, ...] = ()
+    """Models kept for comparison."""
+
+    def forgetting(self, column: int) -> "Project":
+        """With no model that uses the column."""
+        pinned = tuple(model for model in self.pinned if column not in model.columns)
+        return replace(self, model=self.model and self.model.without(column), pinned=pinned)

@@ -24,13 +24,13 @@ class SetProject:
 
 def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Problem]]:
     stamp, reading = stamp_of(source.path), read_file(source.path, source.options)
-    old, model, problems = project.table, project.model, list(reading.problems)
+    old, problems = project.table, list(reading.problems)
     table, names = refreshed(old, source.names, reading.table)
     if gone := [column for column in old.columns if column.id not in {kept.id for kept in table.columns}]:
         message = _("The file does not have {names}.").format(names=listing(quoted(column.name for column in gone)))
         problems.insert(0, Problem("columns_gone", message, tuple(column.name for column in gone)))
     for column in gone:
-        model = model and model.without(column.id)
+        project = project.forgetting(column.id)
     if lost := int(old.excluded.sum() - table.excluded.sum()):
         message = ngettext(
             "{count:,} excluded row has changed or gone, and is no longer excluded.",
@@ -39,7 +39,7 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
         )
         problems.insert(0, Problem("exclusions_lost", message.format(count=lost)))
     return (
-        replace(project, table=table, model=model),
+        replace(project, table=table),
         replace(source, names=source.names | names, stamp=stamp),
         problems,
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from inspect import signature
 from pathlib import Path
@@ -12,15 +12,19 @@ import numpy as np
 
 from engine.analysis import Analysis, analyse, complete_choice
 from engine.arrays import Floats
+from engine.comparison import compare, rivals
+from engine.data.column import Column
 from engine.data.files import ReadOptions
 from engine.data.table import Table
-from engine.descent.objective import build_objective
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
+from engine.language import _
 from engine.model.choice import choose_model
-from engine.model.spec import ModelSpec
+from engine.model.spec import Errors, ModelSpec, Penalty
+from engine.model.validation import FOLDS
 from engine.opening import Opened, open_file
 from engine.outcome import Outcome
+from engine.problems import Refusal
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +70,14 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     wanted = {name: options[name] for name in signature(_requested_model).parameters if name in options}
     saved = None if opened.reading else project.model
     analysis = analyse(project.table, _requested_model(project.table, saved, **wanted))
-    if options.get("method", "exact") == "exact":
-        return Outcome(analysis, None, opened.problems)
-    run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options)))
-    return Outcome(analysis, run.ended(), opened.problems)
+    run, comparison = None, None
+    if options.get("method", "exact") != "exact":
+        run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options))).ended()
+    if which := options.get("compare"):
+        comparison = compare(project.table, rivals(which, analysis, project.pinned), options.get("folds", FOLDS))
+    if options.get("path") and analysis.spec.penalty == "none":
+        raise Refusal("no_penalty", _("A coefficient path needs --penalty ridge or lasso."))
+    return Outcome(analysis, run, opened.problems, comparison, "diagnostics" in options, "path" in options)
 
 
 def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
@@ -78,7 +86,7 @@ def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _begin(analysis: Analysis, settings: DescentSettings) -> Run:
-    return Run.begin(build_objective(analysis.design, analysis.fit, settings.scaling), settings)
+    return Run.begin(analysis.objective(settings.scaling), settings)
 
 
 def _requested_model(
@@ -89,9 +97,18 @@ def _requested_model(
     features: Sequence[str] | None = None,
     intercept: bool | None = None,
     no_intercept: bool = False,
+    degree: int | None = None,
+    log: Sequence[str] = (),
+    reference: Mapping[str, str] | Sequence[tuple[str, str]] = (),
+    interactions: bool | None = None,
+    weights: str | None = None,
+    errors: Errors | None = None,
+    level: float | None = None,
+    penalty: Penalty | None = None,
+    strength: float | str | None = None,
 ) -> ModelSpec:
     if saved is None:
-        spec = choose_model(table, target, features)
+        spec = choose_model(table, target, features, weights)
         if features is None or spec.target is None:
             spec = complete_choice(table, spec)
     else:
@@ -102,5 +119,32 @@ def _requested_model(
             known = {feature.column: feature for feature in spec.features}
             named = choose_model(table, features=features).features
             spec = replace(spec, features=tuple(known.get(feature.column, feature) for feature in named))
-    given: dict[str, Any] = {"intercept": False if no_intercept else intercept}
-    return replace(spec, **{name: value for name, value in given.items() if value is not None})
+    for name in log:
+        spec = _with_feature(spec, table.named(name), log=True)
+    for name, text in dict(reference).items():
+        spec = _with_feature(spec, table.named(name), reference=text)
+    given: dict[str, Any] = {
+        "intercept": False if no_intercept else intercept,
+        "interactions": interactions,
+        "weights": None if weights is None else table.named(weights).id,
+        "errors": errors,
+        "level": level,
+        "penalty": penalty,
+    }
+    changes = {name: value for name, value in given.items() if value is not None}
+    if strength is not None:
+        changes["strength"] = None if strength == "cv" else strength
+    return replace(spec.with_degree(degree) if degree else spec, **changes)
+
+
+def _with_feature(spec: ModelSpec, column: Column, log: bool = False, reference: str | None = None) -> ModelSpec:
+    feature = next((feature for feature in spec.features if feature.column == column.id), None)
+    if feature is None:
+        message = _("“{name}” is not among the features.")
+    elif log and column.kind == "text":
+        message = _("“{name}” holds text, which has no logarithm.")
+    elif not log and not (column.kind == "text" and reference in column.levels[1]):
+        message = _("“{name}” is no category with a level “{level}”.")
+    else:
+        return spec.with_feature(replace(feature, log=log, reference=reference))
+    raise Refusal("unknown_feature", message.format(name=column.name, level=reference), (column.name,))

@@ -1,12 +1,17 @@
 """A table of results, made once and then shown, printed or copied."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 from unicodedata import category, east_asian_width
 
 from engine.wording import figure
 
 Cell = str | int | float
+
+
+class Rough(float):
+    """A figure, such as a p-value, of which three digits are plenty."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +20,10 @@ class Sheet:
     rows: Sequence[Sequence[Cell]]
     title: str = ""
 
+    @classmethod
+    def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "Sheet":
+        return cls(list(columns), list(zip(*columns.values(), strict=True)), title)
+
     def is_numeric(self, column: int) -> bool:
         return any(not isinstance(row[column], str) for row in self.rows)
 
@@ -22,7 +31,9 @@ class Sheet:
 def cell_text(cell: Cell, digits: int = 5) -> str:
     if isinstance(cell, str):
         return cell
-    return f"{cell:,}" if isinstance(cell, int) else figure(cell, digits)
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return figure(cell, 3 if isinstance(cell, Rough) and digits < 10 else digits)
 
 
 def aligned(sheet: Sheet) -> str:

@@ -13,7 +13,7 @@ from uuid import uuid4
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
 from engine.language import _
-from engine.opening import PROJECT_SUFFIX, Opened, open_file
+from engine.opening import PROJECT_SUFFIX, Opened, is_project, open_file, stamp_of
 from engine.problems import Problem
 from engine.worker import JobLane
 from gui import preferences
@@ -22,7 +22,7 @@ from gui.document import Document
 from gui.opening import Opening
 
 DELAY_MILLISECONDS = 1000
-_NAME = "recovered_name"
+_ORIGIN = "recovered_from"
 
 
 class Autosave(QObject):
@@ -46,9 +46,12 @@ class Autosave(QObject):
         with suppress(OSError):
             for copy in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}"), key=lambda copy: -copy.stat().st_mtime):
                 if _is_orphan(copy):
+                    from engine.archive import peek_view
+
+                    name = peek_view(copy).get(_ORIGIN, {}).get("name", "")
                     moment = QDateTime.fromSecsSinceEpoch(int(copy.stat().st_mtime))
-                    text = _("Planefit did not close properly. There is unsaved work from {time}.")
-                    text = text.format(time=QLocale().toString(moment, "yyyy-MM-dd HH:mm"))
+                    text = _("Planefit did not close properly. There is unsaved work on “{name}” from {time}.")
+                    text = text.format(name=name, time=QLocale().toString(moment, "yyyy-MM-dd HH:mm"))
                     offers = {_("Restore"): partial(self._restore, copy), _("Discard"): partial(self._discard, copy)}
                     self._bar.say(text, "warning", offers)
                     return
@@ -60,7 +63,8 @@ class Autosave(QObject):
         if self.lane.busy:  # Cancelling for each new edit might never let a large table finish.
             self._timer.start()
         elif self._claim():
-            view, document = self._view() | {_NAME: self._document.name}, self._document
+            document, path = self._document, self._document.origin.path
+            view = self._view() | {_ORIGIN: {"name": document.name, "path": str(path) if is_project(path) else ""}}
             work = partial(save_project, self.path, document.project, document.origin.source, view)
             self.lane.start(work, lambda _nothing: None, self._failed)
 
@@ -93,8 +97,12 @@ class Autosave(QObject):
 
     def _restore(self, copy: Path) -> None:
         def done(opened: Opened) -> None:
-            name = str(opened.view.get(_NAME, ""))
-            if _is_orphan(copy) and self._opening.adopt(replace(opened, path=None), name):
+            origin = opened.view.get(_ORIGIN, {})
+            path = Path(origin.get("path", ""))
+            # Saving must not overwrite a project that was saved again since this copy.
+            saved, copied = stamp_of(path), stamp_of(copy)
+            home = path if is_project(path) and saved and copied and saved[1] <= copied[1] else None
+            if _is_orphan(copy) and self._opening.adopt(replace(opened, path=home), origin.get("name", "")):
                 self._document.mark_unsaved()
                 with suppress(OSError):
                     if self._claim():
@@ -102,7 +110,10 @@ class Autosave(QObject):
                         _remove(copy)
             self.offer_recovery()
 
-        self._opening.lane.start(partial(open_file, copy), done, self._opening.fail)
+        if copy.exists():
+            self._opening.lane.start(partial(open_file, copy), done, self._opening.fail)
+        else:  # Another window has taken it.
+            self.offer_recovery()
 
     def _discard(self, copy: Path) -> None:
         if _is_orphan(copy):

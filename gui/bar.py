@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QToolButton
 from engine.language import _
 from engine.problems import Severity
 from gui.theme import paint_notice
-from gui.widgets import label, plain_tooltip
+from gui.widgets import button, label, plain_tooltip
 
 _MOST_CHARACTERS = 330
 
@@ -19,7 +19,7 @@ class Bar(QWidget):
         super().__init__()
         self.setObjectName(name)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._severity: Severity = "note"
+        self.severity: Severity = "note"
         self.message = label()
         self.message.setMinimumWidth(1)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -37,19 +37,18 @@ class Bar(QWidget):
     def say(
         self, text: str, severity: Severity = "note", offers: Mapping[str, Callable[[], object]] | None = None
     ) -> None:
-        self._severity = severity
+        self.severity = severity
         self.message.setText(text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "…")
         self.message.setToolTip(plain_tooltip(text) if len(text) > _MOST_CHARACTERS else "")
-        for button in self.buttons.values():
-            button.hide()
-            button.deleteLater()
+        for old in self.buttons.values():
+            old.hide()
+            old.deleteLater()
         self.buttons = {}
         for caption, run in (offers or {}).items():
-            self.buttons[caption] = button = QPushButton(caption.replace("&", "&&"))
-            button.clicked.connect(lambda _checked, run=run: run())
-            self._layout.insertWidget(self._layout.count() - 1, button)
+            self.buttons[caption] = button(caption, run)
+            self._layout.insertWidget(self._layout.count() - 1, self.buttons[caption])
         self.show()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        paint_notice(self, self._severity)
+        paint_notice(self, self.severity)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.data.table import Table
-from engine.edits import Edit, Together
+from engine.edits import Edit, SetDescent, SetModel, Together
 from engine.language import _
+from engine.model.choice import choose_model
+from engine.model.spec import ModelSpec
 from engine.opening import Opened, Source, is_project, new_project
 from engine.project import Project
 
@@ -28,12 +31,19 @@ class Document(QObject):
         self.origin = Opened(project)
         """The project as it was last opened or saved, and where."""
         self._title = ""
+        self.revision = self._saved_revision = object()
+        """Stands for the table's content: an edit makes a new one, and its undo brings the old one back."""
         self.history = QUndoStack(self)
         self.history.indexChanged.connect(self.state_changed)
 
     @property
     def table(self) -> Table:
         return self.project.table
+
+    @property
+    def spec(self) -> ModelSpec:
+        """The model that was chosen or, until one is, the one that the table suggests."""
+        return self.project.model or choose_model(self.table)
 
     @property
     def name(self) -> str:
@@ -43,9 +53,9 @@ class Document(QObject):
     def modified(self) -> bool:
         """Whether there is work to lose. Trying rates on a data file is not work, nor is trying models on a sample."""
         now, then, path = self.project, self.origin.project, self.origin.path
-        return not self.history.isClean() and (
-            now.table is not then.table
-            or (now.model != then.model and not (self._title and path is None))
+        return (
+            self.revision is not self._saved_revision
+            or ((now.model, now.pinned) != (then.model, then.pinned) and not (self._title and path is None))
             or (now.descent != then.descent and is_project(path))
         )
 
@@ -53,7 +63,7 @@ class Document(QObject):
     def is_plain_data(self) -> bool:
         """Whether a file of the cells alone would hold all the work."""
         table, model = self.table, self.project.model
-        usual_model = model in (None, new_project(table).model)
+        usual_model = model in (None, new_project(table).model) and not self.project.pinned
         return usual_model and not (
             table.excluded.any() or table.filter or any(column.formula for column in table.columns)
         )
@@ -62,28 +72,33 @@ class Document(QObject):
         """Make a change. Consecutive changes with the same `gesture`, such as one drag's, undo as one step."""
         self.history.push(_Change(self, edit, label, gesture))
 
+    def change_model(self, **changes: Any) -> None:
+        if (spec := replace(self.spec, **changes)) != self.spec:
+            self.apply(SetModel(spec), _("Change model"))
+
+    def change_descent(self, **changes: Any) -> None:
+        if (settings := replace(self.project.descent, **changes)) != self.project.descent:
+            self.apply(SetDescent(settings), _("Change descent"))
+
     def replace(self, project: Project) -> None:
         self.open(Opened(project))
 
     def open(self, opened: Opened, title: str = "") -> None:
         """`title` names a sample, which has no file."""
         self.project, self.origin, self._title = opened.project, opened, title
+        self._saved_revision = self.revision
         self.history.clear()
         self.replaced.emit()
         self.changed.emit()
         self.state_changed.emit()
 
-    def mark_saved(self, saved: Opened) -> None:
-        self.origin = saved
-        if saved.project is self.project:
-            self.history.setClean()
-        else:
-            self.history.resetClean()
+    def mark_saved(self, saved: Opened, revision: object) -> None:
+        self.origin, self._saved_revision = saved, revision
         self.state_changed.emit()
 
     def mark_unsaved(self) -> None:
         """The project exists nowhere else."""
-        self.mark_saved(replace(self.origin, project=Project(Table.of([]))))
+        self.mark_saved(self.origin, None)
 
     def follow_source(self, source: Source) -> None:
         """The source file was read again, so the old reading no longer tells how to write it."""
@@ -101,9 +116,13 @@ class _Change(QUndoCommand):
     def __init__(self, document: Document, edit: Edit, label: str, gesture: object) -> None:
         super().__init__(label.replace("&", "&&"))
         self._document, self._edit, self._gesture = document, edit, gesture
+        self._revision = object()
 
     def redo(self) -> None:
-        self._edit = self._document.perform(self._edit)
+        document, table = self._document, self._document.table
+        self._edit = document.perform(self._edit)
+        if document.table is not table:
+            document.revision, self._revision = self._revision, document.revision
 
     def undo(self) -> None:
         self.redo()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.data.column import Convention, plain_texts
 from engine.data.files import Reading
 from engine.language import _
 from engine.opening import Opened, Source, open_file
@@ -118,10 +120,11 @@ class ImportDialog(QDialog):
         for index in range(self._raw.columnCount()):
             if item := self._raw.item((reading.options.header_row or 0) - 1, index):
                 item.setBackground(faint(colours().data, 0.2))
-        first = range(min(_RESULT_ROWS, len(table)))
-        _fill(self.result_table, [[""] * len(table.columns), *([c.text(row) for c in table.columns] for row in first)])
+        first = table.take(np.arange(min(_RESULT_ROWS, len(table))))
+        cells = [plain_texts(c.values, c.kind, Convention()).fill_null(c.texts()).fill_null("") for c in first.columns]
+        _fill(self.result_table, [[""] * len(table.columns), *map(list, zip(*cells, strict=True))])
         self.result_table.setHorizontalHeaderLabels(table.names)
-        self.result_table.setVerticalHeaderLabels([_("type"), *(str(row + 1) for row in first)])
+        self.result_table.setVerticalHeaderLabels([_("type"), *(str(row + 1) for row in range(len(first)))])
         for index, column in enumerate(table.columns[:_MOST_COLUMNS]):
             kind = Choice(column.name, {"number": _("number"), "date": _("date"), "text": _("text")})
             kind.show_value(column.kind)

@@ -16,10 +16,11 @@ from engine.worker import JobLane
 from gui.activity import Activity
 from gui.autosave import Autosave
 from gui.bar import Bar
+from gui.columns import Columns
 from gui.document import Document
 from gui.menus import add_menus
 from gui.opening import Opening
-from gui.panels.model import ModelPanel
+from gui.pages.tabs import Tabs
 from gui.panels.readouts import Equation, Status
 from gui.panels.transport import Transport
 from gui.playback import Playback
@@ -30,7 +31,7 @@ from gui.selection import Selection
 from gui.session import Session
 from gui.source import SourceFile
 from gui.table.panel import TablePanel
-from gui.widgets import scrolling
+from gui.view_state import capture, restore
 from resources import FOLDER
 
 
@@ -49,7 +50,8 @@ class MainWindow(QMainWindow):
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
-        self.model = ModelPanel(self.playback)
+        self.tabs = Tabs(self.playback, self.selection)
+        self.model = self.tabs.model
         self.status = Status(self.playback)
         self.bar = Bar("file_bar")
         self.recovery_bar = Bar("recovery_bar")
@@ -62,11 +64,22 @@ class MainWindow(QMainWindow):
         self.saving.written.connect(self._announce)
         self.document.state_changed.connect(self._show_title)
         self._place()
+        self.document.replaced.connect(self._greet_table)
+        cost = self.cost
+        self._remembered = {
+            "log_cost": cost.log_cost,
+            "log_steps": cost.log_steps,
+            "gap": cost.gap,
+            "more_terms": self.model.more,
+            "page": self.tabs,
+            "columns": self.columns,
+        }
+        self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
         add_menus(self)
         self._show_title()
 
     def view_state(self) -> dict[str, Any]:
-        return {}
+        return capture(self._remembered)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.saving.may_discard():
@@ -98,13 +111,7 @@ class MainWindow(QMainWindow):
         pictures.addWidget(_stacked(self.equation, self.scene))
         pictures.addWidget(self.cost)
         pictures.setSizes([460, 220])
-        side = scrolling(self.model)
-        side.setMinimumWidth(290)
-        self.columns = QSplitter(childrenCollapsible=False)
-        for widget, stretch in ((self.table, 0), (pictures, 1), (side, 0)):
-            self.columns.addWidget(widget)
-            self.columns.setStretchFactor(self.columns.indexOf(widget), stretch)
-        self.columns.setSizes([390, 640, 320])
+        self.columns = Columns(self.table, pictures, self.tabs)
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.transport)
         self.statusBar().addWidget(self.status, 1)
@@ -116,7 +123,17 @@ class MainWindow(QMainWindow):
         ):
             self.statusBar().addPermanentWidget(activity)
             activity.hide()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+        # The title bar and frame need room too.
+        self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1366, 768)))
+
+    def _greet_table(self) -> None:
+        """Typing goes to the table, which gets the width that its columns need unless the project says otherwise."""
+        self.table.focus_first_cell()
+        if "columns" not in self.document.origin.view:
+            self.session.analysed.connect(self._fit_table, Qt.ConnectionType.SingleShotConnection)
+
+    def _fit_table(self) -> None:
+        self.columns.make_room_for_table(self.table.wanted_width())
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")

@@ -1,16 +1,17 @@
 """Problems in plain words, each with the buttons that mend it."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.language import _
 from engine.problems import Problem
 from gui.document import Document
 from gui.theme import paint_notice
-from gui.widgets import label
+from gui.widgets import button, label, row_of
 
 _MOST_SHOWN = 8
 _ORDER = ("error", "warning", "note")
@@ -34,7 +35,8 @@ class Notices(QWidget):
             old.hide()
             old.deleteLater()
         for problem in ordered[:_MOST_SHOWN]:
-            self._layout.addWidget(_Notice(problem, self._document))
+            self._layout.addWidget(notice := _Notice(problem, self._document))
+            notice.show()
         if len(ordered) > _MOST_SHOWN:
             self._layout.addWidget(
                 label(_("… and {count:,} more").format(count=len(ordered) - _MOST_SHOWN), muted=True)
@@ -52,11 +54,8 @@ class _Notice(QWidget):
         message.setMinimumWidth(1)
         layout.addWidget(message)
         for remedy in problem.remedies:
-            button = QPushButton(self.fontMetrics().elidedText(remedy.label, Qt.TextElideMode.ElideMiddle, 250))
-            button.setText(button.text().replace("&", "&&"))
-            button.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-            button.clicked.connect(lambda _checked, remedy=remedy: document.apply(remedy.edit, remedy.label))
-            layout.addWidget(button)
+            text = self.fontMetrics().elidedText(remedy.label, Qt.TextElideMode.ElideMiddle, 230)
+            layout.addWidget(row_of(button(text, partial(document.apply, remedy.edit, remedy.label))))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         paint_notice(self, self._severity)

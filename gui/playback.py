@@ -1,35 +1,25 @@
-"""The descent on show: it follows the session's results, and obeys Run, Pause, Step and Reset."""
+"""The descents on show: they follow the session's results, and obey Run, Pause, Step, Reset and rewinding."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis import Analysis
 from engine.arrays import Floats
-from engine.descent.objective import build_objective
-from engine.descent.run import Course, Run
-from engine.descent.trace import Steps, Trace
+from engine.descent.races import RACE_STEPS, Entrants
+from engine.descent.run import Run
+from engine.descent.settings import DescentSettings
+from engine.descent.trace import Steps
+from engine.descent.track import Track
 from engine.language import _
 from engine.model.fit import Fit
+from engine.problems import Problem, Refusal
 from engine.worker import DescentWorker
 from gui.session import Session
 
-_MOST_LEGS = 40
-
-
-@dataclass(frozen=True, eq=False)
-class Leg:
-    """A stretch of the history in which data and settings stayed the same."""
-
-    course: Course
-    trace: Trace
-    offset: int
-    """The steps taken before it."""
-    cause: str
-    """What changed at its start."""
+_MOST_OLD_TRACKS = 3
 
 
 class Playback(QObject):
@@ -42,35 +32,67 @@ class Playback(QObject):
         super().__init__(parent)
         self.session = session
         self.analysis: Analysis | None = None
-        """What `run` and `fit` belong to. Just after an edit this is still the analysis from before it."""
-        self.run: Run | None = None
-        self.legs: list[Leg] = []
+        """What the tracks belong to. Just after an edit this is still the analysis from before it."""
+        self.refusal: Problem | None = None
+        """Why there is no descent although there is an analysis."""
+        self.tracks: list[Track] = []
+        """One, or one for each entrant of a race."""
+        self.focus = 0
+        """The track that the equation and the plane follow."""
+        self.earlier: list[Track] = []
+        """What led here, before the data or a setting changed."""
+        self.branches: list[Track] = []
+        """Tracks that were left by rewinding and changing a setting."""
+        self.entrants: Entrants = []
+        self.cursor: int | None = None
+        """The step that was rewound to."""
         self.speed: float | None = None
         self.paused = False
+        self._settings = session.document.project.descent
         self._worker: DescentWorker | None = None
         session.outdated.connect(self._halt)
         session.analysed.connect(self._follow_analysis)
         session.document.changed.connect(self._follow_settings)
         session.document.replaced.connect(self._forget)
 
+    def shown(self, track: Track) -> Run:
+        return track.run if self.cursor is None else track.owner(self.cursor).at(self.cursor)
+
+    @property
+    def track(self) -> Track | None:
+        return self.tracks[self.focus] if self.tracks else None
+
+    @property
+    def run(self) -> Run | None:
+        return self.shown(self.track) if self.track else None
+
     @property
     def fit(self) -> Fit | None:
         """The model on show."""
-        return self.run.fit if self.run else None
+        return run.fit if (run := self.run) else None
+
+    @property
+    def ended(self) -> bool:
+        return all(track.run.status for track in self.tracks)
 
     @property
     def running(self) -> bool:
-        return self.run is not None and self.run.status is None and not self.paused
+        return not (self.paused or self.ended)
+
+    @property
+    def last_step(self) -> int:
+        return max((track.last_step for track in self.tracks), default=0)
 
     @property
     def step(self) -> int:
-        return self.legs[-1].offset + self.run.step if self.run else 0
+        return self.last_step if self.cursor is None else self.cursor
 
     def play(self) -> None:
-        """Carry on or, if the run has ended, play it again from the start."""
+        """Carry on from the step on show or, at the end, play it again from the start."""
         self.paused = False
-        if self.run and self.run.status:
-            self._begin(None)
+        self._leave_cursor()
+        if self.ended:
+            self._begin()
         else:
             self._resume()
 
@@ -79,13 +101,22 @@ class Playback(QObject):
         self._resume()
 
     def step_once(self) -> None:
+        self._leave_cursor()
         self.pause()
-        if self.run and self.run.status is None:
-            self._take(*self.run.advance(1))
+        self._take([(track.run, None) if track.run.status else track.run.advance(1) for track in self.tracks])
 
     def reset(self) -> None:
         self.paused = True
-        self._begin(None)
+        self._begin()
+
+    def rewind(self, step: int) -> None:
+        """Show an earlier step. Nothing is forgotten until descent goes on from there."""
+        was_running, was_rewound = self.running, self.cursor is not None
+        self.cursor = max(step, 0) if step < self.last_step else None
+        self.paused = self.paused or self.cursor is not None
+        if was_running != self.running or was_rewound != (self.cursor is not None):
+            self._resume()
+        self.moved.emit()
 
     def set_speed(self, speed: float | None) -> None:
         """Steps a second, or None for the default pace."""
@@ -94,8 +125,18 @@ class Playback(QObject):
 
     def set_coefficients(self, coefficients: Floats) -> None:
         """Put the model here by hand, in the user's units. Run then descends from there."""
-        self.paused = True
+        self.paused, self.entrants = True, []
         self._begin(coefficients, _("set by hand"))
+
+    def race(self, entrants: Entrants) -> None:
+        """Run these settings in lockstep from θ = 0. With none, go back to the project's own."""
+        self.paused, self.entrants = False, entrants
+        self._begin()
+
+    def follow(self, index: int) -> None:
+        self.focus = index
+        self.state_changed.emit()
+        self.moved.emit()
 
     def close(self) -> None:
         self._halt()
@@ -103,51 +144,82 @@ class Playback(QObject):
             worker.wait()
 
     def _forget(self) -> None:
-        self.paused, self.analysis = False, None
-        self._begin(None)
+        self.paused, self.analysis, self.entrants = False, None, []
+        self._begin()
 
     def _follow_analysis(self) -> None:
-        old, fit, new = self.analysis, self.fit, self.session.analysis
+        old, run, new = self.analysis, self.run, self.session.analysis
         self.analysis = new
         if (
-            not (old and fit and new and self.run)
-            or old.spec.target != new.spec.target
-            or self.run.status == "diverged"
+            old
+            and run
+            and new
+            and old.spec.target == new.spec.target
+            and run.status != "diverged"
+            and not self.entrants
         ):
-            self._begin(None)
+            self._begin(new.carry_over(old, run.fit), _("data changed") if old.spec == new.spec else _("model changed"))
         else:
-            known = dict(zip(old.design.encoding.keys, fit.coefficients, strict=True))
-            carried = np.array([known.get(key, 0.0) for key in new.design.encoding.keys])
-            self._begin(carried, _("data changed") if old.spec == new.spec else _("model changed"))
+            self._begin()
 
     def _follow_settings(self) -> None:
-        """New settings take over a run that is under way. After one that has ended, they are tried from the start."""
-        run = self.run
-        if run and self.session.analysis and run.course.settings != self.session.document.project.descent:
-            self._begin(None if run.status else run.fit.coefficients, _("setting changed"))
+        """New settings branch from a rewound step, and take over a run that is under way; else they start afresh."""
+        if self._settings == (settings := self.session.document.project.descent):
+            return
+        run, track, raced = self.run, self.track, bool(self.entrants)
+        self._settings, self.entrants = settings, []
+        if not (run and track) or raced or run.status:
+            self._begin()
+        elif self.cursor is None:
+            self._begin(run.fit.coefficients, _("setting changed"))
+        else:
+            parent = track.owner(self.cursor)
+            self.branches, self.paused = [*self.branches, track][-_MOST_OLD_TRACKS:], False
+            if parent.parent not in self.branches:
+                parent.parent = None
+            self._lay(run.fit.coefficients, track.label, parent, parent.offset + run.step)
 
-    def _begin(self, coefficients: Floats | None, cause: str = "") -> None:
-        """Start a leg from these coefficients, or a new history from zero."""
-        offset, settings = self.step, self.session.document.project.descent
+    def _begin(self, coefficients: Floats | None = None, cause: str = "") -> None:
+        """Go on from these coefficients, or start a new history from zero."""
         if coefficients is None:
-            self.legs, offset = [], 0
-        elif self.run and not self.run.step:
-            self.legs.pop()
-        self.run = None
-        if self.analysis:
-            objective = build_objective(self.analysis.design, self.analysis.fit, settings.scaling)
-            self.run = Run.begin(objective, settings, coefficients)
-            if not self.run.gap < 1e300:
-                self.run = Run.begin(objective, settings)
-            leg = Leg(self.run.course, Trace(self.run.here()), offset, cause if offset else "")
-            self.legs = [*self.legs[1 - _MOST_LEGS :], leg]
+            self.earlier = []
+        elif self.track and self.step:
+            self._leave_cursor()
+            self.track.parent = None
+            self.earlier = [*self.earlier, self.track][-_MOST_OLD_TRACKS:]
+        self.branches = []
+        self._lay(coefficients, cause)
+
+    def _lay(self, coefficients: Floats | None, label: str, parent: Track | None = None, offset: int = 0) -> None:
+        self.tracks, self.focus, self.cursor, self.refusal = [], 0, None, None
+        racing = [(name, replace(settings, steps=min(settings.steps, RACE_STEPS))) for name, settings in self.entrants]
+        try:
+            if self.analysis:
+                self.tracks = [
+                    Track(self._run(settings, coefficients), name, parent, offset)
+                    for name, settings in racing or [(label, self._settings)]
+                ]
+        except Refusal as refusal:
+            self.refusal = refusal.problem
         self._resume()
         self.moved.emit()
 
+    def _run(self, settings: DescentSettings, coefficients: Floats | None) -> Run:
+        assert self.analysis is not None
+        return Run.begin(self.analysis.objective(settings.scaling), settings, coefficients)
+
+    def _leave_cursor(self) -> None:
+        if self.cursor is not None:
+            self.tracks = [track.owner(self.cursor) for track in self.tracks]
+            self.branches = [branch for branch in self.branches if branch not in self.tracks]
+            for track in self.tracks:
+                track.cut_at(self.cursor)
+            self.cursor = None
+
     def _resume(self) -> None:
         self._halt()
-        if self.run and self.running and self.analysis is self.session.analysis:
-            self._worker = DescentWorker([self.run], self.speed, self)
+        if self.running and self.analysis is self.session.analysis:
+            self._worker = DescentWorker([track.run for track in self.tracks], self.speed, self)
             self._worker.stepped.connect(self._receive)
             self._worker.finished.connect(self._worker.deleteLater)
             self._worker.start()
@@ -158,15 +230,16 @@ class Playback(QObject):
             self._worker.cancel()
             self._worker = None
 
-    def _receive(self, worker: DescentWorker, blocks: list[tuple[Run, Steps]]) -> None:
+    def _receive(self, worker: DescentWorker, blocks: list[tuple[Run, Steps | None]]) -> None:
         if worker is self._worker:  # Signals that were queued before a cancel still arrive.
-            self._take(*blocks[0])
+            self._take(blocks)
             # Twice, so that the painting which the views have just asked for comes first.
             QTimer.singleShot(0, self, lambda: QTimer.singleShot(0, self, worker.shown))
 
-    def _take(self, run: Run, steps: Steps) -> None:
-        self.run = run
-        self.legs[-1].trace.extend(steps)
+    def _take(self, blocks: list[tuple[Run, Steps | None]]) -> None:
+        for track, (run, steps) in zip(self.tracks, blocks, strict=True):
+            if steps is not None:
+                track.record(run, steps)
         self.moved.emit()
-        if run.status:
+        if self.ended:
             self._resume()

@@ -11,12 +11,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from engine.data.column import Column
-from engine.data.export import write_csv, write_npz, write_xlsx
+from engine.data.export import write_csv, write_npz, write_xlsx, writes_as_typed
 from engine.data.files import DECIDE, Reading, ReadOptions
 from engine.language import _
 from engine.opening import PROJECT_SUFFIX, Opened, Source, is_project, stamp_of
 from engine.problems import Problem
-from engine.project import Project
 from engine.worker import JobLane
 from gui.bar import Bar
 from gui.preferences import recent_files, remember_file
@@ -68,10 +67,17 @@ class Saving(QObject):
         reading, source = origin.reading, origin.source
         if origin.path and is_project(origin.path):
             self._save_project(origin.path)
-        elif reading and source and reading.faithful and not source.has_changed and document.is_plain_data:
+        elif (
+            reading
+            and source
+            and reading.faithful
+            and not source.has_changed
+            and document.is_plain_data
+            and writes_as_typed(document.table.columns)
+        ):
             header = reading.has_header or document.table.names != reading.table.names
             work = partial(write_csv, document.table.columns, source.path, header, reading.options)
-            self._write(source.path, work, partial(self._saved_as_data, document.project, source.path, reading))
+            self._write(source.path, work, self._saved_as_data(source.path, reading))
         else:
             self.save_as()
 
@@ -89,9 +95,7 @@ class Saving(QObject):
             writer = partial(write_csv, header=False) if (kind, suffix) == (bare, ".csv") else _WRITERS[suffix]
             project = self._document.project
             options = ReadOptions("utf-8", "," if suffix == ".csv" else None)
-            after = partial(
-                self._saved_as_data, project, path, Reading(project.table, options, has_header=kind != bare)
-            )
+            after = self._saved_as_data(path, Reading(project.table, options, has_header=kind != bare))
             work = partial(writer, list(project.table.columns), path)
             self._write(path, work, after if self._document.is_plain_data else self._warn_of_cells_only)
 
@@ -128,11 +132,16 @@ class Saving(QObject):
         # The user may edit on while this project is being written.
         saved = Opened(self._document.project, path, self._document.origin.source)
         work = partial(save_project, path, saved.project, saved.source, self._view())
-        self._write(path, work, partial(self._document.mark_saved, saved))
+        self._write(path, work, partial(self._document.mark_saved, saved, self._document.revision))
 
-    def _saved_as_data(self, project: Project, path: Path, reading: Reading) -> None:
-        source = Source.of(path, DECIDE, project.table, stamp_of(path))
-        self._document.mark_saved(Opened(project, path, source, reading))
+    def _saved_as_data(self, path: Path, reading: Reading) -> Callable[[], None]:
+        project, revision = self._document.project, self._document.revision
+
+        def mark() -> None:
+            source = Source.of(path, DECIDE, project.table, stamp_of(path))
+            self._document.mark_saved(Opened(project, path, source, reading), revision)
+
+        return mark
 
     def _warn_of_cells_only(self) -> None:
         message = _("That file holds the cells only. Save a project to keep the model, formulas and exclusions too.")
@@ -140,7 +149,8 @@ class Saving(QObject):
 
     def _write(self, path: Path, work: Callable[[], None], after: Callable[[], None] | None = None) -> None:
         def done(_nothing: None) -> None:
-            self._bar.hide()
+            if self._bar.severity == "error":
+                self._bar.hide()
             if after:
                 after()
                 remember_file(path)

@@ -1,10 +1,16 @@
 """The rows that are selected, shared by the table, the scene and the plots."""
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Ints
+from engine.data.table import Table
+from engine.edits import SetExcluded
+from engine.language import _
 from gui.document import Document
+from gui.widgets import action
 
 
 class Selection(QObject):
@@ -24,6 +30,24 @@ class Selection(QObject):
         if ids is not self._known_ids:
             self._known_ids, self._rows = ids, np.flatnonzero(np.isin(ids, self._ids))
         return self._rows
+
+    def knows(self, table: Table) -> bool:
+        """Whether positions in `table` are those of the document's rows."""
+        return table.row_ids is self._document.table.row_ids
+
+    def row_actions(self, view: QWidget) -> list[QAction]:
+        """Exclude and restore, for a view's context menu and keys."""
+        actions = [
+            action(view, _("Exclude Selected Rows"), lambda: self._exclude(True), "Del"),
+            action(view, _("Restore Selected Rows"), lambda: self._exclude(False), "Ins"),
+        ]
+        for each in actions:
+            each.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return actions
+
+    def _exclude(self, excluded: bool) -> None:
+        if (self._document.table.excluded[self.rows] != excluded).any():
+            self._document.apply(SetExcluded(self.rows, excluded), _("Exclude rows") if excluded else _("Restore rows"))
 
     def select(self, rows: Ints) -> None:
         """Select the rows at these ascending positions."""

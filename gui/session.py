@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 
 from engine.analysis import Analysis, analyse
 from engine.data.table import Table
+from engine.descent.settings import Scaling
 from engine.model.spec import ModelSpec
 from engine.problems import Problem
 from engine.worker import JobLane
@@ -33,14 +36,21 @@ class Session(QObject):
         if asked != self._asked:
             self._asked, self.analysis, self.refusal = asked, None, None
             self.outdated.emit()
-            self.lane.start(lambda: _ready_to_show(analyse(*asked)), self._show, self._show)
+            scaling = self.document.project.descent.scaling
+            self.lane.start(lambda: _ready_to_show(analyse(*asked), scaling), self._show, self._show)
 
     def _show(self, outcome: Analysis | Problem) -> None:
-        self.analysis, self.refusal = (outcome, None) if isinstance(outcome, Analysis) else (None, outcome)
+        if isinstance(outcome, Analysis):
+            self.analysis = outcome
+        else:  # A table that is still being typed is not an error.
+            self.refusal = (
+                outcome if self.document.project.model or outcome.remedies else replace(outcome, severity="note")
+            )
         self.analysed.emit()
 
 
-def _ready_to_show(analysis: Analysis) -> Analysis:
+def _ready_to_show(analysis: Analysis, scaling: Scaling) -> Analysis:
     """Do the passes over the rows that the first screen needs, so that the window's thread need not."""
-    _cached = analysis.problems, analysis.residuals, analysis.design.extremes
+    _cached = analysis.problems, analysis.residuals, analysis.design.extremes, analysis.intervals
+    _axes = analysis.objective(scaling).axes
     return analysis

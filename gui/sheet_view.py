@@ -3,10 +3,10 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from engine.sheet import Sheet, cell_text
-from gui.widgets import plain_tooltip
+from gui.widgets import label, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -77,7 +77,7 @@ class SheetView(QTableView):
         advance, sample = self.fontMetrics().horizontalAdvance, [sheet.header, *sheet.rows[:30], *sheet.rows[-3:]]
         # Columns only grow, so that figures which change on every step do not make them jitter.
         self._widths = [
-            max(width, *(advance(cell_text(row[column])) + 14 for row in sample))
+            max(width, *(advance(cell_text(row[column])) + 11 for row in sample))
             for column, width in enumerate(self._widths)
         ]
         self.horizontalHeader().setVisible(any(sheet.header))
@@ -102,3 +102,21 @@ class SheetView(QTableView):
         height += 0 if header.isHidden() else header.sizeHint().height()
         height += self.horizontalScrollBar().sizeHint().height() if sum(widths) > room else 0
         self.setFixedHeight(height + 2 * self.frameWidth())
+
+
+class TitledSheet(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._title, self.view = label(bold=True), SheetView("")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.setSpacing(3)
+        layout.addWidget(self._title)
+        layout.addWidget(self.view)
+
+    def show_sheet(self, sheet: Sheet | None) -> None:
+        self.setVisible(bool(sheet and sheet.rows))
+        if sheet:
+            self._title.setText(sheet.title)
+            self.view.setAccessibleName(sheet.title)
+            self.view.show_sheet(sheet)

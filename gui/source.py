@@ -103,7 +103,10 @@ class SourceFile(QObject):
             fresh, source, problems = result
             self._document.apply(SetProject(fresh), _("Reload"))
             self._document.follow_source(source)
-            self._tell(problems, _("Reloaded, with the model kept. Undo brings back the table from before."))
+            self._tell(
+                problems,
+                _("The file's cells have replaced the table's, and the model is kept. Undo brings yours back."),
+            )
 
         self._opening.lane.start(partial(reloaded, project, source), done, self._opening.fail)
 

@@ -4,9 +4,20 @@ from collections.abc import Callable, Mapping
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QPalette, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QScrollArea, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.data.cells import parse_column
 from engine.data.column import as_texts
@@ -41,12 +52,22 @@ def plain_tooltip(text: str) -> str:
     return f"<p>{escape(text)}</p>".replace("\n", "<br>")
 
 
-def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QScrollArea.Shape.NoFrame)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(content)
-    return area
+def button(text: str, run: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"))
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def row_of(*widgets: QWidget, stretch: bool = True) -> QWidget:
+    """Side by side; with `stretch`, they keep to the left."""
+    row = QWidget()
+    layout = QHBoxLayout(row)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        layout.addWidget(widget)
+    if stretch:
+        layout.addStretch(1)
+    return row
 
 
 def typed_number(text: str) -> float:
@@ -135,3 +156,31 @@ class NumberField(QLineEdit):
             self.entered.emit(value)
         else:
             QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self._complaint, self)
+
+
+class Disclosure(QWidget):
+    """A heading that unfolds its content, which is built the first time."""
+
+    def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self.content: Any = None
+        self.heading = QToolButton(autoRaise=True, arrowType=Qt.ArrowType.RightArrow)
+        self.heading.setText(title)
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setIconSize(QSize(9, 9))
+        self.heading.clicked.connect(lambda: self.restore_view(not self.view_state()))
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.addWidget(self.heading)
+
+    def view_state(self) -> bool:
+        return self.heading.arrowType() == Qt.ArrowType.DownArrow
+
+    def restore_view(self, unfolded: bool) -> None:
+        if unfolded and self.content is None:
+            self.content = self._build()
+            self._layout.addWidget(self.content)
+        if self.content is not None:
+            self.content.setVisible(unfolded)
+        self.heading.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)

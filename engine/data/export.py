@@ -6,6 +6,7 @@ import codecs
 import io
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -27,15 +28,13 @@ _FIRST_EXCEL_DATE = 61
 
 def write_csv(columns: Sequence[Column], path: Path, header: bool = True, like: ReadOptions | None = None) -> None:
     """Plain values in UTF-8 with the mark that Excel needs or, given `like`, the cells as typed in that dialect."""
-    encoding = (like and like.encoding) or "utf-8-sig"
-    if codecs.lookup(encoding).name == "utf-8":
-        encoding = "utf-8-sig"
+    encoding, newline = _manner_of(path, like.encoding or "utf-8") if like else ("utf-8-sig", "\r\n")
     separator, encoder = (like and like.separator) or ",", codecs.getincrementalencoder(encoding)()
 
     def lines(texts: Sequence[Texts]) -> bytes:
         frame = pl.DataFrame({str(index): cells for index, cells in enumerate(texts)})
         try:
-            return encoder.encode(frame.write_csv(include_header=False, separator=separator, line_terminator="\r\n"))
+            return encoder.encode(frame.write_csv(include_header=False, separator=separator, line_terminator=newline))
         except UnicodeEncodeError as error:
             message = _("The file's encoding, {encoding}, cannot hold “{text}”. Use Save As, which writes UTF-8.")
             text = error.object[error.start : error.end]
@@ -50,6 +49,22 @@ def write_csv(columns: Sequence[Column], path: Path, header: bool = True, like: 
             checkpoint(start / rows)
             block = np.arange(start, min(start + size, rows))
             file.write(lines([_cells(column.take(block), as_typed=like is not None) for column in columns]))
+
+
+def _manner_of(path: Path, encoding: str) -> tuple[str, str]:
+    """The encoding with the byte order mark, and the line ending, that a file has now."""
+    start = b""
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(65_536)
+    if codecs.lookup(encoding).name.startswith("utf-8"):
+        encoding = "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else "utf-8"
+    return encoding, "\r\n" if b"\r" in start else "\n"
+
+
+def writes_as_typed(columns: Sequence[Column]) -> bool:
+    """Whether no name or cell would gain an apostrophe in a CSV file."""
+    texts = [column.typed.filter(np.isnan(column.values)) for column in columns if column.typed is not None]
+    return all(inert(cells).equals(cells) for cells in [as_texts([column.name for column in columns]), *texts])
 
 
 def inert(texts: Texts) -> Texts:

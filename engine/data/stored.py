@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from engine.data.column import Column, Convention, Kind, Role
+from engine.data.limits import check_shape
 from engine.data.table import Table
 
 
@@ -44,6 +45,10 @@ def write_cells(table: Table, file: BinaryIO) -> None:
 def read_cells(content: bytes, columns: Sequence[StoredColumn]) -> Table:
     """Raises ValueError if the cells are not those that `columns` describes."""
     try:
+        stored_columns = len(pl.read_parquet_schema(content))
+        check_shape(
+            pl.scan_parquet(content).select(pl.len()).collect().item(), max(len(columns), stored_columns // 2 - 1)
+        )
         frame = pl.read_parquet(content)
 
         def column(stored: StoredColumn) -> Column:

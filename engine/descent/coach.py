@@ -82,14 +82,17 @@ def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Pro
     odd = objective.exact.free[(sizes > _FAR_OUTSIDE) | (sizes < 1 / _FAR_OUTSIDE)].tolist()
     if odd:
         encoding = objective.design.encoding
-        message = _("The range of {names} is far from −3…3. Descent is quickest when every feature is about that size.")
+        message = _(
+            "The range of {names} is far from −3 to 3. Descent is quickest when every feature is about that size."
+        )
         message = message.format(names=listing(quoted(encoding.names[term] for term in odd)))
         yield Problem("unscaled", message, encoding.columns_of(odd), "note", (_standardise(settings),))
 
 
 def _distance(run: Run) -> str:
     objective, exact = run.objective, run.objective.exact
-    misses = np.abs(run.fit.coefficients - exact.coefficients) * exact.summary.spreads
+    sizes = np.abs(exact.coefficients) + 1e-3 * exact.rmse / np.where(exact.deviations > 0, exact.deviations, 1)
+    misses = np.abs(run.fit.coefficients - exact.coefficients) / np.where(sizes > 0, sizes, inf)
     term = int(misses.argmax())
     digits = 4
     while digits < 12 and figure(run.fit.coefficients[term], digits) == figure(exact.coefficients[term], digits):

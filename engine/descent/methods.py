@@ -1,22 +1,116 @@
-"""The update rules. Each is a pure function from a state to the next; `Run` owns stepping and stopping."""
+"""The update rules. Each is a pure function from a state to the next; `Run` owns stepping and stopping.
 
-from collections.abc import Callable
+A state is θ followed by whatever else the rule remembers, all starting at 0. To add an optimiser, write its
+function and give it a line in METHODS.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
 
 from engine.arrays import Floats
 from engine.descent.objective import Objective
 from engine.language import N_
 
+State = Sequence[Floats]
+ADAM_BETAS, ADAM_EPSILON = (0.9, 0.999), 1e-8
+
+
+@dataclass(slots=True)
+class Step:
+    """What a rule may use."""
+
+    objective: Objective
+    gradient: Callable[[Floats], Floats]
+    """Over all rows or, for a method that samples, over this step's."""
+    alpha: float
+    beta: float
+    number: int
+    """From 1."""
+
+
+def plain(state: State, step: Step) -> State:
+    (theta,) = state
+    return (step.objective.shrunk(theta - step.alpha * step.gradient(theta), step.alpha),)
+
+
+def momentum(state: State, step: Step) -> State:
+    theta, velocity = state
+    velocity = step.beta * velocity - step.alpha * step.gradient(theta)
+    return theta + velocity, velocity
+
+
+def nesterov(state: State, step: Step) -> State:
+    theta, velocity = state
+    (moved,) = plain([theta + step.beta * velocity], step)
+    return moved, moved - theta
+
+
+def adam(state: State, step: Step) -> State:
+    (theta, mean, square), (beta1, beta2) = state, ADAM_BETAS
+    gradient = step.gradient(theta)
+    mean, square = beta1 * mean + (1 - beta1) * gradient, beta2 * square + (1 - beta2) * gradient**2
+    size = np.sqrt(square / (1 - beta2**step.number)) + ADAM_EPSILON
+    return theta - step.alpha * mean / (1 - beta1**step.number) / size, mean, square
+
+
+def conjugate(state: State, step: Step) -> State:
+    """Each direction is made conjugate to the last, and followed to the lowest point along it."""
+    theta, direction = state
+    gradient, hessian = step.gradient(theta), step.objective.hessian
+    bent = hessian @ direction
+    direction = (gradient @ bent) / (direction @ bent or np.inf) * direction - gradient
+    return theta - (gradient @ direction) / (direction @ hessian @ direction or np.inf) * direction, direction
+
+
+def _inverse_curvature(objective: Objective, rows: int) -> float:
+    """1 / λmax. A sample of the rows can curve more steeply than all of them, by as much as its longest row."""
+    steepest = float(objective.curvatures[-1])
+    if rows < objective.exact.summary.count:
+        steepest += max(objective.longest_row - steepest, 0) / rows
+    return 1 / steepest
+
+
+def _tenth_of_the_way(objective: Objective, _rows: int) -> float:
+    """Adam moves each θ by about α a step whatever the gradient, so α is in the target's units."""
+    return 0.1 * objective.target_size / sqrt(objective.curvatures[-1])
+
 
 @dataclass(frozen=True)
 class Method:
     label: str
-    update: Callable[[Floats, Objective, float], Floats]
-    default_alpha: Callable[[Objective], float]
+    update: Callable[[State, Step], State]
+    memories: int = 0
+    default_alpha: Callable[[Objective, int], float] | None = _inverse_curvature
+    """From the rows in a step; None for a method that needs no rate."""
+    default_beta: Callable[[float], float] | None = None
+    """From √(α·λmin): the β that just avoids overshooting along the flattest axis. None without momentum."""
+    stable_under: Callable[[float], float] | None = None
+    """From β, the limit of α·λmax. Only for a rule that is affine in its state, which also lets it leap."""
+    rows: Callable[[int], int] | None = None
+    """From the number of rows, how many a step looks at; None for all."""
+    does_lasso: bool = False
 
 
-def batch(theta: Floats, objective: Objective, alpha: float) -> Floats:
-    return theta - alpha * objective.gradient(theta)
-
-
-METHODS = {"batch": Method(N_("Batch"), batch, lambda objective: objective.alpha_limit / 2)}
+METHODS = {
+    "batch": Method(N_("batch"), plain, stable_under=lambda _beta: 2, does_lasso=True),
+    "minibatch": Method(N_("mini-batch"), plain, rows=lambda count: min(256, max(2, count // 4))),
+    "stochastic": Method(N_("stochastic"), plain, rows=lambda _count: 1),
+    "momentum": Method(
+        N_("momentum"), momentum, 1, default_beta=lambda root: (1 - root) ** 2, stable_under=lambda beta: 2 + 2 * beta
+    ),
+    "nesterov": Method(
+        N_("Nesterov"),
+        nesterov,
+        1,
+        default_beta=lambda root: (1 - root) / (1 + root),
+        stable_under=lambda beta: (2 + 2 * beta) / (1 + 2 * beta),
+        does_lasso=True,
+    ),
+    "adam": Method(N_("Adam"), adam, 2, _tenth_of_the_way),
+    "conjugate": Method(N_("conjugate gradient"), conjugate, 1, None),
+}

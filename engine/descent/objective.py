@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import hypot, sqrt
 
@@ -19,7 +19,7 @@ TOLERANCE = 1e-8
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """J(θ) = least_cost + ½‖root·(θ − optimum)‖². θ has an entry for each term that is not dropped.
+    """Without a penalty, J(θ) = least_cost + ½‖root·(θ − optimum)‖². θ has an entry for each term that is not dropped.
 
     Methods that take `thetas` work on one θ or on rows of them.
     """
@@ -33,17 +33,42 @@ class Objective:
     pull: Floats
     """Minus the gradient at θ = 0."""
     optimum: Floats
+    ridge: Floats | None
+    """The penalty is ½·Σ ridge·θ², which `hessian` includes."""
+    lasso: Floats | None
+    """The penalty is Σ lasso·|θ|, which the gradient leaves to `shrunk`."""
 
     def gradient(self, theta: Floats) -> Floats:
         return self.hessian @ theta - self.pull
 
+    def shrunk(self, theta: Floats, alpha: float) -> Floats:
+        """The lasso's proximal step, which can land on exactly 0."""
+        return theta if self.lasso is None else np.sign(theta) * np.maximum(np.abs(theta) - alpha * self.lasso, 0)
+
+    def penalty(self, theta: Floats) -> float:
+        if self.ridge is not None:
+            return float(self.ridge @ theta**2) / 2
+        return 0.0 if self.lasso is None else float(self.lasso @ np.abs(theta))
+
     @cached_property
     def least_cost(self) -> float:
-        return self.exact.rmse**2 / 2
+        return self.exact.rmse**2 / 2 + self.penalty(self.optimum)
 
     def gaps(self, thetas: Floats) -> Floats:
-        """J − J*, as a sum of squares: expanding the quadratic form would cancel near the optimum."""
-        return self.prediction_changes(thetas - self.optimum) ** 2 / 2
+        """J − J*, as a sum of terms that are never negative: expanding J would cancel near the optimum."""
+        misses = thetas - self.optimum
+        gaps = self.prediction_changes(misses) ** 2 / 2
+        if self.ridge is not None:
+            gaps += misses**2 @ self.ridge / 2
+        if self.lasso is not None:
+            gaps += (self.lasso * np.abs(thetas) + self._slopes_at_optimum * thetas).sum(axis=-1)
+        return gaps
+
+    @cached_property
+    def _slopes_at_optimum(self) -> Floats:
+        assert self.lasso is not None
+        resting = np.clip(self.gradient(self.optimum), -self.lasso, self.lasso)
+        return np.where(self.optimum == 0, resting, -self.lasso * np.sign(self.optimum))
 
     def prediction_changes(self, moves: Floats) -> Floats:
         """The root mean square change of the predictions when θ moves by so much."""
@@ -52,31 +77,43 @@ class Objective:
 
     def certified(self, thetas: Floats, gaps: Floats) -> Flags:
         """Whether both the predictions and each standardised coefficient are within tolerance of the optimum's."""
-        close = gaps <= self.tolerance**2 / 2
-        if close.any():
-            close &= (np.abs(thetas - self.optimum) * self._standard_sizes).max(axis=-1, initial=0) <= self.tolerance
+        close = gaps <= (self.tolerance + self._rounding) ** 2 / 2
+        # Among dependent terms the lasso has many optima, all with the same predictions.
+        if close.any() and (self.lasso is None or len(self.root) == len(self.optimum)):
+            distances = np.abs(thetas - self.optimum) * self.exact.deviations[self.exact.free] / self.scales
+            close &= distances.max(axis=-1) <= self.tolerance + self._rounding * (not self.centres.any())
         return close
 
-    @cached_property
-    def tolerance(self) -> float:
-        """In the target's units, with a floor at rounding level so that a flat target converges too."""
-        summary = self.exact.summary
-        size = hypot(summary.target_mean, summary.target_spread) or 1.0
-        return TOLERANCE * (summary.target_spread or size) + 1e-13 * size
+    @property
+    def target_size(self) -> float:
+        return hypot(self.exact.summary.target_mean, self.exact.summary.target_spread) or 1.0
 
-    @cached_property
-    def _standard_sizes(self) -> Floats:
-        return standard_deviations(self.exact) / self.scales
+    @property
+    def tolerance(self) -> float:
+        """In the target's units. A flat target has no spread, so its size serves."""
+        return TOLERANCE * (self.exact.summary.target_spread or self.target_size)
+
+    @property
+    def _rounding(self) -> float:
+        """A large mean limits what the intercept can resolve, and the slopes too unless centring parts them from it."""
+        return 4e-15 * self.target_size
 
     @cached_property
     def axes(self) -> tuple[Floats, Floats]:
         """The Hessian's eigenvalues, ascending, and its eigenvectors as rows. From the root, small ones stay true."""
-        _left, singular, vectors = np.linalg.svd(self.root)
+        _left, singular, vectors = np.linalg.svd(
+            self.root if self.ridge is None else np.vstack([self.root, np.diag(np.sqrt(self.ridge))])
+        )
         return np.append(singular, np.zeros(len(vectors) - len(singular)))[::-1] ** 2, vectors[::-1]
 
     @property
     def curvatures(self) -> Floats:
         return self.axes[0]
+
+    @cached_property
+    def flattest(self) -> float:
+        """The least curvature that is not 0."""
+        return float(self.curvatures[self.curvatures > 0][0])
 
     @property
     def condition(self) -> float:
@@ -95,21 +132,39 @@ class Objective:
         coefficients[..., 0] -= slopes @ self.centres
         return coefficients
 
+    def fit_at(self, theta: Floats) -> Fit:
+        return replace(self.exact, coefficients=self.coefficients(theta))
+
     def theta(self, coefficients: Floats) -> Floats:
         slopes = coefficients[self.exact.free]
         theta = slopes * self.scales
         theta[0] += slopes @ self.centres
         return theta
 
+    @cached_property
+    def scaled_rows(self) -> Floats:
+        """Each fitted row's scaled terms and then its target, times √(weight / mean weight)."""
+        summary, start = self.exact.summary, 0
+        rows = np.empty((summary.count, len(self.optimum) + 1))
+        for block in self.design.blocks():
+            terms = self.design.matrix(block)[self.exact.free]
+            terms -= self.centres[:, None]
+            terms /= self.scales[:, None]
+            out = rows[start : (start := start + len(block))]
+            out[:, :-1], out[:, -1] = terms.T, block.target
+            if block.weights is not None:
+                out *= np.sqrt(block.weights * summary.count / summary.weight)[:, None]
+        return rows
+
+    @cached_property
+    def longest_row(self) -> float:
+        """The curvature of the steepest single row's cost."""
+        features = self.scaled_rows[:, :-1]
+        return float(np.einsum("ij,ij->i", features, features).max() + (0 if self.ridge is None else self.ridge.max()))
+
     def scaled_ranges(self) -> tuple[Floats, Floats]:
         low, high = (ends[self.exact.free] for ends in self.design.extremes)
         return (low - self.centres) / self.scales, (high - self.centres) / self.scales
-
-
-def standard_deviations(fit: Fit) -> Floats:
-    """Of each free term: about its mean or, without an intercept, about zero. 0 for the intercept."""
-    spreads, means = fit.summary.spreads[fit.free], fit.summary.means[fit.free]
-    return spreads if fit.intercept else np.hypot(spreads, means)
 
 
 def build_objective(design: Design, exact: Fit, scaling: Scaling) -> Objective:
@@ -123,7 +178,12 @@ def build_objective(design: Design, exact: Fit, scaling: Scaling) -> Objective:
         optimum[0] = summary.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]
     root /= scales
     pull = summary.projection / sqrt(summary.weight) @ root
-    return Objective(design, exact, centres, scales, root, root.T @ root, pull, optimum)
+    # The penalty is on standardised coefficients, so the scaling cannot move its optimum.
+    sizes = exact.deviations[free] / scales
+    ridge = exact.strength * sizes**2 if exact.penalty == "ridge" else None
+    lasso = exact.strength * sizes if exact.penalty == "lasso" else None
+    hessian = root.T @ root + (0 if ridge is None else np.diag(ridge))
+    return Objective(design, exact, centres, scales, root, hessian, pull, optimum, ridge, lasso)
 
 
 def _centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[Floats, Floats]:
@@ -131,7 +191,7 @@ def _centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[F
     if scaling == "none":
         scales = np.ones(len(free))
     elif scaling in ("standard", "sample"):
-        scales = standard_deviations(exact) * (sqrt(count / max(count - 1, 1)) if scaling == "sample" else 1)
+        scales = exact.deviations[free] * (sqrt(count / max(count - 1, 1)) if scaling == "sample" else 1)
     else:
         low, high = (ends[free] for ends in design.extremes)
         largest = np.maximum(-low, high)

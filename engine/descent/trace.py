@@ -20,26 +20,31 @@ class Steps:
     costs: Floats
     gaps: Floats
     """How far each cost is above the least possible one."""
-    thetas: Floats
+    states: Floats
+    """For each step, θ and then whatever the method remembers."""
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     @property
+    def thetas(self) -> Floats:
+        return self.states[:, 0]
+
+    @property
     def arrays(self) -> tuple[Ints, Floats, Floats, Floats]:
-        return self.numbers, self.costs, self.gaps, self.thetas
+        return self.numbers, self.costs, self.gaps, self.states
 
     def take(self, indices: Ints | slice) -> Steps:
-        return Steps(self.numbers[indices], self.costs[indices], self.gaps[indices], self.thetas[indices])
+        return Steps(self.numbers[indices], self.costs[indices], self.gaps[indices], self.states[indices])
 
 
 class Trace:
     """Keeps every step up to a bound, then thins them evenly on a log scale, keeping the extremes."""
 
     def __init__(self, first: Steps) -> None:
-        width = first.thetas.shape[1]
-        size = min(_MOST_STEPS, _MOST_NUMBERS // width)
-        self._store = Steps(np.empty(size, np.int64), np.empty(size), np.empty(size), np.empty((size, width)))
+        shape = first.states.shape[1:]
+        size = min(_MOST_STEPS, _MOST_NUMBERS // first.states[0].size)
+        self._store = Steps(np.empty(size, np.int64), np.empty(size), np.empty(size), np.empty((size, *shape)))
         self._length = 0
         self.extend(first)
 
@@ -58,6 +63,9 @@ class Trace:
                 self._length = 0
                 self._append(thinned)
             self._append(some)
+
+    def cut_after(self, number: int) -> None:
+        self._length = int(np.searchsorted(self.steps.numbers, number, "right"))
 
     def _append(self, steps: Steps) -> None:
         for store, array in zip(self._store.arrays, steps.arrays, strict=True):

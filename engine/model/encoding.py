@@ -84,14 +84,27 @@ class Encoding:
 
         return [tuple(map(key, term.factors)) for term in self.terms]
 
+    @property
+    def references(self) -> dict[str, str]:
+        """For each category that has one, the level with no term of its own."""
+        own = {term.factors for term in self.terms}
+        levels = (
+            (index, source, k, name) for index, source in enumerate(self.inputs) for k, name in enumerate(source.levels)
+        )
+        return {source.name: name for index, source, k, name in levels if (Factor(index, level=k),) not in own}
+
     def columns_of(self, terms: Sequence[int]) -> tuple[str, ...]:
         names = (self.inputs[factor.input].name for term in terms for factor in self.terms[term].factors)
         return tuple(dict.fromkeys(names))
 
+    def bases(self, inputs: Sequence[Floats]) -> list[Floats]:
+        """The inputs, or their logarithms."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return [np.log(x) if source.log else x for source, x in zip(self.inputs, inputs, strict=True)]
+
     def multiplicands(self, inputs: Sequence[Floats]) -> Iterator[list[Floats]]:
         """For each term, the arrays whose product it is, given one array for each of `self.inputs`."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            bases = [np.log(x) if source.log else x for source, x in zip(self.inputs, inputs, strict=True)]
+        bases = self.bases(inputs)
         for term in self.terms:
             parts: list[Floats] = []
             for factor in term.factors:

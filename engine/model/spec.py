@@ -39,6 +39,20 @@ class ModelSpec:
         if not (0 < self.level < 1 and (self.strength is None or self.strength >= 0)):
             raise ValueError("level must lie between 0 and 1, and strength cannot be negative")
 
+    @property
+    def columns(self) -> set[int]:
+        """The ids of all the columns that it uses."""
+        return {
+            column for column in (self.target, self.weights, *(f.column for f in self.features)) if column is not None
+        }
+
+    def with_feature(self, feature: Feature) -> "ModelSpec":
+        """With `feature` in the place of the one that has its column."""
+        return replace(self, features=tuple(feature if old.column == feature.column else old for old in self.features))
+
+    def with_degree(self, degree: int) -> "ModelSpec":
+        return replace(self, features=tuple(replace(feature, degree=degree) for feature in self.features))
+
     def without(self, column: int) -> "ModelSpec":
         return replace(
             self,

@@ -50,6 +50,12 @@ class Summary:
     dependencies: dict[int, list[int]]
     """For each term that is not kept, the earlier terms that it is a combination of."""
 
+    @property
+    def with_target(self) -> Floats:
+        """A triangular factor of [X y]."""
+        last = np.append(np.zeros(len(self.means)), np.sqrt(self.residual_squares))
+        return np.vstack([np.column_stack([self.factor, self.projection]), last])
+
     def squares_at(self, coefficients: Floats) -> float:
         """The weighted sum of squared residuals of any coefficients."""
         with np.errstate(over="ignore", invalid="ignore"):

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from engine.language import _
-from engine.sheet import Cell, Sheet
+from engine.results import descent_sheet
+from engine.sheet import Sheet
 from gui.pacing import Throttle
 from gui.playback import Playback
 from gui.sheet_view import Index, SheetModel, SheetView
@@ -72,9 +73,4 @@ class Coefficients(SheetView):
 
     def _show(self) -> None:
         analysis, fit = self._playback.analysis, self._playback.fit
-        rows: list[tuple[Cell, ...]] = []
-        if analysis:
-            now, exact = fit or analysis.fit, analysis.fit
-            rows += zip(analysis.design.encoding.labels, now.estimates, exact.estimates, strict=True)
-            rows += [("RMSE", now.rmse, exact.rmse), ("R²", now.r_squared, exact.r_squared)]
-        self.show_sheet(Sheet([_("term"), _("descent"), _("exact")], rows))
+        self.show_sheet(descent_sheet(analysis, fit) if analysis else Sheet((), ()))

@@ -71,7 +71,18 @@ class Status(ElidedLabel):
     def _show(self) -> None:
         playback, run = self._playback, self._playback.run
         if run is None:
-            text = _("No model yet")
+            text = _("No descent") if playback.analysis else _("No model yet")
+        elif playback.cursor is not None:
+            text = _("Rewound to step {step:,}, cost {cost}. Change a setting to branch from here, or press Run")
+            text = text.format(step=playback.step, cost=figure(run.cost, 6))
+        elif playback.entrants:
+            text = _("Race at step {step:,}; showing “{name}”").format(
+                step=playback.step, name=playback.tracks[playback.focus].label
+            )
+        elif run.status and playback.track and playback.track.offset:
+            text = _("{outcome}, counted from the branch at step {step:,}").format(
+                outcome=headline(run), step=playback.track.offset
+            )
         elif run.status:
             text = headline(run)
         else:

@@ -1,14 +1,10 @@
 """The toolbar that plays a descent and sets how it runs."""
 
-from dataclasses import replace
-from typing import Any
-
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QSlider, QToolBar, QWidget
 
 from engine.descent.pace import FLAT_OUT
-from engine.descent.settings import DescentSettings
-from engine.edits import SetDescent
+from engine.descent.settings import SCALING_NAMES, DescentSettings
 from engine.language import _
 from engine.wording import figure
 from gui.icons import icon
@@ -48,24 +44,23 @@ class Transport(QToolBar):
         self.addWidget(self._speed_text)
 
         self.alpha = NumberField(_("Learning rate"), lambda value: value > 0, _("Type a rate above 0, such as 0.01."))
-        self.alpha.entered.connect(lambda alpha: self._change(alpha=alpha))
+        self.alpha.entered.connect(lambda alpha: self._document.change_descent(alpha=alpha))
         self.addSeparator()
         self._add(
             "α", self.alpha, em("auto 0.0000000") + 14, _("The learning rate. Empty, it is chosen from the data.")
         )
 
-        scalings = {"none": _("none"), "max": _("max"), "range": _("range")}
-        self.scaling = Choice(_("Scaling"), scalings | {"standard": _("standard"), "sample": _("sample")})
-        self.scaling.chosen.connect(lambda scaling: self._change(scaling=scaling))
+        self.scaling = Choice(_("Scaling"), {name: _(text) for name, text in SCALING_NAMES.items()})
+        self.scaling.chosen.connect(lambda scaling: self._document.change_descent(scaling=scaling))
         meanings = _(
-            "max: x / largest |x|\nrange: (x − mean) / (max − min)\nstandard: (x − mean) / SD\n"
-            "sample: the same, with m − 1 as the SD's divisor"
+            "by maximum: x / largest |x|\nby range: (x − mean) / (max − min)\nstandard: (x − mean) / SD\n"
+            "sample SD: the same, with m − 1 as the SD's divisor"
         )
         self._add(_("Scaling"), self.scaling, None, meanings)
 
         rules = {"converged": _("when converged"), "prediction": _("when steps are small"), "never": _("never")}
         self.stop = Choice(_("Stopping rule"), rules)
-        self.stop.chosen.connect(lambda stop: self._change(stop=stop))
+        self.stop.chosen.connect(lambda stop: self._document.change_descent(stop=stop))
         meanings = _(
             "Converged: checked against the exact answer.\n"
             "Steps are small: the predictions change by less than 0.001 in one step, which proves nothing."
@@ -74,7 +69,9 @@ class Transport(QToolBar):
 
         complaint = _("Type a whole number of steps, such as 1500.")
         self.steps = NumberField(_("Most steps"), lambda value: 1 <= value < 1e15 and value % 1 == 0, complaint)
-        self.steps.entered.connect(lambda steps: self._change(steps=int(steps or DescentSettings.steps)))
+        self.steps.entered.connect(
+            lambda steps: self._document.change_descent(steps=int(steps or DescentSettings.steps))
+        )
         self._add(_("Most steps"), self.steps, em("00000000") + 18, _("Descent ends here at the latest."))
 
         playback.state_changed.connect(self._show)
@@ -96,11 +93,6 @@ class Transport(QToolBar):
             control.setFixedWidth(width)
         self.addWidget(caption)
         self.addWidget(control)
-
-    def _change(self, **changes: Any) -> None:
-        settings = replace(self._document.project.descent, **changes)
-        if settings != self._document.project.descent:
-            self._document.apply(SetDescent(settings), _("Change descent"))
 
     def _show(self) -> None:
         playback, settings = self._playback, self._document.project.descent

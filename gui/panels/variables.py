@@ -1,15 +1,11 @@
 """Choosing the target and the features."""
 
-from dataclasses import replace
-from typing import Any
-
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
 
-from engine.edits import SetModel
 from engine.language import _
-from engine.model.choice import choose_model, passed_over
-from engine.model.spec import Feature, ModelSpec
+from engine.model.choice import passed_over
+from engine.model.spec import Feature
 from gui.session import Session
 from gui.widgets import Choice, action, plain_tooltip
 
@@ -31,11 +27,11 @@ class Variables(QWidget):
         self.features.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.feature_actions = [
             action(self, _("Use Every Numeric Column"), self._use_all),
-            action(self, _("Use No Features"), lambda: self._change(features=())),
+            action(self, _("Use No Features"), lambda: self._document.change_model(features=())),
         ]
         self.features.addActions(self.feature_actions)
         self.intercept = QCheckBox(_("Intercept"))
-        self.intercept.clicked.connect(lambda checked: self._change(intercept=checked))
+        self.intercept.clicked.connect(lambda checked: self._document.change_model(intercept=checked))
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -44,32 +40,24 @@ class Variables(QWidget):
         form.addRow("", self.intercept)
         self._document.changed.connect(self._show)
 
-    @property
-    def _spec(self) -> ModelSpec:
-        return self._document.project.model or choose_model(self._document.table)
-
-    def _change(self, **changes: Any) -> None:
-        if (spec := replace(self._spec, **changes)) != self._spec:
-            self._document.apply(SetModel(spec), _("Change model"))
-
     def _choose_target(self, column: int) -> None:
-        self._change(target=column, features=self._spec.without(column).features)
+        self._document.change_model(target=column, features=self._document.spec.without(column).features)
 
     def _use_all(self) -> None:
-        spec, table = self._spec, self._document.table
+        spec, table = self._document.spec, self._document.table
         unusable = {spec.target, spec.weights, *passed_over(table)}
         self._use({column.id for column in table.columns} - unusable | {feature.column for feature in spec.features})
 
     def _tick(self, item: QListWidgetItem) -> None:
-        self._use({feature.column for feature in self._spec.features} ^ {item.data(_COLUMN)})
+        self._use({feature.column for feature in self._document.spec.features} ^ {item.data(_COLUMN)})
 
     def _use(self, columns: set[int]) -> None:
-        known = {feature.column: feature for feature in self._spec.features}
+        known = {feature.column: feature for feature in self._document.spec.features}
         ids = (column.id for column in self._document.table.columns if column.id in columns)
-        self._change(features=tuple(known.get(column, Feature(column)) for column in ids))
+        self._document.change_model(features=tuple(known.get(column, Feature(column)) for column in ids))
 
     def _show(self) -> None:
-        spec, table = self._spec, self._document.table
+        spec, table = self._document.spec, self._document.table
         self.target.offer({c.id: c.name for c in table.columns if c.kind != "text" or c.id == spec.target})
         self.target.show_value(spec.target)
         self.intercept.setChecked(spec.intercept)
@@ -82,7 +70,14 @@ class Variables(QWidget):
             self.features.addItems([""] * (len(columns) - self.features.count()))
             for row, column in enumerate(columns):
                 item = self.features.item(row)
-                item.setText(column.name + (f"  ({reasons[column.id]})" if column.id in reasons else ""))
+                item.setText(
+                    column.name
+                    + (
+                        f"  ({reasons[column.id]})"
+                        if column.id in reasons and column.count and column.id not in chosen
+                        else ""
+                    )
+                )
                 item.setToolTip(plain_tooltip(item.text()))
                 item.setData(_COLUMN, column.id)
                 item.setCheckState(Qt.CheckState.Checked if column.id in chosen else Qt.CheckState.Unchecked)

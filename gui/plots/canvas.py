@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QLabel
 
+from engine.arrays import Floats
 from engine.ticks import number_ticks
 from engine.wording import figure
 from gui.theme import colours
@@ -20,21 +23,39 @@ class Axis(pg.AxisItem):
 
     log = False
     whole = False
+    least = -np.inf
+    """No tick stands below this."""
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-        ticks = self._ticks(low, high, pixels) if low < high else []
-        return [(1, [tick for tick in ticks if low <= tick <= high])]
+        ticks = self._ticks(low, high, pixels)
+        return [(1, [tick for tick in ticks if max(low, self.least) <= tick <= high])]
+
+    def make_room(self, low: float, high: float, pixels: float, metrics: QFontMetrics) -> None:
+        """pyqtgraph would only widen the axis after painting it once with labels cut off."""
+        texts = self.tickStrings(self._ticks(low, high, max(pixels, 150)), 1, 1)
+        self.setWidth(max(map(metrics.horizontalAdvance, ["0000", *texts])) + metrics.height() + 12)
 
     def _ticks(self, low: float, high: float, pixels: float) -> list[float]:
-        most = max(2, int(pixels / (80 if self.orientation == "bottom" else 24)))
+        """As many as have room for their labels. An exception while pyqtgraph paints would end the process."""
+        if not 1e-300 < high - low < 1e305 or (self.log and not -305 < low < high < 305):
+            return []
+        metrics, across = QFontMetrics(self.label.font()), self.orientation == "bottom"
+        for most in range(max(2, min(9, int(pixels / (36 if across else 24)))), 1, -1):
+            ticks = self._round_values(low, high, most)
+            widths = np.array([metrics.horizontalAdvance(text) for text in self.tickStrings(ticks, 1, 1)])
+            if not across or (np.diff(ticks) / (high - low) * pixels > (widths[1:] + widths[:-1]) / 2 + 10).all():
+                break
+        return ticks
+
+    def _round_values(self, low: float, high: float, most: int) -> list[float]:
         if not self.log:
             return list(number_ticks(low, high, most, self.whole).values)
-        if self.whole and low < 0:  # Counts start at 0, which stands at the place of one half.
-            return [_ZERO, *self._ticks(0, high, pixels)]
-        if high - low < 0.8:
+        if self.whole and low < 0 < high:  # Counts start at 0, which stands at the place of one half.
+            return [_ZERO, *self._round_values(0, high, most)]
+        if high - low < 0.8 and 10**low < 10**high:
             return [log10(value) for value in number_ticks(10**low, 10**high, most).values if value > 0]
         decades = range(floor(low), ceil(high) + 1)
-        if 3 * (high - low) <= most:
+        if 3 * (high - low) <= most + 1:
             return [power + log10(digit) for power in decades for digit in (1, 2, 5)]
         stride = ceil((high - low) / most)
         return [power for power in decades if power % stride == 0]
@@ -51,6 +72,14 @@ def _tick_text(value: float) -> str:
     short = f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
     plain = figure(value, 12)
     return plain if len(plain) <= max(7, len(short)) else short
+
+
+def padded(values: Floats) -> tuple[float, float]:
+    """A range a little wider than the finite values."""
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+    margin = max(0.07 * (high - low), 1e-9 * abs(high)) or 1.0
+    return low - margin, high + margin
 
 
 class Canvas(pg.PlotWidget):
@@ -71,7 +100,9 @@ class Canvas(pg.PlotWidget):
             axis.setGrid(255)
             axis.setZValue(-1000)
             axis.setStyle(tickAlpha=255, maxTickLevel=0, hideOverlappingLabels=False)
-        self.y_axis.setWidth(self.fontMetrics().horizontalAdvance("000,000") + 26)
+        self.setMinimumWidth(40)
+        self._key, self._key_inside = QLabel(self, textFormat=Qt.TextFormat.RichText), True
+        self._key.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._limits: tuple[float, ...] = ()
         self._restyle()
 
@@ -79,14 +110,44 @@ class Canvas(pg.PlotWidget):
         self.view.addItem(item, ignoreBounds=True)
         return item
 
+    def point_at(self, position: QPointF) -> QPointF:
+        """A place in the widget, in the axes' units."""
+        return QPointF(self.view.mapSceneToView(self.mapToScene(position.toPoint())))
+
+    def show_key(self, entries: list[tuple[str, str]], inside: bool = False) -> None:
+        """Names in their colours, above the plot or in its top right corner."""
+        names = (f'<nobr style="color: {colour}">{escape(name[:40])}</nobr>' for name, colour in entries)
+        text = ("<br>" if inside else " &nbsp; ").join(names)
+        if text != self._key.text():
+            self._key_inside = inside
+            self._key.setWordWrap(not inside)
+            self._key.setText(text)
+            self._place_key()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "_key" in vars(self):
+            self._place_key()
+
+    def _place_key(self) -> None:
+        key = self._key
+        if self._key_inside:
+            key.adjustSize()
+            key.move(self.width() - key.width() - 18, 9)
+        else:
+            key.setGeometry(10, 4, self.width() - 20, key.heightForWidth(self.width() - 20))
+            self.plotItem.layout.setContentsMargins(2, key.height() + 10, 14, 2)
+
     def name_axes(self, x: str, y: str) -> None:
         for axis, name in ((self.x_axis, x), (self.y_axis, y)):
             if axis.labelText != escape(name):
                 axis.setLabel(escape(name))
+                axis.resizeEvent()  # Centres it.
 
     def show_range(self, left: float, right: float, bottom: float, top: float) -> None:
         if (left, right, bottom, top) != self._limits and np.isfinite([left, right, bottom, top]).all():
             self._limits = left, right, bottom, top
+            self.y_axis.make_room(bottom, top, self.view.height(), self.fontMetrics())
             self.view.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
 
     def changeEvent(self, event: QEvent) -> None:

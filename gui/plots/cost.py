@@ -2,56 +2,58 @@
 
 from __future__ import annotations
 
-from math import ceil, floor, log2
+from math import floor
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.descent.trace import Steps, outline
+from engine.descent.track import Track
 from engine.language import _
 from engine.wording import figure
 from gui.pacing import Throttle
-from gui.playback import Leg, Playback
-from gui.plots.canvas import Canvas
-from gui.theme import colours
+from gui.playback import Playback
+from gui.plots.timeline import Timeline
+from gui.theme import colours, faint
 from gui.widgets import ElidedLabel
 
-_BINS = 400
+_BINS = 300
 _DOTTED_STEPS = 60
 """Up to this many steps, each gets a dot."""
+_EARLIER_WIDTH = 0.13
+"""Of the axis, for each stretch from before a change. Steps count afresh from the last one, to give it room."""
 
 
 class CostPanel(QWidget):
     def __init__(self, playback: Playback) -> None:
         super().__init__()
         self._playback = playback
-        self.canvas = canvas = Canvas(_("Cost plot"))
+        self.canvas = canvas = Timeline(_("Cost plot"), playback)
         canvas.setObjectName("cost_plot")
         canvas.setMinimumHeight(130)
         self.floor = canvas.add(pg.PlotCurveItem(connect="pairs"))
-        self.curve = canvas.add(pg.PlotCurveItem(antialias=True))
+        self.marks = canvas.add(pg.PlotCurveItem(connect="pairs"))
+        self.past = canvas.add(pg.PlotCurveItem(antialias=True, connect="finite"))
+        self.curves: list[pg.PlotCurveItem] = []
         self.dots = canvas.add(pg.ScatterPlotItem(size=6, pen=None))
-        self._floor_text = canvas.add(pg.TextItem(anchor=(0, 0)))
         self._pointer = canvas.add(pg.ScatterPlotItem(size=11, brush=None))
-        self.marks: list[pg.InfiniteLine] = []
-        self._marked: list[tuple[float, str]] = []
-        self._outlines: dict[Leg, tuple[Floats, Floats]] = {}
+        self._outlines: dict[tuple[Track, int], tuple[Floats, Floats]] = {}
 
-        self.log_cost = QCheckBox(_("Log cost"))
-        self.log_cost.setChecked(True)
-        self.log_steps = QCheckBox(_("Log steps"))
-        self.log_steps.setChecked(True)
-        self.gap = QCheckBox(_("Gap"))
+        self.log_cost, self.log_steps = QCheckBox(_("Log cost")), QCheckBox(_("Log steps"))
+        self.gap, self.passes = QCheckBox(_("Gap")), QCheckBox(_("Passes"))
         self.gap.setToolTip(_("Plot how far the cost is above the least possible one"))
+        self.passes.setToolTip(_("Count passes over the data instead of steps"))
+        self.log_cost.setChecked(True)
+        self.log_steps.setChecked(True)
         self.readout = ElidedLabel()
         self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         controls = QHBoxLayout()
         controls.setContentsMargins(6, 0, 6, 0)
-        controls.setSpacing(10)
-        for box in (self.log_cost, self.log_steps, self.gap):
+        controls.setSpacing(8)
+        for box in (self.log_cost, self.log_steps, self.gap, self.passes):
             box.toggled.connect(self._redraw)
             controls.addWidget(box)
         controls.addWidget(self.readout, 1)
@@ -63,9 +65,10 @@ class CostPanel(QWidget):
 
         throttle = Throttle(self._draw, 60, self)
         playback.moved.connect(throttle.request)
+        playback.moved.connect(canvas.show_cursor)
         playback.state_changed.connect(throttle.flush)
         canvas.restyled.connect(self._redraw)
-        canvas.scene().sigMouseMoved.connect(self._hover)
+        canvas.pointed.connect(self._hover)
         self._redraw()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -74,96 +77,104 @@ class CostPanel(QWidget):
 
     def _redraw(self) -> None:
         theme, canvas = colours(), self.canvas
-        self.curve.setPen(theme.current, width=2)
-        self.dots.setBrush(theme.current)
+        self.past.setPen(faint(theme.muted, 0.75), width=1)
+        self.marks.setPen(theme.muted, style=Qt.PenStyle.DotLine)
         self.floor.setPen(theme.exact, width=1, style=Qt.PenStyle.DashLine)
-        self._floor_text.setColor(theme.exact)
         self._pointer.setPen(theme.text, width=1.5)
-        canvas.x_axis.log, canvas.y_axis.log = self.log_steps.isChecked(), self.log_cost.isChecked()
-        canvas.x_axis.whole = True
-        canvas.name_axes(_("step"), _("gap J − J*") if self.gap.isChecked() else _("cost J"))
-        self._outlines, self._marked = {}, [(0, "")]
+        canvas.log_steps, canvas.in_passes = self.log_steps.isChecked(), self.passes.isChecked()
+        canvas.y_axis.log = self.log_cost.isChecked()
+        self._outlines = {}
         self._draw()
+        canvas.show_cursor()
 
-    def _x(self, steps: Floats | Ints) -> Floats:
-        """On a log axis, step 0 stands as far left of step 1 as step 2 stands right of it."""
-        return np.log10(np.maximum(steps, 0.5)) if self.log_steps.isChecked() else np.asarray(steps, float)
-
-    def _y(self, costs: Floats, leg: Leg) -> Floats:
+    def _heights(self, track: Track, costs: Floats) -> Floats:
         """Costs that are only rounding error would stretch a log axis without end."""
-        noise = max((leg.course.objective.tolerance * 1e-4) ** 2, 1e-300)
+        noise = max((track.run.objective.tolerance / 100) ** 2, 1e-300)
         return np.log10(np.maximum(costs, noise)) if self.log_cost.isChecked() else costs
 
-    def _points(self, leg: Leg, steps: Steps) -> tuple[Floats, Floats]:
-        return self._x(steps.numbers + leg.offset), self._y(steps.gaps if self.gap.isChecked() else steps.costs, leg)
+    def _points(self, track: Track, steps: Steps) -> tuple[Floats, Floats]:
+        return self.canvas.place(track, steps.numbers), self._heights(
+            track, steps.gaps if self.gap.isChecked() else steps.costs
+        )
 
-    def _outline(self, leg: Leg) -> tuple[Floats, Floats]:
-        steps = leg.trace.steps
-        return self._points(leg, steps.take(outline(self._x(steps.numbers + leg.offset), steps.gaps, _BINS)))
+    def _outline(self, track: Track) -> tuple[Floats, Floats]:
+        steps, bins = track.trace.steps, _BINS if len(self._playback.tracks) == 1 else _BINS // 3
+        return self._points(track, steps.take(outline(self.canvas.place(track, steps.numbers), steps.gaps, bins)))
 
     def _draw(self) -> None:
-        legs = self._playback.legs if self._playback.run else []
-        self._show_marks(legs)
-        if not legs:
-            for item in (self.curve, self.dots, self.floor):
-                item.setData([], [])
-            self._floor_text.hide()
+        playback, canvas = self._playback, self.canvas
+        sampling = any(track.run.course.batches for track in playback.tracks)
+        self.passes.setVisible(sampling)
+        canvas.view.setVisible(bool(playback.tracks))
+        for axis in (canvas.x_axis, canvas.y_axis):
+            axis.setVisible(bool(playback.tracks))
+        if not playback.tracks:
+            canvas.show_key([], inside=True)
             return
-        self._outlines = {leg: self._outlines.get(leg) or self._outline(leg) for leg in legs[:-1]}
-        x, y = (np.concatenate(parts) for parts in zip(*self._outlines.values(), self._outline(legs[-1]), strict=True))
-        self.curve.setData(x, y)
-        dotted = slice(None) if len(x) <= _DOTTED_STEPS else slice(-1, None)
-        self.dots.setData(x[dotted], y[dotted])
+        keys = [(track, track.run.step) for track in (*playback.tracks, *playback.branches, *playback.earlier)]
+        self._outlines = {key: self._outlines.get(key) or self._outline(key[0]) for key in keys}
+        lines = {track: line for (track, _step), line in self._outlines.items()}
+        left, right = canvas.span()
+        edges = left - (right - left) * _EARLIER_WIDTH * np.arange(len(playback.earlier), -1, -1)
+        for track, start, end in zip(playback.earlier, edges, edges[1:], strict=False):
+            x, y = lines[track]
+            lines[track] = np.interp(x, x[[0, -1]], [start, end]), y
+        least = [
+            self._heights(track, np.array(track.run.objective.least_cost))
+            for track in (*playback.earlier, playback.tracks[0])
+        ]
+        bottom, top = self._range(np.concatenate([y for _x, y in lines.values()]), float(min(least)))
+        canvas.x_axis.least = left
+        canvas.show_range(edges[0] - (right - left) / 80, right, bottom, top)
 
-        # The range grows in jumps: rescaling on every frame would cost a second repaint.
-        last = 10 * 2 ** ceil(log2(max(self._playback.step, 10) / 10))
-        left, right = self._x(np.array([legs[0].offset, last], float))
-        least = np.concatenate([self._y(np.array([leg.course.objective.least_cost]), leg) for leg in legs])
-        self.canvas.show_range(left - (right - left) / 80, right, *self._heights(y, least))
-        self._show_floor(legs, least, right)
+        self._draw_tracks([lines[track] for track in playback.tracks])
+        old = [np.append(lines[track], [[np.nan]] * 2, axis=1) for track in (*playback.earlier, *playback.branches)]
+        self.past.setData(*(np.hstack(old) if old else ([], [])))
+        self.marks.setData(np.repeat(edges[1:], 2), np.tile([bottom, top], len(edges) - 1))
+        self.floor.setData(np.repeat([*edges, right], 2)[1:-1], np.repeat(least, 2))
+        self.floor.setVisible(not self.gap.isChecked())
+        self._name(playback.tracks[0])
 
-    def _heights(self, y: Floats, least: Floats) -> tuple[float, float]:
-        low, high = (y.min(), y.max()) if self.gap.isChecked() else (min(y.min(), least.min()), y.max())
+    def _draw_tracks(self, lines: list[tuple[Floats, Floats]]) -> None:
+        self.curves += [self.canvas.add(pg.PlotCurveItem(antialias=True)) for _line in lines[len(self.curves) :]]
+        dots: list[tuple[float, float, str]] = []
+        for index, curve in enumerate(self.curves):
+            curve.setVisible(index < len(lines))
+            if index < len(lines):
+                (x, y), colour = lines[index], colours().series[index]
+                # A wide pen is ten times as slow on a jagged line.
+                jagged = len(x) > _DOTTED_STEPS and (np.diff(y) > 1e-9 * np.ptp(y)).sum() > 10
+                curve.setData(x, y, pen=pg.mkPen(colour, width=1 if jagged else 2), antialias=True)
+                dotted = slice(None) if len(x) <= _DOTTED_STEPS and len(lines) == 1 else slice(-1, None)
+                dots += [(a, b, colour) for a, b in zip(x[dotted], y[dotted], strict=True)]
+        across, up, tints = zip(*dots, strict=True)
+        self.dots.setData(across, up, brush=tints[0] if len(lines) == 1 else list(tints))
+
+    def _range(self, y: Floats, least: float) -> tuple[float, float]:
+        low, high = (y.min(), y.max()) if self.gap.isChecked() else (min(y.min(), least), y.max())
         if not self.log_cost.isChecked():
             low, high = 0.0, high or 1.0
         elif self.gap.isChecked():
             low, high = 2 * floor(low / 2), max(high, low + 1)
         else:
             high = max(high, low + 0.05)
-        return low - (high - low) * (0.04 if self.gap.isChecked() else 0.2), high + (high - low) * 0.08
+        return low - (high - low) * 0.08, high + (high - low) * 0.06
 
-    def _show_floor(self, legs: list[Leg], least: Floats, right: float) -> None:
-        self.floor.setVisible(not self.gap.isChecked())
-        self._floor_text.setVisible(not self.gap.isChecked())
-        edges = np.append(self._x(np.array([leg.offset for leg in legs], float)), right)
-        self.floor.setData(np.repeat(edges, 2)[1:-1], np.repeat(least, 2))
-        text = _("least possible: {cost}").format(cost=figure(legs[-1].course.objective.least_cost))
-        if text != self._floor_text.toPlainText():
-            self._floor_text.setText(text)
-        self._floor_text.setAnchor((1, 0))
-        self._floor_text.setPos(right, least[-1])
+    def _name(self, track: Track) -> None:
+        playback, theme, unit = self._playback, colours(), self.canvas.unit
+        since = _("{unit} (from the mark: {cause})").format(unit=unit, cause=track.label) if playback.earlier else unit
+        self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else _("cost J"))
+        least = _("least possible: {cost}").format(cost=figure(track.run.objective.least_cost))
+        key = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
+        self.canvas.show_key(key + [("— " + _("before branching"), theme.muted)] * bool(playback.branches), inside=True)
 
-    def _show_marks(self, legs: list[Leg]) -> None:
-        marked = [(float(self._x(np.array(leg.offset, float))), leg.cause) for leg in legs if leg.cause]
-        if marked == self._marked:
+    def _hover(self, step: float) -> None:
+        if not self._playback.track:
             return
-        for mark in self.marks:
-            self.canvas.view.removeItem(mark)
-        pen = pg.mkPen(colours().muted, style=Qt.PenStyle.DotLine)
-        self._marked, self.marks = marked, [self.canvas.add(pg.InfiniteLine(x, pen=pen)) for x, _cause in marked]
-        if marked:
-            anchors = [(0, 0), (1, 0)]
-            pg.InfLineLabel(self.marks[-1], marked[-1][1], position=1, anchors=anchors, color=colours().muted)
-
-    def _hover(self, position: QPointF) -> None:
-        x, legs = self.canvas.view.mapSceneToView(position).x(), self._playback.legs
-        if not (self._playback.run and legs):
-            return
-        step = 10 ** min(x, 18) if self.log_steps.isChecked() else x
-        leg = next((leg for leg in reversed(legs) if leg.offset <= step), legs[0])
-        steps = leg.trace.steps
-        nearest = steps.take(np.abs(steps.numbers + leg.offset - step).argmin(0, keepdims=True))
-        self._pointer.setData(*self._points(leg, nearest))
-        text = _("step {step:,}: cost {cost}, gap {gap}")
-        number, cost, gap = nearest.numbers[0] + leg.offset, nearest.costs[0], nearest.gaps[0]
+        track = self._playback.track.owner(round(step))
+        steps = track.trace.steps
+        nearest = steps.take(np.abs(steps.numbers + track.offset - step).argmin(0, keepdims=True))
+        self._pointer.setData(*self._points(track, nearest))
+        number, cost, gap = nearest.numbers[0] + track.offset, nearest.costs[0], nearest.gaps[0]
+        text = _("step {step:,}: gap {gap}") if self.gap.isChecked() else _("step {step:,}: cost {cost}")
         self.readout.show_text(text.format(step=number, cost=figure(cost, 6), gap=figure(gap, 3)))

@@ -91,7 +91,7 @@ class Grid(QTableView):
 
     def start_afresh(self) -> None:
         self._widths, self._laid_out = {}, []
-        self._fit_columns()
+        self.fit_columns()
         self.selectionModel().clear()
         self.selectionModel().setCurrentIndex(self.cells.index(0, 0), _Flag.NoUpdate)
         self.scrollTo(self.cells.index(0, 0))
@@ -241,7 +241,7 @@ class Grid(QTableView):
 
     def _after_reshaping(self) -> None:
         (old_ids, row, column), ids, model = self._before, self.cells.table.row_ids, self.cells
-        self._fit_columns()
+        self.fit_columns()
         here = model.index(min(max(row, 0), model.rowCount() - 1), min(max(column, 0), model.columnCount() - 1))
         self.selectionModel().setCurrentIndex(here, _Flag.NoUpdate)
         self._in_step = False
@@ -262,7 +262,7 @@ class Grid(QTableView):
         for index in indexes or shown[:40]:
             self.setColumnWidth(index, max(self.columnWidth(index), self._width_for(index)))
 
-    def _fit_columns(self) -> None:
+    def fit_columns(self) -> None:
         """Give each column the width that it had, wherever it has moved, and a new one the width that it needs."""
         self._widths |= {key: self.columnWidth(k) for k, key in enumerate(self._laid_out) if self.columnWidth(k)}
         keys: list[object] = [column.id for column in self.cells.table.columns]

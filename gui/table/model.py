@@ -17,7 +17,7 @@ from engine.language import _
 from gui.selection import Selection
 from gui.session import Session
 from gui.table import tips
-from gui.table.results import RESULTS
+from gui.table.results import RESULTS, Result
 from gui.theme import colours, faint
 
 Index = QModelIndex | QPersistentModelIndex
@@ -51,7 +51,8 @@ class TableModel(QAbstractTableModel):
         super().__init__(parent)
         self._session, self._selection = session, selection
         self.table = session.document.table
-        self._shape = [len(self.table), len(self.table.columns) + len(RESULTS)]
+        self._results: tuple[Result, ...] = RESULTS[:2]
+        self._shape = [len(self.table), len(self.table.columns) + len(self._results)]
         self._cells: dict[tuple[int, int], list[tuple[str, bool]]] = {}
         self._states: dict[int, list[str]] = {}
         self._parts: dict[int, str] = {}
@@ -89,8 +90,8 @@ class TableModel(QAbstractTableModel):
     def copyable(self, index: int) -> Column:
         if (column := self.column_at(index)) is not None:
             return column
-        result, analysis = RESULTS[index - len(self.table.columns)], self._session.analysis
-        if analysis is None:
+        result, analysis = self._results[index - len(self.table.columns)], self._session.analysis
+        if analysis is None or not result.wanted(analysis):
             return Column(0, _(result.name), np.full(len(self.table), np.nan))
         return Column(
             0, _(result.name), result.values(analysis), kind=analysis.target.kind if result.like_target else "number"
@@ -131,14 +132,18 @@ class TableModel(QAbstractTableModel):
         if role not in _ANSWERED:
             return None
         row, place = index.row(), index.column()
-        if not (0 <= row < len(self.table) and place < len(self.table.columns) + len(RESULTS)):
+        if not (0 <= row < len(self.table) and place < len(self.table.columns) + len(self._results)):
             return None
         column = self.column_at(place)
         if role == _ALIGN:
             return _LEFT if column is not None and column.kind == "text" else _RIGHT
         text, slip = self._cell(row, place)
         if role in (_DISPLAY, _EDIT):
-            return text
+            return (
+                f"⚠ {text}"
+                if role == _DISPLAY and place == len(self.table.columns) and self._is_doubtful(row)
+                else text
+            )
         state = self.state(row)
         aside, forecast = state in ("excluded", "filtered"), state == "forecast" and column is None
         if role == _FONT:
@@ -171,8 +176,16 @@ class TableModel(QAbstractTableModel):
             if role == _DISPLAY:
                 return column.name
             return tips.tooltip([*tips.about_column(self.table, column, self.part(section)), *statistics(column)])
-        results = RESULTS[section - len(self.table.columns) :]
+        results = self._results[section - len(self.table.columns) :]
         return _(results[0].name if role == _DISPLAY else results[0].meaning) if results else None
+
+    def _is_doubtful(self, row: int) -> bool:
+        """Whether the row's forecast is an extrapolation, or impossible."""
+        if self.state(row) != "forecast" or not self._session.analysis:
+            return False
+        forecasts = self._session.analysis.forecasts
+        place = forecasts.rows.searchsorted(row)
+        return bool(forecasts.extrapolated[place] or forecasts.unseen[place])
 
     def _rows_of(self, block: int) -> Ints:
         return np.arange(block * _BLOCK, min((block + 1) * _BLOCK, len(self.table)))
@@ -205,16 +218,13 @@ class TableModel(QAbstractTableModel):
             self._resize(
                 0, len(new), self.beginInsertRows, self.endInsertRows, self.beginRemoveRows, self.endRemoveRows
             )
-            self._resize(
-                1,
-                len(new.columns) + len(RESULTS),
-                self.beginInsertColumns,
-                self.endInsertColumns,
-                self.beginRemoveColumns,
-                self.endRemoveColumns,
-            )
+            self._resize_columns()
             self.reshaped.emit()
         self._announce()
+
+    def _resize_columns(self) -> None:
+        calls = self.beginInsertColumns, self.endInsertColumns, self.beginRemoveColumns, self.endRemoveColumns
+        self._resize(1, len(self.table.columns) + len(self._results), *calls)
 
     def _resize(self, axis: int, count: int, *calls: Callable[..., None]) -> None:
         old = self._shape[axis]
@@ -238,6 +248,8 @@ class TableModel(QAbstractTableModel):
             self._parts = {column: part for column, part in parts if column is not None}
         if analysis:
             self._write = rounding(analysis.design.target[analysis.design.rows])
+            self._results = tuple(result for result in RESULTS if result.wanted(analysis))
+            self._resize_columns()
         self._announce()
 
     def _announce(self) -> None:

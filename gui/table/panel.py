@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QKeySequence, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout, QWidget
 
@@ -71,6 +71,14 @@ class TablePanel(QWidget):
             bar.dismissed.connect(partial(self._put_away, bar))
         self._fresh = False
         self._follow_table()
+
+    def focus_first_cell(self) -> None:
+        self.view.setFocus()
+        self.view.selectionModel().setCurrentIndex(self.model.index(0, 0), QItemSelectionModel.SelectionFlag.NoUpdate)
+
+    def wanted_width(self) -> int:
+        margins = self.view.verticalHeader().sizeHint().width() + self.view.verticalScrollBar().sizeHint().width()
+        return self.view.names.length() + margins + 2 * self.view.frameWidth()
 
     def commit_editing(self) -> None:
         """Put what is being typed into the document."""
@@ -203,6 +211,7 @@ class TablePanel(QWidget):
         table = self.model.table
         aside = len(table) - np.count_nonzero(table.active)
         self._tally.setText(_("{count:,} excluded").format(count=aside) if aside else "")
+        self.view.fit_columns()
         self.view.widen(*range(len(table.columns), self.model.columnCount()))
 
     def _follow_cursor(self) -> None:

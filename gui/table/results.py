@@ -16,6 +16,13 @@ class Result:
     """One for each row of the table, NaN for none. It must be cached by the time the analysis is shown."""
     like_target: bool = True
     """Whether it is a date when the target is."""
+    wanted: Callable[[Analysis], bool] = lambda _analysis: True
+
+
+def _interval(name: str, meaning: str) -> Result:
+    return Result(
+        name, meaning, lambda analysis: analysis.intervals[name], wanted=lambda analysis: bool(analysis.intervals)
+    )
 
 
 RESULTS = (
@@ -25,4 +32,10 @@ RESULTS = (
         lambda analysis: analysis.fitted,
     ),
     Result(N_("residual"), N_("The target minus the fitted value."), lambda analysis: analysis.residuals, False),
+    _interval(N_("low"), N_("The lower end of the prediction interval: the range in which this row's value will lie.")),
+    _interval(
+        N_("high"), N_("The upper end of the prediction interval: the range in which this row's value will lie.")
+    ),
+    _interval(N_("mean low"), N_("The lower end of the confidence interval for the mean of many rows like this one.")),
+    _interval(N_("mean high"), N_("The upper end of the confidence interval for the mean of many rows like this one.")),
 )

@@ -39,6 +39,12 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
                 analysis.table.column(weights).name if unweighted and weights is not None else analysis.target.name
             ]
         return _("This row is left out: it has no usable value for {names}.").format(names=listing(quoted(names)))
+    if state == "forecast" and analysis:
+        forecasts = analysis.forecasts
+        if forecasts.unseen[place := forecasts.rows.searchsorted(row)]:
+            return _("There is no forecast: no fitted row has this row's category.")
+        if forecasts.extrapolated[place]:
+            return _("This forecast is an extrapolation: the row lies beyond the fitted rows.")
     return {
         "excluded": _("This row is excluded from the fit."),
         "filtered": _("This row does not meet the filter, so it is excluded from the fit."),

@@ -36,7 +36,7 @@ def window_on(table):
     try:
         yield window
     finally:
-        window.document.history.setClean()
+        window.document.replace(window.document.project)
         window.close()
         window.deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

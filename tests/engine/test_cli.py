@@ -54,7 +54,8 @@ def test_divergence_prints_its_record_and_fails(planefit):
 
 def test_a_short_run_succeeds_and_says_so(planefit):
     status, record, _err = planefit(LINE, "fit", "--json", "--method", "batch", "--alpha", "0.01", "--steps", "5")
-    assert (status, [problem["code"] for problem in record["problems"]]) == (0, ["not_converged"])
+    assert (status, record["problems"][-1]["code"]) == (0, "not_converged")
+    assert record["terms"][1]["p"] is record["predictions"][0]["low"] is record["anova"] is None
 
 
 def test_an_unknown_column_is_named_with_the_nearest(planefit):
@@ -86,3 +87,18 @@ def test_fit_loads_no_qt_and_writes_utf8_in_any_locale(tmp_path):
     )
     assert json.loads(done.stdout.decode())["target"] == "売上"
     assert b"PySide6" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "key", "title"),
+    [
+        (["--diagnostics"], "diagnostics", "Durbin–Watson"),
+        (["--compare", "features", "--folds", "loo"], "comparison", "leave-one-out RMSE"),
+        (["--penalty", "lasso", "--path"], "path", "Coefficient path"),
+        (["--text", "z", "--features", "x", "z", "--reference", "z", "1"], "references", "measured from “1”"),
+    ],
+)
+def test_deeper_statistics_are_printed_both_ways(planefit, options, key, title):
+    text = "x,z,y\n" + "".join(f"{k},{k % 2},{k + k * k % 7}\n" for k in range(12))
+    assert planefit(text, "fit", "--json", *options)[1][key]
+    assert title in planefit(text, "fit", *options)[1]

@@ -71,7 +71,7 @@ def test_a_flat_target_converges():
 def test_small_steps_are_not_called_convergence(traffic):
     result = descend(traffic, scaling="none", stop="prediction")
     assert (result.status, result.steps) == ("stopped_by_rule", 1712)
-    assert "0.3400" in shortfall(result.run).message
+    assert "not 7.683." in shortfall(result.run).message
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_a_run_that_falls_short_names_the_cause_and_its_remedy_works(traffic, op
 def test_the_trace_is_bounded_and_keeps_its_extremes():
     def block(numbers):
         costs = 1 / (1 + numbers) + 9.0 * (numbers == 777_777)
-        return Steps(numbers, costs, costs, np.column_stack([numbers, costs]))
+        return Steps(numbers, costs, costs, np.column_stack([numbers, costs])[:, None])
 
     trace = Trace(block(np.arange(1)))
     for start in range(1, 2_000_000, 8000):

@@ -37,7 +37,7 @@ def test_the_sample_descends_to_its_plane_and_the_cost_is_drawn(user):
     window = user.window
     assert window.findChild(QWidget, "equation").text() == "sessions = 7.6826 + 0.66562·users + 0.34000·views"
     assert window.status.whole.startswith("Converged")
-    costs = 10 ** window.cost.curve.getData()[1]
+    costs = 10 ** window.cost.curves[0].getData()[1]
     assert (costs[0], costs[-1]) == approx(
         (np.mean(window.document.table.columns[2].values ** 2) / 2, 18.3496**2 / 2), rel=1e-5
     )
@@ -46,13 +46,14 @@ def test_the_sample_descends_to_its_plane_and_the_cost_is_drawn(user):
 
 
 def test_an_edit_carries_descent_on_to_the_new_answer_and_undoes(user):
-    before, steps = user.plane(), user.window.playback.step
+    before = user.plane()
     user.type_into_cell(0, 2, "500")
     user.wait()
     assert user.plane() == approx(least_squares(user.window.document.table), rel=1e-5)
-    leg = user.window.playback.legs[-1]
-    assert (leg.offset, leg.course.objective.coefficients(leg.course.start)) == (steps, approx(before))
-    assert len(user.window.cost.marks) == 1
+    course = user.window.playback.run.course
+    assert course.objective.coefficients(course.start) == approx(before)
+    assert len(user.window.cost.marks.getData()[0]) == 2
+    assert "data changed" in user.window.cost.canvas.x_axis.labelText
     user.trigger("undo")
     user.wait()
     assert user.plane() == approx(before, rel=1e-5)
@@ -66,7 +67,7 @@ def test_every_step_is_signalled_singly_at_first_and_in_blocks_later(start, qtbo
     assert np.diff(seen[:3]).tolist() == [1, 1]
     playback.set_speed(FLAT_OUT)
     qtbot.waitUntil(lambda: not playback.running)
-    assert playback.legs[0].trace.steps.numbers.tolist() == list(range(playback.step + 1))
+    assert playback.track.trace.steps.numbers.tolist() == list(range(playback.step + 1))
     assert len(seen) < playback.step / 20
 
 
@@ -84,13 +85,13 @@ def test_reset_step_and_run(user):
 
 def test_pause_holds_the_step_that_was_shown(user, qtbot):
     playback = user.window.playback
-    user.choose(user.window.transport.scaling, "none")
+    user.choose(user.window.transport.scaling, "unscaled")
     qtbot.waitUntil(lambda: playback.step > 1000)
     user.press_button("Pause")
     step = playback.step
     qtbot.waitUntil(lambda: not playback.findChildren(QThread))
     assert playback.step == step
-    assert "far from −3…3" in user.notices()
+    assert "far from −3 to 3" in user.notices()
 
 
 def test_coefficients_set_by_hand_move_the_plane_and_start_descent(user):
@@ -102,7 +103,7 @@ def test_coefficients_set_by_hand_move_the_plane_and_start_descent(user):
     assert user.window.equation.text() == "sessions = 100 + 0.45·users + 0.5·views"
     user.trigger("run")
     user.wait()
-    assert user.window.playback.legs[-1].trace.steps.costs[0] == approx(160.07**2 / 2, rel=1e-4)
+    assert user.window.playback.track.trace.steps.costs[0] == approx(160.07**2 / 2, rel=1e-4)
     assert user.window.playback.run.status == "converged"
 
 
@@ -137,7 +138,7 @@ def test_the_cost_plot_has_a_read_out_and_other_scales(user, qtbot):
     cost = user.window.cost
     user.click(cost.log_cost)
     user.click(cost.gap)
-    assert cost.curve.getData()[1][-1] == approx(0, abs=1e-9)
+    assert cost.curves[0].getData()[1][-1] == approx(0, abs=1e-9)
     qtbot.mouseMove(cost.canvas.viewport(), cost.canvas.mapFromScene(cost.canvas.view.mapViewToScene(QPointF(0, 1))))
     qtbot.waitUntil(lambda: cost.readout.whole.startswith("step 1:"))
 
@@ -145,7 +146,7 @@ def test_the_cost_plot_has_a_read_out_and_other_scales(user, qtbot):
 def test_editing_and_opening_during_a_run_never_shows_a_stale_result(start, line, dialogs, qtbot):
     user = start()
     window, dialogs.button = user.window, Button.Discard
-    user.choose(window.transport.scaling, "none")
+    user.choose(window.transport.scaling, "unscaled")
     for value in range(5):
         user.grid.model().setData(user.grid.model().index(value, 2), str(value))
         assert window.session.analysis is None
@@ -153,12 +154,12 @@ def test_editing_and_opening_during_a_run_never_shows_a_stale_result(start, line
         assert window.session.analysis.estimates == approx(least_squares(window.document.table))
     user.open(line)
     assert user.plane() == approx([2, 3])
-    assert [leg.offset for leg in window.playback.legs] == [0]
+    assert window.playback.earlier == []
 
 
 def test_closing_during_a_run_stops_the_thread(start, qtbot):
     user = start()
-    user.choose(user.window.transport.scaling, "none")
+    user.choose(user.window.transport.scaling, "unscaled")
     qtbot.waitUntil(lambda: user.window.playback.step > 1000)
     assert user.window.close()
     assert not any(thread.isRunning() for thread in user.window.findChildren(QThread))
@@ -187,7 +188,7 @@ def test_closing_asks_before_edits_are_lost(start, line, dialogs):
     assert not user.window.close()
     dialogs.button = Button.Save
     assert user.window.close()
-    assert line.read_text("utf-8-sig").split() == ["x,y", "1,6", "2,8", "4,14"]
+    assert line.read_text() == "x,y\n1,6\n2,8\n4,14\n"
 
 
 @pytest.mark.parametrize(

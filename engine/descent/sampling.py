@@ -1,0 +1,40 @@
+"""Gradients over a few rows at a time, for the methods that sample."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.descent.objective import Objective
+
+
+class Batches:
+    """Every row once an epoch, in an order that depends only on the seed and the epoch, so any step can be redone."""
+
+    def __init__(self, objective: Objective, size: int, seed: int) -> None:
+        self._objective, self._size, self._seed = objective, size, seed
+        self.per_epoch = -(-objective.exact.summary.count // size)
+        self._order: tuple[int, Ints] = -1, np.empty(0, np.int64)
+
+    def rows(self, number: int) -> Ints:
+        """Those of a step, by their place among the fitted rows."""
+        wanted, place = divmod(number - 1, self.per_epoch)
+        epoch, order = self._order
+        if epoch != wanted:
+            order = np.random.default_rng([self._seed, wanted]).permutation(self._objective.exact.summary.count)
+            self._order = wanted, order
+        return order[place * self._size : (place + 1) * self._size]
+
+    def gradient(self, number: int) -> Callable[[Floats], Floats]:
+        return partial(self._gradient, self._objective.scaled_rows.take(self.rows(number), axis=0))
+
+    def _gradient(self, rows: Floats, theta: Floats) -> Floats:
+        features = rows[:, :-1]
+        # A short last batch is divided by the full size too, so that its rows count no more than the others.
+        gradient = (features @ theta - rows[:, -1]) @ features / self._size
+        return (
+            gradient
+            if self._objective.ridge is None
+            else gradient + self._objective.ridge * len(rows) / self._size * theta
+        )

@@ -1,0 +1,183 @@
+"""What the diagnostics mean, in a few plain sentences. Each needs to be both unlikely by chance and large."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import sqrt
+
+import numpy as np
+
+from engine.analysis import Analysis, analyse
+from engine.edits import SetExcluded, SetModel
+from engine.language import _
+from engine.model.distributions import t_tails
+from engine.model.influence import orthonormal
+from engine.model.spec import MOST_DEGREE
+from engine.problems import Problem, Refusal, Remedy
+from engine.project import Project
+from engine.wording import figure, listing, quoted
+
+_CHANCE = 0.01
+"""Of each test's alarm on healthy data. There are five tests, and a dataset in ten is the most allowed."""
+_HIGH_VIF = 10
+_MOST_CURVES_TRIED = 30
+
+
+def findings(analysis: Analysis) -> list[Problem]:
+    """The weightiest first. A bad row or a missed curve sets off the other tests, which then add nothing."""
+    if analysis.fit.penalty != "none":
+        message = _("The checks assume plain least squares. Turn the penalty off to run them.")
+        return [Problem("unchecked", message, severity="note")]
+    found = list(_collinearity(analysis))
+    if analysis.diagnostics.testable and analysis.fit.freedom > 1:
+        curved, odd = list(_curvature(analysis)), list(_odd_row(analysis))
+        if curved and odd:  # One far row looks like a curve, and a curve's end like a far row.
+            without = odd[0].remedies[0].edit.apply(Project(analysis.table))[0].table
+            curved = curved if any(_curvature(analyse(without, analysis.spec))) else []
+        causes = curved or odd
+        found = (causes or [*_unequal_spread(analysis), *_runs(analysis), *_not_normal(analysis)]) + found
+    return found
+
+
+def all_clear(analysis: Analysis) -> Problem:
+    """What to say when there are no findings."""
+    if analysis.diagnostics.testable and analysis.fit.freedom > 1:
+        return Problem("healthy", _("The checks find nothing that calls this fit into question."), severity="note")
+    return Problem(
+        "unchecked", _("The fit is perfect, or has too few rows, so there is nothing to check."), severity="note"
+    )
+
+
+def _collinearity(analysis: Analysis) -> Iterator[Problem]:
+    """Powers, products and a category's levels move together by design, so only plain features count."""
+    encoding, spec, diagnostics = analysis.design.encoding, analysis.spec, analysis.diagnostics
+    if spec.interactions or not spec.intercept:
+        return
+    plain = [
+        index
+        for index, term in enumerate(encoding.terms)
+        if term.factors and term.factors[0].level is None and spec.features[term.factors[0].input].degree == 1
+    ]
+    high = [term for term in plain if diagnostics.vif[term] > _HIGH_VIF]
+    if not high:
+        return
+    worst = max(reversed(high), key=lambda term: round(float(diagnostics.vif[term]), 6))
+    if len(high) == 1:
+        closeness = np.nan_to_num(np.abs(diagnostics.correlations[worst, :-1]))
+        closeness[worst] = 0
+        high = sorted([worst, int(closeness.argmax())])
+    message = _(
+        "{names} move together (VIF {vif}), so their separate coefficients are uncertain; "
+        "forecasts for rows like these are not harmed."
+    ).format(names=listing(quoted(encoding.names[term] for term in high)), vif=figure(diagnostics.vif[worst], 2))
+    source = encoding.inputs[encoding.terms[worst].factors[0].input]
+    remedy = Remedy(_("Leave out “{name}”").format(name=source.name), SetModel(spec.without(source.column)))
+    yield Problem("high_vif", message, encoding.columns_of(high), remedies=(remedy,))
+
+
+def _odd_row(analysis: Analysis) -> Iterator[Problem]:
+    fit, design, influence = analysis.fit, analysis.design, analysis.diagnostics.influence
+    sizes, distances = np.nan_to_num(np.abs(influence.standardised)), np.nan_to_num(influence.cooks_distances)
+
+    def chance(index: int) -> float:
+        """Of so large a residual, measured against the fit without its row."""
+        rest = max(fit.freedom - sizes[index] ** 2, 1e-12)
+        return float(t_tails(sizes[index] * sqrt((fit.freedom - 1) / rest), fit.freedom - 1))
+
+    index = int(distances.argmax())
+    if not (distances[index] > 1 and chance(index) * min(fit.summary.count, 5) < _CHANCE):
+        index = int(sizes.argmax())
+        if chance(index) * fit.summary.count >= _CHANCE:
+            return
+    row = design.rows[index]
+    block = design.block(design.rows[index : index + 1])
+    pull = (
+        influence.residuals[index]
+        / (1 - influence.leverages[index])
+        * (1 if block.weights is None else sqrt(block.weights[0]))
+    )
+    moves = np.zeros(len(fit.coefficients))
+    moves[fit.free] = fit.summary.inverse @ orthonormal(fit.summary, design.matrix(block))[:, 0] * pull
+    term = int(np.abs(moves * fit.deviations).argmax())
+    now, without = fit.coefficients[term], fit.coefficients[term] - moves[term]
+    if distances[index] < 0.2:
+        message = _("Row {row} is much further from the fit than the rest, by {miss}. Check it for a slip.")
+    elif 0.01 < abs(moves[term]) / max(abs(without), 1e-300) < 1:
+        message = _(
+            "Row {row} alone moves the coefficient of “{name}” by {share:.0%}, from {without} to {now}. "
+            "Check it for a slip."
+        )
+    else:
+        message = _("Row {row} alone moves the coefficient of “{name}” from {without} to {now}. Check it for a slip.")
+    message = message.format(
+        row=row + 1,
+        name=design.encoding.labels[term],
+        miss=figure(abs(analysis.residuals[row]), 3),
+        share=abs(moves[term]) / max(abs(without), 1e-300),
+        without=figure(without, 3),
+        now=figure(now, 3),
+    )
+    remedy = Remedy(_("Exclude row {row}").format(row=row + 1), SetExcluded(np.array([row]), True))
+    yield Problem("odd_row", message, remedies=(remedy,))
+
+
+def _curvature(analysis: Analysis) -> Iterator[Problem]:
+    """Each numeric feature's next power is tried, all in one fit."""
+    spec, inputs = analysis.spec, analysis.design.encoding.inputs
+    tried = [k for k, source in enumerate(inputs) if source.kind != "text" and spec.features[k].degree < MOST_DEGREE]
+    tried = tried[:_MOST_CURVES_TRIED]
+
+    def raised(indices: list[int]) -> SetModel:
+        features = (replace(feature, degree=feature.degree + (k in indices)) for k, feature in enumerate(spec.features))
+        return SetModel(replace(spec, features=tuple(features)))
+
+    try:
+        wider = analyse(analysis.table, replace(raised(tried).model or spec, errors="classic"))
+    except Refusal:
+        return
+    if wider.fit.freedom <= 0 or not wider.fit.residual_se < 0.98 * analysis.fit.residual_se:
+        return
+    terms = wider.design.encoding.terms
+    added = [index for index in wider.fit.free if terms[index] not in analysis.design.encoding.terms]
+    perfect = not wider.fit.residual_squares
+    strengths = np.abs(wider.fit.coefficients * wider.fit.deviations if perfect else wider.inference.t)
+    best = max(added, key=lambda index: strengths[index], default=None)
+    if best is None or not (perfect or wider.inference.p[best] * len(added) < _CHANCE):
+        return
+    source = terms[best].factors[0].input
+    message = _("The residuals bend with “{name}”, so the fit is too high in some of its range and too low elsewhere.")
+    remedy = Remedy(_("Add {term}").format(term=terms[best].name), raised([source]))
+    yield Problem("curved", message.format(name=inputs[source].name), (inputs[source].name,), remedies=(remedy,))
+
+
+def _unequal_spread(analysis: Analysis) -> Iterator[Problem]:
+    statistic, chance = analysis.diagnostics.breusch_pagan
+    if chance < _CHANCE and statistic > 0.01 * analysis.fit.summary.count:
+        if analysis.spec.errors == "hc3":
+            message = _("Some rows scatter more than others. HC3 errors allow for that; prediction intervals do not.")
+            yield Problem("unequal_spread", message, severity="note")
+        else:
+            message = _("Some rows scatter more than others, so the standard errors and intervals may mislead.")
+            remedy = Remedy(_("Use robust (HC3) errors"), SetModel(replace(analysis.spec, errors="hc3")))
+            yield Problem("unequal_spread", message, remedies=(remedy,))
+
+
+def _runs(analysis: Analysis) -> Iterator[Problem]:
+    likeness = 1 - analysis.diagnostics.durbin_watson / 2
+    if likeness > max(0.2, 2.33 / sqrt(analysis.fit.summary.count)):
+        message = _(
+            "Neighbouring rows miss in the same direction (Durbin–Watson {value}). If the rows are in time order, the "
+            "intervals are too narrow, and a trend or a season may be missing."
+        )
+        yield Problem("autocorrelated", message.format(value=figure(analysis.diagnostics.durbin_watson, 2)))
+
+
+def _not_normal(analysis: Analysis) -> Iterator[Problem]:
+    skewness, kurtosis = analysis.diagnostics.shape
+    if analysis.diagnostics.jarque_bera[1] < _CHANCE / 10 and (abs(skewness) > 0.7 or abs(kurtosis) > 1):
+        message = _(
+            "The residuals are far from bell-shaped, so prediction intervals may miss more or less often than they "
+            "say. If the target is an amount, try predicting its logarithm."
+        )
+        yield Problem("not_normal", message)

@@ -1,0 +1,89 @@
+"""Figures that test what least squares assumes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import nan
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.model.design import Design
+from engine.model.distributions import chi_squared_tail
+from engine.model.encoding import INTERCEPT, Term
+from engine.model.fit import Fit, least_squares_fit
+from engine.model.influence import Influence
+from engine.model.summary import summarise
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    """The residuals are weighted ones. A perfect fit has none, and its tests are NaN."""
+
+    design: Design
+    influence: Influence
+
+    @property
+    def fit(self) -> Fit:
+        return self.influence.fit
+
+    @property
+    def testable(self) -> bool:
+        return self.fit.residual_squares > 0 and self.fit.summary.count > len(self.fit.summary.kept)
+
+    @cached_property
+    def vif(self) -> Floats:
+        """For every term: how many times the other terms multiply its coefficient's variance."""
+        summary, factors = self.fit.summary, np.full(len(self.fit.coefficients), nan)
+        factors[summary.kept] = (summary.inverse**2).sum(axis=1) * summary.weight
+        factors[: self.fit.intercept] = nan
+        return np.asarray(factors * self.fit.deviations**2)
+
+    @cached_property
+    def durbin_watson(self) -> float:
+        residuals = self.influence.residuals
+        return float((np.diff(residuals) ** 2).sum() / (residuals @ residuals)) if self.testable else nan
+
+    @cached_property
+    def breusch_pagan(self) -> tuple[float, float]:
+        """Koenker's form, m·R² of the squared residuals on the terms and an intercept, and its p-value."""
+        if not self.testable:
+            return nan, nan
+        squares, encoding = np.zeros(len(self.design.used)), self.design.encoding
+        squares[self.design.rows] = (self.influence.residuals / self.fit.rmse) ** 2
+        encoding = replace(encoding, terms=(Term(INTERCEPT), *encoding.terms[encoding.intercept :]))
+        auxiliary = least_squares_fit(
+            summarise(replace(self.design, encoding=encoding, target=squares, weights=None)), True
+        )
+        statistic = auxiliary.summary.count * auxiliary.r_squared if len(auxiliary.free) > 1 else nan
+        return statistic, chi_squared_tail(statistic, len(auxiliary.free) - 1)
+
+    @cached_property
+    def shape(self) -> tuple[float, float]:
+        """The residuals' skewness and excess kurtosis."""
+        centred = self.influence.residuals - self.influence.residuals.mean()
+        if not (self.testable and centred.any()):
+            return nan, nan
+        centred /= centred.std()
+        squares = centred**2
+        return float(squares @ centred) / len(centred), float(squares @ squares) / len(centred) - 3
+
+    @property
+    def jarque_bera(self) -> tuple[float, float]:
+        skewness, kurtosis = self.shape
+        statistic = self.fit.summary.count / 6 * (skewness**2 + kurtosis**2 / 4)
+        return statistic, chi_squared_tail(statistic, 2)
+
+    @cached_property
+    def correlations(self) -> Floats:
+        """Among all the terms and, last, the target; NaN for a constant."""
+        summary = self.fit.summary
+        means, spreads = (
+            np.append(summary.means, summary.target_mean),
+            np.append(summary.spreads, summary.target_spread),
+        )
+        root = summary.with_target[self.fit.intercept :]
+        covariances = root.T @ root / summary.weight - (0 if self.fit.intercept else np.outer(means, means))
+        spreads = np.where(spreads > 0, spreads, nan)
+        return np.asarray(np.clip(covariances / np.outer(spreads, spreads), -1, 1))

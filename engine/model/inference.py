@@ -1,0 +1,118 @@
+"""How uncertain a least-squares fit is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log, nan, pi
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.language import _
+from engine.model.design import Design
+from engine.model.distributions import f_tail, t_quantile, t_tails
+from engine.model.fit import Fit
+from engine.model.influence import weighted_blocks
+from engine.model.spec import ModelSpec
+from engine.problems import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """Arrays have an entry for every term. Whatever is undefined is NaN, and `undefined` says why."""
+
+    design: Design
+    fit: Fit
+    spec: ModelSpec
+    covariance: Floats
+    """Of the kept terms' coefficients, in the summary's orthonormal coordinates."""
+    undefined: Problem | None = None
+
+    @cached_property
+    def std_errors(self) -> Floats:
+        inverse, errors = self.fit.summary.inverse, np.full(len(self.fit.coefficients), nan)
+        errors[self.fit.summary.kept] = np.sqrt(np.maximum(((inverse @ self.covariance) * inverse).sum(axis=1), 0))
+        return errors
+
+    @property
+    def t(self) -> Floats:
+        return self.fit.coefficients / np.where(self.std_errors > 0, self.std_errors, nan)
+
+    @property
+    def p(self) -> Floats:
+        return t_tails(self.t, self.fit.freedom)
+
+    @cached_property
+    def reach(self) -> float:
+        """How many standard errors the limits lie from an estimate."""
+        return t_quantile((1 + self.spec.level) / 2, self.fit.freedom)
+
+    @property
+    def limits(self) -> tuple[Floats, Floats]:
+        margins = self.reach * self.std_errors
+        return self.fit.coefficients - margins, self.fit.coefficients + margins
+
+    @property
+    def model_freedom(self) -> int:
+        return len(self.fit.free) - self.fit.intercept
+
+    @cached_property
+    def f(self) -> float:
+        """Wald's test that every coefficient but the intercept is 0; with classic errors, the ANOVA's F."""
+        slopes = slice(self.fit.intercept, None)
+        if self.undefined or not self.model_freedom:
+            return nan
+        effects, covariance = self.fit.summary.projection[slopes], self.covariance[slopes, slopes]
+        if self.spec.errors == "classic":
+            return float(effects @ effects / covariance[0, 0]) / self.model_freedom
+        if np.linalg.matrix_rank(covariance, hermitian=True) < len(effects):
+            return nan
+        return float(effects @ np.linalg.solve(covariance, effects)) / self.model_freedom
+
+    @property
+    def f_p(self) -> float:
+        return f_tail(self.f, self.model_freedom, self.fit.freedom)
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        fit, weights = self.fit, self.design.weights
+        if fit.penalty != "none" or fit.freedom <= 0 or not fit.residual_squares:
+            return nan
+        count = fit.summary.count
+        precision = 0.0 if weights is None else float(np.log(weights[self.design.rows]).sum())
+        return (precision - count * (log(2 * pi * fit.residual_squares / count) + 1)) / 2
+
+    @property
+    def aic(self) -> float:
+        return 2 * len(self.fit.free) - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        return log(self.fit.summary.count) * len(self.fit.free) - 2 * self.log_likelihood
+
+
+def infer(design: Design, fit: Fit, spec: ModelSpec) -> Inference:
+    size = len(fit.summary.kept)
+
+    def undefined(reason: str, covariance: float = nan) -> Inference:
+        problem = Problem("no_inference", reason, severity="note")
+        return Inference(design, fit, spec, np.full((size, size), covariance), problem)
+
+    if fit.penalty != "none":
+        return undefined(_("A penalty biases the estimates on purpose, so they have no standard errors or p-values."))
+    if fit.freedom <= 0:
+        return undefined(_("Standard errors need more rows than terms: with so few, any data would fit perfectly."))
+    if not fit.residual_squares:
+        return undefined(_("The fit is perfect, so the standard errors are 0, and t, p, F and AIC are undefined."), 0.0)
+    if spec.errors == "classic":
+        return Inference(design, fit, spec, np.eye(size) * fit.residual_squares / fit.freedom)
+    covariance = np.zeros((size, size))
+    for coordinates, residuals, leverages in weighted_blocks(design, fit):
+        if leverages.max() == 1:
+            return undefined(
+                _("HC3 errors are undefined, because one row alone decides a coefficient. Use classic errors.")
+            )
+        coordinates *= residuals / (1 - leverages)
+        covariance += coordinates @ coordinates.T
+    return Inference(design, fit, spec, covariance)

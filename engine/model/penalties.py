@@ -1,0 +1,93 @@
+"""Ridge and lasso solutions along a path of strengths, on standardised features."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.language import _
+from engine.model.spec import Penalty
+from engine.problems import Refusal
+from engine.progress import checkpoint
+
+_PATH_LENGTH = 100
+_TIE_BREAK = 1e-13
+"""A trace of ridge, which keeps the lasso's equations solvable among dependent columns."""
+
+
+@dataclass(frozen=True, eq=False)
+class Standardised:
+    """Some rows' cost as ½‖root·θ − target‖² plus a constant, with the intercept profiled out."""
+
+    terms: Ints
+    """The terms that have a θ: all but the intercept and the constant ones."""
+    scales: Floats
+    root: Floats
+    target: Floats
+    means: Floats | None
+    """Of every term and of the target; None without an intercept."""
+    width: int
+
+    @classmethod
+    def of(cls, factor: Floats, weight: float, intercept: bool) -> Standardised:
+        """From a triangular factor of [X y], whose first row holds the means if there is an intercept."""
+        root = factor[intercept:] / np.sqrt(weight)
+        scales = np.linalg.norm(root[:, :-1], axis=0)
+        terms = np.flatnonzero(scales > 1e-14 * np.linalg.norm(factor[:, :-1], axis=0) / np.sqrt(weight))
+        means = factor[0] / factor[0, 0] if intercept else None
+        return cls(terms, scales[terms], root[:, terms] / scales[terms], root[:, -1], means, len(scales))
+
+    def strengths(self, penalty: Penalty) -> Floats:
+        """Descending, from one that leaves next to nothing to one that takes next to nothing."""
+        if penalty == "ridge":
+            return np.geomspace(1e3, 1e-6, _PATH_LENGTH)
+        silencing = np.abs(self.target @ self.root).max(initial=0) or 1.0
+        return np.asarray(silencing * np.geomspace(1, 1e-4, _PATH_LENGTH))
+
+    def path(self, penalty: Penalty, strengths: Floats) -> Floats:
+        """The coefficients in the user's units, a row for each of the descending strengths."""
+        thetas = _ridge_path(self, strengths) if penalty == "ridge" else _lasso_path(self, strengths)
+        coefficients = np.zeros((len(strengths), self.width))
+        coefficients[:, self.terms] = thetas / self.scales
+        if self.means is not None:
+            coefficients[:, 0] = self.means[-1] - coefficients @ self.means[:-1]
+        return coefficients
+
+
+def _ridge_path(problem: Standardised, strengths: Floats) -> Floats:
+    left, singular, right = np.linalg.svd(problem.root, full_matrices=False)
+    return np.asarray(singular / (singular**2 + strengths[:, None]) * (problem.target @ left) @ right)
+
+
+def _lasso_path(problem: Standardised, strengths: Floats) -> Floats:
+    gram = problem.root.T @ problem.root + _TIE_BREAK * np.eye(len(problem.terms))
+    pull, thetas = problem.target @ problem.root, np.zeros((len(strengths) + 1, len(problem.terms)))
+    for index, strength in enumerate(strengths):
+        checkpoint()
+        thetas[index + 1] = _lasso(gram, pull, strength, thetas[index].copy())
+    return thetas[1:]
+
+
+def _lasso(gram: Floats, pull: Floats, strength: float, theta: Floats) -> Floats:
+    """An active-set method: with the signs known the optimum solves linear equations, so the answer is exact."""
+    signs = np.sign(theta)
+    for _round in range(200 + 20 * len(theta)):
+        active = np.flatnonzero(signs)
+        goal = np.linalg.solve(gram[active][:, active], pull[active] - strength * signs[active])
+        crossing = goal * signs[active] < 0
+        if crossing.any():  # Go as far as the first coefficient that would change sign, and drop it.
+            now = theta[active]
+            shares = now[crossing] / (now - goal)[crossing]
+            theta[active] = now + shares.min() * (goal - now)
+            dropped = active[crossing][shares == shares.min()]
+            theta[dropped] = signs[dropped] = 0
+            continue
+        theta[active] = goal
+        slack = pull - gram @ theta
+        wanting = (signs == 0) & (np.abs(slack) > strength + 1e-11 * (np.abs(pull).max(initial=0) + np.abs(goal).sum()))
+        if not wanting.any():
+            return theta
+        signs[wanting] = np.sign(slack[wanting])
+    raise Refusal("lasso_failed", _("The terms are too nearly dependent for the lasso. Use ridge, or fewer terms."))

@@ -1,0 +1,189 @@
+"""The tables of results that the window, the command line and the report all show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from engine.analysis import Analysis
+from engine.comparison import Comparison
+from engine.data.column import Convention, plain_texts
+from engine.descent.objective import Objective
+from engine.language import _
+from engine.model.distributions import f_tail
+from engine.model.fit import Fit
+from engine.model.validation import PenaltyPath
+from engine.sheet import Cell, Rough, Sheet
+from engine.wording import figure
+
+
+def descent_sheet(analysis: Analysis, fit: Fit | None) -> Sheet:
+    """Where descent, or the user's hand, has got to, beside the exact answer."""
+    exact = analysis.fit
+    fit = fit or analysis.fit_at(nan * exact.coefficients)
+    rows: list[tuple[Cell, ...]] = list(
+        zip(analysis.design.encoding.labels, fit.estimates, exact.estimates, strict=True)
+    )
+    rows += [("RMSE", fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
+    return Sheet([_("term"), _("descent"), _("exact")], rows)
+
+
+def _r_squared(fit: Fit) -> str:
+    return "R²" if fit.intercept else _("R² (uncentred)")
+
+
+def range_sheet(objective: Objective) -> Sheet:
+    names, ranges = objective.design.encoding.names, zip(objective.exact.free, *objective.scaled_ranges(), strict=True)
+    rows = [(names[term], Rough(low), Rough(high)) for term, low, high in ranges]
+    return Sheet([_("scaled feature"), _("from"), _("to")], rows[objective.exact.intercept :])
+
+
+def row_summary(analysis: Analysis, row: int) -> str:
+    """A few lines that name a row: its number and label, its values, and what the exact fit makes of it."""
+    table = analysis.table
+    labels = [
+        column.text(row) for column in table.columns if column.kind == "text" and column.id not in analysis.spec.columns
+    ]
+    title = " · ".join(
+        filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], "" if table.active[row] else _("excluded")])
+    )
+    columns = [*(table.column(feature.column) for feature in analysis.spec.features[:6]), analysis.target]
+    lines = [f"{column.name}: {text}" for column in columns if (text := column.text(row))]
+    figures = {
+        _("forecast") if analysis.design.to_predict[row] else _("fitted"): analysis.fitted[row],
+        _("residual"): analysis.residuals[row],
+    }
+    return "\n".join(
+        [title, *lines, *(f"{name}: {figure(value)}" for name, value in figures.items() if value == value)]
+    )
+
+
+def reference_notes(analysis: Analysis) -> list[str]:
+    note = _("The levels of “{name}” are measured from “{level}”.")
+    return [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
+
+
+def coefficient_sheet(analysis: Analysis) -> Sheet:
+    inference, fit, level = analysis.inference, analysis.fit, f"{100 * analysis.spec.level:g}%"
+    columns: dict[str, Iterable[Any]] = {_("term"): analysis.design.encoding.labels, _("estimate"): fit.estimates}
+    if fit.penalty == "none":
+        low, high = inference.limits
+        columns[_("HC3 error") if analysis.spec.errors == "hc3" else _("std. error")] = inference.std_errors
+        columns |= {"t": map(Rough, inference.t), "p": map(Rough, inference.p)}
+        columns |= {_("{level} low").format(level=level): low, _("{level} high").format(level=level): high}
+    columns[_("std. β")] = map(Rough, fit.standardised)
+    return Sheet.of(columns, _("Coefficients"))
+
+
+def fit_sheet(analysis: Analysis) -> Sheet:
+    fit, inference = analysis.fit, analysis.inference
+    rows: list[tuple[Cell, Cell]] = [
+        (_("rows used"), fit.summary.count),
+        ("RMSE", fit.rmse),
+        (_r_squared(fit), fit.r_squared),
+    ]
+    if fit.penalty != "none":
+        name = _("strength λ") if analysis.spec.strength is not None else _("strength λ (cross-validated)")
+        return Sheet(("", ""), [*rows, (name, fit.strength)], _("Fit"))
+    test = _("robust F") if analysis.spec.errors == "hc3" else "F"
+    rows += [
+        (_("adjusted R²"), fit.adjusted_r_squared),
+        (_("residual standard error"), fit.residual_se),
+        (f"{test} ({inference.model_freedom:,}, {fit.freedom:,})", inference.f),
+        (_("p of F"), Rough(inference.f_p)),
+        ("AIC", inference.aic),
+        ("BIC", inference.bic),
+    ]
+    return Sheet(("", ""), rows, _("Fit"))
+
+
+def anova(analysis: Analysis) -> list[tuple[float, int, float, float, float]]:
+    """Sum of squares, degrees of freedom, mean square, F and p: for the model, the residuals and the total."""
+    fit, freedom = analysis.fit, analysis.inference.model_freedom
+    explained = fit.explained_squares
+    mean_square, variance = explained / freedom if freedom else nan, fit.residual_se**2
+    f = mean_square / variance if variance > 0 else nan
+    return [
+        (explained, freedom, mean_square, f, f_tail(f, freedom, fit.freedom)),
+        (fit.residual_squares, fit.freedom, variance, nan, nan),
+        (fit.total_squares, freedom + fit.freedom, nan, nan, nan),
+    ]
+
+
+def anova_sheet(analysis: Analysis) -> Sheet:
+    model, residual, total = anova(analysis)
+    rows: list[list[Cell]] = [
+        [_("model"), *model[:4], Rough(model[4])],
+        [_("residual"), *residual[:3], "", ""],
+        [_("total") if analysis.fit.intercept else _("total (uncentred)"), *total[:2], "", "", ""],
+    ]
+    return Sheet(
+        [_("source"), _("sum of squares"), _("df"), _("mean square"), "F", "p"], rows, _("Analysis of variance")
+    )
+
+
+def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = False) -> Sheet:
+    """`brief` leaves out the confidence interval and the remarks."""
+    forecasts, level = analysis.forecasts, f"{100 * analysis.spec.level:g}%"
+    values, margins, mean_margins = forecasts.values[:most], forecasts.margins[:most], forecasts.mean_margins[:most]
+    figures = {_("forecast"): values}
+    if analysis.fit.penalty == "none":
+        figures |= {
+            _("{level} low").format(level=level): values - margins,
+            _("{level} high").format(level=level): values + margins,
+        }
+        figures |= {} if brief else {_("mean low"): values - mean_margins, _("mean high"): values + mean_margins}
+    columns: dict[str, Iterable[Any]] = {_("row"): map(str, forecasts.rows[:most] + 1)}
+    for name, numbers in figures.items():
+        dated = analysis.target.kind == "date"
+        columns[name] = plain_texts(np.round(numbers), "date", Convention()).fill_null("") if dated else numbers
+    remarks = np.select([forecasts.unseen, forecasts.extrapolated], [_("unseen category"), _("extrapolation")], "")[
+        :most
+    ]
+    if not brief and (remarks != "").any():
+        columns[_("remark")] = remarks.tolist()
+    return Sheet.of(columns, _("Forecasts"))
+
+
+def residual_test_sheet(analysis: Analysis) -> Sheet:
+    diagnostics = analysis.diagnostics
+    (spread, spread_p), (shape, shape_p) = diagnostics.breusch_pagan, diagnostics.jarque_bera
+    rows: list[list[Cell]] = [
+        [_("Durbin–Watson (2 if neighbours are unrelated)"), Rough(diagnostics.durbin_watson), ""],
+        [_("Breusch–Pagan (equal scatter)"), Rough(spread), Rough(spread_p)],
+        [_("Jarque–Bera (bell shape)"), Rough(shape), Rough(shape_p)],
+    ]
+    return Sheet([_("test"), _("statistic"), "p"], rows, _("Tests of the residuals"))
+
+
+def vif_sheet(analysis: Analysis) -> Sheet:
+    slopes = slice(analysis.fit.intercept, None)
+    columns = {_("term"): analysis.design.encoding.names[slopes], "VIF": map(Rough, analysis.diagnostics.vif[slopes])}
+    return Sheet.of(columns, _("Variance inflation"))
+
+
+def comparison_sheet(comparison: Comparison) -> Sheet:
+    best, folds = comparison.best, comparison.folds
+    validated = _("{folds}-fold RMSE").format(folds=folds) if folds else _("leave-one-out RMSE")
+    rows: list[list[Cell]] = [
+        [
+            ("★ " if entry is best else "≠ " if entry.remark else "") + entry.name,
+            *(entry.rmse, entry.adjusted_r_squared, entry.aic, entry.validated_rmse),
+        ]
+        for entry in comparison.entries
+    ]
+    title = _("Models on the same {rows:,} rows").format(rows=comparison.rows)
+    return Sheet([_("model"), "RMSE", _("adj. R²"), "AIC", validated], rows, title)
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
+    notes = [f"≠ {entry.name}: {entry.remark}" for entry in comparison.entries if entry.remark]
+    return [_("★ predicts best on rows that it was not fitted to.")] * bool(comparison.best) + notes
+
+
+def path_sheet(analysis: Analysis, path: PenaltyPath) -> Sheet:
+    rows = np.column_stack([path.strengths, path.validated_rmse, path.coefficients]).tolist()
+    return Sheet(["λ", _("validated RMSE"), *analysis.design.encoding.labels], rows, _("Coefficient path"))

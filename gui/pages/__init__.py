@@ -1,0 +1,1 @@
+"""The tabs beside the pictures, each put together from panels and plots."""

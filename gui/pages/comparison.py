@@ -1,0 +1,162 @@
+"""Which model? Pinned models, each feature alone, polynomial degrees, and the strength of a penalty."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QAbstractItemView, QButtonGroup, QPushButton
+
+from engine import results
+from engine.analysis import Analysis
+from engine.comparison import LEAVE_ONE_OUT, Comparison, Rivals, compare, rivals
+from engine.edits import SetModel, SetPinned
+from engine.language import _
+from engine.model.spec import ModelSpec
+from engine.model.validation import FOLDS
+from engine.problems import Refusal
+from engine.wording import figure
+from gui.on_demand import AnalysisView
+from gui.plots.curves import CurvePlot
+from gui.session import Session
+from gui.sheet_view import TitledSheet
+from gui.widgets import Choice, button, label, row_of
+
+
+class ComparisonPage(AnalysisView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.comparison: Comparison | None = None
+        self._pinned = self.document.project.pinned
+        texts: dict[Rivals, str] = {
+            "pinned": _("Pinned models"),
+            "features": _("Each feature alone"),
+            "degrees": _("Degrees"),
+        }
+        self.modes = {mode: button(text, self.refresh) for mode, text in texts.items()}
+        group = QButtonGroup(self)
+        for mode in self.modes.values():
+            mode.setCheckable(True)
+            group.addButton(mode)
+        self.modes["pinned"].setChecked(True)
+        folds = {count: _("{folds}-fold").format(folds=count) for count in (FOLDS, 5)}
+        self.folds = Choice(_("Cross-validation"), folds | {LEAVE_ONE_OUT: _("leave one out")})
+        self.folds.chosen.connect(self.refresh)
+        self.controls.addWidget(row_of(*self.modes.values(), self.folds))
+
+        self.sheet, self.notes, self.plot = TitledSheet(), label(muted=True), CurvePlot(_("Error against degree"))
+        self.sheet.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.sheet.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.sheet.view.selectionModel().selectionChanged.connect(self._enable)
+        self.sheet.view.doubleClicked.connect(self._use)
+        self.pin = button(_("Pin the Current Model"), lambda: self._repin(self.document.spec))
+        self.use, self.unpin = (
+            button(_("Use Selected"), self._use),
+            button(_("Unpin"), lambda: self._repin(self._selected)),
+        )
+        self.plot.name_axes(_("degree"), "RMSE")
+        self.plot.x_axis.whole = self.plot.y_axis.log = True
+        for widget in (self.sheet, row_of(self.pin, self.use, self.unpin), self.notes, self.plot):
+            self.body.addWidget(widget)
+        self.document.changed.connect(self._follow_pins)
+
+    @property
+    def _mode(self) -> Rivals:
+        return next(mode for mode, control in self.modes.items() if control.isChecked())
+
+    @property
+    def _selected(self) -> ModelSpec | None:
+        rows = self.sheet.view.selectionModel().selectedRows()
+        return self.comparison.entries[rows[0].row()].spec if rows and self.comparison else None
+
+    def work(self, analysis: Analysis) -> Callable[[], Comparison]:
+        models, folds = rivals(self._mode, analysis, self._pinned), self.folds.value
+        return lambda: compare(analysis.table, models, folds)
+
+    def present(self, result: Comparison) -> None:
+        self.comparison, entries = result, result.entries
+        self.sheet.show_sheet(results.comparison_sheet(result))
+        hint = _("Pin this model and then change it, to see the two side by side.")
+        self.notes.setText(
+            "\n".join(results.comparison_notes(result)) if len(entries) > 1 or self._mode != "pinned" else hint
+        )
+        self.plot.setVisible(self._mode == "degrees")
+        if self._mode == "degrees":
+            errors = np.array([(entry.rmse, entry.validated_rmse) for entry in entries])
+            training, validated = np.log10(np.where(errors > 0, errors, np.nan)).T
+            best = entries.index(result.best) + 1 if result.best else None
+            self.plot.show_curves(
+                np.arange(1.0, len(entries) + 1), {_("training"): training, _("cross-validated"): validated}, best
+            )
+        self._enable()
+
+    def _enable(self) -> None:
+        self.pin.setEnabled(self.document.spec not in self._pinned)
+        self.use.setEnabled(self._selected not in (None, self.document.spec))
+        self.unpin.setEnabled(self._selected in self._pinned)
+
+    def _use(self) -> None:
+        if self._selected not in (None, self.document.spec):
+            self.document.apply(SetModel(self._selected), _("Change model"))
+
+    def _repin(self, spec: ModelSpec | None) -> None:
+        if spec in self._pinned:
+            self.document.apply(SetPinned(tuple(model for model in self._pinned if model != spec)), _("Unpin"))
+        elif spec:
+            self.modes["pinned"].setChecked(True)
+            self.document.apply(SetPinned((*self._pinned, spec)), _("Pin model"))
+
+    def _follow_pins(self) -> None:
+        if self._pinned != self.document.project.pinned:
+            self._pinned = self.document.project.pinned
+            self.refresh()
+
+
+class PenaltyPage(AnalysisView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.penalties: dict[str, QPushButton] = {
+            name: button(text, lambda name=name: self.document.change_model(penalty=name, strength=None))  # type: ignore[misc]
+            for name, text in {"none": _("No penalty"), "ridge": _("Ridge"), "lasso": _("Lasso")}.items()
+        }
+        group = QButtonGroup(self)
+        for control in self.penalties.values():
+            control.setCheckable(True)
+            group.addButton(control)
+        self.controls.addWidget(row_of(*self.penalties.values()))
+        self.summary, self.path, self.errors = (
+            label(),
+            CurvePlot(_("Coefficient path")),
+            CurvePlot(_("Error against strength")),
+        )
+        for plot, name in ((self.path, _("standardised coefficient")), (self.errors, _("validated RMSE"))):
+            plot.x_axis.log = True
+            plot.name_axes(_("strength λ"), name)
+        for widget in (self.summary, self.path, self.errors):
+            self.body.addWidget(widget)
+
+    def work(self, analysis: Analysis) -> Callable[[], Any]:
+        self.penalties[analysis.spec.penalty].setChecked(True)
+
+        def trace() -> Any:
+            if analysis.spec.penalty == "none":
+                message = _(
+                    "Ridge shrinks every coefficient; the lasso sets some to exactly 0. Choose one to see its path."
+                )
+                raise Refusal("no_penalty", message)
+            return analysis, analysis.path
+
+        return trace
+
+    def present(self, result: Any) -> None:
+        analysis, path = result
+        fit, x = analysis.fit, np.log10(path.strengths)
+        standardised = np.array([replace(fit, coefficients=row).standardised for row in path.coefficients])
+        largest = np.argsort(-np.nan_to_num(np.abs(standardised[-1]), nan=-1))[: min(40, len(fit.free) - fit.intercept)]
+        marked = np.log10(fit.strength) if fit.strength else None
+        self.path.show_curves(
+            x, {analysis.design.encoding.names[term]: standardised[:, term] for term in largest}, marked
+        )
+        self.errors.show_curves(x, {_("cross-validated"): path.validated_rmse}, marked)
+        text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
+        self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))

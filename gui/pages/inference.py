@@ -1,0 +1,56 @@
+"""Standard errors, tests and forecasts with their intervals."""
+
+from collections.abc import Callable
+
+from engine import results
+from engine.analysis import Analysis
+from engine.language import _
+from engine.sheet import Sheet
+from gui.on_demand import AnalysisView
+from gui.session import Session
+from gui.sheet_view import TitledSheet
+from gui.widgets import Choice, NumberField, label, row_of
+
+_MOST_FORECASTS = 1000
+
+
+class InferencePage(AnalysisView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.errors = Choice(_("Standard errors"), {"classic": _("classic"), "hc3": _("robust (HC3)")})
+        self.errors.chosen.connect(lambda errors: self.document.change_model(errors=errors))
+        self.level = NumberField(
+            _("Confidence level"), lambda value: 0 < value < 100, _("Type a percentage, such as 95.")
+        )
+        self.level.setFixedWidth(56)
+        self.level.entered.connect(self._set_level)
+        captions = (label(text, wrap=False) for text in (_("Standard errors"), _("Level"), "%"))
+        self.controls.addWidget(row_of(next(captions), self.errors, next(captions), self.level, next(captions)))
+        self.coefficients, self.forecasts, self.figures, self.anova = (TitledSheet() for _sheet in range(4))
+        self.notes = label(muted=True)
+        for widget in (self.coefficients, self.notes, self.forecasts, self.figures, self.anova):
+            self.body.addWidget(widget)
+
+    def work(self, analysis: Analysis) -> Callable[[], tuple[list[Sheet | None], list[str]]]:
+        self.errors.show_value(analysis.spec.errors)
+        self.level.show_value(100 * analysis.spec.level)
+
+        def gather() -> tuple[list[Sheet | None], list[str]]:
+            forecasts = results.forecast_sheet(analysis, _MOST_FORECASTS) if len(analysis.forecasts.rows) else None
+            anova = results.anova_sheet(analysis) if analysis.fit.penalty == "none" else None
+            sheets = [results.coefficient_sheet(analysis), forecasts, results.fit_sheet(analysis), anova]
+            undefined = analysis.inference.undefined
+            return sheets, results.reference_notes(analysis) + ([undefined.message] if undefined else [])
+
+        return gather
+
+    def present(self, result: tuple[list[Sheet | None], list[str]]) -> None:
+        sheets, notes = result
+        for view, sheet in zip((self.coefficients, self.forecasts, self.figures, self.anova), sheets, strict=True):
+            view.show_sheet(sheet)
+        self.notes.setText(" ".join(notes))
+        self.notes.setVisible(bool(notes))
+
+    def _set_level(self, level: float | None) -> None:
+        """0.9, 90 and 90% all mean the same."""
+        self.document.change_model(level=0.95 if level is None else level if level < 1 else level / 100)

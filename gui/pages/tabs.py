@@ -1,0 +1,92 @@
+"""The tabs themselves. A page is imported and built only when it is first opened."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from engine.language import _
+from gui.on_demand import LazyPage
+from gui.pages.model import ModelPage
+from gui.playback import Playback
+from gui.selection import Selection
+from gui.session import Session
+
+
+class Tabs(QTabWidget):
+    def __init__(self, playback: Playback, selection: Selection) -> None:
+        super().__init__(documentMode=True)
+        self.setAccessibleName(_("Side panels"))
+        self._playback, self._selection = playback, selection
+        self.model = ModelPage(playback)
+        self.pages = {"model": LazyPage(lambda: self.model)}
+        self.pages["model"].setWidget(self.model)
+        self.addTab(self.pages["model"], _("Model"))
+        statistics = {
+            "inference": _("Inference"),
+            "diagnostics": _("Diagnostics"),
+            "pairs": _("Pairs"),
+            "comparison": _("Compare"),
+            "penalty": _("Penalty"),
+        }
+        self._add_group(_("Statistics"), statistics, self._statistics_page)
+        lab = {"coach": _("Coach"), "landscape": _("Landscape"), "race": _("Race"), "working": _("Working")}
+        self._add_group(_("Descent lab"), lab, self._lab_page)
+
+    def open(self, name: str) -> Any:
+        """Bring a page to the front and return its content."""
+        page: QWidget = self.pages[name]
+        for tabs in [self, *self.findChildren(QTabWidget)]:
+            tabs.setCurrentIndex(
+                next((k for k in range(tabs.count()) if _holds(tabs.widget(k), page)), tabs.currentIndex())
+            )
+        return self.pages[name].widget()
+
+    def view_state(self) -> str:
+        front = self.currentWidget()
+        front = front.currentWidget() if isinstance(front, QTabWidget) else front
+        return next(name for name, page in self.pages.items() if page is front)
+
+    def restore_view(self, state: str) -> None:
+        self.open(state)
+
+    def _add_group(self, title: str, titles: dict[str, str], build: Callable[[str], QWidget]) -> None:
+        group = QTabWidget(documentMode=True)
+        group.setAccessibleName(title)
+        for name, text in titles.items():
+            self.pages[name] = LazyPage(partial(build, name))
+            group.addTab(self.pages[name], text)
+        self.addTab(group, title)
+
+    def _statistics_page(self, name: str) -> QWidget:
+        from gui.pages.comparison import ComparisonPage, PenaltyPage
+        from gui.pages.diagnostics import DiagnosticsPage, PairsPage
+        from gui.pages.inference import InferencePage
+
+        if name in ("diagnostics", "pairs"):
+            return (PairsPage if name == "pairs" else DiagnosticsPage)(self._playback.session, self._selection)
+        pages: dict[str, Callable[[Session], QWidget]] = {
+            "inference": InferencePage,
+            "comparison": ComparisonPage,
+            "penalty": PenaltyPage,
+        }
+        return pages[name](self._playback.session)
+
+    def _lab_page(self, name: str) -> QWidget:
+        if name == "landscape":
+            from gui.pages.landscape import LandscapePage
+
+            return LandscapePage(self._playback)
+        from gui.pages.coach import CoachPage
+        from gui.pages.race import RacePage
+        from gui.pages.working import WorkingPage
+
+        pages: dict[str, Callable[[Playback], QWidget]] = {"coach": CoachPage, "race": RacePage, "working": WorkingPage}
+        return pages[name](self._playback)
+
+
+def _holds(tab: QWidget | None, page: QWidget) -> bool:
+    return tab is not None and (tab is page or tab.isAncestorOf(page))

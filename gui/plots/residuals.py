@@ -1,0 +1,85 @@
+"""The diagnostic plots: four of the residuals, and the scatter matrix."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from engine.analysis import Analysis
+from engine.clouds import Cloud, ScatterMatrix
+from engine.language import _
+from engine.wording import figure
+from gui.plots.rows import RowPlot
+from gui.selection import Selection
+from gui.widgets import ElidedLabel, label
+
+
+class ResidualPlots(QWidget):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__()
+        self.plots = [RowPlot(selection) for _plot in range(4)]
+        self._titles = [label(bold=True) for _plot in self.plots]
+        self._note = label(muted=True)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for index, (title, plot) in enumerate(zip(self._titles, self.plots, strict=True)):
+            plot.setFixedHeight(195)
+            grid.addWidget(title, index // 2 * 2, index % 2)
+            grid.addWidget(plot, index // 2 * 2 + 1, index % 2)
+            grid.setColumnStretch(index % 2, 1)
+        grid.addWidget(self._note, 4, 0, 1, 2)
+
+    def show_clouds(self, analysis: Analysis, clouds: list[Cloud]) -> None:
+        for title, plot, cloud in zip(self._titles, self.plots, clouds, strict=True):
+            title.setText(cloud.title)
+            plot.show_cloud(analysis, cloud)
+        note, shown, count = (
+            _("Beyond the curved lines, Cook's distance is over 0.5 and 1."),
+            len(clouds[0].drawn),
+            analysis.fit.summary.count,
+        )
+        sample = _("Showing {shown:,} of {count:,} rows, with the extremes.").format(shown=shown, count=count)
+        self._note.setText(f"{note} {sample}" if shown < count else note)
+
+
+class ScatterMatrixView(QWidget):
+    """Plots below the diagonal, names on it, and correlations above."""
+
+    def __init__(self, selection: Selection) -> None:
+        super().__init__()
+        self._selection = selection
+        self.plots: dict[tuple[int, int], RowPlot] = {}
+        self.texts: dict[tuple[int, int], ElidedLabel] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(3)
+
+    def show_matrix(self, analysis: Analysis, matrix: ScatterMatrix) -> None:
+        size = len(matrix.names)
+        for cell, widget in (self.plots | self.texts).items():
+            widget.setVisible(max(cell) < size)
+        for index in range(max(size, self._grid.columnCount())):
+            self._grid.setColumnStretch(index, index < size)
+            self._grid.setRowMinimumHeight(index, (index < size) * min(200, 500 // size))
+        for cell, cloud in matrix.clouds.items():
+            if cell not in self.plots:
+                self.plots[cell] = RowPlot(self._selection, bare=True)
+                self.plots[cell].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+                self._grid.addWidget(self.plots[cell], *cell)
+            self.plots[cell].show_cloud(analysis, cloud)
+        for row in range(size):
+            for column in range(row, size):
+                self._text(row, column).show_text(
+                    matrix.names[row]
+                    if row == column
+                    else f"r = {figure(round(matrix.correlations[row, column], 3), 3)}"
+                )
+
+    def _text(self, row: int, column: int) -> ElidedLabel:
+        if (row, column) not in self.texts:
+            text = self.texts[row, column] = ElidedLabel()
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            text.setFrameShape(ElidedLabel.Shape.StyledPanel)
+            font = text.font()
+            font.setBold(row == column)
+            text.setFont(font)
+            self._grid.addWidget(text, row, column)
+        return self.texts[row, column]

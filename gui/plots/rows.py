@@ -1,0 +1,129 @@
+"""A scatter plot whose points are rows: hover names one, and a click or a dragged box selects them everywhere."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent
+from PySide6.QtWidgets import QMenu, QRubberBand, QToolTip
+
+from engine.analysis import Analysis
+from engine.arrays import Ints
+from engine.clouds import MOST_POINTS, Cloud, cook_contour
+from engine.language import _
+from engine.results import row_summary
+from gui.plots.canvas import Canvas, padded
+from gui.selection import Selection
+from gui.theme import colours, faint
+from gui.widgets import plain_tooltip
+
+_REACH = 8
+"""Pixels within which the mouse is on a point."""
+
+
+class RowPlot(Canvas):
+    def __init__(self, selection: Selection, bare: bool = False) -> None:
+        """`bare` leaves out the axes."""
+        super().__init__("")
+        self._selection, self._bare = selection, bare
+        self._analysis: Analysis | None = None
+        self.cloud: Cloud | None = None
+        self.guide = self.add(pg.PlotCurveItem(connect="finite", antialias=True))
+        self.points, self.hollow, self.selected = (self.add(pg.ScatterPlotItem()) for _layer in range(3))
+        self._band, self._pressed = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport()), QPointF()
+        self.addActions(selection.row_actions(self))
+        if bare:
+            self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
+            for side in ("left", "bottom"):
+                self.plotItem.hideAxis(side)
+        selection.changed.connect(self._show_selection)
+        self.restyled.connect(self._draw)
+
+    def show_cloud(self, analysis: Analysis, cloud: Cloud) -> None:
+        self._analysis, self.cloud = analysis, cloud
+        self.setAccessibleName(_("{target} against {features}").format(target=cloud.y_name, features=cloud.x_name))
+        if not self._bare:
+            self.name_axes(cloud.x_name, cloud.y_name)
+        self._draw()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not np.isin(under := self._nearest(QPointF(event.pos())), self._selection.rows).all():
+            self._selection.select(under)
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        menu.popup(event.globalPos())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._band.setGeometry(QRect(self._pressed.toPoint(), event.position().toPoint()).normalized())
+            self._band.setVisible((event.position() - self._pressed).manhattanLength() > 4)
+        elif self._analysis and len(rows := self._nearest(event.position())):
+            QToolTip.showText(
+                event.globalPosition().toPoint(), plain_tooltip(row_summary(self._analysis, int(rows[0]))), self
+            )
+        else:
+            QToolTip.hideText()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or not self.cloud:
+            return
+        rows, x, y = self._nearest(event.position()), self.cloud.x, self.cloud.y
+        if self._band.isVisible():
+            self._band.hide()
+            box = QRectF(self.point_at(self._pressed), self.point_at(event.position())).normalized()
+            rows = np.flatnonzero((x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom()))
+        adding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
+        if self._is_current:
+            self._selection.select(np.union1d(rows, self._selection.rows) if adding else rows)
+
+    @property
+    def _is_current(self) -> bool:
+        return self._analysis is not None and self._selection.knows(self._analysis.table)
+
+    def _nearest(self, position: QPointF) -> Ints:
+        """The row under the mouse, or none."""
+        if not (self.cloud and len(self.cloud.drawn) and self._is_current):
+            return np.empty(0, np.int64)
+        point, (width, height), rows = self.point_at(position), self.view.viewPixelSize(), self.cloud.drawn
+        distances = np.hypot((self.cloud.x[rows] - point.x()) / width, (self.cloud.y[rows] - point.y()) / height)
+        nearest = int(distances.argmin())
+        return rows[nearest : nearest + int(distances[nearest] <= _REACH)]
+
+    @property
+    def _size(self) -> int:
+        count = len(self.cloud.drawn) if self.cloud else 0
+        return (7 if count < 100 else 5 if count < 600 else 4) - 2 * self._bare + (self._bare and count > 100)
+
+    def _draw(self) -> None:
+        if not (self._analysis and self.cloud):
+            return
+        cloud, theme = self.cloud, colours()
+        x, y, used = cloud.x[cloud.drawn], cloud.y[cloud.drawn], self._analysis.design.used[cloud.drawn]
+        self.points.setData(
+            x[used], y[used], size=self._size, pen=None, brush=faint(theme.data, 0.8 if len(x) < 300 else 0.45)
+        )
+        self.hollow.setData(x[~used], y[~used], size=self._size, pen=theme.muted, brush=None)
+        (left, right), (bottom, top) = padded(x), padded(y)
+        self.show_range(left, right, bottom, top)
+        ends = np.array([left, right])
+        guide = {"zero": (ends, 0 * ends), "diagonal": (ends, ends)}.get(cloud.guide, (ends[:0], ends[:0]))
+        if cloud.guide == "cook" and len(x):
+            leverages = np.append(np.linspace(max(left, right / 200), min(right, 1), 60), np.nan)
+            contours = [cook_contour(distance, len(self._analysis.fit.free), leverages) for distance in (0.5, 1)]
+            guide = np.tile(leverages, 4), np.concatenate([*contours, *(-contour for contour in contours)])
+        pen = pg.mkPen(theme.warning if cloud.guide == "cook" else theme.exact, style=Qt.PenStyle.DashLine)
+        self.guide.setData(*guide, pen=pen, connect="finite", antialias=True)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        if self.cloud and self._is_current:
+            rows = self._selection.rows
+            rows = rows[:: 1 + len(rows) // MOST_POINTS]
+            rows = rows[np.isfinite(self.cloud.x[rows] + self.cloud.y[rows])]
+            pen = pg.mkPen(colours().selection, width=2)
+            self.selected.setData(self.cloud.x[rows], self.cloud.y[rows], size=self._size + 4, pen=pen, brush=None)

@@ -1,0 +1,93 @@
+"""The step axis that the plots of a descent share, and rewinding along it with mouse or keys."""
+
+from __future__ import annotations
+
+from math import ceil, log2
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+
+from engine.arrays import Floats, Ints
+from engine.descent.track import Track
+from engine.language import _
+from gui.playback import Playback
+from gui.plots.canvas import Canvas
+from gui.theme import colours
+
+
+class Timeline(Canvas):
+    pointed = Signal(float)
+    """The mouse is over this step."""
+
+    def __init__(self, name: str, playback: Playback) -> None:
+        super().__init__(name)
+        self.playback = playback
+        self.log_steps, self.in_passes = True, False
+        self.cursor_line = self.add(pg.InfiniteLine())
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        self.setAccessibleDescription(_("Drag along it, or use the arrow keys, to rewind."))
+
+    @property
+    def unit(self) -> str:
+        return _("passes over the data") if self.in_passes else _("step")
+
+    def place(self, track: Track, numbers: Ints | int) -> Floats:
+        """On a log axis, step 0 stands as far left of step 1 as step 2 stands right of it."""
+        steps: Floats = np.asarray(numbers + track.offset, float)
+        if not self.log_steps:
+            return steps / self._per_unit(track)
+        first = 0.5 / max(map(self._per_unit, self.playback.tracks))
+        return np.log10(np.maximum(steps / self._per_unit(track), first))
+
+    def span(self) -> tuple[float, float]:
+        """It grows in jumps: rescaling on every frame would cost a second repaint."""
+        tracks = [*self.playback.tracks, *self.playback.branches]
+        self.x_axis.log, self.x_axis.whole = self.log_steps, max(map(self._per_unit, tracks)) == 1
+        ends = [
+            self.place(track, 10 * 2 ** ceil(log2(max(track.last_step, 10) / 10)) - track.offset) for track in tracks
+        ]
+        return float(self.place(tracks[0], -tracks[0].offset)), float(max(ends))
+
+    def show_cursor(self) -> None:
+        track, cursor = self.playback.track, self.playback.cursor
+        self.cursor_line.setVisible(cursor is not None)
+        if track and cursor is not None:
+            self.cursor_line.setPen(colours().selection, width=2)
+            self.cursor_line.setPos(float(self.place(track, cursor - track.offset)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """pyqtgraph's scene never saw the press."""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if track := self.playback.track:
+            x = self.point_at(event.position()).x()
+            step = (10 ** min(x, 18) if self.log_steps else x) * self._per_unit(track)
+            self.pointed.emit(step)
+            if event.buttons() & Qt.MouseButton.LeftButton:
+                self.playback.rewind(0 if step < 0.7 else round(step))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step, key = self.playback.step, Qt.Key
+        moves = {
+            key.Key_Left: step - 1,
+            key.Key_Right: step + 1,
+            key.Key_PageUp: step // 2,
+            key.Key_PageDown: 2 * step + 1,
+        }
+        moves |= {key.Key_Home: 0, key.Key_End: self.playback.last_step}
+        if (wanted := moves.get(key(event.key()))) is None:
+            event.ignore()
+        else:
+            self.playback.rewind(wanted)
+
+    def _per_unit(self, track: Track) -> int:
+        return track.run.course.steps_per_pass if self.in_passes else 1

@@ -1,0 +1,28 @@
+"""The part of a project that is only how it was being looked at."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtWidgets import QAbstractButton, QSplitter, QTabWidget
+
+
+def capture(parts: Mapping[str, Any]) -> dict[str, Any]:
+    """A part is a check box, splitter or tab widget, or has `view_state` and `restore_view`."""
+    return {name: _accessors(part)[0]() for name, part in parts.items()}
+
+
+def restore(parts: Mapping[str, Any], state: Mapping[str, Any]) -> None:
+    for name, part in parts.items():
+        with suppress(LookupError, TypeError, ValueError, OverflowError):  # A view is not worth refusing a project for.
+            _accessors(part)[1](state[name])
+
+
+def _accessors(part: Any) -> tuple[Any, Any]:
+    if isinstance(part, QAbstractButton):
+        return part.isChecked, part.setChecked
+    if isinstance(part, QSplitter):
+        return part.sizes, part.setSizes
+    if isinstance(part, QTabWidget):
+        return part.currentIndex, part.setCurrentIndex
+    return part.view_state, part.restore_view

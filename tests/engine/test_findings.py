@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from engine import Table, fit, read_table
+from engine.analysis import analyse
+from engine.findings import findings
+from engine.project import Project
+from resources import SAMPLES
+
+
+def healthy(random, rows, width):
+    x = random.normal(size=(width, rows)) if random.random() < 0.5 else random.uniform(0, 4, (width, rows))
+    y = 5 + random.normal(size=width) @ x + random.normal(size=rows)
+    return Table.from_columns({**{f"x{j}": column for j, column in enumerate(x)}, "y": y})
+
+
+@pytest.mark.parametrize(("rows", "width"), [(8, 2), (15, 1), (30, 3), (200, 5), (2000, 2)])
+def test_fewer_than_one_healthy_dataset_in_ten_raises_an_alarm(rows, width):
+    random = np.random.default_rng(rows)
+    assert np.mean([bool(findings(fit(healthy(random, rows, width)))) for _ in range(200)]) < 0.1
+
+
+def spoilt(fault):
+    random = np.random.default_rng(1)
+    a, b, noise = random.uniform(1, 10, 80), random.uniform(1, 10, 80), random.normal(size=80)
+    y = (
+        a
+        + b
+        + {
+            "curved": 0.3 * b**2 + noise,
+            "unequal_spread": noise * a,
+            "autocorrelated": np.cumsum(noise),
+            "not_normal": np.where(np.arange(80) % 7 == 3, 6, 0) + noise / 2,
+        }.get(fault, noise)
+    )
+    if fault == "odd_row":
+        a[6] *= 10
+    return Table.from_columns({"a": a, "b": b, "y": y})
+
+
+@pytest.mark.parametrize("fault", ["curved", "odd_row", "unequal_spread", "autocorrelated", "not_normal"])
+def test_each_fault_is_found_and_its_remedy_mends_it(fault):
+    analysis = fit(table := spoilt(fault))
+    (problem,) = [problem for problem in findings(analysis) if problem.code == fault]
+    for remedy in problem.remedies:
+        project = remedy.edit.apply(Project(table, analysis.spec))[0]
+        assert fault not in [p.code for p in findings(analyse(project.table, project.model)) if p.severity != "note"]
+
+
+def test_an_odd_row_is_reported_with_the_coefficient_that_a_refit_gives():
+    table = spoilt("odd_row")
+    without = fit(table.take(np.delete(np.arange(80), 6))).estimates[1]
+    assert "Row 7 alone moves the coefficient of “a” by" in (message := findings(fit(table))[0].message)
+    assert f"from {without:.3g} to" in message
+
+
+def test_the_samples_features_move_together():
+    (problem,) = findings(fit(read_table(SAMPLES / "blog_traffic.csv")))
+    assert problem.message.startswith("“users”, “views” move together (VIF 119)")

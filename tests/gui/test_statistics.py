@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from PySide6.QtCore import QPointF, Qt
+from pytest import approx
+
+
+@pytest.fixture
+def houses(user):
+    user.window.opening.open_sample("made_up_house_prices.csv")
+    user.wait()
+    return user
+
+
+def reference_fit(table):
+    *features, target = (column.values for column in table.columns)
+    return sm.OLS(target, sm.add_constant(np.column_stack(features)), missing="drop").fit()
+
+
+def open_page(user, name):
+    page = user.window.tabs.open(name)
+    user.wait()
+    return page
+
+
+def figures(titled, column):
+    return [row[column] for row in titled.view.sheets.sheet.rows]
+
+
+def test_typing_a_row_gives_its_forecast_and_intervals(user):
+    user.press_button("+ row")
+    user.type_into_cell(8, 0, "1000")
+    user.type_into_cell(8, 1, "1800")
+    user.wait()
+    model = user.grid.model()
+    cells = {
+        model.headerData(k, Qt.Orientation.Horizontal): model.index(8, k).data() for k in range(model.columnCount())
+    }
+    expected = reference_fit(user.window.document.table).get_prediction([1, 1000, 1800]).summary_frame().iloc[0]
+    names = {"fitted": "mean", "low": "obs_ci_lower", "high": "obs_ci_upper", "mean low": "mean_ci_lower"}
+    assert [float(cells[name]) for name in names] == approx([expected[key] for key in names.values()], abs=0.01)
+    user.type_into_cell(8, 1, "300")
+    user.wait()
+    assert model.index(8, 3).data().startswith("⚠")
+    assert "Row 9 lies beyond" in user.notices()
+
+
+def test_inference_follows_edits_and_its_own_controls(houses):
+    page = open_page(houses, "inference")
+    houses.type_into_cell(0, 0, "99")
+    houses.choose(page.errors, "robust")
+    houses.type_into_field(page.level, "90")
+    houses.wait()
+    expected = reference_fit(houses.window.document.table).get_robustcov_results("HC3", use_t=True)
+    assert figures(page.coefficients, 5) == approx(expected.conf_int(0.1)[:, 0])
+
+
+def test_diagnostics_are_worked_out_only_while_looked_at(user):
+    assert "diagnostics" not in vars(user.window.session.analysis)
+    page = open_page(user, "diagnostics")
+    assert "move together" in page.findings.problems[0].message
+    user.press_button("Leave out")
+    user.wait()
+    assert user.window.playback.fit.rmse == approx(34.42, abs=0.005)
+    open_page(user, "model")
+    user.type_into_cell(0, 0, "30")
+    user.wait()
+    assert "diagnostics" not in vars(user.window.session.analysis)
+
+
+def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(houses, qtbot):
+    plots = open_page(houses, "diagnostics").residuals.plots
+    plot, expected = plots[0], reference_fit(houses.window.document.table)
+
+    def spot(x, y):
+        return plot.mapFromScene(plot.view.mapViewToScene(QPointF(x, y)))
+
+    worst = int(expected.resid.argmax())
+    qtbot.mouseClick(
+        plot.viewport(), Qt.MouseButton.LeftButton, pos=spot(expected.fittedvalues[worst], expected.resid[worst])
+    )
+    assert houses.window.selection.rows.tolist() == [worst]
+    assert plots[3].selected.getData()[0] == approx([expected.get_influence().hat_matrix_diag[worst]])
+    qtbot.keyClick(plot, Qt.Key.Key_Delete)
+    houses.wait()
+    assert (houses.window.session.analysis.fit.summary.count, len(plot.hollow.data)) == (39, 1)
+
+    (left, right), (_bottom, top) = plot.view.viewRange()
+    ordered = np.sort(plot.cloud.y)[20:]
+    level = ordered[np.diff(ordered[:-3]).argmax() :][:2].mean()
+    qtbot.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot(left, top))
+    qtbot.mouseMove(plot.viewport(), spot(right, level))
+    qtbot.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot(right, level))
+    assert (
+        houses.window.selection.rows.tolist()
+        == np.flatnonzero(houses.window.session.analysis.residuals > level).tolist()
+    )
+
+
+def test_pinning_and_comparing(user):
+    page = open_page(user, "comparison")
+    user.press_button("Pin the")
+    user.window.document.change_model(features=user.window.document.spec.features[:1])
+    user.wait()
+    assert figures(page.sheet, 1) == approx([34.42, 18.35], abs=0.005)
+    page.sheet.view.selectRow(1)
+    user.press_button("Use Selected")
+    user.press_button("Each feature")
+    user.wait()
+    assert figures(page.sheet, 1)[:2] == approx([18.35, 34.42], abs=0.005)
+    user.press_button("Degrees")
+    user.wait()
+    assert 10 ** page.plot.curves[0].getData()[1] == approx(figures(page.sheet, 1))
+
+
+def test_a_lasso_shows_its_path_and_no_p_values(houses):
+    page = open_page(houses, "penalty")
+    houses.press_button("Lasso")
+    houses.wait()
+    assert len(page.path.curves) == 4
+    assert houses.plane() == approx(houses.window.session.analysis.estimates, rel=1e-5)
+    inference = open_page(houses, "inference")
+    assert "p" not in inference.coefficients.view.sheets.sheet.header
+    assert "no standard errors" in inference.notes.text()
+
+
+def test_terms_are_shaped_in_the_model_page(start, tmp_path, qtbot):
+    rows = [(x, kind, 1 + np.log(x) ** 2 + 3 * (kind == "b")) for x in range(1, 6) for kind in "ab"]
+    (path := tmp_path / "a.csv").write_text("x,kind,y\n" + "".join(f"{x},{kind},{y}\n" for x, kind, y in rows))
+    user = start(path)
+    features = user.window.model.variables.features
+    features.setCurrentRow(1)
+    qtbot.keyClick(features, Qt.Key.Key_Space)
+    user.press_button("Powers")
+    terms = user.window.model.more.content
+    qtbot.keyClick(terms.degree, Qt.Key.Key_Up)
+    user.click(terms.log)
+    user.wait()
+    user.choose(terms.feature, "kind")
+    user.choose(terms.reference, "b")
+    user.wait()
+    assert user.plane() == approx([4, 0, 1, -3], abs=1e-5)
