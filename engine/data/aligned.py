@@ -14,13 +14,18 @@ from engine.data.raw import Row
 
 Splitter = Callable[[str], Row]
 
-_WORD = re.compile(r'"[^"]*"(?!\S)|^# \S+|[0-9]+[-/][0-9]+[-/][0-9]+ [0-9]+:\S+|\S+')
+_WORD = re.compile(r'"[^"]*"(?!\S)|^# \S+|\S+')
+_WORD_OR_STAMP = re.compile(r"[0-9]+[-/][0-9]+[-/][0-9]+ [0-9]+:\S+|" + _WORD.pattern)
 
 
 def is_aligned(lines: list[str], separator: str) -> bool:
     """Whether the table's columns lie inside the fields that `separator` makes."""
     pairs = sum(bool(re.search(r"(?:^|[ ,])[-+]?[0-9.]+ {2,}[-+.]?[0-9][0-9.]*(?:$|[\s,])", line)) for line in lines)
     counts = {len(line.split()) for line in lines}
+    # Tabs that only line cells up come in any number, where those of a spreadsheet come one to a column.
+    tabs, gaps = ({len(re.findall(gap, line.rstrip())) for line in lines} for gap in ("\t", "\t+"))
+    if separator == "\t" and len(gaps) == 1 < len(tabs) and len({line.count("\t") for line in lines}) > 1:
+        return True
     return 2 * pairs > len(lines) or (separator not in lines[0] and len(counts) == 1 and counts != {1})
 
 
@@ -35,7 +40,8 @@ def splitter_for(lines: list[str]) -> Splitter | None:
         counts = Counter(len(split(line)) for line in [names, *body])
         return max((count for width, count in counts.items() if width > 1), default=0)
 
-    best = max([_by_spaces, _by_wide_gaps, _by_position(body, names)], key=agreement)
+    ways: list[Splitter] = [_by_spaces, _WORD_OR_STAMP.findall, _by_wide_gaps, _by_position(body, names)]
+    best = max(ways, key=agreement)
     return best if 2 * agreement(best) > len(body) else None
 
 
@@ -45,7 +51,7 @@ def _spaced_pairs(body: list[str], names: str) -> bool:
 
 
 def _by_spaces(line: str) -> Row:
-    return _WORD.findall(line) if '"' in line or "#" in line or ":" in line else line.split()
+    return _WORD.findall(line) if '"' in line or "#" in line else line.split()
 
 
 def _by_wide_gaps(line: str) -> Row:

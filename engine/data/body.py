@@ -65,7 +65,7 @@ def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
             cells = column.take(rows)
             rows = np.delete(rows, np.append(cells.where(r"^[^\p{L}#]*\d"), np.flatnonzero(cells.numbers)))
     comments = grid[0].where("^# ")
-    return np.union1d(rows, comments[kept[comments]])
+    return np.unique(np.append(rows, comments[kept[comments]]))
 
 
 def _remarks(grid: Grid, wordy: Ints, names: list[list[str]]) -> Ints:

@@ -53,7 +53,7 @@ def read_columns(drafts: Sequence[Draft], given: Convention, separator: str | No
 
 
 def _each(work: Callable[[Draft], T], drafts: Sequence[Draft], start: float, end: float) -> list[T]:
-    long = bool(drafts) and len(drafts[0].raw) > LONG
+    long = any(len(draft.raw.rows) > LONG for draft in drafts)
     pool, results = ThreadPoolExecutor(pl.thread_pool_size()), []
     try:
         for result in pool.map(work, drafts) if long else map(work, drafts):

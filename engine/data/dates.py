@@ -122,7 +122,7 @@ def _day(year: str, month: str | int, day: str) -> float:
         return nan
 
 
-def _serial(text: str) -> float:
+def serial(text: str) -> float:
     """What digits alone mean in a column of dates: 20240131, or a spreadsheet's own count of days."""
     if re.fullmatch(r"(19|20)[0-9]{6}", text):
         return _day(text[:4], text[4:6], text[6:])
@@ -150,7 +150,7 @@ class Dates:
         rest = texts.filter(left)
         if len(rest):
             distinct = rest.unique()
-            known = np.array([(day,) * 3 if (day := _serial(text)) == day else readings_of(text) for text in distinct])
+            known = np.array([(day,) * 3 if (day := serial(text)) == day else readings_of(text) for text in distinct])
             readings[:, left] = known.T[:, rest.cast(pl.Enum(distinct)).to_physical().to_numpy()]
         return cls(readings)
 

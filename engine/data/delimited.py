@@ -27,7 +27,7 @@ from engine.problems import Refusal
 from engine.progress import checkpoint
 
 HEAD_LINES = 200
-BLOCK = 2**22
+BLOCK = 2**23
 ONE_COLUMN = ""
 REMARK = re.compile(r'#|```|"?sep=', re.IGNORECASE)
 
@@ -70,7 +70,7 @@ def read_delimited(file: BinaryIO, encoding: str | None, separator: str | None, 
         raise not_text()
     separator, split = _separator_of(head, separator)
     rows = records(_tabbed(head, split), "\t" if split else separator)
-    plan = Plan.of(rows, "\t" if split else separator, compact and source.size > BLOCK)
+    plan = Plan.of(rows, "\t" if split else separator, compact and source.size > BLOCK // 8)
 
     def read(block: bytes) -> Part:
         block = _tabbed(block.decode(), split).encode() if split else block
@@ -145,7 +145,7 @@ class _Source:
             data = held + data
             end = _record_end(data, data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1)
             held = data[end:]
-            if len(held) > 16 * BLOCK:
+            if len(held) > 8 * BLOCK:
                 raise not_text()
             if self._file.tell() >= self.size:
                 # Old Windows programs end a file with Ctrl-Z.
@@ -209,7 +209,7 @@ def _separator_of(head: str, given: str | None) -> tuple[str, Splitter | None]:
 
         step = min(1 + sum(map(len, lines)) // 1500, 1 + len(lines) // 6)
         sample = "\n".join(lines[:1] + lines[1::step])[:100_000].replace("\0", "")
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|")
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|，")
         found = dialect.delimiter if dialect else None
         if found == "," and "," not in lines[0] and len(lines) > 1 and all(map(is_number, lines[1:])):
             return ONE_COLUMN, None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,9 +11,11 @@ import polars as pl
 
 from engine.arrays import Flags, Floats
 from engine.data.column import Column, Convention, Kind, Texts, plain_texts
-from engine.data.dates import Dates, is_date
+from engine.data.dates import Dates, is_date, serial
 from engine.data.numbers import BARE, CURRENCIES, Numerals, is_missing, is_number
 from engine.data.raw import RawColumn, matches, scattered
+
+_DATE_NAME = re.compile("date|datum|day$|ymd|日$|日付", re.IGNORECASE)
 
 LONG = 50_000
 """In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
@@ -42,6 +45,8 @@ class Draft:
         if self.given_kind:
             return self.given_kind
         texts = self.raw.texts
+        if _DATE_NAME.search(self.name) and self._starts_with_packed_dates():
+            return "date"
         if self.stored > 4 * len(texts):
             return "text" if self.is_code else "number"
         # A sample spares columns of words the whole parse; it never settles a close call.
@@ -55,6 +60,12 @@ class Draft:
         if self.numerals.fit_point.all():
             return "number"
         return "number" if self._mostly(self.numerals.fit_point | self.numerals.fit_comma, self.stored) else "text"
+
+    def _starts_with_packed_dates(self) -> bool:
+        """Such as 20240131, which under any other name could as well be a count or a code."""
+        cells = list(filter(None, self.raw.take(np.arange(min(len(self.raw), 50))).strings()))
+        packed = [cell for cell in cells if len(cell) == 8 and cell.isdigit() and serial(cell) > 0]
+        return 5 * len(packed) > 4 * len(cells)
 
     def _mostly(self, readable: Flags, stored: int) -> bool:
         """Whether the other cells are few enough, or alike enough, to be slips."""
@@ -105,9 +116,9 @@ class Draft:
         column = Column(0, self.name, raw.values, kind=self.kind, convention=convention)
         if self.kind == "text":
             role = "code" if not self.given_kind and self.is_code else column.role
-            typed = replace(column, typed=scattered(raw.texts, raw.rows, len(raw)))
-            texts = typed.texts() if stored else typed.typed
-            return replace(column, values=np.full(len(raw), np.nan), typed=texts, role=role)
+            return replace(column, values=np.full(len(raw), np.nan), typed=self._all_texts(convention), role=role)
+        if self.kind == "date" and stored:
+            return Draft(self.name, RawColumn.of(self._all_texts(Convention())), "date").column(convention)
         if self.kind == "date":
             read = self.dates.values(convention.date_order or self.dates.choices[0])
             if not convention.date_order and self.dates.ambiguous.any():
@@ -120,6 +131,10 @@ class Draft:
         texts = raw.texts if kept.all() else raw.texts.filter(kept)
         typed_cells = scattered(texts, raw.rows[kept], len(raw)) if kept.any() else None
         return replace(column, values=self._among_stored(read), typed=typed_cells)
+
+    def _all_texts(self, convention: Convention) -> Texts:
+        texts = scattered(self.raw.texts, self.raw.rows, len(self.raw))
+        return texts.fill_null(plain_texts(self.raw.values, "number", convention)) if self.stored else texts
 
     def _among_stored(self, read: Floats) -> Floats:
         if len(read) in (0, len(self.raw)):

@@ -119,14 +119,15 @@ def _is_preamble(lines: list[Line], run: list[int], later: list[int]) -> bool:
         or any(line.cells == names.cells for line in lines[: run[0]])
     ):
         return False
-    above = next((line for line in reversed(lines[: run[0]]) if line.filled), None)
-    headed = above is not None and len(above.words) >= max(2, width) and bool(above.words & lines[run[0]].values)
-    if len(run) == 1 and (not headed or width < later_width) and (lines[run[0]].words or width < later_width):
-        return True
-    details = all(min(lines[row].filled) in lines[row].words or len(lines[row].filled) == 1 for row in run)
+    above = [line for line in lines[: run[0]] if not line.is_remark and line.words & lines[run[0]].values]
+    named = max((len(line.filled) for line in above if len(line.filled) > 1), default=0)
     gap = any(not line.filled for line in lines[run[-1] : later[0]])
-    if headed:
-        return details and width <= 2 and len(run) < len(later) and (gap or width < later_width)
+    details = all(min(lines[row].filled) in lines[row].words or len(lines[row].filled) == 1 for row in run)
+    if named >= width:
+        pairs = named == 2 and details and len(run) < len(later)
+        return pairs and (gap or named < later_width)
+    if len(run) == 1:
+        return bool(lines[run[0]].words) or width < later_width
     return details and (width < later_width or (gap and width <= 2))
 
 

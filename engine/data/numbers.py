@@ -92,6 +92,9 @@ def undressed(text: str) -> tuple[str | None, Dress]:
         return text, BARE
     if text.lower() in TRUTHS:
         return TRUTHS[text.lower()], Dress(unit="true")
+    if text.endswith("-") and (sign := text[:-1].strip()) in CURRENCIES:
+        # A spreadsheet's accounting format writes zero so.
+        return "0", Dress(unit=CURRENCIES[sign])
     parts = _CELL.fullmatch(_COMPOUND.sub(_sum_of_compound, text)) if len(text) < 60 else None
     dress = parts and _dress(parts[1], parts[3])
     return (parts[2], dress) if parts and dress and _ANY_BODY.fullmatch(parts[2]) else (None, BARE)

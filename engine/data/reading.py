@@ -61,7 +61,7 @@ class Reading:
     def faithful(self) -> bool:
         """Whether writing the table back as delimited text with `options` would drop nothing of the file."""
         lossy = any(problem.code in (notes.SKIPPED, "ragged_rows", "renamed") for problem in self.problems)
-        return self.options.separator not in (None, " ") and not lossy
+        return self.options.separator not in (None, " ", "，") and not lossy
 
 
 def no_table() -> Refusal:

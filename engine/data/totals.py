@@ -27,7 +27,7 @@ _PLAIN_TOTAL = re.compile(rf"[(（【]?({_TOTAL})[.:：)）】]?", re.IGNORECASE
 def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     """The rows that are totals, and the rows that are called totals but that nothing shows to be."""
     count = len(columns[0])
-    numbers = [column.values for column in columns if column.kind == "number" and column.count]
+    numbers = [column.values for column in columns if _holds_numbers(column)]
     if count < 3 or not numbers:
         return [], []
     labels = _labels(grid, columns)
@@ -64,6 +64,10 @@ def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[
     return totals, sorted(row for row in labels.keys() - totals if _PLAIN_TOTAL.fullmatch(labels[row][0]))
 
 
+def _holds_numbers(column: Column) -> bool:
+    return column.kind == "number" and bool(np.isfinite(column.values[:1]).any() or column.count)
+
+
 def _labels(grid: Grid, columns: Sequence[Column]) -> dict[int, tuple[str, bool]]:
     """By row: a label that a total could have, and whether it stands in a column of values."""
     labels: dict[int, tuple[str, bool]] = {}
@@ -91,7 +95,7 @@ def _is_mean(mean: float, parts: Floats) -> bool:
 
 def _is_unlabelled_total(columns: Sequence[Column], leaving: list[int]) -> bool:
     """Whether the last row holds the sums of the others, in more columns than chance would give."""
-    numbers = [column for column in columns if column.kind == "number" and column.count]
+    numbers = [column for column in columns if _holds_numbers(column)]
     rows = len(columns[0]) - len(leaving)
     if not numbers[-1].filled[-1]:
         return False

@@ -34,6 +34,7 @@ def codes(reading):
     [
         "x,y\n" + ROWS,
         "x,y\r\n1,12\r\n2,14\r\n4,19\r\n\r\n\r\n",
+        "x,y\r\n" + ROWS.replace("\n", "\r\n") + "\r\n" * 100,
         "x,y\r1,12\r2,14\r4,19",
         '"x";"y"\n"1";"12"\n"2";"14"\n"4";"19"\n',
         "x\ty\t\n1\t12\t\n2\t14\t\n4\t19\t\n",
@@ -85,6 +86,12 @@ def test_what_is_around_the_table_is_skipped_and_told(text):
             {"n": ["A"], "2023 a": [1], "2023 b": [2], "2024 a": [3], "2024 b": [4]},
         ),
         ("n,x,y\nA,,\nB,NA,NA\nC,1,2\n", {"n": ["A", "B", "C"], "x": [None, None, 1], "y": [None, None, 2]}),
+        ("day hour x\n2024-01-01 10:00 5\n", {"day": [45292], "hour": ["10:00"], "x": [5]}),
+        ("when x\n2024-01-01 12:00 5\n", {"when": [45292.5], "x": [5]}),
+        ("n\t\tx\nab\t\t1\nabcdefghi\t3\n", {"n": ["ab", "abcdefghi"], "x": [1, 3]}),
+        ("a\tb\tc\n1\t\t2\n3\t4\t\n", {"a": [1, 3], "b": [None, 4], "c": [2, None]}),
+        ("x，y\n1，2\n3，4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("日付,id\n20240131,20240131\n20240201,20240201\n", {"日付": [45322, 45323], "id": [20240131, 20240201]}),
         ("x y\n1 200\n2 300\n", {"x": [1, 2], "y": [200, 300]}),
         ('x   y  n\n1   2.5\t"a b"\n10   3\t"c"\n', {"x": [1, 10], "y": [2.5, 3], "n": ["a b", "c"]}),
         (
@@ -147,6 +154,12 @@ def test_a_slip_is_named_by_column_row_and_text():
     (problem,) = read_text("width,y\n1,2\n3o,6\n4,8\n").problems
     assert (problem.columns, problem.severity) == (("width",), "warning")
     assert "“3o” in row 2" in problem.message
+
+
+@pytest.mark.parametrize("names", ["shop,x,y", ",x,y"])
+def test_a_row_of_words_among_the_first_is_no_new_header(names):
+    reading = read_text(f"{names}\nA,1,\nB,closed,closed\nC,3,4\nD,5,6\nE,7,9\n")
+    assert contents(reading)["x"] == [1, None, 3, 5, 7]
 
 
 def test_a_row_that_an_unquoted_comma_shifted_is_set_aside():

@@ -58,6 +58,12 @@ def test_a_workbook_tells_text_that_looks_like_a_number_from_a_number(tmp_path):
     assert [column.values.tolist() for column in read_file(path).table.columns] == [[1234, 2345.5, 12.5], [1.234, 2, 3]]
 
 
+def test_numbers_in_a_column_of_dates_are_read_as_dates_or_marked(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", data=[["x", "y"], [20240131, 1], [45323, 2], [5, 3]])
+    x = read_file(path, ReadOptions(kinds={"x": "date"})).table.columns[0]
+    np.testing.assert_array_equal(x.values, [45322, 45323, np.nan])
+
+
 def test_the_format_is_known_by_its_bytes(tmp_path):
     (text := tmp_path / "text.xls").write_text("x\ty\n1\t2\n")
     book = workbook(tmp_path / "book.csv", data=[["x", "y"], [1, 2]])
