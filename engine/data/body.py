@@ -65,7 +65,8 @@ def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
             cells = column.take(rows)
             rows = np.delete(rows, np.append(cells.where(r"^[^\p{L}#]*\d"), np.flatnonzero(cells.numbers)))
     comments = grid[0].where("^# ")
-    return np.unique(np.append(rows, comments[kept[comments]]))
+    wordy: Ints = np.union1d(rows, comments[kept[comments]])
+    return wordy
 
 
 def _remarks(grid: Grid, wordy: Ints, names: list[list[str]]) -> Ints:

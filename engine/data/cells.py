@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from engine.language import _
 from engine.problems import Problem, Remedy
 
 OPEN = Convention()
+
+# Each remedy holds the whole column read anew, which is too slow to repeat whenever the window asks.
+_doubts: WeakKeyDictionary[Column, Problem] = WeakKeyDictionary()
 
 
 def parse_column(name: str, texts: Texts, kind: Kind | None = None, convention: Convention = OPEN) -> Column:
@@ -76,6 +80,12 @@ def doubt_of(column: Column) -> Problem | None:
     """What the cells of a doubtful column leave open, with a remedy for each choice."""
     if column.doubt is None:
         return None
+    if column not in _doubts:
+        _doubts[column] = _doubt(column)
+    return _doubts[column]
+
+
+def _doubt(column: Column) -> Problem:
     texts = column.texts()
     if column.doubt == "decimal":
         marks: dict[Mark, str] = {".": _("Decimal point: {value}"), ",": _("Decimal comma: {value}")}
@@ -94,7 +104,7 @@ def doubt_of(column: Column) -> Problem | None:
         )
     settled = [parse_cells(texts, replace(column, convention=choice, doubt=None)) for choice in choices.values()]
     if not len(column):
-        return Problem("ambiguous_" + column.doubt, message.format(name=column.name, cell=""), (column.name,))
+        return Problem(f"ambiguous_{column.doubt}", message.format(name=column.name, cell=""), (column.name,))
     differ = np.abs(settled[0].values - settled[-1].values) > 0
     row = int(np.argmax(differ if differ.any() else matches(texts.is_not_null())))
     remedies = tuple(
@@ -102,4 +112,4 @@ def doubt_of(column: Column) -> Problem | None:
         for label, new in zip(choices, settled, strict=True)
     )
     message = message.format(name=column.name, cell=column.text(row))
-    return Problem("ambiguous_" + column.doubt, message, (column.name,), remedies=remedies)
+    return Problem(f"ambiguous_{column.doubt}", message, (column.name,), remedies=remedies)

@@ -124,7 +124,7 @@ def _is_preamble(lines: list[Line], run: list[int], later: list[int]) -> bool:
     gap = any(not line.filled for line in lines[run[-1] : later[0]])
     details = all(min(lines[row].filled) in lines[row].words or len(lines[row].filled) == 1 for row in run)
     if named >= width:
-        pairs = named == 2 and details and len(run) < len(later)
+        pairs = named == 2 and details and len(run) < len(later) and above[-1].filled == lines[run[0]].filled
         return pairs and (gap or named < later_width)
     if len(run) == 1:
         return bool(lines[run[0]].words) or width < later_width

@@ -93,7 +93,8 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
     if kept is not None:
         columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
         suspects = np.searchsorted(kept, suspects).tolist()
-    columns = with_roles(columns, names, header.main is not None)
+    table = replace(Table.of(with_roles(columns, names, header.main is not None)), excluded=ragged)
+    columns = list(table.columns)
 
     titles = sum(bool(line.filled) for row, line in enumerate(lines[: header.start]) if row not in header.rows)
     problems = [
@@ -104,7 +105,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
         *notes.on_cells(drafts, columns),
     ]
     used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
-    table, preview = replace(Table.of(columns), excluded=ragged), [line.cells for line in lines[:PREVIEW_ROWS]]
+    preview = [line.cells for line in lines[:PREVIEW_ROWS]]
     return Reading(table, used, tuple(problems), (), header.main is not None, preview), places
 
 
@@ -118,13 +119,14 @@ def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Re
         for name, (_name, raw, kind) in zip(kept_apart(names), named, strict=True)
     ]
     columns = with_roles(read_columns(drafts, Convention(options.decimal, options.date_order), ","), names, any(names))
-    problems = list(notes.on_cells(drafts, columns))
+    table = Table.of(columns)
+    problems = list(notes.on_cells(drafts, table.columns))
     if skipped:
         message = _("Skipped {names}, which would not fit in the table as columns.")
         problems.append(Problem(notes.SKIPPED, message.format(names=listing(quoted(skipped))), tuple(skipped)))
     rows = rows_of([draft.raw for draft in drafts], np.arange(min(len(columns[0]), PREVIEW_ROWS - 1)))
     used = ReadOptions(decimal=options.decimal, date_order=options.date_order, kinds=options.kinds)
-    return Reading(Table.of(columns), used, tuple(problems), preview=[names, *rows])
+    return Reading(table, used, tuple(problems), preview=[names, *rows])
 
 
 def _head(grid: Grid, header_row: int | None) -> list[Line]:

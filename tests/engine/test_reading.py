@@ -150,6 +150,11 @@ def test_what_nothing_settles_is_a_doubt_until_the_user_says():
     assert contents(read_text(text, ReadOptions(decimal=",")))["a"] == [1234, 2345]
 
 
+def test_a_remedy_replaces_the_doubtful_column_and_no_other():
+    reading = read_text("a;b\n1;1.234\n2;2.345\n")
+    assert {remedy.edit.column.id for remedy in reading.problems[0].remedies} == {reading.table.named("b").id}
+
+
 def test_a_slip_is_named_by_column_row_and_text():
     (problem,) = read_text("width,y\n1,2\n3o,6\n4,8\n").problems
     assert (problem.columns, problem.severity) == (("width",), "warning")
