@@ -139,10 +139,12 @@ class ScenePanel(QWidget):
     def _follow(self) -> None:
         assert self.view
         picture, fit = self.view.picture, self._playback.fit
+        self.view.race = [self._playback.shown(track).fit.coefficients for track in self._playback.tracks]
+        self.view.focus = self._playback.focus
         if (picture and picture.analysis) is not self._playback.analysis:
             self._show_picture()
         else:
-            self._glide.go(fit.coefficients if fit else None)
+            self._glide.go(fit.coefficients if fit else None, jump=self._playback.cursor is not None)
 
     def _choose(self, place: int) -> None:
         """Show the chosen feature on this axis. If the other axis has it, they swap."""

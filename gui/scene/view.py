@@ -51,9 +51,12 @@ class SceneView(GLViewWidget):
         self.echo = Points(solid=True)
         """The points again, translucent, so that those behind the sheet stay plain to see."""
         self.sheet, self.rim, self.exact = Sheet(), Lines(1.8), Lines(1.4, dashes=14.0)
+        self.rivals = [Lines(1.6) for _colour in colours().series]
+        self.race: list[Floats] = []
+        self.focus = 0
         self._layers = (
             *(self.backdrop, self.feet, self.points, self.drop_lines),
-            *(self.sheet, self.exact, self.rim, self.echo, self.selected),
+            *(self.sheet, self.exact, *self.rivals, self.rim, self.echo, self.selected),
         )
         for item in self._layers:
             self.addItem(item)
@@ -181,6 +184,7 @@ class SceneView(GLViewWidget):
         metrics = QFontMetricsF(tick_font(font)), QFontMetricsF(title_font(font))
         self.rulers = lay_rulers(self._scales, camera, *metrics)
         self.backdrop.image = paint_backdrop(camera, self._scales, self.rulers, font, theme, self.devicePixelRatioF())
+        self._surface_is_stale = True
 
         crowd = log10(len(self.picture.points))
         size = float(
@@ -194,12 +198,16 @@ class SceneView(GLViewWidget):
         self.feet.size, self.feet.background = size * 0.4, QColor(theme.background)
         strength = float(np.interp(crowd, (1, 2.5, 4), (0.6, 0.22, 0.14)))
         self.drop_lines.colour, self.feet.colour = faint(theme.data, strength), faint(theme.muted, strength + 0.1)
-        self.sheet.colour = self.rim.colour = QColor(theme.current)
         self.exact.colour = faint(theme.exact, 0.85)
         self.rim.width = 2.6 if camera.flat else 1.8
 
     def _move_surface(self, picture: Picture) -> None:
         coefficients, mesh = self.coefficients, picture.mesh
+        self.sheet.colour = self.rim.colour = QColor(colours().series[self.focus])
+        for index, rival in enumerate(self.rivals):
+            racing = index < len(self.race) and index != self.focus
+            rival.colour = QColor(colours().series[index])
+            rival.set_places(picture.surface(self.race[index])[mesh.outline] if racing else _NOTHING)
         if coefficients is None:
             self.sheet.set_places(_NOTHING)
             self.rim.set_places(_NOTHING)
