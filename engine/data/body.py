@@ -65,8 +65,7 @@ def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
             cells = column.take(rows)
             rows = np.delete(rows, np.append(cells.where(r"^[^\p{L}#]*\d"), np.flatnonzero(cells.numbers)))
     comments = grid[0].where("^# ")
-    wordy: Ints = np.union1d(rows, comments[kept[comments]])
-    return wordy
+    return np.union1d(rows, comments[kept[comments]])
 
 
 def _remarks(grid: Grid, wordy: Ints, names: list[list[str]]) -> Ints:
@@ -79,7 +78,8 @@ def _remarks(grid: Grid, wordy: Ints, names: list[list[str]]) -> Ints:
         candidates.append(column.rows[(column.texts.str.strip_prefix("\ufeff") == cells[index]).to_numpy()])
     rows = wordy[np.unique(np.concatenate(candidates))]
     lines = [Line([cell.lstrip("\ufeff") for cell in cells]) for cells in rows_of(grid, rows)]
-    return rows[np.array([line.cells in names or _is_comment(line) for line in lines], bool)]
+    remarks: Ints = rows[np.array([line.cells in names or _is_comment(line) for line in lines], bool)]
+    return remarks
 
 
 def _is_comment(line: Line) -> bool:

@@ -28,15 +28,7 @@ __all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_te
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz", ".npy")
 
-_DAMAGE = (
-    BadZipFile,
-    zlib.error,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    pl.exceptions.PolarsError,
-    pl.exceptions.PanicException,
-)
+_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, pl.exceptions.PolarsError)
 
 
 def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
@@ -114,8 +106,11 @@ def _read_binary(path: Path, start: bytes, options: ReadOptions) -> Reading:
                     raise not_text()
                 check_extents(archive)
         return _read_workbook(path, options)
-    except _DAMAGE as error:
-        raise _damaged(path) from error
+    except BaseException as error:
+        # A panic in a Rust library is no Exception, and fastexcel's has no name to import.
+        if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
+            raise _damaged(path) from error
+        raise
 
 
 def _damaged(path: Path) -> Refusal:
