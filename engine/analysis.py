@@ -18,7 +18,7 @@ from engine.model.choice import choose_model
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
 from engine.model.fit import Fit, least_squares_fit
-from engine.model.forecasts import Forecasts, forecast, forecast_problems
+from engine.model.forecasts import NO_FORECASTS, Forecasts, forecast, forecast_problems
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
 from engine.model.omissions import rows_left_out, terms_dropped
@@ -51,7 +51,7 @@ class Analysis:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         omissions = *rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit)
-        return (*omissions, *(forecast_problems(self.design, self.forecasts) if self.design.to_predict.any() else ()))
+        return (*omissions, *forecast_problems(self.design, self.forecasts))
 
     @cached_property
     def inference(self) -> Inference:
@@ -63,6 +63,8 @@ class Analysis:
 
     @cached_property
     def forecasts(self) -> Forecasts:
+        if not self.design.to_predict.any():  # Then there is no need to wait for the inference.
+            return NO_FORECASTS
         return forecast(self.design, self.inference)
 
     @cached_property
@@ -76,7 +78,7 @@ class Analysis:
     @cached_property
     def intervals(self) -> dict[str, Floats]:
         """Columns for the table, blank but for the forecasts. Empty if no forecast has an interval."""
-        if not self.design.to_predict.any() or np.isnan(self.forecasts.mean_margins).all():
+        if np.isnan(self.forecasts.mean_margins).all():
             return {}
         forecasts, columns = self.forecasts, {}
         own, mean = forecasts.margins, forecasts.mean_margins

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import nan
 from typing import Any
 
@@ -10,8 +10,12 @@ import numpy as np
 
 from engine.analysis import Analysis
 from engine.comparison import Comparison
-from engine.data.column import Convention, plain_texts
+from engine.data.column import Column, Convention, plain_texts
+from engine.data.table import Table
+from engine.descent.course import Course
 from engine.descent.objective import Objective
+from engine.descent.run import Run
+from engine.descent.track import Track
 from engine.language import _
 from engine.model.distributions import f_tail
 from engine.model.fit import Fit
@@ -28,6 +32,9 @@ def descent_sheet(analysis: Analysis, fit: Fit | None) -> Sheet:
         zip(analysis.design.encoding.labels, fit.estimates, exact.estimates, strict=True)
     )
     rows += [("RMSE", fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
+    for row, value in zip(analysis.forecasts.rows[:3], analysis.forecasts.values, strict=False):
+        (now,) = analysis.design.predict(fit.coefficients, np.array([row]))
+        rows.append((_("row {row}").format(row=row + 1), now, value))
     return Sheet([_("term"), _("descent"), _("exact")], rows)
 
 
@@ -39,6 +46,58 @@ def range_sheet(objective: Objective) -> Sheet:
     names, ranges = objective.design.encoding.names, zip(objective.exact.free, *objective.scaled_ranges(), strict=True)
     rows = [(names[term], Rough(low), Rough(high)) for term, low, high in ranges]
     return Sheet([_("scaled feature"), _("from"), _("to")], rows[objective.exact.intercept :])
+
+
+def curvature_sheet(course: Course) -> Sheet:
+    objective = course.objective
+    rows: list[tuple[Cell, Cell]] = [
+        (_("steepest curvature λmax"), float(objective.curvatures[-1])),
+        (_("flattest curvature λmin"), float(objective.curvatures[0])),
+        (_("condition number λmax / λmin"), objective.condition),
+        (_("batch descent diverges above α = 2 / λmax"), objective.alpha_limit),
+    ]
+    rows += [(_("steps until the rate has halved"), Rough(course.half_life))] * (course.half_life < np.inf)
+    return Sheet(("", ""), rows, _("The shape of the cost"))
+
+
+def race_sheet(runs: Sequence[tuple[str, Run]]) -> Sheet:
+    outcomes = {
+        None: "…",
+        "converged": _("converged"),
+        "diverged": _("diverged"),
+        "stopped_by_rule": _("stopped short"),
+        "step_limit": _("out of steps"),
+    }
+    rows: list[list[Cell]] = [
+        [
+            name,
+            outcomes[run.status],
+            run.step,
+            Rough(run.step / run.course.steps_per_pass),
+            run.fit.rmse,
+            Rough(run.gap),
+        ]
+        for name, run in runs
+    ]
+    return Sheet([_("settings"), _("outcome"), _("steps"), _("passes"), "RMSE", _("gap")], rows)
+
+
+def trace_columns(tracks: Sequence[Track]) -> list[Column]:
+    """Every kept step with its cost, θ and coefficients. Several tracks follow one another, each with its name."""
+    parts, objective = [], tracks[0].run.objective
+    names = [objective.design.encoding.names[term] for term in objective.exact.free]
+    for track in tracks:
+        steps, own = track.trace.steps, track.run.objective
+        coefficients = own.coefficients(steps.thetas)[:, own.exact.free]
+        parts.append(
+            np.column_stack([steps.numbers + track.offset, steps.costs, steps.gaps, steps.thetas, coefficients])
+        )
+    header = ["step", "cost", "gap", *(f"theta {name}" for name in names), *(f"coefficient {name}" for name in names)]
+    columns = [Column(0, name, values) for name, values in zip(header, np.vstack(parts).T, strict=True)]
+    labels = np.repeat(
+        [f"{index + 1} {track.label}".strip() for index, track in enumerate(tracks)], list(map(len, parts))
+    )
+    return [*(Table.from_columns({"run": labels}).columns if len(tracks) > 1 else ()), *columns]
 
 
 def row_summary(analysis: Analysis, row: int) -> str:

@@ -20,6 +20,7 @@ from gui.columns import Columns
 from gui.document import Document
 from gui.menus import add_menus
 from gui.opening import Opening
+from gui.outlook import Outlook
 from gui.pages.tabs import Tabs
 from gui.panels.readouts import Equation, Status
 from gui.panels.transport import Transport
@@ -32,6 +33,7 @@ from gui.session import Session
 from gui.source import SourceFile
 from gui.table.panel import TablePanel
 from gui.view_state import capture, restore
+from gui.widgets import ElidedLabel
 from resources import FOLDER
 
 
@@ -45,12 +47,13 @@ class MainWindow(QMainWindow):
         self.playback = Playback(self.session, self)
         self.selection = Selection(self.document, self)
 
-        self.transport = Transport(self.playback)
+        self.outlook = Outlook(self.playback, self)
+        self.transport = Transport(self.playback, self.outlook, lambda: self.tabs.open("coach"))
         self.table = TablePanel(self.session, self.selection)
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
-        self.tabs = Tabs(self.playback, self.selection)
+        self.tabs = Tabs(self.playback, self.selection, self.outlook)
         self.model = self.tabs.model
         self.status = Status(self.playback)
         self.bar = Bar("file_bar")
@@ -115,6 +118,10 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.transport)
         self.statusBar().addWidget(self.status, 1)
+        outlook = ElidedLabel()
+        outlook.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.outlook.changed.connect(outlook.show_text)
+        self.statusBar().addWidget(outlook, 1)
         for activity in (
             Activity(self.opening.lane, _("Opening")),
             Activity(self.saving.lane, _("Saving")),

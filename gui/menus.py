@@ -39,7 +39,7 @@ def add_menus(window: MainWindow) -> None:
 
 
 def _file_items(window: MainWindow) -> list[QAction | QMenu | None]:
-    opening, saving = window.opening, window.saving
+    opening, saving, playback = window.opening, window.saving, window.playback
     samples, recent = QMenu(_("Open Sa&mple"), window), QMenu(_("Open &Recent"), window)
     _fill(
         samples, [action(samples, _(text), partial(opening.open_sample, name)) for name, text in SAMPLE_NAMES.items()]
@@ -65,6 +65,13 @@ def _file_items(window: MainWindow) -> list[QAction | QMenu | None]:
         action(window, _("&Save"), saving.save, _Key.Save, "save"),
         action(window, _("Save &As…"), saving.save_as, "Ctrl+Shift+S", "save_as"),
         action(window, _("&Export with Fitted Values…"), saving.export, "", "export"),
+        action(
+            window,
+            _("Export &Trace of Descent…"),
+            lambda: saving.export_trace([*playback.tracks, *playback.branches]),
+            "",
+            "export_trace",
+        ),
         None,
         action(window, _("&Quit"), window.close, "Ctrl+Q", "quit"),
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,11 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from engine.data.column import Column
 from engine.data.export import write_csv, write_npz, write_xlsx, writes_as_typed
 from engine.data.files import DECIDE, Reading, ReadOptions
+from engine.descent.track import Track
 from engine.language import _
 from engine.opening import PROJECT_SUFFIX, Opened, Source, is_project, stamp_of
 from engine.problems import Problem
+from engine.results import trace_columns
 from engine.worker import JobLane
 from gui.bar import Bar
 from gui.preferences import recent_files, remember_file
@@ -101,14 +103,25 @@ class Saving(QObject):
 
     def export(self) -> None:
         """The data with the fitted values."""
-        self.starting.emit()
-        suggestion = self.suggestion.with_name(_("{name} fitted").format(name=self.suggestion.name))
-        if answer := ask_where(self._window, _("Export"), suggestion, {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}):
-            path, _kind = answer
-            self._session.lane.wait()
+
+        def work_for(path: Path) -> Callable[[], None]:
             analysis, columns = self._session.analysis, list(self._document.table.columns)
-            write = _WRITERS[path.suffix.lower()]
-            self._write(path, lambda: write(analysis.with_results() if analysis else columns, path))
+            return lambda: _WRITERS[path.suffix.lower()](analysis.with_results() if analysis else columns, path)
+
+        self.export_file(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, work_for)
+
+    def export_trace(self, tracks: Sequence[Track]) -> None:
+        if tracks:
+            columns = trace_columns(tracks)
+            self.export_file(_("{name} trace"), {_("CSV"): ".csv"}, lambda path: partial(write_csv, columns, path))
+
+    def export_file(self, name: str, kinds: dict[str, str], work_for: Callable[[Path], Callable[[], None]]) -> None:
+        """Ask for a file, then run the work that `work_for` gives for it in the background."""
+        self.starting.emit()
+        suggestion = self.suggestion.with_name(name.format(name=self.suggestion.name))
+        if answer := ask_where(self._window, _("Export"), suggestion, kinds):
+            self._session.lane.wait()
+            self._write(answer[0], work_for(answer[0]))
 
     def may_discard(self) -> bool:
         """Whether the open work is safe to drop, if need be after asking and saving."""

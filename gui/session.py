@@ -51,6 +51,6 @@ class Session(QObject):
 
 def _ready_to_show(analysis: Analysis, scaling: Scaling) -> Analysis:
     """Do the passes over the rows that the first screen needs, so that the window's thread need not."""
-    _cached = analysis.problems, analysis.residuals, analysis.design.extremes, analysis.intervals
+    _cached = analysis.problems, analysis.residuals, analysis.design.extremes, analysis.intervals, analysis.forecasts
     _axes = analysis.objective(scaling).axes
     return analysis

@@ -1,15 +1,17 @@
-"""What a descent will do, from the curvature, and why one fell short, with the remedy."""
+"""Why a descent went as it did, in a sentence, with the remedy."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import inf, isqrt
+from math import inf
+from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.descent.objective import Objective, build_objective
+from engine.descent.course import Course
+from engine.descent.objective import Objective
+from engine.descent.outlook import has_formula, standardised, steps_to_converge
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.edits import SetDescent
@@ -18,32 +20,12 @@ from engine.problems import Problem, Remedy
 from engine.wording import figure, listing, quoted, roughly
 
 _FAR_OUTSIDE = 10.0
-_NEVER = 10**30
 _WORTH_IT = 3
 """A remedy is offered when it cuts the steps by this factor."""
+_CANYON = 100
+"""The condition number from which correlation is what makes descent slow."""
 
-
-def steps_to_converge(objective: Objective, alpha: float, start: Floats | None = None) -> float:
-    """For batch descent, which shrinks the distance along each axis of the bowl by 1 − αλ a step."""
-    if alpha >= objective.alpha_limit:
-        return inf
-    curvatures, axes = objective.axes
-    distances = axes @ ((0 if start is None else start) - objective.optimum)
-    with np.errstate(divide="ignore"):
-        shrink = np.log1p(-np.minimum(alpha * curvatures, 2 - alpha * curvatures))
-
-    def converged(steps: int) -> bool:
-        signs = np.where(alpha * curvatures > 1, (-1) ** steps, 1)
-        thetas = (objective.optimum + (distances * signs * np.exp(shrink * float(steps))) @ axes)[None]
-        return bool(objective.certified(thetas, objective.gaps(thetas))[0])
-
-    low, high = 0, _NEVER
-    if not converged(high):
-        return inf
-    while high - low > max(1, high // 10_000):
-        middle = max(isqrt(low * high), low + 1)
-        low, high = (low, middle) if converged(middle) else (middle, high)
-    return float(high)
+_Advice = tuple[str, tuple[Remedy, ...]]
 
 
 def headline(run: Run) -> str:
@@ -59,19 +41,18 @@ def headline(run: Run) -> str:
 
 def shortfall(run: Run) -> Problem | None:
     """Why a run has ended anywhere but at the optimum."""
-    if run.status in (None, "converged"):
-        return None
-    settings, objective = run.course.settings, run.objective
+    return None if run.status in (None, "converged") else verdict(run)
+
+
+def verdict(run: Run) -> Problem:
+    """On a run that has ended."""
     if run.status == "diverged":
-        safe = float(f"{objective.alpha_limit / 2:.2g}")
-        message = _(
-            "Descent diverged: α = {alpha} is too high, so each step overshoots further than the last. "
-            "With this scaling, rates under {limit} are safe."
-        ).format(alpha=figure(run.course.alpha, 4), limit=figure(objective.alpha_limit, 4))
-        remedy = _remedy(_("Use α = {alpha}").format(alpha=figure(safe, 2)), replace(settings, alpha=safe))
-        return Problem("diverged", message, severity="error", remedies=(remedy,))
+        return _divergence(run.course)
     cause, remedies = _cause(run)
-    return Problem("not_converged", f"{headline(run)}{_('. ')}{_distance(run)} {cause}", remedies=remedies)
+    lead = _("{sentence}.").format(sentence=headline(run))
+    if run.status == "converged":
+        return Problem("converged", f"{lead} {cause}", severity="note", remedies=remedies)
+    return Problem("not_converged", f"{lead} {_distance(run)} {cause}", remedies=remedies)
 
 
 def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Problem]:
@@ -86,14 +67,25 @@ def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Pro
             "The range of {names} is far from −3 to 3. Descent is quickest when every feature is about that size."
         )
         message = message.format(names=listing(quoted(encoding.names[term] for term in odd)))
-        yield Problem("unscaled", message, encoding.columns_of(odd), "note", (_standardise(settings),))
+        yield Problem("unscaled", message, encoding.columns_of(odd), "note", _standardise(settings))
+
+
+def _divergence(course: Course) -> Problem:
+    message = _("Descent diverged: α = {alpha} is too high, so each step overshoots further than the last.")
+    if course.method.stable_under:
+        message += " " + _("With this scaling, rates under {limit} are safe.")
+    safe = float(f"{course.usual_alpha:.2g}")
+    remedy = (
+        _remedy(_("Use α = {alpha}").format(alpha=figure(safe, 2)), course.settings, alpha=safe) if safe > 0 else ()
+    )
+    message = message.format(alpha=figure(course.alpha, 4), limit=figure(course.alpha_limit, 4))
+    return Problem("diverged", message, severity="error", remedies=remedy)
 
 
 def _distance(run: Run) -> str:
     objective, exact = run.objective, run.objective.exact
     sizes = np.abs(exact.coefficients) + 1e-3 * exact.rmse / np.where(exact.deviations > 0, exact.deviations, 1)
-    misses = np.abs(run.fit.coefficients - exact.coefficients) / np.where(sizes > 0, sizes, inf)
-    term = int(misses.argmax())
+    term = int((np.abs(run.fit.coefficients - exact.coefficients) / np.where(sizes > 0, sizes, inf)).argmax())
     digits = 4
     while digits < 12 and figure(run.fit.coefficients[term], digits) == figure(exact.coefficients[term], digits):
         digits += 1
@@ -106,42 +98,69 @@ def _distance(run: Run) -> str:
     )
 
 
-def _cause(run: Run) -> tuple[str, tuple[Remedy, ...]]:
-    settings, objective, alpha = run.course.settings, run.objective, run.course.alpha
-    standard = build_objective(objective.design, objective.exact, "standard")
-    needed = steps_to_converge(objective, alpha)
-    at_best_rate = steps_to_converge(objective, objective.alpha_limit / 2)
-    when_scaled = steps_to_converge(standard, standard.alpha_limit / 2)
-    ample = replace(settings, stop="converged", steps=max(settings.steps, DescentSettings.steps))
-    figures = {"needed": roughly(needed), "better": roughly(at_best_rate), "scaled": roughly(when_scaled)}
-
-    if run.status == "stopped_by_rule" and needed <= ample.steps:
+def _cause(run: Run) -> _Advice:
+    """The weightiest reason why it was slow or fell short."""
+    course, objective, standard = run.course, run.objective, standardised(run.course)
+    ample = replace(course.settings, stop="converged", steps=max(course.settings.steps, DescentSettings.steps))
+    short, noisy = run.status != "converged", course.rows < objective.exact.summary.count
+    needed = _batch_steps(course, course.alpha)
+    if run.status == "stopped_by_rule" and not needed > ample.steps:
         message = _("The rule saw small steps, but those do not prove that the optimum is near.")
-        return message, (_remedy(_("Run until converged"), ample),)
-    if at_best_rate > _WORTH_IT * when_scaled and at_best_rate / when_scaled >= min(needed / at_best_rate, 1e3):
-        message = _(
-            "The features are of unequal size: this needs about {needed} steps, and with standard scaling {scaled}."
+        return message, _remedy(_("Run until converged"), ample)
+    if noisy and short and run.gap < 1e-2 * objective.least_cost:
+        return _noise(course, ample)
+
+    unequal = objective.spread_of_curvature / standard.objective.spread_of_curvature
+    slow_rate = course.usual_alpha / course.alpha
+    if unequal > _WORTH_IT and not slow_rate > unequal:
+        message = _("The features are of unequal size or far from zero, which makes the cost a narrow canyon.")
+        counts = _("This needs about {needed} steps, and with standard scaling {better}.")
+        return _with_counts(message, counts, needed, _batch_steps(standard, standard.alpha)), _standardise(ample)
+    best = _batch_steps(course, course.usual_alpha)
+    zigzags = slow_rate < 1 and (needed > _WORTH_IT * best if has_formula(course) else short)
+    if zigzags or slow_rate > _WORTH_IT:
+        message = _("The rate is so high that descent zigzags.") if zigzags else _("The rate is too low.")
+        counts = _("This needs about {needed} steps, and with a rate from the data {better}.")
+        return _with_counts(message, counts, needed, best), _remedy(_("Choose α from the data"), ample, alpha=None)
+    if short and needed <= ample.steps:
+        return _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed)), _remedy(
+            _("Run until converged"), ample
         )
-        return message.format(**figures), (_standardise(ample),)
-    if needed > _WORTH_IT * at_best_rate:
-        if alpha < objective.alpha_limit / 2:
-            message = _("The rate is too low: this needs about {needed} steps, and a rate from the data {better}.")
-        else:
-            message = _("The rate is so high that descent zigzags: a rate from the data needs about {better} steps.")
-        return message.format(**figures), (_remedy(_("Choose α from the data"), replace(ample, alpha=None)),)
-    if needed > ample.steps:
-        message = _(
-            "The terms are so strongly correlated that no scaling helps: this needs about {needed} steps. "
-            "Use the exact answer, or fewer terms."
-        )
-        return message.format(**figures), ()
-    message = _("It is on its way, and needs about {needed} steps in all.")
-    return message.format(**figures), (_remedy(_("Run until converged"), ample),)
+    if standard.objective.spread_of_curvature > _CANYON and (short or not course.method.memories):
+        return _correlation(course, ample)
+    if short:
+        return _("It is on its way."), _remedy(_("Run until converged"), ample) if ample != course.settings else ()
+    return _("The rate and the scaling suit this data."), ()
 
 
-def _standardise(settings: DescentSettings) -> Remedy:
-    return _remedy(_("Use standard scaling"), replace(settings, scaling="standard", alpha=None))
+def _noise(course: Course, ample: DescentSettings) -> _Advice:
+    message = _("Each step sees only some rows, and their noise keeps it hovering around the optimum.")
+    if course.half_life == inf:
+        return message, _remedy(_("Let the rate decay"), ample, rate="decaying")
+    return message, _remedy(_("Use every row in each step"), ample, method="batch", alpha=None, rate="auto")
 
 
-def _remedy(label: str, settings: DescentSettings) -> Remedy:
-    return Remedy(label, SetDescent(settings))
+def _correlation(course: Course, ample: DescentSettings) -> _Advice:
+    message = _("The terms are strongly correlated, which makes a narrow canyon that no scaling mends.")
+    lasso = course.objective.lasso is not None
+    method, label = ("nesterov", _("Use Nesterov")) if lasso else ("conjugate", _("Use conjugate gradient"))
+    if method == course.settings.method:
+        return message + " " + _("Use the exact answer, or fewer terms."), ()
+    return message, _remedy(label, ample, method=method, alpha=None, rate="auto")
+
+
+def _batch_steps(course: Course, alpha: float) -> float:
+    """From θ = 0, where a remedy starts again; NaN where there is no formula."""
+    return steps_to_converge(course.objective, alpha, 0 * course.start) if has_formula(course) else np.nan
+
+
+def _with_counts(message: str, counts: str, needed: float, better: float) -> str:
+    return f"{message} {counts.format(needed=roughly(needed), better=roughly(better))}" if needed < inf else message
+
+
+def _standardise(settings: DescentSettings) -> tuple[Remedy, ...]:
+    return _remedy(_("Use standard scaling"), settings, scaling="standard", alpha=None)
+
+
+def _remedy(label: str, settings: DescentSettings, **changes: Any) -> tuple[Remedy, ...]:
+    return (Remedy(label, SetDescent(replace(settings, **changes))),)

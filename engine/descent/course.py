@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.descent.leap import Leap
-from engine.descent.methods import METHODS, Method, Step
+from engine.descent.methods import METHODS, Method, Step, able_methods
 from engine.descent.objective import Objective
 from engine.descent.sampling import Batches
 from engine.descent.settings import DescentSettings
@@ -30,7 +30,7 @@ class Course:
     start: Floats
 
     def __post_init__(self) -> None:
-        if self.objective.lasso is not None and not self.method.does_lasso:
+        if self.settings.method not in able_methods(self.objective):
             message = _("The lasso has corners, which only batch and Nesterov descent can step over.")
             remedy = Remedy(_("Use Nesterov"), SetDescent(replace(self.settings, method="nesterov", alpha=None)))
             raise Refusal("method_refuses_lasso", message, remedies=(remedy,))
@@ -57,10 +57,14 @@ class Course:
         return self.batches.per_epoch if self.batches else 1
 
     @cached_property
+    def usual_alpha(self) -> float:
+        """The rate from the data; NaN for a method that needs none."""
+        return self.method.default_alpha(self.objective, self.rows) if self.method.default_alpha else np.nan
+
+    @cached_property
     def alpha(self) -> float:
-        """At the first step; NaN for a method that needs no rate."""
-        default = self.method.default_alpha
-        return np.nan if default is None else self.settings.alpha or default(self.objective, self.rows)
+        """At the first step."""
+        return self.settings.alpha if self.settings.alpha and self.method.default_alpha else self.usual_alpha
 
     @cached_property
     def beta(self) -> float:
@@ -68,7 +72,8 @@ class Course:
             return 0.0
         if self.settings.momentum is not None:
             return self.settings.momentum
-        return self.method.default_beta(min(1.0, sqrt(self.alpha * self.objective.flattest)))
+        # Past the usual rate β stays as it is, so that the limit of the rate does not move as it is approached.
+        return self.method.default_beta(min(1.0, sqrt(min(self.alpha, self.usual_alpha) * self.objective.flattest)))
 
     @cached_property
     def half_life(self) -> float:

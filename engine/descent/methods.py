@@ -114,3 +114,7 @@ METHODS = {
     "adam": Method(N_("Adam"), adam, 2, _tenth_of_the_way),
     "conjugate": Method(N_("conjugate gradient"), conjugate, 1, None),
 }
+
+
+def able_methods(objective: Objective) -> dict[str, Method]:
+    return {name: method for name, method in METHODS.items() if objective.lasso is None or method.does_lasso}

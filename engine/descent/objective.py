@@ -116,6 +116,11 @@ class Objective:
         return float(self.curvatures[self.curvatures > 0][0])
 
     @property
+    def spread_of_curvature(self) -> float:
+        """The condition number, less the flat axes among dependent terms, along which descent has nowhere to go."""
+        return float(self.curvatures[-1]) / self.flattest
+
+    @property
     def condition(self) -> float:
         return float(self.curvatures[-1] / self.curvatures[0]) if self.curvatures[0] else np.inf
 

@@ -5,7 +5,7 @@ from math import floor, log10
 from typing import get_args
 
 from engine.descent.course import Course
-from engine.descent.methods import METHODS
+from engine.descent.methods import METHODS, able_methods
 from engine.descent.settings import SCALING_NAMES, DescentSettings, Scaling
 from engine.language import _
 from engine.wording import figure
@@ -33,7 +33,7 @@ def scalings(course: Course) -> Entrants:
 
 
 def optimisers(course: Course) -> Entrants:
-    able = {name: method for name, method in METHODS.items() if course.objective.lasso is None or method.does_lasso}
+    able = able_methods(course.objective)
     plain = replace(course.settings, alpha=None, momentum=None, rate="auto")
     return [(_(method.label), replace(plain, method=name)) for name, method in able.items()]
 

@@ -42,8 +42,12 @@ class Run:
             gap = float(objective.gaps(theta))
         if coefficients is not None and not gap < OVERFLOW:
             return cls.begin(objective, settings)
-        course = Course(objective, settings, theta)
-        return cls(course, np.vstack([theta, np.zeros((course.method.memories, len(theta)))]), gap)
+        return cls.at_start(Course(objective, settings, theta))
+
+    @classmethod
+    def at_start(cls, course: Course) -> Run:
+        state = np.vstack([course.start, np.zeros((course.method.memories, len(course.start)))])
+        return cls(course, state, float(course.objective.gaps(course.start)))
 
     @property
     def objective(self) -> Objective:

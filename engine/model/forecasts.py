@@ -30,11 +30,14 @@ class Forecasts:
     """A category has a level that no fitted row has, so there is no value."""
 
 
+NO_FORECASTS = Forecasts(
+    np.empty(0, np.int64), np.empty(0), np.empty(0), np.empty(0), np.empty(0, bool), np.empty(0, bool)
+)
+
+
 def forecast(design: Design, inference: Inference) -> Forecasts:
     fit, rows = inference.fit, np.flatnonzero(design.to_predict)
     values, variances, unusual = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
-    if not len(rows):
-        return Forecasts(rows, values, values, values, unusual, unusual)
     farthest = max(_leverages(orthonormal(fit.summary, design.matrix(block))).max() for block in design.blocks())
     start = 0
     with np.errstate(over="ignore", invalid="ignore"):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.language import _
 from gui.on_demand import LazyPage
+from gui.outlook import Outlook
 from gui.pages.model import ModelPage
 from gui.playback import Playback
 from gui.selection import Selection
@@ -17,10 +18,10 @@ from gui.session import Session
 
 
 class Tabs(QTabWidget):
-    def __init__(self, playback: Playback, selection: Selection) -> None:
+    def __init__(self, playback: Playback, selection: Selection, outlook: Outlook) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName(_("Side panels"))
-        self._playback, self._selection = playback, selection
+        self._playback, self._selection, self._outlook = playback, selection, outlook
         self.model = ModelPage(playback)
         self.pages = {"model": LazyPage(lambda: self.model)}
         self.pages["model"].setWidget(self.model)
@@ -84,8 +85,9 @@ class Tabs(QTabWidget):
         from gui.pages.race import RacePage
         from gui.pages.working import WorkingPage
 
-        pages: dict[str, Callable[[Playback], QWidget]] = {"coach": CoachPage, "race": RacePage, "working": WorkingPage}
-        return pages[name](self._playback)
+        if name == "coach":
+            return CoachPage(self._playback, self._outlook)
+        return (RacePage if name == "race" else WorkingPage)(self._playback)
 
 
 def _holds(tab: QWidget | None, page: QWidget) -> bool:

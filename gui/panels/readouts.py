@@ -73,7 +73,7 @@ class Status(ElidedLabel):
         if run is None:
             text = _("No descent") if playback.analysis else _("No model yet")
         elif playback.cursor is not None:
-            text = _("Rewound to step {step:,}, cost {cost}. Change a setting to branch from here, or press Run")
+            text = _("Rewound to step {step:,}, cost {cost}. Change a setting to branch from here")
             text = text.format(step=playback.step, cost=figure(run.cost, 6))
         elif playback.entrants:
             text = _("Race at step {step:,}; showing “{name}”").format(

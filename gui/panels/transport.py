@@ -1,13 +1,18 @@
 """The toolbar that plays a descent and sets how it runs."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QSlider, QToolBar, QWidget
 
+from engine.descent.methods import METHODS
 from engine.descent.pace import FLAT_OUT
-from engine.descent.settings import SCALING_NAMES, DescentSettings
+from engine.descent.settings import SCALING_NAMES
 from engine.language import _
 from engine.wording import figure
 from gui.icons import icon
+from gui.outlook import Outlook
+from gui.panels.rate_dial import RateDial
 from gui.playback import Playback
 from gui.widgets import Choice, NumberField, action, label, plain_tooltip
 
@@ -15,7 +20,7 @@ _SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FLAT_OUT)
 
 
 class Transport(QToolBar):
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, outlook: Outlook, show_more: Callable[[], object]) -> None:
         super().__init__(_("Descent"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setObjectName("transport")
         self.setIconSize(QSize(16, 16))
@@ -43,12 +48,19 @@ class Transport(QToolBar):
         self._speed_text.setIndent(4)
         self.addWidget(self._speed_text)
 
+        self.method = Choice(_("Method"), {name: _(method.label) for name, method in METHODS.items()})
+        # A rate that suits one method seldom suits another.
+        self.method.chosen.connect(lambda method: self._document.change_descent(method=method, alpha=None))
+        self.addSeparator()
+        self._add(_("Method"), self.method, None, _("The rule by which each step is taken."))
+
         self.alpha = NumberField(_("Learning rate"), lambda value: value > 0, _("Type a rate above 0, such as 0.01."))
         self.alpha.entered.connect(lambda alpha: self._document.change_descent(alpha=alpha))
-        self.addSeparator()
-        self._add(
-            "α", self.alpha, em("auto 0.0000000") + 14, _("The learning rate. Empty, it is chosen from the data.")
-        )
+        self._add("α", self.alpha, em("auto 0.000000") + 14, _("The learning rate. Empty, it is chosen from the data."))
+
+        self.dial = RateDial(playback, outlook)
+        self.dial.setFixedWidth(120)
+        self.addWidget(self.dial)
 
         self.scaling = Choice(_("Scaling"), {name: _(text) for name, text in SCALING_NAMES.items()})
         self.scaling.chosen.connect(lambda scaling: self._document.change_descent(scaling=scaling))
@@ -58,28 +70,17 @@ class Transport(QToolBar):
         )
         self._add(_("Scaling"), self.scaling, None, meanings)
 
-        rules = {"converged": _("when converged"), "prediction": _("when steps are small"), "never": _("never")}
-        self.stop = Choice(_("Stopping rule"), rules)
-        self.stop.chosen.connect(lambda stop: self._document.change_descent(stop=stop))
-        meanings = _(
-            "Converged: checked against the exact answer.\n"
-            "Steps are small: the predictions change by less than 0.001 in one step, which proves nothing."
-        )
-        self._add(_("Stop"), self.stop, None, meanings)
-
-        complaint = _("Type a whole number of steps, such as 1500.")
-        self.steps = NumberField(_("Most steps"), lambda value: 1 <= value < 1e15 and value % 1 == 0, complaint)
-        self.steps.entered.connect(
-            lambda steps: self._document.change_descent(steps=int(steps or DescentSettings.steps))
-        )
-        self._add(_("Most steps"), self.steps, em("00000000") + 18, _("Descent ends here at the latest."))
+        self.more = action(self, _("More…"), show_more, "", "descent_settings")
+        self.more.setToolTip(_("Stopping rule, step limit and the coach"))
+        self.more.setIconText(self.more.text())
+        self.addAction(self.more)
 
         playback.state_changed.connect(self._show)
         self._document.changed.connect(self._show)
         self._show()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "steps"):
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "more"):
             self._show()
         super().changeEvent(event)
 
@@ -110,10 +111,10 @@ class Transport(QToolBar):
             self.speed.setValue(_SPEEDS.index(playback.speed))
         self._speed_text.setText(_speed_text(playback.speed))
         self.alpha.show_value(settings.alpha)
-        self.alpha.setPlaceholderText(_("auto {alpha}").format(alpha=figure(run.course.alpha, 3) if run else ""))
+        self.alpha.setPlaceholderText(_("auto {value}").format(value=figure(run.course.alpha, 3) if run else ""))
         self.scaling.show_value(settings.scaling)
-        self.stop.show_value(settings.stop)
-        self.steps.show_value(settings.steps)
+        self.method.show_value(settings.method)
+        self.alpha.setEnabled(METHODS[settings.method].default_alpha is not None)
 
 
 def _speed_text(speed: float | None) -> str:

@@ -1,6 +1,7 @@
 """Descent in the engine."""
 
 import numpy as np
+from sklearn.linear_model import SGDRegressor
 
 from engine import descend
 
@@ -40,3 +41,20 @@ def rows():
     agree(run.run.theta, theta)
     work = "A step on 8 rows, trace and stopping test included"
     yield faster(work, "the textbook loop that records its cost", ours / steps, theirs / steps, 1)
+    yield from sampling("minibatch", "mini-batches of 256", 10**6, 256, 2)
+    yield from sampling("stochastic", "one row a step", 10**5, 1, None)
+
+
+def sampling(method, name, count, size, target, epochs=5):
+    """Ours includes scaling the rows, and the full-data cost after every step; theirs is given scaled rows."""
+    x, y = made_up(count, 10)
+    table, z = table_of(x, y), np.ascontiguousarray(standardised(x)[:, 1:])
+    (ours, theirs), (run, model) = best_of(
+        lambda: descend(unseen(table), method=method, steps=epochs * -(-count // size), stop="never"),
+        lambda: SGDRegressor(penalty=None, max_iter=epochs, tol=None, random_state=0).fit(z, y),
+        repeats=3,
+    )
+    agree(run.run.fit.rmse, np.sqrt(np.mean((model.predict(z) - y) ** 2)), 0.01)
+    yield faster(
+        f"An epoch, {name}, {count:,} × 10 (mean of {epochs})", "`SGDRegressor`", ours / epochs, theirs / epochs, target
+    )

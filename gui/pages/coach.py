@@ -1,0 +1,83 @@
+"""What a descent will do, why it did what it did, and the settings that the toolbar has no room for."""
+
+from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
+
+from engine.descent.coach import verdict
+from engine.descent.methods import METHODS
+from engine.descent.settings import DescentSettings
+from engine.language import _
+from engine.results import curvature_sheet
+from engine.wording import figure
+from gui.notices import Notices
+from gui.outlook import Outlook
+from gui.panels.rate_dial import RateDial
+from gui.playback import Playback
+from gui.sheet_view import TitledSheet
+from gui.widgets import Choice, NumberField, label
+
+
+class CoachPage(QWidget):
+    def __init__(self, playback: Playback, outlook: Outlook) -> None:
+        super().__init__()
+        self._playback, self._document = playback, playback.session.document
+        change = self._document.change_descent
+        self.dial = RateDial(playback, outlook, labelled=True)
+        self.outlook = label(outlook.text, bold=True)
+        self.outlook.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        outlook.changed.connect(self.outlook.setText)
+        self.verdict, self.curvature = Notices(self._document), TitledSheet()
+
+        rules = {
+            "converged": _("when certified against the exact answer"),
+            "prediction": _("when predictions change by under 0.001"),
+            "never": _("only at the step limit"),
+        }
+        self.stop = Choice(_("Stopping rule"), rules)
+        self.stop.chosen.connect(lambda stop: change(stop=stop))
+        self.rate = Choice(_("Rate"), {"auto": _("auto"), "constant": _("constant"), "decaying": _("decaying")})
+        self.rate.chosen.connect(lambda rate: change(rate=rate))
+        self.steps, self.batch_size = _count_field(_("Most steps"), 1), _count_field(_("Rows in a batch"), 1)
+        self.seed = _count_field(_("Seed"), 0)
+        self.steps.entered.connect(lambda steps: change(steps=int(steps or DescentSettings.steps)))
+        self.batch_size.entered.connect(lambda size: change(batch_size=size and int(size)))
+        self.seed.entered.connect(lambda seed: change(seed=int(seed or 0)))
+        self.momentum = NumberField(
+            _("Momentum β"), lambda beta: 0 <= beta < 1, _("Type a number from 0 to just under 1.")
+        )
+        self.momentum.entered.connect(lambda beta: change(momentum=beta))
+        self._form = QFormLayout()
+        for control in (self.stop, self.steps, self.rate, self.momentum, self.batch_size, self.seed):
+            self._form.addRow(control.accessibleName(), control)
+
+        layout = QVBoxLayout(self)
+        for widget in (label(_("Learning rate α"), bold=True), self.dial, self.outlook, self.verdict):
+            layout.addWidget(widget)
+        layout.addLayout(self._form)
+        layout.addWidget(self.curvature)
+        layout.addStretch(1)
+        playback.state_changed.connect(self._show)
+
+    def showEvent(self, event: object) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        if not self.isVisible():
+            return
+        settings, run = self._document.project.descent, self._playback.run
+        self.verdict.show_problems([verdict(run)] if run and run.status else [])
+        self.curvature.show_sheet(curvature_sheet(run.course) if run else None)
+        for name in ("stop", "steps", "rate", "momentum", "batch_size", "seed"):
+            getattr(self, name).show_value(getattr(settings, name))
+        method = METHODS[settings.method]
+        self._form.setRowVisible(self.rate, method.default_alpha is not None)
+        self._form.setRowVisible(self.momentum, method.default_beta is not None)
+        self._form.setRowVisible(self.batch_size, settings.method == "minibatch")
+        self._form.setRowVisible(self.seed, method.rows is not None)
+        if run:
+            self.momentum.setPlaceholderText(_("auto {value}").format(value=figure(run.course.beta, 3)))
+            self.batch_size.setPlaceholderText(_("auto {value}").format(value=run.course.rows))
+
+
+def _count_field(name: str, least: int) -> NumberField:
+    complaint = _("Type a whole number, {least} or more.").format(least=least)
+    return NumberField(name, lambda value: least <= value < 1e15 and value % 1 == 0, complaint)

@@ -1,0 +1,110 @@
+"""Several settings in lockstep."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractItemView, QVBoxLayout, QWidget
+
+from engine.descent import races
+from engine.descent.course import Course
+from engine.descent.methods import able_methods
+from engine.language import _
+from engine.results import race_sheet
+from gui.pacing import Throttle
+from gui.playback import Playback
+from gui.sheet_view import Index, SheetModel, SheetView
+from gui.theme import colours
+from gui.widgets import button, label, row_of
+
+_SWATCH = int(Qt.ItemDataRole.DecorationRole)
+
+
+class _Standings(SheetModel):
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == _SWATCH and not index.column():
+            return QColor(colours().series[index.row()])
+        return super().data(index, role)
+
+
+class RacePage(QWidget):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback, self._document = playback, playback.session.document
+        self._own: races.Entrants = []
+        presets = {
+            _("Ladder of Rates"): races.ladder,
+            _("Scalings"): races.scalings,
+            _("All Optimisers"): races.optimisers,
+        }
+        self._presets = row_of(*(button(text, partial(self._start, make)) for text, make in presets.items()))
+        self.add, self.end = button(_("Add Current Settings"), self._add), button(_("End Race"), self._end)
+        self.use = button(_("Use Selected Settings"), self._use)
+        self.standings = SheetView(_("Race results"), _Standings())
+        self.standings.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.standings.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.standings.selectionModel().currentRowChanged.connect(self._follow)
+        self._note = label(muted=True)
+        layout = QVBoxLayout(self)
+        for widget in (self._presets, row_of(self.add, self.use, self.end), self.standings, self._note):
+            layout.addWidget(widget)
+        layout.addStretch(1)
+        throttle = Throttle(self._show, 200, self)
+        playback.moved.connect(throttle.request)
+        playback.state_changed.connect(self._show)
+
+    def showEvent(self, event: object) -> None:
+        self._show()
+
+    def _course(self) -> Course | None:
+        """Of the project's own settings, whichever entrant is on show."""
+        analysis, settings = self._playback.analysis, self._document.project.descent
+        if analysis is None:
+            return None
+        objective = analysis.objective(settings.scaling)
+        return (
+            Course(objective, settings, 0 * objective.optimum) if settings.method in able_methods(objective) else None
+        )
+
+    def _start(self, make: Callable[[Course], races.Entrants]) -> None:
+        if course := self._course():
+            self._playback.race(make(course))
+
+    def _add(self) -> None:
+        """The line-up outlasts its race, which a change of settings ends."""
+        if course := self._course():
+            others = [entrant for entrant in self._playback.entrants or self._own if entrant[1] != course.settings]
+            self._own = [*others, (races.entrant_name(course), course.settings)][-races.MOST_ENTRANTS :]
+            self._playback.race(self._own)
+
+    def _end(self) -> None:
+        self._own = []
+        self._playback.race([])
+
+    def _use(self) -> None:
+        settings = self._playback.entrants[self._playback.focus][1]
+        self._end()
+        self._document.change_descent(**vars(settings))
+
+    def _follow(self, index: Index) -> None:
+        if 0 <= index.row() < len(self._playback.entrants) and index.row() != self._playback.focus:
+            self._playback.follow(index.row())
+
+    def _show(self) -> None:
+        if not self.isVisible():
+            return
+        playback, racing = self._playback, bool(self._playback.entrants and self._playback.tracks)
+        for control in (self._presets, self.add):
+            control.setEnabled(self._course() is not None)
+        self.use.setEnabled(racing)
+        self.end.setEnabled(bool(playback.entrants or self._own))
+        self.standings.setVisible(racing)
+        if racing:
+            self.standings.show_sheet(race_sheet([(track.label, playback.shown(track)) for track in playback.tracks]))
+            self.standings.selectRow(playback.focus)
+            text = _("The plane and the equation follow the selected row. A race ends by step {steps:,}.")
+        else:
+            text = _("Race a ready-made field, or make your own: add the current settings, change them, and add again.")
+        self._note.setText(text.format(steps=races.RACE_STEPS))

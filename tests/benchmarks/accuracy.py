@@ -1,0 +1,67 @@
+"""Correct digits on NIST's certified regressions, and how often the findings cry wolf."""
+
+import json
+import warnings
+from pathlib import Path
+
+import numpy as np
+import statsmodels.api as sm
+from sklearn.linear_model import LinearRegression
+
+from engine import fit, read_table
+from engine.findings import findings
+
+from ..engine.test_findings import healthy
+from .measure import Row
+
+NIST = Path(__file__).resolve().parents[3] / "shared" / "reference" / "nist"
+
+
+def digits(estimates, certified):
+    """Of the worst coefficient. The certified values have 15."""
+    error = np.max(np.abs(estimates / certified - 1))
+    return float(np.clip(-np.log10(max(error, 1e-15)), 0, 15)) + 0.0
+
+
+def rows():
+    if NIST.is_dir():
+        for name, known in json.loads((NIST / "certified.json").read_text()).items():
+            yield nist(name, known)
+    else:
+        yield Row("NIST", "", "skipped: the certified data is not beside the project")
+    for count, width in [(8, 2), (15, 1), (30, 3), (200, 5), (2000, 10)]:
+        random = np.random.default_rng([count, 1])
+        rate = np.mean([bool(findings(fit(healthy(random, count, width)))) for _ in range(2000)])
+        yield Row(
+            f"Findings on 2,000 healthy datasets, {count:,} × {width}",
+            "",
+            f"{rate:.1%} raise any",
+            "under 10%",
+            rate < 0.1,
+        )
+
+
+def nist(name, known):
+    table, certified, intercept = (
+        read_table(NIST / known["file"]),
+        np.array(known["estimates"], float),
+        known["intercept"],
+    )
+    ours = digits(
+        fit(table, **{key: known[key] for key in ("target", "features", "degree", "intercept")}).estimates, certified
+    )
+    x = np.column_stack(
+        [table.named(each).values ** (k + 1) for each in known["features"] for k in range(known["degree"])]
+    )
+    y, design = table.named("y").values, sm.add_constant(x) if intercept else x
+    with warnings.catch_warnings(action="ignore"):
+        model = LinearRegression(fit_intercept=intercept).fit(x, y)
+        peers = (
+            np.linalg.lstsq(design, y)[0],
+            sm.OLS(y, design).fit().params,
+            np.append(model.intercept_, model.coef_)[not intercept :],
+        )
+    theirs = ", ".join(f"{digits(estimates, certified):.1f}" for estimates in peers)
+    return Row(
+        f"NIST {name}", "`lstsq`, statsmodels, scikit-learn", f"{ours:.1f} digits against {theirs}", "13", ours >= 13
+    )
