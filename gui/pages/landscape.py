@@ -1,0 +1,306 @@
+"""The landscape: the cost as contours or as a bowl with descent's path on it, and each coefficient's own path."""
+
+from __future__ import annotations
+
+from functools import partial
+from math import isfinite, sqrt
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+
+from engine.arrays import Floats
+from engine.descent.landscape import Landscape, by_weight, path_of
+from engine.descent.settings import SCALING_NAMES
+from engine.descent.track import Track
+from engine.language import _
+from engine.wording import figure, roughly
+from gui.pacing import Throttle
+from gui.playback import Playback
+from gui.plots.contours import ContourPlot, Trail
+from gui.plots.paths import PathsPlot
+from gui.scene.support import missing_opengl
+from gui.theme import colours
+from gui.widgets import Choice, ElidedLabel, label, row_of
+
+if TYPE_CHECKING:
+    from gui.scene.bowl import BowlView
+
+_CONTOURS, _BOWL, _PATHS = range(3)
+_ZOOMS = (1 / 64, 1e9)
+_ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 2, Qt.Key.Key_Equal: 2, Qt.Key.Key_Minus: 0.5}
+
+
+class LandscapePage(QWidget):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback = playback
+        self.landscape: Landscape | None = None
+        self.bowl: BowlView | None = None
+        self._wanted: list[str] = []
+        """The names of the terms that the user chose."""
+        self._bounds: Floats | None = None
+        self._framed: Track | None = None
+        self._zoom, self._pinned = 1.0, False
+        self._throttle = Throttle(self._draw, 60, self)
+
+        self.contours, self.paths, self._no_bowl = ContourPlot(), PathsPlot(playback), label(muted=True)
+        self._no_bowl.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        self._stack.setMinimumHeight(220)
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for widget in (self.contours, self._no_bowl, self.paths):
+            self._stack.addWidget(widget)
+        self.condition, self.shape, self.caption = label(bold=True), label(), label(muted=True)
+        self.readout, self.empty = ElidedLabel(), label(muted=True)
+        self._content = QWidget()
+        body = QVBoxLayout(self._content)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.setSpacing(4)
+        for part in (*self._controls(), self.condition, self.shape, self._stack, self.readout, self.caption):
+            body.addWidget(part, stretch=part is self._stack)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self._content, 1)
+        layout.addWidget(self.empty, alignment=Qt.AlignmentFlag.AlignTop)
+
+        for signal in (playback.moved, self.contours.restyled, self.contours.reshaped):
+            signal.connect(self._request)
+        playback.state_changed.connect(self._throttle.flush)
+        self.contours.chosen.connect(self._start_from)
+        self.contours.pointed.connect(self._read_out)
+
+    def view_state(self) -> dict[str, Any]:
+        return {
+            "view": self.views.checkedId(),
+            "terms": self._wanted,
+            "follow": self.follow.isChecked(),
+            "units": self.units.isChecked(),
+        }
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        self._wanted = [str(name) for name in state["terms"]]
+        self.follow.setChecked(bool(state["follow"]))
+        self.units.setChecked(bool(state["units"]))
+        self.views.buttons()[state["view"]].setChecked(True)
+        self._request()
+
+    def zoom_by(self, factor: float) -> None:
+        """About the optimum, which keeps its place in the view."""
+        self._zoom, self._pinned = min(max(self._zoom * factor, _ZOOMS[0]), _ZOOMS[1]), True
+        self._request()
+
+    def show_all(self) -> None:
+        self._bounds, self._zoom, self._pinned = None, 1.0, False
+        self._request()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._throttle.request()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.views.checkedId() != _PATHS:
+            self.zoom_by(1.003 ** max(-600, min(event.angleDelta().y(), 600)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ZOOM_KEYS:
+            self.zoom_by(_ZOOM_KEYS[event.key()])
+        elif event.key() == Qt.Key.Key_Home:
+            self.show_all()
+        else:
+            event.ignore()
+
+    def _controls(self) -> tuple[QWidget, QWidget]:
+        self.views = QButtonGroup(self)
+        for index, text in enumerate((_("Contours"), _("3D bowl"), _("Coefficients"))):
+            self.views.addButton(view := _tool(text, text), index)
+            view.setCheckable(True)
+            view.setChecked(index == _CONTOURS)
+        self.views.idToggled.connect(self._request)
+        zooms = [_tool("+", _("Zoom in on the optimum")), _tool("−", _("Zoom out"))]
+        zooms.append(_tool(_("Show all"), _("Show the start, the path and the optimum")))
+        zooms[0].clicked.connect(lambda: self.zoom_by(2))
+        zooms[1].clicked.connect(lambda: self.zoom_by(0.5))
+        zooms[2].clicked.connect(self.show_all)
+        self._zooms = row_of(*zooms, stretch=False)
+        self.terms = Choice(_("Coefficient across")), Choice(_("Coefficient up"))
+        for place, box in enumerate(self.terms):
+            box.setToolTip(box.accessibleName())
+            box.chosen.connect(partial(self._choose, place))
+        self.follow, self.units = QCheckBox(_("Others follow descent")), QCheckBox(_("In your units"))
+        self.follow.setToolTip(_("Hold the other coefficients where descent has them, not at their exact values"))
+        for check in (self.follow, self.units):
+            check.toggled.connect(self._request)
+        self._choices = row_of(*self.terms, self.follow, stretch=False)
+        top = row_of(row_of(*self.views.buttons()), self._zooms, self.units, stretch=False)
+        for fixed in (self._zooms, self.units, self.follow):
+            fixed.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        return top, self._choices
+
+    def _request(self) -> None:
+        if self.isVisible():
+            self._throttle.request()
+
+    def _choose(self, place: int, index: int) -> None:
+        """If the other axis has this coefficient, they swap."""
+        names = [box.itemText(each) for box, each in zip(self.terms, self._shown(), strict=False)]
+        if (name := self.terms[place].itemText(index)) == names[-1 - place]:
+            names.reverse()
+        names[place] = name
+        self._wanted = names
+        self._request()
+
+    def _shown(self) -> tuple[int, ...]:
+        return self.landscape.shown if self.landscape else ()
+
+    def _start_from(self, values: Floats) -> None:
+        if (landscape := self.landscape) and self._playback.analysis:
+            self._pinned = True
+            self._playback.set_coefficients(landscape.objective.coefficients(landscape.theta_at(values)))
+            self._playback.play()
+
+    def _read_out(self, values: Floats | None) -> None:
+        text = _("Click anywhere to start from there.")
+        if self.landscape and values is not None:
+            cost = self.landscape.objective.least_cost + float(self.landscape.gaps(*values))
+            text = _("Start from θ = ({values}), where the cost is {cost}")
+            text = text.format(values=_(", ").join(map(figure, values)), cost=figure(cost, 6))
+        self.readout.show_text(text)
+
+    def _draw(self) -> None:
+        playback, track, analysis = self._playback, self._playback.track, self._playback.analysis
+        self._content.setVisible(track is not None)
+        self.empty.setVisible(track is None)
+        if not (track and analysis):
+            self.landscape = self.contours.landscape = self._framed = None
+            waiting = _("The landscape appears here once there is something to fit.")
+            self.empty.setText(playback.refusal.message if playback.refusal else waiting)
+            return
+        objective, view = track.run.objective, self.views.checkedId()
+        every = analysis.design.encoding.labels
+        names = [every[term] for term in objective.exact.free]
+        landscape = self._survey(track, names)
+        if len(names) == 1 and view == _BOWL:
+            view = _CONTOURS
+        if view == _BOWL and not (self.bowl or self._no_bowl.text()):
+            self._build_bowl()
+        self._stack.setCurrentWidget((self.contours, self.bowl or self._no_bowl, self.paths)[view])
+        self._arrange(view, landscape, names)
+        self._describe(view, landscape, track)
+        if view == _PATHS:
+            drawn = sorted([*dict.fromkeys([*landscape.shown, *by_weight(objective)])][: len(colours().series)])
+            self.paths.show_paths(track, {index: names[index] for index in drawn}, not self.units.isChecked())
+            return
+        trails = self._trails(landscape)
+        assert self._bounds is not None
+        titles = [_("θ of {term}").format(term=names[index][:40]) for index in landscape.shown]
+        if view == _CONTOURS:
+            self.contours.name_axes(*[*titles, _("gap J − J*")][:2])
+            self.contours.show_key(self._key(trails))
+            self.contours.show_landscape(landscape, self._bounds / self._zoom, trails)
+        elif self.bowl:
+            self.bowl.show_landscape(landscape, self._bounds / self._zoom, trails, titles)
+
+    def _survey(self, track: Track, names: list[str]) -> Landscape:
+        """The same landscape for as long as it holds, since the views keep their pictures of it."""
+        objective, old = track.run.objective, self.landscape
+        wanted = [names.index(name) for name in self._wanted if name in names]
+        shown = tuple(dict.fromkeys(wanted + sorted(by_weight(objective)[:2])))[:2]
+        following = self.follow.isChecked() and len(names) > 2
+        held = path_of(track, objective, self._playback.cursor).thetas[-1] if following else None
+        if not old or old.objective is not objective or old.shown != shown:
+            self._bounds, self._zoom, self._pinned = None, 1.0, False
+        elif held is None and old.held is None:
+            return old
+        self.landscape = Landscape(objective, shown, held)
+        return self.landscape
+
+    def _trails(self, landscape: Landscape) -> list[Trail]:
+        """Old paths first and the focused one last, on top. The bounds grow to hold them, unless pinned."""
+        playback, objective, theme = self._playback, landscape.objective, colours()
+        earlier = [track for track in playback.earlier if track.run.objective.exact is objective.exact]
+        old = [path_of(track, objective) for track in earlier]
+        old += [path_of(track, objective, playback.cursor) for track in playback.branches]
+        paths = [path_of(track, objective, playback.cursor) for track in playback.tracks]
+        if self._bounds is None or not self._pinned:
+            first = playback.tracks[0]
+            kept = self._bounds if first is self._framed or playback.branches else None
+            self._framed, self._bounds = first, landscape.bounds(paths, kept)
+        live = [Trail(landscape.points(path.thetas), tint) for path, tint in zip(paths, theme.series, strict=False)]
+        live.append(live.pop(playback.focus))
+        return [Trail(landscape.points(path.thetas), theme.muted, old=True) for path in old] + live
+
+    def _key(self, trails: list[Trail]) -> list[tuple[str, str]]:
+        tracks, theme = self._playback.tracks, colours()
+        names = [track.label for track in tracks] if len(tracks) > 1 else [_("path")]
+        key = [("— " + name, tint) for name, tint in zip(names, theme.series, strict=False)]
+        return [*key, ("○ " + _("optimum"), theme.exact)] + [("— " + _("earlier paths"), theme.muted)] * trails[0].old
+
+    def _build_bowl(self) -> None:
+        if missing := missing_opengl():
+            self._no_bowl.setText(missing)
+            return
+        from gui.scene.bowl import BowlView
+
+        self.bowl = BowlView()
+        self._stack.addWidget(self.bowl)
+
+    def _arrange(self, view: int, landscape: Landscape, names: list[str]) -> None:
+        for box, index in zip(self.terms, landscape.shown, strict=False):
+            box.offer(dict(enumerate(names)))
+            if not box.view().isVisible():
+                box.show_value(index)
+        self.views.button(_BOWL).setEnabled(len(names) > 1)
+        self._choices.setVisible(len(names) > 1 and (view != _PATHS or len(names) > len(colours().series)))
+        self.follow.setVisible(len(names) > 2 and view != _PATHS)
+        self._zooms.setVisible(view != _PATHS)
+        self.units.setVisible(view == _PATHS)
+        self.shape.setVisible(view != _PATHS and len(names) > 1)
+        self.readout.setVisible(view == _CONTOURS)
+        if not self.readout.whole:
+            self._read_out(None)
+
+    def _describe(self, view: int, landscape: Landscape, track: Track) -> None:
+        objective, count = landscape.objective, len(landscape.objective.optimum)
+        scaling = _(SCALING_NAMES[track.run.course.settings.scaling])
+        heading = _("Condition number: {number} ({scaling})")
+        self.condition.setText(heading.format(number=_amount(objective.condition), scaling=scaling))
+        stretch = sqrt(landscape.condition)
+        if stretch < 1.05:
+            shape = _("Over these two it is {number}: a round bowl.")
+        elif stretch < 3:
+            shape = _("Over these two it is {number}: a bowl {times} times as long as it is wide.")
+        else:
+            shape = _("Over these two it is {number}: a canyon {times} times as long as it is wide.")
+        self.shape.setText(shape.format(number=_amount(landscape.condition), times=_amount(stretch)))
+        if view == _PATHS:
+            text = _("Dashed lines are the exact values. Drag along the plot to rewind.")
+            if count > (most := len(colours().series)):
+                more = _("Of {count:,} coefficients, these are the two chosen and the {rest} that matter most.")
+                text += " " + more.format(count=count, rest=most - 2)
+        elif count <= 2:
+            text = _("The model has no other coefficients, so this is the whole cost.")
+        elif landscape.held is None:
+            text = _(
+                "The other coefficients are held at their exact values. Descent moves them too, so the path is its "
+                "shadow on this slice, and can seem to go uphill."
+            )
+        else:
+            text = _(
+                "The other coefficients are held where descent has them now. The slice shifts as they move, and the "
+                "dot always stands at its true cost."
+            )
+        if objective.lasso is not None and view != _PATHS:
+            text += " " + _("The lasso adds a crease wherever a coefficient is 0.")
+        self.caption.setText(text)
+
+
+def _amount(value: float) -> str:
+    return "∞" if not isfinite(value) else figure(value, 2) if value < 100 else roughly(value)
+
+
+def _tool(text: str, purpose: str) -> QToolButton:
+    tool = QToolButton()
+    tool.setText(text)
+    tool.setAccessibleName(purpose)
+    tool.setToolTip("" if purpose == text else purpose)
+    return tool

@@ -1,0 +1,60 @@
+"""Each coefficient against the step, with its exact value as a line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from engine.descent.landscape import path_of
+from engine.descent.track import Track
+from engine.language import _
+from gui.playback import Playback
+from gui.plots.canvas import padded
+from gui.plots.timeline import Timeline
+from gui.theme import colours
+
+
+class PathsPlot(Timeline):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__(_("Coefficients against the step"), playback)
+        self.exact = [self.add(pg.PlotCurveItem()) for _colour in colours().series]
+        self.curves = [self.add(pg.PlotCurveItem(antialias=True)) for _colour in colours().series]
+        self._dots = self.add(pg.ScatterPlotItem(size=9, pen=None))
+        self._heights, self._framed_for = (0.0, 1.0), object()
+        for curve in self.curves:
+            curve.setSegmentedLineMode("on")
+
+    def show_paths(self, track: Track, names: Mapping[int, str], scaled: bool) -> None:
+        """`names` has the entries of θ to draw: no more than there are colours."""
+        objective, shown, tints = track.run.objective, list(names), colours().series[: len(names)]
+        path, now = path_of(track, objective), path_of(track, objective, self.playback.cursor)
+        stacks = [path.thetas, path.framed, now.thetas[-1:], objective.optimum[None]]
+        with np.errstate(over="ignore", invalid="ignore"):
+            values, framed, here, exact = (
+                (thetas if scaled else objective.coefficients(thetas)[:, objective.exact.free])[:, shown]
+                for thetas in stacks
+            )
+        held, (bottom, top) = np.vstack([framed, exact]), self._heights
+        if self._framed_for != (key := (track, shown, scaled)) or held.min() < bottom or held.max() > top:
+            self._framed_for, self._heights = key, padded(held)
+        (left, right), (bottom, top) = self.span(), self._heights
+        self.x_axis.least = left
+        self.show_range(left - (right - left) / 80, right, bottom, top)
+        x, beyond = self.place(track, path.numbers - track.offset), (2 * bottom - top, 2 * top - bottom)
+        for index, (curve, line) in enumerate(zip(self.curves, self.exact, strict=True)):
+            curve.setVisible(index < len(shown))
+            line.setVisible(index < len(shown))
+            if index < len(shown):
+                y = np.nan_to_num(values[:, index]).clip(*beyond)
+                jagged = np.abs(np.diff(y)).sum() > 6 * (top - bottom)
+                curve.setData(x, y, pen=pg.mkPen(tints[index], width=1 if jagged else 2), antialias=True)
+                dashed = pg.mkPen(tints[index], style=Qt.PenStyle.DashLine)
+                line.setData([left, right], [exact[0, index]] * 2, pen=dashed)
+        across = np.repeat(self.place(track, now.numbers[-1:] - track.offset), len(shown))
+        self._dots.setData(across, np.nan_to_num(here[0]).clip(*beyond), brush=list(tints))
+        self.show_cursor()
+        self.name_axes(self.unit, _("θ, as scaled") if scaled else _("coefficient, in your units"))
+        self.show_key([("— " + name, tint) for name, tint in zip(names.values(), tints, strict=True)])

@@ -1,0 +1,157 @@
+"""The landscape as a surface over its contours, with the paths on it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from pyqtgraph.opengl import GLViewWidget
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QImage,
+    QKeyEvent,
+    QMatrix4x4,
+    QMouseEvent,
+    QPainter,
+    QPolygonF,
+    QTransform,
+    QWheelEvent,
+)
+
+from engine.arrays import Floats
+from engine.descent.landscape import Landscape, Relief, segments
+from engine.language import _
+from engine.model.surface import Axis
+from gui.plots.contours import Trail, contour_image
+from gui.scene.backdrop import paint_backdrop, tick_font, title_font
+from gui.scene.camera import Camera
+from gui.scene.items import Image, Item, Lines, Points, Programs, Sheet
+from gui.scene.rulers import choose_scales, lay_rulers, margins
+from gui.theme import colours, faint
+
+_HOME = (24.0, -62.0)
+_FLOOR = np.array([[-1.0, 1, -1], [1, 1, -1], [1, -1, -1], [-1, -1, -1]])
+_CROSS = np.array([[-1.0, 0, -1], [1, 0, -1], [0, -1, -1], [0, 1, -1]])
+_FLOOR_PIXELS = 320
+_TURNS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (5, 0),
+    Qt.Key.Key_Right: (-5, 0),
+    Qt.Key.Key_Up: (0, -5),
+    Qt.Key.Key_Down: (0, 5),
+}
+
+
+class BowlView(GLViewWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(_("The cost as a bowl"))
+        self.setAccessibleDescription(_("Drag, or use the arrow keys, to orbit."))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.relief: Relief | None = None
+        self.trails: list[Trail] = []
+        self._axes: tuple[Axis, ...] = ()
+        self._floor, self._grip = QImage(), QPointF()
+        self._built_for, self._painted_for = object(), object()
+        self._backdrop, self._sheet, self._lines, self._points = Image(), Sheet(), Lines(1.0), Points()
+        self._cross = Lines(1.6, dashes=14.0)
+        for item in (self._backdrop, self._sheet, self._lines, self._points, self._cross):
+            self.addItem(item)
+
+    def show_landscape(self, landscape: Landscape, bounds: Floats, trails: list[Trail], names: list[str]) -> None:
+        if self._built_for != (key := (landscape, bounds.tolist(), names, colours())):
+            self._built_for = key
+            relief = self.relief = Relief(landscape, bounds)
+            floor = (Axis(name, *relief.frame.ends(index)) for index, name in enumerate(names))
+            self._axes = (*floor, Axis(_("gap J − J*"), relief.low, relief.high))
+            self._floor = contour_image(landscape, relief.frame, _FLOOR_PIXELS, _FLOOR_PIXELS)
+            self._sheet.set_places(relief.triangles)
+        self.trails = trails
+        self.update()
+
+    def reset(self) -> None:
+        super().reset()
+        self.opts["elevation"], self.opts["azimuth"] = _HOME
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        move, self._grip = event.position() - self._grip, event.position()
+        self.orbit(-0.4 * move.x(), 0.4 * move.y())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _TURNS:
+            self.orbit(*_TURNS[event.key()])
+        else:
+            event.ignore()
+
+    def initializeGL(self) -> None:
+        self.programs = Programs(self.context().isOpenGLES())
+        self._painted_for = object()
+
+    def projectionMatrix(self, region: Any, viewport: Any) -> QMatrix4x4:
+        return QMatrix4x4(*self.camera.matrix.ravel().tolist())
+
+    def viewMatrix(self) -> QMatrix4x4:
+        return QMatrix4x4()
+
+    def paintGL(self) -> None:
+        if self.relief:
+            angles = self.opts["elevation"], self.opts["azimuth"]
+            if self._painted_for != (key := (self.relief, angles, self.size(), self.font(), self.devicePixelRatioF())):
+                self._painted_for = key
+                self._dress(*angles)
+            self.programs.begin_frame()
+            super().paintGL()
+
+    def drawItemTree(self, item: Any = None, useItemNames: bool = False) -> None:
+        """One item of each kind serves for all the paths, each of which casts a shadow on the floor."""
+        assert self.relief
+        relief, theme = self.relief, colours()
+        self._backdrop.paint()
+        _paint(self._cross, _CROSS, QColor(theme.exact))
+        self._sheet.colour = faint(theme.data, 0.85)
+        self._sheet.paint()
+        self._points.background, self._points.relief = QColor(theme.background), 1.0
+        self._mark(relief.lifted(np.zeros((1, 2))), theme.exact, 21)
+        for trail in self.trails:
+            places = relief.frame.to_box(trail.points)
+            ends = relief.lifted(segments(places))
+            self._lines.width = 1.0
+            _paint(self._lines, ends * (1, 1, 0) - (0, 0, 1), faint(trail.colour, 0.55))
+            self._lines.width = 1.2 if trail.old else 2.6
+            _paint(self._lines, ends, QColor(trail.colour))
+            for some, size in () if trail.old else ((places[:40], 7), (places[-1:], 13)):
+                self._mark(relief.lifted(some[(np.abs(some) <= 1).all(axis=1)]), trail.colour, size)
+
+    def _mark(self, places: Floats, colour: str, size: float) -> None:
+        self._points.size = size
+        _paint(self._points, places[places[:, 2] <= 1], QColor(colour))
+
+    def _dress(self, elevation: float, azimuth: float) -> None:
+        font, size, theme = self.font(), (self.width(), self.height()), colours()
+        metrics = QFontMetricsF(tick_font(font))
+        scales = choose_scales(self._axes, size, metrics)
+        camera = self.camera = Camera(size, margins(scales, metrics), elevation, azimuth)
+        rulers = lay_rulers(scales, camera, metrics, QFontMetricsF(title_font(font)))
+        image = self._backdrop.image = paint_backdrop(camera, scales, rulers, font, theme, self.devicePixelRatioF())
+        corners = QPolygonF([QPointF(x, y) for x, y in camera.project(_FLOOR).tolist()])
+        square, onto = QPolygonF(QRectF(self._floor.rect())).first(4), QTransform()
+        if not camera.sees_outside(2, -1) and QTransform.quadToQuad(square, corners, onto):
+            with QPainter(image) as painter:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.setOpacity(0.75)
+                painter.setTransform(onto)
+                painter.drawImage(0, 0, self._floor)
+
+
+def _paint(item: Item, places: Floats, colour: QColor) -> None:
+    item.colour = colour
+    item.set_places(places)
+    item.paint()
