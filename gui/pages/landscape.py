@@ -188,17 +188,22 @@ class LandscapePage(QWidget):
         self._describe(view, landscape, track)
         if view == _PATHS:
             drawn = sorted([*dict.fromkeys([*landscape.shown, *by_weight(objective)])][: len(colours().series)])
-            self.paths.show_paths(track, {index: names[index] for index in drawn}, not self.units.isChecked())
+            self.paths.show_paths(
+                track, {index: self._short(names[index]) for index in drawn}, not self.units.isChecked()
+            )
             return
         trails = self._trails(landscape)
         assert self._bounds is not None
-        titles = [_("θ of {term}").format(term=names[index][:40]) for index in landscape.shown]
+        titles = [_("θ of {term}").format(term=self._short(names[index])) for index in landscape.shown]
         if view == _CONTOURS:
             self.contours.name_axes(*[*titles, _("gap J − J*")][:2])
             self.contours.show_key(self._key(trails))
             self.contours.show_landscape(landscape, self._bounds / self._zoom, trails)
         elif self.bowl:
             self.bowl.show_landscape(landscape, self._bounds / self._zoom, trails, titles)
+
+    def _short(self, name: str) -> str:
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 190)
 
     def _survey(self, track: Track, names: list[str]) -> Landscape:
         """The same landscape for as long as it holds, since the views keep their pictures of it."""

@@ -138,7 +138,9 @@ class BowlView(GLViewWidget):
         font, size, theme = self.font(), (self.width(), self.height()), colours()
         metrics = QFontMetricsF(tick_font(font))
         scales = choose_scales(self._axes, size, metrics)
-        camera = self.camera = Camera(size, margins(scales, metrics), elevation, azimuth)
+        left, _top, right, bottom = margins(scales, metrics)
+        under_key = 2 * metrics.height() + 12
+        camera = self.camera = Camera(size, (left, under_key, right, bottom), elevation, azimuth)
         rulers = lay_rulers(scales, camera, metrics, QFontMetricsF(title_font(font)))
         image = self._backdrop.image = paint_backdrop(camera, scales, rulers, font, theme, self.devicePixelRatioF())
         corners = QPolygonF([QPointF(x, y) for x, y in camera.project(_FLOOR).tolist()])
