@@ -200,6 +200,7 @@ class LandscapePage(QWidget):
             self.contours.show_key(self._key(trails))
             self.contours.show_landscape(landscape, self._bounds / self._zoom, trails)
         elif self.bowl:
+            self.bowl.key = self._key(trails)
             self.bowl.show_landscape(landscape, self._bounds / self._zoom, trails, titles)
 
     def _short(self, name: str) -> str:

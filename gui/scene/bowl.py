@@ -52,6 +52,8 @@ class BowlView(GLViewWidget):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.relief: Relief | None = None
         self.trails: list[Trail] = []
+        self.key: list[tuple[str, str]] = []
+        """Names and their colours."""
         self._axes: tuple[Axis, ...] = ()
         self._floor, self._grip = QImage(), QPointF()
         self._built_for, self._painted_for = object(), object()
@@ -104,8 +106,9 @@ class BowlView(GLViewWidget):
     def paintGL(self) -> None:
         if self.relief:
             angles = self.opts["elevation"], self.opts["azimuth"]
-            if self._painted_for != (key := (self.relief, angles, self.size(), self.font(), self.devicePixelRatioF())):
-                self._painted_for = key
+            looks = self.relief, self.key, angles, self.size(), self.font(), self.devicePixelRatioF()
+            if self._painted_for != looks:
+                self._painted_for = looks
                 self._dress(*angles)
             self.programs.begin_frame()
             super().paintGL()
@@ -145,12 +148,23 @@ class BowlView(GLViewWidget):
         image = self._backdrop.image = paint_backdrop(camera, scales, rulers, font, theme, self.devicePixelRatioF())
         corners = QPolygonF([QPointF(x, y) for x, y in camera.project(_FLOOR).tolist()])
         square, onto = QPolygonF(QRectF(self._floor.rect())).first(4), QTransform()
-        if not camera.sees_outside(2, -1) and QTransform.quadToQuad(square, corners, onto):
-            with QPainter(image) as painter:
+        with QPainter(image) as painter:
+            self._write_key(painter)
+            if not camera.sees_outside(2, -1) and QTransform.quadToQuad(square, corners, onto):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.setOpacity(0.75)
                 painter.setTransform(onto)
                 painter.drawImage(0, 0, self._floor)
+
+    def _write_key(self, painter: QPainter) -> None:
+        metrics, x, line = self.fontMetrics(), 10, 1
+        painter.setFont(self.font())
+        for name, colour in self.key:
+            if x + (width := metrics.horizontalAdvance(name)) > self.width():
+                x, line = 10, line + 1
+            painter.setPen(QColor(colour))
+            painter.drawText(x, line * metrics.height(), name)
+            x += width + 12
 
 
 def _paint(item: Item, places: Floats, colour: QColor) -> None:
