@@ -189,8 +189,9 @@ class Relief:
         self.landscape, self.frame = landscape, Frame((landscape.optimum[0], landscape.optimum[1]), (half, half))
         gaps = landscape.grid(self.frame, 3, 3)
         self.low = float(landscape.grid(self.frame, 41, 41).min())
-        # The corners are cut off, which leaves a bowl its round rim; but not the corner where descent starts.
-        corner = landscape.gaps(*(landscape.optimum + 0.95 * np.where(-bounds[0] > bounds[1], bounds[0], bounds[1])))
+        # The top is cut off, which leaves a bowl its round rim; but not below what the bounds hold.
+        reach = landscape.optimum + 0.95 * bounds
+        corner = landscape.gaps(reach[:, 0], reach[:, 1:]).max()
         self.high = max(float(max(gaps[1].max(), gaps[:, 1].max(), corner)), self.low * (1 + 1e-9), 1e-290)
         ticks = np.linspace(-1, 1, cells + 1)
         nodes = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
