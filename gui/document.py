@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.data.table import Table
-from engine.edits import Edit, SetDescent, SetModel, Together
+from engine.edits import Edit, SetDescent, SetModel
 from engine.language import _
 from engine.model.choice import choose_model
 from engine.model.spec import ModelSpec
@@ -69,8 +69,19 @@ class Document(QObject):
         )
 
     def apply(self, edit: Edit, label: str, gesture: object = None) -> None:
-        """Make a change. Consecutive changes with the same `gesture`, such as one drag's, undo as one step."""
+        """Make a change. Consecutive changes with the same `gesture`, such as one drag's, undo as one step.
+
+        Each change of a gesture must overwrite all that the first one wrote.
+        """
         self.history.push(_Change(self, edit, label, gesture))
+
+    def cancel(self, gesture: object) -> None:
+        """Take back a gesture that is under way, and leave no step to undo or redo."""
+        last = self.history.command(self.history.index() - 1)
+        if isinstance(last, _Change) and last.gesture is gesture:
+            last.undo()
+            last.setObsolete(True)
+            self.history.undo()
 
     def change_model(self, **changes: Any) -> None:
         if (spec := replace(self.spec, **changes)) != self.spec:
@@ -115,7 +126,7 @@ class Document(QObject):
 class _Change(QUndoCommand):
     def __init__(self, document: Document, edit: Edit, label: str, gesture: object) -> None:
         super().__init__(label.replace("&", "&&"))
-        self._document, self._edit, self._gesture = document, edit, gesture
+        self._document, self._edit, self.gesture = document, edit, gesture
         self._revision = object()
 
     def redo(self) -> None:
@@ -128,10 +139,7 @@ class _Change(QUndoCommand):
         self.redo()
 
     def id(self) -> int:
-        return -1 if self._gesture is None else 0
+        return -1 if self.gesture is None else 0
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Change) or other._gesture != self._gesture:
-            return False
-        self._edit = Together((other._edit, self._edit))
-        return True
+        return isinstance(other, _Change) and other.gesture == self.gesture

@@ -1,20 +1,16 @@
-"""All that stands behind the data and changes only with the camera: walls, grid, axes and key, as one image."""
+"""All that stands behind the data and changes only with the camera: walls, grid and axes, as one image."""
 
 from __future__ import annotations
 
 from itertools import product
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 
-from engine.language import _
 from gui.scene.camera import Camera
 from gui.scene.rulers import Label, Ruler, Scale
 from gui.theme import Colours, faint
-
-_ROOM_FOR_KEY = 450
-"""In a narrower view the key would lie on the box."""
 
 
 def tick_font(font: QFont) -> QFont:
@@ -50,9 +46,6 @@ def paint_backdrop(
                 painter.setPen(QColor(colours.text))
                 painter.setFont(title_font(font))
                 _write(painter, ruler.title)
-        if camera.flat or width >= _ROOM_FOR_KEY:
-            painter.setFont(tick_font(font))
-            _key(painter, camera, colours)
     return image
 
 
@@ -80,20 +73,3 @@ def _walls(painter: QPainter, camera: Camera, scales: list[Scale], colours: Colo
         painter.setBrush(faint(colours.grid, (0.26, 0.13, 0.42)[normal]))
         painter.drawPolygon(QPolygonF(points[:4]))
         painter.drawLines([QLineF(*ends) for ends in zip(points[4::2], points[5::2], strict=True)])
-
-
-def _key(painter: QPainter, camera: Camera, colours: Colours) -> None:
-    """In the top right corner: side by side above a flat plot, else one above the other."""
-    metrics = QFontMetricsF(painter.font())
-    entries = (
-        (_("current"), QPen(QColor(colours.current), 2.2)),
-        (_("exact"), QPen(QColor(colours.exact), 1.5, Qt.PenStyle.DashLine)),
-    )
-    width, height = max(metrics.horizontalAdvance(text) for text, _pen in entries) + 34, metrics.height()
-    box = QRectF(camera.size[0] - width * (1 + camera.flat), 5, width, height)
-    for text, pen in entries:
-        painter.setPen(pen)
-        painter.drawLine(QLineF(box.left(), box.center().y(), box.left() + 18, box.center().y()))
-        painter.setPen(QColor(colours.muted))
-        painter.drawText(box.adjusted(24, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
-        box.translate(*((width, 0) if camera.flat else (0, height)))

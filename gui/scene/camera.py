@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from math import cos, radians, sin
+from math import atan2, cos, degrees, radians, sin
 
 import numpy as np
 
@@ -32,12 +32,13 @@ class Camera:
     shift: tuple[float, float] = (0.0, 0.0)
     flat: bool = False
     """Look squarely at x and z, as a 2D plot."""
+    orthographic: bool = False
 
     @cached_property
     def eye(self) -> Floats:
         """Where the viewer is, in the box's coordinates."""
         towards = np.array([0.0, -1, 0]) if self.flat else _frame(self.elevation, self.azimuth)[2]
-        eye: Floats = towards * _DISTANCE / _SHAPE
+        eye: Floats = towards * (1e6 if self.orthographic else _DISTANCE) / _SHAPE
         return eye
 
     @cached_property
@@ -49,11 +50,12 @@ class Camera:
         if self.flat:
             view, scale = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 1]]), room / 2
         else:
-            view = _perspective(self.elevation, self.azimuth)
+            view = (_parallel if self.orthographic else _perspective)(self.elevation, self.azimuth)
             low, high = _extent(view)
             at_home = room / np.ptp(_extent(_perspective(*HOME)), axis=0)
-            stretch = np.array([np.clip(at_home[0] / at_home[1], 0.8, _MOST_STRETCH), 1])
-            scale = stretch * np.min(room / (high - low) / stretch) * self.zoom
+            here = room / (high - low)
+            stretch = np.array([np.clip(min(at_home[0] / at_home[1], here[0] / here[1]), 0.8, _MOST_STRETCH), 1])
+            scale = stretch * np.min(here / stretch) * self.zoom
             middle += np.array([self.shift[0], -self.shift[1]]) - scale * (low + high) / 2
         fit = np.diag([*(2 * scale / size), 1, 1])
         fit[:2, 3] = 2 * middle / size
@@ -65,9 +67,35 @@ class Camera:
         pixels: Floats = (_divided(self.matrix, places) * (1, -1) + 1) / 2 * self.size
         return pixels
 
+    def distances(self, places: Floats) -> Floats:
+        """Greater for places that are farther from the viewer."""
+        return np.asarray(places @ self.matrix[2, :3])
+
+    def height_at(self, plan: Floats, y: float) -> float:
+        """The height above this place of the floor that is drawn at the widget's `y`."""
+        plane = self.matrix[1] - (1 - 2 * np.clip(y / self.size[1], -0.25, 1.25)) * self.matrix[3]
+        return float(-(plane[:2] @ plan[:2] + plane[3]) / plane[2])
+
+    @property
+    def shows_height(self) -> bool:
+        return self.flat or abs(self.elevation) <= 70
+
+    @cached_property
+    def sideways(self) -> Floats:
+        """The level step to the right that looks as long as a step of 1 upwards."""
+        right = np.array([1.0, 0, 0]) if self.flat else _frame(self.elevation, self.azimuth)[0] / _SHAPE
+        middle, beside, above = self.project(np.array([0 * right, right, (0, 0, 1)]) / 100)
+        return np.asarray(right * np.linalg.norm(above - middle) / np.linalg.norm(beside - middle))
+
     def sees_outside(self, axis: int, side: float) -> bool:
         """Whether this face of the box is between the viewer and the data."""
         return bool(self.eye[axis] * side > 1)
+
+
+def along_level(slopes: Floats, near: float) -> float:
+    """The azimuth from which a plane of these slopes is a line: of the two, the one nearer to `near`."""
+    x, y = slopes / _SHAPE[:2]
+    return near + (degrees(atan2(-x, y)) - near + 90) % 180 - 90 if x or y else near
 
 
 def _frame(elevation: float, azimuth: float) -> Floats:
@@ -84,6 +112,12 @@ def _perspective(elevation: float, azimuth: float) -> Floats:
     w = np.append(-towards / _DISTANCE, 1)
     depth = ((far + near) * w - (0, 0, 0, 2 * far * near / _DISTANCE)) / (far - near)
     return np.array([np.append(right, 0), np.append(up, 0), depth, w])
+
+
+def _parallel(elevation: float, azimuth: float) -> Floats:
+    view = np.eye(4)
+    view[:3, :3] = _frame(elevation, azimuth) * _SHAPE / [[1], [1], [-_DEPTH]]
+    return view
 
 
 def _divided(matrix: Floats, places: Floats) -> Floats:

@@ -4,42 +4,47 @@ from __future__ import annotations
 
 from engine.arrays import Floats
 from engine.language import _
-from engine.model.surface import MOST_DROPS, Picture
-from engine.wording import figure, listing, quoted
+from engine.model.fit import Fit
+from engine.scene.handling import least_rmse
+from engine.scene.picture import Picture
+from engine.scene.sample import MOST_DROPS
+from engine.wording import figure, listing
+from gui.scene.look import Look
 
 
-def caption(picture: Picture, drops: bool) -> str:
-    sentences = []
-    if not picture.analysis.design.encoding.inputs:
+def caption(picture: Picture, look: Look) -> str:
+    sentences, sample, sources = [], picture.sample, picture.analysis.design.encoding.inputs
+    if not sources:
         sentences.append(_("With no feature, the model gives every row the same value."))
     if picture.held:
-        sources = picture.analysis.design.encoding.inputs
-        means = [sources[index].name for index in picture.held if not sources[index].levels]
-        levels = [
-            _("“{name}” at “{level}”").format(name=sources[index].name, level=sources[index].levels[int(value)])
-            for index, value in picture.held.items()
-            if sources[index].levels
-        ]
-        if means:
-            sentences.append(_("Held at the mean: {names}.").format(names=listing(quoted(means), 3)))
-        if levels:
-            sentences.append(_("Held: {levels}.").format(levels=listing(levels, 2)))
-        sentences.append(_("Points are adjusted to match, keeping their residuals from the exact fit."))
-    shown, total = len(picture.rows), len(picture.analysis.design.rows)
-    if shown < total:
-        sentences.append(_("Showing {shown:,} of {total:,} rows; the fit uses all.").format(shown=shown, total=total))
-    if drops and shown > MOST_DROPS:
-        sentences.append(_("Lines are drawn for {count:,} points.").format(count=MOST_DROPS))
+        held = _("“{name}” at {value}")
+        values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in picture.held]
+        message = _("Held: {values}. Points are moved to match, and keep their residuals.")
+        sentences.append(message.format(values=listing(values, 2)))
+    if len(sample.rows) < sample.total:
+        message = _("Showing {shown:,} of {total:,} rows; the fit uses all.")
+        sentences.append(message.format(shown=len(sample.rows), total=sample.total))
+    if look.drops in ("plane", "squares") and sample.fitted_count > MOST_DROPS:
+        sentences.append(_("Residuals are drawn for {count:,} points.").format(count=MOST_DROPS))
+    if (look.confidence or look.prediction) and (undefined := picture.analysis.inference.undefined):
+        sentences.append(_("There is no band. {reason}").format(reason=undefined.message))
+    elif look.prediction and not picture.has_band(prediction=True):
+        sentences.append(_("There is no prediction band, as its width depends on a row's weight."))
     return " ".join(sentences)
 
 
 def whereabouts(picture: Picture, coefficients: Floats) -> str:
     """Where a surface is that misses the box altogether; else nothing."""
-    heights, axis = picture.surface(coefficients)[:, 2], picture.axes[-1]
+    heights, axis = picture.surfaces(coefficients)[..., 2], picture.axes[-1]
     if heights.max() < -1:
-        message, gap = _("↓ The model is {distance} below."), -1 - float(heights.max())
+        message, gap = _("↓ The model is {distance} below the bottom of the plot."), -1 - float(heights.max())
     elif heights.min() > 1:
-        message, gap = _("↑ The model is {distance} above."), float(heights.min()) - 1
+        message, gap = _("↑ The model is {distance} above the top of the plot."), float(heights.min()) - 1
     else:
         return ""
     return message.format(distance=figure(float(f"{gap * (axis.high - axis.low) / 2:.3g}"), 3))
+
+
+def score(fit: Fit) -> str:
+    message = _("RMSE {rmse}; the best possible is {best}.")
+    return message.format(rmse=figure(fit.rmse, 4), best=figure(least_rmse(fit), 4))

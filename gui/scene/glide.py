@@ -33,7 +33,7 @@ class Glide(QObject):
         fluid = self._since.restart() < _FLUID
         self._animation.stop()
         self._start, self._goal = self.coefficients, goal
-        if jump or fluid or goal is None or self._start is None:
+        if jump or fluid or goal is None or self._start is None or self._start.shape != goal.shape:
             self.settle()
         else:
             self._animation.start()

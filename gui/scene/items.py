@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from enum import IntEnum
 from typing import Any, ClassVar
 
 import numpy as np
 from OpenGL import GL
 from pyqtgraph.opengl.GLGraphicsItem import GLGraphicsItem
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor, QImage, QMatrix4x4
 from PySide6.QtOpenGL import QOpenGLBuffer, QOpenGLShader, QOpenGLShaderProgram
 
 from engine.arrays import Floats
@@ -16,6 +17,14 @@ from gui.theme import faint
 
 _BEYOND = 3.0
 """Heights are cut off here, well outside the box, so that a diverging surface stays drawable."""
+
+
+class Shape(IntEnum):
+    BALL = 0
+    RING = 1
+    DIAMOND = 2
+    SQUARE = 3
+    FRAME = 4
 
 
 class Item(GLGraphicsItem):
@@ -30,14 +39,22 @@ class Item(GLGraphicsItem):
         self.places = places.clip(-_BEYOND, _BEYOND).astype(np.float32, order="C")
 
     def paint(self) -> None:
+        view = self.view()
+        self.draw(view.programs, view.currentProjection(), view.devicePixelRatioF())
+
+    def draw(self, programs: Programs, matrix: QMatrix4x4, ratio: float) -> None:
         if not len(self.places):
             return
-        self._program, buffer = self.view().programs.use(self.source)
-        buffer.allocate(self.places.tobytes(), self.places.nbytes)
+        self._programs, data = programs, self._data()
+        self._program, buffer = programs.use(self.source)
+        buffer.allocate(data, len(data))
         self._program.setAttributeBuffer(0, GL.GL_FLOAT, 0, 3)
         self._program.enableAttributeArray(0)
-        self._set(matrix=self.view().currentProjection(), colour=self.colour)
-        self._draw(self.view().devicePixelRatioF())
+        self._set(matrix=matrix, colour=self.colour)
+        self._draw(ratio)
+
+    def _data(self) -> bytes:
+        return self.places.tobytes()
 
     def _set(self, **uniforms: Any) -> None:
         program = self._program
@@ -68,6 +85,7 @@ class Programs:
             program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Vertex, header + source[0])
             program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Fragment, header + source[1])
             program.bindAttributeLocation("place", 0)
+            program.bindAttributeLocation("style", 1)
             program.link()
         self._programs[source].bind()
         self._buffer.bind()
@@ -99,7 +117,7 @@ class Image(Item):
         self.set_places(np.array([[-1.0, -1, 0], [3, -1, 0], [-1, 3, 0]]))
 
     def _draw(self, ratio: float) -> None:
-        programs, image, flat = self.view().programs, self.image, GL.GL_TEXTURE_2D
+        programs, image, flat = self._programs, self.image, GL.GL_TEXTURE_2D
         GL.glDisable(GL.GL_BLEND)
         GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glBindTexture(flat, programs.texture)
@@ -121,12 +139,23 @@ class Points(Item):
         """Solid points hide what is behind them. Without relief they are plain discs."""
         super().__init__()
         self.size, self.relief, self.background = 10.0, 0.0, QColor()
+        self.styles: Floats | None = None
+        """For each point, red, green, blue and a `Shape`. Without them, all are balls of `colour`."""
         self._solid = solid
+
+    def _data(self) -> bytes:
+        return super()._data() + (b"" if self.styles is None else self.styles.astype(np.float32, copy=False).tobytes())
 
     def _draw(self, ratio: float) -> None:
         _layer(self._solid, self._solid)
         self._set(size=self.size * ratio, background=self.background, relief=self.relief)
+        if self.styles is None:
+            GL.glVertexAttrib4f(1, self.colour.redF(), self.colour.greenF(), self.colour.blueF(), Shape.BALL)
+        else:
+            self._program.setAttributeBuffer(1, GL.GL_FLOAT, self.places.nbytes, 4)
+            self._program.enableAttributeArray(1)
         GL.glDrawArrays(GL.GL_POINTS, 0, len(self.places))
+        self._program.disableAttributeArray(1)
 
 
 class Clipped(Item):
@@ -159,12 +188,22 @@ class Lines(Clipped):
     def __init__(self, width: float, dashes: float = 0.0) -> None:
         super().__init__()
         self.width, self._dashes = width, dashes
+        self.on_top = False
 
     def _draw(self, ratio: float) -> None:
-        _layer(True)
+        _layer(not self.on_top)
         GL.glLineWidth(self.width * ratio)
         self._set(dashes=self._dashes)
         self._draw_clipped()
+
+
+class Veil(Lines):
+    """Plain triangles of one colour."""
+
+    mode = GL.GL_TRIANGLES
+
+    def __init__(self) -> None:
+        super().__init__(1.0)
 
 
 class Sheet(Clipped):

@@ -2,25 +2,46 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction, QActionGroup, QColor, QPalette
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPalette
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.language import _
-from engine.model.surface import Picture
+from engine.scene.picture import WHOLE, Picture
+from engine.scene.sample import Sample
+from engine.worker import JobLane
+from gui.picture_actions import picture_actions
 from gui.playback import Playback
 from gui.scene.backdrop import tick_font
-from gui.scene.caption import caption, whereabouts
+from gui.scene.caption import caption, score, whereabouts
 from gui.scene.glide import Glide
+from gui.scene.holding import Holding
+from gui.scene.look import Look, Pose
 from gui.scene.support import missing_opengl
 from gui.selection import Selection
-from gui.theme import colours
+from gui.theme import colours, faint
+from gui.widgets import Choice, ElidedLabel, label
 
 if TYPE_CHECKING:
     from gui.scene.view import SceneView
+
+_QUICK_ROWS = 5000
+"""A longer table is sampled in the background."""
+_PAGE = (640, 420)
+"""An image larger than this has larger type and thicker lines, rather than more room."""
+
+
+@dataclass(frozen=True)
+class _State:
+    pose: Pose = field(default_factory=Pose)
+    look: Look = field(default_factory=Look)
+    features: tuple[int, ...] = ()
+    held: dict[int, float | str] = field(default_factory=dict)
 
 
 class ScenePanel(QWidget):
@@ -29,204 +50,277 @@ class ScenePanel(QWidget):
     def __init__(self, playback: Playback, selection: Selection, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._playback, self._selection = playback, selection
-        self._columns: list[int] = []
-        self._glide = Glide(self)
+        self._state, self._glide, self.lane = _State(), Glide(self), JobLane(self)
+        self._asked: object = None
+        self._window, self._focus = WHOLE, 0
+        self._racers: tuple[str, ...] = ()
         self.view: SceneView | None = None
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
         if missing := missing_opengl():
-            label = _label("scene", missing)
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            label.setMargin(24)
-            layout.addWidget(label)
+            layout.addWidget(_message("scene", missing))
             return
 
+        from gui.scene.options import Options
+        from gui.scene.pointer import Pointer
         from gui.scene.view import SceneView
 
         view = self.view = SceneView()
         view.setObjectName("scene")
         view.setAccessibleName(_("3D scene"))
         view.setMinimumSize(260, 170)
-        self.empty = _label("scene_empty", _("The points and the plane appear here once there is something to fit."))
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.notice, self.caption = _label("scene_notice"), _label("scene_caption")
-        self.notice.setFont(tick_font(self.font()))
-        self.caption.setFont(tick_font(self.font()))
-        self.caption.setContentsMargins(6, 0, 6, 0)
-        overlay = QGridLayout(view)
-        overlay.setContentsMargins(6, 4, 6, 4)
-        overlay.addWidget(self.empty, 0, 0)
-        overlay.addWidget(self.notice, 0, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
-        layout.addWidget(view, 1)
-        layout.addWidget(self.caption)
-        layout.addLayout(self._controls(view))
+        self.pointer, self.options = Pointer(view, playback, selection), Options(view, playback.session.document, self)
+        pictures = picture_actions(view, self.image)
+        self.options.addActions(pictures)
+        self.addActions(self.options.actions())
+        view.addActions([*selection.row_actions(view), *pictures])
+        self._place(view, layout)
 
-        self._glide.moved.connect(self._show_surface)
+        self.options.chosen.connect(lambda look: self._change(look=look))
+        self.holding.held.connect(self._hold)
+        self.holding.slider.sliderReleased.connect(self._lay_again)
+        self.pointer.changed.connect(self._follow_pointer)
+        self._glide.moved.connect(self._show_models)
+        view.posed.connect(self._follow_pose)
         playback.moved.connect(self._follow)
-        playback.session.document.replaced.connect(self._columns.clear)
+        playback.session.document.replaced.connect(self._forget)
         selection.changed.connect(self._show_selection)
         self._tint()
-        self._show_picture()
+        self._lay(None)
+
+    @property
+    def picture(self) -> Picture | None:
+        return self.view.cast.picture if self.view and self.view.cast else None
 
     def settle(self) -> None:
-        """End any glide, so that the plane stands exactly on the model."""
+        """Finish the picture and end any glide, so that the plane stands exactly on the model."""
+        self.lane.wait()
         self._glide.settle()
+        if self.view:
+            self.view.settle()
+
+    def image(self, width: int, height: int) -> QImage | None:
+        """The scene as it stands, with its caption. None if OpenGL is missing, or cannot draw at this size."""
+        if not self.view:
+            return None
+        self.settle()
+        ratio, font, words = (
+            max(1.0, min(width / _PAGE[0], height / _PAGE[1])),
+            tick_font(self.font()),
+            self.caption.text(),
+        )
+        box = QRectF(8, 0, width / ratio - 16, height / ratio - 3)
+        flags = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignBottom
+        strip = round((QFontMetricsF(font).boundingRect(box, flags, words).height() + 5) * ratio) if words else 0
+        scene = self.view.image(width, max(1, height - strip), ratio)
+        if scene.isNull():
+            return None
+        image = QImage(width, height, scene.format())
+        image.fill(QColor(colours().background))
+        with QPainter(image) as painter:
+            painter.drawImage(0, 0, scene)
+            painter.scale(ratio, ratio)
+            painter.setFont(font)
+            painter.setPen(QColor(colours().muted))
+            painter.drawText(box, flags, words)
+        return image
+
+    def view_state(self) -> dict[str, Any]:
+        import msgspec
+
+        state = replace(self._state, pose=self.view.pose) if self.view else self._state
+        return dict(msgspec.json.decode(msgspec.json.encode(state)))
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        import msgspec
+
+        try:  # By way of JSON, which has no NaN and no infinity.
+            self._state = msgspec.json.decode(msgspec.json.encode(state), type=_State)
+        except msgspec.MsgspecError as error:
+            raise ValueError(str(error)) from error
+        if self.view:
+            self.view.set_pose(self._state.pose)
+            self._change()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.view:
             self._tint()
         super().changeEvent(event)
 
-    def _controls(self, view: SceneView) -> QHBoxLayout:
-        self.features = _chooser("scene_x", _("Feature across")), _chooser("scene_y", _("Feature in depth"))
-        for place, box in enumerate(self.features):
-            box.activated.connect(lambda _index, place=place: self._choose(place))
-        self.drops = _chooser("scene_drops", _("Drop lines"))
-        self.drops.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.drops.setMinimumWidth(80)
-        self._drop_actions = QActionGroup(self)
-        self.drops.activated.connect(lambda index: self._drop_actions.actions()[index].trigger())
-        self._drop_actions.triggered.connect(self._show_drops)
-        kinds = {"floor": _("Lines to the floor"), "plane": _("Lines to the plane"), "none": _("No drop lines")}
-        for kind, text in kinds.items():
-            action = self._action(f"drops_{kind}", text)
-            action.setData(kind)
-            action.setCheckable(True)
-            action.setChecked(kind == view.drops)
-            self._drop_actions.addAction(action)
-            self.drops.addItem(text, kind)
-
-        self.addAction(separator := QAction(self))
-        separator.setSeparator(True)
-        zoom_in = self._action("zoom_in", _("Zoom in"))
-        zoom_out = self._action("zoom_out", _("Zoom out"))
-        reset = self._action("reset_view", _("Reset view"))
-        reset.setShortcut("Ctrl+0")
-        reset.setToolTip(_("Drag or use the arrow keys to orbit; scroll or press + and − to zoom. This undoes both."))
-        zoom_in.triggered.connect(lambda: view.zoom_by(1.2))
-        zoom_out.triggered.connect(lambda: view.zoom_by(1 / 1.2))
-        reset.triggered.connect(view.reset)
-        self._camera_actions = zoom_in, zoom_out, reset
-        button = QToolButton()
-        button.setDefaultAction(reset)
-        button.setAccessibleName(reset.text())
-
+    def _place(self, view: SceneView, layout: QVBoxLayout) -> None:
+        self.empty = _message("scene_empty", _("The points and the plane appear here once there is something to fit."))
+        self.notice, self.caption, self.hint = label(wrap=False), label(muted=True), ElidedLabel()
+        self.notice.setParent(view)
+        self.notice.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.notice.setAutoFillBackground(True)
+        self.notice.setMargin(2)
+        self.hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        for small in (self.caption, self.hint):
+            small.setFont(tick_font(self.font()))
+        self.caption.setContentsMargins(6, 0, 6, 0)
+        QGridLayout(view).addWidget(self.empty)
+        self.holding, self.features = Holding(), (Choice(_("Feature across")), Choice(_("Feature in depth")))
         row = QHBoxLayout()
-        row.setContentsMargins(4, 0, 4, 2)
+        row.setContentsMargins(6, 0, 4, 2)
         row.setSpacing(4)
-        for box in self.features:
+        for place, box in enumerate(self.features):
+            box.setToolTip(box.accessibleName())
             box.setMaximumWidth(190)
-            row.addWidget(box, 10)
-        row.addStretch(1)
-        row.addWidget(self.drops)
-        row.addWidget(button)
-        return row
-
-    def _action(self, name: str, text: str) -> QAction:
-        action = QAction(text, self)
-        action.setObjectName(name)
-        self.addAction(action)
-        return action
+            box.chosen.connect(partial(self._choose, place))
+            row.addWidget(box, 1)
+        more = QPushButton(_("Show"))
+        more.setAccessibleName(_("Scene options"))
+        more.setMenu(self.options)
+        row.addWidget(self.hint, 1)
+        row.addWidget(more)
+        layout.addWidget(view, 1)
+        layout.addWidget(self.caption)
+        layout.addWidget(self.holding)
+        layout.addLayout(row)
 
     def _tint(self) -> None:
-        theme = colours()
-        for label, colour in ((self.empty, theme.muted), (self.caption, theme.muted), (self.notice, theme.current)):
-            palette = label.palette()
-            palette.setColor(QPalette.ColorRole.WindowText, QColor(colour))
-            label.setPalette(palette)
+        palette, theme = self.notice.palette(), colours()
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.text))
+        palette.setColor(QPalette.ColorRole.Window, faint(theme.background, 0.85))
+        self.notice.setPalette(palette)
 
-    def _follow(self) -> None:
+    def _forget(self) -> None:
+        """Another project has other columns."""
         assert self.view
-        picture, fit = self.view.picture, self._playback.fit
-        self.view.race = [self._playback.shown(track).fit.coefficients for track in self._playback.tracks]
-        self.view.focus = self._playback.focus
-        if (picture and picture.analysis) is not self._playback.analysis:
-            self._show_picture()
-        else:
-            self._glide.go(fit.coefficients if fit else None, jump=self._playback.cursor is not None)
+        self.pointer.cancel()
+        self._state = _State(look=replace(self._state.look, colour_by="none"))
+        self.view.set_pose(replace(self.view.pose, window=WHOLE))
 
-    def _choose(self, place: int) -> None:
+    def _change(self, **changes: Any) -> None:
+        self._state = replace(self._state, **changes)
+        if not self._resample():
+            self._lay_again()
+
+    def _hold(self, column: int, value: float | str | None) -> None:
+        held = {other: kept for other, kept in self._state.held.items() if other != column}
+        self._change(held=held if value is None else held | {column: value})
+
+    def _choose(self, place: int, chosen: int) -> None:
         """Show the chosen feature on this axis. If the other axis has it, they swap."""
-        assert self.view and self.view.picture
-        sources = self.view.picture.analysis.design.encoding.inputs
-        columns = [sources[index].column for index in self.view.picture.shown]
-        chosen = self.features[place].currentData()
+        assert self.picture
+        columns = [self.picture.analysis.design.encoding.inputs[index].column for index in self.picture.shown]
         if chosen == columns[1 - place]:
             columns.reverse()
         columns[place] = chosen
-        self._columns[:] = columns
-        self._show_picture()
+        self._change(features=tuple(columns))
 
-    def _show_picture(self) -> None:
+    def _resample(self) -> bool:
+        """Whether a new sample was needed."""
+        asked = analysis, features, colour_by = (
+            self._playback.analysis,
+            self._state.features,
+            self._state.look.colour_by,
+        )
+        if asked == self._asked:
+            return False
+        self._asked = asked
+        self.lane.cancel()
+        if analysis and len(analysis.table) > _QUICK_ROWS:
+            self.lane.start(lambda: Sample(analysis, features, colour_by), self._lay, lambda _why: self._lay(None))
+        else:
+            self._lay(Sample(analysis, features, colour_by) if analysis else None)
+        return True
+
+    def _follow(self) -> None:
+        if not self._resample():
+            self._glide_on(jump=self._playback.cursor is not None or self.pointer.drag is not None)
+
+    def _glide_on(self, jump: bool) -> None:
+        playback = self._playback
+        if self.picture and self.picture.analysis is playback.analysis:
+            models = [playback.shown(track).fit.coefficients for track in playback.tracks]
+            self._racers = tuple(track.label for track in playback.tracks) if playback.entrants else ()
+            self._focus = playback.focus
+            self._glide.go(np.array(models) if models else None, jump)
+
+    def _follow_pose(self) -> None:
+        if self.view and self.view.pose.window != self._window:
+            self._lay_again()
+
+    def _follow_pointer(self) -> None:
+        if self.pointer.drag:
+            self._show_notice()
+        else:
+            self._lay_again()
+
+    def _lay_again(self) -> None:
+        self._lay(self.picture.sample if self.picture else None)
+
+    def _lay(self, sample: Sample | None) -> None:
+        from gui.scene.stage import Cast
+
         assert self.view
-        analysis, fit = self._playback.analysis, self._playback.fit
-        picture = Picture(analysis, self._columns) if analysis else None
-        self.view.show_picture(picture)
-        self._glide.go(fit.coefficients if fit else None, jump=True)
+        old, state, self._window = self.view.cast, self._state, self.view.pose.window
+        steady = self.pointer.drag or self.holding.slider.isSliderDown()
+        picture = Picture(sample, state.held, self._window, self.picture if steady else None) if sample else None
+        if picture and old and old.picture.analysis is picture.analysis:
+            self.view.show_cast(replace(old, picture=picture, look=state.look, selected=None))
+        else:
+            self._glide.coefficients = None
+            pulled = old.pulled if old and picture and self._selection.knows(old.picture.analysis.table) else None
+            self.view.show_cast(Cast(picture, state.look, pulled=pulled) if picture else None)
+        self._show_controls(picture)
+        self._show_selection()
+        self._glide_on(jump=True)
+        self._show_notice()
+
+    def _show_controls(self, picture: Picture | None) -> None:
+        assert self.view
         self.empty.setVisible(picture is None)
-        # Above a flat plot there is one free line; beside the box, a free corner.
-        self.notice.setWordWrap(bool(picture and not picture.flat))
-        self.notice.setFixedWidth(self.fontMetrics().averageCharWidth() * (17 if self.notice.wordWrap() else 55))
-        self.drops.setEnabled(picture is not None)
-        for action in self._camera_actions:
-            action.setEnabled(picture is not None and not picture.flat)
+        self.options.show_look(self._state.look)
+        self.holding.show_picture(picture)
         for place, box in enumerate(self.features):
-            box.clear()
-            if picture and len(picture.choices) > 2:
-                for index in picture.choices:
-                    source = picture.analysis.design.encoding.inputs[index]
-                    box.addItem(source.name, source.column)
-                box.setCurrentIndex(picture.choices.index(picture.shown[place]))
-            box.setVisible(box.count() > 0)
+            box.setVisible(bool(picture and len(picture.sample.choices) > 2))
+            if picture and len(picture.sample.choices) > 2:
+                sources = picture.analysis.design.encoding.inputs
+                box.offer({sources[index].column: sources[index].name for index in picture.sample.choices})
+                box.show_value(sources[picture.shown[place]].column)
         names = [axis.name for axis in picture.axes] if picture else []
         description = _("{target} against {features}")
         self.view.setAccessibleDescription(
             description.format(target=names[-1], features=_(", ").join(names[:-1])) if names else self.empty.text()
         )
-        self._show_caption()
-        self._show_selection()
-
-    def _show_surface(self) -> None:
-        if self.view:
-            picture, coefficients = self.view.picture, self._glide.coefficients
-            self.view.show_surface(coefficients)
-            self.notice.setText(whereabouts(picture, coefficients) if picture and coefficients is not None else "")
-            self.notice.setVisible(bool(self.notice.text()))
-
-    def _show_drops(self, action: QAction) -> None:
-        assert self.view
-        self.drops.setCurrentIndex(self.drops.findData(action.data()))
-        self.view.show_drops(action.data())
-        self._show_caption()
-
-    def _show_caption(self) -> None:
-        assert self.view
-        self.caption.setText(caption(self.view.picture, self.view.drops != "none") if self.view.picture else "")
+        hint = _("Click a point, then drag it. Shift-drag selects several.")
+        self.hint.show_text(hint if picture and len(picture.sample.choices) <= 2 else "")
+        self.caption.setText(caption(picture, self._state.look) if picture else "")
         self.caption.setVisible(bool(self.caption.text()))
 
-    def _show_selection(self) -> None:
+    def _show_models(self) -> None:
+        if self.view and (cast := self.view.cast) and cast.picture.analysis is self._playback.analysis:
+            self.view.show_cast(replace(cast, models=self._glide.coefficients, focus=self._focus, racers=self._racers))
+            self._show_notice()
+
+    def _show_notice(self) -> None:
         assert self.view
-        picture = self.view.picture
-        if picture is None:
-            self.view.show_selected(np.empty((0, 3)))
-        elif picture.analysis.table.row_ids is self._playback.session.document.table.row_ids:
-            self.view.show_selected(picture.place_selected(self._selection.rows))
+        cast, run, text = self.view.cast, self._playback.run, self.pointer.note
+        if cast and not text:
+            by_hand = run and self._playback.paused and not run.step and run.fit.coefficients.any()
+            text = whereabouts(cast.picture, cast.coefficients) or (score(run.fit) if run and by_hand else "")
+        if text != self.notice.text() or self.notice.isHidden() == bool(text and cast):
+            self.notice.setText(text)
+            self.notice.setVisible(bool(text and cast))
+        if text and cast:
+            left, top = self.view.camera().margins[:2]
+            left = round(left) + 3 if cast.picture.flat else 4
+            room = self.view.width() - left - 4
+            self.notice.setWordWrap(self.notice.fontMetrics().horizontalAdvance(text) + 8 > room)
+            width = room if self.notice.wordWrap() else self.notice.sizeHint().width()
+            self.notice.setGeometry(left, round(top) + 1, width, self.notice.heightForWidth(width))
+
+    def _show_selection(self) -> None:
+        if self.view and (cast := self.view.cast) and self._selection.knows(cast.picture.analysis.table):
+            self.view.show_cast(replace(cast, selected=cast.picture.marks(self._selection.rows)))
 
 
-def _label(name: str, text: str = "") -> QLabel:
-    label = QLabel(text)
-    label.setObjectName(name)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(True)
-    return label
-
-
-def _chooser(name: str, purpose: str) -> QComboBox:
-    box = QComboBox()
-    box.setObjectName(name)
-    box.setAccessibleName(purpose)
-    box.setToolTip(purpose)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(4)
-    return box
+def _message(name: str, text: str) -> QLabel:
+    made = label(text, muted=True)
+    made.setObjectName(name)
+    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    made.setMargin(24)
+    return made

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, product
 from math import atan2, degrees, hypot
 
@@ -18,8 +20,8 @@ from gui.scene.camera import Camera
 TICK = 4
 _GAP = 3
 _WIDEST = 110
-_SHARES = (1, 0.8, 0.6, 0.4)
-"""The parts of its edge's length that a long title is cut to, until it fits."""
+_TRIES = tuple(product((1, 0.7, 0.4), (0, -0.2, 0.2, -0.4, 0.4)))
+"""In parts of its edge's length: what a title is cut to, and how far it slides along the edge, until it fits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Label:
         middle = self.box.center()
         return QTransform().translate(middle.x(), middle.y()).rotate(self.angle).translate(-middle.x(), -middle.y())
 
-    @property
+    @cached_property
     def outline(self) -> QPolygonF:
         return self.transform.map(QPolygonF(self.box))
 
@@ -80,14 +82,13 @@ def margins(scales: list[Scale], metrics: QFontMetricsF) -> tuple[float, float, 
 
 
 def lay_rulers(scales: list[Scale], camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF) -> list[Ruler]:
+    """A title matters more than a tick: where they must meet, the tick gives way."""
     rulers: list[Ruler] = []
-    taken: list[Label] = []
     for scale in reversed(scales):
         if (edge := _edge(scale.direction, camera)) is not None:
-            ruler = _ruler(scale, edge, camera, metrics, names, taken)
-            taken += [*ruler.ticks, *filter(None, [ruler.title])]
-            rulers.append(ruler)
-    return rulers
+            rulers.append(_ruler(scale, edge, camera, metrics, names, rulers))
+    titles = [ruler.title for ruler in rulers if ruler.title]
+    return [Ruler(each.lines, [tick for tick in each.ticks if _is_clear(tick, titles)], each.title) for each in rulers]
 
 
 def _one_line(text: str) -> str:
@@ -108,8 +109,10 @@ def _edge(direction: int, camera: Camera) -> Floats | None:
 
 
 def _ruler(
-    scale: Scale, edge: Floats, camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF, taken: list[Label]
+    scale: Scale, edge: Floats, camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF, others: list[Ruler]
 ) -> Ruler:
+    titles = [ruler.title for ruler in others if ruler.title]
+    taken = [*titles, *(tick for ruler in others for tick in ruler.ticks)]
     places = np.tile(edge[0], (len(scale.places), 1))
     places[:, scale.direction] = scale.places
     start, end, centre, *marks = (
@@ -130,17 +133,30 @@ def _ruler(
         offset = lean + out * (TICK + _GAP + depth - QPointF.dotProduct(lean, out))
         labels.append(Label(text, _box(mark + offset, width, height)))
         reach = max(reach, 2 * depth)
-    window = QRectF(0, 0, *camera.size)
+    window = QRectF(0, 0, *camera.size).adjusted(0, max(camera.margins[1] - 12, 0), 0, 0)
     ticks = [label for label in _thinned(labels) if window.contains(label.box) and _is_clear(label, taken)]
 
     angle = degrees(atan2(along.y(), along.x()))
     angle = angle if scale.direction == 2 else (angle + 90) % 180 - 90
     spot = middle + out * (TICK + 2 * _GAP + reach + names.height() / 2)
-    texts = (names.elidedText(scale.title, Qt.TextElideMode.ElideMiddle, max(length + 10, 90) * k) for k in _SHARES)
-    titles = (Label(text, _box(spot, names.horizontalAdvance(text), names.height() - 2), angle) for text in texts)
-    fitting = (title for title in titles if window.contains(title.outline.boundingRect()) and _is_clear(title, taken))
+
+    def candidates() -> Iterator[Label]:
+        for share, slide in _TRIES:
+            room = min(max(length + 10, 90), 0.8 * min(camera.size)) * share
+            text = names.elidedText(scale.title, Qt.TextElideMode.ElideMiddle, max(room, 50))
+            box = _box(spot + along * slide, names.horizontalAdvance(text), names.height() - 2)
+            yield _within(Label(text, box, angle), window)
+
+    fitting = (title for rivals in (taken + ticks, titles) for title in candidates() if _is_clear(title, rivals))
     lines = [QLineF(start, end), *(QLineF(mark, mark + out * TICK) for mark in marks)]
     return Ruler(lines, ticks, next(fitting, None))
+
+
+def _within(label: Label, window: QRectF) -> Label:
+    bounds = label.outline.boundingRect().adjusted(-1, -1, 1, 1)
+    across = max(window.left() - bounds.left(), 0) + min(window.right() - bounds.right(), 0)
+    down = max(window.top() - bounds.top(), 0) + min(window.bottom() - bounds.bottom(), 0)
+    return Label(label.text, label.box.translated(across, down), label.angle) if across or down else label
 
 
 def _box(middle: QPointF, width: float, height: float) -> QRectF:
@@ -157,10 +173,8 @@ def _thinned(labels: list[Label]) -> list[Label]:
 
 
 def _is_clear(label: Label, taken: list[Label]) -> bool:
-    room = Label("", label.box.adjusted(-3, 0, 3, 0), label.angle)
-    if label.angle:
-        outline = room.outline
-        return not any(outline.intersects(other.outline) for other in taken)
+    room = Label("", label.box.adjusted(-3, 0, 3, 0), label.angle).outline
+    bounds = room.boundingRect()
     return not any(
-        room.outline.intersects(other.outline) if other.angle else room.box.intersects(other.box) for other in taken
+        bounds.intersects(other.outline.boundingRect()) and room.intersects(other.outline) for other in taken
     )

@@ -21,31 +21,38 @@ IMAGE = (
 )
 
 # Nearer points are larger and stronger. They are drawn a little nearer than they are, to stand clear of a sheet
-# that passes through them.
+# that passes through them. A style is a colour and then one of the shapes of `items.Shape`.
 POINTS = (
     """
     uniform mat4 matrix;
     uniform float size;
     attribute vec3 place;
+    attribute vec4 style;
+    varying vec4 look;
     varying float diameter, haze;
     void main() {
+        look = style;
         gl_Position = matrix * vec4(place, 1.0);
-        diameter = size / pow(gl_Position.w, 1.8);
+        diameter = (size + (abs(style.a - 2.0) < 0.5 ? 4.0 : 0.0)) / pow(gl_Position.w, 1.8);
         haze = clamp((gl_Position.w - 1.0) * 3.5, 0.0, 0.3);
-        gl_Position.z -= 0.006;
+        gl_Position.z -= abs(place.z) < 2.99 ? 0.006 : 9.0;
         gl_PointSize = diameter + 1.0;
     }""",
     """
     uniform vec4 colour, background;
     uniform float relief;
+    varying vec4 look;
     varying float diameter, haze;
     void main() {
         vec2 offset = (gl_PointCoord - 0.5) * (diameter + 1.0);
-        float inside = diameter / 2.0 - length(offset);
+        vec2 away = abs(offset);
+        float reach = look.a < 1.5 ? length(offset) : look.a < 2.5 ? away.x + away.y : max(away.x, away.y);
+        float inside = diameter / 2.0 - reach;
         if (inside < -0.4) discard;
         float shine = max(0.0, 1.0 - length(offset / diameter + 0.16) * 2.6);
-        vec3 body = mix(colour.rgb, vec3(1.0), 0.45 * relief * shine * shine);
+        vec3 body = mix(look.rgb, vec3(1.0), 0.45 * relief * shine * shine);
         float rim = 0.85 * relief * clamp(0.5 + 0.08 * diameter - inside, 0.0, 1.0);
+        if (abs(abs(look.a - 2.5) - 1.5) < 0.5) rim = clamp(inside - 0.5 - 0.12 * diameter, 0.0, 1.0);
         gl_FragColor = vec4(mix(body, background.rgb, max(haze, rim)), colour.a * min(inside + 0.5, 1.0));
     }""",
 )

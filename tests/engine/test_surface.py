@@ -1,20 +1,28 @@
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.analysis import analyse
 from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
-from engine.model.surface import MOST_POINTS, Picture
+from engine.scene.handling import decimals, handles
+from engine.scene.picture import Picture
+from engine.scene.sample import MOST_POINTS, Sample
 from engine.ticks import date_ticks, number_ticks
 
 
 def in_units(picture, places):
-    return [axis.from_box(part) for axis, part in zip(picture.axes, places.T, strict=True)]
+    return [axis.from_box(part) for axis, part in zip(picture.axes, places.reshape(-1, 3).T, strict=True)]
+
+
+def picture_of(columns, spec=None, shown=(), colour_by="none", **choices):
+    return Picture(Sample(analyse(Table.from_columns(columns), spec), shown, colour_by), **choices)
 
 
 def day(*parts):
@@ -30,57 +38,115 @@ def test_a_curved_slice_is_the_model_and_points_keep_their_residuals():
 
     beta = np.linalg.lstsq(terms(a, b, c), y)[0]
     spec = ModelSpec(3, (Feature(0, degree=2), Feature(1, log=True), Feature(2)), interactions=True)
-    picture = Picture(analyse(Table.from_columns({"a": a, "b": b, "c": c, "y": y}), spec), columns=[1, 0])
+    columns = {"a": a, "b": b, "c": c, "y": y}
+    for held, level in (({}, c.mean()), ({2: 4.5}, 4.5), ({2: -1e9}, c.min())):
+        picture = picture_of(columns, spec, [1, 0], held=held)
+        across, deep, height = in_units(picture, picture.exact)
+        assert height == pytest.approx(terms(deep, across, level) @ beta)
+        for theta in (beta, 0 * beta, np.arange(8.0)):
+            across, deep, height = in_units(picture, places := picture.points.at(theta))
+            assert across == pytest.approx(b)
+            surface = in_units(picture, picture.drops(places, theta))[2][1::2]
+            assert surface == pytest.approx(terms(a, b, level) @ theta)
+            assert height - surface == pytest.approx(y - terms(a, b, c) @ theta)
 
-    across, deep, height = in_units(picture, picture.exact)
-    assert height == pytest.approx(terms(deep, across, c.mean()) @ beta)
-    across, deep, height = in_units(picture, picture.points)
-    assert across == pytest.approx(b)
-    assert height - terms(a, b, c.mean()) @ beta == pytest.approx(y - terms(a, b, c) @ beta)
 
-
-def test_a_category_is_a_strip_for_each_level_or_is_held_at_its_commonest():
+def test_a_category_is_a_surface_for_each_level_unless_it_is_held():
     a, b = np.random.default_rng(1).normal(size=(2, 10))
     town = np.array(list("pqqqqqrrpq"))
-    table = Table.from_columns({"town": town, "a": a, "b": b, "y": 2 * a + 10 * (town == "q") + 30 * (town == "r")})
-    analysis = analyse(table, ModelSpec(3, (Feature(0), Feature(1), Feature(2))))
+    columns = {"town": town, "a": a, "b": b, "y": 2 * a + 10 * (town == "q") + 30 * (town == "r")}
+    spec = ModelSpec(3, (Feature(0), Feature(1), Feature(2)))
 
-    picture = Picture(analysis)
-    across, _, height = in_units(picture, picture.exact)
-    assert height == pytest.approx(2 * across + 10)
+    for held, lifts in (({}, [0, 10, 30]), ({0: "r"}, [30]), ({0: "gone"}, [0, 10, 30])):
+        picture = picture_of(columns, spec, held=held)
+        for surface, lift in zip(picture.exact, lifts, strict=True):
+            across, _, height = in_units(picture, surface)
+            assert height == pytest.approx(2 * across + lift)
 
-    picture = Picture(analysis, columns=[1, 0])
+    picture = picture_of(columns, spec, [1, 0])
     across, deep, height = in_units(picture, picture.exact)
     level = np.rint(deep).astype(int)
     assert height == pytest.approx(2 * across + np.array([0, 10, 30])[level])
     assert not np.ptp(level[picture.mesh.triangles].reshape(-1, 3), axis=1).any()
 
 
+def test_bands_forecasts_and_colours_agree_with_statsmodels():
+    a, b, noise = np.random.default_rng(3).normal(size=(3, 30))
+    y = np.append((a + b + noise)[:-1], np.nan)
+    peer = sm.OLS(y[:-1], sm.add_constant(np.column_stack([a, b])[:-1])).fit()
+    picture = picture_of({"a": a, "b": b, "y": y}, colour_by="influence")
+
+    across, deep, _ = in_units(picture, picture.exact)
+    expected = peer.get_prediction(np.column_stack([0 * deep + 1, across, deep]))
+    for prediction in (False, True):
+        limits = [in_units(picture, limit)[2] for limit in picture.band(prediction)]
+        assert np.transpose(limits) == pytest.approx(expected.conf_int(obs=prediction))
+    interval = peer.get_prediction([[1, a[-1], b[-1]]]).conf_int(obs=True)[0]
+    assert in_units(picture, picture.intervals)[2] == pytest.approx(interval)
+    distances = peer.get_influence().cooks_distance[0]
+    assert picture.shading.values[:-1] == pytest.approx(distances / distances.max())
+    assert picture_of({"a": a, "b": b, "y": y}, replace(picture.analysis.spec, penalty="ridge")).band(False) is None
+
+
+def test_of_many_levels_the_commonest_get_colours():
+    names = np.array([*"aabbccddeeffgg", "h", "i", ""])
+    shading = picture_of({"x": np.arange(17), "name": names, "y": np.arange(17) ** 2}, colour_by=1).shading
+    assert shading.labels == (*"abcdefg", "other")
+    assert shading.values[12:] == pytest.approx([6, 6, 7, 7, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_handle_goes_where_it_is_put_and_changes_one_slope(intercept):
+    a, b, y = np.random.default_rng(4).uniform(10, 20, (3, 9))
+    picture = picture_of({"a": a, "b": b, "y": y}, ModelSpec(2, (Feature(0), Feature(1, log=True)), intercept))
+    start, changed = picture.analysis.fit.coefficients, []
+    for handle in handles(picture):
+        across, deep, _ = in_units(picture, handle.place(picture, start))
+        *constant, first, second = theta = handle.moved(start, 17.0)
+        assert sum(constant) + first * across + second * np.log(deep) == pytest.approx([17])
+        changed.append(np.flatnonzero(theta[-2:] != start[-2:]).tolist())
+    assert changed == [[]] * intercept + [[0], [0], [1], [1]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "places"),
+    [
+        ([1, 5, 3], 0),
+        ([1.25, 5.1, 3], 2),
+        ([399_900, 539_900, 232_000], -2),
+        ([1e-9, 25e-10, 7e-9], 10),
+        ([1 / 3, 2, 9], 2),
+    ],
+)
+def test_a_dragged_value_is_as_round_as_the_others(cells, places):
+    assert decimals(picture_of({"x": [1, 2, 3, 4], "y": [np.pi * cells[0], *cells]}), 0) == places
+
+
 def test_the_sample_keeps_the_extremes_and_outliers_and_survives_a_deletion():
     a, b, noise = np.random.default_rng(2).normal(size=(3, 100_000))
     noise[777], a[777], b[777] = 6, 0, 0
     table = Table.from_columns({"a": a, "b": b, "y": 5 * a + b + noise})
-    picture = Picture(analyse(table))
-    assert len(set(picture.rows)) == MOST_POINTS
-    assert {777, a.argmin(), a.argmax(), b.argmin(), b.argmax()} <= set(picture.rows)
-    assert np.bincount(picture.rows % 7).min() > 0.9 * MOST_POINTS / 7
+    sample = Sample(analyse(table))
+    assert len(set(sample.rows)) == MOST_POINTS
+    assert {777, a.argmin(), a.argmax(), b.argmin(), b.argmax()} <= set(sample.rows)
+    assert np.bincount(sample.rows % 7).min() > 0.9 * MOST_POINTS / 7
 
     shorter = table.take(np.arange(3, len(table)))
-    assert len(set(shorter.row_ids[Picture(analyse(shorter)).rows]) - set(picture.rows)) < 10
+    assert len(set(shorter.row_ids[Sample(analyse(shorter)).rows]) - set(sample.rows)) < 10
 
 
 @pytest.mark.parametrize("size", [1e150, 1e308, np.inf, np.nan])
 def test_a_diverged_surface_is_finite(size):
-    picture = Picture(analyse(Table.from_columns({"a": [1, 2, 4, 5], "b": [3, 1, 2, 7], "y": [1, 2, 3, 5]})))
-    coefficients = np.array([size, -size, size])
-    assert np.isfinite(picture.surface(coefficients)).all()
-    assert np.abs(picture.drops(coefficients)).max() <= 1
+    picture = picture_of({"a": [1, 2, 4, 5, 6], "b": [3, 1, 2, 7, 1], "c": [1, 0, 1, 0, 0], "y": [1, 2, 3, 5, 1]})
+    coefficients = np.array([size, -size, size, size])
+    assert np.isfinite(picture.surfaces(coefficients)).all()
+    assert np.isfinite(picture.drops(picture.points.at(coefficients), coefficients)).all()
 
 
 def test_constant_columns_get_a_box():
     table = Table.from_columns({"a": [0, 0, 0], "b": [1.7e12] * 3, "y": [4, 4, 4]})
-    picture = Picture(analyse(table, ModelSpec(2, (Feature(0), Feature(1)))))
-    assert picture.points == pytest.approx(np.zeros((3, 3)), abs=1e-9)
+    picture = Picture(Sample(analyse(table, ModelSpec(2, (Feature(0), Feature(1))))))
+    assert picture.points.at(np.zeros(3)) == pytest.approx(np.zeros((3, 3)), abs=1e-9)
     assert all(axis.ticks(5).values for axis in picture.axes)
 
 

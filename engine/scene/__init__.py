@@ -1,0 +1,1 @@
+"""What the scene draws, and what touching it does."""

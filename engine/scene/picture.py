@@ -1,0 +1,248 @@
+"""A model as a picture: the target over one or two features, in a box that runs from −1 to 1 each way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import floor, log10
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.language import _
+from engine.model.influence import orthonormal
+from engine.model.surface import Axis, lay_mesh, padded
+from engine.progress import checkpoint
+from engine.scene.sample import MOST_DROPS, Sample
+from engine.scene.shading import MOST_COLOURS, Shading, spelt
+
+Held = Mapping[int, float | str]
+"""By column id: the value, or the level, that a feature is held at."""
+Window = tuple[float, float, float]
+"""The part of a flat plot that is shown: its magnification, and its middle in the whole plot's box."""
+
+WHOLE: Window = (1.0, 0.0, 0.0)
+_FAR = 1e200
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Rows as points. Each stands as far above any surface as its residual from that surface's model."""
+
+    rows: Ints
+    plan: Floats
+    axis: Axis
+    base: Floats
+    shifts: Floats | None
+    """For each term, its value with the other features held less its value in the row. None if nothing is held."""
+
+    def at(self, coefficients: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            heights = self.base if self.shifts is None else self.base + coefficients @ self.shifts
+        return np.column_stack([self.plan, _in_box(self.axis, heights)])
+
+
+class Picture:
+    """The sample's shown features vary. A category that is `split` has a surface for each level; the rest is `held`."""
+
+    def __init__(
+        self, sample: Sample, held: Held | None = None, window: Window = WHOLE, like: Picture | None = None
+    ) -> None:
+        """With `like`, the axes keep that picture's ranges."""
+        self.sample, self.analysis, self.shown = sample, sample.analysis, sample.shown
+        self._encoding = self.analysis.design.encoding
+        self.flat = len(sample.across) == 1
+        """Whether there is only one axis besides the target's. Then y is 0 throughout."""
+        asked = self._resolved(held or {})
+        self.split = next((index for index in sample.typical if self.can_split(index) and index not in asked), None)
+        self.held = {index: asked.get(index, value) for index, value in sample.typical.items() if index != self.split}
+        self.levels = () if self.split is None else self._encoding.inputs[self.split].levels
+        like = like if like and like.shown == self.shown else None
+
+        def framed(axis: Axis, k: int) -> Axis:
+            if like:
+                return replace(axis, low=like.axes[k].low, high=like.axes[k].high)
+            return _magnified(axis, window[0], window[1] if k == 0 else window[2]) if self.flat else axis
+
+        ground = [framed(self._floor_axis(k), k) for k in range(len(sample.across))]
+        self._lay_mesh(ground)
+        base, shifts = self._heights(sample.rows)
+        self.axes = (*ground, framed(self._target_axis(base, shifts), -1))
+        self.points = Marks(sample.rows, self._plan(sample.rows), self.axes[-1], base, shifts)
+        self._drop_matrix = self._terms_of(sample.rows[: min(sample.fitted_count, MOST_DROPS)])
+
+    def can_split(self, index: int) -> bool:
+        return 1 < len(self._encoding.inputs[index].levels) <= MOST_COLOURS
+
+    def held_at(self, index: int) -> str:
+        """A held input's level, or its value to as many digits as its range makes worth reading."""
+        source, value, (low, high) = self._encoding.inputs[index], self.held[index], self.sample.spans[index]
+        if source.levels:
+            return source.levels[int(value)]
+        return spelt(round(value, 2 - floor(log10(high - low))) if high > low else value, source.kind, 12)
+
+    @cached_property
+    def shading(self) -> Shading | None:
+        """As asked for, or else by the level whose surface a point belongs to."""
+        if self.sample.shading or self.split is None:
+            return self.sample.shading
+        levels = self.analysis.design.inputs[self.split][self.sample.rows]
+        return Shading(self._encoding.inputs[self.split].name, "levels", levels, self.levels)
+
+    def marks(self, rows: Ints) -> Marks:
+        """The points of any rows that have one, in the sample or not, thinned evenly if they are too many."""
+        rows = rows[self.sample.placeable[rows]]
+        rows = rows[:: max(1, -(-len(rows) // self.sample.most))]
+        return Marks(rows, self._plan(rows), self.axes[-1], *self._heights(rows))
+
+    def rows_where(self, coefficients: Floats, test: Callable[[Floats], Flags]) -> Ints:
+        """Of all the rows, drawn or not, those whose places pass the test."""
+        rows, found = np.flatnonzero(self.sample.placeable), []
+        for start in range(0, len(rows), self.sample.most):
+            checkpoint(start / len(rows))
+            marks = self.marks(rows[start : start + self.sample.most])
+            found.append(marks.rows[test(marks.at(coefficients))])
+        return np.concatenate(found)
+
+    def surfaces(self, coefficients: Floats) -> Floats:
+        """The mesh's vertices, for each level or just once. They may lie far outside the box, but are finite."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._vertices(coefficients @ self._matrix)
+
+    @cached_property
+    def exact(self) -> Floats:
+        return self.surfaces(self.analysis.fit.coefficients)
+
+    def has_band(self, prediction: bool) -> bool:
+        return not (self.analysis.inference.undefined or (prediction and self.analysis.design.weights is not None))
+
+    def band(self, prediction: bool) -> tuple[Floats, Floats] | None:
+        """The lower and upper limits about `exact`: for the mean, or for one new row. None where there are none."""
+        inference, fit = self.analysis.inference, self.analysis.fit
+        if not self.has_band(prediction):
+            return None
+        margins = inference.reach * np.sqrt(self._variances + prediction * fit.residual_se**2)
+        middle = fit.coefficients @ self._matrix
+        return self._vertices(middle - margins), self._vertices(middle + margins)
+
+    @cached_property
+    def intervals(self) -> Floats:
+        """Both ends of each forecast's prediction interval."""
+        count = len(margins := self._margins())
+        ends = np.repeat(self.points.at(self.analysis.fit.coefficients)[len(self.sample.rows) - count :], 2, axis=0)
+        ends[:, 2] += np.outer(margins, (-2, 2)).ravel() / (self.axes[-1].high - self.axes[-1].low)
+        return ends[np.isfinite(ends[:, 2])]
+
+    def drops(self, places: Floats, coefficients: Floats | None) -> Floats:
+        """Both ends of a line from each of the first points to this model's surface, or else to the floor."""
+        ends = np.repeat(places[: self._drop_matrix.shape[1]], 2, axis=0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            ends[1::2, 2] = -1 if coefficients is None else _in_box(self.axes[-1], coefficients @ self._drop_matrix)
+        return ends
+
+    def terms_over(self, plan: Floats) -> Floats:
+        """The terms' values on the first surface above these places of the floor."""
+        across = [axis.from_box(part) for axis, part in zip(self.axes[:-1], plan.T, strict=False)]
+        across = [np.rint(values) if axis.levels else values for axis, values in zip(self.axes, across, strict=False)]
+        return self._terms_at(across, np.zeros(1))
+
+    @cached_property
+    def _variances(self) -> Floats:
+        coordinates = orthonormal(self.analysis.fit.summary, self._matrix)
+        return np.asarray(np.maximum(((self.analysis.inference.covariance @ coordinates) * coordinates).sum(axis=0), 0))
+
+    def _resolved(self, held: Held) -> dict[int, float]:
+        """By input, and within the data: a level may have gone, and a logarithm needs a positive value."""
+        values = {}
+        for index, span in self.sample.spans.items():
+            source = self._encoding.inputs[index]
+            value = held.get(source.column)
+            if isinstance(value, str) and value in source.levels:
+                values[index] = float(source.levels.index(value))
+            elif isinstance(value, float) and not source.levels:
+                values[index] = min(max(value, span[0]), span[1])
+        return values
+
+    def _lay_mesh(self, ground: list[Axis]) -> None:
+        logs = [self._encoding.inputs[index].log for index in self.shown] or [False]
+        starts = [
+            0.9 * values[self.sample.rows].min() if log else -np.inf
+            for log, values in zip(logs, self.sample.across, strict=True)
+        ]
+        degrees = (sum(f.power for f in term.factors if f.input in self.shown) for term in self._encoding.terms)
+        self.mesh, nodes = lay_mesh(ground, starts, 201 if self.flat else 25 if any(logs) or max(degrees) > 1 else 11)
+        count = max(1, len(self.levels))
+        levels = np.repeat(np.arange(count, dtype=float), len(self.mesh.plan))
+        self._matrix = self._terms_at([np.tile(values, count) for values in nodes], levels)
+
+    def _vertices(self, heights: Floats) -> Floats:
+        vertices = np.empty((max(1, len(self.levels)), len(self.mesh.plan), 3))
+        vertices[..., :2], vertices[..., 2] = self.mesh.plan, _in_box(self.axes[-1], heights).reshape(len(vertices), -1)
+        return vertices
+
+    def _terms_at(self, across: Sequence[Floats], levels: Floats) -> Floats:
+        values = {index: np.array([value]) for index, value in self.held.items()}
+        values |= zip(self.shown, across, strict=False)
+        inputs = [values.get(index, levels) for index in range(len(self._encoding.inputs))]
+        return self._encoding.matrix(inputs, len(across[0]))
+
+    def _terms_of(self, rows: Ints) -> Floats:
+        levels = np.zeros(1) if self.split is None else self.analysis.design.inputs[self.split][rows]
+        return self._terms_at([values[rows] for values in self.sample.across], levels)
+
+    def _plan(self, rows: Ints) -> Floats:
+        x, *y = (axis.to_box(values[rows]) for axis, values in zip(self.axes, self.sample.across, strict=False))
+        return np.column_stack([x, *(y or [0 * x])])
+
+    def _heights(self, rows: Ints) -> tuple[Floats, Floats | None]:
+        """`base` and `shifts` for marks. A forecast is the exact model's, so it stays on the exact surface."""
+        analysis, design = self.analysis, self.analysis.design
+        ahead = design.to_predict[rows]
+        base = np.where(ahead, analysis.fitted[rows], design.target[rows])
+        if not self.held:
+            return base, None
+        shifts = self._terms_of(rows) - design.matrix(design.block(rows))
+        base[ahead] += analysis.fit.coefficients @ shifts[:, ahead]
+        shifts[:, ahead] = 0
+        return base, shifts
+
+    def _margins(self) -> Floats:
+        if not len(self.sample.forecasts):
+            return np.empty(0)
+        forecasts = self.analysis.forecasts
+        return forecasts.margins[np.searchsorted(forecasts.rows, self.sample.forecasts)]
+
+    def _floor_axis(self, k: int) -> Axis:
+        values = self.sample.across[k][self.sample.rows]
+        if not self.shown:
+            return Axis(_("row"), *padded(values.min(), values.max()), whole=True)
+        source = self._encoding.inputs[self.shown[k]]
+        if source.kind == "text":
+            return Axis(source.name, -0.5, len(source.levels) - 0.5, "text", source.levels)
+        whole = bool((values == np.rint(values)).all())
+        return Axis(source.name, *padded(values.min(), values.max()), source.kind, whole=whole)
+
+    def _target_axis(self, base: Floats, shifts: Floats | None) -> Axis:
+        """Room for the points all through descent; then for the exact surface, intervals and zero, if they are near."""
+        exact, margins = self.analysis.fit.coefficients, np.nan_to_num(self._margins())
+        heights = base if shifts is None else base + exact @ shifts
+        ahead = heights[len(heights) - len(margins) :]
+        wanted = np.concatenate([exact @ self._matrix, ahead - margins, ahead + margins])
+        low, high = min(base.min(), heights.min()), max(base.max(), heights.max())
+        reach = 0.3 * (high - low)
+        low, high = np.clip(wanted.min(), low - reach, low), np.clip(wanted.max(), high, high + reach)
+        if low - reach / 2 < 0 < high + reach / 2:
+            low, high = min(low, 0), max(high, 0)
+        return Axis(self.analysis.target.name, *padded(low, high), self.analysis.target.kind)
+
+
+def _in_box(axis: Axis, heights: Floats) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.fmax(np.fmin(axis.to_box(heights), _FAR), -_FAR)
+
+
+def _magnified(axis: Axis, zoom: float, middle: float) -> Axis:
+    low, high = axis.from_box(middle + np.array([-1, 1]) / zoom).tolist()
+    resolvable = high - low > 1e-14 * max(abs(low), abs(high))
+    return replace(axis, low=low, high=high) if zoom > 1 and resolvable else axis

@@ -1,0 +1,118 @@
+"""A point or a handle on its way up or down, from the grab to the release or the Escape key."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+
+from engine.arrays import Floats
+from engine.language import _
+from engine.scene.handling import Handle, decimals, set_target
+from engine.scene.shading import spelt
+from gui.playback import Playback
+from gui.scene.view import SceneView
+
+_REACH = 2.9
+"""How far beyond the box's middle a point can still be drawn."""
+
+
+class Drag(QObject):
+    def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float) -> None:
+        super().__init__(view)
+        assert view.cast
+        self._view, self._playback, self._place = view, playback, place
+        self._picture, self._camera = view.cast.picture, view.camera()
+        self._grip = self._camera.height_at(place, y) - place[2]
+        self.note = ""
+
+    def move(self, y: float) -> None:
+        raise NotImplementedError
+
+    def end(self, keep: bool) -> None:
+        raise NotImplementedError
+
+    def _value_at(self, y: float) -> float:
+        height = min(max(self._camera.height_at(self._place, y) - self._grip, -_REACH), _REACH)
+        return float(self._picture.axes[-1].from_box(np.array(height)))
+
+
+class HandleDrag(Drag):
+    def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float, handle: Handle) -> None:
+        super().__init__(view, playback, place, y)
+        assert playback.fit
+        self._handle, self._start, self._was_paused = handle, playback.fit.coefficients, playback.paused
+
+    def move(self, y: float) -> None:
+        if self._playback.analysis is self._picture.analysis:
+            self._playback.set_coefficients(self._handle.moved(self._start, self._value_at(y)))
+
+    def end(self, keep: bool) -> None:
+        if not keep and self._playback.analysis is self._picture.analysis:
+            self._playback.set_coefficients(self._start)
+            if not self._was_paused:
+                self._playback.play()
+        self.deleteLater()
+
+
+class PointDrag(Drag):
+    """It writes a value whenever the last one has been fitted, so that even a large table's fit keeps up.
+
+    A descent that had arrived stays on the exact answer: starting it anew at every move would leave the plane behind.
+    """
+
+    def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float, row: int) -> None:
+        super().__init__(view, playback, place, y)
+        self._row, self._session, self._document = row, playback.session, playback.session.document
+        self._start = self._written = self._wanted = float(self._picture.analysis.target.values[row])
+        self._offset, self._decimals = self._start - self._value_at(y), decimals(self._picture, row)
+        self._table, run = self._document.table, playback.run
+        self._arrived = bool(run and run.status not in (None, "diverged") and not playback.entrants)
+        self._pinned = self._over = False
+        self._session.analysed.connect(self._follow)
+
+    def move(self, y: float) -> None:
+        self._wanted, target = round(self._value_at(y) + self._offset, self._decimals), self._picture.analysis.target
+        old, new = (spelt(value, target.kind, 12) for value in (self._start, self._wanted))
+        self.note = _("{name}: {old} → {new}. Escape cancels.").format(name=target.name, old=old, new=new)
+        if self._view.cast and self._is_undisturbed:
+            self._view.show_cast(replace(self._view.cast, pulled=(self._row, self._wanted)))
+        if not self._session.lane.busy:
+            self._write()
+
+    def end(self, keep: bool) -> None:
+        self._over = True
+        if keep and self._wanted != self._start:
+            self._write()
+        else:
+            self._document.cancel(self)
+        if self._view.cast:
+            self._view.show_cast(replace(self._view.cast, pulled=None))
+        if not self._session.lane.busy:
+            self._let_go()
+
+    @property
+    def _is_undisturbed(self) -> bool:
+        """A reload, say, may have put another row in this one's place."""
+        return self._document.table is self._table
+
+    def _write(self) -> None:
+        if self._wanted != self._written and self._is_undisturbed:
+            self._written = self._wanted
+            self._document.apply(set_target(self._picture, self._row, self._wanted), _("Drag point"), self)
+            self._table = self._document.table
+
+    def _follow(self) -> None:
+        if self._arrived and (analysis := self._session.analysis):
+            self._pinned = True
+            self._playback.set_coefficients(analysis.fit.coefficients)
+        if self._over:
+            self._let_go()
+        else:
+            self._write()
+
+    def _let_go(self) -> None:
+        self._session.analysed.disconnect(self._follow)
+        if self._pinned:
+            self._playback.play()
+        self.deleteLater()

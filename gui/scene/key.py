@@ -1,0 +1,113 @@
+"""The points' colours, and the key above the picture that explains every colour and shape."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen, QPolygonF
+
+from engine.arrays import Floats
+from engine.scene.shading import Shading
+from gui.theme import Colours
+
+_GLYPHS = {"name": 0, "line": 16, "dashes": 16, "ball": 9, "ring": 9, "diamond": 10, "patch": 14, "ramp": 56}
+_WIDEST = 130
+_APART = 12
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    glyph: Literal["name", "line", "dashes", "ball", "ring", "diamond", "patch", "ramp"] = "name"
+    colours: tuple[str, ...] = ()
+    lead: str = ""
+    """Words before the glyph."""
+
+
+def rgb(colour: str) -> Floats:
+    return np.array(QColor(colour).getRgbF())[:3]
+
+
+def blend(colour: str, other: str, share: float) -> str:
+    return QColor.fromRgbF(*(rgb(colour) + share * (rgb(other) - rgb(colour)))).name()
+
+
+def tints(shading: Shading, theme: Colours) -> Floats:
+    """Red, green and blue for each point; grey where it has no value."""
+    stops = np.array([rgb(colour) for colour in _stops(shading, theme)])
+    places = np.arange(len(stops)) / (1 if shading.scale == "levels" else len(stops) - 1)
+    colours = np.column_stack([np.interp(shading.values, places, part) for part in stops.T])
+    colours[np.isnan(shading.values)] = rgb(blend(theme.muted, theme.background, 0.3))
+    return colours
+
+
+def shading_entries(shading: Shading, theme: Colours) -> list[Entry]:
+    stops = _stops(shading, theme)
+    if shading.scale != "levels":
+        return [Entry(shading.title), Entry(shading.labels[1], "ramp", stops, shading.labels[0])]
+    return [Entry(shading.title), *(Entry(text, "ball", (stops[k],)) for k, text in enumerate(shading.labels))]
+
+
+def _stops(shading: Shading, theme: Colours) -> tuple[str, ...]:
+    plain = blend(theme.muted, theme.background, 0.45)
+    return {
+        "levels": theme.series,
+        "signed": (theme.data, plain, theme.error),
+        "alarm": (plain, blend(plain, theme.error, 0.7), theme.error),
+        "rising": (blend(theme.data, theme.background, 0.62), theme.data, blend(theme.data, theme.text, 0.85)),
+    }[shading.scale]
+
+
+class Key:
+    """Entries that flow in lines, set to the right."""
+
+    def __init__(self, entries: Sequence[Entry], width: int, metrics: QFontMetricsF) -> None:
+        self._metrics, self._width = metrics, width
+        self._lines: list[list[tuple[Entry, str, float]]] = [[]]
+        for entry in entries:
+            text = metrics.elidedText(" ".join(entry.text.split()), Qt.TextElideMode.ElideRight, _WIDEST)
+            size = self._indent(entry) + _GLYPHS[entry.glyph] + 4 + metrics.horizontalAdvance(text) + _APART
+            if self._lines[-1] and sum(each[2] for each in self._lines[-1]) + size > width:
+                self._lines.append([])
+            self._lines[-1].append((entry, text, size))
+        self.height = len(self._lines) * metrics.height() + 4
+
+    def paint(self, painter: QPainter, theme: Colours) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(QRectF(0, 0, self._width, self.height), QColor(theme.background))
+        line = self._metrics.height()
+        for number, entries in enumerate(self._lines):
+            x, top = self._width - sum(each[2] for each in entries) + 4, 3 + number * line
+            for entry, text, size in entries:
+                glyph = QRectF(x + self._indent(entry), top + line / 2 - 4.5, _GLYPHS[entry.glyph], 9)
+                painter.setPen(QColor(theme.text if entry.glyph == "name" else theme.muted))
+                painter.drawText(QPointF(x, top + self._metrics.ascent()), entry.lead)
+                painter.drawText(QPointF(glyph.right() + 4, top + self._metrics.ascent()), text)
+                if entry.colours:
+                    _paint_glyph(painter, entry, glyph)
+                x += size
+
+    def _indent(self, entry: Entry) -> float:
+        return self._metrics.horizontalAdvance(entry.lead) + 4 if entry.lead else 0
+
+
+def _paint_glyph(painter: QPainter, entry: Entry, box: QRectF) -> None:
+    colour, middle = QColor(entry.colours[0]), box.center()
+    painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DashLine if entry.glyph == "dashes" else Qt.PenStyle.SolidLine))
+    painter.setBrush(Qt.BrushStyle.NoBrush if entry.glyph == "ring" else colour)
+    if entry.glyph in ("line", "dashes"):
+        painter.setPen(QPen(colour, 2.2) if entry.glyph == "line" else painter.pen())
+        painter.drawLine(QLineF(box.left(), middle.y(), box.right(), middle.y()))
+    elif entry.glyph in ("ball", "ring"):
+        painter.drawEllipse(middle, 3.6, 3.6)
+    elif entry.glyph == "diamond":
+        painter.drawPolygon(QPolygonF([middle + QPointF(*step) for step in ((-4, 0), (0, 4), (4, 0), (0, -4))]))
+    else:
+        ramp = QLinearGradient(box.topLeft(), box.topRight())
+        for place, stop in zip(np.linspace(0, 1, len(entry.colours)), entry.colours, strict=True):
+            ramp.setColorAt(place, QColor(stop))
+        painter.fillRect(box, ramp)

@@ -1,0 +1,69 @@
+"""The user's choices of what the scene draws and from where, as plain values that a project can keep."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.scene.picture import WHOLE, Window
+from engine.scene.shading import ColourBy
+from gui.scene.camera import HOME
+
+_ZOOMS = (0.5, 12.0)
+_MOST_MAGNIFIED = 200.0
+
+
+@dataclass(frozen=True)
+class Look:
+    drops: Literal["floor", "plane", "squares", "none"] = "floor"
+    colour_by: ColourBy = "none"
+    confidence: bool = False
+    prediction: bool = False
+    handles: bool = True
+
+
+@dataclass(frozen=True)
+class Pose:
+    elevation: float = HOME[0]
+    azimuth: float = HOME[1]
+    zoom: float = 1.0
+    shift: tuple[float, float] = (0.0, 0.0)
+    orthographic: bool = False
+    window: Window = WHOLE
+    """What a flat plot has in place of all the above."""
+
+    def bounded(self) -> Pose:
+        magnified = min(max(self.window[0], 1.0), _MOST_MAGNIFIED)
+        x, z = np.clip(self.window[1:], 1 / magnified - 1, 1 - 1 / magnified).tolist()
+        across, down = np.clip(self.shift, -20_000, 20_000).tolist()
+        elevation, zoom = min(max(self.elevation, -90.0), 90.0), min(max(self.zoom, _ZOOMS[0]), _ZOOMS[1])
+        azimuth = (self.azimuth + 180) % 360 - 180
+        return Pose(elevation, azimuth, zoom, (across, down), self.orthographic, (magnified, x, z))
+
+    def zoomed(self, factor: float, spot: tuple[float, float]) -> Pose:
+        """In on a spot, in pixels from the middle. Zooming out brings the box back to the middle."""
+        zoom, shift = replace(self, zoom=self.zoom * factor).bounded().zoom, np.array(self.shift)
+        if zoom <= 1:
+            shift *= 0
+        elif factor < 1:
+            shift *= (zoom - 1) / (self.zoom - 1)
+        else:
+            shift = spot + (shift - spot) * (zoom / self.zoom)
+        return replace(self, zoom=zoom, shift=(shift[0], shift[1]))
+
+    def magnified(self, factor: float, spot: tuple[float, float]) -> Pose:
+        """A flat plot, about a spot of the box that is on show."""
+        old, x, z = self.window
+        new = min(max(old * factor, 1), _MOST_MAGNIFIED)
+        return replace(self, window=(new, x + spot[0] * (1 / old - 1 / new), z + spot[1] * (1 / old - 1 / new)))
+
+    def towards(self, goal: Pose, share: float) -> Pose:
+        """Part of the way, turning the shorter way round."""
+        azimuth = goal.azimuth + (self.azimuth - goal.azimuth + 180) % 360 - 180
+        start = np.array([self.elevation, azimuth, self.zoom, *self.shift])
+        elevation, azimuth, zoom, across, down = start + share * (
+            np.array([goal.elevation, goal.azimuth, goal.zoom, *goal.shift]) - start
+        )
+        return replace(goal, elevation=elevation, azimuth=azimuth, zoom=zoom, shift=(across, down))
