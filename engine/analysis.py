@@ -134,7 +134,11 @@ class Analysis:
         return replace(self.fit, coefficients=coefficients)
 
     def equation(self, fit: Fit, most: int | None = None) -> str:
-        return equation(self.target.name, self.design.encoding.names, fit.estimates, fit.intercept, most)
+        """With enough digits to give the predictions back, even where large terms cancel."""
+        summary = self.fit.summary
+        bulk = np.abs(self.fit.coefficients) @ np.hypot(summary.means, summary.spreads)
+        digits = int(min(15, np.log10(max(bulk / (summary.target_spread or np.inf), 10)) + 4))
+        return equation(self.target.name, self.design.encoding.names, fit.estimates, fit.intercept, most, digits)
 
 
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:

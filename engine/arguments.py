@@ -10,7 +10,7 @@ from engine.comparison import LEAVE_ONE_OUT, Rivals
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
 from engine.language import _
-from engine.model.spec import MOST_DEGREE, Errors, Penalty
+from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
 
 COMMANDS = ("describe", "fit")
 
@@ -51,7 +51,7 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--no-intercept", action="store_true", help=_("fit through the origin"))
     add("--degree", metavar="N", type=_between(int, 0, MOST_DEGREE + 1), help=_("powers 1…N of each numeric feature"))
     add("--interactions", action="store_true", help=_("pairwise products of the features"))
-    add("--log", metavar="NAME", nargs="+", help=_("features to take the logarithm of"))
+    add("--log", metavar="NAME", nargs="+", help=_("features, or the target, to take the logarithm of"))
     add("--reference", metavar=("NAME", "LEVEL"), nargs=2, action="append", help=_("a category's level with no term"))
     add("--weights", metavar="NAME", help=_("column of precision weights"))
     add("--penalty", choices=get_args(Penalty), help=_("penalty on the standardised coefficients (default: none)"))
@@ -60,11 +60,15 @@ def _add_model(add: Callable[..., object]) -> None:
 
 def _add_statistics(add: Callable[..., object]) -> None:
     add("--errors", choices=get_args(Errors), help=_("kind of standard errors (default: classic)"))
-    add("--level", metavar="P", type=_between(float, 0, 1), help=_("of the limits and intervals (default: 0.95)"))
+    add("--level", metavar="P", type=_level, help=_("of the limits and intervals (default: 0.95)"))
     add("--diagnostics", action="store_true", help=_("check the residuals, and say what was found"))
     add("--compare", choices=get_args(Rivals), help=_("a project's pinned models, each feature alone, or degrees"))
     add("--folds", metavar="K", type=_folds, help=_("for --compare: a number (default: 10), or loo"))
     add("--path", action="store_true", help=_("the coefficients at each strength of the penalty"))
+
+
+def _level(text: str) -> float:
+    return as_level(_between(float, 0, 100)(text.removesuffix("%")))
 
 
 def _strength(text: str) -> float | str:

@@ -48,7 +48,8 @@ class Comparison:
     @property
     def best(self) -> Entry | None:
         rivals = [entry for entry in self.entries if not entry.remark and entry.validated_rmse >= 0]
-        return min(rivals, key=lambda entry: entry.validated_rmse, default=None)
+        judged = len(rivals) > 1 and rivals[0] is self.entries[0]
+        return min(rivals, key=lambda entry: entry.validated_rmse) if judged else None
 
 
 def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = FOLDS) -> Comparison:
@@ -67,7 +68,12 @@ def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = 
             analysis = analyse(same_rows if counts else table, spec)
             figures = analysis.fit.rmse, analysis.fit.adjusted_r_squared, analysis.inference.aic
             remark = "" if counts else _("Not comparable: it has another target or other weights.")
-            entries.append(Entry(name, spec, *figures, _validated_rmse(analysis, folds), remark))
+            validated = _validated_rmse(analysis, folds)
+            if validated != validated:
+                remark = remark or _(
+                    "It cannot be validated this way: that needs 3 rows, or else a refit for each of too many."
+                )
+            entries.append(Entry(name, spec, *figures, validated, remark))
         except Refusal as refusal:
             entries.append(Entry(name, spec, remark=str(refusal)))
     return Comparison(entries, int(shared.sum()), folds and min(folds, int(shared.sum())))
@@ -79,7 +85,11 @@ def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> li
         return _each_feature_alone(analysis)
     if which == "degrees":
         return _each_degree(analysis)
-    return [(model_name(analysis.table, spec), spec) for spec in dict.fromkeys([analysis.spec, *pinned])]
+    current = _("now: {model}").format(model=model_name(analysis.table, analysis.spec))
+    return [
+        (current, analysis.spec),
+        *((model_name(analysis.table, spec), spec) for spec in pinned if spec != analysis.spec),
+    ]
 
 
 def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
@@ -103,7 +113,7 @@ def model_name(table: Table, spec: ModelSpec) -> str:
         column = table.column(feature.column)
         numeric = column.kind != "text"
         name = f"log({column.name})" if feature.log and numeric else column.name
-        parts.append(name + (f"^{feature.degree}" if feature.degree > 1 and numeric else ""))
+        parts.append(name + (f"^1…{feature.degree}" if feature.degree > 1 and numeric else ""))
     extras = {
         _("products"): spec.interactions,
         _("no intercept"): not spec.intercept,
@@ -119,10 +129,11 @@ def _validated_rmse(analysis: Analysis, folds: int) -> float:
     fit = analysis.fit
     if fit.summary.count < 3:
         return nan
-    if folds == LEAVE_ONE_OUT and fit.penalty == "none":
+    if folds == LEAVE_ONE_OUT:
         influence = analysis.diagnostics.influence
-        return leave_one_out_rmse(influence.residuals, influence.leverages, fit.summary.weight)
-    if folds == LEAVE_ONE_OUT and fit.summary.count > _MOST_REFITS:
-        return nan
-    spec = replace(analysis.spec, penalty=fit.penalty)
-    return float(Folds.of(analysis.design, folds or fit.summary.count).rmse(spec, np.array([fit.strength]))[0])
+        if fit.penalty == "none" and influence.leverages.max() < 1:
+            return leave_one_out_rmse(influence.residuals, influence.leverages, fit.summary.weight)
+        if fit.summary.count > _MOST_REFITS:
+            return nan
+    spec, dropped = replace(analysis.spec, penalty=fit.penalty), np.flatnonzero(np.isnan(fit.estimates)).tolist()
+    return float(Folds.of(analysis.design, folds or fit.summary.count).rmse(spec, np.array([fit.strength]), dropped)[0])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from math import sqrt
 
@@ -11,17 +12,19 @@ import numpy as np
 from engine.analysis import Analysis, analyse
 from engine.edits import SetExcluded, SetModel
 from engine.language import _
-from engine.model.distributions import t_tails
+from engine.log_target import predicting_the_logarithm
+from engine.model.distributions import f_tail, t_tails
 from engine.model.influence import orthonormal
-from engine.model.spec import MOST_DEGREE
+from engine.model.spec import MOST_DEGREE, Feature
 from engine.problems import Problem, Refusal, Remedy
 from engine.project import Project
 from engine.wording import figure, listing, quoted
 
 _CHANCE = 0.01
-"""Of each test's alarm on healthy data. There are five tests, and a dataset in ten is the most allowed."""
+"""Of each test's alarm on healthy data. A dataset in ten is the most allowed."""
 _HIGH_VIF = 10
 _MOST_CURVES_TRIED = 30
+_MOST_CATEGORIES_TRIED = 5
 
 
 def findings(analysis: Analysis) -> list[Problem]:
@@ -35,7 +38,8 @@ def findings(analysis: Analysis) -> list[Problem]:
         if curved and odd:  # One far row looks like a curve, and a curve's end like a far row.
             without = odd[0].remedies[0].edit.apply(Project(analysis.table))[0].table
             curved = curved if any(_curvature(analyse(without, analysis.spec))) else []
-        causes = curved or odd
+        dominant = np.nanmax(analysis.diagnostics.influence.cooks_distances, initial=0) > 1
+        causes = [*(odd if dominant or not curved else ()), *curved, *_unused_category(analysis)]
         found = (causes or [*_unequal_spread(analysis), *_runs(analysis), *_not_normal(analysis)]) + found
     return found
 
@@ -50,15 +54,12 @@ def all_clear(analysis: Analysis) -> Problem:
 
 
 def _collinearity(analysis: Analysis) -> Iterator[Problem]:
-    """Powers, products and a category's levels move together by design, so only plain features count."""
-    encoding, spec, diagnostics = analysis.design.encoding, analysis.spec, analysis.diagnostics
-    if spec.interactions or not spec.intercept:
-        return
-    plain = [
-        index
-        for index, term in enumerate(encoding.terms)
-        if term.factors and term.factors[0].level is None and spec.features[term.factors[0].input].degree == 1
-    ]
+    """Powers, products and a category's levels move together by design, so the features are judged plain."""
+    spec = analysis.spec
+    if (plain_spec := replace(spec.with_degree(1), interactions=False, intercept=True)) != spec:
+        analysis = analyse(analysis.table, plain_spec)
+    encoding, diagnostics = analysis.design.encoding, analysis.diagnostics
+    plain = [index for index, term in enumerate(encoding.terms) if term.factors and term.factors[0].level is None]
     high = [term for term in plain if diagnostics.vif[term] > _HIGH_VIF]
     if not high:
         return
@@ -151,6 +152,29 @@ def _curvature(analysis: Analysis) -> Iterator[Problem]:
     yield Problem("curved", message.format(name=inputs[source].name), (inputs[source].name,), remedies=(remedy,))
 
 
+def _unused_category(analysis: Analysis) -> Iterator[Problem]:
+    """A default model passes over text, which is easy to overlook."""
+    spec, fit = analysis.spec, analysis.fit
+    texts = [c for c in analysis.table.columns if c.kind == "text" and c.role == "data" and c.id not in spec.columns]
+    for column in texts[:_MOST_CATEGORIES_TRIED]:
+        if not 1 < len(column.levels[1]) <= min(30, fit.freedom // 2) or not column.present[analysis.design.used].all():
+            continue
+        wider = replace(spec, features=(*spec.features, Feature(column.id)))
+        with suppress(Refusal):
+            better = analyse(analysis.table, wider).fit
+            added = fit.freedom - better.freedom
+            if added > 0 and 0 < better.residual_se < 0.9 * fit.residual_se:
+                f = (fit.residual_squares - better.residual_squares) / added / better.residual_se**2
+                if f_tail(f, added, better.freedom) * min(len(texts), _MOST_CATEGORIES_TRIED) < _CHANCE:
+                    message = _(
+                        "The residuals differ by “{name}”, which is not used. With it, RMSE is {better}, not {now}."
+                    )
+                    message = message.format(name=column.name, better=figure(better.rmse, 3), now=figure(fit.rmse, 3))
+                    remedy = Remedy(_("Use “{name}”").format(name=column.name), SetModel(wider))
+                    yield Problem("unused_category", message, (column.name,), remedies=(remedy,))
+                    return
+
+
 def _unequal_spread(analysis: Analysis) -> Iterator[Problem]:
     statistic, chance = analysis.diagnostics.breusch_pagan
     if chance < _CHANCE and statistic > 0.01 * analysis.fit.summary.count:
@@ -180,4 +204,6 @@ def _not_normal(analysis: Analysis) -> Iterator[Problem]:
             "The residuals are far from bell-shaped, so prediction intervals may miss more or less often than they "
             "say. If the target is an amount, try predicting its logarithm."
         )
-        yield Problem("not_normal", message)
+        positive = analysis.target.kind == "number" and (analysis.design.target[analysis.design.rows] > 0).all()
+        remedy = Remedy(_("Predict the logarithm"), predicting_the_logarithm(analysis.table, analysis.spec))
+        yield Problem("not_normal", message, remedies=(remedy,) if positive and skewness > 0 else ())

@@ -44,7 +44,7 @@ class Description:
         for column in self.table.columns:
             record = _column_record(column)
             figures: list[Any] = [record["mean"], record["min"], record["max"]]
-            if column.kind == "date" and column.count:
+            if column.kind == "date" and column.count and not column.doubt:
                 figures = plain_texts(np.floor(figures), "date", column.convention).to_list()
             rows.append([column.name, kinds[column.kind], column.count, record["missing"], *figures])
         yield _("Rows: {count:,}").format(count=len(self.table))
@@ -103,6 +103,7 @@ class Outcome:
             "passed_over": _records(name=self.passed_over, reason=self.passed_over.values()),
             "rows_used": fit.summary.count,
             "rows_left_out": int(analysis.design.left_out.sum()),
+            "rows_excluded": int((~analysis.table.active).sum()),
             "terms": _records(
                 name=encoding.names,
                 estimate=fit.estimates,
@@ -165,7 +166,9 @@ class Outcome:
         if self.passed_over:
             names = [f"{name} ({why})" for name, why in self.passed_over.items()]
             yield _("Passed over: {names}").format(names=listing(names, most=20))
-        yield from results.reference_notes(analysis)
+        if len(aside := np.flatnonzero(~analysis.table.active)):
+            yield _("Excluded rows: {rows}").format(rows=listing(aside + 1, most=20))
+        yield from results.term_notes(analysis)
         if run:
             yield results.descent_sheet(analysis, fit)
             yield _("{outcome}, with α = {alpha} and cost {cost}.").format(
@@ -221,7 +224,11 @@ def _diagnostics_record(analysis: Analysis) -> Record:
 
 
 def _column_record(column: Column) -> Record:
-    values = column.values[column.present] if column.kind != "text" and column.count else np.array([nan])
+    values = (
+        column.values[column.present]
+        if column.kind != "text" and column.count and not column.doubt
+        else np.array([nan])
+    )
     with np.errstate(over="ignore"):
         mean = values.mean()
     return {

@@ -19,12 +19,14 @@ from engine.data.table import Table
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.language import _
+from engine.log_target import predicting_the_logarithm
 from engine.model.choice import choose_model
 from engine.model.spec import Errors, ModelSpec, Penalty
 from engine.model.validation import FOLDS
 from engine.opening import Opened, open_file
 from engine.outcome import Outcome
 from engine.problems import Refusal
+from engine.project import Project
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ def read_table(path: str | Path, **options: Any) -> Table:
 
 
 def fit(table: Table, **options: Any) -> Analysis:
-    return analyse(table, _requested_model(table, None, **options))
+    return _analyse(table, None, options)
 
 
 def descend(table: Table, **options: Any) -> Descent:
@@ -69,12 +71,12 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     project = opened.project
     wanted = {name: options[name] for name in signature(_requested_model).parameters if name in options}
     saved = None if opened.reading else project.model
-    analysis = analyse(project.table, _requested_model(project.table, saved, **wanted))
+    analysis = _analyse(project.table, saved, wanted)
     run, comparison = None, None
     if options.get("method", "exact") != "exact":
         run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options))).ended()
     if which := options.get("compare"):
-        comparison = compare(project.table, rivals(which, analysis, project.pinned), options.get("folds", FOLDS))
+        comparison = compare(analysis.table, rivals(which, analysis, project.pinned), options.get("folds", FOLDS))
     if options.get("path") and analysis.spec.penalty == "none":
         raise Refusal("no_penalty", _("A coefficient path needs --penalty ridge or lasso."))
     return Outcome(analysis, run, opened.problems, comparison, "diagnostics" in options, "path" in options)
@@ -83,6 +85,20 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
 def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
     """Those of the options that are fields of a dataclass."""
     return {field.name: options[field.name] for field in fields(kind) if field.name in options}
+
+
+def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:
+    spec = _requested_model(table, saved, **options)
+    if "strength" in options and spec.penalty == "none" and "penalty" not in options:
+        raise Refusal("no_penalty", _("A strength needs --penalty ridge or lasso."))
+    if spec.target is not None and table.column(spec.target).name in options.get("log", ()):
+        target = table.column(spec.target)
+        if not (target.values[target.present] > 0).all():
+            message = _("“{name}” has values that are not above 0, which have no logarithm.")
+            raise Refusal("no_logarithm", message.format(name=target.name), (target.name,))
+        project = predicting_the_logarithm(table, spec).apply(Project(table))[0]
+        return analyse(project.table, project.model)
+    return analyse(table, spec)
 
 
 def _begin(analysis: Analysis, settings: DescentSettings) -> Run:
@@ -119,8 +135,8 @@ def _requested_model(
             known = {feature.column: feature for feature in spec.features}
             named = choose_model(table, features=features).features
             spec = replace(spec, features=tuple(known.get(feature.column, feature) for feature in named))
-    for name in log:
-        spec = _with_feature(spec, table.named(name), log=True)
+    for column in map(table.named, log):
+        spec = spec if column.id == spec.target else _with_feature(spec, column, log=True)
     for name, text in dict(reference).items():
         spec = _with_feature(spec, table.named(name), reference=text)
     given: dict[str, Any] = {

@@ -120,9 +120,20 @@ def row_summary(analysis: Analysis, row: int) -> str:
     )
 
 
-def reference_notes(analysis: Analysis) -> list[str]:
+def term_notes(analysis: Analysis) -> list[str]:
+    """What the terms' names leave unsaid."""
     note = _("The levels of “{name}” are measured from “{level}”.")
-    return [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
+    notes = [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
+    for source in analysis.design.encoding.inputs:
+        if source.origin:
+            notes.append(
+                _("Powers of “{name}” are taken about a middle value, as plain ones would cancel.").format(
+                    name=source.name
+                )
+            )
+        elif source.kind == "date":
+            notes.append(_("“{name}” counts in days from 1899-12-30, as in Excel.").format(name=source.name))
+    return notes
 
 
 def coefficient_sheet(analysis: Analysis) -> Sheet:
@@ -195,7 +206,9 @@ def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = Fa
             _("{level} high").format(level=level): values + margins,
         }
         figures |= {} if brief else {_("mean low"): values - mean_margins, _("mean high"): values + mean_margins}
-    columns: dict[str, Iterable[Any]] = {_("row"): map(str, forecasts.rows[:most] + 1)}
+    doubtful = (forecasts.unseen | forecasts.extrapolated)[:most] & brief
+    rows = [f"{row + 1}{' ⚠' * flag}" for row, flag in zip(forecasts.rows[:most], doubtful.tolist(), strict=True)]
+    columns: dict[str, Iterable[Any]] = {_("row"): rows}
     for name, numbers in figures.items():
         dated = analysis.target.kind == "date"
         columns[name] = plain_texts(np.round(numbers), "date", Convention()).fill_null("") if dated else numbers
@@ -204,7 +217,8 @@ def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = Fa
     ]
     if not brief and (remarks != "").any():
         columns[_("remark")] = remarks.tolist()
-    return Sheet.of(columns, _("Forecasts"))
+    intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
+    return Sheet.of(columns, intervals if len(figures) > 3 else _("Forecasts"))
 
 
 def residual_test_sheet(analysis: Analysis) -> Sheet:

@@ -24,6 +24,10 @@ class Sheet:
     def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "Sheet":
         return cls(list(columns), list(zip(*columns.values(), strict=True)), title)
 
+    def part(self, columns: slice, title: str) -> "Sheet":
+        """The first column and these others."""
+        return Sheet([self.header[0], *self.header[columns]], [[row[0], *row[columns]] for row in self.rows], title)
+
     def is_numeric(self, column: int) -> bool:
         return any(not isinstance(row[column], str) for row in self.rows)
 

@@ -18,7 +18,8 @@ def figure(value: float, digits: int = 5) -> str:
     size = floor(log10(abs(value)))
     if -5 < size < 12:
         text = f"{value:,.{max(0, digits - 1 - size)}f}"
-        if "." in text and abs(float(text.replace(",", "")) / value - 1) < 0.1 ** (digits + 1):
+        error = abs(float(text.replace(",", "")) / value - 1)
+        if "." in text and error < (0.1 ** (digits + 1) if text.endswith("00") else 1e-13):
             text = text.rstrip("0").rstrip(".")
     else:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
@@ -40,10 +41,12 @@ def listing(items: Sequence[object] | Ints, most: int = 6) -> str:
     return shown if len(items) <= most else _("{items} and {count:,} more").format(items=shown, count=len(items) - most)
 
 
-def equation(target: str, names: Sequence[str], estimates: Floats, intercept: bool, most: int | None = None) -> str:
+def equation(
+    target: str, names: Sequence[str], estimates: Floats, intercept: bool, most: int | None = None, digits: int = 5
+) -> str:
     """For example, "y = 7.6826 + 0.66562·users". It leaves out NaN estimates, and all terms past `most`."""
     parts = [
-        (value < 0, figure(abs(value)) + ("" if intercept and index == 0 else f"·{name}"))
+        (value < 0, figure(abs(value), digits) + ("" if intercept and index == 0 else f"·{name}"))
         for index, (name, value) in enumerate(zip(names, estimates, strict=True))
         if value == value
     ]

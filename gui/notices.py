@@ -31,6 +31,7 @@ class Notices(QWidget):
         if ordered == self.problems:
             return
         self.problems = ordered
+        self.setVisible(bool(ordered))
         while (item := self._layout.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()

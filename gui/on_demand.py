@@ -12,6 +12,7 @@ from engine.problems import Problem
 from engine.worker import JobLane
 from gui.activity import Activity
 from gui.session import Session
+from gui.view_state import restore
 from gui.widgets import label
 
 
@@ -22,11 +23,22 @@ class LazyPage(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self._build = build
+        self._awaited: Any = None
+
+    def view_state(self) -> Any:
+        content = self.widget()
+        return content.view_state() if content and hasattr(content, "view_state") else self._awaited
+
+    def restore_view(self, state: Any) -> None:
+        self._awaited = state
+        if hasattr(self.widget(), "restore_view"):
+            restore({"": self.widget()}, {"": state})
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.widget() is None:
             self.setWidget(content := self._build())
             content.show()
+            self.restore_view(self._awaited)
         super().showEvent(event)
 
 

@@ -14,7 +14,9 @@ def capture(parts: Mapping[str, Any]) -> dict[str, Any]:
 
 def restore(parts: Mapping[str, Any], state: Mapping[str, Any]) -> None:
     for name, part in parts.items():
-        with suppress(LookupError, TypeError, ValueError, OverflowError):  # A view is not worth refusing a project for.
+        with suppress(
+            LookupError, TypeError, ValueError, OverflowError, AttributeError
+        ):  # A view is not worth refusing a project for.
             _accessors(part)[1](state[name])
 
 

@@ -74,6 +74,11 @@ def _composed(column: Column) -> Column:
     return replace(column, typed=column.typed.replace(loose, [unicodedata.normalize("NFC", text) for text in loose]))
 
 
+def guarded(texts: pl.Series) -> pl.Series:
+    """With an apostrophe before whatever a spreadsheet would take for a formula."""
+    return texts.zip_with(~texts.str.contains(r"^'*[=+\-@]") | texts.str.contains("^-+$"), "'" + texts)
+
+
 def unguarded(texts: pl.Series) -> pl.Series:
     """Cells without the ' or ="…" that keeps a spreadsheet from taking them for formulas or numbers."""
     guarded = texts.str.starts_with("'").any() or texts.str.starts_with("=").any()

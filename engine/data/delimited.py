@@ -173,15 +173,14 @@ class _Source:
 
 
 def _encoding_of(sample: bytes) -> str:
-    import charset_normalizer
+    import chardet
 
-    # With ascii on the list, clean UTF-8 is accepted before the legacy encodings can outbid it.
-    # The default threshold turns down a column of ▲ or € as noise.
-    encodings = ["ascii", "utf_8", "utf_16", "cp932", "cp1252"]
-    best = charset_normalizer.from_bytes(sample, cp_isolation=encodings, threshold=1).best()
-    if best is None:
+    # What fits none of them is most often a short Japanese file, with too little text to judge by.
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp932", "cp1252"]
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=encodings, no_match_encoding="cp932")
+    if found["encoding"] is None:
         raise not_text()
-    return best.encoding
+    return codecs.lookup(found["encoding"]).name.removesuffix("-sig")
 
 
 def _record_end(data: bytes, end: int) -> int:

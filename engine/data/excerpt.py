@@ -11,6 +11,7 @@ import polars as pl
 from engine.arrays import Floats, Ints
 from engine.data.cells import unreadable
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
+from engine.data.conventions import guarded
 from engine.language import _
 from engine.problems import Refusal
 from engine.progress import checkpoint
@@ -44,22 +45,18 @@ def tab_separated(columns: Sequence[Column], names: bool = False, decimal_comma:
     length, step = len(columns[0]), _BLOCK_CELLS // len(columns) + 1
     end = b"\n" if length + names > 1 else b""
     if names:
-        yield _lines([_guarded(as_texts([column.name])) for column in columns]) + end
+        yield _lines([guarded(as_texts([column.name])) for column in columns]) + end
     for start in range(0, length, step):
         checkpoint(start / length)
         rows = np.arange(start, min(start + step, length))
         yield _lines([_for_spreadsheet(column.take(rows), convention) for column in columns]) + end
 
 
-def _guarded(texts: Texts) -> Texts:
-    return texts.str.replace(r"^([=+\-@])", "'${1}")
-
-
 def _for_spreadsheet(column: Column, convention: Convention) -> Texts:
     if column.kind == "text" or column.role == "code" or column.doubt:
-        return _guarded(column.texts())
+        return guarded(column.texts())
     plain = plain_texts(column.values, column.kind, convention)
-    return plain if column.typed is None else plain.fill_null(_guarded(column.typed))
+    return plain if column.typed is None else plain.fill_null(guarded(column.typed))
 
 
 def _lines(columns: list[Texts]) -> bytes:

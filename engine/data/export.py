@@ -15,6 +15,7 @@ import polars as pl
 from engine.atomic import replacing
 from engine.data.cells import unreadable
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
+from engine.data.conventions import guarded
 from engine.data.files import ReadOptions
 from engine.language import _
 from engine.problems import Refusal
@@ -44,7 +45,7 @@ def write_csv(columns: Sequence[Column], path: Path, header: bool = True, like: 
     size = max(1, _BLOCK_CELLS // max(1, len(columns)))
     with replacing(path) as file:
         if header:
-            file.write(lines([inert(as_texts([column.name])) for column in columns]))
+            file.write(lines([guarded(as_texts([column.name])) for column in columns]))
         for start in range(0, rows, size):
             checkpoint(start / rows)
             block = np.arange(start, min(start + size, rows))
@@ -64,19 +65,14 @@ def _manner_of(path: Path, encoding: str) -> tuple[str, str]:
 def writes_as_typed(columns: Sequence[Column]) -> bool:
     """Whether no name or cell would gain an apostrophe in a CSV file."""
     texts = [column.typed.filter(np.isnan(column.values)) for column in columns if column.typed is not None]
-    return all(inert(cells).equals(cells) for cells in [as_texts([column.name for column in columns]), *texts])
-
-
-def inert(texts: Texts) -> Texts:
-    """With an apostrophe before whatever a spreadsheet would take for a formula. Planefit reads it back without."""
-    return texts.zip_with(~texts.str.contains(r"^'*[=+\-@]") | texts.str.contains("^-+$"), "'" + texts)
+    return all(guarded(cells).equals(cells) for cells in [as_texts([column.name for column in columns]), *texts])
 
 
 def _cells(column: Column, as_typed: bool) -> Texts:
     values = column.texts() if as_typed or column.doubt else plain_texts(column.values, column.kind, Convention())
     if column.typed is None:
         return values
-    return values.zip_with(pl.Series(np.isfinite(column.values)), inert(column.typed))
+    return values.zip_with(pl.Series(np.isfinite(column.values)), guarded(column.typed))
 
 
 def write_npz(columns: Sequence[Column], path: Path) -> None:

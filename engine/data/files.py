@@ -129,7 +129,7 @@ def _read_workbook(path: Path, options: ReadOptions) -> Reading:
         reading = _best_sheet(book, replace(options, encoding=None, separator=None))
     except fastexcel.FastExcelError as error:
         raise _damaged(path) from error
-    if options.sheet is None and len(book.sheets) > 1:
+    if len(book.sheets) > 1:
         message = _("Read the sheet “{name}”, one of {count}.").format(
             name=reading.options.sheet, count=len(book.sheets)
         )

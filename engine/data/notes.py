@@ -102,7 +102,8 @@ def _is_garbled_number(column: Column) -> bool:
     return bool((odd & numeric).any()) and 2 * int(numeric.sum()) > len(cells)
 
 
-def on_cells(drafts: Sequence[Draft], columns: Sequence[Column]) -> Iterator[Problem]:
+def on_cells(drafts: Sequence[Draft], columns: Sequence[Column], totals: Sequence[int] = ()) -> Iterator[Problem]:
+    """`totals` are rows that the drafts have and the columns do not."""
     converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for draft, column in zip(drafts, columns, strict=True):
         slips = np.flatnonzero(unreadable(column))
@@ -111,7 +112,7 @@ def on_cells(drafts: Sequence[Draft], columns: Sequence[Column]) -> Iterator[Pro
         if doubt := doubt_of(column):
             yield doubt
             continue
-        for kind, detail, count in _conversions(draft, column, len(slips)):
+        for kind, detail, count in _conversions(draft, column, len(slips), totals):
             if count:
                 converted[kind, detail][column.name] = converted[kind, detail].get(column.name, 0) + count
     for (kind, detail), counts in converted.items():
@@ -133,7 +134,7 @@ def _on_slips(column: Column, rows: list[int]) -> Problem:
     return Problem("unreadable_cells", message, (column.name,))
 
 
-def _conversions(draft: Draft, column: Column, slips: int) -> Iterator[tuple[str, str, int]]:
+def _conversions(draft: Draft, column: Column, slips: int, totals: Sequence[int]) -> Iterator[tuple[str, str, int]]:
     if column.kind == "text":
         if column.role == "code":
             yield "code", "", 1
@@ -154,7 +155,8 @@ def _conversions(draft: Draft, column: Column, slips: int) -> Iterator[tuple[str
             "",
             bool(numerals.bodies.head(10_000).str.contains("[.,]" if comma else ",").any()),
         )
-    for dress, count in zip(numerals.dresses, np.bincount(numerals.worn).tolist(), strict=True):
+    worn = numerals.worn[~np.isin(draft.raw.rows, totals)] if len(totals) else numerals.worn
+    for dress, count in zip(numerals.dresses, np.bincount(worn, minlength=len(numerals.dresses)).tolist(), strict=True):
         yield "accounting", "", count * dress.accounting
         if dress.unit in ("%", "true"):
             yield dress.unit, "", count

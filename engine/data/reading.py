@@ -15,7 +15,7 @@ from engine.data.column import Column, Convention, DateOrder, Kind, as_texts
 from engine.data.conventions import read_columns, unguarded, with_roles
 from engine.data.draft import Draft
 from engine.data.header import Header, Line, find_header, kept_apart, names_of
-from engine.data.raw import Grid, RawColumn, rows_of
+from engine.data.raw import Grid, rows_of
 from engine.data.table import Table
 from engine.data.totals import find_totals
 from engine.data.typed_files import Named
@@ -76,7 +76,10 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
     header = find_header(lines, options.header_row)
     body = find_body(grid, header, lines)
     cut = [column.take(body.rows) for column in grid]
-    names = [name or "" for name in unguarded(as_texts(names_of(lines, header)))]
+    names = names_of(lines, header)
+    if options.separator:  # In a workbook an apostrophe is the cell's own.
+        names = [name or "" for name in unguarded(as_texts(names))]
+        cut = [replace(raw, texts=unguarded(raw.texts)) for raw in cut]
     ragged = np.zeros(len(body.rows), bool)
     if fields is not None and len(body.rows):
         names = _over_their_columns(names, cut, header, fields)
@@ -84,7 +87,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
     places = [index for index, column in enumerate(cut) if names[index] or len(column.rows) or column.numbers.any()]
     if not places:
         raise no_table()
-    names, cut = [names[index] for index in places], [_unguarded(cut[index]) for index in places]
+    names, cut = [names[index] for index in places], [cut[index] for index in places]
     drafts = [Draft(name, raw, options.kinds.get(name)) for name, raw in zip(kept_apart(names), cut, strict=True)]
     columns = read_columns(drafts, Convention(options.decimal, options.date_order), options.separator)
 
@@ -102,7 +105,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
         *notes.on_totals(body.rows[totals].tolist(), suspects),
         *([notes.on_ragged(np.flatnonzero(ragged).tolist())] if ragged.any() else []),
         *_on_names(names, columns, header.main is not None),
-        *notes.on_cells(drafts, columns),
+        *notes.on_cells(drafts, columns, totals),
     ]
     used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
     preview = [line.cells for line in lines[:PREVIEW_ROWS]]
@@ -172,10 +175,6 @@ def _ragged(cut: Grid, names: list[str], header: Header, fields: Ints, rows: Int
         # Short rows at the very end are waiting for their forecast.
         ragged |= short & ~np.logical_and.accumulate(short[::-1])[::-1]
     return ragged & ~ragged.all()
-
-
-def _unguarded(raw: RawColumn) -> RawColumn:
-    return replace(raw, texts=unguarded(raw.texts))
 
 
 def _without_totals(column: Column, kept: Ints) -> Column:

@@ -122,7 +122,7 @@ class Objective:
 
     @property
     def condition(self) -> float:
-        return float(self.curvatures[-1] / self.curvatures[0]) if self.curvatures[0] else np.inf
+        return float(self.curvatures[-1]) / float(self.curvatures[0]) if self.curvatures[0] else np.inf
 
     @property
     def alpha_limit(self) -> float:
@@ -141,9 +141,9 @@ class Objective:
         return replace(self.exact, coefficients=self.coefficients(theta))
 
     def theta(self, coefficients: Floats) -> Floats:
-        slopes = coefficients[self.exact.free]
+        slopes = coefficients[..., self.exact.free]
         theta = slopes * self.scales
-        theta[0] += slopes @ self.centres
+        theta[..., 0] += slopes @ self.centres
         return theta
 
     @cached_property

@@ -96,6 +96,8 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     used = complete & target.present
     if weights is not None:
         _check_weights(weights, used)
+        if used.any() and not (weights.values[used] > 0).any():
+            raise Refusal("no_rows", _("No usable row has a weight above 0."), (weights.name,))
         used &= weights.values > 0
     if not used.any():
         message = _("No row has a value both for “{target}” and for every feature.").format(target=target.name)
@@ -122,8 +124,8 @@ def _check_columns(target: Column, features: list[Column], weights: Column | Non
         if column.kind == "text":
             message = _("“{name}” holds text, where the target and the weights need numbers.")
             raise Refusal("not_numeric", message.format(name=column.name), (column.name,))
-    if any(column.id == target.id for column in features):
-        message = _("“{name}” is the target, so it cannot also be a feature.")
+    if any(column.id == target.id for column in [*features, *numeric[1:]]):
+        message = _("“{name}” is the target, so it cannot also be a feature or the weights.")
         raise Refusal("target_is_feature", message.format(name=target.name), (target.name,))
 
 

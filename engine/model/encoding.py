@@ -10,7 +10,7 @@ from itertools import combinations, product
 import numpy as np
 
 from engine.arrays import Flags, Floats
-from engine.data.column import Column, Kind
+from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.data.table import Table
 from engine.language import _
 from engine.model.spec import Feature, ModelSpec
@@ -31,6 +31,16 @@ class Input:
     log: bool = False
     levels: tuple[str, ...] = ()
     """A category's levels among the fitted rows, sorted."""
+    origin: float = 0.0
+    """What is subtracted, after any logarithm, before powers are taken."""
+
+    @property
+    def base_name(self) -> str:
+        name = f"log({self.name})" if self.log else self.name
+        if not self.origin:
+            return name
+        kind = "number" if self.log else self.kind
+        return f"({name} {'−' if self.origin > 0 else '+'} {plain_texts(np.abs([self.origin]), kind, Convention())[0]})"
 
     def read(self, table: Table) -> Floats:
         """Each row's value in the user's units, or its level's index; NaN where the model cannot use the cell."""
@@ -80,7 +90,12 @@ class Encoding:
 
         def key(factor: Factor) -> tuple[object, ...]:
             source = self.inputs[factor.input]
-            return source.column, source.log, factor.power if factor.level is None else source.levels[factor.level]
+            return (
+                source.column,
+                source.log,
+                source.origin,
+                factor.power if factor.level is None else source.levels[factor.level],
+            )
 
         return [tuple(map(key, term.factors)) for term in self.terms]
 
@@ -98,9 +113,10 @@ class Encoding:
         return tuple(dict.fromkeys(names))
 
     def bases(self, inputs: Sequence[Floats]) -> list[Floats]:
-        """The inputs, or their logarithms."""
+        """What the powers are powers of."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return [np.log(x) if source.log else x for source, x in zip(self.inputs, inputs, strict=True)]
+            logged = [np.log(x) if source.log else x for source, x in zip(self.inputs, inputs, strict=True)]
+        return [x - source.origin if source.origin else x for source, x in zip(self.inputs, logged, strict=True)]
 
     def multiplicands(self, inputs: Sequence[Floats]) -> Iterator[list[Floats]]:
         """For each term, the arrays whose product it is, given one array for each of `self.inputs`."""
@@ -129,7 +145,7 @@ class Encoding:
 
 
 def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:
-    inputs = tuple(_input(table.column(feature.column), feature, used) for feature in spec.features)
+    inputs = tuple(_input(table.column(feature.column), feature, used, spec.intercept) for feature in spec.features)
     terms = [Term(INTERCEPT)] if spec.intercept else []
     plain: list[list[Term]] = []
     spans_constant = spec.intercept
@@ -141,7 +157,7 @@ def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:
             terms += plain[-1] if spans_constant else levels
             spans_constant = True
         else:
-            name = f"log({source.name})" if source.log else source.name
+            name = source.base_name
             plain.append([Term(name, (Factor(index),))])
             powers = range(2, feature.degree + 1)
             terms += plain[-1] + [Term(name + str(k).translate(_SUPERSCRIPTS), (Factor(index, k),)) for k in powers]
@@ -158,9 +174,20 @@ def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:
     return Encoding(inputs, tuple(terms))
 
 
-def _input(column: Column, feature: Feature, used: Flags) -> Input:
+def _origin(values: Floats, degree: int) -> float:
+    """0 or, where plain powers would cancel away ten of a double's digits, as those of dates do, a round middle."""
+    with np.errstate(all="ignore"):
+        mean, spread = values.mean(), values.std()
+        cancels = 0 < spread < np.inf and (abs(mean) / spread) ** degree > 1e10
+    return round(float(mean), -int(np.floor(np.log10(spread)))) if cancels else 0.0
+
+
+def _input(column: Column, feature: Feature, used: Flags, intercept: bool) -> Input:
     if column.kind != "text":
-        return Input(column.id, column.name, column.kind, feature.log)
+        origin = 0.0
+        if feature.degree > 1 and intercept:  # Without an intercept, moving the origin would change the model.
+            origin = _origin(np.log(column.values[used]) if feature.log else column.values[used], feature.degree)
+        return Input(column.id, column.name, column.kind, feature.log, origin=origin)
     codes, names = column.levels
     counts = np.bincount(codes[used], minlength=len(names))
     levels = tuple(names[index] for index in np.flatnonzero(counts))

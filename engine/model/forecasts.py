@@ -11,7 +11,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.language import _, ngettext
 from engine.model.design import Block, Design
 from engine.model.inference import Inference
-from engine.model.influence import orthonormal
+from engine.model.influence import ALONE, orthonormal
 from engine.model.summary import Summary
 from engine.problems import Problem
 from engine.wording import listing, quoted
@@ -38,7 +38,7 @@ NO_FORECASTS = Forecasts(
 def forecast(design: Design, inference: Inference) -> Forecasts:
     fit, rows = inference.fit, np.flatnonzero(design.to_predict)
     values, variances, unusual = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
-    farthest = max(_leverages(orthonormal(fit.summary, design.matrix(block))).max() for block in design.blocks())
+    farthest = max(_farthest(fit.summary, design, block) for block in design.blocks()) or 1.0
     start = 0
     with np.errstate(over="ignore", invalid="ignore"):
         for block in design.blocks(rows):
@@ -77,6 +77,12 @@ def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]
     if design.weights is not None and len(rows := forecasts.rows[~(design.weights[forecasts.rows] > 0)]):
         message = _("A forecast needs a weight of its own to get a prediction interval (row {rows}).")
         yield Problem("no_weight", message.format(rows=listing(rows + 1)), severity="note")
+
+
+def _farthest(summary: Summary, design: Design, block: Block) -> float:
+    """A row that alone decides a coefficient, as a level's only row does, says nothing of the others' reach."""
+    leverages = _leverages(orthonormal(summary, design.matrix(block)))
+    return float(leverages[leverages * (1 if block.weights is None else block.weights) < ALONE].max(initial=0))
 
 
 def _leverages(coordinates: Floats) -> Floats:

@@ -100,9 +100,15 @@ def infer(design: Design, fit: Fit, spec: ModelSpec) -> Inference:
         return Inference(design, fit, spec, np.full((size, size), covariance), problem)
 
     if fit.penalty != "none":
-        return undefined(_("A penalty biases the estimates on purpose, so they have no standard errors or p-values."))
+        return undefined(
+            _("A penalty biases the estimates on purpose, so they have no standard errors, p-values or intervals.")
+        )
     if fit.freedom <= 0:
         return undefined(_("Standard errors need more rows than terms: with so few, any data would fit perfectly."))
+    if not fit.total_squares:
+        return undefined(
+            _("The target never varies, so there is nothing to explain: R², t, p and F are undefined."), 0.0
+        )
     if not fit.residual_squares:
         return undefined(_("The fit is perfect, so the standard errors are 0, and t, p, F and AIC are undefined."), 0.0)
     if spec.errors == "classic":

@@ -13,7 +13,7 @@ from engine.model.design import Design
 from engine.model.fit import Fit
 from engine.model.summary import Summary
 
-_ALONE = 1 - 1e-9
+ALONE = 1 - 1e-9
 """A leverage above this is 1 but for rounding: the row alone decides a coefficient."""
 
 
@@ -31,7 +31,7 @@ def weighted_blocks(design: Design, fit: Fit) -> Iterator[tuple[Floats, Floats, 
             coordinates *= np.sqrt(block.weights)
             residuals *= np.sqrt(block.weights)
         leverages = np.einsum("ij,ij->j", coordinates, coordinates)
-        yield coordinates, residuals, np.where(leverages > _ALONE, 1.0, leverages)
+        yield coordinates, residuals, np.where(leverages > ALONE, 1.0, leverages)
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     if not len(rows):
         return
     lacking = {
-        source.name: np.isnan(values) for source, values in zip(design.encoding.inputs, design.inputs, strict=True)
+        source.name: np.isnan(values) if source.log else ~table.column(source.column).present
+        for source, values in zip(design.encoding.inputs, design.inputs, strict=True)
     }
     if spec.target is not None:
         lacking[table.column(spec.target).name] = table.column(spec.target).filled & np.isnan(design.target)

@@ -58,6 +58,8 @@ class Standardised:
 
 def _ridge_path(problem: Standardised, strengths: Floats) -> Floats:
     left, singular, right = np.linalg.svd(problem.root, full_matrices=False)
+    real = singular > 1e-13 * singular.max(initial=0)
+    left, singular, right = left[:, real], singular[real], right[real]
     return np.asarray(singular / (singular**2 + strengths[:, None]) * (problem.target @ left) @ right)
 
 

@@ -60,3 +60,8 @@ class ModelSpec:
             weights=None if self.weights == column else self.weights,
             features=tuple(feature for feature in self.features if feature.column != column),
         )
+
+
+def as_level(number: float) -> float:
+    """0.9 and 90 mean the same."""
+    return number if number < 1 else number / 100

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import nan
 
 import numpy as np
 
@@ -41,14 +40,15 @@ class Folds:
         numbers = fold_numbers(len(rows), count)
         return cls([summarise(design, rows[numbers == fold]) for fold in range(count)], design.encoding.intercept)
 
-    def rmse(self, spec: ModelSpec, strengths: Floats) -> Floats:
+    def rmse(self, spec: ModelSpec, strengths: Floats, dropped: Sequence[int] = ()) -> Floats:
         """Of every row's prediction from the other folds, for each strength. Scaling is learnt inside each fold."""
         squares = np.zeros(len(strengths))
         for test, factor, weight in self._splits():
+            factor[:, list(dropped)] = 0
             training = Standardised.of(factor, weight, self.intercept)
             # Least squares is the limit of ridge, which also settles a term that the training rows lack.
             plain = spec.penalty == "none"
-            path = training.path("ridge", np.array([1e-26])) if plain else training.path(spec.penalty, strengths)
+            path = training.path("ridge", np.zeros(1)) if plain else training.path(spec.penalty, strengths)
             misses = (path - test.least_squares) @ test.factor.T
             squares += test.residual_squares + (misses**2).sum(axis=1)
         return np.sqrt(squares / sum(summary.weight for summary in self.summaries))
@@ -87,5 +87,5 @@ def penalised_fit(summary: Summary, spec: ModelSpec, strength: float) -> Fit:
 
 
 def leave_one_out_rmse(residuals: Floats, leverages: Floats, weight: float) -> float:
-    """For least squares, from the weighted residuals; undefined if some row alone decides a coefficient."""
-    return float(np.sqrt(((residuals / (1 - leverages)) ** 2).sum() / weight)) if leverages.max() < 1 else nan
+    """For least squares, from the weighted residuals, where no row alone decides a coefficient."""
+    return float(np.sqrt(((residuals / (1 - leverages)) ** 2).sum() / weight))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from engine import results
 from engine.analysis import Analysis
 from engine.language import _
+from engine.model.spec import as_level
 from engine.sheet import Sheet
 from gui.on_demand import AnalysisView
 from gui.session import Session
@@ -26,9 +27,10 @@ class InferencePage(AnalysisView):
         self.level.entered.connect(self._set_level)
         captions = (label(text, wrap=False) for text in (_("Standard errors"), _("Level"), "%"))
         self.controls.addWidget(row_of(next(captions), self.errors, next(captions), self.level, next(captions)))
-        self.coefficients, self.forecasts, self.figures, self.anova = (TitledSheet() for _sheet in range(4))
+        self._views = [TitledSheet() for _sheet in range(5)]
+        self.coefficients, self.limits, self.forecasts, self.figures, self.anova = self._views
         self.notes = label(muted=True)
-        for widget in (self.coefficients, self.notes, self.forecasts, self.figures, self.anova):
+        for widget in (self.coefficients, self.notes, *self._views[1:]):
             self.body.addWidget(widget)
 
     def work(self, analysis: Analysis) -> Callable[[], tuple[list[Sheet | None], list[str]]]:
@@ -38,19 +40,21 @@ class InferencePage(AnalysisView):
         def gather() -> tuple[list[Sheet | None], list[str]]:
             forecasts = results.forecast_sheet(analysis, _MOST_FORECASTS) if len(analysis.forecasts.rows) else None
             anova = results.anova_sheet(analysis) if analysis.fit.penalty == "none" else None
-            sheets = [results.coefficient_sheet(analysis), forecasts, results.fit_sheet(analysis), anova]
+            # In two, as the side is too narrow for eight columns and long names.
+            whole = results.coefficient_sheet(analysis)
+            limits = whole.part(slice(5, None), _("Confidence limits and standardised coefficients")) if anova else None
+            sheets = [whole.part(slice(1, 5), whole.title), limits, forecasts, results.fit_sheet(analysis), anova]
             undefined = analysis.inference.undefined
-            return sheets, results.reference_notes(analysis) + ([undefined.message] if undefined else [])
+            return sheets, results.term_notes(analysis) + ([undefined.message] if undefined else [])
 
         return gather
 
     def present(self, result: tuple[list[Sheet | None], list[str]]) -> None:
         sheets, notes = result
-        for view, sheet in zip((self.coefficients, self.forecasts, self.figures, self.anova), sheets, strict=True):
+        for view, sheet in zip(self._views, sheets, strict=True):
             view.show_sheet(sheet)
         self.notes.setText(" ".join(notes))
         self.notes.setVisible(bool(notes))
 
     def _set_level(self, level: float | None) -> None:
-        """0.9, 90 and 90% all mean the same."""
-        self.document.change_model(level=0.95 if level is None else level if level < 1 else level / 100)
+        self.document.change_model(level=0.95 if level is None else as_level(level))

@@ -1,24 +1,26 @@
 """The first screen's page: the model, its figures, its forecasts, and what is wrong."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.descent.coach import scale_hints, shortfall
 from engine.language import _
 from engine.problems import Problem
-from engine.results import forecast_sheet, range_sheet, reference_notes
+from engine.results import forecast_sheet, range_sheet, term_notes
 from gui.notices import Notices
 from gui.panels.coefficients import Coefficients
 from gui.panels.terms import Terms
 from gui.panels.variables import Variables
 from gui.playback import Playback
 from gui.sheet_view import SheetView
-from gui.widgets import Disclosure, label
+from gui.widgets import Disclosure, button, label, row_of
 
 _MOST_FORECASTS = 200
 
 
 class ModelPage(QWidget):
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, check: Callable[[], object]) -> None:
         super().__init__()
         self._playback, self._session = playback, playback.session
         self.variables = Variables(self._session)
@@ -28,14 +30,16 @@ class ModelPage(QWidget):
         self.forecasts = SheetView(_("Forecasts"), most_rows=5)
         self.ranges = SheetView(_("Scaled ranges"), most_rows=6)
         self._hint = label(muted=True)
+        self._check = row_of(button(_("Check This Fit"), check))
         layout = QVBoxLayout(self)
         for widget in (
             self.variables,
+            self.notices,
             self.more,
             self.coefficients,
             self._hint,
             self.forecasts,
-            self.notices,
+            self._check,
             self.ranges,
         ):
             layout.addWidget(widget)
@@ -51,7 +55,7 @@ class ModelPage(QWidget):
             self.forecasts.show_sheet(forecast_sheet(analysis, _MOST_FORECASTS, brief=True))
         tips = [_("Type over a descent value to set it by hand.")]
         tips += [] if wanted else [_("For a forecast, add a row and leave its target blank.")]
-        self._hint.setText(" ".join(reference_notes(analysis) + tips) if analysis else "")
+        self._hint.setText(" ".join(term_notes(analysis) + tips) if analysis else "")
 
     def _show_descent(self) -> None:
         playback = self._playback
@@ -67,4 +71,5 @@ class ModelPage(QWidget):
             self.ranges.show_sheet(range_sheet(run.objective))
         self.notices.show_problems(filter(None, problems))
         self.coefficients.setVisible(analysis is not None)
+        self._check.setVisible(analysis is not None)
         self.ranges.setVisible(run is not None and self.ranges.sheets.rowCount() > 0)

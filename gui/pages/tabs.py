@@ -15,6 +15,7 @@ from gui.pages.model import ModelPage
 from gui.playback import Playback
 from gui.selection import Selection
 from gui.session import Session
+from gui.view_state import restore
 
 
 class Tabs(QTabWidget):
@@ -22,7 +23,7 @@ class Tabs(QTabWidget):
         super().__init__(documentMode=True)
         self.setAccessibleName(_("Side panels"))
         self._playback, self._selection, self._outlook = playback, selection, outlook
-        self.model = ModelPage(playback)
+        self.model = ModelPage(playback, lambda: self.open("diagnostics"))
         self.pages = {"model": LazyPage(lambda: self.model)}
         self.pages["model"].setWidget(self.model)
         self.addTab(self.pages["model"], _("Model"))
@@ -46,13 +47,15 @@ class Tabs(QTabWidget):
             )
         return self.pages[name].widget()
 
-    def view_state(self) -> str:
+    def view_state(self) -> dict[str, Any]:
         front = self.currentWidget()
         front = front.currentWidget() if isinstance(front, QTabWidget) else front
-        return next(name for name, page in self.pages.items() if page is front)
+        states = {name: page.view_state() for name, page in self.pages.items()}
+        return {"front": next(name for name, page in self.pages.items() if page is front), "pages": states}
 
-    def restore_view(self, state: str) -> None:
-        self.open(state)
+    def restore_view(self, state: dict[str, Any]) -> None:
+        restore(self.pages, state["pages"])
+        self.open(state["front"])
 
     def _add_group(self, title: str, titles: dict[str, str], build: Callable[[str], QWidget]) -> None:
         group = QTabWidget(documentMode=True)

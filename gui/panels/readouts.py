@@ -63,7 +63,7 @@ class Status(ElidedLabel):
                 (ngettext("{count:,} row", "{count:,} rows", used), used),
                 (_("{count:,} left out"), int(design.left_out.sum())),
                 (_("{count:,} excluded"), int((~analysis.table.active).sum())),
-                (_("{count:,} predicted"), int(design.to_predict.sum())),
+                (_("{count:,} predicted"), int((~analysis.forecasts.unseen).sum())),
             ]
             self._rows = "".join(" · " + text.format(count=count) for text, count in counts if count)
         self._show()

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
 from engine.arrays import Floats
 from engine.ticks import number_ticks
 from engine.wording import figure
-from gui.theme import colours
+from gui.theme import colours, faint
 
 _ZERO = log10(0.5)
 
@@ -159,6 +159,7 @@ class Canvas(pg.PlotWidget):
     def _restyle(self) -> None:
         self._theme = theme = colours()
         self.setBackground(theme.background)
+        self._key.setStyleSheet(f"background: {faint(theme.background, 0.85).name(QColor.NameFormat.HexArgb)}")
         for axis in (self.x_axis, self.y_axis):
             axis.setPen(theme.grid)
             axis.setTickPen(theme.grid)

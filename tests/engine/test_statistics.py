@@ -234,3 +234,34 @@ def test_nist_standard_errors_have_13_digits(reference):
         options = {key: known[key] for key in ("target", "features", "degree", "intercept")}
         analysis = fit(read_table(reference / "nist" / known["file"]), **options)
         assert analysis.std_errors == approx(np.array(known["std_errors"], float), rel=1e-13, abs=0), name
+
+
+@pytest.mark.parametrize(("start", "degree"), [(45_300, 2), (45_300, 3), (45_300, 6), (2000, 5), (1e12, 2)])
+def test_powers_of_a_far_off_feature_forecast_truly_and_so_does_the_printed_equation(start, degree):
+    t = np.arange(41.0)
+    y = np.append(np.sin(t[:-1] / 6) * 20 + np.cos(t[:-1] * 5), np.nan)
+    analysis = fit(Table.from_columns({"t": start + t, "y": y}), degree=degree)
+    expected = np.polynomial.Polynomial.fit(t[:-1], y[:-1], degree)(40)
+    assert analysis.forecasts.values == approx([expected], rel=1e-6)
+    written = analysis.equation(analysis.fit).split("=")[1].translate(str.maketrans({"−": "-", "·": "*", ",": None}))
+    for power, sign in enumerate("²³⁴⁵⁶", 2):
+        written = written.replace(sign, f"**{power}")
+    assert eval(written, {"t": start + 40}) == approx(expected, abs=0.05)
+
+
+def test_a_level_seen_once_neither_hides_extrapolation_nor_spoils_validation():
+    a = np.arange(20.0)
+    columns = {
+        "a": [*a, 4],
+        "b": [*(a + a % 3), 8],
+        "g": ["once", *"xy" * 10],
+        "y": [*(a + 5 * (a % 2) + np.sin(a)), np.nan],
+    }
+    analysis = fit(table := Table.from_columns(columns), features=["a", "b", "g"])
+    assert analysis.forecasts.extrapolated.tolist() == [True]
+    assert compare(table, rivals("features", analysis, ()), LEAVE_ONE_OUT).best.name == "all together"
+
+
+def test_the_target_can_be_logged():
+    analysis = fit(Table.from_columns({"x": [1, 2, 3], "my y": np.exp([3, 5, 7])}), log=["my y"])
+    assert (analysis.target.name, analysis.estimates) == ("log(my y)", approx([1, 2]))

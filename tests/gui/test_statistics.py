@@ -52,7 +52,7 @@ def test_inference_follows_edits_and_its_own_controls(houses):
     houses.type_into_field(page.level, "90")
     houses.wait()
     expected = reference_fit(houses.window.document.table).get_robustcov_results("HC3", use_t=True)
-    assert figures(page.coefficients, 5) == approx(expected.conf_int(0.1)[:, 0])
+    assert figures(page.limits, 1) == approx(expected.conf_int(0.1)[:, 0])
 
 
 def test_diagnostics_are_worked_out_only_while_looked_at(user):
