@@ -76,6 +76,38 @@ def exact_gram(design: Design, rows: Ints, norms: Floats) -> NDArray[Any]:
     return np.asarray(whole * np.outer(units, units))
 
 
+def combined_blocks(design: Design, rows: Ints, weights: Floats) -> Iterator[Floats]:
+    """weights · √weight · [1, terms, target], to a double's accuracy even where 14 digits cancel."""
+    bits = (52 - len(weights.T).bit_length()) // 2
+    for block in design.blocks(rows):
+        high, low = _double_double_variables(design, block)
+        units = _units(high)
+        scaled = weights * units.T
+        sizes = _units(scaled)
+        high /= units
+        low /= units
+        (a, b, c), (x, y, z) = _thirds(scaled / sizes, bits), _thirds(high, bits)
+        z += low
+        # The products of the leading parts are exact, and the rest are too small for their rounding to matter.
+        yield (a @ x + (a @ y + b @ x) + (c @ x + (b + c) @ y + (a + b + c) @ z)) * sizes
+
+
+def _units(matrix: Floats) -> Floats:
+    """For each row, a power of two above all its values; 0 is taken for a very small value."""
+    largest = np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-150)
+    return np.asarray(np.ldexp(1.0, np.frexp(largest)[1])[:, None])
+
+
+def _thirds(fractions: Floats, bits: int) -> tuple[Floats, Floats, Floats]:
+    """Values within ±1 as their first bits, as many more, and the rest, which takes their place."""
+    parts = []
+    for place in (bits, 2 * bits):
+        rounder = 1.5 * 2.0 ** (52 - place)
+        parts.append(fractions + rounder - rounder)
+        fractions -= parts[-1]
+    return parts[0], parts[1], fractions
+
+
 def _double_double_variables(design: Design, block: Block) -> tuple[Floats, Floats]:
     """Each variable as a sum of two doubles, because rounding a power to one already spoils a hard fit."""
     terms = list(design.encoding.multiplicands(block.inputs))[design.encoding.intercept :]

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from decimal import localcontext
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.language import _
 from engine.model.design import Design
-from engine.model.gram import exact_gram, quick_gram, shifted_blocks, typical_values
+from engine.model.elimination import eliminate
+from engine.model.gram import quick_gram, typical_values
 from engine.problems import Refusal
-from engine.progress import checkpoint
 
-_ROUNDING = 1e-14
-"""A term that earlier ones explain to this relative error is dependent: spreadsheets keep 15 digits."""
-_DIGITS = 80
-_MOST_INFLATION = 1e4
-"""Plain doubles lose about this factor in accuracy; beyond it the exact sums are worth their cost."""
-_NEARLY_EXPLAINED = 1e-3
 _SIZE_LIMIT = 1e140
 """Squares of values beyond this, or its inverse, leave the range of a double."""
 
@@ -63,17 +54,6 @@ class Summary:
             return self.residual_squares + float(miss @ miss)
 
 
-@dataclass(frozen=True, eq=False)
-class _Elimination:
-    """Each variable regressed on the kept ones before it. The last variable is the target."""
-
-    kept: Ints
-    factor: Floats
-    inverse: Floats
-    combinations: Floats
-    remainders: Floats
-
-
 def summarise(design: Design, rows: Ints | None = None) -> Summary:
     """Summarise the fitted rows, or those at the ascending positions `rows`."""
     rows = design.rows if rows is None else rows
@@ -89,11 +69,7 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
     spreads[spreads <= 4 * np.finfo(float).eps * sizes] = 0
     norms, first = sizes * np.sqrt(weight), int(not intercept)
 
-    exact_is_cheap = len(gram) <= 25 and len(rows) * len(gram) <= 50_000
-    found = None if exact_is_cheap else _quick_elimination(design, rows, gram, shifts, norms)
-    if found is None:
-        with localcontext(prec=_DIGITS):
-            found = _eliminate(exact_gram(design, rows, norms)[first:, first:], norms[first:], _ROUNDING)
+    found = eliminate(design, rows, gram, shifts, norms)
 
     means, spreads, norms = means[first:], spreads[first:], norms[first:]
     shares = np.abs(found.combinations) * norms[found.kept, None]
@@ -116,60 +92,6 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
         residual_squares=0.0 if perfect else float(found.remainders[-1] ** 2),
         dependencies={term: found.kept[shares[:, term] > 1e-10 * norms[term]].tolist() for term in dropped},
     )
-
-
-def _eliminate(gram: NDArray[Any], norms: Floats, tolerance: float) -> _Elimination:
-    """Cholesky's method in the Gram matrix's own arithmetic (double or Decimal), passing over dependent terms."""
-    size = len(gram)
-    factor, inverse, combinations = (np.zeros_like(gram) for _matrix in range(3))
-    remainders = np.zeros(size)
-    kept: list[int] = []
-    for j in range(size):
-        checkpoint()
-        k = len(kept)
-        factor[:k, j] = gram[kept, j] @ inverse[:k, :k]
-        combinations[:k, j] = inverse[:k, :k] @ factor[:k, j]
-        remainders[j] = remainder = np.sqrt(abs(gram[j, j] - factor[:k, j] @ factor[:k, j]))
-        noise = tolerance * (norms[j] + np.abs(combinations[:k, j].astype(float)) @ norms[kept])
-        if j < size - 1 and remainders[j] > noise:
-            factor[k, j] = remainder
-            inverse[:k, k], inverse[k, k] = -combinations[:k, j] / remainder, 1 / remainder
-            kept.append(j)
-    k = len(kept)
-    doubles = (matrix.astype(float) for matrix in (factor[:k], inverse[:k, :k], combinations[:k]))
-    return _Elimination(np.array(kept, np.int64), *doubles, remainders)  # type: ignore[call-arg]
-
-
-def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats, norms: Floats) -> _Elimination | None:
-    """The elimination in plain doubles, or None where they would lose too many digits."""
-    # [1, X, y] = ([1, X, y] − shifts) · unshift
-    unshift = np.eye(len(gram))
-    unshift[0] += shifts
-    if design.encoding.intercept:
-        basis = np.eye(len(gram))
-    else:
-        basis, norms = unshift[:, 1:], norms[1:]
-        gram = basis.T @ gram @ basis
-    lengths = np.sqrt(np.abs(np.diag(gram)))
-    found = _eliminate(gram, lengths, 1e-6)
-    kept = found.kept
-    if np.max((found.inverse**2).sum(axis=1) * lengths[kept] ** 2, initial=0) > _MOST_INFLATION:
-        return None
-
-    # What is left of a nearly explained variable is lost in the sums of squares: measure it on the rows.
-    unsure = np.setdiff1d(np.flatnonzero(found.remainders < _NEARLY_EXPLAINED * lengths), kept)
-    if len(unsure):
-        leftovers = (basis[:, unsure] - basis[:, kept] @ found.combinations[:, unsure]).T
-        squares = sum(((leftovers @ block) ** 2).sum(axis=1) for block in shifted_blocks(design, rows, shifts))
-        found.remainders[unsure] = np.sqrt(squares)
-    rounding = _ROUNDING * (norms + norms[kept] @ np.abs(found.combinations))
-    if np.delete(found.remainders > rounding, kept)[:-1].any() or (found.remainders <= rounding)[kept].any():
-        return None
-    if not design.encoding.intercept:
-        return found
-    shift = 2 * np.eye(len(kept)) - unshift[np.ix_(kept, kept)]
-    combinations = shift @ (found.combinations + np.outer(np.eye(len(kept))[0], shifts))
-    return replace(found, factor=found.factor @ unshift, inverse=shift @ found.inverse, combinations=combinations)
 
 
 def _check_sizes(design: Design, sizes: Floats) -> None:
