@@ -36,23 +36,23 @@ def main() -> int:
 
 
 def _dispatch(command: str, options: dict[str, Any]) -> int:
-    if command != "window":
+    if command in ("describe", "fit"):
         from engine.cli import run_command
 
         return run_command(command, options)
 
     from gui.display import any_display, require_display
 
-    if options["screenshot"]:
-        with any_display():
-            from gui.app import save_screenshot
+    if command == "report" or options["screenshot"]:
+        with any_display(or_none=command == "report"):
+            from gui.unseen import save_report, save_screenshot
 
-            save_screenshot(options["file"], options["screenshot"])
+            save_report(options) if command == "report" else save_screenshot(options["file"], options["screenshot"])
         return 0
     require_display()
     from gui.app import run_window
 
-    return run_window(options["file"])
+    return run_window(options["file"], options["language"])
 
 
 if __name__ == "__main__":

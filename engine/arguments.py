@@ -1,5 +1,6 @@
 """The command line's grammar."""
 
+import argparse
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
 from math import inf
@@ -9,21 +10,50 @@ from typing import Any, get_args
 from engine.comparison import LEAVE_ONE_OUT, Rivals
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
-from engine.language import _
+from engine.language import LANGUAGES, N_, _, use_language
 from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
+from engine.version import VERSION
 
-COMMANDS = ("describe", "fit")
+COMMANDS = ("describe", "fit", "report")
+_ARGPARSE_WORDS = (
+    N_("usage: "),
+    N_("options"),
+    N_("positional arguments"),
+    N_("show this help message and exit"),
+    N_("show program's version number and exit"),
+    N_("%(prog)s: error: %(message)s\n"),
+    N_("the following arguments are required: %s"),
+    N_("unrecognized arguments: %s"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
+    N_("expected one argument"),
+    N_("expected at least one argument"),
+)
 
 
 def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """The command ("window" if none is named) and the options that were given. Wrong usage exits with status 2."""
+    early = ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--language", nargs="?")
+    use_language(early.parse_known_args(arguments)[0].language)
+    vars(argparse)["_"] = _  # Python ships no translation of argparse's own words.
     if not arguments or arguments[0] not in COMMANDS:
         return "window", vars(_window_parser().parse_args(arguments))
     command, *rest = arguments
-    purposes = {"describe": _("Say how a file is read."), "fit": _("Fit a linear model and print it.")}
+    purposes = {
+        "describe": _("Say how a file is read."),
+        "fit": _("Fit a linear model and print it."),
+        "report": _("Write a report with pictures."),
+    }
     parser = ArgumentParser(f"planefit {command}", description=purposes[command], argument_default=SUPPRESS)
     parser.add_argument("file", metavar="FILE", type=Path, help=_("a data file or a project"))
-    parser.add_argument("--json", action="store_true", help=_("print JSON at full precision"))
+    _add_language(parser.add_argument)
+    if command == "report":
+        parser.add_argument(
+            "--output", metavar="PATH", type=_report_path, required=True, help=_("an .html or .pdf file")
+        )
+    else:
+        parser.add_argument("--json", action="store_true", help=_("print JSON at full precision"))
     if command != "describe":
         _add_model(parser.add_argument_group(_("model")).add_argument)
         _add_statistics(parser.add_argument_group(_("statistics")).add_argument)
@@ -38,11 +68,26 @@ def _window_parser() -> ArgumentParser:
     parser = ArgumentParser(
         "planefit",
         description=_("A workbench for multiple linear regression and gradient descent."),
-        epilog=_("Without a window: “planefit describe FILE” and “planefit fit FILE”. Each has its own --help."),
+        epilog=_(
+            "Without a window: “planefit describe”, “planefit fit” and “planefit report”. Each has its own --help."
+        ),
     )
     parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help=_("what to open (default: a sample)"))
     parser.add_argument("--screenshot", metavar="PNG", type=Path, help=_("let descent finish, save a picture and exit"))
+    parser.add_argument("--version", action="version", version=f"Planefit {VERSION}")
+    _add_language(parser.add_argument)
     return parser
+
+
+def _add_language(add: Callable[..., object]) -> None:
+    add("--language", choices=list(LANGUAGES), help=_("of messages and labels (default: the system's)"))
+
+
+def _report_path(text: str) -> Path:
+    """Any other ending might be the data file's."""
+    if Path(text).suffix.lower() not in (".html", ".htm", ".pdf"):
+        raise ArgumentTypeError(_("needs {what}").format(what=_("an .html or .pdf file")))
+    return Path(text)
 
 
 def _add_model(add: Callable[..., object]) -> None:

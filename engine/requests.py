@@ -18,6 +18,7 @@ from engine.data.files import ReadOptions
 from engine.data.table import Table
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
+from engine.descent.track import Track
 from engine.language import _
 from engine.log_target import predicting_the_logarithm
 from engine.model.choice import choose_model
@@ -66,10 +67,23 @@ def descend(table: Table, **options: Any) -> Descent:
     return Descent(run, np.concatenate(costs))
 
 
+def opened_with(options: dict[str, Any]) -> Opened:
+    return open_file(options["file"], ReadOptions(**options_for(ReadOptions, options)))
+
+
+def requested_track(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> Track:
+    """A whole descent with its history; by the project's own method if "exact" was asked for."""
+    given = {name: value for name, value in options.items() if (name, value) != ("method", "exact")}
+    track = Track(_begin(analysis, replace(opened.project.descent, **options_for(DescentSettings, given))))
+    for run, steps in track.run.to_the_end():
+        track.record(run, steps)
+    return track
+
+
 def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     """A project's own model and settings hold wherever the options are silent."""
     project = opened.project
-    wanted = {name: options[name] for name in signature(_requested_model).parameters if name in options}
+    wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
     saved = None if opened.reading else project.model
     analysis = _analyse(project.table, saved, wanted)
     run, comparison = None, None
@@ -88,7 +102,7 @@ def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:
-    spec = _requested_model(table, saved, **options)
+    spec = requested_model(table, saved, **options)
     if "strength" in options and spec.penalty == "none" and "penalty" not in options:
         raise Refusal("no_penalty", _("A strength needs --penalty ridge or lasso."))
     if spec.target is not None and table.column(spec.target).name in options.get("log", ()):
@@ -105,7 +119,7 @@ def _begin(analysis: Analysis, settings: DescentSettings) -> Run:
     return Run.begin(analysis.objective(settings.scaling), settings)
 
 
-def _requested_model(
+def requested_model(
     table: Table,
     saved: ModelSpec | None,
     *,

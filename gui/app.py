@@ -1,26 +1,31 @@
-"""Starting the application."""
+"""Starting the application, and its windows."""
 
 from __future__ import annotations
 
 import os
 import signal
+import sys
+import traceback
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from types import TracebackType
 
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
-from engine.descent.pace import FLAT_OUT
-from engine.problems import Refusal
-from gui.images import save_image
+from engine.language import _, language
+from engine.version import VERSION
+from gui import preferences
 from gui.main_window import MainWindow
 
 _QUICK_BYTES = 1_000_000
 """A file up to this size is read before the window first paints; a larger one shows progress."""
+_windows: list[MainWindow] = []
 
 
 def create_window(path: str | Path | None = None) -> MainWindow:
-    window = MainWindow()
-    QCoreApplication.instance().aboutToQuit.connect(window.stop_work)  # type: ignore[union-attr]
+    window = _empty_window()
     if path is None:
         window.opening.open_sample()
     else:
@@ -33,49 +38,62 @@ def create_window(path: str | Path | None = None) -> MainWindow:
     return window
 
 
-def run_window(path: Path | None) -> int:
-    application = _application()
+def run_window(path: Path | None, wanted_language: str | None) -> int:
+    application = start_application(wanted_language or preferences.chosen_language())
+    preferences.apply_theme()
     # Python would only notice Ctrl+C at the next event; autosave has kept the work.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = create_window(path)
-    window.show()
+    sys.excepthook = survive
+    _show(create_window(path))
     status = application.exec()
-    _dispose(window)
+    dispose(*_windows)
     return status
 
 
-def save_screenshot(path: Path | None, picture: Path) -> None:
-    application = _application()
-    window = create_window(path)
-    try:
-        window.opening.lane.wait()
-        if failure := window.opening.failure:
-            raise Refusal(failure.code, failure.message)
-        window.session.lane.wait()
-        window.playback.set_speed(FLAT_OUT)
-        window.recovery_bar.hide()
-        window.resize(1366, 768)
-        window.show()
-        while window.playback.running:
-            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        window.scene.settle()
-        for _round in range(3):  # Layouts settle one level at a time.
-            application.processEvents()
-        save_image(window.grab().toImage(), picture)
-    finally:
-        _dispose(window)
-
-
-def _application() -> QApplication:
+def start_application(wanted_language: str | None = None) -> QApplication:
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["planefit"])
     application.setDesktopFileName("planefit")
     # The one style that follows both the light and the dark theme on every system.
     application.setStyle("Fusion")
+    preferences.apply_language(wanted_language or language())
     return application
 
 
-def _dispose(window: MainWindow) -> None:
-    window.stop_work()
-    window.deleteLater()
+def dispose(*windows: MainWindow) -> None:
+    """A GL view that is left to the garbage collector can take the process down."""
+    for window in windows:
+        window.stop_work()
+        window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def survive(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """After an unexpected exception: keep every window's work, and offer the details."""
+    details = f"Planefit {VERSION}, Python {sys.version.split()[0]}, {sys.platform}\n"
+    details += "".join(traceback.format_exception(kind, error, trace))
+    print(details, file=sys.stderr)
+    message = _("Something went wrong inside Planefit. Your work is still here: save it, to be safe.")
+    for window in QApplication.topLevelWidgets():
+        if isinstance(window, MainWindow) and window.isVisible():
+            offers: dict[str, Callable[[], object]] = {
+                _("Save"): window.saving.save,
+                _("Copy Details"): partial(QApplication.clipboard().setText, details),
+            }
+            window.bar.say(message, "error", offers)
+            if window.document.modified:
+                window.autosave.keep()
+
+
+def _empty_window() -> MainWindow:
+    window = MainWindow(lambda: _show(_empty_window()))
+    QCoreApplication.instance().aboutToQuit.connect(window.stop_work)  # type: ignore[union-attr]
+    return window
+
+
+def _show(window: MainWindow) -> MainWindow:
+    _windows.append(window)
+    window.destroyed.connect(lambda: _windows.remove(window))
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    window.show()
+    return window

@@ -9,7 +9,7 @@ _LEAST_TABLE, _MOST_TABLE, _SQUEEZED_TABLE = 0.26, 0.37, 0.22
 class Columns(QSplitter):
     """The first tab is narrow. The others hold tables and plots, so the side widens for them."""
 
-    def __init__(self, table: QWidget, pictures: QWidget, side: QTabWidget) -> None:
+    def __init__(self, table: QWidget, pictures: QWidget, side: QWidget, tabs: QTabWidget) -> None:
         super().__init__(childrenCollapsible=False)
         side.setMinimumWidth(290)
         for widget in (table, pictures, side):
@@ -18,7 +18,7 @@ class Columns(QSplitter):
         self._wide = False
         self._apply()
         self.splitterMoved.connect(lambda: self._shares.update({self._wide: self.sizes()}))
-        side.currentChanged.connect(self._follow_tab)
+        tabs.currentChanged.connect(self._follow_tab)
 
     def make_room_for_table(self, pixels: int) -> None:
         self._shares[False] = _shares(min(max(pixels / self.window().width(), _LEAST_TABLE), _MOST_TABLE), _SIDE)

@@ -26,10 +26,17 @@ def require_display() -> None:
 
 
 @contextmanager
-def any_display() -> Iterator[None]:
-    """Provide the present display if it works, or else a virtual one, which ends when Qt lets go of it."""
+def any_display(or_none: bool = False) -> Iterator[None]:
+    """Provide the present display if it works, or else a virtual one, which ends when Qt lets go of it.
+
+    With `or_none`, a machine that has no Xvfb gets Qt's offscreen platform, which draws all but OpenGL.
+    """
     if _has_display():
         yield
+    elif or_none and not shutil.which("Xvfb"):
+        _require_packages("offscreen")
+        with _environment(QT_QPA_PLATFORM="offscreen"):
+            yield
     elif "xcb" in _platforms():
         with _virtual_display():
             yield

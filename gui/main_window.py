@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +16,18 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from engine.data.table import Table
 from engine.language import _
+from engine.lessons import Lesson
+from engine.opening import Opened
 from engine.project import Project
 from engine.worker import JobLane
+from gui import preferences
 from gui.activity import Activity
 from gui.autosave import Autosave
 from gui.bar import Bar
 from gui.columns import Columns
 from gui.document import Document
+from gui.exporting import Exporting
+from gui.lessons import LessonPanel, load_lesson
 from gui.menus import add_menus
 from gui.opening import Opening
 from gui.outlook import Outlook
@@ -32,14 +42,15 @@ from gui.selection import Selection
 from gui.session import Session
 from gui.source import SourceFile
 from gui.table.panel import TablePanel
-from gui.view_state import capture, restore
+from gui.view_state import capture, picture_parts, restore
 from gui.widgets import ElidedLabel
 from resources import FOLDER
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, open_window: Callable[[], MainWindow]) -> None:
         super().__init__()
+        self._open_window = open_window
         self.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
         self.setAcceptDrops(True)
         self.document = Document(Project(Table.of([])), self)
@@ -55,6 +66,7 @@ class MainWindow(QMainWindow):
         self.cost = CostPanel(self.playback)
         self.tabs = Tabs(self.playback, self.selection, self.outlook)
         self.model = self.tabs.model
+        self.lesson = LessonPanel(self.playback, self.tabs)
         self.status = Status(self.playback)
         self.bar = Bar("file_bar")
         self.recovery_bar = Bar("recovery_bar")
@@ -63,31 +75,62 @@ class MainWindow(QMainWindow):
         self.opening = Opening(self.document, self.bar, self.saving.may_discard, self)
         self.source = SourceFile(self.document, self.opening, self.bar, self)
         self.autosave = Autosave(self.document, self.opening, self.recovery_bar, self.view_state, self)
+        self.exporting = Exporting(self.playback, self.saving, self.view_state, self)
+        self.exporting.said.connect(self.announce)
         self.saving.starting.connect(self.table.commit_editing)
-        self.saving.written.connect(self._announce)
+        self.saving.written.connect(lambda path: self.announce(_("Saved {name}").format(name=path.name)))
         self.document.state_changed.connect(self._show_title)
         self._place()
         self.document.replaced.connect(self._greet_table)
-        cost = self.cost
-        self._remembered = {
-            "log_cost": cost.log_cost,
-            "log_steps": cost.log_steps,
-            "gap": cost.gap,
-            "more_terms": self.model.more,
-            "page": self.tabs,
-            "columns": self.columns,
-        }
+        self._layout = {"columns": self.columns, "pictures": self._pictures}
+        self._remembered = (
+            picture_parts(self.scene, self.cost) | {"more_terms": self.model.more, "page": self.tabs} | self._layout
+        )
         self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
+        self._recall_layout()
         add_menus(self)
         self._show_title()
 
     def view_state(self) -> dict[str, Any]:
         return capture(self._remembered)
 
+    @property
+    def is_busy(self) -> bool:
+        return self.playback.running or any(lane.busy for lane in self.findChildren(JobLane))
+
+    def announce(self, text: str) -> None:
+        self.statusBar().showMessage(text, 2000 + 60 * len(text))
+
+    def open_lesson(self, path: Path) -> None:
+        """In a window of its own, unless this one holds nothing of the user's."""
+
+        def begin(loaded: tuple[Lesson, Opened]) -> None:
+            self.table.commit_editing()
+            spare = self.document.origin.path is None and not self.document.modified
+            (self if spare else self._open_window()).lesson.begin(*loaded)
+
+        self.opening.lane.start(partial(load_lesson, path), begin, self.opening.fail)
+
+    def speak(self, language: str) -> None:
+        """Texts are set when widgets are made, so the work moves to a new window."""
+        self.saving.starting.emit()
+        self.saving.lane.wait()
+        preferences.settings().setValue("language", language)
+        preferences.apply_language(preferences.chosen_language())
+        self._remember_layout()
+        document, window = self.document, self._open_window()
+        window.document.open(replace(document.origin, project=document.project, view=self.view_state()), document.name)
+        if document.modified:
+            window.document.mark_unsaved()
+        window.lesson.resume(self.lesson.lesson, self.lesson.place)
+        document.replace(Project(Table.of([])))
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.saving.may_discard():
             event.ignore()
             return
+        self._remember_layout()
         self.autosave.clear()
         self.stop_work()
 
@@ -110,11 +153,11 @@ class MainWindow(QMainWindow):
             self.opening.open(path)
 
     def _place(self) -> None:
-        pictures = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._pictures = pictures = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         pictures.addWidget(_stacked(self.equation, self.scene))
         pictures.addWidget(self.cost)
         pictures.setSizes([460, 220])
-        self.columns = Columns(self.table, pictures, self.tabs)
+        self.columns = Columns(self.table, pictures, _stacked(self.lesson, self.tabs), self.tabs)
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.transport)
         self.statusBar().addWidget(self.status, 1)
@@ -133,6 +176,17 @@ class MainWindow(QMainWindow):
         # The title bar and frame need room too.
         self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1366, 768)))
 
+    def _remember_layout(self) -> None:
+        settings = preferences.settings()
+        settings.setValue("geometry", self.saveGeometry())
+        settings.setValue("layout", json.dumps(capture(self._layout)))
+
+    def _recall_layout(self) -> None:
+        settings = preferences.settings()
+        with suppress(TypeError, ValueError):
+            self.restoreGeometry(settings.value("geometry"))
+            restore(self._layout, json.loads(str(settings.value("layout"))))
+
     def _greet_table(self) -> None:
         """Typing goes to the table, which gets the width that its columns need unless the project says otherwise."""
         self.table.focus_first_cell()
@@ -145,9 +199,6 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")
         self.setWindowModified(self.document.modified)
-
-    def _announce(self, path: Path) -> None:
-        self.statusBar().showMessage(_("Saved {name}").format(name=path.name), 3000)
 
 
 def _stacked(*widgets: QWidget) -> QWidget:

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QStandardPaths, Qt, QTranslator
+from PySide6.QtGui import QGuiApplication
+
+from engine.language import language, use_language
 
 _MOST_RECENT = 10
 
@@ -22,3 +25,29 @@ def recent_files() -> list[Path]:
 def remember_file(path: Path) -> None:
     paths = dict.fromkeys([path, *recent_files()])
     settings().setValue("recent", [str(path) for path in paths][:_MOST_RECENT])
+
+
+def choice(name: str) -> str:
+    """Of "language" or "theme"; empty for the system's."""
+    return str(settings().value(name, ""))
+
+
+def chosen_language() -> str:
+    """Qt knows the system's even where no variable tells it, as on a Mac."""
+    return choice("language") or QLocale.system().uiLanguages()[0]
+
+
+def apply_language(wanted: str) -> None:
+    """For the windows made from now on, and for Qt's own dialogs."""
+    use_language(wanted)
+    application = QCoreApplication.instance()
+    assert application is not None
+    translator = application.findChild(QTranslator) or QTranslator(application)
+    application.removeTranslator(translator)
+    if translator.load(f"qtbase_{language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
+        application.installTranslator(translator)
+
+
+def apply_theme() -> None:
+    schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+    QGuiApplication.styleHints().setColorScheme(schemes.get(choice("theme"), Qt.ColorScheme.Unknown))

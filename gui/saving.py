@@ -1,8 +1,8 @@
-"""Save, Save As and Export, and asking before work is lost."""
+"""Save and Save As, and asking before work is lost."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,17 +13,15 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from engine.data.column import Column
 from engine.data.export import write_csv, write_npz, write_xlsx, writes_as_typed
 from engine.data.files import DECIDE, Reading, ReadOptions
-from engine.descent.track import Track
 from engine.language import _
 from engine.opening import PROJECT_SUFFIX, Opened, Source, is_project, stamp_of
 from engine.problems import Problem
-from engine.results import trace_columns
 from engine.worker import JobLane
 from gui.bar import Bar
 from gui.preferences import recent_files, remember_file
 from gui.session import Session
 
-_WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
+WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
 
 
 def ask_where(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> tuple[Path, str] | None:
@@ -79,7 +77,7 @@ class Saving(QObject):
         ):
             header = reading.has_header or document.table.names != reading.table.names
             work = partial(write_csv, document.table.columns, source.path, header, reading.options)
-            self._write(source.path, work, self._saved_as_data(source.path, reading))
+            self.write(source.path, work, self._saved_as_data(source.path, reading))
         else:
             self.save_as()
 
@@ -94,34 +92,12 @@ class Saving(QObject):
             self._save_project(path)
         else:
             suffix = path.suffix.lower()
-            writer = partial(write_csv, header=False) if (kind, suffix) == (bare, ".csv") else _WRITERS[suffix]
+            writer = partial(write_csv, header=False) if (kind, suffix) == (bare, ".csv") else WRITERS[suffix]
             project = self._document.project
             options = ReadOptions("utf-8", "," if suffix == ".csv" else None)
             after = self._saved_as_data(path, Reading(project.table, options, has_header=kind != bare))
             work = partial(writer, list(project.table.columns), path)
-            self._write(path, work, after if self._document.is_plain_data else self._warn_of_cells_only)
-
-    def export(self) -> None:
-        """The data with the fitted values."""
-
-        def work_for(path: Path) -> Callable[[], None]:
-            analysis, columns = self._session.analysis, list(self._document.table.columns)
-            return lambda: _WRITERS[path.suffix.lower()](analysis.with_results() if analysis else columns, path)
-
-        self.export_file(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, work_for)
-
-    def export_trace(self, tracks: Sequence[Track]) -> None:
-        if tracks:
-            columns = trace_columns(tracks)
-            self.export_file(_("{name} trace"), {_("CSV"): ".csv"}, lambda path: partial(write_csv, columns, path))
-
-    def export_file(self, name: str, kinds: dict[str, str], work_for: Callable[[Path], Callable[[], None]]) -> None:
-        """Ask for a file, then run the work that `work_for` gives for it in the background."""
-        self.starting.emit()
-        suggestion = self.suggestion.with_name(name.format(name=self.suggestion.name))
-        if answer := ask_where(self._window, _("Export"), suggestion, kinds):
-            self._session.lane.wait()
-            self._write(answer[0], work_for(answer[0]))
+            self.write(path, work, after if self._document.is_plain_data else self._warn_of_cells_only)
 
     def may_discard(self) -> bool:
         """Whether the open work is safe to drop, if need be after asking and saving."""
@@ -145,7 +121,7 @@ class Saving(QObject):
         # The user may edit on while this project is being written.
         saved = Opened(self._document.project, path, self._document.origin.source)
         work = partial(save_project, path, saved.project, saved.source, self._view())
-        self._write(path, work, partial(self._document.mark_saved, saved, self._document.revision))
+        self.write(path, work, partial(self._document.mark_saved, saved, self._document.revision))
 
     def _saved_as_data(self, path: Path, reading: Reading) -> Callable[[], None]:
         project, revision = self._document.project, self._document.revision
@@ -160,7 +136,7 @@ class Saving(QObject):
         message = _("That file holds the cells only. Save a project to keep the model, formulas and exclusions too.")
         self._bar.say(message, "warning", {_("Save As…"): self.save_as})
 
-    def _write(self, path: Path, work: Callable[[], None], after: Callable[[], None] | None = None) -> None:
+    def write(self, path: Path, work: Callable[[], None], after: Callable[[], None] | None = None) -> None:
         def done(_nothing: None) -> None:
             if self._bar.severity == "error":
                 self._bar.hide()
@@ -170,7 +146,7 @@ class Saving(QObject):
             self.written.emit(path)
 
         self.lane.wait()  # A second save must not cancel the first.
-        self.lane.start(work, done, self._failed)
+        self.lane.start(work, done, self.fail)
 
-    def _failed(self, problem: Problem) -> None:
-        self._bar.say(problem.message, "error", {_("Save As…"): self.save_as})
+    def fail(self, problem: Problem) -> None:
+        self._bar.say(problem.message, "error", {_("Save As…"): self.save_as} if self._document.modified else None)

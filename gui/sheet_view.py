@@ -1,12 +1,14 @@
 """Showing a table of results."""
 
-from typing import Any
+from typing import Any, Literal
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
+from engine.language import _
 from engine.sheet import Sheet, cell_text
-from gui.widgets import label, plain_tooltip
+from gui.widgets import action, label, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -69,6 +71,26 @@ class SheetView(QTableView):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
         self._widths: list[int] = []
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        copy = action(self, _("Copy Table"), lambda: self.copy("office"), QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.addAction(copy)
+        self.addAction(action(self, _("Copy as Markdown"), lambda: self.copy("markdown")))
+        self.addAction(action(self, _("Copy as LaTeX"), lambda: self.copy("latex")))
+
+    def copy(self, form: Literal["office", "markdown", "latex"]) -> None:
+        from engine.takeaway import tables
+
+        sheet = self.sheets.sheet
+        if form == "office":
+            content = QMimeData()
+            content.setText(tables.as_tabbed(sheet))
+            content.setHtml(tables.as_html(sheet, for_office=True))
+            QGuiApplication.clipboard().setMimeData(content)
+        else:
+            QGuiApplication.clipboard().setText(
+                tables.as_markdown(sheet) if form == "markdown" else tables.as_latex(sheet)
+            )
 
     def show_sheet(self, sheet: Sheet) -> None:
         if sheet.header != self.sheets.sheet.header or len(sheet.rows) != self.sheets.rowCount():

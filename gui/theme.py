@@ -1,5 +1,8 @@
 """One colour for each meaning, the same in every view, after Okabe and Ito's colour-blind-safe palette."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QGuiApplication, QPainter
@@ -56,9 +59,22 @@ DARK = Colours(
 )
 
 
+_on_paper = ContextVar("on_paper", default=False)
+
+
 def colours() -> Colours:
     """For the application's palette as it is now. A widget hears of a change through QEvent.PaletteChange."""
-    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+    return DARK if not _on_paper.get() and QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """What is built or painted meanwhile takes the light colours."""
+    token = _on_paper.set(True)
+    try:
+        yield
+    finally:
+        _on_paper.reset(token)
 
 
 def faint(colour: str, opacity: float) -> QColor:

@@ -20,6 +20,11 @@ def restore(parts: Mapping[str, Any], state: Mapping[str, Any]) -> None:
             _accessors(part)[1](state[name])
 
 
+def picture_parts(scene: Any, cost: Any) -> dict[str, Any]:
+    """Those that a report's pictures follow too."""
+    return {"scene": scene, **{name: getattr(cost, name) for name in ("log_cost", "log_steps", "gap", "passes")}}
+
+
 def _accessors(part: Any) -> tuple[Any, Any]:
     if isinstance(part, QAbstractButton):
         return part.isChecked, part.setChecked

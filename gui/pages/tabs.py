@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.language import _
@@ -19,6 +20,8 @@ from gui.view_state import restore
 
 
 class Tabs(QTabWidget):
+    page_changed = Signal()
+
     def __init__(self, playback: Playback, selection: Selection, outlook: Outlook) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName(_("Side panels"))
@@ -37,6 +40,7 @@ class Tabs(QTabWidget):
         self._add_group(_("Statistics"), statistics, self._statistics_page)
         lab = {"coach": _("Coach"), "landscape": _("Landscape"), "race": _("Race"), "working": _("Working")}
         self._add_group(_("Descent lab"), lab, self._lab_page)
+        self.currentChanged.connect(self.page_changed)
 
     def open(self, name: str) -> Any:
         """Bring a page to the front and return its content."""
@@ -47,11 +51,14 @@ class Tabs(QTabWidget):
             )
         return self.pages[name].widget()
 
-    def view_state(self) -> dict[str, Any]:
+    @property
+    def front(self) -> str:
         front = self.currentWidget()
         front = front.currentWidget() if isinstance(front, QTabWidget) else front
-        states = {name: page.view_state() for name, page in self.pages.items()}
-        return {"front": next(name for name, page in self.pages.items() if page is front), "pages": states}
+        return next(name for name, page in self.pages.items() if page is front)
+
+    def view_state(self) -> dict[str, Any]:
+        return {"front": self.front, "pages": {name: page.view_state() for name, page in self.pages.items()}}
 
     def restore_view(self, state: dict[str, Any]) -> None:
         restore(self.pages, state["pages"])
@@ -64,6 +71,7 @@ class Tabs(QTabWidget):
             self.pages[name] = LazyPage(partial(build, name))
             group.addTab(self.pages[name], text)
         self.addTab(group, title)
+        group.currentChanged.connect(self.page_changed)
 
     def _statistics_page(self, name: str) -> QWidget:
         from gui.pages.comparison import ComparisonPage, PenaltyPage

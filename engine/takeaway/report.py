@@ -1,0 +1,155 @@
+"""The report, as one HTML page with nothing outside it. It keeps to what Qt can also lay out as a PDF."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from html import escape
+
+import numpy as np
+
+from engine import results
+from engine.analysis import Analysis
+from engine.comparison import Comparison
+from engine.descent.coach import verdict
+from engine.descent.races import entrant_name
+from engine.descent.run import Run
+from engine.findings import all_clear, findings
+from engine.language import _, language
+from engine.model.choice import passed_over
+from engine.problems import Problem
+from engine.sheet import Sheet
+from engine.takeaway.tables import as_html
+from engine.wording import listing
+
+WIDTH = 680
+_MOST_FORECASTS = 500
+_STYLE = f"""
+body {{ font-family: sans-serif; color: #1f2328; background: #fff; max-width: {WIDTH + 80}px; margin: 24px auto; }}
+h2 {{ margin-top: 22px; }} h3 {{ margin: 14px 0 4px 0; font-size: medium; }}
+table {{ border-collapse: collapse; }} th {{ background: #eef1f4; }}
+td, th {{ padding: 3px 7px; border-bottom: 1px solid #dfe3e8; }} .quiet {{ color: #636c76; }}
+"""
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    width: int
+    height: int
+    caption: str
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    """Of the data's file, without its folder."""
+    analysis: Analysis
+    reading_problems: Sequence[Problem]
+    run: Run | None
+    scene: Picture | None
+    cost: Picture | None
+    residuals: Picture
+    comparison: Comparison | None = None
+
+    def html(self) -> str:
+        sections = self._model, self._data, self._forecasts, self._statistics, self._diagnostics, self._descent
+        title = escape(_("Regression report: {name}").format(name=self.name))
+        return "\n".join(
+            [
+                f'<!DOCTYPE html>\n<html lang="{language()}"><head><meta charset="utf-8">',
+                '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
+                "style-src 'unsafe-inline'\">",
+                f"<title>{title}</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
+                _paragraph(_("Made with Planefit on {date}.").format(date=date.today().isoformat()), "quiet"),
+                *(part for section in sections for part in section()),
+                "</body></html>\n",
+            ]
+        )
+
+    def _model(self) -> Iterator[str]:
+        analysis = self.analysis
+        yield _heading(_("The model"))
+        yield f"<p><b>{escape(analysis.equation(analysis.fit, most=60))}</b></p>"
+        yield from (_paragraph(note, "quiet") for note in results.term_notes(analysis))
+        yield _bullets([problem.message for problem in findings(analysis) or [all_clear(analysis)]])
+        missing = _("The 3D picture is left out, because OpenGL is not available here.")
+        yield _figure(self.scene) if self.scene else _paragraph(missing, "quiet")
+
+    def _data(self) -> Iterator[str]:
+        analysis, table = self.analysis, self.analysis.table
+        yield _heading(_("The data"))
+        source = _("From “{name}”. The fit uses {used:,} of the table's {rows:,} rows.")
+        notes = [source.format(name=self.name, used=analysis.fit.summary.count, rows=len(table))]
+        notes += [problem.message for problem in (*self.reading_problems, *analysis.problems)]
+        if len(aside := np.flatnonzero(~table.active)):
+            notes.append(_("Excluded rows: {rows}").format(rows=listing(aside + 1, most=20)))
+        notes += [_("Rows are used only where {condition}").format(condition=table.filter)] * bool(table.filter)
+        notes += [f"{column.name} = {column.formula}" for column in table.columns if column.formula]
+        reasons = passed_over(table)
+        unused = [
+            c.name + (f" ({reasons[c.id]})" if c.id in reasons else "")
+            for c in table.columns
+            if c.id not in analysis.spec.columns
+        ]
+        notes += [_("Passed over: {names}").format(names=listing(unused, most=20))] * bool(unused)
+        yield _bullets(notes)
+
+    def _forecasts(self) -> Iterator[str]:
+        if count := len(self.analysis.forecasts.rows):
+            yield _heading(_("Forecasts"))
+            yield _table(results.forecast_sheet(self.analysis, _MOST_FORECASTS))
+            if count > _MOST_FORECASTS:
+                yield _paragraph(
+                    _("The first {shown} of {count:,} rows.").format(shown=_MOST_FORECASTS, count=count), "quiet"
+                )
+
+    def _statistics(self) -> Iterator[str]:
+        analysis = self.analysis
+        yield _heading(_("Statistics"))
+        yield _table(results.coefficient_sheet(analysis))
+        if undefined := analysis.inference.undefined:
+            yield _paragraph(undefined.message, "quiet")
+        yield _table(results.fit_sheet(analysis))
+        if analysis.fit.penalty == "none":
+            yield _table(results.anova_sheet(analysis))
+        if self.comparison:
+            yield _table(results.comparison_sheet(self.comparison))
+            yield from (_paragraph(note, "quiet") for note in results.comparison_notes(self.comparison))
+
+    def _diagnostics(self) -> Iterator[str]:
+        yield _heading(_("Diagnostics"))
+        yield _figure(self.residuals)
+        yield _table(results.residual_test_sheet(self.analysis))
+        yield _table(results.vif_sheet(self.analysis))
+
+    def _descent(self) -> Iterator[str]:
+        if self.run and self.cost:
+            yield _heading(_("Descent"))
+            going = _("It had reached step {step:,} when this report was made.").format(step=self.run.step)
+            yield _bullets([entrant_name(self.run.course), verdict(self.run).message if self.run.status else going])
+            yield _figure(self.cost)
+
+
+def _heading(text: str) -> str:
+    return f"<h2>{escape(text)}</h2>"
+
+
+def _paragraph(text: str, style: str) -> str:
+    return f'<p class="{style}">{escape(text)}</p>'
+
+
+def _bullets(texts: Sequence[str]) -> str:
+    return "<ul>{}</ul>".format("".join(f"<li>{escape(text)}</li>" for text in texts))
+
+
+def _table(sheet: Sheet) -> str:
+    return f"<h3>{escape(sheet.title)}</h3>\n{as_html(sheet)}" if sheet.rows else ""
+
+
+def _figure(picture: Picture) -> str:
+    source, text = b64encode(picture.png).decode(), escape(picture.caption)
+    image = f'<img src="data:image/png;base64,{source}" width="{picture.width}" height="{picture.height}" alt="{text}">'
+    return f'<p>{image}<br><span class="quiet">{text}</span></p>'

@@ -1,0 +1,65 @@
+"""A descent as an animated GIF."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from engine.atomic import replacing
+from engine.progress import checkpoint
+from gui.studio import Studio
+from gui.theme import LIGHT
+
+_WIDTH, _TITLE, _SCENE, _COST = 760, 40, 400, 190
+_SINGLE_STEPS, _LATER_FRAMES = 12, 26
+
+
+def frame_steps(last: int) -> list[int]:
+    """At the pace of the window: the first steps one by one, then ever more at once."""
+    later = (
+        np.geomspace(_SINGLE_STEPS, last, _LATER_FRAMES).round().astype(int).tolist() if last > _SINGLE_STEPS else []
+    )
+    return sorted({*range(min(last, _SINGLE_STEPS) + 1), *later, last})
+
+
+def frames(studio: Studio) -> Iterator[QImage]:
+    """In the window's thread, one at a time."""
+    for step in frame_steps(studio.last_step):
+        studio.show_step(step)
+        scene, fit = studio.scene(QSize(_WIDTH, _SCENE)), studio.playback.fit
+        top = _TITLE + (0 if scene is None else _SCENE)
+        frame = QImage(_WIDTH, top + _COST, QImage.Format.Format_RGBX8888)
+        frame.fill(LIGHT.background)
+        with QPainter(frame) as painter:
+            font = painter.font()
+            font.setPixelSize(16)
+            painter.setFont(font)
+            painter.setPen(QColor(LIGHT.text))
+            equation = studio.analysis.equation(fit or studio.analysis.fit, most=5)
+            equation = painter.fontMetrics().elidedText(equation, Qt.TextElideMode.ElideRight, _WIDTH - 20)
+            painter.drawText(QRect(0, 0, _WIDTH, _TITLE), Qt.AlignmentFlag.AlignCenter, equation)
+            if scene is not None:
+                painter.drawImage(0, _TITLE, scene)
+            painter.drawImage(0, top, studio.cost(QSize(_WIDTH, _COST)))
+        yield frame
+
+
+def write_gif(images: Sequence[QImage], path: Path) -> None:
+    """In any thread. One palette serves all frames, so that colours do not flicker."""
+    from PIL import Image
+
+    pictures = [
+        Image.frombytes("RGBX", (im.width(), im.height()), bytes(im.constBits())).convert("RGB") for im in images
+    ]
+    sample = Image.fromarray(np.vstack([np.asarray(pictures[index]) for index in (0, len(pictures) // 8, -1)]))
+    palette, indexed = sample.quantize(255, Image.Quantize.MAXCOVERAGE), []
+    for index, picture in enumerate(pictures):
+        checkpoint(index / len(pictures))
+        indexed.append(picture.quantize(palette=palette, dither=Image.Dither.NONE))
+    durations = [700 if index == 0 else 300 if index <= _SINGLE_STEPS else 130 for index in range(len(indexed) - 1)]
+    with replacing(path) as file:
+        indexed[0].save(file, "GIF", save_all=True, append_images=indexed[1:], duration=[*durations, 2500], loop=0)

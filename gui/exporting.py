@@ -1,0 +1,144 @@
+"""Taking results away: data with fitted values, the trace, a report, a script, an animation, a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from engine.analysis import Analysis
+from engine.language import _
+from engine.problems import Refusal
+from gui.playback import Playback
+from gui.saving import WRITERS, Saving, ask_where
+
+if TYPE_CHECKING:
+    from gui.studio import Studio
+
+
+class Exporting(QObject):
+    said = Signal(str)
+
+    def __init__(self, playback: Playback, saving: Saving, view: Callable[[], dict[str, Any]], window: QWidget) -> None:
+        super().__init__(window)
+        self._playback, self._session, self._document = playback, playback.session, playback.session.document
+        self._saving, self._view, self._window = saving, view, window
+
+    def data(self) -> None:
+        if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
+            analysis, columns, write = (
+                self._session.analysis,
+                list(self._document.table.columns),
+                WRITERS[path.suffix.lower()],
+            )
+            self._saving.write(path, lambda: write(analysis.with_results() if analysis else columns, path))
+
+    def trace(self) -> None:
+        from engine.results import trace_columns
+
+        if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.tracks:
+            columns = trace_columns([*self._playback.tracks, *self._playback.branches])
+            self._saving.write(path, partial(WRITERS[".csv"], columns, path))
+
+    def script(self) -> None:
+        from engine.takeaway.script import write_script
+
+        if path := self._ask(_("{name}_fit"), {_("NumPy script"): ".py", _("Octave script"): ".m"}):
+            self._saving.write(path, partial(write_script, self._analysis, self._playback.run, path))
+
+    def formula(self) -> None:
+        from engine.takeaway.formula import excel_formula
+
+        if self._has_model():
+            try:
+                QGuiApplication.clipboard().setText(excel_formula(self._analysis))
+            except Refusal as refusal:
+                self._saving.fail(refusal.problem)
+            else:
+                self.said.emit(
+                    _("Copied. Paste it in row 2 of a sheet with this table's columns from A on, and fill down.")
+                )
+
+    def report(self) -> None:
+        from engine.clouds import residual_clouds
+        from engine.comparison import compare, rivals
+        from gui.report import compose, write_report
+
+        if not (path := self._ask(_("{name} report"), {_("Web page"): ".html", _("PDF"): ".pdf"})):
+            return
+        analysis, document, pinned = self._analysis, self._document, self._document.project.pinned
+
+        def prepare() -> Any:
+            return residual_clouds(analysis), compare(
+                analysis.table, rivals("pinned", analysis, pinned)
+            ) if pinned else None
+
+        def draw(prepared: Any) -> None:
+            if analysis is not self._session.analysis:
+                self.said.emit(_("The report was not made, as the table or the model changed meanwhile."))
+                return
+            studio = self._studio()
+            try:
+                report = compose(studio, document.name, document.origin.problems, *prepared)
+            finally:
+                studio.close_down()
+            self._saving.write(path, partial(write_report, report, path))
+
+        self._saving.lane.wait()
+        self._saving.lane.start(prepare, draw, self._saving.fail)
+
+    def animation(self) -> None:
+        from gui.animation import frame_steps, frames, write_gif
+
+        if not (path := self._ask(_("{name} descent"), {_("Animated GIF"): ".gif"})):
+            return
+        studio, images = self._studio(), list[QImage]()
+        coming, count = frames(studio), len(frame_steps(studio.last_step))
+        progress = QProgressDialog(_("Drawing the frames"), _("Cancel"), 0, count + 1, self._window)
+        progress.setWindowModality(Qt.WindowModality.WindowModal)
+        progress.show()
+
+        def draw() -> None:
+            image = None if progress.wasCanceled() else next(coming, None)
+            if image is not None:
+                images.append(image)
+                progress.setValue(len(images))
+                QTimer.singleShot(0, self, draw)
+                return
+            studio.close_down()
+            progress.deleteLater()
+            if len(images) == count:
+                self._saving.write(path, partial(write_gif, images, path))
+
+        draw()
+
+    @property
+    def _analysis(self) -> Analysis:
+        assert self._session.analysis is not None
+        return self._session.analysis
+
+    def _studio(self) -> Studio:
+        from gui.studio import Studio
+
+        if self._playback.running:
+            self._playback.pause()
+        return Studio(self._analysis, self._playback.tracks, self._view())
+
+    def _has_model(self) -> bool:
+        self._saving.starting.emit()
+        self._session.lane.wait()
+        if self._session.analysis is None:
+            self.said.emit(_("There is no fitted model yet."))
+        return self._session.analysis is not None
+
+    def _ask(self, name: str, kinds: dict[str, str], needs_model: bool = True) -> Path | None:
+        if not self._has_model() and needs_model:
+            return None
+        suggestion = self._saving.suggestion.with_name(name.format(name=self._saving.suggestion.name))
+        answer = ask_where(self._window, _("Export"), suggestion, kinds)
+        return answer[0] if answer else None

@@ -1,0 +1,102 @@
+"""Pictures for reports and animations, drawn by unseen copies of the window's own views, always in light colours."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
+from PySide6.QtGui import QImage, QPalette
+from PySide6.QtWidgets import QWidget
+
+from engine.analysis import Analysis
+from engine.clouds import Cloud
+from engine.descent.run import Run
+from engine.descent.settings import DescentSettings
+from engine.descent.track import Track
+from engine.project import Project
+from engine.worker import JobLane
+from gui.document import Document
+from gui.picture_actions import enlarged
+from gui.playback import Playback
+from gui.plots.cost import CostPanel
+from gui.plots.residuals import ResidualPlots
+from gui.scene.panel import ScenePanel
+from gui.selection import Selection
+from gui.session import Session
+from gui.theme import LIGHT, on_paper
+from gui.view_state import picture_parts, restore
+
+
+class Studio(QWidget):
+    """`view` is the window's view state. Call `close_down` when done."""
+
+    def __init__(self, analysis: Analysis, tracks: Sequence[Track], view: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.analysis, self._tracks = analysis, [_frozen(track, track.last_step) for track in tracks]
+        self.last_step = max((track.last_step for track in tracks), default=0)
+        document = Document(Project(analysis.table, analysis.spec), self)
+        self._selection, session = Selection(document, self), Session(document, self)
+        self.playback = playback = Playback(session, self)
+        session.analysis = playback.analysis = analysis
+        playback.tracks, playback.paused = list(self._tracks), True
+        with on_paper():
+            self._scene, self._cost = ScenePanel(playback, self._selection), CostPanel(playback)
+            self._unseen = [self._scene, self._cost]
+            restore(picture_parts(self._scene, self._cost), view)
+
+    def show_step(self, step: int) -> None:
+        self._show([_frozen(track, step) for track in self._tracks])
+
+    def show_exact(self) -> None:
+        self._show(
+            [Track(Run.begin(self.analysis.objective("standard"), DescentSettings(), self.analysis.fit.coefficients))]
+        )
+
+    def _show(self, tracks: list[Track]) -> None:
+        self.playback.tracks = tracks
+        with on_paper():
+            self.playback.moved.emit()
+            self.playback.state_changed.emit()
+
+    def scene(self, size: QSize) -> QImage | None:
+        with on_paper():
+            self._scene.settle()
+            return self._scene.image(size.width(), size.height())
+
+    def cost(self, size: QSize, sharpness: int = 1) -> QImage:
+        self._cost.canvas.setFixedSize(size)
+        return _rendered(self._cost, self._cost.canvas, sharpness)
+
+    def residuals(self, clouds: list[Cloud], width: int, sharpness: int) -> QImage:
+        with on_paper():
+            plots = ResidualPlots(self._selection)
+            self._unseen.append(plots)
+            plots.setPalette(QPalette(LIGHT.background, LIGHT.background))
+            plots.setFixedWidth(width)
+            plots.show_clouds(self.analysis, clouds)
+        return _rendered(plots, plots, sharpness)
+
+    def close_down(self) -> None:
+        for widget in (*self._unseen, self):
+            for lane in widget.findChildren(JobLane):
+                lane.close()
+            widget.deleteLater()
+
+
+def _frozen(track: Track, step: int) -> Track:
+    """The history up to a step. It shares the steps themselves, so their track must not be running."""
+    cut = copy(track)
+    cut.trace = copy(track.trace)
+    cut.cut_at(step)
+    return cut
+
+
+def _rendered(top: QWidget, part: QWidget, sharpness: int) -> QImage:
+    with on_paper():
+        top.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        top.show()
+        for _level in range(3):  # Layouts settle one level at a time.
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        return enlarged(part, part.width() * sharpness, part.height() * sharpness)

@@ -1,0 +1,57 @@
+"""The commands that draw without anyone watching: --screenshot and report."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEventLoop
+
+from engine.clouds import residual_clouds
+from engine.descent.coach import verdict
+from engine.descent.pace import FLAT_OUT
+from engine.problems import Refusal
+from engine.requests import opened_with, requested_outcome, requested_track
+from gui.app import create_window, dispose, start_application
+from gui.images import save_image
+from gui.report import compose, write_report
+from gui.studio import Studio
+
+
+def save_screenshot(path: Path | None, picture: Path) -> None:
+    application = start_application()
+    window = create_window(path)
+    try:
+        window.opening.lane.wait()
+        if failure := window.opening.failure:
+            raise Refusal(failure.code, failure.message)
+        window.session.lane.wait()
+        window.playback.set_speed(FLAT_OUT)
+        window.recovery_bar.hide()
+        window.resize(1366, 768)
+        window.show()
+        while window.is_busy:
+            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        window.scene.settle()
+        for _level in range(3):  # Layouts settle one level at a time.
+            application.processEvents()
+        save_image(window.grab().toImage(), picture)
+    finally:
+        dispose(window)
+
+
+def save_report(options: dict[str, Any]) -> None:
+    """A descent that diverged is reported, and then refused."""
+    opened = opened_with(options)
+    outcome = requested_outcome(opened, options | {"method": "exact"})
+    analysis, track = outcome.analysis, requested_track(opened, outcome.analysis, options)
+    _application = start_application()
+    studio = Studio(analysis, [track], opened.view)
+    try:
+        report = compose(studio, options["file"].name, opened.problems, residual_clouds(analysis), outcome.comparison)
+    finally:
+        studio.close_down()
+        dispose()
+    write_report(report, options["output"])
+    if track.run.status == "diverged":
+        raise Refusal("diverged", verdict(track.run).message)
