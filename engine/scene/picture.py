@@ -58,7 +58,7 @@ class Picture:
         self.split = next((index for index in sample.typical if self.can_split(index) and index not in asked), None)
         self.held = {index: asked.get(index, value) for index, value in sample.typical.items() if index != self.split}
         self.levels = () if self.split is None else self._encoding.inputs[self.split].levels
-        like = like if like and like.shown == self.shown else None
+        like = like if like and like.sample.columns == sample.columns else None
 
         def framed(axis: Axis, k: int) -> Axis:
             if like:
@@ -91,9 +91,11 @@ class Picture:
         return Shading(self._encoding.inputs[self.split].name, "levels", levels, self.levels)
 
     def marks(self, rows: Ints) -> Marks:
-        """The points of any rows that have one, in the sample or not, thinned evenly if they are too many."""
-        rows = rows[self.sample.placeable[rows]]
-        rows = rows[:: max(1, -(-len(rows) // self.sample.most))]
+        """The points of any rows that have one: of too many, those in the sample and an even share of the rest."""
+        rows, sample = rows[self.sample.placeable[rows]], self.sample
+        if len(rows) > sample.most:
+            drawn = sample.rows[np.isin(sample.rows, rows, kind="table")]
+            rows = np.append(drawn, rows[:: len(rows) // max(1, sample.most - len(drawn)) + 1])
         return Marks(rows, self._plan(rows), self.axes[-1], *self._heights(rows))
 
     def rows_where(self, coefficients: Floats, test: Callable[[Floats], Flags]) -> Ints:
@@ -170,8 +172,7 @@ class Picture:
             0.9 * values[self.sample.rows].min() if log else -np.inf
             for log, values in zip(logs, self.sample.across, strict=True)
         ]
-        degrees = (sum(f.power for f in term.factors if f.input in self.shown) for term in self._encoding.terms)
-        self.mesh, nodes = lay_mesh(ground, starts, 201 if self.flat else 25 if any(logs) or max(degrees) > 1 else 11)
+        self.mesh, nodes = lay_mesh(ground, starts, 201 if self.flat else 25)
         count = max(1, len(self.levels))
         levels = np.repeat(np.arange(count, dtype=float), len(self.mesh.plan))
         self._matrix = self._terms_at([np.tile(values, count) for values in nodes], levels)

@@ -31,13 +31,19 @@ class Sample:
         ranked = sorted(self.choices, key=lambda i: (sources[i].name not in fitted, sources[i].kind == "text"))
         self.shown = list(dict.fromkeys(asked + ranked))[:2]
         """Indices among the model's inputs."""
+        self.columns = (*(sources[index].column for index in self.shown), analysis.target.id)
+        """The ids of the columns along the axes."""
         self.across = [design.inputs[index] for index in self.shown] or [np.arange(1.0, 1 + len(table))]
         others = [index for index in range(len(sources)) if index not in self.shown]
         self.typical = {index: self._typical(index) for index in others}
         self.spans = {index: self._span(index) for index in others}
 
         self.most = min(MOST_POINTS, _MOST_NUMBERS // len(design.encoding.terms))
-        aside, ahead = ~table.active & np.isfinite(analysis.residuals), design.to_predict & np.isfinite(analysis.fitted)
+        known = np.isfinite(analysis.fitted)
+        for source, values in zip(sources, design.inputs, strict=True):
+            if len(source.levels) == 1:  # It has no term, so a row of another level gets a value, but has no place.
+                known &= values == 0
+        aside, ahead = known & ~table.active & np.isfinite(design.target), known & design.to_predict
         self.placeable = design.used | aside | ahead
         groups = design.rows, np.flatnonzero(aside), np.flatnonzero(ahead)
         self.total = sum(map(len, groups))

@@ -17,7 +17,7 @@ def caption(picture: Picture, look: Look) -> str:
     if not sources:
         sentences.append(_("With no feature, the model gives every row the same value."))
     if picture.held:
-        held = _("“{name}” at {value}")
+        held = _("“{name}” ({value})")
         values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in picture.held]
         message = _("Held: {values}. Points are moved to match, and keep their residuals.")
         sentences.append(message.format(values=listing(values, 2)))
@@ -30,6 +30,8 @@ def caption(picture: Picture, look: Look) -> str:
         sentences.append(_("There is no band. {reason}").format(reason=undefined.message))
     elif look.prediction and not picture.has_band(prediction=True):
         sentences.append(_("There is no prediction band, as its width depends on a row's weight."))
+    if look.colour_by == "influence" and not picture.analysis.fit.freedom:
+        sentences.append(_("Influence needs a fit with no penalty, and more rows than terms."))
     return " ".join(sentences)
 
 

@@ -50,7 +50,7 @@ class Holding(QWidget):
         self.slider.blockSignals(True)
         self.slider.setRange(0, stops)
         self.slider.setPageStep(max(1, stops // 10))
-        self.slider.setValue(round(stops * ((value or 0) - low) / (high - low or 1)))
+        self.slider.setValue(round(stops * (min(max(value or 0, low), high) - low) / (high - low or 1)))
         self.slider.blockSignals(False)
         self.value.show_text(_("each level") if value is None else picture.held_at(index))
         self.usual.setText(_("All") if picture.can_split(index) else _("Commonest") if source.levels else _("Mean"))

@@ -41,7 +41,7 @@ def tints(shading: Shading, theme: Colours) -> Floats:
     stops = np.array([rgb(colour) for colour in _stops(shading, theme)])
     places = np.arange(len(stops)) / (1 if shading.scale == "levels" else len(stops) - 1)
     colours = np.column_stack([np.interp(shading.values, places, part) for part in stops.T])
-    colours[np.isnan(shading.values)] = rgb(blend(theme.muted, theme.background, 0.3))
+    colours[np.isnan(shading.values)] = rgb(theme.muted)
     return colours
 
 
@@ -53,7 +53,7 @@ def shading_entries(shading: Shading, theme: Colours) -> list[Entry]:
 
 
 def _stops(shading: Shading, theme: Colours) -> tuple[str, ...]:
-    plain = blend(theme.muted, theme.background, 0.45)
+    plain = blend(theme.muted, theme.background, 0.3)
     return {
         "levels": theme.series,
         "signed": (theme.data, plain, theme.error),

@@ -35,11 +35,12 @@ class Pose:
     """What a flat plot has in place of all the above."""
 
     def bounded(self) -> Pose:
-        magnified = min(max(self.window[0], 1.0), _MOST_MAGNIFIED)
+        """Within what can be drawn, and in plain floats."""
+        lows, highs = (-90, _ZOOMS[0], 1), (90, _ZOOMS[1], _MOST_MAGNIFIED)
+        elevation, zoom, magnified = np.clip((self.elevation, self.zoom, self.window[0]), lows, highs).tolist()
         x, z = np.clip(self.window[1:], 1 / magnified - 1, 1 - 1 / magnified).tolist()
         across, down = np.clip(self.shift, -20_000, 20_000).tolist()
-        elevation, zoom = min(max(self.elevation, -90.0), 90.0), min(max(self.zoom, _ZOOMS[0]), _ZOOMS[1])
-        azimuth = (self.azimuth + 180) % 360 - 180
+        azimuth = float(self.azimuth + 180) % 360 - 180
         return Pose(elevation, azimuth, zoom, (across, down), self.orthographic, (magnified, x, z))
 
     def zoomed(self, factor: float, spot: tuple[float, float]) -> Pose:

@@ -204,7 +204,7 @@ class ScenePanel(QWidget):
     def _choose(self, place: int, chosen: int) -> None:
         """Show the chosen feature on this axis. If the other axis has it, they swap."""
         assert self.picture
-        columns = [self.picture.analysis.design.encoding.inputs[index].column for index in self.picture.shown]
+        columns = list(self.picture.sample.columns[:-1])
         if chosen == columns[1 - place]:
             columns.reverse()
         columns[place] = chosen
@@ -256,6 +256,9 @@ class ScenePanel(QWidget):
         from gui.scene.stage import Cast
 
         assert self.view
+        if sample and self.picture and sample.columns != self.picture.sample.columns:
+            self._window = WHOLE
+            self.view.set_pose(replace(self.view.pose, window=WHOLE))
         old, state, self._window = self.view.cast, self._state, self.view.pose.window
         steady = self.pointer.drag or self.holding.slider.isSliderDown()
         picture = Picture(sample, state.held, self._window, self.picture if steady else None) if sample else None

@@ -15,6 +15,7 @@ from engine.results import row_summary
 from engine.scene.handling import why_fixed
 from engine.worker import JobLane
 from gui.playback import Playback
+from gui.scene.camera import Camera
 from gui.scene.drags import Drag, HandleDrag, PointDrag
 from gui.scene.view import SceneView
 from gui.selection import Selection
@@ -80,7 +81,7 @@ class Pointer(QObject):
                 continue
             places = item.places.astype(float)
             gaps = np.hypot(*(camera.project(places) - (spot.x(), spot.y())).T)
-            gaps[np.abs(places).max(axis=1) > (1 if camera.flat else 2.99)] = np.inf
+            gaps[~_is_drawn(places, camera)] = np.inf
             if len(covering := np.flatnonzero(gaps <= item.size / 2)):
                 best = covering[np.lexsort((gaps[covering], camera.distances(places[covering])))[0]]
                 return int(marks.rows[best]), places[best]
@@ -217,8 +218,7 @@ class Pointer(QObject):
 
         def inside(places: Floats) -> Flags:
             spots = camera.project(places.clip(-3, 3))
-            seen = np.abs(places).max(axis=1) <= (1 if camera.flat else 2.99)
-            return np.asarray(((spots >= low) & (spots <= high)).all(axis=1) & seen)
+            return np.asarray(((spots >= low) & (spots <= high)).all(axis=1) & _is_drawn(places, camera))
 
         def done(rows: Ints) -> None:
             if self._selection.knows(picture.analysis.table):
@@ -231,3 +231,8 @@ class Pointer(QObject):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self._view.actions())
         menu.popup(where)
+
+
+def _is_drawn(places: Floats, camera: Camera) -> Flags:
+    """A flat plot ends at its frame, and nothing is drawn very far above or below a box."""
+    return np.asarray((np.abs(places[:, 0]) <= 1) & (np.abs(places[:, 2]) <= (1 if camera.flat else 2.99)))

@@ -118,7 +118,7 @@ class Stage:
             GL.glDisable(GL.GL_SCISSOR_TEST)
         self.selected.draw(programs, matrix, ratio)
         GL.glDisable(GL.GL_SCISSOR_TEST)
-        if grips and camera.shows_height:
+        if grips and camera.shows_height and not cast.pulled:
             self.grips.draw(programs, matrix, ratio)
 
     def _changed(self, part: str, *inputs: object) -> bool:
@@ -162,7 +162,8 @@ class Stage:
         for k, wanted in enumerate((cast.look.confidence, cast.look.prediction)):
             veil, rim, colour = self.bands[k], self.band_rims[k], (theme.exact, theme.forecast)[k]
             limits = picture.band(prediction=bool(k)) if wanted else None
-            veil.colour, rim.colour = faint(colour, _BANDS[k] * (1 if picture.flat else 0.45)), faint(colour, 0.45)
+            layers = 1 if picture.flat else 2.2 * len(picture.exact)
+            veil.colour, rim.colour = faint(colour, _BANDS[k] / layers), faint(colour, 0.45)
             rim.set_places(_joined(np.concatenate(limits), outline) if limits else _NOTHING)
             if limits and picture.flat:
                 count = len(picture.mesh.plan)

@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from .live import window_on
-from .measure import Row, best_of, duration, faster, made_up, table_of
+from .measure import Row, best_of, duration, faster, made_up, table_of, within
 
 FRAMES = 10
 
@@ -35,17 +35,21 @@ def frames(window, size):
     scene.settle()
     cast = view.cast
 
-    def ours():
+    def ours(racers=1):
         for _ in range(FRAMES):
-            view.show_cast(replace(cast, models=swung(exact, next(turns))[None]))
+            turn = next(turns)
+            view.show_cast(replace(cast, models=np.array([swung(exact, turn + 5 * k) for k in range(racers)])))
             view.makeCurrent()
             view.paintGL()
             GL.glFinish()
 
     figure = mplot3d(cast.picture, view.width(), view.height())
-    (mine, theirs), _ = best_of(ours, lambda: [figure(swung(exact, next(turns))) for _ in range(FRAMES)])
+    (mine, race, theirs), _ = best_of(
+        ours, lambda: ours(6), lambda: [figure(swung(exact, next(turns))) for _ in range(FRAMES)]
+    )
     work = f"A frame with a moving plane, {size:,} rows ({len(cast.picture.points.rows):,} drawn by both)"
     yield faster(work, "mplot3d", mine / FRAMES, theirs / FRAMES, 5)
+    yield within(f"A frame with six planes, {size:,} rows", "one plane", race / FRAMES, mine / FRAMES, 1.5)
 
 
 def swung(coefficients, turn):
@@ -75,7 +79,7 @@ def mplot3d(picture, width, height):
         while sheets:
             sheets.pop().remove()
         grids = in_units(picture.surfaces(coefficients)[0]).T.reshape(3, side, side)
-        sheets.append(axes.plot_surface(*grids, color="orange", edgecolor="darkorange", alpha=0.3))
+        sheets.append(axes.plot_surface(*grids, rcount=8, ccount=8, color="orange", edgecolor="darkorange", alpha=0.3))
         canvas.draw()
         return canvas
 

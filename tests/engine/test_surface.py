@@ -143,6 +143,11 @@ def test_a_diverged_surface_is_finite(size):
     assert np.isfinite(picture.drops(picture.points.at(coefficients), coefficients)).all()
 
 
+def test_a_forecast_at_a_level_that_no_fitted_row_has_is_not_drawn():
+    columns = {"town": np.array(list("pppq")), "a": [1, 2, 4, 5], "y": [1, 3, 4, np.nan]}
+    assert picture_of(columns, ModelSpec(2, (Feature(0), Feature(1)))).points.rows.tolist() == [0, 1, 2]
+
+
 def test_constant_columns_get_a_box():
     table = Table.from_columns({"a": [0, 0, 0], "b": [1.7e12] * 3, "y": [4, 4, 4]})
     picture = Picture(Sample(analyse(table, ModelSpec(2, (Feature(0), Feature(1))))))

@@ -69,7 +69,7 @@ def test_points_and_plane_are_drawn_alike_in_any_units(panel, bench, offset, uni
     x, y, z = in_units(panel, panel.view.stage.points)
     assert (np.array([x - offset, y, z - offset]) / unit) == pytest.approx(np.array([A, B, Y]), abs=2e-3)
     assert (blueness(at(panel, image, panel.view.stage.points.places)) > 50).all()
-    assert blueness(at(panel, image, np.array([panel.picture.exact[0, 25]]))) < -25
+    assert blueness(at(panel, image, np.array([panel.picture.exact[0, 130]]))) < -25
 
     beta = np.linalg.lstsq(np.column_stack([A * 0 + 1, A, B]), Y)[0]
     for item in (panel.view.stage.sheets[0], panel.view.stage.exact):
@@ -227,7 +227,8 @@ def test_each_racer_has_its_colour_and_rewinding_does_not_lag(panel, bench, qtbo
 def test_a_preset_glides_to_where_something_has_no_width(panel, bench, qtbot, preset):
     bench.open(TABLE)
     panel.findChild(QAction, f"look_{preset}").trigger()
-    assert panel.view.pose.elevation == 35
+    panel.view.flight.setCurrentTime(200)
+    assert 0 < abs(panel.view_state()["pose"]["elevation"] - 35) < 35
     pixels(panel)
     places = (
         panel.picture.exact[0]
@@ -258,9 +259,9 @@ def test_the_slider_moves_the_surface_within_steady_axes(panel, bench, qtbot):
     pixels(panel)
     x, y, z = in_units(panel, panel.view.stage.sheets[0])
     assert z == pytest.approx(beta[0] + beta[1] * x + beta[2] * y + beta[3] * 9, abs=1e-3)
-    assert panel.picture.axes == axes and "“c” at 9." in panel.caption.text()
+    assert panel.picture.axes == axes and "“c” (9)" in panel.caption.text()
     panel.holding.usual.click()
-    assert "“c” at 3.71." in panel.caption.text()
+    assert "“c” (3.71)" in panel.caption.text()
 
 
 def test_the_view_is_kept_as_json_and_nonsense_is_survived(panel, bench):
