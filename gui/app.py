@@ -18,6 +18,7 @@ from engine.language import _, language
 from engine.version import VERSION
 from gui import preferences
 from gui.main_window import MainWindow
+from gui.pacing import favour_the_window
 
 _QUICK_BYTES = 1_000_000
 """A file up to this size is read before the window first paints; a larger one shows progress."""
@@ -45,6 +46,7 @@ def run_window(path: Path | None, wanted_language: str | None) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.excepthook = survive
     _show(create_window(path))
+    favour_the_window()
     status = application.exec()
     dispose(*_windows)
     return status

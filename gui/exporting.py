@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QProgressDialog, QWidget
 from engine.analysis import Analysis
 from engine.language import _
 from engine.problems import Refusal
+from gui.activity import wait_for
 from gui.playback import Playback
 from gui.saving import WRITERS, Saving, ask_where
 
@@ -89,7 +90,7 @@ class Exporting(QObject):
                 studio.close_down()
             self._saving.write(path, partial(write_report, report, path))
 
-        self._saving.lane.wait()
+        self._saving.wait()
         self._saving.lane.start(prepare, draw, self._saving.fail)
 
     def animation(self) -> None:
@@ -131,7 +132,7 @@ class Exporting(QObject):
 
     def _has_model(self) -> bool:
         self._saving.starting.emit()
-        self._session.lane.wait()
+        wait_for(self._session.lane, _("Fitting"), self._window, cancellable=False)
         if self._session.analysis is None:
             self.said.emit(_("There is no fitted model yet."))
         return self._session.analysis is not None

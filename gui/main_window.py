@@ -114,7 +114,7 @@ class MainWindow(QMainWindow):
     def speak(self, language: str) -> None:
         """Texts are set when widgets are made, so the work moves to a new window."""
         self.saving.starting.emit()
-        self.saving.lane.wait()
+        self.saving.wait()
         preferences.settings().setValue("language", language)
         preferences.apply_language(preferences.chosen_language())
         self._remember_layout()

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QStandardPaths, Qt, QTranslator
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QApplication
 
 from engine.language import language, use_language
+from gui.theme import DARK, LIGHT, palette_of
 
 _MOST_RECENT = 10
 
@@ -49,5 +51,6 @@ def apply_language(wanted: str) -> None:
 
 
 def apply_theme() -> None:
-    schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
-    QGuiApplication.styleHints().setColorScheme(schemes.get(choice("theme"), Qt.ColorScheme.Unknown))
+    """A palette, because many Linux desktops ignore a request for a colour scheme."""
+    themes = {"light": LIGHT, "dark": DARK}
+    QApplication.setPalette(palette_of(themes[choice("theme")]) if choice("theme") in themes else QPalette())

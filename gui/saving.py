@@ -17,6 +17,7 @@ from engine.language import _
 from engine.opening import PROJECT_SUFFIX, Opened, Source, is_project, stamp_of
 from engine.problems import Problem
 from engine.worker import JobLane
+from gui.activity import wait_for
 from gui.bar import Bar
 from gui.preferences import recent_files, remember_file
 from gui.session import Session
@@ -62,7 +63,7 @@ class Saving(QObject):
     def save(self) -> None:
         """To the open file if that loses nothing, of the file or of the work; otherwise to one that the user picks."""
         self.starting.emit()
-        self.lane.wait()
+        self.wait()
         document, origin = self._document, self._document.origin
         reading, source = origin.reading, origin.source
         if origin.path and is_project(origin.path):
@@ -102,7 +103,7 @@ class Saving(QObject):
     def may_discard(self) -> bool:
         """Whether the open work is safe to drop, if need be after asking and saving."""
         self.starting.emit()
-        self.lane.wait()
+        self.wait()
         if not self._document.modified:
             return True
         buttons = QMessageBox.StandardButton
@@ -112,8 +113,12 @@ class Saving(QObject):
         )
         if answer == buttons.Save:
             self.save()
-            self.lane.wait()
+            self.wait()
         return answer == buttons.Discard or not self._document.modified
+
+    def wait(self) -> None:
+        """Until the file in hand is written, or the user gives it up."""
+        wait_for(self.lane, _("Saving"), self._window)
 
     def _save_project(self, path: Path) -> None:
         from engine.archive import save_project
@@ -145,7 +150,7 @@ class Saving(QObject):
                 remember_file(path)
             self.written.emit(path)
 
-        self.lane.wait()  # A second save must not cancel the first.
+        self.wait()  # A second save must not cancel the first.
         self.lane.start(work, done, self.fail)
 
     def fail(self, problem: Problem) -> None:

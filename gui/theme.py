@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from PySide6.QtGui import QColor, QGuiApplication, QPainter
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPalette
 from PySide6.QtWidgets import QWidget
 
 from engine.problems import Severity
@@ -75,6 +75,20 @@ def on_paper() -> Iterator[None]:
         yield
     finally:
         _on_paper.reset(token)
+
+
+def palette_of(theme: Colours) -> QPalette:
+    ground, dark = QColor(theme.background), theme is DARK
+    window = ground.lighter(150) if dark else ground.darker(106)
+    palette, role = QPalette(window.lighter(125) if dark else window, window), QPalette.ColorRole
+    shades = {role.Base: ground, role.AlternateBase: ground.lighter(125) if dark else ground.darker(103)}
+    for each, colour in (shades | {role.PlaceholderText: theme.muted, role.Highlight: "#2f7fc1"}).items():
+        palette.setColor(each, colour)
+    palette.setColor(role.HighlightedText, "#ffffff")
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(each, theme.text)
+        palette.setColor(QPalette.ColorGroup.Disabled, each, faint(theme.text, 0.38))
+    return palette
 
 
 def faint(colour: str, opacity: float) -> QColor:

@@ -9,6 +9,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def in_english(monkeypatch):
+    from engine.language import use_language
+
+    monkeypatch.setenv("LANGUAGE", "en")
+    use_language()
+
+
 @pytest.fixture
 def reference():
     """Public data with known answers, kept beside the project."""

@@ -27,9 +27,10 @@ from engine.wording import listing
 WIDTH = 680
 _MOST_FORECASTS = 500
 _STYLE = f"""
-body {{ font-family: sans-serif; color: #1f2328; background: #fff; max-width: {WIDTH + 80}px; margin: 24px auto; }}
+body {{ font-family: sans-serif; color: #1f2328; background: #fff; }}
+main {{ max-width: {WIDTH + 80}px; margin-left: auto; margin-right: auto; }}
 h2 {{ margin-top: 22px; }} h3 {{ margin: 14px 0 4px 0; font-size: medium; }}
-table {{ border-collapse: collapse; }} th {{ background: #eef1f4; }}
+table {{ border-collapse: collapse; margin-bottom: 14px; }} th {{ background: #eef1f4; }}
 td, th {{ padding: 3px 7px; border-bottom: 1px solid #dfe3e8; }} .quiet {{ color: #636c76; }}
 """
 
@@ -62,10 +63,10 @@ class Report:
                 f'<!DOCTYPE html>\n<html lang="{language()}"><head><meta charset="utf-8">',
                 '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
                 "style-src 'unsafe-inline'\">",
-                f"<title>{title}</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
+                f"<title>{title}</title><style>{_STYLE}</style></head><body><main><h1>{title}</h1>",
                 _paragraph(_("Made with Planefit on {date}.").format(date=date.today().isoformat()), "quiet"),
                 *(part for section in sections for part in section()),
-                "</body></html>\n",
+                "</main></body></html>\n",
             ]
         )
 

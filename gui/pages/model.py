@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.descent.coach import scale_hints, shortfall
+from engine.descent.coach import scale_hints
 from engine.language import _
 from engine.problems import Problem
 from engine.results import forecast_sheet, range_sheet, term_notes
@@ -34,8 +34,8 @@ class ModelPage(QWidget):
         layout = QVBoxLayout(self)
         for widget in (
             self.variables,
-            self.notices,
             self.more,
+            self.notices,
             self.coefficients,
             self._hint,
             self.forecasts,
@@ -66,7 +66,7 @@ class ModelPage(QWidget):
             *(analysis.problems if analysis else ()),
         ]
         if run:
-            short = shortfall(run)
+            short = None if run.status == "converged" else playback.verdict()
             problems += [short] if short else scale_hints(run.objective, run.course.settings)
             self.ranges.show_sheet(range_sheet(run.objective))
         self.notices.show_problems(filter(None, problems))

@@ -1,0 +1,75 @@
+"""Draws the pictures in docs/images from the real window: .venv/bin/python scripts/pictures.py"""
+
+import os
+import tempfile
+from pathlib import Path
+
+IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
+
+
+def draw(language: str) -> None:
+    from PIL import Image
+    from PySide6.QtCore import QSize
+    from PySide6.QtTest import QTest
+
+    from engine.data.arrangement import add_rows
+    from engine.data.entry import type_cell
+    from engine.descent import races
+    from engine.descent.pace import FLAT_OUT
+    from engine.lessons import built_in_lessons
+    from gui import preferences
+    from gui.animation import frames, write_gif
+    from gui.app import create_window, dispose
+    from gui.studio import Studio
+
+    preferences.apply_language(language)
+    window = create_window()
+    window.playback.set_speed(FLAT_OUT)
+    window.resize(QSize(1366, 740))
+    window.show()
+
+    def settle() -> None:
+        while QTest.qWait(400) or window.is_busy:
+            pass
+
+    def shoot(name: str) -> None:
+        settle()
+        window.grab().save(str(path := IMAGES / f"{name}.png"))
+        Image.open(path).convert("RGB").quantize(256, dither=Image.Dither.NONE).save(path, optimize=True)
+
+    shoot(f"window_{language}")
+    if language == "en":
+        studio = Studio(window.session.analysis, window.playback.tracks, {})
+        write_gif(list(frames(studio)), IMAGES / "descent.gif")
+        studio.close_down()
+        window.tabs.open("race")
+        window.playback.race(races.optimisers(window.playback.run.course))
+        shoot("race")
+        window.open_lesson(built_in_lessons()[5])
+        settle()
+        window.tabs.open("diagnostics")
+        shoot("lesson")
+        window.opening.open_sample("made_up_house_prices.csv")
+        settle()
+        window.tabs.open("landscape")
+        shoot("landscape")
+        document = window.document
+        document.apply(add_rows(document.table, rows := len(document.table)), "")
+        for index, text in enumerate(["85", "3", "1", "600"]):
+            document.apply(type_cell(document.table.columns[index], rows, text), "")
+        window.tabs.open("inference")
+        shoot("inference")
+    dispose(window)
+
+
+if __name__ == "__main__":
+    from gui.display import any_display
+
+    with tempfile.TemporaryDirectory() as folder, any_display():
+        os.environ |= {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
+        from gui.app import start_application
+
+        IMAGES.mkdir(exist_ok=True)
+        application = start_application()
+        for each in ("en", "ja"):
+            draw(each)
