@@ -64,7 +64,7 @@ class Job(QThread):
     ) -> None:
         super().__init__()
         self._work, self._done, self._refused = work, done, refused
-        self._outcome: tuple[Any, Exception | None] = None, None
+        self._outcome: tuple[Any, Problem | Exception | None] = None, None
         self._next_report = perf_counter() + 0.1
         self.cancelled = False
 
@@ -72,6 +72,10 @@ class Job(QThread):
         token = listener.set(self._checkpoint)
         try:
             self._outcome = self._work(), None
+        except Cancelled:  # Kept, an exception's traceback would tie this job and its tables into a cycle.
+            pass
+        except Refusal as refusal:
+            self._outcome = None, refusal.problem
         except Exception as error:  # Raised again in the window's thread.
             self._outcome = None, error
         finally:
@@ -79,8 +83,8 @@ class Job(QThread):
 
     def deliver(self) -> None:
         result, error = self._outcome
-        if isinstance(error, Refusal):
-            self._refused(error.problem)
+        if isinstance(error, Problem):
+            self._refused(error)
         elif error:
             raise error
         else:
@@ -130,6 +134,12 @@ class JobLane(QObject):
         while self._running:
             self._running.wait()
             self._collect()
+
+    def finishes_within(self, milliseconds: int) -> bool:
+        """As `wait`, but giving up on a job that takes longer."""
+        while self._running and self._running.wait(milliseconds):
+            self._collect()
+        return self._running is None
 
     def close(self) -> None:
         self.cancel()

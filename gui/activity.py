@@ -1,7 +1,7 @@
 """A progress bar with a Cancel button, for work that takes long enough to notice."""
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QProgressDialog, QToolButton, QWidget
 
 from engine.language import _
 from engine.worker import JobLane
@@ -39,3 +39,19 @@ class Activity(QWidget):
     def _advance(self, fraction: float) -> None:
         self._bar.setRange(0, 100)
         self._bar.setValue(round(100 * fraction))
+
+
+def wait_for(lane: JobLane, text: str, window: QWidget, cancellable: bool = True) -> None:
+    """Return once the lane's work is delivered or cancelled. Meanwhile the window paints, but takes no input."""
+    if not lane.finishes_within(50) and lane.busy:
+        dialog = QProgressDialog(text, _("Cancel"), 0, 0, window)
+        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        if cancellable:
+            dialog.canceled.connect(lane.cancel)
+        else:
+            dialog.setCancelButton(None)
+        lane.busy_changed.connect(dialog.accept)
+        while lane.busy:
+            dialog.exec()
+        lane.busy_changed.disconnect(dialog.accept)
+        dialog.deleteLater()

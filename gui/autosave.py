@@ -22,6 +22,7 @@ from gui.document import Document
 from gui.opening import Opening
 
 DELAY_MILLISECONDS = 1000
+_QUICK_ROWS = 1000
 _ORIGIN = "recovered_from"
 
 
@@ -77,10 +78,16 @@ class Autosave(QObject):
             self._lock.unlock()
 
     def _follow(self) -> None:
-        if not self._document.modified:
+        if self._document.modified:
+            if not self._timer.isActive():
+                self._timer.start()
+            return
+        self._timer.stop()
+        if self._lock.isLocked() and len(self._document.table) > _QUICK_ROWS:
+            # A copy that is being written cannot be stopped at once, and removing a large one is slow too.
+            self.lane.start(partial(_remove, self.path), lambda _nothing: self._lock.unlock(), self._failed)
+        else:
             self.clear()
-        elif not self._timer.isActive():
-            self._timer.start()
 
     def _claim(self) -> bool:
         with suppress(OSError):
@@ -104,6 +111,7 @@ class Autosave(QObject):
             home = path if is_project(path) and saved and copied and saved[1] <= copied[1] else None
             if _is_orphan(copy) and self._opening.adopt(replace(opened, path=home), origin.get("name", "")):
                 self._document.mark_unsaved()
+                self.lane.wait()  # It may be removing this window's last copy.
                 with suppress(OSError):
                     if self._claim():
                         copy.replace(self.path)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.data.table import Table
-from engine.edits import Edit, SetDescent, SetModel
+from engine.edits import DeleteRows, Edit, SetDescent, SetModel, Together
 from engine.language import _
 from engine.model.choice import choose_model
 from engine.model.spec import ModelSpec
@@ -71,7 +71,7 @@ class Document(QObject):
     def apply(self, edit: Edit, label: str, gesture: object = None) -> None:
         """Make a change. Consecutive changes with the same `gesture`, such as one drag's, undo as one step.
 
-        Each change of a gesture must overwrite all that the first one wrote.
+        Each change of a gesture must overwrite all that the first one wrote, or else add rows.
         """
         self.history.push(_Change(self, edit, label, gesture))
 
@@ -82,6 +82,18 @@ class Document(QObject):
             last.undo()
             last.setObsolete(True)
             self.history.undo()
+
+    def next_edit(self, back: bool) -> Edit | None:
+        """What undoing, or else redoing, would apply."""
+        change = self.history.command(self.history.index() - back)
+        return change.edit if isinstance(change, _Change) else None
+
+    def step(self, back: bool, edit: Edit) -> None:
+        """Undo or redo by way of `edit`, which must do the same as `next_edit`."""
+        change = self.history.command(self.history.index() - back)
+        assert isinstance(change, _Change)
+        change.edit = edit
+        self.history.undo() if back else self.history.redo()
 
     def change_model(self, **changes: Any) -> None:
         if (spec := replace(self.spec, **changes)) != self.spec:
@@ -126,12 +138,12 @@ class Document(QObject):
 class _Change(QUndoCommand):
     def __init__(self, document: Document, edit: Edit, label: str, gesture: object) -> None:
         super().__init__(label.replace("&", "&&"))
-        self._document, self._edit, self.gesture = document, edit, gesture
+        self._document, self.edit, self.gesture = document, edit, gesture
         self._revision = object()
 
     def redo(self) -> None:
         document, table = self._document, self._document.table
-        self._edit = document.perform(self._edit)
+        self.edit = document.perform(self.edit)
         if document.table is not table:
             document.revision, self._revision = self._revision, document.revision
 
@@ -142,4 +154,8 @@ class _Change(QUndoCommand):
         return -1 if self.gesture is None else 0
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        return isinstance(other, _Change) and other.gesture == self.gesture
+        if not isinstance(other, _Change) or other.gesture != self.gesture:
+            return False
+        if isinstance(other.edit, DeleteRows):
+            self.edit = Together((other.edit, self.edit))
+        return True

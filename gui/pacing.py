@@ -1,8 +1,18 @@
-"""Keeping views that are costly to draw from redrawing on every step."""
+"""Keeping views that are costly to draw from redrawing on every step, and Python from holding them up."""
 
+import gc
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
+
+
+def favour_the_window() -> None:
+    """Call once the first window is built."""
+    # Painting gives up the interpreter at every call into Qt or OpenGL, and waits this long to get it back from a job.
+    sys.setswitchinterval(0.0002)
+    # A full collection would go through every object of every library, for a tenth of a second.
+    gc.freeze()
 
 
 class Throttle(QObject):

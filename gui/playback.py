@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis import Analysis
 from engine.arrays import Floats
+from engine.descent.coach import verdict
 from engine.descent.races import RACE_STEPS, Entrants
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
@@ -16,7 +18,8 @@ from engine.descent.track import Track
 from engine.language import _
 from engine.model.fit import Fit
 from engine.problems import Problem, Refusal
-from engine.worker import DescentWorker
+from engine.worker import DescentWorker, JobLane
+from gui.readiness import QUICK_TERMS, is_ready, prepare
 from gui.session import Session
 
 _MOST_OLD_TRACKS = 3
@@ -48,6 +51,10 @@ class Playback(QObject):
         """The step that was rewound to."""
         self.speed: float | None = None
         self.paused = False
+        self.lane = JobLane(self)
+        """Busy while a large descent gets ready, during which there are no tracks."""
+        self._judging = JobLane(self)
+        self._judged: tuple[Run | None, Problem | None] = None, None
         self._settings = session.document.project.descent
         self._worker: DescentWorker | None = None
         session.outdated.connect(self._halt)
@@ -87,11 +94,23 @@ class Playback(QObject):
     def step(self) -> int:
         return self.last_step if self.cursor is None else self.cursor
 
+    def verdict(self) -> Problem | None:
+        """On the run on show, if it has ended. For a wide model it comes later, with `state_changed`."""
+        run = self.run
+        if not (run and run.status):
+            return None
+        if self._judged[0] is not run:
+            quick = len(run.theta) <= QUICK_TERMS
+            self._judged = run, verdict(run) if quick else None
+            if not quick:
+                self._judging.start(partial(verdict, run), partial(self._judge, run), lambda _problem: None)
+        return self._judged[1]
+
     def play(self) -> None:
         """Carry on from the step on show or, at the end, play it again from the start."""
         self.paused = False
         self._leave_cursor()
-        if self.ended:
+        if self.ended and not self.lane.busy:
             self._begin()
         else:
             self._resume()
@@ -143,6 +162,10 @@ class Playback(QObject):
         for worker in self.findChildren(DescentWorker):
             worker.wait()
 
+    def _judge(self, run: Run, problem: Problem) -> None:
+        self._judged = run, problem
+        self.state_changed.emit()
+
     def _forget(self) -> None:
         self.paused, self.analysis, self.entrants = False, None, []
         self._begin()
@@ -193,12 +216,21 @@ class Playback(QObject):
     def _lay(self, coefficients: Floats | None, label: str, parent: Track | None = None, offset: int = 0) -> None:
         self.tracks, self.focus, self.cursor, self.refusal = [], 0, None, None
         racing = [(name, replace(settings, steps=min(settings.steps, RACE_STEPS))) for name, settings in self.entrants]
+        analysis, field = self.analysis, racing or [(label, self._settings)]
+        self._judged = None, None
+        self._judging.cancel()
+        self.lane.cancel()
         try:
-            if self.analysis:
+            if analysis and all(is_ready(analysis, settings) for _name, settings in field):
                 self.tracks = [
-                    Track(self._run(settings, coefficients), name, parent, offset)
-                    for name, settings in racing or [(label, self._settings)]
+                    Track(self._run(settings, coefficients), name, parent, offset) for name, settings in field
                 ]
+            elif analysis:
+                self.lane.start(
+                    partial(_prepare_all, analysis, field),
+                    lambda _nothing: self._lay(coefficients, label, parent, offset),
+                    lambda _problem: None,
+                )
         except Refusal as refusal:
             self.refusal = refusal.problem
         self._resume()
@@ -243,3 +275,8 @@ class Playback(QObject):
         self.moved.emit()
         if self.ended:
             self._resume()
+
+
+def _prepare_all(analysis: Analysis, field: Entrants) -> None:
+    for _name, settings in field:
+        prepare(analysis, settings)

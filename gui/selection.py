@@ -28,7 +28,8 @@ class Selection(QObject):
         """Their ascending positions in the table as it is now: the selection follows rows that move."""
         ids = self._document.table.row_ids
         if ids is not self._known_ids:
-            self._known_ids, self._rows = ids, np.flatnonzero(np.isin(ids, self._ids))
+            self._known_ids = ids
+            self._rows = np.flatnonzero(np.isin(ids, self._ids)) if len(self._ids) else self._ids
         return self._rows
 
     def knows(self, table: Table) -> bool:

@@ -8,11 +8,12 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.analysis import Analysis, analyse
 from engine.data.table import Table
-from engine.descent.settings import Scaling
+from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
 from engine.problems import Problem
 from engine.worker import JobLane
 from gui.document import Document
+from gui.readiness import prepare
 
 
 class Session(QObject):
@@ -36,8 +37,8 @@ class Session(QObject):
         if asked != self._asked:
             self._asked, self.analysis, self.refusal = asked, None, None
             self.outdated.emit()
-            scaling = self.document.project.descent.scaling
-            self.lane.start(lambda: _ready_to_show(analyse(*asked), scaling), self._show, self._show)
+            settings = self.document.project.descent
+            self.lane.start(lambda: _ready_to_show(analyse(*asked), settings), self._show, self._show)
 
     def _show(self, outcome: Analysis | Problem) -> None:
         if isinstance(outcome, Analysis):
@@ -49,8 +50,8 @@ class Session(QObject):
         self.analysed.emit()
 
 
-def _ready_to_show(analysis: Analysis, scaling: Scaling) -> Analysis:
+def _ready_to_show(analysis: Analysis, settings: DescentSettings) -> Analysis:
     """Do the passes over the rows that the first screen needs, so that the window's thread need not."""
     _cached = analysis.problems, analysis.residuals, analysis.design.extremes, analysis.intervals, analysis.forecasts
-    _axes = analysis.objective(scaling).axes
+    prepare(analysis, settings)
     return analysis

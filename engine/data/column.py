@@ -71,12 +71,19 @@ class Column:
         """The column as a category: each cell's place among the sorted distinct texts (−1 if blank), and those."""
         texts = self.texts().str.strip_chars().replace("", None)
         names = texts.drop_nulls().unique().sort()
-        codes = texts.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1)
+        # Casting to an Enum would keep every other Python thread waiting, for a second at a million names.
+        codes = texts.replace_strict(names, np.arange(len(names)), default=-1, return_dtype=pl.Int64)
         return codes.to_numpy(), tuple(names.to_list())
 
     def text(self, row: int) -> str:
         """One cell as it is shown and edited."""
-        return self.take(np.array([row])).texts()[0] or ""
+        return self.part(slice(row, row + 1 or None)).listed()[0]
+
+    def listed(self) -> list[str]:
+        """`texts` of a few cells, "" for a blank. It does not queue for polars' threads, which long jobs occupy."""
+        typed = [None] * len(self) if self.typed is None else self.typed.to_list()
+        plain = _plain_list(self.values, self.kind, self.convention) if None in typed else typed
+        return [(other if text is None else text) or "" for text, other in zip(typed, plain, strict=True)]
 
     def texts(self) -> Texts:
         """Every cell as typed or, failing that, its value written plainly in the column's convention."""
@@ -86,8 +93,13 @@ class Column:
         return plain if self.typed is None else self.typed.fill_null(plain)
 
     def head(self, length: int) -> Column:
-        """The first cells, without copying them."""
-        return replace(self, values=self.values[:length], typed=None if self.typed is None else self.typed.head(length))
+        return self.part(slice(length))
+
+    def part(self, rows: slice) -> Column:
+        """A run of cells, without copying them."""
+        start, stop, _step = rows.indices(len(self))
+        typed = None if self.typed is None else self.typed.slice(start, max(0, stop - start))
+        return replace(self, values=self.values[rows], typed=typed)
 
     def take(self, rows: Ints) -> Column:
         return replace(self, values=self.values[rows], typed=None if self.typed is None else self.typed.gather(rows))
@@ -130,6 +142,16 @@ def plain_texts(values: Floats, kind: Kind, convention: Convention) -> Texts:
         return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
     plain = series.cast(pl.String).str.strip_suffix(".0")
     return plain.str.replace(".", ",", literal=True) if convention.decimal == "," else plain
+
+
+def _plain_list(values: Floats, kind: Kind, convention: Convention) -> list[str | None]:
+    if kind != "date":
+        digits = pl.Series(values, nan_to_null=True).cast(pl.String).to_list()
+        return [text and text.removesuffix(".0").replace(".", convention.decimal or ".") for text in digits]
+    days = np.nan_to_num(values)
+    if ((days % 1 != 0) | (np.abs(days) > 500_000)).any():
+        return plain_texts(values, kind, convention).to_list()
+    return np.where(np.isnan(values), "", (days - UNIX_EPOCH).astype("datetime64[D]").astype(str)).tolist()  # type: ignore[no-any-return]
 
 
 def _joined_texts(*columns: Column) -> Texts:

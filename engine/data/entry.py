@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +22,7 @@ from engine.language import _
 from engine.problems import Problem, Refusal
 from engine.progress import checkpoint
 
-_PIECE_CHARACTERS = 200_000
+_PIECE_BYTES = 200_000
 _STILL_BEING_TYPED = 1000
 """In a longer column, no single cell changes the type."""
 
@@ -60,35 +61,40 @@ def fill_down(table: Table, areas: Sequence[Area]) -> Edit:
     return Together(tuple(edits))
 
 
-def paste_text(table: Table, area: Area, text: str) -> tuple[Edit, tuple[Problem, ...]]:
+def paste_text(table: Table, area: Area, text: str | memoryview) -> tuple[Edit, tuple[Problem, ...]]:
     """Paste what another program copied. An empty table takes it as it would a file, with its names and notes."""
     from engine.data.files import ReadOptions, read_text
 
-    block = _split(text)
+    content = memoryview(text.encode(errors="replace")) if isinstance(text, str) else text
+    block = _split(content)
     empty = not any(column.formula or column.filled.any() for column in table.columns)
     if not (empty and block and len(block[0]) > 1 and area.rows[0] == area.columns[0] == 0):
         return paste(table, area, block), ()
     # The lines of a CSV file come as one column. So does a spreadsheet's 1,200, which must not be split.
     first = block[0].head(1)
     delimited = len(block) == 1 and {",", ";"} & set(first[0] or "") and parse_column("", first).kind == "text"
-    reading = read_text(text, ReadOptions(separator=None if delimited else "\t"))
+    reading = read_text(str(content, "utf-8", "replace"), ReadOptions(separator=None if delimited else "\t"))
     if not reading.has_header and not delimited:
         return paste(table, area, block), ()
     return SetTable(reading.table), reading.problems
 
 
-def _split(text: str) -> list[Texts]:
-    """In pieces that end where a row does: one long call would keep the window's thread waiting."""
+def _pieces(content: memoryview) -> Iterator[str]:
+    """Of UTF-8, each ending where a row does: one long call would keep the window's thread waiting."""
+    held, quotes = [], 0
+    for match in re.finditer(rb"(?s).{1,%d}[^\n]*\n?" % _PIECE_BYTES, content):
+        checkpoint(match.start() / len(content))
+        held.append(str(match[0], "utf-8", "replace"))
+        quotes += held[-1].count('"')
+        if quotes % 2 == 0 or match.end() == len(content):
+            yield "".join(held)
+            held = []
+
+
+def _split(content: memoryview) -> list[Texts]:
     from engine.data.files import split_block
 
-    pieces, start = [], 0
-    while start < len(text):
-        checkpoint(start / len(text))
-        end = text.find("\n", start + _PIECE_CHARACTERS) + 1 or len(text)
-        end = len(text) if text.count('"', start, end) % 2 else end
-        pieces.append(split_block(text[start:end]))
-        start = end
-    pieces = [piece for piece in pieces if piece]
+    pieces = [piece for piece in map(split_block, _pieces(content)) if piece]
     return [
         unguarded(pl.concat([piece[k] if k < len(piece) else piece[0].clear(len(piece[0])) for piece in pieces]))
         for k in range(max(map(len, pieces), default=0))

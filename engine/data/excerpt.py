@@ -18,6 +18,8 @@ from engine.progress import checkpoint
 from engine.wording import figure
 
 _BLOCK_CELLS = 200_000
+_LEAST_BLOCK_ROWS = 1000
+"""Each column of a block costs some calls of polars, however short it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ def joined(areas: Sequence[Area]) -> Area:
 def tab_separated(columns: Sequence[Column], names: bool = False, decimal_comma: bool = False) -> Iterator[bytes]:
     """Pieces of UTF-8 for a spreadsheet: every digit, and an apostrophe before text that it would run."""
     convention = Convention("," if decimal_comma else ".")
-    length, step = len(columns[0]), _BLOCK_CELLS // len(columns) + 1
+    length, step = len(columns[0]), max(_BLOCK_CELLS // len(columns), _LEAST_BLOCK_ROWS)
     end = b"\n" if length + names > 1 else b""
     if names:
         yield _lines([guarded(as_texts([column.name])) for column in columns]) + end

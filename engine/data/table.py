@@ -62,7 +62,14 @@ class Table:
         return [column.name for column in self.columns]
 
     def index_of(self, column_id: int) -> int:
-        return [column.id for column in self.columns].index(column_id)
+        try:
+            return self._indexes[column_id]
+        except KeyError:
+            raise ValueError(f"no column has the id {column_id}") from None
+
+    @cached_property
+    def _indexes(self) -> dict[int, int]:
+        return {column.id: index for index, column in enumerate(self.columns)}
 
     def column(self, column_id: int) -> Column:
         return self.columns[self.index_of(column_id)]
@@ -83,8 +90,11 @@ class Table:
         return replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])
 
     def head(self, length: int) -> Table:
-        columns = tuple(column.head(length) for column in self.columns)
-        return replace(self, columns=columns, row_ids=self.row_ids[:length], excluded=self.excluded[:length])
+        return self.part(slice(length))
+
+    def part(self, rows: slice) -> Table:
+        columns = tuple(column.part(rows) for column in self.columns)
+        return replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])
 
     def with_inserted(self, before: Ints, rows: Table) -> Table:
         return replace(

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
-from engine.descent.coach import verdict
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
 from engine.language import _
@@ -64,7 +63,7 @@ class CoachPage(QWidget):
         if not self.isVisible():
             return
         settings, run = self._document.project.descent, self._playback.run
-        self.verdict.show_problems([verdict(run)] if run and run.status else [])
+        self.verdict.show_problems(filter(None, [self._playback.verdict()]))
         self.curvature.show_sheet(curvature_sheet(run.course) if run else None)
         for name in ("stop", "steps", "rate", "momentum", "batch_size", "seed"):
             getattr(self, name).show_value(getattr(settings, name))

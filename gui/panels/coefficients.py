@@ -70,6 +70,7 @@ class Coefficients(SheetView):
         self._throttle = Throttle(self._show, 100, self)
         playback.moved.connect(self._throttle.request)
         playback.state_changed.connect(self._throttle.flush)
+        playback.session.analysed.connect(self._throttle.flush)
 
     def _show(self) -> None:
         analysis, fit = self._playback.analysis, self._playback.fit

@@ -70,7 +70,9 @@ class Status(ElidedLabel):
 
     def _show(self) -> None:
         playback, run = self._playback, self._playback.run
-        if run is None:
+        if playback.lane.busy:
+            text = _("Getting ready to descend…")
+        elif run is None:
             text = _("No descent") if playback.analysis else _("No model yet")
         elif playback.cursor is not None:
             text = _("Rewound to step {step:,}, cost {cost}. Change a setting to branch from here")

@@ -74,7 +74,7 @@ class Variables(QWidget):
                     column.name
                     + (
                         f"  ({reasons[column.id]})"
-                        if column.id in reasons and column.count and column.id not in chosen
+                        if column.id in reasons and column.id not in chosen and (column.kind == "text" or column.count)
                         else ""
                     )
                 )

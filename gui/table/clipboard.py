@@ -78,7 +78,7 @@ class Clipboard:
         def make(table: Table) -> Edit:
             if copied:
                 return entry.paste(table, area, copied)
-            edit, problems = entry.paste_text(table, area, str(text.data(), "utf-8", "replace"))
+            edit, problems = entry.paste_text(table, area, memoryview(text))  # type: ignore[arg-type]
             notes.extend(problems)
             return edit
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.table import Table
-from engine.edits import Edit, Rehearsal, Together
+from engine.edits import Edit, Rehearsal, Together, is_quick
 from engine.language import _
 from engine.problems import Problem, Refusal
 from engine.worker import JobLane
@@ -29,12 +30,14 @@ class Editor(QObject):
         self.document = document
         self.lane = JobLane(self)
         self._latest: Rehearsal | None = None
+        self._steps: list[bool] = []
+        """The undoing (True) and redoing that has been asked for and not yet done."""
+        self._stepping = False
         document.replaced.connect(self._forget)
 
     def run(self, work: Callable[[], Outcome], done: Callable[[Outcome], object], cells: int | None = None) -> None:
         """`cells` is about how many the work touches; by default, all the table's."""
-        table = self.document.table
-        if (len(table) * len(table.columns) if cells is None else cells) <= QUICK_CELLS:
+        if (self._cells if cells is None else cells) <= QUICK_CELLS:
             try:
                 outcome = work()
             except Refusal as refusal:
@@ -44,6 +47,7 @@ class Editor(QObject):
         elif self.lane.busy:
             self.said.emit(_("The table is still busy with the last command. Try again in a moment."), True)
         else:
+            self._stepping = False
             self.lane.start(work, done, self._refuse)
 
     def change(
@@ -64,9 +68,7 @@ class Editor(QObject):
         def finish(rehearsal: Rehearsal | None) -> None:
             self.about_to_change.emit()
             if self.document.table is not project.table:
-                self.said.emit(
-                    _("“{command}” was not done, as the table changed meanwhile.").format(command=label), True
-                )
+                self._say_overtaken(label)
                 return
             if rehearsal:
                 self._latest = rehearsal
@@ -74,6 +76,43 @@ class Editor(QObject):
             then()
 
         self.run(rehearse, finish, cells)
+
+    def step(self, back: bool) -> None:
+        """Undo, or else redo. Asked again while at work, it does each in turn."""
+        if self._stepping and self.lane.busy:
+            self._steps.append(back)
+        else:
+            self._steps = [back]
+            self._take_steps()
+
+    @property
+    def _cells(self) -> int:
+        return len(self.document.table) * len(self.document.table.columns)
+
+    def _take_steps(self) -> None:
+        document = self.document
+        while self._steps:
+            back, project = self._steps.pop(0), document.project
+            if (edit := document.next_edit(back)) is None:
+                continue
+            if self._cells > QUICK_CELLS and not is_quick(edit, project):
+                was_free = not self.lane.busy
+                self.run(partial(Rehearsal, edit, project), partial(self._finish_step, back, edit))
+                self._stepping = was_free
+                return
+            document.step(back, edit)
+
+    def _finish_step(self, back: bool, edit: Edit, rehearsal: Rehearsal) -> None:
+        self.about_to_change.emit()
+        if self.document.next_edit(back) is edit:
+            self._latest = rehearsal
+            self.document.step(back, rehearsal.edit)
+            self._take_steps()
+        else:
+            self._say_overtaken(_("Undo") if back else _("Redo"))
+
+    def _say_overtaken(self, label: str) -> None:
+        self.said.emit(_("“{command}” was not done, as the table changed meanwhile.").format(command=label), True)
 
     def _refuse(self, problem: Problem) -> None:
         self.said.emit(problem.message, True)

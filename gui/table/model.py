@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
-from engine.arrays import Ints
 from engine.data.cells import unreadable
-from engine.data.column import Column, Convention, plain_texts
+from engine.data.column import Column
 from engine.data.excerpt import rounding, statistics
 from engine.language import _
 from gui.selection import Selection
@@ -92,7 +93,7 @@ class TableModel(QAbstractTableModel):
             return column
         result, analysis = self._results[index - len(self.table.columns)], self._session.analysis
         if analysis is None or not result.wanted(analysis):
-            return Column(0, _(result.name), np.full(len(self.table), np.nan))
+            return Column(0, _(result.name), np.broadcast_to(np.nan, len(self.table)))
         return Column(
             0, _(result.name), result.values(analysis), kind=analysis.target.kind if result.like_target else "number"
         )
@@ -109,7 +110,7 @@ class TableModel(QAbstractTableModel):
             rows, analysis = self._rows_of(block), self._session.analysis
             marks = {"excluded": self.table.excluded[rows]}
             if self.table.filter:
-                marks["filtered"] = ~self.table.take(rows).passing
+                marks["filtered"] = ~self.table.part(rows).passing
             if analysis:
                 marks |= {"left_out": analysis.design.left_out[rows], "forecast": analysis.design.to_predict[rows]}
             self._states[block] = np.select(list(marks.values()), list(marks), "").tolist()
@@ -121,7 +122,7 @@ class TableModel(QAbstractTableModel):
         return bool(place < len(rows) and rows[place] == row)
 
     def is_blank(self, row: int) -> bool:
-        return not any(column.filled[row] for column in self.table.columns if not column.formula)
+        return not any(column.text(row).strip() for column in self.table.columns if not column.formula)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         if (column := self.column_at(index.column())) is None:
@@ -187,8 +188,8 @@ class TableModel(QAbstractTableModel):
         place = forecasts.rows.searchsorted(row)
         return bool(forecasts.extrapolated[place] or forecasts.unseen[place])
 
-    def _rows_of(self, block: int) -> Ints:
-        return np.arange(block * _BLOCK, min((block + 1) * _BLOCK, len(self.table)))
+    def _rows_of(self, block: int) -> slice:
+        return slice(block * _BLOCK, (block + 1) * _BLOCK)
 
     def _cell(self, row: int, place: int) -> tuple[str, bool]:
         """A cell's text, and whether it is unreadable."""
@@ -196,14 +197,16 @@ class TableModel(QAbstractTableModel):
         if key not in self._cells:
             if len(self._cells) > 500:
                 self._cells, self._states = {}, {}
-            cells = self.copyable(place).take(self._rows_of(key[0]))
+            cells = self.copyable(place).part(self._rows_of(key[0]))
             if place < len(self.table.columns):
-                texts = cells.texts().fill_null("").to_list()
+                texts = cells.listed()
             elif cells.kind == "date":
-                texts = plain_texts(cells.values.round(), "date", Convention()).fill_null("").to_list()
+                texts = replace(cells, values=cells.values.round()).listed()
             else:
                 texts = [self._write(value) if value == value else "" for value in cells.values.tolist()]
-            self._cells[key] = list(zip(texts, unreadable(cells).tolist(), strict=True))
+            valueless = any(compress(texts, np.isnan(cells.values).tolist()))
+            slips = unreadable(cells).tolist() if valueless else [False] * len(texts)
+            self._cells[key] = list(zip(texts, slips, strict=True))
         return self._cells[key][row % _BLOCK]
 
     def _follow_table(self) -> None:
@@ -247,7 +250,7 @@ class TableModel(QAbstractTableModel):
             ]
             self._parts = {column: part for column, part in parts if column is not None}
         if analysis:
-            self._write = rounding(analysis.design.target[analysis.design.rows])
+            self._write = rounding(analysis.design.target[analysis.design.rows[:: len(self.table) // 1000 + 1]])
             self._results = tuple(result for result in RESULTS if result.wanted(analysis))
             self._resize_columns()
         self._announce()

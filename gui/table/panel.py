@@ -85,6 +85,12 @@ class TablePanel(QWidget):
         self.view.commit_editing()
         self._finish_renaming()
 
+    def carry_out(self, undo: QAction, redo: QAction) -> None:
+        """Take the history's actions over, so that a long step is worked out in the background."""
+        for action, back in ((undo, True), (redo, False)):
+            action.triggered.disconnect()
+            action.triggered.connect(lambda _checked=False, back=back: self._editor.step(back))
+
     def sizeHint(self) -> QSize:
         return QSize(380, 640)
 

@@ -76,7 +76,7 @@ def test_typing_does_not_settle_what_a_file_left_open():
 
 
 def test_a_long_paste_is_cut_only_between_rows(monkeypatch):
-    monkeypatch.setattr(entry, "_PIECE_CHARACTERS", 1)
+    monkeypatch.setattr(entry, "_PIECE_BYTES", 1)
     table = pasted(Table.from_columns({"a": ["x"]}), 'p\tq\nr\n"s\nt"\tu\n')
     assert cells(table) == [["p", "r", "s\nt"], ["q", None, "u"]]
 
