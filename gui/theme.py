@@ -41,7 +41,7 @@ LIGHT = Colours(
     forecast="#7a4fc9",
     warning="#9a6700",
     error="#c62f21",
-    series=("#d9730d", "#0072b2", "#00875f", "#c2569a", "#56b4e9", "#a08a00", "#7a4fc9", "#636c76"),
+    series=("#d9730d", "#0072b2", "#c2569a", "#7a4fc9", "#a08a00", "#1f2328", "#3fb9c9", "#8c5a3c"),
 )
 DARK = Colours(
     background="#1b1e23",
@@ -55,7 +55,7 @@ DARK = Colours(
     forecast="#b79cf5",
     warning="#e3b341",
     error="#ff7b6e",
-    series=("#f5a031", "#56b4e9", "#35c99a", "#e58fc0", "#4f7fe0", "#f0e442", "#b79cf5", "#9ba4ae"),
+    series=("#f5a031", "#56b4e9", "#e58fc0", "#a583f2", "#f0e442", "#e6e9ed", "#8ff0e8", "#c08a66"),
 )
 
 

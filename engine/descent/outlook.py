@@ -100,5 +100,8 @@ def rate_zones(course: Course) -> tuple[float, float, float] | None:
     usual = course.usual_alpha
     if course.method.stable_under:
         return usual / 5, sqrt(usual * course.alpha_limit), course.alpha_limit
-    # Adam's steps are bounded by α, so it only ever swings more widely.
-    return (usual / 5, 1.4 * usual, course.objective.alpha_limit) if course.batches else (usual / 10, 5 * usual, inf)
+    if course.batches:  # An estimate: the noise of a batch adds the mean row's curvature, shared among its rows.
+        curvatures, sampled = course.objective.curvatures, course.rows < course.objective.exact.summary.count
+        limit = max(2 / float(curvatures[-1] + sampled * curvatures.sum() / course.rows), 1.5 * usual)
+        return usual / 5, sqrt(usual * limit), limit
+    return usual / 10, 5 * usual, inf  # Adam's steps are bounded by α, so it only ever swings more widely.

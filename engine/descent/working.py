@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
+from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
+from engine.descent.methods import ADAM_BETAS
 from engine.descent.run import Run
 from engine.language import _
 from engine.typeset import MOST_TERMS, Typesetter, grid, heading, line, remark
-from engine.wording import listing
+from engine.wording import figure, listing
 
 _MOST_ROWS = 8
 _PLAIN = "θ := θ − α·g", "θ{j} := {theta} − {alpha} × {g} = {result}"
@@ -22,18 +24,19 @@ _UPDATES = {
         "v{j} := {beta} × {old0} − {alpha} × {g} = {new0}<br>θ{j} := {theta} + {new0} = {result}",
     ),
     "nesterov": (
-        "θ := θ + β·v − α·g(θ + β·v), &nbsp; v := Δθ",
-        "θ{j} := {theta} + {beta} × {old0} − {alpha} × {g} = {result}",
+        "p = θ + β·v, &nbsp; θ := p − α·g(p), &nbsp; v := Δθ",
+        "p{j} = {theta} + {beta} × {old0} = {at}, &nbsp; g{j}(p) = {g}<br>θ{j} := {at} − {alpha} × {g} = {result}",
     ),
     "adam": (
         "u := 0.9·u + 0.1·g, &nbsp; s := 0.999·s + 0.001·g², &nbsp; θ := θ − α·û / (√ŝ + 10<sup>−8</sup>)<br>"
         "û = u / (1 − 0.9<sup>{number}</sup>), &nbsp; ŝ = s / (1 − 0.999<sup>{number}</sup>)",
-        "u{j} := 0.9 × {old0} + 0.1 × {g} = {new0}<br>s{j} := 0.999 × {old1} + 0.001 × {g}² = {new1}<br>"
-        "θ{j} := {theta} − {alpha} × û{j} / (√ŝ{j} + 10<sup>−8</sup>) = {result}",
+        "u{j} := 0.9 × {old0} + 0.1 × {g} = {new0}, &nbsp; û{j} = {mean}<br>"
+        "s{j} := 0.999 × {old1} + 0.001 × {g}² = {new1}, &nbsp; ŝ{j} = {square}<br>"
+        "θ{j} := {theta} − {alpha} × {mean} / (√{square} + 10<sup>−8</sup>) = {result}",
     ),
     "conjugate": (
-        "d := −g + (gᵀHd / dᵀHd)·d, &nbsp; θ := θ − (gᵀd / dᵀHd)·d, &nbsp; H = XᵀX / m",
-        "d{j} := {new0}<br>θ{j} := {theta} + {move} = {result}",
+        "d := −g + c·d, &nbsp; c = gᵀHd / dᵀHd, &nbsp; θ := θ + t·d, &nbsp; t = −gᵀd / dᵀHd, &nbsp; H = ∇²J",
+        "d{j} := −{g} + {kept} × {old0} = {new0}<br>θ{j} := {theta} + {length} × {new0} = {result}",
     ),
 }
 
@@ -43,6 +46,19 @@ def step_working(run: Run, digits: int) -> str:
     parts = working.features, working.hypothesis, working.cost, working.derivatives, working.update, working.way_back
     with np.errstate(over="ignore", invalid="ignore"):
         return "".join(text for part in parts for text in part())
+
+
+def _intermediates(method: str, values: dict[str, Any], move: Floats, number: int) -> dict[str, Any]:
+    """What a rule works out on its way, recovered from its results."""
+    if method == "adam":
+        return {
+            "mean": values["new0"] / (1 - ADAM_BETAS[0] ** number),
+            "square": values["new1"] / (1 - ADAM_BETAS[1] ** number),
+        }
+    if method == "conjugate":
+        old, new = values["old0"], values["new0"]
+        return {"kept": (new + values["g"]) @ old / (old @ old or np.inf), "length": move @ new / (new @ new or np.inf)}
+    return {}
 
 
 class _Working(Typesetter):
@@ -80,6 +96,7 @@ class _Working(Typesetter):
         features = [j for j in self.shown if j or not self.fit.intercept][:2]
         columns = {f"x{self.sub(j)}": scaled[:, j] for j in features}
         columns |= {"h(x)": scaled @ theta, "y": block.target, "h − y": scaled @ theta - block.target}
+        columns |= {} if block.weights is None else {"w": block.weights}
         body = zip(map(str, rows + 1), *(map(self.number, values) for values in columns.values()), strict=True)
         yield grid([[_("row"), *columns], *body])
         if len(design.rows) > len(rows):
@@ -92,11 +109,10 @@ class _Working(Typesetter):
         numbers = f"{self.number(self.fit.residual_squares)} / (2 × {self.number(self.total)}){added}"
         yield line(f"J = {self.sum}(h − y)² / 2{self.m}{penalty} = {numbers} = {self.result(self.run.cost)}")
         if penalty:
-            yield remark(
-                _("σ is the standard deviation of the scaled feature, and λ = {strength}.").format(
-                    strength=self.number(self.fit.strength)
-                )
-            )
+            sizes = self.fit.deviations[self.fit.free] / self.objective.scales
+            text = _("λ = {strength}, and σ is each scaled feature's standard deviation: {sizes}.")
+            sizes_text = listing([figure(size, self.digits) for size in sizes[self.fit.intercept :]], MOST_TERMS)
+            yield remark(text.format(strength=figure(self.fit.strength, self.digits), sizes=sizes_text))
 
     def derivatives(self) -> Iterator[str]:
         yield heading(_("The partial derivatives"))
@@ -110,31 +126,48 @@ class _Working(Typesetter):
 
     def update(self) -> Iterator[str]:
         """The rule itself is run, so that what is written is what descent does."""
-        run, course, used = self.run, self.run.course, list[Floats]()
+        run, course, asked = self.run, self.run.course, list[Floats]()
         step = course.step(run.step + 1)
 
         def watched(theta: Floats) -> Floats:
-            used.append(step.gradient(theta))
-            return used[-1]
+            asked.append(theta)
+            return step.gradient(theta)
 
         after = course.method.update(list(run.state), replace(step, gradient=watched))
+        values: dict[str, Any] = {
+            "theta": run.theta,
+            "at": asked[0],
+            "g": step.gradient(asked[0]),
+            "alpha": step.alpha,
+            "beta": step.beta,
+        }
+        for slot, (old, new) in enumerate(zip(run.state[1:], after[1:], strict=True)):
+            values |= {f"old{slot}": old, f"new{slot}": new}
+        values |= _intermediates(course.settings.method, values, after[0] - run.theta, step.number)
         rule, template = _UPDATES.get(course.settings.method, _PLAIN)
         yield heading(_("The update, to the next step"))
         yield line(rule.format(number=step.number))
         if course.batches:
-            rows = self.objective.design.rows[course.batches.rows(step.number)] + 1
-            text = _("Here g comes from this step's rows alone ({rows}), summed and divided by {count}.")
-            yield remark(text.format(rows=listing(rows), count=course.rows))
+            yield from self.batch(course.batches.rows(step.number))
         if self.objective.lasso is not None:
             template = template.replace(" = {result}", " → {result}")
             yield remark(_("The arrow moves θ towards 0 by α·λ·σ, and stops at 0."))
         for j in self.shown:
-            values = {"theta": run.theta[j], "g": used[0][j], "alpha": step.alpha, "beta": step.beta}
-            values["move"] = after[0][j] - run.theta[j]
-            for slot, (old, new) in enumerate(zip(run.state[1:], after[1:], strict=True)):
-                values |= {f"old{slot}": old[j], f"new{slot}": new[j]}
-            texts = {name: self.factor(value) for name, value in values.items()}
+            texts = {name: self.factor(np.broadcast_to(value, run.theta.shape)[j]) for name, value in values.items()}
             yield line(template.format(j=self.sub(j), result=self.result(after[0][j]), **texts))
+
+    def batch(self, places: Ints) -> Iterator[str]:
+        rows, size, ridge = self.objective.scaled_rows[places], self.run.course.rows, self.objective.ridge
+        sums = (rows[:, :-1] @ self.run.theta - rows[:, -1]) @ rows[:, :-1]
+        pulls = 0 * sums if ridge is None else ridge * self.run.theta * len(rows) / size
+        text = _("Here g comes from this step's rows alone: {rows}.")
+        yield remark(text.format(rows=listing(self.objective.design.rows[places] + 1)))
+        for j in self.shown:
+            formula = f"Σ {'(w / mean w)·' * self.weighted}(h − y)·x{self.sub(j)} / {size}"
+            added = f" + {self.factor(pulls[j])}" if pulls[j] else ""
+            yield line(
+                f"g{self.sub(j)} = {formula}{added} = {self.number(sums[j])} / {size}{added} = {self.number(sums[j] / size + pulls[j])}"
+            )
 
     def way_back(self) -> Iterator[str]:
         objective, coefficients = self.objective, self.fit.coefficients[self.fit.free]
