@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import json
+import atexit
+import gc
 import sys
-from math import isfinite
 from typing import Any
+
+import numpy as np
 
 from engine.data.files import ReadOptions
 from engine.opening import open_file
@@ -16,6 +18,10 @@ from engine.sheet import Sheet, aligned, printable
 
 def run_command(command: str, options: dict[str, Any]) -> int:
     """`options` has only what the user gave."""
+    # Searching the libraries for cycles, as they load and again at exit, took a quarter of a small fit's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    options = legible(options)
     opened = open_file(options["file"], ReadOptions(**options_for(ReadOptions, options)))
     answer: Description | Outcome
     if command == "describe":
@@ -25,7 +31,10 @@ def run_command(command: str, options: dict[str, Any]) -> int:
 
     errors = [problem for problem in answer.problems if problem.code == "diverged"]
     if options.get("json"):
-        sys.stdout.buffer.write(json.dumps(_defined(answer.record()), ensure_ascii=False).encode() + b"\n")
+        import msgspec
+
+        # It writes null for NaN and infinity, and hands NumPy's scalars to the hook.
+        sys.stdout.buffer.writelines([msgspec.json.encode(answer.record(), enc_hook=np.generic.item), b"\n"])
     else:
         notes = "\n".join(f"• {printable(problem.message)}" for problem in answer.problems if problem not in errors)
         parts = [aligned(part) if isinstance(part, Sheet) else printable(part) for part in answer.parts()]
@@ -35,10 +44,10 @@ def run_command(command: str, options: dict[str, Any]) -> int:
     return 1 if errors else 0
 
 
-def _defined(value: Any) -> Any:
-    """With null for every number that JSON cannot hold."""
+def legible(value: Any) -> Any:
+    """With the bytes that an ASCII locale left undecoded read as UTF-8. Paths need those bytes as they are."""
     if isinstance(value, dict):
-        return {key: _defined(item) for key, item in value.items()}
+        return {legible(key): legible(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_defined(item) for item in value]
-    return None if isinstance(value, float) and not isfinite(value) else value
+        return [legible(item) for item in value]
+    return value.encode(errors="surrogateescape").decode(errors="replace") if isinstance(value, str) else value

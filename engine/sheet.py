@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 from unicodedata import category, east_asian_width
 
+import numpy as np
+
 from engine.wording import figure
 
 Cell = str | int | float
@@ -22,7 +24,8 @@ class Sheet:
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "Sheet":
-        return cls(list(columns), list(zip(*columns.values(), strict=True)), title)
+        cells = (column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values())
+        return cls(list(columns), list(zip(*cells, strict=True)), title)
 
     def part(self, columns: slice, title: str) -> "Sheet":
         """The first column and these others."""
@@ -42,13 +45,11 @@ def cell_text(cell: Cell, digits: int = 5) -> str:
 
 def aligned(sheet: Sheet) -> str:
     """As plain text in columns, for a terminal."""
-    lines = [[printable(cell_text(cell, 6)) for cell in row] for row in (sheet.header, *sheet.rows)]
-    for column in range(len(sheet.header)):
-        width, right = max(_width(line[column]) for line in lines), sheet.is_numeric(column)
-        for line in lines:
-            padding = " " * (width - _width(line[column]))
-            line[column] = padding + line[column] if right else line[column] + padding
-    texts = ["  ".join(line).rstrip() for line in lines[not any(sheet.header) :]]
+    columns = [
+        _padded([name, *(cell_text(row[index], 6) for row in sheet.rows)], sheet.is_numeric(index))
+        for index, name in enumerate(sheet.header)
+    ]
+    texts = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)][not any(sheet.header) :]
     return "\n".join([sheet.title, *texts] if sheet.title else texts)
 
 
@@ -57,5 +58,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(" " if category(char) == "Cc" else char for char in text)
 
 
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(char) in "WF") for char in text)
+def _padded(texts: list[str], right: bool) -> list[str]:
+    texts = list(map(printable, texts))
+    wide = {char for char in set("".join(texts)) if east_asian_width(char) in "WF"}
+    widths = [len(text) + (0 if wide.isdisjoint(text) else sum(char in wide for char in text)) for text in texts]
+    most = max(widths)
+    pad = str.rjust if right else str.ljust
+    return [pad(text, most - width + len(text)) for text, width in zip(texts, widths, strict=True)]

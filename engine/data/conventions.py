@@ -37,7 +37,7 @@ def read_columns(drafts: Sequence[Draft], given: Convention, separator: str | No
     east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", draft.name) for draft in drafts)
 
     def habit(draft: Draft) -> Mark | None:
-        if draft.kind != "number" or not draft.numerals.ambiguous.any():
+        if draft.kind != "number" or not len(draft.raw.rows) or not draft.numerals.ambiguous.any():
             return None
         if separator in (",", " ", "") and draft.numerals.bodies.str.contains(".", literal=True).any():
             return "."
@@ -81,7 +81,7 @@ def guarded(texts: pl.Series) -> pl.Series:
 
 def unguarded(texts: pl.Series) -> pl.Series:
     """Cells without the ' or ="…" that keeps a spreadsheet from taking them for formulas or numbers."""
-    guarded = texts.str.starts_with("'").any() or texts.str.starts_with("=").any()
+    guarded = len(texts) and (texts.str.starts_with("'").any() or texts.str.starts_with("=").any())
     return texts.str.replace(f"(?s){_GUARDED}", "${1}${2}") if guarded else texts
 
 

@@ -81,7 +81,8 @@ class Draft:
         """Whole numbers that are padded with zeros to one width, or too often for it to be a slip."""
         texts = self.raw.texts
         if (
-            not (len(texts) < 1000 or texts.str.starts_with("0").any())
+            texts.is_empty()
+            or not (len(texts) < 1000 or texts.str.starts_with("0").any())
             or not (zeros := texts.str.contains("^0[0-9]+$")).any()
         ):
             return False
@@ -106,6 +107,8 @@ class Draft:
     @cached_property
     def proven(self) -> Convention:
         """What the column's own cells settle."""
+        if not len(self.raw.rows) and self.kind == "number":
+            return Convention()
         if self.kind == "number":
             return Convention(decimal=self.numerals.proven)
         return Convention(date_order=self.dates.proven if self.kind == "date" else None)
@@ -114,6 +117,8 @@ class Draft:
         """The cells read in `convention`. Where that is open and it matters, the column is doubtful."""
         raw, stored = self.raw, self.stored
         column = Column(0, self.name, raw.values, kind=self.kind, convention=convention)
+        if self.kind == "number" and not len(raw.rows) and stored:
+            return column
         if self.kind == "text":
             role = "code" if not self.given_kind and self.is_code else column.role
             return replace(column, values=np.full(len(raw), np.nan), typed=self._all_texts(convention), role=role)

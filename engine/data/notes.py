@@ -148,6 +148,8 @@ def _conversions(draft: Draft, column: Column, slips: int, totals: Sequence[int]
         matters = not np.array_equal(draft.dates.values("dmy"), draft.dates.values("mdy"), equal_nan=True)
         yield column.convention.date_order or "", "", matters and column.convention.date_order is not None
         return
+    if not len(draft.raw.rows) and column.convention.decimal != ",":
+        return
     numerals, comma = draft.numerals, column.convention.decimal == ","
     if comma or column.typed is not None:
         yield (

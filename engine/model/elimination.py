@@ -22,7 +22,7 @@ _MOST_INFLATION = 1e4
 _NEARLY_EXPLAINED = 1e-3
 _WIDE = 110
 """Decimals take a fifth of a second for this many variables, and minutes for a thousand."""
-_MOST_PASSES = 5
+_MOST_PASSES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,16 +124,18 @@ def _refined_elimination(design: Design, rows: Ints, gram: Floats, shifts: Float
         found = _cholesky(gram, lengths, 1e-6, floors)
         kept, inflated = found.kept, found.inflation(lengths) > _MOST_INFLATION
         unsure = (found.remainders < 0.1 * lengths) & (lengths > floors)
-        if attempt and not inflated and not np.delete(unsure, kept).any():
+        dropped = np.delete(np.arange(len(gram)), kept)
+        if attempt and not (inflated or unsure[dropped].any() or np.triu(basis, 1)[dropped].any()):
             break
         # A dropped variable and the target are always swapped: that refines their coefficients.
-        unsure |= (attempt > 0 and inflated) | ~np.isin(np.arange(len(gram)), kept)
+        unsure[slice(None) if attempt and inflated else dropped] = True
         basis[:, unsure] -= basis[:, kept] @ found.combinations[:, unsure]
+        for term in dropped[::-1]:  # One that an earlier pass kept may still be part of later ones.
+            users = term + 1 + np.flatnonzero(basis[term, term + 1 :])
+            basis[:, users] -= np.outer(basis[:, term], basis[term, users])
         swapped |= unsure
         gram, cross = _swapped_sums(design, rows, shifts, basis, swapped, gram, cross)
     else:
-        return None
-    if np.delete(np.triu(basis, 1), kept, axis=0).any():  # A variable that explained others was only rounding.
         return None
     square = basis[np.ix_(kept, kept)]
     # Undoing the basis would cancel, so the factor comes from the products with the variables as they were.

@@ -31,6 +31,15 @@ def test_fit_gives_terms_predictions_and_what_it_passed_over(planefit):
     assert (record["descent"], record["passed_over"][0]["name"]) == (None, "shop")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the arguments' encoding does not follow the locale.")
+def test_names_are_understood_under_an_ascii_locale(tmp_path):
+    (path := tmp_path / "店.csv").write_text("売上,店,客\n3,1,1\n5,2,2\n9,1,4\n11,2,5\n", "utf-8")
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    options = ["--target", "売上", "--features", "客", "店", "--text", "店", "--reference", "店", "2", "--json"]
+    printed = subprocess.check_output([sys.executable, main.__file__, "fit", path, *options], env=ascii_only)
+    assert [term["name"] for term in json.loads(printed)["terms"]] == ["intercept", "客", "店[1]"]
+
+
 def test_describe_counts_values(planefit):
     _status, record, _err = planefit(LINE, "describe", "--json")
     assert record["columns"][2] == {

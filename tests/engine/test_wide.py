@@ -26,6 +26,12 @@ def with_every_fault(x, random):
     x *= 10.0 ** random.integers(-30, 30, x.shape[1])
 
 
+def one_stands_in_for_another(x, random):
+    """Doubles take the first for dependent, and so keep the second, which is."""
+    x[:, 6] = x[:, 0] + 1e-8 * x[:, 6]
+    x[:, 7] = (x[:, 6] - x[:, 0]) * 2.0**27
+
+
 def far_from_zero(x, random):
     x += 40
 
@@ -39,6 +45,7 @@ def far_from_zero(x, random):
         (nearly_dependent(1e-8, 1000), 1),
         (nearly_dependent(1e-12), 1),
         (all_alike, 1),
+        (one_stands_in_for_another, 1),
         (with_every_fault, 1),
         (far_from_zero, 4),
     ],
