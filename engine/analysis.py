@@ -108,7 +108,7 @@ class Analysis:
         added = [
             Column(
                 -1,
-                f"{name} (Planefit)",
+                f"{_(name)} (Planefit)",
                 values,
                 kind="number" if name in ("residual", "excluded") else self.target.kind,
             )

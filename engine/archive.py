@@ -20,7 +20,7 @@ from engine.descent.settings import DescentSettings
 from engine.language import _
 from engine.model.spec import ModelSpec
 from engine.opening import Opened, Source
-from engine.problems import Refusal
+from engine.problems import Refusal, cause_of
 from engine.project import Project
 
 VERSION = 1
@@ -76,7 +76,7 @@ def load_project(path: Path) -> Opened:
             _check(manifest)
             table = replace(read_cells(archive.read(_CELLS), manifest.columns), filter=manifest.filter)
     except OSError as error:
-        message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=error.strerror or error)
+        message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
         raise Refusal("unreadable_file", message) from error
     except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, msgspec.DecodeError) as error:
         message = _("“{name}” is damaged, or is not a Planefit project ({cause}).")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.language import _
-from engine.problems import Refusal
+from engine.problems import Refusal, cause_of
 from engine.progress import checkpoint
 
 
@@ -33,7 +33,7 @@ def replacing(path: Path, make_folder: bool = False) -> Iterator[BinaryIO]:
         draft.replace(target)
     except OSError as error:
         message = _("“{name}” could not be written: {cause}. Nothing was changed or lost; try another place.")
-        raise Refusal("not_saved", message.format(name=path.name, cause=error.strerror or error)) from error
+        raise Refusal("not_saved", message.format(name=path.name, cause=cause_of(error))) from error
     finally:
         with suppress(OSError):
             draft.unlink()

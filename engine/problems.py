@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+
+from engine.language import _
 
 if TYPE_CHECKING:
     from engine.edits import Edit
@@ -37,3 +40,15 @@ class Refusal(Exception):
     ) -> None:
         super().__init__(message)
         self.problem = Problem(code, message, columns, "error", remedies)
+
+
+def cause_of(error: OSError) -> str:
+    """Python gives the system's reasons in English only."""
+    usual = {
+        errno.EACCES: _("Permission denied"),
+        errno.ENOENT: _("No such file or directory"),
+        errno.EISDIR: _("Is a directory"),
+        errno.ENOSPC: _("No space left on device"),
+        errno.EROFS: _("Read-only file system"),
+    }
+    return usual.get(error.errno or 0) or error.strerror or str(error)

@@ -39,7 +39,7 @@ def descent_sheet(analysis: Analysis, fit: Fit | None) -> Sheet:
 
 
 def _r_squared(fit: Fit) -> str:
-    return "R²" if fit.intercept else _("R² (uncentred)")
+    return _("R²") if fit.intercept else _("R² (uncentred)")
 
 
 def range_sheet(objective: Objective) -> Sheet:

@@ -54,7 +54,7 @@ class AnalysisView(QWidget):
         self._message, self._content = label(muted=True), QWidget()
         self._content.setLayout(self.body)
         self.body.setContentsMargins(0, 0, 0, 0)
-        layout, activity = QVBoxLayout(self), Activity(self.lane, _("Working"))
+        layout, activity = QVBoxLayout(self), Activity(self.lane, _("Computing"))
         layout.addLayout(self.controls)
         for widget in (activity, self._message, self._content):
             layout.addWidget(widget)

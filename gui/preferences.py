@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
 from engine.language import language, use_language
 from gui.theme import DARK, LIGHT, palette_of
 
 _MOST_RECENT = 10
+_JAPANESE_FONTS = ["Yu Gothic UI", "Hiragino Sans", "Noto Sans CJK JP", "IPAPGothic"]
 
 
 def settings() -> QSettings:
@@ -48,6 +49,16 @@ def apply_language(wanted: str) -> None:
     application.removeTranslator(translator)
     if translator.load(f"qtbase_{language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
         application.installTranslator(translator)
+    if (font := _font()) != QApplication.font():
+        QApplication.setFont(font)
+
+
+def _font() -> QFont:
+    """Left to itself, the system may fill in kanji from a Chinese font, and digits among them from a monospaced one."""
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)
+    if language() == "ja":
+        font.setFamilies([QFontInfo(font).family(), *filter(QFontDatabase.hasFamily, _JAPANESE_FONTS)])
+    return font
 
 
 def apply_theme() -> None:

@@ -21,7 +21,7 @@ from engine.data.reading import DECIDE, Reading, ReadOptions, no_table, read_gri
 from engine.data.typed_files import read_npy, read_npz, read_parquet
 from engine.data.workbook import Workbook, check_extents
 from engine.language import _
-from engine.problems import Refusal
+from engine.problems import Refusal, cause_of
 from engine.wording import listing, quoted
 
 __all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_text", "split_block"]
@@ -46,7 +46,7 @@ def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
     except FileNotFoundError as error:
         raise Refusal("missing_file", _("There is no file “{name}”.").format(name=path)) from error
     except OSError as error:
-        message = _("“{name}” cannot be read: {cause}.").format(name=path, cause=error.strerror or error)
+        message = _("“{name}” cannot be read: {cause}.").format(name=path, cause=cause_of(error))
         raise Refusal("unreadable_file", message) from error
     except MemoryError as error:
         message = _("There is not enough memory for “{name}”. Save a part of it.").format(name=path.name)

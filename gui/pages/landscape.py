@@ -163,7 +163,7 @@ class LandscapePage(QWidget):
         if self.landscape and values is not None:
             cost = self.landscape.objective.least_cost + float(self.landscape.gaps(*values))
             text = _("Start from θ = ({values}), where the cost is {cost}")
-            text = text.format(values=_(", ").join(map(figure, values)), cost=figure(cost, 6))
+            text = text.format(values=", ".join(map(figure, values)), cost=figure(cost, 6))
         self.readout.show_text(text)
 
     def _draw(self) -> None:
