@@ -20,7 +20,6 @@ _ARGPARSE_WORDS = (
     N_("options"),
     N_("positional arguments"),
     N_("show this help message and exit"),
-    N_("show program's version number and exit"),
     N_("%(prog)s: error: %(message)s\n"),
     N_("the following arguments are required: %s"),
     N_("unrecognized arguments: %s"),
@@ -74,7 +73,9 @@ def _window_parser() -> ArgumentParser:
     )
     parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help=_("what to open (default: a sample)"))
     parser.add_argument("--screenshot", metavar="PNG", type=Path, help=_("let descent finish, save a picture and exit"))
-    parser.add_argument("--version", action="version", version=f"Planefit {VERSION}")
+    parser.add_argument(
+        "--version", action="version", version=f"Planefit {VERSION}", help=_("show the version and exit")
+    )
     _add_language(parser.add_argument)
     return parser
 
