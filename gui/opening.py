@@ -47,8 +47,8 @@ class Opening(QObject):
         self.lane.start(partial(open_file, path, options), self.adopt, self.fail)
 
     def open_sample(self, name: str = "blog_traffic.csv") -> None:
-        def read() -> Opened:
-            return Opened(open_file(SAMPLES / name).project)
+        def read() -> Opened:  # Told how, it need not load the detectors, which would slow the launch.
+            return Opened(open_file(SAMPLES / name, ReadOptions("utf-8", ",")).project)
 
         self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self.fail)
 

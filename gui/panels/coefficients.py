@@ -71,7 +71,11 @@ class Coefficients(SheetView):
         playback.moved.connect(self._throttle.request)
         playback.state_changed.connect(self._throttle.flush)
         playback.session.analysed.connect(self._throttle.flush)
+        playback.session.solved.connect(self._show)
 
     def _show(self) -> None:
         analysis, fit = self._playback.analysis, self._playback.fit
+        early = self._playback.session.early
+        if early and analysis and early.design.encoding == analysis.design.encoding:
+            analysis, fit = early, fit and early.fit_at(fit.coefficients)
         self.show_sheet(descent_sheet(analysis, fit) if analysis else Sheet((), ()))

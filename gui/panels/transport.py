@@ -77,11 +77,12 @@ class Transport(QToolBar):
 
         playback.state_changed.connect(self._show)
         self._document.changed.connect(self._show)
+        self._draw_buttons()
         self._show()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "more"):
-            self._show()
+            self._draw_buttons()
         super().changeEvent(event)
 
     def _add(self, name: str, control: QWidget, width: int | None, tip: str) -> None:
@@ -95,18 +96,21 @@ class Transport(QToolBar):
         self.addWidget(caption)
         self.addWidget(control)
 
+    def _draw_buttons(self) -> None:
+        """Only when they change: a new icon lays the whole toolbar out again."""
+        running = self._shown_running = self._playback.running
+        self.run.setText(_("Pause") if running else _("Run"))
+        for control, name in ((self.run, "pause" if running else "run"), (self.step, "step"), (self.reset, "reset")):
+            control.setIcon(icon(name))
+            control.setToolTip(f"{control.text()} ({control.shortcut().toString()})")
+
     def _show(self) -> None:
         playback, settings = self._playback, self._document.project.descent
         run = playback.run
-        self.run.setText(_("Pause") if playback.running else _("Run"))
-        for control, name in (
-            (self.run, "pause" if playback.running else "run"),
-            (self.step, "step"),
-            (self.reset, "reset"),
-        ):
-            control.setIcon(icon(name))
+        for control in (self.run, self.step, self.reset):
             control.setEnabled(run is not None)
-            control.setToolTip(f"{control.text()} ({control.shortcut().toString()})")
+        if playback.running != self._shown_running:
+            self._draw_buttons()
         if playback.speed in _SPEEDS:
             self.speed.setValue(_SPEEDS.index(playback.speed))
         self._speed_text.setText(_speed_text(playback.speed))

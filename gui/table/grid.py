@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from itertools import chain
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QLocale, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from engine.data.excerpt import Area
@@ -15,6 +14,7 @@ from engine.language import _
 from gui.selection import Selection
 from gui.table.headers import ColumnHeader, RowHeader, selected_ranges
 from gui.table.model import Index, TableModel
+from gui.table.painting import paint_cells, shortened
 
 _Key, _Modifier, _Flag = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
 _ENTER, _TAB, _VERTICAL = (
@@ -24,19 +24,12 @@ _ENTER, _TAB, _VERTICAL = (
 )
 _MOST_RANGES = 100
 """Qt's selection is slow with many ranges. Beyond this, rows picked elsewhere are only tinted."""
-_LONG_DECIMAL = re.compile(r"-?\d+\.\d{8,}(e[-+]?\d+)?")
 
 
 class _Delegate(QStyledItemDelegate):
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid = grid
-
-    def displayText(self, value: str, locale: QLocale | QLocale.Language) -> str:
-        """Cutting a long number off at the cell's edge could hide its exponent."""
-        if not _LONG_DECIMAL.fullmatch(value):
-            return " ".join(value[:200].splitlines())
-        return f"{float(value):.0f}" if 1e5 < abs(float(value)) < 1e15 else f"{float(value):#.6g}".rstrip(".")
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         """Only once: results that arrive meanwhile must not wipe out what is being typed."""
@@ -148,6 +141,9 @@ class Grid(QTableView):
         if event.type() == QEvent.Type.PaletteChange:
             self.cells.restyle()
         return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        paint_cells(self, self.cells, event.rect())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, was_editing, table = event.key(), self.editor is not None, self.cells.table
@@ -273,14 +269,9 @@ class Grid(QTableView):
         self._laid_out = keys
 
     def _width_for(self, index: int) -> int:
-        top, delegate = max(0, self.rowAt(0)), self.itemDelegate()
-        assert isinstance(delegate, _Delegate)
-        texts = [self.cells.index(row, index).data() or "" for row in range(top, min(top + 30, self.cells.rowCount()))]
-        longest = max(
-            (delegate.displayText(text, self.locale()) for text in texts),
-            key=lambda text: len(text.encode()),
-            default="",
-        )
+        top = max(0, self.rowAt(0))
+        texts = [self.cells.shown(row, index) for row in range(top, min(top + 30, self.cells.rowCount()))]
+        longest = max(map(shortened, texts), key=lambda text: len(text.encode()), default="")
         metrics, bold = self.fontMetrics(), 1.0 if self.cells.column_at(index) is not None else 1.15
         needed = round(max(metrics.horizontalAdvance(longest), metrics.horizontalAdvance("00000")) * bold) + 12
         return min(max(needed, self.names.width_for(index)), 180)

@@ -22,8 +22,10 @@ from gui.table.results import RESULTS, Result
 from gui.theme import colours, faint
 
 Index = QModelIndex | QPersistentModelIndex
+Look = tuple[str, bool, QFont | None, QColor | None, QColor | None]
+"""A cell's text and whether that keeps to the left; then its font, ink and paper, where they are not the usual."""
 
-_BLOCK = 128
+_BLOCK = 64
 _ROOT = QModelIndex()
 # Looking these up inside `data` would triple the time that scrolling takes.
 _Role = Qt.ItemDataRole
@@ -129,31 +131,36 @@ class TableModel(QAbstractTableModel):
             return _READ_ONLY if index.isValid() else Qt.ItemFlag.NoItemFlags
         return _READ_ONLY if column.formula else _EDITABLE
 
+    def shown(self, row: int, place: int) -> str:
+        text = self._cell(row, place)[0]
+        return f"⚠ {text}" if place == len(self.table.columns) and self._is_doubtful(row) else text
+
+    def looks(self, row: int, places: list[int]) -> list[Look]:
+        columns, state, looks = self.table.columns, self.state(row), list[Look]()
+        aside, selected = state in ("excluded", "filtered"), self.is_selected(row)
+        for place in places:
+            column, (text, slip) = columns[place] if place < len(columns) else None, self._cell(row, place)
+            forecast = state == "forecast" and column is None
+            text = self.shown(row, place) if forecast else text
+            font = self._struck if aside and column is not None else self._bold if forecast else None
+            ink = self._inks.get("muted" if aside else "error" if slip else "forecast" if forecast else "")
+            plain = "selected" if selected else "derived" if column is None or column.formula else ""
+            paper = self._papers.get("slip" if slip else state) or self._papers.get(plain)
+            looks.append((text, column is not None and column.kind == "text", font, ink, paper))
+        return looks
+
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in _ANSWERED:
             return None
         row, place = index.row(), index.column()
         if not (0 <= row < len(self.table) and place < len(self.table.columns) + len(self._results)):
             return None
-        column = self.column_at(place)
-        if role == _ALIGN:
-            return _LEFT if column is not None and column.kind == "text" else _RIGHT
-        text, slip = self._cell(row, place)
-        if role in (_DISPLAY, _EDIT):
-            return (
-                f"⚠ {text}"
-                if role == _DISPLAY and place == len(self.table.columns) and self._is_doubtful(row)
-                else text
-            )
-        state = self.state(row)
-        aside, forecast = state in ("excluded", "filtered"), state == "forecast" and column is None
-        if role == _FONT:
-            return self._struck if aside and column is not None else self._bold if forecast else None
-        if role == _INK:
-            return self._inks.get("muted" if aside else "error" if slip else "forecast" if forecast else "")
-        if role == _PAPER:
-            plain = "selected" if self.is_selected(row) else "derived" if column is None or column.formula else ""
-            return self._papers.get("slip" if slip else state) or self._papers.get(plain)
+        column, (text, slip), state = self.column_at(place), self._cell(row, place), self.state(row)
+        if role == _EDIT:
+            return text
+        if role not in (_TIP, _SPOKEN):
+            shown, at_left, font, ink, paper = self.looks(row, [place])[0]
+            return {_DISPLAY: shown, _ALIGN: _LEFT if at_left else _RIGHT, _FONT: font, _INK: ink, _PAPER: paper}[role]
         about = tips.about_slip(column, text) if column is not None and slip else text if len(text) > 9 else ""
         lines = [about, tips.about_row(state, row, self._session.analysis)]
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
@@ -216,7 +223,9 @@ class TableModel(QAbstractTableModel):
         reshaped = old.row_ids is not new.row_ids or ids[0] != ids[1]
         if reshaped:
             self.reshaping.emit()
-        self.table, self._cells, self._states = new, {}, {}
+        same = {place for place, (a, b) in enumerate(zip(old.columns, new.columns, strict=False)) if a is b}
+        self.table, self._states = new, {}
+        self._cells = {key: cells for key, cells in self._cells.items() if key[1] in same}
         if reshaped:
             self._resize(
                 0, len(new), self.beginInsertRows, self.endInsertRows, self.beginRemoveRows, self.endRemoveRows
@@ -241,7 +250,8 @@ class TableModel(QAbstractTableModel):
         """The target and the features stay marked between an edit and its results, so that they do not flicker."""
         analysis = self._session.analysis
         spec = analysis.spec if analysis else self._session.document.project.model
-        self._cells, self._states, self._parts = {}, {}, {}
+        self._cells = {key: cells for key, cells in self._cells.items() if key[1] < len(self.table.columns)}
+        self._states, self._parts = {}, {}
         if spec:
             parts = [
                 (spec.weights, "weights"),

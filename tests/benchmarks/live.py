@@ -3,6 +3,7 @@
 import tempfile
 from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise
 from time import perf_counter
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, QStandardPaths, Qt, QTimer
@@ -12,6 +13,7 @@ from engine.opening import new_project
 from engine.worker import JobLane
 from gui.app import create_window
 from gui.display import any_display
+from gui.pacing import favour_the_window
 
 
 @cache
@@ -28,6 +30,7 @@ def application():
 def window_on(table):
     application()
     window = create_window()
+    favour_the_window()
     window.show()
     window.document.replace(new_project(table))
     window.playback.pause()
@@ -53,9 +56,12 @@ def until(condition):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
+def is_busy(window):
+    return any(lane.busy for lane in window.findChildren(JobLane))
+
+
 def settle(window):
-    lanes = window.findChildren(JobLane)
-    until(lambda: not any(lane.busy for lane in lanes))
+    until(lambda: not is_busy(window))
 
 
 def frames_per_second(window, seconds=3):
@@ -71,3 +77,21 @@ def frames_per_second(window, seconds=3):
     spin(seconds)
     view.frameSwapped.disconnect(turn)
     return (len(frames) - 1) / (frames[-1] - frames[0])
+
+
+def longest_hold(window, act):
+    """The longest that the event loop goes without a turn, from the act until its work is done and painted."""
+    turns, quiet = [perf_counter()], 0
+
+    def turn():
+        nonlocal quiet
+        turns.append(perf_counter())
+        quiet = 0 if is_busy(window) else quiet + 1
+
+    pulse = QTimer(timerType=Qt.TimerType.PreciseTimer, interval=4)
+    pulse.timeout.connect(turn)
+    pulse.start()
+    act()
+    until(lambda: quiet >= 8)
+    pulse.stop()
+    return max(later - earlier for earlier, later in pairwise(turns))

@@ -1,10 +1,13 @@
 """The window while descent runs flat out."""
 
+from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QThread, QTimer
+from PySide6.QtCore import QPoint, Qt, QThread, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from engine.descent.pace import FLAT_OUT
 from engine.descent.settings import DescentSettings
@@ -38,6 +41,46 @@ def rows():
         until(lambda: playback.step > first + 10**7)
         growth = (psutil.Process().memory_info().rss - before) / 2**20
         yield Row("Memory over ten million steps", "", f"{growth:+.1f} MB", "flat", growth < 5)
+        playback.pause()
+        yield rewinding(window)
+        yield racing(window)
+
+
+def rewinding(window):
+    """From each move of the mouse along the cost plot to the frame that shows that step."""
+    canvas, delays, steps = window.cost.canvas, [], set()
+    spin(0.3)
+    before, path = psutil.Process().memory_info().rss, range(canvas.width() - 40, 120, -3)
+    places = [canvas.mapTo(window, QPoint(x, canvas.height() // 3)) for x in path]
+    QTest.mousePress(window.windowHandle(), Qt.MouseButton.LeftButton, pos=places[0])
+    for place in places * 2:
+        start = perf_counter()
+        QTest.mouseMove(window.windowHandle(), place)
+        QApplication.processEvents()
+        delays.append(perf_counter() - start)
+        steps.add(window.playback.step)
+    QTest.mouseRelease(window.windowHandle(), Qt.MouseButton.LeftButton, pos=places[-1])
+    assert len(steps) > len(places) / 2
+    growth = (psutil.Process().memory_info().rss - before) / 2**20
+    usual, slow = np.percentile(delays, (50, 95))
+    result = f"{duration(usual)} a move, {duration(slow)} at the 95th percentile; memory {growth:+.1f} MB"
+    return Row("Rewinding ten million steps by mouse", "", result, "50 ms, flat", slow < 0.05 and growth < 5)
+
+
+def racing(window):
+    """At the same pace, and in turns."""
+    playback, alone, raced = window.playback, [], []
+    settings = window.document.project.descent
+    six = [(str(k), replace(settings, alpha=playback.run.course.usual_alpha / k)) for k in range(1, 7)]
+    playback.set_speed(1000)
+    for _ in range(4):
+        for field, rates in (([], alone), (six, raced)):
+            playback.race(field)
+            rates.append(frames_per_second(window, 1.5))
+            assert playback.running
+    alone, raced = np.median(alone), np.median(raced)
+    result = f"{raced / alone:.0%} of the frames ({raced:.0f} against {alone:.0f} a second)"
+    return Row("Orbiting during a race of six", "a single run", result, "80%", raced >= 0.8 * alone)
 
 
 def pause_delay(window):

@@ -1,0 +1,62 @@
+"""An hour's work, played at full speed: does memory stay flat?"""
+
+import gc
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QCoreApplication, QEvent, QObject
+from PySide6.QtWidgets import QApplication
+
+from engine.data.export import write_csv
+from engine.descent.pace import FLAT_OUT
+
+from .gestures import command, messy
+from .live import settle, until, window_on
+from .measure import Row
+
+ROUNDS = 60
+"""Each is a minute's work: a gesture every five seconds."""
+WARM_UP = 20
+
+
+def rows():
+    table = messy(2000, 4)
+    with window_on(table) as window, tempfile.TemporaryDirectory() as folder:
+        write_csv(table.columns, path := Path(folder, "data.csv"))
+        window.playback.set_speed(FLAT_OUT)
+        marks = []
+        for number in range(WARM_UP + ROUNDS):
+            for _gesture in minute(window, path, number):
+                QApplication.processEvents()
+                settle(window)
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if number + 1 in (WARM_UP, WARM_UP + ROUNDS):
+                marks.append(footprint(window))
+    memory, objects, widgets = np.subtract(marks[1], marks[0])
+    result = f"{memory:+.1f} MB on {marks[0][0]:.0f} MB; {objects:+.0f} Python objects, {widgets:+.0f} Qt objects"
+    yield Row(f"Memory over an hour's {12 * ROUNDS} edits, runs and reopenings", "", result, "flat", memory < 10)
+
+
+def footprint(window):
+    gc.collect()
+    return psutil.Process().memory_info().rss / 2**20, len(gc.get_objects()), len(window.findChildren(QObject))
+
+
+def minute(window, path, number):
+    document, cells, pages = window.document, window.table.model, list(window.tabs.pages)
+    document.replace(document.project)
+    yield window.opening.open(path)
+    yield cells.setData(cells.index(number, 0), str(number))
+    yield command(window, "Add Row")
+    yield command(window, "Sort Descending")
+    yield command(window, "Delete Rows")
+    yield document.history.undo()
+    yield document.change_model(features=document.spec.features[:-1])
+    yield window.tabs.open(pages[number % len(pages)])
+    yield document.change_descent(method=("batch", "momentum", "adam", "minibatch")[number % 4], steps=500)
+    window.playback.play()
+    yield until(lambda: not window.playback.running)
+    yield window.playback.rewind(3)
+    yield window.autosave.keep()

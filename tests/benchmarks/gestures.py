@@ -1,0 +1,179 @@
+"""How long each gesture holds up the event loop, on long, short and wide tables."""
+
+import os
+import tempfile
+import tracemalloc
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from time import process_time
+from unittest.mock import patch
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication
+
+from engine import Table
+from engine.data.export import write_csv
+from engine.descent.pace import FLAT_OUT
+
+from .live import longest_hold, settle, spin, until, window_on
+from .measure import Row, duration, made_up, table_of
+
+LIMIT = 0.1
+KINDS = {
+    "open": "open a CSV file and a project",
+    "scroll": "scroll",
+    "edit": "type, select all, copy, paste",
+    "arrange": "sort, filter, add and delete rows, change type",
+    "undo": "undo and redo all of those",
+    "model": "change the model and the descent",
+    "tabs": "open each tab",
+    "save": "save, autosave, export",
+}
+
+
+def rows():
+    with window_on(messy(1_000_000, 10)) as window:
+        holds = measure(window)
+        for kind, work in KINDS.items():
+            yield worst(f"1,000,000 × 12: {work}", [hold for hold in holds if hold[1] == kind])
+        yield idle(window)
+        yield history(window)
+    for length, width in ((8, 3), (1000, 10), (100_000, 10), (2500, 998)):
+        with window_on(messy(length, width)) as window:
+            yield worst(f"{length:,} × {width + 2:,}: all of those", measure(window))
+
+
+def measure(window):
+    with tempfile.TemporaryDirectory() as folder:
+        holds = [(longest_hold(window, act), kind, name) for kind, name, act in gestures(window, Path(folder))]
+        assert {"work.planefit", "fitted.csv", "trace.csv"} <= set(os.listdir(folder))
+    return holds
+
+
+def worst(work, holds):
+    longest, _kind, name = max(holds)
+    result = f"{duration(longest)} at worst ({name}); {sum(hold[0] > LIMIT for hold in holds)} of {len(holds)} over"
+    return Row(f"Event loop held, {work}", "", result, "100 ms", longest <= LIMIT)
+
+
+def idle(window):
+    window.playback.set_speed(FLAT_OUT)
+    until(lambda: not window.playback.running)
+    spin(1.5)
+    settle(window)
+    before = process_time()
+    spin(3)
+    share = (process_time() - before) / 3
+    return Row("Processor time of an idle window", "", f"{share:.2%} of a core", "none", share < 0.005)
+
+
+def history(window):
+    def type_into(row):
+        window.table.model.setData(window.table.model.index(row, 2), "1")
+        window.stop_work()
+
+    tracemalloc.start()  # It counts NumPy's arrays too.
+    type_into(0)
+    before = tracemalloc.get_traced_memory()[0]
+    for row in range(1, 101):
+        type_into(row)
+    each = (tracemalloc.get_traced_memory()[0] - before) / 100
+    tracemalloc.stop()
+    return Row("Undo history for a typed cell, 1,000,000 × 12", "", f"{each / 1000:.1f} kB", "what changed", each < 2e4)
+
+
+def messy(rows, width):
+    """Numbers with some blanks, a category, and a few rows to forecast."""
+    x, y = made_up(rows, width)
+    random = np.random.default_rng(1)
+    x[random.integers(rows, size=rows // 100), 1] = np.nan
+    y[-1 - rows // 1000 :] = np.nan
+    region = random.choice(["north", "south", "east", "west"], rows)
+    return Table.from_columns({**{f"x{j}": column for j, column in enumerate(x.T)}, "region": region, "y": y})
+
+
+def command(window, text):
+    """Choose the menu item with this text."""
+    items = (item for item in window.findChildren(QAction) if item.text().replace("&", "") == text)
+    next(items).trigger()
+
+
+def gestures(window, folder):
+    """Each one's kind, its name, and what it does, in an order in which each finds what it needs."""
+    panel, document, view = window.table, window.document, window.table.view
+    do, length = partial(command, window), len(document.table)
+    undo, redo = (window.findChild(QAction, name).trigger for name in ("undo", "redo"))
+    write_csv(document.table.columns, folder / "data.csv")
+
+    def at(row, column, text):
+        return lambda: (view.go_to(row, column), do(text))
+
+    def to(name, act):
+        def answer():
+            with patch("gui.saving.ask_where", return_value=(folder / name, "")):
+                act()
+
+        return answer
+
+    def sift(condition):
+        panel.filter_bar.field.setText(condition)
+        panel.filter_bar.entered.emit(False)
+
+    def paste_as_text():
+        clipboard = QApplication.clipboard()
+        content = clipboard.mimeData()
+        for kind in set(content.formats()) - {"text/plain"}:
+            content.removeFormat(kind)
+        at(1, 0, "Paste")()
+
+    def every_feature(**changes):
+        features = document.spec.features
+        document.change_model(features=(*(replace(feature, **changes) for feature in features[:3]), *features[3:]))
+
+    yield "open", "open", partial(window.opening.open, folder / "data.csv")
+    for share in (0.5, 1, 0):
+        bars = view.verticalScrollBar(), view.horizontalScrollBar()
+        yield "scroll", "scroll", lambda share=share: [bar.setValue(int(bar.maximum() * share)) for bar in bars]
+    yield "edit", "type", lambda: panel.model.setData(panel.model.index(2, 0), "1.5")
+    yield "save", "save CSV", to("copy.csv", window.saving.save)
+    yield "edit", "select all", view.selectAll
+    yield "edit", "copy", partial(do, "Copy")
+    yield "edit", "paste", at(1, 0, "Paste")
+    yield "undo", "undo paste", undo
+    yield "edit", "paste text", paste_as_text
+    yield "undo", "undo paste", undo
+    yield "arrange", "sort", at(0, 0, "Sort Descending")
+    yield "arrange", "filter", partial(sift, f"x2 > {np.min(document.table.columns[2].values)}")
+    yield "arrange", "add row", partial(do, "Add Row")
+    yield "arrange", "insert row", at(length // 2, 0, "Insert Rows Above")
+    yield "arrange", "delete row", at(3, 0, "Delete Rows")
+    yield "arrange", "exclude row", at(3, 0, "Exclude or Include Rows")
+    yield "arrange", "retype as text", at(0, 0, "Text")
+    yield "arrange", "retype as numbers", at(0, 0, "Number")
+    for name, act in (("undo", undo), ("redo", redo)):
+        for _ in range(8):
+            yield "undo", name, act
+    yield "model", "drop a feature", lambda: document.change_model(features=document.spec.features[:-1])
+    yield "model", "show terms", partial(window.model.more.restore_view, True)
+    yield "model", "squares", partial(every_feature, degree=2)
+    yield "model", "ridge", partial(document.change_model, penalty="ridge", strength=0.1)
+    yield "model", "no penalty", partial(document.change_model, penalty="none")
+    yield "model", "scaling", partial(document.change_descent, scaling="range")
+    yield "model", "mini-batch", partial(document.change_descent, method="minibatch")
+    yield "model", "batch", partial(document.change_descent, method="batch")
+    for name in [*list(window.tabs.pages)[1:], "model"]:
+        yield "tabs", f"{name} tab", partial(window.tabs.open, name)
+    yield "save", "autosave", window.autosave.keep
+    yield "save", "save project", to("work.planefit", window.saving.save_as)
+    yield "save", "export CSV", to("fitted.csv", window.saving.export)
+    yield "save", "export trace", to("trace.csv", window.findChild(QAction, "export_trace").trigger)
+
+    def export_for_a_while():
+        window.saving.export()
+        QTimer.singleShot(2000, window.saving.lane.cancel)
+
+    yield "save", "export Excel", to("fitted.xlsx", export_for_a_while)
+    yield "open", "open project", partial(window.opening.open, folder / "work.planefit")
