@@ -1,0 +1,81 @@
+# The PyInstaller recipe for a folder that runs without Python. Planefit must be installed beside PyInstaller, because
+# the About box reads the installed packages' records. scripts/bundle does all of this.
+
+import sys
+import sysconfig
+from fnmatch import fnmatch
+from pathlib import Path
+
+from PyInstaller.utils.hooks import copy_metadata
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImageReader
+
+ROOT = Path(SPECPATH).parent
+RESOURCES = ROOT / "resources"
+LANGUAGES = [folder.name for folder in (RESOURCES / "locale").iterdir() if folder.is_dir()]
+
+# What the libraries can use, but never do for Planefit. pyqtgraph's optional filters alone would bring most of SciPy.
+UNUSED_MODULES = [
+    *("_hashlib", "_ssl", "curses", "readline", "setuptools", "sqlite3", "tkinter"),
+    *("PIL._avif", "PIL._imagingcms", "PIL._imagingft", "PIL._imagingtk", "PIL._webp", "PIL.ImageQt"),
+    *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools"),
+    *("scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "scipy.optimize", "scipy.signal"),
+    *("scipy.sparse", "scipy.spatial", "scipy.stats"),
+]
+UNUSED_FILES = [
+    "*.dist-info/direct_url.json",  # It names the folder that this was built in.
+    "*.dist-info/RECORD",
+    "*/plugins/egldeviceintegrations/*",
+    "*/plugins/generic/*",
+    *(f"*/plugins/imageformats/*q{name}.*" for name in ("gif", "icns", "pdf", "tga", "tiff", "wbmp", "webp")),
+    "*/plugins/platforminputcontexts/*virtualkeyboard*",
+    *(f"*/plugins/platforms/*q{name}.*" for name in ("eglfs", "linuxfb", "minimalegl", "vkkhrdisplay", "vnc")),
+    *(f"*Qt6{name}*" for name in ("Egl", "Network", "Qml", "Quick")),
+]
+
+
+def is_used(name):
+    path = Path(name)
+    if path.suffix == ".qm":
+        return path.stem.removeprefix("qtbase_") in LANGUAGES
+    return not any(fnmatch(path.as_posix(), pattern) for pattern in UNUSED_FILES)
+
+
+def resources():
+    files = [path for path in RESOURCES.rglob("*.*") if path.suffix not in (".py", ".pyc", ".po", ".pot")]
+    return [(path, path.parent.relative_to(ROOT)) for path in [*files, ROOT / "gui" / "libraries.txt"]]
+
+
+def licences():
+    """Those that no package's record holds: Python's, and the two that make up Qt's."""
+    python = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt")
+    qt = [Path("/usr/share/common-licenses", name) for name in ("LGPL-3", "GPL-3")]
+    if not all(path.exists() for path in qt):
+        print("Before passing the folder on, put the texts of the LGPL 3 and the GPL 3 in _internal/licences/Qt.")
+        qt = []
+    return [(python, "licences/Python"), *((path, "licences/Qt") for path in qt)]
+
+
+def icon():
+    """PyInstaller cannot read SVG. Linux executables have no icon."""
+    reader, path = QImageReader(str(RESOURCES / "icon.svg")), str(Path(workpath, "icon.png"))
+    reader.setScaledSize(QSize(256, 256))
+    reader.read().save(path)
+    return None if sys.platform == "linux" else path
+
+
+found = Analysis(
+    [ROOT / "main.py"],
+    datas=[*resources(), *licences(), *copy_metadata("planefit", recursive=True)],
+    excludes=UNUSED_MODULES,
+)
+if sys.platform == "linux":
+    # A newer system's OpenGL driver does not load beside an older copy of libstdc++ or of the X libraries. The
+    # exceptions are Python's own needs, which not every system has under these names.
+    found.exclude_system_libraries(["libbz2.*", "libffi.*", "liblzma.*"])
+modules = PYZ(found.pure)
+programs = [
+    EXE(modules, found.scripts, name=name, console=console, icon=icon(), exclude_binaries=True, upx=False)
+    for name, console in (("planefit", True), ("planefit-window", False))
+]
+COLLECT(*programs, [entry for entry in found.binaries + found.datas if is_used(entry[0])], name="planefit", upx=False)
