@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 
+from engine.language import language
 from gui.scene.camera import Camera
 from gui.scene.rulers import Label, Ruler, Scale
 from gui.theme import Colours, faint
@@ -22,7 +23,8 @@ def tick_font(font: QFont) -> QFont:
 
 def title_font(font: QFont) -> QFont:
     strong = QFont(font)
-    strong.setWeight(QFont.Weight.DemiBold)
+    if language() != "ja":  # Small bold kanji, turned along an axis, run into blots.
+        strong.setWeight(QFont.Weight.DemiBold)
     return strong
 
 
