@@ -68,6 +68,8 @@ def _composed(column: Column) -> Column:
     """Text with its accents joined to their letters, so that a category typed on a Mac is the same category."""
     if column.kind != "text" or column.typed is None:
         return column
+    if column.typed.str.len_chars().sum() == column.typed.str.len_bytes().sum():
+        return column
     loose = column.typed.filter(column.typed.str.contains("[\u0300-\u036f\u3099\u309a]")).unique().to_list()
     if not loose:
         return column

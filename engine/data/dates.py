@@ -44,9 +44,13 @@ _NAMED = [
     )
 ]
 _STAMPS = {
-    r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]{1,6})?$": "%Y-%m-%d %H:%M:%S%.f",
-    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]{1,6})?$": "%Y-%m-%dT%H:%M:%S%.f",
-    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]{1,6})?Z$": "%Y-%m-%dT%H:%M:%S%.fZ",
+    # Whole seconds come first, as polars reads them seven times as fast.
+    f"^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}{gap}[0-9]{{2}}:[0-9]{{2}}:[0-5][0-9]{digits}{zone}$": (
+        f"%Y-%m-%d{gap}%H:%M:%S{fraction}{zone}"
+    )
+    for digits, fraction in [("", ""), (r"(\.[0-9]{1,6})?", "%.f")]
+    for gap, zone in [(" ", ""), ("T", ""), ("T", "Z")]
+} | {
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}$": "%Y-%m-%d %H:%M",
     r"^[0-9]{4}/[0-9]{1,2}/[0-9]{1,2} [0-9]{1,2}:[0-9]{2}$": "%Y/%m/%d %H:%M",
     r"^[0-9]{4}/[0-9]{1,2}/[0-9]{1,2} [0-9]{1,2}:[0-9]{2}:[0-5][0-9]$": "%Y/%m/%d %H:%M:%S",
@@ -145,7 +149,10 @@ class Dates:
             for pattern in filter(lambda pattern: re.match(pattern, usual), _STAMPS):
                 stamps = texts.str.to_datetime(_STAMPS[pattern], time_unit="us", strict=False, cache=False)
                 days = stamps.dt.epoch("us").to_numpy() / 1000 / _DAY + UNIX_EPOCH
-                readings[:] = np.where(matches(texts.str.contains(pattern)), days, nan)
+                fits = matches(texts.str.contains(pattern))
+                readings[:] = np.where(fits, days, nan)
+                if fits.mean() > 0.99:
+                    break
         left = np.isnan(readings[0])
         rest = texts.filter(left)
         if len(rest):

@@ -24,7 +24,8 @@ def typical_values(design: Design, rows: Ints) -> Floats:
 
 def shifted_blocks(design: Design, rows: Ints, shifts: Floats) -> Iterator[Floats]:
     """√weight · ([1, terms, target] − shifts), a variable to a row. Each block overwrites the one before."""
-    buffer = np.ones((len(shifts), min(BLOCK_ROWS, len(rows))))
+    # Rows that lie a power of two apart would compete for the same places in the cache.
+    buffer = np.ones((len(shifts), min(BLOCK_ROWS, len(rows)) + 8))
     for block in design.blocks(rows):
         out = buffer[:, : len(block)]
         terms = list(design.encoding.values(block.inputs))[design.encoding.intercept :]

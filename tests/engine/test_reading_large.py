@@ -1,5 +1,7 @@
 """Files of many blocks are read by a shorter way, which has to end at the same table."""
 
+from datetime import datetime, timedelta
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -99,3 +101,11 @@ def test_past_a_limit(monkeypatch, tmp_path, limit):
     (path := tmp_path / "a.csv").write_text("\n".join(lines(",", ".")))
     with pytest.raises(Refusal, match="Planefit opens up to"):
         read_file(path)
+
+
+@pytest.mark.parametrize("every", [2, 400])
+def test_time_stamps_keep_their_fractions_among_whole_seconds(tmp_path, every):
+    seconds = [row + (0.25 if row % every == 1 else 0) for row in range(2000)]
+    stamps = [(datetime(2024, 1, 1) + timedelta(seconds=second)).isoformat() for second in seconds]
+    (path := tmp_path / "log.csv").write_text("\n".join(["time", *stamps]))
+    np.testing.assert_allclose((read_file(path).table.columns[0].values - 45292) * 86_400, seconds, atol=1e-4)
