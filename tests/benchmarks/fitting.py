@@ -1,6 +1,9 @@
 """The exact fit, its standard errors, and the cross-validated lasso."""
 
 from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import statsmodels.api as sm
@@ -10,12 +13,13 @@ from sklearn.model_selection import PredefinedSplit
 from engine import Table, fit
 from engine.model.validation import fold_numbers
 
-from .measure import agree, best_of, faster, made_up, table_of
+from .measure import Row, agree, best_of, faster, made_up, table_of, within
+from .processes import GRETL, frame_of, gretl_command, gretl_figures, run, without_gretl
 
 
 def unseen(table):
     """The same arrays with nothing cached from an earlier repeat."""
-    return Table.of(replace(column) for column in table.columns)
+    return replace(table, columns=tuple(map(replace, table.columns)))
 
 
 def with_errors(table, **options):
@@ -29,8 +33,11 @@ def statsmodels_fit(design, y):
 
 
 def rows():
-    for size, (x, y) in {"1e6 × 10": made_up(10**6, 10), "1e5 × 100": made_up(10**5, 100)}.items():
+    tables = {"1e6 × 10": made_up(10**6, 10), "1e5 × 100": made_up(10**5, 100)}
+    for size, (x, y) in tables.items():
         yield from exact_fit(size, x, y)
+    yield ill_conditioned()
+    for size, (x, y) in tables.items():
         yield lasso(size, x, y)
 
 
@@ -42,14 +49,49 @@ def exact_fit(size, x, y):
         lambda: np.linalg.lstsq(design, y)[0],
         lambda: statsmodels_fit(design, y),
         lambda: x.T @ x,
+        repeats=3,
     )
     agree(mine, theirs)
     agree([mine[0]] * 2, [solution, np.append(model.intercept_, model.coef_)])
     work = f"Exact fit with standard errors, {size}"
-    yield faster(work, "scikit-learn, estimates only", ours, scikit, 6)
-    yield faster(work, "`lstsq`, estimates only", ours, lstsq, 6)
+    yield faster(work, "the faster of scikit-learn and `lstsq`, estimates only", ours, min(scikit, lstsq), 6)
     yield faster(work, "statsmodels", ours, stats, 10)
-    yield faster(work, "one `X.T @ X`", ours, product)
+    yield within(work, "one `X.T @ X`", ours, product)
+    if not GRETL:
+        yield without_gretl(work)
+        return
+    with TemporaryDirectory() as folder:
+        frame_of(x, y).write_csv(path := Path(folder, "table.csv"))
+        *theirs, seconds = gretl_figures(run(gretl_command(path, repeats=3)))
+    agree(mine, theirs)
+    yield faster(work, "gretl's `ols`, data loaded", ours, seconds)
+
+
+def ill_conditioned(count=10**6, degree=8):
+    """Few distinct values, all exact in binary, let fractions give the true answer."""
+    random = np.random.default_rng(0)
+    steps = random.integers(3 * 128, 9 * 128, count)
+    x, y = steps / 128, np.round((np.sin(steps / 128) + random.normal(0, 0.01, count)) * 2**20) / 2**20
+    table, design = Table.from_columns({"x": x, "y": y}), np.vander(x, degree + 1, increasing=True)
+    (ours, theirs), (mine, stats) = best_of(
+        lambda: with_errors(table, degree=degree), lambda: statsmodels_fit(design, y), repeats=3
+    )
+    groups = [
+        (Fraction(step, 128), size, Fraction(total))
+        for step, (size, total) in enumerate(zip(np.bincount(steps).tolist(), np.bincount(steps, y), strict=True))
+    ]
+    moments = [sum(size * value**k for value, size, _ in groups) for k in range(2 * degree + 1)]
+    pulls = [sum(total * value**k for value, _, total in groups) for k in range(degree + 1)]
+    equations = np.array([[*moments[k : k + degree + 1], pull] for k, pull in enumerate(pulls)])
+    for k in range(degree + 1):
+        pivot = equations[k] / equations[k, k]
+        equations -= np.outer(equations[:, k], pivot)
+        equations[k] = pivot
+    truth = equations[:, -1].astype(float)
+    digits = [-np.log10(max(np.abs(found[0] / truth - 1).max(), 1e-15)) for found in (mine, stats)]
+    row = faster(f"The same, ill-conditioned: degree {degree}, 1e6 rows", "statsmodels", ours, theirs, 1)
+    result = f"{row.result}; {digits[0]:.1f} correct digits against {max(digits[1], 0):.1f}"
+    return Row(row.work, row.beside, result, "1x, and more digits", row.met and digits[0] > digits[1])
 
 
 def lasso(size, x, y):

@@ -33,9 +33,9 @@ def faster(work, beside, ours, theirs, target=None):
     return Row(work, beside, result, f"{target:g}x" if target else "", theirs / ours >= (target or 0))
 
 
-def within(work, beside, ours, theirs, target):
+def within(work, beside, ours, theirs, target=None):
     result = f"{ratio(ours / theirs)} the time ({duration(ours)} against {duration(theirs)})"
-    return Row(work, beside, result, f"within {target:g}x", ours / theirs <= target)
+    return Row(work, beside, result, f"within {target:g}x" if target else "", ours / theirs <= (target or np.inf))
 
 
 def ratio(value):
