@@ -14,7 +14,7 @@ from engine.progress import checkpoint
 from gui.studio import Studio
 from gui.theme import LIGHT
 
-_WIDTH, _TITLE, _SCENE, _COST = 760, 40, 400, 190
+_WIDTH, _TITLE, _SCENE, _COST = 960, 44, 480, 196
 _SINGLE_STEPS, _LATER_FRAMES = 12, 26
 
 
@@ -36,11 +36,12 @@ def frames(studio: Studio) -> Iterator[QImage]:
         frame.fill(LIGHT.background)
         with QPainter(frame) as painter:
             font = painter.font()
-            font.setPixelSize(16)
+            font.setPixelSize(18)
             painter.setFont(font)
             painter.setPen(QColor(LIGHT.text))
-            equation = studio.analysis.equation(fit or studio.analysis.fit, most=5)
-            equation = painter.fontMetrics().elidedText(equation, Qt.TextElideMode.ElideRight, _WIDTH - 20)
+            equations = [studio.analysis.equation(fit or studio.analysis.fit, most) for most in range(8, 0, -1)]
+            fitting = (text for text in equations if painter.fontMetrics().horizontalAdvance(text) < _WIDTH - 20)
+            equation = next(fitting, equations[-1])
             painter.drawText(QRect(0, 0, _WIDTH, _TITLE), Qt.AlignmentFlag.AlignCenter, equation)
             if scene is not None:
                 painter.drawImage(0, _TITLE, scene)
@@ -49,17 +50,14 @@ def frames(studio: Studio) -> Iterator[QImage]:
 
 
 def write_gif(images: Sequence[QImage], path: Path) -> None:
-    """In any thread. One palette serves all frames, so that colours do not flicker."""
+    """In any thread."""
     from PIL import Image
 
-    pictures = [
-        Image.frombytes("RGBX", (im.width(), im.height()), bytes(im.constBits())).convert("RGB") for im in images
-    ]
-    sample = Image.fromarray(np.vstack([np.asarray(pictures[index]) for index in (0, len(pictures) // 8, -1)]))
-    palette, indexed = sample.quantize(255, Image.Quantize.MAXCOVERAGE), []
-    for index, picture in enumerate(pictures):
-        checkpoint(index / len(pictures))
-        indexed.append(picture.quantize(palette=palette, dither=Image.Dither.NONE))
+    indexed = []
+    for index, image in enumerate(images):
+        checkpoint(index / len(images))
+        picture = Image.frombytes("RGBX", (image.width(), image.height()), bytes(image.constBits())).convert("RGB")
+        indexed.append(picture.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
     durations = [700 if index == 0 else 300 if index <= _SINGLE_STEPS else 130 for index in range(len(indexed) - 1)]
     with replacing(path) as file:
         indexed[0].save(file, "GIF", save_all=True, append_images=indexed[1:], duration=[*durations, 2500], loop=0)

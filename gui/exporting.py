@@ -128,7 +128,7 @@ class Exporting(QObject):
 
         if self._playback.running:
             self._playback.pause()
-        return Studio(self._analysis, self._playback.tracks, self._view())
+        return Studio(self._analysis, self._playback.tracks, self._view(), self._playback.focus)
 
     def _has_model(self) -> bool:
         self._saving.starting.emit()

@@ -52,7 +52,7 @@ class LessonPanel(QWidget):
         self._document.replaced.connect(self.end)
 
     def begin(self, lesson: Lesson, opened: Opened) -> None:
-        self._document.open(opened, in_language(lesson.title))
+        self._document.open(opened, Path(lesson.start.data).name)
         self._tabs.open("model")
         if lesson.start.paused:
             self._playback.pause()

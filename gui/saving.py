@@ -109,7 +109,7 @@ class Saving(QObject):
         buttons = QMessageBox.StandardButton
         question = _("There are unsaved changes. Save them first?")
         answer = QMessageBox.question(
-            self._window, "Planefit", question, buttons.Save | buttons.Discard | buttons.Cancel, buttons.Save
+            self._window, self._document.name, question, buttons.Save | buttons.Discard | buttons.Cancel, buttons.Save
         )
         if answer == buttons.Save:
             self.save()

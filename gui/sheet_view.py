@@ -64,6 +64,7 @@ class SheetView(QTableView):
         self.sheets.setParent(self)
         self.setModel(self.sheets)
         self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)

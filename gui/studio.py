@@ -32,7 +32,7 @@ from gui.view_state import picture_parts, restore
 class Studio(QWidget):
     """`view` is the window's view state. Call `close_down` when done."""
 
-    def __init__(self, analysis: Analysis, tracks: Sequence[Track], view: Mapping[str, Any]) -> None:
+    def __init__(self, analysis: Analysis, tracks: Sequence[Track], view: Mapping[str, Any], focus: int = 0) -> None:
         super().__init__()
         self.analysis, self._tracks = analysis, [_frozen(track, track.last_step) for track in tracks]
         self.last_step = max((track.last_step for track in tracks), default=0)
@@ -41,6 +41,8 @@ class Studio(QWidget):
         self.playback = playback = Playback(session, self)
         session.analysis = playback.analysis = analysis
         playback.tracks, playback.paused = list(self._tracks), True
+        if len(tracks) > 1:
+            playback.entrants, playback.focus = [(track.label, track.run.course.settings) for track in tracks], focus
         with on_paper():
             self._scene, self._cost = ScenePanel(playback, self._selection), CostPanel(playback)
             self._unseen = [self._scene, self._cost]
@@ -50,6 +52,7 @@ class Studio(QWidget):
         self._show([_frozen(track, step) for track in self._tracks])
 
     def show_exact(self) -> None:
+        self.playback.entrants, self.playback.focus = [], 0
         self._show(
             [Track(Run.begin(self.analysis.objective("standard"), DescentSettings(), self.analysis.fit.coefficients))]
         )

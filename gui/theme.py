@@ -41,7 +41,7 @@ LIGHT = Colours(
     forecast="#7a4fc9",
     warning="#9a6700",
     error="#c62f21",
-    series=("#d9730d", "#0072b2", "#c2569a", "#7a4fc9", "#a08a00", "#1f2328", "#3fb9c9", "#8c5a3c"),
+    series=("#d9730d", "#0072b2", "#7a4fc9", "#9a9100", "#1f2328", "#3fb9c9", "#8c5a3c", "#8b949e"),
 )
 DARK = Colours(
     background="#1b1e23",
@@ -55,7 +55,7 @@ DARK = Colours(
     forecast="#b79cf5",
     warning="#e3b341",
     error="#ff7b6e",
-    series=("#f5a031", "#56b4e9", "#e58fc0", "#a583f2", "#f0e442", "#e6e9ed", "#8ff0e8", "#c08a66"),
+    series=("#f5a031", "#56b4e9", "#a583f2", "#f0e442", "#e6e9ed", "#8ff0e8", "#c08a66", "#8b949e"),
 )
 
 
@@ -79,7 +79,7 @@ def on_paper() -> Iterator[None]:
 
 def palette_of(theme: Colours) -> QPalette:
     ground, dark = QColor(theme.background), theme is DARK
-    window = ground.lighter(150) if dark else ground.darker(106)
+    window = ground.lighter(190) if dark else ground.darker(106)
     palette, role = QPalette(window.lighter(125) if dark else window, window), QPalette.ColorRole
     shades = {role.Base: ground, role.AlternateBase: ground.lighter(125) if dark else ground.darker(103)}
     for each, colour in (shades | {role.PlaceholderText: theme.muted, role.Highlight: "#2f7fc1"}).items():

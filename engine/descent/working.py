@@ -165,9 +165,8 @@ class _Working(Typesetter):
         for j in self.shown:
             formula = f"Σ {'(w / mean w)·' * self.weighted}(h − y)·x{self.sub(j)} / {size}"
             added = f" + {self.factor(pulls[j])}" if pulls[j] else ""
-            yield line(
-                f"g{self.sub(j)} = {formula}{added} = {self.number(sums[j])} / {size}{added} = {self.number(sums[j] / size + pulls[j])}"
-            )
+            numbers = f"{self.number(sums[j])} / {size}{added} = {self.number(sums[j] / size + pulls[j])}"
+            yield line(f"g{self.sub(j)} = {formula}{added} = {numbers}")
 
     def way_back(self) -> Iterator[str]:
         objective, coefficients = self.objective, self.fit.coefficients[self.fit.free]

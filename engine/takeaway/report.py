@@ -84,6 +84,8 @@ class Report:
         yield _heading(_("The data"))
         source = _("From “{name}”. The fit uses {used:,} of the table's {rows:,} rows.")
         notes = [source.format(name=self.name, used=analysis.fit.summary.count, rows=len(table))]
+        if count := len(analysis.forecasts.rows):
+            notes.append(_("Rows with a blank target, to be forecast: {count:,}").format(count=count))
         notes += [problem.message for problem in (*self.reading_problems, *analysis.problems)]
         if len(aside := np.flatnonzero(~table.active)):
             notes.append(_("Excluded rows: {rows}").format(rows=listing(aside + 1, most=20)))
@@ -102,6 +104,10 @@ class Report:
         if count := len(self.analysis.forecasts.rows):
             yield _heading(_("Forecasts"))
             yield _table(results.forecast_sheet(self.analysis, _MOST_FORECASTS))
+            rows = self.analysis.forecasts.rows[:_MOST_FORECASTS]
+            features = [self.analysis.table.column(feature.column) for feature in self.analysis.spec.features[:8]]
+            cells = zip(map(str, rows + 1), *(column.take(rows).texts() for column in features), strict=True)
+            yield _table(Sheet([_("row"), *(column.name for column in features)], list(cells), _("Their features")))
             if count > _MOST_FORECASTS:
                 yield _paragraph(
                     _("The first {shown} of {count:,} rows.").format(shown=_MOST_FORECASTS, count=count), "quiet"
@@ -109,7 +115,7 @@ class Report:
 
     def _statistics(self) -> Iterator[str]:
         analysis = self.analysis
-        yield _heading(_("Statistics"))
+        yield _heading(_("Statistics"), new_page=True)
         yield _table(results.coefficient_sheet(analysis))
         if undefined := analysis.inference.undefined:
             yield _paragraph(undefined.message, "quiet")
@@ -121,21 +127,22 @@ class Report:
             yield from (_paragraph(note, "quiet") for note in results.comparison_notes(self.comparison))
 
     def _diagnostics(self) -> Iterator[str]:
-        yield _heading(_("Diagnostics"))
+        yield _heading(_("Diagnostics"), new_page=True)
         yield _figure(self.residuals)
         yield _table(results.residual_test_sheet(self.analysis))
         yield _table(results.vif_sheet(self.analysis))
 
     def _descent(self) -> Iterator[str]:
         if self.run and self.cost:
-            yield _heading(_("Descent"))
+            yield _heading(_("Descent"), new_page=True)
             going = _("It had reached step {step:,} when this report was made.").format(step=self.run.step)
             yield _bullets([entrant_name(self.run.course), verdict(self.run).message if self.run.status else going])
             yield _figure(self.cost)
 
 
-def _heading(text: str) -> str:
-    return f"<h2>{escape(text)}</h2>"
+def _heading(text: str, new_page: bool = False) -> str:
+    """Qt cannot keep a heading with its table, so the long sections each start a page."""
+    return f'<h2 style="page-break-before: {"always" if new_page else "auto"}">{escape(text)}</h2>'
 
 
 def _paragraph(text: str, style: str) -> str:

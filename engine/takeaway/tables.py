@@ -63,7 +63,10 @@ def as_html(sheet: Sheet, for_office: bool = False) -> str:
     rows = (
         "".join(cell(value, k, tag) for k, value in enumerate(row)) for row, tag in zip(_rows(sheet), tags, strict=True)
     )
-    table = '<table cellspacing="0" cellpadding="3">\n' + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
+    lines = [f"<tr>{row}</tr>" for row in rows]
+    if any(sheet.header):  # So that it repeats on every printed page.
+        lines[0] = f"<thead>{lines[0]}</thead>"
+    table = "\n".join(['<table cellspacing="0" cellpadding="3">', *lines, "</table>"])
     office = '<html xmlns:x="urn:schemas-microsoft-com:office:excel"><meta charset="utf-8"><body>{}</body></html>'
     return office.format(table) if for_office else table
 

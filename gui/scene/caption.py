@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from engine.arrays import Floats
 from engine.language import _
 from engine.model.fit import Fit
@@ -36,12 +38,14 @@ def caption(picture: Picture, look: Look) -> str:
 
 
 def whereabouts(picture: Picture, coefficients: Floats) -> str:
-    """Where a surface is that misses the box altogether; else nothing."""
+    """Where a surface is that misses the box altogether, or that the points have left it; else nothing."""
     heights, axis = picture.surfaces(coefficients)[..., 2], picture.axes[-1]
     if heights.max() < -1:
         message, gap = _("↓ The model is {distance} below the bottom of the plot."), -1 - float(heights.max())
     elif heights.min() > 1:
         message, gap = _("↑ The model is {distance} above the top of the plot."), float(heights.min()) - 1
+    elif picture.held and (np.abs(picture.points.at(coefficients)[:, 2]) > 1).mean() > 0.25:
+        return _("The model is so far off that many points, moved to match it, are out of view.")
     else:
         return ""
     return message.format(distance=figure(float(f"{gap * (axis.high - axis.low) / 2:.3g}"), 3))

@@ -144,7 +144,7 @@ class Stage:
         by_level = _by_level(cast)
         for k, (sheet, rim, rival) in enumerate(zip(self.sheets, self.rims, self.rivals, strict=True)):
             colour = theme.series[k] if by_level else theme.series[cast.focus] if cast.racers else theme.current
-            sheet.colour = faint(colour, max(1, len(picture.levels)) ** -0.7)
+            sheet.colour = faint(colour, max(1, len(picture.levels)) ** -1)
             rim.colour, rival.colour, rival.trace = QColor(colour), QColor(theme.series[k]), 0.3
             rim.width, rim.on_top, rival.on_top = 2.6 if picture.flat else 1.8, picture.flat, picture.flat
         self.exact.colour, self.exact.on_top = faint(theme.exact, 0.85), picture.flat
@@ -181,6 +181,8 @@ class Stage:
             self.selected.styles = _styles(picture, cast.selected.rows, rgb(theme.selection))
         ends = _NOTHING if drops == "none" else picture.drops(places, None if drops == "floor" else cast.coefficients)
         self.feet.set_places(ends[1::2] if drops == "floor" and not picture.flat else _NOTHING)
+        if drops == "floor" and picture.flat:  # Whole lines would cross the fitted one, and pass for residuals.
+            ends[::2, 2] = -0.95
         self.squares.set_places(_NOTHING)
         if drops == "squares":
             pairs = ends.clip(-3, 3).reshape(-1, 2, 3)
@@ -203,10 +205,9 @@ class Stage:
             if k < len(surfaces):
                 sheet.set_places(surfaces[k, mesh.triangles])
                 rim.set_places(surfaces[k, mesh.outline])
-                # The trace grows stronger as a distant surface nears the box, and gives way to it as it enters.
-                distances = np.abs(surfaces[k, :, 2])
-                outside = max(0.0, 1 - 5 * float((distances <= 1).mean()))
-                rim.trace = outside * (0.25 + 0.45 / (1 + log10(max(1, distances.min()))))
+                # A surface that misses the box leaves a trace on it, which grows stronger as it nears.
+                distance = max(surfaces[k, :, 2].min(), -surfaces[k, :, 2].max())
+                rim.trace = 0.25 + 0.45 / (1 + log10(distance)) if distance > 1 else 0.0
                 sheet.trace = rim.trace / len(surfaces)
             elif len(rim.places):
                 sheet.set_places(_NOTHING)
