@@ -45,11 +45,11 @@ def equation(
     target: str, names: Sequence[str], estimates: Floats, intercept: bool, most: int | None = None, digits: int = 5
 ) -> str:
     """For example, "y = 7.6826 + 0.66562·users". It leaves out NaN estimates, and all terms past `most`."""
+    known = [index for index, value in enumerate(estimates.tolist()) if value == value]
     parts = [
-        (value < 0, figure(abs(value), digits) + ("" if intercept and index == 0 else f"·{name}"))
-        for index, (name, value) in enumerate(zip(names, estimates, strict=True))
-        if value == value
+        (estimates[k] < 0, figure(abs(estimates[k]), digits) + ("" if intercept and k == 0 else f"·{names[k]}"))
+        for k in known[:most]
     ]
-    text = " ".join(f"{'−' if negative else '+'} {part}" for negative, part in parts[:most])
+    text = " ".join(f"{'−' if negative else '+'} {part}" for negative, part in parts)
     text = text.removeprefix("+ ") if text.startswith("+") else text.replace("− ", "−", 1)
-    return f"{target} = {text or 0}" + (" + …" if most is not None and len(parts) > most else "")
+    return f"{target} = {text or 0}" + (" + …" if len(parts) < len(known) else "")

@@ -71,9 +71,10 @@ class Column:
         """The column as a category: each cell's place among the sorted distinct texts (−1 if blank), and those."""
         texts = self.texts().str.strip_chars().replace("", None)
         names = texts.drop_nulls().unique().sort()
-        # Casting to an Enum would keep every other Python thread waiting, for a second at a million names.
+        # A cast to an Enum, or one long list, would keep the other Python threads waiting: a second at a million names.
         codes = texts.replace_strict(names, np.arange(len(names)), default=-1, return_dtype=pl.Int64)
-        return codes.to_numpy(), tuple(names.to_list())
+        pieces = (names.slice(start, 10_000).to_list() for start in range(0, len(names), 10_000))
+        return codes.to_numpy(), tuple(name for piece in pieces for name in piece)
 
     def text(self, row: int) -> str:
         """One cell as it is shown and edited."""

@@ -65,7 +65,8 @@ def _manner_of(path: Path, encoding: str) -> tuple[str, str]:
 def writes_as_typed(columns: Sequence[Column]) -> bool:
     """Whether no name or cell would gain an apostrophe in a CSV file."""
     texts = [column.typed.filter(np.isnan(column.values)) for column in columns if column.typed is not None]
-    return all(guarded(cells).equals(cells) for cells in [as_texts([column.name for column in columns]), *texts])
+    signed = (cells.filter(cells.str.head(1).is_in(list("'=+-@"))) for cells in texts)  # The window waits for this.
+    return all(guarded(cells).equals(cells) for cells in [as_texts([column.name for column in columns]), *signed])
 
 
 def _cells(column: Column, as_typed: bool) -> Texts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,7 @@ import polars as pl
 from engine.data.column import Column, Convention, Kind, Role
 from engine.data.limits import check_shape
 from engine.data.table import Table
+from engine.progress import checkpoint
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,17 @@ class StoredColumn:
     formula: str
 
 
+class _Pieces(io.RawIOBase):
+    """One growing buffer would be copied again and again, while every other Python thread waits."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+
+    def write(self, piece: Any) -> int:
+        self.pieces.append(bytes(piece))
+        return len(self.pieces[-1])
+
+
 def describe_columns(table: Table) -> list[StoredColumn]:
     return [StoredColumn(c.id, c.name, c.kind, c.convention, c.role, c.doubt, c.formula) for c in table.columns]
 
@@ -37,9 +49,11 @@ def write_cells(table: Table, file: BinaryIO) -> None:
         if column.typed is not None:
             series[f"typed {column.id}"] = column.typed
     # In memory first: polars would bypass `file`, and word a full disk in its own way.
-    content = io.BytesIO()
-    pl.DataFrame(series).write_parquet(content, compression="lz4", statistics=False)
-    file.write(content.getbuffer())
+    content = _Pieces()
+    pl.DataFrame(series).write_parquet(content, compression="lz4", statistics=False)  # type: ignore[arg-type]
+    for piece in content.pieces:
+        checkpoint()
+        file.write(piece)
 
 
 def read_cells(content: bytes, columns: Sequence[StoredColumn]) -> Table:

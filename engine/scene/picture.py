@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.language import _
+from engine.model.encoding import Encoding
 from engine.model.influence import orthonormal
 from engine.model.surface import Axis, lay_mesh, padded
 from engine.progress import checkpoint
@@ -183,10 +184,20 @@ class Picture:
         return vertices
 
     def _terms_at(self, across: Sequence[Floats], levels: Floats) -> Floats:
-        values = {index: np.array([value]) for index, value in self.held.items()}
-        values |= zip(self.shown, across, strict=False)
-        inputs = [values.get(index, levels) for index in range(len(self._encoding.inputs))]
-        return self._encoding.matrix(inputs, len(across[0]))
+        held, resting, moving, encoding = self._still
+        values = dict(zip(self.shown, across, strict=False)) | {self.split: levels}
+        terms = np.repeat(resting, len(across[0]), axis=1)
+        if moving:
+            terms[moving] = encoding.matrix([values.get(k, value) for k, value in enumerate(held)], len(across[0]))
+        return terms
+
+    @cached_property
+    def _still(self) -> tuple[list[Floats], Floats, list[int], Encoding]:
+        """The held inputs and the terms there; then the few terms that vary over the picture, and their encoding."""
+        encoding = self._encoding
+        held = [np.array([self.held.get(index, 1.0)]) for index in range(len(encoding.inputs))]
+        moving = [k for k, term in enumerate(encoding.terms) if any(f.input not in self.held for f in term.factors)]
+        return held, encoding.matrix(held, 1), moving, replace(encoding, terms=tuple(encoding.terms[k] for k in moving))
 
     def _terms_of(self, rows: Ints) -> Floats:
         levels = np.zeros(1) if self.split is None else self.analysis.design.inputs[self.split][rows]

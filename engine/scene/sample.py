@@ -27,13 +27,19 @@ class Sample:
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
         self.choices = [index for index, source in enumerate(sources) if len(source.levels) <= MOST_LEVELS]
         asked = [index for column in columns for index in self.choices if sources[index].column == column]
-        fitted = design.encoding.columns_of(analysis.fit.free.tolist())
+        fitted = set(design.encoding.columns_of(analysis.fit.free.tolist()))
         ranked = sorted(self.choices, key=lambda i: (sources[i].name not in fitted, sources[i].kind == "text"))
         self.shown = list(dict.fromkeys(asked + ranked))[:2]
         """Indices among the model's inputs."""
         self.columns = (*(sources[index].column for index in self.shown), analysis.target.id)
         """The ids of the columns along the axes."""
         self.across = [design.inputs[index] for index in self.shown] or [np.arange(1.0, 1 + len(table))]
+        self.plain_terms = {
+            term.factors[0].input: place
+            for place, term in enumerate(design.encoding.terms)
+            if term.factors and term.factors == (Factor(term.factors[0].input),)
+        }
+        """For each numeric input, the term that is the input itself, or its logarithm."""
         others = [index for index in range(len(sources)) if index not in self.shown]
         self.typical = {index: self._typical(index) for index in others}
         self.spans = {index: self._span(index) for index in others}
@@ -67,13 +73,13 @@ class Sample:
         if source.log:
             weights = None if design.weights is None else design.weights[design.used]
             return float(np.average(design.inputs[index][design.used], weights=weights))
-        return float(self.analysis.fit.summary.means[plain_term(self.analysis, index)])
+        return float(self.analysis.fit.summary.means[self.plain_terms[index]])
 
     def _span(self, index: int) -> tuple[float, float]:
         source = self.analysis.design.encoding.inputs[index]
         if source.levels:
             return 0, len(source.levels) - 1
-        ends = np.array(self.analysis.design.extremes)[:, plain_term(self.analysis, index)]
+        ends = [side[self.plain_terms[index]] for side in self.analysis.design.extremes]
         low, high = np.exp(ends) if source.log else ends
         return float(low), float(high)
 
@@ -94,11 +100,6 @@ class Sample:
         luck[largest] = luck[ends] = 0
         chosen = np.flatnonzero(luck <= np.partition(luck, most - 1)[most - 1])
         return rows[chosen[np.argsort(_luck(ids[rows[chosen]]))[:most]]]
-
-
-def plain_term(analysis: Analysis, index: int) -> int:
-    """The term that is this numeric input itself, or its logarithm."""
-    return [term.factors for term in analysis.design.encoding.terms].index((Factor(index),))
 
 
 def _luck(ids: Ints) -> np.typing.NDArray[np.uint32]:

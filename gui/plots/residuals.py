@@ -1,6 +1,6 @@
 """The diagnostic plots: four of the residuals, and the scatter matrix."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.analysis import Analysis
@@ -10,6 +10,8 @@ from engine.wording import figure
 from gui.plots.rows import RowPlot
 from gui.selection import Selection
 from gui.widgets import ElidedLabel, label
+
+_PLOTS_A_TURN = 3
 
 
 class ResidualPlots(QWidget):
@@ -48,6 +50,7 @@ class ScatterMatrixView(QWidget):
         self._selection = selection
         self.plots: dict[tuple[int, int], RowPlot] = {}
         self.texts: dict[tuple[int, int], ElidedLabel] = {}
+        self._owed: list[tuple[Analysis, tuple[int, int], Cloud]] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(3)
@@ -59,12 +62,8 @@ class ScatterMatrixView(QWidget):
         for index in range(max(size, self._grid.columnCount())):
             self._grid.setColumnStretch(index, index < size)
             self._grid.setRowMinimumHeight(index, (index < size) * min(200, 500 // size))
-        for cell, cloud in matrix.clouds.items():
-            if cell not in self.plots:
-                self.plots[cell] = RowPlot(self._selection, bare=True)
-                self.plots[cell].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-                self._grid.addWidget(self.plots[cell], *cell)
-            self.plots[cell].show_cloud(analysis, cloud)
+        self._owed = [(analysis, cell, cloud) for cell, cloud in matrix.clouds.items()]
+        self._draw_some()
         for row in range(size):
             for column in range(row, size):
                 self._text(row, column).show_text(
@@ -72,6 +71,18 @@ class ScatterMatrixView(QWidget):
                     if row == column
                     else f"r = {figure(round(matrix.correlations[row, column], 3), 3)}"
                 )
+
+    def _draw_some(self) -> None:
+        """Making and painting fifteen plots in one go would hold the window up."""
+        some, self._owed = self._owed[:_PLOTS_A_TURN], self._owed[_PLOTS_A_TURN:]
+        for analysis, cell, cloud in some:
+            if cell not in self.plots:
+                self.plots[cell] = RowPlot(self._selection, bare=True)
+                self.plots[cell].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+                self._grid.addWidget(self.plots[cell], *cell)
+            self.plots[cell].show_cloud(analysis, cloud)
+        if self._owed:
+            QTimer.singleShot(1, self, self._draw_some)
 
     def _text(self, row: int, column: int) -> ElidedLabel:
         if (row, column) not in self.texts:

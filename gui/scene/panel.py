@@ -17,6 +17,7 @@ from engine.scene.sample import Sample
 from engine.worker import JobLane
 from gui.picture_actions import picture_actions
 from gui.playback import Playback
+from gui.readiness import QUICK_TERMS
 from gui.scene.backdrop import tick_font
 from gui.scene.caption import caption, score, whereabouts
 from gui.scene.glide import Glide
@@ -221,7 +222,7 @@ class ScenePanel(QWidget):
             return False
         self._asked = asked
         self.lane.cancel()
-        if analysis and len(analysis.table) > _QUICK_ROWS:
+        if analysis and (len(analysis.table) > _QUICK_ROWS or len(analysis.estimates) > QUICK_TERMS):
             self.lane.start(lambda: Sample(analysis, features, colour_by), self._lay, lambda _why: self._lay(None))
         else:
             self._lay(Sample(analysis, features, colour_by) if analysis else None)

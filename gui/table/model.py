@@ -160,7 +160,8 @@ class TableModel(QAbstractTableModel):
             return text
         if role not in (_TIP, _SPOKEN):
             shown, at_left, font, ink, paper = self.looks(row, [place])[0]
-            return {_DISPLAY: shown, _ALIGN: _LEFT if at_left else _RIGHT, _FONT: font, _INK: ink, _PAPER: paper}[role]
+            side = _LEFT if at_left else _RIGHT
+            return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _INK: ink, _PAPER: paper}[_Role(role)]
         about = tips.about_slip(column, text) if column is not None and slip else text if len(text) > 9 else ""
         lines = [about, tips.about_row(state, row, self._session.analysis)]
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()

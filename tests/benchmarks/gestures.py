@@ -1,13 +1,12 @@
 """How long each gesture holds up the event loop, on long, short and wide tables."""
 
-import os
 import tempfile
 import tracemalloc
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import process_time
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -19,7 +18,7 @@ from engine.data.export import write_csv
 from engine.descent.pace import FLAT_OUT
 
 from .live import longest_hold, settle, spin, until, window_on
-from .measure import Row, duration, made_up, table_of
+from .measure import Row, duration, made_up
 
 LIMIT = 0.1
 KINDS = {
@@ -49,7 +48,7 @@ def rows():
 def measure(window):
     with tempfile.TemporaryDirectory() as folder:
         holds = [(longest_hold(window, act), kind, name) for kind, name, act in gestures(window, Path(folder))]
-        assert {"work.planefit", "fitted.csv", "trace.csv"} <= set(os.listdir(folder))
+        assert {"work.planefit", "fitted.csv", "trace.csv"} <= {path.name for path in Path(folder).iterdir()}
     return holds
 
 
@@ -113,10 +112,15 @@ def gestures(window, folder):
 
     def to(name, act):
         def answer():
-            with patch("gui.saving.ask_where", return_value=(folder / name, "")):
+            chosen = Mock(return_value=(folder / name, ""))
+            with patch("gui.saving.ask_where", chosen), patch("gui.exporting.ask_where", chosen):
                 act()
 
         return answer
+
+    def scroll(share):
+        for bar in (view.verticalScrollBar(), view.horizontalScrollBar()):
+            bar.setValue(int(bar.maximum() * share))
 
     def sift(condition):
         panel.filter_bar.field.setText(condition)
@@ -135,8 +139,7 @@ def gestures(window, folder):
 
     yield "open", "open", partial(window.opening.open, folder / "data.csv")
     for share in (0.5, 1, 0):
-        bars = view.verticalScrollBar(), view.horizontalScrollBar()
-        yield "scroll", "scroll", lambda share=share: [bar.setValue(int(bar.maximum() * share)) for bar in bars]
+        yield "scroll", "scroll", partial(scroll, share)
     yield "edit", "type", lambda: panel.model.setData(panel.model.index(2, 0), "1.5")
     yield "save", "save CSV", to("copy.csv", window.saving.save)
     yield "edit", "select all", view.selectAll
@@ -168,12 +171,12 @@ def gestures(window, folder):
         yield "tabs", f"{name} tab", partial(window.tabs.open, name)
     yield "save", "autosave", window.autosave.keep
     yield "save", "save project", to("work.planefit", window.saving.save_as)
-    yield "save", "export CSV", to("fitted.csv", window.saving.export)
-    yield "save", "export trace", to("trace.csv", window.findChild(QAction, "export_trace").trigger)
+    yield "save", "export CSV", to("fitted.csv", window.exporting.data)
+    yield "save", "export trace", to("trace.csv", window.exporting.trace)
 
     def export_for_a_while():
-        window.saving.export()
-        QTimer.singleShot(2000, window.saving.lane.cancel)
+        window.exporting.data()
+        QTimer.singleShot(1000, window.saving.lane.cancel)
 
     yield "save", "export Excel", to("fitted.xlsx", export_for_a_while)
     yield "open", "open project", partial(window.opening.open, folder / "work.planefit")
