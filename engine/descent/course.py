@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, sqrt
+from typing import overload
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.descent.leap import Leap
-from engine.descent.methods import METHODS, Method, Step, able_methods
+from engine.arrays import Floats, Ints
+from engine.descent.leap import Leap, after_moves
+from engine.descent.methods import METHODS, Method, Step, able_methods, plain
 from engine.descent.objective import Objective
 from engine.descent.sampling import Batches
 from engine.descent.settings import DescentSettings
@@ -86,7 +87,11 @@ class Course:
         usual = self.alpha if self.method.stable_under or noisy else self.objective.alpha_limit / 2
         return max(4 / (usual * self.objective.flattest), 10.0)
 
-    def alpha_at(self, number: int) -> float:
+    @overload
+    def alpha_at(self, number: int) -> float: ...
+    @overload
+    def alpha_at(self, number: Ints) -> Floats: ...
+    def alpha_at(self, number: int | Ints) -> float | Floats:
         return self.alpha / (1 + (number - 1) / self.half_life)
 
     @property
@@ -115,6 +120,9 @@ class Course:
         """The `count` states that follow `state`, which was reached in `done` steps."""
         if self.leaps and count > 2 * state.size + 16:
             return self._leap.states(state.ravel(), count).reshape(count, *state.shape)
+        if count > 32 and self.method.update is plain and self.batches and self.batches.are_small:
+            alphas = self.alpha_at(done + 1 + np.arange(count))[:, None, None]
+            return after_moves(state[0], -alphas * self.batches.gradient_maps(done, count))[:, None]
         states, now, update = [], tuple(state), self.method.update
         for number in range(done + 1, done + count + 1):
             now = tuple(update(now, self.step(number)))

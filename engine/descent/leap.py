@@ -1,7 +1,8 @@
-"""Many steps at once, for an update rule that is the same affine map at every step."""
+"""Many steps at once, for an update rule that is an affine map."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import isqrt
 
 import numpy as np
 
@@ -32,3 +33,18 @@ class Leap:
             np.matmul(states[:more], self._powers[known], out=states[known : known + more])
             known *= 2
         return states[1:, :-1]
+
+
+def after_moves(theta: Floats, moves: Floats) -> Floats:
+    """Where θ is after each step θ += move · [θ, 1]. Stretches of steps are composed side by side, then joined."""
+    count, size, length = len(moves), len(theta) + 1, isqrt(len(moves))
+    maps = np.zeros((-(-count // length), length, size, size))
+    maps.reshape(-1, size, size)[:count, :-1] = moves
+    maps += np.eye(size)
+    for step in range(1, length):
+        maps[:, step] = maps[:, step] @ maps[:, step - 1]
+    starts = [np.append(theta, 1)]
+    for stretch in maps[:-1, -1]:
+        starts.append(stretch @ starts[-1])
+    places: Floats = maps.reshape(len(maps), -1, size) @ np.array(starts)[..., None]
+    return places.reshape(-1, size)[:count, :-1]
