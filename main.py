@@ -1,5 +1,7 @@
 """Planefit's entry point. It picks command line or window before anything imports Qt."""
 
+# ruff: noqa: E402
+import gc
 import io
 import os
 import sys
@@ -8,6 +10,8 @@ from typing import Any
 # Before numpy loads. The products here are too small to share out, and BLAS threads that spin while they wait for a
 # busy core make them up to a hundred times as slow.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Loading libraries makes many objects and no garbage: collecting all the while would take an eighth of the launch.
+gc.set_threshold(200_000)
 
 from engine.arguments import parse_arguments
 from engine.language import _

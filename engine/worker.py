@@ -82,7 +82,7 @@ class Job(QThread):
             listener.reset(token)
 
     def deliver(self) -> None:
-        result, error = self._outcome
+        (result, error), self._outcome = self._outcome, (None, None)
         if isinstance(error, Problem):
             self._refused(error)
         elif error:

@@ -13,6 +13,7 @@ def favour_the_window() -> None:
     sys.setswitchinterval(0.0002)
     # A full collection would go through every object of every library, for a tenth of a second.
     gc.freeze()
+    gc.set_threshold(2000)  # Small collections are short ones.
 
 
 class Throttle(QObject):
