@@ -60,7 +60,7 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     _add_reading(parser.add_argument_group(_("what a file leaves ambiguous")).add_argument)
     options = vars(parser.parse_args(rest))
     options["kinds"] = dict.fromkeys(options.pop("text", ()), "text")
-    return command, options
+    return command, _legible(options)
 
 
 def _window_parser() -> ArgumentParser:
@@ -162,3 +162,12 @@ def _between(kind: type[int] | type[float], low: float, high: float = inf) -> Ca
         return kind(value)
 
     return number
+
+
+def _legible(value: Any) -> Any:
+    """With the bytes that an ASCII locale left undecoded read as UTF-8. Paths need those bytes as they are."""
+    if isinstance(value, dict):
+        return {_legible(key): _legible(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_legible(item) for item in value]
+    return value.encode(errors="surrogateescape").decode(errors="replace") if isinstance(value, str) else value

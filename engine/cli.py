@@ -9,20 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.files import ReadOptions
-from engine.opening import open_file
 from engine.outcome import Description, Outcome
-from engine.requests import options_for, requested_outcome
+from engine.requests import opened_with, requested_outcome
 from engine.sheet import Sheet, aligned, printable
 
 
 def run_command(command: str, options: dict[str, Any]) -> int:
     """`options` has only what the user gave."""
-    # Searching the libraries for cycles, as they load and again at exit, took a quarter of a small fit's time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    options = legible(options)
-    opened = open_file(options["file"], ReadOptions(**options_for(ReadOptions, options)))
+    atexit.register(gc.freeze)  # Searching the libraries for cycles at exit would take an eighth of a small fit's time.
+    opened = opened_with(options)
     answer: Description | Outcome
     if command == "describe":
         answer = Description(opened.project.table, opened.problems)
@@ -42,12 +37,3 @@ def run_command(command: str, options: dict[str, Any]) -> int:
     for problem in errors:
         print(f"planefit: {problem.message}", file=sys.stderr)
     return 1 if errors else 0
-
-
-def legible(value: Any) -> Any:
-    """With the bytes that an ASCII locale left undecoded read as UTF-8. Paths need those bytes as they are."""
-    if isinstance(value, dict):
-        return {legible(key): legible(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [legible(item) for item in value]
-    return value.encode(errors="surrogateescape").decode(errors="replace") if isinstance(value, str) else value
