@@ -43,8 +43,8 @@ class Exporting(QObject):
         from engine.results import trace_columns
 
         if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.tracks:
-            columns = trace_columns([*self._playback.tracks, *self._playback.branches])
-            self._saving.write(path, partial(WRITERS[".csv"], columns, path))
+            tracks = [track.snapshot() for track in (*self._playback.tracks, *self._playback.branches)]
+            self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(tracks), path))
 
     def script(self) -> None:
         from engine.takeaway.script import write_script

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -32,6 +32,12 @@ class Track:
     def record(self, run: Run, steps: Steps) -> None:
         self.run = run
         self.trace.extend(steps)
+
+    def snapshot(self) -> Track:
+        """A copy for another thread to read while descent goes on."""
+        copy = replace(self)
+        copy.trace = Trace(self.trace.steps)
+        return copy
 
     def owner(self, step: int) -> Track:
         """This track or, for a step from before it branched, an ancestor."""

@@ -11,7 +11,7 @@ from gui.plots.rows import RowPlot
 from gui.selection import Selection
 from gui.widgets import ElidedLabel, label
 
-_PLOTS_A_TURN = 3
+_PLOTS_A_TURN = 2
 
 
 class ResidualPlots(QWidget):
@@ -82,7 +82,7 @@ class ScatterMatrixView(QWidget):
                 self._grid.addWidget(self.plots[cell], *cell)
             self.plots[cell].show_cloud(analysis, cloud)
         if self._owed:
-            QTimer.singleShot(1, self, self._draw_some)
+            QTimer.singleShot(10, self, self._draw_some)
 
     def _text(self, row: int, column: int) -> ElidedLabel:
         if (row, column) not in self.texts:

@@ -21,6 +21,7 @@ from engine.progress import checkpoint
 from gui.table.editor import Editor
 from gui.table.grid import Grid
 
+_PIECE_BYTES = 1_000_000
 _OURS = "application/x-planefit-copy"
 
 
@@ -78,7 +79,7 @@ class Clipboard:
         def make(table: Table) -> Edit:
             if copied:
                 return entry.paste(table, area, copied)
-            edit, problems = entry.paste_text(table, area, memoryview(text))  # type: ignore[arg-type]
+            edit, problems = entry.paste_text(table, area, _bytes_of(text))
             notes.extend(problems)
             return edit
 
@@ -88,3 +89,12 @@ class Clipboard:
 
         cells = len(table) * len(table.columns) + text.size() // 4 + sum(map(len, copied))
         self._editor.change(_("Paste"), make, report, cells)
+
+
+def _bytes_of(text: QByteArray) -> memoryview:
+    """In pieces: a view of the whole would copy it in one call, and keep the window's thread waiting."""
+    content = np.empty(text.size(), np.uint8).data
+    for start in range(0, text.size(), _PIECE_BYTES):
+        checkpoint()
+        content[start : start + _PIECE_BYTES] = text.mid(start, _PIECE_BYTES).data()
+    return content

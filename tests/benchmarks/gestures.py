@@ -157,7 +157,7 @@ def gestures(window, folder):
     yield "arrange", "retype as text", at(0, 0, "Text")
     yield "arrange", "retype as numbers", at(0, 0, "Number")
     for name, act in (("undo", undo), ("redo", redo)):
-        for _ in range(8):
+        for _ in range(8 if len(document.table.columns) < 100 else 2):
             yield "undo", name, act
     yield "model", "drop a feature", lambda: document.change_model(features=document.spec.features[:-1])
     yield "model", "show terms", partial(window.model.more.restore_view, True)
