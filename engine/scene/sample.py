@@ -15,7 +15,7 @@ MOST_POINTS = 20_000
 MOST_LEVELS = 40
 """A category with more levels cannot be an axis."""
 MOST_DROPS = 300
-_MOST_NUMBERS = 2_000_000
+_MOST_NUMBERS = 600_000
 """Each point carries a number for each term, and all are multiplied for every frame."""
 _OUTLIERS = 200
 
