@@ -25,7 +25,7 @@ def run_command(command: str, options: dict[str, Any]) -> int:
         answer = requested_outcome(opened, options)
 
     errors = [problem for problem in answer.problems if problem.code == "diverged"]
-    if options.get("json"):
+    if options.get("json") and sys.stdout:
         import msgspec
 
         # It writes null for NaN and infinity, and hands NumPy's scalars to the hook.

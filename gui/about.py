@@ -29,7 +29,7 @@ def show_about(parent: QWidget) -> QDialog:
     layout.addWidget(libraries)
     layout.addWidget(
         label(
-            _("Qt is used under the LGPL, version 3. Each licence's full text is installed with its library."),
+            _("Qt is used under the LGPL, version 3, and can be replaced with another build."),
             muted=True,
         )
     )

@@ -14,7 +14,7 @@ from engine.descent.races import RACE_STEPS, Entrants
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.descent.trace import Steps
-from engine.descent.track import Track
+from engine.descent.track import Track, same_cost
 from engine.language import _
 from engine.model.fit import Fit
 from engine.problems import Problem, Refusal
@@ -173,34 +173,40 @@ class Playback(QObject):
     def _follow_analysis(self) -> None:
         old, run, new = self.analysis, self.run, self.session.analysis
         self.analysis = new
-        if (
-            old
-            and run
-            and new
-            and old.spec.target == new.spec.target
-            and run.status != "diverged"
-            and not self.entrants
-        ):
-            self._begin(new.carry_over(old, run.fit), _("data changed") if old.spec == new.spec else _("model changed"))
-        else:
+        if not (old and run and new) or old.spec.target != new.spec.target:
             self._begin()
+        elif same_cost(old, new) and all(is_ready(new, track.run.course.settings) for track in self._every_track):
+            for track in self._every_track:  # As after a renaming, or a new row to forecast.
+                track.move_to(new.objective(track.run.course.settings.scaling))
+            self._resume()
+            self.moved.emit()
+        elif run.status == "diverged" or self.entrants:
+            self._begin()
+        else:
+            self._begin(new.carry_over(old, run.fit), _("data changed") if old.spec == new.spec else _("model changed"))
+
+    @property
+    def _every_track(self) -> list[Track]:
+        return [*self.tracks, *self.branches]
 
     def _follow_settings(self) -> None:
         """New settings branch from a rewound step, and take over a run that is under way; else they start afresh."""
         if self._settings == (settings := self.session.document.project.descent):
             return
-        run, track, raced = self.run, self.track, bool(self.entrants)
-        self._settings, self.entrants = settings, []
-        if not (run and track) or raced or run.status:
-            self._begin()
-        elif self.cursor is None:
-            self._begin(run.fit.coefficients, _("setting changed"))
-        else:
+        run, track = self.run, self.track
+        self._settings, raced, self.entrants = settings, bool(self.entrants), []
+        if run and track and self.cursor is not None:
             parent = track.owner(self.cursor)
             self.branches, self.paused = [*self.branches, track][-_MOST_OLD_TRACKS:], False
             if parent.parent not in self.branches:
                 parent.parent = None
-            self._lay(run.fit.coefficients, track.label, parent, parent.offset + run.step)
+            self._lay(run.fit.coefficients, "" if raced else track.label, parent, parent.offset + run.step)
+        elif track and track.parent:  # A branch is tried again from its fork, so several settings can be changed there.
+            self._lay(track.at(track.offset).fit.coefficients, track.label, track.parent, track.offset)
+        elif run and not (raced or run.status):
+            self._begin(run.fit.coefficients, _("setting changed"))
+        else:
+            self._begin()
 
     def _begin(self, coefficients: Floats | None = None, cause: str = "") -> None:
         """Go on from these coefficients, or start a new history from zero."""

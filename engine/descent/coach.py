@@ -22,6 +22,7 @@ from engine.wording import figure, listing, quoted, roughly
 _FAR_OUTSIDE = 10.0
 _WORTH_IT = 3
 """A remedy is offered when it cuts the steps by this factor."""
+_FEW_STEPS = 20
 _CANYON = 100
 """The condition number from which correlation is what makes descent slow."""
 
@@ -31,6 +32,8 @@ _Advice = tuple[str, tuple[Remedy, ...]]
 def headline(run: Run) -> str:
     """How a run that has ended did."""
     steps = run.step
+    if run.status == "converged" and run.course.settings.stop != "converged":
+        return _("At the optimum when stopped, at step {steps:,}").format(steps=steps)
     return {
         "converged": ngettext("Converged in {steps:,} step", "Converged in {steps:,} steps", steps),
         "diverged": _("Diverged at step {steps:,}"),
@@ -51,7 +54,7 @@ def verdict(run: Run) -> Problem:
     cause, remedies = _cause(run)
     lead = _("{sentence}.").format(sentence=headline(run))
     if run.status == "converged":
-        return Problem("converged", f"{lead} {cause}", severity="note", remedies=remedies)
+        return Problem("converged", f"{lead} {cause}".strip(), severity="note", remedies=remedies)
     return Problem("not_converged", f"{lead} {_distance(run)} {cause}", remedies=remedies)
 
 
@@ -89,7 +92,11 @@ def _distance(run: Run) -> str:
     digits = 4
     while digits < 12 and figure(run.fit.coefficients[term], digits) == figure(exact.coefficients[term], digits):
         digits += 1
-    return _("RMSE is {rmse} against {best} at best, and the coefficient of “{name}” is {now}, not {exact}.").format(
+    if figure(run.fit.rmse) == figure(exact.rmse):
+        message = _("RMSE is as good as the best, but the coefficient of “{name}” is {now}, not {exact}.")
+    else:
+        message = _("RMSE is {rmse} against {best} at best, and the coefficient of “{name}” is {now}, not {exact}.")
+    return message.format(
         rmse=figure(run.fit.rmse),
         best=figure(exact.rmse),
         name=objective.design.encoding.labels[term],
@@ -107,20 +114,29 @@ def _cause(run: Run) -> _Advice:
     if run.status == "stopped_by_rule" and not needed > ample.steps:
         message = _("The rule saw small steps, but those do not prove that the optimum is near.")
         return message, _remedy(_("Run until converged"), ample)
-    if noisy and short and run.gap < 1e-2 * objective.least_cost:
+    slow_rate = course.usual_alpha / course.alpha
+    # By now a run without noise would have arrived.
+    overdue = course.alpha_at(run.step) * objective.flattest * run.step > 20
+    near = run.gap < 1e-2 * objective.least_cost and slow_rate <= _WORTH_IT
+    if noisy and short and (near or (overdue and slow_rate >= 0.6)):
         return _noise(course, ample)
+    if not short and (run.step <= _FEW_STEPS or course.settings.stop != "converged"):
+        return "", ()
 
     unequal = objective.spread_of_curvature / standard.objective.spread_of_curvature
-    slow_rate = course.usual_alpha / course.alpha
     if unequal > _WORTH_IT and not slow_rate > unequal:
         message = _("The features are of unequal size or far from zero, which makes the cost a narrow canyon.")
-        counts = _("This needs about {needed} steps, and with standard scaling {better}.")
+        counts = _("From zero this needs about {needed} steps, and with standard scaling {better} steps.")
         return _with_counts(message, counts, needed, _batch_steps(standard, standard.alpha)), _standardise(ample)
     best = _batch_steps(course, course.usual_alpha)
-    zigzags = slow_rate < 1 and (needed > _WORTH_IT * best if has_formula(course) else short)
+    zigzags = slow_rate < 1 and (
+        needed > _WORTH_IT * best
+        if has_formula(course)
+        else slow_rate < 0.6 and (short or course.alpha > course.alpha_limit)
+    )
     if zigzags or slow_rate > _WORTH_IT:
         message = _("The rate is so high that descent zigzags.") if zigzags else _("The rate is too low.")
-        counts = _("This needs about {needed} steps, and with a rate from the data {better}.")
+        counts = _("From zero this needs about {needed} steps, and with a rate from the data {better} steps.")
         return _with_counts(message, counts, needed, best), _remedy(_("Choose α from the data"), ample, alpha=None)
     if short and needed <= ample.steps:
         return _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed)), _remedy(

@@ -43,9 +43,7 @@ def path_of(track: Track, objective: Objective, until: int | None = None) -> Pat
     thetas = kept.thetas[picks]
     if own is not objective:
         with np.errstate(over="ignore", invalid="ignore"):
-            slopes = own.coefficients(thetas)[:, own.exact.free]
-            thetas = slopes * objective.scales
-            thetas[:, 0] += slopes @ objective.centres
+            thetas = objective.theta(own.coefficients(thetas))
     parts = kept.numbers[picks] + track.offset, np.nan_to_num(thetas).clip(-_FAR, _FAR), kept.gaps[picks]
     if track.parent is None:
         return Path(*parts)

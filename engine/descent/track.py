@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from engine.analysis import Analysis
+from engine.descent.objective import Objective
 from engine.descent.run import Run
 from engine.descent.trace import Steps, Trace
 
@@ -51,6 +53,20 @@ class Track:
         index = max(0, int(np.searchsorted(steps.numbers, step - self.offset, "right")) - 1)
         return Run(self.run.course, steps.states[index].copy(), float(steps.gaps[index]), int(steps.numbers[index]))
 
+    def move_to(self, objective: Objective) -> None:
+        """To an objective with the same cost."""
+        self.run = replace(self.run, course=replace(self.run.course, objective=objective))
+
     def cut_at(self, step: int) -> None:
         self.run = self.at(step)
         self.trace.cut_after(self.run.step)
+
+
+def same_cost(old: Analysis, new: Analysis) -> bool:
+    """Whether descent could not tell the two apart."""
+    return (
+        old.design.encoding.keys == new.design.encoding.keys
+        and (old.fit.penalty, old.fit.strength) == (new.fit.penalty, new.fit.strength)
+        and old.fit.summary.count == new.fit.summary.count
+        and np.array_equal(old.fit.summary.with_target, new.fit.summary.with_target)
+    )

@@ -49,9 +49,10 @@ class CoachPage(QWidget):
             self._form.addRow(control.accessibleName(), control)
 
         layout = QVBoxLayout(self)
-        for widget in (label(_("Learning rate α"), bold=True), self.dial, self.outlook, self.verdict):
+        for widget in (label(_("Learning rate α"), bold=True), self.dial, self.outlook):
             layout.addWidget(widget)
         layout.addLayout(self._form)
+        layout.addWidget(self.verdict)
         layout.addWidget(self.curvature)
         layout.addStretch(1)
         playback.state_changed.connect(self._show)

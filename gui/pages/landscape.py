@@ -16,9 +16,10 @@ from engine.descent.settings import SCALING_NAMES
 from engine.descent.track import Track
 from engine.language import _
 from engine.wording import figure, roughly
+from gui.contour_image import Trail
 from gui.pacing import Throttle
 from gui.playback import Playback
-from gui.plots.contours import ContourPlot, Trail
+from gui.plots.contours import ContourPlot
 from gui.plots.paths import PathsPlot
 from gui.scene.support import missing_opengl
 from gui.theme import colours

@@ -107,6 +107,8 @@ class Transport(QToolBar):
     def _show(self) -> None:
         playback, settings = self._playback, self._document.project.descent
         run = playback.run
+        if run and playback.entrants:
+            settings = run.course.settings
         for control in (self.run, self.step, self.reset):
             control.setEnabled(run is not None)
         if playback.running != self._shown_running:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QLabel, QMenu
 
 from engine.arrays import Floats
 from engine.ticks import number_ticks
 from engine.wording import figure
+from gui.picture_actions import picture_actions
 from gui.theme import colours, faint
 
 _ZERO = log10(0.5)
@@ -101,10 +102,17 @@ class Canvas(pg.PlotWidget):
             axis.setZValue(-1000)
             axis.setStyle(tickAlpha=255, maxTickLevel=0, hideOverlappingLabels=False)
         self.setMinimumWidth(40)
+        self.addActions(picture_actions(self))
         self._key, self._key_inside = QLabel(self, textFormat=Qt.TextFormat.RichText), True
         self._key.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._limits: tuple[float, ...] = ()
         self._restyle()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        menu.popup(event.globalPos())
 
     def add(self, item: Any) -> Any:
         self.view.addItem(item, ignoreBounds=True)

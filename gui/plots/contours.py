@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from math import sqrt
-
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from engine.arrays import Floats
-from engine.descent.landscape import BANDS, Frame, Landscape, contours, segments
+from engine.descent.landscape import Frame, Landscape, segments
 from engine.language import _
+from gui.contour_image import Trail, contour_image
 from gui.plots.canvas import Canvas
 from gui.theme import colours, faint
 
-_MOST_PIXELS = 600_000
 _MOST_DOTS = 60
 _AXIS_ROOM = 80
 _ARROWS: dict[int, tuple[int, int]] = {
@@ -24,29 +21,6 @@ _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Up: (0, 1),
     Qt.Key.Key_Down: (0, -1),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Trail:
-    """A path to draw, as `Landscape.points` gives it."""
-
-    points: Floats
-    colour: str
-    old: bool = False
-
-
-def contour_image(landscape: Landscape, frame: Frame, width: float, height: float, ratio: float = 1) -> QImage:
-    """Bands that deepen towards the lowest cost, with smooth lines between them."""
-    ratio = min(ratio, sqrt(_MOST_PIXELS / max(width * height, 1)))
-    columns, rows = max(2, round(width * ratio)), max(2, round(height * ratio))
-    bands, distances = contours(landscape.grid(frame, columns, rows))
-    shades = 0.3 * (1 - bands / (BANDS - 1)) ** 1.3 + 0.02 + 0.36 * (0.5 + ratio / 2 - distances).clip(0, 1)
-    pixels = (shades * 255).astype(np.uint8)
-    image = QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
-    ground, ink = (np.array(QColor(colour).getRgb()) for colour in (colours().background, colours().data))
-    table = np.linspace(ground, ink, 256).astype(np.int64)
-    image.setColorTable((table @ (1 << 16, 1 << 8, 1, 1 << 24)).tolist())
-    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 class ContourPlot(Canvas):

@@ -143,7 +143,7 @@ class CostPanel(QWidget):
             if index < len(lines):
                 (x, y), colour = lines[index], colours().series[index]
                 # A wide pen is ten times as slow on a jagged line.
-                jagged = len(x) > _DOTTED_STEPS and (np.diff(y) > 1e-9 * np.ptp(y)).sum() > 10
+                jagged = len(x) > _DOTTED_STEPS and np.diff(np.diff(y) > 1e-9 * np.ptp(y)).sum() > 10
                 curve.setData(x, y, pen=pg.mkPen(colour, width=1 if jagged else 2), antialias=True)
                 dotted = slice(None) if len(x) <= _DOTTED_STEPS and len(lines) == 1 else slice(-1, None)
                 dots += [(a, b, colour) for a, b in zip(x[dotted], y[dotted], strict=True)]

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
-from PySide6.QtWidgets import QMenu, QRubberBand, QToolTip
+from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.analysis import Analysis
 from engine.arrays import Ints
@@ -32,7 +32,7 @@ class RowPlot(Canvas):
         self.guide = self.add(pg.PlotCurveItem(connect="finite", antialias=True))
         self.points, self.hollow, self.selected = (self.add(pg.ScatterPlotItem()) for _layer in range(3))
         self._band, self._pressed = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport()), QPointF()
-        self.addActions(selection.row_actions(self))
+        self.insertActions(self.actions()[0], selection.row_actions(self))
         if bare:
             self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
             for side in ("left", "bottom"):
@@ -50,10 +50,7 @@ class RowPlot(Canvas):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not np.isin(under := self._nearest(QPointF(event.pos())), self._selection.rows).all():
             self._selection.select(under)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.actions())
-        menu.popup(event.globalPos())
+        super().contextMenuEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position()

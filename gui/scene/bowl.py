@@ -24,7 +24,7 @@ from engine.arrays import Floats
 from engine.descent.landscape import Landscape, Relief, segments
 from engine.language import _
 from engine.model.surface import Axis
-from gui.plots.contours import Trail, contour_image
+from gui.contour_image import Trail, contour_image
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
 from gui.scene.items import Image, Item, Lines, Points, Programs, Sheet

@@ -125,7 +125,7 @@ def test_the_defaults_simply_work(method):
 
 
 def test_a_noisy_method_is_not_called_converged():
-    result = descend(problem(2)[0], method="stochastic", alpha=0.003, steps=5000)
+    result = descend(problem(2)[0], method="stochastic", rate="constant", steps=20_000)
     assert result.status == "step_limit"
     assert verdict(result.run).remedies[0].label == "Let the rate decay"
 

@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication, QMenu
 from pytest import approx
 
 from engine import descend, read_table
@@ -40,6 +42,13 @@ def test_a_setting_changed_at_a_rewound_step_branches_and_keeps_the_old_curve(us
     assert playback.track.trace.steps.costs[0] == approx(old[3])
     assert playback.branches[0].trace.steps.costs == approx(old)
     assert np.nanmax(user.window.cost.past.getData()[1]) == approx(np.log10(old[0]))
+    user.choose(user.window.transport.method, "momentum")
+    user.wait()
+    assert (playback.track.offset, playback.track.trace.steps.costs[0], len(playback.branches)) == (
+        3,
+        approx(old[3]),
+        1,
+    )
     drag_to_step(user, 1)
     assert playback.run.cost == approx(old[1])
 
@@ -142,3 +151,25 @@ def test_the_course_exercises_can_be_reproduced(start, reference):
     assert forecasts == approx(
         [second[key]["prediction_1650_3"]["published"] for key in ("gradient_descent", "normal_equation")]
     )
+
+
+def test_a_row_to_forecast_leaves_a_stopped_descent_where_it_is(user):
+    user.window.document.change_descent(steps=30)
+    user.wait()
+    before = user.plane()
+    user.press_button("+ row")
+    user.type_into_cell(8, 0, "100")
+    user.type_into_cell(8, 1, "300")
+    user.wait()
+    assert (user.plane(), user.window.playback.step) == (approx(before, rel=1e-12), 30)
+    assert user.window.playback.run.objective.design is user.window.session.analysis.design
+
+
+def test_a_plot_offers_its_image(user):
+    canvas = user.window.cost.canvas
+    QApplication.sendEvent(
+        canvas.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(90, 40), QPoint(90, 40))
+    )
+    menu = canvas.findChild(QMenu)
+    assert [item.objectName() for item in menu.actions()] == ["save_image", "copy_image"]
+    menu.close()
