@@ -32,11 +32,8 @@ class Exporting(QObject):
 
     def data(self) -> None:
         if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
-            analysis, columns, write = (
-                self._session.analysis,
-                list(self._document.table.columns),
-                WRITERS[path.suffix.lower()],
-            )
+            analysis, columns = self._session.analysis, list(self._document.table.columns)
+            write = WRITERS[path.suffix.lower()]
             self._saving.write(path, lambda: write(analysis.with_results() if analysis else columns, path))
 
     def trace(self) -> None:
@@ -75,9 +72,8 @@ class Exporting(QObject):
         analysis, document, pinned = self._analysis, self._document, self._document.project.pinned
 
         def prepare() -> Any:
-            return residual_clouds(analysis), compare(
-                analysis.table, rivals("pinned", analysis, pinned)
-            ) if pinned else None
+            comparison = compare(analysis.table, rivals("pinned", analysis, pinned)) if pinned else None
+            return residual_clouds(analysis), comparison
 
         def draw(prepared: Any) -> None:
             if analysis is not self._session.analysis:

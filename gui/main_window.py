@@ -43,7 +43,7 @@ from gui.session import Session
 from gui.source import SourceFile
 from gui.table.panel import TablePanel
 from gui.view_state import capture, picture_parts, restore
-from gui.widgets import ElidedLabel
+from gui.widgets import RIGHT, ElidedLabel
 from resources import FOLDER
 
 
@@ -162,7 +162,7 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.transport)
         self.statusBar().addWidget(self.status, 1)
         outlook = ElidedLabel()
-        outlook.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        outlook.setAlignment(RIGHT)
         self.outlook.changed.connect(outlook.show_text)
         self.statusBar().addWidget(outlook, 1)
         for activity in (

@@ -18,7 +18,7 @@ from engine.problems import Refusal
 from gui import preferences
 from gui.opening import SAMPLE_NAMES
 from gui.preferences import recent_files
-from gui.widgets import action
+from gui.widgets import MenuItem, action, fill_menu
 
 if TYPE_CHECKING:
     from gui.main_window import MainWindow
@@ -34,7 +34,7 @@ def add_menus(window: MainWindow) -> None:
     redo.setObjectName("redo")
     window.table.carry_out(undo, redo)
     redo.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(_Key.Redo), QKeySequence("Ctrl+Y")])))
-    menus: dict[str, list[QAction | QMenu | None]] = {
+    menus: dict[str, list[MenuItem]] = {
         _("&File"): _file_items(window),
         _("&Edit"): [undo, redo, None, *window.table.edit_actions],
         _("&Data"): [*window.table.data_actions],
@@ -51,16 +51,14 @@ def add_menus(window: MainWindow) -> None:
         _("&Help"): _help_items(window),
     }
     for title, items in menus.items():
-        _fill(window.menuBar().addMenu(title), items)
+        fill_menu(window.menuBar().addMenu(title), items)
     window.menuBar().insertMenu(window.menuBar().actions()[-1], _lesson_menu(window))
 
 
-def _file_items(window: MainWindow) -> list[QAction | QMenu | None]:
+def _file_items(window: MainWindow) -> list[MenuItem]:
     opening, saving, exporting = window.opening, window.saving, window.exporting
-    samples, recent = QMenu(_("Open Sa&mple"), window), QMenu(_("Open &Recent"), window)
-    _fill(
-        samples, [action(samples, _(text), partial(opening.open_sample, name)) for name, text in SAMPLE_NAMES.items()]
-    )
+    samples = [action(window, _(text), partial(opening.open_sample, name)) for name, text in SAMPLE_NAMES.items()]
+    recent = QMenu(_("Open &Recent"), window)
 
     def list_recent() -> None:
         recent.clear()
@@ -74,7 +72,7 @@ def _file_items(window: MainWindow) -> list[QAction | QMenu | None]:
         action(window, _("&New"), opening.new, _Key.New, "new"),
         action(window, _("&Open…"), opening.browse, _Key.Open, "open"),
         recent,
-        samples,
+        _submenu(window, _("Open Sa&mple"), samples),
         action(window, _("Open &Clipboard"), opening.open_clipboard, "Ctrl+Shift+V", "open_clipboard"),
         window.source.reload,
         window.source.preview,
@@ -136,7 +134,7 @@ def _preference_menus(window: MainWindow) -> list[QMenu]:
     ]
 
 
-def _help_items(window: MainWindow) -> list[QAction | QMenu | None]:
+def _help_items(window: MainWindow) -> list[MenuItem]:
     def about() -> None:
         from gui.about import show_about
 
@@ -152,23 +150,13 @@ def _help_items(window: MainWindow) -> list[QAction | QMenu | None]:
         else:
             window.announce(_("Planefit is now in the applications menu."))
 
-    linux = [action(window, _("Add to Applications &Menu"), add_to_menu, "", "desktop_entry")] * (
-        sys.platform == "linux"
-    )
-    return [*linux, action(window, _("&About Planefit"), about, "", "about")]
+    items: list[MenuItem] = []
+    if sys.platform == "linux":
+        items.append(action(window, _("Add to Applications &Menu"), add_to_menu, "", "desktop_entry"))
+    return [*items, action(window, _("&About Planefit"), about, "", "about")]
 
 
 def _submenu(window: MainWindow, title: str, items: Iterable[QAction]) -> QMenu:
     menu = QMenu(title, window)
-    _fill(menu, items)
+    fill_menu(menu, items)
     return menu
-
-
-def _fill(menu: QMenu, items: Iterable[QAction | QMenu | None]) -> None:
-    for item in items:
-        if item is None:
-            menu.addSeparator()
-        elif isinstance(item, QMenu):
-            menu.addMenu(item)
-        else:
-            menu.addAction(item)

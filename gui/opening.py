@@ -1,4 +1,4 @@
-"""New, Open, the samples, and saying how a file was read."""
+"""New, Open, the samples and the clipboard."""
 
 from __future__ import annotations
 

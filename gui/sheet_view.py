@@ -8,13 +8,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from engine.language import _
 from engine.sheet import Sheet, cell_text
-from gui.widgets import action, label, plain_tooltip
+from gui.widgets import LEFT, RIGHT, action, label, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _ALIGNMENT, _TOOLTIP = int(_Role.DisplayRole), int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _NO_PARENT = QModelIndex()
 
 
@@ -42,14 +40,14 @@ class SheetModel(QAbstractTableModel):
         if role == _DISPLAY:
             return cell_text(self.sheet.rows[index.row()][index.column()])
         if role == _ALIGNMENT:
-            return _RIGHT if index.column() else _LEFT
+            return RIGHT if index.column() else LEFT
         if role == _TOOLTIP:
             return plain_tooltip(cell_text(self.sheet.rows[index.row()][index.column()], 15))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Horizontal and role in (_DISPLAY, _ALIGNMENT):
-            return self.sheet.header[section] if role == _DISPLAY else _RIGHT if section else _LEFT
+            return self.sheet.header[section] if role == _DISPLAY else RIGHT if section else LEFT
         return None
 
 

@@ -1,16 +1,17 @@
 """Small controls that several views share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QPalette, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -21,6 +22,11 @@ from PySide6.QtWidgets import (
 
 from engine.data.cells import parse_column
 from engine.data.column import as_texts
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+MenuItem = QAction | QMenu | None
+"""None is a separator."""
 
 
 def action(
@@ -34,6 +40,24 @@ def action(
         made.setShortcuts(keys)
     made.triggered.connect(lambda: run())
     return made
+
+
+def fill_menu(menu: QMenu, items: Iterable[MenuItem]) -> None:
+    for item in items:
+        if item is None:
+            menu.addSeparator()
+        elif isinstance(item, QMenu):
+            menu.addMenu(item)
+        else:
+            menu.addAction(item)
+
+
+def pop_up(parent: QWidget, items: Iterable[MenuItem], where: QPoint) -> None:
+    """A context menu at a place on the screen."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    fill_menu(menu, items)
+    menu.popup(where)
 
 
 def label(text: str = "", *, bold: bool = False, muted: bool = False, wrap: bool = True) -> QLabel:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QMenu, QRubberBand, QToolTip
+from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.arrays import Flags, Floats, Ints
 from engine.language import _
@@ -19,7 +19,7 @@ from gui.scene.camera import Camera
 from gui.scene.drags import Drag, HandleDrag, PointDrag
 from gui.scene.view import SceneView
 from gui.selection import Selection
-from gui.widgets import plain_tooltip
+from gui.widgets import plain_tooltip, pop_up
 
 _REACH = 8
 """Pixels within which the mouse is on a point."""
@@ -54,7 +54,7 @@ class Pointer(QObject):
             return True
         if isinstance(event, QContextMenuEvent):  # The right button also slides, so its menu waits for the release.
             if event.reason() != QContextMenuEvent.Reason.Mouse:
-                self._open_menu(event.globalPos())
+                pop_up(self._view, self._view.actions(), event.globalPos())
             return True
         if kind in (_Type.FocusOut, _Type.Hide):
             self.cancel()
@@ -188,7 +188,7 @@ class Pointer(QObject):
             elif self._button == Qt.MouseButton.RightButton:
                 if point and point[0] not in self._selection.rows:
                     self._select(rows, False)
-                self._open_menu(event.globalPosition().toPoint())
+                pop_up(self._view, self._view.actions(), event.globalPosition().toPoint())
 
     def _stop(self, keep: bool) -> None:
         drag, self.drag, self._doing = self.drag, None, ""
@@ -225,12 +225,6 @@ class Pointer(QObject):
                 self._selection.select(rows)
 
         self.lane.start(lambda: np.union1d(picture.rows_where(coefficients, inside), before), done, lambda _why: None)
-
-    def _open_menu(self, where: QPoint) -> None:
-        menu = QMenu(self._view)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self._view.actions())
-        menu.popup(where)
 
 
 def _is_drawn(places: Floats, camera: Camera) -> Flags:
