@@ -7,8 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPalette
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QImage, QPalette
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.language import _
@@ -23,9 +23,9 @@ from gui.scene.caption import caption, score, whereabouts
 from gui.scene.glide import Glide
 from gui.scene.holding import Holding
 from gui.scene.look import Look, Pose
+from gui.scene.overlay import Overlay
 from gui.scene.support import missing_opengl
 from gui.selection import Selection
-from gui.theme import colours, faint
 from gui.widgets import Choice, ElidedLabel, label
 
 if TYPE_CHECKING:
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 
 _QUICK_ROWS = 5000
 """A longer table is sampled in the background."""
-_PAGE = (640, 420)
-"""An image larger than this has larger type and thicker lines, rather than more room."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +46,8 @@ class _State:
 class ScenePanel(QWidget):
     """`actions()` has what belongs in a View menu; nothing where OpenGL is missing."""
 
-    def __init__(self, playback: Playback, selection: Selection, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, playback: Playback, selection: Selection) -> None:
+        super().__init__()
         self._playback, self._selection = playback, selection
         self._state, self._glide, self.lane = _State(), Glide(self), JobLane(self)
         self._asked: object = None
@@ -87,7 +85,6 @@ class ScenePanel(QWidget):
         playback.moved.connect(self._follow)
         playback.session.document.replaced.connect(self._forget)
         selection.changed.connect(self._show_selection)
-        self._tint()
         self._lay(None)
 
     @property
@@ -105,27 +102,10 @@ class ScenePanel(QWidget):
         """The scene as it stands, with its caption. None if OpenGL is missing, or cannot draw at this size."""
         if not self.view:
             return None
+        from gui.scene.still import captioned_image
+
         self.settle()
-        ratio, font, words = (
-            max(1.0, min(width / _PAGE[0], height / _PAGE[1])),
-            tick_font(self.font()),
-            self.caption.text(),
-        )
-        box = QRectF(8, 0, width / ratio - 16, height / ratio - 3)
-        flags = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignBottom
-        strip = round((QFontMetricsF(font).boundingRect(box, flags, words).height() + 5) * ratio) if words else 0
-        scene = self.view.image(width, max(1, height - strip), ratio)
-        if scene.isNull():
-            return None
-        image = QImage(width, height, scene.format())
-        image.fill(QColor(colours().background))
-        with QPainter(image) as painter:
-            painter.drawImage(0, 0, scene)
-            painter.scale(ratio, ratio)
-            painter.setFont(font)
-            painter.setPen(QColor(colours().muted))
-            painter.drawText(box, flags, words)
-        return image
+        return captioned_image(self.view, self.caption.text(), tick_font(self.font()), width, height)
 
     def view_state(self) -> dict[str, Any]:
         import msgspec
@@ -146,16 +126,12 @@ class ScenePanel(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.view:
-            self._tint()
+            self.notice.restyle()
         super().changeEvent(event)
 
     def _place(self, view: SceneView, layout: QVBoxLayout) -> None:
         self.empty = _message("scene_empty", _("The points and the plane appear here once there is something to fit."))
-        self.notice, self.caption, self.hint = label(wrap=False), label(muted=True), ElidedLabel()
-        self.notice.setParent(view)
-        self.notice.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.notice.setAutoFillBackground(True)
-        self.notice.setMargin(2)
+        self.notice, self.caption, self.hint = Overlay(view), label(muted=True), ElidedLabel()
         self.hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         for small in (self.caption, self.hint):
             small.setFont(tick_font(self.font()))
@@ -179,12 +155,6 @@ class ScenePanel(QWidget):
         layout.addWidget(self.caption)
         layout.addWidget(self.holding)
         layout.addLayout(row)
-
-    def _tint(self) -> None:
-        palette, theme = self.notice.palette(), colours()
-        palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.text))
-        palette.setColor(QPalette.ColorRole.Window, faint(theme.background, 0.85))
-        self.notice.setPalette(palette)
 
     def _forget(self) -> None:
         """Another project has other columns."""
@@ -213,11 +183,8 @@ class ScenePanel(QWidget):
 
     def _resample(self) -> bool:
         """Whether a new sample was needed."""
-        asked = analysis, features, colour_by = (
-            self._playback.analysis,
-            self._state.features,
-            self._state.look.colour_by,
-        )
+        analysis, features, colour_by = self._playback.analysis, self._state.features, self._state.look.colour_by
+        asked = analysis, features, colour_by
         if asked == self._asked:
             return False
         self._asked = asked
@@ -306,16 +273,11 @@ class ScenePanel(QWidget):
         if cast and not text:
             by_hand = run and self._playback.paused and not run.step and run.fit.coefficients.any()
             text = whereabouts(cast.picture, cast.coefficients) or (score(run.fit) if run and by_hand else "")
-        if text != self.notice.text() or self.notice.isHidden() == bool(text and cast):
-            self.notice.setText(text)
-            self.notice.setVisible(bool(text and cast))
+        self.notice.say(text, visible=bool(text and cast))
         if text and cast:
             left, top = self.view.camera().margins[:2]
             left = round(left) + 3 if cast.picture.flat else 4
-            room = self.view.width() - left - 4
-            self.notice.setWordWrap(self.notice.fontMetrics().horizontalAdvance(text) + 8 > room)
-            width = room if self.notice.wordWrap() else self.notice.sizeHint().width()
-            self.notice.setGeometry(left, round(top) + 1, width, self.notice.heightForWidth(width))
+            self.notice.place(left, round(top) + 1, self.view.width() - left - 4)
 
     def _show_selection(self) -> None:
         if self.view and (cast := self.view.cast) and self._selection.knows(cast.picture.analysis.table):
