@@ -137,7 +137,7 @@ def term_notes(analysis: Analysis) -> list[str]:
 
 
 def coefficient_sheet(analysis: Analysis) -> Sheet:
-    inference, fit, level = analysis.inference, analysis.fit, f"{100 * analysis.spec.level:g}%"
+    inference, fit, level = analysis.inference, analysis.fit, analysis.spec.level_text
     columns: dict[str, Iterable[Any]] = {_("term"): analysis.design.encoding.labels, _("estimate"): fit.estimates}
     if fit.penalty == "none":
         low, high = inference.limits
@@ -197,7 +197,7 @@ def anova_sheet(analysis: Analysis) -> Sheet:
 
 def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = False) -> Sheet:
     """`brief` leaves out the confidence interval and the remarks."""
-    forecasts, level = analysis.forecasts, f"{100 * analysis.spec.level:g}%"
+    forecasts, level = analysis.forecasts, analysis.spec.level_text
     values, margins, mean_margins = forecasts.values[:most], forecasts.margins[:most], forecasts.mean_margins[:most]
     figures = {_("forecast"): values}
     if analysis.fit.penalty == "none":
@@ -212,9 +212,8 @@ def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = Fa
     for name, numbers in figures.items():
         dated = analysis.target.kind == "date"
         columns[name] = plain_texts(np.round(numbers), "date", Convention()).fill_null("") if dated else numbers
-    remarks = np.select([forecasts.unseen, forecasts.extrapolated], [_("unseen category"), _("extrapolation")], "")[
-        :most
-    ]
+    flags = [forecasts.unseen[:most], forecasts.extrapolated[:most]]
+    remarks = np.select(flags, [_("unseen category"), _("extrapolation")], "")
     if not brief and (remarks != "").any():
         columns[_("remark")] = remarks.tolist()
     intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")

@@ -1,4 +1,4 @@
-"""Round marks along an axis of numbers, dates or levels."""
+"""Round marks along an axis of numbers or dates."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.language import _, ngettext
 from engine.model.design import Block, Design
 from engine.model.inference import Inference
-from engine.model.influence import ALONE, orthonormal
+from engine.model.influence import ALONE, leverages_of, orthonormal
 from engine.model.summary import Summary
 from engine.problems import Problem
 from engine.wording import listing, quoted
@@ -45,8 +45,8 @@ def forecast(design: Design, inference: Inference) -> Forecasts:
             these, matrix = slice(start, start := start + len(block)), design.matrix(block)
             coordinates = orthonormal(fit.summary, matrix)
             values[these] = fit.coefficients @ matrix
-            variances[these] = np.maximum(((inference.covariance @ coordinates) * coordinates).sum(axis=0), 0)
-            unusual[these] = _leverages(coordinates) > farthest * (1 + 1e-6)
+            variances[these] = inference.variances(coordinates)
+            unusual[these] = leverages_of(coordinates) > farthest * (1 + 1e-6)
             unusual[these] |= _out_of_range(design, block) | _breaks_a_dependency(fit.summary, matrix, coordinates)
         weights = 1.0 if design.weights is None else np.where(design.weights[rows] > 0, design.weights[rows], np.nan)
         margins = inference.reach * np.sqrt(variances + fit.residual_se**2 / weights)
@@ -81,12 +81,8 @@ def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]
 
 def _farthest(summary: Summary, design: Design, block: Block) -> float:
     """A row that alone decides a coefficient, as a level's only row does, says nothing of the others' reach."""
-    leverages = _leverages(orthonormal(summary, design.matrix(block)))
+    leverages = leverages_of(orthonormal(summary, design.matrix(block)))
     return float(leverages[leverages * (1 if block.weights is None else block.weights) < ALONE].max(initial=0))
-
-
-def _leverages(coordinates: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", coordinates, coordinates))
 
 
 def _out_of_range(design: Design, block: Block) -> Flags:

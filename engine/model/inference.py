@@ -53,6 +53,10 @@ class Inference:
         margins = self.reach * self.std_errors
         return self.fit.coefficients - margins, self.fit.coefficients + margins
 
+    def variances(self, coordinates: Floats) -> Floats:
+        """Of the fitted value at each of these rows, given in orthonormal coordinates."""
+        return np.asarray(np.maximum(((self.covariance @ coordinates) * coordinates).sum(axis=0), 0))
+
     @property
     def model_freedom(self) -> int:
         return len(self.fit.free) - self.fit.intercept

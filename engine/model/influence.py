@@ -22,6 +22,10 @@ def orthonormal(summary: Summary, matrix: Floats) -> Floats:
     return summary.inverse.T @ (matrix if len(summary.kept) == len(matrix) else matrix[summary.kept])
 
 
+def leverages_of(coordinates: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", coordinates, coordinates))
+
+
 def weighted_blocks(design: Design, fit: Fit) -> Iterator[tuple[Floats, Floats, Floats]]:
     """For each block of fitted rows: their orthonormal coordinates and residuals, times √weight, and leverages."""
     for block in design.blocks():
@@ -30,7 +34,7 @@ def weighted_blocks(design: Design, fit: Fit) -> Iterator[tuple[Floats, Floats, 
         if block.weights is not None:
             coordinates *= np.sqrt(block.weights)
             residuals *= np.sqrt(block.weights)
-        leverages = np.einsum("ij,ij->j", coordinates, coordinates)
+        leverages = leverages_of(coordinates)
         yield coordinates, residuals, np.where(leverages > ALONE, 1.0, leverages)
 
 

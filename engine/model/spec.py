@@ -46,6 +46,10 @@ class ModelSpec:
             column for column in (self.target, self.weights, *(f.column for f in self.features)) if column is not None
         }
 
+    @property
+    def level_text(self) -> str:
+        return f"{100 * self.level:g}%"
+
     def with_feature(self, feature: Feature) -> "ModelSpec":
         """With `feature` in the place of the one that has its column."""
         return replace(self, features=tuple(feature if old.column == feature.column else old for old in self.features))

@@ -13,10 +13,10 @@ from engine.arrays import Flags, Floats, Ints
 from engine.language import _
 from engine.model.encoding import Encoding
 from engine.model.influence import orthonormal
-from engine.model.surface import Axis, lay_mesh, padded
 from engine.progress import checkpoint
 from engine.scene.sample import MOST_DROPS, Sample
 from engine.scene.shading import MOST_COLOURS, Shading, spelt
+from engine.scene.surface import Axis, lay_mesh, padded
 
 Held = Mapping[int, float | str]
 """By column id: the value, or the level, that a feature is held at."""
@@ -152,8 +152,7 @@ class Picture:
 
     @cached_property
     def _variances(self) -> Floats:
-        coordinates = orthonormal(self.analysis.fit.summary, self._matrix)
-        return np.asarray(np.maximum(((self.analysis.inference.covariance @ coordinates) * coordinates).sum(axis=0), 0))
+        return self.analysis.inference.variances(orthonormal(self.analysis.fit.summary, self._matrix))
 
     def _resolved(self, held: Held) -> dict[int, float]:
         """By input, and within the data: a level may have gone, and a logarithm needs a positive value."""

@@ -14,7 +14,7 @@ from PySide6.QtGui import QFontMetricsF, QPolygonF, QTransform
 
 from engine.arrays import Floats
 from engine.language import _
-from engine.model.surface import Axis
+from engine.scene.surface import Axis
 from gui.scene.camera import Camera
 
 TICK = 4

@@ -242,7 +242,7 @@ def _entries(cast: Cast, theme: Colours) -> list[Entry]:
     elif picture.shading and picture.shading.scale != "levels":
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(picture.levels)]
     entries.append(Entry(_("exact"), "dashes", (theme.exact,)))
-    level = f"{100 * picture.analysis.spec.level:g}%"
+    level = picture.analysis.spec.level_text
     for k, (wanted, text, colour) in enumerate(
         [
             (cast.look.confidence, _("{level} confidence"), theme.exact),
