@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.column import Column
+from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
 from engine.descent.objective import Objective, build_objective
 from engine.descent.settings import Scaling
@@ -108,7 +109,7 @@ class Analysis:
         added = [
             Column(
                 -1,
-                f"{_(name)} (Planefit)",
+                _(name) + RESULT_SUFFIX,
                 values,
                 kind="number" if name in ("residual", "excluded") else self.target.kind,
             )

@@ -12,6 +12,8 @@ from engine.arrays import Floats, Ints
 from engine.language import _
 from engine.model.distributions import normal_quantiles
 
+Guide = Literal["zero", "diagonal", "cook", "none"]
+
 MOST_POINTS = 1500
 _MOST_VARIABLES = 5
 _EXTREMES = 25
@@ -28,7 +30,7 @@ class Cloud:
     y: Floats
     drawn: Ints
     """All the rows that have a place, or a stable sample with the extremes."""
-    guide: Literal["zero", "diagonal", "cook", "none"] = "none"
+    guide: Guide
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,15 +96,7 @@ def scatter_matrix(analysis: Analysis) -> ScatterMatrix:
     return ScatterMatrix(names, correlations[np.ix_([*terms, -1], [*terms, -1])], clouds, len(plain) - len(terms))
 
 
-def _cloud(
-    title: str,
-    x_name: str,
-    y_name: str,
-    x: Floats,
-    y: Floats,
-    guide: Literal["zero", "diagonal", "cook", "none"],
-    most: int = MOST_POINTS,
-) -> Cloud:
+def _cloud(title: str, x_name: str, y_name: str, x: Floats, y: Floats, guide: Guide, most: int = MOST_POINTS) -> Cloud:
     drawn = np.flatnonzero(np.isfinite(x + y))
     if len(drawn) > most:
         ends = np.r_[:_EXTREMES, -_EXTREMES:0]

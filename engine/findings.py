@@ -33,7 +33,7 @@ def findings(analysis: Analysis) -> list[Problem]:
         message = _("The checks assume plain least squares. Turn the penalty off to run them.")
         return [Problem("unchecked", message, severity="note")]
     found = list(_collinearity(analysis))
-    if analysis.diagnostics.testable and analysis.fit.freedom > 1:
+    if _is_checkable(analysis):
         curved, odd = list(_curvature(analysis)), list(_odd_row(analysis))
         if curved and odd:  # One far row looks like a curve, and a curve's end like a far row.
             without = odd[0].remedies[0].edit.apply(Project(analysis.table))[0].table
@@ -46,11 +46,15 @@ def findings(analysis: Analysis) -> list[Problem]:
 
 def all_clear(analysis: Analysis) -> Problem:
     """What to say when there are no findings."""
-    if analysis.diagnostics.testable and analysis.fit.freedom > 1:
+    if _is_checkable(analysis):
         return Problem("healthy", _("The checks find nothing that calls this fit into question."), severity="note")
     return Problem(
         "unchecked", _("The fit is perfect, or has too few rows, so there is nothing to check."), severity="note"
     )
+
+
+def _is_checkable(analysis: Analysis) -> bool:
+    return analysis.diagnostics.testable and analysis.fit.freedom > 1
 
 
 def _collinearity(analysis: Analysis) -> Iterator[Problem]:

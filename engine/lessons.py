@@ -87,9 +87,7 @@ def read_lesson(path: Path) -> Lesson:
         if Path(lesson.start.data).anchor:  # An anchor could name a network share.
             raise ValueError(_("the data's path must be relative to the lesson"))
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise Refusal(
-            "bad_lesson", _("The lesson “{name}” cannot be read: {cause}").format(name=path.name, cause=error)
-        ) from error
+        raise _unreadable(path, error) from error
     return lesson
 
 
@@ -100,10 +98,12 @@ def lesson_project(path: Path, lesson: Lesson) -> Project:
             project.table, project.model, target=start.target, features=start.features, degree=start.degree
         )
     except ValueError as error:
-        raise Refusal(
-            "bad_lesson", _("The lesson “{name}” cannot be read: {cause}").format(name=path.name, cause=error)
-        ) from error
+        raise _unreadable(path, error) from error
     return replace(project, model=model, descent=lesson.descent or project.descent)
+
+
+def _unreadable(path: Path, cause: Exception) -> Refusal:
+    return Refusal("bad_lesson", _("The lesson “{name}” cannot be read: {cause}").format(name=path.name, cause=cause))
 
 
 def model_facts(analysis: Analysis, run: Run | None) -> dict[str, Any]:

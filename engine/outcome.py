@@ -14,7 +14,7 @@ from engine import results
 from engine.analysis import Analysis
 from engine.arrays import Floats
 from engine.comparison import Comparison
-from engine.data.column import Column, plain_texts
+from engine.data.column import KIND_NAMES, Column, plain_texts
 from engine.data.table import Table
 from engine.descent.coach import headline, shortfall
 from engine.descent.run import Run
@@ -39,14 +39,13 @@ class Description:
         return {"rows": len(self.table), "columns": columns, "problems": _problem_records(self.problems)}
 
     def parts(self) -> Iterator[str | Sheet]:
-        kinds = {"number": _("number"), "date": _("date"), "text": _("text")}
         rows: list[list[Cell]] = []
         for column in self.table.columns:
             record = _column_record(column)
             figures: list[Any] = [record["mean"], record["min"], record["max"]]
             if column.kind == "date" and column.count and not column.doubt:
                 figures = plain_texts(np.floor(figures), "date", column.convention).to_list()
-            rows.append([column.name, kinds[column.kind], column.count, record["missing"], *figures])
+            rows.append([column.name, _(KIND_NAMES[column.kind]), column.count, record["missing"], *figures])
         yield _("Rows: {count:,}").format(count=len(self.table))
         yield Sheet([_("column"), _("type"), _("count"), _("missing"), _("mean"), _("min"), _("max")], rows)
 

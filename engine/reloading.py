@@ -2,24 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from engine.data.files import read_file
 from engine.data.refreshing import refreshed
-from engine.edits import Edit
 from engine.language import _, ngettext
 from engine.opening import Source, stamp_of
 from engine.problems import Problem
 from engine.project import Project
 from engine.wording import listing, quoted
-
-
-@dataclass(frozen=True)
-class SetProject:
-    project: Project
-
-    def apply(self, project: Project) -> tuple[Project, Edit]:
-        return self.project, SetProject(project)
 
 
 def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Problem]]:

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.column import Convention, plain_texts
+from engine.data.column import KIND_NAMES, Convention, plain_texts
 from engine.data.files import Reading
 from engine.language import _
 from engine.opening import Opened, Source, open_file
@@ -126,7 +126,7 @@ class ImportDialog(QDialog):
         self.result_table.setHorizontalHeaderLabels(table.names)
         self.result_table.setVerticalHeaderLabels([_("type"), *(str(row + 1) for row in range(len(first)))])
         for index, column in enumerate(table.columns[:_MOST_COLUMNS]):
-            kind = Choice(column.name, {"number": _("number"), "date": _("date"), "text": _("text")})
+            kind = Choice(column.name, {value: _(text) for value, text in KIND_NAMES.items()})
             kind.show_value(column.kind)
             kind.chosen.connect(partial(self._retype, column.name))
             self.result_table.setCellWidget(0, index, kind)

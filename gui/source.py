@@ -12,11 +12,12 @@ from PySide6.QtCore import QFileSystemWatcher, QObject
 from PySide6.QtWidgets import QWidget
 
 from engine.data.cells import doubt_of
+from engine.edits import SetProject
 from engine.language import _
 from engine.opening import Source, stamp_of
 from engine.problems import Problem
 from engine.project import Project
-from engine.reloading import SetProject, reloaded
+from engine.reloading import reloaded
 from gui.bar import Bar
 from gui.document import Document
 from gui.opening import Opening

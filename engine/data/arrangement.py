@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import count, islice, product
-from string import ascii_uppercase
+from itertools import count, islice
 
 import numpy as np
 import polars as pl
@@ -15,6 +13,7 @@ from engine.data.column import Column, Convention, Kind
 from engine.data.expression import tidied
 from engine.data.expression_columns import in_order
 from engine.data.expression_values import evaluate
+from engine.data.names import letters
 from engine.data.table import Table
 from engine.edits import (
     AmendColumn,
@@ -50,7 +49,9 @@ def keeping_model(project: Project, edit: Edit) -> Edit:
 def new_columns(table: Table, number: int) -> list[Column]:
     """Empty columns, named A, B, C…, with names and ids that the table does not use."""
     first, blank = max((column.id for column in table.columns), default=-1) + 1, np.full(len(table), np.nan)
-    return [Column(first + k, name, blank) for k, name in enumerate(islice(_letters(set(table.names)), number))]
+    taken = set(table.names)
+    free = (name for name in map(letters, count()) if name not in taken)
+    return [Column(first + k, name, blank) for k, name in enumerate(islice(free, number))]
 
 
 def rename(table: Table, column: Column, name: str) -> Edit:
@@ -108,8 +109,3 @@ def _free_name(table: Table, column: Column, name: str) -> str:
         message = _("There is already a column “{name}”. Choose another name.")
         raise Refusal("bad_name", message.format(name=name), (name,))
     return name
-
-
-def _letters(taken: Collection[str]) -> Iterator[str]:
-    names = ("".join(letters) for size in count(1) for letters in product(ascii_uppercase, repeat=size))
-    return (name for name in names if name not in taken)

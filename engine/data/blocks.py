@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Floats, Ints
-from engine.data.column import Column, Texts
-from engine.data.numbers import Mark, is_missing
+from engine.data.column import Column, Mark, Texts
+from engine.data.numbers import is_missing
 from engine.data.raw import Grid, RawColumn, Row, matches
 
 PlainType = type[pl.Int64] | type[pl.Float64] | type[pl.String]

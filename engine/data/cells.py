@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Flags
-from engine.data.column import Column, Convention, Kind, Texts, plain_texts
+from engine.data.column import Column, Convention, Kind, Mark, Texts, plain_texts
 from engine.data.dates import Dates
 from engine.data.draft import Draft, missing_words
-from engine.data.numbers import CURRENCIES, Mark, undressed
+from engine.data.numbers import CURRENCIES, undressed
 from engine.data.raw import RawColumn, matches
 from engine.edits import ReplaceColumn
 from engine.language import _

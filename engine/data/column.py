@@ -11,9 +11,12 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
+from engine.language import N_
 
 Kind = Literal["number", "date", "text"]
 Role = Literal["data", "counter", "code", "result"]
+Mark = Literal[".", ","]
+Doubt = Literal["decimal", "date_order"]
 DateOrder = Literal["ymd", "dmy", "mdy"]
 Texts = pl.Series
 """Strings in bulk, null for a blank cell."""
@@ -22,11 +25,14 @@ UNIX_EPOCH = 25569
 """1970-01-01 as a value: dates count in days from 1899-12-30, as in Excel."""
 
 
+KIND_NAMES: dict[Kind, str] = {"number": N_("number"), "date": N_("date"), "text": N_("text")}
+
+
 @dataclass(frozen=True)
 class Convention:
     """How a column spells its numbers and dates. None where nothing in it has settled that yet."""
 
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None
     date_order: DateOrder | None = None
 
 
@@ -42,7 +48,7 @@ class Column:
     convention: Convention = field(default_factory=Convention)
     role: Role = "data"
     """Anything but "data" keeps the column out of a default model."""
-    doubt: Literal["decimal", "date_order"] | None = None
+    doubt: Doubt | None = None
     """The part of the convention that the cells leave open. No model uses the column until it is settled."""
     formula: str = ""
     """For a computed column, the expression that its cells follow."""

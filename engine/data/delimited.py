@@ -64,9 +64,8 @@ def read_delimited(file: BinaryIO, encoding: str | None, separator: str | None, 
     line_end = next(islice(re.finditer(rb"\r\n?|\n", first), HEAD_LINES, None), None)
     end = _record_end(first, line_end.end()) if line_end else len(first)
     head = first[:end].decode()
-    if 50 * len(re.findall(r"[\0-\x08\x0e-\x19]", head[:50_000])) > len(head[:50_000]) + 100 or _OTHER_FORMAT.match(
-        head
-    ):
+    controls = len(re.findall(r"[\0-\x08\x0e-\x19]", head[:50_000]))
+    if 50 * controls > len(head[:50_000]) + 100 or _OTHER_FORMAT.match(head):
         raise not_text()
     separator, split = _separator_of(head, separator)
     rows = records(_tabbed(head, split), "\t" if split else separator)

@@ -13,8 +13,8 @@ from engine.arrays import Ints
 from engine.data.arrangement import add_rows, new_columns
 from engine.data.cells import parse_cells, parse_column, unreadable
 from engine.data.column import Column, Convention, Texts, as_texts
-from engine.data.conventions import unguarded
 from engine.data.excerpt import Area
+from engine.data.guarding import unguarded
 from engine.data.limits import check_shape
 from engine.data.table import Table
 from engine.edits import AmendColumn, Edit, InsertColumn, ReplaceColumn, SetCells, SetTable, Together

@@ -1,21 +1,19 @@
-"""Reading parts of a table: to copy them, to find a text, and to sum a column up."""
+"""Blocks of cells, and their text for the clipboard."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from engine.arrays import Floats, Ints
-from engine.data.cells import unreadable
+from engine.arrays import Ints
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
-from engine.data.conventions import guarded
+from engine.data.guarding import guarded
 from engine.language import _
 from engine.problems import Refusal
 from engine.progress import checkpoint
-from engine.wording import figure
 
 _BLOCK_CELLS = 200_000
 _LEAST_BLOCK_ROWS = 1000
@@ -69,56 +67,3 @@ def _lines(columns: list[Texts]) -> bytes:
     frame = pl.DataFrame({str(index): texts for index, texts in enumerate(columns)}).select(quoted.otherwise(cell))
     text: str = frame.select(pl.concat_str(pl.all(), separator="\t").str.join("\n")).item()
     return text.encode()
-
-
-def find(columns: Sequence[Column], text: str, after: tuple[int, int], backwards: bool) -> tuple[int, int] | None:
-    """The row and column of the next cell that holds the text, in any case or width, going round past the end."""
-    width, wanted = len(columns), _folded(pl.Series([text]))[0]
-    places = [np.empty(0, np.int64)]
-    for index, column in enumerate(columns):
-        checkpoint(index / width)
-        holds = _folded(column.texts()).str.contains(wanted, literal=True).fill_null(False)
-        places.append(np.flatnonzero(holds.to_numpy()) * width + index)
-    if not len(found := np.concatenate(places)):
-        return None
-    ahead = (found - (after[0] * width + after[1])) * (-1 if backwards else 1)
-    return divmod(int(found[np.argmin((ahead - 1) % (len(columns[0]) * width))]), width)
-
-
-def _folded(texts: Texts) -> Texts:
-    return texts.str.normalize("NFKC").str.to_lowercase()
-
-
-def statistics(column: Column) -> list[str]:
-    """Count, missing, mean, SD and range, a line each."""
-    count = column.count
-    lines = [_("Count: {count:,}").format(count=count), _("Missing: {count:,}").format(count=len(column) - count)]
-    if slips := np.count_nonzero(unreadable(column)):
-        lines.append(_("Unreadable: {count:,}").format(count=slips))
-    if column.kind == "text":
-        return [*lines, _("Different texts: {count:,}").format(count=len(column.levels[1]))]
-    if not count:
-        return lines
-    values = column.values[column.present]
-    scale = np.abs(values).max() or 1.0  # Squares of 1e200 would overflow.
-    mean, spread = (values / scale).mean() * scale, (values / scale).std(ddof=1) if count > 1 else np.nan
-    ends = np.array([mean, values.min(), values.max()])
-    middle, low, high = (
-        plain_texts(np.floor(ends), "date", Convention()) if column.kind == "date" else map(figure, ends)
-    )
-    return [
-        *lines,
-        _("Mean: {value}").format(value=middle),
-        _("SD: {value}").format(value=figure(float(spread) * float(scale))),
-        _("Range: {low} to {high}").format(low=low, high=high),
-    ]
-
-
-def rounding(values: Floats) -> Callable[[float], str]:
-    """A way to write numbers beside these, with as many decimals as five or six digits of a typical one take."""
-    sizes = np.abs(values[:: len(values) // 1000 + 1])
-    typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 1.0
-    if not 1e-4 < typical < 1e12:
-        return lambda value: f"{value:.6g}"
-    decimals = max(0, 5 - round(float(np.log10(typical))))
-    return lambda value: f"{value:z.{decimals}f}" if abs(value) < 1e15 else f"{value:.6g}"

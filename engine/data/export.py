@@ -15,8 +15,8 @@ import polars as pl
 from engine.atomic import replacing
 from engine.data.cells import unreadable
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
-from engine.data.conventions import guarded
 from engine.data.files import ReadOptions
+from engine.data.guarding import guarded
 from engine.language import _
 from engine.problems import Refusal
 from engine.progress import checkpoint

@@ -1,9 +1,8 @@
-"""Where a table starts among titles and remarks, and what its columns are called."""
+"""Where a table starts among titles and remarks, and which rows are its header."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,13 +81,13 @@ def _found_header(lines: list[Line]) -> Header:
     covered = any(len(lines[row].filled) >= len(lines[first].filled) - 1 > 0 for row in labels)
     if not covered and _names_with_numbers(lines[first], [lines[row] for row in run[1:]], numeric):
         return Header((*labels, first), first, first + 1, numeric)
-    if labels and len(run) > 1 and _is_unit_row(lines[first], numeric):
+    if labels and len(run) > 1 and is_unit_row(lines[first], numeric):
         labels.append(first)
     if len(labels) > max(2, min(6, len(run) + 1)):
         labels = labels[:1] if len(lines[labels[0]].filled) >= len(lines[labels[-1]].filled) else labels[-1:]
     if not labels:
         return _header_in_remark(lines, first, numeric, used)
-    main = max(labels, key=lambda row: _naming_power(lines[row]))
+    main = max(labels, key=lambda row: naming_power(lines[row]))
     start = labels[-1] + 1
     if start < first and lines[start].filled and all(set(cell) <= set("-=:") for cell in lines[start].cells):
         labels, start = [*labels, start], start + 1
@@ -143,7 +142,7 @@ def _labels_above(lines: list[Line], first: int, numeric: frozenset[int], used: 
     for row in reversed(range(first)):
         line = lines[row]
         if line.is_remark or not line.filled:
-            if any(len(lines[label].words) > 1 and not _is_unit_row(lines[label], numeric) for label in labels):
+            if any(len(lines[label].words) > 1 and not is_unit_row(lines[label], numeric) for label in labels):
                 break
         elif _joins_header(line, [lines[label] for label in labels], numeric, used):
             labels.insert(0, row)
@@ -167,8 +166,8 @@ def _labels_above(lines: list[Line], first: int, numeric: frozenset[int], used: 
 
 def _joins_header(line: Line, below: list[Line], numeric: frozenset[int], used: set[int]) -> bool:
     if len(line.filled) == 1:
-        return not below and bool(line.words & numeric) and (len(used) < 3 or _is_unit_row(line, numeric))
-    over_units = bool(below) and _is_unit_row(below[0], numeric) and len(line.words) > 1
+        return not below and bool(line.words & numeric) and (len(used) < 3 or is_unit_row(line, numeric))
+    over_units = bool(below) and is_unit_row(below[0], numeric) and len(line.words) > 1
     return bool(line.words & numeric) or over_units or (bool(below) and _is_group_of_years(line))
 
 
@@ -178,13 +177,13 @@ def _is_group_of_years(line: Line) -> bool:
 
 def _is_data_in_words(line: Line, above: Line, numeric: frozenset[int]) -> bool:
     said = {line.cells[index] for index in line.words & numeric}
-    if _is_unit_row(line, numeric) or len(set(above.cells) - {""}) < len(line.filled) or not numeric <= above.filled:
+    if is_unit_row(line, numeric) or len(set(above.cells) - {""}) < len(line.filled) or not numeric <= above.filled:
         return False
     slips = all(re.match(r"[<>~≈]|[0-9]", cell) for cell in said)
     return slips or (len(said) == 1 and bool(line.words - numeric) and not above.values and len(above.filled) > 2)
 
 
-def _is_unit_row(line: Line, numeric: frozenset[int]) -> bool:
+def is_unit_row(line: Line, numeric: frozenset[int]) -> bool:
     cells = [line.cells[index] for index in line.words & numeric]
     units = sum(cell in UNITS or cell in CURRENCIES or bool(_UNIT.fullmatch(cell)) for cell in cells)
     return units > len(line.values) and 2 * units >= len(cells)
@@ -205,9 +204,8 @@ def _names_with_numbers(line: Line, body: list[Line], numeric: frozenset[int]) -
         return not any(map(is_date, below))
     if all(map(_YEAR.fullmatch, names)):
         steps = {int(b[:4]) - int(a[:4]) for a, b in pairwise(names)}
-        return all(0 < abs(step) <= 10 for step in steps) and 2 * sum(bool(_YEAR.fullmatch(c)) for c in below) < len(
-            below
-        )
+        years_below = sum(bool(_YEAR.fullmatch(cell)) for cell in below)
+        return all(0 < abs(step) <= 10 for step in steps) and 2 * years_below < len(below)
     from_zero, from_one = (names == [str(start + step) for step in range(len(names))] for start in (0, 1))
     under_index = from_zero and places[0] == 1 and not line.cells[0] and bool(body[0].cells[0])
     fractions = sum(bool(re.search("[.,]", cell)) for cell in below)
@@ -215,7 +213,7 @@ def _names_with_numbers(line: Line, body: list[Line], numeric: frozenset[int]) -
     return under_index or (counted and fractions >= (len(below) / 2 if len(names) > 2 else len(below)))
 
 
-def _naming_power(line: Line) -> tuple[int, int]:
+def naming_power(line: Line) -> tuple[int, int]:
     cells = [line.cells[index] for index in line.words | line.values]
     names = [cell for cell in cells if not _UNIT.fullmatch(cell) and not _ITEM_CODE.fullmatch(cell)]
     names = [cell for cell in names if cell not in UNITS and cell not in CURRENCIES]
@@ -241,53 +239,3 @@ def _header_of_words(lines: list[Line], shown: list[int]) -> Header:
     widest = max(len(lines[row].filled) for row in shown)
     main = next(row for row in shown if 2 * len(lines[row].filled) > widest or len(lines[row].filled) > 1)
     return Header((main,), main, main + 1, frozenset())
-
-
-def names_of(lines: list[Line], header: Header) -> list[str]:
-    """Each column's name, which may be blank or repeated. Other header rows add only what tells columns apart."""
-    if header.main is None:
-        return [""] * len(lines[0].cells)
-    rows = {row: [tidy(cell) for cell in lines[row].cells] for row in header.rows}
-    names = rows[header.main]
-    if lines[header.main].is_remark:
-        names[0] = re.sub("^# (?!of )", "", names[0])
-    counts, power = Counter(names), _naming_power(lines[header.main])
-    equals = [
-        row for row in rows if _naming_power(lines[row]) == power and not _is_unit_row(lines[row], header.numeric)
-    ]
-    for row in (row for row in rows if row < header.main):
-        # A merged cell holds its text in its first column only.
-        for index in range(1, len(names)):
-            rows[row][index] = rows[row][index] or (rows[row][index - 1] if names[index] else "")
-    telling = [row for row in rows if row == header.main or len(set(rows[row]) - {""}) > 1 or row > header.main]
-    result = []
-    for index, name in enumerate(names):
-        sources = (equals or [header.main]) if name and counts[name] == 1 else telling
-        parts = (rows[row][index] for row in sources if row == header.main or not is_missing(rows[row][index]))
-        result.append(" ".join(dict.fromkeys(filter(None, parts))))
-    return result
-
-
-def tidy(name: str) -> str:
-    """One line with single spaces. Only accents are composed, as that would also change some kanji."""
-    name = re.sub(r"[ \t\r\n\u00a0]+", " ", name).strip().lstrip("\ufeff")
-    return unicodedata.normalize("NFC", name) if any(map(unicodedata.combining, name)) else name
-
-
-def letters(index: int) -> str:
-    """A, B, … Z, AA, as in a spreadsheet."""
-    return (letters(index // 26 - 1) if index >= 26 else "") + chr(65 + index % 26)
-
-
-def kept_apart(names: list[str]) -> list[str]:
-    """Blank names become their column's letter, and repeats get a number."""
-    taken, result = set(names), []
-    seen: set[str] = set()
-    for index, name in enumerate(names):
-        new, number = name or letters(index), 1
-        while new in seen or (new != name and new in taken):
-            number += 1
-            new = f"{name or letters(index)} ({number})"
-        seen.add(new)
-        result.append(new)
-    return result

@@ -6,16 +6,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.column import Texts
+from engine.data.column import Mark, Texts
 from engine.data.raw import matches
-
-Mark = Literal[".", ","]
 
 # Not Unicode's compatibility form, which would turn 10² into 102.
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {

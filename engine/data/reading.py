@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.data import notes
 from engine.data.body import find_body
-from engine.data.column import Column, Convention, DateOrder, Kind, as_texts
-from engine.data.conventions import read_columns, unguarded, with_roles
+from engine.data.column import Column, Convention, DateOrder, Kind, Mark, as_texts
+from engine.data.conventions import read_columns
 from engine.data.draft import Draft
-from engine.data.header import Header, Line, find_header, kept_apart, names_of
+from engine.data.guarding import unguarded
+from engine.data.header import Header, Line, find_header
+from engine.data.names import kept_apart, names_of
 from engine.data.raw import Grid, rows_of
+from engine.data.roles import with_roles
 from engine.data.table import Table
 from engine.data.totals import find_totals
 from engine.data.typed_files import Named
@@ -36,7 +38,7 @@ class ReadOptions:
     header_row: int | None = None
     """The row of the names, counted from 1 as in `Reading.preview`; 0 for no header."""
     sheet: str | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None
     """This and the date order hold for the columns whose own cells do not prove otherwise."""
     date_order: DateOrder | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)

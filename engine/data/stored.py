@@ -5,12 +5,12 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
 
-from engine.data.column import Column, Convention, Kind, Role
+from engine.data.column import Column, Convention, Doubt, Kind, Role
 from engine.data.limits import check_shape
 from engine.data.table import Table
 from engine.progress import checkpoint
@@ -23,7 +23,7 @@ class StoredColumn:
     kind: Kind
     convention: Convention
     role: Role
-    doubt: Literal["decimal", "date_order"] | None
+    doubt: Doubt | None
     formula: str
 
 

@@ -74,6 +74,10 @@ class Table:
     def column(self, column_id: int) -> Column:
         return self.columns[self.index_of(column_id)]
 
+    def find(self, column_id: object) -> Column | None:
+        """The column with this id, if the table still has one."""
+        return next((column for column in self.columns if column.id == column_id), None)
+
     def named(self, name: str) -> Column:
         if name in self.names:
             return self.columns[self.names.index(name)]

@@ -40,7 +40,7 @@ def shade(analysis: Analysis, by: ColourBy, rows: Ints) -> Shading | None:
         distances[analysis.design.rows] = analysis.diagnostics.influence.cooks_distances
         most = float(np.fmax.reduce(distances[rows], initial=0))
         return Shading(_("Cook's distance"), "alarm", distances[rows] / (most or np.inf), ("0", figure(most, 2)))
-    column = next((column for column in analysis.table.columns if column.id == by), None)
+    column = analysis.table.find(by)
     if column is None or not column.present[rows].any():
         return None
     if column.kind == "text":

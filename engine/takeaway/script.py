@@ -76,7 +76,7 @@ def script(analysis: Analysis, run: Run | None, dialect: Dialect) -> str:
 
 
 class _Writer:
-    """Users' text goes only through `comment` and `report`, which keep it from becoming code."""
+    """Users' text goes only into comments and the quoted `names`, so it never becomes code."""
 
     def __init__(self, analysis: Analysis, octave: bool) -> None:
         self.analysis, self.fit, self.octave = analysis, analysis.fit, octave
@@ -200,12 +200,11 @@ class _Writer:
             "v = 0 * theta",
             "s = 0 * theta",
         )
-        body = ["rate = alpha" + ("" if course.half_life == inf else f" / (1 + (k - 1) / {course.half_life!r})")]
-        lines = list(self.code(*body, indent="    "))
+        decay = "" if course.half_life == inf else f" / (1 + (k - 1) / {course.half_life!r})"
+        lines = list(self.code("rate = alpha" + decay, indent="    "))
         if course.batches:
-            yield from [
-                self.comment(_("Octave shuffles the rows in its own way, so the path differs a little."))
-            ] * self.octave
+            if self.octave:
+                yield self.comment(_("Octave shuffles the rows in its own way, so the path differs a little."))
             lines += self.sampling(course.rows, course.steps_per_pass, course.settings.seed)
         yield from self.loop(
             run.step, lines + list(self.code(*_UPDATES.get(course.settings.method, _PLAIN), indent="    "))

@@ -5,7 +5,7 @@ from html import escape
 from math import isfinite
 
 from engine.data.column import as_texts
-from engine.data.conventions import guarded
+from engine.data.guarding import guarded
 from engine.sheet import Cell, Sheet, cell_text, printable
 
 _LATEX = {

@@ -4,8 +4,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QToolButton, QWidget
 
-from engine.language import _
-
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
@@ -17,7 +15,7 @@ def flat_button(text: str, meaning: str) -> QToolButton:
     return button
 
 
-class Bar(QWidget):
+class EntryBar(QWidget):
     entered = Signal(bool)
     """Enter or the button was pressed; true with Shift."""
     dismissed = Signal()
@@ -56,20 +54,3 @@ class Bar(QWidget):
             self.dismissed.emit()
         else:
             super().keyPressEvent(event)
-
-
-class NameEditor(QLineEdit):
-    """Lies over a column's header while it is renamed."""
-
-    def __init__(self, header: QWidget) -> None:
-        super().__init__(header)
-        self.setAccessibleName(_("Column name"))
-        self.hide()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setModified(False)
-            self.editingFinished.emit()
-        else:
-            super().keyPressEvent(event)
-        event.accept()

@@ -31,7 +31,7 @@ class Commands:
     def column(self) -> Column | None:
         """The cursor's, unless that is a result."""
         self._grid.commit_editing()
-        return self._grid.cells.column_at(max(0, self._grid.currentIndex().column()))
+        return self._grid.cells.column_at(self._grid.cursor_column)
 
     def clear(self) -> None:
         self.clearing()()
@@ -84,7 +84,7 @@ class Commands:
 
     def add_column(self, at: int, then: Callable[[], object]) -> None:
         def visit() -> None:
-            self._grid.go_to(max(0, self._grid.rowAt(0)), at)
+            self._grid.go_to(self._grid.top_row, at)
             then()
 
         self._extend(_("Add Column"), lambda table: arrangement.add_column(table, at), visit)
@@ -97,9 +97,9 @@ class Commands:
         gone = [table.columns[index] for index in indexes] or [c for c in [self.column] if c is not None]
         names = {column.name for column in gone}
         kept = sorted({reader.name for name in names for reader in readers(table, name)} - names)
-        notes = [_("No longer computed, with the values kept: {names}.").format(names=listing(quoted(kept)))] * bool(
-            kept
-        )
+        notes = []
+        if kept:
+            notes.append(_("No longer computed, with the values kept: {names}.").format(names=listing(quoted(kept))))
         if names & inputs(table.filter):
             notes.append(_("The filter is gone; the rows that it set aside stay excluded."))
         edit = Together(tuple(DeleteColumn(column.id) for column in gone))
@@ -109,7 +109,7 @@ class Commands:
 
     def sort(self, descending: bool) -> None:
         self._grid.commit_editing()
-        column = self._grid.cells.copyable(max(0, self._grid.currentIndex().column()))
+        column = self._grid.cells.copyable(self._grid.cursor_column)
         self._editor.change(_("Sort"), lambda _table: arrangement.sort(column, descending))
 
     def retype(self, kind: Kind) -> None:

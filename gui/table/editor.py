@@ -9,9 +9,10 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.table import Table
-from engine.edits import Edit, Rehearsal, Together, is_quick
+from engine.edits import Edit, Together
 from engine.language import _
 from engine.problems import Problem, Refusal
+from engine.rehearsal import Rehearsal, is_quick
 from engine.worker import JobLane
 from gui.document import Document
 
@@ -30,6 +31,7 @@ class Editor(QObject):
         self.document = document
         self.lane = JobLane(self)
         self._latest: Rehearsal | None = None
+        """Never read: holding it is what lets the latest command undo at once."""
         self._steps: list[bool] = []
         """The undoing (True) and redoing that has been asked for and not yet done."""
         self._stepping = False

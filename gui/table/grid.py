@@ -12,16 +12,15 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QSt
 from engine.data.excerpt import Area
 from engine.language import _
 from gui.selection import Selection
+from gui.sheet_view import Index
 from gui.table.headers import ColumnHeader, RowHeader, selected_ranges
-from gui.table.model import Index, TableModel
+from gui.table.model import TableModel
 from gui.table.painting import paint_cells, shortened
 
 _Key, _Modifier, _Flag = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
-_ENTER, _TAB, _VERTICAL = (
-    (_Key.Key_Return, _Key.Key_Enter),
-    (_Key.Key_Tab, _Key.Key_Backtab),
-    (_Key.Key_Up, _Key.Key_Down),
-)
+_ENTER = _Key.Key_Return, _Key.Key_Enter
+_TAB = _Key.Key_Tab, _Key.Key_Backtab
+_VERTICAL = _Key.Key_Up, _Key.Key_Down
 _MOST_RANGES = 100
 """Qt's selection is slow with many ranges. Beyond this, rows picked elsewhere are only tinted."""
 
@@ -89,6 +88,14 @@ class Grid(QTableView):
         self.selectionModel().setCurrentIndex(self.cells.index(0, 0), _Flag.NoUpdate)
         self.scrollTo(self.cells.index(0, 0))
 
+    @property
+    def cursor_column(self) -> int:
+        return max(0, self.currentIndex().column())
+
+    @property
+    def top_row(self) -> int:
+        return max(0, self.rowAt(0))
+
     def areas(self) -> list[Area]:
         """The selected blocks; failing those, the rows picked in another view, or else the cursor's cell."""
         ranges, here = selected_ranges(self.selectionModel()), self.currentIndex()
@@ -106,7 +113,7 @@ class Grid(QTableView):
     def aim_at_column(self, index: int) -> None:
         """Put the cursor in a column, and select that unless it is one of several that are selected whole."""
         if any(index in area.columns and len(area.rows) == self.cells.rowCount() for area in self.areas()):
-            self.selectionModel().setCurrentIndex(self.cells.index(max(0, self.rowAt(0)), index), _Flag.NoUpdate)
+            self.selectionModel().setCurrentIndex(self.cells.index(self.top_row, index), _Flag.NoUpdate)
         else:
             self._pick(self.names, index)
 
@@ -177,7 +184,7 @@ class Grid(QTableView):
         return self.currentIndex() != here
 
     def _go_down(self, row: int, column: int | None, typed: bool) -> None:
-        column = max(0, self.currentIndex().column()) if column is None else column
+        column = self.cursor_column if column is None else column
         if row + 1 == self.cells.rowCount() and (row < 0 or not self.cells.is_blank(row)):
             self.row_wanted.emit(typed)
         self.go_to(min(row + 1, self.cells.rowCount() - 1), column)
@@ -191,7 +198,7 @@ class Grid(QTableView):
             self._anchor = index
         first, last = sorted((index, min(self._anchor, header.count() - 1)))
         if header is self.names:
-            here = cell(max(0, self.rowAt(0)), index)
+            here = cell(self.top_row, index)
             block = QItemSelection(cell(0, first), cell(self.cells.rowCount() - 1, last))
         else:
             here = cell(index, max(0, self.columnAt(0)))
@@ -222,7 +229,7 @@ class Grid(QTableView):
         self.selectionModel().select(blocks, _Flag.ClearAndSelect)
         self._in_step = False
         if scroll and len(rows):
-            first = self.cells.index(int(rows[0]), max(0, self.currentIndex().column()))
+            first = self.cells.index(int(rows[0]), self.cursor_column)
             self.selectionModel().setCurrentIndex(first, _Flag.NoUpdate)
             self.scrollTo(first)
         self._refresh()
@@ -230,10 +237,8 @@ class Grid(QTableView):
     def _before_reshaping(self) -> None:
         if self.editor:  # Its cell may be another one now.
             self.closeEditor(self.editor, QAbstractItemDelegate.EndEditHint.NoHint)
-        self._in_step, self._before = (
-            True,
-            (self.cells.table.row_ids, self.currentIndex().row(), self.currentIndex().column()),
-        )
+        self._in_step = True
+        self._before = self.cells.table.row_ids, self.currentIndex().row(), self.currentIndex().column()
 
     def _after_reshaping(self) -> None:
         (old_ids, row, column), ids, model = self._before, self.cells.table.row_ids, self.cells
@@ -269,7 +274,7 @@ class Grid(QTableView):
         self._laid_out = keys
 
     def _width_for(self, index: int) -> int:
-        top = max(0, self.rowAt(0))
+        top = self.top_row
         texts = [self.cells.shown(row, index) for row in range(top, min(top + 30, self.cells.rowCount()))]
         longest = max(map(shortened, texts), key=lambda text: len(text.encode()), default="")
         metrics, bold = self.fontMetrics(), 1.0 if self.cells.column_at(index) is not None else 1.15

@@ -4,14 +4,13 @@ from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QRect, QSiz
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
+from engine.data.column import KIND_NAMES
 from engine.language import _
 from gui.table.model import TableModel
-from gui.table.tips import kind_name
 from gui.theme import colours, faint
+from gui.widgets import LEFT, RIGHT
 
 _PAD = 4
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 def selected_ranges(chooser: QItemSelectionModel) -> list[QItemSelectionRange]:
@@ -52,8 +51,8 @@ class RowHeader(_Header):
         sign, colour = marks.get(self._model.state(row), ("×", theme.muted))
         inside = rect.adjusted(_PAD - 1, 0, -_PAD, 0)
         painter.setPen(QColor(colour))
-        painter.drawText(inside, _LEFT, sign)
-        painter.drawText(inside, _RIGHT, str(row + 1))
+        painter.drawText(inside, LEFT, sign)
+        painter.drawText(inside, RIGHT, str(row + 1))
 
 
 class ColumnHeader(_Header):
@@ -88,7 +87,7 @@ class ColumnHeader(_Header):
             painter.setFont(font)
             painter.setPen(QColor(ink or theme.muted))
             text = metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, line.width())
-            painter.drawText(line, _LEFT if column is not None and column.kind == "text" else _RIGHT, text)
+            painter.drawText(line, LEFT if column is not None and column.kind == "text" else RIGHT, text)
             line.translate(0, line.height())
 
     def _caption(self, index: int) -> str:
@@ -96,7 +95,7 @@ class ColumnHeader(_Header):
         if column is None:
             return _("exact")
         parts = {"target": _("target"), "feature": _("feature"), "weights": _("weights")}
-        return "ƒ " * bool(column.formula) + parts.get(self._model.part(index), kind_name(column))
+        return "ƒ " * bool(column.formula) + parts.get(self._model.part(index), _(KIND_NAMES[column.kind]))
 
     def _small(self) -> QFont:
         font = self.font()

@@ -8,20 +8,21 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
 from engine.data.cells import unreadable
 from engine.data.column import Column
-from engine.data.excerpt import rounding, statistics
+from engine.data.figures import rounding, statistics
 from engine.language import _
 from gui.selection import Selection
 from gui.session import Session
+from gui.sheet_view import Index
 from gui.table import tips
 from gui.table.results import RESULTS, Result
 from gui.theme import colours, faint
+from gui.widgets import LEFT, RIGHT
 
-Index = QModelIndex | QPersistentModelIndex
 Look = tuple[str, bool, QFont | None, QColor | None, QColor | None]
 """A cell's text and whether that keeps to the left; then its font, ink and paper, where they are not the usual."""
 
@@ -30,17 +31,11 @@ _ROOT = QModelIndex()
 # Looking these up inside `data` would triple the time that scrolling takes.
 _Role = Qt.ItemDataRole
 _DISPLAY, _EDIT, _TIP, _ALIGN = _Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole, _Role.TextAlignmentRole
-_INK, _PAPER, _FONT, _SPOKEN = (
-    _Role.ForegroundRole,
-    _Role.BackgroundRole,
-    _Role.FontRole,
-    _Role.AccessibleDescriptionRole,
-)
+_INK, _PAPER, _FONT = _Role.ForegroundRole, _Role.BackgroundRole, _Role.FontRole
+_SPOKEN = _Role.AccessibleDescriptionRole
 _ANSWERED = {int(role) for role in (_DISPLAY, _EDIT, _TIP, _ALIGN, _INK, _PAPER, _FONT, _SPOKEN)}
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class TableModel(QAbstractTableModel):
@@ -71,7 +66,7 @@ class TableModel(QAbstractTableModel):
 
     def restyle(self) -> None:
         theme = colours()
-        self._inks = {name: QColor(getattr(theme, name)) for name in ("muted", "error", "forecast", "exact")}
+        self._inks = {name: QColor(getattr(theme, name)) for name in ("muted", "error", "forecast")}
         self._papers = {
             "slip": faint(theme.error, 0.18),
             "selected": faint(theme.selection, 0.12),
@@ -160,7 +155,7 @@ class TableModel(QAbstractTableModel):
             return text
         if role not in (_TIP, _SPOKEN):
             shown, at_left, font, ink, paper = self.looks(row, [place])[0]
-            side = _LEFT if at_left else _RIGHT
+            side = LEFT if at_left else RIGHT
             return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _INK: ink, _PAPER: paper}[_Role(role)]
         about = tips.about_slip(column, text) if column is not None and slip else text if len(text) > 9 else ""
         lines = [about, tips.about_row(state, row, self._session.analysis)]

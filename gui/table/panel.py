@@ -1,55 +1,66 @@
-"""The table with its bars, its buttons and its menus."""
+"""The table with its bars and its buttons."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QKeySequence, QPalette
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout, QWidget
+from PySide6.QtCore import QItemSelectionModel, QSize
+from PySide6.QtGui import QAction, QColor, QPalette
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.data import arrangement
-from engine.data.column import Column, Kind
-from engine.data.excerpt import find
+from engine.data.column import Column
 from engine.data.expression_columns import fault
+from engine.data.search import find
 from engine.language import _
 from gui.selection import Selection
 from gui.session import Session
-from gui.table.bars import Bar, NameEditor, flat_button
+from gui.table.actions import Actions
+from gui.table.bars import EntryBar, flat_button
 from gui.table.clipboard import Clipboard
 from gui.table.commands import Commands
 from gui.table.editor import Editor
 from gui.table.grid import Grid
 from gui.table.model import TableModel
+from gui.table.renaming import NameEditor
 from gui.theme import colours
-
-Entries = list[QAction | None]
-_Standard = QKeySequence.StandardKey
+from gui.widgets import label
 
 
 class TablePanel(QWidget):
-    def __init__(self, session: Session, selection: Selection, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, session: Session, selection: Selection) -> None:
+        super().__init__()
         self._document = session.document
         self.model = TableModel(session, selection, self)
         self.view = Grid(self.model, selection, self)
         self._editor = Editor(self._document, self)
         self.lane = self._editor.lane
-        self._commands, self._clipboard = Commands(self.view, self._editor), Clipboard(self.view, self._editor)
-        self.find_bar = Bar(_("Find"), _("Next"), _("Close"), (_("Text to find"), ""))
-        self.filter_bar = Bar(_("Use rows where"), _("Apply"), _("Remove the filter"), (_("Filter"), _("area > 50")))
-        self.formula_bar = Bar(
+        self._commands = Commands(self.view, self._editor)
+        self.find_bar = EntryBar(_("Find"), _("Next"), _("Close"), (_("Text to find"), ""))
+        self.filter_bar = EntryBar(
+            _("Use rows where"), _("Apply"), _("Remove the filter"), (_("Filter"), _("area > 50"))
+        )
+        self.formula_bar = EntryBar(
             "=", _("Apply"), _("Close"), (_("Column name"), _("name")), (_("Formula"), _("price / area"))
         )
-        self.notice = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, margin=4)
-        self.name_editor = NameEditor(self.view.names)
+        self.notice = label()
+        self.notice.setMargin(4)
+        self.name_editor = NameEditor(self.view, self._editor)
         self._tally = QLabel(margin=4)
-        self._renaming: int | None = None
         self._computing: int | None = None
         self._filter = ""
-        self._make_actions()
+        self._actions = Actions(
+            self,
+            self.view,
+            self._commands,
+            Clipboard(self.view, self._editor),
+            self.name_editor,
+            open_find=self.find_bar.open,
+            open_filter=self.filter_bar.open,
+            open_formula=self._open_formula,
+        )
+        self.edit_actions, self.data_actions = self._actions.edit_menu, self._actions.data_menu
         self._lay_out()
 
         self._editor.said.connect(self._say)
@@ -57,10 +68,7 @@ class TablePanel(QWidget):
         self._document.replaced.connect(self._close_bars)
         self._document.changed.connect(self._follow_table)
         session.analysed.connect(self._follow_results)
-        self.view.names.sectionDoubleClicked.connect(self._start_renaming)
-        self.view.doubleClicked.connect(self._open_own_formula)
-        self.view.selectionModel().currentChanged.connect(self._follow_cursor)
-        self.name_editor.editingFinished.connect(self._finish_renaming)
+        self.view.names.sectionDoubleClicked.connect(self.name_editor.start)
         self.find_bar.entered.connect(self._find)
         self.filter_bar.entered.connect(lambda: self._set_filter(self.filter_bar.field.text()))
         self.formula_bar.entered.connect(self._compute)
@@ -83,7 +91,7 @@ class TablePanel(QWidget):
     def commit_editing(self) -> None:
         """Put what is being typed into the document."""
         self.view.commit_editing()
-        self._finish_renaming()
+        self.name_editor.finish()
 
     def carry_out(self, undo: QAction, redo: QAction) -> None:
         """Take the history's actions over, so that a long step is worked out in the background."""
@@ -94,74 +102,10 @@ class TablePanel(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(380, 640)
 
-    def _make_actions(self) -> None:
-        do, act, board = self._commands, self._action, self._clipboard
-        cells = [
-            act(_("Cu&t"), lambda: board.copy(then=do.clearing()), _Standard.Cut),
-            act(_("&Copy"), board.copy, _Standard.Copy),
-            act(_("Copy with &Names"), lambda: board.copy(names=True), "Ctrl+Shift+C"),
-            act(_("&Paste"), board.paste, _Standard.Paste),
-            act(_("C&lear"), do.clear, "Del", "Backspace"),
-            act(_("Fill &Down"), do.fill_down, "Ctrl+D"),
-        ]
-        select_all = act(_("Select &All"), self.view.selectAll, _Standard.SelectAll)
-        search = act(_("&Find…"), self.find_bar.open, _Standard.Find, anywhere=True)
-        self._add_row = act(_("&Add Row"), do.add_row, "Ctrl+Shift+Return", anywhere=True)
-        rows = [
-            act(_("&Insert Rows Above"), do.insert_rows, "Ctrl+I"),
-            act(_("&Delete Rows"), do.delete_rows, "Ctrl+-"),
-            act(_("E&xclude or Include Rows"), do.exclude, "Ctrl+K"),
-            act(_("Include A&ll Rows"), do.include_all),
-        ]
-        self._add_column = act(_("Add &Column"), lambda: self._new_column(len(self.model.table.columns)))
-        self._add_computed = act(_("Add Co&mputed Column…"), lambda: self._open_formula(None), "Ctrl+=", anywhere=True)
-        self._edit_formula = act(_("Edit F&ormula…"), lambda: self._open_formula(do.column))
-        kinds: dict[Kind, str] = {"number": _("&Number"), "date": _("&Date"), "text": _("&Text")}
-        self._kinds = {kind: act(text, partial(do.retype, kind)) for kind, text in kinds.items()}
-        self._types = QMenu(_("Column &Type"), self)
-        for action in self._kinds.values():
-            action.setCheckable(True)
-            action.triggered.connect(self._follow_cursor)
-            self._types.addAction(action)
-        self._of_data = [
-            act(_("&Rename Column"), lambda: self._start_renaming(self._cursor()), "Shift+F2"),
-            act(_("Delete Colum&ns"), do.delete_columns),
-        ]
-        columns = [
-            act(
-                _("Insert Column &Before"), lambda: self._new_column(min(self._cursor(), len(self.model.table.columns)))
-            ),
-            *self._of_data,
-            self._types.menuAction(),
-            self._edit_formula,
-        ]
-        order = [act(_("&Sort Ascending"), lambda: do.sort(False)), act(_("Sort D&escending"), lambda: do.sort(True))]
-        sift = act(_("&Filter Rows…"), self.filter_bar.open, "Ctrl+Shift+L", anywhere=True)
-        self.edit_actions: Entries = [*cells, None, select_all, search]
-        adding = [self._add_column, self._add_computed]
-        self.data_actions: Entries = [self._add_row, *rows, None, *adding, *columns, None, *order, sift]
-        menus: dict[QWidget, Entries] = {
-            self.view: [*cells, None, *rows[:3], None, *order],
-            self.view.verticalHeader(): [*cells[:2], cells[3], None, self._add_row, *rows],
-            self.view.names: [*columns, None, *adding, None, *order, sift, None, *cells[1:4]],
-        }
-        for widget, entries in menus.items():
-            widget.customContextMenuRequested.connect(partial(self._pop_up, widget, entries))
-
-    def _action(self, text: str, slot: Callable[[], object], *keys: str | _Standard, anywhere: bool = False) -> QAction:
-        """Its keys act only while the grid has the focus, unless `anywhere`: other fields need them too."""
-        action = QAction(text, self)
-        action.triggered.connect(lambda: slot())
-        bound = [QKeySequence.keyBindings(key) if isinstance(key, _Standard) else [QKeySequence(key)] for key in keys]
-        action.setShortcuts([sequence for sequences in bound for sequence in sequences])
-        if not anywhere:
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.view.addAction(action)
-        return action
-
     def _lay_out(self) -> None:
         foot = QHBoxLayout()
-        buttons = {_("+ row"): self._add_row, _("+ column"): self._add_column, _("+ formula"): self._add_computed}
+        actions = self._actions
+        buttons = {_("+ row"): actions.add_row, _("+ column"): actions.add_column, _("+ formula"): actions.add_computed}
         for text, action in buttons.items():
             button = flat_button(text, action.toolTip())
             button.clicked.connect(action.trigger)
@@ -176,21 +120,6 @@ class TablePanel(QWidget):
         stack.addWidget(self.view, 1)
         stack.addLayout(foot)
         self.setFocusProxy(self.view)
-
-    def _pop_up(self, widget: QWidget, entries: Sequence[QAction | None], point: QPoint) -> None:
-        view = self.view
-        if widget is view.names and (index := view.columnAt(point.x())) >= 0:
-            view.aim_at_column(index)
-        elif widget is view.verticalHeader() and (row := view.rowAt(point.y())) >= 0:
-            view.aim_at_row(row)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for action in entries:
-            menu.addAction(action) if action else menu.addSeparator()
-        menu.popup((view.viewport() if widget is view else widget).mapToGlobal(point))
-
-    def _cursor(self) -> int:
-        return max(0, self.view.currentIndex().column())
 
     def _say(self, text: str, failure: bool = False) -> None:
         palette = self.notice.palette()
@@ -211,7 +140,7 @@ class TablePanel(QWidget):
         formulas = {_("Filter"): table.filter} | {column.name: column.formula for column in table.columns}
         faults = (f"{name}: {why}" for name, formula in formulas.items() if formula and (why := fault(table, formula)))
         self._say(next(faults, ""), True)
-        self._follow_cursor()
+        self._actions.follow_cursor()
 
     def _follow_results(self) -> None:
         table = self.model.table
@@ -220,57 +149,17 @@ class TablePanel(QWidget):
         self.view.fit_columns()
         self.view.widen(*range(len(table.columns), self.model.columnCount()))
 
-    def _follow_cursor(self) -> None:
-        column = self.model.column_at(self._cursor())
-        for action in self._of_data:
-            action.setEnabled(column is not None)
-        self._edit_formula.setEnabled(column is not None and bool(column.formula))
-        self._types.menuAction().setEnabled(column is not None and not column.formula)
-        for kind, action in self._kinds.items():
-            action.setChecked(column is not None and column.kind == kind)
-
     def _close_bars(self) -> None:
-        self._renaming, self._fresh, self._filter = None, True, ""
-        for widget in (self.name_editor, self.formula_bar, self.filter_bar):
+        self._fresh, self._filter = True, ""
+        self.name_editor.abandon()
+        for widget in (self.formula_bar, self.filter_bar):
             widget.hide()
         self.filter_bar.field.clear()
 
-    def _put_away(self, bar: Bar) -> None:
+    def _put_away(self, bar: EntryBar) -> None:
         self.view.setFocus()
         bar.hide()
         self._say("")
-
-    def _new_column(self, at: int) -> None:
-        self._commands.add_column(at, lambda: self._start_renaming(at))
-
-    def _start_renaming(self, index: int) -> None:
-        self.commit_editing()
-        if (column := self.model.column_at(index)) is not None:
-            self._renaming, names = column.id, self.view.names
-            self.view.scrollTo(self.model.index(max(0, self.view.rowAt(0)), index))
-            width = max(names.sectionSize(index), 110)
-            left = max(0, min(names.sectionViewportPosition(index), names.width() - width))
-            self.name_editor.setGeometry(QRect(left, 0, width, names.height()))
-            self.name_editor.setText(column.name)
-            self.name_editor.selectAll()
-            self.name_editor.show()
-            self.name_editor.setFocus()
-
-    def _finish_renaming(self) -> None:
-        column, name = self._column(self._renaming), self.name_editor.text()
-        self._renaming = None
-        if self.name_editor.hasFocus():
-            self.view.setFocus()
-        self.name_editor.hide()
-        if column is not None and self.name_editor.isModified() and name != column.name:
-            self._editor.change(_("Rename Column"), lambda t: arrangement.rename(t, column, name), self.view.widen, 0)
-
-    def _column(self, column_id: int | None) -> Column | None:
-        return next((column for column in self.model.table.columns if column.id == column_id), None)
-
-    def _open_own_formula(self) -> None:
-        if self._edit_formula.isEnabled():
-            self._edit_formula.trigger()
 
     def _open_formula(self, column: Column | None) -> None:
         self._computing = None if column is None else column.id
@@ -279,14 +168,15 @@ class TablePanel(QWidget):
         self.formula_bar.open()
 
     def _compute(self) -> None:
-        column, (name, formula) = self._column(self._computing), (field.text() for field in self.formula_bar.fields)
+        column = self.model.table.find(self._computing)
+        name, formula = (field.text() for field in self.formula_bar.fields)
 
         def visit() -> None:
             table = self.model.table
             self._put_away(self.formula_bar)
             index = len(table.columns) - 1 if column is None else table.index_of(column.id)
             self.view.widen(index)
-            self.view.go_to(max(0, self.view.rowAt(0)), index)
+            self.view.go_to(self.view.top_row, index)
 
         self._commands.compute(column, name.strip(), formula, visit)
 

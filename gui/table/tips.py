@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 
 from engine.analysis import Analysis
-from engine.data.column import Column
+from engine.data.column import KIND_NAMES, Column
 from engine.data.expression_columns import fault
 from engine.data.table import Table
 from engine.language import _
@@ -16,10 +16,6 @@ def tooltip(lines: list[str]) -> str | None:
     """Qt takes a tooltip for markup if it looks like any, so such a one is escaped to stay as it was written."""
     text = "\n".join(line if len(line) < 600 else line[:600] + "…" for line in lines if line)
     return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if {"<", "&"} & set(text) else text or None
-
-
-def kind_name(column: Column) -> str:
-    return {"number": _("number"), "date": _("date"), "text": _("text")}[column.kind]
 
 
 def about_slip(column: Column, text: str) -> str:
@@ -54,7 +50,7 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
 
 def about_column(table: Table, column: Column, part: str) -> list[str]:
     parts = {"target": _("The target: the model predicts it."), "feature": _("A feature: the model predicts from it.")}
-    lines = [f"{column.name} ({kind_name(column)})", parts.get(part, "")]
+    lines = [f"{column.name} ({_(KIND_NAMES[column.kind])})", parts.get(part, "")]
     if column.formula:
         lines += [_("Computed as {formula}").format(formula=column.formula), fault(table, column.formula)]
     return lines

@@ -12,10 +12,11 @@ from engine.data.excerpt import Area
 from engine.data.expression import reference
 from engine.data.expression_columns import recomputed
 from engine.data.table import Table
-from engine.edits import DeleteColumn, DeleteRows, Rehearsal, SetExcluded
+from engine.edits import DeleteColumn, DeleteRows, SetExcluded
 from engine.model.spec import Feature, ModelSpec
 from engine.problems import Refusal
 from engine.project import Project
+from engine.rehearsal import Rehearsal
 
 TABLE = Table.from_columns({"x": [3, 1, np.nan, 2], "city": ["a", "b", "", "a"], "y": [1.5, 2, 3, 4]})
 CELLS = st.sampled_from(["", "1", "2.50", "1,234", "2,5", "abc", "=1+1", "2024-01-31", "1/2/2024", "東京", "007"])

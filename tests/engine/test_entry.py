@@ -11,8 +11,9 @@ from engine.data.arrangement import retype, sort
 from engine.data.cells import parse_column
 from engine.data.column import Convention, as_texts
 from engine.data.entry import blank_table, clear, fill_down, paste, paste_text, type_cell
-from engine.data.excerpt import Area, find, joined, tab_separated
+from engine.data.excerpt import Area, joined, tab_separated
 from engine.data.files import read_text
+from engine.data.search import find
 from engine.data.table import Table
 from engine.problems import Refusal
 from engine.project import Project

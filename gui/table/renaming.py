@@ -1,0 +1,58 @@
+"""The field that lies over a column's header while it is renamed."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+from engine.data.arrangement import rename
+from engine.language import _
+from gui.table.editor import Editor
+from gui.table.grid import Grid
+
+
+class NameEditor(QLineEdit):
+    def __init__(self, grid: Grid, editor: Editor) -> None:
+        super().__init__(grid.names)
+        self._grid, self._editor = grid, editor
+        self._column: int | None = None
+        self.setAccessibleName(_("Column name"))
+        self.editingFinished.connect(self.finish)
+        self.hide()
+
+    def start(self, index: int) -> None:
+        grid, names = self._grid, self._grid.names
+        grid.commit_editing()
+        self.finish()
+        if (column := grid.cells.column_at(index)) is not None:
+            self._column = column.id
+            grid.scrollTo(grid.cells.index(grid.top_row, index))
+            width = max(names.sectionSize(index), 110)
+            left = max(0, min(names.sectionViewportPosition(index), names.width() - width))
+            self.setGeometry(QRect(left, 0, width, names.height()))
+            self.setText(column.name)
+            self.selectAll()
+            self.show()
+            self.setFocus()
+
+    def finish(self) -> None:
+        column, name = self._grid.cells.table.find(self._column), self.text()
+        self._column = None
+        if self.hasFocus():
+            self._grid.setFocus()
+        self.hide()
+        if column is not None and self.isModified() and name != column.name:
+            self._editor.change(_("Rename Column"), lambda table: rename(table, column, name), self._grid.widen, 0)
+
+    def abandon(self) -> None:
+        self._column = None
+        self.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.finish()
+        else:
+            super().keyPressEvent(event)
+        event.accept()
