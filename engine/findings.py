@@ -15,7 +15,7 @@ from engine.language import _
 from engine.log_target import predicting_the_logarithm
 from engine.model.distributions import f_tail, t_tails
 from engine.model.influence import orthonormal
-from engine.model.spec import MOST_DEGREE, Feature
+from engine.model.spec import MOST_DEGREE
 from engine.problems import Problem, Refusal, Remedy
 from engine.project import Project
 from engine.wording import figure, listing, quoted
@@ -24,7 +24,7 @@ _CHANCE = 0.01
 """Of each test's alarm on healthy data. A dataset in ten is the most allowed."""
 _HIGH_VIF = 10
 _MOST_CURVES_TRIED = 30
-_MOST_CATEGORIES_TRIED = 5
+_MOST_COLUMNS_TRIED = 5
 
 
 def findings(analysis: Analysis) -> list[Problem]:
@@ -39,13 +39,27 @@ def findings(analysis: Analysis) -> list[Problem]:
             without = odd[0].remedies[0].edit.apply(Project(analysis.table))[0].table
             curved = curved if any(_curvature(analyse(without, analysis.spec))) else []
         dominant = np.nanmax(analysis.diagnostics.influence.cooks_distances, initial=0) > 1
-        causes = [*(odd if dominant or not curved else ()), *curved, *_unused_category(analysis)]
+        causes = [*(odd if dominant or not curved else ()), *curved, *_unused_column(analysis)]
         found = (causes or [*_unequal_spread(analysis), *_runs(analysis), *_not_normal(analysis)]) + found
     return found
 
 
+def unused_dates(analysis: Analysis) -> Iterator[Problem]:
+    """Cheap enough for the first screen: a forecast that ignores the date is seldom what was meant."""
+    spec, dates = analysis.spec, [column for column in analysis.table.columns if column.kind == "date"]
+    if dates and len(analysis.forecasts.rows) and not any(column.id in spec.columns for column in dates):
+        name = dates[0].name
+        message = _("The forecast does not use “{name}”, so it allows for no trend over time.").format(name=name)
+        remedy = Remedy(_("Use “{name}”").format(name=name), SetModel(spec.adding(dates[0].id)))
+        yield Problem("unused_date", message, (name,), remedies=(remedy,))
+
+
 def all_clear(analysis: Analysis) -> Problem:
     """What to say when there are no findings."""
+    if _is_checkable(analysis) and analysis.inference.f_p > 0.05:
+        message = _("The residuals look healthy, but the features explain no more than chance would (R² {r2}, p {p}).")
+        message = message.format(r2=figure(analysis.fit.r_squared, 2), p=figure(analysis.inference.f_p, 2))
+        return Problem("weak", message, severity="note")
     if _is_checkable(analysis):
         return Problem("healthy", _("The checks find nothing that calls this fit into question."), severity="note")
     return Problem(
@@ -156,26 +170,27 @@ def _curvature(analysis: Analysis) -> Iterator[Problem]:
     yield Problem("curved", message.format(name=inputs[source].name), (inputs[source].name,), remedies=(remedy,))
 
 
-def _unused_category(analysis: Analysis) -> Iterator[Problem]:
-    """A default model passes over text, which is easy to overlook."""
+def _unused_column(analysis: Analysis) -> Iterator[Problem]:
+    """A default model passes over text and dates, which is easy to overlook."""
     spec, fit = analysis.spec, analysis.fit
-    texts = [c for c in analysis.table.columns if c.kind == "text" and c.role == "data" and c.id not in spec.columns]
-    for column in texts[:_MOST_CATEGORIES_TRIED]:
-        if not 1 < len(column.levels[1]) <= min(30, fit.freedom // 2) or not column.present[analysis.design.used].all():
+    unused = [c for c in analysis.table.columns if c.kind != "number" and c.role == "data" and c.id not in spec.columns]
+    for column in unused[:_MOST_COLUMNS_TRIED]:
+        few_levels = column.kind == "date" or 1 < len(column.levels[1]) <= min(30, fit.freedom // 2)
+        if not (few_levels and column.present[analysis.design.used].all()):
             continue
-        wider = replace(spec, features=(*spec.features, Feature(column.id)))
+        wider = spec.adding(column.id)
         with suppress(Refusal):
             better = analyse(analysis.table, wider).fit
             added = fit.freedom - better.freedom
             if added > 0 and 0 < better.residual_se < 0.9 * fit.residual_se:
                 f = (fit.residual_squares - better.residual_squares) / added / better.residual_se**2
-                if f_tail(f, added, better.freedom) * min(len(texts), _MOST_CATEGORIES_TRIED) < _CHANCE:
+                if f_tail(f, added, better.freedom) * min(len(unused), _MOST_COLUMNS_TRIED) < _CHANCE:
                     message = _(
                         "The residuals differ by “{name}”, which is not used. With it, RMSE is {better}, not {now}."
                     )
                     message = message.format(name=column.name, better=figure(better.rmse, 3), now=figure(fit.rmse, 3))
                     remedy = Remedy(_("Use “{name}”").format(name=column.name), SetModel(wider))
-                    yield Problem("unused_category", message, (column.name,), remedies=(remedy,))
+                    yield Problem("unused_column", message, (column.name,), remedies=(remedy,))
                     return
 
 

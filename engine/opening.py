@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +25,19 @@ class Source:
     """The file's name for each column that came from it, by id."""
     stamp: tuple[int, int] | None
     """The file's size and time of change when it was read."""
+    notes: tuple[str, ...] = ()
+    """What reading it skipped or converted, for a report."""
 
     @classmethod
     def of(cls, path: Path, options: ReadOptions, table: Table, stamp: tuple[int, int] | None) -> Source:
         return cls(path.absolute(), options, {column.id: column.name for column in table.columns}, stamp)
+
+    def noting(self, reading: Reading) -> Source:
+        """Slips and doubts are left out: they can be mended, and the model tells of those that remain."""
+        lasting = (
+            problem for problem in reading.problems if problem.code != "unreadable_cells" and not problem.remedies
+        )
+        return replace(self, notes=tuple(problem.message for problem in lasting))
 
     @property
     def has_changed(self) -> bool:
@@ -59,7 +68,8 @@ def open_file(path: Path, options: ReadOptions = DECIDE) -> Opened:
 
         return load_project(path)
     stamp, reading = stamp_of(path), read_file(path, options)
-    return Opened(new_project(reading.table), path.absolute(), Source.of(path, options, reading.table, stamp), reading)
+    source = Source.of(path, options, reading.table, stamp).noting(reading)
+    return Opened(new_project(reading.table), path.absolute(), source, reading)
 
 
 def stamp_of(path: Path) -> tuple[int, int] | None:

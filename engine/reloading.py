@@ -31,6 +31,6 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
         problems.insert(0, Problem("exclusions_lost", message.format(count=lost)))
     return (
         replace(project, table=table),
-        replace(source, names=source.names | names, stamp=stamp),
+        replace(source, names=source.names | names, stamp=stamp).noting(reading),
         problems,
     )

@@ -81,7 +81,7 @@ class Exporting(QObject):
                 return
             studio = self._studio()
             try:
-                report = compose(studio, document.name, document.origin.problems, *prepared)
+                report = compose(studio, document.name, document.origin.source, *prepared)
             finally:
                 studio.close_down()
             self._saving.write(path, partial(write_report, report, path))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF
@@ -12,7 +11,7 @@ from engine.atomic import replacing
 from engine.clouds import Cloud
 from engine.comparison import Comparison
 from engine.language import _
-from engine.problems import Problem
+from engine.opening import Source
 from engine.takeaway.report import WIDTH, Picture, Report
 from gui.images import png
 from gui.studio import Studio
@@ -21,7 +20,7 @@ _SHARPNESS = 2
 
 
 def compose(
-    studio: Studio, name: str, problems: Sequence[Problem], clouds: list[Cloud], comparison: Comparison | None
+    studio: Studio, name: str, source: Source | None, clouds: list[Cloud], comparison: Comparison | None
 ) -> Report:
     """In the window's thread."""
     run = studio.playback.run
@@ -29,9 +28,9 @@ def compose(
     studio.show_exact()
     scene = studio.scene(QSize(WIDTH, 440) * _SHARPNESS)
     return Report(
-        name,
+        source.path.name if source else name,
         studio.analysis,
-        problems,
+        source.notes if source else (),
         run,
         scene=None if scene is None else _picture(scene, _("The rows and the fitted model.")),
         cost=None if cost is None else _picture(cost, _("The cost at each step of descent.")),

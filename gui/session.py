@@ -68,7 +68,9 @@ class Session(QObject):
             self.analysis = outcome
         else:  # A table that is still being typed is not an error.
             self.refusal = (
-                outcome if self.document.project.model or outcome.remedies else replace(outcome, severity="note")
+                outcome
+                if self.document.project.model or outcome.code.startswith("ambiguous")
+                else replace(outcome, severity="note")
             )
         self.analysed.emit()
 

@@ -48,7 +48,7 @@ def save_report(options: dict[str, Any]) -> None:
     _application = start_application()
     studio = Studio(analysis, [track], opened.view)
     try:
-        report = compose(studio, options["file"].name, opened.problems, residual_clouds(analysis), outcome.comparison)
+        report = compose(studio, options["file"].name, opened.source, residual_clouds(analysis), outcome.comparison)
     finally:
         studio.close_down()
         dispose()

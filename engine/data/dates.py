@@ -127,9 +127,11 @@ def _day(year: str, month: str | int, day: str) -> float:
 
 
 def serial(text: str) -> float:
-    """What digits alone mean in a column of dates: 20240131, or a spreadsheet's own count of days."""
+    """What digits alone mean in a column of dates: 20240131, 202401, or a spreadsheet's own count of days."""
     if re.fullmatch(r"(19|20)[0-9]{6}", text):
         return _day(text[:4], text[4:6], text[6:])
+    if re.fullmatch(r"(19|20)[0-9]{4}", text):
+        return _day(text[:4], text[4:], "1")
     return float(text) if re.fullmatch(r"[1-6][0-9]{4}(\.[0-9]+)?", text) else nan
 
 

@@ -15,7 +15,7 @@ from engine.data.dates import Dates, is_date, serial
 from engine.data.numbers import BARE, CURRENCIES, Numerals, is_missing, is_number
 from engine.data.raw import RawColumn, matches, scattered
 
-_DATE_NAME = re.compile("date|datum|day$|ymd|日$|日付", re.IGNORECASE)
+_DATE_NAME = re.compile("date|datum|day$|ymd|日$|日付|month|yyyymm|^ym$|月$|月度", re.IGNORECASE)
 
 LONG = 50_000
 """In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
@@ -64,7 +64,7 @@ class Draft:
     def _starts_with_packed_dates(self) -> bool:
         """Such as 20240131, which under any other name could as well be a count or a code."""
         cells = list(filter(None, self.raw.take(np.arange(min(len(self.raw), 50))).strings()))
-        packed = [cell for cell in cells if len(cell) == 8 and cell.isdigit() and serial(cell) > 0]
+        packed = [cell for cell in cells if len(cell) in (6, 8) and cell.isdigit() and serial(cell) > 0]
         return 5 * len(packed) > 4 * len(cells)
 
     def _mostly(self, readable: Flags, stored: int) -> bool:

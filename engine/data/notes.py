@@ -122,10 +122,13 @@ def on_cells(drafts: Sequence[Draft], columns: Sequence[Column], totals: Sequenc
 
 def _on_slips(column: Column, rows: list[int]) -> Problem:
     if column.kind == "date":
-        message = _("In “{name}”, “{cell}” in row {row:,} is not a date. Correct it, or its row is left out.")
+        message = _(
+            "In “{name}”, “{cell}” in row {row:,} is not a date. A model that uses the column leaves the row out."
+        )
     else:
         message = _(
-            "In “{name}”, “{cell}” in row {row:,} is not a number like the others. Correct it, or its row is left out."
+            "In “{name}”, “{cell}” in row {row:,} is not a number like the others. "
+            "A model that uses the column leaves the row out."
         )
     message = message.format(name=column.name, cell=column.text(rows[0])[:60], row=rows[0] + 1)
     if len(rows) > 1:

@@ -20,7 +20,10 @@ _SUMMARY = (
     r"average|avg|mean|median|min|max|minimum|maximum|sd|std|stdev|count|all|overall|"
     r"平均値?|中央値|最[大小]値?|標準偏差|全体"
 )
-_LABEL = rf"(?i)^[(（【]?(({_TOTAL}|{_SUMMARY})[.:：)）】]?$|(grand |sub)?totals?\b|[合総小]計)|( totals?|計)$"
+_LABEL = (
+    rf"(?i)^[(（【]?(({_TOTAL}|{_SUMMARY})[.:：)）】]?$|(grand |sub)?totals?\b|[合総小]計)"
+    r"|( totals?| average|計|平均値?)$"
+)
 _PLAIN_TOTAL = re.compile(rf"[(（【]?({_TOTAL})[.:：)）】]?", re.IGNORECASE)
 
 

@@ -182,7 +182,8 @@ def segments(places: Floats) -> Floats:
 class Relief:
     """A landscape over a square around its optimum, in a box that runs from −1 to 1 all three ways."""
 
-    def __init__(self, landscape: Landscape, bounds: Floats, cells: int = 36) -> None:
+    def __init__(self, landscape: Landscape, bounds: Floats) -> None:
+        cells = 36
         half = float(np.abs(bounds).max())
         self.landscape, self.frame = landscape, Frame((landscape.optimum[0], landscape.optimum[1]), (half, half))
         gaps = landscape.grid(self.frame, 3, 3)

@@ -194,7 +194,8 @@ def _input(column: Column, feature: Feature, used: Flags, intercept: bool) -> In
     if len(levels) > max(2, 0.7 * counts.sum()):
         message = _(
             "“{name}” has {levels:,} different texts in {rows:,} rows. As a category it would give nearly every row "
-            "a coefficient of its own and predict nothing. Leave it out."
+            "a coefficient of its own and predict nothing. Leave it out or, if these are months, write them "
+            "with their year, such as 2024-04."
         )
         raise Refusal(
             "too_many_levels", message.format(name=column.name, levels=len(levels), rows=counts.sum()), (column.name,)

@@ -73,7 +73,10 @@ def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]
             "Rows {rows} have no forecast: no fitted row has their value of {names}.",
             len(rows),
         )
-        yield Problem("unseen_category", message.format(rows=listing(rows + 1), names=listing(quoted(names))), names)
+        levels = next(source.levels for source in design.encoding.inputs if source.name == names[0])
+        known = _("The fitted rows have {levels}.").format(levels=listing(quoted(levels)))
+        message = message.format(rows=listing(rows + 1), names=listing(quoted(names)))
+        yield Problem("unseen_category", f"{message} {known}", names)
     if design.weights is not None and len(rows := forecasts.rows[~(design.weights[forecasts.rows] > 0)]):
         message = _("A forecast needs a weight of its own to get a prediction interval (row {rows}).")
         yield Problem("no_weight", message.format(rows=listing(rows + 1)), severity="note")

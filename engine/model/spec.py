@@ -50,6 +50,9 @@ class ModelSpec:
     def level_text(self) -> str:
         return f"{100 * self.level:g}%"
 
+    def adding(self, column: int) -> "ModelSpec":
+        return replace(self, features=(*self.features, Feature(column)))
+
     def with_feature(self, feature: Feature) -> "ModelSpec":
         """With `feature` in the place of the one that has its column."""
         return replace(self, features=tuple(feature if old.column == feature.column else old for old in self.features))

@@ -16,10 +16,9 @@ from engine.comparison import Comparison
 from engine.descent.coach import verdict
 from engine.descent.races import entrant_name
 from engine.descent.run import Run
-from engine.findings import all_clear, findings
+from engine.findings import all_clear, findings, unused_dates
 from engine.language import _, language
 from engine.model.choice import passed_over
-from engine.problems import Problem
 from engine.sheet import Sheet
 from engine.takeaway.tables import as_html
 from engine.wording import listing
@@ -48,7 +47,7 @@ class Report:
     name: str
     """Of the data's file, without its folder."""
     analysis: Analysis
-    reading_problems: Sequence[Problem]
+    reading_notes: Sequence[str]
     run: Run | None
     scene: Picture | None
     cost: Picture | None
@@ -86,7 +85,7 @@ class Report:
         notes = [source.format(name=self.name, used=analysis.fit.summary.count, rows=len(table))]
         if count := len(analysis.forecasts.rows):
             notes.append(_("Rows with a blank target, to be forecast: {count:,}").format(count=count))
-        notes += [problem.message for problem in (*self.reading_problems, *analysis.problems)]
+        notes += [*self.reading_notes, *(problem.message for problem in (*analysis.problems, *unused_dates(analysis)))]
         if len(aside := np.flatnonzero(~table.active)):
             notes.append(_("Excluded rows: {rows}").format(rows=listing(aside + 1, most=20)))
         notes += [_("Rows are used only where {condition}").format(condition=table.filter)] * bool(table.filter)

@@ -1,11 +1,9 @@
-"""Which model? Pinned models, each feature alone, polynomial degrees, and the strength of a penalty."""
+"""Which model? Pinned models, each feature alone, and polynomial degrees."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QAbstractItemView, QButtonGroup, QPushButton
+from PySide6.QtWidgets import QAbstractItemView, QButtonGroup
 
 from engine import results
 from engine.analysis import Analysis
@@ -14,8 +12,6 @@ from engine.edits import SetModel, SetPinned
 from engine.language import _
 from engine.model.spec import ModelSpec
 from engine.model.validation import FOLDS
-from engine.problems import Refusal
-from engine.wording import figure
 from gui.on_demand import AnalysisView
 from gui.plots.curves import CurvePlot
 from gui.session import Session
@@ -110,53 +106,3 @@ class ComparisonPage(AnalysisView):
         if self._pinned != self.document.project.pinned:
             self._pinned = self.document.project.pinned
             self.refresh()
-
-
-class PenaltyPage(AnalysisView):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.penalties: dict[str, QPushButton] = {
-            name: button(text, lambda name=name: self.document.change_model(penalty=name, strength=None))  # type: ignore[misc]
-            for name, text in {"none": _("No penalty"), "ridge": _("Ridge"), "lasso": _("Lasso")}.items()
-        }
-        group = QButtonGroup(self)
-        for control in self.penalties.values():
-            control.setCheckable(True)
-            group.addButton(control)
-        self.controls.addWidget(row_of(*self.penalties.values()))
-        self.summary, self.path, self.errors = (
-            label(),
-            CurvePlot(_("Coefficient path")),
-            CurvePlot(_("Error against strength")),
-        )
-        for plot, name in ((self.path, _("standardised coefficient")), (self.errors, _("validated RMSE"))):
-            plot.x_axis.log = True
-            plot.name_axes(_("strength λ"), name)
-        for widget in (self.summary, self.path, self.errors):
-            self.body.addWidget(widget)
-
-    def work(self, analysis: Analysis) -> Callable[[], Any]:
-        self.penalties[analysis.spec.penalty].setChecked(True)
-
-        def trace() -> Any:
-            if analysis.spec.penalty == "none":
-                message = _(
-                    "Ridge shrinks every coefficient; the lasso sets some to exactly 0. Choose one to see its path."
-                )
-                raise Refusal("no_penalty", message)
-            return analysis, analysis.path
-
-        return trace
-
-    def present(self, result: Any) -> None:
-        analysis, path = result
-        fit, x = analysis.fit, np.log10(path.strengths)
-        standardised = np.array([replace(fit, coefficients=row).standardised for row in path.coefficients])
-        largest = np.argsort(-np.nan_to_num(np.abs(standardised[-1]), nan=-1))[: min(40, len(fit.free) - fit.intercept)]
-        marked = np.log10(fit.strength) if fit.strength else None
-        self.path.show_curves(
-            x, {analysis.design.encoding.names[term]: standardised[:, term] for term in largest}, marked
-        )
-        self.errors.show_curves(x, {_("cross-validated"): path.validated_rmse}, marked)
-        text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
-        self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.descent.coach import scale_hints
+from engine.findings import unused_dates
 from engine.language import _
 from engine.problems import Problem
 from engine.results import forecast_sheet, range_sheet, term_notes
@@ -65,6 +66,7 @@ class ModelPage(QWidget):
             playback.refusal,
             *(analysis.problems if analysis else ()),
         ]
+        problems += unused_dates(analysis) if analysis else ()
         if run:
             short = None if run.status == "converged" else playback.verdict()
             problems += [short] if short else scale_hints(run.objective, run.course.settings)

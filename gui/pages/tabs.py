@@ -74,9 +74,11 @@ class Tabs(QTabWidget):
         group.currentChanged.connect(self.page_changed)
 
     def _statistics_page(self, name: str) -> QWidget:
-        from gui.pages.comparison import ComparisonPage, PenaltyPage
-        from gui.pages.diagnostics import DiagnosticsPage, PairsPage
+        from gui.pages.comparison import ComparisonPage
+        from gui.pages.diagnostics import DiagnosticsPage
         from gui.pages.inference import InferencePage
+        from gui.pages.pairs import PairsPage
+        from gui.pages.penalty import PenaltyPage
 
         if name in ("diagnostics", "pairs"):
             return (PairsPage if name == "pairs" else DiagnosticsPage)(self._playback.session, self._selection)

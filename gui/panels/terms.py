@@ -82,7 +82,7 @@ class Terms(QWidget):
         with QSignalBlocker(self.degree):
             self.degree.setValue(max((feature.degree for feature in chosen), default=1))
         self.log.setChecked(bool(chosen) and all(feature.log for feature in chosen))
-        if category and analysis:
+        if category and analysis and picked in analysis.spec.columns:
             encoding = analysis.design.encoding
             source = next(source for source in encoding.inputs if source.column == picked)
             self.reference.offer({level: level for level in source.levels})

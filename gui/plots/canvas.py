@@ -8,13 +8,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QLabel, QMenu
+from PySide6.QtWidgets import QLabel
 
 from engine.arrays import Floats
 from engine.ticks import number_ticks
 from engine.wording import figure
 from gui.picture_actions import picture_actions
 from gui.theme import colours, faint
+from gui.widgets import pop_up
 
 _ZERO = log10(0.5)
 
@@ -72,7 +73,7 @@ def _tick_text(value: float) -> str:
     mantissa, exponent = f"{value:.11e}".split("e")
     short = f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
     plain = figure(value, 12)
-    return plain if len(plain) <= max(7, len(short)) else short
+    return plain if len(plain) <= max(10 if abs(value) > 1 else 7, len(short)) else short
 
 
 def padded(values: Floats) -> tuple[float, float]:
@@ -109,10 +110,7 @@ class Canvas(pg.PlotWidget):
         self._restyle()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.actions())
-        menu.popup(event.globalPos())
+        pop_up(self, self.actions(), event.globalPos())
 
     def add(self, item: Any) -> Any:
         self.view.addItem(item, ignoreBounds=True)

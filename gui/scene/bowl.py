@@ -23,24 +23,19 @@ from PySide6.QtGui import (
 from engine.arrays import Floats
 from engine.descent.landscape import Landscape, Relief, segments
 from engine.language import _
-from engine.model.surface import Axis
+from engine.scene.surface import Axis
 from gui.contour_image import Trail, contour_image
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
 from gui.scene.items import Image, Item, Lines, Points, Programs, Sheet
 from gui.scene.rulers import choose_scales, lay_rulers, margins
+from gui.scene.view import TURNS
 from gui.theme import colours, faint
 
 _HOME = (24.0, -62.0)
 _FLOOR = np.array([[-1.0, 1, -1], [1, 1, -1], [1, -1, -1], [-1, -1, -1]])
 _CROSS = np.array([[-1.0, 0, -1], [1, 0, -1], [0, -1, -1], [0, 1, -1]])
 _FLOOR_PIXELS = 320
-_TURNS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (5, 0),
-    Qt.Key.Key_Right: (-5, 0),
-    Qt.Key.Key_Up: (0, -5),
-    Qt.Key.Key_Down: (0, 5),
-}
 
 
 class BowlView(GLViewWidget):
@@ -88,8 +83,8 @@ class BowlView(GLViewWidget):
         event.ignore()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _TURNS:
-            self.orbit(*_TURNS[event.key()])
+        if event.key() in TURNS:
+            self.orbit(*TURNS[event.key()])
         else:
             event.ignore()
 

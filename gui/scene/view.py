@@ -18,7 +18,7 @@ from gui.scene.look import Pose
 from gui.scene.stage import Cast, Stage
 from gui.theme import colours
 
-_TURNS: dict[int, tuple[int, int]] = {
+TURNS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (5, 0),
     Qt.Key.Key_Right: (-5, 0),
     Qt.Key.Key_Up: (0, -5),
@@ -123,8 +123,8 @@ class SceneView(QOpenGLWidget):
         self.zoom_by(1.001 ** event.angleDelta().y(), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _TURNS:
-            across, down = _TURNS[event.key()]
+        if event.key() in TURNS:
+            across, down = TURNS[event.key()]
             if self.flat:
                 self.slide(QPointF(4 * across, -4 * down))
             elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:

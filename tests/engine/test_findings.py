@@ -3,7 +3,8 @@ import pytest
 
 from engine import Table, fit, read_table
 from engine.analysis import analyse
-from engine.findings import findings
+from engine.data.files import read_text
+from engine.findings import all_clear, findings, unused_dates
 from engine.project import Project
 from resources import SAMPLES
 
@@ -36,13 +37,11 @@ def spoilt(fault):
     if fault == "odd_row":
         a[6] *= 10
     kinds = np.resize(["p", "q", "r"], 80)
-    return Table.from_columns(
-        {"kind": kinds, "a": a, "b": b, "y": y + 4 * (kinds == "q") * (fault == "unused_category")}
-    )
+    return Table.from_columns({"kind": kinds, "a": a, "b": b, "y": y + 4 * (kinds == "q") * (fault == "unused_column")})
 
 
 @pytest.mark.parametrize(
-    "fault", ["curved", "odd_row", "unequal_spread", "autocorrelated", "not_normal", "unused_category"]
+    "fault", ["curved", "odd_row", "unequal_spread", "autocorrelated", "not_normal", "unused_column"]
 )
 def test_each_fault_is_found_and_its_remedy_mends_it(fault):
     analysis = fit(table := spoilt(fault))
@@ -63,3 +62,22 @@ def test_an_odd_row_is_reported_with_the_coefficient_that_a_refit_gives():
 def test_the_samples_features_move_together(options):
     (problem,) = findings(fit(read_table(SAMPLES / "blog_traffic.csv"), **options))
     assert problem.message.startswith("“users”, “views” move together (VIF 119)")
+
+
+def test_monthly_sales_as_a_shop_keeps_them():
+    random = np.random.default_rng(0)
+    rows = [
+        (202401 + k % 12 + 100 * (k // 12), ads, 100 + 2 * k + ads + random.integers(5))
+        for k, ads in enumerate(random.integers(0, 40, 24))
+    ]
+    means = np.mean(rows, axis=0)
+    text = "年月,広告費,売上\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows)
+    assert len(read_text(f"{text}月平均,{means[1]:.1f},{means[2]:.1f}\n").table) == 24
+    analysis = fit(read_text(text + "202601,10,\n").table)
+    assert analysis.table.named("年月").values[[0, 12]].tolist() == [45292, 45658]
+    assert [problem.columns for problem in (*unused_dates(analysis), findings(analysis)[0])] == [("年月",)] * 2
+
+
+def test_a_model_that_explains_nothing_gets_no_all_clear():
+    table = Table.from_columns({"x": np.arange(12), "y": [3, 1, 4, 1, 5, 3, 2, 4, 3, 1, 5, 2]})
+    assert all_clear(fit(table)).code == "weak"

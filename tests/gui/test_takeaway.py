@@ -38,15 +38,26 @@ def dark(user):
 
 def test_a_report_is_self_contained_and_keeps_names_as_text(start, shops, dialogs, tmp_path):
     user = start(shops)
-    dialogs.path = tmp_path / "a.html"
+    dialogs.path = tmp_path / "work"
+    user.trigger("save")
     user.wait()
+    user.open(tmp_path / "work.planefit")
+    dialogs.path = tmp_path / "a.html"
     user.trigger("export_report")
     user.wait()
     html = dialogs.path.read_text("utf-8")
     assert "<script" not in html
     assert not re.search('(src|href)="(?!data:)', html)
     assert str(tmp_path) not in html
-    for words in ("&lt;script&gt;x", "Skipped 1 title row", "left out (row 13)", "Forecasts", "Durbin", "Converged"):
+    for words in (
+        "shops.csv",
+        "&lt;script&gt;x",
+        "Skipped 1 title row",
+        "left out (row 13)",
+        "Forecasts",
+        "Durbin",
+        "Converged",
+    ):
         assert words in html
     assert [picture.width() for picture in pictures_in(html)] == [1360] * 3
 
