@@ -276,7 +276,6 @@ class Grid(QTableView):
     def _width_for(self, index: int) -> int:
         top = self.top_row
         texts = [self.cells.shown(row, index) for row in range(top, min(top + 30, self.cells.rowCount()))]
-        longest = max(map(shortened, texts), key=lambda text: len(text.encode()), default="")
         metrics, bold = self.fontMetrics(), 1.0 if self.cells.column_at(index) is not None else 1.15
-        needed = round(max(metrics.horizontalAdvance(longest), metrics.horizontalAdvance("00000")) * bold) + 12
+        needed = round(max(map(metrics.horizontalAdvance, {"00000", *map(shortened, texts)})) * bold) + 12
         return min(max(needed, self.names.width_for(index)), 180)
