@@ -1,6 +1,8 @@
-"""Measures Planefit beside its peers, both sides in one run, and prints a Markdown table."""
+"""Measures Planefit beside its peers, both sides in one run, and prints a Markdown table for each group."""
 
+import compileall
 import os
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -13,10 +15,21 @@ GROUPS.remove("__main__")
 
 if unknown := set(sys.argv[1:]) - set(GROUPS):
     sys.exit(f"No such group: {', '.join(unknown)}. The groups are {', '.join(GROUPS)}.")
-print("| Work | Beside | Result | Target |\n|---|---|---|---|")
-for group in sys.argv[1:] or GROUPS:
+# As installing does, and has done for every peer. Python may have been told not to keep bytecode by itself.
+for package in ("engine", "gui", "resources"):
+    compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
+
+
+def print_rows(group):
     for row in import_module(f"{__package__}.{group}").rows():
         print(
             f"| {row.work} | {row.beside} | {row.result} | {row.target}{'' if row.met else ' **not met**'} |",
             flush=True,
         )
+
+
+if len(sys.argv) == 2:
+    print(f"\n### {sys.argv[1]}\n\n| Work | Beside | Result | Target |\n|---|---|---|---|", flush=True)
+    print_rows(sys.argv[1])
+else:  # A process each, so that one group's memory does not count against the next.
+    sys.exit(max(subprocess.call([sys.executable, "-m", __package__, group]) for group in sys.argv[1:] or GROUPS))
