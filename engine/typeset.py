@@ -28,7 +28,7 @@ def heading(text: str) -> str:
 
 
 def line(markup: str) -> str:
-    return f'<p style="margin: 3px 0 3px 26px; text-indent: -14px; font-family: serif">{markup}</p>'
+    return f'<p style="margin: 3px 0 3px 26px; text-indent: -14px">{markup}</p>'
 
 
 def remark(text: str) -> str:
@@ -39,7 +39,7 @@ def grid(rows: Iterable[Iterable[str]], style: str = "margin-left: 12px") -> str
     body = "".join(
         "<tr>" + "".join(f'<td align="right">&nbsp;{cell}&nbsp;</td>' for cell in row) + "</tr>" for row in rows
     )
-    return f'<table cellspacing="0" cellpadding="1" style="font-family: serif; {style}">{body}</table>'
+    return f'<table cellspacing="0" cellpadding="1" style="{style}">{body}</table>'
 
 
 def matrix_equation(*parts: str | list[list[str]]) -> str:

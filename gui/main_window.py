@@ -6,9 +6,9 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
@@ -16,7 +16,6 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from engine.data.table import Table
 from engine.language import _
-from engine.lessons import Lesson
 from engine.opening import Opened
 from engine.project import Project
 from engine.worker import JobLane
@@ -27,7 +26,6 @@ from gui.bar import Bar
 from gui.columns import Columns
 from gui.document import Document
 from gui.exporting import Exporting
-from gui.lessons import LessonPanel, load_lesson
 from gui.menus import add_menus
 from gui.opening import Opening
 from gui.outlook import Outlook
@@ -45,6 +43,10 @@ from gui.table.panel import TablePanel
 from gui.view_state import capture, picture_parts, restore
 from gui.widgets import RIGHT, ElidedLabel
 from resources import FOLDER
+
+if TYPE_CHECKING:
+    from engine.lessons import Lesson
+    from gui.lessons import LessonPanel
 
 
 class MainWindow(QMainWindow):
@@ -66,7 +68,6 @@ class MainWindow(QMainWindow):
         self.cost = CostPanel(self.playback)
         self.tabs = Tabs(self.playback, self.selection, self.outlook)
         self.model = self.tabs.model
-        self.lesson = LessonPanel(self.playback, self.tabs)
         self.status = Status(self.playback)
         self.bar = Bar("file_bar")
         self.recovery_bar = Bar("recovery_bar")
@@ -94,6 +95,15 @@ class MainWindow(QMainWindow):
     def view_state(self) -> dict[str, Any]:
         return capture(self._remembered)
 
+    @cached_property
+    def lesson(self) -> LessonPanel:
+        """Made when first wanted, to spare the launch its imports."""
+        from gui.lessons import LessonPanel
+
+        panel, side = LessonPanel(self.playback, self.tabs), self.tabs.parentWidget()
+        side.layout().insertWidget(0, panel)  # type: ignore[union-attr]
+        return panel
+
     @property
     def is_busy(self) -> bool:
         return self.playback.running or any(lane.busy for lane in self.findChildren(JobLane))
@@ -103,6 +113,7 @@ class MainWindow(QMainWindow):
 
     def open_lesson(self, path: Path) -> None:
         """In a window of its own, unless this one holds nothing of the user's."""
+        from gui.lessons import load_lesson
 
         def begin(loaded: tuple[Lesson, Opened]) -> None:
             self.table.commit_editing()
@@ -157,7 +168,7 @@ class MainWindow(QMainWindow):
         pictures.addWidget(_stacked(self.equation, self.scene))
         pictures.addWidget(self.cost)
         pictures.setSizes([460, 220])
-        self.columns = Columns(self.table, pictures, _stacked(self.lesson, self.tabs), self.tabs)
+        self.columns = Columns(self.table, pictures, _stacked(self.tabs), self.tabs)
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.transport)
         self.statusBar().addWidget(self.status, 1)

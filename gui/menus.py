@@ -13,7 +13,6 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from engine.language import LANGUAGES, _
-from engine.lessons import built_in_lessons, in_language, read_lesson
 from engine.problems import Refusal
 from gui import preferences
 from gui.opening import SAMPLE_NAMES
@@ -105,6 +104,8 @@ def _lesson_menu(window: MainWindow) -> QMenu:
             window.open_lesson(Path(name))
 
     def list_lessons() -> None:
+        from engine.lessons import built_in_lessons, in_language, read_lesson
+
         for number, path in enumerate(built_in_lessons(), 1):
             title = f"&{number}  {in_language(read_lesson(path).title)}"
             menu.insertAction(separator, action(menu, title, partial(window.open_lesson, path)))

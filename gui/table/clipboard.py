@@ -92,9 +92,12 @@ class Clipboard:
 
 
 def _bytes_of(text: QByteArray) -> memoryview:
-    """In pieces: a view of the whole would copy it in one call, and keep the window's thread waiting."""
-    content = np.empty(text.size(), np.uint8).data
+    """In pieces: a view of the whole would copy it in one call, and keep the window's thread waiting.
+
+    NumPy does the copying, as it lets that thread run meanwhile.
+    """
+    content = np.empty(text.size(), np.uint8)
     for start in range(0, text.size(), _PIECE_BYTES):
         checkpoint()
-        content[start : start + _PIECE_BYTES] = text.mid(start, _PIECE_BYTES).data()
-    return content
+        content[start : start + _PIECE_BYTES] = np.frombuffer(text.mid(start, _PIECE_BYTES).data(), np.uint8)
+    return content.data
