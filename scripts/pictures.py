@@ -8,7 +8,6 @@ IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
 
 def draw(language: str) -> None:
-    from PIL import Image
     from PySide6.QtCore import QSize
     from PySide6.QtTest import QTest
 
@@ -34,8 +33,7 @@ def draw(language: str) -> None:
 
     def shoot(name: str) -> None:
         settle()
-        window.grab().save(str(path := IMAGES / f"{name}.png"))
-        Image.open(path).convert("RGB").quantize(256, dither=Image.Dither.NONE).save(path, optimize=True)
+        window.grab().save(str(IMAGES / f"{name}.png"))
 
     shoot(f"window_{language}")
     if language == "en":
