@@ -43,7 +43,9 @@ class Plan:
         if b'"' in block and (f'{self.separator} "'.encode() in block):
             return None
         stray_points = self.decimal == "," and b"." in block
-        if set(self.types) != {pl.String} and not stray_points and not _has_padded_number(block, self.separator):
+        # Only whole numbers can be codes: among decimals, 007 is 7.
+        codes = pl.Int64 in self.types and _has_padded_number(block, self.separator)
+        if set(self.types) != {pl.String} and not stray_points and not codes:
             frame = self._frame(block, self.types)
             if frame is not None and (grid := self._if_exact(frame)):
                 return grid
