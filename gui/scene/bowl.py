@@ -25,6 +25,7 @@ from engine.descent.landscape import Landscape, Relief, segments
 from engine.language import _
 from engine.scene.surface import Axis
 from gui.contour_image import Trail, contour_image
+from gui.picture_actions import picture_actions
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
 from gui.scene.items import Image, Item, Lines, Points, Programs, Sheet
@@ -44,6 +45,8 @@ class BowlView(GLViewWidget):
         self.setAccessibleName(_("The cost as a bowl"))
         self.setAccessibleDescription(_("Drag, or use the arrow keys, to orbit."))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addActions(picture_actions(self))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.relief: Relief | None = None
         self.trails: list[Trail] = []
