@@ -23,7 +23,7 @@ from engine.model.forecasts import NO_FORECASTS, Forecasts, forecast, forecast_p
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
 from engine.model.omissions import rows_left_out, terms_dropped
-from engine.model.spec import Feature, ModelSpec
+from engine.model.spec import ModelSpec
 from engine.model.summary import summarise
 from engine.model.validation import PenaltyPath, penalised_fit, penalty_path
 from engine.problems import Problem, Refusal, Remedy
@@ -168,7 +168,7 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
         target = table.column(spec.target)
         others = [column for column in table.columns if column.count and column.id not in (spec.target, spec.weights)]
         remedies = tuple(
-            Remedy(_("Use “{name}”").format(name=column.name), SetModel(replace(spec, features=(Feature(column.id),))))
+            Remedy(_("Use “{name}”").format(name=column.name), SetModel(spec.adding(column.id)))
             for column in sorted(others, key=lambda column: column.kind != "date")[:2]
         )
         message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
@@ -34,7 +33,7 @@ class Studio(QWidget):
 
     def __init__(self, analysis: Analysis, tracks: Sequence[Track], view: Mapping[str, Any], focus: int = 0) -> None:
         super().__init__()
-        self.analysis, self._tracks = analysis, [_frozen(track, track.last_step) for track in tracks]
+        self.analysis, self._tracks = analysis, [track.snapshot() for track in tracks]
         self.last_step = max((track.last_step for track in tracks), default=0)
         document = Document(Project(analysis.table, analysis.spec), self)
         self._selection, session = Selection(document, self), Session(document, self)
@@ -49,7 +48,10 @@ class Studio(QWidget):
             restore(picture_parts(self._scene, self._cost), view)
 
     def show_step(self, step: int) -> None:
-        self._show([_frozen(track, step) for track in self._tracks])
+        tracks = [track.snapshot() for track in self._tracks]
+        for track in tracks:
+            track.cut_at(step)
+        self._show(tracks)
 
     def show_exact(self) -> None:
         self.playback.entrants, self.playback.focus = [], 0
@@ -86,14 +88,6 @@ class Studio(QWidget):
             for lane in widget.findChildren(JobLane):
                 lane.close()
             widget.deleteLater()
-
-
-def _frozen(track: Track, step: int) -> Track:
-    """The history up to a step. It shares the steps themselves, so their track must not be running."""
-    cut = copy(track)
-    cut.trace = copy(track.trace)
-    cut.cut_at(step)
-    return cut
 
 
 def _rendered(top: QWidget, part: QWidget, sharpness: int) -> QImage:

@@ -109,7 +109,7 @@ def _cause(run: Run) -> _Advice:
     """The weightiest reason why it was slow or fell short."""
     course, objective, standard = run.course, run.objective, standardised(run.course)
     ample = replace(course.settings, stop="converged", steps=max(course.settings.steps, DescentSettings.steps))
-    short, noisy = run.status != "converged", course.rows < objective.exact.summary.count
+    short, noisy = run.status != "converged", course.is_noisy
     needed = _batch_steps(course, course.alpha)
     if run.status == "stopped_by_rule" and not needed > ample.steps:
         message = _("The rule saw small steps, but those do not prove that the optimum is near.")

@@ -49,6 +49,11 @@ class Course:
         chosen = self.settings.batch_size if self.settings.method == "minibatch" else None
         return min(count, chosen or self.method.rows(count))
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether a step sees only some of the rows."""
+        return self.rows < self.objective.exact.summary.count
+
     @cached_property
     def batches(self) -> Batches | None:
         return Batches(self.objective, self.rows, self.settings.seed) if self.method.rows else None
@@ -79,8 +84,7 @@ class Course:
     @cached_property
     def half_life(self) -> float:
         """The steps after which the rate has halved: it is α / (1 + steps / half_life)."""
-        rate, default = self.settings.rate, self.method.default_alpha
-        noisy = self.rows < self.objective.exact.summary.count
+        rate, default, noisy = self.settings.rate, self.method.default_alpha, self.is_noisy
         if default is None or rate == "constant" or (rate == "auto" and not (noisy and self.settings.alpha is None)):
             return inf
         # Any quicker, and the flattest axis would be left behind.

@@ -53,10 +53,11 @@ def outlook(course: Course) -> Outlook:
 
 
 def outlook_sentences(course: Course) -> str:
-    if course.rows < course.objective.exact.summary.count and not outlook(course).diverges:
+    expected = outlook(course)
+    if course.is_noisy and not expected.diverges:
         return _("Each step sees only some rows, so it will hover near the optimum and seldom be certified.")
     lead = _("At this rate: {outlook}.") if course.method.default_alpha else _("With this method: {outlook}.")
-    text = lead.format(outlook=outlook(course))
+    text = lead.format(outlook=expected)
     if course.settings.scaling not in ("standard", "sample"):
         text += " " + _("With standard scaling: {outlook}.").format(outlook=outlook(standardised(course)))
     return text
@@ -68,7 +69,9 @@ def has_formula(course: Course) -> bool:
 
 def standardised(course: Course) -> Course:
     """The same method from θ = 0, with standard scaling and its own choice of rate."""
-    objective = build_objective(course.objective.design, course.objective.exact, "standard")
+    objective = course.objective
+    if course.settings.scaling != "standard":
+        objective = build_objective(objective.design, objective.exact, "standard")
     return Course(objective, replace(course.settings, scaling="standard", alpha=None), 0 * course.start)
 
 
@@ -101,7 +104,7 @@ def rate_zones(course: Course) -> tuple[float, float, float] | None:
     if course.method.stable_under:
         return usual / 5, sqrt(usual * course.alpha_limit), course.alpha_limit
     if course.batches:  # An estimate: the noise of a batch adds the mean row's curvature, shared among its rows.
-        curvatures, sampled = course.objective.curvatures, course.rows < course.objective.exact.summary.count
-        limit = max(2 / float(curvatures[-1] + sampled * curvatures.sum() / course.rows), 1.5 * usual)
+        curvatures = course.objective.curvatures
+        limit = max(2 / float(curvatures[-1] + course.is_noisy * curvatures.sum() / course.rows), 1.5 * usual)
         return usual / 5, sqrt(usual * limit), limit
     return usual / 10, 5 * usual, inf  # Adam's steps are bounded by α, so it only ever swings more widely.

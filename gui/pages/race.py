@@ -96,8 +96,9 @@ class RacePage(QWidget):
         if not self.isVisible():
             return
         playback, racing = self._playback, bool(self._playback.entrants and self._playback.tracks)
+        possible = self._course() is not None
         for control in (self._presets, self.add):
-            control.setEnabled(self._course() is not None)
+            control.setEnabled(possible)
         self.use.setEnabled(racing)
         self.end.setEnabled(bool(playback.entrants or self._own))
         self.standings.setVisible(racing)

@@ -18,7 +18,7 @@ from gui.pacing import Throttle
 from gui.playback import Playback
 from gui.plots.timeline import Timeline
 from gui.theme import colours, faint
-from gui.widgets import ElidedLabel
+from gui.widgets import RIGHT, ElidedLabel
 
 _BINS = 300
 _DOTTED_STEPS = 60
@@ -49,7 +49,7 @@ class CostPanel(QWidget):
         self.log_cost.setChecked(True)
         self.log_steps.setChecked(True)
         self.readout = ElidedLabel()
-        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.readout.setAlignment(RIGHT)
         controls = QHBoxLayout()
         controls.setContentsMargins(6, 0, 6, 0)
         controls.setSpacing(8)
