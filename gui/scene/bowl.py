@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
@@ -17,8 +14,8 @@ from PySide6.QtGui import (
     QPainter,
     QPolygonF,
     QTransform,
-    QWheelEvent,
 )
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from engine.arrays import Floats
 from engine.descent.landscape import Landscape, Relief, segments
@@ -28,7 +25,7 @@ from gui.contour_image import Trail, contour_image
 from gui.picture_actions import picture_actions
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
-from gui.scene.items import Image, Item, Lines, Points, Programs, Sheet
+from gui.scene.items import Item, Lines, Points, Programs, Sheet
 from gui.scene.rulers import choose_scales, lay_rulers, margins
 from gui.scene.view import TURNS
 from gui.theme import colours, faint
@@ -39,7 +36,7 @@ _CROSS = np.array([[-1.0, 0, -1], [1, 0, -1], [0, -1, -1], [0, 1, -1]])
 _FLOOR_PIXELS = 320
 
 
-class BowlView(GLViewWidget):
+class BowlView(QOpenGLWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(_("The cost as a bowl"))
@@ -55,10 +52,9 @@ class BowlView(GLViewWidget):
         self._axes: tuple[Axis, ...] = ()
         self._floor, self._grip = QImage(), QPointF()
         self._built_for, self._painted_for = object(), object()
-        self._backdrop, self._sheet, self._lines, self._points = Image(), Sheet(), Lines(1.0), Points()
+        self._backdrop, self._sheet, self._lines, self._points = QImage(), Sheet(), Lines(1.0), Points()
         self._cross = Lines(1.6, dashes=14.0)
-        for item in (self._backdrop, self._sheet, self._lines, self._points, self._cross):
-            self.addItem(item)
+        self._elevation, self._azimuth = _HOME
 
     def show_landscape(self, landscape: Landscape, bounds: Floats, trails: list[Trail], names: list[str]) -> None:
         if self._built_for != (key := (landscape, bounds.tolist(), names, colours())):
@@ -67,13 +63,12 @@ class BowlView(GLViewWidget):
             floor = (Axis(name, *relief.frame.ends(index)) for index, name in enumerate(names))
             self._axes = (*floor, Axis(_("gap J − J*"), relief.low, relief.high))
             self._floor = contour_image(landscape, relief.frame, _FLOOR_PIXELS, _FLOOR_PIXELS)
-            self._sheet.set_places(relief.triangles)
         self.trails = trails
         self.update()
 
-    def reset(self) -> None:
-        super().reset()
-        self.opts["elevation"], self.opts["azimuth"] = _HOME
+    def orbit(self, across: float, down: float) -> None:
+        self._elevation, self._azimuth = min(max(self._elevation + down, -90), 90), self._azimuth + across
+        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.position()
@@ -82,9 +77,6 @@ class BowlView(GLViewWidget):
         move, self._grip = event.position() - self._grip, event.position()
         self.orbit(-0.4 * move.x(), 0.4 * move.y())
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in TURNS:
             self.orbit(*TURNS[event.key()])
@@ -92,48 +84,44 @@ class BowlView(GLViewWidget):
             event.ignore()
 
     def initializeGL(self) -> None:
-        self.programs = Programs(self.context().isOpenGLES())
+        self.programs = Programs(self.context())
         self._painted_for = object()
-
-    def projectionMatrix(self, region: Any, viewport: Any) -> QMatrix4x4:
-        return QMatrix4x4(*self.camera.matrix.ravel().tolist())
-
-    def viewMatrix(self) -> QMatrix4x4:
-        return QMatrix4x4()
 
     def paintGL(self) -> None:
         if self.relief:
-            angles = self.opts["elevation"], self.opts["azimuth"]
+            angles = self._elevation, self._azimuth
             looks = self.relief, self.key, angles, self.size(), self.font(), self.devicePixelRatioF()
             if self._painted_for != looks:
                 self._painted_for = looks
                 self._dress(*angles)
-            self.programs.begin_frame()
-            super().paintGL()
+            self.programs.begin_frame(self._backdrop, self.size() * self.devicePixelRatioF())
+            self._draw(self.relief)
 
-    def drawItemTree(self, item: Any = None, useItemNames: bool = False) -> None:
+    def _draw(self, relief: Relief) -> None:
         """One item of each kind serves for all the paths, each of which casts a shadow on the floor."""
-        assert self.relief
-        relief, theme = self.relief, colours()
-        self._backdrop.paint()
-        _paint(self._cross, _CROSS, QColor(theme.exact))
-        self._sheet.colour = faint(theme.data, 0.85)
-        self._sheet.paint()
+        theme = colours()
+        self._paint(self._cross, _CROSS, QColor(theme.exact))
+        self._paint(self._sheet, relief.triangles, faint(theme.data, 0.85))
         self._points.background, self._points.relief = QColor(theme.background), 1.0
         self._mark(relief.lifted(np.zeros((1, 2))), theme.exact, 21)
         for trail in self.trails:
             places = relief.frame.to_box(trail.points)
             ends = relief.lifted(segments(places))
             self._lines.width = 1.0
-            _paint(self._lines, ends * (1, 1, 0) - (0, 0, 1), faint(trail.colour, 0.55))
+            self._paint(self._lines, ends * (1, 1, 0) - (0, 0, 1), faint(trail.colour, 0.55))
             self._lines.width = 1.2 if trail.old else 2.6
-            _paint(self._lines, ends, QColor(trail.colour))
+            self._paint(self._lines, ends, QColor(trail.colour))
             for some, size in () if trail.old else ((places[:40], 7), (places[-1:], 13)):
                 self._mark(relief.lifted(some[(np.abs(some) <= 1).all(axis=1)]), trail.colour, size)
 
     def _mark(self, places: Floats, colour: str, size: float) -> None:
         self._points.size = size
-        _paint(self._points, places[places[:, 2] <= 1], QColor(colour))
+        self._paint(self._points, places[places[:, 2] <= 1], QColor(colour))
+
+    def _paint(self, item: Item, places: Floats, colour: QColor) -> None:
+        item.colour = colour
+        item.set_places(places)
+        item.draw(self.programs, self._matrix, self.devicePixelRatioF())
 
     def _dress(self, elevation: float, azimuth: float) -> None:
         font, size, theme = self.font(), (self.width(), self.height()), colours()
@@ -141,9 +129,10 @@ class BowlView(GLViewWidget):
         scales = choose_scales(self._axes, size, metrics)
         left, _top, right, bottom = margins(scales, metrics)
         under_key = 2 * metrics.height() + 12
-        camera = self.camera = Camera(size, (left, under_key, right, bottom), elevation, azimuth)
+        camera = Camera(size, (left, under_key, right, bottom), elevation, azimuth)
+        self._matrix = QMatrix4x4(*camera.matrix.ravel().tolist())
         rulers = lay_rulers(scales, camera, metrics, QFontMetricsF(title_font(font)))
-        image = self._backdrop.image = paint_backdrop(camera, scales, rulers, font, theme, self.devicePixelRatioF())
+        image = self._backdrop = paint_backdrop(camera, scales, rulers, font, theme, self.devicePixelRatioF())
         corners = QPolygonF([QPointF(x, y) for x, y in camera.project(_FLOOR).tolist()])
         square, onto = QPolygonF(QRectF(self._floor.rect())).first(4), QTransform()
         with QPainter(image) as painter:
@@ -163,9 +152,3 @@ class BowlView(GLViewWidget):
             painter.setPen(QColor(colour))
             painter.drawText(x, line * metrics.height(), name)
             x += width + 12
-
-
-def _paint(item: Item, places: Floats, colour: QColor) -> None:
-    item.colour = colour
-    item.set_places(places)
-    item.paint()

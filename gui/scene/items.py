@@ -6,13 +6,12 @@ from enum import IntEnum
 from typing import Any, ClassVar
 
 import numpy as np
-from OpenGL import GL
-from pyqtgraph.opengl.GLGraphicsItem import GLGraphicsItem
-from PySide6.QtGui import QColor, QImage, QMatrix4x4
-from PySide6.QtOpenGL import QOpenGLBuffer, QOpenGLShader, QOpenGLShaderProgram
+from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtGui import QColor, QImage, QMatrix4x4, QOpenGLContext, QPainter
+from PySide6.QtOpenGL import QOpenGLBuffer, QOpenGLPaintDevice, QOpenGLShader, QOpenGLShaderProgram
 
 from engine.arrays import Floats
-from gui.scene import shaders
+from gui.scene import opengl, shaders
 from gui.theme import faint
 
 _BEYOND = 3.0
@@ -27,28 +26,23 @@ class Shape(IntEnum):
     FRAME = 4
 
 
-class Item(GLGraphicsItem):
+class Item:
     source: ClassVar[tuple[str, str]]
 
     def __init__(self) -> None:
-        super().__init__()
         self.places = np.empty((0, 3), np.float32)
         self.colour = QColor()
 
     def set_places(self, places: Floats) -> None:
         self.places = places.clip(-_BEYOND, _BEYOND).astype(np.float32, order="C")
 
-    def paint(self) -> None:
-        view = self.view()
-        self.draw(view.programs, view.currentProjection(), view.devicePixelRatioF())
-
     def draw(self, programs: Programs, matrix: QMatrix4x4, ratio: float) -> None:
         if not len(self.places):
             return
-        self._programs, data = programs, self._data()
+        self._programs, self._gl, data = programs, programs.gl, self._data()
         self._program, buffer = programs.use(self.source)
         buffer.allocate(data, len(data))
-        self._program.setAttributeBuffer(0, GL.GL_FLOAT, 0, 3)
+        self._program.setAttributeBuffer(0, opengl.FLOAT, 0, 3)
         self._program.enableAttributeArray(0)
         self._set(matrix=matrix, colour=self.colour)
         self._draw(ratio)
@@ -62,6 +56,11 @@ class Item(GLGraphicsItem):
             setter = program.setUniformValue1f if isinstance(value, float) else program.setUniformValue
             setter(program.uniformLocation(name), value)
 
+    def _layer(self, tested: bool, solid: bool = False) -> None:
+        self._gl.glEnable(opengl.BLEND)
+        (self._gl.glEnable if tested else self._gl.glDisable)(opengl.DEPTH_TEST)
+        self._gl.glDepthMask(solid)
+
     def _draw(self, ratio: float) -> None:
         raise NotImplementedError
 
@@ -69,10 +68,8 @@ class Item(GLGraphicsItem):
 class Programs:
     """One OpenGL context's shader programs, each compiled when first needed, and the buffer that feeds them."""
 
-    def __init__(self, embedded: bool) -> None:
-        self.embedded = embedded
-        self.texture = GL.glGenTextures(1)
-        self.uploaded: QImage | None = None
+    def __init__(self, context: QOpenGLContext) -> None:
+        self.gl, self.embedded = context.functions(), context.isOpenGLES()
         self._programs: dict[tuple[str, str], QOpenGLShaderProgram] = {}
         self._buffer = QOpenGLBuffer()
         self._buffer.setUsagePattern(QOpenGLBuffer.UsagePattern.StreamDraw)
@@ -91,45 +88,20 @@ class Programs:
         self._buffer.bind()
         return self._programs[source], self._buffer
 
-    def begin_frame(self) -> None:
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        GL.glDepthFunc(GL.GL_LEQUAL)
-        GL.glDepthMask(True)
+    def begin_frame(self, backdrop: QImage, pixels: QSize) -> None:
+        """The backdrop fills the view. Text drawn this way is in every kind of screenshot."""
+        self._buffer.release()
+        device = QOpenGLPaintDevice(pixels)
+        with QPainter(device) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
+            painter.drawImage(QRect(QPoint(), pixels), backdrop)
+        self.gl.glBlendFuncSeparate(opengl.SRC_ALPHA, opengl.ONE_MINUS_SRC_ALPHA, opengl.ZERO, opengl.ONE)
+        self.gl.glDepthFunc(opengl.LEQUAL)
+        self.gl.glDepthMask(True)
+        self.gl.glClear(opengl.DEPTH_BUFFER_BIT)
         if not self.embedded:
-            for feature in (GL.GL_VERTEX_PROGRAM_POINT_SIZE, GL.GL_POINT_SPRITE, GL.GL_LINE_SMOOTH):
-                GL.glEnable(feature)
-
-
-def _layer(tested: bool, solid: bool = False) -> None:
-    GL.glEnable(GL.GL_BLEND)
-    (GL.glEnable if tested else GL.glDisable)(GL.GL_DEPTH_TEST)
-    GL.glDepthMask(solid)
-
-
-class Image(Item):
-    """A picture that fills the view. Text drawn this way is in every kind of screenshot."""
-
-    source = shaders.IMAGE
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.image = QImage()
-        self.set_places(np.array([[-1.0, -1, 0], [3, -1, 0], [-1, 3, 0]]))
-
-    def _draw(self, ratio: float) -> None:
-        programs, image, flat = self._programs, self.image, GL.GL_TEXTURE_2D
-        GL.glDisable(GL.GL_BLEND)
-        GL.glDisable(GL.GL_DEPTH_TEST)
-        GL.glBindTexture(flat, programs.texture)
-        if programs.uploaded is not image:
-            programs.uploaded = image
-            for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
-                GL.glTexParameteri(flat, name, GL.GL_NEAREST)
-            for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-                GL.glTexParameteri(flat, name, GL.GL_CLAMP_TO_EDGE)
-            pixels = np.frombuffer(image.constBits(), np.uint8).data
-            GL.glTexImage2D(flat, 0, GL.GL_RGBA, *image.size().toTuple(), 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
-        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
+            for feature in (opengl.VERTEX_PROGRAM_POINT_SIZE, opengl.POINT_SPRITE, opengl.LINE_SMOOTH):
+                self.gl.glEnable(feature)
 
 
 class Points(Item):
@@ -147,14 +119,14 @@ class Points(Item):
         return super()._data() + (b"" if self.styles is None else self.styles.astype(np.float32, copy=False).tobytes())
 
     def _draw(self, ratio: float) -> None:
-        _layer(self._solid, self._solid)
+        self._layer(self._solid, self._solid)
         self._set(size=self.size * ratio, background=self.background, relief=self.relief)
         if self.styles is None:
-            GL.glVertexAttrib4f(1, self.colour.redF(), self.colour.greenF(), self.colour.blueF(), Shape.BALL)
+            self._gl.glVertexAttrib4f(1, self.colour.redF(), self.colour.greenF(), self.colour.blueF(), Shape.BALL)
         else:
-            self._program.setAttributeBuffer(1, GL.GL_FLOAT, self.places.nbytes, 4)
+            self._program.setAttributeBuffer(1, opengl.FLOAT, self.places.nbytes, 4)
             self._program.enableAttributeArray(1)
-        GL.glDrawArrays(GL.GL_POINTS, 0, len(self.places))
+        self._gl.glDrawArrays(opengl.POINTS, 0, len(self.places))
         self._program.disableAttributeArray(1)
 
 
@@ -173,17 +145,17 @@ class Clipped(Item):
         low, high = heights.min(), heights.max()
         if low <= 1 and high >= -1:
             self._set(press=0.0)
-            GL.glDrawArrays(self.mode, 0, len(heights))
+            self._gl.glDrawArrays(self.mode, 0, len(heights))
         for press, beyond in ((-1.0, low < -1), (1.0, high > 1)):
             if beyond and self.trace:
                 self._set(press=press, colour=faint(self.colour.name(), self.trace))
-                GL.glDrawArrays(self.mode, 0, len(heights))
+                self._gl.glDrawArrays(self.mode, 0, len(heights))
 
 
 class Lines(Clipped):
     """Separate segments, one for each pair of places."""
 
-    source, mode = shaders.LINES, GL.GL_LINES
+    source, mode = shaders.LINES, opengl.LINES
 
     def __init__(self, width: float, dashes: float = 0.0) -> None:
         super().__init__()
@@ -191,8 +163,8 @@ class Lines(Clipped):
         self.on_top = False
 
     def _draw(self, ratio: float) -> None:
-        _layer(not self.on_top)
-        GL.glLineWidth(self.width * ratio)
+        self._layer(not self.on_top)
+        self._gl.glLineWidth(self.width * ratio)
         self._set(dashes=self._dashes)
         self._draw_clipped()
 
@@ -200,7 +172,7 @@ class Lines(Clipped):
 class Veil(Lines):
     """Plain triangles of one colour."""
 
-    mode = GL.GL_TRIANGLES
+    mode = opengl.TRIANGLES
 
     def __init__(self) -> None:
         super().__init__(1.0)
@@ -209,9 +181,9 @@ class Veil(Lines):
 class Sheet(Clipped):
     """Translucent gridded triangles. A sheet writes no depth, so it tints what is behind it and hides nothing."""
 
-    source, mode = shaders.SHEET, GL.GL_TRIANGLES
+    source, mode = shaders.SHEET, opengl.TRIANGLES
 
     def _draw(self, ratio: float) -> None:
-        _layer(True)
+        self._layer(True)
         self._set(pixel=ratio)
         self._draw_clipped()

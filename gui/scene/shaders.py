@@ -6,20 +6,6 @@ They smooth their own edges, since multisampling would cost software OpenGL seve
 DESKTOP = "#version 120\n"
 EMBEDDED = "#version 100\n#extension GL_OES_standard_derivatives : enable\nprecision highp float;\n"
 
-IMAGE = (
-    """
-    attribute vec3 place;
-    varying vec2 spot;
-    void main() {
-        spot = vec2(1.0 + place.x, 1.0 - place.y) / 2.0;
-        gl_Position = vec4(place, 1.0);
-    }""",
-    """
-    uniform sampler2D image;
-    varying vec2 spot;
-    void main() { gl_FragColor = texture2D(image, spot); }""",
-)
-
 # Nearer points are larger and stronger. They are drawn a little nearer than they are, to stand clear of a sheet
 # that passes through them. A style is a colour and then one of the shapes of `items.Shape`.
 POINTS = (

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from math import log10
 
 import numpy as np
-from OpenGL import GL
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMatrix4x4, QPainter
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMatrix4x4, QPainter
 
 from engine.arrays import Floats, Ints
 from engine.language import _
 from engine.scene.handling import Handle, handles
 from engine.scene.picture import Marks, Picture
+from gui.scene import opengl
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import CORNERS, Camera
-from gui.scene.items import Image, Item, Lines, Points, Programs, Shape, Sheet, Veil
+from gui.scene.items import Item, Lines, Points, Programs, Shape, Sheet, Veil
 from gui.scene.key import Entry, Key, blend, rgb, shading_entries, tints
 from gui.scene.look import Look, Pose
 from gui.scene.rulers import Ruler, choose_scales, lay_rulers, margins
@@ -57,7 +58,7 @@ class Cast:
 
 class Stage:
     def __init__(self) -> None:
-        self.backdrop, self.feet, self.drop_lines, self.squares = Image(), Points(), Lines(1.0), Veil()
+        self.backdrop, self.feet, self.drop_lines, self.squares = QImage(), Points(), Lines(1.0), Veil()
         self.points, self.selected, self.grips = Points(solid=True), Points(), Points()
         self.echo = Points(solid=True)
         """The points again, translucent, so that those behind a sheet stay plain to see."""
@@ -92,32 +93,32 @@ class Stage:
             self._move_points(cast, camera, theme)
             self._move_surfaces(cast)
 
-    def paint(self, cast: Cast, camera: Camera, font: QFont, programs: Programs, ratio: float, grips: bool) -> None:
+    def paint(
+        self, cast: Cast, camera: Camera, font: QFont, programs: Programs, pixels: QSize, ratio: float, grips: bool
+    ) -> None:
         self.arrange(cast, camera)
         theme = colours()
         if self._changed("backdrop", camera, self._scales, font, theme, ratio):
             metrics = QFontMetricsF(tick_font(font)), QFontMetricsF(title_font(font))
             self.rulers = lay_rulers(self._scales, camera, *metrics)
-            self.backdrop.image = paint_backdrop(camera, self._scales, self.rulers, font, theme, ratio)
-            with QPainter(self.backdrop.image) as painter:
+            self.backdrop = paint_backdrop(camera, self._scales, self.rulers, font, theme, ratio)
+            with QPainter(self.backdrop) as painter:
                 painter.setFont(tick_font(font))
                 self.key.paint(painter, theme)
         matrix, (width, height) = QMatrix4x4(*camera.matrix.ravel().tolist()), camera.size
-        programs.begin_frame()
-        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        self.backdrop.draw(programs, matrix, ratio)
+        programs.begin_frame(self.backdrop, pixels)
         corners = camera.project(CORNERS) if camera.flat else np.array([[0, self.key.height], [width, height]])
         (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
-        GL.glScissor(*(round(ratio * part) for part in (left, height - bottom, right - left, bottom - top)))
-        GL.glEnable(GL.GL_SCISSOR_TEST)
+        programs.gl.glScissor(*(round(ratio * part) for part in (left, height - bottom, right - left, bottom - top)))
+        programs.gl.glEnable(opengl.SCISSOR_TEST)
         layers: list[Item] = [self.feet, self.points, self.squares, self.drop_lines, *self.bands, *self.band_rims]
         layers += [*self.sheets, self.exact, *self.rivals, *self.rims, self.intervals, self.echo]
         for layer in layers:
             layer.draw(programs, matrix, ratio)
         if cast.pulled:
-            GL.glDisable(GL.GL_SCISSOR_TEST)
+            programs.gl.glDisable(opengl.SCISSOR_TEST)
         self.selected.draw(programs, matrix, ratio)
-        GL.glDisable(GL.GL_SCISSOR_TEST)
+        programs.gl.glDisable(opengl.SCISSOR_TEST)
         if grips and camera.shows_height and not cast.pulled:
             self.grips.draw(programs, matrix, ratio)
 

@@ -16,11 +16,6 @@ def missing_opengl() -> str | None:
     if context.create() and context.makeCurrent(surface):
         context.doneCurrent()
         if context.isOpenGLES() or (context.format().majorVersion(), context.format().minorVersion()) >= (2, 1):
-            try:
-                import pyqtgraph.opengl  # noqa: F401
-            except ImportError as error:
-                message = _("The 3D scene cannot load the OpenGL library ({error}). Everything else works.")
-                return message.format(error=error)
             return None
     return _(
         "The 3D scene needs OpenGL 2.1 or later, which was not found. Update the graphics driver or, on Linux, "

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from OpenGL import GL
-from PySide6.QtCore import QEasingCurve, QEvent, QPointF, Qt, QVariantAnimation, Signal
+from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QSize, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from engine.scene.handling import slopes
+from gui.scene import opengl
 from gui.scene.camera import Camera, along_level
 from gui.scene.items import Programs
 from gui.scene.look import Pose
@@ -104,20 +104,20 @@ class SceneView(QOpenGLWidget):
         target = QOpenGLFramebufferObject(width, height, QOpenGLFramebufferObject.Attachment.Depth)
         image = QImage()
         if target.isValid() and target.bind():
-            GL.glViewport(0, 0, width, height)
             size = max(1, round(width / ratio)), max(1, round(height / ratio))
             shift = self.pose.shift[0] * size[0] / self.width(), self.pose.shift[1] * size[1] / self.height()
-            self._paint(replace(self.pose, shift=shift), size, ratio, grips=False)
+            self._paint(replace(self.pose, shift=shift), size, target.size(), ratio, grips=False)
             image = target.toImage().convertToFormat(QImage.Format.Format_RGB32)
         del target
         self.doneCurrent()
         return image
 
     def initializeGL(self) -> None:
-        self.programs = Programs(self.context().isOpenGLES())
+        self.programs = Programs(self.context())
 
     def paintGL(self) -> None:
-        self._paint(self.pose, (self.width(), self.height()), self.devicePixelRatioF(), self.underMouse())
+        ratio = self.devicePixelRatioF()
+        self._paint(self.pose, (self.width(), self.height()), self.size() * ratio, ratio, self.underMouse())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.001 ** event.angleDelta().y(), event.position())
@@ -143,14 +143,14 @@ class SceneView(QOpenGLWidget):
             self.update()
         return super().event(event)
 
-    def _paint(self, pose: Pose, size: tuple[int, int], ratio: float, grips: bool) -> None:
+    def _paint(self, pose: Pose, size: tuple[int, int], pixels: QSize, ratio: float, grips: bool) -> None:
         if self.cast:
             camera = self.stage.camera(self.cast, pose, size, self.font())
-            self.stage.paint(self.cast, camera, self.font(), self.programs, ratio, grips)
+            self.stage.paint(self.cast, camera, self.font(), self.programs, pixels, ratio, grips)
         else:
             background = QColor(colours().background)
-            GL.glClearColor(background.redF(), background.greenF(), background.blueF(), 1)
-            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+            self.programs.gl.glClearColor(background.redF(), background.greenF(), background.blueF(), 1)
+            self.programs.gl.glClear(opengl.COLOR_BUFFER_BIT)
 
     def _in_plot(self, spot: QPointF) -> tuple[float, float]:
         middle, corner = self.camera().project(np.array([[0.0, 0, 0], [1, 0, 1]]))

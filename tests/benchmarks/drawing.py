@@ -7,7 +7,6 @@ from time import perf_counter
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from OpenGL import GL
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
@@ -41,7 +40,7 @@ def frames(window, size):
             view.show_cast(replace(cast, models=np.array([swung(exact, turn + 5 * k) for k in range(racers)])))
             view.makeCurrent()
             view.paintGL()
-            GL.glFinish()
+            view.programs.gl.glFinish()
 
     figure = mplot3d(cast.picture, view.width(), view.height())
     (mine, race, theirs), _ = best_of(
