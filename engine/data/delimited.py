@@ -27,7 +27,11 @@ from engine.problems import Refusal
 from engine.progress import checkpoint
 
 HEAD_LINES = 200
-BLOCK = 2**23
+BLOCK = 2**21
+"""Bytes. Blocks this small use the same memory again, where larger ones each wait for fresh pages."""
+_BLOCK_COLUMNS = 16
+"""Each column of a block has a fixed cost, so a block grows by BLOCK for so many of them."""
+_LONGEST_RECORD = 2**26
 ONE_COLUMN = ""
 REMARK = re.compile(r'#|```|"?sep=', re.IGNORECASE)
 
@@ -69,7 +73,8 @@ def read_delimited(file: BinaryIO, encoding: str | None, separator: str | None, 
         raise not_text()
     separator, split = _separator_of(head, separator)
     rows = records(_tabbed(head, split), "\t" if split else separator)
-    plan = Plan.of(rows, "\t" if split else separator, compact and source.size > BLOCK // 8)
+    plan = Plan.of(rows, "\t" if split else separator, compact and source.size > BLOCK // 2)
+    source.block *= min(1 + len(plan.types) // _BLOCK_COLUMNS, 8)
 
     def read(block: bytes) -> Part:
         block = _tabbed(block.decode(), split).encode() if split else block
@@ -136,7 +141,7 @@ class _Source:
 
     def __init__(self, file: BinaryIO, encoding: str | None) -> None:
         self._file, self.encoding = file, encoding
-        self.size = file.seek(0, io.SEEK_END)
+        self.size, self.block = file.seek(0, io.SEEK_END), BLOCK
 
     def blocks(self) -> Iterator[bytes]:
         held = b""
@@ -144,7 +149,7 @@ class _Source:
             data = held + data
             end = _record_end(data, data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1)
             held = data[end:]
-            if len(held) > 8 * BLOCK:
+            if len(held) > _LONGEST_RECORD:
                 raise not_text()
             if self._file.tell() >= self.size:
                 # Old Windows programs end a file with Ctrl-Z.
@@ -158,8 +163,8 @@ class _Source:
     def _recoded(self) -> Iterator[bytes]:
         decoder, start = None, 0
         while start < self.size:
-            self._file.seek(start + BLOCK)
-            length = BLOCK + len(self._file.readline(BLOCK))
+            self._file.seek(start + self.block)
+            length = self.block + len(self._file.readline(BLOCK))
             self._file.seek(start)
             data, start = self._file.read(length), start + length
             # ASCII reads the same in every encoding on offer, so the first block that holds more is the sample.

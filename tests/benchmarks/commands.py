@@ -27,7 +27,7 @@ def long_table(path):
     work = "`planefit fit`, a 1e6 × 11 CSV"
     frame_of(*made_up(10**6, 10)).write_csv(path, float_precision=6)
     peers = [script_command(path), *([gretl_command(path)] if GRETL else [])]
-    ours, script, *gretl = quickest(planefit("fit", path, "--json"), *peers)
+    ours, script, *gretl = quickest(planefit("fit", path, "--json"), *peers, repeats=7)
     agree(ours.figures, script.record[:2])
     yield compared(work, SCRIPT, ours, script, 3)
     if GRETL:
