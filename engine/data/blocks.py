@@ -16,6 +16,9 @@ from engine.data.raw import Grid, RawColumn, Row, matches
 
 PlainType = type[pl.Int64] | type[pl.Float64] | type[pl.String]
 
+_COMPRESSED = (b"x\x01", b"x^", b"x\x9c", b"x\xda", b"\x1f\x8b", b"(\xb5/\xfd")
+"""polars would take a block that starts like this, as with the label x^2, for zlib, gzip or zstd."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -38,9 +41,7 @@ class Plan:
 
     def split(self, block: bytes) -> Grid | None:
         """None if the block has a ragged line, or a loose way with quotes or line ends."""
-        if not self.separator or not self.separator.isascii() or _has_lone_return(block):
-            return None
-        if b'"' in block and (f'{self.separator} "'.encode() in block):
+        if self._is_loose(block):
             return None
         stray_points = self.decimal == "," and b"." in block
         # Only whole numbers can be codes: among decimals, 007 is 7.
@@ -52,12 +53,22 @@ class Plan:
         frame = self._frame(block, (pl.String,) * len(self.types))
         return None if frame is None else list(map(self._compacted, frame, self.types))
 
+    def texts(self, block: bytes) -> list[Texts] | None:
+        """As `split`, but with each cell as it stands."""
+        frame = None if self._is_loose(block) else self._frame(block, (pl.String,) * len(self.types))
+        return None if frame is None else frame.get_columns()
+
     def holds_for(self, index: int, column: Column) -> bool:
         """Whether the finished column is what its plain cells were taken for."""
         if index >= len(self.types) or self.types[index] is pl.String:
             return True
         same_mark = not column.doubt and (column.convention.decimal or self.decimal) == self.decimal
         return column.kind == "number" and (same_mark or self.types[index] is pl.Int64)
+
+    def _is_loose(self, block: bytes) -> bool:
+        if not self.separator or not self.separator.isascii() or _has_lone_return(block):
+            return True
+        return block.startswith(_COMPRESSED) or (b'"' in block and f'{self.separator} "'.encode() in block)
 
     def _frame(self, block: bytes, types: tuple[PlainType, ...]) -> pl.DataFrame | None:
         schema = {str(index): kind for index, kind in enumerate(types)}

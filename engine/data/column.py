@@ -138,7 +138,7 @@ class Column:
 
 
 def as_texts(strings: Sequence[str | None]) -> Texts:
-    return pl.Series(strings, dtype=pl.String).replace("", None)
+    return pl.Series([text or None for text in strings], dtype=pl.String)
 
 
 def plain_texts(values: Floats, kind: Kind, convention: Convention) -> Texts:

@@ -22,7 +22,7 @@ from engine.language import _
 from engine.problems import Problem, Refusal
 from engine.progress import checkpoint
 
-_PIECE_BYTES = 200_000
+_PIECE_BYTES = 1_000_000
 _STILL_BEING_TYPED = 1000
 """In a longer column, no single cell changes the type."""
 
@@ -79,15 +79,15 @@ def paste_text(table: Table, area: Area, text: str | memoryview) -> tuple[Edit, 
     return SetTable(reading.table), reading.problems
 
 
-def _pieces(content: memoryview) -> Iterator[str]:
+def _pieces(content: memoryview) -> Iterator[bytes]:
     """Of UTF-8, each ending where a row does: one long call would keep the window's thread waiting."""
     held, quotes = [], 0
     for match in re.finditer(rb"(?s).{1,%d}[^\n]*\n?" % _PIECE_BYTES, content):
         checkpoint(match.start() / len(content))
-        held.append(str(match[0], "utf-8", "replace"))
-        quotes += held[-1].count('"')
+        held.append(bytes(match[0]))
+        quotes += held[-1].count(b'"')
         if quotes % 2 == 0 or match.end() == len(content):
-            yield "".join(held)
+            yield b"".join(held)
             held = []
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from engine.arrays import Ints
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
+from engine.data.export import delimited_lines
 from engine.data.guarding import guarded
 from engine.language import _
 from engine.problems import Refusal
@@ -43,13 +43,13 @@ def tab_separated(columns: Sequence[Column], names: bool = False, decimal_comma:
     """Pieces of UTF-8 for a spreadsheet: every digit, and an apostrophe before text that it would run."""
     convention = Convention("," if decimal_comma else ".")
     length, step = len(columns[0]), max(_BLOCK_CELLS // len(columns), _LEAST_BLOCK_ROWS)
-    end = b"\n" if length + names > 1 else b""
     if names:
-        yield _lines([guarded(as_texts([column.name])) for column in columns]) + end
+        yield _lines([guarded(as_texts([column.name])) for column in columns])
     for start in range(0, length, step):
         checkpoint(start / length)
         rows = np.arange(start, min(start + step, length))
-        yield _lines([_for_spreadsheet(column.take(rows), convention) for column in columns]) + end
+        lines = _lines([_for_spreadsheet(column.take(rows), convention) for column in columns])
+        yield lines if length + names > 1 else lines.removesuffix(b"\n")
 
 
 def _for_spreadsheet(column: Column, convention: Convention) -> Texts:
@@ -60,10 +60,4 @@ def _for_spreadsheet(column: Column, convention: Convention) -> Texts:
 
 
 def _lines(columns: list[Texts]) -> bytes:
-    cell = pl.all().fill_null("")
-    quoted = pl.when(cell.str.contains(r'[\t\r\n"]')).then(
-        cell.str.replace_all('"', '""', literal=True).str.replace(r"(?s)^(.*)$", '"${1}"')
-    )
-    frame = pl.DataFrame({str(index): texts for index, texts in enumerate(columns)}).select(quoted.otherwise(cell))
-    text: str = frame.select(pl.concat_str(pl.all(), separator="\t").str.join("\n")).item()
-    return text.encode()
+    return delimited_lines(columns, "\t", "\n").encode()

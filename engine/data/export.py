@@ -33,9 +33,8 @@ def write_csv(columns: Sequence[Column], path: Path, header: bool = True, like: 
     separator, encoder = (like and like.separator) or ",", codecs.getincrementalencoder(encoding)()
 
     def lines(texts: Sequence[Texts]) -> bytes:
-        frame = pl.DataFrame({str(index): cells for index, cells in enumerate(texts)})
         try:
-            return encoder.encode(frame.write_csv(include_header=False, separator=separator, line_terminator=newline))
+            return encoder.encode(delimited_lines(texts, separator, newline))
         except UnicodeEncodeError as error:
             message = _("The file's encoding, {encoding}, cannot hold “{text}”. Use Save As, which writes UTF-8.")
             text = error.object[error.start : error.end]
@@ -50,6 +49,11 @@ def write_csv(columns: Sequence[Column], path: Path, header: bool = True, like: 
             checkpoint(start / rows)
             block = np.arange(start, min(start + size, rows))
             file.write(lines([_cells(column.take(block), as_typed=like is not None) for column in columns]))
+
+
+def delimited_lines(columns: Sequence[Texts], separator: str, newline: str) -> str:
+    frame = pl.DataFrame({str(index): cells for index, cells in enumerate(columns)})
+    return frame.write_csv(include_header=False, separator=separator, line_terminator=newline)
 
 
 def _manner_of(path: Path, encoding: str) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from zipfile import BadZipFile, ZipFile
 import polars as pl
 
 from engine.data import notes
+from engine.data.blocks import Plan
 from engine.data.column import Texts, as_texts
 from engine.data.delimited import not_text, read_delimited, records
 from engine.data.limits import check_archive, check_size
@@ -58,9 +59,12 @@ def read_text(text: str, options: ReadOptions = DECIDE) -> Reading:
     return _read_text(io.BytesIO(text.encode(errors="replace")), replace(options, encoding="utf_8"))
 
 
-def split_block(text: str) -> list[Texts]:
-    """A block copied from a spreadsheet, as columns of raw cells."""
-    rows = [row or [""] for row in records(text.encode(errors="replace").decode(), "\t", trim=False)]
+def split_block(block: bytes) -> list[Texts]:
+    """A block copied from a spreadsheet, in UTF-8, as columns of raw cells."""
+    width = block.partition(b"\n")[0].count(b"\t") + 1
+    if block and b'"' not in block and (columns := Plan("\t", (pl.String,) * width).texts(block)):
+        return columns
+    rows = [row or [""] for row in records(block.decode(errors="replace"), "\t", trim=False)]
     return [as_texts(cells) for cells in zip_longest(*rows)]
 
 

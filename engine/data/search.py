@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,9 @@ def find(columns: Sequence[Column], text: str, after: tuple[int, int], backwards
     places = [np.empty(0, np.int64)]
     for index, column in enumerate(columns):
         checkpoint(index / width)
-        holds = _folded(column.texts()).str.contains(wanted, literal=True).fill_null(False)
+        # Plainly written values have nothing to fold.
+        texts = (column if column.typed is None else replace(column, typed=_folded(column.typed))).texts()
+        holds = texts.str.contains(wanted, literal=True).fill_null(False)
         places.append(np.flatnonzero(holds.to_numpy()) * width + index)
     if not len(found := np.concatenate(places)):
         return None

@@ -1,10 +1,11 @@
 """Text into values, as when typing and pasting."""
 
 from datetime import date, datetime
+from itertools import zip_longest
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -179,4 +180,12 @@ def test_every_day_is_read_exactly(when, spelling):
     ],
 )
 def test_a_pasted_block(text, columns):
-    assert [cells.to_list() for cells in split_block(text)] == columns
+    assert [cells.to_list() for cells in split_block(text.encode())] == columns
+
+
+@example(["x^2", "\t", "1"])
+@given(st.lists(st.sampled_from(["\t", "\t", "\n", "\n", "\r\n", "\r", " ", "1", "NA", "#", "x^2", "é"]), max_size=12))
+def test_a_block_without_quotes_is_cut_at_every_tab_and_line_end(parts):
+    text = "".join(parts)
+    rows = [[cell or None for cell in line.split("\t")] for line in text.splitlines()]
+    assert [tuple(cells) for cells in split_block(text.encode())] == list(zip_longest(*rows))

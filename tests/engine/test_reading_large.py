@@ -57,6 +57,11 @@ def test_an_odd_row_far_down(small_blocks, separator, decimal, late):
         assert ours.text(899) == theirs.text(899) or ours.text(899) == theirs.text(899).removesuffix(".000")
 
 
+def test_labels_that_start_like_compressed_data():
+    text = "term,y\n" + "".join(f"x^{row},{row}\n" for row in range(300))
+    assert read_text(text).table.columns[0].texts().to_list() == [f"x^{row}" for row in range(300)]
+
+
 def test_a_proof_far_down_settles_the_other_columns(small_blocks):
     small_blocks()
     rows = [f"1.{100 + row % 900};{row}" for row in range(2000)]
