@@ -1,9 +1,13 @@
 """A progress bar with a Cancel button, for work that takes long enough to notice."""
 
-from PySide6.QtCore import Qt, QTimer
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QCoreApplication, Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QProgressDialog, QToolButton, QWidget
 
 from engine.language import _
+from engine.progress import Cancelled
 from engine.worker import JobLane
 from gui.widgets import label
 
@@ -44,8 +48,7 @@ class Activity(QWidget):
 def wait_for(lane: JobLane, text: str, window: QWidget, cancellable: bool = True) -> None:
     """Return once the lane's work is delivered or cancelled. Meanwhile the window paints, but takes no input."""
     if not lane.finishes_within(50) and lane.busy:
-        dialog = QProgressDialog(text, _("Cancel"), 0, 0, window)
-        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog = _dialog(text, 0, window)
         if cancellable:
             dialog.canceled.connect(lane.cancel)
         else:
@@ -55,3 +58,30 @@ def wait_for(lane: JobLane, text: str, window: QWidget, cancellable: bool = True
             dialog.exec()
         lane.busy_changed.disconnect(dialog.accept)
         dialog.deleteLater()
+
+
+@contextmanager
+def attending(text: str, window: QWidget) -> Iterator[Callable[..., None]]:
+    """For work that must be done in the window's thread. It calls what this gives between its steps, with the fraction
+    done if it knows it. The window then paints but takes no input, and Cancel raises `Cancelled`."""
+    dialog = _dialog(text, 101, window)
+    dialog.show()
+
+    def breathe(fraction: float | None = None) -> None:
+        if fraction is not None:
+            dialog.setValue(round(100 * fraction))
+        QCoreApplication.processEvents()
+        if dialog.wasCanceled():
+            raise Cancelled
+
+    try:
+        yield breathe
+    finally:
+        dialog.hide()
+        dialog.deleteLater()
+
+
+def _dialog(text: str, most: int, window: QWidget) -> QProgressDialog:
+    dialog = QProgressDialog(text, _("Cancel"), 0, most, window)
+    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    return dialog

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,11 +26,15 @@ def frame_steps(last: int) -> list[int]:
     return sorted({*range(min(last, _SINGLE_STEPS) + 1), *later, last})
 
 
-def frames(studio: Studio) -> Iterator[QImage]:
-    """In the window's thread, one at a time."""
-    for step in frame_steps(studio.last_step):
+def frames(studio: Studio) -> list[QImage]:
+    """In the window's thread."""
+    steps, images = frame_steps(studio.last_step), list[QImage]()
+    for step in steps:
+        studio.breathe(len(images) / len(steps))
         studio.show_step(step)
         scene, fit = studio.scene(QSize(_WIDTH, _SCENE)), studio.playback.fit
+        studio.breathe()
+        cost = studio.cost(QSize(_WIDTH, _COST))
         top = _TITLE + (0 if scene is None else _SCENE)
         frame = QImage(_WIDTH, top + _COST, QImage.Format.Format_RGBX8888)
         frame.fill(LIGHT.background)
@@ -45,8 +49,9 @@ def frames(studio: Studio) -> Iterator[QImage]:
             painter.drawText(QRect(0, 0, _WIDTH, _TITLE), Qt.AlignmentFlag.AlignCenter, equation)
             if scene is not None:
                 painter.drawImage(0, _TITLE, scene)
-            painter.drawImage(0, top, studio.cost(QSize(_WIDTH, _COST)))
-        yield frame
+            painter.drawImage(0, top, cost)
+        images.append(frame)
+    return images
 
 
 def write_gif(images: Sequence[QImage], path: Path) -> None:

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
 
 from engine.analysis import Analysis
 from engine.language import _
 from engine.problems import Refusal
-from gui.activity import wait_for
+from engine.progress import Cancelled
+from gui.activity import attending, wait_for
 from gui.playback import Playback
 from gui.saving import WRITERS, Saving, ask_where
 
 if TYPE_CHECKING:
     from gui.studio import Studio
+
+Drawing = TypeVar("Drawing")
 
 
 class Exporting(QObject):
@@ -65,7 +69,7 @@ class Exporting(QObject):
     def report(self) -> None:
         from engine.clouds import residual_clouds
         from engine.comparison import compare, rivals
-        from gui.report import compose, write_report
+        from gui.report import draw_report, write_report
 
         if not (path := self._ask(_("{name} report"), {_("Web page"): ".html", _("PDF"): ".pdf"})):
             return
@@ -79,52 +83,37 @@ class Exporting(QObject):
             if analysis is not self._session.analysis:
                 self.said.emit(_("The report was not made, as the table or the model changed meanwhile."))
                 return
-            studio = self._studio()
-            try:
-                report = compose(studio, document.name, document.origin.source, *prepared)
-            finally:
-                studio.close_down()
-            self._saving.write(path, partial(write_report, report, path))
+            clouds, comparison = prepared
+            if drawn := self._draw(_("Drawing the pictures"), partial(draw_report, clouds=clouds)):
+                work = partial(write_report, drawn, document.name, document.origin.source, comparison, path)
+                self._saving.write(path, work)
 
         self._saving.wait()
         self._saving.lane.start(prepare, draw, self._saving.fail)
 
     def animation(self) -> None:
-        from gui.animation import frame_steps, frames, write_gif
+        from gui.animation import frames, write_gif
 
-        if not (path := self._ask(_("{name} descent"), {_("Animated GIF"): ".gif"})):
-            return
-        studio, images = self._studio(), list[QImage]()
-        coming, count = frames(studio), len(frame_steps(studio.last_step))
-        progress = QProgressDialog(_("Drawing the frames"), _("Cancel"), 0, count + 1, self._window)
-        progress.setWindowModality(Qt.WindowModality.WindowModal)
-        progress.show()
-
-        def draw() -> None:
-            image = None if progress.wasCanceled() else next(coming, None)
-            if image is not None:
-                images.append(image)
-                progress.setValue(len(images))
-                QTimer.singleShot(0, self, draw)
-                return
-            studio.close_down()
-            progress.deleteLater()
-            if len(images) == count:
-                self._saving.write(path, partial(write_gif, images, path))
-
-        draw()
+        path = self._ask(_("{name} descent"), {_("Animated GIF"): ".gif"})
+        if path and (images := self._draw(_("Drawing the frames"), frames)):
+            self._saving.write(path, partial(write_gif, images, path))
 
     @property
     def _analysis(self) -> Analysis:
         assert self._session.analysis is not None
         return self._session.analysis
 
-    def _studio(self) -> Studio:
-        from gui.studio import Studio
+    def _draw(self, text: str, draw: Callable[[Studio], Drawing]) -> Drawing | None:
+        """None if the user cancels."""
+        from gui.studio import open_studio
 
-        if self._playback.running:
-            self._playback.pause()
-        return Studio(self._analysis, self._playback.tracks, self._view(), self._playback.focus)
+        playback = self._playback
+        if playback.running:
+            playback.pause()
+        stage = self._analysis, playback.tracks, self._view(), playback.focus
+        with suppress(Cancelled), attending(text, self._window) as breathe, open_studio(*stage, breathe) as studio:
+            return draw(studio)
+        return None
 
     def _has_model(self) -> bool:
         self._saving.starting.emit()

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
+from engine.analysis import Analysis
 from engine.atomic import replacing
 from engine.clouds import Cloud
 from engine.comparison import Comparison
+from engine.descent.run import Run
 from engine.language import _
 from engine.opening import Source
 from engine.takeaway.report import WIDTH, Picture, Report
@@ -19,29 +22,38 @@ from gui.studio import Studio
 _SHARPNESS = 2
 
 
-def compose(
-    studio: Studio, name: str, source: Source | None, clouds: list[Cloud], comparison: Comparison | None
-) -> Report:
-    """In the window's thread."""
+@dataclass(frozen=True)
+class Drawn:
+    """What the window's thread must draw. The rest of a report is made in any thread."""
+
+    analysis: Analysis
+    run: Run | None
+    cost: QImage | None
+    scene: QImage | None
+    residuals: QImage
+
+
+def draw_report(studio: Studio, clouds: list[Cloud]) -> Drawn:
     run = studio.playback.run
     cost = studio.cost(QSize(WIDTH, 240), _SHARPNESS) if run else None
+    studio.breathe(0.2)
     studio.show_exact()
     scene = studio.scene(QSize(WIDTH, 440) * _SHARPNESS)
-    return Report(
+    studio.breathe(0.6)
+    return Drawn(studio.analysis, run, cost, scene, studio.residuals(clouds, WIDTH, _SHARPNESS))
+
+
+def write_report(drawn: Drawn, name: str, source: Source | None, comparison: Comparison | None, path: Path) -> None:
+    html = Report(
         source.path.name if source else name,
-        studio.analysis,
+        drawn.analysis,
         source.notes if source else (),
-        run,
-        scene=None if scene is None else _picture(scene, _("The rows and the fitted model.")),
-        cost=None if cost is None else _picture(cost, _("The cost at each step of descent.")),
-        residuals=_picture(studio.residuals(clouds, WIDTH, _SHARPNESS), ""),
+        drawn.run,
+        scene=None if drawn.scene is None else _picture(drawn.scene, _("The rows and the fitted model.")),
+        cost=None if drawn.cost is None else _picture(drawn.cost, _("The cost at each step of descent.")),
+        residuals=_picture(drawn.residuals, ""),
         comparison=comparison,
-    )
-
-
-def write_report(report: Report, path: Path) -> None:
-    """In any thread."""
-    html = report.html()
+    ).html()
     content = _pdf(html) if path.suffix.lower() == ".pdf" else html.encode()
     with replacing(path) as file:
         file.write(content)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtGui import QImage, QPalette
@@ -27,12 +28,30 @@ from gui.session import Session
 from gui.theme import LIGHT, on_paper
 from gui.view_state import picture_parts, restore
 
+View = TypeVar("View", bound=QWidget)
+
+
+@contextmanager
+def open_studio(
+    analysis: Analysis,
+    tracks: Sequence[Track],
+    view: Mapping[str, Any],
+    focus: int = 0,
+    breathe: Callable[..., None] = lambda _fraction=None: None,
+) -> Iterator[Studio]:
+    """`view` is the window's view state. `breathe` is called between steps, with the fraction done if that is known."""
+    studio = Studio(analysis, tracks, focus, breathe)
+    try:
+        studio.set_up(view)
+        yield studio
+    finally:
+        studio.close_down()
+
 
 class Studio(QWidget):
-    """`view` is the window's view state. Call `close_down` when done."""
-
-    def __init__(self, analysis: Analysis, tracks: Sequence[Track], view: Mapping[str, Any], focus: int = 0) -> None:
+    def __init__(self, analysis: Analysis, tracks: Sequence[Track], focus: int, breathe: Callable[..., None]) -> None:
         super().__init__()
+        self.breathe, self._unseen = breathe, list[QWidget]()
         self.analysis, self._tracks = analysis, [track.snapshot() for track in tracks]
         self.last_step = max((track.last_step for track in tracks), default=0)
         document = Document(Project(analysis.table, analysis.spec), self)
@@ -42,10 +61,16 @@ class Studio(QWidget):
         playback.tracks, playback.paused = list(self._tracks), True
         if len(tracks) > 1:
             playback.entrants, playback.focus = [(track.label, track.run.course.settings) for track in tracks], focus
+
+    def set_up(self, view: Mapping[str, Any]) -> None:
+        self._scene = self._build(lambda: ScenePanel(self.playback, self._selection))
+        self._cost = self._build(lambda: CostPanel(self.playback))
         with on_paper():
-            self._scene, self._cost = ScenePanel(playback, self._selection), CostPanel(playback)
-            self._unseen = [self._scene, self._cost]
             restore(picture_parts(self._scene, self._cost), view)
+        self.breathe()
+        if self._scene.view:
+            self._scene.view.start_unseen()
+        self.breathe()
 
     def show_step(self, step: int) -> None:
         tracks = [track.snapshot() for track in self._tracks]
@@ -66,22 +91,25 @@ class Studio(QWidget):
             self.playback.state_changed.emit()
 
     def scene(self, size: QSize) -> QImage | None:
+        while self._scene.lane.busy:
+            self._scene.lane.finishes_within(10)
+            self.breathe()
         with on_paper():
             self._scene.settle()
             return self._scene.image(size.width(), size.height())
 
     def cost(self, size: QSize, sharpness: int = 1) -> QImage:
         self._cost.canvas.setFixedSize(size)
-        return _rendered(self._cost, self._cost.canvas, sharpness)
+        return self._rendered(self._cost, self._cost.canvas, sharpness)
 
     def residuals(self, clouds: list[Cloud], width: int, sharpness: int) -> QImage:
+        plots = self._build(lambda: ResidualPlots(self._selection))
         with on_paper():
-            plots = ResidualPlots(self._selection)
-            self._unseen.append(plots)
             plots.setPalette(QPalette(LIGHT.background, LIGHT.background))
             plots.setFixedWidth(width)
             plots.show_clouds(self.analysis, clouds)
-        return _rendered(plots, plots, sharpness)
+        self.breathe()
+        return self._rendered(plots, plots, sharpness)
 
     def close_down(self) -> None:
         for widget in (*self._unseen, self):
@@ -89,11 +117,23 @@ class Studio(QWidget):
                 lane.close()
             widget.deleteLater()
 
+    def _build(self, make: Callable[[], View]) -> View:
+        self.breathe()
+        with on_paper():
+            self._unseen.append(view := make())
+        self.breathe()
+        return view
 
-def _rendered(top: QWidget, part: QWidget, sharpness: int) -> QImage:
-    with on_paper():
-        top.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        top.show()
-        for _level in range(3):  # Layouts settle one level at a time.
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        return enlarged(part, part.width() * sharpness, part.height() * sharpness)
+    def _rendered(self, top: QWidget, part: QWidget, sharpness: int) -> QImage:
+        with on_paper():
+            top.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            top.setUpdatesEnabled(False)
+            top.show()
+            for _level in range(3):  # Layouts settle one level at a time.
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self.breathe()
+        with on_paper():
+            top.setUpdatesEnabled(True)
+            image = enlarged(part, part.width() * sharpness, part.height() * sharpness)
+            top.setUpdatesEnabled(False)
+        return image

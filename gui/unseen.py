@@ -14,8 +14,8 @@ from engine.problems import Refusal
 from engine.requests import opened_with, requested_outcome, requested_track
 from gui.app import create_window, dispose, start_application
 from gui.images import save_image
-from gui.report import compose, write_report
-from gui.studio import Studio
+from gui.report import draw_report, write_report
+from gui.studio import open_studio
 
 
 def save_screenshot(path: Path | None, picture: Path) -> None:
@@ -46,12 +46,11 @@ def save_report(options: dict[str, Any]) -> None:
     outcome = requested_outcome(opened, options | {"method": "exact"})
     analysis, track = outcome.analysis, requested_track(opened, outcome.analysis, options)
     _application = start_application()
-    studio = Studio(analysis, [track], opened.view)
     try:
-        report = compose(studio, options["file"].name, opened.source, residual_clouds(analysis), outcome.comparison)
+        with open_studio(analysis, [track], opened.view) as studio:
+            drawn = draw_report(studio, residual_clouds(analysis))
     finally:
-        studio.close_down()
         dispose()
-    write_report(report, options["output"])
+    write_report(drawn, options["file"].name, opened.source, outcome.comparison, options["output"])
     if track.run.status == "diverged":
         raise Refusal("diverged", verdict(track.run).message)

@@ -19,7 +19,7 @@ def draw(language: str) -> None:
     from gui import preferences
     from gui.animation import frames, write_gif
     from gui.app import create_window, dispose
-    from gui.studio import Studio
+    from gui.studio import open_studio
 
     preferences.apply_language(language)
     window = create_window()
@@ -37,9 +37,8 @@ def draw(language: str) -> None:
 
     shoot(f"window_{language}")
     if language == "en":
-        studio = Studio(window.session.analysis, window.playback.tracks, {})
-        write_gif(list(frames(studio)), IMAGES / "descent.gif")
-        studio.close_down()
+        with open_studio(window.session.analysis, window.playback.tracks, {}) as studio:
+            write_gif(frames(studio), IMAGES / "descent.gif")
         window.tabs.open("race")
         window.playback.race(races.optimisers(window.playback.run.course))
         shoot("race")

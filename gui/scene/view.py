@@ -96,10 +96,14 @@ class SceneView(QOpenGLWidget):
             spot = QPointF() if about is None else about - QPointF(self.rect().center())
             self.set_pose(self.pose.zoomed(factor, (spot.x(), spot.y())))
 
-    def image(self, width: int, height: int, ratio: float) -> QImage:
-        """Drawn afresh, with `ratio` pixels for each one of the screen's. The widget need not be on show."""
+    def start_unseen(self) -> None:
+        """Make the OpenGL context, which Qt would only do on showing the widget."""
         if not self.isValid():
             self.grabFramebuffer()
+
+    def image(self, width: int, height: int, ratio: float) -> QImage:
+        """Drawn afresh, with `ratio` pixels for each one of the screen's. The widget need not be on show."""
+        self.start_unseen()
         self.makeCurrent()
         target = QOpenGLFramebufferObject(width, height, QOpenGLFramebufferObject.Attachment.Depth)
         image = QImage()

@@ -9,27 +9,32 @@ from time import process_time
 from unittest.mock import Mock, patch
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine import Table
 from engine.data.export import write_csv
 from engine.descent.pace import FLAT_OUT
+from engine.descent.races import optimisers
+from gui.import_dialog import ImportDialog
 
 from .live import longest_hold, settle, spin, until, window_on
 from .measure import Row, duration, made_up
 
 LIMIT = 0.1
 KINDS = {
-    "open": "open a CSV file and a project",
+    "open": "open a file or a project, reload, import settings",
     "scroll": "scroll",
-    "edit": "type, select all, copy, paste",
-    "arrange": "sort, filter, add and delete rows, change type",
+    "edit": "type, select all, copy, paste, fill, clear, find",
+    "arrange": "sort, filter, add and delete rows and columns, change type",
     "undo": "undo and redo all of those",
     "model": "change the model and the descent",
-    "tabs": "open each tab",
-    "save": "save, autosave, export",
+    "scene": "orbit, pick, drag and box points",
+    "tabs": "open each tab, race",
+    "save": "save, autosave, export data",
+    "pictures": "export a report or an animation",
 }
 
 
@@ -48,7 +53,8 @@ def rows():
 def measure(window):
     with tempfile.TemporaryDirectory() as folder:
         holds = [(longest_hold(window, act), kind, name) for kind, name, act in gestures(window, Path(folder))]
-        assert {"work.planefit", "fitted.csv", "trace.csv"} <= {path.name for path in Path(folder).iterdir()}
+        written = {"work.planefit", "fitted.csv", "trace.csv", "fit.py", "report.html", "report.pdf", "descent.gif"}
+        assert written <= {path.name for path in Path(folder).iterdir()}
     return holds
 
 
@@ -100,6 +106,32 @@ def command(window, text):
     next(items).trigger()
 
 
+def touches(window):
+    """The mouse in the scene."""
+    view, left, keys = window.scene.view, Qt.MouseButton.LeftButton, Qt.KeyboardModifier
+
+    def pull(start, end, held=keys.NoModifier):
+        handle, start, end = window.windowHandle(), view.mapTo(window, start), view.mapTo(window, end)
+        QTest.mousePress(handle, left, held, start)
+        for move in range(1, 11):
+            QTest.mouseEvent(QTest.MouseAction.MouseMove, handle, left, held, start + (end - start) * (move / 10))
+            spin(0.03)
+        QTest.mouseRelease(handle, left, held, end)
+
+    def place_of(marks):
+        x, y = view.camera().project(view.cast.places(marks)).T
+        return QPoint(round(x[y.argmin()]), round(y.min()))
+
+    yield "orbit", partial(pull, QPoint(5, 100), QPoint(25, 100))
+    yield "box", partial(pull, QPoint(5, 40), view.rect().bottomRight(), keys.ShiftModifier)
+    window.playback.pause()
+    window.scene.settle()
+    yield "pick", partial(QTest.mouseClick, view, left, keys.NoModifier, place_of(view.cast.picture.points))
+    table, start = window.document.table, place_of(view.cast.selected)
+    yield "drag a point", partial(pull, start, start + QPoint(0, 40))
+    assert window.document.table is not table
+
+
 def gestures(window, folder):
     """Each one's kind, its name, and what it does, in an order in which each finds what it needs."""
     panel, document, view = window.table, window.document, window.table.view
@@ -122,9 +154,13 @@ def gestures(window, folder):
         for bar in (view.verticalScrollBar(), view.horizontalScrollBar()):
             bar.setValue(int(bar.maximum() * share))
 
-    def sift(condition):
-        panel.filter_bar.field.setText(condition)
-        panel.filter_bar.entered.emit(False)
+    def enter(bar, *texts):
+        for field, text in zip(bar.fields, texts, strict=True):
+            field.setText(text)
+        bar.entered.emit(False)
+
+    def in_column(index, text):
+        return lambda: (view.selectColumn(index), do(text))
 
     def paste_as_text():
         clipboard = QApplication.clipboard()
@@ -138,6 +174,9 @@ def gestures(window, folder):
         document.change_model(features=(*(replace(feature, **changes) for feature in features[:3]), *features[3:]))
 
     yield "open", "open", partial(window.opening.open, folder / "data.csv")
+    yield "open", "reload", window.source.reload.trigger
+    yield "open", "import settings", window.source.preview.trigger
+    window.findChild(ImportDialog).reject()
     for share in (0.5, 1, 0):
         yield "scroll", "scroll", partial(scroll, share)
     yield "edit", "type", lambda: panel.model.setData(panel.model.index(2, 0), "1.5")
@@ -148,8 +187,19 @@ def gestures(window, folder):
     yield "undo", "undo paste", undo
     yield "edit", "paste text", paste_as_text
     yield "undo", "undo paste", undo
+    yield "edit", "find", partial(enter, panel.find_bar, "nowhere")
+    for text in ("Fill Down", "Clear"):
+        yield "edit", text.lower(), in_column(0, text)
+        yield "undo", f"undo {text.lower()}", undo
+    yield "arrange", "delete column", at(0, 0, "Delete Columns")
+    yield "arrange", "formula", partial(enter, panel.formula_bar, "ratio", "x1 / x2")
+    yield "arrange", "delete all rows", in_column(0, "Delete Rows")
+    for name in ("deleting all rows", "formula", "deleting a column"):
+        yield "undo", f"undo {name}", undo
+    for name, act in touches(window):
+        yield "scene", name, act
     yield "arrange", "sort", at(0, 0, "Sort Descending")
-    yield "arrange", "filter", partial(sift, f"x2 > {np.min(document.table.columns[2].values)}")
+    yield "arrange", "filter", partial(enter, panel.filter_bar, f"x2 > {np.min(document.table.columns[2].values)}")
     yield "arrange", "add row", partial(do, "Add Row")
     yield "arrange", "insert row", at(length // 2, 0, "Insert Rows Above")
     yield "arrange", "delete row", at(3, 0, "Delete Rows")
@@ -169,10 +219,16 @@ def gestures(window, folder):
     yield "model", "batch", partial(document.change_descent, method="batch")
     for name in [*list(window.tabs.pages)[1:], "model"]:
         yield "tabs", f"{name} tab", partial(window.tabs.open, name)
+    yield "tabs", "race", lambda: window.playback.race(optimisers(window.playback.run.course))
+    window.playback.race([])
     yield "save", "autosave", window.autosave.keep
     yield "save", "save project", to("work.planefit", window.saving.save_as)
     yield "save", "export CSV", to("fitted.csv", window.exporting.data)
     yield "save", "export trace", to("trace.csv", window.exporting.trace)
+    yield "save", "export script", to("fit.py", window.exporting.script)
+    yield "pictures", "HTML report", to("report.html", window.exporting.report)
+    yield "pictures", "PDF report", to("report.pdf", window.exporting.report)
+    yield "pictures", "animation", to("descent.gif", window.exporting.animation)
 
     def export_for_a_while():
         window.exporting.data()

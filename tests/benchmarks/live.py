@@ -7,7 +7,7 @@ from itertools import pairwise
 from time import perf_counter
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, QStandardPaths, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from engine.opening import new_project
 from engine.worker import JobLane
@@ -57,7 +57,8 @@ def until(condition):
 
 
 def is_busy(window):
-    return any(lane.busy for lane in window.findChildren(JobLane))
+    waiting = isinstance(QApplication.activeModalWidget(), QProgressDialog)
+    return waiting or any(lane.busy for lane in window.findChildren(JobLane))
 
 
 def settle(window):
