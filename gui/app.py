@@ -35,6 +35,7 @@ def create_window(path: str | Path | None = None) -> MainWindow:
     if path is None or not os.path.isfile(path) or path.stat().st_size <= _QUICK_BYTES:  # noqa: PTH113
         window.opening.lane.wait()
         window.session.lane.wait()
+        window.scene.lane.wait()
     window.autosave.offer_recovery()
     return window
 

@@ -66,7 +66,7 @@ class LandscapePage(QWidget):
         layout.addWidget(self.empty, alignment=Qt.AlignmentFlag.AlignTop)
 
         for signal in (playback.moved, self.contours.restyled, self.contours.reshaped):
-            signal.connect(self._request)
+            signal.connect(self._throttle.request)
         playback.state_changed.connect(self._throttle.flush)
         self.contours.chosen.connect(self._start_from)
         self.contours.pointed.connect(self._read_out)
@@ -84,16 +84,16 @@ class LandscapePage(QWidget):
         self.follow.setChecked(bool(state["follow"]))
         self.units.setChecked(bool(state["units"]))
         self.views.buttons()[state["view"]].setChecked(True)
-        self._request()
+        self._throttle.request()
 
     def zoom_by(self, factor: float) -> None:
         """About the optimum, which keeps its place in the view."""
         self._zoom, self._pinned = min(max(self._zoom * factor, _ZOOMS[0]), _ZOOMS[1]), True
-        self._request()
+        self._throttle.request()
 
     def show_all(self) -> None:
         self._bounds, self._zoom, self._pinned = None, 1.0, False
-        self._request()
+        self._throttle.request()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._throttle.request()
@@ -116,7 +116,7 @@ class LandscapePage(QWidget):
             self.views.addButton(view := _tool(text, text), index)
             view.setCheckable(True)
             view.setChecked(index == _CONTOURS)
-        self.views.idToggled.connect(self._request)
+        self.views.idToggled.connect(self._throttle.request)
         zooms = [_tool("+", _("Zoom in on the optimum")), _tool("−", _("Zoom out"))]
         zooms.append(_tool(_("Show all"), _("Show the start, the path and the optimum")))
         zooms[0].clicked.connect(lambda: self.zoom_by(2))
@@ -130,16 +130,12 @@ class LandscapePage(QWidget):
         self.follow, self.units = QCheckBox(_("Others follow descent")), QCheckBox(_("In your units"))
         self.follow.setToolTip(_("Hold the other coefficients where descent has them, not at their exact values"))
         for check in (self.follow, self.units):
-            check.toggled.connect(self._request)
+            check.toggled.connect(self._throttle.request)
         self._choices = row_of(*self.terms, self.follow, stretch=False)
         top = row_of(row_of(*self.views.buttons()), self._zooms, self.units, stretch=False)
         for fixed in (self._zooms, self.units, self.follow):
             fixed.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         return top, self._choices
-
-    def _request(self) -> None:
-        if self.isVisible():
-            self._throttle.request()
 
     def _choose(self, place: int, index: int) -> None:
         """If the other axis has this coefficient, they swap."""
@@ -148,7 +144,7 @@ class LandscapePage(QWidget):
             names.reverse()
         names[place] = name
         self._wanted = names
-        self._request()
+        self._throttle.request()
 
     def _shown(self) -> tuple[int, ...]:
         return self.landscape.shown if self.landscape else ()
@@ -168,6 +164,8 @@ class LandscapePage(QWidget):
         self.readout.show_text(text)
 
     def _draw(self) -> None:
+        if not self.isVisible():
+            return
         playback, track, analysis = self._playback, self._playback.track, self._playback.analysis
         self._content.setVisible(track is not None)
         self.empty.setVisible(track is None)

@@ -92,6 +92,8 @@ class Canvas(pg.PlotWidget):
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
         super().__init__(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
         self.setAccessibleName(name)
+        # An item whose data shrinks does not say where it was, and would leave its old line behind.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(2, 8, 14, 2)
         self.view = self.plotItem.vb

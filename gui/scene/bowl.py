@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QFontMetricsF,
     QImage,
     QKeyEvent,
@@ -15,7 +16,6 @@ from PySide6.QtGui import (
     QPolygonF,
     QTransform,
 )
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from engine.arrays import Floats
 from engine.descent.landscape import Landscape, Relief, segments
@@ -25,10 +25,12 @@ from gui.contour_image import Trail, contour_image
 from gui.picture_actions import picture_actions
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
-from gui.scene.items import Item, Lines, Points, Programs, Sheet
+from gui.scene.items import Item, Lines, Points, Sheet
 from gui.scene.rulers import choose_scales, lay_rulers, margins
 from gui.scene.view import TURNS
+from gui.scene.viewport import Viewport
 from gui.theme import colours, faint
+from gui.widgets import pop_up
 
 _HOME = (24.0, -62.0)
 _FLOOR = np.array([[-1.0, 1, -1], [1, 1, -1], [1, -1, -1], [-1, -1, -1]])
@@ -36,13 +38,12 @@ _CROSS = np.array([[-1.0, 0, -1], [1, 0, -1], [0, -1, -1], [0, 1, -1]])
 _FLOOR_PIXELS = 320
 
 
-class BowlView(QOpenGLWidget):
+class BowlView(Viewport):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(_("The cost as a bowl"))
         self.setAccessibleDescription(_("Drag, or use the arrow keys, to orbit."))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addActions(picture_actions(self))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.relief: Relief | None = None
@@ -70,6 +71,9 @@ class BowlView(QOpenGLWidget):
         self._elevation, self._azimuth = min(max(self._elevation + down, -90), 90), self._azimuth + across
         self.update()
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        pop_up(self, self.actions(), event.globalPos())
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.position()
 
@@ -83,10 +87,6 @@ class BowlView(QOpenGLWidget):
         else:
             event.ignore()
 
-    def initializeGL(self) -> None:
-        self.programs = Programs(self.context())
-        self._painted_for = object()
-
     def paintGL(self) -> None:
         if self.relief:
             angles = self._elevation, self._azimuth
@@ -94,7 +94,7 @@ class BowlView(QOpenGLWidget):
             if self._painted_for != looks:
                 self._painted_for = looks
                 self._dress(*angles)
-            self.programs.begin_frame(self._backdrop, self.size() * self.devicePixelRatioF())
+            self.programs.begin_frame(self._backdrop, self.pixels)
             self._draw(self.relief)
 
     def _draw(self, relief: Relief) -> None:

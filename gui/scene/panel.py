@@ -17,7 +17,6 @@ from engine.scene.sample import Sample
 from engine.worker import JobLane
 from gui.picture_actions import picture_actions
 from gui.playback import Playback
-from gui.readiness import QUICK_TERMS
 from gui.scene.backdrop import tick_font
 from gui.scene.caption import caption, score, whereabouts
 from gui.scene.glide import Glide
@@ -30,9 +29,6 @@ from gui.widgets import Choice, ElidedLabel, label
 
 if TYPE_CHECKING:
     from gui.scene.view import SceneView
-
-_QUICK_ROWS = 5000
-"""A longer table is sampled in the background."""
 
 
 @dataclass(frozen=True)
@@ -189,10 +185,10 @@ class ScenePanel(QWidget):
             return False
         self._asked = asked
         self.lane.cancel()
-        if analysis and (len(analysis.table) > _QUICK_ROWS or len(analysis.estimates) > QUICK_TERMS):
+        if analysis:  # However small it is, so that the coefficients need not wait for the scene's frame.
             self.lane.start(lambda: Sample(analysis, features, colour_by), self._lay, lambda _why: self._lay(None))
         else:
-            self._lay(Sample(analysis, features, colour_by) if analysis else None)
+            self._lay(None)
         return True
 
     def _follow(self) -> None:

@@ -8,14 +8,13 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QSize, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from engine.scene.handling import slopes
 from gui.scene import opengl
 from gui.scene.camera import Camera, along_level
-from gui.scene.items import Programs
 from gui.scene.look import Pose
 from gui.scene.stage import Cast, Stage
+from gui.scene.viewport import Viewport
 from gui.theme import colours
 
 TURNS: dict[int, tuple[int, int]] = {
@@ -27,7 +26,7 @@ TURNS: dict[int, tuple[int, int]] = {
 _ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 1.15, Qt.Key.Key_Equal: 1.15, Qt.Key.Key_Minus: 1 / 1.15}
 
 
-class SceneView(QOpenGLWidget):
+class SceneView(Viewport):
     posed = Signal()
 
     def __init__(self) -> None:
@@ -116,12 +115,8 @@ class SceneView(QOpenGLWidget):
         self.doneCurrent()
         return image
 
-    def initializeGL(self) -> None:
-        self.programs = Programs(self.context())
-
     def paintGL(self) -> None:
-        ratio = self.devicePixelRatioF()
-        self._paint(self.pose, (self.width(), self.height()), self.size() * ratio, ratio, self.underMouse())
+        self._paint(self.pose, (self.width(), self.height()), self.pixels, self.devicePixelRatioF(), self.underMouse())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.001 ** event.angleDelta().y(), event.position())

@@ -92,7 +92,7 @@ def hovering(window):
     places = view.cast.places(view.cast.picture.points)[:100]
     for x, y in view.camera().project(places).astype(int).tolist():
         start = perf_counter()
-        QTest.mouseMove(window.windowHandle(), view.mapTo(window, QPoint(x, y)))
+        QTest.mouseMove(view.windowHandle(), QPoint(x, y))
         QApplication.processEvents()
         delays.append(perf_counter() - start)
         assert "residual" in QToolTip.text()

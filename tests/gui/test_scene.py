@@ -161,12 +161,14 @@ def test_mouse_wheel_and_keys_move_the_camera_and_reset_brings_it_back(panel, be
 
 def test_of_three_features_two_are_chosen(panel, bench, qtbot):
     bench.open(Table.from_columns({"a": A, "b": B, "c": C, "y": Y}))
+    panel.settle()
     assert "“c”" in panel.caption.text()
     qtbot.keyClick(panel.features[1], Qt.Key.Key_Down)
     pixels(panel)
     assert in_units(panel, panel.view.stage.points)[1] == pytest.approx(C, abs=1e-5)
     assert "“b”" in panel.caption.text()
     qtbot.keyClick(panel.features[1], Qt.Key.Key_Home)
+    panel.settle()
     assert [axis.name for axis in panel.picture.axes] == ["c", "a", "y"]
     assert panel.minimumSizeHint().width() < 380
 

@@ -46,7 +46,7 @@ class Hand:
 
     def pull(self, start, end, keys=PLAIN):
         """Through the window system, which keeps the keys held and the grab."""
-        handle, start, end = self.window.windowHandle(), *(self.view.mapTo(self.window, at) for at in (start, end))
+        handle = self.view.windowHandle()
         QTest.mousePress(handle, LEFT, keys, start)
         for share in (0.3, 0.6, 1):
             QTest.mouseEvent(QTest.MouseAction.MouseMove, handle, LEFT, keys, start + (end - start) * share)
@@ -101,7 +101,7 @@ def test_of_two_points_in_line_the_front_one_is_picked(hand):
 
 
 def test_hovering_names_the_row_and_its_residual(hand, qtbot):
-    QTest.mouseMove(hand.window.windowHandle(), hand.view.mapTo(hand.window, hand.spot(8, 8, 29)))
+    QTest.mouseMove(hand.view.windowHandle(), hand.spot(8, 8, 29))
     qtbot.waitUntil(lambda: "Row 4" in QToolTip.text())
     assert f"residual: {29 - least_squares(Y, A, B) @ (1, 8, 8):.4f}" in QToolTip.text()
 

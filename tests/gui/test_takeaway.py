@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QProgressDialog, QTableView
 
@@ -100,8 +100,8 @@ def test_an_animation_shows_the_plane_moving(user, dialogs, tmp_path, qtbot):
 
 def test_a_cancelled_animation_writes_nothing(user, dialogs, tmp_path, qtbot):
     dialogs.path = tmp_path / "a.gif"
+    QTimer.singleShot(0, lambda: user.window.findChild(QProgressDialog).cancel())
     user.trigger("export_animation")
-    user.window.findChild(QProgressDialog).cancel()
     qtbot.waitUntil(lambda: user.window.findChild(QProgressDialog) is None)
     user.wait()
     assert not dialogs.path.exists()
