@@ -24,7 +24,8 @@ from engine.takeaway.tables import as_html
 from engine.wording import listing
 
 WIDTH = 680
-_MOST_FORECASTS = 500
+_MOST_FORECASTS, _MOST_FEATURE_ROWS = 500, 100
+"""Qt keeps the window waiting while it reads the cells for a PDF, a hundredth of a second for each thousand."""
 _STYLE = f"""
 body {{ font-family: sans-serif; color: #1f2328; background: #fff; }}
 main {{ max-width: {WIDTH + 80}px; margin-left: auto; margin-right: auto; }}
@@ -103,14 +104,12 @@ class Report:
         if count := len(self.analysis.forecasts.rows):
             yield _heading(_("Forecasts"))
             yield _table(results.forecast_sheet(self.analysis, _MOST_FORECASTS))
-            rows = self.analysis.forecasts.rows[:_MOST_FORECASTS]
+            yield _shortened(_MOST_FORECASTS, count)
+            rows = self.analysis.forecasts.rows[:_MOST_FEATURE_ROWS]
             features = [self.analysis.table.column(feature.column) for feature in self.analysis.spec.features[:8]]
             cells = zip(map(str, rows + 1), *(column.take(rows).texts() for column in features), strict=True)
             yield _table(Sheet([_("row"), *(column.name for column in features)], list(cells), _("Their features")))
-            if count > _MOST_FORECASTS:
-                yield _paragraph(
-                    _("The first {shown} of {count:,} rows.").format(shown=_MOST_FORECASTS, count=count), "quiet"
-                )
+            yield _shortened(_MOST_FEATURE_ROWS, count)
 
     def _statistics(self) -> Iterator[str]:
         analysis = self.analysis
@@ -146,6 +145,11 @@ def _heading(text: str, new_page: bool = False) -> str:
 
 def _paragraph(text: str, style: str) -> str:
     return f'<p class="{style}">{escape(text)}</p>'
+
+
+def _shortened(shown: int, count: int) -> str:
+    message = _("The first {shown} of {count:,} rows.").format(shown=shown, count=count)
+    return _paragraph(message, "quiet") if count > shown else ""
 
 
 def _bullets(texts: Sequence[str]) -> str:
