@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Callable, Sequence
 from threading import Event, Semaphore
 from time import perf_counter
@@ -69,6 +71,8 @@ class Job(QThread):
         self.cancelled = False
 
     def run(self) -> None:
+        if sys.platform == "linux":  # Qt's priorities do nothing there. This is the thread's alone, and its children's.
+            os.nice(5)
         token = listener.set(self._checkpoint)
         try:
             self._outcome = self._work(), None
@@ -150,7 +154,7 @@ class JobLane(QObject):
             self._running, self._waiting = self._waiting, None
             self._running.progressed.connect(self.progressed)
             self._running.finished.connect(self._collect)
-            self._running.start()
+            self._running.start(QThread.Priority.LowPriority)
 
     def _collect(self) -> None:
         job = self._running

@@ -27,7 +27,7 @@ QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 @pytest.fixture(autouse=True)
 def nothing_is_left_running(qapp, monkeypatch):
     started, start = [], QThread.start
-    monkeypatch.setattr(QThread, "start", lambda thread: (started.append(thread), start(thread)))
+    monkeypatch.setattr(QThread, "start", lambda thread, *priority: (started.append(thread), start(thread, *priority)))
     yield
     # A closed GL view that is collected while another paints takes the process down.
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
