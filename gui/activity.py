@@ -47,7 +47,7 @@ class Activity(QWidget):
 
 def wait_for(lane: JobLane, text: str, window: QWidget, cancellable: bool = True) -> None:
     """Return once the lane's work is delivered or cancelled. Meanwhile the window paints, but takes no input."""
-    if not lane.finishes_within(50) and lane.busy:
+    if lane.busy and not lane.finishes_within(20):
         dialog = _dialog(text, 0, window)
         if cancellable:
             dialog.canceled.connect(lane.cancel)

@@ -16,7 +16,7 @@ from engine.edits import SetProject
 from engine.language import _
 from engine.opening import Source, stamp_of
 from engine.problems import Problem
-from engine.project import Project
+from engine.rehearsal import Rehearsal
 from engine.reloading import reloaded
 from gui.bar import Bar
 from gui.document import Document
@@ -97,19 +97,23 @@ class SourceFile(QObject):
         project, source = self._document.project, self._document.origin.source
         assert source is not None
 
-        def done(result: tuple[Project, Source, list[Problem]]) -> None:
+        def read() -> tuple[Rehearsal, Source, list[Problem]]:
+            fresh, followed, problems = reloaded(project, source)
+            return Rehearsal(SetProject(fresh), project), followed, problems
+
+        def done(result: tuple[Rehearsal, Source, list[Problem]]) -> None:
             if self._document.project is not project:
                 self._reload()
                 return
             fresh, source, problems = result
-            self._document.apply(SetProject(fresh), _("Reload"))
+            self._document.apply(fresh.edit, _("Reload"))
             self._document.follow_source(source)
             self._tell(
                 problems,
                 _("The file's cells have replaced the table's, and the model is kept. Undo brings yours back."),
             )
 
-        self._opening.lane.start(partial(reloaded, project, source), done, self._opening.fail)
+        self._opening.lane.start(read, done, self._opening.fail)
 
     def _preview(self) -> None:
         from gui.import_dialog import ImportDialog

@@ -213,7 +213,9 @@ class Picture:
         base = np.where(ahead, analysis.fitted[rows], design.target[rows])
         if not self.held:
             return base, None
-        shifts = self._terms_of(rows) - design.matrix(design.block(rows))
+        shifts = self._terms_of(rows) - (
+            self.sample.matrix if rows is self.sample.rows else design.matrix(design.block(rows))
+        )
         base[ahead] += analysis.fit.coefficients @ shifts[:, ahead]
         shifts[:, ahead] = 0
         return base, shifts

@@ -61,6 +61,7 @@ class Sample:
         self.rows = np.concatenate(parts)
         """Table positions: of fitted rows, then of excluded ones, then of `forecasts`."""
         self.fitted_count, self.forecasts = len(parts[0]), parts[2]
+        self.matrix = design.matrix(design.block(self.rows))
         self.shading = shade(analysis, colour_by, self.rows)
         _for_the_bands = analysis.inference
 

@@ -1,5 +1,6 @@
 """The two lines of text that follow every step: the equation and the status."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
@@ -61,9 +62,9 @@ class Status(ElidedLabel):
             used, design = analysis.fit.summary.count, analysis.design
             counts = [
                 (ngettext("{count:,} row", "{count:,} rows", used), used),
-                (_("{count:,} left out"), int(design.left_out.sum())),
-                (_("{count:,} excluded"), int((~analysis.table.active).sum())),
-                (_("{count:,} predicted"), int((~analysis.forecasts.unseen).sum())),
+                (_("{count:,} left out"), np.count_nonzero(design.left_out)),
+                (_("{count:,} excluded"), np.count_nonzero(~analysis.table.active)),
+                (_("{count:,} predicted"), np.count_nonzero(~analysis.forecasts.unseen)),
             ]
             self._rows = "".join(" · " + text.format(count=count) for text, count in counts if count)
         self._show()

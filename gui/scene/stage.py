@@ -133,7 +133,7 @@ class Stage:
         for points in (self.points, self.echo, self.selected, self.feet, self.grips):
             points.size, points.background = size, QColor(theme.background)
             points.relief = float(np.interp(crowd, (3, 4.3), (1, 0.45)))
-        self.selected.size, self.feet.size, self.feet.relief, self.grips.size = size + 3, size * 0.4, 0.0, 10.0
+        self.feet.size, self.feet.relief, self.grips.size = size * 0.4, 0.0, 10.0
         paint = tints(picture.shading, theme) if picture.shading else rgb(theme.data)
         styles = self.points.styles = self.echo.styles = _styles(picture, picture.points.rows, paint)
         styles[styles[:, 3] == Shape.DIAMOND, :3] = rgb(theme.forecast)
@@ -178,7 +178,8 @@ class Stage:
         self.points.set_places(places)
         self.echo.set_places(places if len(places) <= _MOST_ECHOES else _NOTHING)
         self.selected.set_places(cast.places(cast.selected) if cast.selected else _NOTHING)
-        if cast.selected:
+        if cast.selected:  # A crowd stands out by its colour alone, and larger points take longer to draw.
+            self.selected.size = self.points.size + (3 if len(cast.selected.rows) <= _MOST_ECHOES else 0)
             self.selected.styles = _styles(picture, cast.selected.rows, rgb(theme.selection))
         ends = _NOTHING if drops == "none" else picture.drops(places, None if drops == "floor" else cast.coefficients)
         self.feet.set_places(ends[1::2] if drops == "floor" and not picture.flat else _NOTHING)

@@ -45,11 +45,7 @@ class Clipboard:
         def write() -> tuple[list[Column], QByteArray]:
             area = joined(areas)
             cells = [columns[index].take(area.rows) for index in area.columns]
-            text, pieces = QByteArray(), list(tab_separated(cells, names, decimal_comma))
-            text.reserve(sum(map(len, pieces)))
-            for piece in pieces:  # One long copy would keep the window's thread waiting.
-                checkpoint()
-                text.append(piece)
+            text = _joined(list(tab_separated(cells, names, decimal_comma)))
             # Whole rows pasted back here must not bring their results along as new columns.
             return cells[:width] if len(cells) == whole else cells, text
 
@@ -89,6 +85,19 @@ class Clipboard:
 
         cells = len(table) * len(table.columns) + text.size() // 4 + sum(map(len, copied))
         self._editor.change(_("Paste"), make, report, cells)
+
+
+def _joined(pieces: list[bytes]) -> QByteArray:
+    """NumPy does the copying, as it lets the window's thread run meanwhile."""
+    text, start = QByteArray(), 0
+    text.resize(sum(map(len, pieces)))
+    content = np.frombuffer(text, np.uint8)  # type: ignore[call-overload]
+    while pieces:
+        checkpoint()
+        piece = np.frombuffer(pieces.pop(0), np.uint8)
+        content[start : start + len(piece)] = piece
+        start += len(piece)
+    return text
 
 
 def _bytes_of(text: QByteArray) -> memoryview:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from engine import descend, read_table
@@ -170,6 +170,6 @@ def test_a_plot_offers_its_image(user):
     QApplication.sendEvent(
         canvas.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(90, 40), QPoint(90, 40))
     )
-    menu = canvas.findChild(QMenu)
+    menu = QApplication.activePopupWidget()
     assert [item.objectName() for item in menu.actions()] == ["save_image", "copy_image"]
     menu.close()
