@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF
-from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
 
 from engine.analysis import Analysis
 from engine.atomic import replacing
@@ -17,6 +17,7 @@ from engine.language import _
 from engine.opening import Source
 from engine.takeaway.report import WIDTH, Picture, Report
 from gui.images import png
+from gui.pdf import as_pdf
 from gui.studio import Studio
 
 _SHARPNESS = 2
@@ -44,7 +45,7 @@ def draw_report(studio: Studio, clouds: list[Cloud]) -> Drawn:
 
 
 def write_report(drawn: Drawn, name: str, source: Source | None, comparison: Comparison | None, path: Path) -> None:
-    html = Report(
+    report = Report(
         source.path.name if source else name,
         drawn.analysis,
         source.notes if source else (),
@@ -53,26 +54,11 @@ def write_report(drawn: Drawn, name: str, source: Source | None, comparison: Com
         cost=None if drawn.cost is None else _picture(drawn.cost, _("The cost at each step of descent.")),
         residuals=_picture(drawn.residuals, ""),
         comparison=comparison,
-    ).html()
-    content = _pdf(html) if path.suffix.lower() == ".pdf" else html.encode()
+    )
+    content = as_pdf(report) if path.suffix.lower() == ".pdf" else report.html().encode()
     with replacing(path) as file:
         file.write(content)
 
 
 def _picture(image: QImage, caption: str) -> Picture:
     return Picture(png(image), WIDTH, round(image.height() * WIDTH / image.width()), caption)
-
-
-def _pdf(html: str) -> bytes:
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(12, 14, 12, 14), QPageLayout.Unit.Millimeter)
-    writer.setResolution(96)
-    writer.setCreator("Planefit")
-    document = QTextDocument()
-    document.setHtml(html)
-    document.setPageSize(QSizeF(writer.width(), writer.height()))
-    document.print_(writer)
-    return bytes(buffer.data().data())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from html import escape
@@ -24,8 +24,7 @@ from engine.takeaway.tables import as_html
 from engine.wording import listing
 
 WIDTH = 680
-_MOST_FORECASTS, _MOST_FEATURE_ROWS = 500, 100
-"""Qt keeps the window waiting while it reads the cells for a PDF, a hundredth of a second for each thousand."""
+_MOST_FORECASTS = 500
 _STYLE = f"""
 body {{ font-family: sans-serif; color: #1f2328; background: #fff; }}
 main {{ max-width: {WIDTH + 80}px; margin-left: auto; margin-right: auto; }}
@@ -54,6 +53,8 @@ class Report:
     cost: Picture | None
     residuals: Picture
     comparison: Comparison | None = None
+    abridged: Callable[[Sheet], Sheet] = lambda sheet: sheet
+    """Given each table in turn, it says how much of it to write."""
 
     def html(self) -> str:
         sections = self._model, self._data, self._forecasts, self._statistics, self._diagnostics, self._descent
@@ -103,32 +104,35 @@ class Report:
     def _forecasts(self) -> Iterator[str]:
         if count := len(self.analysis.forecasts.rows):
             yield _heading(_("Forecasts"))
-            yield _table(results.forecast_sheet(self.analysis, _MOST_FORECASTS))
-            yield _shortened(_MOST_FORECASTS, count)
-            rows = self.analysis.forecasts.rows[:_MOST_FEATURE_ROWS]
+            yield self._table(results.forecast_sheet(self.analysis, _MOST_FORECASTS))
+            rows = self.analysis.forecasts.rows[:_MOST_FORECASTS]
             features = [self.analysis.table.column(feature.column) for feature in self.analysis.spec.features[:8]]
             cells = zip(map(str, rows + 1), *(column.take(rows).texts() for column in features), strict=True)
-            yield _table(Sheet([_("row"), *(column.name for column in features)], list(cells), _("Their features")))
-            yield _shortened(_MOST_FEATURE_ROWS, count)
+            yield self._table(
+                Sheet([_("row"), *(column.name for column in features)], list(cells), _("Their features"))
+            )
+            if count > _MOST_FORECASTS:
+                shortened = _("The first {shown} of {count:,} rows.").format(shown=_MOST_FORECASTS, count=count)
+                yield _paragraph(shortened, "quiet")
 
     def _statistics(self) -> Iterator[str]:
         analysis = self.analysis
         yield _heading(_("Statistics"), new_page=True)
-        yield _table(results.coefficient_sheet(analysis))
+        yield self._table(results.coefficient_sheet(analysis))
         if undefined := analysis.inference.undefined:
             yield _paragraph(undefined.message, "quiet")
-        yield _table(results.fit_sheet(analysis))
+        yield self._table(results.fit_sheet(analysis))
         if analysis.fit.penalty == "none":
-            yield _table(results.anova_sheet(analysis))
+            yield self._table(results.anova_sheet(analysis))
         if self.comparison:
-            yield _table(results.comparison_sheet(self.comparison))
+            yield self._table(results.comparison_sheet(self.comparison))
             yield from (_paragraph(note, "quiet") for note in results.comparison_notes(self.comparison))
 
     def _diagnostics(self) -> Iterator[str]:
         yield _heading(_("Diagnostics"), new_page=True)
         yield _figure(self.residuals)
-        yield _table(results.residual_test_sheet(self.analysis))
-        yield _table(results.vif_sheet(self.analysis))
+        yield self._table(results.residual_test_sheet(self.analysis))
+        yield self._table(results.vif_sheet(self.analysis))
 
     def _descent(self) -> Iterator[str]:
         if self.run and self.cost:
@@ -136,6 +140,9 @@ class Report:
             going = _("It had reached step {step:,} when this report was made.").format(step=self.run.step)
             yield _bullets([entrant_name(self.run.course), verdict(self.run).message if self.run.status else going])
             yield _figure(self.cost)
+
+    def _table(self, sheet: Sheet) -> str:
+        return f"<h3>{escape(sheet.title)}</h3>\n{as_html(self.abridged(sheet))}" if sheet.rows else ""
 
 
 def _heading(text: str, new_page: bool = False) -> str:
@@ -147,17 +154,8 @@ def _paragraph(text: str, style: str) -> str:
     return f'<p class="{style}">{escape(text)}</p>'
 
 
-def _shortened(shown: int, count: int) -> str:
-    message = _("The first {shown} of {count:,} rows.").format(shown=shown, count=count)
-    return _paragraph(message, "quiet") if count > shown else ""
-
-
 def _bullets(texts: Sequence[str]) -> str:
     return "<ul>{}</ul>".format("".join(f"<li>{escape(text)}</li>" for text in texts))
-
-
-def _table(sheet: Sheet) -> str:
-    return f"<h3>{escape(sheet.title)}</h3>\n{as_html(sheet)}" if sheet.rows else ""
 
 
 def _figure(picture: Picture) -> str:
