@@ -111,9 +111,10 @@ def write_xlsx(columns: Sequence[Column], path: Path) -> None:
                 style = book.add_format({"num_format": pattern}) if column.kind == "date" else None
                 sheet.set_column(index, index, min(40, max(len(pattern) + 2, len(column.name.encode()) + 2)), style)
                 sheet.write_string(0, index, column.name, bold)
-            for start in range(0, rows, 256):
+            size = max(16, 4000 // max(1, len(columns)))
+            for start in range(0, rows, size):
                 checkpoint(start / rows)
-                block = np.arange(start, min(start + 256, rows))
+                block = np.arange(start, min(start + size, rows))
                 for row, cells in enumerate(
                     zip(*(_excel_cells(c.take(block)) for c in columns), strict=True), start + 1
                 ):
@@ -126,5 +127,6 @@ def write_xlsx(columns: Sequence[Column], path: Path) -> None:
 def _excel_cells(column: Column) -> list[float | str | None]:
     least = np.inf if column.doubt else _FIRST_EXCEL_DATE if column.kind == "date" else -np.inf
     return [
-        value if value >= least else text for value, text in zip(column.values.tolist(), column.texts(), strict=True)
+        value if value >= least else text or None
+        for value, text in zip(column.values.tolist(), column.listed(), strict=True)
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
@@ -27,15 +28,21 @@ class StoredColumn:
     formula: str
 
 
-class _Pieces(io.RawIOBase):
-    """One growing buffer would be copied again and again, while every other Python thread waits."""
+class _Relay(io.RawIOBase):
+    """polars would bypass a real file, and word a full disk in its own way. It writes from a thread of its own."""
 
-    def __init__(self) -> None:
-        self.pieces: list[bytes] = []
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._context = file, copy_context()
+        self.error: Exception | None = None
 
     def write(self, piece: Any) -> int:
-        self.pieces.append(bytes(piece))
-        return len(self.pieces[-1])
+        if self.error is None:
+            try:
+                self._context.run(checkpoint)
+                self._file.write(piece)
+            except Exception as error:
+                self.error = error
+        return len(piece)
 
 
 def describe_columns(table: Table) -> list[StoredColumn]:
@@ -48,12 +55,10 @@ def write_cells(table: Table, file: BinaryIO) -> None:
         series[f"value {column.id}"] = pl.Series(column.values)
         if column.typed is not None:
             series[f"typed {column.id}"] = column.typed
-    # In memory first: polars would bypass `file`, and word a full disk in its own way.
-    content = _Pieces()
-    pl.DataFrame(series).write_parquet(content, compression="lz4", statistics=False)  # type: ignore[arg-type]
-    for piece in content.pieces:
-        checkpoint()
-        file.write(piece)
+    relay = _Relay(file)
+    pl.DataFrame(series).write_parquet(relay, compression="lz4", statistics=False)  # type: ignore[arg-type]
+    if relay.error:
+        raise relay.error
 
 
 def read_cells(content: bytes, columns: Sequence[StoredColumn]) -> Table:
