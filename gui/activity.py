@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QProgressDialog, QToolButton, QWidget
 
 from engine.language import _
@@ -58,6 +58,13 @@ def wait_for(lane: JobLane, text: str, window: QWidget, cancellable: bool = True
             dialog.exec()
         lane.busy_changed.disconnect(dialog.accept)
         dialog.deleteLater()
+
+
+def hold_input(lane: JobLane) -> None:
+    """As `wait_for`, for work too brief for a dialog. Keys and clicks are kept for afterwards."""
+    while lane.busy:
+        flags = QEventLoop.ProcessEventsFlag
+        QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.data.table import Table
-from engine.edits import DeleteRows, Edit, SetDescent, SetModel, Together
+from engine.edits import Edit, SetDescent, SetModel, Together
 from engine.language import _
 from engine.model.choice import choose_model
 from engine.model.spec import ModelSpec
@@ -139,11 +139,12 @@ class _Change(QUndoCommand):
     def __init__(self, document: Document, edit: Edit, label: str, gesture: object) -> None:
         super().__init__(label.replace("&", "&&"))
         self._document, self.edit, self.gesture = document, edit, gesture
-        self._revision = object()
+        self._revision, self._added_rows = object(), False
 
     def redo(self) -> None:
         document, table = self._document, self._document.table
         self.edit = document.perform(self.edit)
+        self._added_rows = len(document.table) > len(table)
         if document.table is not table:
             document.revision, self._revision = self._revision, document.revision
 
@@ -156,6 +157,6 @@ class _Change(QUndoCommand):
     def mergeWith(self, other: QUndoCommand) -> bool:
         if not isinstance(other, _Change) or other.gesture != self.gesture:
             return False
-        if isinstance(other.edit, DeleteRows):
+        if other._added_rows:
             self.edit = Together((other.edit, self.edit))
         return True

@@ -131,7 +131,7 @@ class Commands:
         """A row that Enter adds after typing is undone with that typing."""
         table = self._grid.cells.table
         edit = arrangement.add_rows(table, len(table))
-        self._editor.document.apply(edit, _("Add Row"), self._typing if with_typing else None)
+        self._editor.change_in_turn(_("Add Row"), edit, self._typing if with_typing else None)
 
     def _rows(self) -> Ints:
         self._grid.commit_editing()

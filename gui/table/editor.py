@@ -14,6 +14,7 @@ from engine.language import _
 from engine.problems import Problem, Refusal
 from engine.rehearsal import Rehearsal, is_quick
 from engine.worker import JobLane
+from gui.activity import hold_input
 from gui.document import Document
 
 Outcome = TypeVar("Outcome")
@@ -78,6 +79,21 @@ class Editor(QObject):
             then()
 
         self.run(rehearse, finish, cells)
+
+    def change_in_turn(self, label: str, edit: Edit, gesture: object) -> None:
+        """For an edit that the next key depends on: it is done when this returns."""
+        project = self.document.project
+
+        def finish(rehearsal: Rehearsal) -> None:
+            if self.document.table is project.table:
+                self._latest = rehearsal
+                self.document.apply(rehearsal.edit, label, gesture)
+
+        if self.lane.busy:
+            self.document.apply(edit, label, gesture)
+        else:
+            self.run(partial(Rehearsal, edit, project), finish)
+            hold_input(self.lane)
 
     def step(self, back: bool) -> None:
         """Undo, or else redo. Asked again while at work, it does each in turn."""

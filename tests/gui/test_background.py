@@ -53,6 +53,20 @@ def test_undoing_and_redoing_in_a_hurry_does_every_step(large):
         np.testing.assert_array_equal(cells(large), states[expected])
 
 
+def test_a_row_that_enter_adds_takes_the_next_keys_and_is_undone_with_the_typing(large):
+    before = cells(large)
+    large.grid.go_to(29, 0)
+    large.type_into_cell(29, 0, "77")
+    assert large.grid.currentIndex().row() == 30
+    large.type_into_cell(30, 0, "88")
+    large.wait()
+    np.testing.assert_array_equal(cells(large)[29:, 0], [77, 88, np.nan])
+    for _ in range(2):
+        large.trigger("undo")
+        large.wait()
+    np.testing.assert_array_equal(cells(large), before)
+
+
 def test_a_cell_typed_during_an_undo_is_kept(large):
     command(large, "Sort Descending")
     command(large, "Delete Rows")
