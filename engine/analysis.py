@@ -69,6 +69,11 @@ class Analysis:
         return forecast(self.design, self.inference)
 
     @cached_property
+    def first_forecast_terms(self) -> Floats:
+        """The terms of the few forecasts that are shown anew at each step of descent, a column for each."""
+        return self.design.matrix(self.design.block(self.forecasts.rows[:3]))
+
+    @cached_property
     def diagnostics(self) -> Diagnostics:
         return Diagnostics(self.design, Influence.of(self.design, self.fit))
 

@@ -15,6 +15,7 @@ from engine.data.expression_columns import following_rename, readers, recomputed
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
+from engine.progress import checkpoint
 from engine.project import Project
 
 
@@ -31,6 +32,7 @@ class Together:
     def apply(self, project: Project) -> tuple[Project, Edit]:
         inverses = []
         for edit in self.edits:
+            checkpoint()
             project, inverse = edit.apply(project)
             inverses.append(inverse)
         return project, Together(tuple(reversed(inverses)))

@@ -32,8 +32,9 @@ def descent_sheet(analysis: Analysis, fit: Fit | None) -> Sheet:
         zip(analysis.design.encoding.labels, fit.estimates, exact.estimates, strict=True)
     )
     rows += [("RMSE", fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
-    for row, value in zip(analysis.forecasts.rows[:3], analysis.forecasts.values, strict=False):
-        (now,) = analysis.design.predict(fit.coefficients, np.array([row]))
+    with np.errstate(over="ignore", invalid="ignore"):
+        predictions = fit.coefficients @ analysis.first_forecast_terms
+    for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
         rows.append((_("row {row}").format(row=row + 1), now, value))
     return Sheet([_("term"), _("descent"), _("exact")], rows)
 

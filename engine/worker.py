@@ -72,7 +72,7 @@ class Job(QThread):
 
     def run(self) -> None:
         if sys.platform == "linux":  # Qt's priorities do nothing there. This is the thread's alone, and its children's.
-            os.nice(5)
+            os.nice(10)
         token = listener.set(self._checkpoint)
         try:
             self._outcome = self._work(), None

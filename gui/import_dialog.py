@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
@@ -20,18 +20,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.column import KIND_NAMES, Convention, plain_texts
+from engine.data.column import KIND_NAMES, Column, Convention
 from engine.data.files import Reading
 from engine.language import _
 from engine.opening import Opened, Source, open_file
 from engine.problems import Problem
 from engine.worker import JobLane
 from gui.activity import Activity
+from gui.pacing import InTurns
 from gui.theme import colours, faint
 from gui.widgets import Choice, label
 
 _RESULT_ROWS = 5
-_MOST_COLUMNS = 250
+_MOST_COLUMNS, _COLUMNS_A_TURN = 250, 16
 
 
 class ImportDialog(QDialog):
@@ -43,7 +44,7 @@ class ImportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._path, self._options = source.path, source.options
         self._opened: Opened | None = None
-        self._lane = JobLane(self)
+        self._lane, self._turns = JobLane(self), InTurns(self)
         names = {
             "encoding": _("Encoding"),
             "separator": _("Separator"),
@@ -103,6 +104,7 @@ class ImportDialog(QDialog):
     def _fail(self, problem: Problem) -> None:
         self._notes.setPlainText(problem.message)
         self._count.setText(_("The file cannot be read like this"))
+        self._turns.start(iter(()))
         self.result_table.setColumnCount(0)
 
     def _show(self, opened: Opened) -> None:
@@ -120,16 +122,24 @@ class ImportDialog(QDialog):
         for index in range(self._raw.columnCount()):
             if item := self._raw.item((reading.options.header_row or 0) - 1, index):
                 item.setBackground(faint(colours().data, 0.2))
-        first = table.take(np.arange(min(_RESULT_ROWS, len(table))))
-        cells = [plain_texts(c.values, c.kind, Convention()).fill_null(c.texts()).fill_null("") for c in first.columns]
-        _fill(self.result_table, [[""] * len(table.columns), *map(list, zip(*cells, strict=True))])
+        rows = min(_RESULT_ROWS, len(table))
+        columns = [column.part(slice(rows)) for column in table.columns[:_MOST_COLUMNS]]
+        _fill(self.result_table, [[""] * len(columns)] * (1 + rows))
         self.result_table.setHorizontalHeaderLabels(table.names)
-        self.result_table.setVerticalHeaderLabels([_("type"), *(str(row + 1) for row in range(len(first)))])
-        for index, column in enumerate(table.columns[:_MOST_COLUMNS]):
+        self.result_table.setVerticalHeaderLabels([_("type"), *(str(row + 1) for row in range(rows))])
+        self._turns.start(self._showing(columns))
+
+    def _showing(self, columns: list[Column]) -> Iterator[None]:
+        for index, column in enumerate(columns):
+            plain = replace(column, typed=None, convention=Convention()).listed()
+            for row, (value, text) in enumerate(zip(plain, column.listed(), strict=True), 1):
+                self.result_table.setItem(row, index, QTableWidgetItem(value or text))
             kind = Choice(column.name, {value: _(text) for value, text in KIND_NAMES.items()})
             kind.show_value(column.kind)
             kind.chosen.connect(partial(self._retype, column.name))
             self.result_table.setCellWidget(0, index, kind)
+            if index % _COLUMNS_A_TURN == _COLUMNS_A_TURN - 1:
+                yield
 
     def _offer(self, reading: Reading | None) -> None:
         rows = {row: _("row {row}").format(row=row) for row in range(1, len(reading.preview) + 1 if reading else 11)}

@@ -11,6 +11,7 @@ from engine.language import _
 from engine.problems import Problem
 from engine.worker import JobLane
 from gui.activity import Activity
+from gui.pacing import InTurns
 from gui.session import Session
 from gui.view_state import restore
 from gui.widgets import label
@@ -48,7 +49,7 @@ class AnalysisView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.document = session, session.document
-        self.lane = JobLane(self)
+        self.lane, self.turns = JobLane(self), InTurns(self)
         self._stale = True
         self.controls, self.body = QVBoxLayout(), QVBoxLayout()
         self._message, self._content = label(muted=True), QWidget()

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -14,6 +14,31 @@ def favour_the_window() -> None:
     # A full collection would go through every object of every library, for a tenth of a second.
     gc.freeze()
     gc.set_threshold(2000)  # Small collections are short ones.
+
+
+class InTurns(QObject):
+    """Does work that must be done in the window's thread a step at a time, and lets the window paint in between."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._steps: Iterator[None] = iter(())
+        self._rest = QTimer(self, singleShot=True, interval=10)
+        self._rest.timeout.connect(self._take_step)
+
+    @property
+    def busy(self) -> bool:
+        return self._rest.isActive()
+
+    def start(self, steps: Iterator[None]) -> None:
+        """The first step is taken now. Earlier work is dropped."""
+        self._steps = steps
+        self._take_step()
+
+    def _take_step(self) -> None:
+        self._rest.stop()
+        for _done in self._steps:
+            self._rest.start()
+            return
 
 
 class Throttle(QObject):

@@ -50,8 +50,12 @@ class Selection(QObject):
         if (self._document.table.excluded[self.rows] != excluded).any():
             self._document.apply(SetExcluded(self.rows, excluded), _("Exclude rows") if excluded else _("Restore rows"))
 
-    def select(self, rows: Ints) -> None:
+    def select(self, rows: Ints, adding: bool = False) -> None:
         """Select the rows at these ascending positions."""
+        if adding:  # np.union1d would hold the window up for a fifth of a second at a million rows.
+            chosen = np.zeros(len(self._document.table), bool)
+            chosen[self.rows] = chosen[rows] = True
+            rows = np.flatnonzero(chosen)
         if not np.array_equal(rows, self.rows):
             self._rows, self._ids = rows, self._known_ids[rows]
             self.changed.emit()

@@ -76,12 +76,13 @@ class Session(QObject):
 
 
 def _with_forecasts(analysis: Analysis) -> Analysis:
-    _cached = analysis.forecasts
+    _cached = analysis.first_forecast_terms
     return analysis
 
 
 def _ready_to_show(analysis: Analysis, settings: DescentSettings) -> Analysis:
     """Do the passes over the rows that the first screen needs, so that the window's thread need not."""
-    _cached = analysis.problems, analysis.residuals, analysis.design.extremes, analysis.intervals, analysis.forecasts
+    _cached = analysis.problems, analysis.residuals, analysis.design.extremes, analysis.intervals
+    _keys = analysis.design.encoding.keys
     prepare(analysis, settings)
-    return analysis
+    return _with_forecasts(analysis)

@@ -51,7 +51,7 @@ def open_studio(
 class Studio(QWidget):
     def __init__(self, analysis: Analysis, tracks: Sequence[Track], focus: int, breathe: Callable[..., None]) -> None:
         super().__init__()
-        self.breathe, self._unseen = breathe, list[QWidget]()
+        self.breathe, self._unseen, self._warm = breathe, list[QWidget](), False
         self.analysis, self._tracks = analysis, [track.snapshot() for track in tracks]
         self.last_step = max((track.last_step for track in tracks), default=0)
         document = Document(Project(analysis.table, analysis.spec), self)
@@ -91,11 +91,15 @@ class Studio(QWidget):
             self.playback.state_changed.emit()
 
     def scene(self, size: QSize) -> QImage | None:
+        self.breathe()
         while self._scene.lane.busy:
             self._scene.lane.finishes_within(10)
             self.breathe()
+        if not self._warm:  # The first image also compiles shaders and loads fonts, so a small one goes first.
+            self._warm = True
+            self.scene(QSize(200, 200))
+            self.breathe()
         with on_paper():
-            self._scene.settle()
             return self._scene.image(size.width(), size.height())
 
     def cost(self, size: QSize, sharpness: int = 1) -> QImage:
@@ -107,8 +111,11 @@ class Studio(QWidget):
         with on_paper():
             plots.setPalette(QPalette(LIGHT.background, LIGHT.background))
             plots.setFixedWidth(width)
-            plots.show_clouds(self.analysis, clouds)
-        self.breathe()
+        steps = plots.drawing(self.analysis, clouds)
+        for _cloud in clouds:
+            with on_paper():
+                next(steps)
+            self.breathe()
         return self._rendered(plots, plots, sharpness)
 
     def close_down(self) -> None:

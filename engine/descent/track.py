@@ -64,9 +64,11 @@ class Track:
 
 def same_cost(old: Analysis, new: Analysis) -> bool:
     """Whether descent could not tell the two apart."""
+    before, after = old.fit.summary, new.fit.summary
     return (
         old.design.encoding.keys == new.design.encoding.keys
         and (old.fit.penalty, old.fit.strength) == (new.fit.penalty, new.fit.strength)
-        and old.fit.summary.count == new.fit.summary.count
-        and np.array_equal(old.fit.summary.with_target, new.fit.summary.with_target)
+        and (before.count, before.residual_squares) == (after.count, after.residual_squares)
+        and np.array_equal(before.projection, after.projection)
+        and np.array_equal(before.factor, after.factor)
     )

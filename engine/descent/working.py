@@ -67,7 +67,8 @@ class _Working(Typesetter):
         self.run, self.objective, self.fit = run, run.objective, run.fit
         self.shown = range(min(len(run.theta), MOST_TERMS))
         self.more = " + …" if len(run.theta) > MOST_TERMS else ""
-        self.names = [escape(self.objective.design.encoding.labels[term]) for term in self.fit.free]
+        labels = self.objective.design.encoding.labels
+        self.names = [escape(labels[term]) for term in self.fit.free]
         self.weighted = self.objective.design.weights is not None
         self.sum = "Σ w·" if self.weighted else "Σ "
         self.m, self.total = "Σw" if self.weighted else "m", self.fit.summary.weight

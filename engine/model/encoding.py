@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import combinations, product
 
 import numpy as np
@@ -75,7 +75,7 @@ class Encoding:
     def intercept(self) -> bool:
         return not self.terms[0].factors
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [term.name for term in self.terms]
 
@@ -84,7 +84,7 @@ class Encoding:
         """The terms' names for people."""
         return [term.name if term.factors else _("intercept") for term in self.terms]
 
-    @property
+    @cached_property
     def keys(self) -> list[tuple[object, ...]]:
         """What each term is, whatever its columns are called: a coefficient follows its key to another model."""
 
@@ -102,11 +102,11 @@ class Encoding:
     @property
     def references(self) -> dict[str, str]:
         """For each category that has one, the level with no term of its own."""
-        own = {term.factors for term in self.terms}
+        own = {(factor.input, factor.level) for term in self.terms if len(term.factors) == 1 for factor in term.factors}
         levels = (
             (index, source, k, name) for index, source in enumerate(self.inputs) for k, name in enumerate(source.levels)
         )
-        return {source.name: name for index, source, k, name in levels if (Factor(index, level=k),) not in own}
+        return {source.name: name for index, source, k, name in levels if (index, k) not in own}
 
     def columns_of(self, terms: Sequence[int]) -> tuple[str, ...]:
         names = (self.inputs[factor.input].name for term in terms for factor in self.terms[term].factors)

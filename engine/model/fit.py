@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import nan, sqrt
 
 import numpy as np
@@ -31,7 +32,7 @@ class Fit:
         estimates[self.free] = self.coefficients[self.free]
         return estimates
 
-    @property
+    @cached_property
     def residual_squares(self) -> float:
         return self.summary.squares_at(self.coefficients)
 

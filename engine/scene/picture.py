@@ -92,11 +92,12 @@ class Picture:
         return Shading(self._encoding.inputs[self.split].name, "levels", levels, self.levels)
 
     def marks(self, rows: Ints) -> Marks:
-        """The points of any rows that have one: of too many, those in the sample and an even share of the rest."""
-        rows, sample = rows[self.sample.placeable[rows]], self.sample
+        """The points of ascending rows: of too many, those in the sample and an even share of the rest."""
+        sample = self.sample
         if len(rows) > sample.most:
-            drawn = sample.rows[np.isin(sample.rows, rows, kind="table")]
+            drawn = sample.rows[rows.take(rows.searchsorted(sample.rows), mode="clip") == sample.rows]
             rows = np.append(drawn, rows[:: len(rows) // max(1, sample.most - len(drawn)) + 1])
+        rows = rows[sample.placeable[rows]]
         return Marks(rows, self._plan(rows), self.axes[-1], *self._heights(rows))
 
     def rows_where(self, coefficients: Floats, test: Callable[[Floats], Flags]) -> Ints:

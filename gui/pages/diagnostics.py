@@ -35,6 +35,6 @@ class DiagnosticsPage(AnalysisView):
     def present(self, result: Any) -> None:
         analysis, found, clouds, tests, vif = result
         self.findings.show_problems(found)
-        self.residuals.show_clouds(analysis, clouds)
+        self.turns.start(self.residuals.drawing(analysis, clouds))
         self.tests.show_sheet(tests)
         self.vif.show_sheet(vif)

@@ -24,7 +24,7 @@ class PairsPage(AnalysisView):
         return lambda: (analysis, scatter_matrix(analysis))
 
     def present(self, result: Any) -> None:
-        self.matrix.show_matrix(*result)
+        self.turns.start(self.matrix.drawing(*result))
         note = _(
             "Each plot has its column's variable across and its row's up. Click or drag over points to select rows."
         )

@@ -15,7 +15,6 @@ from gui.outlook import Outlook
 from gui.pages.model import ModelPage
 from gui.playback import Playback
 from gui.selection import Selection
-from gui.session import Session
 from gui.view_state import restore
 
 
@@ -74,20 +73,19 @@ class Tabs(QTabWidget):
         group.currentChanged.connect(self.page_changed)
 
     def _statistics_page(self, name: str) -> QWidget:
+        session = self._playback.session
+        if name == "inference":  # It has no plots, so it need not wait for their modules.
+            from gui.pages.inference import InferencePage
+
+            return InferencePage(session)
         from gui.pages.comparison import ComparisonPage
         from gui.pages.diagnostics import DiagnosticsPage
-        from gui.pages.inference import InferencePage
         from gui.pages.pairs import PairsPage
         from gui.pages.penalty import PenaltyPage
 
         if name in ("diagnostics", "pairs"):
-            return (PairsPage if name == "pairs" else DiagnosticsPage)(self._playback.session, self._selection)
-        pages: dict[str, Callable[[Session], QWidget]] = {
-            "inference": InferencePage,
-            "comparison": ComparisonPage,
-            "penalty": PenaltyPage,
-        }
-        return pages[name](self._playback.session)
+            return (PairsPage if name == "pairs" else DiagnosticsPage)(session, self._selection)
+        return (PenaltyPage if name == "penalty" else ComparisonPage)(session)
 
     def _lab_page(self, name: str) -> QWidget:
         if name == "landscape":

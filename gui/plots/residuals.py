@@ -1,6 +1,8 @@
 """The diagnostic plots: four of the residuals, and the scatter matrix."""
 
-from PySide6.QtCore import Qt, QTimer
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.analysis import Analysis
@@ -11,28 +13,28 @@ from gui.plots.rows import RowPlot
 from gui.selection import Selection
 from gui.widgets import ElidedLabel, label
 
-_PLOTS_A_TURN = 2
+_PLOT_HEIGHT = 195
 
 
 class ResidualPlots(QWidget):
     def __init__(self, selection: Selection) -> None:
         super().__init__()
-        self.plots = [RowPlot(selection) for _plot in range(4)]
-        self._titles = [label(bold=True) for _plot in self.plots]
+        self._selection = selection
+        self.plots: list[RowPlot] = []
+        self._titles = [label(bold=True) for _plot in range(4)]
         self._note = label(muted=True)
-        grid = QGridLayout(self)
+        self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        for index, (title, plot) in enumerate(zip(self._titles, self.plots, strict=True)):
-            plot.setFixedHeight(195)
+        for index, title in enumerate(self._titles):
             grid.addWidget(title, index // 2 * 2, index % 2)
-            grid.addWidget(plot, index // 2 * 2 + 1, index % 2)
+            grid.setRowMinimumHeight(index // 2 * 2 + 1, _PLOT_HEIGHT)
             grid.setColumnStretch(index % 2, 1)
         grid.addWidget(self._note, 4, 0, 1, 2)
 
-    def show_clouds(self, analysis: Analysis, clouds: list[Cloud]) -> None:
-        for title, plot, cloud in zip(self._titles, self.plots, clouds, strict=True):
+    def drawing(self, analysis: Analysis, clouds: list[Cloud]) -> Iterator[None]:
+        """Shows the clouds, a plot at each step."""
+        for title, cloud in zip(self._titles, clouds, strict=True):
             title.setText(cloud.title)
-            plot.show_cloud(analysis, cloud)
         note, shown, count = (
             _("Beyond the curved lines, Cook's distance is over 0.5 and 1."),
             len(clouds[0].drawn),
@@ -40,6 +42,13 @@ class ResidualPlots(QWidget):
         )
         sample = _("Showing {shown:,} of {count:,} rows, with the extremes.").format(shown=shown, count=count)
         self._note.setText(f"{note} {sample}" if shown < count else note)
+        for index, cloud in enumerate(clouds):
+            if index == len(self.plots):
+                self.plots.append(RowPlot(self._selection))
+                self.plots[index].setFixedHeight(_PLOT_HEIGHT)
+                self._grid.addWidget(self.plots[index], index // 2 * 2 + 1, index % 2)
+            self.plots[index].show_cloud(analysis, cloud)
+            yield
 
 
 class ScatterMatrixView(QWidget):
@@ -50,20 +59,18 @@ class ScatterMatrixView(QWidget):
         self._selection = selection
         self.plots: dict[tuple[int, int], RowPlot] = {}
         self.texts: dict[tuple[int, int], ElidedLabel] = {}
-        self._owed: list[tuple[Analysis, tuple[int, int], Cloud]] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(3)
 
-    def show_matrix(self, analysis: Analysis, matrix: ScatterMatrix) -> None:
+    def drawing(self, analysis: Analysis, matrix: ScatterMatrix) -> Iterator[None]:
+        """Shows the matrix, a plot at each step."""
         size = len(matrix.names)
         for cell, widget in (self.plots | self.texts).items():
             widget.setVisible(max(cell) < size)
         for index in range(max(size, self._grid.columnCount())):
             self._grid.setColumnStretch(index, index < size)
             self._grid.setRowMinimumHeight(index, (index < size) * min(200, 500 // size))
-        self._owed = [(analysis, cell, cloud) for cell, cloud in matrix.clouds.items()]
-        self._draw_some()
         for row in range(size):
             for column in range(row, size):
                 self._text(row, column).show_text(
@@ -71,18 +78,13 @@ class ScatterMatrixView(QWidget):
                     if row == column
                     else f"r = {figure(round(matrix.correlations[row, column], 3), 3)}"
                 )
-
-    def _draw_some(self) -> None:
-        """Making and painting fifteen plots in one go would hold the window up."""
-        some, self._owed = self._owed[:_PLOTS_A_TURN], self._owed[_PLOTS_A_TURN:]
-        for analysis, cell, cloud in some:
+        for cell, cloud in matrix.clouds.items():
             if cell not in self.plots:
                 self.plots[cell] = RowPlot(self._selection, bare=True)
                 self.plots[cell].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
                 self._grid.addWidget(self.plots[cell], *cell)
             self.plots[cell].show_cloud(analysis, cloud)
-        if self._owed:
-            QTimer.singleShot(10, self, self._draw_some)
+            yield
 
     def _text(self, row: int, column: int) -> ElidedLabel:
         if (row, column) not in self.texts:

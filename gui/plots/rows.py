@@ -76,7 +76,7 @@ class RowPlot(Canvas):
             rows = np.flatnonzero((x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom()))
         adding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
         if self._is_current:
-            self._selection.select(np.union1d(rows, self._selection.rows) if adding else rows)
+            self._selection.select(rows, bool(adding))
 
     @property
     def _is_current(self) -> bool:

@@ -207,13 +207,12 @@ class Pointer(QObject):
         assert self._view.cast
         if self._selection.knows(self._view.cast.picture.analysis.table):
             self.lane.cancel()
-            self._selection.select(np.union1d(rows, self._selection.rows) if adding else rows)
+            self._selection.select(rows, adding)
 
     def _select_box(self, box: QRectF, adding: bool) -> None:
         """Rows that the sample leaves out are selected too."""
         assert self._view.cast
         picture, coefficients, camera = self._view.cast.picture, self._view.cast.coefficients, self._view.camera()
-        before = self._selection.rows if adding else np.empty(0, np.int64)
         low, high = (box.left(), box.top()), (box.right(), box.bottom())
 
         def inside(places: Floats) -> Flags:
@@ -222,9 +221,9 @@ class Pointer(QObject):
 
         def done(rows: Ints) -> None:
             if self._selection.knows(picture.analysis.table):
-                self._selection.select(rows)
+                self._selection.select(rows, adding)
 
-        self.lane.start(lambda: np.union1d(picture.rows_where(coefficients, inside), before), done, lambda _why: None)
+        self.lane.start(lambda: picture.rows_where(coefficients, inside), done, lambda _why: None)
 
 
 def _is_drawn(places: Floats, camera: Camera) -> Flags:

@@ -106,8 +106,8 @@ class TableModel(QAbstractTableModel):
         if block not in self._states:
             rows, analysis = self._rows_of(block), self._session.analysis
             marks = {"excluded": self.table.excluded[rows]}
-            if self.table.filter:
-                marks["filtered"] = ~self.table.part(rows).passing
+            if self.table.filter:  # An analysis has tried every row already.
+                marks["filtered"] = ~(analysis.table.passing[rows] if analysis else self.table.part(rows).passing)
             if analysis:
                 marks |= {"left_out": analysis.design.left_out[rows], "forecast": analysis.design.to_predict[rows]}
             self._states[block] = np.select(list(marks.values()), list(marks), "").tolist()

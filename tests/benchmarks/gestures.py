@@ -53,7 +53,8 @@ def rows():
 def measure(window):
     with tempfile.TemporaryDirectory() as folder:
         holds = [(longest_hold(window, act), kind, name) for kind, name, act in gestures(window, Path(folder))]
-        written = {"work.planefit", "fitted.csv", "trace.csv", "fit.py", "report.html", "report.pdf", "descent.gif"}
+        # The script is not among them: it holds the rows, so a large table is refused.
+        written = {"work.planefit", "fitted.csv", "trace.csv", "report.html", "report.pdf", "descent.gif"}
         assert written <= {path.name for path in Path(folder).iterdir()}
     return holds
 

@@ -13,7 +13,7 @@ from engine.opening import new_project
 from engine.worker import JobLane
 from gui.app import create_window
 from gui.display import any_display
-from gui.pacing import favour_the_window
+from gui.pacing import InTurns, favour_the_window
 
 
 @cache
@@ -32,6 +32,8 @@ def window_on(table):
     window = create_window()
     favour_the_window()
     window.show()
+    window.opening.open_sample()  # As at launch. It is this job that starts polars' threads, with its priority.
+    settle(window)
     window.document.replace(new_project(table))
     window.playback.pause()
     settle(window)
@@ -58,7 +60,7 @@ def until(condition):
 
 def is_busy(window):
     waiting = isinstance(QApplication.activeModalWidget(), QProgressDialog)
-    return waiting or any(lane.busy for lane in window.findChildren(JobLane))
+    return waiting or any(each.busy for kind in (JobLane, InTurns) for each in window.findChildren(kind))
 
 
 def settle(window):

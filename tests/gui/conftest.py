@@ -16,7 +16,7 @@ from engine.worker import JobLane
 from gui import preferences
 from gui.app import create_window
 from gui.document import Document
-from gui.pacing import Throttle
+from gui.pacing import InTurns, Throttle
 from gui.playback import Playback
 from gui.selection import Selection
 from gui.session import Session
@@ -116,7 +116,8 @@ class User:
         window = self.window
 
         def idle():
-            busy = any(lane.busy for lane in window.findChildren(JobLane)) or window.playback.running
+            busy = any(each.busy for kind in (JobLane, InTurns) for each in window.findChildren(kind))
+            busy = busy or window.playback.running
             return not busy and not any(throttle.owed for throttle in window.findChildren(Throttle))
 
         self.qtbot.waitUntil(idle, timeout=60_000)
