@@ -14,13 +14,12 @@ import polars as pl
 
 from engine.arrays import Flags, Floats
 from engine.data.column import UNIX_EPOCH, DateOrder, Texts
+from engine.data.eras import ERAS, MONTHS, full_year
+from engine.data.months import first_days
 from engine.data.numbers import NARROW
 from engine.data.raw import matches
 
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
-ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867}
-ERAS |= {name[0]: year for name, year in ERAS.items()} | dict(zip("rhstm", ERAS.values(), strict=True))
-MONTHS = re.split(" ", "january february march april may june july august september october november december")
 
 _ZERO = date(1899, 12, 30).toordinal()
 _DAY = 86_400_000
@@ -118,10 +117,8 @@ def _spelled_day(text: str) -> float:
 
 
 def _day(year: str, month: str | int, day: str) -> float:
-    # Excel's rule for years of two digits.
-    century = 0 if len(year) > 2 else 2000 if int(year) < 30 else 1900
     try:
-        return date(century + int(year), int(month), int(day)).toordinal() - _ZERO
+        return date(full_year(year), int(month), int(day)).toordinal() - _ZERO
     except ValueError:
         return nan
 
@@ -160,7 +157,12 @@ class Dates:
         if len(rest):
             distinct = rest.unique()
             known = np.array([(day,) * 3 if (day := serial(text)) == day else readings_of(text) for text in distinct])
-            readings[:, left] = known.T[:, rest.cast(pl.Enum(distinct)).to_physical().to_numpy()]
+            places = rest.cast(pl.Enum(distinct)).to_physical().to_numpy()
+            readings[:, left] = known.T[:, places]
+            if len(unread := np.flatnonzero(np.isnan(known).all(axis=1))):
+                among = np.isin(places, unread)
+                days = first_days(distinct.gather(unread).to_list(), unread.searchsorted(places[among]))
+                readings[:, np.flatnonzero(left)[among]] = days + UNIX_EPOCH
         return cls(readings)
 
     def values(self, order: DateOrder) -> Floats:

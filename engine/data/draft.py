@@ -9,13 +9,14 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from engine.arrays import Flags, Floats
-from engine.data.column import Column, Convention, Kind, Texts, plain_texts
+from engine.arrays import Flags, Floats, Ints
+from engine.data.column import Column, Convention, Kind, Mark, Texts, plain_texts
 from engine.data.dates import Dates, is_date, serial
+from engine.data.months import MONTH_NAME, are_months, month_of
 from engine.data.numbers import BARE, CURRENCIES, Numerals, is_missing, is_number
 from engine.data.raw import RawColumn, matches, scattered
 
-_DATE_NAME = re.compile("date|datum|day$|ymd|日$|日付|month|yyyymm|^ym$|月$|月度", re.IGNORECASE)
+_DATE_NAME = re.compile(f"date|datum|day$|ymd|日$|日付|{MONTH_NAME.pattern}", re.IGNORECASE)
 
 LONG = 50_000
 """In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
@@ -45,7 +46,7 @@ class Draft:
         if self.given_kind:
             return self.given_kind
         texts = self.raw.texts
-        if _DATE_NAME.search(self.name) and self._starts_with_packed_dates():
+        if (_DATE_NAME.search(self.name) and self._starts_with_packed_dates()) or self.holds_months:
             return "date"
         if self.stored > 4 * len(texts):
             return "text" if self.is_code else "number"
@@ -63,9 +64,22 @@ class Draft:
 
     def _starts_with_packed_dates(self) -> bool:
         """Such as 20240131, which under any other name could as well be a count or a code."""
-        cells = list(filter(None, self.raw.take(np.arange(min(len(self.raw), 50))).strings()))
+        cells = self._cells(np.arange(min(len(self.raw), 50)))
         packed = [cell for cell in cells if len(cell) in (6, 8) and cell.isdigit() and serial(cell) > 0]
         return 5 * len(packed) > 4 * len(cells)
+
+    @cached_property
+    def holds_months(self) -> bool:
+        length = len(self.raw)
+        if not any(month_of(cell) > 0 for cell in self._cells(np.arange(min(length, 5)))):
+            return False
+        return are_months(
+            self.name, self._cells(np.union1d(np.arange(min(length, 500)), np.arange(0, length, 1 + length // 5000)))
+        )
+
+    def _cells(self, rows: Ints) -> list[str]:
+        """Those that are not blank."""
+        return list(filter(None, self.raw.take(rows).strings()))
 
     def _mostly(self, readable: Flags, stored: int) -> bool:
         """Whether the other cells are few enough, or alike enough, to be slips."""
@@ -135,13 +149,13 @@ class Draft:
         kept = self._worth_keeping(read, column)
         texts = raw.texts if kept.all() else raw.texts.filter(kept)
         typed_cells = scattered(texts, raw.rows[kept], len(raw)) if kept.any() else None
-        return replace(column, values=self._among_stored(read), typed=typed_cells)
+        return replace(column, values=self.among_stored(read), typed=typed_cells)
 
     def _all_texts(self, convention: Convention) -> Texts:
         texts = scattered(self.raw.texts, self.raw.rows, len(self.raw))
         return texts.fill_null(plain_texts(self.raw.values, "number", convention)) if self.stored else texts
 
-    def _among_stored(self, read: Floats) -> Floats:
+    def among_stored(self, read: Floats) -> Floats:
         if len(read) in (0, len(self.raw)):
             return read if len(read) else self.raw.values
         # A draft is read once, and a copy of a million values would cost as much as the rest of the work.
@@ -156,8 +170,13 @@ class Draft:
             return np.ones(len(texts), bool)
         if len(self.raw) <= LONG and not self.stored:
             return matches(texts.ne_missing(plain_texts(read, "number", column.convention)))
-        plain = rf"^-?(0|[1-9][0-9]*)([{column.convention.decimal or '.'}][0-9]*)?([eE][+-]?[0-9]+)?$"
-        return ~(matches(texts.str.contains(plain)) & (np.abs(read) < 2**53))
+        return ~is_plain(texts, read, column.convention.decimal or ".")
+
+
+def is_plain(texts: Texts, values: Floats, mark: Mark) -> Flags:
+    """The cells that their values give back, but for zeros at the end."""
+    plain = rf"^-?(0|[1-9][0-9]*)([{mark}][0-9]*)?([eE][+-]?[0-9]+)?$"
+    return matches(texts.str.contains(plain)) & (np.abs(values) < 2**53)
 
 
 def missing_words(texts: Texts) -> Flags:

@@ -12,6 +12,7 @@ from engine.data.body import Body
 from engine.data.cells import doubt_of, unreadable
 from engine.data.column import Column
 from engine.data.draft import Draft
+from engine.data.months import JANUARY_OR_OCTOBER
 from engine.data.numbers import CURRENCIES
 from engine.language import _, ngettext
 from engine.problems import Problem
@@ -121,7 +122,12 @@ def on_cells(drafts: Sequence[Draft], columns: Sequence[Column], totals: Sequenc
 
 
 def _on_slips(column: Column, rows: list[int]) -> Problem:
-    if column.kind == "date":
+    if column.kind == "date" and JANUARY_OR_OCTOBER.fullmatch(column.text(rows[0])):
+        message = _(
+            "In “{name}”, “{cell}” in row {row:,} could be January, or October without its last zero. "
+            "Write it like 2024-01 or 2024-10; until then, a model that uses the column leaves the row out."
+        )
+    elif column.kind == "date":
         message = _(
             "In “{name}”, “{cell}” in row {row:,} is not a date. A model that uses the column leaves the row out."
         )
@@ -148,6 +154,7 @@ def _conversions(draft: Draft, column: Column, slips: int, totals: Sequence[int]
     if column.typed is not None:
         yield "missing", "", int(np.count_nonzero(column.filled)) - column.count - slips
     if column.kind == "date":
+        yield "months", "", draft.holds_months
         matters = not np.array_equal(draft.dates.values("dmy"), draft.dates.values("mdy"), equal_nan=True)
         yield column.convention.date_order or "", "", matters and column.convention.date_order is not None
         return
@@ -188,6 +195,7 @@ def _wording(kind: str, count: int) -> str:
         ),
         "code": _("Kept {names} as text, for the leading zeros."),
         "mixed": _("Kept {names} as text, as too many cells are not numbers."),
+        "months": _("Read {names} as years with their months."),
         "dmy": _("Read dates with the day first in {names}."),
         "mdy": _("Read dates with the month first in {names}."),
         "ymd": _("Read dates with the year first in {names}."),

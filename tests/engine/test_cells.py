@@ -108,6 +108,41 @@ def test_what_is_no_value_is_text(cells):
     assert (read.kind, read.texts().to_list()) == ("text", cells)
 
 
+@pytest.mark.parametrize(
+    ("name", "cells", "months"),
+    [
+        ("c", "2024.8 2024.9 2024.10 2024.11 2025.1", "2024-08 2024-09 2024-10 2024-11 2025-01"),
+        ("c", "2024.08 2024.09 2024.1 2024.11", "2024-08 2024-09 2024-10 2024-11"),
+        ("年月", "2024.9 2024.1 2024.1 2024.12 2025.1", "2024-09 2024-10 2024-10 2024-12 2025-01"),
+        ("年月", "2025.1 2024.11 2024.1 2024.9", "2025-01 2024-11 2024-10 2024-09"),
+        ("年月", "2024.1 2024.1 2024.11 2024.2", "? ? 2024-11 2024-02"),
+        ("Month", "2024.3 2024.1 ２０２４．２", "2024-03 2024-01 2024-02"),
+        ("c", "R5.11 R5.12 R6.1 R6.2", "2023-11 2023-12 2024-01 2024-02"),
+        ("c", "Nov-99 Dec-99 Jan-00 Feb-00", "1999-11 1999-12 2000-01 2000-02"),
+    ],
+)
+def test_short_months_are_dates(name, cells, months):
+    read = parse_column(name, as_texts(cells.split()))
+    days = [NAN if month == "?" else day(*map(int, month.split("-")), 1) for month in months.split()]
+    assert (read.kind, read.listed()) == ("date", cells.split())
+    assert_array_equal(read.values, days)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ("2000.1 2000.2 2000.3 2000.4 2000.5", "number"),
+        ("2000.03 2000.11 2000.07 2000.12 2000.02", "number"),
+        ("2024.01 2024.02 2024.03 2024.04 2024.13", "number"),
+        ("M1.2 M1.4 M1.6 M1.7 M1.8", "text"),
+        ("Jan-29 Jan-30 Jan-31 Feb-01 Feb-02", "text"),
+        ("Jan-31 Feb-28 Mar-31 Apr-30", "text"),
+    ],
+)
+def test_what_only_looks_like_months_is_left_alone(cells, kind):
+    assert column(*cells.split()).kind == kind
+
+
 def test_a_day_that_does_not_exist_is_a_slip():
     assert unreadable(column("2023-02-27", "2023-02-28", "2023-02-29")).tolist() == [False, False, True]
 
