@@ -18,10 +18,15 @@ from engine.progress import checkpoint
 T = TypeVar("T")
 
 
-def read_columns(drafts: Sequence[Draft], given: Convention, separator: str | None) -> list[Column]:
-    """A column's own cells come first, then the user's word, the other columns, and the habits of such files."""
+def read_columns(
+    drafts: Sequence[Draft], given: Convention, separator: str | None, proved: Mark | None = None
+) -> list[Column]:
+    """A column's own cells come first, then the user's word, the other columns, and the habits of such files.
+
+    `proved` is the decimal mark of cells that have become numbers already.
+    """
     proofs = _each(lambda draft: draft.proven, drafts, 0.7, 0.85)
-    decimals = {proof.decimal for proof in proofs} - {None}
+    decimals = {proved, *(proof.decimal for proof in proofs)} - {None}
     orders = {proof.date_order for proof in proofs} - {None}
     decimal = given.decimal or (decimals.pop() if len(decimals) == 1 else None)
     order = given.date_order or (orders.pop() if len(orders) == 1 else None)

@@ -16,6 +16,7 @@ from engine.data.draft import Draft
 from engine.data.guarding import unguarded
 from engine.data.header import Header, Line, find_header
 from engine.data.names import kept_apart, names_of
+from engine.data.pooling import pooled
 from engine.data.raw import Grid, rows_of
 from engine.data.roles import with_roles
 from engine.data.table import Table
@@ -81,7 +82,6 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
     names = names_of(lines, header)
     if options.separator:  # In a workbook an apostrophe is the cell's own.
         names = [name or "" for name in unguarded(as_texts(names))]
-        cut = [replace(raw, texts=unguarded(raw.texts)) for raw in cut]
     ragged = np.zeros(len(body.rows), bool)
     if fields is not None and len(body.rows):
         names = _over_their_columns(names, cut, header, fields)
@@ -91,9 +91,12 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
         raise no_table()
     names, cut = [names[index] for index in places], [cut[index] for index in places]
     drafts = [Draft(name, raw, options.kinds.get(name)) for name, raw in zip(kept_apart(names), cut, strict=True)]
-    columns = read_columns(drafts, Convention(options.decimal, options.date_order), options.separator)
+    drafts, proved = pooled(drafts)
+    if options.separator:
+        drafts = [replace(draft, raw=replace(draft.raw, texts=unguarded(draft.raw.texts))) for draft in drafts]
+    columns = read_columns(drafts, Convention(options.decimal, options.date_order), options.separator, proved)
 
-    totals, suspects = find_totals(cut, columns)
+    totals, suspects = find_totals([draft.raw for draft in drafts], columns)
     kept = np.delete(np.arange(len(body.rows)), totals) if totals else None
     if kept is not None:
         columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]

@@ -57,6 +57,29 @@ def test_an_odd_row_far_down(small_blocks, separator, decimal, late):
         assert ours.text(899) == theirs.text(899) or ours.text(899) == theirs.text(899).removesuffix(".000")
 
 
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_wide_table_with_odd_columns(small_blocks, separator):
+    odd = {
+        "slip": lambda row: "3o" if row == 7 else f"{row}.5",
+        "code": lambda row: f"{row:03}",
+        "thousands": lambda row: f"1.{100 + row % 900}" if row < 50 else f"{row % 900}",
+        "long": lambda row: "12345678901234567890" if row == 3 else f"{row}",
+        "yen": lambda row: "¥5" if row == 2 else f"{row}",
+    }
+    columns = {f"x{k}": lambda row, k=k: f"{row * k / 7:.{k % 3}f}" for k in range(1, 30)} | odd
+    rows = [list(columns), *([cell(row) for cell in columns.values()] for row in range(1200))]
+    text = "\n".join(map(separator.join, rows))
+    careful = read_text(text)
+    small_blocks()
+    delimited.BLOCK *= 10
+    fast = read_text(text)
+    assert [problem.message for problem in fast.problems] == [problem.message for problem in careful.problems]
+    for ours, theirs in zip(fast.table.columns, careful.table.columns, strict=True):
+        assert (ours.kind, ours.convention, ours.doubt) == (theirs.kind, theirs.convention, theirs.doubt)
+        assert_array_equal(ours.values, theirs.values)
+    assert fast.table.named("long").text(3) == "12345678901234567890"
+
+
 def test_labels_that_start_like_compressed_data():
     text = "term,y\n" + "".join(f"x^{row},{row}\n" for row in range(300))
     assert read_text(text).table.columns[0].texts().to_list() == [f"x^{row}" for row in range(300)]
