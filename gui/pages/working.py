@@ -1,7 +1,6 @@
 """The current step and the exact answer, written out."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTextEdit, QVBoxLayout, QWidget
 
 from engine.descent.working import step_working
 from engine.language import _
@@ -23,8 +22,10 @@ class WorkingPage(QWidget):
         )
         self.digits.show_value(6)
         self._where = label(wrap=False, bold=True)
-        self.text = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignTop)
-        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text = QTextEdit()  # A label would lay the text out a dozen times for each change.
+        self.text.setReadOnly(True)
+        self.text.setFrameShape(QTextEdit.Shape.NoFrame)
+        self.text.viewport().setAutoFillBackground(False)
         self.text.setAccessibleName(_("Working"))
         layout = QVBoxLayout(self)
         layout.addWidget(row_of(self.subject, self.digits, self._where))
@@ -48,4 +49,7 @@ class WorkingPage(QWidget):
             text = step_working(run, self.digits.value)
         stepping = run is not None and self.subject.value == "step"
         self._where.setText(_("at step {step:,}").format(step=self._playback.step) if stepping else "")
-        self.text.setText(text or _("There is no model to write out yet."))
+        place = self.text.verticalScrollBar().value()
+        self.text.setHtml(text or _("There is no model to write out yet."))
+        self.text.document().pageCount()  # Finishes the layout, so that there is room to scroll back.
+        self.text.verticalScrollBar().setValue(place)

@@ -1,5 +1,6 @@
 """The plot that every 2D view draws on: themed, with round ticks, plain-text labels and a range that it is given."""
 
+from functools import cache
 from html import escape
 from math import ceil, floor, log10
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetrics, QResizeEvent
+from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
 from engine.arrays import Floats
@@ -74,6 +75,12 @@ def _tick_text(value: float) -> str:
     short = f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
     plain = figure(value, 12)
     return plain if len(plain) <= max(10 if abs(value) > 1 else 7, len(short)) else short
+
+
+@cache
+def brush_of(colour: str) -> QBrush:
+    """pyqtgraph draws a symbol anew, and keeps it, for each brush object that it is given."""
+    return QBrush(QColor(colour))
 
 
 def padded(values: Floats) -> tuple[float, float]:

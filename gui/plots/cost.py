@@ -16,6 +16,7 @@ from engine.language import _
 from engine.wording import figure
 from gui.pacing import Throttle
 from gui.playback import Playback
+from gui.plots.canvas import brush_of
 from gui.plots.timeline import Timeline
 from gui.theme import colours, faint
 from gui.widgets import RIGHT, ElidedLabel
@@ -148,7 +149,7 @@ class CostPanel(QWidget):
                 dotted = slice(None) if len(x) <= _DOTTED_STEPS and len(lines) == 1 else slice(-1, None)
                 dots += [(a, b, colour) for a, b in zip(x[dotted], y[dotted], strict=True)]
         across, up, tints = zip(*dots, strict=True)
-        self.dots.setData(across, up, brush=tints[0] if len(lines) == 1 else list(tints))
+        self.dots.setData(across, up, brush=list(map(brush_of, tints)))
 
     def _range(self, y: Floats, least: float) -> tuple[float, float]:
         low, high = (y.min(), y.max()) if self.gap.isChecked() else (min(y.min(), least), y.max())

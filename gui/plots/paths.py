@@ -12,7 +12,7 @@ from engine.descent.landscape import path_of
 from engine.descent.track import Track
 from engine.language import _
 from gui.playback import Playback
-from gui.plots.canvas import padded
+from gui.plots.canvas import brush_of, padded
 from gui.plots.timeline import Timeline
 from gui.theme import colours
 
@@ -54,7 +54,7 @@ class PathsPlot(Timeline):
                 dashed = pg.mkPen(tints[index], style=Qt.PenStyle.DashLine)
                 line.setData([left, right], [exact[0, index]] * 2, pen=dashed)
         across = np.repeat(self.place(track, now.numbers[-1:] - track.offset), len(shown))
-        self._dots.setData(across, np.nan_to_num(here[0]).clip(*beyond), brush=list(tints))
+        self._dots.setData(across, np.nan_to_num(here[0]).clip(*beyond), brush=list(map(brush_of, tints)))
         self.show_cursor()
         self.name_axes(self.unit, _("θ, as scaled") if scaled else _("coefficient, in your units"))
         self.show_key([("— " + name, tint) for name, tint in zip(names.values(), tints, strict=True)])

@@ -132,7 +132,7 @@ def run_course(start, path, scaling, steps, forecast):
     user.wait()
     page = user.window.tabs.open("working")
     user.choose(page.digits, "12")
-    return user, first_cost, page.text.text(), user.window.model.coefficients.sheets.sheet.rows[-1][1:]
+    return user, first_cost, page.text.toPlainText(), user.window.model.coefficients.sheets.sheet.rows[-1][1:]
 
 
 def test_the_course_exercises_can_be_reproduced(start, reference):
