@@ -18,7 +18,10 @@ from .measure import Row
 
 ROUNDS = 60
 """Each is a minute's work: a gesture every five seconds."""
-WARM_UP = 20
+WARM_UP = 40
+"""Rounds until every tab has been opened with every method."""
+SPAN = 10
+"""Memory is the mean over so many rounds, as it swings by a few MB from one to the next."""
 
 
 def rows():
@@ -32,10 +35,10 @@ def rows():
                 QApplication.processEvents()
                 settle(window)
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            if number + 1 in (WARM_UP, WARM_UP + ROUNDS):
-                marks.append(footprint(window))
-    memory, objects, widgets = np.subtract(marks[1], marks[0])
-    result = f"{memory:+.1f} MB on {marks[0][0]:.0f} MB; {objects:+.0f} Python objects, {widgets:+.0f} Qt objects"
+            marks.append(footprint(window))
+    before, after = np.mean(marks[WARM_UP - SPAN : WARM_UP], axis=0), np.mean(marks[-SPAN:], axis=0)
+    memory, objects, widgets = after - before
+    result = f"{memory:+.1f} MB on {before[0]:.0f} MB; {objects:+.0f} Python objects, {widgets:+.0f} Qt objects"
     yield Row(f"Memory over an hour's {12 * ROUNDS} edits, runs and reopenings", "", result, "flat", memory < 10)
 
 

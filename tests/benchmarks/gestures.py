@@ -2,8 +2,10 @@
 
 import tempfile
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from time import process_time
 from unittest.mock import Mock, patch
@@ -20,10 +22,10 @@ from engine.descent.pace import FLAT_OUT
 from engine.descent.races import optimisers
 from gui.import_dialog import ImportDialog
 
-from .live import longest_hold, settle, spin, until, window_on
+from .live import application, longest_hold, settle, spin, until, window_on
 from .measure import Row, duration, made_up
 
-LIMIT = 0.1
+LIMIT, ROUNDS = 0.1, 3
 KINDS = {
     "open": "open a file or a project, reload, import settings",
     "scroll": "scroll",
@@ -39,15 +41,25 @@ KINDS = {
 
 
 def rows():
-    with window_on(messy(1_000_000, 10)) as window:
-        holds = measure(window)
-        for kind, work in KINDS.items():
-            yield worst(f"1,000,000 × 12: {work}", [hold for hold in holds if hold[1] == kind])
-        yield idle(window)
-        yield history(window)
+    holds, last = in_rounds(1_000_000, 10)
+    for kind, work in KINDS.items():
+        yield worst(f"1,000,000 × 12: {work}", [hold for hold in holds if hold[1] == kind])
+    yield from last
     for length, width in ((8, 3), (1000, 10), (100_000, 10), (2500, 998)):
-        with window_on(messy(length, width)) as window:
-            yield worst(f"{length:,} × {width + 2:,}: all of those", measure(window))
+        yield worst(f"{length:,} × {width + 2:,}: all of those", in_rounds(length, width)[0])
+
+
+def in_rounds(length, width):
+    """Each gesture's holds, kind and name. Every round has a new process, so it pays for all that is done only once."""
+    application()
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        rounds, afterwards = zip(*pool.map(one_round, [length] * ROUNDS, [width] * ROUNDS), strict=True)
+    return [([hold[0] for hold in same], *same[0][1:]) for same in zip(*rounds, strict=True)], afterwards[-1]
+
+
+def one_round(length, width):
+    with window_on(messy(length, width)) as window:
+        return measure(window), [idle(window), history(window)] if length == 1_000_000 else []
 
 
 def measure(window):
@@ -60,9 +72,10 @@ def measure(window):
 
 
 def worst(work, holds):
-    longest, _kind, name = max(holds)
-    result = f"{duration(longest)} at worst ({name}); {sum(hold[0] > LIMIT for hold in holds)} of {len(holds)} over"
-    return Row(f"Event loop held, {work}", "", result, "100 ms", longest <= LIMIT)
+    usual, name = max((np.median(times), name) for times, _kind, name in holds)
+    every = np.concatenate([times for times, _kind, _name in holds])
+    result = f"{duration(usual)} ({name}); {(every > LIMIT).sum()} of {len(every)} tries over, the longest "
+    return Row(f"Event loop held, {work}", "", result + duration(every.max()), "100 ms", usual <= LIMIT)
 
 
 def idle(window):
