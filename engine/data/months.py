@@ -14,11 +14,11 @@ from engine.data.eras import ERAS, MONTHS, full_year
 from engine.data.numbers import is_number
 
 MONTH_NAME = re.compile("month|yyyymm|^ym$|月$|月度|月次", re.IGNORECASE)
-JANUARY_OR_OCTOBER = re.compile(r"[0-9]{4}\.1")
+JANUARY_OR_OCTOBER = re.compile(r"[0-9]{4}[.,]1")
 """A spreadsheet takes 2024.10 for a number, and drops its zero."""
 
 _SHORT_NAMES = [name[:3] for name in MONTHS]
-_DOTTED = re.compile(rf"(?:({'|'.join(ERAS)})([0-9]{{1,2}})|((?:19|20)[0-9]{{2}}))[./](0?[1-9]|1[0-2])")
+_DOTTED = re.compile(rf"(?:({'|'.join(ERAS)})([0-9]{{1,2}})|((?:19|20)[0-9]{{2}}))[.,/](0?[1-9]|1[0-2])")
 _ABBREVIATED = re.compile(rf"({'|'.join(_SHORT_NAMES)})-([0-9]{{2}})")
 
 
@@ -40,7 +40,7 @@ def are_months(name: str, cells: Sequence[str]) -> bool:
         return False
     if MONTH_NAME.search(name):
         return True
-    if all(re.fullmatch(r".+\.[0-9]", cell) for cell in known):  # Tenths, quarters or screws.
+    if all(re.fullmatch(r".+[.,][0-9]", cell) for cell in known):  # Tenths, quarters or screws.
         return False
     months = np.array([month for cell, month in known.items() if not JANUARY_OR_OCTOBER.fullmatch(cell)])
     every_season = len(set(months % 12)) >= 10 and np.ptp(months) >= 12 and all("-" not in cell for cell in known)
@@ -52,9 +52,9 @@ def are_months(name: str, cells: Sequence[str]) -> bool:
 def first_days(distinct: Sequence[str], places: Ints) -> Floats:
     """In days from 1970, for cells given as places in `distinct`. NaN for no month, or for one of two."""
     months = np.array([month_of(text) for text in distinct], float)[places]
-    if not any(re.fullmatch(r"[0-9]{4}\.10", text) for text in distinct):
+    if not any(re.fullmatch(r"[0-9]{4}[.,]10", text) for text in distinct):
         short = np.array([bool(JANUARY_OR_OCTOBER.fullmatch(text)) for text in distinct])[places]
-        if any(re.fullmatch(r"[0-9]{4}\.0[1-9]", text) for text in distinct):
+        if any(re.fullmatch(r"[0-9]{4}[.,]0[1-9]", text) for text in distinct):
             months[short] += 9
         elif short.any() and (months % 12 >= 8).any():
             known = months == months
