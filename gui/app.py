@@ -54,7 +54,6 @@ def run_window(path: Path | None, wanted_language: str | None) -> int:
 
 
 def start_application(wanted_language: str | None = None) -> QApplication:
-    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["planefit"])
     application.setDesktopFileName("planefit")
     # The one style that follows both the light and the dark theme on every system.
@@ -64,7 +63,7 @@ def start_application(wanted_language: str | None = None) -> QApplication:
 
 
 def dispose(*windows: MainWindow) -> None:
-    """A GL view that is left to the garbage collector can take the process down."""
+    """Stop their work and delete them, before Python starts to shut down."""
     for window in windows:
         window.stop_work()
         window.deleteLater()

@@ -51,7 +51,7 @@ def open_studio(
 class Studio(QWidget):
     def __init__(self, analysis: Analysis, tracks: Sequence[Track], focus: int, breathe: Callable[..., None]) -> None:
         super().__init__()
-        self.breathe, self._unseen, self._warm = breathe, list[QWidget](), False
+        self.breathe, self._unseen = breathe, list[QWidget]()
         self.analysis, self._tracks = analysis, [track.snapshot() for track in tracks]
         self.last_step = max((track.last_step for track in tracks), default=0)
         document = Document(Project(analysis.table, analysis.spec), self)
@@ -67,9 +67,6 @@ class Studio(QWidget):
         self._cost = self._build(lambda: CostPanel(self.playback))
         with on_paper():
             restore(picture_parts(self._scene, self._cost), view)
-        self.breathe()
-        if self._scene.view:
-            self._scene.view.start_unseen()
         self.breathe()
 
     def show_step(self, step: int) -> None:
@@ -94,10 +91,6 @@ class Studio(QWidget):
         self.breathe()
         while self._scene.lane.busy:
             self._scene.lane.finishes_within(10)
-            self.breathe()
-        if not self._warm:  # The first image also compiles shaders and loads fonts, so a small one goes first.
-            self._warm = True
-            self.scene(QSize(200, 200))
             self.breathe()
         with on_paper():
             return self._scene.image(size.width(), size.height())

@@ -54,7 +54,7 @@ def fill_menu(menu: QMenu, items: Iterable[MenuItem]) -> None:
 
 def pop_up(parent: QWidget, items: Iterable[MenuItem], where: QPoint) -> None:
     """A context menu at a place on the screen."""
-    menu = QMenu(parent.window())
+    menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     fill_menu(menu, items)
     menu.popup(where)

@@ -25,7 +25,7 @@ from gui.contour_image import Trail, contour_image
 from gui.picture_actions import picture_actions
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
-from gui.scene.items import Item, Lines, Points, Sheet
+from gui.scene.items import Item, Lines, Points, Programs, Sheet
 from gui.scene.rulers import choose_scales, lay_rulers, margins
 from gui.scene.view import TURNS
 from gui.scene.viewport import Viewport
@@ -65,11 +65,11 @@ class BowlView(Viewport):
             self._axes = (*floor, Axis(_("gap J − J*"), relief.low, relief.high))
             self._floor = contour_image(landscape, relief.frame, _FLOOR_PIXELS, _FLOOR_PIXELS)
         self.trails = trails
-        self.update()
+        self.redraw()
 
     def orbit(self, across: float, down: float) -> None:
         self._elevation, self._azimuth = min(max(self._elevation + down, -90), 90), self._azimuth + across
-        self.update()
+        self.redraw()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, self.actions(), event.globalPos())
@@ -87,14 +87,15 @@ class BowlView(Viewport):
         else:
             event.ignore()
 
-    def paintGL(self) -> None:
+    def draw(self, programs: Programs) -> None:
         if self.relief:
             angles = self._elevation, self._azimuth
             looks = self.relief, self.key, angles, self.size(), self.font(), self.devicePixelRatioF()
             if self._painted_for != looks:
                 self._painted_for = looks
                 self._dress(*angles)
-            self.programs.begin_frame(self._backdrop, self.pixels)
+            self._programs = programs
+            programs.begin_frame(self._backdrop, self.pixels)
             self._draw(self.relief)
 
     def _draw(self, relief: Relief) -> None:
@@ -121,7 +122,7 @@ class BowlView(Viewport):
     def _paint(self, item: Item, places: Floats, colour: QColor) -> None:
         item.colour = colour
         item.set_places(places)
-        item.draw(self.programs, self._matrix, self.devicePixelRatioF())
+        item.draw(self._programs, self._matrix, self.devicePixelRatioF())
 
     def _dress(self, elevation: float, azimuth: float) -> None:
         font, size, theme = self.font(), (self.width(), self.height()), colours()

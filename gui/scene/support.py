@@ -1,4 +1,4 @@
-"""Whether OpenGL works here. Ask first: where it does not, one OpenGL widget blanks the whole window."""
+"""Whether OpenGL works here. Ask before making a 3D view."""
 
 from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
 

@@ -1,20 +1,21 @@
-"""The OpenGL widget: it shows a cast on the stage, through a camera that the user can move."""
+"""The scene's widget: it shows a cast on the stage, through a camera that the user can move."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QSize, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
-from PySide6.QtOpenGL import QOpenGLFramebufferObject
 
 from engine.scene.handling import slopes
 from gui.scene import opengl
 from gui.scene.camera import Camera, along_level
+from gui.scene.items import Programs
 from gui.scene.look import Pose
 from gui.scene.stage import Cast, Stage
-from gui.scene.viewport import Viewport
+from gui.scene.viewport import Viewport, renderer
 from gui.theme import colours
 
 TURNS: dict[int, tuple[int, int]] = {
@@ -45,7 +46,7 @@ class SceneView(Viewport):
 
     def show_cast(self, cast: Cast | None) -> None:
         self.cast = cast
-        self.update()
+        self.redraw()
 
     def camera(self) -> Camera:
         assert self.cast
@@ -95,28 +96,17 @@ class SceneView(Viewport):
             spot = QPointF() if about is None else about - QPointF(self.rect().center())
             self.set_pose(self.pose.zoomed(factor, (spot.x(), spot.y())))
 
-    def start_unseen(self) -> None:
-        """Make the OpenGL context, which Qt would only do on showing the widget."""
-        if not self.isValid():
-            self.grabFramebuffer()
-
     def image(self, width: int, height: int, ratio: float) -> QImage:
         """Drawn afresh, with `ratio` pixels for each one of the screen's. The widget need not be on show."""
-        self.start_unseen()
-        self.makeCurrent()
-        target = QOpenGLFramebufferObject(width, height, QOpenGLFramebufferObject.Attachment.Depth)
-        image = QImage()
-        if target.isValid() and target.bind():
-            size = max(1, round(width / ratio)), max(1, round(height / ratio))
-            shift = self.pose.shift[0] * size[0] / self.width(), self.pose.shift[1] * size[1] / self.height()
-            self._paint(replace(self.pose, shift=shift), size, target.size(), ratio, grips=False)
-            image = target.toImage().convertToFormat(QImage.Format.Format_RGB32)
-        del target
-        self.doneCurrent()
-        return image
+        size, pixels = (max(1, round(width / ratio)), max(1, round(height / ratio))), QSize(width, height)
+        shift = self.pose.shift[0] * size[0] / self.width(), self.pose.shift[1] * size[1] / self.height()
+        return renderer().image(
+            pixels, partial(self._paint, replace(self.pose, shift=shift), size, pixels, ratio, False)
+        )
 
-    def paintGL(self) -> None:
-        self._paint(self.pose, (self.width(), self.height()), self.pixels, self.devicePixelRatioF(), self.underMouse())
+    def draw(self, programs: Programs) -> None:
+        size = self.width(), self.height()
+        self._paint(self.pose, size, self.pixels, self.devicePixelRatioF(), self.underMouse(), programs)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.001 ** event.angleDelta().y(), event.position())
@@ -138,18 +128,20 @@ class SceneView(Viewport):
             event.ignore()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.Enter, QEvent.Type.Leave):
-            self.update()
+        if event.type() in (QEvent.Type.Enter, QEvent.Type.Leave):
+            self.redraw()
         return super().event(event)
 
-    def _paint(self, pose: Pose, size: tuple[int, int], pixels: QSize, ratio: float, grips: bool) -> None:
+    def _paint(
+        self, pose: Pose, size: tuple[int, int], pixels: QSize, ratio: float, grips: bool, programs: Programs
+    ) -> None:
         if self.cast:
             camera = self.stage.camera(self.cast, pose, size, self.font())
-            self.stage.paint(self.cast, camera, self.font(), self.programs, pixels, ratio, grips)
+            self.stage.paint(self.cast, camera, self.font(), programs, pixels, ratio, grips)
         else:
             background = QColor(colours().background)
-            self.programs.gl.glClearColor(background.redF(), background.greenF(), background.blueF(), 1)
-            self.programs.gl.glClear(opengl.COLOR_BUFFER_BIT)
+            programs.gl.glClearColor(background.redF(), background.greenF(), background.blueF(), 1)
+            programs.gl.glClear(opengl.COLOR_BUFFER_BIT)
 
     def _in_plot(self, spot: QPointF) -> tuple[float, float]:
         middle, corner = self.camera().project(np.array([[0.0, 0, 0], [1, 0, 1]]))
@@ -163,4 +155,4 @@ class SceneView(Viewport):
     def _take(self, pose: Pose) -> None:
         self.pose = pose.bounded()
         self.posed.emit()
-        self.update()
+        self.redraw()

@@ -38,9 +38,7 @@ def frames(window, size):
         for _ in range(FRAMES):
             turn = next(turns)
             view.show_cast(replace(cast, models=np.array([swung(exact, turn + 5 * k) for k in range(racers)])))
-            view.makeCurrent()
-            view.paintGL()
-            view.programs.gl.glFinish()
+            view.frame()
 
     figure = mplot3d(cast.picture, view.width(), view.height())
     (mine, race, theirs), _ = best_of(
@@ -92,7 +90,7 @@ def hovering(window):
     places = view.cast.places(view.cast.picture.points)[:100]
     for x, y in view.camera().project(places).astype(int).tolist():
         start = perf_counter()
-        QTest.mouseMove(view.windowHandle(), QPoint(x, y))
+        QTest.mouseMove(window.windowHandle(), view.mapTo(window, QPoint(x, y)))
         QApplication.processEvents()
         delays.append(perf_counter() - start)
         assert "residual" in QToolTip.text()

@@ -125,7 +125,7 @@ def touches(window):
     view, left, keys = window.scene.view, Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 
     def pull(start, end, held=keys.NoModifier):
-        handle = view.windowHandle()
+        handle, start, end = window.windowHandle(), view.mapTo(window, start), view.mapTo(window, end)
         QTest.mousePress(handle, left, held, start)
         for move in range(1, 11):
             QTest.mouseEvent(QTest.MouseAction.MouseMove, handle, left, held, start + (end - start) * (move / 10))

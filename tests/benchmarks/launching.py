@@ -42,7 +42,7 @@ def show(window, show=QMainWindow.show):
     def leave():
         os._exit(not (window.equation.text() and window.scene.picture))
 
-    window.scene.view.frameSwapped.connect(lambda: QTimer.singleShot(0, leave))
+    window.scene.view.drawn.connect(lambda: QTimer.singleShot(0, leave))
     show(window)
 
 QMainWindow.show = show

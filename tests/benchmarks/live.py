@@ -22,7 +22,6 @@ def application():
     QStandardPaths.setTestModeEnabled(True)
     folder = tempfile.TemporaryDirectory()
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
-    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     return QApplication([]), display, folder
 
 
@@ -75,10 +74,10 @@ def frames_per_second(window, seconds=3):
         frames.append(perf_counter())
         view.orbit(0.5, 0)
 
-    view.frameSwapped.connect(turn)
+    view.drawn.connect(turn)
     view.orbit(0.5, 0)
     spin(seconds)
-    view.frameSwapped.disconnect(turn)
+    view.drawn.disconnect(turn)
     return (len(frames) - 1) / (frames[-1] - frames[0])
 
 

@@ -21,15 +21,12 @@ from gui.playback import Playback
 from gui.selection import Selection
 from gui.session import Session
 
-QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
-
 
 @pytest.fixture(autouse=True)
 def nothing_is_left_running(qapp, monkeypatch):
     started, start = [], QThread.start
     monkeypatch.setattr(QThread, "start", lambda thread, *priority: (started.append(thread), start(thread, *priority)))
     yield
-    # A closed GL view that is collected while another paints takes the process down.
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     leaked = [thread for thread in started if isValid(thread) and not thread.wait(200)]
     assert not leaked

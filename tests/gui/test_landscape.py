@@ -111,7 +111,7 @@ def test_each_entrant_of_a_race_has_its_colour_in_both_views(page, bench):
     assert {trail.colour for trail in page.contours.trails} == set(colours().series[:7])
     page.views.button(1).click()
     page.settle()
-    image = page.bowl.grabFramebuffer()
+    image = page.bowl.frame()
     assert count(image, colours().series[5]) > 100
     assert count(image, colours().exact) > 100
 
@@ -119,9 +119,9 @@ def test_each_entrant_of_a_race_has_its_colour_in_both_views(page, bench):
 def test_the_bowl_orbits(page, qtbot):
     page.views.button(1).click()
     page.settle()
-    before = page.bowl.grabFramebuffer()
+    before = page.bowl.frame()
     qtbot.keyClick(page.bowl, Qt.Key.Key_Left)
-    assert page.bowl.grabFramebuffer() != before
+    assert page.bowl.frame() != before
 
 
 def test_without_opengl_the_bowl_says_so(page, monkeypatch):

@@ -40,7 +40,7 @@ def panel(qtbot, bench):
 def pixels(panel, image=None):
     panel.settle()
     QApplication.processEvents()
-    image = (image or panel.view.grabFramebuffer()).convertToFormat(QImage.Format.Format_RGBA8888)
+    image = (image or panel.view.frame()).convertToFormat(QImage.Format.Format_RGBA8888)
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 
@@ -216,7 +216,7 @@ def test_each_racer_has_its_colour_and_rewinding_does_not_lag(panel, bench, qtbo
     qtbot.waitUntil(lambda: panel._glide._since.elapsed() > 50)
     playback.rewind(1)
     assert panel.view.cast.coefficients == pytest.approx(playback.fit.coefficients)
-    image = pixels(panel, panel.view.grabFramebuffer())
+    image = pixels(panel, panel.view.frame())
     assert stage.sheets[0].colour.name() == LIGHT.series[1]
     for k, (rate, item) in enumerate(zip(rates, (stage.rivals[0], stage.rims[0], stage.rivals[2]), strict=True)):
         x, y, z = in_units(panel, item)
@@ -326,7 +326,7 @@ panel = ScenePanel(Playback(Session(document)), Selection(document))
 panel.show()
 panel.restore_view(panel.view_state())
 assert panel.image(300, 200) is None
-assert not any(child.inherits("QOpenGLWidget") for child in panel.findChildren(QWidget))
+assert panel.view is None
 print("needs OpenGL" in panel.findChild(QLabel, "scene").text())
 """
     environment, root = os.environ | dict([setting.split("=")]), Path(__file__).parents[2]

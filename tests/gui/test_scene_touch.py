@@ -46,7 +46,7 @@ class Hand:
 
     def pull(self, start, end, keys=PLAIN):
         """Through the window system, which keeps the keys held and the grab."""
-        handle = self.view.windowHandle()
+        handle, start, end = self.window.windowHandle(), *(self.view.mapTo(self.window, at) for at in (start, end))
         QTest.mousePress(handle, LEFT, keys, start)
         for share in (0.3, 0.6, 1):
             QTest.mouseEvent(QTest.MouseAction.MouseMove, handle, LEFT, keys, start + (end - start) * share)
@@ -101,7 +101,7 @@ def test_of_two_points_in_line_the_front_one_is_picked(hand):
 
 
 def test_hovering_names_the_row_and_its_residual(hand, qtbot):
-    QTest.mouseMove(hand.view.windowHandle(), hand.spot(8, 8, 29))
+    QTest.mouseMove(hand.window.windowHandle(), hand.view.mapTo(hand.window, hand.spot(8, 8, 29)))
     qtbot.waitUntil(lambda: "Row 4" in QToolTip.text())
     assert f"residual: {29 - least_squares(Y, A, B) @ (1, 8, 8):.4f}" in QToolTip.text()
 
@@ -188,7 +188,7 @@ def test_a_box_selects_and_excluded_points_stay_hollow(hand):
     hand.wait()
     assert np.flatnonzero(hand.document.table.excluded).tolist() == [2, 4, 5]
     hand.click(QPoint(3, 100))
-    image = hand.view.grabFramebuffer()
+    image = hand.view.frame()
     hollow, solid = (image.pixelColor(hand.spot(A[row], B[row], Y[row]) * image.devicePixelRatio()) for row in (4, 6))
     assert hollow.lightness() > 230 and solid.hue() == pytest.approx(QColor(LIGHT.data).hue(), abs=15)
     hand.click(hand.spot(5, 5, 22))
