@@ -152,6 +152,9 @@ class Grid(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         paint_cells(self, self.cells, event.rect())
 
+    def keyboardSearch(self, search: str) -> None:
+        """A key typed on a result does nothing. Qt would look through every row for a cell that starts with it."""
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, was_editing, table = event.key(), self.editor is not None, self.cells.table
         if self.moves_on(event):
@@ -166,6 +169,8 @@ class Grid(QTableView):
             self.go_to(max(0, here.row() - 1), here.column())
         elif key in _ENTER or (key == _Key.Key_Down and not event.modifiers() & ~_Modifier.KeypadModifier):
             self._go_down(here.row(), self._line_start if key in _ENTER else None, typed)
+        elif key in (_Key.Key_Up, _Key.Key_Down) and event.modifiers() == _Modifier.ControlModifier:
+            self.go_to(0 if key == _Key.Key_Up else self.cells.rowCount() - 1, self.cursor_column)
         else:
             super().keyPressEvent(event)
             self._typed_over = self.editor is not None and key != _Key.Key_F2

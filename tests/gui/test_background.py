@@ -4,7 +4,7 @@ from threading import Event
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressDialog, QPushButton
 
 from engine import Table
@@ -65,6 +65,16 @@ def test_a_row_that_enter_adds_takes_the_next_keys_and_is_undone_with_the_typing
         large.trigger("undo")
         large.wait()
     np.testing.assert_array_equal(cells(large), before)
+
+
+def test_a_key_typed_on_a_result_starts_no_search_and_ctrl_down_goes_to_the_end(large):
+    model, fitted = large.grid.model(), 3
+    first_characters = [model.index(row, fitted).data()[0] for row in range(30)]
+    large.grid.go_to(0, fitted)
+    large.qtbot.keyClick(large.grid, first_characters[5])
+    assert large.grid.currentIndex().row() == 0
+    large.qtbot.keyClick(large.grid, Qt.Key.Key_Down, Qt.KeyboardModifier.ControlModifier)
+    assert (large.grid.currentIndex().row(), len(large.window.document.table)) == (29, 30)
 
 
 def test_a_cell_typed_during_an_undo_is_kept(large):
