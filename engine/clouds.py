@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import isqrt
 from typing import Literal
 
 import numpy as np
@@ -16,7 +17,6 @@ Guide = Literal["zero", "diagonal", "cook", "none"]
 
 MOST_POINTS = 1500
 _MOST_VARIABLES = 5
-_EXTREMES = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +99,19 @@ def scatter_matrix(analysis: Analysis) -> ScatterMatrix:
 def _cloud(title: str, x_name: str, y_name: str, x: Floats, y: Floats, guide: Guide, most: int = MOST_POINTS) -> Cloud:
     drawn = np.flatnonzero(np.isfinite(x + y))
     if len(drawn) > most:
-        ends = np.r_[:_EXTREMES, -_EXTREMES:0]
-        extremes = [np.argpartition(values[drawn], [_EXTREMES, -_EXTREMES])[ends] for values in (x, y)]
-        spread = np.random.default_rng(0).choice(len(drawn), most - 4 * _EXTREMES, replace=False)
-        drawn = drawn[np.unique(np.concatenate([*extremes, spread]))]
+        outline = _outline(x[drawn], y[drawn], isqrt(2 * most // 3))
+        spread = np.random.default_rng(0).choice(len(drawn), most - len(outline), replace=False)
+        drawn = drawn[np.union1d(outline, spread)]
     return Cloud(title, x_name, y_name, x, y, drawn, guide)
+
+
+def _outline(x: Floats, y: Floats, side: int) -> Ints:
+    """The extremes, and a point from each square of a grid that has any. Extremes alone would look like clusters."""
+    ends, squares = [], np.zeros(len(x), np.int64)
+    for values in (x, y):
+        ends += [low := values.argmin(), high := values.argmax()]
+        shares = (values - values[low]) / (values[high] - values[low] or 1)
+        squares = side * squares + (shares * (side - 0.001)).astype(np.int64)
+    chosen = np.full(side * side, -1)
+    chosen[squares] = np.arange(len(x))
+    return np.append(chosen[chosen >= 0], ends)
