@@ -32,7 +32,7 @@ from gui.theme import colours, faint
 from gui.widgets import Choice, label
 
 _RESULT_ROWS = 5
-_MOST_COLUMNS, _COLUMNS_A_TURN = 250, 16
+_COLUMNS_A_TURN = 16
 
 
 class ImportDialog(QDialog):
@@ -118,28 +118,38 @@ class ImportDialog(QDialog):
         self._count.setText(
             _("Read as {rows:,} rows × {columns:,} columns").format(rows=len(table), columns=len(table.columns))
         )
-        _fill(self._raw, reading.preview)
-        for index in range(self._raw.columnCount()):
-            if item := self._raw.item((reading.options.header_row or 0) - 1, index):
-                item.setBackground(faint(colours().data, 0.2))
         rows = min(_RESULT_ROWS, len(table))
-        columns = [column.part(slice(rows)) for column in table.columns[:_MOST_COLUMNS]]
-        _fill(self.result_table, [[""] * len(columns)] * (1 + rows))
+        self._raw.setRowCount(len(reading.preview))
+        self._raw.setColumnCount(max(map(len, reading.preview), default=0))
+        self.result_table.setRowCount(1 + rows)
+        self.result_table.setColumnCount(len(table.columns))
         self.result_table.setHorizontalHeaderLabels(table.names)
         self.result_table.setVerticalHeaderLabels([_("type"), *(str(row + 1) for row in range(rows))])
-        self._turns.start(self._showing(columns))
+        self._turns.start(self._filling(reading))
 
-    def _showing(self, columns: list[Column]) -> Iterator[None]:
-        for index, column in enumerate(columns):
-            plain = replace(column, typed=None, convention=Convention()).listed()
-            for row, (value, text) in enumerate(zip(plain, column.listed(), strict=True), 1):
-                self.result_table.setItem(row, index, QTableWidgetItem(value or text))
-            kind = Choice(column.name, {value: _(text) for value, text in KIND_NAMES.items()})
-            kind.show_value(column.kind)
-            kind.chosen.connect(partial(self._retype, column.name))
-            self.result_table.setCellWidget(0, index, kind)
+    def _filling(self, reading: Reading) -> Iterator[None]:
+        for index in range(max(self._raw.columnCount(), len(reading.table.columns))):
+            if index < self._raw.columnCount():
+                self._show_raw(index, reading)
+            if index < len(reading.table.columns):
+                self._show_column(index, reading.table.columns[index].part(slice(_RESULT_ROWS)))
             if index % _COLUMNS_A_TURN == _COLUMNS_A_TURN - 1:
                 yield
+
+    def _show_raw(self, index: int, reading: Reading) -> None:
+        for row, cells in enumerate(reading.preview):
+            self._raw.setItem(row, index, item := QTableWidgetItem(cells[index] if index < len(cells) else ""))
+            if row + 1 == reading.options.header_row:
+                item.setBackground(faint(colours().data, 0.2))
+
+    def _show_column(self, index: int, column: Column) -> None:
+        plain = replace(column, typed=None, convention=Convention()).listed()
+        for row, (value, text) in enumerate(zip(plain, column.listed(), strict=True), 1):
+            self.result_table.setItem(row, index, QTableWidgetItem(value or text))
+        kind = Choice(column.name, {value: _(text) for value, text in KIND_NAMES.items()})
+        kind.show_value(column.kind)
+        kind.chosen.connect(partial(self._retype, column.name))
+        self.result_table.setCellWidget(0, index, kind)
 
     def _offer(self, reading: Reading | None) -> None:
         rows = {row: _("row {row}").format(row=row) for row in range(1, len(reading.preview) + 1 if reading else 11)}
@@ -169,12 +179,3 @@ def _read_only_table(name: str) -> QTableWidget:
     table.setWordWrap(False)
     table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 10)
     return table
-
-
-def _fill(table: QTableWidget, rows: list[list[str]]) -> None:
-    table.clear()
-    table.setRowCount(len(rows))
-    table.setColumnCount(min(_MOST_COLUMNS, max(map(len, rows), default=0)))
-    for row, cells in enumerate(rows):
-        for column, text in enumerate(cells[:_MOST_COLUMNS]):
-            table.setItem(row, column, QTableWidgetItem(text))
