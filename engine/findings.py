@@ -129,13 +129,14 @@ def _odd_row(analysis: Analysis) -> Iterator[Problem]:
         )
     else:
         message = _("Row {row} alone moves the coefficient of “{name}” from {without} to {now}. Check it for a slip.")
+    digits = next((count for count in range(3, 15) if figure(without, count - 1) != figure(now, count - 1)), 15)
     message = message.format(
         row=row + 1,
         name=design.encoding.labels[term],
         miss=figure(abs(analysis.residuals[row]), 3),
         share=abs(moves[term]) / max(abs(without), 1e-300),
-        without=figure(without, 3),
-        now=figure(now, 3),
+        without=figure(without, digits),
+        now=figure(now, digits),
     )
     remedy = Remedy(_("Exclude row {row}").format(row=row + 1), SetExcluded(np.array([row]), True))
     yield Problem("odd_row", message, remedies=(remedy,))

@@ -1,5 +1,6 @@
 """The current step and the exact answer, written out."""
 
+from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextEdit, QVBoxLayout, QWidget
 
 from engine.descent.working import step_working
@@ -24,6 +25,7 @@ class WorkingPage(QWidget):
         self._where = label(wrap=False, bold=True)
         self.text = QTextEdit()  # A label would lay the text out a dozen times for each change.
         self.text.setReadOnly(True)
+        self.text.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # Never inside a number.
         self.text.setFrameShape(QTextEdit.Shape.NoFrame)
         self.text.viewport().setAutoFillBackground(False)
         self.text.setAccessibleName(_("Working"))
