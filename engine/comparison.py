@@ -16,7 +16,7 @@ from engine.model.design import build_design
 from engine.model.spec import ModelSpec
 from engine.model.validation import FOLDS, Folds, leave_one_out_rmse
 from engine.problems import Refusal
-from engine.progress import checkpoint
+from engine.progress import standing_at
 from engine.wording import figure, listing
 
 Rivals = Literal["pinned", "features", "degrees"]
@@ -63,20 +63,24 @@ def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = 
             continue
     same_rows, entries = replace(table, excluded=~shared, filter=""), []
     for index, ((name, spec), counts) in enumerate(zip(models, comparable, strict=True)):
-        checkpoint(index / len(models))
-        try:
-            analysis = analyse(same_rows if counts else table, spec)
-            figures = analysis.fit.rmse, analysis.fit.adjusted_r_squared, analysis.inference.aic
-            remark = "" if counts else _("Not comparable: it has another target or other weights.")
-            validated = _validated_rmse(analysis, folds)
-            if validated != validated:
-                remark = remark or _(
-                    "It cannot be validated this way: that needs 3 rows, or else a refit for each of too many."
-                )
-            entries.append(Entry(name, spec, *figures, validated, remark))
-        except Refusal as refusal:
-            entries.append(Entry(name, spec, remark=str(refusal)))
+        with standing_at(index / len(models)):
+            entries.append(_entry(name, spec, same_rows if counts else table, counts, folds))
     return Comparison(entries, int(shared.sum()), folds and min(folds, int(shared.sum())))
+
+
+def _entry(name: str, spec: ModelSpec, table: Table, comparable: bool, folds: int) -> Entry:
+    try:
+        analysis = analyse(table, spec)
+        figures = analysis.fit.rmse, analysis.fit.adjusted_r_squared, analysis.inference.aic
+        validated = _validated_rmse(analysis, folds)
+    except Refusal as refusal:
+        return Entry(name, spec, remark=str(refusal))
+    remark = "" if comparable else _("Not comparable: it has another target or other weights.")
+    if validated != validated:
+        remark = remark or _(
+            "It cannot be validated this way: that needs 3 rows, or else a refit for each of too many."
+        )
+    return Entry(name, spec, *figures, validated, remark)
 
 
 def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> list[tuple[str, ModelSpec]]:

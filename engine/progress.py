@@ -1,6 +1,7 @@
 """How long work says how far it is and learns that it is no longer wanted, without knowing who runs it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 
@@ -15,3 +16,15 @@ def checkpoint(fraction: float | None = None) -> None:
     """Report the fraction done, if known. In a background job that was cancelled, this raises `Cancelled`."""
     if report := listener.get(None):
         report(fraction)
+
+
+@contextmanager
+def standing_at(fraction: float) -> Iterator[None]:
+    """For one part of a longer work: whatever the part says of itself, the whole reports this fraction."""
+    report = listener.get(lambda _fraction: None)
+    token = listener.set(lambda _part: report(fraction))
+    try:
+        report(fraction)
+        yield
+    finally:
+        listener.reset(token)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Sequence
+from math import nan
 from threading import Event, Semaphore
 from time import perf_counter
 from typing import Any, TypeVar
@@ -60,6 +61,7 @@ class DescentWorker(QThread):
 
 class Job(QThread):
     progressed = Signal(float)
+    """The fraction done. NaN once the work has started over: one of several passes says little of the whole."""
 
     def __init__(
         self, work: Callable[[], Any], done: Callable[[Any], object], refused: Callable[[Problem], object]
@@ -67,7 +69,7 @@ class Job(QThread):
         super().__init__()
         self._work, self._done, self._refused = work, done, refused
         self._outcome: tuple[Any, Problem | Exception | None] = None, None
-        self._next_report = perf_counter() + 0.1
+        self._next_report, self._fraction = perf_counter() + 0.1, 0.0
         self.cancelled = False
 
     def run(self) -> None:
@@ -97,9 +99,11 @@ class Job(QThread):
     def _checkpoint(self, fraction: float | None) -> None:
         if self.cancelled:
             raise Cancelled
-        if fraction is not None and perf_counter() > self._next_report:
-            self._next_report = perf_counter() + 0.1
-            self.progressed.emit(fraction)
+        if fraction is not None:
+            self._fraction = fraction if fraction >= self._fraction else nan
+            if perf_counter() > self._next_report:
+                self._next_report = perf_counter() + 0.1
+                self.progressed.emit(self._fraction)
 
 
 class JobLane(QObject):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import isnan
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QProgressDialog, QToolButton, QWidget
@@ -41,8 +42,9 @@ class Activity(QWidget):
             self.hide()
 
     def _advance(self, fraction: float) -> None:
-        self._bar.setRange(0, 100)
-        self._bar.setValue(round(100 * fraction))
+        self._bar.setRange(0, 0 if isnan(fraction) else 100)
+        if not isnan(fraction):
+            self._bar.setValue(round(100 * fraction))
 
 
 def wait_for(lane: JobLane, text: str, window: QWidget, cancellable: bool = True) -> None:

@@ -14,7 +14,7 @@ from gui.activity import Activity
 from gui.pacing import InTurns
 from gui.session import Session
 from gui.view_state import restore
-from gui.widgets import label
+from gui.widgets import button, label, row_of
 
 
 class LazyPage(QScrollArea):
@@ -57,7 +57,9 @@ class AnalysisView(QWidget):
         self.body.setContentsMargins(0, 0, 0, 0)
         layout, activity = QVBoxLayout(self), Activity(self.lane, _("Computing"))
         layout.addLayout(self.controls)
-        for widget in (activity, self._message, self._content):
+        self._again = row_of(button(_("Compute Again"), self.refresh))
+        activity.cancel.clicked.connect(self._again.show)
+        for widget in (activity, self._again, self._message, self._content):
             layout.addWidget(widget)
             widget.hide()
         layout.addStretch(1)
@@ -74,6 +76,7 @@ class AnalysisView(QWidget):
     def refresh(self) -> None:
         self._stale = True
         self.lane.cancel()
+        self._again.hide()
         self._content.setEnabled(False)
         if self.session.refusal:
             self._refuse(self.session.refusal)

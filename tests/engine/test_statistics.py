@@ -22,6 +22,7 @@ from engine.clouds import residual_clouds, scatter_matrix
 from engine.comparison import LEAVE_ONE_OUT, compare, rivals
 from engine.model.validation import fold_numbers
 from engine.problems import Refusal
+from engine.progress import listener
 from engine.results import anova
 
 seeds = st.integers(0, 2**32)
@@ -265,3 +266,22 @@ def test_a_level_seen_once_neither_hides_extrapolation_nor_spoils_validation():
 def test_the_target_can_be_logged():
     analysis = fit(Table.from_columns({"x": [1, 2, 3], "my y": np.exp([3, 5, 7])}), log=["my y"])
     assert (analysis.target.name, analysis.estimates) == ("log(my y)", approx([1, 2]))
+
+
+def test_a_comparisons_progress_never_goes_back():
+    x, noise = np.random.default_rng(0).normal(size=(2, 20_000))
+    analysis, seen = fit(Table.from_columns({"x": x, "y": x + noise})), []
+    token = listener.set(seen.append)
+    try:
+        compare(analysis.table, rivals("degrees", analysis, ())[:3])
+    finally:
+        listener.reset(token)
+    assert seen == sorted(seen) and set(seen) == {0, 1 / 3, 2 / 3}
+
+
+def test_a_sampled_plot_keeps_the_extremes_and_opens_no_gap_before_them():
+    x, noise = np.random.default_rng(0).normal(size=(2, 200_000))
+    cloud = residual_clouds(fit(Table.from_columns({"x": x, "y": x + noise})))[0]
+    shown = np.sort(cloud.y[cloud.drawn])
+    assert (shown[0], shown[-1]) == (cloud.y.min(), cloud.y.max())
+    assert len(shown) <= 1500 and np.diff(shown[np.abs(shown) < 4]).max() < 0.2
