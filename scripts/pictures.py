@@ -8,8 +8,7 @@ IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
 
 def draw(language: str) -> None:
-    from PySide6.QtCore import QSize
-    from PySide6.QtTest import QTest
+    from PySide6.QtCore import QEventLoop, QSize, QTimer
 
     from engine.data.arrangement import add_rows
     from engine.data.entry import type_cell
@@ -28,8 +27,12 @@ def draw(language: str) -> None:
     window.show()
 
     def settle() -> None:
-        while QTest.qWait(400) or window.is_busy:
-            pass
+        loop = QEventLoop()  # QTest.qWait would keep the interpreter from the window's jobs.
+        pulse = QTimer(interval=400)
+        pulse.timeout.connect(lambda: window.is_busy or loop.quit())
+        pulse.start()
+        loop.exec()
+        pulse.stop()
 
     def shoot(name: str) -> None:
         settle()
