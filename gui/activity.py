@@ -86,7 +86,7 @@ def attending(text: str, window: QWidget) -> Iterator[Callable[..., None]]:
     try:
         yield breathe
     finally:
-        dialog.hide()
+        dialog.reset()  # If only hidden, its own timer would show it again.
         dialog.deleteLater()
 
 

@@ -1,17 +1,19 @@
 """What moves off the window's thread on a large table. The limits are lowered, so that small tables count as large."""
 
 from threading import Event
+from time import sleep
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 
 from engine import Table
 from engine.edits import SetPinned
 from engine.opening import new_project
 from engine.progress import checkpoint
 from gui import autosave, playback, readiness, session
+from gui.activity import attending
 from gui.table import editor
 
 
@@ -142,3 +144,13 @@ def test_waiting_for_a_long_save_leaves_the_window_alive_and_can_be_given_up(use
     window.saving.wait()
     assert not window.saving.lane.busy
     assert not delivered
+
+
+def test_a_progress_dialog_does_not_come_back_after_its_work(user):
+    with attending("Drawing", user.window) as breathe:
+        dialog = user.window.findChild(QProgressDialog)
+        dialog.setMinimumDuration(50)
+        breathe(0)
+    sleep(0.07)
+    QApplication.processEvents()  # It deletes nothing, like the event loop of a dialog that opens next.
+    assert not dialog.isVisible()
