@@ -19,6 +19,7 @@ from engine.descent.run import Run
 from engine.language import _
 from engine.model.encoding import Term
 from engine.problems import Refusal
+from engine.progress import checkpoint
 from engine.sheet import printable
 
 Dialect = Literal["numpy", "octave"]
@@ -122,9 +123,9 @@ class _Writer:
         columns |= {} if block.weights is None else {"w": block.weights}
         yield self.either("data = np.array([", "data = [")
         row_form = self.either("    [{}],", "    {}")
-        yield from (
-            row_form.format(", ".join(map(repr, row))) for row in np.column_stack(list(columns.values())).tolist()
-        )
+        for done, row in enumerate(np.column_stack(list(columns.values()))):
+            checkpoint(done / len(block))
+            yield row_form.format(", ".join(map(repr, row.tolist())))
         yield self.either("])", "];")
         for index, name in enumerate(columns):
             yield self.either(f"{name} = data[:, {index}]", f"{name} = data(:, {index + 1});")
