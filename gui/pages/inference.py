@@ -32,6 +32,7 @@ class InferencePage(AnalysisView):
         self.notes = label(muted=True)
         for widget in (self.coefficients, self.notes, *self._views[1:]):
             self.body.addWidget(widget)
+            widget.hide()
 
     def work(self, analysis: Analysis) -> Callable[[], tuple[list[Sheet | None], list[str]]]:
         self.errors.show_value(analysis.spec.errors)
@@ -51,10 +52,9 @@ class InferencePage(AnalysisView):
 
     def present(self, result: tuple[list[Sheet | None], list[str]]) -> None:
         sheets, notes = result
-        for view, sheet in zip(self._views, sheets, strict=True):
-            view.show_sheet(sheet)
         self.notes.setText(" ".join(notes))
         self.notes.setVisible(bool(notes))
+        self.turns.start(map(TitledSheet.show_sheet, self._views, sheets))
 
     def _set_level(self, level: float | None) -> None:
         self.document.change_model(level=0.95 if level is None else as_level(level))
