@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,19 +19,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.column import KIND_NAMES, Column, Convention
+from engine.data.column import KIND_NAMES, Convention
 from engine.data.files import Reading
 from engine.language import _
 from engine.opening import Opened, Source, open_file
 from engine.problems import Problem
 from engine.worker import JobLane
 from gui.activity import Activity
-from gui.pacing import InTurns
 from gui.theme import colours, faint
 from gui.widgets import Choice, label
 
 _RESULT_ROWS = 5
-_COLUMNS_A_TURN = 16
 
 
 class ImportDialog(QDialog):
@@ -44,7 +41,7 @@ class ImportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._path, self._options = source.path, source.options
         self._opened: Opened | None = None
-        self._lane, self._turns = JobLane(self), InTurns(self)
+        self._lane = JobLane(self)
         names = {
             "encoding": _("Encoding"),
             "separator": _("Separator"),
@@ -60,6 +57,9 @@ class ImportDialog(QDialog):
             form.addWidget(label(names[option]), 0, column)
             form.addWidget(choice, 1, column)
         self._raw, self.result_table = _read_only_table(_("The file")), _read_only_table(_("The result"))
+        for table in (self._raw, self.result_table):
+            table.horizontalScrollBar().valueChanged.connect(self._fill)
+            table.horizontalScrollBar().rangeChanged.connect(self._fill)
         self._notes = QPlainTextEdit(tabChangesFocus=True)
         self._notes.setReadOnly(True)
         self._notes.setAccessibleName(_("What was skipped or converted"))
@@ -104,12 +104,11 @@ class ImportDialog(QDialog):
     def _fail(self, problem: Problem) -> None:
         self._notes.setPlainText(problem.message)
         self._count.setText(_("The file cannot be read like this"))
-        self._turns.start(iter(()))
         self.result_table.setColumnCount(0)
 
     def _show(self, opened: Opened) -> None:
         assert opened.reading is not None
-        self._opened, reading, table = opened, opened.reading, opened.reading.table
+        reading, table = opened.reading, opened.reading.table
         self._use.setEnabled(True)
         self._offer(reading)
         self._notes.setPlainText(
@@ -119,22 +118,26 @@ class ImportDialog(QDialog):
             _("Read as {rows:,} rows × {columns:,} columns").format(rows=len(table), columns=len(table.columns))
         )
         rows = min(_RESULT_ROWS, len(table))
+        self._raw.clearContents()
+        self.result_table.clearContents()
         self._raw.setRowCount(len(reading.preview))
         self._raw.setColumnCount(max(map(len, reading.preview), default=0))
         self.result_table.setRowCount(1 + rows)
         self.result_table.setColumnCount(len(table.columns))
         self.result_table.setHorizontalHeaderLabels(table.names)
         self.result_table.setVerticalHeaderLabels([_("type"), *(str(row + 1) for row in range(rows))])
-        self._turns.start(self._filling(reading))
+        self._opened = opened
+        self._fill()
 
-    def _filling(self, reading: Reading) -> Iterator[None]:
-        for index in range(max(self._raw.columnCount(), len(reading.table.columns))):
-            if index < self._raw.columnCount():
-                self._show_raw(index, reading)
-            if index < len(reading.table.columns):
-                self._show_column(index, reading.table.columns[index].part(slice(_RESULT_ROWS)))
-            if index % _COLUMNS_A_TURN == _COLUMNS_A_TURN - 1:
-                yield
+    def _fill(self) -> None:
+        """Only the columns in view: a thousand drop-downs take long to make, and to delete."""
+        if self._opened and (reading := self._opened.reading):
+            for table, show in ((self._raw, self._show_raw), (self.result_table, self._show_column)):
+                first = table.horizontalScrollBar().value()
+                count = table.viewport().width() // table.horizontalHeader().minimumSectionSize()
+                for index in range(first, min(first + count + 1, table.columnCount())):
+                    if not (table.item(0, index) or table.cellWidget(0, index)):
+                        show(index, reading)
 
     def _show_raw(self, index: int, reading: Reading) -> None:
         for row, cells in enumerate(reading.preview):
@@ -142,7 +145,8 @@ class ImportDialog(QDialog):
             if row + 1 == reading.options.header_row:
                 item.setBackground(faint(colours().data, 0.2))
 
-    def _show_column(self, index: int, column: Column) -> None:
+    def _show_column(self, index: int, reading: Reading) -> None:
+        column = reading.table.columns[index].part(slice(_RESULT_ROWS))
         plain = replace(column, typed=None, convention=Convention()).listed()
         for row, (value, text) in enumerate(zip(plain, column.listed(), strict=True), 1):
             self.result_table.setItem(row, index, QTableWidgetItem(value or text))
@@ -177,5 +181,7 @@ def _read_only_table(name: str) -> QTableWidget:
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.setTabKeyNavigation(False)
     table.setWordWrap(False)
+    table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerItem)
+    table.horizontalHeader().setMinimumSectionSize(60)
     table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 10)
     return table

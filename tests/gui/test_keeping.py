@@ -40,6 +40,22 @@ def test_the_preview_overrules_the_reading(start, messy, qtbot):
     assert user.window.document.table.named("広告費").kind == "text"
 
 
+def test_the_preview_reaches_the_last_of_many_columns(start, tmp_path):
+    rows = [[f"c{j}" for j in range(90)], *([str(j + row * row) for j in range(90)] for row in range(1, 4))]
+    (path := tmp_path / "wide.csv").write_text("\n".join(map(",".join, rows)))
+    user = start(path)
+    user.window.source.preview.trigger()
+    user.wait()
+    table = user.window.findChild(ImportDialog).result_table
+    table.scrollTo(table.model().index(0, 89))
+    assert table.item(3, 89).text() == "98"
+    user.choose(table.cellWidget(0, 89), "text")
+    user.wait()
+    assert table.cellWidget(0, 89).value == "text"
+    user.press_button("Open Like This")
+    assert user.window.document.table.named("c89").kind == "text"
+
+
 def test_an_ambiguous_date_offers_its_readings(start, tmp_path):
     (path := tmp_path / "a.csv").write_text("when,x,y\n01/02/2024,1,10\n03/02/2024,2,12\n05/04/2024,3,15\n")
     user = start(path)
