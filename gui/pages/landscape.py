@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QRadioButton,
+    QSizePolicy,
+    QStackedWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from engine.arrays import Floats
 from engine.descent.landscape import Landscape, by_weight, path_of
@@ -113,8 +122,7 @@ class LandscapePage(QWidget):
     def _controls(self) -> tuple[QWidget, QWidget]:
         self.views = QButtonGroup(self)
         for index, text in enumerate((_("Contours"), _("3D bowl"), _("Coefficients"))):
-            self.views.addButton(view := _tool(text, text), index)
-            view.setCheckable(True)
+            self.views.addButton(view := QRadioButton(text), index)
             view.setChecked(index == _CONTOURS)
         self.views.idToggled.connect(self._throttle.request)
         zooms = [_tool("+", _("Zoom in on the optimum")), _tool("−", _("Zoom out"))]
