@@ -133,9 +133,9 @@ class ImportDialog(QDialog):
         """Only the columns in view: a thousand drop-downs take long to make, and to delete."""
         if self._opened and (reading := self._opened.reading):
             for table, show in ((self._raw, self._show_raw), (self.result_table, self._show_column)):
-                first = table.horizontalScrollBar().value()
+                first = max(0, table.horizontalScrollBar().value() - 1)  # At the far end, part of that one shows.
                 count = table.viewport().width() // table.horizontalHeader().minimumSectionSize()
-                for index in range(first, min(first + count + 1, table.columnCount())):
+                for index in range(first, min(first + count + 2, table.columnCount())):
                     if not (table.item(0, index) or table.cellWidget(0, index)):
                         show(index, reading)
 

@@ -49,6 +49,7 @@ def test_the_preview_reaches_the_last_of_many_columns(start, tmp_path):
     table = user.window.findChild(ImportDialog).result_table
     table.scrollTo(table.model().index(0, 89))
     assert table.item(3, 89).text() == "98"
+    assert all(table.cellWidget(0, column) for column in range(table.columnAt(0), 90))
     user.choose(table.cellWidget(0, 89), "text")
     user.wait()
     assert table.cellWidget(0, 89).value == "text"
