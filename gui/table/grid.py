@@ -21,6 +21,7 @@ _Key, _Modifier, _Flag = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.Select
 _ENTER = _Key.Key_Return, _Key.Key_Enter
 _TAB = _Key.Key_Tab, _Key.Key_Backtab
 _VERTICAL = _Key.Key_Up, _Key.Key_Down
+_JUMPS = *_VERTICAL, _Key.Key_Home, _Key.Key_End
 _MOST_RANGES = 100
 """Qt's selection is slow with many ranges. Beyond this, rows picked elsewhere are only tinted."""
 
@@ -169,11 +170,24 @@ class Grid(QTableView):
             self.go_to(max(0, here.row() - 1), here.column())
         elif key in _ENTER or (key == _Key.Key_Down and not event.modifiers() & ~_Modifier.KeypadModifier):
             self._go_down(here.row(), self._line_start if key in _ENTER else None, typed)
-        elif key in (_Key.Key_Up, _Key.Key_Down) and event.modifiers() == _Modifier.ControlModifier:
+        elif key in _JUMPS and back and event.modifiers() & _Modifier.ControlModifier:
+            self._select_to_edge(key)
+        elif key in _VERTICAL and event.modifiers() == _Modifier.ControlModifier:
             self.go_to(0 if key == _Key.Key_Up else self.cells.rowCount() - 1, self.cursor_column)
         else:
             super().keyPressEvent(event)
             self._typed_over = self.editor is not None and key != _Key.Key_F2
+
+    def _select_to_edge(self, key: int) -> None:
+        """From the selected block to the first or last row; with Home or End, to that corner."""
+        if areas := self.areas():
+            (rows, columns), cell = (areas[-1].rows, areas[-1].columns), self.cells.index
+            upward = key in (_Key.Key_Up, _Key.Key_Home)
+            top, bottom = (0, int(rows[-1])) if upward else (int(rows[0]), self.cells.rowCount() - 1)
+            left = 0 if key == _Key.Key_Home else columns[0]
+            right = self.cells.columnCount() - 1 if key == _Key.Key_End else columns[-1]
+            self.selectionModel().select(QItemSelection(cell(top, left), cell(bottom, right)), _Flag.ClearAndSelect)
+            self.scrollTo(cell(top if upward else bottom, self.cursor_column))
 
     def _tab(self, here: QModelIndex, back: bool, typed: bool) -> bool:
         """Go to the next cell that can be typed in, if there is one."""

@@ -79,6 +79,18 @@ def test_a_key_typed_on_a_result_starts_no_search_and_ctrl_down_goes_to_the_end(
     assert (large.grid.currentIndex().row(), len(large.window.document.table)) == (29, 30)
 
 
+@pytest.mark.parametrize(
+    ("key", "rows", "columns"),
+    [("Down", (20, 29), (1, 1)), ("Up", (0, 20), (1, 1)), ("Home", (0, 20), (0, 1)), ("End", (20, 29), (1, 4))],
+)
+def test_ctrl_and_shift_select_to_the_edge(large, key, rows, columns):
+    large.grid.go_to(20, 1)
+    held = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    large.qtbot.keyClick(large.grid, getattr(Qt.Key, f"Key_{key}"), held)
+    (area,) = large.grid.areas()
+    assert ((area.rows[0], area.rows[-1]), (area.columns[0], area.columns[-1])) == (rows, columns)
+
+
 def test_a_cell_typed_during_an_undo_is_kept(large):
     command(large, "Sort Descending")
     command(large, "Delete Rows")
