@@ -179,7 +179,7 @@ class MainWindow(QMainWindow):
         for activity in (
             Activity(self.opening.lane, _("Opening")),
             Activity(self.saving.lane, _("Saving")),
-            Activity(self.table.lane, _("Editing")),
+            Activity(self.table.lane, _("Working on the table")),
             Activity(self.session.lane, _("Fitting"), cancellable=False),
         ):
             self.statusBar().addPermanentWidget(activity)

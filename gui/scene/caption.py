@@ -24,7 +24,7 @@ def caption(picture: Picture, look: Look) -> str:
         message = _("Held: {values}. Points are moved to match, and keep their residuals.")
         sentences.append(message.format(values=listing(values, 2)))
     if len(sample.rows) < sample.total:
-        message = _("Showing {shown:,} of {total:,} rows; the fit uses all.")
+        message = _("Showing {shown:,} of {total:,} points. The fit is not limited to those.")
         sentences.append(message.format(shown=len(sample.rows), total=sample.total))
     if look.drops in ("plane", "squares") and sample.fitted_count > MOST_DROPS:
         sentences.append(_("Residuals are drawn for {count:,} points.").format(count=MOST_DROPS))
