@@ -1,6 +1,7 @@
 """The toolbar that plays a descent and sets how it runs."""
 
 from collections.abc import Callable
+from functools import cache
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QSlider, QToolBar, QWidget
@@ -26,6 +27,7 @@ class Transport(QToolBar):
         self.setIconSize(QSize(16, 16))
         self.toggleViewAction().setVisible(False)
         self._playback, self._document = playback, playback.session.document
+        self._icon = cache(icon)  # Qt keeps scaled copies of every icon that it has shown.
         self.run = action(
             self, _("Run"), lambda: playback.pause() if playback.running else playback.play(), "F5", "run"
         )
@@ -82,6 +84,7 @@ class Transport(QToolBar):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "more"):
+            self._icon.cache_clear()
             self._draw_buttons()
         super().changeEvent(event)
 
@@ -101,7 +104,7 @@ class Transport(QToolBar):
         running = self._shown_running = self._playback.running
         self.run.setText(_("Pause") if running else _("Run"))
         for control, name in ((self.run, "pause" if running else "run"), (self.step, "step"), (self.reset, "reset")):
-            control.setIcon(icon(name))
+            control.setIcon(self._icon(name))
             control.setToolTip(f"{control.text()} ({control.shortcut().toString()})")
 
     def _show(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.analysis import Analysis
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.clouds import MOST_POINTS, Cloud, cook_contour
 from engine.language import _
 from engine.results import row_summary
@@ -101,10 +101,8 @@ class RowPlot(Canvas):
             return
         cloud, theme = self.cloud, colours()
         x, y, used = cloud.x[cloud.drawn], cloud.y[cloud.drawn], self._analysis.design.used[cloud.drawn]
-        self.points.setData(
-            x[used], y[used], size=self._size, pen=None, brush=faint(theme.data, 0.8 if len(x) < 300 else 0.45)
-        )
-        self.hollow.setData(x[~used], y[~used], size=self._size, pen=theme.muted, brush=None)
+        _mark(self.points, x[used], y[used], self._size, brush=faint(theme.data, 0.8 if len(x) < 300 else 0.45))
+        _mark(self.hollow, x[~used], y[~used], self._size, pen=theme.muted)
         (left, right), (bottom, top) = padded(x), padded(y)
         self.show_range(left, right, bottom, top)
         ends = np.array([left, right])
@@ -123,4 +121,9 @@ class RowPlot(Canvas):
             rows = rows[:: 1 + len(rows) // MOST_POINTS]
             rows = rows[np.isfinite(self.cloud.x[rows] + self.cloud.y[rows])]
             pen = pg.mkPen(colours().selection, width=2)
-            self.selected.setData(self.cloud.x[rows], self.cloud.y[rows], size=self._size + 4, pen=pen, brush=None)
+            _mark(self.selected, self.cloud.x[rows], self.cloud.y[rows], self._size + 4, pen=pen)
+
+
+def _mark(layer: pg.ScatterPlotItem, x: Floats, y: Floats, size: int, pen: object = None, brush: object = None) -> None:
+    layer.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
+    layer.setData(x, y, size=size, pen=pen, brush=brush)

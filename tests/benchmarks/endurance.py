@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QCoreApplication, QEvent, QObject
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
 from engine.data.export import write_csv
@@ -35,16 +35,16 @@ def rows():
                 QApplication.processEvents()
                 settle(window)
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            marks.append(footprint(window))
+            marks.append(footprint())
     before, after = np.mean(marks[WARM_UP - SPAN : WARM_UP], axis=0), np.mean(marks[-SPAN:], axis=0)
     memory, objects, widgets = after - before
-    result = f"{memory:+.1f} MB on {before[0]:.0f} MB; {objects:+.0f} Python objects, {widgets:+.0f} Qt objects"
+    result = f"{memory:+.1f} MB on {before[0]:.0f} MB; {objects:+.0f} Python objects, {widgets:+.0f} widgets"
     yield Row(f"Memory over an hour's {12 * ROUNDS} edits, runs and reopenings", "", result, "flat", memory < 10)
 
 
-def footprint(window):
+def footprint():
     gc.collect()
-    return psutil.Process().memory_info().rss / 2**20, len(gc.get_objects()), len(window.findChildren(QObject))
+    return psutil.Process().memory_info().rss / 2**20, len(gc.get_objects()), len(QApplication.allWidgets())
 
 
 def minute(window, path, number):

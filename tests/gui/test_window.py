@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QThread, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from pytest import approx
 
@@ -230,3 +230,13 @@ def test_screenshot_starts_its_own_display(line, tmp_path):
         [sys.executable, main.__file__, line, "--screenshot", tmp_path / "a.png"], env=environment, check=True
     )
     assert pixels_of(colours().current, QImage(tmp_path / "a.png")) > 300
+
+
+def test_running_again_makes_no_new_icon_for_qt_to_keep(user):
+    user.wait()
+    run = user.window.findChild(QAction, "run")
+    before = run.icon().cacheKey()
+    user.window.playback.race([])
+    assert run.icon().cacheKey() != before
+    user.wait()
+    assert run.icon().cacheKey() == before
