@@ -4,7 +4,6 @@ from time import perf_counter
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QApplication
 from sklearn.linear_model import LinearRegression
 
 from .live import settle, spin, until, window_on
@@ -28,19 +27,7 @@ def rows():
     for size in (8, 1000, 10_000):
         with window_on(table_of(*made_up(size, 2 if size < 10 else 10))) as window:
             usual = np.median([delay(window, str(turn)) for turn in range(15)])
-            least = np.median([bare_frame(window) for _ in range(15)])
-        beside = f"a frame that redraws one label: {duration(least)}"
-        yield Row(f"{WORK}, {size:,} rows", beside, duration(usual), "two frames, 33 ms", usual <= TWO_FRAMES)
-
-
-def bare_frame(window):
-    """Without a graphics card, putting the window together takes much of a frame, however little has changed."""
-    start = perf_counter()
-    window.status.update()
-    QApplication.processEvents()
-    taken = perf_counter() - start
-    spin(0.03)
-    return taken
+        yield Row(f"{WORK}, {size:,} rows", "", duration(usual), "two frames, 33 ms", usual <= TWO_FRAMES)
 
 
 class Painted(QObject):

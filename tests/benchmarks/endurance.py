@@ -1,4 +1,4 @@
-"""An hour's work, played at full speed: does memory stay flat?"""
+"""Hours of work, played at full speed: does memory stay flat?"""
 
 import gc
 import tempfile
@@ -16,8 +16,8 @@ from .gestures import command, messy
 from .live import settle, until, window_on
 from .measure import Row
 
-ROUNDS = 60
-"""Each is a minute's work: a gesture every five seconds."""
+HOURS, ROUNDS = 3, 60
+"""A round is a minute's work: a gesture every five seconds."""
 WARM_UP = 40
 """Rounds until every tab has been opened with every method."""
 SPAN = 10
@@ -30,16 +30,18 @@ def rows():
         write_csv(table.columns, path := Path(folder, "data.csv"))
         window.playback.set_speed(FLAT_OUT)
         marks = []
-        for number in range(WARM_UP + ROUNDS):
+        for number in range(WARM_UP + HOURS * ROUNDS):
             for _gesture in minute(window, path, number):
                 QApplication.processEvents()
                 settle(window)
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             marks.append(footprint())
-    before, after = np.mean(marks[WARM_UP - SPAN : WARM_UP], axis=0), np.mean(marks[-SPAN:], axis=0)
-    memory, objects, widgets = after - before
-    result = f"{memory:+.1f} MB on {before[0]:.0f} MB; {objects:+.0f} Python objects, {widgets:+.0f} widgets"
-    yield Row(f"Memory over an hour's {12 * ROUNDS} edits, runs and reopenings", "", result, "flat", memory < 10)
+    hourly = np.array([np.mean(marks[end - SPAN : end], axis=0) for end in range(WARM_UP, len(marks) + 1, ROUNDS)])
+    memory, objects, widgets = hourly[-1] - hourly[0]
+    changes = ", ".join(f"{change:+.1f}" for change in np.diff(hourly[:, 0]))
+    result = f"{changes} MB on {hourly[0, 0]:.0f} MB; in all {objects:+.0f} Python objects, {widgets:+.0f} widgets"
+    work = f"Memory in each of {HOURS} hours of {12 * ROUNDS} edits, runs and reopenings"
+    yield Row(work, "", result, "flat", memory < 5 * HOURS)
 
 
 def footprint():
