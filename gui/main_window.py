@@ -29,6 +29,7 @@ from gui.exporting import Exporting
 from gui.menus import add_menus
 from gui.opening import Opening
 from gui.outlook import Outlook
+from gui.pacing import InTurns
 from gui.pages.tabs import Tabs
 from gui.panels.readouts import Equation, Status
 from gui.panels.transport import Transport
@@ -106,7 +107,14 @@ class MainWindow(QMainWindow):
 
     @property
     def is_busy(self) -> bool:
-        return self.playback.running or any(lane.busy for lane in self.findChildren(JobLane))
+        return self.playback.running or self.has_work
+
+    @property
+    def has_work(self) -> bool:
+        """Whether anything but descent is still being worked out or drawn."""
+        return any(lane.busy for lane in self.findChildren(JobLane)) or any(
+            turns.busy for turns in self.findChildren(InTurns)
+        )
 
     def announce(self, text: str) -> None:
         self.statusBar().showMessage(text, 2000 + 60 * len(text))

@@ -10,10 +10,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, QSta
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from engine.opening import new_project
-from engine.worker import JobLane
 from gui.app import create_window
 from gui.display import any_display
-from gui.pacing import InTurns, favour_the_window
+from gui.pacing import favour_the_window
 
 
 @cache
@@ -59,7 +58,7 @@ def until(condition):
 
 def is_busy(window):
     waiting = isinstance(QApplication.activeModalWidget(), QProgressDialog)
-    return waiting or any(each.busy for kind in (JobLane, InTurns) for each in window.findChildren(kind))
+    return waiting or window.has_work
 
 
 def settle(window):

@@ -12,11 +12,10 @@ from shiboken6 import isValid
 from engine.data.table import Table
 from engine.descent.pace import FLAT_OUT
 from engine.project import Project
-from engine.worker import JobLane
 from gui import preferences
 from gui.app import create_window
 from gui.document import Document
-from gui.pacing import InTurns, Throttle
+from gui.pacing import Throttle
 from gui.playback import Playback
 from gui.selection import Selection
 from gui.session import Session
@@ -113,9 +112,7 @@ class User:
         window = self.window
 
         def idle():
-            busy = any(each.busy for kind in (JobLane, InTurns) for each in window.findChildren(kind))
-            busy = busy or window.playback.running
-            return not busy and not any(throttle.owed for throttle in window.findChildren(Throttle))
+            return not window.is_busy and not any(throttle.owed for throttle in window.findChildren(Throttle))
 
         self.qtbot.waitUntil(idle, timeout=60_000)
 

@@ -12,6 +12,7 @@ from pytest import approx
 import main
 from engine import read_table
 from engine.descent.pace import FLAT_OUT
+from gui.plots.rows import RowPlot
 from gui.theme import colours
 
 Button = QMessageBox.StandardButton
@@ -240,3 +241,10 @@ def test_running_again_makes_no_new_icon_for_qt_to_keep(user):
     assert run.icon().cacheKey() != before
     user.wait()
     assert run.icon().cacheKey() == before
+
+
+def test_the_window_is_busy_until_a_tab_has_drawn_its_last_plot(user):
+    user.wait()
+    user.window.tabs.open("diagnostics")
+    user.qtbot.waitUntil(lambda: not user.window.is_busy)
+    assert len(user.window.findChildren(RowPlot)) == 4
