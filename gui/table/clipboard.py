@@ -80,7 +80,7 @@ class Clipboard:
             return edit
 
         def report() -> None:
-            self._grid.widen()
+            self._grid.widths.widen()
             self._editor.said.emit(" ".join(note.message for note in notes), False)
 
         cells = len(table) * len(table.columns) + text.size() // 4 + sum(map(len, copied))

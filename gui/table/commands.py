@@ -125,7 +125,7 @@ class Commands:
         self._typing = object()
         edit = entry.type_cell(self._grid.cells.table.columns[index], row, text)
         self._editor.document.apply(edit, _("Typing"), self._typing)
-        self._grid.widen(index)
+        self._grid.widths.widen(index)
 
     def _append_row(self, with_typing: bool) -> None:
         """A row that Enter adds after typing is undone with that typing."""

@@ -15,7 +15,8 @@ from gui.selection import Selection
 from gui.sheet_view import Index
 from gui.table.headers import ColumnHeader, RowHeader, selected_ranges
 from gui.table.model import TableModel
-from gui.table.painting import paint_cells, shortened
+from gui.table.painting import paint_cells
+from gui.table.widths import ColumnWidths
 
 _Key, _Modifier, _Flag = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
 _ENTER = _Key.Key_Return, _Key.Key_Enter
@@ -57,9 +58,8 @@ class Grid(QTableView):
         self._typed_over = self._in_step = False
         self._line_start: int | None = None
         self._anchor = 0
-        self._widths: dict[object, int] = {}
-        self._laid_out: list[object] = []
         self.names = ColumnHeader(model, self)
+        self.widths = ColumnWidths(self, model, self.names)
         self.setObjectName("data_table")
         self.setAccessibleName(_("Data table"))
         self.setHorizontalHeader(self.names)
@@ -83,8 +83,7 @@ class Grid(QTableView):
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        self._widths, self._laid_out = {}, []
-        self.fit_columns()
+        self.widths.start_afresh()
         self.selectionModel().clear()
         self.selectionModel().setCurrentIndex(self.cells.index(0, 0), _Flag.NoUpdate)
         self.scrollTo(self.cells.index(0, 0))
@@ -261,7 +260,7 @@ class Grid(QTableView):
 
     def _after_reshaping(self) -> None:
         (old_ids, row, column), ids, model = self._before, self.cells.table.row_ids, self.cells
-        self.fit_columns()
+        self.widths.fit()
         here = model.index(min(max(row, 0), model.rowCount() - 1), min(max(column, 0), model.columnCount() - 1))
         self.selectionModel().setCurrentIndex(here, _Flag.NoUpdate)
         self._in_step = False
@@ -275,26 +274,3 @@ class Grid(QTableView):
     def _refresh(self) -> None:
         for widget in (self, self.names, self.verticalHeader()):
             widget.viewport().update()
-
-    def widen(self, *indexes: int) -> None:
-        """Make room for what these columns, or all that are in view, hold now. They never shrink by themselves."""
-        shown = range(max(0, self.columnAt(0)), self.columnAt(self.viewport().width()) + 1 or self.cells.columnCount())
-        for index in indexes or shown[:40]:
-            self.setColumnWidth(index, max(self.columnWidth(index), self._width_for(index)))
-
-    def fit_columns(self) -> None:
-        """Give each column the width that it had, wherever it has moved, and a new one the width that it needs."""
-        self._widths |= {key: self.columnWidth(k) for k, key in enumerate(self._laid_out) if self.columnWidth(k)}
-        keys: list[object] = [column.id for column in self.cells.table.columns]
-        keys += [("result", k) for k in range(self.cells.columnCount() - len(keys))]
-        if keys != self._laid_out:
-            for index, key in enumerate(keys):
-                self.setColumnWidth(index, self._widths.get(key) or (self._width_for(index) if index < 40 else 80))
-        self._laid_out = keys
-
-    def _width_for(self, index: int) -> int:
-        top = self.top_row
-        texts = [self.cells.shown(row, index) for row in range(top, min(top + 30, self.cells.rowCount()))]
-        metrics, bold = self.fontMetrics(), 1.0 if self.cells.column_at(index) is not None else 1.15
-        needed = round(max(map(metrics.horizontalAdvance, {"00000", *map(shortened, texts)})) * bold) + 12
-        return min(max(needed, self.names.width_for(index)), 180)

@@ -146,8 +146,8 @@ class TablePanel(QWidget):
         table = self.model.table
         aside = len(table) - np.count_nonzero(table.active)
         self._tally.setText(_("{count:,} excluded").format(count=aside) if aside else "")
-        self.view.fit_columns()
-        self.view.widen(*range(len(table.columns), self.model.columnCount()))
+        self.view.widths.fit()
+        self.view.widths.widen(*range(len(table.columns), self.model.columnCount()))
 
     def _close_bars(self) -> None:
         self._fresh, self._filter = True, ""
@@ -175,7 +175,7 @@ class TablePanel(QWidget):
             table = self.model.table
             self._put_away(self.formula_bar)
             index = len(table.columns) - 1 if column is None else table.index_of(column.id)
-            self.view.widen(index)
+            self.view.widths.widen(index)
             self.view.go_to(self.view.top_row, index)
 
         self._commands.compute(column, name.strip(), formula, visit)

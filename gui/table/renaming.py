@@ -43,7 +43,9 @@ class NameEditor(QLineEdit):
             self._grid.setFocus()
         self.hide()
         if column is not None and self.isModified() and name != column.name:
-            self._editor.change(_("Rename Column"), lambda table: rename(table, column, name), self._grid.widen, 0)
+            self._editor.change(
+                _("Rename Column"), lambda table: rename(table, column, name), self._grid.widths.widen, 0
+            )
 
     def abandon(self) -> None:
         self._column = None

@@ -1,0 +1,43 @@
+"""How wide the grid's columns are."""
+
+from PySide6.QtWidgets import QTableView
+
+from gui.table.headers import ColumnHeader
+from gui.table.model import TableModel
+from gui.table.painting import shortened
+
+
+class ColumnWidths:
+    def __init__(self, view: QTableView, cells: TableModel, names: ColumnHeader) -> None:
+        self._view, self._cells, self._names = view, cells, names
+        self._known: dict[object, int] = {}
+        self._laid_out: list[object] = []
+
+    def start_afresh(self) -> None:
+        self._known, self._laid_out = {}, []
+        self.fit()
+
+    def widen(self, *indexes: int) -> None:
+        """Make room for what these columns, or all that are in view, hold now. They never shrink by themselves."""
+        view = self._view
+        shown = range(max(0, view.columnAt(0)), view.columnAt(view.viewport().width()) + 1 or self._cells.columnCount())
+        for index in indexes or shown[:40]:
+            view.setColumnWidth(index, max(view.columnWidth(index), self._needed(index)))
+
+    def fit(self) -> None:
+        """Give each column the width that it had, wherever it has moved, and a new one the width that it needs."""
+        view = self._view
+        self._known |= {key: view.columnWidth(k) for k, key in enumerate(self._laid_out) if view.columnWidth(k)}
+        keys: list[object] = [column.id for column in self._cells.table.columns]
+        keys += [("result", k) for k in range(self._cells.columnCount() - len(keys))]
+        if keys != self._laid_out:
+            for index, key in enumerate(keys):
+                view.setColumnWidth(index, self._known.get(key) or (self._needed(index) if index < 40 else 80))
+        self._laid_out = keys
+
+    def _needed(self, index: int) -> int:
+        cells, top = self._cells, max(0, self._view.rowAt(0))
+        texts = [cells.shown(row, index) for row in range(top, min(top + 30, cells.rowCount()))]
+        metrics, bold = self._view.fontMetrics(), 1.0 if cells.column_at(index) is not None else 1.15
+        needed = round(max(map(metrics.horizontalAdvance, {"00000", *map(shortened, texts)})) * bold) + 12
+        return min(max(needed, self._names.width_for(index)), 180)
