@@ -41,7 +41,7 @@ def rows():
     changes = ", ".join(f"{change:+.1f}" for change in np.diff(hourly[:, 0]))
     result = f"{changes} MB on {hourly[0, 0]:.0f} MB; in all {objects:+.0f} Python objects, {widgets:+.0f} widgets"
     work = f"Memory in each of {HOURS} hours of {12 * ROUNDS} edits, runs and reopenings"
-    yield Row(work, "", result, "flat", memory < 5 * HOURS)
+    yield Row(work, "", result, "flat", memory < 5 * HOURS and np.diff(hourly[:, 0]).max() < 10)
 
 
 def footprint():

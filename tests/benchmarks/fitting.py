@@ -43,7 +43,7 @@ def rows():
     yield ill_conditioned()
     for size, (x, y) in tables.items():
         yield lasso(size, x, y)
-    yield lasso("5,000 × 500", *made_up(5000, 500), repeats=1)
+    yield lasso("5,000 × 500", *made_up(5000, 500), repeats=1, tolerance=0.03)  # LassoCV stops 2% short here.
     yield degrees(*made_up(10**5, 10))
 
 
@@ -100,7 +100,7 @@ def ill_conditioned(count=10**6, degree=8):
     return Row(row.work, row.beside, result, "1x, and more digits", row.met and digits[0] > digits[1])
 
 
-def lasso(size, x, y, repeats=3):
+def lasso(size, x, y, repeats=3, tolerance=0.01):
     """LassoCV is given standardised rows. It does not rescale inside each fold, as ours does."""
     table, z = table_of(x, y), (x - x.mean(axis=0)) / x.std(axis=0)
     strengths, folds = fit(table, penalty="lasso").path.strengths, PredefinedSplit(fold_numbers(len(y)))
@@ -109,7 +109,7 @@ def lasso(size, x, y, repeats=3):
         lambda: LassoCV(alphas=strengths, cv=folds).fit(z, y),
         repeats=repeats,
     )
-    agree(analysis.path.validated_rmse, np.sqrt(model.mse_path_.mean(axis=1)), 0.03)  # Its default tolerance costs 2%.
+    agree(analysis.path.validated_rmse, np.sqrt(model.mse_path_.mean(axis=1)), tolerance)
     return faster(f"Cross-validated lasso, {size}", "`LassoCV`, same folds and strengths", ours, theirs, 2)
 
 

@@ -65,8 +65,9 @@ def one_round(length, width):
 def measure(window):
     with tempfile.TemporaryDirectory() as folder:
         holds = [(longest_hold(window, act), kind, name) for kind, name, act in gestures(window, Path(folder))]
-        # The script is not among them: it holds the rows, so a large table is refused.
         written = {"work.planefit", "fitted.csv", "trace.csv", "report.html", "report.pdf", "descent.gif"}
+        if len(table := window.document.table) * len(table.columns) < 2_000_000:  # A script holds the rows.
+            written.add("fit.py")
         assert written <= {path.name for path in Path(folder).iterdir()}
     return holds
 
@@ -75,7 +76,7 @@ def worst(work, holds):
     usual, name = max((np.median(times), name) for times, _kind, name in holds)
     every = np.concatenate([times for times, _kind, _name in holds])
     result = f"{duration(usual)} ({name}); {(every > LIMIT).sum()} of {len(every)} tries over, the longest "
-    return Row(f"Event loop held, {work}", "", result + duration(every.max()), "100 ms", usual <= LIMIT)
+    return Row(f"Event loop held, {work}", "", result + duration(every.max()), "100 ms", every.max() <= LIMIT)
 
 
 def idle(window):
