@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 import polars as pl
@@ -20,7 +21,7 @@ from engine.data.delimited import not_text, read_delimited, records
 from engine.data.limits import check_archive, check_size
 from engine.data.reading import DECIDE, Reading, ReadOptions, no_table, read_grid, read_named
 from engine.data.typed_files import read_npy, read_npz, read_parquet
-from engine.data.workbook import Workbook, check_extents
+from engine.data.workbook import Workbook
 from engine.language import _
 from engine.problems import Refusal, cause_of
 from engine.wording import listing, quoted
@@ -29,7 +30,7 @@ __all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_te
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz", ".npy")
 
-_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, pl.exceptions.PolarsError)
+_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ParseError, ValueError, RuntimeError, pl.exceptions.PolarsError)
 
 
 def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
@@ -108,7 +109,6 @@ def _read_binary(path: Path, start: bytes, options: ReadOptions) -> Reading:
                     return read_named(*read_npz(archive), options)
                 if "content.xml" not in names and not any(name.startswith("xl/") for name in names):
                     raise not_text()
-                check_extents(archive)
         return _read_workbook(path, options)
     except BaseException as error:
         # A panic in a Rust library is no Exception, and fastexcel's has no name to import.

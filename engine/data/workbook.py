@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from io import BytesIO
 from zipfile import ZipFile
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 
 from engine.data.limits import check_shape
 from engine.data.raw import Grid, RawColumn, matches
+from engine.data.sheet_extent import check_ods, check_xlsx_sheet, sheet_parts
 from engine.progress import checkpoint
 
 _AS_NUMBERS_PRINT = r"^-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?$"
@@ -19,11 +20,17 @@ class Workbook:
     def __init__(self, data: bytes) -> None:
         import fastexcel
 
+        self._archive = ZipFile(BytesIO(data)) if data.startswith(b"PK") else None
+        self._parts = sheet_parts(self._archive) if self._archive else {}
+        if self._archive and "content.xml" in self._archive.namelist():
+            check_ods(self._archive)
         self._reader = fastexcel.read_excel(data)
         self.sheets = tuple(self._reader.sheet_names)
 
     def grid(self, sheet: str) -> tuple[Grid, bool]:
         """A sheet's cells, and whether the sheet is visible."""
+        if self._archive and sheet in self._parts:
+            check_xlsx_sheet(self._archive, self._parts[sheet], sheet)
         loaded = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
         check_shape(loaded.height, loaded.width)
         if not loaded.width or not loaded.height:
@@ -49,16 +56,3 @@ def _column(texts: pl.Series, numbers: pl.Series, stored: pl.Series) -> RawColum
     shown = rest.texts.str.replace(r"^1899-12-3[01] ([0-9:.]+)$|^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$", "${1}${2}")
     shown = shown.str.replace_all("_x000D_", "", literal=True)
     return RawColumn(np.where(is_number, values, np.nan), np.flatnonzero(~is_number)[rest.rows], shown)
-
-
-def check_extents(archive: ZipFile) -> None:
-    """One stray cell in a far corner makes a tiny file that would fill the memory with blanks."""
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            with archive.open(name) as sheet:
-                extent = re.search(rb'<dimension ref="[A-Z]+[0-9]+:([A-Z]{1,3})([0-9]{1,9})"', sheet.read(4096))
-            if extent:
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(extent[1])))
-                # Formatting alone can stretch a sheet sideways, so only the area counts here.
-                if columns * int(extent[2]) > 200_000_000:
-                    check_shape(int(extent[2]), columns)
