@@ -173,13 +173,15 @@ class MainWindow(QMainWindow):
 
     def _place(self) -> None:
         self._pictures = pictures = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        pictures.addWidget(_stacked(self.equation, self.scene))
+        pictures.addWidget(_stacked(self.equation, self.equation.caption, self.scene))
         pictures.addWidget(self.cost)
         pictures.setSizes([460, 220])
         self.columns = Columns(self.table, pictures, _stacked(self.tabs), self.tabs)
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.transport)
-        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addWidget(self.status.from_zero)
+        self.status.from_zero.hide()
+        self.statusBar().addWidget(self.status, 2)
         outlook = ElidedLabel()
         outlook.setAlignment(RIGHT)
         self.outlook.changed.connect(outlook.show_text)

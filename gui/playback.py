@@ -128,6 +128,10 @@ class Playback(QObject):
         self.paused = True
         self._begin()
 
+    def run_from_zero(self) -> None:
+        self.paused = False
+        self._begin()
+
     def rewind(self, step: int) -> None:
         """Show an earlier step. Nothing is forgotten until descent goes on from there."""
         was_running, was_rewound = self.running, self.cursor is not None
@@ -190,7 +194,10 @@ class Playback(QObject):
         return [*self.tracks, *self.branches]
 
     def _follow_settings(self) -> None:
-        """New settings branch from a rewound step, and take over a run that is under way; else they start afresh."""
+        """New settings branch from a rewound step, and take over a run that is under way; else they start afresh.
+
+        A step limit of the user's own asks for that many steps from θ = 0, so such a run is never taken over.
+        """
         if self._settings == (settings := self.session.document.project.descent):
             return
         run, track = self.run, self.track
@@ -203,7 +210,7 @@ class Playback(QObject):
             self._lay(run.fit.coefficients, "" if raced else track.label, parent, parent.offset + run.step)
         elif track and track.parent:  # A branch is tried again from its fork, so several settings can be changed there.
             self._lay(track.at(track.offset).fit.coefficients, track.label, track.parent, track.offset)
-        elif run and not (raced or run.status):
+        elif run and not (raced or run.status) and settings.steps == DescentSettings.steps:
             self._begin(run.fit.coefficients, _("setting changed"))
         else:
             self._begin()

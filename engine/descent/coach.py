@@ -31,6 +31,15 @@ _Advice = tuple[str, tuple[Remedy, ...]]
 
 def headline(run: Run) -> str:
     """How a run that has ended did."""
+    return with_origin(outcome(run), run)
+
+
+def with_origin(count: str, run: Run) -> str:
+    """A text that counts the run's steps, which says so if they were not taken from θ = 0."""
+    return _("{count} (steps since the last change)").format(count=count) if run.course.start.any() else count
+
+
+def outcome(run: Run) -> str:
     steps = run.step
     if run.status == "converged" and run.course.settings.stop != "converged":
         return _("At the optimum when stopped, at step {steps:,}").format(steps=steps)

@@ -65,6 +65,11 @@ class Run:
     def fit(self) -> Fit:
         return self.objective.fit_at(self.theta)
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is certified to stand at the exact answer, even if it is to go on."""
+        return bool(self.objective.certified(self.theta[None], np.array([self.gap]))[0])
+
     def here(self) -> Steps:
         return self._steps(self.step, self.state[None], np.array([self.gap]))
 
@@ -100,7 +105,7 @@ class Run:
         return deque((run for run, _steps in self.to_the_end()), maxlen=1)[0] if self.status is None else self
 
     def _verdict(self, stopped: bool, previous_gap: float) -> Status:
-        if self.objective.certified(self.theta[None], np.array([self.gap]))[0]:
+        if self.is_exact:
             return "converged"
         unstable = self.course.alpha_at(self.step) > self.course.alpha_limit
         if self.gap > self.course.ceiling or (unstable and self.gap > previous_gap):

@@ -13,7 +13,7 @@ import numpy as np
 from engine import results
 from engine.analysis import Analysis
 from engine.comparison import Comparison
-from engine.descent.coach import verdict
+from engine.descent.coach import verdict, with_origin
 from engine.descent.races import entrant_name
 from engine.descent.run import Run
 from engine.findings import all_clear, findings, unused_dates
@@ -138,6 +138,7 @@ class Report:
         if self.run and self.cost:
             yield _heading(_("Descent"), new_page=True)
             going = _("It had reached step {step:,} when this report was made.").format(step=self.run.step)
+            going = with_origin(going, self.run)
             yield _bullets([entrant_name(self.run.course), verdict(self.run).message if self.run.status else going])
             yield _figure(self.cost)
 

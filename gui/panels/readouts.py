@@ -1,18 +1,22 @@
-"""The two lines of text that follow every step: the equation and the status."""
+"""The texts that follow every step: the equation and the status."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton
 
-from engine.descent.coach import headline
+from engine.descent.coach import headline, outcome, with_origin
 from engine.language import _, ngettext
 from engine.wording import figure
 from gui.pacing import Throttle
 from gui.playback import Playback
+from gui.theme import colours
 from gui.widgets import ElidedLabel
 
 
 class Equation(QLabel):
+    """The model on show. Until that is the exact answer it has descent's colour, and `caption` says so."""
+
     def __init__(self, playback: Playback) -> None:
         super().__init__(wordWrap=True)
         self.setObjectName("equation")
@@ -25,6 +29,11 @@ class Equation(QLabel):
         font.setPointSizeF(font.pointSizeF() * 1.2)
         self.setFont(font)
         self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.caption = ElidedLabel()
+        self.caption.setObjectName("equation_caption")
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption.setContentsMargins(6, 0, 6, 2)
+        self.caption.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self._playback = playback
         throttle = Throttle(self._show, 100, self)
         playback.moved.connect(throttle.request)
@@ -33,15 +42,32 @@ class Equation(QLabel):
     def resizeEvent(self, event: object) -> None:
         self._show()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_playback"):
+            self._show()
+        return super().event(event)
+
     def _show(self) -> None:
-        """As many terms as two lines hold."""
-        analysis, text = self._playback.analysis, ""
-        for most in range(min(len(analysis.estimates), 12), 0, -1) if analysis else ():
-            assert analysis is not None
-            text = analysis.equation(self._playback.fit or analysis.fit, most)
+        analysis, run = self._playback.analysis, self._playback.run
+        if analysis is None:
+            self.clear()
+            self.caption.show_text("")
+            return
+        fit = analysis.fit if run is None or run.is_exact else run.fit
+        for most in range(min(len(analysis.estimates), 12), 0, -1):  # As many terms as two lines hold.
+            text = analysis.equation(fit, most)
             if self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, text).height() <= self.height():
                 break
         self.setText(text)
+        palette = QPalette()
+        if fit is analysis.fit:
+            self.caption.show_text(_("The exact answer"))
+        else:
+            palette.setColor(QPalette.ColorRole.WindowText, QColor(colours().current))
+            exact = analysis.equation(analysis.fit, 12)
+            self.caption.show_text(_("Descent so far, not the answer. Exact: {equation}").format(equation=exact))
+        if palette.windowText() != self.palette().windowText():
+            self.setPalette(palette)
 
 
 class Status(ElidedLabel):
@@ -51,6 +77,11 @@ class Status(ElidedLabel):
         self.setIndent(4)
         self._playback = playback
         self._rows = ""
+        self.from_zero = QToolButton()
+        self.from_zero.setText(_("Run from 0"))
+        self.from_zero.setToolTip(_("This run carried on from an earlier one. Start again from θ = 0."))
+        self.from_zero.clicked.connect(playback.run_from_zero)
+        self.setMinimumHeight(self.from_zero.sizeHint().height())  # Nothing moves when the button appears.
         throttle = Throttle(self._show, 100, self)
         playback.session.analysed.connect(self._count_rows)
         playback.moved.connect(throttle.request)
@@ -84,11 +115,13 @@ class Status(ElidedLabel):
             )
         elif run.status and playback.track and playback.track.offset:
             text = _("{outcome}, counted from the branch at step {step:,}").format(
-                outcome=headline(run), step=playback.track.offset
+                outcome=outcome(run), step=playback.track.offset
             )
         elif run.status:
             text = headline(run)
         else:
             text = _("Step {step:,}, cost {cost}") if playback.running else _("Paused at step {step:,}, cost {cost}")
             text = text.format(step=playback.step, cost=figure(run.cost, 6))
+            text = with_origin(text, run) if playback.earlier else text
+        self.from_zero.setVisible(bool(run and run.course.start.any()))
         self.show_text(text + self._rows)
