@@ -14,6 +14,7 @@ Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _ALIGNMENT, _TOOLTIP = int(_Role.DisplayRole), int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
 _NO_PARENT = QModelIndex()
+_SCROLL_BAR = {True: Qt.ScrollBarPolicy.ScrollBarAlwaysOn, False: Qt.ScrollBarPolicy.ScrollBarAlwaysOff}
 
 
 class SheetModel(QAbstractTableModel):
@@ -68,6 +69,7 @@ class SheetView(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
         self._widths: list[int] = []
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -109,19 +111,23 @@ class SheetView(QTableView):
         self._lay_out()
 
     def _lay_out(self) -> None:
+        """Both scroll bars follow from the outer width. Left to Qt, each would bring on the other, without end."""
         if not self._widths:
             return
         first, *others = self._widths
-        room = self.viewport().width()
+        too_long = self.sheets.rowCount() > self._most_rows
+        room = self.contentsRect().width() - too_long * self.verticalScrollBar().sizeHint().width()
         spare = max(0, room - sum(self._widths)) // len(self._widths)
         widths = [width + spare for width in others]
         widths.insert(0, max(room - sum(widths), min(first, 84)))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        header = self.horizontalHeader()
+        header, too_wide = self.horizontalHeader(), sum(widths) > room
         height = min(self.sheets.rowCount(), self._most_rows) * self.verticalHeader().defaultSectionSize()
         height += 0 if header.isHidden() else header.sizeHint().height()
-        height += self.horizontalScrollBar().sizeHint().height() if sum(widths) > room else 0
+        height += too_wide * self.horizontalScrollBar().sizeHint().height()
+        self.setVerticalScrollBarPolicy(_SCROLL_BAR[too_long])
+        self.setHorizontalScrollBarPolicy(_SCROLL_BAR[too_wide])
         self.setFixedHeight(height + 2 * self.frameWidth())
 
 
