@@ -37,7 +37,7 @@ NO_FORECASTS = Forecasts(
 
 def forecast(design: Design, inference: Inference) -> Forecasts:
     fit, rows = inference.fit, np.flatnonzero(design.to_predict)
-    values, variances, unusual = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
+    values, errors, unusual = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
     farthest = max(_farthest(fit.summary, design, block) for block in design.blocks()) or 1.0
     start = 0
     with np.errstate(over="ignore", invalid="ignore"):
@@ -45,14 +45,14 @@ def forecast(design: Design, inference: Inference) -> Forecasts:
             these, matrix = slice(start, start := start + len(block)), design.matrix(block)
             coordinates = orthonormal(fit.summary, matrix)
             values[these] = fit.coefficients @ matrix
-            variances[these] = inference.variances(coordinates)
+            errors[these] = inference.errors_at(coordinates)
             unusual[these] = leverages_of(coordinates) > farthest * (1 + 1e-6)
             unusual[these] |= _out_of_range(design, block) | _breaks_a_dependency(fit.summary, matrix, coordinates)
         weights = 1.0 if design.weights is None else np.where(design.weights[rows] > 0, design.weights[rows], np.nan)
-        margins = inference.reach * np.sqrt(variances + fit.residual_se**2 / weights)
+        margins = inference.reach * np.hypot(errors, fit.residual_se / np.sqrt(weights))
     unseen = np.isnan(sum((inputs[rows] for inputs in design.inputs), np.zeros(len(rows))))
     values[unseen] = np.nan
-    return Forecasts(rows, values, margins, inference.reach * np.sqrt(variances), unusual & ~unseen, unseen)
+    return Forecasts(rows, values, margins, inference.reach * errors, unusual & ~unseen, unseen)
 
 
 def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]:

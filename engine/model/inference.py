@@ -26,13 +26,16 @@ class Inference:
     fit: Fit
     spec: ModelSpec
     covariance: Floats
-    """Of the kept terms' coefficients, in the summary's orthonormal coordinates."""
+    """Of the kept terms' coefficients, in the summary's orthonormal coordinates, over the residual variance.
+
+    It is free of units, since a variance in the user's units can leave the range of a double where its root does not.
+    """
     undefined: Problem | None = None
 
     @cached_property
     def std_errors(self) -> Floats:
-        inverse, errors = self.fit.summary.inverse, np.full(len(self.fit.coefficients), nan)
-        errors[self.fit.summary.kept] = np.sqrt(np.maximum(((inverse @ self.covariance) * inverse).sum(axis=1), 0))
+        errors = np.full(len(self.fit.coefficients), nan)
+        errors[self.fit.summary.kept] = self.errors_at(self.fit.summary.inverse.T)
         return errors
 
     @property
@@ -53,9 +56,12 @@ class Inference:
         margins = self.reach * self.std_errors
         return self.fit.coefficients - margins, self.fit.coefficients + margins
 
-    def variances(self, coordinates: Floats) -> Floats:
-        """Of the fitted value at each of these rows, given in orthonormal coordinates."""
-        return np.asarray(np.maximum(((self.covariance @ coordinates) * coordinates).sum(axis=0), 0))
+    def errors_at(self, coordinates: Floats) -> Floats:
+        """The standard error of the fitted value at each of these rows, given in orthonormal coordinates."""
+        sizes = np.abs(coordinates).max(axis=0)
+        directions = coordinates / np.where(sizes > 0, sizes, 1)
+        variances = np.maximum(((self.covariance @ directions) * directions).sum(axis=0), 0)
+        return np.asarray(self.fit.residual_se * sizes * np.sqrt(variances))
 
     @property
     def model_freedom(self) -> int:
@@ -67,9 +73,12 @@ class Inference:
         slopes = slice(self.fit.intercept, None)
         if self.undefined or not self.model_freedom:
             return nan
-        effects, covariance = self.fit.summary.projection[slopes], self.covariance[slopes, slopes]
+        effects, covariance = (
+            self.fit.summary.projection[slopes] / self.fit.residual_se,
+            self.covariance[slopes, slopes],
+        )
         if self.spec.errors == "classic":
-            return float(effects @ effects / covariance[0, 0]) / self.model_freedom
+            return float(effects @ effects) / self.model_freedom
         if np.linalg.matrix_rank(covariance, hermitian=True) < len(effects):
             return nan
         return float(effects @ np.linalg.solve(covariance, effects)) / self.model_freedom
@@ -116,13 +125,13 @@ def infer(design: Design, fit: Fit, spec: ModelSpec) -> Inference:
     if not fit.residual_squares:
         return undefined(_("The fit is perfect, so the standard errors are 0, and t, p, F and AIC are undefined."), 0.0)
     if spec.errors == "classic":
-        return Inference(design, fit, spec, np.eye(size) * fit.residual_squares / fit.freedom)
+        return Inference(design, fit, spec, np.eye(size))
     covariance = np.zeros((size, size))
     for coordinates, residuals, leverages in weighted_blocks(design, fit):
         if leverages.max() == 1:
             return undefined(
                 _("HC3 errors are undefined, because one row alone decides a coefficient. Use classic errors.")
             )
-        coordinates *= residuals / (1 - leverages)
+        coordinates *= residuals / fit.residual_se / (1 - leverages)
         covariance += coordinates @ coordinates.T
     return Inference(design, fit, spec, covariance)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.language import _
 from engine.model.design import Design
 from engine.model.elimination import eliminate
 from engine.model.gram import quick_gram, typical_values
 from engine.problems import Refusal
 
-_SIZE_LIMIT = 1e140
+SIZE_LIMIT = 1e140
 """Squares of values beyond this, or its inverse, leave the range of a double."""
 
 
@@ -65,7 +65,7 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
         means = shifts + offsets
         spreads = np.sqrt(np.maximum(np.diag(gram) / weight - offsets**2, 0))
         sizes = np.hypot(means, spreads)
-    _check_sizes(design, sizes)
+    _check_sizes(design, sizes, weight / len(rows))
     spreads[spreads <= 4 * np.finfo(float).eps * sizes] = 0
     norms, first = sizes * np.sqrt(weight), int(not intercept)
 
@@ -94,8 +94,16 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
     )
 
 
-def _check_sizes(design: Design, sizes: Floats) -> None:
-    beyond = ~(sizes < _SIZE_LIMIT) | (sizes > 0) & (sizes < 1 / _SIZE_LIMIT)
+def _check_sizes(design: Design, sizes: Floats, mean_weight: float) -> None:
+    def outside(values: Floats) -> Flags:
+        return ~(values < SIZE_LIMIT) | (sizes > 0) & (values < 1 / SIZE_LIMIT)
+
+    beyond = outside(sizes)
+    with np.errstate(all="ignore"):
+        weighted = outside(sizes * np.sqrt(mean_weight))
+    if design.weights is not None and weighted.any():
+        message = _("The values times the roots of their weights lie outside 1e-140…1e140. Use other units for either.")
+        raise Refusal("out_of_range", message)
     if beyond.any():
         terms = np.flatnonzero(beyond[1:-1]) + design.encoding.intercept
         names = ", ".join(design.encoding.names[term] for term in terms) or _("the target")

@@ -126,7 +126,7 @@ class Picture:
         inference, fit = self.analysis.inference, self.analysis.fit
         if not self.has_band(prediction):
             return None
-        margins = inference.reach * np.sqrt(self._variances + prediction * fit.residual_se**2)
+        margins = inference.reach * np.hypot(self._errors, prediction * fit.residual_se)
         middle = fit.coefficients @ self._matrix
         return self._vertices(middle - margins), self._vertices(middle + margins)
 
@@ -152,8 +152,8 @@ class Picture:
         return self._terms_at(across, np.zeros(1))
 
     @cached_property
-    def _variances(self) -> Floats:
-        return self.analysis.inference.variances(orthonormal(self.analysis.fit.summary, self._matrix))
+    def _errors(self) -> Floats:
+        return self.analysis.inference.errors_at(orthonormal(self.analysis.fit.summary, self._matrix))
 
     def _resolved(self, held: Held) -> dict[int, float]:
         """By input, and within the data: a level may have gone, and a logarithm needs a positive value."""
