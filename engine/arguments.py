@@ -3,6 +3,7 @@
 import argparse
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 from typing import Any, get_args
@@ -118,11 +119,18 @@ def _level(text: str) -> float:
 
 
 def _strength(text: str) -> float | str:
-    return text if text == "cv" else 0.0 if text in ("0", "0.0") else _between(float, 0)(text)
+    return text if text == "cv" else _zero_or_below(inf, text)
 
 
 def _momentum(text: str) -> float:
-    return 0.0 if text in ("0", "0.0") else _between(float, 0, 1)(text)
+    return _zero_or_below(1, text)
+
+
+def _zero_or_below(high: float, text: str) -> float:
+    with suppress(ValueError):
+        if float(text) == 0:
+            return 0.0
+    return _between(float, 0, high)(text)
 
 
 def _folds(text: str) -> float:

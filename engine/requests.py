@@ -24,7 +24,7 @@ from engine.log_target import predicting_the_logarithm
 from engine.model.choice import choose_model
 from engine.model.spec import Errors, ModelSpec, Penalty
 from engine.model.validation import FOLDS
-from engine.opening import Opened, open_file
+from engine.opening import Opened, is_project, open_file
 from engine.outcome import Outcome
 from engine.problems import Refusal
 from engine.project import Project
@@ -68,7 +68,11 @@ def descend(table: Table, **options: Any) -> Descent:
 
 
 def opened_with(options: dict[str, Any]) -> Opened:
-    return open_file(options["file"], ReadOptions(**options_for(ReadOptions, options)))
+    reading = ReadOptions(**options_for(ReadOptions, options))
+    if is_project(options["file"]) and reading != ReadOptions():
+        message = _("A project's table is already read. Options such as --text and --sheet are for data files.")
+        raise Refusal("already_read", message)
+    return open_file(options["file"], reading)
 
 
 def requested_track(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> Track:
@@ -91,6 +95,8 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
         run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options))).ended()
     if which := options.get("compare"):
         comparison = compare(analysis.table, rivals(which, analysis, project.pinned), options.get("folds", FOLDS))
+    elif "folds" in options:
+        raise Refusal("no_comparison", _("--folds needs --compare."))
     if options.get("path") and analysis.spec.penalty == "none":
         raise Refusal("no_penalty", _("A coefficient path needs --penalty ridge or lasso."))
     return Outcome(analysis, run, opened.problems, comparison, "diagnostics" in options, "path" in options)
@@ -145,6 +151,8 @@ def requested_model(
         spec = (
             saved if target is None else replace(saved.without(table.named(target).id), target=table.named(target).id)
         )
+        if weights is not None and features is None:
+            spec = spec.weighted_by(table.named(weights).id)
         if features is not None:
             known = {feature.column: feature for feature in spec.features}
             named = choose_model(table, features=features).features

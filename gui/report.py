@@ -44,7 +44,9 @@ def draw_report(studio: Studio, clouds: list[Cloud]) -> Drawn:
     return Drawn(studio.analysis, run, cost, scene, studio.residuals(clouds, WIDTH, _SHARPNESS))
 
 
-def write_report(drawn: Drawn, name: str, source: Source | None, comparison: Comparison | None, path: Path) -> None:
+def write_report(
+    drawn: Drawn, name: str, source: Source | None, comparison: Comparison | None, path: Path, with_path: bool = False
+) -> None:
     report = Report(
         source.path.name if source else name,
         drawn.analysis,
@@ -54,6 +56,7 @@ def write_report(drawn: Drawn, name: str, source: Source | None, comparison: Com
         cost=None if drawn.cost is None else _picture(drawn.cost, _("The cost at each step of descent.")),
         residuals=_picture(drawn.residuals, ""),
         comparison=comparison,
+        with_path=with_path,
     )
     content = as_pdf(report) if path.suffix.lower() == ".pdf" else report.html().encode()
     with replacing(path) as file:

@@ -51,6 +51,6 @@ def save_report(options: dict[str, Any]) -> None:
             drawn = draw_report(studio, residual_clouds(analysis))
     finally:
         dispose()
-    write_report(drawn, options["file"].name, opened.source, outcome.comparison, options["output"])
+    write_report(drawn, options["file"].name, opened.source, outcome.comparison, options["output"], outcome.with_path)
     if track.run.status == "diverged":
         raise Refusal("diverged", verdict(track.run).message)

@@ -60,6 +60,10 @@ class ModelSpec:
     def with_degree(self, degree: int) -> "ModelSpec":
         return replace(self, features=tuple(replace(feature, degree=degree) for feature in self.features))
 
+    def weighted_by(self, column: int | None) -> "ModelSpec":
+        """The column of weights stops being a feature."""
+        return replace(self, weights=column, features=tuple(f for f in self.features if f.column != column))
+
     def without(self, column: int) -> "ModelSpec":
         return replace(
             self,

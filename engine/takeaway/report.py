@@ -53,6 +53,7 @@ class Report:
     cost: Picture | None
     residuals: Picture
     comparison: Comparison | None = None
+    with_path: bool = False
     abridged: Callable[[Sheet], Sheet] = lambda sheet: sheet
     """Given each table in turn, it says how much of it to write."""
 
@@ -124,6 +125,8 @@ class Report:
         yield self._table(results.fit_sheet(analysis))
         if analysis.fit.penalty == "none":
             yield self._table(results.anova_sheet(analysis))
+        if self.with_path:
+            yield self._table(results.path_sheet(analysis, analysis.path))
         if self.comparison:
             yield self._table(results.comparison_sheet(self.comparison))
             yield from (_paragraph(note, "quiet") for note in results.comparison_notes(self.comparison))

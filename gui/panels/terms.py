@@ -66,8 +66,7 @@ class Terms(QWidget):
         self._document.change_model(features=tuple(features))
 
     def _weigh(self, column: int | None) -> None:
-        features = tuple(feature for feature in self._document.spec.features if feature.column != column)
-        self._document.change_model(weights=column, features=features)
+        self._document.change_model(weights=column, features=self._document.spec.weighted_by(column).features)
 
     def _show(self) -> None:
         spec, table, analysis = self._document.spec, self._document.table, self._session.analysis
