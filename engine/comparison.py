@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 from math import nan
 from typing import Literal
 
@@ -14,7 +16,7 @@ from engine.data.table import Table
 from engine.language import _
 from engine.model.design import build_design
 from engine.model.spec import ModelSpec
-from engine.model.validation import FOLDS, Folds, leave_one_out_rmse
+from engine.model.validation import FOLDS, Folds, Timeline, leave_one_out_rmse
 from engine.problems import Refusal
 from engine.progress import standing_at
 from engine.wording import figure, listing
@@ -44,6 +46,8 @@ class Comparison:
     rows: int
     """How many rows all the comparable models can use."""
     folds: int
+    ordered_by: str | None = None
+    """The date in whose order every model was validated; None for random folds and leave-one-out."""
 
     @property
     def best(self) -> Entry | None:
@@ -55,24 +59,29 @@ class Comparison:
 def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = FOLDS) -> Comparison:
     first = models[0][1]
     comparable = [(spec.target, spec.weights) == (first.target, first.weights) for _name, spec in models]
-    shared = table.active.copy()
-    for (_name, spec), counts in zip(models, comparable, strict=True):
-        try:
-            shared &= build_design(table, spec).used if counts else True
-        except Refusal:  # Its entry says why.
-            continue
+    shared, designs = table.active.copy(), []
+    for _name, spec in compress(models, comparable):
+        with suppress(Refusal):  # Its entry says why.
+            designs.append(build_design(table, spec))
+            shared &= designs[-1].used
+    timelines = (Timeline.of(replace(design, used=shared)) for design in designs if shared.any())
+    timeline = next(filter(None, timelines), None)
+    if timeline:
+        folds = len(timeline.periods(np.flatnonzero(shared), folds or _MOST_REFITS)) - 1
     same_rows, entries = replace(table, excluded=~shared, filter=""), []
     for index, ((name, spec), counts) in enumerate(zip(models, comparable, strict=True)):
         with standing_at(index / len(models)):
-            entries.append(_entry(name, spec, same_rows if counts else table, counts, folds))
-    return Comparison(entries, int(shared.sum()), folds and min(folds, int(shared.sum())))
+            entries.append(_entry(name, spec, same_rows if counts else table, counts, folds, timeline))
+    return Comparison(
+        entries, int(shared.sum()), folds and min(folds, int(shared.sum())), timeline.name if timeline else None
+    )
 
 
-def _entry(name: str, spec: ModelSpec, table: Table, comparable: bool, folds: int) -> Entry:
+def _entry(name: str, spec: ModelSpec, table: Table, comparable: bool, folds: int, timeline: Timeline | None) -> Entry:
     try:
         analysis = analyse(table, spec)
         figures = analysis.fit.rmse, analysis.fit.adjusted_r_squared, analysis.inference.aic
-        validated = _validated_rmse(analysis, folds)
+        validated = _validated_rmse(analysis, folds, timeline)
     except Refusal as refusal:
         return Entry(name, spec, remark=str(refusal))
     remark = "" if comparable else _("Not comparable: it has another target or other weights.")
@@ -129,9 +138,9 @@ def model_name(table: Table, spec: ModelSpec) -> str:
     return f"{target} ~ {listing(parts) or 1}" + (f" ({listing(notes)})" if notes else "")
 
 
-def _validated_rmse(analysis: Analysis, folds: int) -> float:
+def _validated_rmse(analysis: Analysis, folds: int, timeline: Timeline | None) -> float:
     fit = analysis.fit
-    if fit.summary.count < 3:
+    if fit.summary.count < 3 or (timeline and np.isnan(timeline.dates[analysis.design.rows]).any()):
         return nan
     if folds == LEAVE_ONE_OUT:
         influence = analysis.diagnostics.influence
@@ -140,4 +149,5 @@ def _validated_rmse(analysis: Analysis, folds: int) -> float:
         if fit.summary.count > _MOST_REFITS:
             return nan
     spec, dropped = replace(analysis.spec, penalty=fit.penalty), np.flatnonzero(np.isnan(fit.estimates)).tolist()
-    return float(Folds.of(analysis.design, folds or fit.summary.count).rmse(spec, np.array([fit.strength]), dropped)[0])
+    splits = Folds.of(analysis.design, timeline, folds or fit.summary.count)
+    return float(splits.rmse(spec, np.array([fit.strength]), dropped)[0])

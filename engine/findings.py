@@ -10,12 +10,16 @@ from math import sqrt
 import numpy as np
 
 from engine.analysis import Analysis, analyse
+from engine.arrays import Ints
 from engine.edits import SetExcluded, SetModel
-from engine.language import _
+from engine.language import _, ngettext
 from engine.log_target import predicting_the_logarithm
-from engine.model.distributions import f_tail, t_tails
+from engine.model.distributions import f_tail
+from engine.model.encoding import Factor
 from engine.model.influence import orthonormal
-from engine.model.spec import MOST_DEGREE
+from engine.model.outliers import wild_rows
+from engine.model.spec import MOST_DEGREE, ModelSpec
+from engine.model.summary import SIZE_LIMIT
 from engine.problems import Problem, Refusal, Remedy
 from engine.project import Project
 from engine.wording import figure, listing, quoted
@@ -25,6 +29,7 @@ _CHANCE = 0.01
 _HIGH_VIF = 10
 _MOST_CURVES_TRIED = 30
 _MOST_COLUMNS_TRIED = 5
+_MOST_TERMS_ADDED = 8
 
 
 def findings(analysis: Analysis) -> list[Problem]:
@@ -34,13 +39,7 @@ def findings(analysis: Analysis) -> list[Problem]:
         return [Problem("unchecked", message, severity="note")]
     found = list(_collinearity(analysis))
     if _is_checkable(analysis):
-        curved, odd = list(_curvature(analysis)), list(_odd_row(analysis))
-        if curved and odd:  # One far row looks like a curve, and a curve's end like a far row.
-            without = odd[0].remedies[0].edit.apply(Project(analysis.table))[0].table
-            curved = curved if any(_curvature(analyse(without, analysis.spec))) else []
-        dominant = np.nanmax(analysis.diagnostics.influence.cooks_distances, initial=0) > 1
-        causes = [*(odd if dominant or not curved else ()), *curved, *_unused_column(analysis)]
-        found = (causes or [*_unequal_spread(analysis), *_runs(analysis), *_not_normal(analysis)]) + found
+        found = (_causes(analysis) or [*_unequal_spread(analysis), *_runs(analysis), *_not_normal(analysis)]) + found
     return found
 
 
@@ -95,20 +94,94 @@ def _collinearity(analysis: Analysis) -> Iterator[Problem]:
     yield Problem("high_vif", message, encoding.columns_of(high), remedies=(remedy,))
 
 
-def _odd_row(analysis: Analysis) -> Iterator[Problem]:
+def _causes(analysis: Analysis) -> list[Problem]:
+    """Far rows can fake or hide a bend, and a bend or an unused column can fake or hide far rows."""
+    wild = _wild(analysis)
+    misfits = _misfits(analysis, wild) or list(_bend_through(analysis, wild))
+    if not misfits:
+        return list(_odd_rows(analysis, wild))
+    distances = analysis.diagnostics.influence.cooks_distances
+    dominant = wild[distances[wild] > 1]
+    rows = np.union1d(analysis.design.rows[dominant], _wild_once_mended(analysis, misfits))
+    indices = np.searchsorted(analysis.design.rows, rows)
+    odd = list(_odd_rows(analysis, indices, in_this_fit=bool(np.isin(indices, wild).all())))
+    return odd + misfits if len(dominant) else misfits + odd
+
+
+def _without(analysis: Analysis, indices: Ints) -> Analysis | None:
+    if not len(indices):
+        return analysis
+    table = SetExcluded(analysis.design.rows[indices], True).apply(Project(analysis.table))[0].table
+    with suppress(Refusal):
+        return analyse(table, analysis.spec)
+    return None
+
+
+def _wild(analysis: Analysis) -> Ints:
+    if not _is_checkable(analysis):
+        return np.empty(0, np.int64)
+    return wild_rows(analysis.design, analysis.diagnostics.influence, _CHANCE)
+
+
+def _misfits(analysis: Analysis, wild: Ints) -> list[Problem]:
+    rest = _without(analysis, wild)
+    return [*(_curvature(rest) if rest else ()), *_unused_column(analysis)]
+
+
+def _bend_through(analysis: Analysis, wild: Ints) -> Iterator[Problem]:
+    """Far rows at different places that all lie on one curve are a bend, though the rest are too close to show it."""
+    for bend in _curvature(analysis) if len(wild) > 1 else ():
+        places = analysis.table.named(bend.columns[0]).values[analysis.design.rows[wild]]
+        if len(set(places)) > 1 and not len(_wild(_mended(analysis, bend))):
+            yield bend
+
+
+def _mended(analysis: Analysis, misfit: Problem) -> Analysis:
+    return analyse(analysis.table, misfit.remedies[0].edit.apply(Project(analysis.table))[0].model)
+
+
+def _wild_once_mended(analysis: Analysis, misfits: list[Problem]) -> Ints:
+    """The table's rows that are wild once the model has the columns and powers that it lacks.
+
+    Each bend gets one power to spare, or what is left of it would look like wild rows at its ends.
+    """
+    degrees = {feature.column: feature.degree for feature in analysis.spec.features}
+    with suppress(Refusal):
+        for _round in range(_MOST_TERMS_ADDED):
+            analysis = _mended(analysis, misfits[0])
+            if not (misfits := list(_curvature(analysis)) or _misfits(analysis, _wild(analysis))):
+                bent = [
+                    k for k, f in enumerate(analysis.spec.features) if degrees.get(f.column, 1) < f.degree < MOST_DEGREE
+                ]
+                spare = analyse(analysis.table, _raised(analysis.spec, bent))
+                return spare.design.rows[_wild(spare)]
+    return np.empty(0, np.int64)
+
+
+def _raised(spec: ModelSpec, indices: list[int]) -> ModelSpec:
+    features = (replace(feature, degree=feature.degree + (k in indices)) for k, feature in enumerate(spec.features))
+    return replace(spec, features=tuple(features))
+
+
+def _odd_rows(analysis: Analysis, indices: Ints, in_this_fit: bool = True) -> Iterator[Problem]:
+    if len(indices) == 1 and in_this_fit:
+        yield _odd_row(analysis, int(indices[0]))
+    elif len(rows := analysis.design.rows[indices]):
+        message = ngettext(
+            "Row {rows} lies far from the pattern of the others. Check it for a slip.",
+            "Rows {rows} lie far from the pattern of the others. Check them for slips.",
+            len(rows),
+        )
+        yield Problem("odd_row", message.format(rows=listing(rows + 1, most=len(rows))), remedies=(_excluding(rows),))
+
+
+def _excluding(rows: Ints) -> Remedy:
+    label = _("Exclude row {row}").format(row=rows[0] + 1) if len(rows) == 1 else _("Exclude these rows")
+    return Remedy(label, SetExcluded(rows, True))
+
+
+def _odd_row(analysis: Analysis, index: int) -> Problem:
     fit, design, influence = analysis.fit, analysis.design, analysis.diagnostics.influence
-    sizes, distances = np.nan_to_num(np.abs(influence.standardised)), np.nan_to_num(influence.cooks_distances)
-
-    def chance(index: int) -> float:
-        """Of so large a residual, measured against the fit without its row."""
-        rest = max(fit.freedom - sizes[index] ** 2, 1e-12)
-        return float(t_tails(sizes[index] * sqrt((fit.freedom - 1) / rest), fit.freedom - 1))
-
-    index = int(distances.argmax())
-    if not (distances[index] > 1 and chance(index) * min(fit.summary.count, 5) < _CHANCE):
-        index = int(sizes.argmax())
-        if chance(index) * fit.summary.count >= _CHANCE:
-            return
     row = design.rows[index]
     block = design.block(design.rows[index : index + 1])
     pull = (
@@ -120,7 +193,7 @@ def _odd_row(analysis: Analysis) -> Iterator[Problem]:
     moves[fit.free] = fit.summary.inverse @ orthonormal(fit.summary, design.matrix(block))[:, 0] * pull
     term = int(np.abs(moves * fit.deviations).argmax())
     now, without = fit.coefficients[term], fit.coefficients[term] - moves[term]
-    if distances[index] < 0.2:
+    if influence.cooks_distances[index] < 0.2:
         message = _("Row {row} is much further from the fit than the rest, by {miss}. Check it for a slip.")
     elif 0.01 < abs(moves[term]) / max(abs(without), 1e-300) < 1:
         message = _(
@@ -138,28 +211,24 @@ def _odd_row(analysis: Analysis) -> Iterator[Problem]:
         without=figure(without, digits),
         now=figure(now, digits),
     )
-    remedy = Remedy(_("Exclude row {row}").format(row=row + 1), SetExcluded(np.array([row]), True))
-    yield Problem("odd_row", message, remedies=(remedy,))
+    return Problem("odd_row", message, remedies=(_excluding(np.array([row])),))
 
 
 def _curvature(analysis: Analysis) -> Iterator[Problem]:
     """Each numeric feature's next power is tried, all in one fit."""
     spec, inputs = analysis.spec, analysis.design.encoding.inputs
     tried = [k for k, source in enumerate(inputs) if source.kind != "text" and spec.features[k].degree < MOST_DEGREE]
-    tried = tried[:_MOST_CURVES_TRIED]
-
-    def raised(indices: list[int]) -> SetModel:
-        features = (replace(feature, degree=feature.degree + (k in indices)) for k, feature in enumerate(spec.features))
-        return SetModel(replace(spec, features=tuple(features)))
+    tried = [k for k in tried if _next_power_is_in_range(analysis, k)][:_MOST_CURVES_TRIED]
 
     try:
-        wider = analyse(analysis.table, replace(raised(tried).model or spec, errors="classic"))
+        wider = analyse(analysis.table, replace(_raised(spec, tried), errors="classic"))
     except Refusal:
         return
     if wider.fit.freedom <= 0 or not wider.fit.residual_se < 0.98 * analysis.fit.residual_se:
         return
     terms = wider.design.encoding.terms
-    added = [index for index in wider.fit.free if terms[index] not in analysis.design.encoding.terms]
+    known = {term.factors for term in analysis.design.encoding.terms}  # Not by name, which changes with the origin.
+    added = [index for index in wider.fit.free if terms[index].factors not in known]
     perfect = not wider.fit.residual_squares
     strengths = np.abs(wider.fit.coefficients * wider.fit.deviations if perfect else wider.inference.t)
     best = max(added, key=lambda index: strengths[index], default=None)
@@ -167,8 +236,16 @@ def _curvature(analysis: Analysis) -> Iterator[Problem]:
         return
     source = terms[best].factors[0].input
     message = _("The residuals bend with “{name}”, so the fit is too high in some of its range and too low elsewhere.")
-    remedy = Remedy(_("Add {term}").format(term=terms[best].name), raised([source]))
+    remedy = Remedy(_("Add {term}").format(term=terms[best].name), SetModel(_raised(spec, [source])))
     yield Problem("curved", message.format(name=inputs[source].name), (inputs[source].name,), remedies=(remedy,))
+
+
+def _next_power_is_in_range(analysis: Analysis, feature: int) -> bool:
+    """One that is not would make the whole trial fail."""
+    summary, factors = analysis.fit.summary, [term.factors for term in analysis.design.encoding.terms]
+    term = factors.index((Factor(feature),))
+    size = np.hypot(summary.means[term], summary.spreads[term]) or 1.0
+    return bool(abs(np.log(size)) * (analysis.spec.features[feature].degree + 1) < np.log(SIZE_LIMIT))
 
 
 def _unused_column(analysis: Analysis) -> Iterator[Problem]:
@@ -208,8 +285,7 @@ def _unequal_spread(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _runs(analysis: Analysis) -> Iterator[Problem]:
-    likeness = 1 - analysis.diagnostics.durbin_watson / 2
-    if likeness > max(0.2, 2.33 / sqrt(analysis.fit.summary.count)):
+    if analysis.diagnostics.durbin_watson < 1.6 and analysis.diagnostics.durbin_watson_p < _CHANCE:
         message = _(
             "Neighbouring rows miss in the same direction (Durbin–Watson {value}). If the rows are in time order, the "
             "intervals are too narrow, and a trend or a season may be missing."

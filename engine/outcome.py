@@ -22,6 +22,7 @@ from engine.findings import all_clear, findings
 from engine.language import _
 from engine.model.choice import passed_over
 from engine.model.fit import Fit
+from engine.model.validation import FOLDS
 from engine.problems import Problem
 from engine.sheet import Cell, Sheet
 from engine.wording import figure, listing
@@ -124,7 +125,7 @@ class Outcome:
             "bic": sure * inference.bic,
             "anova": None,
             "level": analysis.spec.level,
-            "penalty": None if fit.penalty == "none" else {"kind": fit.penalty, "strength": fit.strength},
+            "penalty": None if fit.penalty == "none" else self._penalty_record(),
             "descent": run and _descent_record(run),
             "predictions": _records(
                 row=forecasts.rows + 1,
@@ -138,6 +139,11 @@ class Outcome:
             "problems": _problem_records(self.problems),
         }
         return record | dict(self._further_records())
+
+    def _penalty_record(self) -> Record:
+        analysis = self.analysis
+        record = {"kind": analysis.fit.penalty, "strength": analysis.fit.strength}
+        return record | (_validation_record(analysis.path.ordered_by) if analysis.searched or self.with_path else {})
 
     def _further_records(self) -> Iterator[tuple[str, Any]]:
         analysis = self.analysis
@@ -153,11 +159,12 @@ class Outcome:
                 "path",
                 _records(strength=path.strengths, validated_rmse=path.validated_rmse, estimates=path.coefficients),
             )
-        if self.comparison:
+        if comparison := self.comparison:
             models = [
-                {key: value for key, value in vars(entry).items() if key != "spec"} for entry in self.comparison.entries
+                {key: value for key, value in vars(entry).items() if key != "spec"} for entry in comparison.entries
             ]
-            yield "comparison", {"rows": self.comparison.rows, "folds": self.comparison.folds or None, "models": models}
+            record = {"rows": comparison.rows, "folds": comparison.folds or None, "models": models}
+            yield "comparison", record | _validation_record(comparison.ordered_by, comparison.folds)
 
     def parts(self) -> Iterator[str | Sheet]:
         analysis, fit, run = self.analysis, self.fit, self.run
@@ -191,6 +198,11 @@ class Outcome:
             yield from results.comparison_notes(self.comparison)
 
 
+def _validation_record(ordered_by: str | None, folds: int = FOLDS) -> Record:
+    kind = "time_order" if ordered_by else "random_folds" if folds else "leave_one_out"
+    return {"validation": kind, "ordered_by": ordered_by}
+
+
 def _descent_record(run: Run) -> Record:
     return {
         "status": run.status,
@@ -211,6 +223,7 @@ def _diagnostics_record(analysis: Analysis) -> Record:
     return {
         "vif": diagnostics.vif.tolist(),
         "durbin_watson": diagnostics.durbin_watson,
+        "durbin_watson_p": diagnostics.durbin_watson_p,
         "breusch_pagan": dict(zip(("statistic", "p"), diagnostics.breusch_pagan, strict=True)),
         "jarque_bera": dict(zip(("statistic", "p"), diagnostics.jarque_bera, strict=True)),
         "most_influential": _records(

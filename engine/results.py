@@ -157,7 +157,9 @@ def fit_sheet(analysis: Analysis) -> Sheet:
         (_r_squared(fit), fit.r_squared),
     ]
     if fit.penalty != "none":
-        name = _("strength λ") if analysis.spec.strength is not None else _("strength λ (cross-validated)")
+        name = _("strength λ") if analysis.searched is None else _("strength λ (cross-validated)")
+        if analysis.searched and analysis.searched.ordered_by:
+            name = _("strength λ (validated in time order)")
         return Sheet(("", ""), [*rows, (name, fit.strength)], _("Fit"))
     test = _("robust F") if analysis.spec.errors == "hc3" else "F"
     rows += [
@@ -225,7 +227,11 @@ def residual_test_sheet(analysis: Analysis) -> Sheet:
     diagnostics = analysis.diagnostics
     (spread, spread_p), (shape, shape_p) = diagnostics.breusch_pagan, diagnostics.jarque_bera
     rows: list[list[Cell]] = [
-        [_("Durbin–Watson (2 if neighbours are unrelated)"), Rough(diagnostics.durbin_watson), ""],
+        [
+            _("Durbin–Watson (2 if neighbours are unrelated)"),
+            Rough(diagnostics.durbin_watson),
+            Rough(diagnostics.durbin_watson_p),
+        ],
         [_("Breusch–Pagan (equal scatter)"), Rough(spread), Rough(spread_p)],
         [_("Jarque–Bera (bell shape)"), Rough(shape), Rough(shape_p)],
     ]
@@ -241,6 +247,7 @@ def vif_sheet(analysis: Analysis) -> Sheet:
 def comparison_sheet(comparison: Comparison) -> Sheet:
     best, folds = comparison.best, comparison.folds
     validated = _("{folds}-fold RMSE").format(folds=folds) if folds else _("leave-one-out RMSE")
+    validated = _("time-order RMSE") if comparison.ordered_by else validated
     rows: list[list[Cell]] = [
         [
             ("★ " if entry is best else "≠ " if entry.remark else "") + entry.name,
@@ -254,9 +261,16 @@ def comparison_sheet(comparison: Comparison) -> Sheet:
 
 def comparison_notes(comparison: Comparison) -> list[str]:
     notes = [f"≠ {entry.name}: {entry.remark}" for entry in comparison.entries if entry.remark]
-    return [_("★ predicts best on rows that it was not fitted to.")] * bool(comparison.best) + notes
+    star = [_("★ predicts best on rows that it was not fitted to.")] * bool(comparison.best)
+    return star + validation_notes(comparison.ordered_by) + notes
+
+
+def validation_notes(ordered_by: str | None) -> list[str]:
+    note = _("Validated in the order of “{name}”: each period in the later half is predicted from the rows before it.")
+    return [note.format(name=ordered_by)] if ordered_by else []
 
 
 def path_sheet(analysis: Analysis, path: PenaltyPath) -> Sheet:
     rows = np.column_stack([path.strengths, path.validated_rmse, path.coefficients]).tolist()
-    return Sheet(["λ", _("validated RMSE"), *analysis.design.encoding.labels], rows, _("Coefficient path"))
+    validated = _("time-order RMSE") if path.ordered_by else _("validated RMSE")
+    return Sheet(["λ", validated, *analysis.design.encoding.labels], rows, _("Coefficient path"))

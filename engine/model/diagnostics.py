@@ -10,11 +10,13 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.model.design import Design
-from engine.model.distributions import chi_squared_tail
+from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
 from engine.model.encoding import INTERCEPT, Term
 from engine.model.fit import Fit, least_squares_fit
-from engine.model.influence import Influence
+from engine.model.influence import Influence, weighted_blocks
 from engine.model.summary import summarise
+
+_MOST_ROWS_EXACT = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +38,10 @@ class Diagnostics:
     def vif(self) -> Floats:
         """For every term: how many times the other terms multiply its coefficient's variance."""
         summary, factors = self.fit.summary, np.full(len(self.fit.coefficients), nan)
-        factors[summary.kept] = (summary.inverse**2).sum(axis=1) * summary.weight
+        lengths = self.fit.deviations[summary.kept] * np.sqrt(summary.weight)
+        factors[summary.kept] = ((summary.inverse * lengths[:, None]) ** 2).sum(axis=1)
         factors[: self.fit.intercept] = nan
-        return np.asarray(factors * self.fit.deviations**2)
+        return factors
 
     @cached_property
     def durbin_watson(self) -> float:
@@ -46,12 +49,39 @@ class Diagnostics:
         return float((np.diff(residuals) ** 2).sum() / (residuals @ residuals)) if self.testable else nan
 
     @cached_property
+    def durbin_watson_p(self) -> float:
+        """The chance of so low a value from independent errors, which depends on the terms' values."""
+        if not self.testable or self.fit.freedom < 2:
+            return nan
+        if self.fit.summary.count <= _MOST_ROWS_EXACT:
+            ((coordinates, _residuals, _leverages),) = weighted_blocks(self.design, self.fit)
+            steps = np.diff(np.linalg.qr(coordinates.T, mode="complete")[0][:, len(coordinates) :], axis=0)
+            return quadratic_form_below_zero(np.linalg.eigvalsh(steps.T @ steps) - self.durbin_watson)
+        mean, variance = self._durbin_watson_moments()
+        return normal_below((self.durbin_watson - mean) / np.sqrt(variance))
+
+    def _durbin_watson_moments(self) -> tuple[float, float]:
+        """From the traces of MA and (MA)², where eᵀAe sums the squared steps, and M = I − QQᵀ gives the residuals."""
+        count, freedom, size = self.fit.summary.count, self.fit.freedom, len(self.fit.free)
+        qaq, aq_squares = np.zeros((size, size)), 0.0
+        last_row, last_step = None, np.zeros((size, 1))
+        for coordinates, _residuals, _leverages in weighted_blocks(self.design, self.fit):
+            steps = np.diff(coordinates, prepend=coordinates[:, :1] if last_row is None else last_row)
+            qaq += steps @ steps.T
+            aq_squares += (np.diff(steps, prepend=last_step) ** 2).sum()
+            last_row, last_step = coordinates[:, -1:], steps[:, -1:]
+        aq_squares += (last_step**2).sum()
+        mean = (2 * (count - 1) - np.trace(qaq)) / freedom
+        second = (2 * (3 * count - 4) - 2 * aq_squares + (qaq**2).sum()) / freedom
+        return mean, 2 * (second - mean**2) / (freedom + 2)
+
+    @cached_property
     def breusch_pagan(self) -> tuple[float, float]:
         """Koenker's form, m·R² of the squared residuals on the terms and an intercept, and its p-value."""
         if not self.testable:
             return nan, nan
         squares, encoding = np.zeros(len(self.design.used)), self.design.encoding
-        squares[self.design.rows] = (self.influence.residuals / self.fit.rmse) ** 2
+        squares[self.design.rows] = self.influence.residuals**2 / self.fit.residual_squares
         encoding = replace(encoding, terms=(Term(INTERCEPT), *encoding.terms[encoding.intercept :]))
         auxiliary = least_squares_fit(
             summarise(replace(self.design, encoding=encoding, target=squares, weights=None)), True

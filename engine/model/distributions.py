@@ -30,5 +30,27 @@ def chi_squared_tail(value: float, freedom: int) -> float:
     return float(_special().chdtrc(freedom, value))
 
 
+def normal_below(z: float) -> float:
+    return float(_special().ndtr(z))
+
+
+def quadratic_form_below_zero(weights: Floats) -> float:
+    """The chance that Σ weight·z² < 0, for independent standard normal z.
+
+    It integrates M(s) / −s, with M the moment generating function, up a line through the saddle point, where nothing
+    cancels however small the chance is.
+    """
+    if weights.min() >= 0:
+        return 0.0
+
+    def logarithms(s: Any) -> Any:
+        return -np.log(1 - 2 * np.outer(s, weights)).sum(axis=1) / 2 - np.log(-s)
+
+    candidates = np.linspace(0.01, 0.99, 50) / (2 * weights.min())
+    saddle, step = candidates[logarithms(candidates).argmin()], 0.1
+    heights = -saddle * np.exp(np.arange(-25, 25, step))
+    return min(1.0, float(np.exp(logarithms(saddle + 1j * heights)).real @ heights * step / np.pi))
+
+
 def normal_quantiles(probabilities: Floats) -> Floats:
     return np.asarray(_special().ndtri(probabilities))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.language import _
 from engine.model.design import Design
 from engine.model.fit import Fit
@@ -27,13 +27,49 @@ def fold_numbers(rows: int, folds: int = FOLDS) -> np.typing.NDArray[np.uint16]:
 
 
 @dataclass(frozen=True, eq=False)
+class Timeline:
+    """A date feature. Random folds would test only between the known dates, where a forecast never lies."""
+
+    name: str
+    dates: Floats
+    """An entry for each row of the table."""
+
+    @classmethod
+    def of(cls, design: Design) -> Timeline | None:
+        """The first with three different dates: two to fit a trend, and one to test it."""
+        for source, dates in zip(design.encoding.inputs, design.inputs, strict=True):
+            if source.kind == "date":
+                known = dates[design.rows]
+                if ((known.min() < known) & (known < known.max())).any():
+                    return cls(source.name, dates)
+        return None
+
+    def periods(self, rows: Ints, folds: int) -> list[Ints]:
+        """The rows of the earlier half of the dates, then those of the rest in at most `folds` periods.
+
+        A shorter start would favour whichever model needs the fewest rows. Rows of one date stay together.
+        """
+        dates = self.dates[rows]
+        distinct = np.unique(dates)
+        later = distinct[(len(distinct) + 1) // 2 :]
+        starts = [period[0] for period in np.array_split(later, min(folds, len(later)))]
+        numbers = np.searchsorted(starts, dates, side="right")
+        return [rows[numbers == period] for period in range(len(starts) + 1)]
+
+
+@dataclass(frozen=True, eq=False)
 class Folds:
     summaries: list[Summary]
     intercept: bool
+    in_time_order: bool = False
+    """Then a fold is predicted from the earlier ones only, and the first is not predicted."""
 
     @classmethod
-    def of(cls, design: Design, count: int = FOLDS) -> Folds:
+    def of(cls, design: Design, timeline: Timeline | None, count: int = FOLDS) -> Folds:
         rows = design.rows
+        if timeline:
+            periods = timeline.periods(rows, count)
+            return cls([summarise(design, period) for period in periods], design.encoding.intercept, True)
         if len(rows) < 3:
             raise Refusal("too_few_rows", _("Cross-validation needs at least 3 rows."))
         count = min(count, len(rows))
@@ -41,7 +77,7 @@ class Folds:
         return cls([summarise(design, rows[numbers == fold]) for fold in range(count)], design.encoding.intercept)
 
     def rmse(self, spec: ModelSpec, strengths: Floats, dropped: Sequence[int] = ()) -> Floats:
-        """Of every row's prediction from the other folds, for each strength. Scaling is learnt inside each fold."""
+        """Of the predictions for rows that were held out, for each strength. Scaling is learnt inside each fold."""
         squares = np.zeros(len(strengths))
         for test, factor, weight in self._splits():
             factor[:, list(dropped)] = 0
@@ -49,13 +85,14 @@ class Folds:
             # Least squares is the limit of ridge, which also settles a term that the training rows lack.
             plain = spec.penalty == "none"
             path = training.path("ridge", np.zeros(1)) if plain else training.path(spec.penalty, strengths)
-            misses = (path - test.least_squares) @ test.factor.T
+            misses = path @ test.factor.T - test.projection
             squares += test.residual_squares + (misses**2).sum(axis=1)
-        return np.sqrt(squares / sum(summary.weight for summary in self.summaries))
+        return np.sqrt(squares / sum(summary.weight for summary in self.summaries[self.in_time_order :]))
 
     def _splits(self) -> Iterator[tuple[Summary, Floats, float]]:
-        for test in self.summaries:
-            others = [summary for summary in self.summaries if summary is not test]
+        for index in range(self.in_time_order, len(self.summaries)):
+            test, later = self.summaries[index], [] if self.in_time_order else self.summaries[index + 1 :]
+            others = self.summaries[:index] + later
             factor = np.linalg.qr(np.vstack([summary.with_target for summary in others]), mode="r")
             yield test, np.asarray(factor), sum(summary.weight for summary in others)
 
@@ -66,6 +103,8 @@ class PenaltyPath:
     coefficients: Floats
     """A row for each strength, in the user's units."""
     validated_rmse: Floats
+    ordered_by: str | None
+    """The date in whose order the rows were validated; None for random folds."""
 
     @property
     def best(self) -> float:
@@ -75,7 +114,9 @@ class PenaltyPath:
 def penalty_path(design: Design, summary: Summary, spec: ModelSpec) -> PenaltyPath:
     whole = Standardised.of(summary.with_target, summary.weight, spec.intercept)
     strengths = whole.strengths(spec.penalty)
-    return PenaltyPath(strengths, whole.path(spec.penalty, strengths), Folds.of(design).rmse(spec, strengths))
+    timeline = Timeline.of(design)
+    validated = Folds.of(design, timeline).rmse(spec, strengths)
+    return PenaltyPath(strengths, whole.path(spec.penalty, strengths), validated, timeline.name if timeline else None)
 
 
 def penalised_fit(summary: Summary, spec: ModelSpec, strength: float) -> Fit:

@@ -19,6 +19,11 @@ from gui.sheet_view import TitledSheet
 from gui.widgets import Choice, button, label, row_of
 
 
+def _fold_names(in_time_order: bool) -> dict[int, str]:
+    some, each = (_("{folds} periods"), _("date by date")) if in_time_order else (_("{folds}-fold"), _("leave one out"))
+    return {count: some.format(folds=count) for count in (FOLDS, 5)} | {LEAVE_ONE_OUT: each}
+
+
 class ComparisonPage(AnalysisView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -35,8 +40,7 @@ class ComparisonPage(AnalysisView):
             mode.setCheckable(True)
             group.addButton(mode)
         self.modes["pinned"].setChecked(True)
-        folds = {count: _("{folds}-fold").format(folds=count) for count in (FOLDS, 5)}
-        self.folds = Choice(_("Cross-validation"), folds | {LEAVE_ONE_OUT: _("leave one out")})
+        self.folds = Choice(_("Cross-validation"), _fold_names(in_time_order=False))
         self.folds.chosen.connect(self.refresh)
         self.controls.addWidget(row_of(*self.modes.values(), self.folds))
 
@@ -71,6 +75,9 @@ class ComparisonPage(AnalysisView):
 
     def present(self, result: Comparison) -> None:
         self.comparison, entries = result, result.entries
+        folds = self.folds.value
+        self.folds.offer(_fold_names(bool(result.ordered_by)))
+        self.folds.show_value(folds)
         self.sheet.show_sheet(results.comparison_sheet(result))
         hint = _("Pin this model and then change it, to see the two side by side.")
         self.notes.setText(

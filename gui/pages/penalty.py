@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton
 from engine.analysis import Analysis
 from engine.language import _
 from engine.problems import Refusal
+from engine.results import validation_notes
 from engine.wording import figure
 from gui.on_demand import AnalysisView
 from gui.plots.curves import CurvePlot
@@ -64,4 +65,5 @@ class PenaltyPage(AnalysisView):
         )
         self.errors.show_curves(x, {_("cross-validated"): path.validated_rmse}, marked)
         text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
-        self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))
+        text = text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3))
+        self.summary.setText("\n".join([text, *validation_notes(path.ordered_by)]))

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 from engine import fit, read_table
 from engine.findings import findings
 
-from ..engine.test_findings import healthy
+from ..engine.test_findings import healthy, healthy_fit_with_a_date_and_categories
 from .measure import Row
 
 NIST = Path(__file__).resolve().parents[3] / "shared" / "reference" / "nist"
@@ -29,16 +30,15 @@ def rows():
             yield nist(name, known)
     else:
         yield Row("NIST", "", "skipped: the certified data is not beside the project")
-    for count, width in [(8, 2), (15, 1), (30, 3), (200, 5), (2000, 10)]:
+    kinds = {
+        "numbers": lambda *arguments: fit(healthy(*arguments)),
+        "with a date and categories": healthy_fit_with_a_date_and_categories,
+    }
+    for (kind, simulate), (count, width) in product(kinds.items(), [(8, 2), (15, 1), (30, 3), (200, 5), (2000, 10)]):
         random = np.random.default_rng([count, 1])
-        rate = np.mean([bool(findings(fit(healthy(random, count, width)))) for _ in range(2000)])
-        yield Row(
-            f"Findings on 2,000 healthy datasets, {count:,} × {width}",
-            "",
-            f"{rate:.1%} raise any",
-            "under 10%",
-            rate < 0.1,
-        )
+        rate = np.mean([bool(findings(simulate(random, count, width))) for _ in range(2000)])
+        name = f"Findings on 2,000 healthy datasets, {count:,} × {width}, {kind}"
+        yield Row(name, "", f"{rate:.1%} raise any", "under 10%", rate < 0.1)
 
 
 def nist(name, known):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -15,10 +17,32 @@ def healthy(random, rows, width):
     return Table.from_columns({**{f"x{j}": column for j, column in enumerate(x)}, "y": y})
 
 
+def with_date(table, name, days):
+    return table.with_column(replace(table.named(name), values=np.asarray(days, float), kind="date"))
+
+
+def healthy_fit_with_a_date_and_categories(random, rows, width):
+    """The first feature is a date: minutes, days or months apart. One category matters, and another is not used."""
+    x, kinds = random.normal(size=(width, rows)), random.permutation(np.resize(["p", "q", "r"], rows))
+    x[0] = np.arange(rows) / rows
+    y = 5 + random.normal(size=width) @ x + 2 * (kinds == "q") + random.normal(size=rows)
+    features = {**{f"x{j}": column for j, column in enumerate(x)}, "kind": kinds}
+    table = Table.from_columns({**features, "unused": random.choice(["u", "v"], rows), "y": y})
+    days = 45_000 + np.arange(rows) * random.choice([1 / 1440, 1, 30])
+    return fit(with_date(table, "x0", days), features=list(features))
+
+
 @pytest.mark.parametrize(("rows", "width"), [(8, 2), (15, 1), (30, 3), (200, 5), (2000, 2)])
 def test_fewer_than_one_healthy_dataset_in_ten_raises_an_alarm(rows, width):
     random = np.random.default_rng(rows)
     assert np.mean([bool(findings(fit(healthy(random, rows, width)))) for _ in range(200)]) < 0.1
+
+
+@pytest.mark.parametrize(("rows", "width"), [(12, 1), (30, 3), (200, 2)])
+def test_dates_and_categories_add_few_false_alarms(rows, width):
+    random = np.random.default_rng(rows)
+    fits = (healthy_fit_with_a_date_and_categories(random, rows, width) for _ in range(120))
+    assert np.mean([bool(findings(analysis)) for analysis in fits]) < 0.1
 
 
 def spoilt(fault):
