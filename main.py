@@ -2,7 +2,6 @@
 
 # ruff: noqa: E402
 import gc
-import io
 import os
 import sys
 from typing import Any
@@ -15,25 +14,29 @@ gc.set_threshold(200_000)
 
 from engine.arguments import parse_arguments
 from engine.language import _
-from engine.problems import Refusal
+from engine.problems import Refusal, is_panic
 from engine.sheet import printable
+from engine.terminal import prepare_streams, print_error
 
 
 def main() -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    prepare_streams()
     try:
         status = _dispatch(*parse_arguments(sys.argv[1:]))
         if sys.stdout:
             sys.stdout.flush()
     except Refusal as refusal:
-        print("planefit:", "\n".join(map(printable, str(refusal).split("\n"))), file=sys.stderr)
+        print_error("\n".join(map(printable, str(refusal).split("\n"))))
     except MemoryError:
-        print("planefit:", _("There is not enough memory for this."), file=sys.stderr)
+        print_error(_("There is not enough memory for this."))
     except BrokenPipeError:  # As in `planefit fit … | head`. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
+    except BaseException as error:
+        if not is_panic(error):
+            raise
+        print_error(_("Something went wrong inside Planefit: {cause}").format(cause=printable(str(error))))
     else:
         return status
     return 1

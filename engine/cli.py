@@ -12,6 +12,7 @@ import numpy as np
 from engine.outcome import Description, Outcome
 from engine.requests import opened_with, requested_outcome
 from engine.sheet import Sheet, aligned, printable
+from engine.terminal import print_error, spelled
 
 
 def run_command(command: str, options: dict[str, Any]) -> int:
@@ -32,8 +33,9 @@ def run_command(command: str, options: dict[str, Any]) -> int:
         sys.stdout.buffer.writelines([msgspec.json.encode(answer.record(), enc_hook=np.generic.item), b"\n"])
     else:
         notes = "\n".join(f"• {printable(problem.message)}" for problem in answer.problems if problem not in errors)
-        parts = [aligned(part) if isinstance(part, Sheet) else printable(part) for part in answer.parts()]
-        print(*parts, *([notes] if notes else []), sep="\n\n")
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        parts = [aligned(part, encoding) if isinstance(part, Sheet) else printable(part) for part in answer.parts()]
+        print(*(spelled(part, encoding) for part in [*parts, notes] if part), sep="\n\n")
     for problem in errors:
-        print(f"planefit: {problem.message}", file=sys.stderr)
+        print_error(printable(problem.message))
     return 1 if errors else 0

@@ -42,6 +42,11 @@ class Refusal(Exception):
         self.problem = Problem(code, message, columns, "error", remedies)
 
 
+def is_panic(error: BaseException) -> bool:
+    """A panic in a Rust library, such as polars, is no `Exception`, and each library has its own class for it."""
+    return type(error).__name__ == "PanicException"
+
+
 def cause_of(error: OSError) -> str:
     """Python gives the system's reasons in English only."""
     usual = {

@@ -7,6 +7,7 @@ from unicodedata import category, east_asian_width
 
 import numpy as np
 
+from engine.terminal import is_unicode, spelled
 from engine.wording import figure
 
 Cell = str | int | float
@@ -43,14 +44,14 @@ def cell_text(cell: Cell, digits: int = 5) -> str:
     return figure(cell, 3 if isinstance(cell, Rough) and digits < 10 else digits)
 
 
-def aligned(sheet: Sheet) -> str:
+def aligned(sheet: Sheet, encoding: str = "utf-8") -> str:
     """As plain text in columns, for a terminal."""
     columns = [
-        _padded([name, *(cell_text(row[index], 6) for row in sheet.rows)], sheet.is_numeric(index))
+        _padded([name, *(cell_text(row[index], 6) for row in sheet.rows)], sheet.is_numeric(index), encoding)
         for index, name in enumerate(sheet.header)
     ]
     texts = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)][not any(sheet.header) :]
-    return "\n".join([sheet.title, *texts] if sheet.title else texts)
+    return "\n".join([spelled(printable(sheet.title), encoding), *texts] if sheet.title else texts)
 
 
 def printable(text: str) -> str:
@@ -58,9 +59,14 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(" " if category(char) == "Cc" else char for char in text)
 
 
-def _padded(texts: list[str], right: bool) -> list[str]:
-    texts = list(map(printable, texts))
-    wide = {char for char in set("".join(texts)) if east_asian_width(char) in "WF"}
+def _is_wide(char: str, encoding: str) -> bool:
+    """In an encoding such as cp932, whatever takes two bytes takes two columns, Greek letters too."""
+    return east_asian_width(char) in "WF" if is_unicode(encoding) else len(char.encode(encoding)) > 1
+
+
+def _padded(texts: list[str], right: bool, encoding: str) -> list[str]:
+    texts = [spelled(printable(text), encoding) for text in texts]
+    wide = {char for char in set("".join(texts)) if _is_wide(char, encoding)}
     widths = [len(text) + (0 if wide.isdisjoint(text) else sum(char in wide for char in text)) for text in texts]
     most = max(widths)
     pad = str.rjust if right else str.ljust

@@ -23,7 +23,7 @@ from engine.data.reading import DECIDE, Reading, ReadOptions, no_table, read_gri
 from engine.data.typed_files import read_npy, read_npz, read_parquet
 from engine.data.workbook import Workbook
 from engine.language import _
-from engine.problems import Refusal, cause_of
+from engine.problems import Refusal, cause_of, is_panic
 from engine.wording import listing, quoted
 
 __all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_text", "split_block"]
@@ -111,8 +111,7 @@ def _read_binary(path: Path, start: bytes, options: ReadOptions) -> Reading:
                     raise not_text()
         return _read_workbook(path, options)
     except BaseException as error:
-        # A panic in a Rust library is no Exception, and fastexcel's has no name to import.
-        if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
+        if isinstance(error, _DAMAGE) or is_panic(error):
             raise _damaged(path) from error
         raise
 
