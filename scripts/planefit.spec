@@ -4,6 +4,7 @@
 import sys
 import sysconfig
 from fnmatch import fnmatch
+from importlib.util import find_spec
 from pathlib import Path
 
 from PyInstaller.utils.hooks import copy_metadata
@@ -22,6 +23,8 @@ UNUSED_MODULES = [
     *("scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "scipy.optimize", "scipy.signal"),
     *("scipy.sparse", "scipy.spatial", "scipy.stats"),
 ]
+if find_spec("_polars_runtime_compat"):  # polars then never loads its build for AVX2.
+    UNUSED_MODULES.append("_polars_runtime_32")
 UNUSED_FILES = [
     "*.dist-info/direct_url.json",  # It names the folder that this was built in.
     "*.dist-info/RECORD",
