@@ -29,11 +29,15 @@ class DescentWorker(QThread):
 
     stepped = Signal(object, object)
     """This worker, and a (Run, Steps) for each run: one step when watching, else a block that has every step."""
+    failed = Signal()
+    """It has stopped on an unexpected error, which is then raised in the window's thread."""
+    _raised = Signal(object)
 
     def __init__(self, runs: Sequence[Run], speed: float | None, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._runs, self._speed = list(runs), speed
         self._cancelled, self._shown = Event(), Semaphore(0)
+        self._raised.connect(self._raise)
 
     def shown(self) -> None:
         """The window has drawn the last block. The worker waits for this, so signals never pile up."""
@@ -44,6 +48,17 @@ class DescentWorker(QThread):
         self._shown.release()
 
     def run(self) -> None:
+        try:
+            self._descend()
+        except BaseException as error:
+            self._raised.emit(error)
+
+    def _raise(self, error: BaseException) -> None:
+        if not self._cancelled.is_set():
+            self.failed.emit()
+        raise error
+
+    def _descend(self) -> None:
         affordable, last = 16, perf_counter()
         while going := [run for run in self._runs if run.status is None]:
             rate = steps_per_second(self._speed, going[0].step)
@@ -68,7 +83,7 @@ class Job(QThread):
     ) -> None:
         super().__init__()
         self._work, self._done, self._refused = work, done, refused
-        self._outcome: tuple[Any, Problem | Exception | None] = None, None
+        self._outcome: tuple[Any, Problem | BaseException | None] = None, None
         self._next_report, self._fraction = perf_counter() + 0.1, 0.0
         self.cancelled = False
 
@@ -82,7 +97,7 @@ class Job(QThread):
             pass
         except Refusal as refusal:
             self._outcome = None, refusal.problem
-        except Exception as error:  # Raised again in the window's thread.
+        except BaseException as error:  # A panic in polars is no Exception. Raised again in the window's thread.
             self._outcome = None, error
         finally:
             listener.reset(token)
@@ -91,7 +106,7 @@ class Job(QThread):
         (result, error), self._outcome = self._outcome, (None, None)
         if isinstance(error, Problem):
             self._refused(error)
-        elif error:
+        elif error is not None:
             raise error
         else:
             self._done(result)

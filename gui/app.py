@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from types import TracebackType
@@ -19,6 +19,7 @@ from engine.version import VERSION
 from gui import preferences
 from gui.main_window import MainWindow
 from gui.pacing import favour_the_window
+from gui.shutdown import keep_at_shutdown
 
 _QUICK_BYTES = 1_000_000
 """A file up to this size is read before the window first paints; a larger one shows progress."""
@@ -43,8 +44,7 @@ def create_window(path: str | Path | None = None) -> MainWindow:
 def run_window(path: Path | None, wanted_language: str | None) -> int:
     application = start_application(wanted_language or preferences.chosen_language())
     preferences.apply_theme()
-    # Python would only notice Ctrl+C at the next event; autosave has kept the work.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    keep_at_shutdown(application, _keep_all_work)
     sys.excepthook = survive
     _show(create_window(path))
     favour_the_window()
@@ -85,6 +85,14 @@ def survive(kind: type[BaseException], error: BaseException, trace: TracebackTyp
             window.bar.say(message, "error", offers)
             if window.document.modified:
                 window.autosave.keep()
+
+
+def _keep_all_work(ending: bool) -> None:
+    with ExitStack() as each:  # A failure in one window must not cost the others their work.
+        for window in _windows:
+            # Showing an edit would call on the display, and if that has gone the process ends there and then.
+            window.document.blockSignals(ending)
+            each.callback(window.keep_work)
 
 
 def _empty_window() -> MainWindow:

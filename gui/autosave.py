@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
+from engine.atomic import remove_abandoned_drafts
 from engine.language import _
 from engine.opening import PROJECT_SUFFIX, Opened, is_project, open_file, stamp_of
 from engine.problems import Problem
@@ -41,10 +42,15 @@ class Autosave(QObject):
         self.lane = JobLane(self)
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MILLISECONDS)
         self._timer.timeout.connect(self.keep)
+        self._tidying = JobLane(self)
         document.state_changed.connect(self._follow)
+        document.replaced.connect(self._remove_drafts)
 
     def offer_recovery(self) -> None:
         with suppress(OSError):
+            for lock in self._folder.glob("*.lock"):  # A crash in the first copy's writing leaves a lock and a draft.
+                if _is_orphan(copy := lock.with_suffix(PROJECT_SUFFIX)):
+                    remove_abandoned_drafts(copy)
             for copy in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}"), key=lambda copy: -copy.stat().st_mtime):
                 if _is_orphan(copy):
                     from engine.archive import peek_view
@@ -69,6 +75,15 @@ class Autosave(QObject):
             work = partial(save_project, self.path, document.project, document.origin.source, view)
             self.lane.start(work, lambda _nothing: None, self._failed)
 
+    def keep_now(self) -> None:
+        """Return only once the copy is up to date."""
+        if self._document.modified:
+            self.lane.close()
+            self.keep()
+            self.lane.wait()
+        else:
+            self.clear()
+
     def clear(self) -> None:
         """The work is saved, or the user has let it go."""
         self._timer.stop()
@@ -88,6 +103,10 @@ class Autosave(QObject):
             self.lane.start(partial(_remove, self.path), lambda _nothing: self._lock.unlock(), self._failed)
         else:
             self.clear()
+
+    def _remove_drafts(self) -> None:
+        if path := self._document.origin.path:
+            self._tidying.start(partial(remove_abandoned_drafts, path), lambda _nothing: None, self._failed)
 
     def _claim(self) -> bool:
         with suppress(OSError):
@@ -137,7 +156,8 @@ def _lock_for(copy: Path) -> QLockFile:
 
 def _is_orphan(copy: Path) -> bool:
     lock = _lock_for(copy)
-    free = lock.tryLock(0)
+    # A lock that is empty or names another host never goes stale by itself. Qt removes none that a process holds open.
+    free = lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0))
     lock.unlock()
     return free
 
@@ -145,5 +165,5 @@ def _is_orphan(copy: Path) -> bool:
 def _remove(copy: Path) -> None:
     """With any draft that a crash in mid-save left."""
     with suppress(OSError):
-        for path in [copy, *copy.parent.glob(f".{copy.stem}*")]:
-            path.unlink(missing_ok=True)
+        copy.unlink(missing_ok=True)
+    remove_abandoned_drafts(copy)

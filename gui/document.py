@@ -111,6 +111,23 @@ class Document(QObject):
         self.project, self.origin, self._title = opened.project, opened, title
         self._saved_revision = self.revision
         self.history.clear()
+        self._announce_replacement()
+
+    def take_over(self, other: Document, view: dict[str, Any]) -> None:
+        """Go on with another window's work and history. The steps lose their labels, which are in its language."""
+        self.history.clear()
+        steps = (other.history.command(index) for index in range(other.history.count()))
+        changes = [step.copy_for(self) for step in steps if isinstance(step, _Change)]
+        for change in changes:
+            self.history.push(change)
+        self.history.setIndex(other.history.index())
+        for change in changes:
+            change.muted = False
+        self.project, self.origin, self._title = other.project, replace(other.origin, view=view), other._title
+        self.revision, self._saved_revision = other.revision, other._saved_revision
+        self._announce_replacement()
+
+    def _announce_replacement(self) -> None:
         self.replaced.emit()
         self.changed.emit()
         self.state_changed.emit()
@@ -140,8 +157,17 @@ class _Change(QUndoCommand):
         super().__init__(label.replace("&", "&&"))
         self._document, self.edit, self.gesture = document, edit, gesture
         self._revision, self._added_rows = object(), False
+        self.muted = False
+        """Qt carries out whatever is put on a stack, which a copied step must sit out."""
+
+    def copy_for(self, document: Document) -> _Change:
+        copy = _Change(document, self.edit, "", None)
+        copy._revision, copy.muted = self._revision, True
+        return copy
 
     def redo(self) -> None:
+        if self.muted:
+            return
         document, table = self._document, self._document.table
         self.edit = document.perform(self.edit)
         self._added_rows = len(document.table) > len(table)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +19,7 @@ from engine.opening import Opened
 from engine.project import Project
 from engine.worker import JobLane
 from gui import preferences
-from gui.activity import Activity
+from gui.activity import Activity, wait_for
 from gui.autosave import Autosave
 from gui.bar import Bar
 from gui.columns import Columns
@@ -134,24 +133,34 @@ class MainWindow(QMainWindow):
         """Texts are set when widgets are made, so the work moves to a new window."""
         self.saving.starting.emit()
         self.saving.wait()
+        wait_for(self.table.lane, _("Working on the table"), self)
         preferences.settings().setValue("language", language)
         preferences.apply_language(preferences.chosen_language())
         self._remember_layout()
         document, window = self.document, self._open_window()
-        window.document.open(replace(document.origin, project=document.project, view=self.view_state()), document.name)
-        if document.modified:
-            window.document.mark_unsaved()
+        window.document.take_over(document, self.view_state())
         window.lesson.resume(self.lesson.lesson, self.lesson.place)
         document.replace(Project(Table.of([])))
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.saving.may_discard():
-            event.ignore()
-            return
-        self._remember_layout()
-        self.autosave.clear()
-        self.stop_work()
+        event.ignore()  # First, so that the window also stays if saving raises an error.
+        if self.saving.may_discard():
+            event.accept()
+            self._remember_layout()
+            self.autosave.clear()
+            self.stop_work()
+
+    def keep_work(self) -> None:
+        """The process may end once this returns. What is being typed is entered, and a save under way is finished."""
+        try:
+            self.table.commit_editing()
+            self.table.lane.wait()
+        finally:
+            self.autosave.keep_now()
+        if self.saving.lane.busy:
+            self.saving.lane.wait()
+            self.autosave.keep_now()
 
     def stop_work(self) -> None:
         """A thread that outlives its owner aborts the process."""

@@ -266,6 +266,7 @@ class Playback(QObject):
         if self.running and self.analysis is self.session.analysis:
             self._worker = DescentWorker([track.run for track in self.tracks], self.speed, self)
             self._worker.stepped.connect(self._receive)
+            self._worker.failed.connect(self.pause)
             self._worker.finished.connect(self._worker.deleteLater)
             self._worker.start()
         self.state_changed.emit()
