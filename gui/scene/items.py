@@ -7,15 +7,27 @@ from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QSize
-from PySide6.QtGui import QColor, QImage, QMatrix4x4, QOpenGLContext, QPainter
-from PySide6.QtOpenGL import QOpenGLBuffer, QOpenGLPaintDevice, QOpenGLShader, QOpenGLShaderProgram
+from PySide6.QtGui import QColor, QImage, QMatrix4x4, QOpenGLContext, QPainter, QSurfaceFormat, QVector2D
+from PySide6.QtOpenGL import (
+    QOpenGLBuffer,
+    QOpenGLPaintDevice,
+    QOpenGLShader,
+    QOpenGLShaderProgram,
+    QOpenGLVertexArrayObject,
+)
 
 from engine.arrays import Floats
+from engine.language import _
 from gui.scene import opengl, shaders
 from gui.theme import faint
 
 _BEYOND = 3.0
 """Heights are cut off here, well outside the box, so that a diverging surface stays drawable."""
+_STAGES = QOpenGLShader.ShaderTypeBit.Vertex, QOpenGLShader.ShaderTypeBit.Fragment, QOpenGLShader.ShaderTypeBit.Geometry
+
+
+class DrawingError(Exception):
+    """Its text is for the user."""
 
 
 class Shape(IntEnum):
@@ -27,7 +39,7 @@ class Shape(IntEnum):
 
 
 class Item:
-    source: ClassVar[tuple[str, str]]
+    source: ClassVar[shaders.Source]
 
     def __init__(self) -> None:
         self.places = np.empty((0, 3), np.float32)
@@ -40,12 +52,15 @@ class Item:
         if not len(self.places):
             return
         self._programs, self._gl, data = programs, programs.gl, self._data()
-        self._program, buffer = programs.use(self.source)
+        self._program, buffer = programs.use(self._source())
         buffer.allocate(data, len(data))
         self._program.setAttributeBuffer(0, opengl.FLOAT, 0, 3)
         self._program.enableAttributeArray(0)
         self._set(matrix=matrix, colour=self.colour)
         self._draw(ratio)
+
+    def _source(self) -> shaders.Source:
+        return self.source
 
     def _data(self) -> bytes:
         return self.places.tobytes()
@@ -70,26 +85,40 @@ class Programs:
 
     def __init__(self, context: QOpenGLContext) -> None:
         self.gl, self.embedded = context.functions(), context.isOpenGLES()
-        self._programs: dict[tuple[str, str], QOpenGLShaderProgram] = {}
+        self.core = context.format().profile() == QSurfaceFormat.OpenGLContextProfile.CoreProfile
+        self.pixels = QSize()
+        self._programs: dict[shaders.Source, QOpenGLShaderProgram] = {}
+        self._arrays = QOpenGLVertexArrayObject()
+        if self.core:
+            self._arrays.create()
         self._buffer = QOpenGLBuffer()
         self._buffer.setUsagePattern(QOpenGLBuffer.UsagePattern.StreamDraw)
         self._buffer.create()
 
-    def use(self, source: tuple[str, str]) -> tuple[QOpenGLShaderProgram, QOpenGLBuffer]:
+    def use(self, source: shaders.Source) -> tuple[QOpenGLShaderProgram, QOpenGLBuffer]:
         if source not in self._programs:
             program = self._programs[source] = QOpenGLShaderProgram()
-            header = shaders.EMBEDDED if self.embedded else shaders.DESKTOP
-            program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Vertex, header + source[0])
-            program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Fragment, header + source[1])
+            headers = shaders.EMBEDDED if self.embedded else shaders.CORE if self.core else shaders.DESKTOP
+            stages = zip(_STAGES, headers, source, strict=False)
+            compiled = all(program.addShaderFromSourceCode(stage, header + code) for stage, header, code in stages)
             program.bindAttributeLocation("place", 0)
             program.bindAttributeLocation("style", 1)
-            program.link()
-        self._programs[source].bind()
+            if compiled:  # Otherwise Qt would link the stages that it has, and report success.
+                program.link()
+        program = self._programs[source]
+        if not program.isLinked():
+            message = _(
+                "The graphics driver cannot build the shaders for this 3D view. Updating the driver may help. "
+                "Everything else works."
+            )
+            raise DrawingError(message + "\n\n" + program.log().strip().partition("\n")[0])
+        program.bind()
         self._buffer.bind()
-        return self._programs[source], self._buffer
+        return program, self._buffer
 
     def begin_frame(self, backdrop: QImage, pixels: QSize) -> None:
         """The backdrop fills the view. Text drawn this way is in every kind of screenshot."""
+        self.pixels = pixels
         self._buffer.release()
         device = QOpenGLPaintDevice(pixels)
         with QPainter(device) as painter:
@@ -99,7 +128,10 @@ class Programs:
         self.gl.glDepthFunc(opengl.LEQUAL)
         self.gl.glDepthMask(True)
         self.gl.glClear(opengl.DEPTH_BUFFER_BIT)
-        if not self.embedded:
+        if self.core:
+            self._arrays.bind()
+            self.gl.glEnable(opengl.VERTEX_PROGRAM_POINT_SIZE)
+        elif not self.embedded:
             for feature in (opengl.VERTEX_PROGRAM_POINT_SIZE, opengl.POINT_SPRITE, opengl.LINE_SMOOTH):
                 self.gl.glEnable(feature)
 
@@ -162,9 +194,16 @@ class Lines(Clipped):
         self.width, self._dashes = width, dashes
         self.on_top = False
 
+    def _source(self) -> shaders.Source:
+        return shaders.CORE_LINES if self._programs.core and self.mode == opengl.LINES else self.source
+
     def _draw(self, ratio: float) -> None:
         self._layer(not self.on_top)
-        self._gl.glLineWidth(self.width * ratio)
+        if self._programs.core:
+            pixels = self._programs.pixels
+            self._set(width=self.width * ratio, pixels=QVector2D(pixels.width(), pixels.height()))
+        else:
+            self._gl.glLineWidth(self.width * ratio)
         self._set(dashes=self._dashes)
         self._draw_clipped()
 

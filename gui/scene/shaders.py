@@ -1,10 +1,20 @@
-"""The items' programs, in the GLSL that OpenGL 2.1 and OpenGL ES 2 share.
+"""The items' programs, in the GLSL that OpenGL 2.1 and OpenGL ES 2 share. Macros adapt it to a core profile.
 
 They smooth their own edges, since multisampling would cost software OpenGL several times the frame time.
 """
 
-DESKTOP = "#version 120\n"
-EMBEDDED = "#version 100\n#extension GL_OES_standard_derivatives : enable\nprecision highp float;\n"
+Source = tuple[str, ...]
+"""A vertex shader, a fragment shader and perhaps a geometry shader; or the headers that go before them."""
+
+_RESULT = "#define result gl_FragColor\n"
+_ES = "#version 100\n#extension GL_OES_standard_derivatives : enable\nprecision highp float;\n"
+DESKTOP = ("#version 120\n", "#version 120\n" + _RESULT)
+EMBEDDED = (_ES, _ES + _RESULT)
+CORE = (
+    "#version 150\n#define attribute in\n#define varying out\n",
+    "#version 150\n#define varying in\nout vec4 result;\n",
+    "#version 150\n",
+)
 
 # Nearer points are larger and stronger. They are drawn a little nearer than they are, to stand clear of a sheet
 # that passes through them. A style is a colour and then one of the shapes of `items.Shape`.
@@ -39,7 +49,7 @@ POINTS = (
         vec3 body = mix(look.rgb, vec3(1.0), 0.45 * relief * shine * shine);
         float rim = 0.85 * relief * clamp(0.5 + 0.08 * diameter - inside, 0.0, 1.0);
         if (abs(abs(look.a - 2.5) - 1.5) < 0.5) rim = clamp(inside - 0.5 - 0.12 * diameter, 0.0, 1.0);
-        gl_FragColor = vec4(mix(body, background.rgb, max(haze, rim)), colour.a * min(inside + 0.5, 1.0));
+        result = vec4(mix(body, background.rgb, max(haze, rim)), colour.a * min(inside + 0.5, 1.0));
     }""",
 )
 
@@ -60,14 +70,45 @@ _KEPT = """
     float room() { return press == 0.0 ? 1.001 - abs(at.z) : at.z * press - 1.0; }
     """
 
-LINES = (
-    _CLIPPED,
-    _KEPT
-    + """
+_DASHED = """
     uniform float dashes;
     void main() {
         if (room() < 0.0 || fract((at.x + at.y + 2.0) * dashes) > 0.6) discard;
-        gl_FragColor = colour;
+        result = vec4(colour.rgb, colour.a * COVERAGE);
+    }"""
+
+LINES = (_CLIPPED, "#define COVERAGE 1.0\n" + _KEPT + _DASHED)
+
+# A core profile need not draw lines wider than a pixel, so there each segment becomes a strip with soft edges.
+CORE_LINES = (
+    "#define at ends\n" + _CLIPPED,
+    """
+    #define COVERAGE clamp(0.5 * width + 0.5 - abs(across), 0.0, 1.0)
+    uniform float width;
+    noperspective in float across;
+    """
+    + _KEPT
+    + _DASHED,
+    """
+    layout(lines) in;
+    layout(triangle_strip, max_vertices = 4) out;
+    uniform float width;
+    uniform vec2 pixels;
+    in vec3 ends[];
+    out vec3 at;
+    noperspective out float across;
+    void main() {
+        vec4 from = gl_in[0].gl_Position, to = gl_in[1].gl_Position;
+        vec2 along = (to.xy / to.w - from.xy / from.w) * pixels;
+        if (length(along) < 1e-4) return;
+        vec2 sideways = normalize(vec2(-along.y, along.x)) * 2.0 / pixels;
+        for (int corner = 0; corner < 4; corner++) {
+            vec4 end = corner < 2 ? from : to;
+            at = corner < 2 ? ends[0] : ends[1];
+            across = (corner % 2 == 0 ? 0.5 : -0.5) * (width + 1.0);
+            gl_Position = end + vec4(sideways * across * end.w, 0.0, 0.0);
+            EmitVertex();
+        }
     }""",
 )
 
@@ -83,6 +124,6 @@ SHEET = (
         float edge = room() / (fwidth(at.z) * pixel + 1e-6);
         float cut = press == 0.0 ? 1.0 - clamp(edge - 1.0, 0.0, 1.0) : 0.0;
         float opacity = max(0.2 + 0.06 * clamp(at.z, -1.0, 1.0) + 0.4 * grid, 0.8 * cut);
-        gl_FragColor = vec4(colour.rgb, colour.a * opacity * clamp(edge, 0.0, 1.0));
+        result = vec4(colour.rgb, colour.a * opacity * clamp(edge, 0.0, 1.0));
     }""",
 )

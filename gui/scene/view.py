@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
 from engine.scene.handling import slopes
 from gui.scene import opengl
 from gui.scene.camera import Camera, along_level
-from gui.scene.items import Programs
+from gui.scene.items import DrawingError, Programs
 from gui.scene.look import Pose
 from gui.scene.stage import Cast, Stage
 from gui.scene.viewport import Viewport, renderer
@@ -97,12 +97,14 @@ class SceneView(Viewport):
             self.set_pose(self.pose.zoomed(factor, (spot.x(), spot.y())))
 
     def image(self, width: int, height: int, ratio: float) -> QImage:
-        """Drawn afresh, with `ratio` pixels for each one of the screen's. The widget need not be on show."""
+        """Drawn afresh, with `ratio` pixels for each one of the screen's. Null if that fails."""
         size, pixels = (max(1, round(width / ratio)), max(1, round(height / ratio))), QSize(width, height)
         shift = self.pose.shift[0] * size[0] / self.width(), self.pose.shift[1] * size[1] / self.height()
-        return renderer().image(
-            pixels, partial(self._paint, replace(self.pose, shift=shift), size, pixels, ratio, False)
-        )
+        draw = partial(self._paint, replace(self.pose, shift=shift), size, pixels, ratio, False)
+        try:
+            return renderer().image(pixels, draw)
+        except DrawingError:
+            return QImage()
 
     def draw(self, programs: Programs) -> None:
         size = self.width(), self.height()
