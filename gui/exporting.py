@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QLocale, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -58,7 +58,7 @@ class Exporting(QObject):
 
         if self._has_model():
             try:
-                QGuiApplication.clipboard().setText(excel_formula(self._analysis))
+                QGuiApplication.clipboard().setText(excel_formula(self._analysis, QLocale.system().decimalPoint()))
             except Refusal as refusal:
                 self._saving.fail(refusal.problem)
             else:
