@@ -19,11 +19,12 @@ from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
 from engine.language import _
 from engine.model.spec import ModelSpec
-from engine.opening import Opened, Source
+from engine.opening import Opened, Source, stamp_of
 from engine.problems import Refusal, cause_of
 from engine.project import Project
+from engine.stored_source import path_within, without_old_names
 
-VERSION = 1
+VERSION = 2
 _MANIFEST, _CELLS = "manifest.json", "table.parquet"
 _MOST_MANIFEST_BYTES = 16 * 2**20
 
@@ -46,23 +47,29 @@ class _Manifest(_Versioned):
 
 
 def save_project(
-    path: Path, project: Project, source: Source | None = None, view: dict[str, Any] | None = None
+    path: Path,
+    project: Project,
+    source: Source | None = None,
+    view: dict[str, Any] | None = None,
+    private: bool = False,
 ) -> None:
+    """A `private` copy stays among the user's own settings, so it has its source's path wherever that leads."""
     table = project.table
     manifest = _Manifest(
         VERSION, describe_columns(table), project.model, project.descent, table.filter, project.pinned, view=view or {}
     )
     if source:
-        same_drive = source.path.drive == path.absolute().drive
-        relative = Path(os.path.relpath(source.path, path.absolute().parent) if same_drive else source.path.name)
-        manifest = replace(manifest, source=replace(source, path=relative))
+        relative = source.path and path_within(source.path, path)
+        stored = source if private else replace(source, path=relative, key="" if relative else source.key)
+        manifest = replace(manifest, source=without_old_names(stored, table))
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest, enc_hook=Path.as_posix)))
         with archive.open(_CELLS, "w", force_zip64=True) as member:
             write_cells(table, member)  # type: ignore[arg-type]
 
 
-def load_project(path: Path) -> Opened:
+def load_project(path: Path, private: bool = False) -> Opened:
+    stamp = stamp_of(path)
     try:
         with zipfile.ZipFile(path) as archive:
             check_archive(archive)
@@ -81,12 +88,13 @@ def load_project(path: Path) -> Opened:
     except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, msgspec.DecodeError) as error:
         message = _("“{name}” is damaged, or is not a Planefit project ({cause}).")
         raise Refusal("damaged_project", message.format(name=path.name, cause=error)) from error
-    source = None
-    if manifest.source and not manifest.source.path.anchor:  # An anchor could name a network share.
-        source = replace(manifest.source, path=Path(os.path.normpath(path.absolute().parent / manifest.source.path)))
-    return Opened(
-        Project(table, manifest.model, manifest.descent, manifest.pinned), path.absolute(), source, view=manifest.view
-    )
+    source = manifest.source
+    if source and source.path:
+        found = Path(os.path.normpath(path.absolute().parent / source.path))
+        # In a file from elsewhere, an anchor could name a network share.
+        source = replace(source, path=None if source.path.anchor and not private else found)
+    project = Project(table, manifest.model, manifest.descent, manifest.pinned)
+    return Opened(project, path.absolute(), source, view=manifest.view, stamp=stamp)
 
 
 def peek_view(path: Path) -> dict[str, Any]:

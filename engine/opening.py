@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from engine.data.files import DECIDE, Reading, ReadOptions, read_file
 from engine.data.table import Table
+from engine.language import _
 from engine.model.choice import choose_model
-from engine.problems import Problem
+from engine.problems import Problem, Refusal
 from engine.project import Project
 
 PROJECT_SUFFIX = ".planefit"
+CHANGED_ON_DISK = "changed_on_disk"
 
 
 @dataclass(frozen=True)
 class Source:
     """The data file that a table came from, and what the user said about reading it."""
 
-    path: Path
+    path: Path | None
+    """None if it lay outside its project's folder, and this user's settings do not say where."""
     options: ReadOptions
     names: dict[int, str]
     """The file's name for each column that came from it, by id."""
@@ -27,6 +31,8 @@ class Source:
     """The file's size and time of change when it was read."""
     notes: tuple[str, ...] = ()
     """What reading it skipped or converted, for a report."""
+    key: str = ""
+    """Under which the user's settings have a path that the project does not."""
 
     @classmethod
     def of(cls, path: Path, options: ReadOptions, table: Table, stamp: tuple[int, int] | None) -> Source:
@@ -41,7 +47,7 @@ class Source:
 
     @property
     def has_changed(self) -> bool:
-        return stamp_of(self.path) not in (None, self.stamp)
+        return self.path is not None and stamp_of(self.path) not in (None, self.stamp)
 
 
 @dataclass(frozen=True)
@@ -52,10 +58,25 @@ class Opened:
     reading: Reading | None = None
     """How a data file was read; None for a project file."""
     view: dict[str, Any] = field(default_factory=dict)
+    stamp: tuple[int, int] | None = None
+    """A project file's size and time of change when it was opened or saved."""
 
     @property
     def problems(self) -> tuple[Problem, ...]:
         return self.reading.problems if self.reading else ()
+
+    def uses(self, path: Path) -> bool:
+        """Whether `path` is the open file or its source, under whatever name."""
+        for own in filter(None, (self.path, self.source.path if self.source else None)):
+            with suppress(OSError, ValueError):
+                if path.samefile(own):
+                    return True
+        return False
+
+    def check_export(self, path: Path) -> None:
+        if self.uses(path):
+            message = _("Nothing was exported: “{name}” is the open file or its source. Choose another name.")
+            raise Refusal("not_saved", message.format(name=path.name))
 
 
 def is_project(path: Path | None) -> bool:
@@ -78,6 +99,12 @@ def stamp_of(path: Path) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_size, status.st_mtime_ns
+
+
+def check_unchanged(path: Path, stamp: tuple[int, int] | None) -> None:
+    if stamp_of(path) not in (None, stamp):
+        message = _("“{name}” was changed by another window or program after you opened or saved it.")
+        raise Refusal(CHANGED_ON_DISK, message.format(name=path.name))
 
 
 def new_project(table: Table) -> Project:

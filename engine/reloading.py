@@ -10,11 +10,14 @@ from engine.language import _, ngettext
 from engine.opening import Source, stamp_of
 from engine.problems import Problem
 from engine.project import Project
+from engine.stored_source import with_file_names
 from engine.wording import listing, quoted
 
 
 def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Problem]]:
+    assert source.path is not None
     stamp, reading = stamp_of(source.path), read_file(source.path, source.options)
+    source = with_file_names(source, reading.table.names)
     old, problems = project.table, list(reading.problems)
     table, names = refreshed(old, source.names, reading.table)
     if gone := [column for column in old.columns if column.id not in {kept.id for kept in table.columns}]:

@@ -14,7 +14,7 @@ from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
 from engine.atomic import remove_abandoned_drafts
 from engine.language import _
-from engine.opening import PROJECT_SUFFIX, Opened, is_project, open_file, stamp_of
+from engine.opening import PROJECT_SUFFIX, Opened, is_project, stamp_of
 from engine.problems import Problem
 from engine.worker import JobLane
 from gui import preferences
@@ -72,7 +72,7 @@ class Autosave(QObject):
         elif self._claim():
             document, path = self._document, self._document.origin.path
             view = self._view() | {_ORIGIN: {"name": document.name, "path": str(path) if is_project(path) else ""}}
-            work = partial(save_project, self.path, document.project, document.origin.source, view)
+            work = partial(save_project, self.path, document.project, document.origin.source, view, private=True)
             self.lane.start(work, lambda _nothing: None, self._failed)
 
     def keep_now(self) -> None:
@@ -122,13 +122,17 @@ class Autosave(QObject):
             self._bar.say(_("Autosave is not working, so save often.") + " " + problem.message, "warning")
 
     def _restore(self, copy: Path) -> None:
+        from engine.archive import load_project
+
         def done(opened: Opened) -> None:
             origin = opened.view.get(_ORIGIN, {})
             path = Path(origin.get("path", ""))
             # Saving must not overwrite a project that was saved again since this copy.
             saved, copied = stamp_of(path), stamp_of(copy)
             home = path if is_project(path) and saved and copied and saved[1] <= copied[1] else None
-            if _is_orphan(copy) and self._opening.adopt(replace(opened, path=home), origin.get("name", "")):
+            if _is_orphan(copy) and self._opening.adopt(
+                replace(opened, path=home, stamp=saved), origin.get("name", "")
+            ):
                 self._document.mark_unsaved()
                 self.lane.wait()  # It may be removing this window's last copy.
                 with suppress(OSError):
@@ -138,7 +142,7 @@ class Autosave(QObject):
             self.offer_recovery()
 
         if copy.exists():
-            self._opening.lane.start(partial(open_file, copy), done, self._opening.fail)
+            self._opening.lane.start(partial(load_project, copy, private=True), done, self._opening.fail)
         else:  # Another window has taken it.
             self.offer_recovery()
 

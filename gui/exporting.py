@@ -126,5 +126,11 @@ class Exporting(QObject):
         if not self._has_model() and needs_model:
             return None
         suggestion = self._saving.suggestion.with_name(name.format(name=self._saving.suggestion.name))
-        answer = ask_where(self._window, _("Export"), suggestion, kinds)
-        return answer[0] if answer else None
+        if not (answer := ask_where(self._window, _("Export"), suggestion, kinds)):
+            return None
+        try:
+            self._document.origin.check_export(answer[0])
+        except Refusal as refusal:
+            self._saving.fail(refusal.problem)
+            return None
+        return answer[0]

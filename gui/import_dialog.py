@@ -37,6 +37,7 @@ class ImportDialog(QDialog):
 
     def __init__(self, source: Source, parent: QWidget) -> None:
         super().__init__(parent)
+        assert source.path is not None
         self.setWindowTitle(_("Import settings: {name}").format(name=source.path.name))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._path, self._options = source.path, source.options

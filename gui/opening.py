@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from engine.project import Project
 from engine.worker import JobLane
 from gui.bar import Bar
 from gui.document import Document
-from gui.preferences import recent_files, remember_file
+from gui.preferences import recent_files, remember_file, source_paths
 from resources import SAMPLES
 
 SAMPLE_NAMES = {"blog_traffic.csv": N_("Blog traffic"), "made_up_house_prices.csv": N_("House prices (made up)")}
@@ -63,6 +64,8 @@ class Opening(QObject):
         """The question comes only now, so that a file that fails to open costs nothing."""
         if not self._may_discard():
             return False
+        if (source := opened.source) and not source.path:
+            opened = replace(opened, source=replace(source, path=source_paths().get(source.key)))
         self._document.open(opened, title)
         if opened.reading and not opened.path:  # The clipboard will not keep it.
             self._document.mark_unsaved()

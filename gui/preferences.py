@@ -1,6 +1,7 @@
 """What is remembered between runs."""
 
 from pathlib import Path
+from uuid import uuid4
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QPalette
@@ -28,6 +29,20 @@ def recent_files() -> list[Path]:
 def remember_file(path: Path) -> None:
     paths = dict.fromkeys([path, *recent_files()])
     settings().setValue("recent", [str(path) for path in paths][:_MOST_RECENT])
+
+
+def source_paths() -> dict[str, Path]:
+    """Where the sources are that lie outside their projects' folders, by the key that such a project has."""
+    stored = settings()
+    stored.beginGroup("sources")
+    return {key: Path(str(stored.value(key))) for key in stored.childKeys()}
+
+
+def remember_source(path: Path) -> str:
+    """Returns its key."""
+    key = next((key for key, known in source_paths().items() if known == path), uuid4().hex)
+    settings().setValue(f"sources/{key}", str(path))
+    return key
 
 
 def choice(name: str) -> str:

@@ -48,7 +48,7 @@ def write_report(
     drawn: Drawn, name: str, source: Source | None, comparison: Comparison | None, path: Path, with_path: bool = False
 ) -> None:
     report = Report(
-        source.path.name if source else name,
+        source.path.name if source and source.path else name,
         drawn.analysis,
         source.notes if source else (),
         drawn.run,

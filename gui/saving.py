@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from engine.data.column import Column
-from engine.data.export import write_csv, write_npz, write_xlsx, writes_as_typed
-from engine.data.files import DECIDE, Reading, ReadOptions
+from engine.data.export import write_csv, write_npz, write_xlsx
 from engine.language import _
-from engine.opening import PROJECT_SUFFIX, Opened, Source, is_project, stamp_of
-from engine.problems import Problem
+from engine.opening import CHANGED_ON_DISK, PROJECT_SUFFIX, Opened, check_unchanged, is_project, stamp_of
+from engine.problems import Problem, Refusal, Severity
+from engine.stored_source import path_within
 from engine.worker import JobLane
+from engine.write_back import WOULD_DIFFER, confirm_saved, write_back
 from gui.activity import wait_for
 from gui.bar import Bar
-from gui.preferences import recent_files, remember_file
+from gui.preferences import recent_files, remember_file, remember_source
 from gui.session import Session
 
 WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
@@ -53,6 +55,7 @@ class Saving(QObject):
         self._session, self._document = session, session.document
         self._bar, self._view, self._window = bar, view, window
         self.lane = JobLane(self)
+        self._said: str | None = None
 
     @property
     def suggestion(self) -> Path:
@@ -62,25 +65,21 @@ class Saving(QObject):
 
     def save(self) -> None:
         """To the open file if that loses nothing, of the file or of the work; otherwise to one that the user picks."""
+        self._save_in_place(replace_changes=False)
+
+    def _save_in_place(self, replace_changes: bool) -> None:
         self.starting.emit()
         self.wait()
         document, origin = self._document, self._document.origin
-        reading, source = origin.reading, origin.source
-        if origin.path and is_project(origin.path):
-            self._save_project(origin.path)
-        elif (
-            reading
-            and source
-            and reading.faithful
-            and not source.has_changed
-            and document.is_plain_data
-            and writes_as_typed(document.table.columns)
-        ):
-            header = reading.has_header or document.table.names != reading.table.names
-            work = partial(write_csv, document.table.columns, source.path, header, reading.options)
-            self.write(source.path, work, self._saved_as_data(source.path, reading))
-        else:
+        if origin.path is None:
             self.save_as()
+        elif is_project(origin.path):
+            self._save_project(origin.path, stamp_of(origin.path) if replace_changes else origin.stamp)
+        elif document.is_plain_data:
+            work = partial(write_back, document.project, origin, afresh=replace_changes)
+            self._save(work, partial(self._offer_project, origin.path))
+        else:
+            self._offer_project(origin.path, _("It cannot hold the model, formulas or exclusions."))
 
     def save_as(self) -> None:
         self.starting.emit()
@@ -90,15 +89,12 @@ class Saving(QObject):
             return
         path, kind = answer
         if is_project(path):
-            self._save_project(path)
+            self._save_project(path, stamp_of(path))
+        elif self._document.origin.uses(path):
+            message = _("The table was read from “{name}”. Replacing it keeps only the table's plain values.")
+            self._ask_to_replace(message.format(name=path.name), partial(self._save_data, path, kind != bare))
         else:
-            suffix = path.suffix.lower()
-            writer = partial(write_csv, header=False) if (kind, suffix) == (bare, ".csv") else WRITERS[suffix]
-            project = self._document.project
-            options = ReadOptions("utf-8", "," if suffix == ".csv" else None)
-            after = self._saved_as_data(path, Reading(project.table, options, has_header=kind != bare))
-            work = partial(writer, list(project.table.columns), path)
-            self.write(path, work, after if self._document.is_plain_data else self._warn_of_cells_only)
+            self._save_data(path, kind != bare)
 
     def may_discard(self) -> bool:
         """Whether the open work is safe to drop, if need be after asking and saving."""
@@ -120,38 +116,98 @@ class Saving(QObject):
         """Until the file in hand is written, or the user gives it up."""
         wait_for(self.lane, _("Saving"), self._window)
 
-    def _save_project(self, path: Path) -> None:
+    def write(self, path: Path, work: Callable[[], None]) -> None:
+        """Export: the work stays unsaved."""
+        self.wait()  # A second file must not cancel the first.
+        self.lane.start(work, lambda _nothing: self._announce(path), self.fail)
+
+    def fail(self, problem: Problem) -> None:
+        self._say(problem.message, "error", offer=self._document.modified)
+
+    def _save_project(self, path: Path, stamp: tuple[int, int] | None) -> None:
+        """`stamp` is that of the file that may be replaced."""
         from engine.archive import save_project
 
         # The user may edit on while this project is being written.
-        saved = Opened(self._document.project, path, self._document.origin.source)
-        work = partial(save_project, path, saved.project, saved.source, self._view())
-        self.write(path, work, partial(self._document.mark_saved, saved, self._document.revision))
+        project, source, view = self._document.project, self._document.origin.source, self._view()
+        if source and source.path and not path_within(source.path, path):
+            source = replace(source, key=remember_source(source.path))
 
-    def _saved_as_data(self, path: Path, reading: Reading) -> Callable[[], None]:
-        project, revision = self._document.project, self._document.revision
+        def work() -> Opened:
+            check_unchanged(path, stamp)
+            save_project(path, project, source, view)
+            return Opened(project, path, source, stamp=stamp_of(path))
 
-        def mark() -> None:
-            source = Source.of(path, DECIDE, project.table, stamp_of(path))
-            self._document.mark_saved(Opened(project, path, source, reading), revision)
+        self._save(work)
 
-        return mark
+    def _save_data(self, path: Path, header: bool) -> None:
+        project, plain, suffix = self._document.project, self._document.is_plain_data, path.suffix.lower()
+        bare = suffix == ".csv" and not header
+        write = partial(write_csv, header=False) if bare else WRITERS[suffix]
 
-    def _warn_of_cells_only(self) -> None:
-        message = _("That file holds the cells only. Save a project to keep the model, formulas and exclusions too.")
-        self._bar.say(message, "warning", {_("Save As…"): self.save_as})
+        def work() -> Opened:
+            write(list(project.table.columns), path)
+            if not plain:
+                raise Refusal(WOULD_DIFFER, _("It cannot hold the model, formulas or exclusions."))
+            return confirm_saved(project, path, not bare)
 
-    def write(self, path: Path, work: Callable[[], None], after: Callable[[], None] | None = None) -> None:
-        def done(_nothing: None) -> None:
-            if self._bar.severity == "error":
-                self._bar.hide()
-            if after:
-                after()
-                remember_file(path)
-            self.written.emit(path)
+        def warn(reason: str) -> None:
+            message = _(
+                "“{name}” was written, but does not hold all your work. {reason} Save a project to keep it all."
+            )
+            self._say(message.format(name=path.name, reason=reason), "warning")
+            remember_file(path)
 
-        self.wait()  # A second save must not cancel the first.
-        self.lane.start(work, done, self.fail)
+        self._save(work, warn)
 
-    def fail(self, problem: Problem) -> None:
-        self._bar.say(problem.message, "error", {_("Save As…"): self.save_as} if self._document.modified else None)
+    def _save(self, work: Callable[[], Opened], differs: Callable[[str], None] | None = None) -> None:
+        """`differs` is told why a data file does not give the work back."""
+        revision = self._document.revision
+
+        def done(saved: Opened) -> None:
+            assert saved.path is not None
+            self._document.mark_saved(saved, revision)
+            remember_file(saved.path)
+            self._announce(saved.path)
+
+        def refused(problem: Problem) -> None:
+            if problem.code == CHANGED_ON_DISK:
+                self._ask_to_replace(problem.message, partial(self._save_in_place, replace_changes=True))
+            elif problem.code == WOULD_DIFFER and differs:
+                differs(problem.message)
+            else:
+                self.fail(problem)
+
+        self.wait()
+        self.lane.start(work, done, refused)
+
+    def _offer_project(self, path: Path, reason: str) -> None:
+        message = _("“{name}” was left as it is. {reason} Save a project to keep it all.")
+        self._say(message.format(name=path.name, reason=reason), "warning")
+        self.save_as()
+
+    def _ask_to_replace(self, text: str, overwrite: Callable[[], None]) -> None:
+        roles = QMessageBox.ButtonRole
+        box = QMessageBox(QMessageBox.Icon.Warning, self._document.name, text, parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setInformativeText(_("If you replace it, what it holds now is lost."))
+        elsewhere = box.addButton(_("Save As…"), roles.AcceptRole)
+        replacing = box.addButton(_("Replace"), roles.DestructiveRole)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.setDefaultButton(elsewhere)
+        box.exec()
+        chosen = box.clickedButton()
+        box.deleteLater()
+        if chosen is elsewhere:
+            self.save_as()
+        elif chosen is replacing:
+            overwrite()
+
+    def _say(self, text: str, severity: Severity, offer: bool = True) -> None:
+        self._bar.say(text, severity, {_("Save As…"): self.save_as} if offer else None)
+        self._said = self._bar.message.text()
+
+    def _announce(self, path: Path) -> None:
+        if self._bar.severity == "error" or self._bar.message.text() == self._said:
+            self._bar.hide()
+        self.written.emit(path)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject
 from PySide6.QtWidgets import QWidget
@@ -32,6 +33,7 @@ class SourceFile(QObject):
         self._document, self._opening, self._bar, self._window = document, opening, bar, window
         self.reload = action(self, _("Re&load Source File"), self._reload, "Ctrl+R", "reload")
         self.preview = action(self, _("&Import Settings…"), self._preview, "", "import_settings")
+        self._offer: str | None = None
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._notice_change)
         self._watcher.directoryChanged.connect(self._notice_change)
@@ -39,12 +41,24 @@ class SourceFile(QObject):
         document.state_changed.connect(self._watch)
         self._watch()
 
+    @property
+    def _path(self) -> Path | None:
+        source = self._document.origin.source
+        return source.path if source else None
+
+    @property
+    def _has_changed(self) -> bool:
+        source = self._document.origin.source
+        return source is not None and source.has_changed
+
     def _watch(self) -> None:
         """The folder too, as many programs save by replacing the file."""
-        source = self._document.origin.source
+        path = self._path
         for control in (self.reload, self.preview):
-            control.setEnabled(source is not None)
-        wanted = {str(path) for path in (source.path, source.path.parent) if stamp_of(source.path)} if source else set()
+            control.setEnabled(path is not None)
+        if self._bar.message.text() == self._offer and not self._has_changed:  # The change was this window's own save.
+            self._bar.hide()
+        wanted = {str(path), str(path.parent)} if path and stamp_of(path) else set()
         watched = {*self._watcher.files(), *self._watcher.directories()}
         if watched - wanted:
             self._watcher.removePaths(list(watched - wanted))
@@ -52,36 +66,35 @@ class SourceFile(QObject):
             self._watcher.addPaths(list(wanted - watched))
 
     def _notice_change(self) -> None:
-        source = self._document.origin.source
-        if source and stamp_of(source.path):
+        if self._path and stamp_of(self._path):
             self._watch()
-            if source.has_changed:
-                self._offer_reload(source)
+            if self._has_changed:
+                self._offer_reload(self._path)
 
-    def _offer_reload(self, source: Source) -> None:
-        text = _("“{name}” has changed on disk.").format(name=source.path.name)
-        self._bar.say(text, "warning", {_("Reload"): self._reload})
+    def _offer_reload(self, path: Path) -> None:
+        self._offer = _("“{name}” has changed on disk.").format(name=path.name)
+        self._bar.say(self._offer, "warning", {_("Reload"): self._reload})
 
     def _tell(self, problems: Sequence[Problem], lead: str = "") -> None:
-        origin = self._document.origin
+        origin, path = self._document.origin, self._path
         offers: dict[str, Callable[[], object]] = {}
         column = next((column for column in self._document.table.columns if column.doubt), None)
         doubt = next((problem for problem in problems if column and problem.remedies), None)
         for index, remedy in enumerate(doubt.remedies if doubt else ()):
             offers[remedy.label] = partial(self._settle, index)
-        if origin.source and origin.reading and not origin.source.options.encoding:
+        if path and origin.source and origin.reading and not origin.source.options.encoding:
             taken = codecs.lookup(origin.reading.options.encoding or "utf-8").name
             if other := _OTHER_LEGACY_ENCODING.get(taken):
-                reread = partial(self._opening.open, origin.source.path, replace(origin.source.options, encoding=other))
+                reread = partial(self._opening.open, path, replace(origin.source.options, encoding=other))
                 offers[_("Read as {encoding}").format(encoding=other.upper())] = reread
-        if origin.source:
+        if path:
             offers[_("Details…")] = self._preview
         serious = [problem for problem in problems if problem.severity != "note"]
         texts = [lead] * bool(lead) + [problem.message for problem in dict.fromkeys([*serious, *problems])]
         if texts:
             self._bar.say(" ".join(texts), "warning" if serious else "note", offers)
-        elif origin.source and origin.source.has_changed:
-            self._offer_reload(origin.source)
+        elif path and self._has_changed:
+            self._offer_reload(path)
         else:
             self._bar.hide()
 

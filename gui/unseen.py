@@ -25,6 +25,7 @@ def save_screenshot(path: Path | None, picture: Path) -> None:
         window.opening.lane.wait()
         if failure := window.opening.failure:
             raise Refusal(failure.code, failure.message)
+        window.document.origin.check_export(picture)
         window.session.lane.wait()
         window.playback.set_speed(FLAT_OUT)
         window.recovery_bar.hide()
@@ -43,6 +44,7 @@ def save_screenshot(path: Path | None, picture: Path) -> None:
 def save_report(options: dict[str, Any]) -> None:
     """A descent that diverged is reported, and then refused."""
     opened = opened_with(options)
+    opened.check_export(options["output"])
     outcome = requested_outcome(opened, options | {"method": "exact"})
     analysis, track = outcome.analysis, requested_track(opened, outcome.analysis, options)
     _application = start_application()

@@ -6,7 +6,6 @@ import codecs
 import io
 import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,6 @@ import polars as pl
 from engine.atomic import replacing
 from engine.data.cells import unreadable
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
-from engine.data.files import ReadOptions
 from engine.data.guarding import guarded
 from engine.language import _
 from engine.problems import Refusal
@@ -27,28 +25,22 @@ _FIRST_EXCEL_DATE = 61
 """Before 1900-03-01 Excel's calendar is a day off, or has no dates at all."""
 
 
-def write_csv(columns: Sequence[Column], path: Path, header: bool = True, like: ReadOptions | None = None) -> None:
-    """Plain values in UTF-8 with the mark that Excel needs or, given `like`, the cells as typed in that dialect."""
-    encoding, newline = _manner_of(path, like.encoding or "utf-8") if like else ("utf-8-sig", "\r\n")
-    separator, encoder = (like and like.separator) or ",", codecs.getincrementalencoder(encoding)()
+def write_csv(columns: Sequence[Column], path: Path, header: bool = True) -> None:
+    """Plain values in UTF-8, with the byte order mark that Excel needs."""
 
     def lines(texts: Sequence[Texts]) -> bytes:
-        try:
-            return encoder.encode(delimited_lines(texts, separator, newline))
-        except UnicodeEncodeError as error:
-            message = _("The file's encoding, {encoding}, cannot hold “{text}”. Use Save As, which writes UTF-8.")
-            text = error.object[error.start : error.end]
-            raise Refusal("not_saved", message.format(encoding=encoding, text=text)) from error
+        return delimited_lines(texts, ",", "\r\n").encode()
 
     rows = len(columns[0]) if columns else 0
     size = max(1, _BLOCK_CELLS // max(1, len(columns)))
     with replacing(path) as file:
+        file.write(codecs.BOM_UTF8)
         if header:
             file.write(lines([guarded(as_texts([column.name])) for column in columns]))
         for start in range(0, rows, size):
             checkpoint(start / rows)
             block = np.arange(start, min(start + size, rows))
-            file.write(lines([_cells(column.take(block), as_typed=like is not None) for column in columns]))
+            file.write(lines([csv_cells(column.take(block), as_typed=False) for column in columns]))
 
 
 def delimited_lines(columns: Sequence[Texts], separator: str, newline: str) -> str:
@@ -56,24 +48,7 @@ def delimited_lines(columns: Sequence[Texts], separator: str, newline: str) -> s
     return frame.write_csv(include_header=False, separator=separator, line_terminator=newline)
 
 
-def _manner_of(path: Path, encoding: str) -> tuple[str, str]:
-    """The encoding with the byte order mark, and the line ending, that a file has now."""
-    start = b""
-    with suppress(OSError), path.open("rb") as file:
-        start = file.read(65_536)
-    if codecs.lookup(encoding).name.startswith("utf-8"):
-        encoding = "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else "utf-8"
-    return encoding, "\r\n" if b"\r" in start else "\n"
-
-
-def writes_as_typed(columns: Sequence[Column]) -> bool:
-    """Whether no name or cell would gain an apostrophe in a CSV file."""
-    texts = [column.typed.filter(np.isnan(column.values)) for column in columns if column.typed is not None]
-    signed = (cells.filter(cells.str.head(1).is_in(list("'=+-@"))) for cells in texts)  # The window waits for this.
-    return all(guarded(cells).equals(cells) for cells in [as_texts([column.name for column in columns]), *signed])
-
-
-def _cells(column: Column, as_typed: bool) -> Texts:
+def csv_cells(column: Column, as_typed: bool) -> Texts:
     values = column.texts() if as_typed or column.doubt else plain_texts(column.values, column.kind, Convention())
     if column.typed is None:
         return values

@@ -26,7 +26,7 @@ from engine.language import _
 from engine.problems import Refusal, cause_of, is_panic
 from engine.wording import listing, quoted
 
-__all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_text", "split_block"]
+__all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_stream", "read_text", "split_block"]
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz", ".npy")
 
@@ -44,7 +44,7 @@ def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
             file.seek(0)
             if start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY")):
                 return _read_binary(path, start, options)
-            return _read_text(file, options)
+            return read_stream(file, options)
     except FileNotFoundError as error:
         raise Refusal("missing_file", _("There is no file “{name}”.").format(name=path)) from error
     except OSError as error:
@@ -57,7 +57,7 @@ def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
 
 def read_text(text: str, options: ReadOptions = DECIDE) -> Reading:
     """Text from the clipboard as a new table."""
-    return _read_text(io.BytesIO(text.encode(errors="replace")), replace(options, encoding="utf_8"))
+    return read_stream(io.BytesIO(text.encode(errors="replace")), replace(options, encoding="utf_8"))
 
 
 def split_block(block: bytes) -> list[Texts]:
@@ -69,7 +69,8 @@ def split_block(block: bytes) -> list[Texts]:
     return [as_texts(cells) for cells in zip_longest(*rows)]
 
 
-def _read_text(file: BinaryIO, options: ReadOptions) -> Reading:
+def read_stream(file: BinaryIO, options: ReadOptions) -> Reading:
+    """Delimited or aligned text."""
     if options.separator is not None and (len(options.separator) > 1 or options.separator in ('"', "\r", "\n")):
         raise Refusal("bad_option", _("The separator must be one character, such as a comma or a tab."))
     try:
@@ -87,10 +88,11 @@ def _read_text(file: BinaryIO, options: ReadOptions) -> Reading:
 def _read_lines(file: BinaryIO, options: ReadOptions, compact: bool) -> Reading:
     text = read_delimited(file, options.encoding, options.separator, compact)
     used = replace(options, encoding=text.encoding, separator=text.separator, sheet=None)
-    reading, places = read_grid(text.grid, used, text.fields)
+    reading = read_grid(text.grid, used, text.fields)
+    assert reading.layout is not None
     columns = reading.table.columns
     # Rarely, the rest of the file shows that the spelling of cells taken as plain numbers did matter.
-    if not all(map(text.plan.holds_for, places, columns)):
+    if not all(map(text.plan.holds_for, reading.layout.places, columns)):
         return _read_lines(file, options, compact=False)
     return replace(reading, problems=(*notes.on_encoding(text.encoding, columns), *reading.problems))
 
@@ -147,7 +149,7 @@ def _best_sheet(book: Workbook, options: ReadOptions) -> Reading:
     for sheet in book.sheets if options.sheet is None else [options.sheet]:
         grid, visible = book.grid(sheet)
         try:
-            reading = read_grid(grid, replace(options, sheet=sheet))[0]
+            reading = read_grid(grid, replace(options, sheet=sheet))
         except Refusal as error:
             refusal = error
             continue

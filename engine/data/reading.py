@@ -50,6 +50,20 @@ DECIDE = ReadOptions()
 
 
 @dataclass(frozen=True)
+class Layout:
+    """Where a table stands in its file, counted from 0."""
+
+    header_row: int | None
+    first_row: int
+    places: tuple[int, ...]
+    """Of the table's columns."""
+    short_header: bool = False
+    """Whether the header lacks a cell for the first column."""
+    as_typed: bool = True
+    """False where the file has plain values for the table's cells, as an export has."""
+
+
+@dataclass(frozen=True)
 class Reading:
     table: Table
     options: ReadOptions = DECIDE
@@ -59,11 +73,12 @@ class Reading:
     has_header: bool = True
     preview: list[list[str]] = field(default_factory=list)
     """The file's first rows as they stand."""
+    layout: Layout | None = None
 
     @property
     def faithful(self) -> bool:
-        """Whether writing the table back as delimited text with `options` would drop nothing of the file."""
-        lossy = any(problem.code in (notes.SKIPPED, "ragged_rows", "renamed") for problem in self.problems)
+        """Whether the file is delimited text that holds the table and nothing else."""
+        lossy = any(problem.code in (notes.SKIPPED, "ragged_rows") for problem in self.problems)
         return self.options.separator not in (None, " ", "，") and not lossy
 
 
@@ -71,8 +86,8 @@ def no_table() -> Refusal:
     return Refusal("empty_file", _("There is no table here: the file is empty, or holds only comments."))
 
 
-def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> tuple[Reading, list[int]]:
-    """The table in a grid, and its columns' places there. `fields` counts the cells of each line of a text file."""
+def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> Reading:
+    """The table in a grid. `fields` counts the cells of each line of a text file."""
     if not grid:
         raise no_table()
     lines = _head(grid, options.header_row)
@@ -82,9 +97,10 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
     names = names_of(lines, header)
     if options.separator:  # In a workbook an apostrophe is the cell's own.
         names = [name or "" for name in unguarded(as_texts(names))]
-    ragged = np.zeros(len(body.rows), bool)
+    ragged, short_header = np.zeros(len(body.rows), bool), False
     if fields is not None and len(body.rows):
-        names = _over_their_columns(names, cut, header, fields)
+        if short_header := _is_one_short(header, cut, fields):
+            names = ["", *names[:-1]]
         ragged = _ragged(cut, names, header, fields, body.rows, options.separator == " ")
     places = [index for index, column in enumerate(cut) if names[index] or len(column.rows) or column.numbers.any()]
     if not places:
@@ -114,7 +130,8 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> t
     ]
     used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
     preview = [line.cells for line in lines[:PREVIEW_ROWS]]
-    return Reading(table, used, tuple(problems), (), header.main is not None, preview), places
+    layout = Layout(header.main, int(body.rows[0]) if len(body.rows) else header.start, tuple(places), short_header)
+    return Reading(table, used, tuple(problems), (), header.main is not None, preview, layout)
 
 
 def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Reading:
@@ -152,17 +169,17 @@ def _head(grid: Grid, header_row: int | None) -> list[Line]:
         count *= 4
 
 
-def _over_their_columns(names: list[str], cut: Grid, header: Header, fields: Ints) -> list[str]:
+def _is_one_short(header: Header, cut: Grid, fields: Ints) -> bool:
     """R and pandas leave out the name of the column of row names, so that the header is one cell short."""
     if header.main is None or header.start >= len(fields):
-        return names
+        return False
     width = int(fields[header.main])
     if width >= len(cut) or np.median(fields[header.start :][:200]) != width + 1 or cut[width].filled.mean() < 0.5:
-        return names
+        return False
     first = cut[0].take(np.arange(min(200, len(cut[0])))).strings()
     is_row_name = len(set(first)) == len(first) and (0 not in header.numeric or all(map(str.isdigit, first)))
     counts = 0 not in header.numeric or first[0] in ("0", "1")
-    return ["", *names[:-1]] if is_row_name and counts else names
+    return is_row_name and counts
 
 
 def _ragged(cut: Grid, names: list[str], header: Header, fields: Ints, rows: Ints, aligned: bool) -> Flags:

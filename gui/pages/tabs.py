@@ -57,7 +57,15 @@ class Tabs(QTabWidget):
         return next(name for name, page in self.pages.items() if page is front)
 
     def view_state(self) -> dict[str, Any]:
-        return {"front": self.front, "pages": {name: page.view_state() for name, page in self.pages.items()}}
+        """Only the model's present terms are named, so that a project keeps no name of a deleted column."""
+        pages, analysis = (
+            {name: page.view_state() for name, page in self.pages.items()},
+            self._playback.session.analysis,
+        )
+        if isinstance(state := pages["landscape"], dict) and isinstance(terms := state.get("terms"), list):
+            present = analysis.design.encoding.labels if analysis else ()
+            pages["landscape"] = state | {"terms": [term for term in terms if term in present]}
+        return {"front": self.front, "pages": pages}
 
     def restore_view(self, state: dict[str, Any]) -> None:
         restore(self.pages, state["pages"])

@@ -107,6 +107,10 @@ class ScenePanel(QWidget):
         import msgspec
 
         state = replace(self._state, pose=self.view.pose) if self.view else self._state
+        table = self._playback.session.document.table  # A held level is a cell of a column that may have gone.
+        state = replace(
+            state, held={column: level for column, level in state.held.items() if table.find(column) is not None}
+        )
         return dict(msgspec.json.decode(msgspec.json.encode(state)))
 
     def restore_view(self, state: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from pytest import approx
 
 from engine import fit, read_table
 from engine.analysis import analyse
-from engine.archive import save_project
+from engine.archive import VERSION, save_project
 from engine.data import limits
 from engine.data.arrangement import compute, keep_only, rename
 from engine.data.cells import parse_column
@@ -91,7 +91,7 @@ def with_manifest(path, **changes):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"version": 2, "columns": "another shape"}, "newer Planefit"),
+        ({"version": VERSION + 1, "columns": "another shape"}, "newer Planefit"),
         ({"model": {"target": 99}}, "damaged"),
         ({"descent": {"alpha": -1}}, "damaged"),
         ({"descent": {"method": "guessing"}}, "damaged"),

@@ -154,12 +154,18 @@ def user(start):
 
 @pytest.fixture
 def dialogs(monkeypatch):
-    """Answers for the system's dialogs: set `.path` and `.kind` for a file, `.button` for a question."""
-    answers = SimpleNamespace(path="", kind="", button=QMessageBox.StandardButton.Cancel, questions=[])
+    """Answers for the system's dialogs: set `.path` and `.kind` for a file, `.button` for a question, and
+    `.choice` to the start of a button's text where a question has buttons of its own."""
+    answers = SimpleNamespace(path="", kind="", button=QMessageBox.StandardButton.Cancel, choice="Cancel", questions=[])
 
     def file_name(_parent, _title, _start, filters):
         return str(answers.path), next(each for each in filters.split(";;") if each.startswith(answers.kind))
 
+    def choose(box):
+        answers.questions.append(box.text())
+        next((each for each in box.buttons() if each.text().startswith(answers.choice)), box.buttons()[-1]).click()
+
+    monkeypatch.setattr(QMessageBox, "exec", choose)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", file_name)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", file_name)
     monkeypatch.setattr(QMessageBox, "question", lambda *words: answers.questions.append(words[2]) or answers.button)
