@@ -35,10 +35,10 @@ def write_back(project: Project, origin: Opened, afresh: bool = False) -> Opened
     source, path = origin.source, origin.path
     assert source is not None and path is not None
     stamp = stamp_of(path) if afresh else source.stamp
-    check_unchanged(path, stamp)
     reading = origin.reading or _reloaded_reading(path, source)
     if not reading.faithful or reading.layout is None:
         raise Refusal(WOULD_DIFFER, _("Its layout, or what it holds besides the table, would be lost."))
+    check_unchanged(path, stamp)
     table, old, layout = _without_blank_end(project.table), reading.table, reading.layout
     header = reading.has_header or table.names != old.names
     content, encoding = _in_utf8(path, reading.options.encoding or "utf-8")

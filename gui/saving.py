@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from engine.data.column import Column
 from engine.data.export import write_csv, write_npz, write_xlsx
-from engine.language import _
+from engine.language import N_, _
 from engine.opening import CHANGED_ON_DISK, PROJECT_SUFFIX, Opened, check_unchanged, is_project, stamp_of
 from engine.problems import Problem, Refusal, Severity
 from engine.stored_source import path_within
@@ -25,6 +25,7 @@ from gui.preferences import recent_files, remember_file, remember_source
 from gui.session import Session
 
 WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
+_CELLS_ONLY = N_("It cannot hold the model, formulas or exclusions.")
 
 
 def ask_where(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> tuple[Path, str] | None:
@@ -79,7 +80,7 @@ class Saving(QObject):
             work = partial(write_back, document.project, origin, afresh=replace_changes)
             self._save(work, partial(self._offer_project, origin.path))
         else:
-            self._offer_project(origin.path, _("It cannot hold the model, formulas or exclusions."))
+            self._offer_project(origin.path, _(_CELLS_ONLY))
 
     def save_as(self) -> None:
         self.starting.emit()
@@ -148,7 +149,7 @@ class Saving(QObject):
         def work() -> Opened:
             write(list(project.table.columns), path)
             if not plain:
-                raise Refusal(WOULD_DIFFER, _("It cannot hold the model, formulas or exclusions."))
+                raise Refusal(WOULD_DIFFER, _(_CELLS_ONLY))
             return confirm_saved(project, path, not bare)
 
         def warn(reason: str) -> None:
