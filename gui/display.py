@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,9 +20,20 @@ SERVERLESS_PLATFORMS = {"offscreen", "minimal", "minimalegl", "vnc", "linuxfb", 
 
 
 def require_display() -> None:
-    """Refuse unless a window can be opened."""
+    """Refuse unless a window can be opened, and let Qt find the input method."""
     if not _has_display():
         raise Refusal("no_display", _why_no_display() + "\n" + _ways_without_display())
+    os.environ.update(input_method_settings(os.environ))
+
+
+def input_method_settings(environment: Mapping[str, str]) -> dict[str, str]:
+    """PySide6 has no plugin for Fcitx, but Fcitx also answers IBus's, at the portal's address on the session bus."""
+    wanted = environment.get("QT_IM_MODULES") or environment.get("QT_IM_MODULE")
+    if not wanted and "@im=fcitx" in environment.get("XMODIFIERS", ""):
+        wanted = "wayland;fcitx"
+    if not wanted or "fcitx" not in wanted:
+        return {}
+    return {"QT_IM_MODULES": f"{wanted};ibus", "IBUS_USE_PORTAL": "1"}
 
 
 @contextmanager

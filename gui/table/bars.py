@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QToolButton, QWidget
 
+from gui.table.composition import Composition
+
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
@@ -31,6 +33,7 @@ class EntryBar(QWidget):
         self.fields = [QLineEdit(placeholderText=hint) for _name, hint in fields]
         for field, (name, _hint) in zip(self.fields, fields, strict=True):
             field.setAccessibleName(name)
+            Composition(field)
         self.field = self.fields[-1]
         for widget in (*self.fields[:-1], QLabel(label)):
             row.addWidget(widget, int(widget in self.fields))

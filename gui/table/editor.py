@@ -97,6 +97,7 @@ class Editor(QObject):
 
     def step(self, back: bool) -> None:
         """Undo, or else redo. Asked again while at work, it does each in turn."""
+        self.about_to_change.emit()
         if self._stepping and self.lane.busy:
             self._steps.append(back)
         else:

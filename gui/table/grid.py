@@ -6,13 +6,14 @@ from itertools import chain
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QPaintEvent
+from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from engine.data.excerpt import Area
 from engine.language import _
 from gui.selection import Selection
 from gui.sheet_view import Index
+from gui.table.composition import Composition
 from gui.table.headers import ColumnHeader, RowHeader, selected_ranges
 from gui.table.model import TableModel
 from gui.table.painting import paint_cells
@@ -35,7 +36,7 @@ class _Delegate(QStyledItemDelegate):
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         """Only once: results that arrive meanwhile must not wipe out what is being typed."""
         if isinstance(editor, QLineEdit) and editor is not self._grid.editor:
-            self._grid.editor = editor
+            self._grid.editor, self._grid.composition = editor, Composition(editor)
             editor.setAccessibleName(self._grid.cells.headerData(index.column(), Qt.Orientation.Horizontal))
             editor.setMaxLength(2**30)
             editor.setText(index.data(Qt.ItemDataRole.EditRole))
@@ -55,6 +56,7 @@ class Grid(QTableView):
         super().__init__(parent)
         self.cells, self._selection = model, selection
         self.editor: QLineEdit | None = None
+        self.composition: Composition | None = None
         self._typed_over = self._in_step = False
         self._line_start: int | None = None
         self._anchor = 0
@@ -106,6 +108,7 @@ class Grid(QTableView):
         return [Area(np.array([here.row()]), [here.column()])] if here.isValid() else []
 
     def go_to(self, row: int, column: int) -> None:
+        self.commit_editing()
         index = self.cells.index(row, column)
         self.selectionModel().setCurrentIndex(index, _Flag.ClearAndSelect)
         self.scrollTo(index)
@@ -123,10 +126,26 @@ class Grid(QTableView):
             self._pick(self.verticalHeader(), row)
 
     def commit_editing(self) -> None:
+        if self.composition:
+            self.composition.confirm()
         if editor := self.editor:
-            QGuiApplication.inputMethod().commit()
             self.commitData(editor)
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        """Qt leaves the focus here until the first composition in a cell ends, and passes that on to the editor."""
+        was_editing = self.editor is not None
+        cancelled = self.composition and self.composition.text and not (event.preeditString() or event.commitString())
+        super().inputMethodEvent(event)
+        if self.editor and not was_editing:
+            self._typed_over = True
+        elif self.editor and cancelled:
+            self.editor.setText(self.currentIndex().data(Qt.ItemDataRole.EditRole))
+            self.editor.selectAll()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.commit_editing()
+        super().mousePressEvent(event)
 
     def moves_on(self, event: QKeyEvent) -> bool:
         """Whether a key ends the typing of a cell. Left and Right do unless the old text is being corrected."""
@@ -134,7 +153,9 @@ class Grid(QTableView):
         return event.key() in (*_ENTER, *_TAB, *_VERTICAL) or (sideways and self._typed_over)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        self.editor, self._typed_over = None, False
+        if self.composition:
+            self.composition.discard()
+        self.editor, self.composition, self._typed_over = None, None, False
         super().closeEditor(editor, hint)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
@@ -238,6 +259,8 @@ class Grid(QTableView):
     def _show_selection(self, scroll: bool = True) -> None:
         if self._in_step:
             return
+        if scroll and len(self._selection.rows):
+            self.commit_editing()
         rows, blocks, last = self._selection.rows, QItemSelection(), self.cells.columnCount() - 1
         breaks = np.flatnonzero(np.diff(rows) > 1)
         if len(rows) and len(breaks) < _MOST_RANGES:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from engine.data.arrangement import rename
 from engine.language import _
+from gui.table.composition import Composition
 from gui.table.editor import Editor
 from gui.table.grid import Grid
 
@@ -17,6 +18,7 @@ class NameEditor(QLineEdit):
         super().__init__(grid.names)
         self._grid, self._editor = grid, editor
         self._column: int | None = None
+        self._composition = Composition(self)
         self.setAccessibleName(_("Column name"))
         self.editingFinished.connect(self.finish)
         self.hide()
@@ -37,6 +39,7 @@ class NameEditor(QLineEdit):
             self.setFocus()
 
     def finish(self) -> None:
+        self._composition.confirm()
         column, name = self._grid.cells.table.find(self._column), self.text()
         self._column = None
         if self.hasFocus():
@@ -48,6 +51,7 @@ class NameEditor(QLineEdit):
             )
 
     def abandon(self) -> None:
+        self._composition.discard()
         self._column = None
         self.hide()
 
