@@ -11,8 +11,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from engine.data.copied import read_copied
 from engine.data.entry import blank_table
-from engine.data.files import DECIDE, SUFFIXES, ReadOptions, read_text
+from engine.data.files import DECIDE, SUFFIXES, ReadOptions
 from engine.language import N_, _
 from engine.opening import PROJECT_SUFFIX, Opened, new_project, open_file
 from engine.problems import Problem
@@ -21,6 +22,7 @@ from engine.worker import JobLane
 from gui.bar import Bar
 from gui.document import Document
 from gui.preferences import recent_files, remember_file, source_paths
+from gui.table.clipboard import copied_from, fetch
 from resources import SAMPLES
 
 SAMPLE_NAMES = {"blog_traffic.csv": N_("Blog traffic"), "made_up_house_prices.csv": N_("House prices (made up)")}
@@ -54,11 +56,13 @@ class Opening(QObject):
         self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self.fail)
 
     def open_clipboard(self) -> None:
-        def read(text: str) -> Opened:
-            reading = read_text(text)
+        forms = fetch(QGuiApplication.clipboard().mimeData())
+
+        def read() -> Opened:
+            reading = read_copied(copied_from(forms))
             return Opened(new_project(reading.table), reading=reading)
 
-        self.lane.start(partial(read, QGuiApplication.clipboard().text()), self.adopt, self.fail)
+        self.lane.start(read, self.adopt, self.fail)
 
     def adopt(self, opened: Opened, title: str = "") -> bool:
         """The question comes only now, so that a file that fails to open costs nothing."""

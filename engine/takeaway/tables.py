@@ -48,7 +48,7 @@ def as_tabbed(sheet: Sheet) -> str:
 
 
 def as_html(sheet: Sheet, for_office: bool = False) -> str:
-    """Word shows the cells as they are written; Excel takes a number from x:num, and text by its format."""
+    """Word shows the cells as they are written; Excel takes a number from x:num, and Calc from sdval."""
 
     def cell(value: Cell, column: int, tag: str) -> str:
         text, marks = escape(cell_text(value)), f' align="{"right" if column else "left"}"'
@@ -56,7 +56,7 @@ def as_html(sheet: Sheet, for_office: bool = False) -> str:
             marks += " style=\"mso-number-format:'\\@'\""
         elif for_office:
             text = text.replace("−", "-").replace(",", "") if _in_full(value) else ""
-            marks += f' x:num="{_in_full(value)}"' if text else ""
+            marks += f' x:num="{_in_full(value)}" sdval="{_in_full(value)}" sdnum="1033;"' if text else ""
         return f"<{tag}{marks}>{text}</{tag}>"
 
     tags = ["th"] * any(sheet.header) + ["td"] * len(sheet.rows)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication
 
 from engine.data import entry
 from engine.data.column import Column
+from engine.data.copied import Copied
 from engine.data.excerpt import Area, joined, tab_separated
 from engine.data.table import Table
 from engine.edits import Edit
@@ -20,9 +21,13 @@ from engine.problems import Problem
 from engine.progress import checkpoint
 from gui.table.editor import Editor
 from gui.table.grid import Grid
+from gui.table.results import RESULTS
 
 _PIECE_BYTES = 1_000_000
 _OURS = "application/x-planefit-copy"
+_UTF8_TEXT = "text/plain;charset=utf-8"
+"""On Wayland, a GTK program's text/plain is ASCII with escapes."""
+_EXCEL_XML = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
 
 
 class Clipboard:
@@ -69,13 +74,14 @@ class Clipboard:
         # Results make way: pasting onto them adds columns to the data.
         area = Area(corner.rows, [k for k in corner.columns if k < len(table.columns)] or [len(table.columns)])
         copied = self._copied if content.hasFormat(_OURS) and content.data(_OURS) == self._token else []
-        text = QByteArray() if copied else content.data("text/plain")
+        forms = [] if copied else fetch(content)
+        project, results = self._editor.document.project, [_(result.name) for result in RESULTS]
         notes: list[Problem] = []
 
         def make(table: Table) -> Edit:
             if copied:
                 return entry.paste(table, area, copied)
-            edit, problems = entry.paste_text(table, area, _bytes_of(text))
+            edit, problems = entry.paste_copied(project, area, copied_from(forms), results)
             notes.extend(problems)
             return edit
 
@@ -83,8 +89,22 @@ class Clipboard:
             self._grid.widths.widen()
             self._editor.said.emit(" ".join(note.message for note in notes), False)
 
-        cells = len(table) * len(table.columns) + text.size() // 4 + sum(map(len, copied))
+        cells = len(table) * len(table.columns) + sum(form.size() for form in forms) // 4 + sum(map(len, copied))
         self._editor.change(_("Paste"), make, report, cells)
+
+
+def fetch(content: QMimeData | None) -> list[QByteArray]:
+    """The text, and the markup that may hold full values. Only the window's thread can ask for them."""
+    if content is None:
+        return [QByteArray()]
+    text = content.data(_UTF8_TEXT if content.hasFormat(_UTF8_TEXT) else "text/plain")
+    if content.hasFormat(_EXCEL_XML):
+        return [text, QByteArray(), content.data(_EXCEL_XML)]
+    return [text, content.data("text/html")] if content.hasHtml() else [text]
+
+
+def copied_from(forms: list[QByteArray]) -> Copied:
+    return Copied(*map(_bytes_of, forms))
 
 
 def _joined(pieces: list[bytes]) -> QByteArray:

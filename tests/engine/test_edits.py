@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.data import arrangement, entry
+from engine.data.copied import Copied
 from engine.data.excerpt import Area
 from engine.data.expression import reference
 from engine.data.expression_columns import recomputed
@@ -36,7 +37,7 @@ def state(project):
 def any_edit(draw, project):
     table = project.table
     if not (len(table) and table.columns):
-        return entry.paste_text(table, Area(np.array([0]), [0]), "p\tq\n1\t2\n3\t5\n")[0]
+        return entry.paste_copied(Project(table), Area(np.array([0]), [0]), Copied(b"p\tq\n1\t2\n3\t5\n"))[0]
     columns, places = st.sampled_from(table.columns), st.integers(0, len(table.columns) - 1)
     rows = np.array(sorted(draw(st.sets(st.integers(0, len(table) - 1), min_size=1))))
     column, area = draw(columns), Area(rows, [draw(places)])
@@ -47,7 +48,7 @@ def any_edit(draw, project):
 
     makers = [
         lambda: entry.type_cell(column, rows[0], draw(CELLS)),
-        lambda: entry.paste_text(table, area, draw(blocks))[0],
+        lambda: entry.paste_copied(Project(table), area, Copied(draw(blocks).encode()))[0],
         lambda: entry.paste(table, area, [column.take(rows)]),
         lambda: entry.clear(table, [area]),
         lambda: entry.fill_down(table, [area]),

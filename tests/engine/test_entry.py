@@ -6,11 +6,11 @@ import io
 import numpy as np
 import pytest
 
-from engine.data import entry
 from engine.data.arrangement import retype, sort
 from engine.data.cells import parse_column
 from engine.data.column import Convention, as_texts
-from engine.data.entry import blank_table, clear, fill_down, paste, paste_text, type_cell
+from engine.data.copied import Copied
+from engine.data.entry import blank_table, clear, fill_down, paste, paste_copied, type_cell
 from engine.data.excerpt import Area, joined, tab_separated
 from engine.data.files import read_text
 from engine.data.search import find
@@ -33,7 +33,7 @@ def typed(*texts):
 
 
 def pasted(table, text, area=CORNER):
-    return after(table, paste_text(table, area, text)[0])
+    return after(table, paste_copied(Project(table), area, Copied(text.encode()))[0])
 
 
 def cells(table):
@@ -77,7 +77,7 @@ def test_typing_does_not_settle_what_a_file_left_open():
 
 
 def test_a_long_paste_is_cut_only_between_rows(monkeypatch):
-    monkeypatch.setattr(entry, "_PIECE_BYTES", 1)
+    monkeypatch.setattr("engine.data.copied._PIECE_BYTES", 1)
     table = pasted(Table.from_columns({"a": ["x"]}), 'p\tq\nr\n"s\nt"\tu\n')
     assert cells(table) == [["p", "r", "s\nt"], ["q", None, "u"]]
 
