@@ -29,7 +29,8 @@ _CHANCE = 0.01
 _HIGH_VIF = 10
 _MOST_CURVES_TRIED = 30
 _MOST_COLUMNS_TRIED = 5
-_MOST_TERMS_ADDED = 8
+_MOST_FURTHER_TERMS = 8
+"""Tried in the search for hidden rows, beyond one for each feature."""
 
 
 def findings(analysis: Analysis) -> list[Problem]:
@@ -147,7 +148,7 @@ def _wild_once_mended(analysis: Analysis, misfits: list[Problem]) -> Ints:
     """
     degrees = {feature.column: feature.degree for feature in analysis.spec.features}
     with suppress(Refusal):
-        for _round in range(_MOST_TERMS_ADDED):
+        for _round in range(min(len(degrees), _MOST_CURVES_TRIED) + _MOST_FURTHER_TERMS):
             analysis = _mended(analysis, misfits[0])
             if not (misfits := list(_curvature(analysis)) or _misfits(analysis, _wild(analysis))):
                 bent = [

@@ -25,6 +25,7 @@ from engine.wording import listing
 
 WIDTH = 680
 _MOST_FORECASTS = 500
+_TERMS_ACROSS = 4
 _STYLE = f"""
 body {{ font-family: sans-serif; color: #1f2328; background: #fff; }}
 main {{ max-width: {WIDTH + 80}px; margin-left: auto; margin-right: auto; }}
@@ -125,11 +126,22 @@ class Report:
         yield self._table(results.fit_sheet(analysis))
         if analysis.fit.penalty == "none":
             yield self._table(results.anova_sheet(analysis))
-        if self.with_path:
-            yield self._table(results.path_sheet(analysis, analysis.path))
         if self.comparison:
             yield self._table(results.comparison_sheet(self.comparison))
             yield from (_paragraph(note, "quiet") for note in results.comparison_notes(self.comparison))
+        if self.with_path:
+            yield from self._path()
+
+    def _path(self) -> Iterator[str]:
+        """Every fifth strength and the best, in narrow tables, two to a page."""
+        path = self.analysis.path
+        sheet, best = results.path_sheet(self.analysis, path), path.validated_rmse.argmin()
+        lines = [sheet.header, *(row for index, row in enumerate(sheet.rows) if index % 5 == 0 or index == best)]
+        for index, start in enumerate(range(2, len(sheet.header), _TERMS_ACROSS)):
+            if index % 2 == 0:
+                yield _heading(sheet.title, new_page=True)
+            header, *rows = ([*line[:2], *line[start : start + _TERMS_ACROSS]] for line in lines)
+            yield as_html(self.abridged(Sheet(list(map(str, header)), rows)))
 
     def _diagnostics(self) -> Iterator[str]:
         yield _heading(_("Diagnostics"), new_page=True)

@@ -1,6 +1,7 @@
 """An option takes effect, on a project as on a data file, or is refused."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -53,4 +54,5 @@ def test_a_report_has_the_path_that_was_asked_for(files, tmp_path):
     environment = os.environ | {"DISPLAY": "", "PATH": ""}
     subprocess.run([sys.executable, main.__file__, "report", files[0], *options], env=environment, check=True)
     table = (tmp_path / "a.html").read_text("utf-8").split("Coefficient path")[1].split("</table>")[0]
-    assert table.count("<tr>") == 101
+    assert re.findall(r"<th [^>]*>(.*?)<", table) == ["λ", "validated RMSE", "intercept", "x", "w"]
+    assert table.count("<tr>") > 20
