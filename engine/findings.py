@@ -194,9 +194,10 @@ def _odd_row(analysis: Analysis, index: int) -> Problem:
     moves[fit.free] = fit.summary.inverse @ orthonormal(fit.summary, design.matrix(block))[:, 0] * pull
     term = int(np.abs(moves * fit.deviations).argmax())
     now, without = fit.coefficients[term], fit.coefficients[term] - moves[term]
+    share = abs(moves[term] / without) if abs(moves[term]) < abs(without) else 1.0
     if influence.cooks_distances[index] < 0.2:
         message = _("Row {row} is much further from the fit than the rest, by {miss}. Check it for a slip.")
-    elif 0.01 < abs(moves[term]) / max(abs(without), 1e-300) < 1:
+    elif 0.01 < share < 1:
         message = _(
             "Row {row} alone moves the coefficient of “{name}” by {share:.0%}, from {without} to {now}. "
             "Check it for a slip."
@@ -208,7 +209,7 @@ def _odd_row(analysis: Analysis, index: int) -> Problem:
         row=row + 1,
         name=design.encoding.labels[term],
         miss=figure(abs(analysis.residuals[row]), 3),
-        share=abs(moves[term]) / max(abs(without), 1e-300),
+        share=share,
         without=figure(without, digits),
         now=figure(now, digits),
     )
