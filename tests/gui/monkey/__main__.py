@@ -27,7 +27,7 @@ from tests.gui.monkey.gestures import Gestures, front_window
 PATIENCE = 120
 """Seconds for one step, or for the work that it starts. Generous, as the machine may be busy."""
 MOST_RESIZES = 300
-"""Of one view within one gesture. Any more is a layout loop."""
+"""Of one view after one step. Any more is a layout loop."""
 
 
 def write_tables(folder, random):
@@ -57,7 +57,7 @@ class Monkey(QObject):
         super().__init__()
         self.random, self.folder, self.fits = Random(seed), folder, 0
         self.gestures, self.script = Gestures(self.random, self.files, log), self.play(count)
-        self.resizes, self.unfinished = Counter(), []
+        self.resizes, self.rest, self.unfinished = Counter(), 0, []
         write_tables(folder, self.random)
         QFileDialog.getOpenFileName = lambda *_words: (str(self.random.choice(self.files())), "")
         QFileDialog.getSaveFileName = self.name_to_save
@@ -73,10 +73,14 @@ class Monkey(QObject):
     def take_step(self):
         """While a step has not returned, another is taken only if it waits for a menu or a dialog."""
         QTimer.singleShot(2, self.take_step)
+        if self.rest:
+            self.rest -= 1
+            return
         level, dialog = QThread.currentThread().loopLevel(), QApplication.activeModalWidget()
         if self.unfinished and level <= self.unfinished[-1][0] and dialog in (None, self.unfinished[-1][1]):
             return
         faulthandler.dump_traceback_later(PATIENCE, exit=True)
+        self.resizes.clear()
         if step := next(self.script, None):
             self.unfinished.append((level, dialog))
             step()
@@ -109,7 +113,6 @@ class Monkey(QObject):
         if not window.isActiveWindow() and not QApplication.activePopupWidget():
             yield window.activateWindow
             yield
-        self.resizes.clear()
         for area in window.findChildren(QAbstractScrollArea) if window is front_window() else ():
             area.viewport().installEventFilter(self)
         if not front_window():
@@ -117,6 +120,7 @@ class Monkey(QObject):
 
     def eventFilter(self, viewport, event):
         if event.type() == QEvent.Type.Resize:
+            self.rest = 3  # The next step would end a loop that holds only at this size.
             self.resizes[viewport] += 1
             if self.resizes[viewport] > MOST_RESIZES:
                 fail(f"a layout loop in {viewport.parent()} {viewport.parent().accessibleName()}")

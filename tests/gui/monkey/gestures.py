@@ -3,6 +3,7 @@
 A gesture is a generator of steps. A step may open a dialog and not return until later steps have closed it.
 """
 
+from collections import Counter
 from functools import partial
 from inspect import isfunction
 from itertools import pairwise
@@ -30,6 +31,11 @@ def front_window():
 
 def usable(widget):
     return isValid(widget) and widget.isVisible() and widget.isEnabled()
+
+
+def name_of(widget):
+    text = widget.text() if isinstance(widget, W.QAbstractButton) else widget.accessibleName()
+    return f"{type(widget).__name__} {text or widget.parentWidget().accessibleName()}"
 
 
 def commands(owner):
@@ -68,6 +74,7 @@ def write(text):
 class Gestures:
     def __init__(self, random, files, log):
         self.random, self.files, self.log = random, files, log
+        self.uses = Counter()
 
     def next(self):
         window = front_window()
@@ -75,21 +82,22 @@ class Gestures:
             return self.answer_popup(window)
         odds = {self.button: 14, self.combo: 9, self.field: 7, self.slider: 3, self.key: 6, self.item: 4}
         if isinstance(window, W.QMainWindow):
-            odds |= {self.command: 14, self.tab: 8, self.cell: 10, self.paste: 2, self.picture: 8, self.anywhere: 3}
-            odds |= {self.context_menu: 3, self.wheel: 2, self.splitter: 3, self.resize: 1, self.drop_file: 3}
+            odds |= {self.command: 10, self.tab: 10, self.cell: 10, self.paste: 2, self.picture: 8, self.anywhere: 3}
+            odds |= {self.context_menu: 3, self.wheel: 2, self.splitter: 4, self.resize: 1, self.drop_file: 2}
         else:
             odds[self.leave_dialog] = 12
         return self.random.choices(list(odds), list(odds.values()))[0]()
 
     def find(self, kind, wanted=lambda widget: True):
-        """Yields no widget or one, scrolled into view."""
+        """Yields no widget or one, scrolled into view. Those that were seldom used are preferred."""
         found = [widget for widget in front_window().findChildren(kind) if usable(widget) and wanted(widget)]
-        for widget in self.random.sample(found, min(1, len(found))):
+        if found:
+            [widget] = self.random.choices(found, [1 / (1 + self.uses[name_of(each)]) for each in found])
+            self.uses[name_of(widget)] += 1
             for area in front_window().findChildren(W.QScrollArea):
                 if area.widget() and area.widget().isAncestorOf(widget):
                     area.ensureWidgetVisible(widget)
-            text = widget.text() if isinstance(widget, W.QAbstractButton) else widget.accessibleName()
-            self.log(type(widget).__name__, text or widget.objectName())
+            self.log(name_of(widget))
             yield widget
 
     def spot(self, widget):
@@ -181,7 +189,7 @@ class Gestures:
             yield partial(mouse, act, view.viewport(), spot, self.random.choice(MODIFIERS))
 
     def click_cell(self):
-        for view in self.find(W.QTableView, lambda view: view.objectName() or self.random.random() < 0.1):
+        for view in self.find(W.QTableView, lambda view: view.objectName() == "data_table"):
             index = view.indexAt(spot := self.spot(view.viewport()))
             if not index.isValid():
                 spot.setY(self.random.randrange(100))
@@ -189,7 +197,7 @@ class Gestures:
             yield partial(mouse, "Click", view.viewport(), spot)
 
     def cell(self):
-        yield from self.click_cell()
+        yield from self.random.choice([self.click_cell] * 3 + [self.item])()
         yield partial(write, self.text())
         if ending := self.random.choice(["Return", "Return", "Return", "Tab", "Esc", ""]):
             yield partial(press, ending)
@@ -243,11 +251,11 @@ class Gestures:
             yield partial(QTest.wheelEvent, widget.window().windowHandle(), QPointF(spot), QPoint(0, turn))
 
     def splitter(self):
-        """Far, and then in small moves, since a layout may go wrong at only a few widths."""
+        """Far, and then in small moves, since a layout may go wrong at only a scroll bar's width of sizes."""
         for handle in self.find(W.QSplitterHandle):
-            start, far = handle.rect().center(), self.random.randint(-250, 250)
+            start, far = handle.rect().center(), self.random.randint(-200, 200)
             yield partial(mouse, "Press", handle, start)
-            for old, new in pairwise([0, *range(far, far + 60, 6)]):
+            for old, new in pairwise([0, *range(far - 72, far + 72, 12)]):
                 yield partial(mouse, "Move", handle, start + QPoint(new - old, new - old))
             yield partial(mouse, "Release", handle, start)
 
