@@ -1,6 +1,6 @@
 """Whether OpenGL works here. Ask before making a 3D view."""
 
-from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from engine.language import _
 
@@ -15,7 +15,11 @@ def missing_opengl() -> str | None:
     surface.create()
     if context.create() and context.makeCurrent(surface):
         context.doneCurrent()
-        if context.isOpenGLES() or (context.format().majorVersion(), context.format().minorVersion()) >= (2, 1):
+        given = context.format()
+        version = given.majorVersion(), given.minorVersion()
+        # Qt paints nothing in a context that lacks the old functions and yet is too old to be a core profile.
+        stripped = (3, 0) <= version < (3, 2) and not given.testOption(QSurfaceFormat.FormatOption.DeprecatedFunctions)
+        if context.isOpenGLES() or (version >= (2, 1) and not stripped):
             return None
     return _(
         "The 3D scene needs OpenGL 2.1 or later, which was not found. Update the graphics driver or, on Linux, "
