@@ -101,6 +101,9 @@ class Canvas(pg.PlotWidget):
         self.setAccessibleName(name)
         # An item whose data shrinks does not say where it was, and would leave its old line behind.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        # pyqtgraph builds a menu regardless. Left to the garbage collector, it could be deleted while Qt goes
+        # through its list of widgets.
+        self.destroyed.connect(self.plotItem.ctrlMenu.deleteLater)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(2, 8, 14, 2)
         self.view = self.plotItem.vb
