@@ -1,7 +1,9 @@
+import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gui.plots.canvas import Axis
+from gui.plots.curves import CurvePlot
 
 ends = st.one_of(st.floats(), st.floats(-5, 20))
 
@@ -20,3 +22,10 @@ def test_a_log_axis_names_values_and_counts_start_at_zero():
     axis = Axis("bottom")
     axis.log = axis.whole = True
     assert axis.tickStrings(axis.tickValues(-0.4, 4.1, 500)[0][1], 1, 1) == ["0", "1", "10", "100", "1,000", "10,000"]
+
+
+def test_a_curve_that_is_undefined_throughout_is_drawn_without_a_warning(qtbot):
+    qtbot.addWidget(plot := CurvePlot(""))
+    plot.show_curves(np.arange(3.0), {"some": np.array([1, np.nan, 2]), "none": np.full(3, np.nan)}, None)
+    plot.grab()
+    assert [len(curve.scatter.data) for curve in plot.curves] == [3, 0]
