@@ -38,7 +38,8 @@ def read_html(html: str) -> Markup:
     from_calc = bool(re.search(r'name="generator" content="(Libre|Open)Office', html[:2000], re.IGNORECASE))
     if not (from_calc or "x:num" in html):
         return Markup()
-    table = _HtmlTable()
+    # Excel ends its table with an invisible row of column widths.
+    table, html = _HtmlTable(), html.partition("<![if supportMisalignedColumns]>")[0]
     for start in range(0, len(html), _PIECE):
         checkpoint(start / len(html))
         table.feed(html[start : start + _PIECE])

@@ -95,12 +95,12 @@ def read_copied(copied: Copied, block: Block | None = None, separator: str | Non
 
     if copied.html or copied.xml:
         block = block or block_of(copied)
-    if not (block and block.columns and block.from_spreadsheet):
+    has_values = block is not None and any(cells.full is not None for cells in block.columns)
+    # One column of a spreadsheet's text may be the lines of a CSV file.
+    if not (block and block.from_spreadsheet and (has_values or separator or len(block.columns) > 1)):
         return read_text(str(copied.text, "utf-8", "replace"), ReadOptions(separator=separator))
-    decimal: Mark | None = "." if any(cells.full is not None for cells in block.columns) else None
-    separator = "\t" if decimal or len(block.columns) > 1 else separator
     lines = delimited_lines([cells.texts() for cells in block.columns], "\t", "\n")
-    reading = read_text(lines, ReadOptions(separator=separator, decimal=decimal))
+    reading = read_text(lines, ReadOptions(separator="\t", decimal="." if has_values else None))
     return replace(reading, problems=(*block.notes, *reading.problems))
 
 

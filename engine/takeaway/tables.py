@@ -53,7 +53,7 @@ def as_html(sheet: Sheet, for_office: bool = False) -> str:
     def cell(value: Cell, column: int, tag: str) -> str:
         text, marks = escape(cell_text(value)), f' align="{"right" if column else "left"}"'
         if for_office and isinstance(value, str):
-            marks += " style=\"mso-number-format:'\\@'\""
+            marks += ' sdnum="1033;0;@"' + " style=\"mso-number-format:'\\@'\""
         elif for_office:
             text = text.replace("−", "-").replace(",", "") if _in_full(value) else ""
             marks += f' x:num="{_in_full(value)}" sdval="{_in_full(value)}" sdnum="1033;"' if text else ""

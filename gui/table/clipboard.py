@@ -26,7 +26,7 @@ from gui.table.results import RESULTS
 _PIECE_BYTES = 1_000_000
 _OURS = "application/x-planefit-copy"
 _UTF8_TEXT = "text/plain;charset=utf-8"
-"""On Wayland, a GTK program's text/plain is ASCII with escapes."""
+"""On Wayland, a GTK program's text/plain is Latin-1 with escapes. Qt hands this over too, but does not list it."""
 _EXCEL_XML = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
 
 
@@ -97,7 +97,8 @@ def fetch(content: QMimeData | None) -> list[QByteArray]:
     """The text, and the markup that may hold full values. Only the window's thread can ask for them."""
     if content is None:
         return [QByteArray()]
-    text = content.data(_UTF8_TEXT if content.hasFormat(_UTF8_TEXT) else "text/plain")
+    if (text := content.data(_UTF8_TEXT)).isEmpty():
+        text = content.data("text/plain")
     if content.hasFormat(_EXCEL_XML):
         return [text, QByteArray(), content.data(_EXCEL_XML)]
     return [text, content.data("text/html")] if content.hasHtml() else [text]

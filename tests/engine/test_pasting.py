@@ -110,6 +110,10 @@ def test_a_new_table_gets_names_and_full_values():
         np.testing.assert_array_equal([column.values for column in table.columns], [[0.0875, np.nan], [1.234, 2.345]])
 
 
+def test_lines_of_a_csv_file_in_one_column_of_calc_are_split():
+    assert cells(blank_table(), from_calc(["a,b"], ['"x, y",1'], ["z,2"])) == [["x, y", "z"], ["1", "2"]]
+
+
 def test_merged_cells_and_notes_move_nothing():
     body = '<tr><td colspan=2 rowspan=2><comment>note</comment>m</td><td sdval="1.5">2</td></tr>'
     copied = calc("m\t\t2\n\t\t3\n", body + '<tr><td sdval="2.5">3</td></tr>')
@@ -138,7 +142,8 @@ def test_markup_that_is_damaged_or_of_other_rows_changes_no_number():
 
 
 def test_excels_html_gives_values_and_a_web_page_changes_nothing():
-    assert cells(HOUSES, Copied(b"8.8%\r\n", b'<table><tr><td x:num="8.75E-2">8.8%</td></tr>'))[0][0] == "0.0875"
+    html = b'<table><tr><td x:num="8.75E-2">8.8%</td></tr><![if supportMisalignedColumns]><tr><td></td></tr><![endif]>'
+    assert cells(HOUSES, Copied(b"8.8%\r\n", html))[0][0] == "0.0875"
     assert cells(HOUSES, Copied(b"8.8%\r\n", b"<table><tr><td>other</td></tr>"))[0][0] == "8.8%"
 
 

@@ -6,6 +6,7 @@ from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeySequence
 from PySide6.QtTest import QTest
 
 from gui.display import input_method_settings
+from gui.table.clipboard import copied_from, fetch
 
 
 def compose(*texts, confirmed=""):
@@ -70,6 +71,18 @@ def test_a_cancelled_or_undone_composition_leaves_the_cell_as_it_was(user):
 )
 def test_only_fcitx_is_reached_through_the_ibus_portal(environment, modules):
     assert input_method_settings(environment) == ({"QT_IM_MODULES": modules, "IBUS_USE_PORTAL": "1"} if modules else {})
+
+
+class AsOnWayland(QMimeData):
+    def hasFormat(self, name):
+        return "charset" not in name and super().hasFormat(name)
+
+
+def test_text_in_utf_8_is_preferred_though_qt_does_not_list_it():
+    content = AsOnWayland()
+    content.setData("text/plain", rb"\u6771")
+    content.setData("text/plain;charset=utf-8", "東".encode())
+    assert bytes(copied_from(fetch(content)).text).decode() == "東"
 
 
 def test_a_paste_takes_the_best_of_the_formats_on_offer(user):
