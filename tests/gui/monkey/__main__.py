@@ -87,14 +87,18 @@ class Monkey(QObject):
             self.unfinished.pop()
 
     def play(self, count):
+        """It opens another file when the table or model has long been beyond checking."""
+        checked_at = 0
         for number in range(1, count + 1):
             yield from self.prepare()
+            if number % 5 == 1 and (yield from self.check()):
+                checked_at, self.fits = number, self.fits + 1
+            yield from self.prepare()
             print(f"\n{number}", end=" ")
-            gesture = self.gestures.next()
+            stuck = (number - checked_at) % 30 == 29 and isinstance(front_window(), QMainWindow)
+            gesture = self.gestures.drop_file() if stuck else self.gestures.next()
             log(gesture.__name__)
             yield from gesture
-            if number % 5 == 0:
-                yield from self.check()
         while self.unfinished:
             yield front_window().close
         print(f"\n{count} gestures, {self.fits} fits checked")
@@ -103,8 +107,7 @@ class Monkey(QObject):
     def prepare(self):
         """There is always a window, and the one in front has the keyboard, as with a window manager."""
         if not front_window():
-            window = app.create_window(self.random.choice([None, *self.files()]))
-            self.opened = window
+            self.window = window = app.create_window()
             window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             yield window.show
         window = front_window()
@@ -133,8 +136,7 @@ class Monkey(QObject):
             now = time.monotonic()
             if not window.has_work:
                 try:
-                    self.fits += check_fit(window)
-                    return
+                    return check_fit(window)
                 except WrongFit as wrong:
                     if now - (wrong_since := wrong_since or now) > 3:
                         fail(wrong)
