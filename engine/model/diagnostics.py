@@ -32,7 +32,8 @@ class Diagnostics:
 
     @property
     def testable(self) -> bool:
-        return self.fit.residual_squares > 0 and self.fit.summary.count > len(self.fit.summary.kept)
+        residuals, summary = self.influence.residuals, self.fit.summary
+        return self.fit.residual_squares > 0 and bool(residuals @ residuals) and summary.count > len(summary.kept)
 
     @cached_property
     def vif(self) -> Floats:
@@ -93,7 +94,7 @@ class Diagnostics:
     def shape(self) -> tuple[float, float]:
         """The residuals' skewness and excess kurtosis."""
         centred = self.influence.residuals - self.influence.residuals.mean()
-        if not (self.testable and centred.any()):
+        if not (self.testable and np.ptp(centred) and centred.std()):
             return nan, nan
         centred /= centred.std()
         squares = centred**2
