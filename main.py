@@ -12,11 +12,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Loading libraries makes many objects and no garbage: collecting all the while would take an eighth of the launch.
 gc.set_threshold(200_000)
 
-from engine.arguments import parse_arguments
-from engine.language import _
+from engine.cli.arguments import parse_arguments
 from engine.problems import Refusal, is_panic
-from engine.sheet import printable
-from engine.terminal import prepare_streams, print_error
+from engine.text.result_table import printable
+from engine.text.terminal import prepare_streams, print_error
+from engine.text.translation import _
 
 
 def main() -> int:
@@ -44,7 +44,7 @@ def main() -> int:
 
 def _dispatch(command: str, options: dict[str, Any]) -> int:
     if command in ("describe", "fit"):
-        from engine.cli import run_command
+        from engine.cli.commands import run_command
 
         return run_command(command, options)
 
@@ -52,7 +52,7 @@ def _dispatch(command: str, options: dict[str, Any]) -> int:
 
     if command == "report" or options["screenshot"]:
         with any_display(or_none=command == "report"):
-            from gui.unseen import save_report, save_screenshot
+            from gui.headless import save_report, save_screenshot
 
             save_report(options) if command == "report" else save_screenshot(options["file"], options["screenshot"])
         return 0

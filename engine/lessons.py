@@ -9,14 +9,14 @@ from typing import Any
 
 import msgspec
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.api import requested_model
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
-from engine.language import _, language
-from engine.opening import open_file
 from engine.problems import Refusal
-from engine.project import Project
-from engine.requests import requested_model
+from engine.project.open import open_file
+from engine.project.project import Project
+from engine.text.translation import _, language
 from resources import FOLDER
 
 BUILT_IN = FOLDER / "lessons"

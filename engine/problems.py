@@ -6,10 +6,10 @@ import errno
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from engine.language import _
+from engine.text.translation import _
 
 if TYPE_CHECKING:
-    from engine.edits import Edit
+    from engine.project.edits import Edit
 
 Severity = Literal["note", "warning", "error"]
 

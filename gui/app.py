@@ -14,12 +14,12 @@ from types import TracebackType
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
-from engine.language import _, language
+from engine.text.translation import _, language
 from engine.version import VERSION
 from gui import preferences
-from gui.main_window import MainWindow
-from gui.pacing import favour_the_window
-from gui.shutdown import keep_at_shutdown
+from gui.widgets.throttle import favour_the_window
+from gui.window.main_window import MainWindow
+from gui.window.shutdown import keep_at_shutdown
 
 _QUICK_BYTES = 1_000_000
 """A file up to this size is read before the window first paints; a larger one shows progress."""

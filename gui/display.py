@@ -12,8 +12,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from engine.language import _
 from engine.problems import Refusal
+from engine.text.translation import _
 
 LIBRARIES = Path(__file__).with_name("libraries.txt")
 SERVERLESS_PLATFORMS = {"offscreen", "minimal", "minimalegl", "vnc", "linuxfb", "eglfs", "vkkhrdisplay"}

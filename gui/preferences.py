@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, Q
 from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
-from engine.language import language, use_language
+from engine.text.translation import language, use_language
 from gui.theme import DARK, LIGHT, palette_of
 
 _MOST_RECENT = 10

@@ -10,15 +10,15 @@ IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 def draw(language: str) -> None:
     from PySide6.QtCore import QEventLoop, QSize, QTimer
 
-    from engine.data.arrangement import add_rows
-    from engine.data.entry import type_cell
     from engine.descent import races
     from engine.descent.pace import FLAT_OUT
     from engine.lessons import built_in_lessons
+    from engine.project.cell_edits import type_cell
+    from engine.project.shape_edits import add_rows
     from gui import preferences
-    from gui.animation import frames, write_gif
     from gui.app import create_window, dispose
-    from gui.studio import open_studio
+    from gui.export.gif import frames, write_gif
+    from gui.export.offscreen_views import open_studio
 
     preferences.apply_language(language)
     window = create_window()

@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def in_english(monkeypatch):
-    from engine.language import use_language
+    from engine.text.translation import use_language
 
     monkeypatch.setenv("LANGUAGE", "en")
     use_language()

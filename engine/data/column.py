@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
-from engine.language import N_
+from engine.text.translation import N_
 
 Kind = Literal["number", "date", "text"]
 Role = Literal["data", "counter", "code", "result"]

@@ -2,8 +2,8 @@
 
 from zipfile import ZipFile
 
-from engine.language import _
 from engine.problems import Refusal
+from engine.text.translation import _
 
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from engine.arrays import Flags, Ints
 from engine.data.column import Column, as_texts
-from engine.data.expression_values import evaluate
-from engine.language import _
+from engine.data.formula.evaluate import evaluate
 from engine.problems import Refusal
+from engine.text.translation import _
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ from math import inf, sqrt
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.descent.history import Track
 from engine.descent.objective import Objective
-from engine.descent.track import Track
 
 BANDS = 13
 _FAR = 1e300

@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.descent.objective import Objective
-from engine.language import N_
+from engine.text.translation import N_
 
 State = Sequence[Floats]
 ADAM_BETAS, ADAM_EPSILON = (0.9, 0.999), 1e-8

@@ -4,11 +4,11 @@ from dataclasses import replace
 from math import floor, log10
 from typing import get_args
 
-from engine.descent.course import Course
 from engine.descent.methods import METHODS, able_methods
 from engine.descent.settings import SCALING_NAMES, DescentSettings, Scaling
-from engine.language import _
-from engine.wording import figure
+from engine.descent.setup import Course
+from engine.text.format import figure
+from engine.text.translation import _
 
 Entrants = list[tuple[str, DescentSettings]]
 

@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats
-from engine.descent.course import OVERFLOW, Course
 from engine.descent.objective import Objective
 from engine.descent.settings import DescentSettings
+from engine.descent.setup import OVERFLOW, Course
 from engine.descent.trace import Steps
 from engine.model.fit import Fit
 from engine.progress import checkpoint

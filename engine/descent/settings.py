@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.language import N_
+from engine.text.translation import N_
 
 Scaling = Literal["none", "max", "range", "standard", "sample"]
 Rate = Literal["auto", "constant", "decaying"]

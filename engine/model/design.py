@@ -9,14 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.cells import doubt_of, unreadable
 from engine.data.column import Column
+from engine.data.parse.cells import doubt_of, unreadable
 from engine.data.table import Table
-from engine.language import _
 from engine.model.encoding import Encoding, learn_encoding
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal
 from engine.progress import checkpoint
+from engine.text.translation import _
 
 BLOCK_ROWS = 8192
 """Small enough that a block stays in the processor's cache."""

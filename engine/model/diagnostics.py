@@ -14,7 +14,7 @@ from engine.model.distributions import chi_squared_tail, normal_below, quadratic
 from engine.model.encoding import INTERCEPT, Term
 from engine.model.fit import Fit, least_squares_fit
 from engine.model.influence import Influence, weighted_blocks
-from engine.model.summary import summarise
+from engine.model.least_squares.summary import summarise
 
 _MOST_ROWS_EXACT = 200
 

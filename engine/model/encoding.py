@@ -12,9 +12,9 @@ import numpy as np
 from engine.arrays import Flags, Floats
 from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.data.table import Table
-from engine.language import _
 from engine.model.spec import Feature, ModelSpec
 from engine.problems import Refusal
+from engine.text.translation import _
 
 MOST_TERMS = 2000
 INTERCEPT = "intercept"

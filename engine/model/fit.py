@@ -9,8 +9,8 @@ from math import nan, sqrt
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.model.least_squares.summary import Summary
 from engine.model.spec import Penalty
-from engine.model.summary import Summary
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.language import _, ngettext
 from engine.model.design import Block, Design
 from engine.model.inference import Inference
 from engine.model.influence import ALONE, leverages_of, orthonormal
-from engine.model.summary import Summary
+from engine.model.least_squares.summary import Summary
 from engine.problems import Problem
-from engine.wording import listing, quoted
+from engine.text.format import listing, quoted
+from engine.text.translation import _, ngettext
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,13 @@ from math import log, nan, pi
 import numpy as np
 
 from engine.arrays import Floats
-from engine.language import _
 from engine.model.design import Design
 from engine.model.distributions import f_tail, t_quantile, t_tails
 from engine.model.fit import Fit
 from engine.model.influence import weighted_blocks
 from engine.model.spec import ModelSpec
 from engine.problems import Problem
+from engine.text.translation import _
 
 
 @dataclass(frozen=True, eq=False)

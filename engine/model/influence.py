@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.model.design import Design
 from engine.model.fit import Fit
-from engine.model.summary import Summary
+from engine.model.least_squares.summary import Summary
 
 ALONE = 1 - 1e-9
 """A leverage above this is 1 but for rounding: the row alone decides a coefficient."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.data.table import Table
-from engine.language import _, ngettext
 from engine.model.design import Design
 from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
 from engine.problems import Problem
-from engine.wording import listing, quoted
+from engine.text.format import listing, quoted
+from engine.text.translation import _, ngettext
 
 
 def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Problem]:

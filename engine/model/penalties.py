@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.language import _
 from engine.model.spec import Penalty
 from engine.problems import Refusal
 from engine.progress import checkpoint
+from engine.text.translation import _
 
 _PATH_LENGTH = 100
 _TIE_BREAK = 1e-13

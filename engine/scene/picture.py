@@ -10,13 +10,13 @@ from math import floor, log10
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.language import _
 from engine.model.encoding import Encoding
 from engine.model.influence import orthonormal
 from engine.progress import checkpoint
-from engine.scene.sample import MOST_DROPS, Sample
 from engine.scene.shading import MOST_COLOURS, Shading, spelt
+from engine.scene.shown_rows import MOST_DROPS, Sample
 from engine.scene.surface import Axis, lay_mesh, padded
+from engine.text.translation import _
 
 Held = Mapping[int, float | str]
 """By column id: the value, or the level, that a feature is held at."""

@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Convention, Kind, plain_texts
-from engine.language import _
-from engine.wording import figure
+from engine.text.format import figure
+from engine.text.translation import _
 
 ColourBy = Literal["none", "residual", "influence"] | int
 """A number is a column's id."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Kind
-from engine.ticks import Ticks, date_ticks, number_ticks
+from engine.text.ticks import Ticks, date_ticks, number_ticks
 
 _MARGIN = 0.05
 _STRIP = 0.35

@@ -4,15 +4,15 @@ from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
-from engine.language import _
-from engine.results import curvature_sheet
-from engine.wording import figure
-from gui.notices import Notices
-from gui.outlook import Outlook
+from engine.output.result_tables import curvature_sheet
+from engine.text.format import figure
+from engine.text.translation import _
+from gui.panels.notices import Notices
 from gui.panels.rate_dial import RateDial
-from gui.playback import Playback
-from gui.sheet_view import TitledSheet
-from gui.widgets import Choice, NumberField, label
+from gui.state.playback import Playback
+from gui.state.step_estimate import Outlook
+from gui.widgets.controls import Choice, NumberField, label
+from gui.widgets.result_table import TitledSheet
 
 
 class CoachPage(QWidget):

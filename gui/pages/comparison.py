@@ -5,18 +5,18 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QAbstractItemView, QButtonGroup
 
-from engine import results
-from engine.analysis import Analysis
-from engine.comparison import LEAVE_ONE_OUT, Comparison, Rivals, compare, rivals
-from engine.edits import SetModel, SetPinned
-from engine.language import _
+from engine.analysis.analysis import Analysis
+from engine.analysis.comparison import LEAVE_ONE_OUT, Comparison, Rivals, compare, rivals
+from engine.model.cross_validation import FOLDS
 from engine.model.spec import ModelSpec
-from engine.model.validation import FOLDS
-from gui.on_demand import AnalysisView
+from engine.output import result_tables
+from engine.project.edits import SetModel, SetPinned
+from engine.text.translation import _
+from gui.pages.base import AnalysisView
 from gui.plots.curves import CurvePlot
-from gui.session import Session
-from gui.sheet_view import TitledSheet
-from gui.widgets import Choice, button, label, row_of
+from gui.state.session import Session
+from gui.widgets.controls import Choice, button, label, row_of
+from gui.widgets.result_table import TitledSheet
 
 
 def _fold_names(in_time_order: bool) -> dict[int, str]:
@@ -78,10 +78,10 @@ class ComparisonPage(AnalysisView):
         folds = self.folds.value
         self.folds.offer(_fold_names(bool(result.ordered_by)))
         self.folds.show_value(folds)
-        self.sheet.show_sheet(results.comparison_sheet(result))
+        self.sheet.show_sheet(result_tables.comparison_sheet(result))
         hint = _("Pin this model and then change it, to see the two side by side.")
         self.notes.setText(
-            "\n".join(results.comparison_notes(result)) if len(entries) > 1 or self._mode != "pinned" else hint
+            "\n".join(result_tables.comparison_notes(result)) if len(entries) > 1 or self._mode != "pinned" else hint
         )
         self.plot.setVisible(self._mode == "degrees")
         if self._mode == "degrees":

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from engine import results
-from engine.analysis import Analysis
-from engine.clouds import residual_clouds
-from engine.findings import all_clear, findings
-from gui.notices import Notices
-from gui.on_demand import AnalysisView
+from engine.analysis.analysis import Analysis
+from engine.analysis.diagnostic_points import residual_clouds
+from engine.analysis.findings import all_clear, findings
+from engine.output import result_tables
+from gui.pages.base import AnalysisView
+from gui.panels.notices import Notices
 from gui.plots.residuals import ResidualPlots
-from gui.selection import Selection
-from gui.session import Session
-from gui.sheet_view import TitledSheet
+from gui.state.selection import Selection
+from gui.state.session import Session
+from gui.widgets.result_table import TitledSheet
 
 
 class DiagnosticsPage(AnalysisView):
@@ -28,8 +28,8 @@ class DiagnosticsPage(AnalysisView):
             analysis,
             findings(analysis) or [all_clear(analysis)],
             residual_clouds(analysis),
-            results.residual_test_sheet(analysis),
-            results.vif_sheet(analysis),
+            result_tables.residual_test_sheet(analysis),
+            result_tables.vif_sheet(analysis),
         )
 
     def present(self, result: Any) -> None:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from engine import results
-from engine.analysis import Analysis
-from engine.language import _
+from engine.analysis.analysis import Analysis
 from engine.model.spec import as_level
-from engine.sheet import Sheet
-from gui.on_demand import AnalysisView
-from gui.session import Session
-from gui.sheet_view import TitledSheet
-from gui.widgets import Choice, NumberField, label, row_of
+from engine.output import result_tables
+from engine.text.result_table import Sheet
+from engine.text.translation import _
+from gui.pages.base import AnalysisView
+from gui.state.session import Session
+from gui.widgets.controls import Choice, NumberField, label, row_of
+from gui.widgets.result_table import TitledSheet
 
 _MOST_FORECASTS = 1000
 
@@ -39,14 +39,16 @@ class InferencePage(AnalysisView):
         self.level.show_value(100 * analysis.spec.level)
 
         def gather() -> tuple[list[Sheet | None], list[str]]:
-            forecasts = results.forecast_sheet(analysis, _MOST_FORECASTS) if len(analysis.forecasts.rows) else None
-            anova = results.anova_sheet(analysis) if analysis.fit.penalty == "none" else None
+            forecasts = (
+                result_tables.forecast_sheet(analysis, _MOST_FORECASTS) if len(analysis.forecasts.rows) else None
+            )
+            anova = result_tables.anova_sheet(analysis) if analysis.fit.penalty == "none" else None
             # In two, as the side is too narrow for eight columns and long names.
-            whole = results.coefficient_sheet(analysis)
+            whole = result_tables.coefficient_sheet(analysis)
             limits = whole.part(slice(5, None), _("Confidence limits and standardised coefficients")) if anova else None
-            sheets = [whole.part(slice(1, 5), whole.title), limits, forecasts, results.fit_sheet(analysis), anova]
+            sheets = [whole.part(slice(1, 5), whole.title), limits, forecasts, result_tables.fit_sheet(analysis), anova]
             undefined = analysis.inference.undefined
-            return sheets, results.term_notes(analysis) + ([undefined.message] if undefined else [])
+            return sheets, result_tables.term_notes(analysis) + ([undefined.message] if undefined else [])
 
         return gather
 

@@ -20,19 +20,19 @@ from PySide6.QtWidgets import (
 )
 
 from engine.arrays import Floats
+from engine.descent.history import Track
 from engine.descent.landscape import Landscape, by_weight, path_of
 from engine.descent.settings import SCALING_NAMES
-from engine.descent.track import Track
-from engine.language import _
-from engine.wording import figure, roughly
-from gui.contour_image import Trail
-from gui.pacing import Throttle
-from gui.playback import Playback
+from engine.text.format import figure, roughly
+from engine.text.translation import _
 from gui.plots.contours import ContourPlot
 from gui.plots.paths import PathsPlot
-from gui.scene.support import missing_opengl
+from gui.scene.gl.probe import missing_opengl
+from gui.state.playback import Playback
 from gui.theme import colours
-from gui.widgets import Choice, ElidedLabel, label, row_of
+from gui.widgets.contour_image import Trail
+from gui.widgets.controls import Choice, ElidedLabel, label, row_of
+from gui.widgets.throttle import Throttle
 
 if TYPE_CHECKING:
     from gui.scene.bowl import BowlView

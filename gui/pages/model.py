@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.descent.coach import scale_hints
-from engine.findings import unused_dates
-from engine.language import _
+from engine.analysis.coach import scale_hints
+from engine.analysis.findings import unused_dates
+from engine.output.result_tables import forecast_sheet, range_sheet, term_notes
 from engine.problems import Problem
-from engine.results import forecast_sheet, range_sheet, term_notes
-from gui.notices import Notices
+from engine.text.translation import _
 from gui.panels.coefficients import Coefficients
+from gui.panels.notices import Notices
 from gui.panels.terms import Terms
 from gui.panels.variables import Variables
-from gui.playback import Playback
-from gui.sheet_view import SheetView
-from gui.widgets import Disclosure, button, label, row_of
+from gui.state.playback import Playback
+from gui.widgets.controls import Disclosure, button, label, row_of
+from gui.widgets.result_table import SheetView
 
 _MOST_FORECASTS = 200
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from engine.analysis import Analysis
-from engine.clouds import scatter_matrix
-from engine.language import _
-from gui.on_demand import AnalysisView
+from engine.analysis.analysis import Analysis
+from engine.analysis.diagnostic_points import scatter_matrix
+from engine.text.translation import _
+from gui.pages.base import AnalysisView
 from gui.plots.residuals import ScatterMatrixView
-from gui.selection import Selection
-from gui.session import Session
-from gui.widgets import label
+from gui.state.selection import Selection
+from gui.state.session import Session
+from gui.widgets.controls import label
 
 
 class PairsPage(AnalysisView):

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
-from engine.analysis import Analysis
-from engine.language import _
+from engine.analysis.analysis import Analysis
+from engine.output.result_tables import validation_notes
 from engine.problems import Refusal
-from engine.results import validation_notes
-from engine.wording import figure
-from gui.on_demand import AnalysisView
+from engine.text.format import figure
+from engine.text.translation import _
+from gui.pages.base import AnalysisView
 from gui.plots.curves import CurvePlot
-from gui.session import Session
-from gui.widgets import button, label, row_of
+from gui.state.session import Session
+from gui.widgets.controls import button, label, row_of
 
 
 class PenaltyPage(AnalysisView):

@@ -9,15 +9,15 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QVBoxLayout, QWidget
 
 from engine.descent import races
-from engine.descent.course import Course
 from engine.descent.methods import able_methods
-from engine.language import _
-from engine.results import race_sheet
-from gui.pacing import Throttle
-from gui.playback import Playback
-from gui.sheet_view import Index, SheetModel, SheetView
+from engine.descent.setup import Course
+from engine.output.result_tables import race_sheet
+from engine.text.translation import _
+from gui.state.playback import Playback
 from gui.theme import colours
-from gui.widgets import button, label, row_of
+from gui.widgets.controls import button, label, row_of
+from gui.widgets.result_table import Index, SheetModel, SheetView
+from gui.widgets.throttle import Throttle
 
 _SWATCH = int(Qt.ItemDataRole.DecorationRole)
 

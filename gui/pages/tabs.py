@@ -9,13 +9,13 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from engine.language import _
-from gui.on_demand import LazyPage
-from gui.outlook import Outlook
+from engine.text.translation import _
+from gui.pages.base import LazyPage
 from gui.pages.model import ModelPage
-from gui.playback import Playback
-from gui.selection import Selection
-from gui.view_state import restore
+from gui.state.playback import Playback
+from gui.state.selection import Selection
+from gui.state.step_estimate import Outlook
+from gui.widgets.view_state import restore
 
 
 class Tabs(QTabWidget):
@@ -102,7 +102,7 @@ class Tabs(QTabWidget):
             return LandscapePage(self._playback)
         from gui.pages.coach import CoachPage
         from gui.pages.race import RacePage
-        from gui.pages.working import WorkingPage
+        from gui.pages.worked_step import WorkingPage
 
         if name == "coach":
             return CoachPage(self._playback, self._outlook)

@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from engine.language import _
-from engine.results import descent_sheet
-from engine.sheet import Sheet
-from gui.pacing import Throttle
-from gui.playback import Playback
-from gui.sheet_view import Index, SheetModel, SheetView
+from engine.output.result_tables import descent_sheet
+from engine.text.result_table import Sheet
+from engine.text.translation import _
+from gui.state.playback import Playback
 from gui.theme import colours
-from gui.widgets import typed_number
+from gui.widgets.controls import typed_number
+from gui.widgets.result_table import Index, SheetModel, SheetView
+from gui.widgets.throttle import Throttle
 
 _DESCENT, _EXACT = 1, 2
 _Role = Qt.ItemDataRole

@@ -7,13 +7,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider
 
-from engine.descent.outlook import rate_zones
-from engine.language import _
-from engine.wording import figure
-from gui.outlook import Outlook
-from gui.playback import Playback
+from engine.descent.step_estimate import rate_zones
+from engine.text.format import figure
+from engine.text.translation import _
+from gui.state.playback import Playback
+from gui.state.step_estimate import Outlook
 from gui.theme import colours, faint
-from gui.widgets import plain_tooltip
+from gui.widgets.controls import plain_tooltip
 
 _NOTCHES = 80
 _EDGE = 7

@@ -5,13 +5,13 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton
 
-from engine.descent.coach import headline, outcome, with_origin
-from engine.language import _, ngettext
-from engine.wording import figure
-from gui.pacing import Throttle
-from gui.playback import Playback
+from engine.analysis.coach import headline, outcome, with_origin
+from engine.text.format import figure
+from engine.text.translation import _, ngettext
+from gui.state.playback import Playback
 from gui.theme import colours
-from gui.widgets import ElidedLabel
+from gui.widgets.controls import ElidedLabel
+from gui.widgets.throttle import Throttle
 
 
 class Equation(QLabel):

@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
-from engine.language import _
 from engine.model.spec import MOST_DEGREE, Feature
-from engine.wording import figure
-from gui.session import Session
-from gui.widgets import Choice, NumberField, row_of
+from engine.text.format import figure
+from engine.text.translation import _
+from gui.state.session import Session
+from gui.widgets.controls import Choice, NumberField, row_of
 
 
 class Terms(QWidget):

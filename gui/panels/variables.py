@@ -3,11 +3,11 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
 
-from engine.language import _
-from engine.model.choice import passed_over
+from engine.model.default_model import passed_over
 from engine.model.spec import Feature
-from gui.session import Session
-from gui.widgets import Choice, action, plain_tooltip
+from engine.text.translation import _
+from gui.state.session import Session
+from gui.widgets.controls import Choice, action, plain_tooltip
 
 _COLUMN = Qt.ItemDataRole.UserRole
 _ROWS_IN_VIEW = 6

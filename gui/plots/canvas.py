@@ -12,11 +12,11 @@ from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QFontMetrics, QResi
 from PySide6.QtWidgets import QLabel
 
 from engine.arrays import Floats
-from engine.ticks import number_ticks
-from engine.wording import figure
-from gui.picture_actions import picture_actions
+from engine.text.format import figure
+from engine.text.ticks import number_ticks
 from gui.theme import colours, faint
-from gui.widgets import pop_up
+from gui.widgets.controls import pop_up
+from gui.widgets.image_actions import picture_actions
 
 _ZERO = log10(0.5)
 

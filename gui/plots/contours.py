@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, Q
 
 from engine.arrays import Floats
 from engine.descent.landscape import Frame, Landscape, segments
-from engine.language import _
-from gui.contour_image import Trail, contour_image
+from engine.text.translation import _
 from gui.plots.canvas import Canvas
 from gui.theme import colours, faint
+from gui.widgets.contour_image import Trail, contour_image
 
 _MOST_DOTS = 60
 _AXIS_ROOM = 80

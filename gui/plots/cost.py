@@ -10,16 +10,16 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.arrays import Floats
+from engine.descent.history import Track
 from engine.descent.trace import Steps, outline
-from engine.descent.track import Track
-from engine.language import _
-from engine.wording import figure
-from gui.pacing import Throttle
-from gui.playback import Playback
+from engine.text.format import figure
+from engine.text.translation import _
 from gui.plots.canvas import brush_of
 from gui.plots.timeline import Timeline
+from gui.state.playback import Playback
 from gui.theme import colours, faint
-from gui.widgets import RIGHT, ElidedLabel
+from gui.widgets.controls import RIGHT, ElidedLabel
+from gui.widgets.throttle import Throttle
 
 _BINS = 300
 _DOTTED_STEPS = 60

@@ -8,12 +8,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from engine.descent.history import Track
 from engine.descent.landscape import path_of
-from engine.descent.track import Track
-from engine.language import _
-from gui.playback import Playback
+from engine.text.translation import _
 from gui.plots.canvas import brush_of, padded
 from gui.plots.timeline import Timeline
+from gui.state.playback import Playback
 from gui.theme import colours
 
 

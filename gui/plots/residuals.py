@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.analysis import Analysis
-from engine.clouds import Cloud, ScatterMatrix
-from engine.language import _
-from engine.wording import figure
+from engine.analysis.analysis import Analysis
+from engine.analysis.diagnostic_points import Cloud, ScatterMatrix
+from engine.text.format import figure
+from engine.text.translation import _
 from gui.plots.rows import RowPlot
-from gui.selection import Selection
-from gui.widgets import ElidedLabel, label
+from gui.state.selection import Selection
+from gui.widgets.controls import ElidedLabel, label
 
 _PLOT_HEIGHT = 195
 

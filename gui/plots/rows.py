@@ -8,15 +8,15 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand, QToolTip
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.diagnostic_points import MOST_POINTS, Cloud, cook_contour
 from engine.arrays import Floats, Ints
-from engine.clouds import MOST_POINTS, Cloud, cook_contour
-from engine.language import _
-from engine.results import row_summary
+from engine.output.result_tables import row_summary
+from engine.text.translation import _
 from gui.plots.canvas import Canvas, padded
-from gui.selection import Selection
+from gui.state.selection import Selection
 from gui.theme import colours, faint
-from gui.widgets import plain_tooltip
+from gui.widgets.controls import plain_tooltip
 
 _REACH = 8
 """Pixels within which the mouse is on a point."""

@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from engine.arrays import Floats, Ints
-from engine.descent.track import Track
-from engine.language import _
-from gui.playback import Playback
+from engine.descent.history import Track
+from engine.text.translation import _
 from gui.plots.canvas import Canvas
+from gui.state.playback import Playback
 from gui.theme import colours
 
 

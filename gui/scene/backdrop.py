@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 
-from engine.language import language
+from engine.text.translation import language
+from gui.scene.axes import Label, Ruler, Scale
 from gui.scene.camera import Camera
-from gui.scene.rulers import Label, Ruler, Scale
 from gui.theme import Colours, faint
 
 

@@ -19,18 +19,18 @@ from PySide6.QtGui import (
 
 from engine.arrays import Floats
 from engine.descent.landscape import Landscape, Relief, segments
-from engine.language import _
 from engine.scene.surface import Axis
-from gui.contour_image import Trail, contour_image
-from gui.picture_actions import picture_actions
+from engine.text.translation import _
+from gui.scene.axes import choose_scales, lay_rulers, margins
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
-from gui.scene.items import Item, Lines, Points, Programs, Sheet
-from gui.scene.rulers import choose_scales, lay_rulers, margins
+from gui.scene.gl.items import Item, Lines, Points, Programs, Sheet
+from gui.scene.gl.viewport import Viewport
 from gui.scene.view import TURNS
-from gui.scene.viewport import Viewport
 from gui.theme import colours, faint
-from gui.widgets import pop_up
+from gui.widgets.contour_image import Trail, contour_image
+from gui.widgets.controls import pop_up
+from gui.widgets.image_actions import picture_actions
 
 _HOME = (24.0, -62.0)
 _FLOOR = np.array([[-1.0, 1, -1], [1, 1, -1], [1, -1, -1], [-1, -1, -1]])

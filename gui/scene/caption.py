@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from engine.arrays import Floats
-from engine.language import _
 from engine.model.fit import Fit
-from engine.scene.handling import least_rmse
+from engine.scene.dragging import least_rmse
 from engine.scene.picture import Picture
-from engine.scene.sample import MOST_DROPS
-from engine.wording import figure, listing
-from gui.scene.look import Look
+from engine.scene.shown_rows import MOST_DROPS
+from engine.text.format import figure, listing
+from engine.text.translation import _
+from gui.scene.settings import Look
 
 
 def caption(picture: Picture, look: Look) -> str:

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from engine.arrays import Floats
-from engine.language import _
-from engine.scene.handling import Handle, decimals, set_target
+from engine.scene.dragging import Handle, decimals, set_target
 from engine.scene.shading import spelt
-from gui.playback import Playback
+from engine.text.translation import _
 from gui.scene.view import SceneView
+from gui.state.playback import Playback
 
 _REACH = 2.9
 """How far beyond the box's middle a point can still be drawn."""

@@ -11,11 +11,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.language import _
-from gui.document import Document
-from gui.scene.look import Look, Pose
+from engine.text.translation import _
+from gui.scene.settings import Look, Pose
 from gui.scene.view import SceneView
-from gui.widgets import action
+from gui.state.document import Document
+from gui.widgets.controls import action
 
 
 class Options(QMenu):

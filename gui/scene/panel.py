@@ -11,21 +11,21 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage, QPalette
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from engine.language import _
 from engine.scene.picture import WHOLE, Picture
-from engine.scene.sample import Sample
+from engine.scene.shown_rows import Sample
+from engine.text.translation import _
 from engine.worker import JobLane
-from gui.picture_actions import picture_actions
-from gui.playback import Playback
 from gui.scene.backdrop import tick_font
 from gui.scene.caption import caption, score, whereabouts
-from gui.scene.glide import Glide
-from gui.scene.holding import Holding
-from gui.scene.look import Look, Pose
+from gui.scene.gl.probe import missing_opengl
+from gui.scene.hold_slider import Holding
 from gui.scene.overlay import Overlay
-from gui.scene.support import missing_opengl
-from gui.selection import Selection
-from gui.widgets import Choice, ElidedLabel, label
+from gui.scene.plane_animation import Glide
+from gui.scene.settings import Look, Pose
+from gui.state.playback import Playback
+from gui.state.selection import Selection
+from gui.widgets.controls import Choice, ElidedLabel, label
+from gui.widgets.image_actions import picture_actions
 
 if TYPE_CHECKING:
     from gui.scene.view import SceneView
@@ -98,7 +98,7 @@ class ScenePanel(QWidget):
         """The scene as it stands, with its caption. None if OpenGL is missing, or cannot draw at this size."""
         if not self.view:
             return None
-        from gui.scene.still import captioned_image
+        from gui.scene.image import captioned_image
 
         self.settle()
         return captioned_image(self.view, self.caption.text(), tick_font(self.font()), width, height)
@@ -221,7 +221,7 @@ class ScenePanel(QWidget):
         self._lay(self.picture.sample if self.picture else None)
 
     def _lay(self, sample: Sample | None) -> None:
-        from gui.scene.stage import Cast
+        from gui.scene.layers import Cast
 
         assert self.view
         if sample and self.picture and sample.columns != self.picture.sample.columns:

@@ -10,16 +10,16 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.arrays import Flags, Floats, Ints
-from engine.language import _
-from engine.results import row_summary
-from engine.scene.handling import why_fixed
+from engine.output.result_tables import row_summary
+from engine.scene.dragging import why_fixed
+from engine.text.translation import _
 from engine.worker import JobLane
-from gui.playback import Playback
 from gui.scene.camera import Camera
 from gui.scene.drags import Drag, HandleDrag, PointDrag
 from gui.scene.view import SceneView
-from gui.selection import Selection
-from gui.widgets import plain_tooltip, pop_up
+from gui.state.playback import Playback
+from gui.state.selection import Selection
+from gui.widgets.controls import plain_tooltip, pop_up
 
 _REACH = 8
 """Pixels within which the mouse is on a point."""

@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QSize, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
 
-from engine.scene.handling import slopes
-from gui.scene import opengl
+from engine.scene.dragging import slopes
 from gui.scene.camera import Camera, along_level
-from gui.scene.items import DrawingError, Programs
-from gui.scene.look import Pose
-from gui.scene.stage import Cast, Stage
-from gui.scene.viewport import Viewport, renderer
+from gui.scene.gl import constants
+from gui.scene.gl.items import DrawingError, Programs
+from gui.scene.gl.viewport import Viewport, renderer
+from gui.scene.layers import Cast, Stage
+from gui.scene.settings import Pose
 from gui.theme import colours
 
 TURNS: dict[int, tuple[int, int]] = {
@@ -143,7 +143,7 @@ class SceneView(Viewport):
         else:
             background = QColor(colours().background)
             programs.gl.glClearColor(background.redF(), background.greenF(), background.blueF(), 1)
-            programs.gl.glClear(opengl.COLOR_BUFFER_BIT)
+            programs.gl.glClear(constants.COLOR_BUFFER_BIT)
 
     def _in_plot(self, spot: QPointF) -> tuple[float, float]:
         middle, corner = self.camera().project(np.array([[0.0, 0, 0], [1, 0, 1]]))

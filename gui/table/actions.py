@@ -10,12 +10,12 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.data.column import Column, Kind
-from engine.language import _
+from engine.text.translation import _
 from gui.table.clipboard import Clipboard
 from gui.table.commands import Commands
 from gui.table.grid import Grid
 from gui.table.renaming import NameEditor
-from gui.widgets import MenuItem, action, pop_up
+from gui.widgets.controls import MenuItem, action, pop_up
 
 _Standard = QKeySequence.StandardKey
 

@@ -10,15 +10,15 @@ import numpy as np
 from PySide6.QtCore import QByteArray, QLocale, QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from engine.data import entry
+from engine.data.clipboard.copy import Area, joined, tab_separated
+from engine.data.clipboard.paste import Copied
 from engine.data.column import Column
-from engine.data.copied import Copied
-from engine.data.excerpt import Area, joined, tab_separated
 from engine.data.table import Table
-from engine.edits import Edit
-from engine.language import _
 from engine.problems import Problem
 from engine.progress import checkpoint
+from engine.project import cell_edits
+from engine.project.edits import Edit
+from engine.text.translation import _
 from gui.table.editor import Editor
 from gui.table.grid import Grid
 from gui.table.results import RESULTS
@@ -80,8 +80,8 @@ class Clipboard:
 
         def make(table: Table) -> Edit:
             if copied:
-                return entry.paste(table, area, copied)
-            edit, problems = entry.paste_copied(project, area, copied_from(forms), results)
+                return cell_edits.paste(table, area, copied)
+            edit, problems = cell_edits.paste_copied(project, area, copied_from(forms), results)
             notes.extend(problems)
             return edit
 

@@ -7,15 +7,15 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data import arrangement, entry
+from engine.data.clipboard.copy import Area
 from engine.data.column import Column, Kind
-from engine.data.excerpt import Area
-from engine.data.expression import inputs
-from engine.data.expression_columns import readers
+from engine.data.formula.computed_columns import readers
+from engine.data.formula.syntax import inputs
 from engine.data.table import Table
-from engine.edits import DeleteColumn, DeleteRows, Edit, SetExcluded, Together
-from engine.language import _
-from engine.wording import listing, quoted
+from engine.project import cell_edits, shape_edits
+from engine.project.edits import DeleteColumn, DeleteRows, Edit, SetExcluded, Together
+from engine.text.format import listing, quoted
+from engine.text.translation import _
 from gui.table.editor import Editor
 from gui.table.grid import Grid
 
@@ -42,13 +42,13 @@ class Commands:
 
         def clear() -> None:
             if self._grid.cells.table is seen:
-                self._editor.change(_("Clear"), lambda table: entry.clear(table, areas))
+                self._editor.change(_("Clear"), lambda table: cell_edits.clear(table, areas))
 
         return clear
 
     def fill_down(self) -> None:
         areas = self._data_areas()
-        self._editor.change(_("Fill Down"), lambda table: entry.fill_down(table, areas))
+        self._editor.change(_("Fill Down"), lambda table: cell_edits.fill_down(table, areas))
 
     def add_row(self) -> None:
         self._grid.commit_editing()
@@ -60,7 +60,7 @@ class Commands:
         rows = self._rows()
         at, number = (int(rows[0]), len(rows)) if len(rows) else (0, 1)
         number = 1 if number == self._grid.cells.rowCount() else number
-        self._editor.change(_("Insert Rows"), lambda table: arrangement.add_rows(table, at, number))
+        self._editor.change(_("Insert Rows"), lambda table: shape_edits.add_rows(table, at, number))
 
     def delete_rows(self) -> None:
         if len(rows := self._rows()):
@@ -87,10 +87,10 @@ class Commands:
             self._grid.go_to(self._grid.top_row, at)
             then()
 
-        self._extend(_("Add Column"), lambda table: arrangement.add_column(table, at), visit)
+        self._extend(_("Add Column"), lambda table: shape_edits.add_column(table, at), visit)
 
     def compute(self, column: Column | None, name: str, formula: str, then: Callable[[], object]) -> None:
-        self._extend(_("Formula"), lambda table: arrangement.compute(table, column, name, formula), then)
+        self._extend(_("Formula"), lambda table: shape_edits.compute(table, column, name, formula), then)
 
     def delete_columns(self) -> None:
         indexes, table = {index for area in self._data_areas() for index in area.columns}, self._grid.cells.table
@@ -110,27 +110,27 @@ class Commands:
     def sort(self, descending: bool) -> None:
         self._grid.commit_editing()
         column = self._grid.cells.copyable(self._grid.cursor_column)
-        self._editor.change(_("Sort"), lambda _table: arrangement.sort(column, descending))
+        self._editor.change(_("Sort"), lambda _table: shape_edits.sort(column, descending))
 
     def retype(self, kind: Kind) -> None:
         if (column := self.column) is not None and not column.formula:
-            self._editor.change(_("Change Type"), lambda _table: arrangement.retype(column, kind))
+            self._editor.change(_("Change Type"), lambda _table: shape_edits.retype(column, kind))
 
     def _extend(self, label: str, make: Callable[[Table], Edit], then: Callable[[], object]) -> None:
         self._grid.commit_editing()
         project = self._editor.document.project
-        self._editor.change(label, lambda table: arrangement.keeping_model(project, make(table)), then)
+        self._editor.change(label, lambda table: shape_edits.keeping_model(project, make(table)), then)
 
     def _type(self, row: int, index: int, text: str) -> None:
         self._typing = object()
-        edit = entry.type_cell(self._grid.cells.table.columns[index], row, text)
+        edit = cell_edits.type_cell(self._grid.cells.table.columns[index], row, text)
         self._editor.document.apply(edit, _("Typing"), self._typing)
         self._grid.widths.widen(index)
 
     def _append_row(self, with_typing: bool) -> None:
         """A row that Enter adds after typing is undone with that typing."""
         table = self._grid.cells.table
-        edit = arrangement.add_rows(table, len(table))
+        edit = shape_edits.add_rows(table, len(table))
         self._editor.change_in_turn(_("Add Row"), edit, self._typing if with_typing else None)
 
     def _rows(self) -> Ints:

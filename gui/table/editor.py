@@ -9,13 +9,13 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.table import Table
-from engine.edits import Edit, Together
-from engine.language import _
 from engine.problems import Problem, Refusal
-from engine.rehearsal import Rehearsal, is_quick
+from engine.project.edits import Edit, Together
+from engine.project.precomputed_edit import Rehearsal, is_quick
+from engine.text.translation import _
 from engine.worker import JobLane
-from gui.activity import hold_input
-from gui.document import Document
+from gui.state.document import Document
+from gui.widgets.progress import hold_input
 
 Outcome = TypeVar("Outcome")
 

@@ -9,15 +9,15 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIn
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
-from engine.data.excerpt import Area
-from engine.language import _
-from gui.selection import Selection
-from gui.sheet_view import Index
+from engine.data.clipboard.copy import Area
+from engine.text.translation import _
+from gui.state.selection import Selection
 from gui.table.composition import Composition
 from gui.table.headers import ColumnHeader, RowHeader, selected_ranges
 from gui.table.model import TableModel
 from gui.table.painting import paint_cells
 from gui.table.widths import ColumnWidths
+from gui.widgets.result_table import Index
 
 _Key, _Modifier, _Flag = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
 _ENTER = _Key.Key_Return, _Key.Key_Enter

@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from engine.data.column import KIND_NAMES
-from engine.language import _
+from engine.text.translation import _
 from gui.table.model import TableModel
 from gui.theme import colours, faint
-from gui.widgets import LEFT, RIGHT
+from gui.widgets.controls import LEFT, RIGHT
 
 _PAD = 4
 

@@ -11,17 +11,17 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
-from engine.data.cells import unreadable
 from engine.data.column import Column
-from engine.data.figures import rounding, statistics
-from engine.language import _
-from gui.selection import Selection
-from gui.session import Session
-from gui.sheet_view import Index
+from engine.data.column_summary import rounding, statistics
+from engine.data.parse.cells import unreadable
+from engine.text.translation import _
+from gui.state.selection import Selection
+from gui.state.session import Session
 from gui.table import tips
 from gui.table.results import RESULTS, Result
 from gui.theme import colours, faint
-from gui.widgets import LEFT, RIGHT
+from gui.widgets.controls import LEFT, RIGHT
+from gui.widgets.result_table import Index
 
 Look = tuple[str, bool, QFont | None, QColor | None, QColor | None]
 """A cell's text and whether that keeps to the left; then its font, ink and paper, where they are not the usual."""

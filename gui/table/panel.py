@@ -9,13 +9,13 @@ from PySide6.QtCore import QItemSelectionModel, QSize
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from engine.data import arrangement
 from engine.data.column import Column
-from engine.data.expression_columns import fault
+from engine.data.formula.computed_columns import fault
 from engine.data.search import find
-from engine.language import _
-from gui.selection import Selection
-from gui.session import Session
+from engine.project import shape_edits
+from engine.text.translation import _
+from gui.state.selection import Selection
+from gui.state.session import Session
 from gui.table.actions import Actions
 from gui.table.bars import EntryBar, flat_button
 from gui.table.clipboard import Clipboard
@@ -25,7 +25,7 @@ from gui.table.grid import Grid
 from gui.table.model import TableModel
 from gui.table.renaming import NameEditor
 from gui.theme import colours
-from gui.widgets import label
+from gui.widgets.controls import label
 
 
 class TablePanel(QWidget):
@@ -185,7 +185,7 @@ class TablePanel(QWidget):
         if condition == self.model.table.filter:
             then()
         else:
-            self._editor.change(_("Filter"), lambda table: arrangement.keep_only(table, condition), then, 0)
+            self._editor.change(_("Filter"), lambda table: shape_edits.keep_only(table, condition), then, 0)
 
     def _leave_filter(self) -> None:
         """Escape keeps the filter that is in force, and that stays in view."""

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from engine.data.arrangement import rename
-from engine.language import _
+from engine.project.shape_edits import rename
+from engine.text.translation import _
 from gui.table.composition import Composition
 from gui.table.editor import Editor
 from gui.table.grid import Grid

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
-from engine.language import N_
+from engine.text.translation import N_
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from html import escape
 
 import numpy as np
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.data.column import KIND_NAMES, Column
-from engine.data.expression_columns import fault
+from engine.data.formula.computed_columns import fault
 from engine.data.table import Table
-from engine.language import _
-from engine.wording import listing, quoted
+from engine.text.format import listing, quoted
+from engine.text.translation import _
 
 
 def tooltip(lines: list[str]) -> str | None:

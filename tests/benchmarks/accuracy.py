@@ -10,7 +10,7 @@ import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 
 from engine import fit, read_table
-from engine.findings import findings
+from engine.analysis.findings import findings
 
 from ..engine.test_findings import healthy, healthy_fit_with_a_date_and_categories
 from .measure import Row

@@ -9,7 +9,7 @@ import psutil
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
-from engine.data.export import write_csv
+from engine.data.write.files import write_csv
 from engine.descent.pace import FLAT_OUT
 
 from .gestures import command, messy

@@ -13,8 +13,8 @@ from sklearn.linear_model import LassoCV, LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from engine import Table, fit
-from engine.comparison import compare, rivals
-from engine.model.validation import fold_numbers
+from engine.analysis.comparison import compare, rivals
+from engine.model.cross_validation import fold_numbers
 
 from .measure import Row, agree, best_of, faster, made_up, table_of, within
 from .processes import GRETL, frame_of, gretl_command, gretl_figures, run, without_gretl

@@ -17,10 +17,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine import Table
-from engine.data.export import write_csv
+from engine.data.write.files import write_csv
 from engine.descent.pace import FLAT_OUT
 from engine.descent.races import optimisers
-from gui.import_dialog import ImportDialog
+from gui.files.import_dialog import ImportDialog
 
 from .live import application, longest_hold, settle, spin, until, window_on
 from .measure import Row, duration, made_up
@@ -160,7 +160,7 @@ def gestures(window, folder):
     def to(name, act):
         def answer():
             chosen = Mock(return_value=(folder / name, ""))
-            with patch("gui.saving.ask_where", chosen), patch("gui.exporting.ask_where", chosen):
+            with patch("gui.files.save.ask_where", chosen), patch("gui.export.commands.ask_where", chosen):
                 act()
 
         return answer

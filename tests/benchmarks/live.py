@@ -9,10 +9,10 @@ from time import perf_counter
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
-from engine.opening import new_project
+from engine.project.open import new_project
 from gui.app import create_window
 from gui.display import any_display
-from gui.pacing import favour_the_window
+from gui.widgets.throttle import favour_the_window
 
 
 @cache

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from engine.archive import save_project
-from engine.opening import open_file
+from engine.project.archive import save_project
+from engine.project.open import open_file
 
 from .measure import Row, agree, duration, made_up
 from .processes import frame_of, planefit, run

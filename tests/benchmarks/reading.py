@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from engine.data.files import read_file
+from engine.data.read.formats import read_file
 
 from .measure import agree, best_of, made_up, within
 

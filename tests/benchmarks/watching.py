@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.descent.pace import FLAT_OUT
 from engine.descent.settings import DescentSettings
-from engine.edits import SetDescent
+from engine.project.edits import SetDescent
 
 from .live import frames_per_second, spin, until, window_on
 from .measure import Row, duration, made_up, table_of

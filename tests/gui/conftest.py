@@ -11,14 +11,14 @@ from shiboken6 import isValid
 
 from engine.data.table import Table
 from engine.descent.pace import FLAT_OUT
-from engine.project import Project
+from engine.project.project import Project
 from gui import preferences
 from gui.app import create_window
-from gui.document import Document
-from gui.pacing import Throttle
-from gui.playback import Playback
-from gui.selection import Selection
-from gui.session import Session
+from gui.state.document import Document
+from gui.state.playback import Playback
+from gui.state.selection import Selection
+from gui.state.session import Session
+from gui.widgets.throttle import Throttle
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ from PySide6.QtCore import QEvent, QObject, QSettings, Qt, QThread, QTimer, qIns
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QMainWindow
 
 from gui import app, preferences
-from gui.pacing import favour_the_window
+from gui.widgets.throttle import favour_the_window
 from tests.gui.monkey.fit_check import WrongFit, check_fit
 from tests.gui.monkey.gestures import Gestures, front_window
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableView
 
 from engine.model.spec import Feature, ModelSpec
-from gui.session import Session
+from gui.state.session import Session
 
 
 class WrongFit(Exception):

@@ -1,0 +1,191 @@
+"""Why a descent went as it did, in a sentence, with the remedy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from engine.descent.objective import Objective
+from engine.descent.run import Run
+from engine.descent.settings import DescentSettings
+from engine.descent.setup import Course
+from engine.descent.step_estimate import has_formula, standardised, steps_to_converge
+from engine.problems import Problem, Remedy
+from engine.project.edits import SetDescent
+from engine.text.format import figure, listing, quoted, roughly
+from engine.text.translation import _, ngettext
+
+_FAR_OUTSIDE = 10.0
+_WORTH_IT = 3
+"""A remedy is offered when it cuts the steps by this factor."""
+_FEW_STEPS = 20
+_CANYON = 100
+"""The condition number from which correlation is what makes descent slow."""
+
+_Advice = tuple[str, tuple[Remedy, ...]]
+
+
+def headline(run: Run) -> str:
+    """How a run that has ended did."""
+    return with_origin(outcome(run), run)
+
+
+def with_origin(count: str, run: Run) -> str:
+    """A text that counts the run's steps, which says so if they were not taken from θ = 0."""
+    return _("{count} (steps since the last change)").format(count=count) if run.course.start.any() else count
+
+
+def outcome(run: Run) -> str:
+    steps = run.step
+    if run.status == "converged" and run.course.settings.stop != "converged":
+        return _("At the optimum when stopped, at step {steps:,}").format(steps=steps)
+    return {
+        "converged": ngettext("Converged in {steps:,} step", "Converged in {steps:,} steps", steps),
+        "diverged": _("Diverged at step {steps:,}"),
+        "stopped_by_rule": _("Stopped by the rule at step {steps:,}, short of the optimum"),
+        "step_limit": _("Stopped at the limit of {steps:,} steps, short of the optimum"),
+    }[run.status or "step_limit"].format(steps=steps)
+
+
+def shortfall(run: Run) -> Problem | None:
+    """Why a run has ended anywhere but at the optimum."""
+    return None if run.status in (None, "converged") else verdict(run)
+
+
+def verdict(run: Run) -> Problem:
+    """On a run that has ended."""
+    if run.status == "diverged":
+        return _divergence(run.course)
+    cause, remedies = _cause(run)
+    lead = _("{sentence}.").format(sentence=headline(run))
+    if run.status == "converged":
+        return Problem("converged", f"{lead} {cause}".strip(), severity="note", remedies=remedies)
+    return Problem("not_converged", f"{lead} {_distance(run)} {cause}", remedies=remedies)
+
+
+def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Problem]:
+    if settings.scaling != "none":
+        return
+    low, high = objective.scaled_ranges()
+    sizes = np.maximum(-low, high)
+    odd = objective.exact.free[(sizes > _FAR_OUTSIDE) | (sizes < 1 / _FAR_OUTSIDE)].tolist()
+    if odd:
+        encoding = objective.design.encoding
+        message = _(
+            "The range of {names} is far from −3 to 3. Descent is quickest when every feature is about that size."
+        )
+        message = message.format(names=listing(quoted(encoding.names[term] for term in odd)))
+        yield Problem("unscaled", message, encoding.columns_of(odd), "note", _standardise(settings))
+
+
+def _divergence(course: Course) -> Problem:
+    message = _("Descent diverged: α = {alpha} is too high, so each step overshoots further than the last.")
+    if course.method.stable_under:
+        message += " " + _("With this scaling, rates under {limit} are safe.")
+    safe = float(f"{course.usual_alpha:.2g}")
+    remedy = (
+        _remedy(_("Use α = {alpha}").format(alpha=figure(safe, 2)), course.settings, alpha=safe) if safe > 0 else ()
+    )
+    message = message.format(alpha=figure(course.alpha, 4), limit=figure(course.alpha_limit, 4))
+    return Problem("diverged", message, severity="error", remedies=remedy)
+
+
+def _distance(run: Run) -> str:
+    objective, exact = run.objective, run.objective.exact
+    sizes = np.abs(exact.coefficients) + 1e-3 * exact.rmse / np.where(exact.deviations > 0, exact.deviations, 1)
+    term = int((np.abs(run.fit.coefficients - exact.coefficients) / np.where(sizes > 0, sizes, inf)).argmax())
+    digits = 4
+    while digits < 12 and figure(run.fit.coefficients[term], digits) == figure(exact.coefficients[term], digits):
+        digits += 1
+    if figure(run.fit.rmse) == figure(exact.rmse):
+        message = _("RMSE is as good as the best, but the coefficient of “{name}” is {now}, not {exact}.")
+    else:
+        message = _("RMSE is {rmse} against {best} at best, and the coefficient of “{name}” is {now}, not {exact}.")
+    return message.format(
+        rmse=figure(run.fit.rmse),
+        best=figure(exact.rmse),
+        name=objective.design.encoding.labels[term],
+        now=figure(run.fit.coefficients[term], digits),
+        exact=figure(exact.coefficients[term], digits),
+    )
+
+
+def _cause(run: Run) -> _Advice:
+    """The weightiest reason why it was slow or fell short."""
+    course, objective, standard = run.course, run.objective, standardised(run.course)
+    ample = replace(course.settings, stop="converged", steps=max(course.settings.steps, DescentSettings.steps))
+    short, noisy = run.status != "converged", course.is_noisy
+    needed = _batch_steps(course, course.alpha)
+    if run.status == "stopped_by_rule" and not needed > ample.steps:
+        message = _("The rule saw small steps, but those do not prove that the optimum is near.")
+        return message, _remedy(_("Run until converged"), ample)
+    slow_rate = course.usual_alpha / course.alpha
+    # By now a run without noise would have arrived.
+    overdue = course.alpha_at(run.step) * objective.flattest * run.step > 20
+    near = run.gap < 1e-2 * objective.least_cost and slow_rate <= _WORTH_IT
+    if noisy and short and (near or (overdue and slow_rate >= 0.6)):
+        return _noise(course, ample)
+    if not short and (run.step <= _FEW_STEPS or course.settings.stop != "converged"):
+        return "", ()
+
+    unequal = objective.spread_of_curvature / standard.objective.spread_of_curvature
+    if unequal > _WORTH_IT and not slow_rate > unequal:
+        message = _("The features are of unequal size or far from zero, which makes the cost a narrow canyon.")
+        counts = _("From zero this needs about {needed} steps, and with standard scaling {better} steps.")
+        return _with_counts(message, counts, needed, _batch_steps(standard, standard.alpha)), _standardise(ample)
+    best = _batch_steps(course, course.usual_alpha)
+    zigzags = slow_rate < 1 and (
+        needed > _WORTH_IT * best
+        if has_formula(course)
+        else slow_rate < 0.6 and (short or course.alpha > course.alpha_limit)
+    )
+    if zigzags or slow_rate > _WORTH_IT:
+        message = _("The rate is so high that descent zigzags.") if zigzags else _("The rate is too low.")
+        counts = _("From zero this needs about {needed} steps, and with a rate from the data {better} steps.")
+        return _with_counts(message, counts, needed, best), _remedy(_("Choose α from the data"), ample, alpha=None)
+    if short and needed <= ample.steps:
+        return _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed)), _remedy(
+            _("Run until converged"), ample
+        )
+    if standard.objective.spread_of_curvature > _CANYON and (short or not course.method.memories):
+        return _correlation(course, ample)
+    if short:
+        return _("It is on its way."), _remedy(_("Run until converged"), ample) if ample != course.settings else ()
+    return _("The rate and the scaling suit this data."), ()
+
+
+def _noise(course: Course, ample: DescentSettings) -> _Advice:
+    message = _("Each step sees only some rows, and their noise keeps it hovering around the optimum.")
+    if course.half_life == inf:
+        return message, _remedy(_("Let the rate decay"), ample, rate="decaying")
+    return message, _remedy(_("Use every row in each step"), ample, method="batch", alpha=None, rate="auto")
+
+
+def _correlation(course: Course, ample: DescentSettings) -> _Advice:
+    message = _("The terms are strongly correlated, which makes a narrow canyon that no scaling mends.")
+    lasso = course.objective.lasso is not None
+    method, label = ("nesterov", _("Use Nesterov")) if lasso else ("conjugate", _("Use conjugate gradient"))
+    if method == course.settings.method:
+        return message + " " + _("Use the exact answer, or fewer terms."), ()
+    return message, _remedy(label, ample, method=method, alpha=None, rate="auto")
+
+
+def _batch_steps(course: Course, alpha: float) -> float:
+    """From θ = 0, where a remedy starts again; NaN where there is no formula."""
+    return steps_to_converge(course.objective, alpha, 0 * course.start) if has_formula(course) else np.nan
+
+
+def _with_counts(message: str, counts: str, needed: float, better: float) -> str:
+    return f"{message} {counts.format(needed=roughly(needed), better=roughly(better))}" if needed < inf else message
+
+
+def _standardise(settings: DescentSettings) -> tuple[Remedy, ...]:
+    return _remedy(_("Use standard scaling"), settings, scaling="standard", alpha=None)
+
+
+def _remedy(label: str, settings: DescentSettings, **changes: Any) -> tuple[Remedy, ...]:
+    return (Remedy(label, SetDescent(replace(settings, **changes))),)

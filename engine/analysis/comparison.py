@@ -1,0 +1,153 @@
+"""Several models side by side, on the same rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import compress
+from math import nan
+from typing import Literal
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis, analyse
+from engine.data.table import Table
+from engine.model.cross_validation import FOLDS, Folds, Timeline, leave_one_out_rmse
+from engine.model.design import build_design
+from engine.model.spec import ModelSpec
+from engine.problems import Refusal
+from engine.progress import standing_at
+from engine.text.format import figure, listing
+from engine.text.translation import _
+
+Rivals = Literal["pinned", "features", "degrees"]
+
+LEAVE_ONE_OUT = 0
+_MOST_REFITS = 200
+_HIGHEST_DEGREE = 10
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    spec: ModelSpec
+    rmse: float = nan
+    adjusted_r_squared: float = nan
+    aic: float = nan
+    validated_rmse: float = nan
+    remark: str = ""
+    """Why the figures are missing, or not comparable with the first model's."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    entries: list[Entry]
+    rows: int
+    """How many rows all the comparable models can use."""
+    folds: int
+    ordered_by: str | None = None
+    """The date in whose order every model was validated; None for random folds and leave-one-out."""
+
+    @property
+    def best(self) -> Entry | None:
+        rivals = [entry for entry in self.entries if not entry.remark and entry.validated_rmse >= 0]
+        judged = len(rivals) > 1 and rivals[0] is self.entries[0]
+        return min(rivals, key=lambda entry: entry.validated_rmse) if judged else None
+
+
+def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = FOLDS) -> Comparison:
+    first = models[0][1]
+    comparable = [(spec.target, spec.weights) == (first.target, first.weights) for _name, spec in models]
+    shared, designs = table.active.copy(), []
+    for _name, spec in compress(models, comparable):
+        with suppress(Refusal):  # Its entry says why.
+            designs.append(build_design(table, spec))
+            shared &= designs[-1].used
+    timelines = (Timeline.of(replace(design, used=shared)) for design in designs if shared.any())
+    timeline = next(filter(None, timelines), None)
+    if timeline:
+        folds = len(timeline.periods(np.flatnonzero(shared), folds or _MOST_REFITS)) - 1
+    same_rows, entries = replace(table, excluded=~shared, filter=""), []
+    for index, ((name, spec), counts) in enumerate(zip(models, comparable, strict=True)):
+        with standing_at(index / len(models)):
+            entries.append(_entry(name, spec, same_rows if counts else table, counts, folds, timeline))
+    return Comparison(
+        entries, int(shared.sum()), folds and min(folds, int(shared.sum())), timeline.name if timeline else None
+    )
+
+
+def _entry(name: str, spec: ModelSpec, table: Table, comparable: bool, folds: int, timeline: Timeline | None) -> Entry:
+    try:
+        analysis = analyse(table, spec)
+        figures = analysis.fit.rmse, analysis.fit.adjusted_r_squared, analysis.inference.aic
+        validated = _validated_rmse(analysis, folds, timeline)
+    except Refusal as refusal:
+        return Entry(name, spec, remark=str(refusal))
+    remark = "" if comparable else _("Not comparable: it has another target or other weights.")
+    if validated != validated:
+        remark = remark or _(
+            "It cannot be validated this way: that needs 3 rows, or else a refit for each of too many."
+        )
+    return Entry(name, spec, *figures, validated, remark)
+
+
+def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> list[tuple[str, ModelSpec]]:
+    """Named models to compare."""
+    if which == "features":
+        return _each_feature_alone(analysis)
+    if which == "degrees":
+        return _each_degree(analysis)
+    current = _("now: {model}").format(model=model_name(analysis.table, analysis.spec))
+    return [
+        (current, analysis.spec),
+        *((model_name(analysis.table, spec), spec) for spec in pinned if spec != analysis.spec),
+    ]
+
+
+def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
+    spec, table = analysis.spec, analysis.table
+    alone = [(table.column(feature.column).name, replace(spec, features=(feature,))) for feature in spec.features]
+    return [(_("all together"), spec), *(alone if len(alone) > 1 else ())]
+
+
+def _each_degree(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
+    """From 1 up, as far as the rows can support."""
+    numeric = sum(source.kind != "text" for source in analysis.design.encoding.inputs)
+    others = len(analysis.design.encoding.terms) - sum(feature.degree for feature in analysis.spec.features)
+    room = min(int(0.9 * analysis.fit.summary.count) - 1, 150) - max(others, 0)
+    degrees = range(1, max(2, min(_HIGHEST_DEGREE, room // max(numeric, 1))) + 1)
+    return [(_("degree {degree}").format(degree=degree), analysis.spec.with_degree(degree)) for degree in degrees]
+
+
+def model_name(table: Table, spec: ModelSpec) -> str:
+    parts = []
+    for feature in spec.features:
+        column = table.column(feature.column)
+        numeric = column.kind != "text"
+        name = f"log({column.name})" if feature.log and numeric else column.name
+        parts.append(name + (f"^1…{feature.degree}" if feature.degree > 1 and numeric else ""))
+    extras = {
+        _("products"): spec.interactions,
+        _("no intercept"): not spec.intercept,
+        _("weighted"): spec.weights is not None,
+        f"{_(spec.penalty)} {figure(spec.strength, 3) if spec.strength else _('cv')}": spec.penalty != "none",
+    }
+    target = "" if spec.target is None else table.column(spec.target).name
+    notes = [text for text, applies in extras.items() if applies]
+    return f"{target} ~ {listing(parts) or 1}" + (f" ({listing(notes)})" if notes else "")
+
+
+def _validated_rmse(analysis: Analysis, folds: int, timeline: Timeline | None) -> float:
+    fit = analysis.fit
+    if fit.summary.count < 3 or (timeline and np.isnan(timeline.dates[analysis.design.rows]).any()):
+        return nan
+    if folds == LEAVE_ONE_OUT:
+        influence = analysis.diagnostics.influence
+        if fit.penalty == "none" and influence.leverages.max() < 1:
+            return leave_one_out_rmse(influence.residuals, influence.leverages, fit.summary.weight)
+        if fit.summary.count > _MOST_REFITS:
+            return nan
+    spec, dropped = replace(analysis.spec, penalty=fit.penalty), np.flatnonzero(np.isnan(fit.estimates)).tolist()
+    splits = Folds.of(analysis.design, timeline, folds or fit.summary.count)
+    return float(splits.rmse(spec, np.array([fit.strength]), dropped)[0])

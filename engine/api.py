@@ -1,0 +1,188 @@
+"""Work asked for by column names and the command line's options, rather than through the window."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis, analyse, complete_choice
+from engine.analysis.comparison import compare, rivals
+from engine.arrays import Floats
+from engine.data.column import Column
+from engine.data.read.formats import ReadOptions
+from engine.data.table import Table
+from engine.descent.history import Track
+from engine.descent.run import Run
+from engine.descent.settings import DescentSettings
+from engine.model.cross_validation import FOLDS
+from engine.model.default_model import choose_model
+from engine.model.spec import Errors, ModelSpec, Penalty
+from engine.output.answers import Outcome
+from engine.problems import Refusal
+from engine.project.log_target import predicting_the_logarithm
+from engine.project.open import Opened, is_project, open_file
+from engine.project.project import Project
+from engine.text.translation import _
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    run: Run
+    costs: Floats
+    """The cost after each step."""
+
+    @property
+    def estimates(self) -> Floats:
+        return self.run.fit.estimates
+
+    @property
+    def status(self) -> str | None:
+        return self.run.status
+
+    @property
+    def steps(self) -> int:
+        return self.run.step
+
+
+def read_table(path: str | Path, **options: Any) -> Table:
+    return open_file(Path(path), ReadOptions(**options)).project.table
+
+
+def fit(table: Table, **options: Any) -> Analysis:
+    return _analyse(table, None, options)
+
+
+def descend(table: Table, **options: Any) -> Descent:
+    settings = DescentSettings(**options_for(DescentSettings, options))
+    analysis = fit(table, **{name: value for name, value in options.items() if not hasattr(settings, name)})
+    run, costs = _begin(analysis, settings), []
+    for reached, steps in run.to_the_end():
+        run = reached
+        costs.append(steps.costs)
+    return Descent(run, np.concatenate(costs))
+
+
+def opened_with(options: dict[str, Any]) -> Opened:
+    reading = ReadOptions(**options_for(ReadOptions, options))
+    if is_project(options["file"]) and reading != ReadOptions():
+        message = _("A project's table is already read. Options such as --text and --sheet are for data files.")
+        raise Refusal("already_read", message)
+    return open_file(options["file"], reading)
+
+
+def requested_track(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> Track:
+    """A whole descent with its history; by the project's own method if "exact" was asked for."""
+    given = {name: value for name, value in options.items() if (name, value) != ("method", "exact")}
+    track = Track(_begin(analysis, replace(opened.project.descent, **options_for(DescentSettings, given))))
+    for run, steps in track.run.to_the_end():
+        track.record(run, steps)
+    return track
+
+
+def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
+    """A project's own model and settings hold wherever the options are silent."""
+    project = opened.project
+    wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
+    saved = None if opened.reading else project.model
+    analysis = _analyse(project.table, saved, wanted)
+    run, comparison = None, None
+    if options.get("method", "exact") != "exact":
+        run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options))).ended()
+    if which := options.get("compare"):
+        comparison = compare(analysis.table, rivals(which, analysis, project.pinned), options.get("folds", FOLDS))
+    elif "folds" in options:
+        raise Refusal("no_comparison", _("--folds needs --compare."))
+    if options.get("path") and analysis.spec.penalty == "none":
+        raise Refusal("no_penalty", _("A coefficient path needs --penalty ridge or lasso."))
+    return Outcome(analysis, run, opened.problems, comparison, "diagnostics" in options, "path" in options)
+
+
+def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
+    """Those of the options that are fields of a dataclass."""
+    return {field.name: options[field.name] for field in fields(kind) if field.name in options}
+
+
+def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:
+    spec = requested_model(table, saved, **options)
+    if "strength" in options and spec.penalty == "none" and "penalty" not in options:
+        raise Refusal("no_penalty", _("A strength needs --penalty ridge or lasso."))
+    if spec.target is not None and table.column(spec.target).name in options.get("log", ()):
+        target = table.column(spec.target)
+        if not (target.values[target.present] > 0).all():
+            message = _("“{name}” has values that are not above 0, which have no logarithm.")
+            raise Refusal("no_logarithm", message.format(name=target.name), (target.name,))
+        project = predicting_the_logarithm(table, spec).apply(Project(table))[0]
+        return analyse(project.table, project.model)
+    return analyse(table, spec)
+
+
+def _begin(analysis: Analysis, settings: DescentSettings) -> Run:
+    return Run.begin(analysis.objective(settings.scaling), settings)
+
+
+def requested_model(
+    table: Table,
+    saved: ModelSpec | None,
+    *,
+    target: str | None = None,
+    features: Sequence[str] | None = None,
+    intercept: bool | None = None,
+    no_intercept: bool = False,
+    degree: int | None = None,
+    log: Sequence[str] = (),
+    reference: Mapping[str, str] | Sequence[tuple[str, str]] = (),
+    interactions: bool | None = None,
+    weights: str | None = None,
+    errors: Errors | None = None,
+    level: float | None = None,
+    penalty: Penalty | None = None,
+    strength: float | str | None = None,
+) -> ModelSpec:
+    if saved is None:
+        spec = choose_model(table, target, features, weights)
+        if features is None or spec.target is None:
+            spec = complete_choice(table, spec)
+    else:
+        spec = (
+            saved if target is None else replace(saved.without(table.named(target).id), target=table.named(target).id)
+        )
+        if weights is not None and features is None:
+            spec = spec.weighted_by(table.named(weights).id)
+        if features is not None:
+            known = {feature.column: feature for feature in spec.features}
+            named = choose_model(table, features=features).features
+            spec = replace(spec, features=tuple(known.get(feature.column, feature) for feature in named))
+    for column in map(table.named, log):
+        spec = spec if column.id == spec.target else _with_feature(spec, column, log=True)
+    for name, text in dict(reference).items():
+        spec = _with_feature(spec, table.named(name), reference=text)
+    given: dict[str, Any] = {
+        "intercept": False if no_intercept else intercept,
+        "interactions": interactions,
+        "weights": None if weights is None else table.named(weights).id,
+        "errors": errors,
+        "level": level,
+        "penalty": penalty,
+    }
+    changes = {name: value for name, value in given.items() if value is not None}
+    if strength is not None:
+        changes["strength"] = None if strength == "cv" else strength
+    return replace(spec.with_degree(degree) if degree else spec, **changes)
+
+
+def _with_feature(spec: ModelSpec, column: Column, log: bool = False, reference: str | None = None) -> ModelSpec:
+    feature = next((feature for feature in spec.features if feature.column == column.id), None)
+    if feature is None:
+        message = _("“{name}” is not among the features.")
+    elif log and column.kind == "text":
+        message = _("“{name}” holds text, which has no logarithm.")
+    elif not log and not (column.kind == "text" and reference in column.levels[1]):
+        message = _("“{name}” is no category with a level “{level}”.")
+    else:
+        return spec.with_feature(replace(feature, log=log, reference=reference))
+    raise Refusal("unknown_feature", message.format(name=column.name, level=reference), (column.name,))

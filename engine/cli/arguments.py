@@ -1,0 +1,181 @@
+"""The command line's grammar."""
+
+import argparse
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from math import inf
+from pathlib import Path
+from typing import Any, get_args
+
+from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.descent.methods import METHODS
+from engine.descent.settings import Rate, Scaling, Stop
+from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
+from engine.text.translation import LANGUAGES, N_, _, use_language
+from engine.version import VERSION
+
+COMMANDS = ("describe", "fit", "report")
+_ARGPARSE_WORDS = (
+    N_("usage: "),
+    N_("options"),
+    N_("positional arguments"),
+    N_("show this help message and exit"),
+    N_("%(prog)s: error: %(message)s\n"),
+    N_("the following arguments are required: %s"),
+    N_("unrecognized arguments: %s"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
+    N_("expected one argument"),
+    N_("expected at least one argument"),
+)
+
+
+def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
+    """The command ("window" if none is named) and the options that were given. Wrong usage exits with status 2."""
+    early = ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--language", nargs="?")
+    use_language(early.parse_known_args(arguments)[0].language)
+    vars(argparse)["_"] = _  # Python ships no translation of argparse's own words.
+    if not arguments or arguments[0] not in COMMANDS:
+        return "window", vars(_window_parser().parse_args(arguments))
+    command, *rest = arguments
+    purposes = {
+        "describe": _("Say how a file is read."),
+        "fit": _("Fit a linear model and print it."),
+        "report": _("Write a report with pictures."),
+    }
+    parser = ArgumentParser(f"planefit {command}", description=purposes[command], argument_default=SUPPRESS)
+    parser.add_argument("file", metavar="FILE", type=Path, help=_("a data file or a project"))
+    _add_language(parser.add_argument)
+    if command == "report":
+        parser.add_argument(
+            "--output", metavar="PATH", type=_report_path, required=True, help=_("an .html or .pdf file")
+        )
+    else:
+        parser.add_argument("--json", action="store_true", help=_("print JSON at full precision"))
+    if command != "describe":
+        _add_model(parser.add_argument_group(_("model")).add_argument)
+        _add_statistics(parser.add_argument_group(_("statistics")).add_argument)
+        _add_descent(parser.add_argument_group(_("descent")).add_argument)
+    _add_reading(parser.add_argument_group(_("what a file leaves ambiguous")).add_argument)
+    options = vars(parser.parse_args(rest))
+    options["kinds"] = dict.fromkeys(options.pop("text", ()), "text")
+    return command, _legible(options)
+
+
+def _window_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "planefit",
+        description=_("A workbench for multiple linear regression and gradient descent."),
+        epilog=_(
+            "Without a window: “planefit describe”, “planefit fit” and “planefit report”. Each has its own --help."
+        ),
+    )
+    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help=_("what to open (default: a sample)"))
+    parser.add_argument("--screenshot", metavar="PNG", type=Path, help=_("let descent finish, save a picture and exit"))
+    parser.add_argument(
+        "--version", action="version", version=f"Planefit {VERSION}", help=_("show the version and exit")
+    )
+    _add_language(parser.add_argument)
+    return parser
+
+
+def _add_language(add: Callable[..., object]) -> None:
+    add("--language", choices=list(LANGUAGES), help=_("of messages and labels (default: the system's)"))
+
+
+def _report_path(text: str) -> Path:
+    """Any other ending might be the data file's."""
+    if Path(text).suffix.lower() not in (".html", ".htm", ".pdf"):
+        raise ArgumentTypeError(_("needs {what}").format(what=_("an .html or .pdf file")))
+    return Path(text)
+
+
+def _add_model(add: Callable[..., object]) -> None:
+    add("--target", metavar="NAME", help=_("column to predict (default: the last usable one)"))
+    add("--features", metavar="NAME", nargs="+", help=_("columns to predict from (default: every other usable one)"))
+    add("--no-intercept", action="store_true", help=_("fit through the origin"))
+    add("--degree", metavar="N", type=_between(int, 0, MOST_DEGREE + 1), help=_("powers 1…N of each numeric feature"))
+    add("--interactions", action="store_true", help=_("pairwise products of the features"))
+    add("--log", metavar="NAME", nargs="+", help=_("features, or the target, to take the logarithm of"))
+    add("--reference", metavar=("NAME", "LEVEL"), nargs=2, action="append", help=_("a category's level with no term"))
+    add("--weights", metavar="NAME", help=_("column of precision weights"))
+    add("--penalty", choices=get_args(Penalty), help=_("penalty on the standardised coefficients (default: none)"))
+    add("--strength", metavar="λ", type=_strength, help=_("the penalty's strength, or cv (default)"))
+
+
+def _add_statistics(add: Callable[..., object]) -> None:
+    add("--errors", choices=get_args(Errors), help=_("kind of standard errors (default: classic)"))
+    add("--level", metavar="P", type=_level, help=_("of the limits and intervals (default: 0.95)"))
+    add("--diagnostics", action="store_true", help=_("check the residuals, and say what was found"))
+    add("--compare", choices=get_args(Rivals), help=_("a project's pinned models, each feature alone, or degrees"))
+    add("--folds", metavar="K", type=_folds, help=_("for --compare: a number (default: 10), or loo"))
+    add("--path", action="store_true", help=_("the coefficients at each strength of the penalty"))
+
+
+def _level(text: str) -> float:
+    return as_level(_between(float, 0, 100)(text.removesuffix("%")))
+
+
+def _strength(text: str) -> float | str:
+    return text if text == "cv" else _zero_or_below(inf, text)
+
+
+def _momentum(text: str) -> float:
+    return _zero_or_below(1, text)
+
+
+def _zero_or_below(high: float, text: str) -> float:
+    with suppress(ValueError):
+        if float(text) == 0:
+            return 0.0
+    return _between(float, 0, high)(text)
+
+
+def _folds(text: str) -> float:
+    return LEAVE_ONE_OUT if text == "loo" else _between(int, 1, 201)(text)
+
+
+def _add_descent(add: Callable[..., object]) -> None:
+    add("--method", choices=["exact", *METHODS], help=_("how to find the coefficients (default: exact)"))
+    add("--scaling", choices=get_args(Scaling), help=_("how features are scaled for descent (default: standard)"))
+    add("--alpha", metavar="A", type=_between(float, 0), help=_("learning rate (default: chosen from the data)"))
+    add("--steps", metavar="N", type=_between(int, 0, 10**18), help=_("most steps (default: 1,000,000)"))
+    add("--stop", choices=get_args(Stop), help=_("stopping rule (default: converged)"))
+    add("--rate", choices=get_args(Rate), help=_("whether α decays (default: only a noisy method's automatic α)"))
+    add("--momentum", metavar="β", type=_momentum, help=_("for momentum and nesterov (default: chosen from the data)"))
+    add("--batch-size", metavar="N", type=_between(int, 0), help=_("rows in a mini-batch (default: up to 256)"))
+    add("--seed", metavar="N", type=_between(int, -1, 10**18), help=_("for the order of the rows (default: 0)"))
+
+
+def _add_reading(add: Callable[..., object]) -> None:
+    add("--text", metavar="NAME", nargs="+", help=_("columns to read as text, which makes them categories"))
+    add("--sheet", metavar="NAME", help=_("sheet of a workbook"))
+    add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
+    add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
+    add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))
+
+
+def _between(kind: type[int] | type[float], low: float, high: float = inf) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = inf
+        if not low < value < high or kind(value) != value:
+            wanted = _("a whole number above {low:g}") if kind is int else _("a number above {low:g}")
+            below = "" if high > 1e9 else _(" and below {high:g}").format(high=high)
+            raise ArgumentTypeError(_("needs {what}").format(what=wanted.format(low=low) + below))
+        return kind(value)
+
+    return number
+
+
+def _legible(value: Any) -> Any:
+    """With the bytes that an ASCII locale left undecoded read as UTF-8. Paths need those bytes as they are."""
+    if isinstance(value, dict):
+        return {_legible(key): _legible(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_legible(item) for item in value]
+    return value.encode(errors="surrogateescape").decode(errors="replace") if isinstance(value, str) else value

@@ -1,0 +1,47 @@
+"""Finding a table's columns by the names in the first row of a pasted block."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from engine.data.column import Column
+from engine.data.parse.dates import is_date
+from engine.data.parse.numbers import is_number
+from engine.data.table import Table
+
+
+def named_columns(table: Table, first_row: Sequence[str], left: int) -> list[Column | None] | None:
+    """The column that each cell names, if any. None if the row, pasted from column `left` on, is no header."""
+    loosely = {_folded(column.name): column for column in table.columns}
+    exactly = {column.name: column for column in table.columns}
+    found = [exactly.get(text) or loosely.get(_folded(text)) for text in first_row]
+    # Where two cells name one column, the one that spells it exactly has it, or else the first.
+    taken: set[int] = set()
+    for index in sorted(range(len(found)), key=lambda index: first_row[index] not in exactly):
+        if (column := found[index]) is not None:
+            found[index] = None if column.id in taken else column
+            taken.add(column.id)
+    beneath = [*table.columns[left:], *[None] * len(found)]
+    cells = list(zip(first_row, found, beneath, strict=False))
+    if not any(column is not None and not _could_be_data(text, below) for text, column, below in cells):
+        return None
+    has_values = any(column is None and _is_value(text) for text, column, _below in cells)
+    return None if has_values and len(taken) < 2 else found
+
+
+def is_among(name: str, names: Collection[str]) -> bool:
+    return _folded(name) in map(_folded, names)
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _is_value(text: str) -> bool:
+    return is_number(text) or is_date(text)
+
+
+def _could_be_data(text: str, column: Column | None) -> bool:
+    """Such as the grade A, where the columns are called A, B and C."""
+    return _is_value(text) or (column is not None and column.kind == "text" and bool((column.texts() == text).any()))

@@ -1,0 +1,1 @@
+"""The formulas of computed columns and of the filter."""

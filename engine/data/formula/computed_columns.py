@@ -1,0 +1,70 @@
+"""Keeping computed columns in step with their inputs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.data.column import Column
+from engine.data.formula.evaluate import evaluate
+from engine.data.formula.syntax import inputs, respelt
+from engine.data.table import Table
+from engine.problems import Refusal
+from engine.text.format import listing, quoted
+from engine.text.translation import _
+
+
+def in_order(table: Table) -> list[Column]:
+    """The computed columns, each after those that it reads."""
+    computed = {column.name: column for column in table.columns if column.formula}
+    try:
+        order = list(TopologicalSorter({name: inputs(c.formula) for name, c in computed.items()}).static_order())
+    except CycleError as error:
+        circle = error.args[1][1:]
+        message = _("A column cannot be computed from itself, and this formula goes round in a circle: {names}.")
+        raise Refusal("formula_cycle", message.format(names=listing(quoted(circle))), tuple(circle)) from None
+    return [computed[name] for name in order if name in computed]
+
+
+def recomputed(table: Table, changed: set[str] | None = None, rows: Ints | None = None) -> Table:
+    """The table after the columns so named, or all, have changed in these rows, or in all."""
+    stale = set(table.names if changed is None else changed)
+    for column in in_order(table):
+        reads = inputs(column.formula)
+        if column.name not in stale and not reads & stale:
+            continue
+        stale.add(column.name)
+        sources = [source if rows is None else source.take(rows) for source in table.columns if source.name in reads]
+        length = len(table if rows is None else rows)
+        try:
+            cells = evaluate(column.formula, sources, length)
+        except Refusal:  # `fault` says why.
+            cells = Column(0, "", np.full(length, np.nan))
+        if rows is None:
+            table = table.with_column(replace(column, values=cells.values, typed=cells.typed, kind=cells.kind))
+        else:
+            table = table.with_column(column.with_cells(rows, cells))
+    return table
+
+
+def fault(table: Table, formula: str) -> str:
+    """Why a formula that was once sound gives only blanks now, if it does: an input has changed its type."""
+    reads = inputs(formula)
+    try:
+        evaluate(formula, [column.head(0) for column in table.columns if column.name in reads], 0)
+    except Refusal as refusal:
+        return refusal.problem.message
+    return ""
+
+
+def readers(table: Table, name: str) -> list[Column]:
+    return [column for column in table.columns if name in inputs(column.formula)]
+
+
+def following_rename(table: Table, old: str, new: str) -> Table:
+    for column in readers(table, old):
+        table = table.with_column(replace(column, formula=respelt(column.formula, {old: new})))
+    return replace(table, filter=respelt(table.filter, {old: new}))

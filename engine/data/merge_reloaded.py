@@ -1,0 +1,58 @@
+"""Putting a source file's new cells under the work that was done on its old ones."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Flags
+from engine.data.column import Column
+from engine.data.formula.computed_columns import recomputed
+from engine.data.parse.cells import parse_column
+from engine.data.table import Table
+
+
+def refreshed(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[Table, dict[int, str]]:
+    """`fresh` with the ids, names, types, formulas and exclusions of `old`; and its columns' names in the file.
+
+    `names` has the file's name for each of the old columns that came from it.
+    """
+    known = {names[column.id]: column for column in old.columns if column.id in names and not column.formula}
+    computed = [column.blank(len(fresh)) for column in old.columns if column.formula]
+    ids = count(max([*names, *(column.id for column in old.columns)], default=-1) + 1)
+    taken = {column.name for column in computed} | {known[name].name for name in fresh.names if name in known}
+    columns = []
+    for column in fresh.columns:
+        if before := known.get(column.name):
+            columns.append(replace(_read_like(column, before), id=before.id, name=before.name))
+        else:
+            name = column.name
+            while name in taken:
+                name += "′"
+            columns.append(replace(column, id=next(ids), name=name))
+    shared = [column for column in columns if column.id in names]
+    excluded = _same_rows([old.column(column.id) for column in shared], old.excluded, shared, len(fresh))
+    table = Table((*columns, *computed), fresh.row_ids, excluded, old.filter)
+    return recomputed(table), {column.id: name for column, name in zip(columns, fresh.names, strict=True)}
+
+
+def _read_like(column: Column, before: Column) -> Column:
+    """A type or a convention that the user settled holds for the new cells too."""
+    if before.count and (column.kind != before.kind or column.doubt):
+        return parse_column(column.name, column.texts(), before.kind, before.convention)
+    return column
+
+
+def _same_rows(old: list[Column], marked: Flags, new: list[Column], length: int) -> Flags:
+    """The new rows that hold what the marked old ones held, wherever they now stand."""
+    if not (old and marked.any()):
+        return np.zeros(length, bool)
+
+    def keys(columns: list[Column]) -> pl.Series:
+        cells = pl.DataFrame({str(c.id): c.texts() if c.kind == "text" else pl.Series(c.values) for c in columns})
+        repeats = pl.DataFrame({"row": cells.hash_rows()}).with_columns(nth=pl.int_range(pl.len()).over("row"))
+        return repeats.hash_rows()
+
+    return np.isin(keys(new).to_numpy(), keys(old).to_numpy()[marked])

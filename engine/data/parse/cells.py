@@ -1,0 +1,115 @@
+"""Text into values: the one parser for importing, typing and pasting."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Flags
+from engine.data.column import Column, Convention, Kind, Mark, Texts, plain_texts
+from engine.data.parse.column_type import Draft, missing_words
+from engine.data.parse.dates import Dates
+from engine.data.parse.numbers import CURRENCIES, undressed
+from engine.data.parse.raw import RawColumn, matches
+from engine.problems import Problem, Remedy
+from engine.project.edits import ReplaceColumn
+from engine.text.translation import _
+
+OPEN = Convention()
+
+# Each remedy holds the whole column read anew, which is too slow to repeat whenever the window asks.
+_doubts: WeakKeyDictionary[Column, Problem] = WeakKeyDictionary()
+
+
+def parse_column(name: str, texts: Texts, kind: Kind | None = None, convention: Convention = OPEN) -> Column:
+    """A column from its cells. Whatever is not given is decided from all of them, or else is its doubt."""
+    draft = Draft(name, RawColumn.of(texts), kind)
+    # One typed 1.234 is no reason to ask.
+    plain = draft.kind == "number" and (len(draft.raw.rows) < 2 or (not kind and draft.numerals.suggest_point(False)))
+    column = draft.column(_completed(convention, draft, plain))
+    return replace(column, typed=texts.replace("", None)) if column.kind == "text" else column
+
+
+def parse_cells(texts: Texts, like: Column) -> Column:
+    """Cells read in the kind and convention of `like`. Text that is no value stays as typed."""
+    if like.kind == "text":
+        return replace(like, values=np.full(len(texts), np.nan), typed=texts.replace("", None))
+    draft = Draft(like.name, RawColumn.of(texts), like.kind)
+    convention = like.convention if like.doubt == "decimal" else _completed(like.convention, draft, True)
+    cells = draft.column(convention, _unit(like, draft))
+    if cells.doubt == "date_order" and not like.doubt:
+        # Nothing says which of two days was meant, so the cell is marked and not guessed.
+        cells.values[draft.raw.rows[draft.dates.ambiguous]] = np.nan
+    return replace(
+        like, values=cells.values, typed=cells.typed, convention=like.convention if like.doubt else convention
+    )
+
+
+def _completed(given: Convention, draft: Draft, presume_point: bool) -> Convention:
+    decimal = given.decimal or draft.proven.decimal
+    if not decimal and presume_point and draft.kind == "number" and draft.numerals.ambiguous.any():
+        decimal = "."
+    return Convention(decimal, given.date_order or draft.proven.date_order)
+
+
+def _unit(like: Column, draft: Draft) -> str:
+    """The unit that cells may have in `like`: 300 g does not belong among kilograms."""
+    if like.kind != "number" or not draft.numerals.units():
+        return ""
+    if like.typed is not None:
+        read = like.typed.filter(like.present).drop_nulls()
+        for text in read.filter(read.str.contains(r"(?i)[^-+0-9.,' ()%e]")).head(1000):
+            if (unit := undressed(text)[1].unit) not in ("", "%", "true"):
+                return unit
+    return draft.unit if not like.count or draft.unit in CURRENCIES else ""
+
+
+def unreadable(column: Column) -> Flags:
+    """The cells that hold text that is neither a value nor a word for missing."""
+    if column.typed is None or column.kind == "text":
+        return np.zeros(len(column), bool)
+    flags = column.filled & ~column.present
+    if flags.any():
+        flags[flags] = ~missing_words(column.typed.filter(flags))
+    return flags
+
+
+def doubt_of(column: Column) -> Problem | None:
+    """What the cells of a doubtful column leave open, with a remedy for each choice."""
+    if column.doubt is None:
+        return None
+    if column not in _doubts:
+        _doubts[column] = _doubt(column)
+    return _doubts[column]
+
+
+def _doubt(column: Column) -> Problem:
+    texts = column.texts()
+    if column.doubt == "decimal":
+        marks: dict[Mark, str] = {".": _("Decimal point: {value}"), ",": _("Decimal comma: {value}")}
+        choices = {label: replace(column.convention, decimal=mark) for mark, label in marks.items()}
+        message = _(
+            "In “{name}”, “{cell}” could have a decimal mark or a thousands mark. "
+            "Choose the decimal mark; on the command line, add --decimal . or --decimal ,"
+        )
+    else:
+        labels = {"dmy": _("Day first: {value}"), "mdy": _("Month first: {value}"), "ymd": _("Year first: {value}")}
+        orders = Dates.of(RawColumn.of(texts).texts).choices
+        choices = {labels[order]: replace(column.convention, date_order=order) for order in orders}
+        message = _(
+            "In “{name}”, “{cell}” could be more than one date. "
+            "Choose the order; on the command line, add --date-order dmy, mdy or ymd."
+        )
+    settled = [parse_cells(texts, replace(column, convention=choice, doubt=None)) for choice in choices.values()]
+    if not len(column):
+        return Problem(f"ambiguous_{column.doubt}", message.format(name=column.name, cell=""), (column.name,))
+    differ = np.abs(settled[0].values - settled[-1].values) > 0
+    row = int(np.argmax(differ if differ.any() else matches(texts.is_not_null())))
+    remedies = tuple(
+        Remedy(label.format(value=plain_texts(new.values[[row]], new.kind, OPEN)[0] or "—"), ReplaceColumn(new))
+        for label, new in zip(choices, settled, strict=True)
+    )
+    message = message.format(name=column.name, cell=column.text(row))
+    return Problem(f"ambiguous_{column.doubt}", message, (column.name,), remedies=remedies)

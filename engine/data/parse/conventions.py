@@ -1,0 +1,72 @@
+"""A file's columns read together, so that one column's cells can settle what another's leave open."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import TypeVar
+
+import polars as pl
+
+from engine.data.column import Column, Convention, Mark
+from engine.data.parse.column_type import LONG, Draft
+from engine.progress import checkpoint
+
+T = TypeVar("T")
+
+
+def read_columns(
+    drafts: Sequence[Draft], given: Convention, separator: str | None, proved: Mark | None = None
+) -> list[Column]:
+    """A column's own cells come first, then the user's word, the other columns, and the habits of such files.
+
+    `proved` is the decimal mark of cells that have become numbers already.
+    """
+    proofs = _each(lambda draft: draft.proven, drafts, 0.7, 0.85)
+    decimals = {proved, *(proof.decimal for proof in proofs)} - {None}
+    orders = {proof.date_order for proof in proofs} - {None}
+    decimal = given.decimal or (decimals.pop() if len(decimals) == 1 else None)
+    order = given.date_order or (orders.pop() if len(orders) == 1 else None)
+    east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", draft.name) for draft in drafts)
+
+    def habit(draft: Draft) -> Mark | None:
+        if draft.kind != "number" or not len(draft.raw.rows) or not draft.numerals.ambiguous.any():
+            return None
+        if separator in (",", " ", "") and draft.numerals.bodies.str.contains(".", literal=True).any():
+            return "."
+        likely = separator == "," or east_asian or draft.numerals.suggest_point(draft.stored > 0)
+        return "." if likely and separator != ";" else None
+
+    def read(draft: Draft) -> Column:
+        fitting = order if draft.kind != "date" or order in draft.dates.choices else None
+        own = draft.proven
+        return _composed(draft.column(Convention(own.decimal or decimal or habit(draft), own.date_order or fitting)))
+
+    return _each(read, drafts, 0.85, 1)
+
+
+def _each(work: Callable[[Draft], T], drafts: Sequence[Draft], start: float, end: float) -> list[T]:
+    long = any(len(draft.raw.rows) > LONG for draft in drafts)
+    pool, results = ThreadPoolExecutor(pl.thread_pool_size()), []
+    try:
+        for result in pool.map(work, drafts) if long else map(work, drafts):
+            results.append(result)
+            checkpoint(start + (end - start) * len(results) / len(drafts))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
+
+
+def _composed(column: Column) -> Column:
+    """Text with its accents joined to their letters, so that a category typed on a Mac is the same category."""
+    if column.kind != "text" or column.typed is None:
+        return column
+    if column.typed.str.len_chars().sum() == column.typed.str.len_bytes().sum():
+        return column
+    loose = column.typed.filter(column.typed.str.contains("[\u0300-\u036f\u3099\u309a]")).unique().to_list()
+    if not loose:
+        return column
+    return replace(column, typed=column.typed.replace(loose, [unicodedata.normalize("NFC", text) for text in loose]))

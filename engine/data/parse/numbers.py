@@ -1,0 +1,238 @@
+"""Numbers as people write them: a body of digits and marks, in a dress of signs, currency and units."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Flags, Floats, Ints
+from engine.data.column import Mark, Texts
+from engine.data.parse.raw import matches
+
+# Not Unicode's compatibility form, which would turn 10² into 102.
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    ord(odd): ord(usual)
+    for odds, usual in [("−‐‑‒–—―ーｰ﹣", "-"), ("\u00a0\u2009\u202f\u3000", " "), ("’", "'"), ("￥", "¥"), ("￡", "£")]
+    for odd in odds
+}
+
+# CP932 stores the yen sign where ASCII has the backslash.
+CURRENCIES = (
+    dict.fromkeys(["¥", "\\", "円", "JPY", "JP¥", "yen"], "¥")
+    | dict.fromkeys(["$", "US$", "USD", "ドル"], "$")
+    | dict.fromkeys(["€", "EUR", "ユーロ"], "€")
+    | dict.fromkeys(["£", "GBP"], "£")
+    | {
+        sign: sign
+        for sign in re.split(" ", "₹ ₩ ₽ ₺ ₪ ₫ ฿ ₱ R$ A$ C$ HK$ NT$ CHF CAD AUD CNY INR SEK NOK DKK kr zł Kč 元")
+    }
+)
+UNITS = frozenset(
+    re.split(
+        " ",
+        "mg g kg t lb lbs oz µm mm cm m km ft in mi m2 m² cm² km2 km² ㎡ sqft sqm ha m3 m³ ml mL l L ms s sec min h hr "
+        "hrs hours days yr yrs years ° °C °F ℃ km/h m/s mph mpg W kW kWh V Hz Pa kPa hPa bar psi kcal ppm KB MB GB "
+        "pcs ㎏ ㎝ ㎞ 人 名 個 件 台 本 枚 回 点 歳 才 年 年度 ヶ月 か月 日間 時間 分 秒 坪 畳 階 室 戸 度 世帯",
+    )
+)
+TRUTHS = {"true": "1", "false": "0"}
+MULTIPLES = {"": 1, "千": 10**3, "万": 10**4, "百万": 10**6, "千万": 10**7, "億": 10**8, "兆": 10**12}
+
+_EXPONENT = "(?:[eE][+-]?[0-9]+)?"
+BODIES: dict[Mark, str] = {
+    ".": r"^-?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:[, '][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?|\.[0-9]+)"
+    f"{_EXPONENT}$",
+    ",": r"^-?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)(?:,[0-9]+)?|,[0-9]+)" f"{_EXPONENT}$",
+}
+_BARE_BODY = f"^-?[0-9][0-9.,]*{_EXPONENT}$"
+_ANY_BODY = re.compile("|".join(BODIES.values()))
+_CELL = re.compile(rf"([^0-9]*?)([.,]?[0-9](?:[0-9.,' ]*[0-9.])?{_EXPONENT})([^0-9]*| ?k?m[23])")
+_BEFORE = re.compile(r"([-+▲△(]?)(.*?)([-+▲△(]?)")
+_AFTER = re.compile(r"(\)?)(百万|千万|[千万億兆]?)(.*?)([-)]?)")
+_COMPOUND = re.compile(r"(?:[0-9][0-9,]{0,4}(?:千万|[兆億万千]))+[0-9][0-9,]{0,4}(?:千万|[億万千])?(?![0-9.,])")
+_MISSING = re.compile(
+    r"-*|\.{1,3}|[?*…×_/]+|n\.?/?a\.?|n\.?d\.?|-?nan|nat|null|none|nil|missing|unknown|<na>|\\n|\(?blank\)?|"
+    r"#(?:n/a|nv|div/0!|value!|ref!|num!|name\?|null!)|なし|無し|不明|欠測|欠損|未回答|該当なし",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Dress:
+    factor: float = 1
+    unit: str = ""
+    """A currency, a unit, "%", or "true" for the words true and false."""
+    accounting: bool = False
+    """Negative by brackets, a triangle or a minus sign at the end."""
+
+
+BARE = Dress()
+
+
+def is_missing(text: str) -> bool:
+    return bool(_MISSING.fullmatch(text.translate(NARROW).strip()))
+
+
+def is_number(text: str) -> bool:
+    return bool(_ANY_BODY.fullmatch(text)) or undressed(text)[0] is not None
+
+
+def undressed(text: str) -> tuple[str | None, Dress]:
+    """One cell's body, None if it is no number under either decimal mark, and its dress."""
+    text = text.translate(NARROW).strip()
+    if _ANY_BODY.fullmatch(text):
+        return text, BARE
+    if text.lower() in TRUTHS:
+        return TRUTHS[text.lower()], Dress(unit="true")
+    if text.endswith("-") and (sign := text[:-1].strip()) in CURRENCIES:
+        # A spreadsheet's accounting format writes zero so.
+        return "0", Dress(unit=CURRENCIES[sign])
+    parts = _CELL.fullmatch(_COMPOUND.sub(_sum_of_compound, text)) if len(text) < 60 else None
+    dress = parts and _dress(parts[1], parts[3])
+    return (parts[2], dress) if parts and dress and _ANY_BODY.fullmatch(parts[2]) else (None, BARE)
+
+
+def _sum_of_compound(amount: re.Match[str]) -> str:
+    """1億2000万 in digits."""
+    terms = re.findall(r"([0-9]+)(千万|[兆億万千]?)", amount[0].replace(",", ""))
+    return str(sum(int(digits) * MULTIPLES[multiple] for digits, multiple in terms))
+
+
+@lru_cache(maxsize=1024)
+def _dress(prefix: str, suffix: str) -> Dress | None:
+    before, after = _BEFORE.fullmatch(prefix.replace(" ", "")), _AFTER.fullmatch(suffix.replace(" ", ""))
+    if not before or not after or (before[2] and (after[3] or before[2] not in CURRENCIES)):
+        return None
+    signs = before[1] + before[3], after[1] + after[4]
+    unit = before[2] or after[3]
+    accounting = signs in {("(", ")"), ("▲", ""), ("△", ""), ("", "-")}
+    if not (accounting or signs in {("", ""), ("+", ""), ("-", "")}):
+        return None
+    if unit not in ("", "%") and unit not in CURRENCIES and unit not in UNITS:
+        return None
+    sign = -1 if accounting or signs[0] == "-" else 1
+    return Dress(sign * MULTIPLES[after[2]], CURRENCIES.get(unit, unit), accounting)
+
+
+@dataclass(frozen=True, eq=False)
+class Numerals:
+    """A column's cells taken apart, ready to be read with either decimal mark."""
+
+    bodies: Texts
+    worn: Ints
+    """Each cell's place in `dresses`."""
+    dresses: tuple[Dress, ...]
+
+    @classmethod
+    def of(cls, texts: Texts) -> Numerals:
+        """Most cells share a few dresses, which come off in bulk. The others are read one by one."""
+        if len(texts) <= 500 and texts.str.contains(_BARE_BODY).all():
+            return cls(texts, np.zeros(len(texts), np.int64), (BARE,) if len(texts) else ())
+        dresses: dict[Dress, int] = {}
+        worn, left = np.zeros(len(texts), np.int64), np.arange(len(texts))
+        places: list[Ints] = []
+        bodies: list[Texts] = []
+        while len(left) > 500 and len(bodies) < 8 and (usual := _usual_dress(texts)):
+            prefix, suffix, dress = usual
+            sign = "" if prefix or suffix else "-?"
+            fits = matches(
+                texts.str.contains(
+                    f"^{pl.escape_regex(prefix)}{sign}[0-9][0-9.,]*{_EXPONENT}{pl.escape_regex(suffix)}$"
+                )
+            )
+            body = texts if fits.all() else texts.filter(fits)
+            body = body.str.strip_prefix(prefix) if prefix else body
+            bodies.append(body.str.strip_suffix(suffix) if suffix else body)
+            places.append(left[fits])
+            worn[places[-1]] = dresses.setdefault(dress, len(dresses))
+            texts, left = texts.filter(~fits), left[~fits]
+        if len(left) or not bodies:
+            cells = texts.to_list()
+            known = {text: undressed(text) for text in dict.fromkeys(cells)}
+            worn[left] = [dresses.setdefault(known[text][1], len(dresses)) for text in cells]
+            bodies.append(pl.Series([known[text][0] for text in cells], dtype=pl.String))
+            places.append(left)
+        if len(bodies) == 1:
+            return cls(bodies[0], worn, tuple(dresses))
+        return cls(pl.concat(bodies).gather(np.argsort(np.concatenate(places), kind="stable")), worn, tuple(dresses))
+
+    @cached_property
+    def fit_point(self) -> Flags:
+        return matches(self.bodies.str.contains(BODIES["."]))
+
+    @cached_property
+    def fit_comma(self) -> Flags:
+        return matches(self.bodies.str.contains(BODIES[","]))
+
+    @cached_property
+    def ambiguous(self) -> Flags:
+        """Cells such as 1.234 and 1,234, which the two marks read differently."""
+        both = self.fit_point & self.fit_comma
+        return both & matches(self.bodies.str.contains("[.,]")) if both.any() else both
+
+    @cached_property
+    def proven(self) -> Mark | None:
+        """The decimal mark that most of the telling cells have."""
+        if len(self.bodies) > 10_000:
+            # Where every cell fits the mark that many of the first prove, the others need not be asked.
+            first = Numerals(self.bodies.head(2000), self.worn[:2000], self.dresses)
+            told = (first.fit_point != first.fit_comma).sum() > 200
+            if told and (self.fit_point if first.proven == "." else self.fit_comma).all():
+                return first.proven
+        points, commas = self.fit_point & ~self.fit_comma, self.fit_comma & ~self.fit_point
+        if not points.any() and not commas.any():
+            return None
+        mark: Mark = "." if points.sum() >= commas.sum() else ","
+        proofs = points if mark == "." else commas
+        if proofs.sum() > 1 + len(proofs) // 50 or self.ambiguous.sum() < 3:
+            return mark
+        # A rare “1,20” among many “1,200” is likelier a slip than a reason to divide them all by 1000.
+        if proofs.sum() > 1 + self.ambiguous.sum() // 50 or self.bodies.filter(proofs).str.contains("[.,].*[.,]").any():
+            return mark
+        return "." if mark == "." and not self.bodies.filter(self.ambiguous).str.contains(",").any() else None
+
+    def suggest_point(self, bare_numbers: bool) -> bool:
+        """Whether the cells are money from a land of points, or 1,200 beside 950, which no decimal format writes."""
+        if any(dress.unit in ("¥", "$", "£") for dress in self.dresses):
+            return True
+        bare = bare_numbers or self.bodies.str.contains("^-?[0-9]{1,3}$").any()
+        return bool(bare and self.bodies.str.contains(",[0-9][0-9]0$").any())
+
+    def units(self) -> Counter[str]:
+        """How many cells have each currency or unit."""
+        counts: Counter[str] = Counter()
+        for dress, count in zip(self.dresses, np.bincount(self.worn).tolist(), strict=True):
+            if dress.unit not in ("", "%", "true"):
+                counts[dress.unit] += count
+        return counts
+
+    def values(self, decimal: Mark, unit: str) -> Floats:
+        """NaN for a cell that does not fit the mark, or that has a unit other than the column's."""
+        digits = self.bodies.str.replace_all("," if decimal == "." else ".", "", literal=True)
+        digits = digits if decimal == "." else digits.str.replace(",", ".", literal=True)
+        numbers = digits.cast(pl.Float64, strict=False)
+        if numbers.null_count() > digits.null_count():
+            numbers = digits.str.replace_all("[ ']", "").cast(pl.Float64, strict=False)
+        factors = np.array([d.factor if d.unit in ("", "%", "true", unit) else np.nan for d in self.dresses])
+        with np.errstate(over="ignore"):
+            values: Floats = numbers.to_numpy() * factors[self.worn]
+        if any(percent := [dress.unit == "%" for dress in self.dresses]):
+            values[np.array(percent)[self.worn]] /= 100
+        values[~(self.fit_point if decimal == "." else self.fit_comma) | np.isinf(values)] = np.nan
+        return values
+
+
+def _usual_dress(texts: Texts) -> tuple[str, str, Dress] | None:
+    sample = texts.gather_every(len(texts) // 20).to_list()
+    cells = [parts for text in sample if len(text) < 60 and (parts := _CELL.fullmatch(text)) and " " not in parts[2]]
+    for (prefix, suffix), _ in Counter((parts[1], parts[3]) for parts in cells).most_common():
+        if (prefix, suffix) == ("-", ""):
+            return "", "", BARE
+        if dress := _dress(prefix.translate(NARROW), suffix.translate(NARROW)):
+            return prefix, suffix, dress
+    return None

@@ -1,0 +1,224 @@
+"""A grid of raw cells into a table, with an account of what was done."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.arrays import Flags, Ints
+from engine.data.column import Column, Convention, DateOrder, Kind, Mark, as_texts
+from engine.data.formula_escape import unguarded
+from engine.data.parse.column_type import Draft
+from engine.data.parse.conventions import read_columns
+from engine.data.parse.raw import Grid, rows_of
+from engine.data.read import notes
+from engine.data.read.layout.body import find_body
+from engine.data.read.layout.header import Header, Line, find_header
+from engine.data.read.layout.names import kept_apart, names_of
+from engine.data.read.layout.totals import find_totals
+from engine.data.read.numpy_parquet import Named
+from engine.data.read.wide_head import pooled
+from engine.data.roles import with_roles
+from engine.data.table import Table
+from engine.problems import Problem, Refusal
+from engine.text.format import listing, quoted
+from engine.text.translation import _
+
+PREVIEW_ROWS = 50
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user says of a file. None leaves it to be decided from the file."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    """One character. A space stands for columns aligned with spaces, and "" for a single column."""
+    header_row: int | None = None
+    """The row of the names, counted from 1 as in `Reading.preview`; 0 for no header."""
+    sheet: str | None = None
+    decimal: Mark | None = None
+    """This and the date order hold for the columns whose own cells do not prove otherwise."""
+    date_order: DateOrder | None = None
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    """Types by column name."""
+
+
+DECIDE = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a table stands in its file, counted from 0."""
+
+    header_row: int | None
+    first_row: int
+    places: tuple[int, ...]
+    """Of the table's columns."""
+    short_header: bool = False
+    """Whether the header lacks a cell for the first column."""
+    as_typed: bool = True
+    """False where the file has plain values for the table's cells, as an export has."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    options: ReadOptions = DECIDE
+    """What was used. Reading again with these gives the same table."""
+    problems: tuple[Problem, ...] = ()
+    sheets: tuple[str, ...] = ()
+    has_header: bool = True
+    preview: list[list[str]] = field(default_factory=list)
+    """The file's first rows as they stand."""
+    layout: Layout | None = None
+
+    @property
+    def faithful(self) -> bool:
+        """Whether the file is delimited text that holds the table and nothing else."""
+        lossy = any(problem.code in (notes.SKIPPED, "ragged_rows") for problem in self.problems)
+        return self.options.separator not in (None, " ", "，") and not lossy
+
+
+def no_table() -> Refusal:
+    return Refusal("empty_file", _("There is no table here: the file is empty, or holds only comments."))
+
+
+def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> Reading:
+    """The table in a grid. `fields` counts the cells of each line of a text file."""
+    if not grid:
+        raise no_table()
+    lines = _head(grid, options.header_row)
+    header = find_header(lines, options.header_row)
+    body = find_body(grid, header, lines)
+    cut = [column.take(body.rows) for column in grid]
+    names = names_of(lines, header)
+    if options.separator:  # In a workbook an apostrophe is the cell's own.
+        names = [name or "" for name in unguarded(as_texts(names))]
+    ragged, short_header = np.zeros(len(body.rows), bool), False
+    if fields is not None and len(body.rows):
+        if short_header := _is_one_short(header, cut, fields):
+            names = ["", *names[:-1]]
+        ragged = _ragged(cut, names, header, fields, body.rows, options.separator == " ")
+    places = [index for index, column in enumerate(cut) if names[index] or len(column.rows) or column.numbers.any()]
+    if not places:
+        raise no_table()
+    names, cut = [names[index] for index in places], [cut[index] for index in places]
+    drafts = [Draft(name, raw, options.kinds.get(name)) for name, raw in zip(kept_apart(names), cut, strict=True)]
+    drafts, proved = pooled(drafts)
+    if options.separator:
+        drafts = [replace(draft, raw=replace(draft.raw, texts=unguarded(draft.raw.texts))) for draft in drafts]
+    columns = read_columns(drafts, Convention(options.decimal, options.date_order), options.separator, proved)
+
+    totals, suspects = find_totals([draft.raw for draft in drafts], columns)
+    kept = np.delete(np.arange(len(body.rows)), totals) if totals else None
+    if kept is not None:
+        columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
+        suspects = np.searchsorted(kept, suspects).tolist()
+    table = replace(Table.of(with_roles(columns, names, header.main is not None)), excluded=ragged)
+    columns = list(table.columns)
+
+    titles = sum(bool(line.filled) for row, line in enumerate(lines[: header.start]) if row not in header.rows)
+    problems = [
+        *notes.on_layout(titles, len(header.rows), body),
+        *notes.on_totals(body.rows[totals].tolist(), suspects),
+        *([notes.on_ragged(np.flatnonzero(ragged).tolist())] if ragged.any() else []),
+        *_on_names(names, columns, header.main is not None),
+        *notes.on_cells(drafts, columns, totals),
+    ]
+    used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
+    preview = [line.cells for line in lines[:PREVIEW_ROWS]]
+    layout = Layout(header.main, int(body.rows[0]) if len(body.rows) else header.start, tuple(places), short_header)
+    return Reading(table, used, tuple(problems), (), header.main is not None, preview, layout)
+
+
+def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Reading:
+    """The table of a file that names its columns itself."""
+    if not named:
+        raise Refusal("empty_file", _("The file holds no columns of numbers or text."))
+    names = [name for name, _raw, _kind in named]
+    drafts = [
+        Draft(name, raw, options.kinds.get(name, kind))
+        for name, (_name, raw, kind) in zip(kept_apart(names), named, strict=True)
+    ]
+    columns = with_roles(read_columns(drafts, Convention(options.decimal, options.date_order), ","), names, any(names))
+    table = Table.of(columns)
+    problems = list(notes.on_cells(drafts, table.columns))
+    if skipped:
+        message = _("Skipped {names}, which would not fit in the table as columns.")
+        problems.append(Problem(notes.SKIPPED, message.format(names=listing(quoted(skipped))), tuple(skipped)))
+    rows = rows_of([draft.raw for draft in drafts], np.arange(min(len(columns[0]), PREVIEW_ROWS - 1)))
+    used = ReadOptions(decimal=options.decimal, date_order=options.date_order, kinds=options.kinds)
+    return Reading(table, used, tuple(problems), preview=[names, *rows])
+
+
+def _head(grid: Grid, header_row: int | None) -> list[Line]:
+    """The first rows, down to some way into the data however long the preamble is."""
+    height = len(grid[0])
+    if header_row is not None and not 0 <= header_row <= height:
+        message = _("The header cannot be in row {row:,}: the file has {count:,} rows.")
+        raise Refusal("bad_option", message.format(row=header_row, count=height))
+    count = (header_row or 0) + 60
+    while True:
+        lines = [Line(cells) for cells in rows_of(grid, np.arange(min(count, height)))]
+        data = [line for line in lines[-30:] if line.values and not line.is_remark]
+        if count >= min(height, 2000) or len(data) > 20:
+            return lines
+        count *= 4
+
+
+def _is_one_short(header: Header, cut: Grid, fields: Ints) -> bool:
+    """R and pandas leave out the name of the column of row names, so that the header is one cell short."""
+    if header.main is None or header.start >= len(fields):
+        return False
+    width = int(fields[header.main])
+    if width >= len(cut) or np.median(fields[header.start :][:200]) != width + 1 or cut[width].filled.mean() < 0.5:
+        return False
+    first = cut[0].take(np.arange(min(200, len(cut[0])))).strings()
+    is_row_name = len(set(first)) == len(first) and (0 not in header.numeric or all(map(str.isdigit, first)))
+    counts = 0 not in header.numeric or first[0] in ("0", "1")
+    return is_row_name and counts
+
+
+def _ragged(cut: Grid, names: list[str], header: Header, fields: Ints, rows: Ints, aligned: bool) -> Flags:
+    """Rows that an unquoted separator, or a blank among spaces, may have shifted."""
+    usual = int(np.median(fields[rows[:1000]]))
+    named = max((index + 1 for index, name in enumerate(names) if name), default=0)
+    width = usual if header.main is None else max(named, int(fields[header.main]))
+    ragged = np.zeros(len(rows), bool)
+    for column in cut[width:]:
+        # Had the cells shifted, the last number would have come out at the end; words there are a remark.
+        ragged |= column.numbers
+        ragged[column.where(r"^[^\p{L}]*\d" if width - 1 in header.numeric else "")] = True
+    if aligned:
+        short = ~cut[min(width, len(cut)) - 1].filled & (fields[rows] < width)
+        # Short rows at the very end are waiting for their forecast.
+        ragged |= short & ~np.logical_and.accumulate(short[::-1])[::-1]
+    return ragged & ~ragged.all()
+
+
+def _without_totals(column: Column, kept: Ints) -> Column:
+    column = column.take(kept)
+    return replace(column, typed=None) if column.typed is not None and not column.typed.count() else column
+
+
+def _on_names(names: list[str], columns: list[Column], has_header: bool) -> list[Problem]:
+    new = [
+        column.name
+        for name, column in zip(names, columns, strict=True)
+        if name != column.name and column.role != "counter"
+    ]
+    message = _("Named columns with a blank or repeated name {names}.")
+    return [notes.note("renamed", message.format(names=listing(quoted(new), 3)), new)] if new and has_header else []
+
+
+def _with_conventions(options: ReadOptions, columns: list[Column]) -> ReadOptions:
+    """The options with the decimal mark and the date order that all columns share, if they do."""
+    decimals = {column.convention.decimal for column in columns if column.kind == "number"}
+    orders = {column.convention.date_order for column in columns if column.kind == "date"}
+    decimal = options.decimal or (decimals.pop() if len(decimals) == 1 else None)
+    return replace(
+        options, decimal=decimal, date_order=options.date_order or (orders.pop() if len(orders) == 1 else None)
+    )

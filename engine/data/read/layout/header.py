@@ -1,0 +1,241 @@
+"""Where a table starts among titles and remarks, and which rows are its header."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from engine.data.parse.dates import is_date
+from engine.data.parse.numbers import CURRENCIES, UNITS, is_missing, is_number
+from engine.data.parse.raw import Row
+from engine.data.read.text.delimited import REMARK
+
+_UNIT = re.compile(r"[(\[（].*[)\]）]|%|％|[^\s/]{1,4}/[^\s/]{1,4}|[千万百億]+.|count|units?|単位.*", re.IGNORECASE)
+_ITEM_CODE = re.compile(r"[A-Z]{1,3}[0-9]{2,}")
+_YEAR = re.compile(r"(19|20)[0-9]{2}(年度?)?")
+
+
+@dataclass(frozen=True)
+class Line:
+    """One row, by the kinds of cell that it holds."""
+
+    cells: Row
+
+    @cached_property
+    def filled(self) -> set[int]:
+        return {index for index, cell in enumerate(self.cells) if cell}
+
+    @cached_property
+    def values(self) -> set[int]:
+        return {index for index in self.filled if is_number(self.cells[index]) or is_date(self.cells[index])}
+
+    @cached_property
+    def words(self) -> set[int]:
+        return {index for index in self.filled - self.values if not is_missing(self.cells[index])}
+
+    @cached_property
+    def is_remark(self) -> bool:
+        """A comment, as against a row whose first cell is #1 or #N/A."""
+        first = self.cells[0]
+        labelled = self.values and not re.match(r"#+(\s|$)", first)
+        return bool(REMARK.match(first)) and not is_missing(first) and not labelled
+
+
+@dataclass(frozen=True)
+class Header:
+    rows: tuple[int, ...]
+    """All rows of names, groups and units, from the top."""
+    main: int | None
+    """The one that names the columns."""
+    start: int
+    """The first row of data."""
+    numeric: frozenset[int]
+    """The columns that start with numbers or dates."""
+
+
+def find_header(lines: list[Line], given: int | None) -> Header:
+    """`given` counts from 1, and is 0 for a table without names."""
+    found = _found_header(lines)
+    if given is None or given == (0 if found.main is None else found.main + 1):
+        return found
+    if given == 0:
+        return Header((), None, min(found.rows, default=found.start), found.numeric)
+    return Header((given - 1,), given - 1, given, _numeric(lines[given:]))
+
+
+def _found_header(lines: list[Line]) -> Header:
+    shown = [row for row, line in enumerate(lines) if line.filled and not line.is_remark]
+    runs = _runs_of_data(lines, shown)
+    if not runs:
+        return _header_of_words(lines, shown)
+    run = runs[0]
+    for later in runs[1:]:
+        if _is_preamble(lines, run, later):
+            run = later
+    first, numeric = run[0], _numeric([lines[row] for row in run[1:] or run])
+    used = set().union(*(lines[row].filled for row in run))
+    labels = _labels_above(lines, first, numeric, used)
+    covered = any(len(lines[row].filled) >= len(lines[first].filled) - 1 > 0 for row in labels)
+    if not covered and _names_with_numbers(lines[first], [lines[row] for row in run[1:]], numeric):
+        return Header((*labels, first), first, first + 1, numeric)
+    if labels and len(run) > 1 and is_unit_row(lines[first], numeric):
+        labels.append(first)
+    if len(labels) > max(2, min(6, len(run) + 1)):
+        labels = labels[:1] if len(lines[labels[0]].filled) >= len(lines[labels[-1]].filled) else labels[-1:]
+    if not labels:
+        return _header_in_remark(lines, first, numeric, used)
+    main = max(labels, key=lambda row: naming_power(lines[row]))
+    start = labels[-1] + 1
+    if start < first and lines[start].filled and all(set(cell) <= set("-=:") for cell in lines[start].cells):
+        labels, start = [*labels, start], start + 1
+    return Header(tuple(labels), main, start, numeric)
+
+
+def _runs_of_data(lines: list[Line], shown: list[int]) -> list[list[int]]:
+    """Rows that hold values, in runs that each row of several words ends."""
+    runs: list[list[int]] = [[]]
+    for row in shown:
+        line = lines[row]
+        if line.values:
+            runs[-1].append(row)
+        elif len(line.words) > 1 and runs[-1]:
+            last = lines[runs[-1][-1]]
+            if line.words & last.values or len(line.filled) > len(last.filled):
+                runs.append([])
+    return [run for run in runs if run]
+
+
+def _is_preamble(lines: list[Line], run: list[int], later: list[int]) -> bool:
+    """Whether `run` is only details such as “Exported, 2024-01-31” above the table that `later` belongs to."""
+    width, later_width = (max(len(lines[row].filled) for row in rows) for rows in (run, later))
+    names = max((lines[row] for row in range(run[-1] + 1, later[0])), key=lambda line: len(line.words))
+    if (
+        len(run) > 30
+        or len(names.words) < later_width - 1
+        or any(line.cells == names.cells for line in lines[: run[0]])
+    ):
+        return False
+    above = [line for line in lines[: run[0]] if not line.is_remark and line.words & lines[run[0]].values]
+    named = max((len(line.filled) for line in above if len(line.filled) > 1), default=0)
+    gap = any(not line.filled for line in lines[run[-1] : later[0]])
+    details = all(min(lines[row].filled) in lines[row].words or len(lines[row].filled) == 1 for row in run)
+    if named >= width:
+        pairs = named == 2 and details and len(run) < len(later) and above[-1].filled == lines[run[0]].filled
+        return pairs and (gap or named < later_width)
+    if len(run) == 1:
+        return bool(lines[run[0]].words) or width < later_width
+    return details and (width < later_width or (gap and width <= 2))
+
+
+def _numeric(lines: list[Line]) -> frozenset[int]:
+    values = Counter(index for line in lines for index in line.values)
+    words = Counter(index for line in lines if line.values for index in line.words)
+    return frozenset(index for index, count in values.items() if count >= words[index])
+
+
+def _labels_above(lines: list[Line], first: int, numeric: frozenset[int], used: set[int]) -> list[int]:
+    """The rows of names, groups and units over the first row with a value."""
+    labels: list[int] = []
+    for row in reversed(range(first)):
+        line = lines[row]
+        if line.is_remark or not line.filled:
+            if any(len(lines[label].words) > 1 and not is_unit_row(lines[label], numeric) for label in labels):
+                break
+        elif _joins_header(line, [lines[label] for label in labels], numeric, used):
+            labels.insert(0, row)
+        elif labels:
+            break
+    # “Oslo, pending, pending” under the names is a row of data.
+    while len(labels) > 1 and _is_data_in_words(lines[labels[-1]], lines[labels[-2]], numeric):
+        labels.pop()
+    if len(labels) == 1 and len(lines[labels[0]].filled) == 1:
+        alone = lines[labels[0]]
+        if len(used) > 2 or (len(used) == 2 and labels[0] + 1 < first and not lines[first - 1].filled):
+            return []
+        return labels if alone.words else []
+    if not labels:
+        named = [
+            row for row in range(first) if not lines[row].is_remark and len(lines[row].words) >= max(1, len(used) - 1)
+        ]
+        return named[:1] if len(used) > 2 or named == [first - 1] else []
+    return labels
+
+
+def _joins_header(line: Line, below: list[Line], numeric: frozenset[int], used: set[int]) -> bool:
+    if len(line.filled) == 1:
+        return not below and bool(line.words & numeric) and (len(used) < 3 or is_unit_row(line, numeric))
+    over_units = bool(below) and is_unit_row(below[0], numeric) and len(line.words) > 1
+    return bool(line.words & numeric) or over_units or (bool(below) and _is_group_of_years(line))
+
+
+def _is_group_of_years(line: Line) -> bool:
+    return len(line.values) > 1 and all(_YEAR.fullmatch(line.cells[index]) for index in line.values)
+
+
+def _is_data_in_words(line: Line, above: Line, numeric: frozenset[int]) -> bool:
+    said = {line.cells[index] for index in line.words & numeric}
+    if is_unit_row(line, numeric) or len(set(above.cells) - {""}) < len(line.filled) or not numeric <= above.filled:
+        return False
+    slips = all(re.match(r"[<>~≈]|[0-9]", cell) for cell in said)
+    return slips or (len(said) == 1 and bool(line.words - numeric) and not above.values and len(above.filled) > 2)
+
+
+def is_unit_row(line: Line, numeric: frozenset[int]) -> bool:
+    cells = [line.cells[index] for index in line.words & numeric]
+    units = sum(cell in UNITS or cell in CURRENCIES or bool(_UNIT.fullmatch(cell)) for cell in cells)
+    return units > len(line.values) and 2 * units >= len(cells)
+
+
+def _names_with_numbers(line: Line, body: list[Line], numeric: frozenset[int]) -> bool:
+    """Whether a first row with values in it is a row of names all the same: “country, 2019, 2020” or “, 0, 1”."""
+    if any(not re.search("[0-9]", line.cells[index]) for index in line.words & numeric):
+        return True
+    if len(line.words & numeric) > len(line.values):
+        return True
+    places = sorted(line.values)
+    names = [line.cells[index] for index in places]
+    below = [other.cells[index] for other in body for index in places if index in other.values]
+    if len(names) < 2 or not below:
+        return False
+    if all(map(is_date, names)):
+        return not any(map(is_date, below))
+    if all(map(_YEAR.fullmatch, names)):
+        steps = {int(b[:4]) - int(a[:4]) for a, b in pairwise(names)}
+        years_below = sum(bool(_YEAR.fullmatch(cell)) for cell in below)
+        return all(0 < abs(step) <= 10 for step in steps) and 2 * years_below < len(below)
+    from_zero, from_one = (names == [str(start + step) for step in range(len(names))] for start in (0, 1))
+    under_index = from_zero and places[0] == 1 and not line.cells[0] and bool(body[0].cells[0])
+    fractions = sum(bool(re.search("[.,]", cell)) for cell in below)
+    counted = from_zero or (from_one and len(names) > 2 and bool(line.words))
+    return under_index or (counted and fractions >= (len(below) / 2 if len(names) > 2 else len(below)))
+
+
+def naming_power(line: Line) -> tuple[int, int]:
+    cells = [line.cells[index] for index in line.words | line.values]
+    names = [cell for cell in cells if not _UNIT.fullmatch(cell) and not _ITEM_CODE.fullmatch(cell)]
+    names = [cell for cell in names if cell not in UNITS and cell not in CURRENCIES]
+    return len(names), len(set(names))
+
+
+def _header_in_remark(lines: list[Line], first: int, numeric: frozenset[int], used: set[int]) -> Header:
+    """NumPy and gnuplot write the names as the last comment, and a first column may be called #."""
+    above = lines[first - 1]
+    fits = above.filled == used or (above.filled > used and not above.cells[0].startswith("# "))
+    if first and above.is_remark and above.cells[0][0] == "#" and fits and len(used) > 1:
+        return Header((first - 1,), first - 1, first, numeric)
+    # Rows of data whose values are all missing may come first.
+    while first and lines[first - 1].filled - lines[first - 1].words and not lines[first - 1].values:
+        first -= 1
+    return Header((), None, first, numeric)
+
+
+def _header_of_words(lines: list[Line], shown: list[int]) -> Header:
+    """With no numbers to go by, the first row that is about as wide as any has the names."""
+    if not shown:
+        return Header((), None, len(lines), frozenset())
+    widest = max(len(lines[row].filled) for row in shown)
+    main = next(row for row in shown if 2 * len(lines[row].filled) > widest or len(lines[row].filled) > 1)
+    return Header((main,), main, main + 1, frozenset())

@@ -1,0 +1,202 @@
+"""What reading a file skipped, converted or could not read, in words."""
+
+from __future__ import annotations
+
+import codecs
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.data.column import Column
+from engine.data.parse.cells import doubt_of, unreadable
+from engine.data.parse.column_type import Draft
+from engine.data.parse.months import JANUARY_OR_OCTOBER
+from engine.data.parse.numbers import CURRENCIES
+from engine.data.read.layout.body import Body
+from engine.problems import Problem
+from engine.text.format import listing, quoted
+from engine.text.translation import _, ngettext
+
+SKIPPED = "skipped"
+"""The code of every note about something in the file that is not in the table."""
+
+
+def note(code: str, message: str, columns: Sequence[str] = ()) -> Problem:
+    return Problem(code, message, tuple(columns), "note")
+
+
+def on_layout(titles: int, header_rows: int, body: Body) -> Iterator[Problem]:
+    counted = [
+        (titles, ngettext("Skipped {count:,} title row.", "Skipped {count:,} title rows.", titles)),
+        (body.empty, ngettext("Skipped {count:,} empty row.", "Skipped {count:,} empty rows.", body.empty)),
+        (
+            body.remarks,
+            ngettext(
+                "Skipped {count:,} comment or repeated header.",
+                "Skipped {count:,} comments or repeated headers.",
+                body.remarks,
+            ),
+        ),
+        (body.footnotes, ngettext("Skipped {count:,} footnote.", "Skipped {count:,} footnotes.", body.footnotes)),
+    ]
+    yield from (note(SKIPPED, message.format(count=count)) for count, message in counted if count)
+    if header_rows > 1:
+        yield note(SKIPPED, _("Took {count} rows as the header.").format(count=header_rows))
+    if body.other_table is not None:
+        message = _(
+            "Read only the first table. Another starts at row {row:,} of the file; choose its header row to read it."
+        )
+        yield Problem(SKIPPED, message.format(row=body.other_table + 1))
+
+
+def on_totals(dropped: Sequence[int], suspects: Sequence[int]) -> Iterator[Problem]:
+    """`dropped` are rows of the file, and `suspects` rows of the table."""
+    if dropped:
+        message = ngettext(
+            "Skipped a total in row {rows} of the file.", "Skipped totals in rows {rows} of the file.", len(dropped)
+        )
+        yield note(SKIPPED, message.format(rows=listing([row + 1 for row in dropped])))
+    if suspects:
+        message = ngettext(
+            "Row {rows} is called a total but is not the sum of the rows above, so it was kept. "
+            "Exclude it if it is one.",
+            "Rows {rows} are called totals but are not all sums of the rows above, so they were kept. "
+            "Exclude them if they are.",
+            len(suspects),
+        )
+        yield Problem("possible_total", message.format(rows=listing([row + 1 for row in suspects])))
+
+
+def on_ragged(rows: Sequence[int]) -> Problem:
+    message = ngettext(
+        "Row {rows} does not have as many cells as the other rows, so its values may be in the wrong columns. "
+        "It is excluded until you check it.",
+        "Rows {rows} do not have as many cells as the other rows, so their values may be in the wrong columns. "
+        "They are excluded until you check them.",
+        len(rows),
+    )
+    return Problem("ragged_rows", message.format(rows=listing([row + 1 for row in rows])))
+
+
+def on_encoding(encoding: str, columns: Sequence[Column]) -> Iterator[Problem]:
+    """Bytes do not prove a legacy encoding, so the choice is always told, with the columns that it may have spoilt."""
+    if codecs.lookup(encoding).name.startswith("utf"):
+        return
+    known = {"cp932": _("Japanese (CP932)"), "cp1252": _("Western European (CP1252)")}
+    name = known.get(encoding, encoding)
+    spoilt = [column.name for column in columns if _is_garbled_number(column)]
+    if spoilt:
+        message = _("Read the text as {encoding}, which leaves {names} unreadable. Try another encoding (--encoding).")
+        yield Problem("encoding", message.format(encoding=name, names=listing(quoted(spoilt))), tuple(spoilt))
+    else:
+        yield note("encoding", _("Read the text as {encoding}.").format(encoding=name))
+
+
+def _is_garbled_number(column: Column) -> bool:
+    if column.kind != "text" or column.typed is None:
+        return False
+    cells = column.typed.head(200).drop_nulls()
+    # Signs such as £, °, − and ▲ turn into accented letters or half-width kana.
+    odd = cells.str.contains(r"[\x{80}-\x{ff}\x{ff61}-\x{ff9f}\x{f8f0}-\x{f8f3}]")
+    numeric = cells.str.contains(r"^-?\P{ascii}{0,4} ?[0-9][-0-9., ]*[a-z]{0,2}(\P{ascii}{1,4}[A-Z0-9]*)?$")
+    return bool((odd & numeric).any()) and 2 * int(numeric.sum()) > len(cells)
+
+
+def on_cells(drafts: Sequence[Draft], columns: Sequence[Column], totals: Sequence[int] = ()) -> Iterator[Problem]:
+    """`totals` are rows that the drafts have and the columns do not."""
+    converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for draft, column in zip(drafts, columns, strict=True):
+        slips = np.flatnonzero(unreadable(column))
+        if len(slips):
+            yield _on_slips(column, slips.tolist())
+        if doubt := doubt_of(column):
+            yield doubt
+            continue
+        for kind, detail, count in _conversions(draft, column, len(slips), totals):
+            if count:
+                converted[kind, detail][column.name] = converted[kind, detail].get(column.name, 0) + count
+    for (kind, detail), counts in converted.items():
+        count, names = sum(counts.values()), listing(quoted(counts), 3)
+        yield note("converted", _wording(kind, count).format(count=count, unit=detail, names=names), list(counts))
+
+
+def _on_slips(column: Column, rows: list[int]) -> Problem:
+    if column.kind == "date" and JANUARY_OR_OCTOBER.fullmatch(column.text(rows[0])):
+        message = _(
+            "In “{name}”, “{cell}” in row {row:,} could be January, or October without its last zero. "
+            "Write it like 2024-01 or 2024-10; until then, a model that uses the column leaves the row out."
+        )
+    elif column.kind == "date":
+        message = _(
+            "In “{name}”, “{cell}” in row {row:,} is not a date. A model that uses the column leaves the row out."
+        )
+    else:
+        message = _(
+            "In “{name}”, “{cell}” in row {row:,} is not a number like the others. "
+            "A model that uses the column leaves the row out."
+        )
+    message = message.format(name=column.name, cell=column.text(rows[0])[:60], row=rows[0] + 1)
+    if len(rows) > 1:
+        more = ngettext("The same goes for row {rows}.", "The same goes for rows {rows}.", len(rows) - 1)
+        message += " " + more.format(rows=listing([row + 1 for row in rows[1:]]))
+    return Problem("unreadable_cells", message, (column.name,))
+
+
+def _conversions(draft: Draft, column: Column, slips: int, totals: Sequence[int]) -> Iterator[tuple[str, str, int]]:
+    if column.kind == "text":
+        if column.role == "code":
+            yield "code", "", 1
+        elif not draft.given_kind and column.typed is not None:
+            cells = column.typed.head(1000).drop_nulls()
+            yield "mixed", "", 2 * int(cells.str.contains(r"^-?[0-9][0-9.,]*$").sum()) >= len(cells) > 0
+        return
+    if column.typed is not None:
+        yield "missing", "", int(np.count_nonzero(column.filled)) - column.count - slips
+    if column.kind == "date":
+        yield "months", "", draft.holds_months
+        matters = not np.array_equal(draft.dates.values("dmy"), draft.dates.values("mdy"), equal_nan=True)
+        yield column.convention.date_order or "", "", matters and column.convention.date_order is not None
+        return
+    if not len(draft.raw.rows) and column.convention.decimal != ",":
+        return
+    numerals, comma = draft.numerals, column.convention.decimal == ","
+    if comma or column.typed is not None:
+        yield (
+            "comma" if comma else "thousands",
+            "",
+            bool(numerals.bodies.head(10_000).str.contains("[.,]" if comma else ",").any()),
+        )
+    worn = numerals.worn[~np.isin(draft.raw.rows, totals)] if len(totals) else numerals.worn
+    for dress, count in zip(numerals.dresses, np.bincount(worn, minlength=len(numerals.dresses)).tolist(), strict=True):
+        yield "accounting", "", count * dress.accounting
+        if dress.unit in ("%", "true"):
+            yield dress.unit, "", count
+        elif dress.unit and dress.unit == draft.unit:
+            yield "¥" if dress.unit == "¥" else "money" if dress.unit in CURRENCIES else "unit", dress.unit, count
+
+
+def _wording(kind: str, count: int) -> str:
+    return {
+        "¥": ngettext("Read {count:,} amount in yen.", "Read {count:,} amounts in yen.", count),
+        "money": ngettext("Read {count:,} amount in {unit}.", "Read {count:,} amounts in {unit}.", count),
+        "unit": _("Read {names} as numbers in {unit}."),
+        "%": ngettext("Read {count:,} percentage (15% is 0.15).", "Read {count:,} percentages (15% is 0.15).", count),
+        "true": _("Read true and false as 1 and 0 in {names}."),
+        "accounting": ngettext(
+            "Read {count:,} figure such as (5) or ▲5 as negative.",
+            "Read {count:,} figures such as (5) or ▲5 as negative.",
+            count,
+        ),
+        "comma": _("Read {names} with a decimal comma (1.234,5 is 1234.5)."),
+        "thousands": _("Read commas as thousands marks in {names}."),
+        "missing": ngettext(
+            "Read {count:,} cell such as NA as missing.", "Read {count:,} cells such as NA as missing.", count
+        ),
+        "code": _("Kept {names} as text, for the leading zeros."),
+        "mixed": _("Kept {names} as text, as too many cells are not numbers."),
+        "months": _("Read {names} as years with their months."),
+        "dmy": _("Read dates with the day first in {names}."),
+        "mdy": _("Read dates with the month first in {names}."),
+        "ymd": _("Read dates with the year first in {names}."),
+    }[kind]

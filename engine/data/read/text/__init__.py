@@ -1,0 +1,1 @@
+"""Text files into grids of cells."""

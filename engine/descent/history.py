@@ -1,0 +1,74 @@
+"""A run together with its history, which can be rewound to any kept step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.descent.objective import Objective
+from engine.descent.run import Run
+from engine.descent.trace import Steps, Trace
+
+
+@dataclass(eq=False)
+class Track:
+    run: Run
+    """As far as it has got."""
+    label: str = ""
+    """Its name in a race, or what changed at its start."""
+    parent: Track | None = None
+    """The track that this one branched from."""
+    offset: int = 0
+    """The parent's step at which it did."""
+    trace: Trace = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.trace = Trace(self.run.here())
+
+    @property
+    def last_step(self) -> int:
+        return self.offset + self.run.step
+
+    def record(self, run: Run, steps: Steps) -> None:
+        self.run = run
+        self.trace.extend(steps)
+
+    def snapshot(self) -> Track:
+        """A copy for another thread to read while descent goes on."""
+        copy = replace(self)
+        copy.trace = Trace(self.trace.steps)
+        return copy
+
+    def owner(self, step: int) -> Track:
+        """This track or, for a step from before it branched, an ancestor."""
+        return self.parent.owner(step) if self.parent and step < self.offset else self
+
+    def at(self, step: int) -> Run:
+        """The run as it stood at the last kept step up to this one."""
+        if step >= self.last_step:
+            return self.run
+        steps = self.trace.steps
+        index = max(0, int(np.searchsorted(steps.numbers, step - self.offset, "right")) - 1)
+        return Run(self.run.course, steps.states[index].copy(), float(steps.gaps[index]), int(steps.numbers[index]))
+
+    def move_to(self, objective: Objective) -> None:
+        """To an objective with the same cost."""
+        self.run = replace(self.run, course=replace(self.run.course, objective=objective))
+
+    def cut_at(self, step: int) -> None:
+        self.run = self.at(step)
+        self.trace.cut_after(self.run.step)
+
+
+def same_cost(old: Analysis, new: Analysis) -> bool:
+    """Whether descent could not tell the two apart."""
+    before, after = old.fit.summary, new.fit.summary
+    return (
+        old.design.encoding.keys == new.design.encoding.keys
+        and (old.fit.penalty, old.fit.strength) == (new.fit.penalty, new.fit.strength)
+        and (before.count, before.residual_squares) == (after.count, after.residual_squares)
+        and np.array_equal(before.projection, after.projection)
+        and np.array_equal(before.factor, after.factor)
+    )

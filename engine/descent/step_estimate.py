@@ -1,0 +1,110 @@
+"""What a descent will do, said before it does it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import inf, isqrt, sqrt
+from time import perf_counter
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.descent.objective import Objective, build_objective
+from engine.descent.run import Run
+from engine.descent.setup import Course
+from engine.text.format import roughly
+from engine.text.translation import _, ngettext
+
+_NEVER = 10**30
+_TRIAL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Outlook:
+    steps: float
+    """Until it is certified or has diverged."""
+    diverges: bool = False
+    at_least: bool = False
+    """A trial got this far and was still going."""
+
+    def __str__(self) -> str:
+        if self.diverges:
+            return _("it diverges")
+        if self.steps == inf:
+            return _("it never converges")
+        if self.at_least:
+            return _("more than {steps} steps").format(steps=roughly(self.steps * 0.95))
+        return ngettext("about {steps} step", "about {steps} steps", round(self.steps)).format(
+            steps=roughly(self.steps)
+        )
+
+
+def outlook(course: Course) -> Outlook:
+    """From the curvature where that gives a formula; otherwise from a short unseen trial."""
+    if has_formula(course) and course.alpha < course.alpha_limit:
+        return Outlook(steps_to_converge(course.objective, course.alpha, course.start))
+    run = Run.at_start(replace(course, settings=replace(course.settings, stop="converged", steps=_NEVER)))
+    deadline = perf_counter() + _TRIAL_SECONDS
+    for run, _steps in run.to_the_end():  # noqa: B007, B020
+        if perf_counter() > deadline:
+            break
+    diverges = run.status == "diverged" if run.status else course.alpha_at(run.step) > course.alpha_limit
+    return Outlook(run.step, diverges, run.status is None)
+
+
+def outlook_sentences(course: Course) -> str:
+    expected = outlook(course)
+    if course.is_noisy and not expected.diverges:
+        return _("Each step sees only some rows, so it will hover near the optimum and seldom be certified.")
+    lead = _("At this rate: {outlook}.") if course.method.default_alpha else _("With this method: {outlook}.")
+    text = lead.format(outlook=expected)
+    if course.settings.scaling not in ("standard", "sample"):
+        text += " " + _("With standard scaling: {outlook}.").format(outlook=outlook(standardised(course)))
+    return text
+
+
+def has_formula(course: Course) -> bool:
+    return course.leaps and not course.method.memories
+
+
+def standardised(course: Course) -> Course:
+    """The same method from θ = 0, with standard scaling and its own choice of rate."""
+    objective = course.objective
+    if course.settings.scaling != "standard":
+        objective = build_objective(objective.design, objective.exact, "standard")
+    return Course(objective, replace(course.settings, scaling="standard", alpha=None), 0 * course.start)
+
+
+def steps_to_converge(objective: Objective, alpha: float, start: Floats) -> float:
+    """For stable batch descent, which shrinks the distance along each axis of the bowl by 1 − αλ a step."""
+    curvatures, axes = objective.axes
+    distances = axes @ (start - objective.optimum)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shrink = np.log1p(-np.clip(np.minimum(alpha * curvatures, 2 - alpha * curvatures), 0, 1))
+
+    def converged(steps: int) -> bool:
+        signs = np.where(alpha * curvatures > 1, (-1) ** steps, 1)
+        thetas = (objective.optimum + (distances * signs * np.exp(shrink * float(steps))) @ axes)[None]
+        return bool(objective.certified(thetas, objective.gaps(thetas))[0])
+
+    low, high = 0, _NEVER
+    if not converged(high):
+        return inf
+    while high - low > max(1, high // 10_000):
+        middle = max(isqrt(low * high), low + 1)
+        low, high = (low, middle) if converged(middle) else (middle, high)
+    return float(high)
+
+
+def rate_zones(course: Course) -> tuple[float, float, float] | None:
+    """The rates at which "good", "oscillating" and "diverging" begin; None for a method that needs no rate."""
+    if course.method.default_alpha is None:
+        return None
+    usual = course.usual_alpha
+    if course.method.stable_under:
+        return usual / 5, sqrt(usual * course.alpha_limit), course.alpha_limit
+    if course.batches:  # An estimate: the noise of a batch adds the mean row's curvature, shared among its rows.
+        curvatures = course.objective.curvatures
+        limit = max(2 / float(curvatures[-1] + course.is_noisy * curvatures.sum() / course.rows), 1.5 * usual)
+        return usual / 5, sqrt(usual * limit), limit
+    return usual / 10, 5 * usual, inf  # Adam's steps are bounded by α, so it only ever swings more widely.

@@ -1,0 +1,1 @@
+"""Least squares from one pass over the rows."""

@@ -1,0 +1,111 @@
+"""All that least squares needs to know of the rows, from one pass over them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.model.design import Design
+from engine.model.least_squares.cholesky import eliminate
+from engine.model.least_squares.gram import quick_gram, typical_values
+from engine.problems import Refusal
+from engine.text.translation import _
+
+SIZE_LIMIT = 1e140
+"""Squares of values beyond this, or its inverse, leave the range of a double."""
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """With X the design matrix and y the target, both times √weight: X = Q·factor and Qᵀy = projection."""
+
+    count: int
+    weight: float
+    means: Floats
+    spreads: Floats
+    """Each term's standard deviation, with the total weight as divisor; exactly 0 for a constant."""
+    target_mean: float
+    target_spread: float
+    kept: Ints
+    """The terms that no earlier ones explain."""
+    factor: Floats
+    """A row for each kept term and a column for every term; triangular in the kept columns."""
+    inverse: Floats
+    """The inverse T of the factor's kept columns, so that (XᵀX)⁻¹ = T·Tᵀ."""
+    projection: Floats
+    least_squares: Floats
+    """The coefficients, with 0 for the terms that are not kept."""
+    residual_squares: float
+    dependencies: dict[int, list[int]]
+    """For each term that is not kept, the earlier terms that it is a combination of."""
+
+    @property
+    def with_target(self) -> Floats:
+        """A triangular factor of [X y]."""
+        last = np.append(np.zeros(len(self.means)), np.sqrt(self.residual_squares))
+        return np.vstack([np.column_stack([self.factor, self.projection]), last])
+
+    def squares_at(self, coefficients: Floats) -> float:
+        """The weighted sum of squared residuals of any coefficients."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            miss = self.factor @ (coefficients - self.least_squares)
+            return self.residual_squares + float(miss @ miss)
+
+
+def summarise(design: Design, rows: Ints | None = None) -> Summary:
+    """Summarise the fitted rows, or those at the ascending positions `rows`."""
+    rows = design.rows if rows is None else rows
+    intercept = design.encoding.intercept
+    with np.errstate(all="ignore"):
+        shifts = typical_values(design, rows)
+        gram = quick_gram(design, rows, shifts)
+        weight, offsets = gram[0, 0], gram[0] / gram[0, 0]
+        means = shifts + offsets
+        spreads = np.sqrt(np.maximum(np.diag(gram) / weight - offsets**2, 0))
+        sizes = np.hypot(means, spreads)
+    _check_sizes(design, sizes, weight / len(rows))
+    spreads[spreads <= 4 * np.finfo(float).eps * sizes] = 0
+    norms, first = sizes * np.sqrt(weight), int(not intercept)
+
+    found = eliminate(design, rows, gram, shifts, norms)
+
+    means, spreads, norms = means[first:], spreads[first:], norms[first:]
+    shares = np.abs(found.combinations) * norms[found.kept, None]
+    least_squares = np.zeros(len(norms) - 1)
+    least_squares[found.kept] = np.where(shares[:, -1] > 1e-24 * norms[-1], found.combinations[:, -1], 0)
+    perfect = found.remainders[-1] <= np.finfo(float).eps * norms[-1]
+    dropped = sorted(set(range(len(least_squares))) - set(found.kept.tolist()))
+    return Summary(
+        count=len(rows),
+        weight=float(weight),
+        means=means[:-1],
+        spreads=spreads[:-1],
+        target_mean=float(means[-1]),
+        target_spread=float(spreads[-1]),
+        kept=found.kept,
+        factor=found.factor[:, :-1],
+        inverse=found.inverse,
+        projection=found.factor[:, -1],
+        least_squares=least_squares,
+        residual_squares=0.0 if perfect else float(found.remainders[-1] ** 2),
+        dependencies={term: found.kept[shares[:, term] > 1e-10 * norms[term]].tolist() for term in dropped},
+    )
+
+
+def _check_sizes(design: Design, sizes: Floats, mean_weight: float) -> None:
+    def outside(values: Floats) -> Flags:
+        return ~(values < SIZE_LIMIT) | (sizes > 0) & (values < 1 / SIZE_LIMIT)
+
+    beyond = outside(sizes)
+    with np.errstate(all="ignore"):
+        weighted = outside(sizes * np.sqrt(mean_weight))
+    if design.weights is not None and weighted.any():
+        message = _("The values times the roots of their weights lie outside 1e-140…1e140. Use other units for either.")
+        raise Refusal("out_of_range", message)
+    if beyond.any():
+        terms = np.flatnonzero(beyond[1:-1]) + design.encoding.intercept
+        names = ", ".join(design.encoding.names[term] for term in terms) or _("the target")
+        message = _("The values of {names} lie outside 1e-140…1e140, where their squares overflow. Use other units.")
+        raise Refusal("out_of_range", message.format(names=names), design.encoding.columns_of(terms.tolist()))

@@ -1,0 +1,276 @@
+"""The tables of results that the window, the command line and the report all show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.comparison import Comparison
+from engine.data.column import Column, Convention, plain_texts
+from engine.data.table import Table
+from engine.descent.history import Track
+from engine.descent.objective import Objective
+from engine.descent.run import Run
+from engine.descent.setup import Course
+from engine.model.cross_validation import PenaltyPath
+from engine.model.distributions import f_tail
+from engine.model.fit import Fit
+from engine.text.format import figure
+from engine.text.result_table import Cell, Rough, Sheet
+from engine.text.translation import _
+
+
+def descent_sheet(analysis: Analysis, fit: Fit | None) -> Sheet:
+    """Where descent, or the user's hand, has got to, beside the exact answer."""
+    exact = analysis.fit
+    fit = fit or analysis.fit_at(nan * exact.coefficients)
+    rows: list[tuple[Cell, ...]] = list(
+        zip(analysis.design.encoding.labels, fit.estimates, exact.estimates, strict=True)
+    )
+    rows += [("RMSE", fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        predictions = fit.coefficients @ analysis.first_forecast_terms
+    for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
+        rows.append((_("row {row}").format(row=row + 1), now, value))
+    return Sheet([_("term"), _("descent"), _("exact")], rows)
+
+
+def _r_squared(fit: Fit) -> str:
+    return _("R²") if fit.intercept else _("R² (uncentred)")
+
+
+def range_sheet(objective: Objective) -> Sheet:
+    names, ranges = objective.design.encoding.names, zip(objective.exact.free, *objective.scaled_ranges(), strict=True)
+    rows = [(names[term], Rough(low), Rough(high)) for term, low, high in ranges]
+    return Sheet([_("scaled feature"), _("from"), _("to")], rows[objective.exact.intercept :])
+
+
+def curvature_sheet(course: Course) -> Sheet:
+    objective = course.objective
+    rows: list[tuple[Cell, Cell]] = [
+        (_("steepest curvature λmax"), float(objective.curvatures[-1])),
+        (_("flattest curvature λmin"), float(objective.curvatures[0])),
+        (_("condition number λmax / λmin"), objective.condition),
+        (_("batch descent diverges above α = 2 / λmax"), objective.alpha_limit),
+    ]
+    rows += [(_("steps until the rate has halved"), Rough(course.half_life))] * (course.half_life < np.inf)
+    return Sheet(("", ""), rows, _("The shape of the cost"))
+
+
+def race_sheet(runs: Sequence[tuple[str, Run]]) -> Sheet:
+    outcomes = {
+        None: "…",
+        "converged": _("converged"),
+        "diverged": _("diverged"),
+        "stopped_by_rule": _("stopped short"),
+        "step_limit": _("out of steps"),
+    }
+    rows: list[list[Cell]] = [
+        [
+            name,
+            outcomes[run.status],
+            run.step,
+            Rough(run.step / run.course.steps_per_pass),
+            run.fit.rmse,
+            Rough(run.gap),
+        ]
+        for name, run in runs
+    ]
+    return Sheet([_("settings"), _("outcome"), _("steps"), _("passes"), "RMSE", _("gap")], rows)
+
+
+def trace_columns(tracks: Sequence[Track]) -> list[Column]:
+    """Every kept step with its cost, θ and coefficients. Several tracks follow one another, each with its name."""
+    parts, objective = [], tracks[0].run.objective
+    names = [objective.design.encoding.names[term] for term in objective.exact.free]
+    for track in tracks:
+        steps, own = track.trace.steps, track.run.objective
+        coefficients = own.coefficients(steps.thetas)[:, own.exact.free]
+        parts.append(
+            np.column_stack([steps.numbers + track.offset, steps.costs, steps.gaps, steps.thetas, coefficients])
+        )
+    header = ["step", "cost", "gap", *(f"theta {name}" for name in names), *(f"coefficient {name}" for name in names)]
+    columns = [Column(0, name, values) for name, values in zip(header, np.vstack(parts).T, strict=True)]
+    labels = np.repeat(
+        [f"{index + 1} {track.label}".strip() for index, track in enumerate(tracks)], list(map(len, parts))
+    )
+    return [*(Table.from_columns({"run": labels}).columns if len(tracks) > 1 else ()), *columns]
+
+
+def row_summary(analysis: Analysis, row: int) -> str:
+    """A few lines that name a row: its number and label, its values, and what the exact fit makes of it."""
+    table = analysis.table
+    labels = [
+        column.text(row) for column in table.columns if column.kind == "text" and column.id not in analysis.spec.columns
+    ]
+    title = " · ".join(
+        filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], "" if table.active[row] else _("excluded")])
+    )
+    columns = [*(table.column(feature.column) for feature in analysis.spec.features[:6]), analysis.target]
+    lines = [f"{column.name}: {text}" for column in columns if (text := column.text(row))]
+    figures = {
+        _("forecast") if analysis.design.to_predict[row] else _("fitted"): analysis.fitted[row],
+        _("residual"): analysis.residuals[row],
+    }
+    return "\n".join(
+        [title, *lines, *(f"{name}: {figure(value)}" for name, value in figures.items() if value == value)]
+    )
+
+
+def term_notes(analysis: Analysis) -> list[str]:
+    """What the terms' names leave unsaid."""
+    note = _("The levels of “{name}” are measured from “{level}”.")
+    notes = [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
+    for source in analysis.design.encoding.inputs:
+        if source.origin:
+            notes.append(
+                _("Powers of “{name}” are taken about a middle value, as plain ones would cancel.").format(
+                    name=source.name
+                )
+            )
+        elif source.kind == "date":
+            notes.append(_("“{name}” counts in days from 1899-12-30, as in Excel.").format(name=source.name))
+    return notes
+
+
+def coefficient_sheet(analysis: Analysis) -> Sheet:
+    inference, fit, level = analysis.inference, analysis.fit, analysis.spec.level_text
+    columns: dict[str, Iterable[Any]] = {_("term"): analysis.design.encoding.labels, _("estimate"): fit.estimates}
+    if fit.penalty == "none":
+        low, high = inference.limits
+        columns[_("HC3 error") if analysis.spec.errors == "hc3" else _("std. error")] = inference.std_errors
+        columns |= {"t": map(Rough, inference.t), "p": map(Rough, inference.p)}
+        columns |= {_("{level} low").format(level=level): low, _("{level} high").format(level=level): high}
+    columns[_("std. β")] = map(Rough, fit.standardised)
+    return Sheet.of(columns, _("Coefficients"))
+
+
+def fit_sheet(analysis: Analysis) -> Sheet:
+    fit, inference = analysis.fit, analysis.inference
+    rows: list[tuple[Cell, Cell]] = [
+        (_("rows used"), fit.summary.count),
+        ("RMSE", fit.rmse),
+        (_r_squared(fit), fit.r_squared),
+    ]
+    if fit.penalty != "none":
+        name = _("strength λ") if analysis.searched is None else _("strength λ (cross-validated)")
+        if analysis.searched and analysis.searched.ordered_by:
+            name = _("strength λ (validated in time order)")
+        return Sheet(("", ""), [*rows, (name, fit.strength)], _("Fit"))
+    test = _("robust F") if analysis.spec.errors == "hc3" else "F"
+    rows += [
+        (_("adjusted R²"), fit.adjusted_r_squared),
+        (_("residual standard error"), fit.residual_se),
+        (f"{test} ({inference.model_freedom:,}, {fit.freedom:,})", inference.f),
+        (_("p of F"), Rough(inference.f_p)),
+        ("AIC", inference.aic),
+        ("BIC", inference.bic),
+    ]
+    return Sheet(("", ""), rows, _("Fit"))
+
+
+def anova(analysis: Analysis) -> list[tuple[float, int, float, float, float]]:
+    """Sum of squares, degrees of freedom, mean square, F and p: for the model, the residuals and the total."""
+    fit, freedom = analysis.fit, analysis.inference.model_freedom
+    explained = fit.explained_squares
+    mean_square, variance = explained / freedom if freedom else nan, fit.residual_se**2
+    f = mean_square / variance if variance > 0 else nan
+    return [
+        (explained, freedom, mean_square, f, f_tail(f, freedom, fit.freedom)),
+        (fit.residual_squares, fit.freedom, variance, nan, nan),
+        (fit.total_squares, freedom + fit.freedom, nan, nan, nan),
+    ]
+
+
+def anova_sheet(analysis: Analysis) -> Sheet:
+    model, residual, total = anova(analysis)
+    rows: list[list[Cell]] = [
+        [_("model"), *model[:4], Rough(model[4])],
+        [_("residual"), *residual[:3], "", ""],
+        [_("total") if analysis.fit.intercept else _("total (uncentred)"), *total[:2], "", "", ""],
+    ]
+    return Sheet(
+        [_("source"), _("sum of squares"), _("df"), _("mean square"), "F", "p"], rows, _("Analysis of variance")
+    )
+
+
+def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = False) -> Sheet:
+    """`brief` leaves out the confidence interval and the remarks."""
+    forecasts, level = analysis.forecasts, analysis.spec.level_text
+    values, margins, mean_margins = forecasts.values[:most], forecasts.margins[:most], forecasts.mean_margins[:most]
+    figures = {_("forecast"): values}
+    if analysis.fit.penalty == "none":
+        figures |= {
+            _("{level} low").format(level=level): values - margins,
+            _("{level} high").format(level=level): values + margins,
+        }
+        figures |= {} if brief else {_("mean low"): values - mean_margins, _("mean high"): values + mean_margins}
+    doubtful = (forecasts.unseen | forecasts.extrapolated)[:most] & brief
+    rows = [f"{row + 1}{' ⚠' * flag}" for row, flag in zip(forecasts.rows[:most], doubtful.tolist(), strict=True)]
+    columns: dict[str, Iterable[Any]] = {_("row"): rows}
+    for name, numbers in figures.items():
+        dated = analysis.target.kind == "date"
+        columns[name] = plain_texts(np.round(numbers), "date", Convention()).fill_null("") if dated else numbers
+    flags = [forecasts.unseen[:most], forecasts.extrapolated[:most]]
+    remarks = np.select(flags, [_("unseen category"), _("extrapolation")], "")
+    if not brief and (remarks != "").any():
+        columns[_("remark")] = remarks.tolist()
+    intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
+    return Sheet.of(columns, intervals if len(figures) > 3 else _("Forecasts"))
+
+
+def residual_test_sheet(analysis: Analysis) -> Sheet:
+    diagnostics = analysis.diagnostics
+    (spread, spread_p), (shape, shape_p) = diagnostics.breusch_pagan, diagnostics.jarque_bera
+    rows: list[list[Cell]] = [
+        [
+            _("Durbin–Watson (2 if neighbours are unrelated)"),
+            Rough(diagnostics.durbin_watson),
+            Rough(diagnostics.durbin_watson_p),
+        ],
+        [_("Breusch–Pagan (equal scatter)"), Rough(spread), Rough(spread_p)],
+        [_("Jarque–Bera (bell shape)"), Rough(shape), Rough(shape_p)],
+    ]
+    return Sheet([_("test"), _("statistic"), "p"], rows, _("Tests of the residuals"))
+
+
+def vif_sheet(analysis: Analysis) -> Sheet:
+    slopes = slice(analysis.fit.intercept, None)
+    columns = {_("term"): analysis.design.encoding.names[slopes], "VIF": map(Rough, analysis.diagnostics.vif[slopes])}
+    return Sheet.of(columns, _("Variance inflation"))
+
+
+def comparison_sheet(comparison: Comparison) -> Sheet:
+    best, folds = comparison.best, comparison.folds
+    validated = _("{folds}-fold RMSE").format(folds=folds) if folds else _("leave-one-out RMSE")
+    validated = _("time-order RMSE") if comparison.ordered_by else validated
+    rows: list[list[Cell]] = [
+        [
+            ("★ " if entry is best else "≠ " if entry.remark else "") + entry.name,
+            *(entry.rmse, entry.adjusted_r_squared, entry.aic, entry.validated_rmse),
+        ]
+        for entry in comparison.entries
+    ]
+    title = _("Models on the same {rows:,} rows").format(rows=comparison.rows)
+    return Sheet([_("model"), "RMSE", _("adj. R²"), "AIC", validated], rows, title)
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
+    notes = [f"≠ {entry.name}: {entry.remark}" for entry in comparison.entries if entry.remark]
+    star = [_("★ predicts best on rows that it was not fitted to.")] * bool(comparison.best)
+    return star + validation_notes(comparison.ordered_by) + notes
+
+
+def validation_notes(ordered_by: str | None) -> list[str]:
+    note = _("Validated in the order of “{name}”: each period in the later half is predicted from the rows before it.")
+    return [note.format(name=ordered_by)] if ordered_by else []
+
+
+def path_sheet(analysis: Analysis, path: PenaltyPath) -> Sheet:
+    rows = np.column_stack([path.strengths, path.validated_rmse, path.coefficients]).tolist()
+    validated = _("time-order RMSE") if path.ordered_by else _("validated RMSE")
+    return Sheet(["λ", validated, *analysis.design.encoding.labels], rows, _("Coefficient path"))

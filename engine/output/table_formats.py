@@ -1,0 +1,102 @@
+"""A table of results for a spreadsheet, a word processor, Markdown or LaTeX. Text stays text in each."""
+
+import re
+from html import escape
+from math import isfinite
+
+from engine.data.column import as_texts
+from engine.data.formula_escape import guarded
+from engine.text.result_table import Cell, Sheet, cell_text, printable
+
+_LATEX = {
+    **{char: "\\" + char for char in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "[": "{[}",
+    "]": "{]}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "*": "{*}",
+    "—": "---",
+    "–": "--",
+    "−": "$-$",
+    "×": r"$\times$",
+    "★": r"$\star$",
+    "≠": r"$\neq$",
+    "…": r"\ldots{}",
+    "⚠": "!",
+    "α": r"$\alpha$",
+    "β": r"$\beta$",
+    "λ": r"$\lambda$",
+    "θ": r"$\theta$",
+    **{char: f"$^{digit}$" for digit, char in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+}
+
+
+def as_tabbed(sheet: Sheet) -> str:
+    """At full precision."""
+
+    def text(cell: Cell) -> str:
+        if not isinstance(cell, str):
+            return _in_full(cell)
+        safe = str(guarded(as_texts([printable(cell)]))[0] or "")
+        return '"{}"'.format(safe.replace('"', '""')) if '"' in safe else safe
+
+    return "".join("\t".join(map(text, row)) + "\n" for row in _rows(sheet))
+
+
+def as_html(sheet: Sheet, for_office: bool = False) -> str:
+    """Word shows the cells as they are written; Excel takes a number from x:num, and Calc from sdval."""
+
+    def cell(value: Cell, column: int, tag: str) -> str:
+        text, marks = escape(cell_text(value)), f' align="{"right" if column else "left"}"'
+        if for_office and isinstance(value, str):
+            marks += ' sdnum="1033;0;@"' + " style=\"mso-number-format:'\\@'\""
+        elif for_office:
+            text = text.replace("−", "-").replace(",", "") if _in_full(value) else ""
+            marks += f' x:num="{_in_full(value)}" sdval="{_in_full(value)}" sdnum="1033;"' if text else ""
+        return f"<{tag}{marks}>{text}</{tag}>"
+
+    tags = ["th"] * any(sheet.header) + ["td"] * len(sheet.rows)
+    rows = (
+        "".join(cell(value, k, tag) for k, value in enumerate(row)) for row, tag in zip(_rows(sheet), tags, strict=True)
+    )
+    lines = [f"<tr>{row}</tr>" for row in rows]
+    if any(sheet.header):  # So that it repeats on every printed page.
+        lines[0] = f"<thead>{lines[0]}</thead>"
+    table = "\n".join(['<table cellspacing="0" cellpadding="3">', *lines, "</table>"])
+    office = '<html xmlns:x="urn:schemas-microsoft-com:office:excel"><meta charset="utf-8"><body>{}</body></html>'
+    return office.format(table) if for_office else table
+
+
+def as_markdown(sheet: Sheet) -> str:
+    def text(cell: Cell) -> str:
+        return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", printable(cell_text(cell)))
+
+    rule = ["---", *["--:"] * (len(sheet.header) - 1)]
+    return "".join(
+        f"| {' | '.join(row)} |\n" for row in [map(text, sheet.header), rule, *(map(text, row) for row in sheet.rows)]
+    )
+
+
+def as_latex(sheet: Sheet) -> str:
+    def text(cell: Cell) -> str:
+        written = printable(cell_text(cell))
+        if isinstance(cell, str) or not isfinite(cell):
+            return written.translate(str.maketrans(_LATEX)).replace("$$^", r"{}^")
+        return "${}$".format(re.sub(r"e(.*)", r"\\times 10^{\1}", written.replace("−", "-").replace(",", "{,}")))
+
+    lines = [" & ".join(map(text, row)) + r" \\" for row in _rows(sheet)]
+    lines[1:1] = [r"\hline"] * any(sheet.header)
+    opening = rf"\begin{{tabular}}{{l{'r' * (len(sheet.header) - 1)}}}"
+    return "\n".join([opening, r"\hline", *lines, r"\hline", r"\end{tabular}", ""])
+
+
+def _rows(sheet: Sheet) -> list[list[Cell]]:
+    return [list(row) for row in [*[sheet.header] * any(sheet.header), *sheet.rows]]
+
+
+def _in_full(number: Cell) -> str:
+    return str(number) if isinstance(number, int) else repr(float(number)) if isfinite(float(number)) else ""

@@ -1,0 +1,1 @@
+"""The user's work: the project, its edits, and its files."""

@@ -1,0 +1,115 @@
+"""The .planefit project file: a zip of a versioned JSON manifest and a Parquet table. See docs/project-format.md."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from engine.atomic_write import replacing
+from engine.data.limits import check_archive
+from engine.data.write.project_parquet import StoredColumn, describe_columns, read_cells, write_cells
+from engine.descent.methods import METHODS
+from engine.descent.settings import DescentSettings
+from engine.model.spec import ModelSpec
+from engine.problems import Refusal, cause_of
+from engine.project.open import Opened, Source, stamp_of
+from engine.project.project import Project
+from engine.project.stored_source import path_within, without_old_names
+from engine.text.translation import _
+
+VERSION = 2
+_MANIFEST, _CELLS = "manifest.json", "table.parquet"
+_MOST_MANIFEST_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    version: int
+
+
+@dataclass(frozen=True)
+class _Manifest(_Versioned):
+    columns: list[StoredColumn]
+    model: ModelSpec | None
+    descent: DescentSettings
+    filter: str = ""
+    pinned: tuple[ModelSpec, ...] = ()
+    source: Source | None = None
+    """Its path is relative to the project, so that it survives a move of the folder."""
+    view: dict[str, Any] = field(default_factory=dict)
+
+
+def save_project(
+    path: Path,
+    project: Project,
+    source: Source | None = None,
+    view: dict[str, Any] | None = None,
+    private: bool = False,
+) -> None:
+    """A `private` copy stays among the user's own settings, so it has its source's path wherever that leads."""
+    table = project.table
+    manifest = _Manifest(
+        VERSION, describe_columns(table), project.model, project.descent, table.filter, project.pinned, view=view or {}
+    )
+    if source:
+        relative = source.path and path_within(source.path, path)
+        stored = source if private else replace(source, path=relative, key="" if relative else source.key)
+        manifest = replace(manifest, source=without_old_names(stored, table))
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest, enc_hook=Path.as_posix)))
+        with archive.open(_CELLS, "w", force_zip64=True) as member:
+            write_cells(table, member)  # type: ignore[arg-type]
+
+
+def load_project(path: Path, private: bool = False) -> Opened:
+    stamp = stamp_of(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_archive(archive)
+            if archive.getinfo(_MANIFEST).file_size > _MOST_MANIFEST_BYTES:
+                raise ValueError(_MANIFEST)
+            text = archive.read(_MANIFEST)
+            if msgspec.json.decode(text, type=_Versioned).version > VERSION:
+                message = _("“{name}” was saved by a newer Planefit. Update Planefit to open it.")
+                raise Refusal("newer_project", message.format(name=path.name))
+            manifest = msgspec.json.decode(text, type=_Manifest, dec_hook=lambda kind, value: kind(value))
+            _check(manifest)
+            table = replace(read_cells(archive.read(_CELLS), manifest.columns), filter=manifest.filter)
+    except OSError as error:
+        message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
+        raise Refusal("unreadable_file", message) from error
+    except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, msgspec.DecodeError) as error:
+        message = _("“{name}” is damaged, or is not a Planefit project ({cause}).")
+        raise Refusal("damaged_project", message.format(name=path.name, cause=error)) from error
+    source = manifest.source
+    if source and source.path:
+        found = Path(os.path.normpath(path.absolute().parent / source.path))
+        # In a file from elsewhere, an anchor could name a network share.
+        source = replace(source, path=None if source.path.anchor and not private else found)
+    project = Project(table, manifest.model, manifest.descent, manifest.pinned)
+    return Opened(project, path.absolute(), source, view=manifest.view, stamp=stamp)
+
+
+def peek_view(path: Path) -> dict[str, Any]:
+    """A project's view alone, quickly; empty if it cannot be read."""
+    with suppress(OSError, KeyError, zipfile.BadZipFile, msgspec.DecodeError), zipfile.ZipFile(path) as archive:
+        return dict(msgspec.json.decode(archive.read(_MANIFEST))["view"])
+    return {}
+
+
+def _check(manifest: _Manifest) -> None:
+    """What the types alone do not say."""
+    ids = {column.id for column in manifest.columns}
+    if len(ids) < len(manifest.columns):
+        raise ValueError("columns")
+    if any(model and model.columns - ids for model in (manifest.model, *manifest.pinned)):
+        raise ValueError("model")
+    if manifest.descent.method not in METHODS:
+        raise ValueError("method")

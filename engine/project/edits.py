@@ -1,0 +1,206 @@
+"""Every change to a project. Applying one also returns its inverse, which holds only what changed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from engine.arrays import Flags, Ints
+from engine.data.column import Column
+from engine.data.formula.computed_columns import following_rename, readers, recomputed
+from engine.data.formula.syntax import inputs
+from engine.data.table import Table
+from engine.descent.settings import DescentSettings
+from engine.model.spec import ModelSpec
+from engine.progress import checkpoint
+from engine.project.project import Project
+
+
+class Edit(Protocol):
+    def apply(self, project: Project) -> tuple[Project, Edit]: ...
+
+
+@dataclass(frozen=True)
+class Together:
+    """Several edits as one step."""
+
+    edits: tuple[Edit, ...]
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        inverses = []
+        for edit in self.edits:
+            checkpoint()
+            project, inverse = edit.apply(project)
+            inverses.append(inverse)
+        return project, Together(tuple(reversed(inverses)))
+
+
+@dataclass(frozen=True)
+class SetModel:
+    model: ModelSpec | None
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, model=self.model), SetModel(project.model)
+
+
+@dataclass(frozen=True)
+class SetPinned:
+    pinned: tuple[ModelSpec, ...]
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, pinned=self.pinned), SetPinned(project.pinned)
+
+
+@dataclass(frozen=True)
+class SetDescent:
+    descent: DescentSettings
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, descent=self.descent), SetDescent(project.descent)
+
+
+@dataclass(frozen=True, eq=False)
+class SetCells:
+    """Put `cells` at the positions `rows` of the column that has their id."""
+
+    rows: Ints
+    cells: Column
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        old = project.table.column(self.cells.id)
+        table = recomputed(project.table.with_column(old.with_cells(self.rows, self.cells)), {old.name}, self.rows)
+        return replace(project, table=table), SetCells(self.rows, old.take(self.rows))
+
+
+@dataclass(frozen=True, eq=False)
+class SetExcluded:
+    rows: Ints
+    excluded: Flags | bool
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        flags = project.table.excluded.copy()
+        flags[self.rows] = self.excluded
+        inverse = SetExcluded(self.rows, project.table.excluded[self.rows])
+        return replace(project, table=replace(project.table, excluded=flags)), inverse
+
+
+@dataclass(frozen=True, eq=False)
+class InsertRows:
+    """Add the rows of `block` so that they end up at the ascending positions `rows`."""
+
+    rows: Ints
+    block: Table
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        table, block, before = project.table, recomputed(self.block), self.rows - np.arange(len(self.rows))
+        table = table.followed_by(block) if (before == len(table)).all() else table.with_inserted(before, block)
+        return replace(project, table=table), DeleteRows(self.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class DeleteRows:
+    rows: Ints
+    """Ascending positions."""
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        old, left = project.table, len(project.table) - len(self.rows)
+        table = old.head(left) if (self.rows >= left).all() else old.take(np.delete(np.arange(len(old)), self.rows))
+        return replace(project, table=table), InsertRows(self.rows, old.take(self.rows))
+
+
+@dataclass(frozen=True, eq=False)
+class ReorderRows:
+    order: Ints
+    """For each position, the row that moves there."""
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        back = np.empty_like(self.order)
+        back[self.order] = np.arange(len(back))
+        return replace(project, table=project.table.take(self.order)), ReorderRows(back)
+
+
+@dataclass(frozen=True)
+class SetFilter:
+    filter: str
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, table=replace(project.table, filter=self.filter)), SetFilter(project.table.filter)
+
+
+@dataclass(frozen=True)
+class SetTable:
+    """Another table altogether, with the model that goes with it."""
+
+    table: Table
+    model: ModelSpec | None = None
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, table=self.table, model=self.model), SetTable(project.table, project.model)
+
+
+@dataclass(frozen=True)
+class SetProject:
+    project: Project
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return self.project, SetProject(project)
+
+
+@dataclass(frozen=True)
+class InsertColumn:
+    index: int
+    column: Column
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        columns = project.table.columns
+        table = replace(project.table, columns=(*columns[: self.index], self.column, *columns[self.index :]))
+        return replace(project, table=recomputed(table, {self.column.name})), DeleteColumn(self.column.id)
+
+
+@dataclass(frozen=True)
+class DeleteColumn:
+    """What read the column keeps its outcome: computed cells become plain, and filtered rows excluded by hand."""
+
+    column: int
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        old = project.table
+        gone = old.column(self.column)
+        loosen: list[Edit] = [AmendColumn(reader.id, {"formula": ""}) for reader in readers(old, gone.name)]
+        if gone.name in inputs(old.filter):
+            loosen += [SetExcluded(np.flatnonzero(~old.passing), True), SetFilter("")]
+        project, tighten = Together(tuple(loosen)).apply(project)
+        table = replace(project.table, columns=tuple(c for c in project.table.columns if c.id != self.column))
+        models = SetModel(project.model), SetPinned(project.pinned)
+        inverse = Together((InsertColumn(old.index_of(self.column), gone), tighten, *models))
+        return replace(project.forgetting(self.column), table=table), inverse
+
+
+@dataclass(frozen=True)
+class ReplaceColumn:
+    """Rename or reinterpret the column that has this one's id."""
+
+    column: Column
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        old = project.table.column(self.column.id)
+        table = project.table.with_column(self.column)
+        if old.name != self.column.name:
+            table = following_rename(table, old.name, self.column.name)
+        return replace(project, table=recomputed(table, {self.column.name})), ReplaceColumn(old)
+
+
+@dataclass(frozen=True, eq=False)
+class AmendColumn:
+    """Change some of a column's fields, such as its name. The inverse holds no cells."""
+
+    column: int
+    fields: Mapping[str, Any]
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        old = project.table.column(self.column)
+        project, _whole = ReplaceColumn(replace(old, **self.fields)).apply(project)
+        return project, AmendColumn(self.column, {name: getattr(old, name) for name in self.fields})

@@ -1,0 +1,64 @@
+"""Edits of a large table, worked out in the background so that applying them takes no time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from weakref import ref
+
+from engine.project.edits import (
+    Edit,
+    SetCells,
+    SetDescent,
+    SetExcluded,
+    SetFilter,
+    SetModel,
+    SetPinned,
+    SetTable,
+    Together,
+)
+from engine.project.project import Project
+
+
+class Rehearsal:
+    """While this is kept, `edit` and its undoing take no time."""
+
+    def __init__(self, edit: Edit, project: Project) -> None:
+        edit = edit.edit if isinstance(edit, _Rehearsed) else edit
+        after, inverse = edit.apply(project)
+        _counts = [column.count for column in after.table.columns if column.kind != "text"]  # The window asks at once.
+        self.projects = project, after
+        self.edit: Edit = _Rehearsed(edit, inverse, ref(self), 0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Rehearsed:
+    edit: Edit
+    inverse: Edit
+    rehearsal: ref[Rehearsal]
+    """Weak, so that the history never holds whole tables."""
+    start: int
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        if (after := self.outcome(project)) is None:
+            return self.edit.apply(project)
+        return after, _Rehearsed(self.inverse, self.edit, self.rehearsal, 1 - self.start)
+
+    def outcome(self, project: Project) -> Project | None:
+        """None unless the rehearsal is still kept, and began from this project, give or take its descent."""
+        if not (rehearsal := self.rehearsal()):
+            return None
+        before, after = rehearsal.projects[self.start], rehearsal.projects[1 - self.start]
+        if after.descent == before.descent:
+            before, after = (replace(each, descent=project.descent) for each in (before, after))
+        return after if project == before else None
+
+
+def is_quick(edit: Edit, project: Project) -> bool:
+    """Whether the edit takes little time however long the table is."""
+    if isinstance(edit, _Rehearsed):
+        return edit.outcome(project) is not None or is_quick(edit.edit, project)
+    if isinstance(edit, Together):
+        return len(edit.edits) <= 2 and all(is_quick(part, project) for part in edit.edits)
+    if isinstance(edit, SetCells):
+        return len(edit.rows) == 1
+    return isinstance(edit, SetModel | SetPinned | SetDescent | SetExcluded | SetFilter | SetTable)

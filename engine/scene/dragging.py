@@ -1,0 +1,99 @@
+"""What dragging a point or a handle of the surface does to the numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import floor, log10, sqrt
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.model.fit import Fit
+from engine.project.edits import Edit, SetCells
+from engine.scene.picture import Picture
+from engine.text.translation import _
+
+
+@dataclass(frozen=True, eq=False)
+class Handle:
+    purpose: str
+    lifts: bool
+    plan: Floats
+    terms: Floats
+    """The terms' values at the handle."""
+    direction: Floats
+    """The change of coefficients that raises the surface there by one unit of the target."""
+
+    def place(self, picture: Picture, coefficients: Floats) -> Floats:
+        """On the surface or, where that is outside the box, on the floor or ceiling, to be pulled back from there."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            height = picture.axes[-1].to_box(coefficients @ self.terms)
+        return np.append(self.plan, np.fmax(np.fmin(height, 1), -1))
+
+    def moved(self, coefficients: Floats, height: float) -> Floats:
+        """The coefficients with which the surface has this height at the handle."""
+        return coefficients + (height - float(coefficients @ self.terms)) * self.direction
+
+
+def handles(picture: Picture) -> list[Handle]:
+    """On the rim, clear of the data: one to lift, and two for each numeric axis to tilt about the middle."""
+    fit, sources, made = picture.analysis.fit, picture.analysis.design.encoding.inputs, []
+    ends = np.array([picture.mesh.plan.min(axis=0), picture.mesh.plan.max(axis=0)]) * (0.97 if picture.flat else 1)
+    middle, units = ends.mean(axis=0), np.eye(1, len(fit.coefficients))[0]
+
+    def terms(plan: Floats) -> Floats:
+        return picture.terms_over(plan[None])[:, 0]
+
+    if fit.intercept:
+        plan = middle if picture.flat and not picture.axes[0].levels else np.array([ends[1, 0], ends[0, 1]])
+        made.append(Handle(_("Drag to lift the model"), True, plan, terms(plan), units))
+    for k, index in enumerate(picture.shown):
+        if sources[index].levels or (term := picture.sample.plain_terms[index]) not in fit.free:
+            continue
+        direction = -terms(middle)[term] * units * fit.intercept
+        direction[term] = 1
+        for end in ends:
+            plan = np.where(np.arange(2) == k, end, middle)
+            # Through the origin, an end near zero has no lever.
+            if abs(rise := direction @ terms(plan)) > 0.1 * abs(direction @ (terms(ends[1]) - terms(ends[0]))):
+                purpose = _("Drag to change the slope of “{name}”").format(name=sources[index].name)
+                made.append(Handle(purpose, False, plan, terms(plan), direction / rise))
+    return made
+
+
+def slopes(picture: Picture, coefficients: Floats) -> Floats:
+    """Along the box's x and y: those of the plane that is nearest to the surface."""
+    plan, heights = picture.mesh.plan, picture.surfaces(coefficients)[0, :, 2]
+    return np.asarray(np.linalg.lstsq(plan - plan.mean(axis=0), heights / (np.abs(heights).max() or 1))[0])
+
+
+def least_rmse(fit: Fit) -> float:
+    return sqrt(fit.summary.residual_squares / fit.summary.weight)
+
+
+def why_fixed(picture: Picture, row: int) -> str:
+    """Why this row's point cannot be dragged; nothing if it can."""
+    target = picture.analysis.target
+    if target.formula:
+        message = _("“{name}” is computed, so its points cannot be dragged. Change its formula or its inputs.")
+        return message.format(name=target.name)
+    if picture.analysis.design.to_predict[row]:
+        return _("A forecast cannot be dragged. Type its actual value into the table.")
+    return ""
+
+
+def decimals(picture: Picture, row: int) -> int:
+    """How many the target's other cells have; negative for round thousands and the like."""
+    rows, axis = picture.sample.rows[:2000], picture.axes[-1]
+    values = picture.analysis.target.values[rows[rows != row]]
+    values, size = values[np.isfinite(values)], floor(log10(axis.high - axis.low))
+    coarsest = 0 if picture.analysis.target.kind == "date" else min(0, 2 - size)
+    for places in range(coarsest, 7 - size):
+        scaled = values * 10.0 ** min(places, 300)
+        if (np.abs(scaled - np.rint(scaled)) <= 1e-14 * np.abs(scaled)).sum() >= 0.95 * len(values):
+            return places
+    return 3 - size
+
+
+def set_target(picture: Picture, row: int, value: float) -> Edit:
+    return SetCells(np.array([row]), replace(picture.analysis.target, values=np.array([value + 0.0]), typed=None))

@@ -1,0 +1,112 @@
+"""Which features and rows the scene shows. This is the part of a picture that passes over every row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.arrays import Floats, Ints
+from engine.model.encoding import Factor
+from engine.scene.shading import ColourBy, shade
+
+MOST_POINTS = 20_000
+MOST_LEVELS = 40
+"""A category with more levels cannot be an axis."""
+MOST_DROPS = 300
+_MOST_NUMBERS = 600_000
+"""Each point carries a number for each term, and all are multiplied for every frame."""
+_OUTLIERS = 200
+
+
+class Sample:
+    def __init__(self, analysis: Analysis, columns: Sequence[int] = (), colour_by: ColourBy = "none") -> None:
+        """Show the features that have these column ids, as far as the model has them."""
+        self.analysis = analysis
+        design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
+        self.choices = [index for index, source in enumerate(sources) if len(source.levels) <= MOST_LEVELS]
+        asked = [index for column in columns for index in self.choices if sources[index].column == column]
+        fitted = set(design.encoding.columns_of(analysis.fit.free.tolist()))
+        ranked = sorted(self.choices, key=lambda i: (sources[i].name not in fitted, sources[i].kind == "text"))
+        self.shown = list(dict.fromkeys(asked + ranked))[:2]
+        """Indices among the model's inputs."""
+        self.columns = (*(sources[index].column for index in self.shown), analysis.target.id)
+        """The ids of the columns along the axes."""
+        self.across = [design.inputs[index] for index in self.shown] or [np.arange(1.0, 1 + len(table))]
+        self.plain_terms = {
+            term.factors[0].input: place
+            for place, term in enumerate(design.encoding.terms)
+            if term.factors and term.factors == (Factor(term.factors[0].input),)
+        }
+        """For each numeric input, the term that is the input itself, or its logarithm."""
+        others = [index for index in range(len(sources)) if index not in self.shown]
+        self.typical = {index: self._typical(index) for index in others}
+        self.spans = {index: self._span(index) for index in others}
+
+        self.most = min(MOST_POINTS, _MOST_NUMBERS // len(design.encoding.terms))
+        known = np.isfinite(analysis.fitted)
+        for source, values in zip(sources, design.inputs, strict=True):
+            if len(source.levels) == 1:  # It has no term, so a row of another level gets a value, but has no place.
+                known &= values == 0
+        aside, ahead = known & ~table.active & np.isfinite(design.target), known & design.to_predict
+        self.placeable = design.used | aside | ahead
+        groups = design.rows, np.flatnonzero(aside), np.flatnonzero(ahead)
+        self.total = sum(map(len, groups))
+        parts = [
+            self._choose(groups[0], self.most, design.target),
+            self._choose(groups[1], self.most // 4, design.target),
+            self._choose(groups[2], MOST_DROPS, analysis.fitted),
+        ]
+        self.rows = np.concatenate(parts)
+        """Table positions: of fitted rows, then of excluded ones, then of `forecasts`."""
+        self.fitted_count, self.forecasts = len(parts[0]), parts[2]
+        self.matrix = design.matrix(design.block(self.rows))
+        self.shading = shade(analysis, colour_by, self.rows)
+        _for_the_bands = analysis.inference
+
+    def _typical(self, index: int) -> float:
+        """A feature's mean, or a category's commonest level."""
+        design = self.analysis.design
+        source = design.encoding.inputs[index]
+        if source.levels:
+            return float(np.bincount(design.inputs[index][design.used].astype(np.int64)).argmax())
+        if source.log:
+            weights = None if design.weights is None else design.weights[design.used]
+            return float(np.average(design.inputs[index][design.used], weights=weights))
+        return float(self.analysis.fit.summary.means[self.plain_terms[index]])
+
+    def _span(self, index: int) -> tuple[float, float]:
+        source = self.analysis.design.encoding.inputs[index]
+        if source.levels:
+            return 0, len(source.levels) - 1
+        ends = [side[self.plain_terms[index]] for side in self.analysis.design.extremes]
+        low, high = np.exp(ends) if source.log else ends
+        return float(low), float(high)
+
+    def _choose(self, rows: Ints, most: int, heights: Floats) -> Ints:
+        """These rows or, of too many, those with the extremes, the largest residuals and the luckiest ids.
+
+        Luck is a hash of the row's id, so an edit leaves the sample as it was. The luckiest come first, which makes
+        any leading part a fair sample too.
+        """
+        ids = self.analysis.table.row_ids
+        if len(rows) <= most:
+            return rows[np.argsort(_luck(ids[rows]))] if len(rows) > MOST_DROPS else rows
+        these = slice(None) if len(rows) == len(ids) else rows
+        luck, misses = _luck(ids[these]), np.abs(self.analysis.residuals[these])
+        parts = (values[these] for values in (*self.across, heights))
+        ends = [end for part in parts for end in (part.argmin(), part.argmax())]
+        largest = np.flatnonzero(misses > np.partition(misses, -_OUTLIERS - 1)[-_OUTLIERS - 1])
+        luck[largest] = luck[ends] = 0
+        chosen = np.flatnonzero(luck <= np.partition(luck, most - 1)[most - 1])
+        return rows[chosen[np.argsort(_luck(ids[rows[chosen]]))[:most]]]
+
+
+def _luck(ids: Ints) -> np.typing.NDArray[np.uint32]:
+    """A one-to-one scramble, so that periodic data does not beat against the sample."""
+    mixed = ids.astype(np.uint32)
+    for multiplier in (0x9E3779B1, 0x85EBCA6B):
+        mixed *= np.uint32(multiplier)
+        mixed ^= mixed >> np.uint32(15)
+    return mixed

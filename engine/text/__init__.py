@@ -1,0 +1,1 @@
+"""Numbers, lists and tables of results as people read them, in their language."""

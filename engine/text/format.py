@@ -1,0 +1,55 @@
+"""Numbers, lists and equations as people read them."""
+
+from collections.abc import Iterable, Sequence
+from math import floor, isfinite, log10
+
+from engine.arrays import Floats, Ints
+from engine.text.translation import _
+
+UNDEFINED = "—"
+
+
+def figure(value: float, digits: int = 5) -> str:
+    """A number to so many significant digits; whole digits are never rounded away, and a round number stays short."""
+    if not isfinite(value):
+        return UNDEFINED
+    if value == 0:
+        return "0"
+    size = floor(log10(abs(value)))
+    if -5 < size < 12:
+        text = f"{value:,.{max(0, digits - 1 - size)}f}"
+        error = abs(float(text.replace(",", "")) / value - 1)
+        if "." in text and error < (0.1 ** (digits + 1) if text.endswith("00") else 1e-13):
+            text = text.rstrip("0").rstrip(".")
+    else:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        text = f"{float(mantissa):.{digits}g}e{int(exponent)}"
+    return text.replace("-", "−")
+
+
+def roughly(count: float) -> str:
+    """A count to two significant digits."""
+    return f"{float(f'{count:.2g}'):,.0f}" if count < 1e12 else figure(count, 2)
+
+
+def quoted(names: Iterable[str]) -> list[str]:
+    return [_("“{name}”").format(name=name) for name in names]
+
+
+def listing(items: Sequence[object] | Ints, most: int = 6) -> str:
+    shown = _(", ").join(str(item) for item in items[:most])
+    return shown if len(items) <= most else _("{items} and {count:,} more").format(items=shown, count=len(items) - most)
+
+
+def equation(
+    target: str, names: Sequence[str], estimates: Floats, intercept: bool, most: int | None = None, digits: int = 5
+) -> str:
+    """For example, "y = 7.6826 + 0.66562·users". It leaves out NaN estimates, and all terms past `most`."""
+    known = [index for index, value in enumerate(estimates.tolist()) if value == value]
+    parts = [
+        (estimates[k] < 0, figure(abs(estimates[k]), digits) + ("" if intercept and k == 0 else f"·{names[k]}"))
+        for k in known[:most]
+    ]
+    text = " ".join(f"{'−' if negative else '+'} {part}" for negative, part in parts)
+    text = text.removeprefix("+ ") if text.startswith("+") else text.replace("− ", "−", 1)
+    return f"{target} = {text or 0}" + (" + …" if len(parts) < len(known) else "")

@@ -1,0 +1,1 @@
+"""Saving results: reports, animations, scripts and data."""

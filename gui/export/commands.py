@@ -1,0 +1,136 @@
+"""Taking results away: data with fitted values, the trace, a report, a script, an animation, a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QLocale, QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from engine.analysis.analysis import Analysis
+from engine.problems import Refusal
+from engine.progress import Cancelled
+from engine.text.translation import _
+from gui.files.save import WRITERS, Saving, ask_where
+from gui.state.playback import Playback
+from gui.widgets.progress import attending, wait_for
+
+if TYPE_CHECKING:
+    from gui.export.offscreen_views import Studio
+
+Drawing = TypeVar("Drawing")
+
+
+class Exporting(QObject):
+    said = Signal(str)
+
+    def __init__(self, playback: Playback, saving: Saving, view: Callable[[], dict[str, Any]], window: QWidget) -> None:
+        super().__init__(window)
+        self._playback, self._session, self._document = playback, playback.session, playback.session.document
+        self._saving, self._view, self._window = saving, view, window
+
+    def data(self) -> None:
+        if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
+            analysis, columns = self._session.analysis, list(self._document.table.columns)
+            write = WRITERS[path.suffix.lower()]
+            self._saving.write(path, lambda: write(analysis.with_results() if analysis else columns, path))
+
+    def trace(self) -> None:
+        from engine.output.result_tables import trace_columns
+
+        if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.tracks:
+            tracks = [track.snapshot() for track in (*self._playback.tracks, *self._playback.branches)]
+            self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(tracks), path))
+
+    def script(self) -> None:
+        from engine.output.script import write_script
+
+        if path := self._ask(_("{name}_fit"), {_("NumPy script"): ".py", _("Octave script"): ".m"}):
+            self._saving.write(path, partial(write_script, self._analysis, self._playback.run, path))
+
+    def formula(self) -> None:
+        from engine.output.excel_formula import excel_formula
+
+        if self._has_model():
+            try:
+                QGuiApplication.clipboard().setText(excel_formula(self._analysis, QLocale.system().decimalPoint()))
+            except Refusal as refusal:
+                self._saving.fail(refusal.problem)
+            else:
+                self.said.emit(
+                    _("Copied. Paste it in row 2 of a sheet with this table's columns from A on, and fill down.")
+                )
+
+    def report(self) -> None:
+        from engine.analysis.comparison import compare, rivals
+        from engine.analysis.diagnostic_points import residual_clouds
+        from gui.export.report import draw_report, write_report
+
+        if not (path := self._ask(_("{name} report"), {_("Web page"): ".html", _("PDF"): ".pdf"})):
+            return
+        analysis, document, pinned = self._analysis, self._document, self._document.project.pinned
+
+        def prepare() -> Any:
+            comparison = compare(analysis.table, rivals("pinned", analysis, pinned)) if pinned else None
+            return residual_clouds(analysis), comparison
+
+        def draw(prepared: Any) -> None:
+            if analysis is not self._session.analysis:
+                self.said.emit(_("The report was not made, as the table or the model changed meanwhile."))
+                return
+            clouds, comparison = prepared
+            if drawn := self._draw(_("Drawing the pictures"), partial(draw_report, clouds=clouds)):
+                work = partial(write_report, drawn, document.name, document.origin.source, comparison, path)
+                self._saving.write(path, work)
+
+        self._saving.wait()
+        self._saving.lane.start(prepare, draw, self._saving.fail)
+
+    def animation(self) -> None:
+        from gui.export.gif import frames, write_gif
+
+        path = self._ask(_("{name} descent"), {_("Animated GIF"): ".gif"})
+        if path and (images := self._draw(_("Drawing the frames"), frames)):
+            self._saving.write(path, partial(write_gif, images, path))
+
+    @property
+    def _analysis(self) -> Analysis:
+        assert self._session.analysis is not None
+        return self._session.analysis
+
+    def _draw(self, text: str, draw: Callable[[Studio], Drawing]) -> Drawing | None:
+        """None if the user cancels."""
+        from gui.export.offscreen_views import open_studio
+
+        playback = self._playback
+        if playback.running:
+            playback.pause()
+        stage = self._analysis, playback.tracks, self._view(), playback.focus
+        with suppress(Cancelled), attending(text, self._window) as breathe, open_studio(*stage, breathe) as studio:
+            return draw(studio)
+        return None
+
+    def _has_model(self) -> bool:
+        self._saving.starting.emit()
+        wait_for(self._session.lane, _("Fitting"), self._window, cancellable=False)
+        if self._session.analysis is None:
+            self.said.emit(_("There is no fitted model yet."))
+        return self._session.analysis is not None
+
+    def _ask(self, name: str, kinds: dict[str, str], needs_model: bool = True) -> Path | None:
+        if not self._has_model() and needs_model:
+            return None
+        suggestion = self._saving.suggestion.with_name(name.format(name=self._saving.suggestion.name))
+        if not (answer := ask_where(self._window, _("Export"), suggestion, kinds)):
+            return None
+        try:
+            self._document.origin.check_export(answer[0])
+        except Refusal as refusal:
+            self._saving.fail(refusal.problem)
+            return None
+        return answer[0]

@@ -1,0 +1,59 @@
+"""A report laid out on A4 pages."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
+from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextTable
+
+from engine.output.report import Report
+from engine.progress import checkpoint
+from engine.text.result_table import Sheet, cell_text, printable
+
+
+def as_pdf(report: Report) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(12, 14, 12, 14), QPageLayout.Unit.Millimeter)
+    writer.setResolution(96)
+    writer.setCreator("Planefit")
+    document = as_document(report)
+    document.setPageSize(QSizeF(writer.width(), writer.height()))
+    document.print_(writer)
+    return bytes(buffer.data().data())
+
+
+def as_document(report: Report) -> QTextDocument:
+    """No other thread runs while Qt reads HTML, at 20 ms a thousand cells. So it gets only each table's first row."""
+    sheets: list[Sheet] = []
+
+    def first_row(sheet: Sheet) -> Sheet:
+        sheets.append(sheet)
+        return replace(sheet, rows=sheet.rows[:1])
+
+    document = QTextDocument(undoRedoEnabled=False)
+    document.setHtml(replace(report, abridged=first_row).html())
+    # childFrames would give the tables as plain frames.
+    blocks = map(document.findBlockByNumber, range(document.blockCount()))
+    tables = dict.fromkeys(filter(None, (QTextCursor(block).currentTable() for block in blocks)))
+    for table, sheet in zip(tables, sheets, strict=True):
+        _complete(table, sheet)
+    return document
+
+
+def _complete(table: QTextTable, sheet: Sheet) -> None:
+    """Adds the other rows, in the formats of the first."""
+    first = table.rows() - 1
+    models = [table.cellAt(first, column) for column in range(table.columns())]
+    ends = [cell.lastCursorPosition() for cell in models]
+    formats = [(cell.format(), end.blockFormat(), end.charFormat()) for cell, end in zip(models, ends, strict=True)]
+    for row, values in enumerate(sheet.rows[1:], first + 1):
+        checkpoint()
+        table.appendRows(1)
+        for column, (value, (box, paragraph, letters)) in enumerate(zip(values, formats, strict=True)):
+            cell = table.cellAt(row, column)
+            cell.setFormat(box)
+            cursor = cell.firstCursorPosition()
+            cursor.setBlockFormat(paragraph)
+            cursor.insertText(printable(cell_text(value)), letters)

@@ -1,0 +1,173 @@
+"""Keeping a copy of unsaved work, and offering it back after a crash."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
+
+from engine.atomic_write import remove_abandoned_drafts
+from engine.problems import Problem
+from engine.project.open import PROJECT_SUFFIX, Opened, is_project, stamp_of
+from engine.text.translation import _
+from engine.worker import JobLane
+from gui import preferences
+from gui.files.open import Opening
+from gui.state.document import Document
+from gui.widgets.message_bar import Bar
+
+DELAY_MILLISECONDS = 1000
+_QUICK_ROWS = 1000
+_ORIGIN = "recovered_from"
+
+
+class Autosave(QObject):
+    """Each window has its own copy, and holds a lock on it. A copy whose lock is free has lost its window."""
+
+    def __init__(
+        self, document: Document, opening: Opening, bar: Bar, view: Callable[[], dict[str, Any]], parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._opening, self._bar, self._view = document, opening, bar, view
+        self._folder = preferences.data_folder() / "recovery"
+        self.path = self._folder / f"{uuid4().hex}{PROJECT_SUFFIX}"
+        self._lock = _lock_for(self.path)
+        self._warned = False
+        self.lane = JobLane(self)
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MILLISECONDS)
+        self._timer.timeout.connect(self.keep)
+        self._tidying = JobLane(self)
+        document.state_changed.connect(self._follow)
+        document.replaced.connect(self._remove_drafts)
+
+    def offer_recovery(self) -> None:
+        with suppress(OSError):
+            for lock in self._folder.glob("*.lock"):  # A crash in the first copy's writing leaves a lock and a draft.
+                if _is_orphan(copy := lock.with_suffix(PROJECT_SUFFIX)):
+                    remove_abandoned_drafts(copy)
+            for copy in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}"), key=lambda copy: -copy.stat().st_mtime):
+                if _is_orphan(copy):
+                    from engine.project.archive import peek_view
+
+                    name = peek_view(copy).get(_ORIGIN, {}).get("name", "")
+                    moment = QDateTime.fromSecsSinceEpoch(int(copy.stat().st_mtime))
+                    text = _("Planefit did not close properly. There is unsaved work on “{name}” from {time}.")
+                    text = text.format(name=name, time=QLocale().toString(moment, "yyyy-MM-dd HH:mm"))
+                    offers = {_("Restore"): partial(self._restore, copy), _("Discard"): partial(self._discard, copy)}
+                    self._bar.say(text, "warning", offers)
+                    return
+        self._bar.hide()
+
+    def keep(self) -> None:
+        from engine.project.archive import save_project
+
+        if self.lane.busy:  # Cancelling for each new edit might never let a large table finish.
+            self._timer.start()
+        elif self._claim():
+            document, path = self._document, self._document.origin.path
+            view = self._view() | {_ORIGIN: {"name": document.name, "path": str(path) if is_project(path) else ""}}
+            work = partial(save_project, self.path, document.project, document.origin.source, view, private=True)
+            self.lane.start(work, lambda _nothing: None, self._failed)
+
+    def keep_now(self) -> None:
+        """Return only once the copy is up to date."""
+        if self._document.modified:
+            self.lane.close()
+            self.keep()
+            self.lane.wait()
+        else:
+            self.clear()
+
+    def clear(self) -> None:
+        """The work is saved, or the user has let it go."""
+        self._timer.stop()
+        self.lane.close()
+        if self._lock.isLocked():
+            _remove(self.path)
+            self._lock.unlock()
+
+    def _follow(self) -> None:
+        if self._document.modified:
+            if not self._timer.isActive():
+                self._timer.start()
+            return
+        self._timer.stop()
+        if self._lock.isLocked() and len(self._document.table) > _QUICK_ROWS:
+            # A copy that is being written cannot be stopped at once, and removing a large one is slow too.
+            self.lane.start(partial(_remove, self.path), lambda _nothing: self._lock.unlock(), self._failed)
+        else:
+            self.clear()
+
+    def _remove_drafts(self) -> None:
+        if path := self._document.origin.path:
+            self._tidying.start(partial(remove_abandoned_drafts, path), lambda _nothing: None, self._failed)
+
+    def _claim(self) -> bool:
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self._lock.isLocked() or self._lock.tryLock(0):
+            return True
+        self._failed(Problem("not_saved", _("“{name}” cannot be written to.").format(name=self._folder)))
+        return False
+
+    def _failed(self, problem: Problem) -> None:
+        if not self._warned:
+            self._warned = True
+            self._bar.say(_("Autosave is not working, so save often.") + " " + problem.message, "warning")
+
+    def _restore(self, copy: Path) -> None:
+        from engine.project.archive import load_project
+
+        def done(opened: Opened) -> None:
+            origin = opened.view.get(_ORIGIN, {})
+            path = Path(origin.get("path", ""))
+            # Saving must not overwrite a project that was saved again since this copy.
+            saved, copied = stamp_of(path), stamp_of(copy)
+            home = path if is_project(path) and saved and copied and saved[1] <= copied[1] else None
+            if _is_orphan(copy) and self._opening.adopt(
+                replace(opened, path=home, stamp=saved), origin.get("name", "")
+            ):
+                self._document.mark_unsaved()
+                self.lane.wait()  # It may be removing this window's last copy.
+                with suppress(OSError):
+                    if self._claim():
+                        copy.replace(self.path)
+                        _remove(copy)
+            self.offer_recovery()
+
+        if copy.exists():
+            self._opening.lane.start(partial(load_project, copy, private=True), done, self._opening.fail)
+        else:  # Another window has taken it.
+            self.offer_recovery()
+
+    def _discard(self, copy: Path) -> None:
+        if _is_orphan(copy):
+            _remove(copy)
+        self.offer_recovery()
+
+
+def _lock_for(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # Stale only once its process has gone, however old it is.
+    return lock
+
+
+def _is_orphan(copy: Path) -> bool:
+    lock = _lock_for(copy)
+    # A lock that is empty or names another host never goes stale by itself. Qt removes none that a process holds open.
+    free = lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0))
+    lock.unlock()
+    return free
+
+
+def _remove(copy: Path) -> None:
+    """With any draft that a crash in mid-save left."""
+    with suppress(OSError):
+        copy.unlink(missing_ok=True)
+    remove_abandoned_drafts(copy)

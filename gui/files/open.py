@@ -1,0 +1,82 @@
+"""New, Open, the samples and the clipboard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.data.clipboard.paste import read_copied
+from engine.data.read.formats import DECIDE, SUFFIXES, ReadOptions
+from engine.problems import Problem
+from engine.project.cell_edits import blank_table
+from engine.project.open import PROJECT_SUFFIX, Opened, new_project, open_file
+from engine.project.project import Project
+from engine.text.translation import N_, _
+from engine.worker import JobLane
+from gui.preferences import recent_files, remember_file, source_paths
+from gui.state.document import Document
+from gui.table.clipboard import copied_from, fetch
+from gui.widgets.message_bar import Bar
+from resources import SAMPLES
+
+SAMPLE_NAMES = {"blog_traffic.csv": N_("Blog traffic"), "made_up_house_prices.csv": N_("House prices (made up)")}
+
+
+class Opening(QObject):
+    def __init__(self, document: Document, bar: Bar, may_discard: Callable[[], bool], window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._bar, self._may_discard, self._window = document, bar, may_discard, window
+        self.lane = JobLane(self)
+        self.failure: Problem | None = None
+
+    def new(self) -> None:
+        self.lane.cancel()
+        self.adopt(Opened(Project(blank_table())))
+
+    def browse(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in (PROJECT_SUFFIX, *SUFFIXES))
+        filters = f"{_('Tables and projects')} ({patterns});;{_('All files')} (*)"
+        folder = next((str(path.parent) for path in recent_files()), "")
+        if name := QFileDialog.getOpenFileName(self._window, _("Open"), folder, filters)[0]:
+            self.open(Path(name))
+
+    def open(self, path: Path, options: ReadOptions = DECIDE) -> None:
+        self.lane.start(partial(open_file, path, options), self.adopt, self.fail)
+
+    def open_sample(self, name: str = "blog_traffic.csv") -> None:
+        def read() -> Opened:  # Told how, it need not load the detectors, which would slow the launch.
+            return Opened(open_file(SAMPLES / name, ReadOptions("utf-8", ",")).project)
+
+        self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self.fail)
+
+    def open_clipboard(self) -> None:
+        forms = fetch(QGuiApplication.clipboard().mimeData())
+
+        def read() -> Opened:
+            reading = read_copied(copied_from(forms))
+            return Opened(new_project(reading.table), reading=reading)
+
+        self.lane.start(read, self.adopt, self.fail)
+
+    def adopt(self, opened: Opened, title: str = "") -> bool:
+        """The question comes only now, so that a file that fails to open costs nothing."""
+        if not self._may_discard():
+            return False
+        if (source := opened.source) and not source.path:
+            opened = replace(opened, source=replace(source, path=source_paths().get(source.key)))
+        self._document.open(opened, title)
+        if opened.reading and not opened.path:  # The clipboard will not keep it.
+            self._document.mark_unsaved()
+        if opened.path:
+            remember_file(opened.path)
+        return True
+
+    def fail(self, problem: Problem) -> None:
+        self.failure = problem
+        self._bar.say(problem.message, "error")

@@ -1,0 +1,137 @@
+"""The data file behind the table: saying how it was read, reading it otherwise, and following its changes."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QFileSystemWatcher, QObject
+from PySide6.QtWidgets import QWidget
+
+from engine.data.parse.cells import doubt_of
+from engine.problems import Problem
+from engine.project.edits import SetProject
+from engine.project.open import Source, stamp_of
+from engine.project.precomputed_edit import Rehearsal
+from engine.project.reload import reloaded
+from engine.text.translation import _
+from gui.files.open import Opening
+from gui.state.document import Document
+from gui.widgets.controls import action
+from gui.widgets.message_bar import Bar
+
+_OTHER_LEGACY_ENCODING = {"cp932": "cp1252", "cp1252": "cp932"}
+
+
+class SourceFile(QObject):
+    def __init__(self, document: Document, opening: Opening, bar: Bar, window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._opening, self._bar, self._window = document, opening, bar, window
+        self.reload = action(self, _("Re&load Source File"), self._reload, "Ctrl+R", "reload")
+        self.preview = action(self, _("&Import Settings…"), self._preview, "", "import_settings")
+        self._offer: str | None = None
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.fileChanged.connect(self._notice_change)
+        self._watcher.directoryChanged.connect(self._notice_change)
+        document.replaced.connect(lambda: self._tell(document.origin.problems))
+        document.state_changed.connect(self._watch)
+        self._watch()
+
+    @property
+    def _path(self) -> Path | None:
+        source = self._document.origin.source
+        return source.path if source else None
+
+    @property
+    def _has_changed(self) -> bool:
+        source = self._document.origin.source
+        return source is not None and source.has_changed
+
+    def _watch(self) -> None:
+        """The folder too, as many programs save by replacing the file."""
+        path = self._path
+        for control in (self.reload, self.preview):
+            control.setEnabled(path is not None)
+        if self._bar.message.text() == self._offer and not self._has_changed:  # The change was this window's own save.
+            self._bar.hide()
+        wanted = {str(path), str(path.parent)} if path and stamp_of(path) else set()
+        watched = {*self._watcher.files(), *self._watcher.directories()}
+        if watched - wanted:
+            self._watcher.removePaths(list(watched - wanted))
+        if wanted - watched:
+            self._watcher.addPaths(list(wanted - watched))
+
+    def _notice_change(self) -> None:
+        if self._path and stamp_of(self._path):
+            self._watch()
+            if self._has_changed:
+                self._offer_reload(self._path)
+
+    def _offer_reload(self, path: Path) -> None:
+        self._offer = _("“{name}” has changed on disk.").format(name=path.name)
+        self._bar.say(self._offer, "warning", {_("Reload"): self._reload})
+
+    def _tell(self, problems: Sequence[Problem], lead: str = "") -> None:
+        origin, path = self._document.origin, self._path
+        offers: dict[str, Callable[[], object]] = {}
+        column = next((column for column in self._document.table.columns if column.doubt), None)
+        doubt = next((problem for problem in problems if column and problem.remedies), None)
+        for index, remedy in enumerate(doubt.remedies if doubt else ()):
+            offers[remedy.label] = partial(self._settle, index)
+        if path and origin.source and origin.reading and not origin.source.options.encoding:
+            taken = codecs.lookup(origin.reading.options.encoding or "utf-8").name
+            if other := _OTHER_LEGACY_ENCODING.get(taken):
+                reread = partial(self._opening.open, path, replace(origin.source.options, encoding=other))
+                offers[_("Read as {encoding}").format(encoding=other.upper())] = reread
+        if path:
+            offers[_("Details…")] = self._preview
+        serious = [problem for problem in problems if problem.severity != "note"]
+        texts = [lead] * bool(lead) + [problem.message for problem in dict.fromkeys([*serious, *problems])]
+        if texts:
+            self._bar.say(" ".join(texts), "warning" if serious else "note", offers)
+        elif path and self._has_changed:
+            self._offer_reload(path)
+        else:
+            self._bar.hide()
+
+    def _settle(self, choice: int) -> None:
+        """Asked afresh, because a remedy made at opening would undo the edits since."""
+        for doubt in filter(None, map(doubt_of, self._document.table.columns)):
+            with suppress(IndexError):
+                self._document.apply(doubt.remedies[choice].edit, doubt.remedies[choice].label)
+            break
+        self._tell(list(filter(None, map(doubt_of, self._document.table.columns))))
+
+    def _reload(self) -> None:
+        project, source = self._document.project, self._document.origin.source
+        assert source is not None
+
+        def read() -> tuple[Rehearsal, Source, list[Problem]]:
+            fresh, followed, problems = reloaded(project, source)
+            return Rehearsal(SetProject(fresh), project), followed, problems
+
+        def done(result: tuple[Rehearsal, Source, list[Problem]]) -> None:
+            if self._document.project is not project:
+                self._reload()
+                return
+            fresh, source, problems = result
+            self._document.apply(fresh.edit, _("Reload"))
+            self._document.follow_source(source)
+            self._tell(
+                problems,
+                _("The file's cells have replaced the table's, and the model is kept. Undo brings yours back."),
+            )
+
+        self._opening.lane.start(read, done, self._opening.fail)
+
+    def _preview(self) -> None:
+        from gui.files.import_dialog import ImportDialog
+
+        if source := self._document.origin.source:
+            dialog = ImportDialog(source, self._window)
+            dialog.chosen.connect(self._opening.adopt)
+            dialog.open()

@@ -1,0 +1,103 @@
+"""Views that cost nothing until they are looked at."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+
+from engine.analysis.analysis import Analysis
+from engine.problems import Problem
+from engine.text.translation import _
+from engine.worker import JobLane
+from gui.state.session import Session
+from gui.widgets.controls import button, label, row_of
+from gui.widgets.progress import Activity
+from gui.widgets.throttle import InTurns
+from gui.widgets.view_state import restore
+
+
+class LazyPage(QScrollArea):
+    """A scrolling page whose content is built when it is first shown."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._build = build
+        self._awaited: Any = None
+
+    def view_state(self) -> Any:
+        content = self.widget()
+        return content.view_state() if content and hasattr(content, "view_state") else self._awaited
+
+    def restore_view(self, state: Any) -> None:
+        self._awaited = state
+        if hasattr(self.widget(), "restore_view"):
+            restore({"": self.widget()}, {"": state})
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.widget() is None:
+            self.setWidget(content := self._build())
+            content.show()
+            self.restore_view(self._awaited)
+        super().showEvent(event)
+
+
+class AnalysisView(QWidget):
+    """Shows something worked out from the analysis: in the background, and only while it is visible."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.document = session, session.document
+        self.lane, self.turns = JobLane(self), InTurns(self)
+        self._stale = True
+        self.controls, self.body = QVBoxLayout(), QVBoxLayout()
+        self._message, self._content = label(muted=True), QWidget()
+        self._content.setLayout(self.body)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        layout, activity = QVBoxLayout(self), Activity(self.lane, _("Computing"))
+        layout.addLayout(self.controls)
+        self._again = row_of(button(_("Compute Again"), self.refresh))
+        activity.cancel.clicked.connect(self._again.show)
+        for widget in (activity, self._again, self._message, self._content):
+            layout.addWidget(widget)
+            widget.hide()
+        layout.addStretch(1)
+        session.outdated.connect(self.refresh)
+        session.analysed.connect(self.refresh)
+
+    def work(self, analysis: Analysis) -> Callable[[], Any]:
+        """What to run in the background. It must not touch a widget."""
+        raise NotImplementedError
+
+    def present(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        self._stale = True
+        self.lane.cancel()
+        self._again.hide()
+        self._content.setEnabled(False)
+        if self.session.refusal:
+            self._refuse(self.session.refusal)
+        elif self.session.analysis and self.isVisible():
+            self.lane.start(self.work(self.session.analysis), self._present, self._refuse)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.lane.cancel()
+
+    def _present(self, result: Any) -> None:
+        self._stale = False
+        self._message.hide()
+        self._content.setEnabled(True)
+        self._content.show()
+        self.present(result)
+
+    def _refuse(self, problem: Problem) -> None:
+        self._content.hide()
+        self._message.setText(problem.message)
+        self._message.show()

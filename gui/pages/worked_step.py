@@ -1,0 +1,57 @@
+"""The current step and the exact answer, written out."""
+
+from PySide6.QtGui import QTextOption
+from PySide6.QtWidgets import QTextEdit, QVBoxLayout, QWidget
+
+from engine.output.worked_solution import exact_working
+from engine.output.worked_step import step_working
+from engine.text.translation import _
+from gui.state.playback import Playback
+from gui.widgets.controls import Choice, label, row_of
+from gui.widgets.throttle import Throttle
+
+
+class WorkingPage(QWidget):
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback = playback
+        self.subject = Choice(
+            _("What to write out"), {"step": _("This step of descent"), "exact": _("The exact answer")}
+        )
+        self.digits = Choice(
+            _("Digits"), {count: _("{count} digits").format(count=count) for count in (4, 6, 8, 10, 12)}
+        )
+        self.digits.show_value(6)
+        self._where = label(wrap=False, bold=True)
+        self.text = QTextEdit()  # A label would lay the text out a dozen times for each change.
+        self.text.setReadOnly(True)
+        self.text.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # Never inside a number.
+        self.text.setFrameShape(QTextEdit.Shape.NoFrame)
+        self.text.viewport().setAutoFillBackground(False)
+        self.text.setAccessibleName(_("Working"))
+        layout = QVBoxLayout(self)
+        layout.addWidget(row_of(self.subject, self.digits, self._where))
+        layout.addWidget(self.text, 1)
+        throttle = Throttle(self._show, 300, self)
+        playback.moved.connect(throttle.request)
+        playback.state_changed.connect(throttle.flush)
+        for choice in (self.subject, self.digits):
+            choice.chosen.connect(self._show)
+
+    def showEvent(self, event: object) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        if not self.isVisible():
+            return
+        analysis, run, text = self._playback.analysis, self._playback.run, ""
+        if self.subject.value == "exact":
+            text = exact_working(analysis.design, analysis.fit, self.digits.value) if analysis else ""
+        elif run:
+            text = step_working(run, self.digits.value)
+        stepping = run is not None and self.subject.value == "step"
+        self._where.setText(_("at step {step:,}").format(step=self._playback.step) if stepping else "")
+        place = self.text.verticalScrollBar().value()
+        self.text.setHtml(text or _("There is no model to write out yet."))
+        self.text.document().pageCount()  # Finishes the layout, so that there is room to scroll back.
+        self.text.verticalScrollBar().setValue(place)

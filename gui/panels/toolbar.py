@@ -1,0 +1,132 @@
+"""The toolbar that plays a descent and sets how it runs."""
+
+from collections.abc import Callable
+from functools import cache
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QSlider, QToolBar, QWidget
+
+from engine.descent.methods import METHODS
+from engine.descent.pace import FLAT_OUT
+from engine.descent.settings import SCALING_NAMES
+from engine.text.format import figure
+from engine.text.translation import _
+from gui.panels.rate_dial import RateDial
+from gui.state.playback import Playback
+from gui.state.step_estimate import Outlook
+from gui.widgets.controls import Choice, NumberField, action, label, plain_tooltip
+from gui.widgets.icons import icon
+
+_SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FLAT_OUT)
+
+
+class Transport(QToolBar):
+    def __init__(self, playback: Playback, outlook: Outlook, show_more: Callable[[], object]) -> None:
+        super().__init__(_("Descent"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setObjectName("transport")
+        self.setIconSize(QSize(16, 16))
+        self.toggleViewAction().setVisible(False)
+        self._playback, self._document = playback, playback.session.document
+        self._icon = cache(icon)  # Qt keeps scaled copies of every icon that it has shown.
+        self.run = action(
+            self, _("Run"), lambda: playback.pause() if playback.running else playback.play(), "F5", "run"
+        )
+        self.step = action(self, _("Step"), playback.step_once, "F6", "step")
+        self.reset = action(self, _("Reset"), playback.reset, "F7", "reset")
+        self.addActions([self.run, self.step, self.reset])
+        em = self.fontMetrics().horizontalAdvance
+        self.widgetForAction(self.run).setMinimumWidth(max(em(_("Run")), em(_("Pause"))) + 44)
+
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed.setMaximum(len(_SPEEDS) - 1)
+        self.speed.setPageStep(1)
+        self.speed.valueChanged.connect(lambda index: playback.set_speed(_SPEEDS[index]))
+        self.addSeparator()
+        self._add(
+            _("Speed"), self.speed, 100, _("From one step a second to flat out. Auto starts slowly and speeds up.")
+        )
+        self._speed_text = label(wrap=False)
+        self._speed_text.setMinimumWidth(max(em(_speed_text(speed)) for speed in _SPEEDS) + 10)
+        self._speed_text.setIndent(4)
+        self.addWidget(self._speed_text)
+
+        self.method = Choice(_("Method"), {name: _(method.label) for name, method in METHODS.items()})
+        # A rate that suits one method seldom suits another.
+        self.method.chosen.connect(lambda method: self._document.change_descent(method=method, alpha=None))
+        self.addSeparator()
+        self._add(_("Method"), self.method, None, _("The rule by which each step is taken."))
+
+        self.alpha = NumberField(_("Learning rate"), lambda value: value > 0, _("Type a rate above 0, such as 0.01."))
+        self.alpha.entered.connect(lambda alpha: self._document.change_descent(alpha=alpha))
+        self._add("α", self.alpha, em("auto 0.000000") + 14, _("The learning rate. Empty, it is chosen from the data."))
+
+        self.dial = RateDial(playback, outlook)
+        self.dial.setFixedWidth(120)
+        self.addWidget(self.dial)
+
+        self.scaling = Choice(_("Scaling"), {name: _(text) for name, text in SCALING_NAMES.items()})
+        self.scaling.chosen.connect(lambda scaling: self._document.change_descent(scaling=scaling))
+        meanings = _(
+            "by maximum: x / largest |x|\nby range: (x − mean) / (max − min)\nstandard: (x − mean) / SD\n"
+            "sample SD: the same, with m − 1 as the SD's divisor"
+        )
+        self._add(_("Scaling"), self.scaling, None, meanings)
+
+        self.more = action(self, _("More…"), show_more, "", "descent_settings")
+        self.more.setToolTip(_("Stopping rule, step limit and the coach"))
+        self.more.setIconText(self.more.text())
+        self.addAction(self.more)
+
+        playback.state_changed.connect(self._show)
+        self._document.changed.connect(self._show)
+        self._draw_buttons()
+        self._show()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "more"):
+            self._icon.cache_clear()
+            self._draw_buttons()
+        super().changeEvent(event)
+
+    def _add(self, name: str, control: QWidget, width: int | None, tip: str) -> None:
+        caption = label(name, wrap=False)
+        caption.setContentsMargins(9, 0, 4, 0)
+        caption.setBuddy(control)
+        control.setAccessibleName(control.accessibleName() or name)
+        control.setToolTip(plain_tooltip(tip))
+        if width:
+            control.setFixedWidth(width)
+        self.addWidget(caption)
+        self.addWidget(control)
+
+    def _draw_buttons(self) -> None:
+        """Only when they change: a new icon lays the whole toolbar out again."""
+        running = self._shown_running = self._playback.running
+        self.run.setText(_("Pause") if running else _("Run"))
+        for control, name in ((self.run, "pause" if running else "run"), (self.step, "step"), (self.reset, "reset")):
+            control.setIcon(self._icon(name))
+            control.setToolTip(f"{control.text()} ({control.shortcut().toString()})")
+
+    def _show(self) -> None:
+        playback, settings = self._playback, self._document.project.descent
+        run = playback.run
+        if run and playback.entrants:
+            settings = run.course.settings
+        for control in (self.run, self.step, self.reset):
+            control.setEnabled(run is not None)
+        if playback.running != self._shown_running:
+            self._draw_buttons()
+        if playback.speed in _SPEEDS:
+            self.speed.setValue(_SPEEDS.index(playback.speed))
+        self._speed_text.setText(_speed_text(playback.speed))
+        self.alpha.show_value(settings.alpha)
+        self.alpha.setPlaceholderText(_("auto {value}").format(value=figure(run.course.alpha, 3) if run else ""))
+        self.scaling.show_value(settings.scaling)
+        self.method.show_value(settings.method)
+        self.alpha.setEnabled(METHODS[settings.method].default_alpha is not None)
+
+
+def _speed_text(speed: float | None) -> str:
+    if speed is None:
+        return _("auto")
+    return _("flat out") if speed == FLAT_OUT else _("{steps:,.0f}/s").format(steps=speed)

@@ -1,0 +1,66 @@
+"""The slider for the features that have no axis."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+
+from engine.scene.picture import Picture
+from engine.text.translation import _
+from gui.widgets.controls import Choice, ElidedLabel, button, label
+
+_STOPS = 200
+
+
+class Holding(QWidget):
+    held = Signal(int, object)
+    """A column's id and its value or level; None for the usual."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._picture: Picture | None = None
+        self._column: int | None = None
+        self.feature, self.slider = Choice(_("Held feature")), QSlider(Qt.Orientation.Horizontal)
+        self.feature.setMaximumWidth(190)
+        self.slider.setAccessibleName(_("Held value"))
+        self.value, self.usual = ElidedLabel(), button("", lambda: self.held.emit(self.feature.value, None))
+        self.value.setMinimumWidth(64)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(6, 0, 4, 0)
+        row.setSpacing(4)
+        parts = label(_("Hold"), wrap=False), self.feature, self.slider, self.value, self.usual
+        for widget, stretch in zip(parts, (0, 3, 4, 2, 0), strict=True):
+            row.addWidget(widget, stretch)
+        self.feature.chosen.connect(self._turn_to)
+        self.slider.valueChanged.connect(self._slide)
+
+    def show_picture(self, picture: Picture | None) -> None:
+        self._picture = picture
+        self.setVisible(bool(picture and picture.sample.typical))
+        if not picture or not picture.sample.typical:
+            return
+        sources = picture.analysis.design.encoding.inputs
+        indices = {sources[index].column: index for index in picture.sample.typical}
+        column = self._column if self._column in indices else next(iter(indices))
+        self.feature.offer({column: sources[index].name for column, index in indices.items()})
+        self.feature.show_value(column)
+        index = self._index = indices[column]
+        source, (low, high), value = sources[index], picture.sample.spans[index], picture.held.get(index)
+        stops = len(source.levels) - 1 if source.levels else _STOPS
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, stops)
+        self.slider.setPageStep(max(1, stops // 10))
+        self.slider.setValue(round(stops * (min(max(value or 0, low), high) - low) / (high - low or 1)))
+        self.slider.blockSignals(False)
+        self.value.show_text(_("each level") if value is None else picture.held_at(index))
+        self.usual.setText(_("All") if picture.can_split(index) else _("Commonest") if source.levels else _("Mean"))
+
+    def _turn_to(self, column: int) -> None:
+        self._column = column
+        self.show_picture(self._picture)
+
+    def _slide(self, stop: int) -> None:
+        assert self._picture
+        source = self._picture.analysis.design.encoding.inputs[self._index]
+        low, high = self._picture.sample.spans[self._index]
+        self.held.emit(source.column, source.levels[stop] if source.levels else low + (high - low) * stop / _STOPS)

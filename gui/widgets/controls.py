@@ -1,0 +1,210 @@
+"""Small controls that several views share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import QObject, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QPalette, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.data.column import as_texts
+from engine.data.parse.cells import parse_column
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+MenuItem = QAction | QMenu | None
+"""None is a separator."""
+
+
+def action(
+    parent: QObject, text: str, run: Callable[[], object], keys: QKeySequence.StandardKey | str = "", name: str = ""
+) -> QAction:
+    made = QAction(text, parent)
+    made.setObjectName(name)
+    if isinstance(keys, str):
+        made.setShortcut(keys)
+    else:
+        made.setShortcuts(keys)
+    made.triggered.connect(lambda: run())
+    return made
+
+
+def fill_menu(menu: QMenu, items: Iterable[MenuItem]) -> None:
+    for item in items:
+        if item is None:
+            menu.addSeparator()
+        elif isinstance(item, QMenu):
+            menu.addMenu(item)
+        else:
+            menu.addAction(item)
+
+
+def pop_up(parent: QWidget, items: Iterable[MenuItem], where: QPoint) -> None:
+    """A context menu at a place on the screen."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    fill_menu(menu, items)
+    menu.popup(where)
+
+
+def label(text: str = "", *, bold: bool = False, muted: bool = False, wrap: bool = True) -> QLabel:
+    """A label that shows any text as it is, never as markup."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if bold:
+        font = made.font()
+        font.setBold(True)
+        made.setFont(font)
+    if muted:
+        made.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return made
+
+
+def plain_tooltip(text: str) -> str:
+    return f"<p>{escape(text)}</p>".replace("\n", "<br>")
+
+
+def button(text: str, run: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"))
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def row_of(*widgets: QWidget, stretch: bool = True) -> QWidget:
+    """Side by side; with `stretch`, they keep to the left."""
+    row = QWidget()
+    layout = QHBoxLayout(row)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        layout.addWidget(widget)
+    if stretch:
+        layout.addStretch(1)
+    return row
+
+
+def typed_number(text: str) -> float:
+    """As a cell would read it; NaN if it is no number."""
+    return float(parse_column("", as_texts([text]), "number").values[0])
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that gives way rather than widen its window."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.whole = ""
+
+    def show_text(self, text: str) -> None:
+        self.whole = text
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.contentsRect().width()))
+        self.setToolTip("" if self.text() == text else plain_tooltip(text))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_text(self.whole)
+
+
+class Choice(QComboBox):
+    """A drop-down of values. `chosen` is emitted only for the user's own choices."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, options: Mapping[Any, str] | None = None) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._options: list[tuple[Any, str]] = []
+        if options is None:  # Users' names can be of any length.
+            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self.setMinimumContentsLength(6)
+        self.offer(options or {})
+        self.activated.connect(lambda: self.chosen.emit(self.value))
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Mapping[Any, str]) -> None:
+        if list(options.items()) != self._options:
+            self._options = list(options.items())
+            self.clear()
+            self.addItems(list(options.values()))
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(next((index for index, option in enumerate(self._options) if option[0] == value), -1))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling past must not change the model."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class NumberField(QLineEdit):
+    """A typed number. Left empty it enters None, for which the placeholder says what is used instead."""
+
+    entered = Signal(object)
+
+    def __init__(self, name: str, allowed: Callable[[float], bool], complaint: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._allowed, self._complaint, self._shown = allowed, complaint, ""
+        self.editingFinished.connect(self._read)
+
+    def show_value(self, value: float | None) -> None:
+        text = "" if value is None else f"{value:.15g}"
+        if text != self._shown or not self.hasFocus():
+            self._shown = text
+            self.setText(text)
+
+    def _read(self) -> None:
+        text = self.text().strip()
+        if text == self._shown:
+            return
+        value = typed_number(text) if text else None
+        self.setText(self._shown)
+        if value is None or self._allowed(value):
+            self.entered.emit(value)
+        else:
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self._complaint, self)
+
+
+class Disclosure(QWidget):
+    """A heading that unfolds its content, which is built the first time."""
+
+    def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self.content: Any = None
+        self.heading = QToolButton(autoRaise=True, arrowType=Qt.ArrowType.RightArrow)
+        self.heading.setText(title)
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setIconSize(QSize(9, 9))
+        self.heading.clicked.connect(lambda: self.restore_view(not self.view_state()))
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.addWidget(self.heading)
+
+    def view_state(self) -> bool:
+        return self.heading.arrowType() == Qt.ArrowType.DownArrow
+
+    def restore_view(self, unfolded: bool) -> None:
+        if unfolded and self.content is None:
+            self.content = self._build()
+            self._layout.addWidget(self.content)
+        if self.content is not None:
+            self.content.setVisible(unfolded)
+        self.heading.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)

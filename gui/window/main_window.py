@@ -1,0 +1,246 @@
+"""The window: it places the views and connects them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+
+from engine.data.table import Table
+from engine.project.open import Opened
+from engine.project.project import Project
+from engine.text.translation import _
+from engine.worker import JobLane
+from gui import preferences
+from gui.export.commands import Exporting
+from gui.files.autosave import Autosave
+from gui.files.open import Opening
+from gui.files.save import Saving
+from gui.files.source_file import SourceFile
+from gui.pages.tabs import Tabs
+from gui.panels.readouts import Equation, Status
+from gui.panels.toolbar import Transport
+from gui.plots.cost import CostPanel
+from gui.scene.panel import ScenePanel
+from gui.state.document import Document
+from gui.state.playback import Playback
+from gui.state.selection import Selection
+from gui.state.session import Session
+from gui.state.step_estimate import Outlook
+from gui.table.panel import TablePanel
+from gui.widgets.controls import RIGHT, ElidedLabel
+from gui.widgets.message_bar import Bar
+from gui.widgets.progress import Activity, wait_for
+from gui.widgets.throttle import InTurns
+from gui.widgets.view_state import capture, picture_parts, restore
+from gui.window.menus import add_menus
+from gui.window.splitter import Columns
+from resources import FOLDER
+
+if TYPE_CHECKING:
+    from engine.lessons import Lesson
+    from gui.window.lesson_panel import LessonPanel
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, open_window: Callable[[], MainWindow]) -> None:
+        super().__init__()
+        self._open_window = open_window
+        self.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.document = Document(Project(Table.of([])), self)
+        self.session = Session(self.document, self)
+        self.playback = Playback(self.session, self)
+        self.selection = Selection(self.document, self)
+
+        self.outlook = Outlook(self.playback, self)
+        self.transport = Transport(self.playback, self.outlook, lambda: self.tabs.open("coach"))
+        self.table = TablePanel(self.session, self.selection)
+        self.equation = Equation(self.playback)
+        self.scene = ScenePanel(self.playback, self.selection)
+        self.cost = CostPanel(self.playback)
+        self.tabs = Tabs(self.playback, self.selection, self.outlook)
+        self.model = self.tabs.model
+        self.status = Status(self.playback)
+        self.bar = Bar("file_bar")
+        self.recovery_bar = Bar("recovery_bar")
+
+        self.saving = Saving(self.session, self.bar, self.view_state, self)
+        self.opening = Opening(self.document, self.bar, self.saving.may_discard, self)
+        self.source = SourceFile(self.document, self.opening, self.bar, self)
+        self.autosave = Autosave(self.document, self.opening, self.recovery_bar, self.view_state, self)
+        self.exporting = Exporting(self.playback, self.saving, self.view_state, self)
+        self.exporting.said.connect(self.announce)
+        self.saving.starting.connect(self.table.commit_editing)
+        self.saving.written.connect(lambda path: self.announce(_("Saved {name}").format(name=path.name)))
+        self.document.state_changed.connect(self._show_title)
+        self._place()
+        self.document.replaced.connect(self._greet_table)
+        self._layout = {"columns": self.columns, "pictures": self._pictures}
+        self._remembered = (
+            picture_parts(self.scene, self.cost) | {"more_terms": self.model.more, "page": self.tabs} | self._layout
+        )
+        self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
+        self._recall_layout()
+        add_menus(self)
+        self._show_title()
+
+    def view_state(self) -> dict[str, Any]:
+        return capture(self._remembered)
+
+    @cached_property
+    def lesson(self) -> LessonPanel:
+        """Made when first wanted, to spare the launch its imports."""
+        from gui.window.lesson_panel import LessonPanel
+
+        panel, side = LessonPanel(self.playback, self.tabs), self.tabs.parentWidget()
+        side.layout().insertWidget(0, panel)  # type: ignore[union-attr]
+        return panel
+
+    @property
+    def is_busy(self) -> bool:
+        return self.playback.running or self.has_work
+
+    @property
+    def has_work(self) -> bool:
+        """Whether anything but descent is still being worked out or drawn."""
+        return any(lane.busy for lane in self.findChildren(JobLane)) or any(
+            turns.busy for turns in self.findChildren(InTurns)
+        )
+
+    def announce(self, text: str) -> None:
+        self.statusBar().showMessage(text, 2000 + 60 * len(text))
+
+    def open_lesson(self, path: Path) -> None:
+        """In a window of its own, unless this one holds nothing of the user's."""
+        from gui.window.lesson_panel import load_lesson
+
+        def begin(loaded: tuple[Lesson, Opened]) -> None:
+            self.table.commit_editing()
+            spare = self.document.origin.path is None and not self.document.modified
+            (self if spare else self._open_window()).lesson.begin(*loaded)
+
+        self.opening.lane.start(partial(load_lesson, path), begin, self.opening.fail)
+
+    def speak(self, language: str) -> None:
+        """Texts are set when widgets are made, so the work moves to a new window."""
+        self.saving.starting.emit()
+        self.saving.wait()
+        wait_for(self.table.lane, _("Working on the table"), self)
+        preferences.settings().setValue("language", language)
+        preferences.apply_language(preferences.chosen_language())
+        self._remember_layout()
+        document, window = self.document, self._open_window()
+        window.document.take_over(document, self.view_state())
+        window.lesson.resume(self.lesson.lesson, self.lesson.place)
+        document.replace(Project(Table.of([])))
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()  # First, so that the window also stays if saving raises an error.
+        if self.saving.may_discard():
+            event.accept()
+            self._remember_layout()
+            self.autosave.clear()
+            self.stop_work()
+
+    def keep_work(self) -> None:
+        """The process may end once this returns. What is being typed is entered, and a save under way is finished."""
+        try:
+            self.table.commit_editing()
+            self.table.lane.wait()
+        finally:
+            self.autosave.keep_now()
+        if self.saving.lane.busy:
+            self.saving.lane.wait()
+            self.autosave.keep_now()
+
+    def stop_work(self) -> None:
+        """A thread that outlives its owner aborts the process."""
+        self.saving.lane.wait()
+        for lane in self.findChildren(JobLane):
+            lane.close()
+        self.playback.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.opening.open(path)
+
+    def _place(self) -> None:
+        self._pictures = pictures = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        pictures.addWidget(_stacked(self.equation, self.equation.caption, self.scene))
+        pictures.addWidget(self.cost)
+        pictures.setSizes([460, 220])
+        self.columns = Columns(self.table, pictures, _stacked(self.tabs), self.tabs)
+        self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
+        self.addToolBar(self.transport)
+        self.statusBar().addWidget(self.status.from_zero)
+        self.status.from_zero.hide()
+        self.statusBar().addWidget(self.status, 2)
+        outlook = ElidedLabel()
+        outlook.setAlignment(RIGHT)
+        self.outlook.changed.connect(outlook.show_text)
+        self.statusBar().addWidget(outlook, 1)
+        for activity in (
+            Activity(self.opening.lane, _("Opening")),
+            Activity(self.saving.lane, _("Saving")),
+            Activity(self.table.lane, _("Working on the table")),
+            Activity(self.session.lane, _("Fitting"), cancellable=False),
+        ):
+            self.statusBar().addPermanentWidget(activity)
+            activity.hide()
+        # The title bar and frame need room too.
+        self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1366, 768)))
+
+    def _remember_layout(self) -> None:
+        settings = preferences.settings()
+        settings.setValue("geometry", self.saveGeometry())
+        settings.setValue("layout", json.dumps(capture(self._layout)))
+
+    def _recall_layout(self) -> None:
+        settings = preferences.settings()
+        with suppress(TypeError, ValueError):
+            self.restoreGeometry(settings.value("geometry"))
+            restore(self._layout, json.loads(str(settings.value("layout"))))
+
+    def _greet_table(self) -> None:
+        """Typing goes to the table, which gets the width that its columns need unless the project says otherwise."""
+        self.table.focus_first_cell()
+        if "columns" not in self.document.origin.view:
+            self.session.analysed.connect(self._fit_table, Qt.ConnectionType.SingleShotConnection)
+
+    def _fit_table(self) -> None:
+        self.columns.make_room_for_table(self.table.wanted_width())
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")
+        self.setWindowModified(self.document.modified)
+
+
+def _stacked(*widgets: QWidget) -> QWidget:
+    """The last widget takes the spare height."""
+    stack = QWidget()
+    layout = QVBoxLayout(stack)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for widget in widgets:
+        layout.addWidget(widget, stretch=widget is widgets[-1])
+    return stack
+
+
+def _dropped_file(content: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()), None)

@@ -1,0 +1,41 @@
+"""No width makes a table of results lay itself out for ever, or hide a part of itself."""
+
+import pytest
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+
+from engine.text.result_table import Sheet
+from gui.widgets.result_table import SheetView
+
+
+class CountedView(SheetView):
+    resizes = 0
+
+    def resizeEvent(self, event):
+        self.resizes += 1
+        if self.resizes < 50:  # Ends a loop, so that the test fails instead of hanging.
+            super().resizeEvent(event)
+
+
+@pytest.mark.parametrize("rows", [3, 12, 30])
+@pytest.mark.parametrize("spare_height", [5, 200])
+def test_a_table_of_results_settles_at_every_width(qtbot, rows, spare_height):
+    view, content, page = CountedView("ANOVA"), QWidget(), QScrollArea(widgetResizable=True)
+    view.show_sheet(Sheet(["source", "df", "sum of squares", "F"], [("regression", 2, 1234567.8, 2345.6)] * rows))
+    QVBoxLayout(content).addWidget(view)
+    page.setWidget(content)
+    qtbot.addWidget(page)
+    page.show()
+    height, scrolled = content.minimumSizeHint().height() + spare_height, set()
+    for width in [*range(380, 220, -1), *range(220, 380)]:
+        view.resizes = 0
+        page.resize(width, height)
+        for _level in range(4):
+            QCoreApplication.processEvents()
+        assert view.resizes < 10, width
+        assert view.viewport().height() == min(rows, 12) * view.rowHeight(0), width
+        assert view.verticalScrollBar().isVisible() == (rows > 12), width
+        too_wide = view.horizontalHeader().length() > view.viewport().width()
+        assert view.horizontalScrollBar().isVisible() == too_wide, width
+        scrolled.add(too_wide)
+    assert scrolled == {False, True}
