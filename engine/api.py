@@ -16,7 +16,7 @@ from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.read.formats import ReadOptions
 from engine.data.table import Table
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.cross_validation import FOLDS
@@ -75,13 +75,13 @@ def opened_with(options: dict[str, Any]) -> Opened:
     return open_file(options["file"], reading)
 
 
-def requested_track(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> Track:
+def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> RunHistory:
     """A whole descent with its history; by the project's own method if "exact" was asked for."""
     given = {name: value for name, value in options.items() if (name, value) != ("method", "exact")}
-    track = Track(_begin(analysis, replace(opened.project.descent, **options_for(DescentSettings, given))))
-    for run, steps in track.run.to_the_end():
-        track.record(run, steps)
-    return track
+    history = RunHistory(_begin(analysis, replace(opened.project.descent, **options_for(DescentSettings, given))))
+    for run, steps in history.run.to_the_end():
+        history.record(run, steps)
+    return history
 
 
 def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:

@@ -118,8 +118,8 @@ def model_facts(analysis: Analysis, run: Run | None) -> dict[str, Any]:
         "forecasts": len(analysis.forecasts.rows),
     }
     if run:
-        settings = run.course.settings
-        facts |= {"method": settings.method, "scaling": settings.scaling, "alpha": run.course.alpha}
+        settings = run.setup.settings
+        facts |= {"method": settings.method, "scaling": settings.scaling, "alpha": run.setup.alpha}
         facts |= {"status": run.status or "going", "step": run.step, "rmse": run.fit.rmse}
-        facts["by_hand"] = bool(run.course.start.any()) and not run.step
+        facts["by_hand"] = bool(run.setup.start.any()) and not run.step
     return facts

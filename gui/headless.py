@@ -8,12 +8,12 @@ from typing import Any
 from PySide6.QtCore import QEventLoop
 
 from engine.analysis.coach import verdict
-from engine.analysis.diagnostic_points import residual_clouds
-from engine.api import opened_with, requested_outcome, requested_track
+from engine.analysis.diagnostic_points import residual_scatters
+from engine.api import opened_with, requested_history, requested_outcome
 from engine.descent.pace import FLAT_OUT
 from engine.problems import Refusal
 from gui.app import create_window, dispose, start_application
-from gui.export.offscreen_views import open_studio
+from gui.export.offscreen_views import offscreen_views
 from gui.export.report import draw_report, write_report
 from gui.widgets.png import save_image
 
@@ -46,13 +46,13 @@ def save_report(options: dict[str, Any]) -> None:
     opened = opened_with(options)
     opened.check_export(options["output"])
     outcome = requested_outcome(opened, options | {"method": "exact"})
-    analysis, track = outcome.analysis, requested_track(opened, outcome.analysis, options)
+    analysis, history = outcome.analysis, requested_history(opened, outcome.analysis, options)
     _application = start_application()
     try:
-        with open_studio(analysis, [track], opened.view) as studio:
-            drawn = draw_report(studio, residual_clouds(analysis))
+        with offscreen_views(analysis, [history], opened.view) as views:
+            drawn = draw_report(views, residual_scatters(analysis))
     finally:
         dispose()
     write_report(drawn, options["file"].name, opened.source, outcome.comparison, options["output"], outcome.with_path)
-    if track.run.status == "diverged":
-        raise Refusal("diverged", verdict(track.run).message)
+    if history.run.status == "diverged":
+        raise Refusal("diverged", verdict(history.run).message)

@@ -18,7 +18,7 @@ def draw(language: str) -> None:
     from gui import preferences
     from gui.app import create_window, dispose
     from gui.export.gif import frames, write_gif
-    from gui.export.offscreen_views import open_studio
+    from gui.export.offscreen_views import offscreen_views
 
     preferences.apply_language(language)
     window = create_window()
@@ -40,10 +40,10 @@ def draw(language: str) -> None:
 
     shoot(f"window_{language}")
     if language == "en":
-        with open_studio(window.session.analysis, window.playback.tracks, {}) as studio:
-            write_gif(frames(studio), IMAGES / "descent.gif")
+        with offscreen_views(window.session.analysis, window.playback.histories, {}) as views:
+            write_gif(frames(views), IMAGES / "descent.gif")
         window.tabs.open("race")
-        window.playback.race(races.optimisers(window.playback.run.course))
+        window.playback.race(races.optimisers(window.playback.run.setup))
         shoot("race")
         window.open_lesson(built_in_lessons()[5])
         settle()

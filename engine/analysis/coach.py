@@ -12,7 +12,7 @@ import numpy as np
 from engine.descent.objective import Objective
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
-from engine.descent.setup import Course
+from engine.descent.setup import RunSetup
 from engine.descent.step_estimate import has_formula, standardised, steps_to_converge
 from engine.problems import Problem, Remedy
 from engine.project.edits import SetDescent
@@ -36,12 +36,12 @@ def headline(run: Run) -> str:
 
 def with_origin(count: str, run: Run) -> str:
     """A text that counts the run's steps, which says so if they were not taken from θ = 0."""
-    return _("{count} (steps since the last change)").format(count=count) if run.course.start.any() else count
+    return _("{count} (steps since the last change)").format(count=count) if run.setup.start.any() else count
 
 
 def outcome(run: Run) -> str:
     steps = run.step
-    if run.status == "converged" and run.course.settings.stop != "converged":
+    if run.status == "converged" and run.setup.settings.stop != "converged":
         return _("At the optimum when stopped, at step {steps:,}").format(steps=steps)
     return {
         "converged": ngettext("Converged in {steps:,} step", "Converged in {steps:,} steps", steps),
@@ -59,7 +59,7 @@ def shortfall(run: Run) -> Problem | None:
 def verdict(run: Run) -> Problem:
     """On a run that has ended."""
     if run.status == "diverged":
-        return _divergence(run.course)
+        return _divergence(run.setup)
     cause, remedies = _cause(run)
     lead = _("{sentence}.").format(sentence=headline(run))
     if run.status == "converged":
@@ -82,15 +82,13 @@ def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Pro
         yield Problem("unscaled", message, encoding.columns_of(odd), "note", _standardise(settings))
 
 
-def _divergence(course: Course) -> Problem:
+def _divergence(setup: RunSetup) -> Problem:
     message = _("Descent diverged: α = {alpha} is too high, so each step overshoots further than the last.")
-    if course.method.stable_under:
+    if setup.method.stable_under:
         message += " " + _("With this scaling, rates under {limit} are safe.")
-    safe = float(f"{course.usual_alpha:.2g}")
-    remedy = (
-        _remedy(_("Use α = {alpha}").format(alpha=figure(safe, 2)), course.settings, alpha=safe) if safe > 0 else ()
-    )
-    message = message.format(alpha=figure(course.alpha, 4), limit=figure(course.alpha_limit, 4))
+    safe = float(f"{setup.usual_alpha:.2g}")
+    remedy = _remedy(_("Use α = {alpha}").format(alpha=figure(safe, 2)), setup.settings, alpha=safe) if safe > 0 else ()
+    message = message.format(alpha=figure(setup.alpha, 4), limit=figure(setup.alpha_limit, 4))
     return Problem("diverged", message, severity="error", remedies=remedy)
 
 
@@ -116,20 +114,20 @@ def _distance(run: Run) -> str:
 
 def _cause(run: Run) -> _Advice:
     """The weightiest reason why it was slow or fell short."""
-    course, objective, standard = run.course, run.objective, standardised(run.course)
-    ample = replace(course.settings, stop="converged", steps=max(course.settings.steps, DescentSettings.steps))
-    short, noisy = run.status != "converged", course.is_noisy
-    needed = _batch_steps(course, course.alpha)
+    setup, objective, standard = run.setup, run.objective, standardised(run.setup)
+    ample = replace(setup.settings, stop="converged", steps=max(setup.settings.steps, DescentSettings.steps))
+    short, noisy = run.status != "converged", setup.is_noisy
+    needed = _batch_steps(setup, setup.alpha)
     if run.status == "stopped_by_rule" and not needed > ample.steps:
         message = _("The rule saw small steps, but those do not prove that the optimum is near.")
         return message, _remedy(_("Run until converged"), ample)
-    slow_rate = course.usual_alpha / course.alpha
+    slow_rate = setup.usual_alpha / setup.alpha
     # By now a run without noise would have arrived.
-    overdue = course.alpha_at(run.step) * objective.flattest * run.step > 20
+    overdue = setup.alpha_at(run.step) * objective.flattest * run.step > 20
     near = run.gap < 1e-2 * objective.least_cost and slow_rate <= _WORTH_IT
     if noisy and short and (near or (overdue and slow_rate >= 0.6)):
-        return _noise(course, ample)
-    if not short and (run.step <= _FEW_STEPS or course.settings.stop != "converged"):
+        return _noise(setup, ample)
+    if not short and (run.step <= _FEW_STEPS or setup.settings.stop != "converged"):
         return "", ()
 
     unequal = objective.spread_of_curvature / standard.objective.spread_of_curvature
@@ -137,11 +135,11 @@ def _cause(run: Run) -> _Advice:
         message = _("The features are of unequal size or far from zero, which makes the cost a narrow canyon.")
         counts = _("From zero this needs about {needed} steps, and with standard scaling {better} steps.")
         return _with_counts(message, counts, needed, _batch_steps(standard, standard.alpha)), _standardise(ample)
-    best = _batch_steps(course, course.usual_alpha)
+    best = _batch_steps(setup, setup.usual_alpha)
     zigzags = slow_rate < 1 and (
         needed > _WORTH_IT * best
-        if has_formula(course)
-        else slow_rate < 0.6 and (short or course.alpha > course.alpha_limit)
+        if has_formula(setup)
+        else slow_rate < 0.6 and (short or setup.alpha > setup.alpha_limit)
     )
     if zigzags or slow_rate > _WORTH_IT:
         message = _("The rate is so high that descent zigzags.") if zigzags else _("The rate is too low.")
@@ -151,32 +149,32 @@ def _cause(run: Run) -> _Advice:
         return _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed)), _remedy(
             _("Run until converged"), ample
         )
-    if standard.objective.spread_of_curvature > _CANYON and (short or not course.method.memories):
-        return _correlation(course, ample)
+    if standard.objective.spread_of_curvature > _CANYON and (short or not setup.method.memories):
+        return _correlation(setup, ample)
     if short:
-        return _("It is on its way."), _remedy(_("Run until converged"), ample) if ample != course.settings else ()
+        return _("It is on its way."), _remedy(_("Run until converged"), ample) if ample != setup.settings else ()
     return _("The rate and the scaling suit this data."), ()
 
 
-def _noise(course: Course, ample: DescentSettings) -> _Advice:
+def _noise(setup: RunSetup, ample: DescentSettings) -> _Advice:
     message = _("Each step sees only some rows, and their noise keeps it hovering around the optimum.")
-    if course.half_life == inf:
+    if setup.half_life == inf:
         return message, _remedy(_("Let the rate decay"), ample, rate="decaying")
     return message, _remedy(_("Use every row in each step"), ample, method="batch", alpha=None, rate="auto")
 
 
-def _correlation(course: Course, ample: DescentSettings) -> _Advice:
+def _correlation(setup: RunSetup, ample: DescentSettings) -> _Advice:
     message = _("The terms are strongly correlated, which makes a narrow canyon that no scaling mends.")
-    lasso = course.objective.lasso is not None
+    lasso = setup.objective.lasso is not None
     method, label = ("nesterov", _("Use Nesterov")) if lasso else ("conjugate", _("Use conjugate gradient"))
-    if method == course.settings.method:
+    if method == setup.settings.method:
         return message + " " + _("Use the exact answer, or fewer terms."), ()
     return message, _remedy(label, ample, method=method, alpha=None, rate="auto")
 
 
-def _batch_steps(course: Course, alpha: float) -> float:
+def _batch_steps(setup: RunSetup, alpha: float) -> float:
     """From θ = 0, where a remedy starts again; NaN where there is no formula."""
-    return steps_to_converge(course.objective, alpha, 0 * course.start) if has_formula(course) else np.nan
+    return steps_to_converge(setup.objective, alpha, 0 * setup.start) if has_formula(setup) else np.nan
 
 
 def _with_counts(message: str, counts: str, needed: float, better: float) -> str:

@@ -20,7 +20,7 @@ _MOST_VARIABLES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class Scatter:
     """A place for each row of the table, NaN for none."""
 
     title: str
@@ -37,12 +37,12 @@ class Cloud:
 class ScatterMatrix:
     names: list[str]
     correlations: Floats
-    clouds: dict[tuple[int, int], Cloud]
+    scatters: dict[tuple[int, int], Scatter]
     """By row and column, below the diagonal."""
     left_out: int
 
 
-def residual_clouds(analysis: Analysis) -> list[Cloud]:
+def residual_scatters(analysis: Analysis) -> list[Scatter]:
     influence, rows = analysis.diagnostics.influence, analysis.design.rows
 
     def per_row(values: Floats) -> Floats:
@@ -56,10 +56,10 @@ def residual_clouds(analysis: Analysis) -> list[Cloud]:
     quantiles[known[np.argsort(standardised[known])]] = normal_quantiles((np.arange(len(known)) + 0.5) / len(known))
     fitted, actual, sized = analysis.fitted, analysis.design.target, _("standardised residual")
     return [
-        _cloud(_("Residuals against fitted"), _("fitted"), _("residual"), fitted, analysis.residuals, "zero"),
-        _cloud(_("Actual against predicted"), _("predicted"), _("actual"), fitted, actual, "diagonal"),
-        _cloud(_("Normal Q–Q"), _("normal quantile"), sized, per_row(quantiles), per_row(standardised), "diagonal"),
-        _cloud(
+        _scatter(_("Residuals against fitted"), _("fitted"), _("residual"), fitted, analysis.residuals, "zero"),
+        _scatter(_("Actual against predicted"), _("predicted"), _("actual"), fitted, actual, "diagonal"),
+        _scatter(_("Normal Q–Q"), _("normal quantile"), sized, per_row(quantiles), per_row(standardised), "diagonal"),
+        _scatter(
             _("Leverage and Cook's distance"),
             _("leverage"),
             sized,
@@ -88,21 +88,23 @@ def scatter_matrix(analysis: Analysis) -> ScatterMatrix:
     bases = design.encoding.bases(design.inputs)
     known = np.where(design.to_predict | design.left_out, np.nan, 0.0)
     values = [*(bases[plain[term]] + known for term in terms), design.target + known]
-    clouds = {
-        (row, column): _cloud("", names[column], names[row], values[column], values[row], "none", MOST_POINTS // 3)
+    scatters = {
+        (row, column): _scatter("", names[column], names[row], values[column], values[row], "none", MOST_POINTS // 3)
         for row in range(len(names))
         for column in range(row)
     }
-    return ScatterMatrix(names, correlations[np.ix_([*terms, -1], [*terms, -1])], clouds, len(plain) - len(terms))
+    return ScatterMatrix(names, correlations[np.ix_([*terms, -1], [*terms, -1])], scatters, len(plain) - len(terms))
 
 
-def _cloud(title: str, x_name: str, y_name: str, x: Floats, y: Floats, guide: Guide, most: int = MOST_POINTS) -> Cloud:
+def _scatter(
+    title: str, x_name: str, y_name: str, x: Floats, y: Floats, guide: Guide, most: int = MOST_POINTS
+) -> Scatter:
     drawn = np.flatnonzero(np.isfinite(x + y))
     if len(drawn) > most:
         outline = _outline(x[drawn], y[drawn], isqrt(2 * most // 3))
         spread = np.random.default_rng(0).choice(len(drawn), most - len(outline), replace=False)
         drawn = drawn[np.union1d(outline, spread)]
-    return Cloud(title, x_name, y_name, x, y, drawn, guide)
+    return Scatter(title, x_name, y_name, x, y, drawn, guide)
 
 
 def _outline(x: Floats, y: Floats, side: int) -> Ints:

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.api import opened_with, requested_outcome
 from engine.output.answers import Description, Outcome
-from engine.text.result_table import Sheet, aligned, printable
+from engine.text.result_table import ResultTable, aligned, printable
 from engine.text.terminal import print_error, spelled
 
 
@@ -34,7 +34,9 @@ def run_command(command: str, options: dict[str, Any]) -> int:
     else:
         notes = "\n".join(f"• {printable(problem.message)}" for problem in answer.problems if problem not in errors)
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        parts = [aligned(part, encoding) if isinstance(part, Sheet) else printable(part) for part in answer.parts()]
+        parts = [
+            aligned(part, encoding) if isinstance(part, ResultTable) else printable(part) for part in answer.parts()
+        ]
         print(*(spelled(part, encoding) for part in [*parts, notes] if part), sep="\n\n")
     for problem in errors:
         print_error(printable(problem.message))

@@ -13,13 +13,13 @@ from engine.descent.trace import Steps, Trace
 
 
 @dataclass(eq=False)
-class Track:
+class RunHistory:
     run: Run
     """As far as it has got."""
     label: str = ""
     """Its name in a race, or what changed at its start."""
-    parent: Track | None = None
-    """The track that this one branched from."""
+    parent: RunHistory | None = None
+    """The history that this one branched from."""
     offset: int = 0
     """The parent's step at which it did."""
     trace: Trace = field(init=False)
@@ -35,14 +35,14 @@ class Track:
         self.run = run
         self.trace.extend(steps)
 
-    def snapshot(self) -> Track:
+    def snapshot(self) -> RunHistory:
         """A copy for another thread to read while descent goes on."""
         copy = replace(self)
         copy.trace = Trace(self.trace.steps)
         return copy
 
-    def owner(self, step: int) -> Track:
-        """This track or, for a step from before it branched, an ancestor."""
+    def owner(self, step: int) -> RunHistory:
+        """This history or, for a step from before it branched, an ancestor."""
         return self.parent.owner(step) if self.parent and step < self.offset else self
 
     def at(self, step: int) -> Run:
@@ -51,11 +51,11 @@ class Track:
             return self.run
         steps = self.trace.steps
         index = max(0, int(np.searchsorted(steps.numbers, step - self.offset, "right")) - 1)
-        return Run(self.run.course, steps.states[index].copy(), float(steps.gaps[index]), int(steps.numbers[index]))
+        return Run(self.run.setup, steps.states[index].copy(), float(steps.gaps[index]), int(steps.numbers[index]))
 
     def move_to(self, objective: Objective) -> None:
         """To an objective with the same cost."""
-        self.run = replace(self.run, course=replace(self.run.course, objective=objective))
+        self.run = replace(self.run, setup=replace(self.run.setup, objective=objective))
 
     def cut_at(self, step: int) -> None:
         self.run = self.at(step)

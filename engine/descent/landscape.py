@@ -10,7 +10,7 @@ from math import inf, sqrt
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.objective import Objective
 
 BANDS = 13
@@ -34,20 +34,20 @@ class Path:
         return np.asarray(self.thetas[self.gaps <= _FRAMED_GAP * self.gaps[0]])
 
 
-def path_of(track: Track, objective: Objective, until: int | None = None) -> Path:
+def path_of(history: RunHistory, objective: Objective, until: int | None = None) -> Path:
     """Some hundred of the steps up to `until`, from before any branching on, in this objective's θ."""
-    track = track if until is None else track.owner(until)
-    kept, own = track.trace.steps, track.run.objective
-    count = len(kept) if until is None else max(1, int(np.searchsorted(kept.numbers, until - track.offset, "right")))
+    history = history if until is None else history.owner(until)
+    kept, own = history.trace.steps, history.run.objective
+    count = len(kept) if until is None else max(1, int(np.searchsorted(kept.numbers, until - history.offset, "right")))
     picks = np.union1d(_SAMPLED[count > _SAMPLED], np.arange(max(0, count - 12), count))
     thetas = kept.thetas[picks]
     if own is not objective:
         with np.errstate(over="ignore", invalid="ignore"):
             thetas = objective.theta(own.coefficients(thetas))
-    parts = kept.numbers[picks] + track.offset, np.nan_to_num(thetas).clip(-_FAR, _FAR), kept.gaps[picks]
-    if track.parent is None:
+    parts = kept.numbers[picks] + history.offset, np.nan_to_num(thetas).clip(-_FAR, _FAR), kept.gaps[picks]
+    if history.parent is None:
         return Path(*parts)
-    before = path_of(track.parent, objective, track.offset)
+    before = path_of(history.parent, objective, history.offset)
     olds = before.numbers, before.thetas, before.gaps
     return Path(*(np.concatenate([old[:-1], new]) for old, new in zip(olds, parts, strict=True)))
 

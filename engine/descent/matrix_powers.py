@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.descent.objective import Objective
 
 
-class Leap:
+class MatrixPowers:
     """The rule is read off as a matrix M. With the first n states known, Mⁿ gives the next n in one product."""
 
     def __init__(self, update: Callable[[Floats, Objective], Floats], objective: Objective, size: int) -> None:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from engine.descent.methods import METHODS, able_methods
 from engine.descent.settings import SCALING_NAMES, DescentSettings, Scaling
-from engine.descent.setup import Course
+from engine.descent.setup import RunSetup
 from engine.text.format import figure
 from engine.text.translation import _
 
@@ -17,10 +17,10 @@ RACE_STEPS = 20_000
 """A race ends here at the latest: by then the order is plain."""
 
 
-def ladder(course: Course) -> Entrants:
+def ladder(setup: RunSetup) -> Entrants:
     """Six rates about threefold apart, of which the last is just too high."""
-    settings = course.settings if course.method.default_alpha else replace(course.settings, method="batch")
-    usual = Course(course.objective, replace(settings, alpha=None), course.start)
+    settings = setup.settings if setup.method.default_alpha else replace(setup.settings, method="batch")
+    usual = RunSetup(setup.objective, replace(settings, alpha=None), setup.start)
     limit = usual.alpha_limit if usual.method.stable_under else 10 * usual.alpha
     power = floor(log10(limit))
     rates = [float(f"{digit}e{exponent}") for exponent in range(power - 3, power + 2) for digit in (1, 3)]
@@ -28,16 +28,16 @@ def ladder(course: Course) -> Entrants:
     return [(f"α = {figure(rate, 2)}", replace(settings, alpha=rate)) for rate in rates[top - 5 : top + 1]]
 
 
-def scalings(course: Course) -> Entrants:
-    return [(_(SCALING_NAMES[name]), replace(course.settings, scaling=name, alpha=None)) for name in get_args(Scaling)]
+def scalings(setup: RunSetup) -> Entrants:
+    return [(_(SCALING_NAMES[name]), replace(setup.settings, scaling=name, alpha=None)) for name in get_args(Scaling)]
 
 
-def optimisers(course: Course) -> Entrants:
-    able = able_methods(course.objective)
-    plain = replace(course.settings, alpha=None, momentum=None, rate="auto")
+def optimisers(setup: RunSetup) -> Entrants:
+    able = able_methods(setup.objective)
+    plain = replace(setup.settings, alpha=None, momentum=None, rate="auto")
     return [(_(method.label), replace(plain, method=name)) for name, method in able.items()]
 
 
-def entrant_name(course: Course) -> str:
-    parts = [_(course.method.label), _(SCALING_NAMES[course.settings.scaling])]
-    return _(", ").join([*parts, f"α = {figure(course.alpha, 3)}"] if course.method.default_alpha else parts)
+def entrant_name(setup: RunSetup) -> str:
+    parts = [_(setup.method.label), _(SCALING_NAMES[setup.settings.scaling])]
+    return _(", ").join([*parts, f"α = {figure(setup.alpha, 3)}"] if setup.method.default_alpha else parts)

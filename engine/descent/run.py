@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.descent.objective import Objective
 from engine.descent.settings import DescentSettings
-from engine.descent.setup import OVERFLOW, Course
+from engine.descent.setup import OVERFLOW, RunSetup
 from engine.descent.trace import Steps
 from engine.model.fit import Fit
 from engine.progress import checkpoint
@@ -26,7 +26,7 @@ BLOCK_STEPS = 4096
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    course: Course
+    setup: RunSetup
     state: Floats
     """θ, then a row for each thing that the method remembers."""
     gap: float
@@ -42,16 +42,16 @@ class Run:
             gap = float(objective.gaps(theta))
         if coefficients is not None and not gap < OVERFLOW:
             return cls.begin(objective, settings)
-        return cls.at_start(Course(objective, settings, theta))
+        return cls.at_start(RunSetup(objective, settings, theta))
 
     @classmethod
-    def at_start(cls, course: Course) -> Run:
-        state = np.vstack([course.start, np.zeros((course.method.memories, len(course.start)))])
-        return cls(course, state, float(course.objective.gaps(course.start)))
+    def at_start(cls, setup: RunSetup) -> Run:
+        state = np.vstack([setup.start, np.zeros((setup.method.memories, len(setup.start)))])
+        return cls(setup, state, float(setup.objective.gaps(setup.start)))
 
     @property
     def objective(self) -> Objective:
-        return self.course.objective
+        return self.setup.objective
 
     @property
     def theta(self) -> Floats:
@@ -75,12 +75,12 @@ class Run:
 
     def advance(self, count: int) -> tuple[Run, Steps]:
         """Take `count` steps, or fewer if the run ends first."""
-        course, objective, settings = self.course, self.objective, self.course.settings
+        setup, objective, settings = self.setup, self.objective, self.setup.settings
         with np.errstate(over="ignore", invalid="ignore"):
-            states = course.advance(self.state, self.step, min(count, settings.steps - self.step))
+            states = setup.advance(self.state, self.step, min(count, settings.steps - self.step))
             thetas = states[:, 0]
             gaps = objective.gaps(thetas)
-            ends = ~(gaps <= course.ceiling)
+            ends = ~(gaps <= setup.ceiling)
             if settings.stop == "converged":
                 ends |= objective.certified(thetas, gaps)
             elif settings.stop == "prediction":
@@ -89,7 +89,7 @@ class Run:
         if not gaps[last] < OVERFLOW:  # Stay at the last place that can be drawn and printed.
             run, steps = self.advance(last) if last else (self, self._steps(self.step, states[:0], gaps[:0]))
             return replace(run, status="diverged"), steps
-        run = Run(course, states[last].copy(), float(gaps[last]), self.step + last + 1)
+        run = Run(setup, states[last].copy(), float(gaps[last]), self.step + last + 1)
         if ends[last] or run.step == settings.steps:
             run = replace(run, status=run._verdict(bool(ends[last]), gaps[last - 1] if last else self.gap))
         return run, self._steps(self.step + 1, states[: last + 1], gaps[: last + 1])
@@ -98,7 +98,7 @@ class Run:
         run = self
         while run.status is None:
             checkpoint()
-            run, steps = run.advance(min(BLOCK_STEPS, 256 + 4 * run.step if run.course.leaps else 8 + run.step // 4))
+            run, steps = run.advance(min(BLOCK_STEPS, 256 + 4 * run.step if run.setup.is_affine else 8 + run.step // 4))
             yield run, steps
 
     def ended(self) -> Run:
@@ -107,8 +107,8 @@ class Run:
     def _verdict(self, stopped: bool, previous_gap: float) -> Status:
         if self.is_exact:
             return "converged"
-        unstable = self.course.alpha_at(self.step) > self.course.alpha_limit
-        if self.gap > self.course.ceiling or (unstable and self.gap > previous_gap):
+        unstable = self.setup.alpha_at(self.step) > self.setup.alpha_limit
+        if self.gap > self.setup.ceiling or (unstable and self.gap > previous_gap):
             return "diverged"
         return "stopped_by_rule" if stopped else "step_limit"
 

@@ -10,7 +10,7 @@ from typing import overload
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.descent.matrix_powers import Leap, after_moves
+from engine.descent.matrix_powers import MatrixPowers, after_moves
 from engine.descent.methods import METHODS, Method, Step, able_methods, plain
 from engine.descent.minibatches import Batches
 from engine.descent.objective import Objective
@@ -25,7 +25,7 @@ OVERFLOW = 1e300
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class RunSetup:
     objective: Objective
     settings: DescentSettings
     start: Floats
@@ -117,13 +117,13 @@ class Course:
         return Step(self.objective, gradient, self.alpha_at(number), self.beta, number)
 
     @property
-    def leaps(self) -> bool:
+    def is_affine(self) -> bool:
         return self.method.stable_under is not None and self.half_life == inf and self.objective.lasso is None
 
     def advance(self, state: Floats, done: int, count: int) -> Floats:
         """The `count` states that follow `state`, which was reached in `done` steps."""
-        if self.leaps and count > 2 * state.size + 16:
-            return self._leap.states(state.ravel(), count).reshape(count, *state.shape)
+        if self.is_affine and count > 2 * state.size + 16:
+            return self._matrix_powers.states(state.ravel(), count).reshape(count, *state.shape)
         if count > 32 and self.method.update is plain and self.batches and self.batches.are_small:
             alphas = self.alpha_at(done + 1 + np.arange(count))[:, None, None]
             return after_moves(state[0], -alphas * self.batches.gradient_maps(done, count))[:, None]
@@ -134,9 +134,9 @@ class Course:
         return np.array(states)
 
     @cached_property
-    def _leap(self) -> Leap:
+    def _matrix_powers(self) -> MatrixPowers:
         def update(state: Floats, objective: Objective) -> Floats:
             step = Step(objective, objective.gradient, self.alpha, self.beta, 1)
             return np.concatenate(self.method.update(list(state.reshape(-1, len(self.start))), step))
 
-        return Leap(update, self.objective, (1 + self.method.memories) * len(self.start))
+        return MatrixPowers(update, self.objective, (1 + self.method.memories) * len(self.start))

@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.descent.objective import Objective, build_objective
 from engine.descent.run import Run
-from engine.descent.setup import Course
+from engine.descent.setup import RunSetup
 from engine.text.format import roughly
 from engine.text.translation import _, ngettext
 
@@ -20,7 +20,7 @@ _TRIAL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Outlook:
+class StepEstimate:
     steps: float
     """Until it is certified or has diverged."""
     diverges: bool = False
@@ -39,40 +39,44 @@ class Outlook:
         )
 
 
-def outlook(course: Course) -> Outlook:
+def estimate_steps(setup: RunSetup) -> StepEstimate:
     """From the curvature where that gives a formula; otherwise from a short unseen trial."""
-    if has_formula(course) and course.alpha < course.alpha_limit:
-        return Outlook(steps_to_converge(course.objective, course.alpha, course.start))
-    run = Run.at_start(replace(course, settings=replace(course.settings, stop="converged", steps=_NEVER)))
+    if has_formula(setup) and setup.alpha < setup.alpha_limit:
+        return StepEstimate(steps_to_converge(setup.objective, setup.alpha, setup.start))
+    run = Run.at_start(replace(setup, settings=replace(setup.settings, stop="converged", steps=_NEVER)))
     deadline = perf_counter() + _TRIAL_SECONDS
     for run, _steps in run.to_the_end():  # noqa: B007, B020
         if perf_counter() > deadline:
             break
-    diverges = run.status == "diverged" if run.status else course.alpha_at(run.step) > course.alpha_limit
-    return Outlook(run.step, diverges, run.status is None)
+    diverges = run.status == "diverged" if run.status else setup.alpha_at(run.step) > setup.alpha_limit
+    return StepEstimate(run.step, diverges, run.status is None)
 
 
-def outlook_sentences(course: Course) -> str:
-    expected = outlook(course)
-    if course.is_noisy and not expected.diverges:
+def estimate_sentences(setup: RunSetup) -> str:
+    expected = estimate_steps(setup)
+    if setup.is_noisy and not expected.diverges:
         return _("Each step sees only some rows, so it will hover near the optimum and seldom be certified.")
-    lead = _("At this rate: {outlook}.") if course.method.default_alpha else _("With this method: {outlook}.")
-    text = lead.format(outlook=expected)
-    if course.settings.scaling not in ("standard", "sample"):
-        text += " " + _("With standard scaling: {outlook}.").format(outlook=outlook(standardised(course)))
+    lead = (
+        _("At this rate: {step_estimate}.") if setup.method.default_alpha else _("With this method: {step_estimate}.")
+    )
+    text = lead.format(step_estimate=expected)
+    if setup.settings.scaling not in ("standard", "sample"):
+        text += " " + _("With standard scaling: {step_estimate}.").format(
+            step_estimate=estimate_steps(standardised(setup))
+        )
     return text
 
 
-def has_formula(course: Course) -> bool:
-    return course.leaps and not course.method.memories
+def has_formula(setup: RunSetup) -> bool:
+    return setup.is_affine and not setup.method.memories
 
 
-def standardised(course: Course) -> Course:
+def standardised(setup: RunSetup) -> RunSetup:
     """The same method from θ = 0, with standard scaling and its own choice of rate."""
-    objective = course.objective
-    if course.settings.scaling != "standard":
+    objective = setup.objective
+    if setup.settings.scaling != "standard":
         objective = build_objective(objective.design, objective.exact, "standard")
-    return Course(objective, replace(course.settings, scaling="standard", alpha=None), 0 * course.start)
+    return RunSetup(objective, replace(setup.settings, scaling="standard", alpha=None), 0 * setup.start)
 
 
 def steps_to_converge(objective: Objective, alpha: float, start: Floats) -> float:
@@ -96,15 +100,15 @@ def steps_to_converge(objective: Objective, alpha: float, start: Floats) -> floa
     return float(high)
 
 
-def rate_zones(course: Course) -> tuple[float, float, float] | None:
+def rate_zones(setup: RunSetup) -> tuple[float, float, float] | None:
     """The rates at which "good", "oscillating" and "diverging" begin; None for a method that needs no rate."""
-    if course.method.default_alpha is None:
+    if setup.method.default_alpha is None:
         return None
-    usual = course.usual_alpha
-    if course.method.stable_under:
-        return usual / 5, sqrt(usual * course.alpha_limit), course.alpha_limit
-    if course.batches:  # An estimate: the noise of a batch adds the mean row's curvature, shared among its rows.
-        curvatures = course.objective.curvatures
-        limit = max(2 / float(curvatures[-1] + course.is_noisy * curvatures.sum() / course.rows), 1.5 * usual)
+    usual = setup.usual_alpha
+    if setup.method.stable_under:
+        return usual / 5, sqrt(usual * setup.alpha_limit), setup.alpha_limit
+    if setup.batches:  # An estimate: the noise of a batch adds the mean row's curvature, shared among its rows.
+        curvatures = setup.objective.curvatures
+        limit = max(2 / float(curvatures[-1] + setup.is_noisy * curvatures.sum() / setup.rows), 1.5 * usual)
         return usual / 5, sqrt(usual * limit), limit
     return usual / 10, 5 * usual, inf  # Adam's steps are bounded by α, so it only ever swings more widely.

@@ -1,4 +1,4 @@
-"""What `describe` and `fit` answer: as a record for programs, and as sheets for people."""
+"""What `describe` and `fit` answer: as a record for programs, and as tables for people."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from engine.model.fit import Fit
 from engine.output import result_tables
 from engine.problems import Problem
 from engine.text.format import figure, listing
-from engine.text.result_table import Cell, Sheet
+from engine.text.result_table import Cell, ResultTable
 from engine.text.translation import _
 
 Record = dict[str, Any]
@@ -39,7 +39,7 @@ class Description:
         columns = [_column_record(column) for column in self.table.columns]
         return {"rows": len(self.table), "columns": columns, "problems": _problem_records(self.problems)}
 
-    def parts(self) -> Iterator[str | Sheet]:
+    def parts(self) -> Iterator[str | ResultTable]:
         rows: list[list[Cell]] = []
         for column in self.table.columns:
             record = _column_record(column)
@@ -48,7 +48,7 @@ class Description:
                 figures = plain_texts(np.floor(figures), "date", column.convention).to_list()
             rows.append([column.name, _(KIND_NAMES[column.kind]), column.count, record["missing"], *figures])
         yield _("Rows: {count:,}").format(count=len(self.table))
-        yield Sheet([_("column"), _("type"), _("count"), _("missing"), _("mean"), _("min"), _("max")], rows)
+        yield ResultTable([_("column"), _("type"), _("count"), _("missing"), _("mean"), _("min"), _("max")], rows)
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ class Outcome:
             record = {"rows": comparison.rows, "folds": comparison.folds or None, "models": models}
             yield "comparison", record | _validation_record(comparison.ordered_by, comparison.folds)
 
-    def parts(self) -> Iterator[str | Sheet]:
+    def parts(self) -> Iterator[str | ResultTable]:
         analysis, fit, run = self.analysis, self.fit, self.run
         yield analysis.equation(fit, most=12)
         if self.passed_over:
@@ -176,25 +176,25 @@ class Outcome:
             yield _("Excluded rows: {rows}").format(rows=listing(aside + 1, most=20))
         yield from result_tables.term_notes(analysis)
         if run:
-            yield result_tables.descent_sheet(analysis, fit)
+            yield result_tables.descent_table(analysis, fit)
             yield _("{outcome}, with α = {alpha} and cost {cost}.").format(
-                outcome=headline(run), alpha=figure(run.course.alpha, 4), cost=figure(run.cost)
+                outcome=headline(run), alpha=figure(run.setup.alpha, 4), cost=figure(run.cost)
             )
         if self.at_optimum:
-            yield result_tables.coefficient_sheet(analysis)
-            yield result_tables.fit_sheet(analysis)
+            yield result_tables.coefficient_table(analysis)
+            yield result_tables.fit_table(analysis)
             if fit.penalty == "none":
-                yield result_tables.anova_sheet(analysis)
+                yield result_tables.anova_table(analysis)
         if len(rows := analysis.forecasts.rows):
-            short = Sheet.of({_("row"): map(str, rows + 1), _("forecast"): self.predictions}, _("Forecasts"))
-            yield result_tables.forecast_sheet(analysis) if self.at_optimum else short
+            short = ResultTable.of({_("row"): map(str, rows + 1), _("forecast"): self.predictions}, _("Forecasts"))
+            yield result_tables.forecast_table(analysis) if self.at_optimum else short
         if self.with_diagnostics:
-            yield result_tables.residual_test_sheet(analysis)
-            yield result_tables.vif_sheet(analysis)
+            yield result_tables.residual_test_table(analysis)
+            yield result_tables.vif_table(analysis)
         if self.with_path:
-            yield result_tables.path_sheet(analysis, analysis.path)
+            yield result_tables.path_table(analysis, analysis.path)
         if self.comparison:
-            yield result_tables.comparison_sheet(self.comparison)
+            yield result_tables.comparison_table(self.comparison)
             yield from result_tables.comparison_notes(self.comparison)
 
 
@@ -207,7 +207,7 @@ def _descent_record(run: Run) -> Record:
     return {
         "status": run.status,
         "steps": run.step,
-        "alpha": run.course.alpha,
+        "alpha": run.setup.alpha,
         "alpha_limit": run.objective.alpha_limit,
         "cost": run.cost,
         "least_cost": run.objective.least_cost,

@@ -20,7 +20,7 @@ from engine.model.default_model import passed_over
 from engine.output import result_tables
 from engine.output.table_formats import as_html
 from engine.text.format import listing
-from engine.text.result_table import Sheet
+from engine.text.result_table import ResultTable
 from engine.text.translation import _, language
 
 WIDTH = 680
@@ -55,7 +55,7 @@ class Report:
     residuals: Picture
     comparison: Comparison | None = None
     with_path: bool = False
-    abridged: Callable[[Sheet], Sheet] = lambda sheet: sheet
+    abridged: Callable[[ResultTable], ResultTable] = lambda table: table
     """Given each table in turn, it says how much of it to write."""
 
     def html(self) -> str:
@@ -106,12 +106,12 @@ class Report:
     def _forecasts(self) -> Iterator[str]:
         if count := len(self.analysis.forecasts.rows):
             yield _heading(_("Forecasts"))
-            yield self._table(result_tables.forecast_sheet(self.analysis, _MOST_FORECASTS))
+            yield self._table(result_tables.forecast_table(self.analysis, _MOST_FORECASTS))
             rows = self.analysis.forecasts.rows[:_MOST_FORECASTS]
             features = [self.analysis.table.column(feature.column) for feature in self.analysis.spec.features[:8]]
             cells = zip(map(str, rows + 1), *(column.take(rows).texts() for column in features), strict=True)
             yield self._table(
-                Sheet([_("row"), *(column.name for column in features)], list(cells), _("Their features"))
+                ResultTable([_("row"), *(column.name for column in features)], list(cells), _("Their features"))
             )
             if count > _MOST_FORECASTS:
                 shortened = _("The first {shown} of {count:,} rows.").format(shown=_MOST_FORECASTS, count=count)
@@ -120,14 +120,14 @@ class Report:
     def _statistics(self) -> Iterator[str]:
         analysis = self.analysis
         yield _heading(_("Statistics"), new_page=True)
-        yield self._table(result_tables.coefficient_sheet(analysis))
+        yield self._table(result_tables.coefficient_table(analysis))
         if undefined := analysis.inference.undefined:
             yield _paragraph(undefined.message, "quiet")
-        yield self._table(result_tables.fit_sheet(analysis))
+        yield self._table(result_tables.fit_table(analysis))
         if analysis.fit.penalty == "none":
-            yield self._table(result_tables.anova_sheet(analysis))
+            yield self._table(result_tables.anova_table(analysis))
         if self.comparison:
-            yield self._table(result_tables.comparison_sheet(self.comparison))
+            yield self._table(result_tables.comparison_table(self.comparison))
             yield from (_paragraph(note, "quiet") for note in result_tables.comparison_notes(self.comparison))
         if self.with_path:
             yield from self._path()
@@ -135,30 +135,30 @@ class Report:
     def _path(self) -> Iterator[str]:
         """Every fifth strength and the best, in narrow tables, two to a page."""
         path = self.analysis.path
-        sheet, best = result_tables.path_sheet(self.analysis, path), path.validated_rmse.argmin()
-        lines = [sheet.header, *(row for index, row in enumerate(sheet.rows) if index % 5 == 0 or index == best)]
-        for index, start in enumerate(range(2, len(sheet.header), _TERMS_ACROSS)):
+        table, best = result_tables.path_table(self.analysis, path), path.validated_rmse.argmin()
+        lines = [table.header, *(row for index, row in enumerate(table.rows) if index % 5 == 0 or index == best)]
+        for index, start in enumerate(range(2, len(table.header), _TERMS_ACROSS)):
             if index % 2 == 0:
-                yield _heading(sheet.title, new_page=True)
+                yield _heading(table.title, new_page=True)
             header, *rows = ([*line[:2], *line[start : start + _TERMS_ACROSS]] for line in lines)
-            yield as_html(self.abridged(Sheet(list(map(str, header)), rows)))
+            yield as_html(self.abridged(ResultTable(list(map(str, header)), rows)))
 
     def _diagnostics(self) -> Iterator[str]:
         yield _heading(_("Diagnostics"), new_page=True)
         yield _figure(self.residuals)
-        yield self._table(result_tables.residual_test_sheet(self.analysis))
-        yield self._table(result_tables.vif_sheet(self.analysis))
+        yield self._table(result_tables.residual_test_table(self.analysis))
+        yield self._table(result_tables.vif_table(self.analysis))
 
     def _descent(self) -> Iterator[str]:
         if self.run and self.cost:
             yield _heading(_("Descent"), new_page=True)
             going = _("It had reached step {step:,} when this report was made.").format(step=self.run.step)
             going = with_origin(going, self.run)
-            yield _bullets([entrant_name(self.run.course), verdict(self.run).message if self.run.status else going])
+            yield _bullets([entrant_name(self.run.setup), verdict(self.run).message if self.run.status else going])
             yield _figure(self.cost)
 
-    def _table(self, sheet: Sheet) -> str:
-        return f"<h3>{escape(sheet.title)}</h3>\n{as_html(self.abridged(sheet))}" if sheet.rows else ""
+    def _table(self, table: ResultTable) -> str:
+        return f"<h3>{escape(table.title)}</h3>\n{as_html(self.abridged(table))}" if table.rows else ""
 
 
 def _heading(text: str, new_page: bool = False) -> str:

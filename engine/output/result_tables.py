@@ -12,19 +12,19 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
 from engine.data.column import Column, Convention, plain_texts
 from engine.data.table import Table
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.objective import Objective
 from engine.descent.run import Run
-from engine.descent.setup import Course
+from engine.descent.setup import RunSetup
 from engine.model.cross_validation import PenaltyPath
 from engine.model.distributions import f_tail
 from engine.model.fit import Fit
 from engine.text.format import figure
-from engine.text.result_table import Cell, Rough, Sheet
+from engine.text.result_table import Cell, ResultTable, ThreeDigits
 from engine.text.translation import _
 
 
-def descent_sheet(analysis: Analysis, fit: Fit | None) -> Sheet:
+def descent_table(analysis: Analysis, fit: Fit | None) -> ResultTable:
     """Where descent, or the user's hand, has got to, beside the exact answer."""
     exact = analysis.fit
     fit = fit or analysis.fit_at(nan * exact.coefficients)
@@ -36,32 +36,32 @@ def descent_sheet(analysis: Analysis, fit: Fit | None) -> Sheet:
         predictions = fit.coefficients @ analysis.first_forecast_terms
     for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
         rows.append((_("row {row}").format(row=row + 1), now, value))
-    return Sheet([_("term"), _("descent"), _("exact")], rows)
+    return ResultTable([_("term"), _("descent"), _("exact")], rows)
 
 
 def _r_squared(fit: Fit) -> str:
     return _("R²") if fit.intercept else _("R² (uncentred)")
 
 
-def range_sheet(objective: Objective) -> Sheet:
+def range_table(objective: Objective) -> ResultTable:
     names, ranges = objective.design.encoding.names, zip(objective.exact.free, *objective.scaled_ranges(), strict=True)
-    rows = [(names[term], Rough(low), Rough(high)) for term, low, high in ranges]
-    return Sheet([_("scaled feature"), _("from"), _("to")], rows[objective.exact.intercept :])
+    rows = [(names[term], ThreeDigits(low), ThreeDigits(high)) for term, low, high in ranges]
+    return ResultTable([_("scaled feature"), _("from"), _("to")], rows[objective.exact.intercept :])
 
 
-def curvature_sheet(course: Course) -> Sheet:
-    objective = course.objective
+def curvature_table(setup: RunSetup) -> ResultTable:
+    objective = setup.objective
     rows: list[tuple[Cell, Cell]] = [
         (_("steepest curvature λmax"), float(objective.curvatures[-1])),
         (_("flattest curvature λmin"), float(objective.curvatures[0])),
         (_("condition number λmax / λmin"), objective.condition),
         (_("batch descent diverges above α = 2 / λmax"), objective.alpha_limit),
     ]
-    rows += [(_("steps until the rate has halved"), Rough(course.half_life))] * (course.half_life < np.inf)
-    return Sheet(("", ""), rows, _("The shape of the cost"))
+    rows += [(_("steps until the rate has halved"), ThreeDigits(setup.half_life))] * (setup.half_life < np.inf)
+    return ResultTable(("", ""), rows, _("The shape of the cost"))
 
 
-def race_sheet(runs: Sequence[tuple[str, Run]]) -> Sheet:
+def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
     outcomes = {
         None: "…",
         "converged": _("converged"),
@@ -74,31 +74,31 @@ def race_sheet(runs: Sequence[tuple[str, Run]]) -> Sheet:
             name,
             outcomes[run.status],
             run.step,
-            Rough(run.step / run.course.steps_per_pass),
+            ThreeDigits(run.step / run.setup.steps_per_pass),
             run.fit.rmse,
-            Rough(run.gap),
+            ThreeDigits(run.gap),
         ]
         for name, run in runs
     ]
-    return Sheet([_("settings"), _("outcome"), _("steps"), _("passes"), "RMSE", _("gap")], rows)
+    return ResultTable([_("settings"), _("outcome"), _("steps"), _("passes"), "RMSE", _("gap")], rows)
 
 
-def trace_columns(tracks: Sequence[Track]) -> list[Column]:
-    """Every kept step with its cost, θ and coefficients. Several tracks follow one another, each with its name."""
-    parts, objective = [], tracks[0].run.objective
+def trace_columns(histories: Sequence[RunHistory]) -> list[Column]:
+    """Every kept step with its cost, θ and coefficients. Several histories follow one another, each with its name."""
+    parts, objective = [], histories[0].run.objective
     names = [objective.design.encoding.names[term] for term in objective.exact.free]
-    for track in tracks:
-        steps, own = track.trace.steps, track.run.objective
+    for history in histories:
+        steps, own = history.trace.steps, history.run.objective
         coefficients = own.coefficients(steps.thetas)[:, own.exact.free]
         parts.append(
-            np.column_stack([steps.numbers + track.offset, steps.costs, steps.gaps, steps.thetas, coefficients])
+            np.column_stack([steps.numbers + history.offset, steps.costs, steps.gaps, steps.thetas, coefficients])
         )
     header = ["step", "cost", "gap", *(f"theta {name}" for name in names), *(f"coefficient {name}" for name in names)]
     columns = [Column(0, name, values) for name, values in zip(header, np.vstack(parts).T, strict=True)]
     labels = np.repeat(
-        [f"{index + 1} {track.label}".strip() for index, track in enumerate(tracks)], list(map(len, parts))
+        [f"{index + 1} {history.label}".strip() for index, history in enumerate(histories)], list(map(len, parts))
     )
-    return [*(Table.from_columns({"run": labels}).columns if len(tracks) > 1 else ()), *columns]
+    return [*(Table.from_columns({"run": labels}).columns if len(histories) > 1 else ()), *columns]
 
 
 def row_summary(analysis: Analysis, row: int) -> str:
@@ -137,19 +137,19 @@ def term_notes(analysis: Analysis) -> list[str]:
     return notes
 
 
-def coefficient_sheet(analysis: Analysis) -> Sheet:
+def coefficient_table(analysis: Analysis) -> ResultTable:
     inference, fit, level = analysis.inference, analysis.fit, analysis.spec.level_text
     columns: dict[str, Iterable[Any]] = {_("term"): analysis.design.encoding.labels, _("estimate"): fit.estimates}
     if fit.penalty == "none":
         low, high = inference.limits
         columns[_("HC3 error") if analysis.spec.errors == "hc3" else _("std. error")] = inference.std_errors
-        columns |= {"t": map(Rough, inference.t), "p": map(Rough, inference.p)}
+        columns |= {"t": map(ThreeDigits, inference.t), "p": map(ThreeDigits, inference.p)}
         columns |= {_("{level} low").format(level=level): low, _("{level} high").format(level=level): high}
-    columns[_("std. β")] = map(Rough, fit.standardised)
-    return Sheet.of(columns, _("Coefficients"))
+    columns[_("std. β")] = map(ThreeDigits, fit.standardised)
+    return ResultTable.of(columns, _("Coefficients"))
 
 
-def fit_sheet(analysis: Analysis) -> Sheet:
+def fit_table(analysis: Analysis) -> ResultTable:
     fit, inference = analysis.fit, analysis.inference
     rows: list[tuple[Cell, Cell]] = [
         (_("rows used"), fit.summary.count),
@@ -160,17 +160,17 @@ def fit_sheet(analysis: Analysis) -> Sheet:
         name = _("strength λ") if analysis.searched is None else _("strength λ (cross-validated)")
         if analysis.searched and analysis.searched.ordered_by:
             name = _("strength λ (validated in time order)")
-        return Sheet(("", ""), [*rows, (name, fit.strength)], _("Fit"))
+        return ResultTable(("", ""), [*rows, (name, fit.strength)], _("Fit"))
     test = _("robust F") if analysis.spec.errors == "hc3" else "F"
     rows += [
         (_("adjusted R²"), fit.adjusted_r_squared),
         (_("residual standard error"), fit.residual_se),
         (f"{test} ({inference.model_freedom:,}, {fit.freedom:,})", inference.f),
-        (_("p of F"), Rough(inference.f_p)),
+        (_("p of F"), ThreeDigits(inference.f_p)),
         ("AIC", inference.aic),
         ("BIC", inference.bic),
     ]
-    return Sheet(("", ""), rows, _("Fit"))
+    return ResultTable(("", ""), rows, _("Fit"))
 
 
 def anova(analysis: Analysis) -> list[tuple[float, int, float, float, float]]:
@@ -186,19 +186,19 @@ def anova(analysis: Analysis) -> list[tuple[float, int, float, float, float]]:
     ]
 
 
-def anova_sheet(analysis: Analysis) -> Sheet:
+def anova_table(analysis: Analysis) -> ResultTable:
     model, residual, total = anova(analysis)
     rows: list[list[Cell]] = [
-        [_("model"), *model[:4], Rough(model[4])],
+        [_("model"), *model[:4], ThreeDigits(model[4])],
         [_("residual"), *residual[:3], "", ""],
         [_("total") if analysis.fit.intercept else _("total (uncentred)"), *total[:2], "", "", ""],
     ]
-    return Sheet(
+    return ResultTable(
         [_("source"), _("sum of squares"), _("df"), _("mean square"), "F", "p"], rows, _("Analysis of variance")
     )
 
 
-def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = False) -> Sheet:
+def forecast_table(analysis: Analysis, most: int | None = None, brief: bool = False) -> ResultTable:
     """`brief` leaves out the confidence interval and the remarks."""
     forecasts, level = analysis.forecasts, analysis.spec.level_text
     values, margins, mean_margins = forecasts.values[:most], forecasts.margins[:most], forecasts.mean_margins[:most]
@@ -220,31 +220,34 @@ def forecast_sheet(analysis: Analysis, most: int | None = None, brief: bool = Fa
     if not brief and (remarks != "").any():
         columns[_("remark")] = remarks.tolist()
     intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
-    return Sheet.of(columns, intervals if len(figures) > 3 else _("Forecasts"))
+    return ResultTable.of(columns, intervals if len(figures) > 3 else _("Forecasts"))
 
 
-def residual_test_sheet(analysis: Analysis) -> Sheet:
+def residual_test_table(analysis: Analysis) -> ResultTable:
     diagnostics = analysis.diagnostics
     (spread, spread_p), (shape, shape_p) = diagnostics.breusch_pagan, diagnostics.jarque_bera
     rows: list[list[Cell]] = [
         [
             _("Durbin–Watson (2 if neighbours are unrelated)"),
-            Rough(diagnostics.durbin_watson),
-            Rough(diagnostics.durbin_watson_p),
+            ThreeDigits(diagnostics.durbin_watson),
+            ThreeDigits(diagnostics.durbin_watson_p),
         ],
-        [_("Breusch–Pagan (equal scatter)"), Rough(spread), Rough(spread_p)],
-        [_("Jarque–Bera (bell shape)"), Rough(shape), Rough(shape_p)],
+        [_("Breusch–Pagan (equal scatter)"), ThreeDigits(spread), ThreeDigits(spread_p)],
+        [_("Jarque–Bera (bell shape)"), ThreeDigits(shape), ThreeDigits(shape_p)],
     ]
-    return Sheet([_("test"), _("statistic"), "p"], rows, _("Tests of the residuals"))
+    return ResultTable([_("test"), _("statistic"), "p"], rows, _("Tests of the residuals"))
 
 
-def vif_sheet(analysis: Analysis) -> Sheet:
+def vif_table(analysis: Analysis) -> ResultTable:
     slopes = slice(analysis.fit.intercept, None)
-    columns = {_("term"): analysis.design.encoding.names[slopes], "VIF": map(Rough, analysis.diagnostics.vif[slopes])}
-    return Sheet.of(columns, _("Variance inflation"))
+    columns = {
+        _("term"): analysis.design.encoding.names[slopes],
+        "VIF": map(ThreeDigits, analysis.diagnostics.vif[slopes]),
+    }
+    return ResultTable.of(columns, _("Variance inflation"))
 
 
-def comparison_sheet(comparison: Comparison) -> Sheet:
+def comparison_table(comparison: Comparison) -> ResultTable:
     best, folds = comparison.best, comparison.folds
     validated = _("{folds}-fold RMSE").format(folds=folds) if folds else _("leave-one-out RMSE")
     validated = _("time-order RMSE") if comparison.ordered_by else validated
@@ -256,7 +259,7 @@ def comparison_sheet(comparison: Comparison) -> Sheet:
         for entry in comparison.entries
     ]
     title = _("Models on the same {rows:,} rows").format(rows=comparison.rows)
-    return Sheet([_("model"), "RMSE", _("adj. R²"), "AIC", validated], rows, title)
+    return ResultTable([_("model"), "RMSE", _("adj. R²"), "AIC", validated], rows, title)
 
 
 def comparison_notes(comparison: Comparison) -> list[str]:
@@ -270,7 +273,7 @@ def validation_notes(ordered_by: str | None) -> list[str]:
     return [note.format(name=ordered_by)] if ordered_by else []
 
 
-def path_sheet(analysis: Analysis, path: PenaltyPath) -> Sheet:
+def path_table(analysis: Analysis, path: PenaltyPath) -> ResultTable:
     rows = np.column_stack([path.strengths, path.validated_rmse, path.coefficients]).tolist()
     validated = _("time-order RMSE") if path.ordered_by else _("validated RMSE")
-    return Sheet(["λ", validated, *analysis.design.encoding.labels], rows, _("Coefficient path"))
+    return ResultTable(["λ", validated, *analysis.design.encoding.labels], rows, _("Coefficient path"))

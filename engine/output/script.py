@@ -183,11 +183,11 @@ class _Writer:
         yield from self.report("exact", "exact")
 
     def descent(self, run: Run) -> Iterator[str]:
-        course, objective = run.course, run.objective
+        setup, objective = run.setup, run.objective
         yield "\n" + self.comment(
-            _("Descent: {settings}").format(settings=f"{course.settings.method}, {course.settings.scaling}")
+            _("Descent: {settings}").format(settings=f"{setup.settings.method}, {setup.settings.scaling}")
         )
-        for name, values in {"centres": objective.centres, "scales": objective.scales, "theta": course.start}.items():
+        for name, values in {"centres": objective.centres, "scales": objective.scales, "theta": setup.start}.items():
             yield f"{name} = {self.vector(values.tolist())}" + ";" * self.octave
         yield from self.code(
             "Z = (X - centres[None, :]) / scales[None, :]",
@@ -196,19 +196,19 @@ class _Writer:
             "bend = lambda d: Z.T @ (w * (Z @ d)) / m + ridge * d",
             "slope = lambda at: Z.T @ (w * (Z @ at - y)) / m + ridge * at",
             "shrink = lambda at, rate: np.sign(at) * np.maximum(np.abs(at) - rate * lasso, 0)",
-            f"alpha = {course.alpha if course.method.default_alpha else 0!r}",
-            f"beta = {course.beta!r}",
+            f"alpha = {setup.alpha if setup.method.default_alpha else 0!r}",
+            f"beta = {setup.beta!r}",
             "v = 0 * theta",
             "s = 0 * theta",
         )
-        decay = "" if course.half_life == inf else f" / (1 + (k - 1) / {course.half_life!r})"
+        decay = "" if setup.half_life == inf else f" / (1 + (k - 1) / {setup.half_life!r})"
         lines = list(self.code("rate = alpha" + decay, indent="    "))
-        if course.batches:
+        if setup.batches:
             if self.octave:
                 yield self.comment(_("Octave shuffles the rows in its own way, so the path differs a little."))
-            lines += self.sampling(course.rows, course.steps_per_pass, course.settings.seed)
+            lines += self.sampling(setup.rows, setup.steps_per_pass, setup.settings.seed)
         yield from self.loop(
-            run.step, lines + list(self.code(*_UPDATES.get(course.settings.method, _PLAIN), indent="    "))
+            run.step, lines + list(self.code(*_UPDATES.get(setup.settings.method, _PLAIN), indent="    "))
         )
         yield from self.code("descent = theta / scales - (1 - is_feature) * np.sum(theta / scales * centres)")
         yield from self.report("descent", "descent")

@@ -6,7 +6,7 @@ from math import isfinite
 
 from engine.data.column import as_texts
 from engine.data.formula_escape import guarded
-from engine.text.result_table import Cell, Sheet, cell_text, printable
+from engine.text.result_table import Cell, ResultTable, cell_text, printable
 
 _LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -35,7 +35,7 @@ _LATEX = {
 }
 
 
-def as_tabbed(sheet: Sheet) -> str:
+def as_tabbed(table: ResultTable) -> str:
     """At full precision."""
 
     def text(cell: Cell) -> str:
@@ -44,10 +44,10 @@ def as_tabbed(sheet: Sheet) -> str:
         safe = str(guarded(as_texts([printable(cell)]))[0] or "")
         return '"{}"'.format(safe.replace('"', '""')) if '"' in safe else safe
 
-    return "".join("\t".join(map(text, row)) + "\n" for row in _rows(sheet))
+    return "".join("\t".join(map(text, row)) + "\n" for row in _rows(table))
 
 
-def as_html(sheet: Sheet, for_office: bool = False) -> str:
+def as_html(table: ResultTable, for_office: bool = False) -> str:
     """Word shows the cells as they are written; Excel takes a number from x:num, and Calc from sdval."""
 
     def cell(value: Cell, column: int, tag: str) -> str:
@@ -59,43 +59,43 @@ def as_html(sheet: Sheet, for_office: bool = False) -> str:
             marks += f' x:num="{_in_full(value)}" sdval="{_in_full(value)}" sdnum="1033;"' if text else ""
         return f"<{tag}{marks}>{text}</{tag}>"
 
-    tags = ["th"] * any(sheet.header) + ["td"] * len(sheet.rows)
+    tags = ["th"] * any(table.header) + ["td"] * len(table.rows)
     rows = (
-        "".join(cell(value, k, tag) for k, value in enumerate(row)) for row, tag in zip(_rows(sheet), tags, strict=True)
+        "".join(cell(value, k, tag) for k, value in enumerate(row)) for row, tag in zip(_rows(table), tags, strict=True)
     )
     lines = [f"<tr>{row}</tr>" for row in rows]
-    if any(sheet.header):  # So that it repeats on every printed page.
+    if any(table.header):  # So that it repeats on every printed page.
         lines[0] = f"<thead>{lines[0]}</thead>"
-    table = "\n".join(['<table cellspacing="0" cellpadding="3">', *lines, "</table>"])
+    markup = "\n".join(['<table cellspacing="0" cellpadding="3">', *lines, "</table>"])
     office = '<html xmlns:x="urn:schemas-microsoft-com:office:excel"><meta charset="utf-8"><body>{}</body></html>'
-    return office.format(table) if for_office else table
+    return office.format(markup) if for_office else markup
 
 
-def as_markdown(sheet: Sheet) -> str:
+def as_markdown(table: ResultTable) -> str:
     def text(cell: Cell) -> str:
         return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", printable(cell_text(cell)))
 
-    rule = ["---", *["--:"] * (len(sheet.header) - 1)]
+    rule = ["---", *["--:"] * (len(table.header) - 1)]
     return "".join(
-        f"| {' | '.join(row)} |\n" for row in [map(text, sheet.header), rule, *(map(text, row) for row in sheet.rows)]
+        f"| {' | '.join(row)} |\n" for row in [map(text, table.header), rule, *(map(text, row) for row in table.rows)]
     )
 
 
-def as_latex(sheet: Sheet) -> str:
+def as_latex(table: ResultTable) -> str:
     def text(cell: Cell) -> str:
         written = printable(cell_text(cell))
         if isinstance(cell, str) or not isfinite(cell):
             return written.translate(str.maketrans(_LATEX)).replace("$$^", r"{}^")
         return "${}$".format(re.sub(r"e(.*)", r"\\times 10^{\1}", written.replace("−", "-").replace(",", "{,}")))
 
-    lines = [" & ".join(map(text, row)) + r" \\" for row in _rows(sheet)]
-    lines[1:1] = [r"\hline"] * any(sheet.header)
-    opening = rf"\begin{{tabular}}{{l{'r' * (len(sheet.header) - 1)}}}"
+    lines = [" & ".join(map(text, row)) + r" \\" for row in _rows(table)]
+    lines[1:1] = [r"\hline"] * any(table.header)
+    opening = rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}"
     return "\n".join([opening, r"\hline", *lines, r"\hline", r"\end{tabular}", ""])
 
 
-def _rows(sheet: Sheet) -> list[list[Cell]]:
-    return [list(row) for row in [*[sheet.header] * any(sheet.header), *sheet.rows]]
+def _rows(table: ResultTable) -> list[list[Cell]]:
+    return [list(row) for row in [*[table.header] * any(table.header), *table.rows]]
 
 
 def _in_full(number: Cell) -> str:

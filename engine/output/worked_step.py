@@ -127,14 +127,14 @@ class _Working(Typesetter):
 
     def update(self) -> Iterator[str]:
         """The rule itself is run, so that what is written is what descent does."""
-        run, course, asked = self.run, self.run.course, list[Floats]()
-        step = course.step(run.step + 1)
+        run, setup, asked = self.run, self.run.setup, list[Floats]()
+        step = setup.step(run.step + 1)
 
         def watched(theta: Floats) -> Floats:
             asked.append(theta)
             return step.gradient(theta)
 
-        after = course.method.update(list(run.state), replace(step, gradient=watched))
+        after = setup.method.update(list(run.state), replace(step, gradient=watched))
         values: dict[str, Any] = {
             "theta": run.theta,
             "at": asked[0],
@@ -144,12 +144,12 @@ class _Working(Typesetter):
         }
         for slot, (old, new) in enumerate(zip(run.state[1:], after[1:], strict=True)):
             values |= {f"old{slot}": old, f"new{slot}": new}
-        values |= _intermediates(course.settings.method, values, after[0] - run.theta, step.number)
-        rule, template = _UPDATES.get(course.settings.method, _PLAIN)
+        values |= _intermediates(setup.settings.method, values, after[0] - run.theta, step.number)
+        rule, template = _UPDATES.get(setup.settings.method, _PLAIN)
         yield heading(_("The update, to the next step"))
         yield line(rule.format(number=step.number))
-        if course.batches:
-            yield from self.batch(course.batches.rows(step.number))
+        if setup.batches:
+            yield from self.batch(setup.batches.rows(step.number))
         if self.objective.lasso is not None:
             template = template.replace(" = {result}", " → {result}")
             yield remark(_("The arrow moves θ towards 0 by α·λ·σ, and stops at 0."))
@@ -158,7 +158,7 @@ class _Working(Typesetter):
             yield line(template.format(j=self.sub(j), result=self.result(after[0][j]), **texts))
 
     def batch(self, places: Ints) -> Iterator[str]:
-        rows, size, ridge = self.objective.scaled_rows[places], self.run.course.rows, self.objective.ridge
+        rows, size, ridge = self.objective.scaled_rows[places], self.run.setup.rows, self.objective.ridge
         sums = (rows[:, :-1] @ self.run.theta - rows[:, -1]) @ rows[:, :-1]
         pulls = 0 * sums if ridge is None else ridge * self.run.theta * len(rows) / size
         text = _("Here g comes from this step's rows alone: {rows}.")

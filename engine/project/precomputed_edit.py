@@ -19,35 +19,35 @@ from engine.project.edits import (
 from engine.project.project import Project
 
 
-class Rehearsal:
+class PrecomputedEdit:
     """While this is kept, `edit` and its undoing take no time."""
 
     def __init__(self, edit: Edit, project: Project) -> None:
-        edit = edit.edit if isinstance(edit, _Rehearsed) else edit
+        edit = edit.edit if isinstance(edit, _CachedEdit) else edit
         after, inverse = edit.apply(project)
         _counts = [column.count for column in after.table.columns if column.kind != "text"]  # The window asks at once.
         self.projects = project, after
-        self.edit: Edit = _Rehearsed(edit, inverse, ref(self), 0)
+        self.edit: Edit = _CachedEdit(edit, inverse, ref(self), 0)
 
 
 @dataclass(frozen=True, eq=False)
-class _Rehearsed:
+class _CachedEdit:
     edit: Edit
     inverse: Edit
-    rehearsal: ref[Rehearsal]
+    precomputed: ref[PrecomputedEdit]
     """Weak, so that the history never holds whole tables."""
     start: int
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         if (after := self.outcome(project)) is None:
             return self.edit.apply(project)
-        return after, _Rehearsed(self.inverse, self.edit, self.rehearsal, 1 - self.start)
+        return after, _CachedEdit(self.inverse, self.edit, self.precomputed, 1 - self.start)
 
     def outcome(self, project: Project) -> Project | None:
-        """None unless the rehearsal is still kept, and began from this project, give or take its descent."""
-        if not (rehearsal := self.rehearsal()):
+        """None unless the precomputed edit is still kept, and began from this project, give or take its descent."""
+        if not (precomputed := self.precomputed()):
             return None
-        before, after = rehearsal.projects[self.start], rehearsal.projects[1 - self.start]
+        before, after = precomputed.projects[self.start], precomputed.projects[1 - self.start]
         if after.descent == before.descent:
             before, after = (replace(each, descent=project.descent) for each in (before, after))
         return after if project == before else None
@@ -55,7 +55,7 @@ class _Rehearsed:
 
 def is_quick(edit: Edit, project: Project) -> bool:
     """Whether the edit takes little time however long the table is."""
-    if isinstance(edit, _Rehearsed):
+    if isinstance(edit, _CachedEdit):
         return edit.outcome(project) is not None or is_quick(edit.edit, project)
     if isinstance(edit, Together):
         return len(edit.edits) <= 2 and all(is_quick(part, project) for part in edit.edits)

@@ -13,24 +13,26 @@ from engine.text.terminal import is_unicode, spelled
 Cell = str | int | float
 
 
-class Rough(float):
+class ThreeDigits(float):
     """A figure, such as a p-value, of which three digits are plenty."""
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ResultTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
 
     @classmethod
-    def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "Sheet":
+    def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "ResultTable":
         cells = (column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values())
         return cls(list(columns), list(zip(*cells, strict=True)), title)
 
-    def part(self, columns: slice, title: str) -> "Sheet":
+    def part(self, columns: slice, title: str) -> "ResultTable":
         """The first column and these others."""
-        return Sheet([self.header[0], *self.header[columns]], [[row[0], *row[columns]] for row in self.rows], title)
+        return ResultTable(
+            [self.header[0], *self.header[columns]], [[row[0], *row[columns]] for row in self.rows], title
+        )
 
     def is_numeric(self, column: int) -> bool:
         return any(not isinstance(row[column], str) for row in self.rows)
@@ -41,17 +43,17 @@ def cell_text(cell: Cell, digits: int = 5) -> str:
         return cell
     if isinstance(cell, int):
         return f"{cell:,}"
-    return figure(cell, 3 if isinstance(cell, Rough) and digits < 10 else digits)
+    return figure(cell, 3 if isinstance(cell, ThreeDigits) and digits < 10 else digits)
 
 
-def aligned(sheet: Sheet, encoding: str = "utf-8") -> str:
+def aligned(table: ResultTable, encoding: str = "utf-8") -> str:
     """As plain text in columns, for a terminal."""
     columns = [
-        _padded([name, *(cell_text(row[index], 6) for row in sheet.rows)], sheet.is_numeric(index), encoding)
-        for index, name in enumerate(sheet.header)
+        _padded([name, *(cell_text(row[index], 6) for row in table.rows)], table.is_numeric(index), encoding)
+        for index, name in enumerate(table.header)
     ]
-    texts = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)][not any(sheet.header) :]
-    return "\n".join([spelled(printable(sheet.title), encoding), *texts] if sheet.title else texts)
+    texts = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)][not any(table.header) :]
+    return "\n".join([spelled(printable(table.title), encoding), *texts] if table.title else texts)
 
 
 def printable(text: str) -> str:

@@ -18,10 +18,10 @@ from engine.progress import Cancelled
 from engine.text.translation import _
 from gui.files.save import WRITERS, Saving, ask_where
 from gui.state.playback import Playback
-from gui.widgets.progress import attending, wait_for
+from gui.widgets.progress import progress_dialog, wait_for
 
 if TYPE_CHECKING:
-    from gui.export.offscreen_views import Studio
+    from gui.export.offscreen_views import OffscreenViews
 
 Drawing = TypeVar("Drawing")
 
@@ -43,9 +43,9 @@ class Exporting(QObject):
     def trace(self) -> None:
         from engine.output.result_tables import trace_columns
 
-        if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.tracks:
-            tracks = [track.snapshot() for track in (*self._playback.tracks, *self._playback.branches)]
-            self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(tracks), path))
+        if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.histories:
+            histories = [history.snapshot() for history in (*self._playback.histories, *self._playback.branches)]
+            self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
 
     def script(self) -> None:
         from engine.output.script import write_script
@@ -68,7 +68,7 @@ class Exporting(QObject):
 
     def report(self) -> None:
         from engine.analysis.comparison import compare, rivals
-        from engine.analysis.diagnostic_points import residual_clouds
+        from engine.analysis.diagnostic_points import residual_scatters
         from gui.export.report import draw_report, write_report
 
         if not (path := self._ask(_("{name} report"), {_("Web page"): ".html", _("PDF"): ".pdf"})):
@@ -77,14 +77,14 @@ class Exporting(QObject):
 
         def prepare() -> Any:
             comparison = compare(analysis.table, rivals("pinned", analysis, pinned)) if pinned else None
-            return residual_clouds(analysis), comparison
+            return residual_scatters(analysis), comparison
 
         def draw(prepared: Any) -> None:
             if analysis is not self._session.analysis:
                 self.said.emit(_("The report was not made, as the table or the model changed meanwhile."))
                 return
-            clouds, comparison = prepared
-            if drawn := self._draw(_("Drawing the pictures"), partial(draw_report, clouds=clouds)):
+            scatters, comparison = prepared
+            if drawn := self._draw(_("Drawing the pictures"), partial(draw_report, scatters=scatters)):
                 work = partial(write_report, drawn, document.name, document.origin.source, comparison, path)
                 self._saving.write(path, work)
 
@@ -103,16 +103,20 @@ class Exporting(QObject):
         assert self._session.analysis is not None
         return self._session.analysis
 
-    def _draw(self, text: str, draw: Callable[[Studio], Drawing]) -> Drawing | None:
+    def _draw(self, text: str, draw: Callable[[OffscreenViews], Drawing]) -> Drawing | None:
         """None if the user cancels."""
-        from gui.export.offscreen_views import open_studio
+        from gui.export.offscreen_views import offscreen_views
 
         playback = self._playback
         if playback.running:
             playback.pause()
-        stage = self._analysis, playback.tracks, self._view(), playback.focus
-        with suppress(Cancelled), attending(text, self._window) as breathe, open_studio(*stage, breathe) as studio:
-            return draw(studio)
+        stage = self._analysis, playback.histories, self._view(), playback.focus
+        with (
+            suppress(Cancelled),
+            progress_dialog(text, self._window) as process_events,
+            offscreen_views(*stage, process_events) as views,
+        ):
+            return draw(views)
         return None
 
     def _has_model(self) -> bool:

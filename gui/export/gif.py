@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.atomic_write import replacing
 from engine.progress import checkpoint
-from gui.export.offscreen_views import Studio
+from gui.export.offscreen_views import OffscreenViews
 from gui.theme import LIGHT
 
 _WIDTH, _TITLE, _SCENE, _COST = 960, 44, 480, 196
@@ -26,15 +26,15 @@ def frame_steps(last: int) -> list[int]:
     return sorted({*range(min(last, _SINGLE_STEPS) + 1), *later, last})
 
 
-def frames(studio: Studio) -> list[QImage]:
+def frames(views: OffscreenViews) -> list[QImage]:
     """In the window's thread."""
-    steps, images = frame_steps(studio.last_step), list[QImage]()
+    steps, images = frame_steps(views.last_step), list[QImage]()
     for step in steps:
-        studio.breathe(len(images) / len(steps))
-        studio.show_step(step)
-        scene, fit = studio.scene(QSize(_WIDTH, _SCENE)), studio.playback.fit
-        studio.breathe()
-        cost = studio.cost(QSize(_WIDTH, _COST))
+        views.process_events(len(images) / len(steps))
+        views.show_step(step)
+        scene, fit = views.scene(QSize(_WIDTH, _SCENE)), views.playback.fit
+        views.process_events()
+        cost = views.cost(QSize(_WIDTH, _COST))
         top = _TITLE + (0 if scene is None else _SCENE)
         frame = QImage(_WIDTH, top + _COST, QImage.Format.Format_RGBX8888)
         frame.fill(LIGHT.background)
@@ -43,7 +43,7 @@ def frames(studio: Studio) -> list[QImage]:
             font.setPixelSize(18)
             painter.setFont(font)
             painter.setPen(QColor(LIGHT.text))
-            equations = [studio.analysis.equation(fit or studio.analysis.fit, most) for most in range(8, 0, -1)]
+            equations = [views.analysis.equation(fit or views.analysis.fit, most) for most in range(8, 0, -1)]
             fitting = (text for text in equations if painter.fontMetrics().horizontalAdvance(text) < _WIDTH - 20)
             equation = next(fitting, equations[-1])
             painter.drawText(QRect(0, 0, _WIDTH, _TITLE), Qt.AlignmentFlag.AlignCenter, equation)

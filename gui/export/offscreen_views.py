@@ -11,8 +11,8 @@ from PySide6.QtGui import QImage, QPalette
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.diagnostic_points import Cloud
-from engine.descent.history import Track
+from engine.analysis.diagnostic_points import Scatter
+from engine.descent.history import RunHistory
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.project.project import Project
@@ -32,66 +32,75 @@ View = TypeVar("View", bound=QWidget)
 
 
 @contextmanager
-def open_studio(
+def offscreen_views(
     analysis: Analysis,
-    tracks: Sequence[Track],
+    histories: Sequence[RunHistory],
     view: Mapping[str, Any],
     focus: int = 0,
-    breathe: Callable[..., None] = lambda _fraction=None: None,
-) -> Iterator[Studio]:
-    """`view` is the window's view state. `breathe` is called between steps, with the fraction done if that is known."""
-    studio = Studio(analysis, tracks, focus, breathe)
+    process_events: Callable[..., None] = lambda _fraction=None: None,
+) -> Iterator[OffscreenViews]:
+    """`view` is the window's view state. `process_events` is called between steps, with any known fraction done."""
+    views = OffscreenViews(analysis, histories, focus, process_events)
     try:
-        studio.set_up(view)
-        yield studio
+        views.set_up(view)
+        yield views
     finally:
-        studio.close_down()
+        views.close_down()
 
 
-class Studio(QWidget):
-    def __init__(self, analysis: Analysis, tracks: Sequence[Track], focus: int, breathe: Callable[..., None]) -> None:
+class OffscreenViews(QWidget):
+    def __init__(
+        self, analysis: Analysis, histories: Sequence[RunHistory], focus: int, process_events: Callable[..., None]
+    ) -> None:
         super().__init__()
-        self.breathe, self._unseen = breathe, list[QWidget]()
-        self.analysis, self._tracks = analysis, [track.snapshot() for track in tracks]
-        self.last_step = max((track.last_step for track in tracks), default=0)
+        self.process_events, self._unseen = process_events, list[QWidget]()
+        self.analysis, self._histories = analysis, [history.snapshot() for history in histories]
+        self.last_step = max((history.last_step for history in histories), default=0)
         document = Document(Project(analysis.table, analysis.spec), self)
         self._selection, session = Selection(document, self), Session(document, self)
         self.playback = playback = Playback(session, self)
         session.analysis = playback.analysis = analysis
-        playback.tracks, playback.paused = list(self._tracks), True
-        if len(tracks) > 1:
-            playback.entrants, playback.focus = [(track.label, track.run.course.settings) for track in tracks], focus
+        playback.histories, playback.paused = list(self._histories), True
+        if len(histories) > 1:
+            playback.entrants, playback.focus = (
+                [(history.label, history.run.setup.settings) for history in histories],
+                focus,
+            )
 
     def set_up(self, view: Mapping[str, Any]) -> None:
         self._scene = self._build(lambda: ScenePanel(self.playback, self._selection))
         self._cost = self._build(lambda: CostPanel(self.playback))
         with on_paper():
             restore(picture_parts(self._scene, self._cost), view)
-        self.breathe()
+        self.process_events()
 
     def show_step(self, step: int) -> None:
-        tracks = [track.snapshot() for track in self._tracks]
-        for track in tracks:
-            track.cut_at(step)
-        self._show(tracks)
+        histories = [history.snapshot() for history in self._histories]
+        for history in histories:
+            history.cut_at(step)
+        self._show(histories)
 
     def show_exact(self) -> None:
         self.playback.entrants, self.playback.focus = [], 0
         self._show(
-            [Track(Run.begin(self.analysis.objective("standard"), DescentSettings(), self.analysis.fit.coefficients))]
+            [
+                RunHistory(
+                    Run.begin(self.analysis.objective("standard"), DescentSettings(), self.analysis.fit.coefficients)
+                )
+            ]
         )
 
-    def _show(self, tracks: list[Track]) -> None:
-        self.playback.tracks = tracks
+    def _show(self, histories: list[RunHistory]) -> None:
+        self.playback.histories = histories
         with on_paper():
             self.playback.moved.emit()
             self.playback.state_changed.emit()
 
     def scene(self, size: QSize) -> QImage | None:
-        self.breathe()
+        self.process_events()
         while self._scene.lane.busy:
             self._scene.lane.finishes_within(10)
-            self.breathe()
+            self.process_events()
         with on_paper():
             return self._scene.image(size.width(), size.height())
 
@@ -99,16 +108,16 @@ class Studio(QWidget):
         self._cost.canvas.setFixedSize(size)
         return self._rendered(self._cost, self._cost.canvas, sharpness)
 
-    def residuals(self, clouds: list[Cloud], width: int, sharpness: int) -> QImage:
+    def residuals(self, scatters: list[Scatter], width: int, sharpness: int) -> QImage:
         plots = self._build(lambda: ResidualPlots(self._selection))
         with on_paper():
             plots.setPalette(QPalette(LIGHT.background, LIGHT.background))
             plots.setFixedWidth(width)
-        steps = plots.drawing(self.analysis, clouds)
-        for _cloud in clouds:
+        steps = plots.drawing(self.analysis, scatters)
+        for _scatter in scatters:
             with on_paper():
                 next(steps)
-            self.breathe()
+            self.process_events()
         return self._rendered(plots, plots, sharpness)
 
     def close_down(self) -> None:
@@ -118,10 +127,10 @@ class Studio(QWidget):
             widget.deleteLater()
 
     def _build(self, make: Callable[[], View]) -> View:
-        self.breathe()
+        self.process_events()
         with on_paper():
             self._unseen.append(view := make())
-        self.breathe()
+        self.process_events()
         return view
 
     def _rendered(self, top: QWidget, part: QWidget, sharpness: int) -> QImage:
@@ -131,7 +140,7 @@ class Studio(QWidget):
             top.show()
             for _level in range(3):  # Layouts settle one level at a time.
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        self.breathe()
+        self.process_events()
         with on_paper():
             top.setUpdatesEnabled(True)
             image = enlarged(part, part.width() * sharpness, part.height() * sharpness)

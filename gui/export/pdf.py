@@ -7,7 +7,7 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QText
 
 from engine.output.report import Report
 from engine.progress import checkpoint
-from engine.text.result_table import Sheet, cell_text, printable
+from engine.text.result_table import ResultTable, cell_text, printable
 
 
 def as_pdf(report: Report) -> bytes:
@@ -26,29 +26,29 @@ def as_pdf(report: Report) -> bytes:
 
 def as_document(report: Report) -> QTextDocument:
     """No other thread runs while Qt reads HTML, at 20 ms a thousand cells. So it gets only each table's first row."""
-    sheets: list[Sheet] = []
+    result_tables: list[ResultTable] = []
 
-    def first_row(sheet: Sheet) -> Sheet:
-        sheets.append(sheet)
-        return replace(sheet, rows=sheet.rows[:1])
+    def first_row(result_table: ResultTable) -> ResultTable:
+        result_tables.append(result_table)
+        return replace(result_table, rows=result_table.rows[:1])
 
     document = QTextDocument(undoRedoEnabled=False)
     document.setHtml(replace(report, abridged=first_row).html())
     # childFrames would give the tables as plain frames.
     blocks = map(document.findBlockByNumber, range(document.blockCount()))
     tables = dict.fromkeys(filter(None, (QTextCursor(block).currentTable() for block in blocks)))
-    for table, sheet in zip(tables, sheets, strict=True):
-        _complete(table, sheet)
+    for table, result_table in zip(tables, result_tables, strict=True):
+        _complete(table, result_table)
     return document
 
 
-def _complete(table: QTextTable, sheet: Sheet) -> None:
+def _complete(table: QTextTable, result_table: ResultTable) -> None:
     """Adds the other rows, in the formats of the first."""
     first = table.rows() - 1
     models = [table.cellAt(first, column) for column in range(table.columns())]
     ends = [cell.lastCursorPosition() for cell in models]
     formats = [(cell.format(), end.blockFormat(), end.charFormat()) for cell, end in zip(models, ends, strict=True)]
-    for row, values in enumerate(sheet.rows[1:], first + 1):
+    for row, values in enumerate(result_table.rows[1:], first + 1):
         checkpoint()
         table.appendRows(1)
         for column, (value, (box, paragraph, letters)) in enumerate(zip(values, formats, strict=True)):

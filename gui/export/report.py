@@ -10,13 +10,13 @@ from PySide6.QtGui import QImage
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
-from engine.analysis.diagnostic_points import Cloud
+from engine.analysis.diagnostic_points import Scatter
 from engine.atomic_write import replacing
 from engine.descent.run import Run
 from engine.output.report import WIDTH, Picture, Report
 from engine.project.open import Source
 from engine.text.translation import _
-from gui.export.offscreen_views import Studio
+from gui.export.offscreen_views import OffscreenViews
 from gui.export.pdf import as_pdf
 from gui.widgets.png import png
 
@@ -34,14 +34,14 @@ class Drawn:
     residuals: QImage
 
 
-def draw_report(studio: Studio, clouds: list[Cloud]) -> Drawn:
-    run = studio.playback.run
-    cost = studio.cost(QSize(WIDTH, 240), _SHARPNESS) if run else None
-    studio.breathe(0.2)
-    studio.show_exact()
-    scene = studio.scene(QSize(WIDTH, 440) * _SHARPNESS)
-    studio.breathe(0.6)
-    return Drawn(studio.analysis, run, cost, scene, studio.residuals(clouds, WIDTH, _SHARPNESS))
+def draw_report(views: OffscreenViews, scatters: list[Scatter]) -> Drawn:
+    run = views.playback.run
+    cost = views.cost(QSize(WIDTH, 240), _SHARPNESS) if run else None
+    views.process_events(0.2)
+    views.show_exact()
+    scene = views.scene(QSize(WIDTH, 440) * _SHARPNESS)
+    views.process_events(0.6)
+    return Drawn(views.analysis, run, cost, scene, views.residuals(scatters, WIDTH, _SHARPNESS))
 
 
 def write_report(

@@ -16,7 +16,7 @@ from engine.data.parse.cells import doubt_of
 from engine.problems import Problem
 from engine.project.edits import SetProject
 from engine.project.open import Source, stamp_of
-from engine.project.precomputed_edit import Rehearsal
+from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.reload import reloaded
 from engine.text.translation import _
 from gui.files.open import Opening
@@ -110,11 +110,11 @@ class SourceFile(QObject):
         project, source = self._document.project, self._document.origin.source
         assert source is not None
 
-        def read() -> tuple[Rehearsal, Source, list[Problem]]:
+        def read() -> tuple[PrecomputedEdit, Source, list[Problem]]:
             fresh, followed, problems = reloaded(project, source)
-            return Rehearsal(SetProject(fresh), project), followed, problems
+            return PrecomputedEdit(SetProject(fresh), project), followed, problems
 
-        def done(result: tuple[Rehearsal, Source, list[Problem]]) -> None:
+        def done(result: tuple[PrecomputedEdit, Source, list[Problem]]) -> None:
             if self._document.project is not project:
                 self._reload()
                 return

@@ -4,27 +4,27 @@ from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
-from engine.output.result_tables import curvature_sheet
+from engine.output.result_tables import curvature_table
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.panels.notices import Notices
 from gui.panels.rate_dial import RateDial
 from gui.state.playback import Playback
-from gui.state.step_estimate import Outlook
+from gui.state.step_estimate import StepEstimator
 from gui.widgets.controls import Choice, NumberField, label
-from gui.widgets.result_table import TitledSheet
+from gui.widgets.result_table import TitledResultTable
 
 
 class CoachPage(QWidget):
-    def __init__(self, playback: Playback, outlook: Outlook) -> None:
+    def __init__(self, playback: Playback, step_estimate: StepEstimator) -> None:
         super().__init__()
         self._playback, self._document = playback, playback.session.document
         change = self._document.change_descent
-        self.dial = RateDial(playback, outlook, labelled=True)
-        self.outlook = label(outlook.text, bold=True)
-        self.outlook.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        outlook.changed.connect(self.outlook.setText)
-        self.verdict, self.curvature = Notices(self._document), TitledSheet()
+        self.dial = RateDial(playback, step_estimate, labelled=True)
+        self.step_estimate = label(step_estimate.text, bold=True)
+        self.step_estimate.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        step_estimate.changed.connect(self.step_estimate.setText)
+        self.verdict, self.curvature = Notices(self._document), TitledResultTable()
 
         rules = {
             "converged": _("when certified against the exact answer"),
@@ -49,7 +49,7 @@ class CoachPage(QWidget):
             self._form.addRow(control.accessibleName(), control)
 
         layout = QVBoxLayout(self)
-        for widget in (label(_("Learning rate α"), bold=True), self.dial, self.outlook):
+        for widget in (label(_("Learning rate α"), bold=True), self.dial, self.step_estimate):
             layout.addWidget(widget)
         layout.addLayout(self._form)
         layout.addWidget(self.verdict)
@@ -65,7 +65,7 @@ class CoachPage(QWidget):
             return
         settings, run = self._document.project.descent, self._playback.run
         self.verdict.show_problems(filter(None, [self._playback.verdict()]))
-        self.curvature.show_sheet(curvature_sheet(run.course) if run else None)
+        self.curvature.show_table(curvature_table(run.setup) if run else None)
         for name in ("stop", "steps", "rate", "momentum", "batch_size", "seed"):
             getattr(self, name).show_value(getattr(settings, name))
         method = METHODS[settings.method]
@@ -74,8 +74,8 @@ class CoachPage(QWidget):
         self._form.setRowVisible(self.batch_size, settings.method == "minibatch")
         self._form.setRowVisible(self.seed, method.rows is not None)
         if run:
-            self.momentum.setPlaceholderText(_("auto {value}").format(value=figure(run.course.beta, 3)))
-            self.batch_size.setPlaceholderText(_("auto {value}").format(value=run.course.rows))
+            self.momentum.setPlaceholderText(_("auto {value}").format(value=figure(run.setup.beta, 3)))
+            self.batch_size.setPlaceholderText(_("auto {value}").format(value=run.setup.rows))
 
 
 def _count_field(name: str, least: int) -> NumberField:

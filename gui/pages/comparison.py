@@ -16,7 +16,7 @@ from gui.pages.base import AnalysisView
 from gui.plots.curves import CurvePlot
 from gui.state.session import Session
 from gui.widgets.controls import Choice, button, label, row_of
-from gui.widgets.result_table import TitledSheet
+from gui.widgets.result_table import TitledResultTable
 
 
 def _fold_names(in_time_order: bool) -> dict[int, str]:
@@ -44,11 +44,11 @@ class ComparisonPage(AnalysisView):
         self.folds.chosen.connect(self.refresh)
         self.controls.addWidget(row_of(*self.modes.values(), self.folds))
 
-        self.sheet, self.notes, self.plot = TitledSheet(), label(muted=True), CurvePlot(_("Error against degree"))
-        self.sheet.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.sheet.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.sheet.view.selectionModel().selectionChanged.connect(self._enable)
-        self.sheet.view.doubleClicked.connect(self._use)
+        self.table, self.notes, self.plot = TitledResultTable(), label(muted=True), CurvePlot(_("Error against degree"))
+        self.table.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.view.selectionModel().selectionChanged.connect(self._enable)
+        self.table.view.doubleClicked.connect(self._use)
         self.pin = button(_("Pin the Current Model"), lambda: self._repin(self.document.spec))
         self.use, self.unpin = (
             button(_("Use Selected"), self._use),
@@ -56,7 +56,7 @@ class ComparisonPage(AnalysisView):
         )
         self.plot.name_axes(_("degree"), "RMSE")
         self.plot.x_axis.whole = self.plot.y_axis.log = True
-        for widget in (self.sheet, row_of(self.pin, self.use, self.unpin), self.notes, self.plot):
+        for widget in (self.table, row_of(self.pin, self.use, self.unpin), self.notes, self.plot):
             self.body.addWidget(widget)
         self.document.changed.connect(self._follow_pins)
 
@@ -66,7 +66,7 @@ class ComparisonPage(AnalysisView):
 
     @property
     def _selected(self) -> ModelSpec | None:
-        rows = self.sheet.view.selectionModel().selectedRows()
+        rows = self.table.view.selectionModel().selectedRows()
         return self.comparison.entries[rows[0].row()].spec if rows and self.comparison else None
 
     def work(self, analysis: Analysis) -> Callable[[], Comparison]:
@@ -78,7 +78,7 @@ class ComparisonPage(AnalysisView):
         folds = self.folds.value
         self.folds.offer(_fold_names(bool(result.ordered_by)))
         self.folds.show_value(folds)
-        self.sheet.show_sheet(result_tables.comparison_sheet(result))
+        self.table.show_table(result_tables.comparison_table(result))
         hint = _("Pin this model and then change it, to see the two side by side.")
         self.notes.setText(
             "\n".join(result_tables.comparison_notes(result)) if len(entries) > 1 or self._mode != "pinned" else hint

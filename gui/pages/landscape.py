@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.arrays import Floats
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.landscape import Landscape, by_weight, path_of
 from engine.descent.settings import SCALING_NAMES
 from engine.text.format import figure, roughly
@@ -51,7 +51,7 @@ class LandscapePage(QWidget):
         self._wanted: list[str] = []
         """The names of the terms that the user chose."""
         self._bounds: Floats | None = None
-        self._framed: Track | None = None
+        self._framed: RunHistory | None = None
         self._zoom, self._pinned = 1.0, False
         self._throttle = Throttle(self._draw, 60, self)
 
@@ -174,29 +174,29 @@ class LandscapePage(QWidget):
     def _draw(self) -> None:
         if not self.isVisible():
             return
-        playback, track, analysis = self._playback, self._playback.track, self._playback.analysis
-        self._content.setVisible(track is not None)
-        self.empty.setVisible(track is None)
-        if not (track and analysis):
+        playback, history, analysis = self._playback, self._playback.history, self._playback.analysis
+        self._content.setVisible(history is not None)
+        self.empty.setVisible(history is None)
+        if not (history and analysis):
             self.landscape = self.contours.landscape = self._framed = None
             waiting = _("The landscape appears here once there is something to fit.")
             self.empty.setText(playback.refusal.message if playback.refusal else waiting)
             return
-        objective, view = track.run.objective, self.views.checkedId()
+        objective, view = history.run.objective, self.views.checkedId()
         every = analysis.design.encoding.labels
         names = [every[term] for term in objective.exact.free]
-        landscape = self._survey(track, names)
+        landscape = self._survey(history, names)
         if len(names) == 1 and view == _BOWL:
             view = _CONTOURS
         if view == _BOWL and not (self.bowl or self._no_bowl.text()):
             self._build_bowl()
         self._stack.setCurrentWidget((self.contours, self.bowl or self._no_bowl, self.paths)[view])
         self._arrange(view, landscape, names)
-        self._describe(view, landscape, track)
+        self._describe(view, landscape, history)
         if view == _PATHS:
             drawn = sorted([*dict.fromkeys([*landscape.shown, *by_weight(objective)])][: len(colours().series)])
             self.paths.show_paths(
-                track, {index: self._short(names[index]) for index in drawn}, not self.units.isChecked()
+                history, {index: self._short(names[index]) for index in drawn}, not self.units.isChecked()
             )
             return
         trails = self._trails(landscape)
@@ -213,13 +213,13 @@ class LandscapePage(QWidget):
     def _short(self, name: str) -> str:
         return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 190)
 
-    def _survey(self, track: Track, names: list[str]) -> Landscape:
+    def _survey(self, history: RunHistory, names: list[str]) -> Landscape:
         """The same landscape for as long as it holds, since the views keep their pictures of it."""
-        objective, old = track.run.objective, self.landscape
+        objective, old = history.run.objective, self.landscape
         wanted = [names.index(name) for name in self._wanted if name in names]
         shown = tuple(dict.fromkeys(wanted + sorted(by_weight(objective)[:2])))[:2]
         following = self.follow.isChecked() and len(names) > 2
-        held = path_of(track, objective, self._playback.cursor).thetas[-1] if following else None
+        held = path_of(history, objective, self._playback.cursor).thetas[-1] if following else None
         if not old or old.objective is not objective or old.shown != shown:
             self._bounds, self._zoom, self._pinned = None, 1.0, False
         elif held is None and old.held is None:
@@ -230,12 +230,12 @@ class LandscapePage(QWidget):
     def _trails(self, landscape: Landscape) -> list[Trail]:
         """Old paths first and the focused one last, on top. The bounds grow to hold them, unless pinned."""
         playback, objective, theme = self._playback, landscape.objective, colours()
-        earlier = [track for track in playback.earlier if track.run.objective.exact is objective.exact]
-        old = [path_of(track, objective) for track in earlier]
-        old += [path_of(track, objective, playback.cursor) for track in playback.branches]
-        paths = [path_of(track, objective, playback.cursor) for track in playback.tracks]
+        earlier = [history for history in playback.earlier if history.run.objective.exact is objective.exact]
+        old = [path_of(history, objective) for history in earlier]
+        old += [path_of(history, objective, playback.cursor) for history in playback.branches]
+        paths = [path_of(history, objective, playback.cursor) for history in playback.histories]
         if self._bounds is None or not self._pinned:
-            first = playback.tracks[0]
+            first = playback.histories[0]
             kept = self._bounds if first is self._framed or playback.branches else None
             self._framed, self._bounds = first, landscape.bounds(paths, kept)
         live = [Trail(landscape.points(path.thetas), tint) for path, tint in zip(paths, theme.series, strict=False)]
@@ -243,8 +243,8 @@ class LandscapePage(QWidget):
         return [Trail(landscape.points(path.thetas), theme.muted, old=True) for path in old] + live
 
     def _key(self, trails: list[Trail]) -> list[tuple[str, str]]:
-        tracks, theme = self._playback.tracks, colours()
-        names = [track.label for track in tracks] if len(tracks) > 1 else [_("path")]
+        histories, theme = self._playback.histories, colours()
+        names = [history.label for history in histories] if len(histories) > 1 else [_("path")]
         key = [("— " + name, tint) for name, tint in zip(names, theme.series, strict=False)]
         return [*key, ("○ " + _("optimum"), theme.exact)] + [("— " + _("earlier paths"), theme.muted)] * trails[0].old
 
@@ -272,9 +272,9 @@ class LandscapePage(QWidget):
         if not self.readout.whole:
             self._read_out(None)
 
-    def _describe(self, view: int, landscape: Landscape, track: Track) -> None:
+    def _describe(self, view: int, landscape: Landscape, history: RunHistory) -> None:
         objective, count = landscape.objective, len(landscape.objective.optimum)
-        scaling = _(SCALING_NAMES[track.run.course.settings.scaling])
+        scaling = _(SCALING_NAMES[history.run.setup.settings.scaling])
         heading = _("Condition number: {number} ({scaling})")
         self.condition.setText(heading.format(number=_amount(objective.condition), scaling=scaling))
         stretch = sqrt(landscape.condition)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.analysis.coach import scale_hints
 from engine.analysis.findings import unused_dates
-from engine.output.result_tables import forecast_sheet, range_sheet, term_notes
+from engine.output.result_tables import forecast_table, range_table, term_notes
 from engine.problems import Problem
 from engine.text.translation import _
 from gui.panels.coefficients import Coefficients
@@ -15,7 +15,7 @@ from gui.panels.terms import Terms
 from gui.panels.variables import Variables
 from gui.state.playback import Playback
 from gui.widgets.controls import Disclosure, button, label, row_of
-from gui.widgets.result_table import SheetView
+from gui.widgets.result_table import ResultTableView
 
 _MOST_FORECASTS = 200
 
@@ -28,8 +28,8 @@ class ModelPage(QWidget):
         self.more = Disclosure(_("Powers, logs, weights, penalty"), lambda: Terms(self._session))
         self.coefficients = Coefficients(playback)
         self.notices = Notices(self._session.document)
-        self.forecasts = SheetView(_("Forecasts"), most_rows=5)
-        self.ranges = SheetView(_("Scaled ranges"), most_rows=6)
+        self.forecasts = ResultTableView(_("Forecasts"), most_rows=5)
+        self.ranges = ResultTableView(_("Scaled ranges"), most_rows=6)
         self._hint = label(muted=True)
         self._check = row_of(button(_("Check This Fit"), check))
         layout = QVBoxLayout(self)
@@ -53,7 +53,7 @@ class ModelPage(QWidget):
         wanted = analysis is not None and bool(analysis.design.to_predict.any())
         self.forecasts.setVisible(wanted)
         if analysis and wanted:
-            self.forecasts.show_sheet(forecast_sheet(analysis, _MOST_FORECASTS, brief=True))
+            self.forecasts.show_table(forecast_table(analysis, _MOST_FORECASTS, brief=True))
         tips = [_("Type over a descent value to set it by hand.")]
         tips += [] if wanted else [_("For a forecast, add a row and leave its target blank.")]
         self._hint.setText(" ".join(term_notes(analysis) + tips) if analysis else "")
@@ -69,9 +69,9 @@ class ModelPage(QWidget):
         problems += unused_dates(analysis) if analysis else ()
         if run:
             short = None if run.status == "converged" else playback.verdict()
-            problems += [short] if short else scale_hints(run.objective, run.course.settings)
-            self.ranges.show_sheet(range_sheet(run.objective))
+            problems += [short] if short else scale_hints(run.objective, run.setup.settings)
+            self.ranges.show_table(range_table(run.objective))
         self.notices.show_problems(filter(None, problems))
         self.coefficients.setVisible(analysis is not None)
         self._check.setVisible(analysis is not None)
-        self.ranges.setVisible(run is not None and self.ranges.sheets.rowCount() > 0)
+        self.ranges.setVisible(run is not None and self.ranges.tables.rowCount() > 0)

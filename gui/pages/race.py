@@ -10,19 +10,19 @@ from PySide6.QtWidgets import QAbstractItemView, QVBoxLayout, QWidget
 
 from engine.descent import races
 from engine.descent.methods import able_methods
-from engine.descent.setup import Course
-from engine.output.result_tables import race_sheet
+from engine.descent.setup import RunSetup
+from engine.output.result_tables import race_table
 from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.controls import button, label, row_of
-from gui.widgets.result_table import Index, SheetModel, SheetView
+from gui.widgets.result_table import Index, ResultTableModel, ResultTableView
 from gui.widgets.throttle import Throttle
 
 _SWATCH = int(Qt.ItemDataRole.DecorationRole)
 
 
-class _Standings(SheetModel):
+class _Standings(ResultTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role == _SWATCH and not index.column():
             return QColor(colours().series[index.row()])
@@ -42,7 +42,7 @@ class RacePage(QWidget):
         self._presets = row_of(*(button(text, partial(self._start, make)) for text, make in presets.items()))
         self.add, self.end = button(_("Add Current Settings"), self._add), button(_("End Race"), self._end)
         self.use = button(_("Use Selected Settings"), self._use)
-        self.standings = SheetView(_("Race results"), _Standings())
+        self.standings = ResultTableView(_("Race results"), _Standings())
         self.standings.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.standings.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.standings.selectionModel().currentRowChanged.connect(self._follow)
@@ -58,25 +58,25 @@ class RacePage(QWidget):
     def showEvent(self, event: object) -> None:
         self._show()
 
-    def _course(self) -> Course | None:
+    def _setup(self) -> RunSetup | None:
         """Of the project's own settings, whichever entrant is on show."""
         analysis, settings = self._playback.analysis, self._document.project.descent
         if analysis is None:
             return None
         objective = analysis.objective(settings.scaling)
         return (
-            Course(objective, settings, 0 * objective.optimum) if settings.method in able_methods(objective) else None
+            RunSetup(objective, settings, 0 * objective.optimum) if settings.method in able_methods(objective) else None
         )
 
-    def _start(self, make: Callable[[Course], races.Entrants]) -> None:
-        if course := self._course():
-            self._playback.race(make(course))
+    def _start(self, make: Callable[[RunSetup], races.Entrants]) -> None:
+        if setup := self._setup():
+            self._playback.race(make(setup))
 
     def _add(self) -> None:
         """The line-up outlasts its race, which a change of settings ends."""
-        if course := self._course():
-            others = [entrant for entrant in self._playback.entrants or self._own if entrant[1] != course.settings]
-            self._own = [*others, (races.entrant_name(course), course.settings)][-races.MOST_ENTRANTS :]
+        if setup := self._setup():
+            others = [entrant for entrant in self._playback.entrants or self._own if entrant[1] != setup.settings]
+            self._own = [*others, (races.entrant_name(setup), setup.settings)][-races.MOST_ENTRANTS :]
             self._playback.race(self._own)
 
     def _end(self) -> None:
@@ -95,15 +95,17 @@ class RacePage(QWidget):
     def _show(self) -> None:
         if not self.isVisible():
             return
-        playback, racing = self._playback, bool(self._playback.entrants and self._playback.tracks)
-        possible = self._course() is not None
+        playback, racing = self._playback, bool(self._playback.entrants and self._playback.histories)
+        possible = self._setup() is not None
         for control in (self._presets, self.add):
             control.setEnabled(possible)
         self.use.setEnabled(racing)
         self.end.setEnabled(bool(playback.entrants or self._own))
         self.standings.setVisible(racing)
         if racing:
-            self.standings.show_sheet(race_sheet([(track.label, playback.shown(track)) for track in playback.tracks]))
+            self.standings.show_table(
+                race_table([(history.label, playback.shown(history)) for history in playback.histories])
+            )
             self.standings.selectRow(playback.focus)
             text = _("The plane and the equation follow the selected row. A race ends by step {steps:,}.")
         else:

@@ -14,17 +14,17 @@ from gui.pages.base import LazyPage
 from gui.pages.model import ModelPage
 from gui.state.playback import Playback
 from gui.state.selection import Selection
-from gui.state.step_estimate import Outlook
+from gui.state.step_estimate import StepEstimator
 from gui.widgets.view_state import restore
 
 
 class Tabs(QTabWidget):
     page_changed = Signal()
 
-    def __init__(self, playback: Playback, selection: Selection, outlook: Outlook) -> None:
+    def __init__(self, playback: Playback, selection: Selection, step_estimate: StepEstimator) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName(_("Side panels"))
-        self._playback, self._selection, self._outlook = playback, selection, outlook
+        self._playback, self._selection, self._step_estimate = playback, selection, step_estimate
         self.model = ModelPage(playback, lambda: self.open("diagnostics"))
         self.pages = {"model": LazyPage(lambda: self.model)}
         self.pages["model"].setWidget(self.model)
@@ -105,7 +105,7 @@ class Tabs(QTabWidget):
         from gui.pages.worked_step import WorkingPage
 
         if name == "coach":
-            return CoachPage(self._playback, self._outlook)
+            return CoachPage(self._playback, self._step_estimate)
         return (RacePage if name == "race" else WorkingPage)(self._playback)
 
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from engine.output.result_tables import descent_sheet
-from engine.text.result_table import Sheet
+from engine.output.result_tables import descent_table
+from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.controls import typed_number
-from gui.widgets.result_table import Index, SheetModel, SheetView
+from gui.widgets.result_table import Index, ResultTableModel, ResultTableView
 from gui.widgets.throttle import Throttle
 
 _DESCENT, _EXACT = 1, 2
@@ -21,7 +21,7 @@ _Role = Qt.ItemDataRole
 _EDIT, _FOREGROUND = int(_Role.EditRole), int(_Role.ForegroundRole)
 
 
-class _Model(SheetModel):
+class _Model(ResultTableModel):
     def __init__(self, playback: Playback) -> None:
         super().__init__()
         self._playback = playback
@@ -35,7 +35,7 @@ class _Model(SheetModel):
         if role == _FOREGROUND and index.column():
             return QColor(colours().current if index.column() == _DESCENT else colours().exact)
         if role == _EDIT and index.column():
-            return f"{self.sheet.rows[index.row()][index.column()]:.8g}"
+            return f"{self.table.rows[index.row()][index.column()]:.8g}"
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
@@ -61,7 +61,7 @@ class _PausingDelegate(QStyledItemDelegate):
         return super().createEditor(parent, option, index)
 
 
-class Coefficients(SheetView):
+class Coefficients(ResultTableView):
     def __init__(self, playback: Playback) -> None:
         super().__init__(_("Coefficients"), _Model(playback), most_rows=11)
         self.setObjectName("coefficients")
@@ -78,4 +78,4 @@ class Coefficients(SheetView):
         early = self._playback.session.early
         if early and analysis and early.design.encoding == analysis.design.encoding:
             analysis, fit = early, fit and early.fit_at(fit.coefficients)
-        self.show_sheet(descent_sheet(analysis, fit) if analysis else Sheet((), ()))
+        self.show_table(descent_table(analysis, fit) if analysis else ResultTable((), ()))

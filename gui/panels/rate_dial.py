@@ -11,7 +11,7 @@ from engine.descent.step_estimate import rate_zones
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.state.playback import Playback
-from gui.state.step_estimate import Outlook
+from gui.state.step_estimate import StepEstimator
 from gui.theme import colours, faint
 from gui.widgets.controls import plain_tooltip
 
@@ -22,7 +22,7 @@ _EDGE = 7
 class RateDial(QAbstractSlider):
     """Each zone gets an equal share of the width, as the oscillating one is only twofold wide."""
 
-    def __init__(self, playback: Playback, outlook: Outlook, labelled: bool = False) -> None:
+    def __init__(self, playback: Playback, step_estimate: StepEstimator, labelled: bool = False) -> None:
         super().__init__(orientation=Qt.Orientation.Horizontal, tracking=False)
         self.setMaximum(_NOTCHES)
         self.setAccessibleName(_("Learning rate"))
@@ -31,7 +31,7 @@ class RateDial(QAbstractSlider):
         self._playback, self._labelled = playback, labelled
         self._bounds: list[float] = []
         self._alpha = 1.0
-        self.sliderMoved.connect(lambda notch: outlook.preview(self._rate(notch)))
+        self.sliderMoved.connect(lambda notch: step_estimate.preview(self._rate(notch)))
         self.actionTriggered.connect(lambda _action: None if self.isSliderDown() else self._choose())
         playback.state_changed.connect(self._follow)
         self._follow()
@@ -47,12 +47,12 @@ class RateDial(QAbstractSlider):
 
     def _follow(self) -> None:
         run = self._playback.run
-        zones = rate_zones(run.course) if run else None
+        zones = rate_zones(run.setup) if run else None
         self.setEnabled(zones is not None)
         starts = [log10(rate) for rate in zones or () if rate < inf]
         self._bounds = [starts[0] - 2, *starts, starts[-1] + 0.7] if starts else []
         if run and zones:
-            self._alpha = run.course.alpha
+            self._alpha = run.setup.alpha
             self.setValue(round(np.interp(log10(self._alpha), self._bounds, self._places)))
             ranges = (
                 f"{name}: α > {figure(10**start, 3)}" for name, start in zip(self._names[1:], starts, strict=True)

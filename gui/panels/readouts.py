@@ -111,11 +111,11 @@ class Status(ElidedLabel):
             text = text.format(step=playback.step, cost=figure(run.cost, 6))
         elif playback.entrants:
             text = _("Race at step {step:,}; showing “{name}”").format(
-                step=playback.step, name=playback.tracks[playback.focus].label
+                step=playback.step, name=playback.histories[playback.focus].label
             )
-        elif run.status and playback.track and playback.track.offset:
+        elif run.status and playback.history and playback.history.offset:
             text = _("{outcome}, counted from the branch at step {step:,}").format(
-                outcome=outcome(run), step=playback.track.offset
+                outcome=outcome(run), step=playback.history.offset
             )
         elif run.status:
             text = headline(run)
@@ -123,5 +123,5 @@ class Status(ElidedLabel):
             text = _("Step {step:,}, cost {cost}") if playback.running else _("Paused at step {step:,}, cost {cost}")
             text = text.format(step=playback.step, cost=figure(run.cost, 6))
             text = with_origin(text, run) if playback.earlier else text
-        self.from_zero.setVisible(bool(run and run.course.start.any()))
+        self.from_zero.setVisible(bool(run and run.setup.start.any()))
         self.show_text(text + self._rows)

@@ -13,15 +13,15 @@ from engine.text.format import figure
 from engine.text.translation import _
 from gui.panels.rate_dial import RateDial
 from gui.state.playback import Playback
-from gui.state.step_estimate import Outlook
+from gui.state.step_estimate import StepEstimator
 from gui.widgets.controls import Choice, NumberField, action, label, plain_tooltip
 from gui.widgets.icons import icon
 
 _SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FLAT_OUT)
 
 
-class Transport(QToolBar):
-    def __init__(self, playback: Playback, outlook: Outlook, show_more: Callable[[], object]) -> None:
+class DescentToolbar(QToolBar):
+    def __init__(self, playback: Playback, step_estimate: StepEstimator, show_more: Callable[[], object]) -> None:
         super().__init__(_("Descent"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.setObjectName("transport")
         self.setIconSize(QSize(16, 16))
@@ -60,7 +60,7 @@ class Transport(QToolBar):
         self.alpha.entered.connect(lambda alpha: self._document.change_descent(alpha=alpha))
         self._add("α", self.alpha, em("auto 0.000000") + 14, _("The learning rate. Empty, it is chosen from the data."))
 
-        self.dial = RateDial(playback, outlook)
+        self.dial = RateDial(playback, step_estimate)
         self.dial.setFixedWidth(120)
         self.addWidget(self.dial)
 
@@ -111,7 +111,7 @@ class Transport(QToolBar):
         playback, settings = self._playback, self._document.project.descent
         run = playback.run
         if run and playback.entrants:
-            settings = run.course.settings
+            settings = run.setup.settings
         for control in (self.run, self.step, self.reset):
             control.setEnabled(run is not None)
         if playback.running != self._shown_running:
@@ -120,7 +120,7 @@ class Transport(QToolBar):
             self.speed.setValue(_SPEEDS.index(playback.speed))
         self._speed_text.setText(_speed_text(playback.speed))
         self.alpha.show_value(settings.alpha)
-        self.alpha.setPlaceholderText(_("auto {value}").format(value=figure(run.course.alpha, 3) if run else ""))
+        self.alpha.setPlaceholderText(_("auto {value}").format(value=figure(run.setup.alpha, 3) if run else ""))
         self.scaling.show_value(settings.scaling)
         self.method.show_value(settings.method)
         self.alpha.setEnabled(METHODS[settings.method].default_alpha is not None)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.arrays import Floats
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.trace import Steps, outline
 from engine.text.format import figure
 from engine.text.translation import _
@@ -41,7 +41,7 @@ class CostPanel(QWidget):
         self.curves: list[pg.PlotCurveItem] = []
         self.dots = canvas.add(pg.ScatterPlotItem(size=6, pen=None))
         self._pointer = canvas.add(pg.ScatterPlotItem(size=11, brush=None))
-        self._outlines: dict[tuple[Track, int], tuple[Floats, Floats]] = {}
+        self._outlines: dict[tuple[RunHistory, int], tuple[Floats, Floats]] = {}
 
         self.log_cost, self.log_steps = QCheckBox(_("Log cost")), QCheckBox(_("Log steps"))
         self.gap, self.passes = QCheckBox(_("Gap")), QCheckBox(_("Passes"))
@@ -88,55 +88,55 @@ class CostPanel(QWidget):
         self._draw()
         canvas.show_cursor()
 
-    def _heights(self, track: Track, costs: Floats) -> Floats:
+    def _heights(self, history: RunHistory, costs: Floats) -> Floats:
         """Costs that are only rounding error would stretch a log axis without end."""
-        noise = max((track.run.objective.tolerance / 100) ** 2, 1e-300)
+        noise = max((history.run.objective.tolerance / 100) ** 2, 1e-300)
         return np.log10(np.maximum(costs, noise)) if self.log_cost.isChecked() else costs
 
-    def _points(self, track: Track, steps: Steps) -> tuple[Floats, Floats]:
-        return self.canvas.place(track, steps.numbers), self._heights(
-            track, steps.gaps if self.gap.isChecked() else steps.costs
+    def _points(self, history: RunHistory, steps: Steps) -> tuple[Floats, Floats]:
+        return self.canvas.place(history, steps.numbers), self._heights(
+            history, steps.gaps if self.gap.isChecked() else steps.costs
         )
 
-    def _outline(self, track: Track) -> tuple[Floats, Floats]:
-        steps, bins = track.trace.steps, _BINS if len(self._playback.tracks) == 1 else _BINS // 3
-        return self._points(track, steps.take(outline(self.canvas.place(track, steps.numbers), steps.gaps, bins)))
+    def _outline(self, history: RunHistory) -> tuple[Floats, Floats]:
+        steps, bins = history.trace.steps, _BINS if len(self._playback.histories) == 1 else _BINS // 3
+        return self._points(history, steps.take(outline(self.canvas.place(history, steps.numbers), steps.gaps, bins)))
 
     def _draw(self) -> None:
         playback, canvas = self._playback, self.canvas
-        sampling = any(track.run.course.batches for track in playback.tracks)
+        sampling = any(history.run.setup.batches for history in playback.histories)
         self.passes.setVisible(sampling)
-        canvas.view.setVisible(bool(playback.tracks))
+        canvas.view.setVisible(bool(playback.histories))
         for axis in (canvas.x_axis, canvas.y_axis):
-            axis.setVisible(bool(playback.tracks))
-        if not playback.tracks:
+            axis.setVisible(bool(playback.histories))
+        if not playback.histories:
             canvas.show_key([], inside=True)
             return
-        keys = [(track, track.run.step) for track in (*playback.tracks, *playback.branches, *playback.earlier)]
+        keys = [(history, history.run.step) for history in (*playback.histories, *playback.branches, *playback.earlier)]
         self._outlines = {key: self._outlines.get(key) or self._outline(key[0]) for key in keys}
-        lines = {track: line for (track, _step), line in self._outlines.items()}
+        lines = {history: line for (history, _step), line in self._outlines.items()}
         left, right = canvas.span()
         edges = left - (right - left) * _EARLIER_WIDTH * np.arange(len(playback.earlier), -1, -1)
-        for track, start, end in zip(playback.earlier, edges, edges[1:], strict=False):
-            x, y = lines[track]
-            lines[track] = np.interp(x, x[[0, -1]], [start, end]), y
+        for history, start, end in zip(playback.earlier, edges, edges[1:], strict=False):
+            x, y = lines[history]
+            lines[history] = np.interp(x, x[[0, -1]], [start, end]), y
         least = [
-            self._heights(track, np.array(track.run.objective.least_cost))
-            for track in (*playback.earlier, playback.tracks[0])
+            self._heights(history, np.array(history.run.objective.least_cost))
+            for history in (*playback.earlier, playback.histories[0])
         ]
         bottom, top = self._range(np.concatenate([y for _x, y in lines.values()]), float(min(least)))
         canvas.x_axis.least = left
         canvas.show_range(edges[0] - (right - left) / 80, right, bottom, top)
 
-        self._draw_tracks([lines[track] for track in playback.tracks])
-        old = [np.append(lines[track], [[np.nan]] * 2, axis=1) for track in (*playback.earlier, *playback.branches)]
+        self._draw_histories([lines[history] for history in playback.histories])
+        old = [np.append(lines[history], [[np.nan]] * 2, axis=1) for history in (*playback.earlier, *playback.branches)]
         self.past.setData(*(np.hstack(old) if old else ([], [])))
         self.marks.setData(np.repeat(edges[1:], 2), np.tile([bottom, top], len(edges) - 1))
         self.floor.setData(np.repeat([*edges, right], 2)[1:-1], np.repeat(least, 2))
         self.floor.setVisible(not self.gap.isChecked())
-        self._name(playback.tracks[0])
+        self._name(playback.histories[0])
 
-    def _draw_tracks(self, lines: list[tuple[Floats, Floats]]) -> None:
+    def _draw_histories(self, lines: list[tuple[Floats, Floats]]) -> None:
         self.curves += [self.canvas.add(pg.PlotCurveItem(antialias=True)) for _line in lines[len(self.curves) :]]
         dots: list[tuple[float, float, str]] = []
         for index, curve in enumerate(self.curves):
@@ -161,21 +161,23 @@ class CostPanel(QWidget):
             high = max(high, low + 0.05)
         return low - (high - low) * 0.08, high + (high - low) * 0.06
 
-    def _name(self, track: Track) -> None:
+    def _name(self, history: RunHistory) -> None:
         playback, theme, unit = self._playback, colours(), self.canvas.unit
-        since = _("{unit} (from the mark: {cause})").format(unit=unit, cause=track.label) if playback.earlier else unit
+        since = (
+            _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if playback.earlier else unit
+        )
         self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else _("cost J"))
-        least = _("least possible: {cost}").format(cost=figure(track.run.objective.least_cost))
+        least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
         key = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
         self.canvas.show_key(key + [("— " + _("before branching"), theme.muted)] * bool(playback.branches), inside=True)
 
     def _hover(self, step: float) -> None:
-        if not self._playback.track:
+        if not self._playback.history:
             return
-        track = self._playback.track.owner(round(step))
-        steps = track.trace.steps
-        nearest = steps.take(np.abs(steps.numbers + track.offset - step).argmin(0, keepdims=True))
-        self._pointer.setData(*self._points(track, nearest))
-        number, cost, gap = nearest.numbers[0] + track.offset, nearest.costs[0], nearest.gaps[0]
+        history = self._playback.history.owner(round(step))
+        steps = history.trace.steps
+        nearest = steps.take(np.abs(steps.numbers + history.offset - step).argmin(0, keepdims=True))
+        self._pointer.setData(*self._points(history, nearest))
+        number, cost, gap = nearest.numbers[0] + history.offset, nearest.costs[0], nearest.gaps[0]
         text = _("step {step:,}: gap {gap}") if self.gap.isChecked() else _("step {step:,}: cost {cost}")
         self.readout.show_text(text.format(step=number, cost=figure(cost, 6), gap=figure(gap, 3)))

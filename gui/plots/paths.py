@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.landscape import path_of
 from engine.text.translation import _
 from gui.plots.canvas import brush_of, padded
@@ -27,10 +27,10 @@ class PathsPlot(Timeline):
         for curve in self.curves:
             curve.setSegmentedLineMode("on")
 
-    def show_paths(self, track: Track, names: Mapping[int, str], scaled: bool) -> None:
+    def show_paths(self, history: RunHistory, names: Mapping[int, str], scaled: bool) -> None:
         """`names` has the entries of θ to draw: no more than there are colours."""
-        objective, shown, tints = track.run.objective, list(names), colours().series[: len(names)]
-        path, now = path_of(track, objective), path_of(track, objective, self.playback.cursor)
+        objective, shown, tints = history.run.objective, list(names), colours().series[: len(names)]
+        path, now = path_of(history, objective), path_of(history, objective, self.playback.cursor)
         stacks = [path.thetas, path.framed, now.thetas[-1:], objective.optimum[None]]
         with np.errstate(over="ignore", invalid="ignore"):
             values, framed, here, exact = (
@@ -38,12 +38,12 @@ class PathsPlot(Timeline):
                 for thetas in stacks
             )
         held, (bottom, top) = np.vstack([framed, exact]), self._heights
-        if self._framed_for != (key := (track, shown, scaled)) or held.min() < bottom or held.max() > top:
+        if self._framed_for != (key := (history, shown, scaled)) or held.min() < bottom or held.max() > top:
             self._framed_for, self._heights = key, padded(held)
         (left, right), (bottom, top) = self.span(), self._heights
         self.x_axis.least = left
         self.show_range(left - (right - left) / 80, right, bottom, top)
-        x, beyond = self.place(track, path.numbers - track.offset), (2 * bottom - top, 2 * top - bottom)
+        x, beyond = self.place(history, path.numbers - history.offset), (2 * bottom - top, 2 * top - bottom)
         for index, (curve, line) in enumerate(zip(self.curves, self.exact, strict=True)):
             curve.setVisible(index < len(shown))
             line.setVisible(index < len(shown))
@@ -53,7 +53,7 @@ class PathsPlot(Timeline):
                 curve.setData(x, y, pen=pg.mkPen(tints[index], width=1 if jagged else 2), antialias=True)
                 dashed = pg.mkPen(tints[index], style=Qt.PenStyle.DashLine)
                 line.setData([left, right], [exact[0, index]] * 2, pen=dashed)
-        across = np.repeat(self.place(track, now.numbers[-1:] - track.offset), len(shown))
+        across = np.repeat(self.place(history, now.numbers[-1:] - history.offset), len(shown))
         self._dots.setData(across, np.nan_to_num(here[0]).clip(*beyond), brush=list(map(brush_of, tints)))
         self.show_cursor()
         self.name_axes(self.unit, _("θ, as scaled") if scaled else _("coefficient, in your units"))

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.diagnostic_points import Cloud, ScatterMatrix
+from engine.analysis.diagnostic_points import Scatter, ScatterMatrix
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.plots.rows import RowPlot
@@ -31,23 +31,23 @@ class ResidualPlots(QWidget):
             grid.setColumnStretch(index % 2, 1)
         grid.addWidget(self._note, 4, 0, 1, 2)
 
-    def drawing(self, analysis: Analysis, clouds: list[Cloud]) -> Iterator[None]:
-        """Shows the clouds, a plot at each step."""
-        for title, cloud in zip(self._titles, clouds, strict=True):
-            title.setText(cloud.title)
+    def drawing(self, analysis: Analysis, scatters: list[Scatter]) -> Iterator[None]:
+        """Shows the scatters, a plot at each step."""
+        for title, scatter in zip(self._titles, scatters, strict=True):
+            title.setText(scatter.title)
         note, shown, count = (
             _("Beyond the curved lines, Cook's distance is over 0.5 and 1."),
-            len(clouds[0].drawn),
+            len(scatters[0].drawn),
             analysis.fit.summary.count,
         )
         sample = _("Showing {shown:,} of {count:,} rows, with the extremes.").format(shown=shown, count=count)
         self._note.setText(f"{note} {sample}" if shown < count else note)
-        for index, cloud in enumerate(clouds):
+        for index, scatter in enumerate(scatters):
             if index == len(self.plots):
                 self.plots.append(RowPlot(self._selection))
                 self.plots[index].setFixedHeight(_PLOT_HEIGHT)
                 self._grid.addWidget(self.plots[index], index // 2 * 2 + 1, index % 2)
-            self.plots[index].show_cloud(analysis, cloud)
+            self.plots[index].show_scatter(analysis, scatter)
             yield
 
 
@@ -78,12 +78,12 @@ class ScatterMatrixView(QWidget):
                     if row == column
                     else f"r = {figure(round(matrix.correlations[row, column], 3), 3)}"
                 )
-        for cell, cloud in matrix.clouds.items():
+        for cell, scatter in matrix.scatters.items():
             if cell not in self.plots:
                 self.plots[cell] = RowPlot(self._selection, bare=True)
                 self.plots[cell].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
                 self._grid.addWidget(self.plots[cell], *cell)
-            self.plots[cell].show_cloud(analysis, cloud)
+            self.plots[cell].show_scatter(analysis, scatter)
             yield
 
     def _text(self, row: int, column: int) -> ElidedLabel:

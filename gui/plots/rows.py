@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.diagnostic_points import MOST_POINTS, Cloud, cook_contour
+from engine.analysis.diagnostic_points import MOST_POINTS, Scatter, cook_contour
 from engine.arrays import Floats, Ints
 from engine.output.result_tables import row_summary
 from engine.text.translation import _
@@ -28,7 +28,7 @@ class RowPlot(Canvas):
         super().__init__("")
         self._selection, self._bare = selection, bare
         self._analysis: Analysis | None = None
-        self.cloud: Cloud | None = None
+        self.scatter: Scatter | None = None
         self.guide = self.add(pg.PlotCurveItem(connect="finite", antialias=True))
         self.points, self.hollow, self.selected = (self.add(pg.ScatterPlotItem()) for _layer in range(3))
         self._band, self._pressed = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport()), QPointF()
@@ -40,11 +40,11 @@ class RowPlot(Canvas):
         selection.changed.connect(self._show_selection)
         self.restyled.connect(self._draw)
 
-    def show_cloud(self, analysis: Analysis, cloud: Cloud) -> None:
-        self._analysis, self.cloud = analysis, cloud
-        self.setAccessibleName(_("{target} against {features}").format(target=cloud.y_name, features=cloud.x_name))
+    def show_scatter(self, analysis: Analysis, scatter: Scatter) -> None:
+        self._analysis, self.scatter = analysis, scatter
+        self.setAccessibleName(_("{target} against {features}").format(target=scatter.y_name, features=scatter.x_name))
         if not self._bare:
-            self.name_axes(cloud.x_name, cloud.y_name)
+            self.name_axes(scatter.x_name, scatter.y_name)
         self._draw()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -67,9 +67,9 @@ class RowPlot(Canvas):
             QToolTip.hideText()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or not self.cloud:
+        if event.button() != Qt.MouseButton.LeftButton or not self.scatter:
             return
-        rows, x, y = self._nearest(event.position()), self.cloud.x, self.cloud.y
+        rows, x, y = self._nearest(event.position()), self.scatter.x, self.scatter.y
         if self._band.isVisible():
             self._band.hide()
             box = QRectF(self.point_at(self._pressed), self.point_at(event.position())).normalized()
@@ -84,44 +84,44 @@ class RowPlot(Canvas):
 
     def _nearest(self, position: QPointF) -> Ints:
         """The row under the mouse, or none."""
-        if not (self.cloud and len(self.cloud.drawn) and self._is_current):
+        if not (self.scatter and len(self.scatter.drawn) and self._is_current):
             return np.empty(0, np.int64)
-        point, (width, height), rows = self.point_at(position), self.view.viewPixelSize(), self.cloud.drawn
-        distances = np.hypot((self.cloud.x[rows] - point.x()) / width, (self.cloud.y[rows] - point.y()) / height)
+        point, (width, height), rows = self.point_at(position), self.view.viewPixelSize(), self.scatter.drawn
+        distances = np.hypot((self.scatter.x[rows] - point.x()) / width, (self.scatter.y[rows] - point.y()) / height)
         nearest = int(distances.argmin())
         return rows[nearest : nearest + int(distances[nearest] <= _REACH)]
 
     @property
     def _size(self) -> int:
-        count = len(self.cloud.drawn) if self.cloud else 0
+        count = len(self.scatter.drawn) if self.scatter else 0
         return (7 if count < 100 else 5 if count < 600 else 4) - 2 * self._bare + (self._bare and count > 100)
 
     def _draw(self) -> None:
-        if not (self._analysis and self.cloud):
+        if not (self._analysis and self.scatter):
             return
-        cloud, theme = self.cloud, colours()
-        x, y, used = cloud.x[cloud.drawn], cloud.y[cloud.drawn], self._analysis.design.used[cloud.drawn]
+        scatter, theme = self.scatter, colours()
+        x, y, used = scatter.x[scatter.drawn], scatter.y[scatter.drawn], self._analysis.design.used[scatter.drawn]
         _mark(self.points, x[used], y[used], self._size, brush=faint(theme.data, 0.8 if len(x) < 300 else 0.45))
         _mark(self.hollow, x[~used], y[~used], self._size, pen=theme.muted)
         (left, right), (bottom, top) = padded(x), padded(y)
         self.show_range(left, right, bottom, top)
         ends = np.array([left, right])
-        guide = {"zero": (ends, 0 * ends), "diagonal": (ends, ends)}.get(cloud.guide, (ends[:0], ends[:0]))
-        if cloud.guide == "cook" and len(x):
+        guide = {"zero": (ends, 0 * ends), "diagonal": (ends, ends)}.get(scatter.guide, (ends[:0], ends[:0]))
+        if scatter.guide == "cook" and len(x):
             leverages = np.append(np.linspace(max(left, right / 200), min(right, 1), 60), np.nan)
             contours = [cook_contour(distance, len(self._analysis.fit.free), leverages) for distance in (0.5, 1)]
             guide = np.tile(leverages, 4), np.concatenate([*contours, *(-contour for contour in contours)])
-        pen = pg.mkPen(theme.warning if cloud.guide == "cook" else theme.exact, style=Qt.PenStyle.DashLine)
+        pen = pg.mkPen(theme.warning if scatter.guide == "cook" else theme.exact, style=Qt.PenStyle.DashLine)
         self.guide.setData(*guide, pen=pen, connect="finite", antialias=True)
         self._show_selection()
 
     def _show_selection(self) -> None:
-        if self.cloud and self._is_current:
+        if self.scatter and self._is_current:
             rows = self._selection.rows
             rows = rows[:: 1 + len(rows) // MOST_POINTS]
-            rows = rows[np.isfinite(self.cloud.x[rows] + self.cloud.y[rows])]
+            rows = rows[np.isfinite(self.scatter.x[rows] + self.scatter.y[rows])]
             pen = pg.mkPen(colours().selection, width=2)
-            _mark(self.selected, self.cloud.x[rows], self.cloud.y[rows], self._size + 4, pen=pen)
+            _mark(self.selected, self.scatter.x[rows], self.scatter.y[rows], self._size + 4, pen=pen)
 
 
 def _mark(layer: pg.ScatterPlotItem, x: Floats, y: Floats, size: int, pen: object = None, brush: object = None) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from engine.arrays import Floats, Ints
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.text.translation import _
 from gui.plots.canvas import Canvas
 from gui.state.playback import Playback
@@ -34,29 +34,30 @@ class Timeline(Canvas):
     def unit(self) -> str:
         return _("passes over the data") if self.in_passes else _("step")
 
-    def place(self, track: Track, numbers: Ints | int) -> Floats:
+    def place(self, history: RunHistory, numbers: Ints | int) -> Floats:
         """On a log axis, step 0 stands as far left of step 1 as step 2 stands right of it."""
-        steps: Floats = np.asarray(numbers + track.offset, float)
+        steps: Floats = np.asarray(numbers + history.offset, float)
         if not self.log_steps:
-            return steps / self._per_unit(track)
-        first = 0.5 / max(map(self._per_unit, self.playback.tracks))
-        return np.log10(np.maximum(steps / self._per_unit(track), first))
+            return steps / self._per_unit(history)
+        first = 0.5 / max(map(self._per_unit, self.playback.histories))
+        return np.log10(np.maximum(steps / self._per_unit(history), first))
 
     def span(self) -> tuple[float, float]:
         """It grows in jumps: rescaling on every frame would cost a second repaint."""
-        tracks = [*self.playback.tracks, *self.playback.branches]
-        self.x_axis.log, self.x_axis.whole = self.log_steps, max(map(self._per_unit, tracks)) == 1
+        histories = [*self.playback.histories, *self.playback.branches]
+        self.x_axis.log, self.x_axis.whole = self.log_steps, max(map(self._per_unit, histories)) == 1
         ends = [
-            self.place(track, 10 * 2 ** ceil(log2(max(track.last_step, 10) / 10)) - track.offset) for track in tracks
+            self.place(history, 10 * 2 ** ceil(log2(max(history.last_step, 10) / 10)) - history.offset)
+            for history in histories
         ]
-        return float(self.place(tracks[0], -tracks[0].offset)), float(max(ends))
+        return float(self.place(histories[0], -histories[0].offset)), float(max(ends))
 
     def show_cursor(self) -> None:
-        track, cursor = self.playback.track, self.playback.cursor
+        history, cursor = self.playback.history, self.playback.cursor
         self.cursor_line.setVisible(cursor is not None)
-        if track and cursor is not None:
+        if history and cursor is not None:
             self.cursor_line.setPen(colours().selection, width=2)
-            self.cursor_line.setPos(float(self.place(track, cursor - track.offset)))
+            self.cursor_line.setPos(float(self.place(history, cursor - history.offset)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -68,9 +69,9 @@ class Timeline(Canvas):
         """pyqtgraph's scene never saw the press."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if track := self.playback.track:
+        if history := self.playback.history:
             x = self.point_at(event.position()).x()
-            step = (10 ** min(x, 18) if self.log_steps else x) * self._per_unit(track)
+            step = (10 ** min(x, 18) if self.log_steps else x) * self._per_unit(history)
             self.pointed.emit(step)
             if event.buttons() & Qt.MouseButton.LeftButton:
                 self.playback.rewind(0 if step < 0.7 else round(step))
@@ -89,5 +90,5 @@ class Timeline(Canvas):
         else:
             self.playback.rewind(wanted)
 
-    def _per_unit(self, track: Track) -> int:
-        return track.run.course.steps_per_pass if self.in_passes else 1
+    def _per_unit(self, history: RunHistory) -> int:
+        return history.run.setup.steps_per_pass if self.in_passes else 1

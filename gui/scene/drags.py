@@ -107,8 +107,8 @@ class PointDrag(Drag):
         if self._arrived and (analysis := self._session.analysis):
             self._pinned = True
             self._playback.set_coefficients(analysis.fit.coefficients)
-            for track in self._playback.tracks:
-                track.label = _("data changed")
+            for history in self._playback.histories:
+                history.label = _("data changed")
         if self._over:
             self._let_go()
         else:

@@ -202,8 +202,8 @@ class ScenePanel(QWidget):
     def _glide_on(self, jump: bool) -> None:
         playback = self._playback
         if self.picture and self.picture.analysis is playback.analysis:
-            models = [playback.shown(track).fit.coefficients for track in playback.tracks]
-            self._racers = tuple(track.label for track in playback.tracks) if playback.entrants else ()
+            models = [playback.shown(history).fit.coefficients for history in playback.histories]
+            self._racers = tuple(history.label for history in playback.histories) if playback.entrants else ()
             self._focus = playback.focus
             self._glide.go(np.array(models) if models else None, jump)
 

@@ -11,7 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.coach import verdict
 from engine.analysis.warm_up import QUICK_TERMS, is_ready, prepare
 from engine.arrays import Floats
-from engine.descent.history import Track, same_cost
+from engine.descent.history import RunHistory, same_cost
 from engine.descent.races import RACE_STEPS, Entrants
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
@@ -22,37 +22,37 @@ from engine.text.translation import _
 from engine.worker import DescentWorker, JobLane
 from gui.state.session import Session
 
-_MOST_OLD_TRACKS = 3
+_MOST_OLD_HISTORIES = 3
 
 
 class Playback(QObject):
     moved = Signal()
     """`fit` or the history changed."""
     state_changed = Signal()
-    """It started, paused, ended, or took another course."""
+    """It started, paused, ended, or took another setup."""
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.session = session
         self.analysis: Analysis | None = None
-        """What the tracks belong to. Just after an edit this is still the analysis from before it."""
+        """What the histories belong to. Just after an edit this is still the analysis from before it."""
         self.refusal: Problem | None = None
         """Why there is no descent although there is an analysis."""
-        self.tracks: list[Track] = []
+        self.histories: list[RunHistory] = []
         """One, or one for each entrant of a race."""
         self.focus = 0
-        """The track that the equation and the plane follow."""
-        self.earlier: list[Track] = []
+        """The history that the equation and the plane follow."""
+        self.earlier: list[RunHistory] = []
         """What led here, before the data or a setting changed."""
-        self.branches: list[Track] = []
-        """Tracks that were left by rewinding and changing a setting."""
+        self.branches: list[RunHistory] = []
+        """Histories that were left by rewinding and changing a setting."""
         self.entrants: Entrants = []
         self.cursor: int | None = None
         """The step that was rewound to."""
         self.speed: float | None = None
         self.paused = False
         self.lane = JobLane(self)
-        """Busy while a large descent gets ready, during which there are no tracks."""
+        """Busy while a large descent gets ready, during which there are no histories."""
         self._judging = JobLane(self)
         self._judged: tuple[Run | None, Problem | None] = None, None
         self._settings = session.document.project.descent
@@ -62,16 +62,16 @@ class Playback(QObject):
         session.document.changed.connect(self._follow_settings)
         session.document.replaced.connect(self._forget)
 
-    def shown(self, track: Track) -> Run:
-        return track.run if self.cursor is None else track.owner(self.cursor).at(self.cursor)
+    def shown(self, history: RunHistory) -> Run:
+        return history.run if self.cursor is None else history.owner(self.cursor).at(self.cursor)
 
     @property
-    def track(self) -> Track | None:
-        return self.tracks[self.focus] if self.tracks else None
+    def history(self) -> RunHistory | None:
+        return self.histories[self.focus] if self.histories else None
 
     @property
     def run(self) -> Run | None:
-        return self.shown(self.track) if self.track else None
+        return self.shown(self.history) if self.history else None
 
     @property
     def fit(self) -> Fit | None:
@@ -80,7 +80,7 @@ class Playback(QObject):
 
     @property
     def ended(self) -> bool:
-        return all(track.run.status for track in self.tracks)
+        return all(history.run.status for history in self.histories)
 
     @property
     def running(self) -> bool:
@@ -88,7 +88,7 @@ class Playback(QObject):
 
     @property
     def last_step(self) -> int:
-        return max((track.last_step for track in self.tracks), default=0)
+        return max((history.last_step for history in self.histories), default=0)
 
     @property
     def step(self) -> int:
@@ -122,7 +122,9 @@ class Playback(QObject):
     def step_once(self) -> None:
         self._leave_cursor()
         self.pause()
-        self._take([(track.run, None) if track.run.status else track.run.advance(1) for track in self.tracks])
+        self._take(
+            [(history.run, None) if history.run.status else history.run.advance(1) for history in self.histories]
+        )
 
     def reset(self) -> None:
         self.paused = True
@@ -179,9 +181,9 @@ class Playback(QObject):
         self.analysis = new
         if not (old and run and new) or old.spec.target != new.spec.target:
             self._begin()
-        elif same_cost(old, new) and all(is_ready(new, track.run.course.settings) for track in self._every_track):
-            for track in self._every_track:  # As after a renaming, or a new row to forecast.
-                track.move_to(new.objective(track.run.course.settings.scaling))
+        elif same_cost(old, new) and all(is_ready(new, history.run.setup.settings) for history in self._every_history):
+            for history in self._every_history:  # As after a renaming, or a new row to forecast.
+                history.move_to(new.objective(history.run.setup.settings.scaling))
             self._resume()
             self.moved.emit()
         elif run.status == "diverged" or self.entrants:
@@ -190,8 +192,8 @@ class Playback(QObject):
             self._begin(new.carry_over(old, run.fit), _("data changed") if old.spec == new.spec else _("model changed"))
 
     @property
-    def _every_track(self) -> list[Track]:
-        return [*self.tracks, *self.branches]
+    def _every_history(self) -> list[RunHistory]:
+        return [*self.histories, *self.branches]
 
     def _follow_settings(self) -> None:
         """New settings branch from a rewound step, and take over a run that is under way; else they start afresh.
@@ -200,16 +202,18 @@ class Playback(QObject):
         """
         if self._settings == (settings := self.session.document.project.descent):
             return
-        run, track = self.run, self.track
+        run, history = self.run, self.history
         self._settings, raced, self.entrants = settings, bool(self.entrants), []
-        if run and track and self.cursor is not None:
-            parent = track.owner(self.cursor)
-            self.branches, self.paused = [*self.branches, track][-_MOST_OLD_TRACKS:], False
+        if run and history and self.cursor is not None:
+            parent = history.owner(self.cursor)
+            self.branches, self.paused = [*self.branches, history][-_MOST_OLD_HISTORIES:], False
             if parent.parent not in self.branches:
                 parent.parent = None
-            self._lay(run.fit.coefficients, "" if raced else track.label, parent, parent.offset + run.step)
-        elif track and track.parent:  # A branch is tried again from its fork, so several settings can be changed there.
-            self._lay(track.at(track.offset).fit.coefficients, track.label, track.parent, track.offset)
+            self._lay(run.fit.coefficients, "" if raced else history.label, parent, parent.offset + run.step)
+        elif (
+            history and history.parent
+        ):  # A branch is tried again from its fork, so several settings can be changed there.
+            self._lay(history.at(history.offset).fit.coefficients, history.label, history.parent, history.offset)
         elif run and not (raced or run.status) and settings.steps == DescentSettings.steps:
             self._begin(run.fit.coefficients, _("setting changed"))
         else:
@@ -219,15 +223,15 @@ class Playback(QObject):
         """Go on from these coefficients, or start a new history from zero."""
         if coefficients is None:
             self.earlier = []
-        elif self.track and self.step:
+        elif self.history and self.step:
             self._leave_cursor()
-            self.track.parent = None
-            self.earlier = [*self.earlier, self.track][-_MOST_OLD_TRACKS:]
+            self.history.parent = None
+            self.earlier = [*self.earlier, self.history][-_MOST_OLD_HISTORIES:]
         self.branches = []
         self._lay(coefficients, cause)
 
-    def _lay(self, coefficients: Floats | None, label: str, parent: Track | None = None, offset: int = 0) -> None:
-        self.tracks, self.focus, self.cursor, self.refusal = [], 0, None, None
+    def _lay(self, coefficients: Floats | None, label: str, parent: RunHistory | None = None, offset: int = 0) -> None:
+        self.histories, self.focus, self.cursor, self.refusal = [], 0, None, None
         racing = [(name, replace(settings, steps=min(settings.steps, RACE_STEPS))) for name, settings in self.entrants]
         analysis, field = self.analysis, racing or [(label, self._settings)]
         self._judged = None, None
@@ -235,8 +239,8 @@ class Playback(QObject):
         self.lane.cancel()
         try:
             if analysis and all(is_ready(analysis, settings) for _name, settings in field):
-                self.tracks = [
-                    Track(self._run(settings, coefficients), name, parent, offset) for name, settings in field
+                self.histories = [
+                    RunHistory(self._run(settings, coefficients), name, parent, offset) for name, settings in field
                 ]
             elif analysis:
                 self.lane.start(
@@ -255,16 +259,16 @@ class Playback(QObject):
 
     def _leave_cursor(self) -> None:
         if self.cursor is not None:
-            self.tracks = [track.owner(self.cursor) for track in self.tracks]
-            self.branches = [branch for branch in self.branches if branch not in self.tracks]
-            for track in self.tracks:
-                track.cut_at(self.cursor)
+            self.histories = [history.owner(self.cursor) for history in self.histories]
+            self.branches = [branch for branch in self.branches if branch not in self.histories]
+            for history in self.histories:
+                history.cut_at(self.cursor)
             self.cursor = None
 
     def _resume(self) -> None:
         self._halt()
         if self.running and self.analysis is self.session.analysis:
-            self._worker = DescentWorker([track.run for track in self.tracks], self.speed, self)
+            self._worker = DescentWorker([history.run for history in self.histories], self.speed, self)
             self._worker.stepped.connect(self._receive)
             self._worker.failed.connect(self.pause)
             self._worker.finished.connect(self._worker.deleteLater)
@@ -283,9 +287,9 @@ class Playback(QObject):
             QTimer.singleShot(0, self, lambda: QTimer.singleShot(0, self, worker.shown))
 
     def _take(self, blocks: list[tuple[Run, Steps | None]]) -> None:
-        for track, (run, steps) in zip(self.tracks, blocks, strict=True):
+        for history, (run, steps) in zip(self.histories, blocks, strict=True):
             if steps is not None:
-                track.record(run, steps)
+                history.record(run, steps)
         self.moved.emit()
         if self.ended:
             self._resume()

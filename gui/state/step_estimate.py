@@ -5,37 +5,37 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.descent.setup import Course
-from engine.descent.step_estimate import outlook_sentences
+from engine.descent.setup import RunSetup
+from engine.descent.step_estimate import estimate_sentences
 from engine.worker import JobLane
 from gui.state.playback import Playback
 
 
-class Outlook(QObject):
+class StepEstimator(QObject):
     changed = Signal(str)
 
     def __init__(self, playback: Playback, parent: QObject) -> None:
         super().__init__(parent)
         self._playback, self._lane = playback, JobLane(self)
-        self._course: Course | None = None
+        self._setup: RunSetup | None = None
         self.text = ""
         playback.state_changed.connect(self._follow)
 
     def preview(self, alpha: float) -> None:
         """What would happen from θ = 0 at a rate that is being tried."""
         if run := self._playback.run:
-            self._ask(Course(run.objective, replace(run.course.settings, alpha=alpha), 0 * run.theta))
+            self._ask(RunSetup(run.objective, replace(run.setup.settings, alpha=alpha), 0 * run.theta))
 
     def _follow(self) -> None:
         run = self._playback.run
-        if (run and run.course) is not self._course:
+        if (run and run.setup) is not self._setup:
             self._show("")
-            self._ask(run.course if run else None)
+            self._ask(run.setup if run else None)
 
-    def _ask(self, course: Course | None) -> None:
-        self._course = course
-        if course:
-            self._lane.start(partial(outlook_sentences, course), self._show, lambda _problem: None)
+    def _ask(self, setup: RunSetup | None) -> None:
+        self._setup = setup
+        if setup:
+            self._lane.start(partial(estimate_sentences, setup), self._show, lambda _problem: None)
         else:
             self._lane.cancel()
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
 from engine.project.edits import Edit, Together
-from engine.project.precomputed_edit import Rehearsal, is_quick
+from engine.project.precomputed_edit import PrecomputedEdit, is_quick
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.state.document import Document
@@ -31,7 +31,7 @@ class Editor(QObject):
         super().__init__(parent)
         self.document = document
         self.lane = JobLane(self)
-        self._latest: Rehearsal | None = None
+        self._latest: PrecomputedEdit | None = None
         """Never read: holding it is what lets the latest command undo at once."""
         self._steps: list[bool] = []
         """The undoing (True) and redoing that has been asked for and not yet done."""
@@ -64,35 +64,35 @@ class Editor(QObject):
         self.about_to_change.emit()
         project = self.document.project
 
-        def rehearse() -> Rehearsal | None:
+        def precompute() -> PrecomputedEdit | None:
             edit = make(project.table)
-            return None if isinstance(edit, Together) and not edit.edits else Rehearsal(edit, project)
+            return None if isinstance(edit, Together) and not edit.edits else PrecomputedEdit(edit, project)
 
-        def finish(rehearsal: Rehearsal | None) -> None:
+        def finish(precomputed: PrecomputedEdit | None) -> None:
             self.about_to_change.emit()
             if self.document.table is not project.table:
                 self._say_overtaken(label)
                 return
-            if rehearsal:
-                self._latest = rehearsal
-                self.document.apply(rehearsal.edit, label)
+            if precomputed:
+                self._latest = precomputed
+                self.document.apply(precomputed.edit, label)
             then()
 
-        self.run(rehearse, finish, cells)
+        self.run(precompute, finish, cells)
 
     def change_in_turn(self, label: str, edit: Edit, gesture: object) -> None:
         """For an edit that the next key depends on: it is done when this returns."""
         project = self.document.project
 
-        def finish(rehearsal: Rehearsal) -> None:
+        def finish(precomputed: PrecomputedEdit) -> None:
             if self.document.table is project.table:
-                self._latest = rehearsal
-                self.document.apply(rehearsal.edit, label, gesture)
+                self._latest = precomputed
+                self.document.apply(precomputed.edit, label, gesture)
 
         if self.lane.busy:
             self.document.apply(edit, label, gesture)
         else:
-            self.run(partial(Rehearsal, edit, project), finish)
+            self.run(partial(PrecomputedEdit, edit, project), finish)
             hold_input(self.lane)
 
     def step(self, back: bool) -> None:
@@ -116,16 +116,16 @@ class Editor(QObject):
                 continue
             if self._cells > QUICK_CELLS and not is_quick(edit, project):
                 was_free = not self.lane.busy
-                self.run(partial(Rehearsal, edit, project), partial(self._finish_step, back, edit))
+                self.run(partial(PrecomputedEdit, edit, project), partial(self._finish_step, back, edit))
                 self._stepping = was_free
                 return
             document.step(back, edit)
 
-    def _finish_step(self, back: bool, edit: Edit, rehearsal: Rehearsal) -> None:
+    def _finish_step(self, back: bool, edit: Edit, precomputed: PrecomputedEdit) -> None:
         self.about_to_change.emit()
         if self.document.next_edit(back) is edit:
-            self._latest = rehearsal
-            self.document.step(back, rehearsal.edit)
+            self._latest = precomputed
+            self.document.step(back, precomputed.edit)
             self._take_steps()
         else:
             self._say_overtaken(_("Undo") if back else _("Redo"))

@@ -70,13 +70,13 @@ def hold_input(lane: JobLane) -> None:
 
 
 @contextmanager
-def attending(text: str, window: QWidget) -> Iterator[Callable[..., None]]:
+def progress_dialog(text: str, window: QWidget) -> Iterator[Callable[..., None]]:
     """For work that must be done in the window's thread. It calls what this gives between its steps, with the fraction
     done if it knows it. The window then paints but takes no input, and Cancel raises `Cancelled`."""
     dialog = _dialog(text, 101, window)
     dialog.show()
 
-    def breathe(fraction: float | None = None) -> None:
+    def process_events(fraction: float | None = None) -> None:
         if fraction is not None:
             dialog.setValue(round(100 * fraction))
         QCoreApplication.processEvents()
@@ -84,7 +84,7 @@ def attending(text: str, window: QWidget) -> Iterator[Callable[..., None]]:
             raise Cancelled
 
     try:
-        yield breathe
+        yield process_events
     finally:
         dialog.reset()  # If only hidden, its own timer would show it again.
         dialog.deleteLater()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersist
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
-from engine.text.result_table import Sheet, cell_text
+from engine.text.result_table import ResultTable, cell_text
 from engine.text.translation import _
 from gui.widgets.controls import LEFT, RIGHT, action, label, plain_tooltip
 
@@ -17,51 +17,51 @@ _NO_PARENT = QModelIndex()
 _SCROLL_BAR = {True: Qt.ScrollBarPolicy.ScrollBarAlwaysOn, False: Qt.ScrollBarPolicy.ScrollBarAlwaysOff}
 
 
-class SheetModel(QAbstractTableModel):
+class ResultTableModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.sheet = Sheet((), ())
+        self.table = ResultTable((), ())
 
-    def show_sheet(self, sheet: Sheet) -> None:
-        if sheet.header != self.sheet.header or len(sheet.rows) != len(self.sheet.rows):
+    def show_table(self, table: ResultTable) -> None:
+        if table.header != self.table.header or len(table.rows) != len(self.table.rows):
             self.beginResetModel()
-            self.sheet = sheet
+            self.table = table
             self.endResetModel()
-        elif sheet.rows:
-            self.sheet = sheet
-            self.dataChanged.emit(self.index(0, 0), self.index(len(sheet.rows) - 1, len(sheet.header) - 1))
+        elif table.rows:
+            self.table = table
+            self.dataChanged.emit(self.index(0, 0), self.index(len(table.rows) - 1, len(table.header) - 1))
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(self.sheet.rows)
+        return 0 if parent.isValid() else len(self.table.rows)
 
     def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(self.sheet.header)
+        return 0 if parent.isValid() else len(self.table.header)
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return cell_text(self.sheet.rows[index.row()][index.column()])
+            return cell_text(self.table.rows[index.row()][index.column()])
         if role == _ALIGNMENT:
             return RIGHT if index.column() else LEFT
         if role == _TOOLTIP:
-            return plain_tooltip(cell_text(self.sheet.rows[index.row()][index.column()], 15))
+            return plain_tooltip(cell_text(self.table.rows[index.row()][index.column()], 15))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Horizontal and role in (_DISPLAY, _ALIGNMENT):
-            return self.sheet.header[section] if role == _DISPLAY else RIGHT if section else LEFT
+            return self.table.header[section] if role == _DISPLAY else RIGHT if section else LEFT
         return None
 
 
-class SheetView(QTableView):
+class ResultTableView(QTableView):
     """As tall as its rows, up to a limit. The first column takes the width that the figures leave."""
 
-    def __init__(self, name: str, model: SheetModel | None = None, most_rows: int = 12) -> None:
+    def __init__(self, name: str, model: ResultTableModel | None = None, most_rows: int = 12) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setAlternatingRowColors(True)
-        self.sheets, self._most_rows = model or SheetModel(), most_rows
-        self.sheets.setParent(self)
-        self.setModel(self.sheets)
+        self.tables, self._most_rows = model or ResultTableModel(), most_rows
+        self.tables.setParent(self)
+        self.setModel(self.tables)
         self.setTabKeyNavigation(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -82,28 +82,28 @@ class SheetView(QTableView):
     def copy(self, form: Literal["office", "markdown", "latex"]) -> None:
         from engine.output import table_formats
 
-        sheet = self.sheets.sheet
+        table = self.tables.table
         if form == "office":
             content = QMimeData()
-            content.setText(table_formats.as_tabbed(sheet))
-            content.setHtml(table_formats.as_html(sheet, for_office=True))
+            content.setText(table_formats.as_tabbed(table))
+            content.setHtml(table_formats.as_html(table, for_office=True))
             QGuiApplication.clipboard().setMimeData(content)
         else:
             QGuiApplication.clipboard().setText(
-                table_formats.as_markdown(sheet) if form == "markdown" else table_formats.as_latex(sheet)
+                table_formats.as_markdown(table) if form == "markdown" else table_formats.as_latex(table)
             )
 
-    def show_sheet(self, sheet: Sheet) -> None:
-        if sheet.header != self.sheets.sheet.header or len(sheet.rows) != self.sheets.rowCount():
-            self._widths = [0] * len(sheet.header)
-        self.sheets.show_sheet(sheet)
-        advance, sample = self.fontMetrics().horizontalAdvance, [sheet.header, *sheet.rows[:30], *sheet.rows[-3:]]
+    def show_table(self, table: ResultTable) -> None:
+        if table.header != self.tables.table.header or len(table.rows) != self.tables.rowCount():
+            self._widths = [0] * len(table.header)
+        self.tables.show_table(table)
+        advance, sample = self.fontMetrics().horizontalAdvance, [table.header, *table.rows[:30], *table.rows[-3:]]
         # Columns only grow, so that figures which change on every step do not make them jitter.
         self._widths = [
             max(width, *(advance(cell_text(row[column])) + 11 for row in sample))
             for column, width in enumerate(self._widths)
         ]
-        self.horizontalHeader().setVisible(any(sheet.header))
+        self.horizontalHeader().setVisible(any(table.header))
         self._lay_out()
 
     def resizeEvent(self, event: Any) -> None:
@@ -115,7 +115,7 @@ class SheetView(QTableView):
         if not self._widths:
             return
         first, *others = self._widths
-        too_long = self.sheets.rowCount() > self._most_rows
+        too_long = self.tables.rowCount() > self._most_rows
         room = self.contentsRect().width() - too_long * self.verticalScrollBar().sizeHint().width()
         spare = max(0, room - sum(self._widths)) // len(self._widths)
         widths = [width + spare for width in others]
@@ -123,7 +123,7 @@ class SheetView(QTableView):
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         header, too_wide = self.horizontalHeader(), sum(widths) > room
-        height = min(self.sheets.rowCount(), self._most_rows) * self.verticalHeader().defaultSectionSize()
+        height = min(self.tables.rowCount(), self._most_rows) * self.verticalHeader().defaultSectionSize()
         height += 0 if header.isHidden() else header.sizeHint().height()
         height += too_wide * self.horizontalScrollBar().sizeHint().height()
         self.setVerticalScrollBarPolicy(_SCROLL_BAR[too_long])
@@ -131,19 +131,19 @@ class SheetView(QTableView):
         self.setFixedHeight(height + 2 * self.frameWidth())
 
 
-class TitledSheet(QWidget):
+class TitledResultTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._title, self.view = label(bold=True), SheetView("")
+        self._title, self.view = label(bold=True), ResultTableView("")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
         layout.setSpacing(3)
         layout.addWidget(self._title)
         layout.addWidget(self.view)
 
-    def show_sheet(self, sheet: Sheet | None) -> None:
-        self.setVisible(bool(sheet and sheet.rows))
-        if sheet:
-            self._title.setText(sheet.title)
-            self.view.setAccessibleName(sheet.title)
-            self.view.show_sheet(sheet)
+    def show_table(self, table: ResultTable | None) -> None:
+        self.setVisible(bool(table and table.rows))
+        if table:
+            self._title.setText(table.title)
+            self.view.setAccessibleName(table.title)
+            self.view.show_table(table)

@@ -6,11 +6,11 @@ from importlib import metadata
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
-from engine.text.result_table import Sheet
+from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from engine.version import VERSION
 from gui.widgets.controls import label
-from gui.widgets.result_table import SheetView
+from gui.widgets.result_table import ResultTableView
 
 
 def show_about(parent: QWidget) -> QDialog:
@@ -18,7 +18,7 @@ def show_about(parent: QWidget) -> QDialog:
     dialog.setWindowTitle(_("About Planefit"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     libraries, buttons = (
-        SheetView(_("Libraries"), most_rows=18),
+        ResultTableView(_("Libraries"), most_rows=18),
         QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
     )
     buttons.rejected.connect(dialog.reject)
@@ -34,7 +34,7 @@ def show_about(parent: QWidget) -> QDialog:
         )
     )
     layout.addWidget(buttons)
-    libraries.show_sheet(Sheet([_("library"), _("version"), _("licence")], sorted(_libraries().values())))
+    libraries.show_table(ResultTable([_("library"), _("version"), _("licence")], sorted(_libraries().values())))
     dialog.resize(720, 0)
     dialog.open()
     return dialog

@@ -26,14 +26,14 @@ from gui.files.save import Saving
 from gui.files.source_file import SourceFile
 from gui.pages.tabs import Tabs
 from gui.panels.readouts import Equation, Status
-from gui.panels.toolbar import Transport
+from gui.panels.toolbar import DescentToolbar
 from gui.plots.cost import CostPanel
 from gui.scene.panel import ScenePanel
 from gui.state.document import Document
 from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.state.session import Session
-from gui.state.step_estimate import Outlook
+from gui.state.step_estimate import StepEstimator
 from gui.table.panel import TablePanel
 from gui.widgets.controls import RIGHT, ElidedLabel
 from gui.widgets.message_bar import Bar
@@ -60,13 +60,13 @@ class MainWindow(QMainWindow):
         self.playback = Playback(self.session, self)
         self.selection = Selection(self.document, self)
 
-        self.outlook = Outlook(self.playback, self)
-        self.transport = Transport(self.playback, self.outlook, lambda: self.tabs.open("coach"))
+        self.step_estimate = StepEstimator(self.playback, self)
+        self.toolbar = DescentToolbar(self.playback, self.step_estimate, lambda: self.tabs.open("coach"))
         self.table = TablePanel(self.session, self.selection)
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
-        self.tabs = Tabs(self.playback, self.selection, self.outlook)
+        self.tabs = Tabs(self.playback, self.selection, self.step_estimate)
         self.model = self.tabs.model
         self.status = Status(self.playback)
         self.bar = Bar("file_bar")
@@ -187,14 +187,14 @@ class MainWindow(QMainWindow):
         pictures.setSizes([460, 220])
         self.columns = Columns(self.table, pictures, _stacked(self.tabs), self.tabs)
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
-        self.addToolBar(self.transport)
+        self.addToolBar(self.toolbar)
         self.statusBar().addWidget(self.status.from_zero)
         self.status.from_zero.hide()
         self.statusBar().addWidget(self.status, 2)
-        outlook = ElidedLabel()
-        outlook.setAlignment(RIGHT)
-        self.outlook.changed.connect(outlook.show_text)
-        self.statusBar().addWidget(outlook, 1)
+        step_estimate = ElidedLabel()
+        step_estimate.setAlignment(RIGHT)
+        self.step_estimate.changed.connect(step_estimate.show_text)
+        self.statusBar().addWidget(step_estimate, 1)
         for activity in (
             Activity(self.opening.lane, _("Opening")),
             Activity(self.saving.lane, _("Saving")),

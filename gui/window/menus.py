@@ -26,7 +26,7 @@ _Key = QKeySequence.StandardKey
 
 
 def add_menus(window: MainWindow) -> None:
-    history, transport = window.document.history, window.transport
+    history, toolbar = window.document.history, window.toolbar
     undo, redo = history.createUndoAction(window), history.createRedoAction(window)
     undo.setObjectName("undo")
     undo.setShortcuts(_Key.Undo)
@@ -38,9 +38,9 @@ def add_menus(window: MainWindow) -> None:
         _("&Edit"): [undo, redo, None, *window.table.edit_actions],
         _("&Data"): [*window.table.data_actions],
         _("&Model"): [
-            transport.run,
-            transport.step,
-            transport.reset,
+            toolbar.run,
+            toolbar.step,
+            toolbar.reset,
             None,
             *window.model.variables.feature_actions,
             None,

@@ -70,13 +70,13 @@ def mplot3d(picture, width, height):
     for name, axis in zip("xyz", picture.axes, strict=True):
         axes.set(**{f"{name}label": axis.name, f"{name}lim": (axis.low, axis.high)})
     axes.view_init(35, -75)
-    sheets = []
+    tables = []
 
     def redraw(coefficients):
-        while sheets:
-            sheets.pop().remove()
+        while tables:
+            tables.pop().remove()
         grids = in_units(picture.surfaces(coefficients)[0]).T.reshape(3, side, side)
-        sheets.append(axes.plot_surface(*grids, rcount=8, ccount=8, color="orange", edgecolor="darkorange", alpha=0.3))
+        tables.append(axes.plot_surface(*grids, rcount=8, ccount=8, color="orange", edgecolor="darkorange", alpha=0.3))
         canvas.draw()
         return canvas
 

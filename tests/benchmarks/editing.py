@@ -37,11 +37,11 @@ class Painted(QObject):
 
     def __init__(self, window):
         super().__init__()
-        self._session, self._sheets = window.session, window.model.coefficients.sheets
+        self._session, self._tables = window.session, window.model.coefficients.tables
 
     def eventFilter(self, _watched, event):
         if event.type() == QEvent.Type.Paint and (analysis := self._session.early or self._session.analysis):
-            self.done |= self._sheets.sheet.rows[1][2] == analysis.estimates[1]
+            self.done |= self._tables.table.rows[1][2] == analysis.estimates[1]
         return False
 
 

@@ -71,7 +71,7 @@ def racing(window):
     """At the same pace, and in turns."""
     playback, alone, raced = window.playback, [], []
     settings = window.document.project.descent
-    six = [(str(k), replace(settings, alpha=playback.run.course.usual_alpha / k)) for k in range(1, 7)]
+    six = [(str(k), replace(settings, alpha=playback.run.setup.usual_alpha / k)) for k in range(1, 7)]
     playback.set_speed(1000)
     for _ in range(4):
         for field, rates in (([], alone), (six, raced)):
@@ -86,7 +86,7 @@ def racing(window):
 def pause_delay(window):
     """From the moment the click is due, so that waiting for the event loop counts."""
     due = perf_counter() + 0.1
-    QTimer.singleShot(100, window.transport.run.trigger)
+    QTimer.singleShot(100, window.toolbar.run.trigger)
     until(lambda: not window.playback.running and not window.playback.findChildren(QThread))
     delay = perf_counter() - due
     spin(0.3)

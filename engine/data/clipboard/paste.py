@@ -17,7 +17,7 @@ from engine.data.column import Convention, Mark, Texts, as_texts, plain_texts
 from engine.data.formula_escape import unguarded
 from engine.data.limits import check_shape
 from engine.data.parse.dates import readings_of
-from engine.data.parse.numbers import undressed
+from engine.data.parse.numbers import split_affixes
 from engine.data.read.notes import note
 from engine.data.write.files import delimited_lines
 from engine.problems import Problem
@@ -145,7 +145,7 @@ def _full_values(shown: Texts, index: int, markup: Markup) -> Texts | None:
 
 def _shows_number(text: str) -> bool:
     """A code such as 007, TRUE, a time and an error have a number behind them too, but mean what they show."""
-    body, signs = undressed(text)
+    body, signs = split_affixes(text)
     if body is None:
         return bool(_OTHER_NUMBER.fullmatch(text))
     return signs.unit != "true" and not _CODE.fullmatch(text)

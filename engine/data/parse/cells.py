@@ -9,9 +9,9 @@ import numpy as np
 
 from engine.arrays import Flags
 from engine.data.column import Column, Convention, Kind, Mark, Texts, plain_texts
-from engine.data.parse.column_type import Draft, missing_words
+from engine.data.parse.column_type import UntypedColumn, missing_words
 from engine.data.parse.dates import Dates
-from engine.data.parse.numbers import CURRENCIES, undressed
+from engine.data.parse.numbers import CURRENCIES, split_affixes
 from engine.data.parse.raw import RawColumn, matches
 from engine.problems import Problem, Remedy
 from engine.project.edits import ReplaceColumn
@@ -25,10 +25,12 @@ _doubts: WeakKeyDictionary[Column, Problem] = WeakKeyDictionary()
 
 def parse_column(name: str, texts: Texts, kind: Kind | None = None, convention: Convention = OPEN) -> Column:
     """A column from its cells. Whatever is not given is decided from all of them, or else is its doubt."""
-    draft = Draft(name, RawColumn.of(texts), kind)
+    untyped = UntypedColumn(name, RawColumn.of(texts), kind)
     # One typed 1.234 is no reason to ask.
-    plain = draft.kind == "number" and (len(draft.raw.rows) < 2 or (not kind and draft.numerals.suggest_point(False)))
-    column = draft.column(_completed(convention, draft, plain))
+    plain = untyped.kind == "number" and (
+        len(untyped.raw.rows) < 2 or (not kind and untyped.numerals.suggest_point(False))
+    )
+    column = untyped.column(_completed(convention, untyped, plain))
     return replace(column, typed=texts.replace("", None)) if column.kind == "text" else column
 
 
@@ -36,34 +38,34 @@ def parse_cells(texts: Texts, like: Column) -> Column:
     """Cells read in the kind and convention of `like`. Text that is no value stays as typed."""
     if like.kind == "text":
         return replace(like, values=np.full(len(texts), np.nan), typed=texts.replace("", None))
-    draft = Draft(like.name, RawColumn.of(texts), like.kind)
-    convention = like.convention if like.doubt == "decimal" else _completed(like.convention, draft, True)
-    cells = draft.column(convention, _unit(like, draft))
+    untyped = UntypedColumn(like.name, RawColumn.of(texts), like.kind)
+    convention = like.convention if like.doubt == "decimal" else _completed(like.convention, untyped, True)
+    cells = untyped.column(convention, _unit(like, untyped))
     if cells.doubt == "date_order" and not like.doubt:
         # Nothing says which of two days was meant, so the cell is marked and not guessed.
-        cells.values[draft.raw.rows[draft.dates.ambiguous]] = np.nan
+        cells.values[untyped.raw.rows[untyped.dates.ambiguous]] = np.nan
     return replace(
         like, values=cells.values, typed=cells.typed, convention=like.convention if like.doubt else convention
     )
 
 
-def _completed(given: Convention, draft: Draft, presume_point: bool) -> Convention:
-    decimal = given.decimal or draft.proven.decimal
-    if not decimal and presume_point and draft.kind == "number" and draft.numerals.ambiguous.any():
+def _completed(given: Convention, untyped: UntypedColumn, presume_point: bool) -> Convention:
+    decimal = given.decimal or untyped.proven.decimal
+    if not decimal and presume_point and untyped.kind == "number" and untyped.numerals.ambiguous.any():
         decimal = "."
-    return Convention(decimal, given.date_order or draft.proven.date_order)
+    return Convention(decimal, given.date_order or untyped.proven.date_order)
 
 
-def _unit(like: Column, draft: Draft) -> str:
+def _unit(like: Column, untyped: UntypedColumn) -> str:
     """The unit that cells may have in `like`: 300 g does not belong among kilograms."""
-    if like.kind != "number" or not draft.numerals.units():
+    if like.kind != "number" or not untyped.numerals.units():
         return ""
     if like.typed is not None:
         read = like.typed.filter(like.present).drop_nulls()
         for text in read.filter(read.str.contains(r"(?i)[^-+0-9.,' ()%e]")).head(1000):
-            if (unit := undressed(text)[1].unit) not in ("", "%", "true"):
+            if (unit := split_affixes(text)[1].unit) not in ("", "%", "true"):
                 return unit
-    return draft.unit if not like.count or draft.unit in CURRENCIES else ""
+    return untyped.unit if not like.count or untyped.unit in CURRENCIES else ""
 
 
 def unreadable(column: Column) -> Flags:

@@ -23,7 +23,7 @@ LONG = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class UntypedColumn:
     name: str
     raw: RawColumn
     given_kind: Kind | None = None
@@ -137,7 +137,7 @@ class Draft:
             role = "code" if not self.given_kind and self.is_code else column.role
             return replace(column, values=np.full(len(raw), np.nan), typed=self._all_texts(convention), role=role)
         if self.kind == "date" and stored:
-            return Draft(self.name, RawColumn.of(self._all_texts(Convention())), "date").column(convention)
+            return UntypedColumn(self.name, RawColumn.of(self._all_texts(Convention())), "date").column(convention)
         if self.kind == "date":
             read = self.dates.values(convention.date_order or self.dates.choices[0])
             if not convention.date_order and self.dates.ambiguous.any():
@@ -158,7 +158,7 @@ class Draft:
     def among_stored(self, read: Floats) -> Floats:
         if len(read) in (0, len(self.raw)):
             return read if len(read) else self.raw.values
-        # A draft is read once, and a copy of a million values would cost as much as the rest of the work.
+        # It is read once, and a copy of a million values would cost as much as the rest of the work.
         values = np.require(self.raw.values, requirements="W")
         values[self.raw.rows] = read
         return values
@@ -166,7 +166,7 @@ class Draft:
     def _worth_keeping(self, read: Floats, column: Column) -> Flags:
         """The cells whose text says more than their value."""
         texts = self.raw.texts
-        if self.kind == "date" or column.doubt or BARE not in self.numerals.dresses:
+        if self.kind == "date" or column.doubt or BARE not in self.numerals.distinct_affixes:
             return np.ones(len(texts), bool)
         if len(self.raw) <= LONG and not self.stored:
             return matches(texts.ne_missing(plain_texts(read, "number", column.convention)))

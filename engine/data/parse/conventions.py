@@ -12,49 +12,53 @@ from typing import TypeVar
 import polars as pl
 
 from engine.data.column import Column, Convention, Mark
-from engine.data.parse.column_type import LONG, Draft
+from engine.data.parse.column_type import LONG, UntypedColumn
 from engine.progress import checkpoint
 
 T = TypeVar("T")
 
 
 def read_columns(
-    drafts: Sequence[Draft], given: Convention, separator: str | None, proved: Mark | None = None
+    untyped_columns: Sequence[UntypedColumn], given: Convention, separator: str | None, proved: Mark | None = None
 ) -> list[Column]:
     """A column's own cells come first, then the user's word, the other columns, and the habits of such files.
 
     `proved` is the decimal mark of cells that have become numbers already.
     """
-    proofs = _each(lambda draft: draft.proven, drafts, 0.7, 0.85)
+    proofs = _each(lambda untyped: untyped.proven, untyped_columns, 0.7, 0.85)
     decimals = {proved, *(proof.decimal for proof in proofs)} - {None}
     orders = {proof.date_order for proof in proofs} - {None}
     decimal = given.decimal or (decimals.pop() if len(decimals) == 1 else None)
     order = given.date_order or (orders.pop() if len(orders) == 1 else None)
-    east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", draft.name) for draft in drafts)
+    east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", untyped.name) for untyped in untyped_columns)
 
-    def habit(draft: Draft) -> Mark | None:
-        if draft.kind != "number" or not len(draft.raw.rows) or not draft.numerals.ambiguous.any():
+    def habit(untyped: UntypedColumn) -> Mark | None:
+        if untyped.kind != "number" or not len(untyped.raw.rows) or not untyped.numerals.ambiguous.any():
             return None
-        if separator in (",", " ", "") and draft.numerals.bodies.str.contains(".", literal=True).any():
+        if separator in (",", " ", "") and untyped.numerals.bodies.str.contains(".", literal=True).any():
             return "."
-        likely = separator == "," or east_asian or draft.numerals.suggest_point(draft.stored > 0)
+        likely = separator == "," or east_asian or untyped.numerals.suggest_point(untyped.stored > 0)
         return "." if likely and separator != ";" else None
 
-    def read(draft: Draft) -> Column:
-        fitting = order if draft.kind != "date" or order in draft.dates.choices else None
-        own = draft.proven
-        return _composed(draft.column(Convention(own.decimal or decimal or habit(draft), own.date_order or fitting)))
+    def read(untyped: UntypedColumn) -> Column:
+        fitting = order if untyped.kind != "date" or order in untyped.dates.choices else None
+        own = untyped.proven
+        return _composed(
+            untyped.column(Convention(own.decimal or decimal or habit(untyped), own.date_order or fitting))
+        )
 
-    return _each(read, drafts, 0.85, 1)
+    return _each(read, untyped_columns, 0.85, 1)
 
 
-def _each(work: Callable[[Draft], T], drafts: Sequence[Draft], start: float, end: float) -> list[T]:
-    long = any(len(draft.raw.rows) > LONG for draft in drafts)
+def _each(
+    work: Callable[[UntypedColumn], T], untyped_columns: Sequence[UntypedColumn], start: float, end: float
+) -> list[T]:
+    long = any(len(untyped.raw.rows) > LONG for untyped in untyped_columns)
     pool, results = ThreadPoolExecutor(pl.thread_pool_size()), []
     try:
-        for result in pool.map(work, drafts) if long else map(work, drafts):
+        for result in pool.map(work, untyped_columns) if long else map(work, untyped_columns):
             results.append(result)
-            checkpoint(start + (end - start) * len(results) / len(drafts))
+            checkpoint(start + (end - start) * len(results) / len(untyped_columns))
     finally:
         pool.shutdown(cancel_futures=True)
     return results

@@ -1,4 +1,4 @@
-"""Numbers as people write them: a body of digits and marks, in a dress of signs, currency and units."""
+"""Numbers as people write them: digits and marks, with a currency, unit or accounting sign around them."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ _MISSING = re.compile(
 
 
 @dataclass(frozen=True)
-class Dress:
+class Affixes:
     factor: float = 1
     unit: str = ""
     """A currency, a unit, "%", or "true" for the words true and false."""
@@ -71,7 +71,7 @@ class Dress:
     """Negative by brackets, a triangle or a minus sign at the end."""
 
 
-BARE = Dress()
+BARE = Affixes()
 
 
 def is_missing(text: str) -> bool:
@@ -79,22 +79,22 @@ def is_missing(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return bool(_ANY_BODY.fullmatch(text)) or undressed(text)[0] is not None
+    return bool(_ANY_BODY.fullmatch(text)) or split_affixes(text)[0] is not None
 
 
-def undressed(text: str) -> tuple[str | None, Dress]:
-    """One cell's body, None if it is no number under either decimal mark, and its dress."""
+def split_affixes(text: str) -> tuple[str | None, Affixes]:
+    """One cell's body, None if it is no number under either decimal mark, and its affixes."""
     text = text.translate(NARROW).strip()
     if _ANY_BODY.fullmatch(text):
         return text, BARE
     if text.lower() in TRUTHS:
-        return TRUTHS[text.lower()], Dress(unit="true")
+        return TRUTHS[text.lower()], Affixes(unit="true")
     if text.endswith("-") and (sign := text[:-1].strip()) in CURRENCIES:
         # A spreadsheet's accounting format writes zero so.
-        return "0", Dress(unit=CURRENCIES[sign])
+        return "0", Affixes(unit=CURRENCIES[sign])
     parts = _CELL.fullmatch(_COMPOUND.sub(_sum_of_compound, text)) if len(text) < 60 else None
-    dress = parts and _dress(parts[1], parts[3])
-    return (parts[2], dress) if parts and dress and _ANY_BODY.fullmatch(parts[2]) else (None, BARE)
+    affixes = parts and _affixes(parts[1], parts[3])
+    return (parts[2], affixes) if parts and affixes and _ANY_BODY.fullmatch(parts[2]) else (None, BARE)
 
 
 def _sum_of_compound(amount: re.Match[str]) -> str:
@@ -104,7 +104,7 @@ def _sum_of_compound(amount: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _dress(prefix: str, suffix: str) -> Dress | None:
+def _affixes(prefix: str, suffix: str) -> Affixes | None:
     before, after = _BEFORE.fullmatch(prefix.replace(" ", "")), _AFTER.fullmatch(suffix.replace(" ", ""))
     if not before or not after or (before[2] and (after[3] or before[2] not in CURRENCIES)):
         return None
@@ -116,7 +116,7 @@ def _dress(prefix: str, suffix: str) -> Dress | None:
     if unit not in ("", "%") and unit not in CURRENCIES and unit not in UNITS:
         return None
     sign = -1 if accounting or signs[0] == "-" else 1
-    return Dress(sign * MULTIPLES[after[2]], CURRENCIES.get(unit, unit), accounting)
+    return Affixes(sign * MULTIPLES[after[2]], CURRENCIES.get(unit, unit), accounting)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,20 +125,20 @@ class Numerals:
 
     bodies: Texts
     worn: Ints
-    """Each cell's place in `dresses`."""
-    dresses: tuple[Dress, ...]
+    """Each cell's place in `distinct_affixes`."""
+    distinct_affixes: tuple[Affixes, ...]
 
     @classmethod
     def of(cls, texts: Texts) -> Numerals:
-        """Most cells share a few dresses, which come off in bulk. The others are read one by one."""
+        """Most cells share a few affixes, which come off in bulk. The others are read one by one."""
         if len(texts) <= 500 and texts.str.contains(_BARE_BODY).all():
             return cls(texts, np.zeros(len(texts), np.int64), (BARE,) if len(texts) else ())
-        dresses: dict[Dress, int] = {}
+        distinct_affixes: dict[Affixes, int] = {}
         worn, left = np.zeros(len(texts), np.int64), np.arange(len(texts))
         places: list[Ints] = []
         bodies: list[Texts] = []
-        while len(left) > 500 and len(bodies) < 8 and (usual := _usual_dress(texts)):
-            prefix, suffix, dress = usual
+        while len(left) > 500 and len(bodies) < 8 and (usual := _usual_affixes(texts)):
+            prefix, suffix, affixes = usual
             sign = "" if prefix or suffix else "-?"
             fits = matches(
                 texts.str.contains(
@@ -149,17 +149,19 @@ class Numerals:
             body = body.str.strip_prefix(prefix) if prefix else body
             bodies.append(body.str.strip_suffix(suffix) if suffix else body)
             places.append(left[fits])
-            worn[places[-1]] = dresses.setdefault(dress, len(dresses))
+            worn[places[-1]] = distinct_affixes.setdefault(affixes, len(distinct_affixes))
             texts, left = texts.filter(~fits), left[~fits]
         if len(left) or not bodies:
             cells = texts.to_list()
-            known = {text: undressed(text) for text in dict.fromkeys(cells)}
-            worn[left] = [dresses.setdefault(known[text][1], len(dresses)) for text in cells]
+            known = {text: split_affixes(text) for text in dict.fromkeys(cells)}
+            worn[left] = [distinct_affixes.setdefault(known[text][1], len(distinct_affixes)) for text in cells]
             bodies.append(pl.Series([known[text][0] for text in cells], dtype=pl.String))
             places.append(left)
         if len(bodies) == 1:
-            return cls(bodies[0], worn, tuple(dresses))
-        return cls(pl.concat(bodies).gather(np.argsort(np.concatenate(places), kind="stable")), worn, tuple(dresses))
+            return cls(bodies[0], worn, tuple(distinct_affixes))
+        return cls(
+            pl.concat(bodies).gather(np.argsort(np.concatenate(places), kind="stable")), worn, tuple(distinct_affixes)
+        )
 
     @cached_property
     def fit_point(self) -> Flags:
@@ -180,7 +182,7 @@ class Numerals:
         """The decimal mark that most of the telling cells have."""
         if len(self.bodies) > 10_000:
             # Where every cell fits the mark that many of the first prove, the others need not be asked.
-            first = Numerals(self.bodies.head(2000), self.worn[:2000], self.dresses)
+            first = Numerals(self.bodies.head(2000), self.worn[:2000], self.distinct_affixes)
             told = (first.fit_point != first.fit_comma).sum() > 200
             if told and (self.fit_point if first.proven == "." else self.fit_comma).all():
                 return first.proven
@@ -198,7 +200,7 @@ class Numerals:
 
     def suggest_point(self, bare_numbers: bool) -> bool:
         """Whether the cells are money from a land of points, or 1,200 beside 950, which no decimal format writes."""
-        if any(dress.unit in ("¥", "$", "£") for dress in self.dresses):
+        if any(affixes.unit in ("¥", "$", "£") for affixes in self.distinct_affixes):
             return True
         bare = bare_numbers or self.bodies.str.contains("^-?[0-9]{1,3}$").any()
         return bool(bare and self.bodies.str.contains(",[0-9][0-9]0$").any())
@@ -206,9 +208,9 @@ class Numerals:
     def units(self) -> Counter[str]:
         """How many cells have each currency or unit."""
         counts: Counter[str] = Counter()
-        for dress, count in zip(self.dresses, np.bincount(self.worn).tolist(), strict=True):
-            if dress.unit not in ("", "%", "true"):
-                counts[dress.unit] += count
+        for affixes, count in zip(self.distinct_affixes, np.bincount(self.worn).tolist(), strict=True):
+            if affixes.unit not in ("", "%", "true"):
+                counts[affixes.unit] += count
         return counts
 
     def values(self, decimal: Mark, unit: str) -> Floats:
@@ -218,21 +220,21 @@ class Numerals:
         numbers = digits.cast(pl.Float64, strict=False)
         if numbers.null_count() > digits.null_count():
             numbers = digits.str.replace_all("[ ']", "").cast(pl.Float64, strict=False)
-        factors = np.array([d.factor if d.unit in ("", "%", "true", unit) else np.nan for d in self.dresses])
+        factors = np.array([d.factor if d.unit in ("", "%", "true", unit) else np.nan for d in self.distinct_affixes])
         with np.errstate(over="ignore"):
             values: Floats = numbers.to_numpy() * factors[self.worn]
-        if any(percent := [dress.unit == "%" for dress in self.dresses]):
+        if any(percent := [affixes.unit == "%" for affixes in self.distinct_affixes]):
             values[np.array(percent)[self.worn]] /= 100
         values[~(self.fit_point if decimal == "." else self.fit_comma) | np.isinf(values)] = np.nan
         return values
 
 
-def _usual_dress(texts: Texts) -> tuple[str, str, Dress] | None:
+def _usual_affixes(texts: Texts) -> tuple[str, str, Affixes] | None:
     sample = texts.gather_every(len(texts) // 20).to_list()
     cells = [parts for text in sample if len(text) < 60 and (parts := _CELL.fullmatch(text)) and " " not in parts[2]]
     for (prefix, suffix), _ in Counter((parts[1], parts[3]) for parts in cells).most_common():
         if (prefix, suffix) == ("-", ""):
             return "", "", BARE
-        if dress := _dress(prefix.translate(NARROW), suffix.translate(NARROW)):
-            return prefix, suffix, dress
+        if affixes := _affixes(prefix.translate(NARROW), suffix.translate(NARROW)):
+            return prefix, suffix, affixes
     return None

@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Flags, Ints
 from engine.data.column import Column, Convention, DateOrder, Kind, Mark, as_texts
 from engine.data.formula_escape import unguarded
-from engine.data.parse.column_type import Draft
+from engine.data.parse.column_type import UntypedColumn
 from engine.data.parse.conventions import read_columns
 from engine.data.parse.raw import Grid, rows_of
 from engine.data.read import notes
@@ -106,13 +106,18 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
     if not places:
         raise no_table()
     names, cut = [names[index] for index in places], [cut[index] for index in places]
-    drafts = [Draft(name, raw, options.kinds.get(name)) for name, raw in zip(kept_apart(names), cut, strict=True)]
-    drafts, proved = pooled(drafts)
+    untyped_columns = [
+        UntypedColumn(name, raw, options.kinds.get(name)) for name, raw in zip(kept_apart(names), cut, strict=True)
+    ]
+    untyped_columns, proved = pooled(untyped_columns)
     if options.separator:
-        drafts = [replace(draft, raw=replace(draft.raw, texts=unguarded(draft.raw.texts))) for draft in drafts]
-    columns = read_columns(drafts, Convention(options.decimal, options.date_order), options.separator, proved)
+        untyped_columns = [
+            replace(untyped, raw=replace(untyped.raw, texts=unguarded(untyped.raw.texts)))
+            for untyped in untyped_columns
+        ]
+    columns = read_columns(untyped_columns, Convention(options.decimal, options.date_order), options.separator, proved)
 
-    totals, suspects = find_totals([draft.raw for draft in drafts], columns)
+    totals, suspects = find_totals([untyped.raw for untyped in untyped_columns], columns)
     kept = np.delete(np.arange(len(body.rows)), totals) if totals else None
     if kept is not None:
         columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
@@ -126,7 +131,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
         *notes.on_totals(body.rows[totals].tolist(), suspects),
         *([notes.on_ragged(np.flatnonzero(ragged).tolist())] if ragged.any() else []),
         *_on_names(names, columns, header.main is not None),
-        *notes.on_cells(drafts, columns, totals),
+        *notes.on_cells(untyped_columns, columns, totals),
     ]
     used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
     preview = [line.cells for line in lines[:PREVIEW_ROWS]]
@@ -139,17 +144,19 @@ def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Re
     if not named:
         raise Refusal("empty_file", _("The file holds no columns of numbers or text."))
     names = [name for name, _raw, _kind in named]
-    drafts = [
-        Draft(name, raw, options.kinds.get(name, kind))
+    untyped_columns = [
+        UntypedColumn(name, raw, options.kinds.get(name, kind))
         for name, (_name, raw, kind) in zip(kept_apart(names), named, strict=True)
     ]
-    columns = with_roles(read_columns(drafts, Convention(options.decimal, options.date_order), ","), names, any(names))
+    columns = with_roles(
+        read_columns(untyped_columns, Convention(options.decimal, options.date_order), ","), names, any(names)
+    )
     table = Table.of(columns)
-    problems = list(notes.on_cells(drafts, table.columns))
+    problems = list(notes.on_cells(untyped_columns, table.columns))
     if skipped:
         message = _("Skipped {names}, which would not fit in the table as columns.")
         problems.append(Problem(notes.SKIPPED, message.format(names=listing(quoted(skipped))), tuple(skipped)))
-    rows = rows_of([draft.raw for draft in drafts], np.arange(min(len(columns[0]), PREVIEW_ROWS - 1)))
+    rows = rows_of([untyped.raw for untyped in untyped_columns], np.arange(min(len(columns[0]), PREVIEW_ROWS - 1)))
     used = ReadOptions(decimal=options.decimal, date_order=options.date_order, kinds=options.kinds)
     return Reading(table, used, tuple(problems), preview=[names, *rows])
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.data.column import Column
 from engine.data.parse.cells import doubt_of, unreadable
-from engine.data.parse.column_type import Draft
+from engine.data.parse.column_type import UntypedColumn
 from engine.data.parse.months import JANUARY_OR_OCTOBER
 from engine.data.parse.numbers import CURRENCIES
 from engine.data.read.layout.body import Body
@@ -103,17 +103,19 @@ def _is_garbled_number(column: Column) -> bool:
     return bool((odd & numeric).any()) and 2 * int(numeric.sum()) > len(cells)
 
 
-def on_cells(drafts: Sequence[Draft], columns: Sequence[Column], totals: Sequence[int] = ()) -> Iterator[Problem]:
-    """`totals` are rows that the drafts have and the columns do not."""
+def on_cells(
+    untyped_columns: Sequence[UntypedColumn], columns: Sequence[Column], totals: Sequence[int] = ()
+) -> Iterator[Problem]:
+    """`totals` are rows that `untyped_columns` have and `columns` do not."""
     converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
-    for draft, column in zip(drafts, columns, strict=True):
+    for untyped, column in zip(untyped_columns, columns, strict=True):
         slips = np.flatnonzero(unreadable(column))
         if len(slips):
             yield _on_slips(column, slips.tolist())
         if doubt := doubt_of(column):
             yield doubt
             continue
-        for kind, detail, count in _conversions(draft, column, len(slips), totals):
+        for kind, detail, count in _conversions(untyped, column, len(slips), totals):
             if count:
                 converted[kind, detail][column.name] = converted[kind, detail].get(column.name, 0) + count
     for (kind, detail), counts in converted.items():
@@ -143,37 +145,41 @@ def _on_slips(column: Column, rows: list[int]) -> Problem:
     return Problem("unreadable_cells", message, (column.name,))
 
 
-def _conversions(draft: Draft, column: Column, slips: int, totals: Sequence[int]) -> Iterator[tuple[str, str, int]]:
+def _conversions(
+    untyped: UntypedColumn, column: Column, slips: int, totals: Sequence[int]
+) -> Iterator[tuple[str, str, int]]:
     if column.kind == "text":
         if column.role == "code":
             yield "code", "", 1
-        elif not draft.given_kind and column.typed is not None:
+        elif not untyped.given_kind and column.typed is not None:
             cells = column.typed.head(1000).drop_nulls()
             yield "mixed", "", 2 * int(cells.str.contains(r"^-?[0-9][0-9.,]*$").sum()) >= len(cells) > 0
         return
     if column.typed is not None:
         yield "missing", "", int(np.count_nonzero(column.filled)) - column.count - slips
     if column.kind == "date":
-        yield "months", "", draft.holds_months
-        matters = not np.array_equal(draft.dates.values("dmy"), draft.dates.values("mdy"), equal_nan=True)
+        yield "months", "", untyped.holds_months
+        matters = not np.array_equal(untyped.dates.values("dmy"), untyped.dates.values("mdy"), equal_nan=True)
         yield column.convention.date_order or "", "", matters and column.convention.date_order is not None
         return
-    if not len(draft.raw.rows) and column.convention.decimal != ",":
+    if not len(untyped.raw.rows) and column.convention.decimal != ",":
         return
-    numerals, comma = draft.numerals, column.convention.decimal == ","
+    numerals, comma = untyped.numerals, column.convention.decimal == ","
     if comma or column.typed is not None:
         yield (
             "comma" if comma else "thousands",
             "",
             bool(numerals.bodies.head(10_000).str.contains("[.,]" if comma else ",").any()),
         )
-    worn = numerals.worn[~np.isin(draft.raw.rows, totals)] if len(totals) else numerals.worn
-    for dress, count in zip(numerals.dresses, np.bincount(worn, minlength=len(numerals.dresses)).tolist(), strict=True):
-        yield "accounting", "", count * dress.accounting
-        if dress.unit in ("%", "true"):
-            yield dress.unit, "", count
-        elif dress.unit and dress.unit == draft.unit:
-            yield "¥" if dress.unit == "¥" else "money" if dress.unit in CURRENCIES else "unit", dress.unit, count
+    worn = numerals.worn[~np.isin(untyped.raw.rows, totals)] if len(totals) else numerals.worn
+    for affixes, count in zip(
+        numerals.distinct_affixes, np.bincount(worn, minlength=len(numerals.distinct_affixes)).tolist(), strict=True
+    ):
+        yield "accounting", "", count * affixes.accounting
+        if affixes.unit in ("%", "true"):
+            yield affixes.unit, "", count
+        elif affixes.unit and affixes.unit == untyped.unit:
+            yield "¥" if affixes.unit == "¥" else "money" if affixes.unit in CURRENCIES else "unit", affixes.unit, count
 
 
 def _wording(kind: str, count: int) -> str:

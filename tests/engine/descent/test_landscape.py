@@ -8,7 +8,7 @@ from pytest import approx
 
 from engine import Table, read_table
 from engine.analysis.analysis import analyse
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.landscape import Frame, Landscape, Relief, by_weight, contours, path_of, segments
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
@@ -27,10 +27,10 @@ def analysed(x, y, **model):
 
 
 def descended(analysis, scaling="standard", **settings):
-    track = Track(Run.begin(analysis.objective(scaling), DescentSettings(scaling=scaling, **settings)))
-    for run, steps in track.run.to_the_end():
-        track.record(run, steps)
-    return track
+    history = RunHistory(Run.begin(analysis.objective(scaling), DescentSettings(scaling=scaling, **settings)))
+    for run, steps in history.run.to_the_end():
+        history.record(run, steps)
+    return history
 
 
 @given(st.integers(0, 2**32), st.sampled_from(["none", "ridge", "lasso"]), st.booleans(), st.booleans())
@@ -81,9 +81,9 @@ def test_a_path_from_another_scaling_is_mapped_through_the_users_units():
 
 
 def test_a_long_path_is_short_and_ends_at_the_step_asked_for():
-    track = descended(analysed(*rows()), "none", steps=60_000, stop="never")
+    history = descended(analysed(*rows()), "none", steps=60_000, stop="never")
     for until, last in ((None, 60_000), (31_234, 31_234), (0, 0)):
-        numbers = path_of(track, track.run.objective, until).numbers
+        numbers = path_of(history, history.run.objective, until).numbers
         assert (numbers[0], numbers[-1]) == (0, last)
         assert len(numbers) < 900
 
@@ -92,7 +92,7 @@ def test_a_branch_has_its_parents_path_up_to_the_fork():
     analysis = analysed(*rows())
     parent = descended(analysis, steps=10, alpha=0.1)
     run = Run.begin(parent.run.objective, DescentSettings(), parent.at(4).fit.coefficients)
-    branch = Track(run, "", parent, 4)
+    branch = RunHistory(run, "", parent, 4)
     branch.record(*run.advance(2))
     assert path_of(branch, run.objective).numbers.tolist() == [0, 1, 2, 3, 4, 5, 6]
     assert path_of(branch, run.objective, 2).thetas[-1] == approx(parent.at(2).theta)
@@ -100,9 +100,9 @@ def test_a_branch_has_its_parents_path_up_to_the_fork():
 
 @pytest.mark.parametrize("alpha", [1e-9, 0.5, 3.0, 1e100])
 def test_the_frame_holds_start_and_optimum_at_equal_units_however_the_run_ends(alpha):
-    track = descended(analysed(*rows()), alpha=alpha, steps=200)
-    landscape = Landscape(track.run.objective, (1, 2))
-    paths = [path_of(track, landscape.objective)]
+    history = descended(analysed(*rows()), alpha=alpha, steps=200)
+    landscape = Landscape(history.run.objective, (1, 2))
+    paths = [path_of(history, landscape.objective)]
     bounds = landscape.bounds(paths)
     frame = landscape.frame(bounds, 1.5)
     start, best = frame.to_box(np.array([[0, 0], landscape.optimum]))

@@ -9,11 +9,11 @@ from pytest import approx
 from engine import Table, descend, fit, read_table
 from engine.analysis.coach import verdict
 from engine.descent import races
-from engine.descent.history import Track
+from engine.descent.history import RunHistory
 from engine.descent.methods import METHODS
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
-from engine.descent.step_estimate import outlook
+from engine.descent.step_estimate import estimate_steps
 from engine.output.worked_solution import exact_working
 from engine.output.worked_step import step_working
 from engine.problems import Refusal
@@ -89,7 +89,7 @@ def test_every_optimiser_matches_a_plain_one_step_for_step(method, penalty):
             descend(table, **options)
         return
     result = descend(table, **options)
-    z, half_life = np.column_stack([np.ones(len(y)), (x - x.mean(axis=0)) / x.std(axis=0)]), result.run.course.half_life
+    z, half_life = np.column_stack([np.ones(len(y)), (x - x.mean(axis=0)) / x.std(axis=0)]), result.run.setup.half_life
     ridge, lasso = 0.1 * (penalty == "ridge"), 0.1 * (penalty == "lasso")
     expected = plain_descent(method, z, y, ridge, lasso, lambda t: 0.05 / (1 + (t - 1) / half_life), steps)
     assert result.costs == approx(list(expected), rel=1e-9)
@@ -134,7 +134,7 @@ def test_a_noisy_method_is_not_called_converged():
 def test_the_coach_predicts_steps_and_divergence(seed, scaling, log_share):
     table = problem(seed)[0]
     run = begin(table, scaling=scaling, alpha=fit(table).objective(scaling).alpha_limit * 10**log_share * 1.0001)
-    predicted, ended = outlook(run.course), run.ended()
+    predicted, ended = estimate_steps(run.setup), run.ended()
     assert predicted.diverges == (ended.status == "diverged")
     if ended.status == "converged":
         assert predicted.steps == approx(ended.step, rel=0.1)
@@ -156,7 +156,7 @@ def test_a_slow_run_that_converged_gets_a_cause_and_a_remedy(sample, scaling, ca
 
 def test_only_the_top_of_the_ladder_diverges():
     table = read_table(SAMPLES / "made_up_house_prices.csv")
-    ladder = races.ladder(begin(table).course)
+    ladder = races.ladder(begin(table).setup)
     assert [settings.alpha for _name, settings in ladder] == [0.01, 0.03, 0.1, 0.3, 1, 3]
     assert [begin(table, **vars(settings)).ended().status for _name, settings in ladder] == ["converged"] * 5 + [
         "diverged"
@@ -165,13 +165,13 @@ def test_only_the_top_of_the_ladder_diverges():
 
 @pytest.mark.parametrize("method", ["momentum", "adam", "minibatch"])
 def test_going_on_from_a_rewound_step_repeats_the_run(method):
-    track = Track(begin(problem(3)[0], method=method, stop="never"))
-    track.record(*track.run.advance(60))
-    first = track.run.theta
-    track.cut_at(17)
-    track.record(*track.run.advance(43))
-    assert track.run.theta == approx(first, rel=1e-12)
-    assert track.trace.steps.numbers.tolist() == list(range(61))
+    history = RunHistory(begin(problem(3)[0], method=method, stop="never"))
+    history.record(*history.run.advance(60))
+    first = history.run.theta
+    history.cut_at(17)
+    history.record(*history.run.advance(43))
+    assert history.run.theta == approx(first, rel=1e-12)
+    assert history.trace.steps.numbers.tolist() == list(range(61))
 
 
 def text_of(markup):

@@ -14,8 +14,8 @@ def test_many_steps_at_once_pass_through_the_same_places(method, size, options):
     a, b, noise, w = np.random.default_rng(0).uniform(0.1, 1, (4, 450))
     table = Table.from_columns({"a": a, "b": b, "w": w, "y": 3 * a - b + noise})
     objective = fit(table, features=["a", "b"], **options).objective("standard")
-    course = Run.begin(objective, DescentSettings(method=method, batch_size=size)).course
+    setup = Run.begin(objective, DescentSettings(method=method, batch_size=size)).setup
     done, states = 8000, [np.ones((1, 3))]
     for step in range(done, done + 301):
-        states.append(course.advance(states[-1], step, 1)[0])
-    np.testing.assert_allclose(course.advance(states[0], done, 301), states[1:], atol=1e-12)
+        states.append(setup.advance(states[-1], step, 1)[0])
+    np.testing.assert_allclose(setup.advance(states[0], done, 301), states[1:], atol=1e-12)

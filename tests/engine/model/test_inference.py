@@ -19,7 +19,7 @@ from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from engine import Table, descend, fit, read_table
 from engine.analysis.comparison import LEAVE_ONE_OUT, compare, rivals
-from engine.analysis.diagnostic_points import residual_clouds, scatter_matrix
+from engine.analysis.diagnostic_points import residual_scatters, scatter_matrix
 from engine.model.cross_validation import fold_numbers
 from engine.output.result_tables import anova
 from engine.problems import Refusal
@@ -92,7 +92,7 @@ def test_diagnostics(seed, weighted):
             sm.OLS(stats.zscore(y), stats.zscore(x[:, 1:])).fit().params
         )
         assert scatter_matrix(analysis).correlations == approx(np.corrcoef([*x.T[1:3], x[:, 1] + x[:, 2], y]))
-        quantiles = residual_clouds(analysis)[2].x[used]
+        quantiles = residual_scatters(analysis)[2].x[used]
         assert quantiles == approx(
             stats.norm.ppf((stats.rankdata(influence.resid_studentized_internal) - 0.5) / len(y))
         )
@@ -281,7 +281,7 @@ def test_a_comparisons_progress_never_goes_back():
 
 def test_a_sampled_plot_keeps_the_extremes_and_opens_no_gap_before_them():
     x, noise = np.random.default_rng(0).normal(size=(2, 200_000))
-    cloud = residual_clouds(fit(Table.from_columns({"x": x, "y": x + noise})))[0]
-    shown = np.sort(cloud.y[cloud.drawn])
-    assert (shown[0], shown[-1]) == (cloud.y.min(), cloud.y.max())
+    scatter = residual_scatters(fit(Table.from_columns({"x": x, "y": x + noise})))[0]
+    shown = np.sort(scatter.y[scatter.drawn])
+    assert (shown[0], shown[-1]) == (scatter.y.min(), scatter.y.max())
     assert len(shown) <= 1500 and np.diff(shown[np.abs(shown) < 4]).max() < 0.2

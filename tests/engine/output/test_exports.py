@@ -18,7 +18,7 @@ from engine.descent.methods import METHODS
 from engine.output import table_formats
 from engine.output.excel_formula import excel_formula
 from engine.output.script import write_script
-from engine.text.result_table import Sheet
+from engine.text.result_table import ResultTable
 
 NAMES = ["広告費 (円)", 'it\'s\n"x"); exit(3) %{', "=kind\\"]
 
@@ -64,7 +64,7 @@ def test_a_script_reproduces_the_fit_and_the_descent(awkward, tmp_path, options,
     )
     assert exact == approx(analysis.estimates, rel=1e-7)
     assert NAMES[0] in done.stdout
-    if suffix == ".py" or not run.course.batches:
+    if suffix == ".py" or not run.setup.batches:
         assert descent == approx(run.fit.estimates, rel=1e-7)
 
 
@@ -81,7 +81,7 @@ def test_the_formula_gives_the_fitted_values_in_a_spreadsheet(awkward, tmp_path)
     assert values == approx(analysis.fitted, rel=1e-12)
 
 
-SHEET = Sheet(["term", "R²"], [["=1+1", -1234.56789012], ['<b>"a|b"&_', 2e-9], ["x²", float("nan")]])
+SHEET = ResultTable(["term", "R²"], [["=1+1", -1234.56789012], ['<b>"a|b"&_', 2e-9], ["x²", float("nan")]])
 
 
 def test_a_copied_table_has_full_numbers_and_inert_text():

@@ -16,7 +16,7 @@ from engine.model.spec import Feature, ModelSpec
 from engine.problems import Refusal
 from engine.project import cell_edits, shape_edits
 from engine.project.edits import DeleteColumn, DeleteRows, SetExcluded
-from engine.project.precomputed_edit import Rehearsal
+from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.project import Project
 
 TABLE = Table.from_columns({"x": [3, 1, np.nan, 2], "city": ["a", "b", "", "a"], "y": [1.5, 2, 3, 4]})
@@ -74,10 +74,10 @@ def test_any_edits_undo_to_the_start_and_redo_to_the_end(data):
     states, inverses, redoes = [state(project)], [], []
     for _ in range(data.draw(st.integers(1, 12))):
         try:
-            rehearsal = Rehearsal(any_edit(data.draw, project), project)
+            precomputed = PrecomputedEdit(any_edit(data.draw, project), project)
         except Refusal:
             continue
-        project, inverse = rehearsal.edit.apply(project)
+        project, inverse = precomputed.edit.apply(project)
         states.append(state(project))
         inverses.append(inverse)
         assert state(Project(recomputed(project.table), project.model)) == states[-1]
@@ -101,7 +101,7 @@ def test_the_history_keeps_no_old_columns_alive():
         lambda table: shape_edits.add_rows(table, 0),
     ):
         old.append(weakref.ref(project.table.columns[0].values))
-        project, inverse = Rehearsal(make(project.table), project).edit.apply(project)
+        project, inverse = PrecomputedEdit(make(project.table), project).edit.apply(project)
         history.append(inverse)
     gc.collect()
     assert [values() for values in old] == [None] * 5

@@ -151,7 +151,7 @@ def test_the_layout_is_remembered(user, start):
 
 def test_about_lists_licences(user):
     user.trigger("about")
-    rows = user.window.findChild(QDialog).findChild(QTableView).sheets.sheet.rows
+    rows = user.window.findChild(QDialog).findChild(QTableView).tables.table.rows
     assert "LGPL" in next(licence for name, _version, licence in rows if name.startswith("pyside6"))
 
 

@@ -35,16 +35,16 @@ def test_dragging_along_the_cost_curve_rewinds(user, qtbot):
 
 def test_a_setting_changed_at_a_rewound_step_branches_and_keeps_the_old_curve(user):
     playback = user.window.playback
-    old = playback.track.trace.steps.costs.copy()
+    old = playback.history.trace.steps.costs.copy()
     drag_to_step(user, 3)
-    user.type_into_field(user.window.transport.alpha, "0.9")
+    user.type_into_field(user.window.toolbar.alpha, "0.9")
     user.wait()
-    assert playback.track.trace.steps.costs[0] == approx(old[3])
+    assert playback.history.trace.steps.costs[0] == approx(old[3])
     assert playback.branches[0].trace.steps.costs == approx(old)
     assert np.nanmax(user.window.cost.past.getData()[1]) == approx(np.log10(old[0]))
-    user.choose(user.window.transport.method, "momentum")
+    user.choose(user.window.toolbar.method, "momentum")
     user.wait()
-    assert (playback.track.offset, playback.track.trace.steps.costs[0], len(playback.branches)) == (
+    assert (playback.history.offset, playback.history.trace.steps.costs[0], len(playback.branches)) == (
         3,
         approx(old[3]),
         1,
@@ -59,25 +59,25 @@ def test_one_click_races_in_lockstep(user, preset, count):
     page = window.tabs.open("race")
     window.document.change_descent(steps=900)
     window.playback.moved.connect(
-        lambda: spreads.append({t.run.step for t in window.playback.tracks if not t.run.status})
+        lambda: spreads.append({t.run.step for t in window.playback.histories if not t.run.status})
     )
     user.press_button(preset)
     user.wait()
     assert max(map(len, spreads)) == 1
-    rows = page.standings.sheets.sheet.rows
+    rows = page.standings.tables.table.rows
     expected = [descend(window.document.table, **vars(settings)).steps for _name, settings in window.playback.entrants]
     assert [row[2] for row in rows] == expected
     assert sum(curve.isVisible() for curve in window.cost.curves) == len(rows) == count
     page.standings.selectRow(1)
     chosen = window.playback.entrants[1][1]
     user.press_button("Use Selected")
-    assert (window.document.project.descent, len(window.playback.tracks)) == (chosen, 1)
+    assert (window.document.project.descent, len(window.playback.histories)) == (chosen, 1)
 
 
 def test_a_race_of_ones_own_settings_and_its_trace(user, dialogs, tmp_path):
     user.window.tabs.open("race")
     user.press_button("Add Current")
-    user.choose(user.window.transport.method, "conjugate")
+    user.choose(user.window.toolbar.method, "conjugate")
     user.press_button("Add Current")
     user.wait()
     dialogs.path = tmp_path / "trace.csv"
@@ -92,11 +92,11 @@ def test_a_race_of_ones_own_settings_and_its_trace(user, dialogs, tmp_path):
 def test_the_dial_shows_zones_and_the_coach_warns_before_the_run(user, qtbot):
     page = user.window.tabs.open("coach")
     user.wait()
-    assert (page.dial.zone, page.outlook.text()) == ("good", "At this rate: about 7,400 steps.")
+    assert (page.dial.zone, page.step_estimate.text()) == ("good", "At this rate: about 7,400 steps.")
     spot = QPoint(int(0.9 * page.dial.width()), page.dial.height() // 2)
     qtbot.mousePress(page.dial, LEFT, pos=spot)
     user.wait()
-    assert (page.dial.zone, page.outlook.text()) == ("diverging", "At this rate: it diverges.")
+    assert (page.dial.zone, page.step_estimate.text()) == ("diverging", "At this rate: it diverges.")
     assert user.window.playback.run.status == "converged"
     qtbot.mouseRelease(page.dial, LEFT, pos=spot)
     user.wait()
@@ -108,7 +108,7 @@ def test_the_dial_shows_zones_and_the_coach_warns_before_the_run(user, qtbot):
 
 def test_a_method_that_cannot_do_the_lasso_says_so(user):
     user.window.document.change_model(penalty="lasso", strength=1.0)
-    user.choose(user.window.transport.method, "Adam")
+    user.choose(user.window.toolbar.method, "Adam")
     user.wait()
     user.press_button("Use Nesterov")
     user.wait()
@@ -122,8 +122,8 @@ def run_course(start, path, scaling, steps, forecast):
     for column, text in enumerate(forecast):
         user.type_into_cell(row, column, text)
     coach = user.window.tabs.open("coach")
-    user.choose(user.window.transport.scaling, scaling)
-    user.type_into_field(user.window.transport.alpha, "0.01")
+    user.choose(user.window.toolbar.scaling, scaling)
+    user.type_into_field(user.window.toolbar.alpha, "0.01")
     user.type_into_field(coach.steps, str(steps))
     user.press_button("Reset")
     user.wait()
@@ -132,7 +132,7 @@ def run_course(start, path, scaling, steps, forecast):
     user.wait()
     page = user.window.tabs.open("working")
     user.choose(page.digits, "12")
-    return user, first_cost, page.text.toPlainText(), user.window.model.coefficients.sheets.sheet.rows[-1][1:]
+    return user, first_cost, page.text.toPlainText(), user.window.model.coefficients.tables.table.rows[-1][1:]
 
 
 def test_the_course_exercises_can_be_reproduced(start, reference):

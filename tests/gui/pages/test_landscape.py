@@ -69,7 +69,7 @@ def test_a_click_starts_there_and_the_view_stays_put(page, bench, qtbot):
         expected = plot.point_at(spot.toPointF()).toTuple()
         qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot)
         page.settle()
-        start = bench.playback.track.at(0).theta
+        start = bench.playback.history.at(0).theta
         assert start[[1, 4]] == approx(expected, abs=0.1)
         assert start[[0, 2, 3]] == approx(BEST[[0, 2, 3]])
         assert bench.playback.run.status == "converged"
@@ -82,7 +82,7 @@ def test_keys_aim_start_and_zoom(page, bench, qtbot):
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus):
         qtbot.keyClick(page.contours, key)
     page.settle()
-    assert frame.to_box(bench.playback.track.at(0).theta[[1, 4]]) == approx([0.2, 0.1])
+    assert frame.to_box(bench.playback.history.at(0).theta[[1, 4]]) == approx([0.2, 0.1])
     assert page.contours.frame.half[1] == approx(frame.half[1] / 2)
     assert page.contours.frame.to_box(BEST[[1, 4]]) == approx(frame.to_box(BEST[[1, 4]]), abs=0.03)
 
@@ -106,7 +106,7 @@ def test_rewinding_shortens_the_path_and_a_branch_leaves_it_grey(page, bench):
 
 
 def test_each_entrant_of_a_race_has_its_colour_in_both_views(page, bench):
-    bench.playback.race([(name, replace(each, steps=40)) for name, each in races.optimisers(bench.playback.run.course)])
+    bench.playback.race([(name, replace(each, steps=40)) for name, each in races.optimisers(bench.playback.run.setup)])
     page.settle()
     assert {trail.colour for trail in page.contours.trails} == set(colours().series[:7])
     page.views.button(1).click()

@@ -24,7 +24,7 @@ def open_page(user, name):
 
 
 def figures(titled, column):
-    return [row[column] for row in titled.view.sheets.sheet.rows]
+    return [row[column] for row in titled.view.tables.table.rows]
 
 
 def test_typing_a_row_gives_its_forecast_and_intervals(user):
@@ -86,7 +86,7 @@ def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(house
     assert (houses.window.session.analysis.fit.summary.count, len(plot.hollow.data)) == (39, 1)
 
     (left, right), (_bottom, top) = plot.view.viewRange()
-    ordered = np.sort(plot.cloud.y)[20:]
+    ordered = np.sort(plot.scatter.y)[20:]
     level = ordered[np.diff(ordered[:-3]).argmax() :][:2].mean()
     qtbot.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot(left, top))
     qtbot.mouseMove(plot.viewport(), spot(right, level))
@@ -102,15 +102,15 @@ def test_pinning_and_comparing(user):
     user.press_button("Pin the")
     user.window.document.change_model(features=user.window.document.spec.features[:1])
     user.wait()
-    assert figures(page.sheet, 1) == approx([34.42, 18.35], abs=0.005)
-    page.sheet.view.selectRow(1)
+    assert figures(page.table, 1) == approx([34.42, 18.35], abs=0.005)
+    page.table.view.selectRow(1)
     user.press_button("Use Selected")
     user.press_button("Each feature")
     user.wait()
-    assert figures(page.sheet, 1)[:2] == approx([18.35, 34.42], abs=0.005)
+    assert figures(page.table, 1)[:2] == approx([18.35, 34.42], abs=0.005)
     user.press_button("Degrees")
     user.wait()
-    assert 10 ** page.plot.curves[0].getData()[1] == approx(figures(page.sheet, 1))
+    assert 10 ** page.plot.curves[0].getData()[1] == approx(figures(page.table, 1))
 
 
 def test_a_lasso_shows_its_path_and_no_p_values(houses):
@@ -120,7 +120,7 @@ def test_a_lasso_shows_its_path_and_no_p_values(houses):
     assert len(page.path.curves) == 4
     assert houses.plane() == approx(houses.window.session.analysis.estimates, rel=1e-5)
     inference = open_page(houses, "inference")
-    assert "p" not in inference.coefficients.view.sheets.sheet.header
+    assert "p" not in inference.coefficients.view.tables.table.header
     assert "no standard errors" in inference.notes.text()
 
 

@@ -58,5 +58,5 @@ def test_a_run_that_carried_on_says_so_and_offers_to_run_from_zero(user):
     assert "steps since the last change" in window.status.whole
     user.press_button("Run from 0")
     user.wait()
-    assert not window.playback.run.course.start.any()
+    assert not window.playback.run.setup.start.any()
     assert window.status.whole.startswith("Converged") and "since" not in window.status.whole

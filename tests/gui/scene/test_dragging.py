@@ -175,7 +175,7 @@ def test_handles_lift_and_tilt_and_run_descends_from_there(hand):
     assert hand.user.plane() == pytest.approx(theta)
     hand.user.trigger("run")
     hand.wait()
-    assert playback.track.at(0).fit.coefficients == pytest.approx(theta)
+    assert playback.history.at(0).fit.coefficients == pytest.approx(theta)
     assert hand.user.plane() == pytest.approx(exact, rel=1e-4) and not hand.document.history.count()
 
 

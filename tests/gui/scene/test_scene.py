@@ -72,7 +72,7 @@ def test_points_and_plane_are_drawn_alike_in_any_units(panel, bench, offset, uni
     assert blueness(at(panel, image, np.array([panel.picture.exact[0, 130]]))) < -25
 
     beta = np.linalg.lstsq(np.column_stack([A * 0 + 1, A, B]), Y)[0]
-    for item in (panel.view.stage.sheets[0], panel.view.stage.exact):
+    for item in (panel.view.stage.tables[0], panel.view.stage.exact):
         x, y, z = in_units(panel, item)
         assert (z - offset) / unit == pytest.approx(beta[0] + (beta[1] * (x - offset) + beta[2] * y) / unit, abs=0.02)
 
@@ -117,7 +117,7 @@ def test_the_plane_glides_to_a_model_set_by_hand(panel, bench, qtbot):
 
     panel.findChild(QAction, "drops_plane").trigger()
     pixels(panel)
-    assert in_units(panel, panel.view.stage.sheets[0])[2] == pytest.approx(15)
+    assert in_units(panel, panel.view.stage.tables[0])[2] == pytest.approx(15)
     heights = in_units(panel, panel.view.stage.drop_lines)[2]
     assert (heights[::2], heights[1::2]) == (pytest.approx(Y), pytest.approx(15))
     panel.findChild(QAction, "drops_none").trigger()
@@ -217,7 +217,7 @@ def test_each_racer_has_its_colour_and_rewinding_does_not_lag(panel, bench, qtbo
     playback.rewind(1)
     assert panel.view.cast.coefficients == pytest.approx(playback.fit.coefficients)
     image = pixels(panel, panel.view.frame())
-    assert stage.sheets[0].colour.name() == LIGHT.series[1]
+    assert stage.tables[0].colour.name() == LIGHT.series[1]
     for k, (rate, item) in enumerate(zip(rates, (stage.rivals[0], stage.rims[0], stage.rivals[2]), strict=True)):
         x, y, z = in_units(panel, item)
         slopes = [np.mean((v - v.mean()) * Y) / v.var() for v in (A, B)]
@@ -259,7 +259,7 @@ def test_the_slider_moves_the_surface_within_steady_axes(panel, bench, qtbot):
     panel.holding.slider.setSliderDown(True)
     qtbot.keyClick(panel.holding.slider, Qt.Key.Key_End)
     pixels(panel)
-    x, y, z = in_units(panel, panel.view.stage.sheets[0])
+    x, y, z = in_units(panel, panel.view.stage.tables[0])
     assert z == pytest.approx(beta[0] + beta[1] * x + beta[2] * y + beta[3] * 9, abs=1e-3)
     assert panel.picture.axes == axes and "“c” (9)" in panel.caption.text()
     panel.holding.usual.click()

@@ -16,7 +16,7 @@ from engine.project.open import new_project
 from gui.files import autosave
 from gui.state import playback, session
 from gui.table import editor
-from gui.widgets.progress import attending
+from gui.widgets.progress import progress_dialog
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_deleting_a_column_unpins_the_models_that_use_it(large):
 def test_the_coefficients_come_ahead_of_the_residuals(large):
     window, seen = large.window, []
     window.session.solved.connect(
-        lambda: seen.append((window.session.analysis, [row[2] for row in window.model.coefficients.sheets.sheet.rows]))
+        lambda: seen.append((window.session.analysis, [row[2] for row in window.model.coefficients.tables.table.rows]))
     )
     large.type_into_cell(0, 0, "5")
     large.wait()
@@ -161,10 +161,10 @@ def test_waiting_for_a_long_save_leaves_the_window_alive_and_can_be_given_up(use
 
 
 def test_a_progress_dialog_does_not_come_back_after_its_work(user):
-    with attending("Drawing", user.window) as breathe:
+    with progress_dialog("Drawing", user.window) as process_events:
         dialog = user.window.findChild(QProgressDialog)
         dialog.setMinimumDuration(50)
-        breathe(0)
+        process_events(0)
     sleep(0.07)
     QApplication.processEvents()  # It deletes nothing, like the event loop of a dialog that opens next.
     assert not dialog.isVisible()

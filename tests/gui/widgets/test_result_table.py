@@ -4,11 +4,11 @@ import pytest
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
-from engine.text.result_table import Sheet
-from gui.widgets.result_table import SheetView
+from engine.text.result_table import ResultTable
+from gui.widgets.result_table import ResultTableView
 
 
-class CountedView(SheetView):
+class CountedView(ResultTableView):
     resizes = 0
 
     def resizeEvent(self, event):
@@ -21,7 +21,7 @@ class CountedView(SheetView):
 @pytest.mark.parametrize("spare_height", [5, 200])
 def test_a_table_of_results_settles_at_every_width(qtbot, rows, spare_height):
     view, content, page = CountedView("ANOVA"), QWidget(), QScrollArea(widgetResizable=True)
-    view.show_sheet(Sheet(["source", "df", "sum of squares", "F"], [("regression", 2, 1234567.8, 2345.6)] * rows))
+    view.show_table(ResultTable(["source", "df", "sum of squares", "F"], [("regression", 2, 1234567.8, 2345.6)] * rows))
     QVBoxLayout(content).addWidget(view)
     page.setWidget(content)
     qtbot.addWidget(page)

@@ -19,7 +19,7 @@ def set_by_hand(user, *texts):
 
 
 def set_alpha(text):
-    return lambda user: user.type_into_field(user.window.transport.alpha, text)
+    return lambda user: user.type_into_field(user.window.toolbar.alpha, text)
 
 
 def press(*captions):
@@ -33,8 +33,8 @@ def set_degree(user, degree):
 
 def use_the_starred_degree(user):
     press("Degrees")(user)
-    view = user.window.tabs.open("comparison").sheet.view
-    view.selectRow(next(row for row, cells in enumerate(view.sheets.sheet.rows) if "★" in cells[0]))
+    view = user.window.tabs.open("comparison").table.view
+    view.selectRow(next(row for row, cells in enumerate(view.tables.table.rows) if "★" in cells[0]))
     user.press_button("Use Selected")
 
 
@@ -46,7 +46,7 @@ PLAYS = {
     ],
     "2_two_features": [lambda user: (tick(user, 1), tick(user, 0)), lambda user: tick(user, 0), press("Show Me")],
     "3_learning_rate": [press("Run"), set_alpha("0.6"), set_alpha("1.6"), press("Show Me", "Ladder")],
-    "4_scaling": [press("Run"), press("Show Me"), lambda user: user.choose(user.window.transport.scaling, "standard")],
+    "4_scaling": [press("Run"), press("Show Me"), lambda user: user.choose(user.window.toolbar.scaling, "standard")],
     "5_overfitting": [
         lambda user: set_degree(user, 2),
         lambda user: set_degree(user, 10),

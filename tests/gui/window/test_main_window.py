@@ -51,8 +51,8 @@ def test_an_edit_carries_descent_on_to_the_new_answer_and_undoes(user):
     user.type_into_cell(0, 2, "500")
     user.wait()
     assert user.plane() == approx(least_squares(user.window.document.table), rel=1e-5)
-    course = user.window.playback.run.course
-    assert course.objective.coefficients(course.start) == approx(before)
+    setup = user.window.playback.run.setup
+    assert setup.objective.coefficients(setup.start) == approx(before)
     assert len(user.window.cost.marks.getData()[0]) == 2
     assert "data changed" in user.window.cost.canvas.x_axis.labelText
     user.trigger("undo")
@@ -68,7 +68,7 @@ def test_every_step_is_signalled_singly_at_first_and_in_blocks_later(start, qtbo
     assert np.diff(seen[:3]).tolist() == [1, 1]
     playback.set_speed(FLAT_OUT)
     qtbot.waitUntil(lambda: not playback.running)
-    assert playback.track.trace.steps.numbers.tolist() == list(range(playback.step + 1))
+    assert playback.history.trace.steps.numbers.tolist() == list(range(playback.step + 1))
     assert len(seen) < playback.step / 20
 
 
@@ -86,7 +86,7 @@ def test_reset_step_and_run(user):
 
 def test_pause_holds_the_step_that_was_shown(user, qtbot):
     playback = user.window.playback
-    user.choose(user.window.transport.scaling, "unscaled")
+    user.choose(user.window.toolbar.scaling, "unscaled")
     qtbot.waitUntil(lambda: playback.step > 1000)
     user.press_button("Pause")
     step = playback.step
@@ -104,22 +104,22 @@ def test_coefficients_set_by_hand_move_the_plane_and_start_descent(user):
     assert user.window.equation.text() == "sessions = 100 + 0.45·users + 0.5·views"
     user.trigger("run")
     user.wait()
-    assert user.window.playback.track.trace.steps.costs[0] == approx(160.07**2 / 2, rel=1e-4)
+    assert user.window.playback.history.trace.steps.costs[0] == approx(160.07**2 / 2, rel=1e-4)
     assert user.window.playback.run.status == "converged"
 
 
 def test_divergence_offers_a_safe_rate(user):
-    user.type_into_field(user.window.transport.alpha, "1.5")
+    user.type_into_field(user.window.toolbar.alpha, "1.5")
     user.wait()
     assert "under 1.002" in user.notices()
     user.press_button("Use α")
     user.wait()
-    assert (user.window.playback.run.status, user.window.transport.alpha.text()) == ("converged", "0.5")
+    assert (user.window.playback.run.status, user.window.toolbar.alpha.text()) == ("converged", "0.5")
 
 
 def test_a_rate_that_is_no_number_changes_nothing(user):
-    user.type_into_field(user.window.transport.alpha, "fast")
-    assert (user.window.document.project.descent.alpha, user.window.transport.alpha.text()) == (None, "")
+    user.type_into_field(user.window.toolbar.alpha, "fast")
+    assert (user.window.document.project.descent.alpha, user.window.toolbar.alpha.text()) == (None, "")
 
 
 def test_choosing_features_target_and_intercept(user, qtbot):
@@ -147,7 +147,7 @@ def test_the_cost_plot_has_a_read_out_and_other_scales(user, qtbot):
 def test_editing_and_opening_during_a_run_never_shows_a_stale_result(start, line, dialogs, qtbot):
     user = start()
     window, dialogs.button = user.window, Button.Discard
-    user.choose(window.transport.scaling, "unscaled")
+    user.choose(window.toolbar.scaling, "unscaled")
     for value in range(5):
         user.grid.model().setData(user.grid.model().index(value, 2), str(value))
         assert window.session.analysis is None
@@ -160,7 +160,7 @@ def test_editing_and_opening_during_a_run_never_shows_a_stale_result(start, line
 
 def test_closing_during_a_run_stops_the_thread(start, qtbot):
     user = start()
-    user.choose(user.window.transport.scaling, "unscaled")
+    user.choose(user.window.toolbar.scaling, "unscaled")
     qtbot.waitUntil(lambda: user.window.playback.step > 1000)
     assert user.window.close()
     assert not any(thread.isRunning() for thread in user.window.findChildren(QThread))

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from engine.text.translation import _
 from gui import app, preferences
-from gui.widgets.result_table import SheetView
+from gui.widgets.result_table import ResultTableView
 from gui.window.about import show_about
 from scripts.catalogues import forms, updated
 
@@ -128,7 +128,7 @@ def test_dialogs_are_japanese_down_to_the_buttons_of_qt(user, english_in):
     user.trigger("import_settings")
     user.wait()
     read_and_close()
-    show_about(window).findChild(SheetView).setParent(None)  # The libraries' names and licences are their own.
+    show_about(window).findChild(ResultTableView).setParent(None)  # The libraries' names and licences are their own.
     read_and_close()
     user.type_into_cell(0, 0, "9")
     user.wait()
