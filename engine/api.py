@@ -25,8 +25,9 @@ from engine.model.spec import Errors, ModelSpec, Penalty
 from engine.output.answers import Outcome
 from engine.problems import Refusal
 from engine.project.log_target import predicting_the_logarithm
-from engine.project.open import Opened, is_project, open_file
+from engine.project.open import is_project, open_file
 from engine.project.project import Project
+from engine.project.source import Opened
 from engine.text.translation import _
 
 

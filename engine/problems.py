@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import errno
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from engine.text.translation import _
-
-if TYPE_CHECKING:
-    from engine.project.edits import Edit
 
 Severity = Literal["note", "warning", "error"]
 
@@ -19,7 +16,8 @@ class Remedy:
     """A button's text, and the change that it makes."""
 
     label: str
-    edit: Edit
+    change: object
+    """An edit or, from the layers below edits, the new column, model or descent settings: see `edit_for`."""
 
 
 @dataclass(frozen=True)

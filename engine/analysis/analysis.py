@@ -179,3 +179,15 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
         message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")
         raise Refusal("no_features", message.format(name=target.name), (target.name,), remedies)
     return spec
+
+
+def same_cost(old: Analysis, new: Analysis) -> bool:
+    """Whether descent could not tell the two apart."""
+    before, after = old.fit.summary, new.fit.summary
+    return (
+        old.design.encoding.keys == new.design.encoding.keys
+        and (old.fit.penalty, old.fit.strength) == (new.fit.penalty, new.fit.strength)
+        and (before.count, before.residual_squares) == (after.count, after.residual_squares)
+        and np.array_equal(before.projection, after.projection)
+        and np.array_equal(before.factor, after.factor)
+    )

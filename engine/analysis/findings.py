@@ -18,7 +18,7 @@ from engine.model.least_squares.summary import SIZE_LIMIT
 from engine.model.outliers import wild_rows
 from engine.model.spec import MOST_DEGREE, ModelSpec
 from engine.problems import Problem, Refusal, Remedy
-from engine.project.edits import SetExcluded, SetModel
+from engine.project.edits import SetExcluded, SetModel, edit_for
 from engine.project.log_target import predicting_the_logarithm
 from engine.project.project import Project
 from engine.text.format import figure, listing, quoted
@@ -138,7 +138,7 @@ def _bend_through(analysis: Analysis, wild: Ints) -> Iterator[Problem]:
 
 
 def _mended(analysis: Analysis, misfit: Problem) -> Analysis:
-    return analyse(analysis.table, misfit.remedies[0].edit.apply(Project(analysis.table))[0].model)
+    return analyse(analysis.table, edit_for(misfit.remedies[0]).apply(Project(analysis.table))[0].model)
 
 
 def _wild_once_mended(analysis: Analysis, misfits: list[Problem]) -> Ints:

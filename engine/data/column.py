@@ -99,6 +99,13 @@ class Column:
         plain = plain_texts(self.values, self.kind, self.convention)
         return plain if self.typed is None else self.typed.fill_null(plain)
 
+    def sorted_rows(self, descending: bool) -> Ints:
+        """Equal cells keep their order, and cells without a value go last."""
+        keys = self.texts().str.to_lowercase() if self.kind == "text" else pl.Series(self.values, nan_to_null=True)
+        rows = pl.DataFrame({"key": keys}).with_row_index()
+        rows = rows.sort("key", descending=descending, nulls_last=True, maintain_order=True)
+        return rows["index"].cast(pl.Int64).to_numpy()
+
     def head(self, length: int) -> Column:
         return self.part(slice(length))
 

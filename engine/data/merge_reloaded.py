@@ -9,7 +9,7 @@ import polars as pl
 
 from engine.arrays import Flags
 from engine.data.column import Column
-from engine.data.formula.computed_columns import recomputed
+from engine.data.computed_columns import recomputed
 from engine.data.parse.cells import parse_column
 from engine.data.table import Table
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.analysis.analysis import Analysis
 from engine.descent.objective import Objective
 from engine.descent.run import Run
 from engine.descent.trace import Steps, Trace
@@ -60,15 +59,3 @@ class RunHistory:
     def cut_at(self, step: int) -> None:
         self.run = self.at(step)
         self.trace.cut_after(self.run.step)
-
-
-def same_cost(old: Analysis, new: Analysis) -> bool:
-    """Whether descent could not tell the two apart."""
-    before, after = old.fit.summary, new.fit.summary
-    return (
-        old.design.encoding.keys == new.design.encoding.keys
-        and (old.fit.penalty, old.fit.strength) == (new.fit.penalty, new.fit.strength)
-        and (before.count, before.residual_squares) == (after.count, after.residual_squares)
-        and np.array_equal(before.projection, after.projection)
-        and np.array_equal(before.factor, after.factor)
-    )

@@ -16,7 +16,6 @@ from engine.descent.minibatches import Batches
 from engine.descent.objective import Objective
 from engine.descent.settings import DescentSettings
 from engine.problems import Refusal, Remedy
-from engine.project.edits import SetDescent
 from engine.text.translation import _
 
 _BLOW_UP = 1e4
@@ -33,7 +32,7 @@ class RunSetup:
     def __post_init__(self) -> None:
         if self.settings.method not in able_methods(self.objective):
             message = _("The lasso has corners, which only batch and Nesterov descent can step over.")
-            remedy = Remedy(_("Use Nesterov"), SetDescent(replace(self.settings, method="nesterov", alpha=None)))
+            remedy = Remedy(_("Use Nesterov"), replace(self.settings, method="nesterov", alpha=None))
             raise Refusal("method_refuses_lasso", message, remedies=(remedy,))
 
     @property

@@ -19,8 +19,8 @@ from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal, cause_of
-from engine.project.open import Opened, Source, stamp_of
 from engine.project.project import Project
+from engine.project.source import Opened, Source, stamp_of
 from engine.project.stored_source import path_within, without_old_names
 from engine.text.translation import _
 

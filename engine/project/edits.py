@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.data.column import Column
-from engine.data.formula.computed_columns import following_rename, readers, recomputed
+from engine.data.computed_columns import following_rename, readers, recomputed
 from engine.data.formula.syntax import inputs
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
+from engine.problems import Remedy
 from engine.progress import checkpoint
 from engine.project.project import Project
 
@@ -204,3 +205,14 @@ class AmendColumn:
         old = project.table.column(self.column)
         project, _whole = ReplaceColumn(replace(old, **self.fields)).apply(project)
         return project, AmendColumn(self.column, {name: getattr(old, name) for name in self.fields})
+
+
+def edit_for(remedy: Remedy) -> Edit:
+    match remedy.change:
+        case Column() as column:
+            return ReplaceColumn(column)
+        case ModelSpec() as model:
+            return SetModel(model)
+        case DescentSettings() as settings:
+            return SetDescent(settings)
+    return cast(Edit, remedy.change)

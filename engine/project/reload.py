@@ -7,8 +7,8 @@ from dataclasses import replace
 from engine.data.merge_reloaded import refreshed
 from engine.data.read.formats import read_file
 from engine.problems import Problem
-from engine.project.open import Source, stamp_of
 from engine.project.project import Project
+from engine.project.source import Source, stamp_of
 from engine.project.stored_source import with_file_names
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext

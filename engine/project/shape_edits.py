@@ -6,10 +6,9 @@ from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
-import polars as pl
 
 from engine.data.column import Column, Convention, Kind
-from engine.data.formula.computed_columns import in_order
+from engine.data.computed_columns import in_order
 from engine.data.formula.evaluate import evaluate
 from engine.data.formula.syntax import tidied
 from engine.data.parse.cells import parse_column
@@ -69,11 +68,7 @@ def retype(column: Column, kind: Kind) -> Edit:
 
 
 def sort(column: Column, descending: bool) -> Edit:
-    """Equal cells keep their order, and cells without a value go last."""
-    keys = column.texts().str.to_lowercase() if column.kind == "text" else pl.Series(column.values, nan_to_null=True)
-    rows = pl.DataFrame({"key": keys}).with_row_index()
-    rows = rows.sort("key", descending=descending, nulls_last=True, maintain_order=True)
-    return ReorderRows(rows["index"].cast(pl.Int64).to_numpy())
+    return ReorderRows(column.sorted_rows(descending))
 
 
 def compute(table: Table, column: Column | None, name: str, formula: str) -> Edit:

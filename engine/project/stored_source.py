@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from engine.data.table import Table
-from engine.project.open import Source
+from engine.project.source import Source
 
 _DIGEST = "sha256:"
 

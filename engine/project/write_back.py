@@ -19,8 +19,8 @@ from engine.data.read.grid_to_table import Layout
 from engine.data.table import Table
 from engine.data.write.patch_text import Dialect, Patch
 from engine.problems import Refusal, cause_of
-from engine.project.open import Opened, Source, check_unchanged, stamp_of
 from engine.project.project import Project
+from engine.project.source import Opened, Source, check_unchanged, stamp_of
 from engine.text.translation import _
 
 WOULD_DIFFER = "would_differ"

@@ -16,8 +16,9 @@ from engine.analysis.analysis import Analysis
 from engine.problems import Refusal
 from engine.progress import Cancelled
 from engine.text.translation import _
-from gui.files.save import WRITERS, Saving, ask_where
+from gui.files.save import WRITERS, Saving
 from gui.state.playback import Playback
+from gui.widgets.dialogs import ask_where
 from gui.widgets.progress import progress_dialog, wait_for
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from engine.analysis.diagnostic_points import Scatter
 from engine.atomic_write import replacing
 from engine.descent.run import Run
 from engine.output.report import WIDTH, Picture, Report
-from engine.project.open import Source
+from engine.project.source import Source
 from engine.text.translation import _
 from gui.export.offscreen_views import OffscreenViews
 from gui.export.pdf import as_pdf

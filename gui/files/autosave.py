@@ -14,7 +14,8 @@ from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
 from engine.atomic_write import remove_abandoned_drafts
 from engine.problems import Problem
-from engine.project.open import PROJECT_SUFFIX, Opened, is_project, stamp_of
+from engine.project.open import PROJECT_SUFFIX, is_project
+from engine.project.source import Opened, stamp_of
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui import preferences

@@ -22,7 +22,8 @@ from PySide6.QtWidgets import (
 from engine.data.column import KIND_NAMES, Convention
 from engine.data.read.formats import Reading
 from engine.problems import Problem
-from engine.project.open import Opened, Source, open_file
+from engine.project.open import open_file
+from engine.project.source import Opened, Source
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.theme import colours, faint

@@ -15,8 +15,9 @@ from engine.data.clipboard.paste import read_copied
 from engine.data.read.formats import DECIDE, SUFFIXES, ReadOptions
 from engine.problems import Problem
 from engine.project.cell_edits import blank_table
-from engine.project.open import PROJECT_SUFFIX, Opened, new_project, open_file
+from engine.project.open import PROJECT_SUFFIX, new_project, open_file
 from engine.project.project import Project
+from engine.project.source import Opened
 from engine.text.translation import N_, _
 from engine.worker import JobLane
 from gui.preferences import recent_files, remember_file, source_paths

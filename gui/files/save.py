@@ -9,41 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.data.column import Column
 from engine.data.write.files import write_csv, write_npz, write_xlsx
 from engine.problems import Problem, Refusal, Severity
-from engine.project.open import CHANGED_ON_DISK, PROJECT_SUFFIX, Opened, check_unchanged, is_project, stamp_of
+from engine.project.open import PROJECT_SUFFIX, is_project
+from engine.project.source import CHANGED_ON_DISK, Opened, check_unchanged, stamp_of
 from engine.project.stored_source import path_within
 from engine.project.write_back import WOULD_DIFFER, confirm_saved, write_back
 from engine.text.translation import N_, _
 from engine.worker import JobLane
 from gui.preferences import recent_files, remember_file, remember_source
 from gui.state.session import Session
+from gui.widgets.dialogs import ask_where
 from gui.widgets.message_bar import Bar
 from gui.widgets.progress import wait_for
 
 WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
 _CELLS_ONLY = N_("It cannot hold the model, formulas or exclusions.")
-
-
-def ask_where(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> tuple[Path, str] | None:
-    """A path that ends in one of the suffixes of `kinds` (description → suffix), and the description chosen."""
-    filters = {f"{description} (*{suffix})": description for description, suffix in kinds.items()}
-    start = f"{suggestion}{next(iter(kinds.values()))}"
-    name, chosen = QFileDialog.getSaveFileName(parent, title, start, ";;".join(filters))
-    if not name:
-        return None
-    path, kind = Path(name).absolute(), filters.get(chosen) or next(iter(kinds))
-    if path.suffix.lower() in kinds.values() and (path != Path(start) or path.suffix == kinds[kind]):
-        return path, kind
-    # The dialog has only asked about replacing the name as it was typed.
-    path = path.with_suffix(kinds[kind]) if path == Path(start) else path.with_name(path.name + kinds[kind])
-    question = _("A file of that name ending in {suffix} exists already. Replace it?").format(suffix=path.suffix)
-    if path.exists() and QMessageBox.question(parent, title, question) != QMessageBox.StandardButton.Yes:
-        return None
-    return path, kind
 
 
 class Saving(QObject):

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.parse.cells import doubt_of
 from engine.problems import Problem
-from engine.project.edits import SetProject
-from engine.project.open import Source, stamp_of
+from engine.project.edits import SetProject, edit_for
 from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.reload import reloaded
+from engine.project.source import Source, stamp_of
 from engine.text.translation import _
 from gui.files.open import Opening
 from gui.state.document import Document
@@ -102,7 +102,7 @@ class SourceFile(QObject):
         """Asked afresh, because a remedy made at opening would undo the edits since."""
         for doubt in filter(None, map(doubt_of, self._document.table.columns)):
             with suppress(IndexError):
-                self._document.apply(doubt.remedies[choice].edit, doubt.remedies[choice].label)
+                self._document.apply(edit_for(doubt.remedies[choice]), doubt.remedies[choice].label)
             break
         self._tell(list(filter(None, map(doubt_of, self._document.table.columns))))
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.problems import Problem
+from engine.project.edits import edit_for
 from engine.text.translation import _
 from gui.state.document import Document
 from gui.theme import paint_notice
@@ -56,7 +57,7 @@ class _Notice(QWidget):
         layout.addWidget(message)
         for remedy in problem.remedies:
             text = self.fontMetrics().elidedText(remedy.label, Qt.TextElideMode.ElideMiddle, 230)
-            layout.addWidget(row_of(button(text, partial(document.apply, remedy.edit, remedy.label))))
+            layout.addWidget(row_of(button(text, partial(document.apply, edit_for(remedy), remedy.label))))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         paint_notice(self, self._severity)

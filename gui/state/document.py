@@ -12,8 +12,9 @@ from engine.data.table import Table
 from engine.model.default_model import choose_model
 from engine.model.spec import ModelSpec
 from engine.project.edits import Edit, SetDescent, SetModel, Together
-from engine.project.open import Opened, Source, is_project, new_project
+from engine.project.open import is_project, new_project
 from engine.project.project import Project
+from engine.project.source import Opened, Source
 from engine.text.translation import _
 
 

@@ -7,11 +7,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.analysis.analysis import Analysis
+from engine.analysis.analysis import Analysis, same_cost
 from engine.analysis.coach import verdict
 from engine.analysis.warm_up import QUICK_TERMS, is_ready, prepare
 from engine.arrays import Floats
-from engine.descent.history import RunHistory, same_cost
+from engine.descent.history import RunHistory
 from engine.descent.races import RACE_STEPS, Entrants
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings

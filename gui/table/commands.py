@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.clipboard.copy import Area
 from engine.data.column import Column, Kind
-from engine.data.formula.computed_columns import readers
+from engine.data.computed_columns import readers
 from engine.data.formula.syntax import inputs
 from engine.data.table import Table
 from engine.project import cell_edits, shape_edits

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.data.column import Column
-from engine.data.formula.computed_columns import fault
+from engine.data.computed_columns import fault
 from engine.data.search import find
 from engine.project import shape_edits
 from engine.text.translation import _

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.data.column import KIND_NAMES, Column
-from engine.data.formula.computed_columns import fault
+from engine.data.computed_columns import fault
 from engine.data.table import Table
 from engine.text.format import listing, quoted
 from engine.text.translation import _

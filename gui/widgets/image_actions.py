@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBo
 
 from engine.problems import Refusal
 from engine.text.translation import _
-from gui.files.save import ask_where
 from gui.preferences import recent_files
 from gui.widgets.controls import action
+from gui.widgets.dialogs import ask_where
 from gui.widgets.png import save_image
 
 Draw = Callable[[int, int], QImage | None]

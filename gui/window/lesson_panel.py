@@ -10,7 +10,7 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.lessons import Lesson, in_language, lesson_project, model_facts, read_lesson
-from engine.project.open import Opened
+from engine.project.source import Opened
 from engine.text.translation import _
 from gui.pages.tabs import Tabs
 from gui.state.playback import Playback

@@ -14,8 +14,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from engine.data.table import Table
-from engine.project.open import Opened
 from engine.project.project import Project
+from engine.project.source import Opened
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui import preferences

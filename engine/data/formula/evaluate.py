@@ -16,6 +16,7 @@ import polars as pl
 from engine.arrays import Floats
 from engine.data.column import UNIX_EPOCH, Column, Kind, Texts, as_texts
 from engine.data.formula.syntax import parse, reference, unreadable_formula
+from engine.data.parse.cells import parse_cells
 from engine.problems import Refusal
 from engine.progress import checkpoint
 from engine.text.translation import _
@@ -188,8 +189,6 @@ def _compare(test: Callable[[Any, Any], Any], a: _Cells, b: _Cells) -> Floats:
 
 def _dated(cells: _Cells, other: _Cells) -> _Cells:
     """Text beside a date is a date: day >= "2024-04-01"."""
-    from engine.data.parse.cells import parse_cells  # The parser's remedies are edits, and edits need this module.
-
     if cells.texts is None or other.kind != "date":
         return cells
     dates = parse_cells(cells.texts, Column(0, "", np.empty(0), kind="date"))

@@ -14,7 +14,6 @@ from engine.data.parse.dates import Dates
 from engine.data.parse.numbers import CURRENCIES, split_affixes
 from engine.data.parse.raw import RawColumn, matches
 from engine.problems import Problem, Remedy
-from engine.project.edits import ReplaceColumn
 from engine.text.translation import _
 
 OPEN = Convention()
@@ -110,7 +109,7 @@ def _doubt(column: Column) -> Problem:
     differ = np.abs(settled[0].values - settled[-1].values) > 0
     row = int(np.argmax(differ if differ.any() else matches(texts.is_not_null())))
     remedies = tuple(
-        Remedy(label.format(value=plain_texts(new.values[[row]], new.kind, OPEN)[0] or "—"), ReplaceColumn(new))
+        Remedy(label.format(value=plain_texts(new.values[[row]], new.kind, OPEN)[0] or "—"), new)
         for label, new in zip(choices, settled, strict=True)
     )
     message = message.format(name=column.name, cell=column.text(row))

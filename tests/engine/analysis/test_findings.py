@@ -7,6 +7,7 @@ from engine import Table, fit, read_table
 from engine.analysis.analysis import analyse
 from engine.analysis.findings import all_clear, findings, unused_dates
 from engine.data.read.formats import read_text
+from engine.project.edits import edit_for
 from engine.project.project import Project
 from resources import SAMPLES
 
@@ -71,7 +72,7 @@ def test_each_fault_is_found_and_its_remedy_mends_it(fault):
     analysis = fit(table := spoilt(fault))
     (problem,) = [problem for problem in findings(analysis) if problem.code == fault]
     for remedy in problem.remedies if fault != "not_normal" else ():
-        project = remedy.edit.apply(Project(table, analysis.spec))[0]
+        project = edit_for(remedy).apply(Project(table, analysis.spec))[0]
         assert fault not in [p.code for p in findings(analyse(project.table, project.model)) if p.severity != "note"]
 
 

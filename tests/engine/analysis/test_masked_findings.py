@@ -6,6 +6,7 @@ from pytest import approx
 
 from engine import Table, fit
 from engine.analysis.findings import findings
+from engine.project.edits import edit_for
 
 from .test_findings import with_date
 
@@ -15,7 +16,7 @@ def found(**columns):
 
 
 def named_rows(problem):
-    return problem.remedies[0].edit.rows.tolist()
+    return edit_for(problem.remedies[0]).rows.tolist()
 
 
 @pytest.mark.parametrize("bent", ["load", "time"])

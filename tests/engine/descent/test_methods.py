@@ -17,6 +17,7 @@ from engine.descent.step_estimate import estimate_steps
 from engine.output.worked_solution import exact_working
 from engine.output.worked_step import step_working
 from engine.problems import Refusal
+from engine.project.edits import edit_for
 from engine.project.project import Project
 from resources import SAMPLES
 
@@ -151,7 +152,10 @@ def test_a_slow_run_that_converged_gets_a_cause_and_a_remedy(sample, scaling, ca
     slow = begin(table, scaling=scaling).ended()
     advice = verdict(slow)
     assert cause in advice.message
-    assert begin(table, **vars(advice.remedies[0].edit.apply(Project(table))[0].descent)).ended().step < slow.step / cut
+    assert (
+        begin(table, **vars(edit_for(advice.remedies[0]).apply(Project(table))[0].descent)).ended().step
+        < slow.step / cut
+    )
 
 
 def test_only_the_top_of_the_ladder_diverges():

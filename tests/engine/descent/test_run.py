@@ -7,6 +7,7 @@ from pytest import approx
 from engine import Table, descend, fit, read_table
 from engine.analysis.coach import shortfall
 from engine.descent.trace import Steps, Trace
+from engine.project.edits import edit_for
 from engine.project.project import Project
 from resources import SAMPLES
 
@@ -92,7 +93,7 @@ def test_a_run_that_falls_short_names_the_cause_and_its_remedy_works(traffic, op
     problem = shortfall(result.run)
     assert cause in problem.message
     assert np.isfinite(result.estimates).all()
-    mended = problem.remedies[0].edit.apply(Project(traffic))[0].descent
+    mended = edit_for(problem.remedies[0]).apply(Project(traffic))[0].descent
     again = descend(traffic, **vars(mended) | {"steps": 10**6})
     assert (again.status, again.estimates) == ("converged", approx(fit(traffic).estimates, rel=1e-5))
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from engine.data.clipboard.copy import Area
 from engine.data.clipboard.paste import Copied
-from engine.data.formula.computed_columns import recomputed
+from engine.data.computed_columns import recomputed
 from engine.data.formula.syntax import reference
 from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec

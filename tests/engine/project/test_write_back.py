@@ -11,14 +11,16 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 from engine import read_table
+from engine.data.parse import column_type
 from engine.data.read.text import delimited
 from engine.data.write.files import write_csv
 from engine.problems import Refusal
 from engine.project.cell_edits import type_cell
 from engine.project.edits import DeleteColumn, DeleteRows
-from engine.project.open import CHANGED_ON_DISK, open_file
+from engine.project.open import open_file
 from engine.project.reload import reloaded
 from engine.project.shape_edits import add_column, add_rows, rename, sort
+from engine.project.source import CHANGED_ON_DISK
 from engine.project.write_back import WOULD_DIFFER, confirm_saved, write_back
 
 SPELLINGS = [

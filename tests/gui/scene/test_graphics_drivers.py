@@ -10,7 +10,7 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QImage, QOpenGLContext
 
 from gui.scene.gl import shaders
-from gui.scene.gl.items import ResultTable
+from gui.scene.gl.items import Sheet
 from gui.scene.gl.viewport import Viewport, renderer
 
 DRAW_BOTH_VIEWS = """
@@ -63,7 +63,7 @@ def view(user):
 @pytest.mark.qt_log_ignore("QOpenGLShader::link")
 def test_a_shader_that_does_not_link_leaves_a_message_in_the_view(user, view, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(ResultTable, "source", (shaders.SHEET[0], "void absent(); void main() { absent(); }"))
+        patch.setattr(Sheet, "source", (shaders.SHEET[0], "void absent(); void main() { absent(); }"))
         view.redraw()
         shown = pixels(view.grab().toImage())
         assert "cannot build the shaders" in view.failure

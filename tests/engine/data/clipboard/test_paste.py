@@ -13,7 +13,7 @@ from engine.output.table_formats import as_html
 from engine.project.cell_edits import blank_table, paste_copied
 from engine.project.project import Project
 from engine.project.shape_edits import compute
-from engine.text.result_table import Sheet
+from engine.text.result_table import ResultTable
 
 HOUSES = Table.from_columns({"beds": [1, 2, 4], "baths": [1, 3, 2], "price": [100, 210, 300]})
 
@@ -148,7 +148,7 @@ def test_excels_html_gives_values_and_a_web_page_changes_nothing():
 
 
 def test_a_table_of_results_offers_calc_every_digit():
-    assert 'sdval="0.66562019096123"' in as_html(Sheet(["a"], [[0.66562019096123]]), for_office=True)
+    assert 'sdval="0.66562019096123"' in as_html(ResultTable(["a"], [[0.66562019096123]]), for_office=True)
 
 
 @pytest.mark.parametrize(

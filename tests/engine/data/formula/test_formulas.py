@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine.data.formula.computed_columns import fault
+from engine.data.computed_columns import fault
 from engine.data.formula.evaluate import evaluate
 from engine.data.formula.syntax import reference
 from engine.data.table import Table

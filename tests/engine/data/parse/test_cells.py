@@ -159,8 +159,8 @@ def test_a_doubt_names_its_column_and_offers_each_choice(cells, option, choices)
     problem = doubt_of(column(*cells))
     assert problem.columns == ("c",)
     assert cells[0] in problem.message and option in problem.message
-    assert [remedy.edit.column.values[0] for remedy in problem.remedies] == choices
-    assert not any(doubt_of(remedy.edit.column) for remedy in problem.remedies)
+    assert [remedy.change.values[0] for remedy in problem.remedies] == choices
+    assert not any(doubt_of(remedy.change) for remedy in problem.remedies)
 
 
 def test_a_typed_date_follows_its_column_and_is_never_guessed():

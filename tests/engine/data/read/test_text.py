@@ -152,7 +152,7 @@ def test_what_nothing_settles_is_a_doubt_until_the_user_says():
 
 def test_a_remedy_replaces_the_doubtful_column_and_no_other():
     reading = read_text("a;b\n1;1.234\n2;2.345\n")
-    assert {remedy.edit.column.id for remedy in reading.problems[0].remedies} == {reading.table.named("b").id}
+    assert {remedy.change.id for remedy in reading.problems[0].remedies} == {reading.table.named("b").id}
 
 
 def test_a_slip_is_named_by_column_row_and_text():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.analysis import analyse
+from engine.analysis.analysis import analyse
 from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
 

@@ -1,0 +1,91 @@
+"""Where the open work came from, and whether that file has changed since."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from engine.data.read.formats import Reading, ReadOptions
+from engine.data.table import Table
+from engine.problems import Problem, Refusal
+from engine.project.project import Project
+from engine.text.translation import _
+
+CHANGED_ON_DISK = "changed_on_disk"
+
+
+@dataclass(frozen=True)
+class Source:
+    """The data file that a table came from, and what the user said about reading it."""
+
+    path: Path | None
+    """None if it lay outside its project's folder, and this user's settings do not say where."""
+    options: ReadOptions
+    names: dict[int, str]
+    """The file's name for each column that came from it, by id."""
+    stamp: tuple[int, int] | None
+    """The file's size and time of change when it was read."""
+    notes: tuple[str, ...] = ()
+    """What reading it skipped or converted, for a report."""
+    key: str = ""
+    """Under which the user's settings have a path that the project does not."""
+
+    @classmethod
+    def of(cls, path: Path, options: ReadOptions, table: Table, stamp: tuple[int, int] | None) -> Source:
+        return cls(path.absolute(), options, {column.id: column.name for column in table.columns}, stamp)
+
+    def noting(self, reading: Reading) -> Source:
+        """Slips and doubts are left out: they can be mended, and the model tells of those that remain."""
+        lasting = (
+            problem for problem in reading.problems if problem.code != "unreadable_cells" and not problem.remedies
+        )
+        return replace(self, notes=tuple(problem.message for problem in lasting))
+
+    @property
+    def has_changed(self) -> bool:
+        return self.path is not None and stamp_of(self.path) not in (None, self.stamp)
+
+
+@dataclass(frozen=True)
+class Opened:
+    project: Project
+    path: Path | None = None
+    source: Source | None = None
+    reading: Reading | None = None
+    """How a data file was read; None for a project file."""
+    view: dict[str, Any] = field(default_factory=dict)
+    stamp: tuple[int, int] | None = None
+    """A project file's size and time of change when it was opened or saved."""
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self.reading.problems if self.reading else ()
+
+    def uses(self, path: Path) -> bool:
+        """Whether `path` is the open file or its source, under whatever name."""
+        for own in filter(None, (self.path, self.source.path if self.source else None)):
+            with suppress(OSError, ValueError):
+                if path.samefile(own):
+                    return True
+        return False
+
+    def check_export(self, path: Path) -> None:
+        if self.uses(path):
+            message = _("Nothing was exported: “{name}” is the open file or its source. Choose another name.")
+            raise Refusal("not_saved", message.format(name=path.name))
+
+
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def check_unchanged(path: Path, stamp: tuple[int, int] | None) -> None:
+    if stamp_of(path) not in (None, stamp):
+        message = _("“{name}” was changed by another window or program after you opened or saved it.")
+        raise Refusal(CHANGED_ON_DISK, message.format(name=path.name))
