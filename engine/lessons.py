@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from engine.analysis.analysis import Analysis
-from engine.api import requested_model
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
+from engine.model.editing import requested_model
 from engine.problems import Refusal
 from engine.project.open import open_file
 from engine.project.project import Project

@@ -14,7 +14,7 @@ from engine.data.table import Table
 from engine.descent.objective import Objective, build_objective
 from engine.descent.settings import Scaling
 from engine.model.cross_validation import PenaltyPath, penalised_fit, penalty_path
-from engine.model.default_model import choose_model
+from engine.model.default_model import choose_model, complete_choice
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
 from engine.model.fit import Fit, least_squares_fit
@@ -24,8 +24,7 @@ from engine.model.influence import Influence
 from engine.model.least_squares.summary import summarise
 from engine.model.omissions import rows_left_out, terms_dropped
 from engine.model.spec import ModelSpec
-from engine.problems import Problem, Refusal, Remedy
-from engine.project.edits import SetModel
+from engine.problems import Problem, Refusal
 from engine.text.format import equation
 from engine.text.translation import _
 
@@ -161,24 +160,6 @@ def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
         return Analysis(table, spec, design, penalised_fit(summary, spec, spec.strength))
     path = penalty_path(design, summary, spec)
     return Analysis(table, spec, design, penalised_fit(summary, spec, path.best), path)
-
-
-def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
-    """A model that was left to the defaults, if they found a target and a feature."""
-    if not any(column.count for column in table.columns):
-        raise Refusal("no_data", _("The table has no data yet."))
-    if spec.target is None:
-        raise Refusal("no_target", _("No column holds numbers that vary, so there is nothing to predict yet."))
-    if not spec.features:
-        target = table.column(spec.target)
-        others = [column for column in table.columns if column.count and column.id not in (spec.target, spec.weights)]
-        remedies = tuple(
-            Remedy(_("Use “{name}”").format(name=column.name), SetModel(spec.adding(column.id)))
-            for column in sorted(others, key=lambda column: column.kind != "date")[:2]
-        )
-        message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")
-        raise Refusal("no_features", message.format(name=target.name), (target.name,), remedies)
-    return spec
 
 
 def same_cost(old: Analysis, new: Analysis) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
+from engine.problems import Refusal, Remedy
 from engine.text.translation import _
 
 
@@ -40,6 +41,24 @@ def choose_model(
         target_id = table.named(target).id
     chosen = [column.id for column in usable if column.id != target_id] if named is None else named
     return ModelSpec(target_id, tuple(map(Feature, chosen)), weights=weights_id)
+
+
+def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
+    """A model that was left to the defaults, if they found a target and a feature."""
+    if not any(column.count for column in table.columns):
+        raise Refusal("no_data", _("The table has no data yet."))
+    if spec.target is None:
+        raise Refusal("no_target", _("No column holds numbers that vary, so there is nothing to predict yet."))
+    if not spec.features:
+        target = table.column(spec.target)
+        others = [column for column in table.columns if column.count and column.id not in (spec.target, spec.weights)]
+        remedies = tuple(
+            Remedy(_("Use “{name}”").format(name=column.name), spec.adding(column.id))
+            for column in sorted(others, key=lambda column: column.kind != "date")[:2]
+        )
+        message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")
+        raise Refusal("no_features", message.format(name=target.name), (target.name,), remedies)
+    return spec
 
 
 def _is_numeric(column: Column) -> bool:
