@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from math import nan
 from typing import Any
 
@@ -21,10 +22,11 @@ from engine.descent.run import Run
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import passed_over
 from engine.model.fit import Fit
-from engine.output import result_tables
+from engine.output import result_tables, table_formats
 from engine.problems import Problem
 from engine.text.format import figure, listing
-from engine.text.result_table import Cell, ResultTable
+from engine.text.result_table import Cell, ResultTable, aligned, printable
+from engine.text.terminal import spelled
 from engine.text.translation import _
 
 Record = dict[str, Any]
@@ -196,6 +198,26 @@ class Outcome:
         if self.comparison:
             yield result_tables.comparison_table(self.comparison)
             yield from result_tables.comparison_notes(self.comparison)
+
+
+def as_text(answer: Description | Outcome, encoding: str = "utf-8", omit: Collection[str] = ()) -> str:
+    """Aligned tables, then the problems whose codes are not in `omit`. What the encoding lacks is spelled in ASCII."""
+    parts = [aligned(part, encoding) if isinstance(part, ResultTable) else printable(part) for part in answer.parts()]
+    parts.append(
+        "\n".join(f"• {printable(problem.message)}" for problem in answer.problems if problem.code not in omit)
+    )
+    return "\n\n".join(spelled(part, encoding) for part in parts if part)
+
+
+def as_html(answer: Description | Outcome) -> str:
+    """The same as a fragment of HTML, for a notebook."""
+    parts = [
+        f"<h3>{escape(part.title)}</h3>{table_formats.as_html(part)}"
+        if isinstance(part, ResultTable)
+        else f"<p>{escape(part)}</p>"
+        for part in [*answer.parts(), *(problem.message for problem in answer.problems)]
+    ]
+    return "\n".join(parts)
 
 
 def _validation_record(ordered_by: str | None, folds: int = FOLDS) -> Record:
