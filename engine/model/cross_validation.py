@@ -10,8 +10,8 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.model.design import Design
 from engine.model.fit import Fit
+from engine.model.least_squares.penalties import Standardised
 from engine.model.least_squares.summary import Summary, summarise
-from engine.model.penalties import Standardised
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal
 from engine.text.translation import _
