@@ -13,18 +13,18 @@ from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
 from engine.descent.objective import Objective, build_objective
 from engine.descent.settings import Scaling
-from engine.model.cross_validation import PenaltyPath, penalised_fit, penalty_path
+from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
-from engine.model.fit import Fit, least_squares_fit
+from engine.model.fit import Fit
 from engine.model.forecasts import NO_FORECASTS, Forecasts, forecast, forecast_problems
+from engine.model.gaussian import Gaussian
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
-from engine.model.least_squares.summary import summarise
 from engine.model.omissions import rows_left_out, terms_dropped
 from engine.model.spec import ModelSpec
-from engine.problems import Problem, Refusal
+from engine.problems import Problem
 from engine.text.format import equation
 from engine.text.translation import _
 
@@ -36,8 +36,6 @@ class Analysis:
     design: Design
     fit: Fit
     """The exact answer."""
-    searched: PenaltyPath | None = None
-    """The path along which the penalty's strength was chosen, if it was."""
 
     @property
     def target(self) -> Column:
@@ -78,7 +76,7 @@ class Analysis:
 
     @cached_property
     def path(self) -> PenaltyPath:
-        return self.searched or penalty_path(self.design, self.fit.summary, self.spec)
+        return self.fit.searched or self.fit.penalty_path(self.design, self.spec)
 
     @cached_property
     def intervals(self) -> dict[str, Floats]:
@@ -96,7 +94,7 @@ class Analysis:
     def fitted(self) -> Floats:
         """The exact fit's value for each row of the table; NaN where a feature is missing or the row is empty."""
         design = self.design
-        fitted = design.predict(self.fit.coefficients, np.arange(len(self.table)))
+        fitted = self.fit.predict_rows(design, np.arange(len(self.table)))
         fitted[~(design.used | design.to_predict | design.left_out | ~self.table.active)] = np.nan
         return fitted
 
@@ -140,35 +138,23 @@ class Analysis:
 
     def equation(self, fit: Fit, most: int | None = None) -> str:
         """With enough digits to give the predictions back, even where large terms cancel."""
-        summary = self.fit.summary
-        bulk = np.abs(self.fit.coefficients) @ np.hypot(summary.means, summary.spreads)
-        digits = int(min(15, np.log10(max(bulk / (summary.target_spread or np.inf), 10)) + 4))
+        moments = self.fit.moments
+        bulk = float(np.abs(self.fit.coefficients) @ moments.sizes)
+        digits = int(min(15, np.log10(max(bulk / (moments.target_spread or np.inf), 10)) + 4))
         return equation(self.target.name, self.design.encoding.names, fit.estimates, fit.intercept, most, digits)
 
 
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
     spec = spec or complete_choice(table, choose_model(table))
     design = build_design(table, spec)
-    summary = summarise(design)
-    if not len(summary.kept):
-        raise Refusal(
-            "no_terms", _("Every feature is 0 in every row, so there is nothing to fit without an intercept.")
-        )
-    if spec.penalty == "none" or spec.strength == 0:
-        return Analysis(table, spec, design, least_squares_fit(summary, spec.intercept))
-    if spec.strength:
-        return Analysis(table, spec, design, penalised_fit(summary, spec, spec.strength))
-    path = penalty_path(design, summary, spec)
-    return Analysis(table, spec, design, penalised_fit(summary, spec, path.best), path)
+    return Analysis(table, spec, design, Gaussian().fit(design, spec))
 
 
 def same_cost(old: Analysis, new: Analysis) -> bool:
     """Whether descent could not tell the two apart."""
-    before, after = old.fit.summary, new.fit.summary
+    before, after = old.fit.quadratic, new.fit.quadratic
     return (
         old.design.encoding.keys == new.design.encoding.keys
-        and (old.fit.penalty, old.fit.strength) == (new.fit.penalty, new.fit.strength)
-        and (before.count, before.residual_squares) == (after.count, after.residual_squares)
-        and np.array_equal(before.projection, after.projection)
-        and np.array_equal(before.factor, after.factor)
+        and (old.fit.count, old.fit.penalty, old.fit.strength) == (new.fit.count, new.fit.penalty, new.fit.strength)
+        and bool(before and after and before.equals(after))
     )

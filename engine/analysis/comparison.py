@@ -115,7 +115,7 @@ def _each_degree(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
     """From 1 up, as far as the rows can support."""
     numeric = sum(source.kind != "text" for source in analysis.design.encoding.inputs)
     others = len(analysis.design.encoding.terms) - sum(feature.degree for feature in analysis.spec.features)
-    room = min(int(0.9 * analysis.fit.summary.count) - 1, 150) - max(others, 0)
+    room = min(int(0.9 * analysis.fit.count) - 1, 150) - max(others, 0)
     degrees = range(1, max(2, min(_HIGHEST_DEGREE, room // max(numeric, 1))) + 1)
     return [(_("degree {degree}").format(degree=degree), analysis.spec.with_degree(degree)) for degree in degrees]
 
@@ -140,14 +140,12 @@ def model_name(table: Table, spec: ModelSpec) -> str:
 
 def _validated_rmse(analysis: Analysis, folds: int, timeline: Timeline | None) -> float:
     fit = analysis.fit
-    if fit.summary.count < 3 or (timeline and np.isnan(timeline.dates[analysis.design.rows]).any()):
+    if fit.count < 3 or (timeline and np.isnan(timeline.dates[analysis.design.rows]).any()):
         return nan
     if folds == LEAVE_ONE_OUT:
         influence = analysis.diagnostics.influence
         if fit.penalty == "none" and influence.leverages.max() < 1:
-            return leave_one_out_rmse(influence.residuals, influence.leverages, fit.summary.weight)
-        if fit.summary.count > _MOST_REFITS:
+            return leave_one_out_rmse(influence.residuals, influence.leverages, fit.moments.weight)
+        if fit.count > _MOST_REFITS:
             return nan
-    spec, dropped = replace(analysis.spec, penalty=fit.penalty), np.flatnonzero(np.isnan(fit.estimates)).tolist()
-    splits = Folds.of(analysis.design, timeline, folds or fit.summary.count)
-    return float(splits.rmse(spec, np.array([fit.strength]), dropped)[0])
+    return fit.validated_rmse(analysis.design, Folds.of(analysis.design, timeline, folds or fit.count))

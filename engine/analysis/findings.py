@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from math import sqrt
 
 import numpy as np
 
@@ -13,8 +12,8 @@ from engine.analysis.analysis import Analysis, analyse
 from engine.arrays import Ints
 from engine.model.distributions import f_tail
 from engine.model.encoding import Factor
-from engine.model.influence import orthonormal
-from engine.model.least_squares.summary import SIZE_LIMIT
+from engine.model.factorisation import SIZE_LIMIT
+from engine.model.influence import weighted_rows
 from engine.model.outliers import wild_rows
 from engine.model.spec import MOST_DEGREE, ModelSpec
 from engine.problems import Problem, Refusal, Remedy
@@ -184,14 +183,12 @@ def _excluding(rows: Ints) -> Remedy:
 def _odd_row(analysis: Analysis, index: int) -> Problem:
     fit, design, influence = analysis.fit, analysis.design, analysis.diagnostics.influence
     row = design.rows[index]
-    block = design.block(design.rows[index : index + 1])
-    pull = (
-        influence.residuals[index]
-        / (1 - influence.leverages[index])
-        * (1 if block.weights is None else sqrt(block.weights[0]))
-    )
+    coordinates = weighted_rows(design, fit, design.block(design.rows[index : index + 1]))[0][:, 0]
+    # DFBETA: without the row the coefficients fall by (XᵀX)⁻¹·x·e / (1 − h).
     moves = np.zeros(len(fit.coefficients))
-    moves[fit.free] = fit.summary.inverse @ orthonormal(fit.summary, design.matrix(block))[:, 0] * pull
+    moves[fit.free] = (
+        fit.factorisation.inverse @ coordinates * (influence.residuals[index] / (1 - influence.leverages[index]))
+    )
     term = int(np.abs(moves * fit.deviations).argmax())
     now, without = fit.coefficients[term], fit.coefficients[term] - moves[term]
     share = abs(moves[term] / without) if abs(moves[term]) < abs(without) else 1.0
@@ -244,9 +241,9 @@ def _curvature(analysis: Analysis) -> Iterator[Problem]:
 
 def _next_power_is_in_range(analysis: Analysis, feature: int) -> bool:
     """One that is not would make the whole trial fail."""
-    summary, factors = analysis.fit.summary, [term.factors for term in analysis.design.encoding.terms]
+    factors = [term.factors for term in analysis.design.encoding.terms]
     term = factors.index((Factor(feature),))
-    size = np.hypot(summary.means[term], summary.spreads[term]) or 1.0
+    size = analysis.fit.moments.sizes[term] or 1.0
     return bool(abs(np.log(size)) * (analysis.spec.features[feature].degree + 1) < np.log(SIZE_LIMIT))
 
 
@@ -276,7 +273,7 @@ def _unused_column(analysis: Analysis) -> Iterator[Problem]:
 
 def _unequal_spread(analysis: Analysis) -> Iterator[Problem]:
     statistic, chance = analysis.diagnostics.breusch_pagan
-    if chance < _CHANCE and statistic > 0.01 * analysis.fit.summary.count:
+    if chance < _CHANCE and statistic > 0.01 * analysis.fit.count:
         if analysis.spec.errors == "hc3":
             message = _("Some rows scatter more than others. HC3 errors allow for that; prediction intervals do not.")
             yield Problem("unequal_spread", message, severity="note")

@@ -20,7 +20,7 @@ def prepare(analysis: Analysis, settings: DescentSettings) -> None:
 def is_ready(analysis: Analysis, settings: DescentSettings) -> bool:
     """Whether a descent with these settings would start at once."""
     terms, samples = len(analysis.estimates), _samples(settings)
-    quick = terms <= QUICK_TERMS and not (samples and terms * analysis.fit.summary.count > _QUICK_NUMBERS)
+    quick = terms <= QUICK_TERMS and not (samples and terms * analysis.fit.count > _QUICK_NUMBERS)
     return quick or (settings.scaling, samples) in _prepared.get(analysis, ())
 
 

@@ -70,7 +70,7 @@ def conjugate(state: State, step: Step) -> State:
 def _inverse_curvature(objective: Objective, rows: int) -> float:
     """1 / λmax. A sample of the rows can curve more steeply than all of them, by as much as its longest row."""
     steepest = float(objective.curvatures[-1])
-    if rows < objective.exact.summary.count:
+    if rows < objective.exact.count:
         steepest += max(objective.longest_row - steepest, 0) / rows
     return 1 / steepest
 

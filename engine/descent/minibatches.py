@@ -14,8 +14,8 @@ class Batches:
 
     def __init__(self, objective: Objective, size: int, seed: int) -> None:
         self._objective, self._size, self._seed = objective, size, seed
-        self.per_epoch = -(-objective.exact.summary.count // size)
-        self._filling = np.full(-objective.exact.summary.count % size, -1)
+        self.per_epoch = -(-objective.exact.count // size)
+        self._filling = np.full(-objective.exact.count % size, -1)
         self._drawn: tuple[int, Ints] = -1, np.empty(0, np.int64)
 
     def rows(self, number: int) -> Ints:
@@ -28,7 +28,7 @@ class Batches:
         """The rows of each step of an epoch; −1 fills up a short last batch."""
         drawn, steps = self._drawn
         if drawn != epoch:
-            order = np.random.default_rng([self._seed, epoch]).permutation(self._objective.exact.summary.count)
+            order = np.random.default_rng([self._seed, epoch]).permutation(self._objective.exact.count)
             self._drawn = epoch, (steps := np.concatenate([order, self._filling]).reshape(-1, self._size))
         return steps
 

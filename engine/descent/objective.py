@@ -86,12 +86,12 @@ class Objective:
 
     @property
     def target_size(self) -> float:
-        return hypot(self.exact.summary.target_mean, self.exact.summary.target_spread) or 1.0
+        return hypot(self.exact.moments.target_mean, self.exact.moments.target_spread) or 1.0
 
     @property
     def tolerance(self) -> float:
         """In the target's units. A flat target has no spread, so its size serves."""
-        return TOLERANCE * (self.exact.summary.target_spread or self.target_size)
+        return TOLERANCE * (self.exact.moments.target_spread or self.target_size)
 
     @property
     def _rounding(self) -> float:
@@ -149,8 +149,8 @@ class Objective:
     @cached_property
     def scaled_rows(self) -> Floats:
         """Each fitted row's scaled terms and then its target, times √(weight / mean weight)."""
-        summary, start = self.exact.summary, 0
-        rows = np.empty((summary.count, len(self.optimum) + 1))
+        moments, start = self.exact.moments, 0
+        rows = np.empty((moments.count, len(self.optimum) + 1))
         for block in self.design.blocks():
             terms = self.design.matrix(block)[self.exact.free]
             terms -= self.centres[:, None]
@@ -158,7 +158,7 @@ class Objective:
             out = rows[start : (start := start + len(block))]
             out[:, :-1], out[:, -1] = terms.T, block.target
             if block.weights is not None:
-                out *= np.sqrt(block.weights * summary.count / summary.weight)[:, None]
+                out *= np.sqrt(block.weights * moments.count / moments.weight)[:, None]
         return rows
 
     @cached_property
@@ -173,16 +173,17 @@ class Objective:
 
 
 def build_objective(design: Design, exact: Fit, scaling: Scaling) -> Objective:
-    summary, free = exact.summary, exact.free
+    moments, cost, free = exact.moments, exact.quadratic, exact.free
+    assert cost is not None
     centres, scales = _centres_and_scales(design, exact, scaling)
-    root = summary.factor[:, free] / sqrt(summary.weight)
+    root = cost.factor[:, free] / sqrt(moments.weight)
     optimum = exact.coefficients[free] * scales
     if exact.intercept:
         # The factor's first row is the means. Going by way of the user's intercept would cancel when they are large.
-        root[0] = summary.means[free] - centres
-        optimum[0] = summary.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]
+        root[0] = moments.means[free] - centres
+        optimum[0] = moments.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]
     root /= scales
-    pull = summary.projection / sqrt(summary.weight) @ root
+    pull = cost.effects / sqrt(moments.weight) @ root
     # The penalty is on standardised coefficients, so the scaling cannot move its optimum.
     sizes = exact.deviations[free] / scales
     ridge = exact.strength * sizes**2 if exact.penalty == "ridge" else None
@@ -192,7 +193,7 @@ def build_objective(design: Design, exact: Fit, scaling: Scaling) -> Objective:
 
 
 def _centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[Floats, Floats]:
-    free, count = exact.free, exact.summary.count
+    free, count = exact.free, exact.count
     if scaling == "none":
         scales = np.ones(len(free))
     elif scaling in ("standard", "sample"):
@@ -202,7 +203,7 @@ def _centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[F
         largest = np.maximum(-low, high)
         scales = largest if scaling == "max" else np.where(high > low, high - low, largest)
     centred = exact.intercept and scaling not in ("none", "max")
-    centres = exact.summary.means[free] * centred
+    centres = exact.moments.means[free] * centred
     if exact.intercept:
         centres[0], scales[0] = 0, 1
     return centres, scales

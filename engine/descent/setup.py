@@ -42,7 +42,7 @@ class RunSetup:
     @cached_property
     def rows(self) -> int:
         """How many a step looks at."""
-        count = self.objective.exact.summary.count
+        count = self.objective.exact.count
         if self.method.rows is None:
             return count
         chosen = self.settings.batch_size if self.settings.method == "minibatch" else None
@@ -51,7 +51,7 @@ class RunSetup:
     @property
     def is_noisy(self) -> bool:
         """Whether a step sees only some of the rows."""
-        return self.rows < self.objective.exact.summary.count
+        return self.rows < self.objective.exact.count
 
     @cached_property
     def batches(self) -> Batches | None:

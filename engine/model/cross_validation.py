@@ -1,18 +1,14 @@
-"""Cross-validation. Each fold is summarised once; training and testing then need no rows."""
+"""Which rows are held out in cross-validation: random folds, or periods in time order."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.model.design import Design
-from engine.model.fit import Fit
-from engine.model.least_squares.penalties import Standardised
-from engine.model.least_squares.summary import Summary, summarise
-from engine.model.spec import ModelSpec
 from engine.problems import Refusal
 from engine.text.translation import _
 
@@ -59,8 +55,8 @@ class Timeline:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    summaries: list[Summary]
-    intercept: bool
+    rows: list[Ints]
+    """Each fold's ascending positions in the table."""
     in_time_order: bool = False
     """Then a fold is predicted from the earlier ones only, and the first is not predicted."""
 
@@ -68,33 +64,17 @@ class Folds:
     def of(cls, design: Design, timeline: Timeline | None, count: int = FOLDS) -> Folds:
         rows = design.rows
         if timeline:
-            periods = timeline.periods(rows, count)
-            return cls([summarise(design, period) for period in periods], design.encoding.intercept, True)
+            return cls(timeline.periods(rows, count), in_time_order=True)
         if len(rows) < 3:
             raise Refusal("too_few_rows", _("Cross-validation needs at least 3 rows."))
         count = min(count, len(rows))
         numbers = fold_numbers(len(rows), count)
-        return cls([summarise(design, rows[numbers == fold]) for fold in range(count)], design.encoding.intercept)
+        return cls([rows[numbers == fold] for fold in range(count)])
 
-    def rmse(self, spec: ModelSpec, strengths: Floats, dropped: Sequence[int] = ()) -> Floats:
-        """Of the predictions for rows that were held out, for each strength. Scaling is learnt inside each fold."""
-        squares = np.zeros(len(strengths))
-        for test, factor, weight in self._splits():
-            factor[:, list(dropped)] = 0
-            training = Standardised.of(factor, weight, self.intercept)
-            # Least squares is the limit of ridge, which also settles a term that the training rows lack.
-            plain = spec.penalty == "none"
-            path = training.path("ridge", np.zeros(1)) if plain else training.path(spec.penalty, strengths)
-            misses = path @ test.factor.T - test.projection
-            squares += test.residual_squares + (misses**2).sum(axis=1)
-        return np.sqrt(squares / sum(summary.weight for summary in self.summaries[self.in_time_order :]))
-
-    def _splits(self) -> Iterator[tuple[Summary, Floats, float]]:
-        for index in range(self.in_time_order, len(self.summaries)):
-            test, later = self.summaries[index], [] if self.in_time_order else self.summaries[index + 1 :]
-            others = self.summaries[:index] + later
-            factor = np.linalg.qr(np.vstack([summary.with_target for summary in others]), mode="r")
-            yield test, np.asarray(factor), sum(summary.weight for summary in others)
+    def splits(self) -> Iterator[tuple[int, list[int]]]:
+        """Each fold that is tested, with the folds that it is predicted from."""
+        for test in range(self.in_time_order, len(self.rows)):
+            yield test, [fold for fold in range(test if self.in_time_order else len(self.rows)) if fold != test]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,22 +91,9 @@ class PenaltyPath:
         return float(self.strengths[self.validated_rmse.argmin()])
 
 
-def penalty_path(design: Design, summary: Summary, spec: ModelSpec) -> PenaltyPath:
-    whole = Standardised.of(summary.with_target, summary.weight, spec.intercept)
-    strengths = whole.strengths(spec.penalty)
-    timeline = Timeline.of(design)
-    validated = Folds.of(design, timeline).rmse(spec, strengths)
-    return PenaltyPath(strengths, whole.path(spec.penalty, strengths), validated, timeline.name if timeline else None)
-
-
-def penalised_fit(summary: Summary, spec: ModelSpec, strength: float) -> Fit:
-    whole = Standardised.of(summary.with_target, summary.weight, spec.intercept)
-    approach = whole.strengths(spec.penalty)[::5]
-    coefficients = whole.path(spec.penalty, np.append(approach[approach > strength], strength))[-1]
-    free = np.append(np.arange(int(spec.intercept)), whole.terms)
-    return Fit(summary, spec.intercept, free, coefficients, spec.penalty, strength)
-
-
 def leave_one_out_rmse(residuals: Floats, leverages: Floats, weight: float) -> float:
-    """For least squares, from the weighted residuals, where no row alone decides a coefficient."""
+    """For least squares, from the weighted residuals, where no row alone decides a coefficient.
+
+    Leaving a row out turns its residual e into e / (1 − h), by the Sherman–Morrison formula for (XᵀX − x·xᵀ)⁻¹.
+    """
     return float(np.sqrt(((residuals / (1 - leverages)) ** 2).sum() / weight))

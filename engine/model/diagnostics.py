@@ -12,9 +12,10 @@ from engine.arrays import Floats
 from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
 from engine.model.encoding import INTERCEPT, Term
-from engine.model.fit import Fit, least_squares_fit
+from engine.model.fit import Fit
+from engine.model.gaussian import Gaussian
 from engine.model.influence import Influence, weighted_blocks
-from engine.model.least_squares.summary import summarise
+from engine.model.spec import ModelSpec
 
 _MOST_ROWS_EXACT = 200
 
@@ -32,15 +33,15 @@ class Diagnostics:
 
     @property
     def testable(self) -> bool:
-        residuals, summary = self.influence.residuals, self.fit.summary
-        return self.fit.residual_squares > 0 and bool(residuals @ residuals) and summary.count > len(summary.kept)
+        residuals, fit = self.influence.residuals, self.fit
+        return fit.residual_squares > 0 and bool(residuals @ residuals) and fit.count > len(fit.factorisation.kept)
 
     @cached_property
     def vif(self) -> Floats:
         """For every term: how many times the other terms multiply its coefficient's variance."""
-        summary, factors = self.fit.summary, np.full(len(self.fit.coefficients), nan)
-        lengths = self.fit.deviations[summary.kept] * np.sqrt(summary.weight)
-        factors[summary.kept] = ((summary.inverse * lengths[:, None]) ** 2).sum(axis=1)
+        qr, factors = self.fit.factorisation, np.full(len(self.fit.coefficients), nan)
+        lengths = self.fit.deviations[qr.kept] * np.sqrt(self.fit.moments.weight)
+        factors[qr.kept] = ((qr.inverse * lengths[:, None]) ** 2).sum(axis=1)
         factors[: self.fit.intercept] = nan
         return factors
 
@@ -54,7 +55,7 @@ class Diagnostics:
         """The chance of so low a value from independent errors, which depends on the terms' values."""
         if not self.testable or self.fit.freedom < 2:
             return nan
-        if self.fit.summary.count <= _MOST_ROWS_EXACT:
+        if self.fit.count <= _MOST_ROWS_EXACT:
             ((coordinates, _residuals, _leverages),) = weighted_blocks(self.design, self.fit)
             steps = np.diff(np.linalg.qr(coordinates.T, mode="complete")[0][:, len(coordinates) :], axis=0)
             return quadratic_form_below_zero(np.linalg.eigvalsh(steps.T @ steps) - self.durbin_watson)
@@ -63,7 +64,7 @@ class Diagnostics:
 
     def _durbin_watson_moments(self) -> tuple[float, float]:
         """From the traces of MA and (MA)², where eᵀAe sums the squared steps, and M = I − QQᵀ gives the residuals."""
-        count, freedom, size = self.fit.summary.count, self.fit.freedom, len(self.fit.free)
+        count, freedom, size = self.fit.count, self.fit.freedom, len(self.fit.free)
         qaq, aq_squares = np.zeros((size, size)), 0.0
         last_row, last_step = None, np.zeros((size, 1))
         for coordinates, _residuals, _leverages in weighted_blocks(self.design, self.fit):
@@ -84,10 +85,8 @@ class Diagnostics:
         squares, encoding = np.zeros(len(self.design.used)), self.design.encoding
         squares[self.design.rows] = self.influence.residuals**2 / self.fit.residual_squares
         encoding = replace(encoding, terms=(Term(INTERCEPT), *encoding.terms[encoding.intercept :]))
-        auxiliary = least_squares_fit(
-            summarise(replace(self.design, encoding=encoding, target=squares, weights=None)), True
-        )
-        statistic = auxiliary.summary.count * auxiliary.r_squared if len(auxiliary.free) > 1 else nan
+        auxiliary = Gaussian().fit(replace(self.design, encoding=encoding, target=squares, weights=None), ModelSpec())
+        statistic = auxiliary.count * auxiliary.r_squared if len(auxiliary.free) > 1 else nan
         return statistic, chi_squared_tail(statistic, len(auxiliary.free) - 1)
 
     @cached_property
@@ -103,18 +102,19 @@ class Diagnostics:
     @property
     def jarque_bera(self) -> tuple[float, float]:
         skewness, kurtosis = self.shape
-        statistic = self.fit.summary.count / 6 * (skewness**2 + kurtosis**2 / 4)
+        statistic = self.fit.count / 6 * (skewness**2 + kurtosis**2 / 4)
         return statistic, chi_squared_tail(statistic, 2)
 
     @cached_property
     def correlations(self) -> Floats:
         """Among all the terms and, last, the target; NaN for a constant."""
-        summary = self.fit.summary
+        moments, cost = self.fit.moments, self.fit.quadratic
+        assert cost is not None
         means, spreads = (
-            np.append(summary.means, summary.target_mean),
-            np.append(summary.spreads, summary.target_spread),
+            np.append(moments.means, moments.target_mean),
+            np.append(moments.spreads, moments.target_spread),
         )
-        root = summary.with_target[self.fit.intercept :]
-        covariances = root.T @ root / summary.weight - (0 if self.fit.intercept else np.outer(means, means))
+        root = cost.with_target[self.fit.intercept :]
+        covariances = root.T @ root / moments.weight - (0 if self.fit.intercept else np.outer(means, means))
         spreads = np.where(spreads > 0, spreads, nan)
         return np.asarray(np.clip(covariances / np.outer(spreads, spreads), -1, 1))

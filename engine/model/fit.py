@@ -1,29 +1,83 @@
-"""A model's coefficients in the user's units, and how well they fit."""
+"""A model's coefficients in the user's units, how well they fit, and what a family of models must provide."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from math import nan, sqrt
+from typing import Protocol
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.model.least_squares.summary import Summary
-from engine.model.spec import Penalty
+from engine.model.cross_validation import Folds, PenaltyPath
+from engine.model.design import Block, Design
+from engine.model.factorisation import Factorisation, Moments, SumOfSquares
+from engine.model.spec import ModelSpec, Penalty
+
+
+class Family(Protocol):
+    """How the target depends on the linear predictor η = X·b, and how b is estimated."""
+
+    def mean(self, eta: Floats) -> Floats:
+        """The expected target: the inverse of the link function."""
+
+    def working(self, eta: Floats, block: Block) -> tuple[Floats | None, Floats]:
+        """The rows' working weights (None if all are 1) and working residuals, as in IRLS."""
+
+    def fit(self, design: Design, spec: ModelSpec) -> Fit: ...
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """Any coefficients on summarised rows: the exact ones, descent's, or the user's own."""
+class Fit(ABC):
+    """Any coefficients on the fitted rows: the exact ones, descent's, or the user's own. A family subclasses it."""
 
-    summary: Summary
+    family: Family
+    moments: Moments
+    factorisation: Factorisation
     intercept: bool
     free: Ints
     """The terms that are estimated. The others are dropped, and have a coefficient of 0."""
     coefficients: Floats
     penalty: Penalty = "none"
     strength: float = 0.0
+    searched: PenaltyPath | None = None
+    """The path along which the penalty's strength was chosen, if it was."""
+
+    @property
+    @abstractmethod
+    def residual_squares(self) -> float:
+        """The weighted sum of squared residuals."""
+
+    @property
+    @abstractmethod
+    def total_squares(self) -> float:
+        """Of the target: about its mean or, without an intercept, about zero."""
+
+    @property
+    @abstractmethod
+    def quadratic(self) -> SumOfSquares | None:
+        """The unpenalised cost, if it is quadratic in the coefficients."""
+
+    @abstractmethod
+    def penalty_path(self, design: Design, spec: ModelSpec) -> PenaltyPath: ...
+
+    @abstractmethod
+    def validated_rmse(self, design: Design, folds: Folds) -> float:
+        """On held-out rows, when the same terms are fitted with the same penalty to the others."""
+
+    def predict(self, matrix: Floats) -> Floats:
+        """The expected target for rows of the design, given as columns of `matrix`."""
+        return self.family.mean(self.coefficients @ matrix)
+
+    def predict_rows(self, design: Design, rows: Ints) -> Floats:
+        """The same for the table's rows at these ascending positions; NaN where a feature is missing."""
+        return self.family.mean(design.predict(self.coefficients, rows))
+
+    @property
+    def count(self) -> int:
+        """The number of fitted rows."""
+        return self.moments.count
 
     @property
     def estimates(self) -> Floats:
@@ -32,23 +86,15 @@ class Fit:
         estimates[self.free] = self.coefficients[self.free]
         return estimates
 
-    @cached_property
-    def residual_squares(self) -> float:
-        return self.summary.squares_at(self.coefficients)
-
     @property
     def explained_squares(self) -> float:
-        """By least squares: about the target's mean or, without an intercept, about zero."""
-        flat = self.intercept and not self.summary.target_spread
-        return 0.0 if flat else float((self.summary.projection[self.intercept :] ** 2).sum())
-
-    @property
-    def total_squares(self) -> float:
-        return self.explained_squares + self.summary.residual_squares
+        """By the unpenalised fit: about the target's mean or, without an intercept, about zero."""
+        flat = self.intercept and not self.moments.target_spread
+        return 0.0 if flat else float((self.factorisation.effects[self.intercept :] ** 2).sum())
 
     @property
     def rmse(self) -> float:
-        return sqrt(self.residual_squares / self.summary.weight)
+        return sqrt(self.residual_squares / self.moments.weight)
 
     @property
     def r_squared(self) -> float:
@@ -57,7 +103,7 @@ class Fit:
     @property
     def freedom(self) -> int:
         """The residuals' degrees of freedom; 0 under a penalty, where counting terms does not give them."""
-        return self.summary.count - len(self.free) if self.penalty == "none" else 0
+        return self.count - len(self.free) if self.penalty == "none" else 0
 
     @property
     def residual_se(self) -> float:
@@ -67,19 +113,15 @@ class Fit:
     def adjusted_r_squared(self) -> float:
         if self.freedom <= 0:
             return nan
-        return 1 - (1 - self.r_squared) * (self.summary.count - self.intercept) / self.freedom
+        return 1 - (1 - self.r_squared) * (self.count - self.intercept) / self.freedom
 
     @property
     def deviations(self) -> Floats:
         """Each term's standard deviation: about its mean or, without an intercept, about zero."""
-        return self.summary.spreads if self.intercept else np.hypot(self.summary.spreads, self.summary.means)
+        return self.moments.spreads if self.intercept else self.moments.sizes
 
     @property
     def standardised(self) -> Floats:
         """Each coefficient in standard deviations of the target for one of the term; NaN for the intercept."""
-        spread = sqrt(self.total_squares / self.summary.weight) or nan
+        spread = sqrt(self.total_squares / self.moments.weight) or nan
         return self.estimates * np.where(self.deviations > 0, self.deviations, nan) / spread
-
-
-def least_squares_fit(summary: Summary, intercept: bool) -> Fit:
-    return Fit(summary, intercept, summary.kept, summary.least_squares)

@@ -9,9 +9,9 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Block, Design
+from engine.model.fit import Fit
 from engine.model.inference import Inference
-from engine.model.influence import ALONE, leverages_of, orthonormal
-from engine.model.least_squares.summary import Summary
+from engine.model.influence import ALONE, leverages_of
 from engine.problems import Problem
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
@@ -38,16 +38,16 @@ NO_FORECASTS = Forecasts(
 def forecast(design: Design, inference: Inference) -> Forecasts:
     fit, rows = inference.fit, np.flatnonzero(design.to_predict)
     values, errors, unusual = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
-    farthest = max(_farthest(fit.summary, design, block) for block in design.blocks()) or 1.0
+    farthest = max(_farthest(fit, design, block) for block in design.blocks()) or 1.0
     start = 0
     with np.errstate(over="ignore", invalid="ignore"):
         for block in design.blocks(rows):
             these, matrix = slice(start, start := start + len(block)), design.matrix(block)
-            coordinates = orthonormal(fit.summary, matrix)
-            values[these] = fit.coefficients @ matrix
+            coordinates = fit.factorisation.orthonormal(matrix)
+            values[these] = fit.predict(matrix)
             errors[these] = inference.errors_at(coordinates)
             unusual[these] = leverages_of(coordinates) > farthest * (1 + 1e-6)
-            unusual[these] |= _out_of_range(design, block) | _breaks_a_dependency(fit.summary, matrix, coordinates)
+            unusual[these] |= _out_of_range(design, block) | _breaks_a_dependency(fit, matrix, coordinates)
         weights = 1.0 if design.weights is None else np.where(design.weights[rows] > 0, design.weights[rows], np.nan)
         margins = inference.reach * np.hypot(errors, fit.residual_se / np.sqrt(weights))
     unseen = np.isnan(sum((inputs[rows] for inputs in design.inputs), np.zeros(len(rows))))
@@ -82,9 +82,9 @@ def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]
         yield Problem("no_weight", message.format(rows=listing(rows + 1)), severity="note")
 
 
-def _farthest(summary: Summary, design: Design, block: Block) -> float:
+def _farthest(fit: Fit, design: Design, block: Block) -> float:
     """A row that alone decides a coefficient, as a level's only row does, says nothing of the others' reach."""
-    leverages = leverages_of(orthonormal(summary, design.matrix(block)))
+    leverages = leverages_of(fit.factorisation.orthonormal(design.matrix(block)))
     return float(leverages[leverages * (1 if block.weights is None else block.weights) < ALONE].max(initial=0))
 
 
@@ -99,8 +99,8 @@ def _out_of_range(design: Design, block: Block) -> Flags:
     return outside
 
 
-def _breaks_a_dependency(summary: Summary, matrix: Floats, coordinates: Floats) -> Flags:
+def _breaks_a_dependency(fit: Fit, matrix: Floats, coordinates: Floats) -> Flags:
     """The fitted rows say nothing of a row in which a dropped term does not follow from the others."""
-    dropped = list(summary.dependencies)
-    misses = np.abs(summary.factor[:, dropped].T @ coordinates - matrix[dropped])
-    return np.asarray((misses > 1e-6 * np.hypot(summary.means, summary.spreads)[dropped, None]).any(axis=0))
+    dropped = list(fit.factorisation.dependencies)
+    misses = np.abs(fit.factorisation.factor[:, dropped].T @ coordinates - matrix[dropped])
+    return np.asarray((misses > 1e-6 * fit.moments.sizes[dropped, None]).any(axis=0))

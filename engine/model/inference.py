@@ -9,12 +9,12 @@ from math import log, nan, pi
 import numpy as np
 
 from engine.arrays import Floats
+from engine.model.covariance import COVARIANCES, Covariance
 from engine.model.design import Design
 from engine.model.distributions import f_tail, t_quantile, t_tails
 from engine.model.fit import Fit
-from engine.model.influence import weighted_blocks
 from engine.model.spec import ModelSpec
-from engine.problems import Problem
+from engine.problems import Problem, Refusal
 from engine.text.translation import _
 
 
@@ -26,16 +26,22 @@ class Inference:
     fit: Fit
     spec: ModelSpec
     covariance: Floats
-    """Of the kept terms' coefficients, in the summary's orthonormal coordinates, over the residual variance.
+    """Of the kept terms' coefficients, in orthonormal coordinates, over the residual variance.
 
     It is free of units, since a variance in the user's units can leave the range of a double where its root does not.
     """
+    freedom: int
+    """The degrees of freedom of the t and F tests."""
     undefined: Problem | None = None
+
+    @property
+    def estimator(self) -> Covariance:
+        return COVARIANCES[self.spec.errors]
 
     @cached_property
     def std_errors(self) -> Floats:
         errors = np.full(len(self.fit.coefficients), nan)
-        errors[self.fit.summary.kept] = self.errors_at(self.fit.summary.inverse.T)
+        errors[self.fit.factorisation.kept] = self.errors_at(self.fit.factorisation.inverse.T)
         return errors
 
     @property
@@ -44,12 +50,12 @@ class Inference:
 
     @property
     def p(self) -> Floats:
-        return t_tails(self.t, self.fit.freedom)
+        return t_tails(self.t, self.freedom)
 
     @cached_property
     def reach(self) -> float:
         """How many standard errors the limits lie from an estimate."""
-        return t_quantile((1 + self.spec.level) / 2, self.fit.freedom)
+        return t_quantile((1 + self.spec.level) / 2, self.freedom)
 
     @property
     def limits(self) -> tuple[Floats, Floats]:
@@ -74,10 +80,10 @@ class Inference:
         if self.undefined or not self.model_freedom:
             return nan
         effects, covariance = (
-            self.fit.summary.projection[slopes] / self.fit.residual_se,
+            self.fit.factorisation.effects[slopes] / self.fit.residual_se,
             self.covariance[slopes, slopes],
         )
-        if self.spec.errors == "classic":
+        if not self.estimator.robust:
             return float(effects @ effects) / self.model_freedom
         if np.linalg.matrix_rank(covariance, hermitian=True) < len(effects):
             return nan
@@ -85,14 +91,27 @@ class Inference:
 
     @property
     def f_p(self) -> float:
-        return f_tail(self.f, self.model_freedom, self.fit.freedom)
+        return f_tail(self.f, self.model_freedom, self.freedom)
+
+    @property
+    def anova(self) -> list[tuple[float, int, float, float, float]]:
+        """Sum of squares, degrees of freedom, mean square, F and p: for the model, the residuals and the total."""
+        fit, freedom = self.fit, self.model_freedom
+        explained = fit.explained_squares
+        mean_square, variance = explained / freedom if freedom else nan, fit.residual_se**2
+        f = mean_square / variance if variance > 0 else nan
+        return [
+            (explained, freedom, mean_square, f, f_tail(f, freedom, fit.freedom)),
+            (fit.residual_squares, fit.freedom, variance, nan, nan),
+            (fit.total_squares, freedom + fit.freedom, nan, nan, nan),
+        ]
 
     @cached_property
     def log_likelihood(self) -> float:
         fit, weights = self.fit, self.design.weights
         if fit.penalty != "none" or fit.freedom <= 0 or not fit.residual_squares:
             return nan
-        count = fit.summary.count
+        count = fit.count
         precision = 0.0 if weights is None else float(np.log(weights[self.design.rows]).sum())
         return (precision - count * (log(2 * pi * fit.residual_squares / count) + 1)) / 2
 
@@ -102,15 +121,15 @@ class Inference:
 
     @property
     def bic(self) -> float:
-        return log(self.fit.summary.count) * len(self.fit.free) - 2 * self.log_likelihood
+        return log(self.fit.count) * len(self.fit.free) - 2 * self.log_likelihood
 
 
 def infer(design: Design, fit: Fit, spec: ModelSpec) -> Inference:
-    size = len(fit.summary.kept)
+    size = len(fit.factorisation.kept)
 
     def undefined(reason: str, covariance: float = nan) -> Inference:
         problem = Problem("no_inference", reason, severity="note")
-        return Inference(design, fit, spec, np.full((size, size), covariance), problem)
+        return Inference(design, fit, spec, np.full((size, size), covariance), fit.freedom, problem)
 
     if fit.penalty != "none":
         return undefined(
@@ -124,14 +143,7 @@ def infer(design: Design, fit: Fit, spec: ModelSpec) -> Inference:
         )
     if not fit.residual_squares:
         return undefined(_("The fit is perfect, so the standard errors are 0, and t, p, F and AIC are undefined."), 0.0)
-    if spec.errors == "classic":
-        return Inference(design, fit, spec, np.eye(size))
-    covariance = np.zeros((size, size))
-    for coordinates, residuals, leverages in weighted_blocks(design, fit):
-        if leverages.max() == 1:
-            return undefined(
-                _("HC3 errors are undefined, because one row alone decides a coefficient. Use classic errors.")
-            )
-        coordinates *= residuals / fit.residual_se / (1 - leverages)
-        covariance += coordinates @ coordinates.T
-    return Inference(design, fit, spec, covariance)
+    try:
+        return Inference(design, fit, spec, *COVARIANCES[spec.errors].estimate(design, fit))
+    except Refusal as refusal:
+        return undefined(str(refusal))

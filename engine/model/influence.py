@@ -9,31 +9,33 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats
-from engine.model.design import Design
+from engine.model.design import Block, Design
 from engine.model.fit import Fit
-from engine.model.least_squares.summary import Summary
 
 ALONE = 1 - 1e-9
 """A leverage above this is 1 but for rounding: the row alone decides a coefficient."""
 
 
-def orthonormal(summary: Summary, matrix: Floats) -> Floats:
-    """Rows of the design (as columns of `matrix`) in coordinates where XᵀWX is the identity."""
-    return summary.inverse.T @ (matrix if len(summary.kept) == len(matrix) else matrix[summary.kept])
-
-
 def leverages_of(coordinates: Floats) -> Floats:
+    """The diagonal of the hat matrix H = Q·Qᵀ."""
     return np.asarray(np.einsum("ij,ij->j", coordinates, coordinates))
 
 
+def weighted_rows(design: Design, fit: Fit, block: Block) -> tuple[Floats, Floats]:
+    """Some fitted rows' orthonormal coordinates and residuals, both times √weight."""
+    matrix = design.matrix(block)
+    coordinates = fit.factorisation.orthonormal(matrix)
+    weights, residuals = fit.family.working(fit.coefficients @ matrix, block)
+    if weights is not None:
+        coordinates *= np.sqrt(weights)
+        residuals *= np.sqrt(weights)
+    return coordinates, residuals
+
+
 def weighted_blocks(design: Design, fit: Fit) -> Iterator[tuple[Floats, Floats, Floats]]:
-    """For each block of fitted rows: their orthonormal coordinates and residuals, times √weight, and leverages."""
+    """The same for each block of fitted rows, with their leverages."""
     for block in design.blocks():
-        matrix = design.matrix(block)
-        coordinates, residuals = orthonormal(fit.summary, matrix), block.target - fit.coefficients @ matrix
-        if block.weights is not None:
-            coordinates *= np.sqrt(block.weights)
-            residuals *= np.sqrt(block.weights)
+        coordinates, residuals = weighted_rows(design, fit, block)
         leverages = leverages_of(coordinates)
         yield coordinates, residuals, np.where(leverages > ALONE, 1.0, leverages)
 
@@ -54,11 +56,12 @@ class Influence:
 
     @cached_property
     def standardised(self) -> Floats:
-        """Each residual over its own standard error; NaN where that is 0 or unknown."""
+        """Each residual over its own standard error s·√(1 − h); NaN where that is 0 or unknown."""
         errors = self.fit.residual_se * np.sqrt(1 - self.leverages)
         return np.asarray(self.residuals / np.where(errors > 0, errors, np.nan))
 
     @cached_property
     def cooks_distances(self) -> Floats:
+        """‖X·(b − b without the row)‖² / (p·s²), which is r²·h / (1 − h) / p for the standardised residual r."""
         odds = self.leverages / np.where(self.leverages < 1, 1 - self.leverages, np.nan)
         return np.asarray(self.standardised**2 * odds / len(self.fit.free))

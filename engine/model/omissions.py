@@ -37,9 +37,9 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
 
 
 def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
-    encoding, summary = design.encoding, fit.summary
-    dropped = [term for term in summary.dependencies if term not in fit.free]
-    constant = [term for term in dropped if not summary.spreads[term] and (fit.intercept or not summary.means[term])]
+    encoding, moments, dependencies = design.encoding, fit.moments, fit.factorisation.dependencies
+    dropped = [term for term in dependencies if term not in fit.free]
+    constant = [term for term in dropped if not moments.spreads[term] and (fit.intercept or not moments.means[term])]
     dependent = [term for term in dropped if term not in constant]
 
     def names(terms: list[int]) -> str:
@@ -56,16 +56,16 @@ def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
         if len(source.levels) == 1 and fit.intercept:
             message = _("{names} is the same in every row used, so it is dropped.")
             yield Problem("constant", message.format(names=listing(quoted([source.name]))), (source.name,))
-    if dependent and len(summary.kept) == summary.count:
+    if dependent and len(fit.factorisation.kept) == fit.count:
         message = _(
             "There are only {rows:,} usable rows for {terms:,} terms, so {names} had to be dropped, and the rest fit "
             "any data perfectly. Add rows or use fewer features."
-        ).format(rows=summary.count, terms=len(encoding.terms), names=names(dependent))
-        columns = [*dependent, *(other for term in dependent for other in summary.dependencies[term])]
+        ).format(rows=fit.count, terms=len(encoding.terms), names=names(dependent))
+        columns = [*dependent, *(other for term in dependent for other in dependencies[term])]
         yield Problem("collinear", message, encoding.columns_of(columns))
         return
     for term in dependent:
-        others = summary.dependencies[term]
+        others = dependencies[term]
         message = _("{name} follows exactly from {others}, so it adds nothing and is dropped.")
         message = message.format(name=names([term]), others=names(others))
         yield Problem("collinear", message, encoding.columns_of([term, *others]))

@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Design
 from engine.model.distributions import t_quantile
-from engine.model.influence import ALONE, Influence, orthonormal
+from engine.model.influence import ALONE, Influence, weighted_rows
 
 _MOST_SUSPECTS = 30
 _ROUNDING = 1e-13
@@ -22,7 +22,7 @@ _ROUNDING = 1e-13
 
 def wild_rows(design: Design, influence: Influence, level: float) -> Ints:
     """Ascending positions among the fitted rows. About the share `level` of healthy datasets have any."""
-    count, freedom = influence.fit.summary.count, influence.fit.freedom
+    count, freedom = influence.fit.count, influence.fit.freedom
     sizes = np.nan_to_num(np.abs(influence.standardised))
     depth = max(1, min(freedom // 3, max(5, count // 5), _MOST_SUSPECTS))
     pool = np.union1d(_largest(sizes, 2 * depth), _largest(influence.leverages, 2 * depth))
@@ -60,8 +60,7 @@ class _Deletions:
     @classmethod
     def of(cls, design: Design, influence: Influence, pool: Ints) -> _Deletions:
         fit, block = influence.fit, design.block(design.rows[pool])
-        coordinates = orthonormal(fit.summary, design.matrix(block))
-        coordinates *= 1 if block.weights is None else np.sqrt(block.weights)
+        coordinates = weighted_rows(design, fit, block)[0]
         matrix = np.eye(len(pool) + 1)
         matrix[:-1, :-1] -= coordinates.T @ coordinates
         matrix[-1, :-1] = matrix[:-1, -1] = influence.residuals[pool] / np.sqrt(fit.residual_squares)

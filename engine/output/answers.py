@@ -85,7 +85,7 @@ class Outcome:
         if self.run is None:
             return forecasts.values
         void = forecasts.unseen | (self.run.status == "diverged")
-        return np.where(void, nan, self.analysis.design.predict(self.fit.coefficients, forecasts.rows))
+        return np.where(void, nan, self.fit.predict_rows(self.analysis.design, forecasts.rows))
 
     @property
     def passed_over(self) -> dict[str, str]:
@@ -103,7 +103,7 @@ class Outcome:
             "features": [source.name for source in encoding.inputs],
             "references": encoding.references,
             "passed_over": _records(name=self.passed_over, reason=self.passed_over.values()),
-            "rows_used": fit.summary.count,
+            "rows_used": fit.count,
             "rows_left_out": int(analysis.design.left_out.sum()),
             "rows_excluded": int((~analysis.table.active).sum()),
             "terms": _records(
@@ -145,13 +145,15 @@ class Outcome:
     def _penalty_record(self) -> Record:
         analysis = self.analysis
         record = {"kind": analysis.fit.penalty, "strength": analysis.fit.strength}
-        return record | (_validation_record(analysis.path.ordered_by) if analysis.searched or self.with_path else {})
+        return record | (
+            _validation_record(analysis.path.ordered_by) if analysis.fit.searched or self.with_path else {}
+        )
 
     def _further_records(self) -> Iterator[tuple[str, Any]]:
         analysis = self.analysis
         if self.at_optimum and analysis.fit.penalty == "none":
             keys = "source", "sum_of_squares", "df", "mean_square", "f", "p"
-            lines = zip(("model", "residual", "total"), result_tables.anova(analysis), strict=True)
+            lines = zip(("model", "residual", "total"), analysis.inference.anova, strict=True)
             yield "anova", [dict(zip(keys, (source, *line), strict=True)) for source, line in lines]
         if self.with_diagnostics:
             yield "diagnostics", _diagnostics_record(analysis)

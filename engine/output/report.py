@@ -86,7 +86,7 @@ class Report:
         analysis, table = self.analysis, self.analysis.table
         yield _heading(_("The data"))
         source = _("From “{name}”. The fit uses {used:,} of the table's {rows:,} rows.")
-        notes = [source.format(name=self.name, used=analysis.fit.summary.count, rows=len(table))]
+        notes = [source.format(name=self.name, used=analysis.fit.count, rows=len(table))]
         if count := len(analysis.forecasts.rows):
             notes.append(_("Rows with a blank target, to be forecast: {count:,}").format(count=count))
         notes += [*self.reading_notes, *(problem.message for problem in (*analysis.problems, *unused_dates(analysis)))]

@@ -17,7 +17,6 @@ from engine.descent.objective import Objective
 from engine.descent.run import Run
 from engine.descent.setup import RunSetup
 from engine.model.cross_validation import PenaltyPath
-from engine.model.distributions import f_tail
 from engine.model.fit import Fit
 from engine.text.format import figure
 from engine.text.result_table import Cell, ResultTable, ThreeDigits
@@ -142,7 +141,7 @@ def coefficient_table(analysis: Analysis) -> ResultTable:
     columns: dict[str, Iterable[Any]] = {_("term"): analysis.design.encoding.labels, _("estimate"): fit.estimates}
     if fit.penalty == "none":
         low, high = inference.limits
-        columns[_("HC3 error") if analysis.spec.errors == "hc3" else _("std. error")] = inference.std_errors
+        columns[_(inference.estimator.heading)] = inference.std_errors
         columns |= {"t": map(ThreeDigits, inference.t), "p": map(ThreeDigits, inference.p)}
         columns |= {_("{level} low").format(level=level): low, _("{level} high").format(level=level): high}
     columns[_("std. β")] = map(ThreeDigits, fit.standardised)
@@ -152,20 +151,20 @@ def coefficient_table(analysis: Analysis) -> ResultTable:
 def fit_table(analysis: Analysis) -> ResultTable:
     fit, inference = analysis.fit, analysis.inference
     rows: list[tuple[Cell, Cell]] = [
-        (_("rows used"), fit.summary.count),
+        (_("rows used"), fit.count),
         ("RMSE", fit.rmse),
         (_r_squared(fit), fit.r_squared),
     ]
     if fit.penalty != "none":
-        name = _("strength λ") if analysis.searched is None else _("strength λ (cross-validated)")
-        if analysis.searched and analysis.searched.ordered_by:
+        name = _("strength λ") if fit.searched is None else _("strength λ (cross-validated)")
+        if fit.searched and fit.searched.ordered_by:
             name = _("strength λ (validated in time order)")
         return ResultTable(("", ""), [*rows, (name, fit.strength)], _("Fit"))
-    test = _("robust F") if analysis.spec.errors == "hc3" else "F"
+    test = _("robust F") if inference.estimator.robust else "F"
     rows += [
         (_("adjusted R²"), fit.adjusted_r_squared),
         (_("residual standard error"), fit.residual_se),
-        (f"{test} ({inference.model_freedom:,}, {fit.freedom:,})", inference.f),
+        (f"{test} ({inference.model_freedom:,}, {inference.freedom:,})", inference.f),
         (_("p of F"), ThreeDigits(inference.f_p)),
         ("AIC", inference.aic),
         ("BIC", inference.bic),
@@ -173,21 +172,8 @@ def fit_table(analysis: Analysis) -> ResultTable:
     return ResultTable(("", ""), rows, _("Fit"))
 
 
-def anova(analysis: Analysis) -> list[tuple[float, int, float, float, float]]:
-    """Sum of squares, degrees of freedom, mean square, F and p: for the model, the residuals and the total."""
-    fit, freedom = analysis.fit, analysis.inference.model_freedom
-    explained = fit.explained_squares
-    mean_square, variance = explained / freedom if freedom else nan, fit.residual_se**2
-    f = mean_square / variance if variance > 0 else nan
-    return [
-        (explained, freedom, mean_square, f, f_tail(f, freedom, fit.freedom)),
-        (fit.residual_squares, fit.freedom, variance, nan, nan),
-        (fit.total_squares, freedom + fit.freedom, nan, nan, nan),
-    ]
-
-
 def anova_table(analysis: Analysis) -> ResultTable:
-    model, residual, total = anova(analysis)
+    model, residual, total = analysis.inference.anova
     rows: list[list[Cell]] = [
         [_("model"), *model[:4], ThreeDigits(model[4])],
         [_("residual"), *residual[:3], "", ""],

@@ -69,7 +69,7 @@ def write_script(analysis: Analysis, run: Run | None, path: Path) -> None:
 
 
 def script(analysis: Analysis, run: Run | None, dialect: Dialect) -> str:
-    if analysis.fit.summary.count * (len(analysis.design.inputs) + 1) > _MOST_CELLS:
+    if analysis.fit.count * (len(analysis.design.inputs) + 1) > _MOST_CELLS:
         message = _("A script carries its data, up to {count:,} cells. Export the table as CSV instead.")
         raise Refusal("too_long", message.format(count=_MOST_CELLS))
     writer = _Writer(analysis, dialect == "octave")

@@ -71,7 +71,7 @@ class _Working(Typesetter):
         self.names = [escape(labels[term]) for term in self.fit.free]
         self.weighted = self.objective.design.weights is not None
         self.sum = "Σ w·" if self.weighted else "Σ "
-        self.m, self.total = "Σw" if self.weighted else "m", self.fit.summary.weight
+        self.m, self.total = "Σw" if self.weighted else "m", self.fit.moments.weight
 
     def sub(self, index: int) -> str:
         return f"<sub>{index + (not self.fit.intercept)}</sub>"

@@ -68,7 +68,7 @@ def slopes(picture: Picture, coefficients: Floats) -> Floats:
 
 
 def least_rmse(fit: Fit) -> float:
-    return sqrt(fit.summary.residual_squares / fit.summary.weight)
+    return sqrt(fit.quadratic.least / fit.moments.weight) if fit.quadratic else np.nan
 
 
 def why_fixed(picture: Picture, row: int) -> str:

@@ -11,7 +11,6 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.encoding import Encoding
-from engine.model.influence import orthonormal
 from engine.progress import checkpoint
 from engine.scene.shading import MOST_COLOURS, Shading, spelt
 from engine.scene.shown_rows import MOST_DROPS, Sample
@@ -153,7 +152,7 @@ class Picture:
 
     @cached_property
     def _errors(self) -> Floats:
-        return self.analysis.inference.errors_at(orthonormal(self.analysis.fit.summary, self._matrix))
+        return self.analysis.inference.errors_at(self.analysis.fit.factorisation.orthonormal(self._matrix))
 
     def _resolved(self, held: Held) -> dict[int, float]:
         """By input, and within the data: a level may have gone, and a logarithm needs a positive value."""

@@ -74,7 +74,7 @@ class Sample:
         if source.log:
             weights = None if design.weights is None else design.weights[design.used]
             return float(np.average(design.inputs[index][design.used], weights=weights))
-        return float(self.analysis.fit.summary.means[self.plain_terms[index]])
+        return float(self.analysis.fit.moments.means[self.plain_terms[index]])
 
     def _span(self, index: int) -> tuple[float, float]:
         source = self.analysis.design.encoding.inputs[index]

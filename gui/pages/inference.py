@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from engine.analysis.analysis import Analysis
+from engine.model.covariance import COVARIANCES
 from engine.model.spec import as_level
 from engine.output import result_tables
 from engine.text.result_table import ResultTable
@@ -18,7 +19,7 @@ _MOST_FORECASTS = 1000
 class InferencePage(AnalysisView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.errors = Choice(_("Standard errors"), {"classic": _("classic"), "hc3": _("robust (HC3)")})
+        self.errors = Choice(_("Standard errors"), {name: _(kind.label) for name, kind in COVARIANCES.items()})
         self.errors.chosen.connect(lambda errors: self.document.change_model(errors=errors))
         self.level = NumberField(
             _("Confidence level"), lambda value: 0 < value < 100, _("Type a percentage, such as 95.")

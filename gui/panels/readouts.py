@@ -90,7 +90,7 @@ class Status(ElidedLabel):
     def _count_rows(self) -> None:
         self._rows = ""
         if analysis := self._playback.session.analysis:
-            used, design = analysis.fit.summary.count, analysis.design
+            used, design = analysis.fit.count, analysis.design
             counts = [
                 (ngettext("{count:,} row", "{count:,} rows", used), used),
                 (_("{count:,} left out"), np.count_nonzero(design.left_out)),

@@ -38,7 +38,7 @@ class ResidualPlots(QWidget):
         note, shown, count = (
             _("Beyond the curved lines, Cook's distance is over 0.5 and 1."),
             len(scatters[0].drawn),
-            analysis.fit.summary.count,
+            analysis.fit.count,
         )
         sample = _("Showing {shown:,} of {count:,} rows, with the extremes.").format(shown=shown, count=count)
         self._note.setText(f"{note} {sample}" if shown < count else note)

@@ -8,49 +8,29 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Design
+from engine.model.factorisation import SIZE_LIMIT, Factorisation, Moments, SumOfSquares
 from engine.model.least_squares.cholesky import eliminate
 from engine.model.least_squares.gram import quick_gram, typical_values
 from engine.problems import Refusal
 from engine.text.translation import _
 
-SIZE_LIMIT = 1e140
-"""Squares of values beyond this, or its inverse, leave the range of a double."""
-
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """With X the design matrix and y the target, both times √weight: X = Q·factor and Qᵀy = projection."""
-
-    count: int
-    weight: float
-    means: Floats
-    spreads: Floats
-    """Each term's standard deviation, with the total weight as divisor; exactly 0 for a constant."""
-    target_mean: float
-    target_spread: float
-    kept: Ints
-    """The terms that no earlier ones explain."""
-    factor: Floats
-    """A row for each kept term and a column for every term; triangular in the kept columns."""
-    inverse: Floats
-    """The inverse T of the factor's kept columns, so that (XᵀX)⁻¹ = T·Tᵀ."""
-    projection: Floats
-    least_squares: Floats
-    """The coefficients, with 0 for the terms that are not kept."""
+    moments: Moments
+    factorisation: Factorisation
+    solution: Floats
+    """The least-squares coefficients, with 0 for the terms that are not kept."""
     residual_squares: float
-    dependencies: dict[int, list[int]]
-    """For each term that is not kept, the earlier terms that it is a combination of."""
 
     @property
-    def with_target(self) -> Floats:
-        """A triangular factor of [X y]."""
-        last = np.append(np.zeros(len(self.means)), np.sqrt(self.residual_squares))
-        return np.vstack([np.column_stack([self.factor, self.projection]), last])
+    def cost(self) -> SumOfSquares:
+        return SumOfSquares(self.factorisation.factor, self.factorisation.effects, self.residual_squares)
 
     def squares_at(self, coefficients: Floats) -> float:
-        """The weighted sum of squared residuals of any coefficients."""
+        """The weighted sum of squared residuals of any b: the least one plus ‖R·(b − solution)‖²."""
         with np.errstate(over="ignore", invalid="ignore"):
-            miss = self.factor @ (coefficients - self.least_squares)
+            miss = self.factorisation.factor @ (coefficients - self.solution)
             return self.residual_squares + float(miss @ miss)
 
 
@@ -73,24 +53,16 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
 
     means, spreads, norms = means[first:], spreads[first:], norms[first:]
     shares = np.abs(found.combinations) * norms[found.kept, None]
-    least_squares = np.zeros(len(norms) - 1)
-    least_squares[found.kept] = np.where(shares[:, -1] > 1e-24 * norms[-1], found.combinations[:, -1], 0)
+    solution = np.zeros(len(norms) - 1)
+    solution[found.kept] = np.where(shares[:, -1] > 1e-24 * norms[-1], found.combinations[:, -1], 0)
     perfect = found.remainders[-1] <= np.finfo(float).eps * norms[-1]
-    dropped = sorted(set(range(len(least_squares))) - set(found.kept.tolist()))
+    dropped = sorted(set(range(len(solution))) - set(found.kept.tolist()))
+    dependencies = {term: found.kept[shares[:, term] > 1e-10 * norms[term]].tolist() for term in dropped}
     return Summary(
-        count=len(rows),
-        weight=float(weight),
-        means=means[:-1],
-        spreads=spreads[:-1],
-        target_mean=float(means[-1]),
-        target_spread=float(spreads[-1]),
-        kept=found.kept,
-        factor=found.factor[:, :-1],
-        inverse=found.inverse,
-        projection=found.factor[:, -1],
-        least_squares=least_squares,
-        residual_squares=0.0 if perfect else float(found.remainders[-1] ** 2),
-        dependencies={term: found.kept[shares[:, term] > 1e-10 * norms[term]].tolist() for term in dropped},
+        Moments(len(rows), float(weight), means[:-1], spreads[:-1], float(means[-1]), float(spreads[-1])),
+        Factorisation(found.kept, found.factor[:, :-1], found.inverse, found.factor[:, -1], dependencies),
+        solution,
+        0.0 if perfect else float(found.remainders[-1] ** 2),
     )
 
 

@@ -21,7 +21,6 @@ from engine import Table, descend, fit, read_table
 from engine.analysis.comparison import LEAVE_ONE_OUT, compare, rivals
 from engine.analysis.diagnostic_points import residual_scatters, scatter_matrix
 from engine.model.cross_validation import fold_numbers
-from engine.output.result_tables import anova
 from engine.problems import Refusal
 from engine.progress import listener
 
@@ -64,7 +63,7 @@ def test_inference_and_forecasts(seed, rows, weighted, errors, level):
     assert (ours.f, ours.f_p, ours.aic, ours.bic) == approx((theirs.fvalue, theirs.f_pvalue, theirs.aic, theirs.bic))
     figures = analysis.fit.r_squared, analysis.fit.adjusted_r_squared, analysis.fit.residual_se**2
     assert figures == approx((theirs.rsquared, theirs.rsquared_adj, classic.scale))
-    explained, residual, total = anova(analysis)
+    explained, residual, total = analysis.inference.anova
     assert explained == approx((classic.ess, classic.df_model, classic.mse_model, classic.fvalue, classic.f_pvalue))
     assert (*residual[:2], total[0]) == approx((classic.ssr, classic.df_resid, classic.centered_tss))
 

@@ -64,11 +64,11 @@ def test_a_wide_model_keeps_its_digits_without_decimals(monkeypatch, spoil, degr
     monkeypatch.delattr(cholesky, "exact_gram")
     refined = fit(table, **options)
 
-    ours, theirs = refined.fit.summary, exact.fit.summary
-    sizes = np.maximum(np.hypot(theirs.means, theirs.spreads), 1e-99)
-    assert ours.dependencies == theirs.dependencies
-    largest = np.abs(theirs.least_squares * sizes).max()
-    np.testing.assert_allclose(ours.least_squares * sizes, theirs.least_squares * sizes, 1e-11, 1e-13 * largest)
+    ours, theirs = refined.fit, exact.fit
+    sizes = np.maximum(theirs.moments.sizes, 1e-99)
+    assert ours.factorisation.dependencies == theirs.factorisation.dependencies
+    largest = np.abs(theirs.coefficients * sizes).max()
+    np.testing.assert_allclose(ours.coefficients * sizes, theirs.coefficients * sizes, 1e-11, 1e-13 * largest)
     np.testing.assert_allclose(refined.std_errors, exact.std_errors, 1e-11)
-    np.testing.assert_allclose(ours.factor / sizes, theirs.factor / sizes, 0, 1e-11)
+    np.testing.assert_allclose(ours.factorisation.factor / sizes, theirs.factorisation.factor / sizes, 0, 1e-11)
     assert refined.fit.r_squared == pytest.approx(exact.fit.r_squared, rel=1e-11)

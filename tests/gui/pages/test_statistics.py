@@ -83,7 +83,7 @@ def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(house
     assert plots[3].selected.getData()[0] == approx([expected.get_influence().hat_matrix_diag[worst]])
     qtbot.keyClick(plot, Qt.Key.Key_Delete)
     houses.wait()
-    assert (houses.window.session.analysis.fit.summary.count, len(plot.hollow.data)) == (39, 1)
+    assert (houses.window.session.analysis.fit.count, len(plot.hollow.data)) == (39, 1)
 
     (left, right), (_bottom, top) = plot.view.viewRange()
     ordered = np.sort(plot.scatter.y)[20:]

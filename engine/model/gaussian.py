@@ -1,0 +1,81 @@
+"""The Gaussian family: linear regression, fitted by least squares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.model.cross_validation import Folds, PenaltyPath, Timeline
+from engine.model.design import Block, Design
+from engine.model.factorisation import SumOfSquares
+from engine.model.fit import Family, Fit
+from engine.model.least_squares.penalties import Standardised
+from engine.model.least_squares.summary import Summary, summarise
+from engine.model.least_squares.validation import held_out_rmse
+from engine.model.spec import ModelSpec
+from engine.problems import Refusal
+from engine.text.translation import _
+
+
+class Gaussian(Family):
+    def mean(self, eta: Floats) -> Floats:
+        return eta
+
+    def working(self, eta: Floats, block: Block) -> tuple[Floats | None, Floats]:
+        return block.weights, block.target - eta
+
+    def fit(self, design: Design, spec: ModelSpec) -> Fit:
+        summary = summarise(design)
+        kept = summary.factorisation.kept
+        if not len(kept):
+            message = _("Every feature is 0 in every row, so there is nothing to fit without an intercept.")
+            raise Refusal("no_terms", message)
+        plain = _LeastSquaresFit(
+            self, summary.moments, summary.factorisation, spec.intercept, kept, summary.solution, summary=summary
+        )
+        return plain if spec.penalty == "none" or spec.strength == 0 else plain.penalised(design, spec)
+
+
+@dataclass(frozen=True, eq=False)
+class _LeastSquaresFit(Fit):
+    summary: Summary = field(kw_only=True)
+
+    @cached_property
+    def residual_squares(self) -> float:
+        return self.summary.squares_at(self.coefficients)
+
+    @property
+    def total_squares(self) -> float:
+        return self.explained_squares + self.summary.residual_squares
+
+    @property
+    def quadratic(self) -> SumOfSquares:
+        return self.summary.cost
+
+    def penalty_path(self, design: Design, spec: ModelSpec) -> PenaltyPath:
+        whole, timeline = self._standardised_cost(), Timeline.of(design)
+        strengths = whole.strengths(spec.penalty)
+        validated = held_out_rmse(design, Folds.of(design, timeline), spec.penalty, strengths)
+        coefficients = whole.path(spec.penalty, strengths)
+        return PenaltyPath(strengths, coefficients, validated, timeline.name if timeline else None)
+
+    def validated_rmse(self, design: Design, folds: Folds) -> float:
+        dropped = np.flatnonzero(np.isnan(self.estimates)).tolist()
+        return float(held_out_rmse(design, folds, self.penalty, np.array([self.strength]), dropped)[0])
+
+    def penalised(self, design: Design, spec: ModelSpec) -> Fit:
+        path = None if spec.strength else self.penalty_path(design, spec)
+        strength = path.best if path else spec.strength or 0.0
+        whole = self._standardised_cost()
+        warm_starts = whole.strengths(spec.penalty)[::5]
+        coefficients = whole.path(spec.penalty, np.append(warm_starts[warm_starts > strength], strength))[-1]
+        free = np.append(np.arange(int(self.intercept)), whole.terms)
+        return replace(
+            self, free=free, coefficients=coefficients, penalty=spec.penalty, strength=strength, searched=path
+        )
+
+    def _standardised_cost(self) -> Standardised:
+        return Standardised.of(self.quadratic.with_target, self.moments.weight, self.intercept)
