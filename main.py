@@ -13,10 +13,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(200_000)
 
 from engine.cli.arguments import parse_arguments
+from engine.cli.commands import run_command
 from engine.problems import Refusal, is_panic
 from engine.text.result_table import printable
 from engine.text.terminal import prepare_streams, print_error
 from engine.text.translation import _
+from gui.display import provide_display, require_display
 
 
 def main() -> int:
@@ -44,20 +46,15 @@ def main() -> int:
 
 def _dispatch(command: str, options: dict[str, Any]) -> int:
     if command in ("describe", "fit"):
-        from engine.cli.commands import run_command
-
         return run_command(command, options)
-
-    from gui.display import any_display, require_display
-
     if command == "report" or options["screenshot"]:
-        with any_display(or_none=command == "report"):
-            from gui.headless import save_report, save_screenshot
+        provide_display(or_none=command == "report")
+        from gui.headless import save_report, save_screenshot  # noqa: PLC0415 (Qt needs the display's libraries)
 
-            save_report(options) if command == "report" else save_screenshot(options["file"], options["screenshot"])
+        save_report(options) if command == "report" else save_screenshot(options["file"], options["screenshot"])
         return 0
     require_display()
-    from gui.app import run_window
+    from gui.app import run_window  # noqa: PLC0415 (likewise)
 
     return run_window(options["file"], options["language"])
 

@@ -3,13 +3,9 @@
 import ctypes
 import os
 import shutil
-import struct
 import subprocess
 import sys
-import tempfile
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from engine.problems import Refusal
@@ -17,6 +13,7 @@ from engine.text.translation import _
 
 LIBRARIES = Path(__file__).with_name("libraries.txt")
 SERVERLESS_PLATFORMS = {"offscreen", "minimal", "minimalegl", "vnc", "linuxfb", "eglfs", "vkkhrdisplay"}
+_XVFB_PACKAGES = {"xvfb-run": "xvfb", "xauth": "xauth"}
 
 
 def require_display() -> None:
@@ -36,21 +33,19 @@ def input_method_settings(environment: Mapping[str, str]) -> dict[str, str]:
     return {"QT_IM_MODULES": f"{wanted};ibus", "IBUS_USE_PORTAL": "1"}
 
 
-@contextmanager
-def any_display(or_none: bool = False) -> Iterator[None]:
-    """Provide the present display if it works, or else a virtual one, which ends when Qt lets go of it.
+def provide_display(or_none: bool = False) -> None:
+    """Keep the present display if it works, or else start a virtual one, which lasts as long as this process.
 
     With `or_none`, a machine that has no Xvfb gets Qt's offscreen platform, which draws all but OpenGL.
     """
     if _has_display():
-        yield
-    elif or_none and not shutil.which("Xvfb"):
+        return
+    if or_none and not all(map(shutil.which, _XVFB_PACKAGES)):
         _require_packages("offscreen")
-        with _environment(QT_QPA_PLATFORM="offscreen"):
-            yield
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
     elif "xcb" in _platforms():
-        with _virtual_display():
-            yield
+        _require_packages("xcb", _XVFB_PACKAGES)
+        _start_virtual_display()
     else:
         raise Refusal("no_display", _why_no_display())
 
@@ -91,19 +86,17 @@ def _works(platform: str) -> bool:
         if not os.environ.get("DISPLAY"):
             return False
         _require_packages(platform)
-        # The connection stays open: a server that loses its last client resets, and may turn Qt away meanwhile.
-        return _connect_to_x() is not None
+        return _x_answers()
     if platform in SERVERLESS_PLATFORMS or (platform.startswith("wayland") and _wayland_answers()):
         _require_packages(platform)
         return True
     return False
 
 
-def _require_packages(platform: str, *, xvfb: bool = False) -> None:
+def _require_packages(platform: str, programs: Mapping[str, str] = {}) -> None:
     rows = [line.split() for line in LIBRARIES.read_text("utf-8").splitlines() if not line.startswith("#")]
     missing = {library: package for library, package, use in rows if use in ("all", platform) and not _loads(library)}
-    if xvfb and not shutil.which("Xvfb"):
-        missing["Xvfb"] = "xvfb"
+    missing |= {program: package for program, package in programs.items() if not shutil.which(program)}
     if missing:
         message = _(
             "The window needs system software that is not installed: {names}.\n"
@@ -123,69 +116,38 @@ def _loads(library: str) -> bool:
     return True
 
 
-def _connect_to_x() -> ctypes.c_void_p | None:
+def _x_answers() -> bool:
+    """The connection stays open: a server that loses its last client resets, and may turn Qt away meanwhile."""
     xcb = ctypes.CDLL("libxcb.so.1")
     xcb.xcb_connect.restype = ctypes.c_void_p
-    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
-    return None if xcb.xcb_connection_has_error(connection) else connection
+    return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))
 
 
 def _wayland_answers() -> bool:
-    if not (_loads("libwayland-client.so.0") and _loads("libwayland-cursor.so.0")):
-        return False
-    wayland = ctypes.CDLL("libwayland-client.so.0")
-    wayland.wl_display_connect.restype = ctypes.c_void_p
-    if connection := ctypes.c_void_p(wayland.wl_display_connect(None)):
-        wayland.wl_display_disconnect(connection)
-    return bool(connection)
+    return _loads("libwayland-cursor.so.0") and bool(ctypes.CDLL("libwayland-client.so.0").wl_display_connect(None))
 
 
-@contextmanager
-def _virtual_display() -> Iterator[None]:
-    """Qt exits with an error if its server goes first, so Xvfb is never stopped from here.
+def _start_virtual_display() -> None:
+    """Qt exits with an error if its server goes first, so xvfb-run is given a command that waits on a pipe.
 
-    With -terminate it ends by itself after its last client, even if this process is killed.
+    The system closes the pipe when this process ends, even if it is killed, and xvfb-run then stops the server.
     """
-    _require_packages("xcb", xvfb=True)
-    with tempfile.NamedTemporaryFile(prefix="planefit-", buffering=0) as authority:
-        authority.write(_new_authority())
-        server = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-terminate", "-auth", authority.name],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-            start_new_session=True,  # Ctrl+C must not reach the server before Qt has closed.
-        )
-        assert server.stdout is not None
-        with server.stdout:
-            number = server.stdout.readline().strip()
-        threading.Thread(target=server.wait, daemon=True).start()
-        with _environment(DISPLAY=f":{number}", XAUTHORITY=authority.name, QT_QPA_PLATFORM="xcb"):
-            connection = _connect_to_x() if number.isdecimal() else None
-            if connection is None:
-                server.terminate()
-                message = _("The virtual display did not start. Run “xvfb-run -e /dev/stderr true” to see why.")
-                raise Refusal("no_display", message)
-            try:
-                yield
-            finally:
-                ctypes.CDLL("libxcb.so.1").xcb_disconnect(connection)
-
-
-def _new_authority() -> bytes:
-    """An Xauthority record for any address and display. Without one, other users could read the screen."""
-    fields = [b"", b"", b"MIT-MAGIC-COOKIE-1", os.urandom(16)]
-    return b"\xff\xff" + b"".join(struct.pack(">H", len(field)) + field for field in fields)
-
-
-@contextmanager
-def _environment(**values: str) -> Iterator[None]:
-    before = {name: os.environ[name] for name in values if name in os.environ}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name in values:
-            os.environ.pop(name, None)
-        os.environ.update(before)
+    waiting, _never_closed = os.pipe()
+    command = ["/bin/sh", "-c", 'echo "$DISPLAY"; echo "$XAUTHORITY"; read -r end']
+    runner = subprocess.Popen(
+        ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24 -noreset", *command],
+        stdin=waiting,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,  # Ctrl+C must not reach the server before Qt has closed.
+    )
+    os.close(waiting)
+    assert runner.stdout is not None
+    with runner.stdout as output:
+        display, authority = (os.fsdecode(output.readline()).strip() for _line in range(2))
+    os.environ.update(DISPLAY=display, XAUTHORITY=authority, QT_QPA_PLATFORM="xcb")
+    # Without an address, D-Bus would start a session bus for the new display, and leave it running.
+    os.environ.setdefault("DBUS_SESSION_BUS_ADDRESS", "disabled:")
+    if not _x_answers():
+        message = _("The virtual display did not start. Run “xvfb-run -e /dev/stderr true” to see why.")
+        raise Refusal("no_display", message)

@@ -63,9 +63,10 @@ def draw(language: str) -> None:
 
 
 if __name__ == "__main__":
-    from gui.display import any_display
+    from gui.display import provide_display
 
-    with tempfile.TemporaryDirectory() as folder, any_display():
+    provide_display()
+    with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
         from gui.app import start_application
 

@@ -11,17 +11,17 @@ from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from engine.project.open import new_project
 from gui.app import create_window
-from gui.display import any_display
+from gui.display import provide_display
 from gui.widgets.throttle import favour_the_window
 
 
 @cache
 def application():
-    (display := any_display()).__enter__()
+    provide_display()
     QStandardPaths.setTestModeEnabled(True)
     folder = tempfile.TemporaryDirectory()
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
-    return QApplication([]), display, folder
+    return QApplication([]), folder
 
 
 @contextmanager

@@ -21,8 +21,12 @@ from gui import display
 sys.excepthook = lambda kind, error, trace: print(kind.__name__, error)
 """
 REQUIRE = "display.require_display(); print('PySide6' in sys.modules)"
-ANY = "with display.any_display(): print(os.environ.get('DISPLAY'))"
-SERVER_PID = "import psutil; print(psutil.Process().children()[0].pid, flush=True)"
+ANY = "display.provide_display(); print(os.environ.get('DISPLAY'))"
+SERVER_PID = """
+import psutil
+display.provide_display()
+print(*(child.pid for child in psutil.Process().children(recursive=True) if child.name() == "Xvfb"), flush=True)
+"""
 
 
 def start(code, **variables):
@@ -77,9 +81,7 @@ def test_a_display_that_has_ended_is_refused_for_a_window_and_replaced_for_a_pic
     server.terminate()
     server.wait()
     assert f"“{server.display}” does not answer" in output_of(REQUIRE, DISPLAY=server.display)
-    during, after = output_of(ANY + "\nprint(os.environ['DISPLAY'])", DISPLAY=server.display).splitlines()
-    assert during.startswith(":")
-    assert after == server.display
+    assert output_of(ANY, DISPLAY=server.display).startswith(":")
 
 
 @pytest.mark.parametrize("platform", ["offscreen", "offscreen:configfile=screens.json", "xcb;offscreen"])
@@ -116,23 +118,27 @@ def test_missing_libraries_are_named_with_their_packages(server, tmp_path):
 
 
 def test_a_missing_or_broken_xvfb_is_explained(tmp_path):
-    assert "apt-get install xvfb\n" in output_of(ANY, PATH=str(tmp_path))
+    assert "apt-get install xvfb xauth\n" in output_of(ANY, PATH=str(tmp_path))
     (tmp_path / "Xvfb").symlink_to(shutil.which("false"))
-    assert "Refusal The virtual display did not start" in output_of(ANY, PATH=str(tmp_path))
+    assert "Refusal The virtual display did not start" in output_of(ANY, PATH=f"{tmp_path}:{os.environ['PATH']}")
+
+
+def test_a_report_does_without_xvfb(tmp_path):
+    code = "display.provide_display(or_none=True); print(os.environ['QT_QPA_PLATFORM'])"
+    assert output_of(code, PATH=str(tmp_path)) == "offscreen"
 
 
 def test_opengl_draws_on_the_virtual_display_and_the_process_ends_cleanly(qtbot):
     process = start(f"""
-with display.any_display():
-    {SERVER_PID}
-    from PySide6.QtWidgets import QApplication
-    from pyqtgraph.opengl import GLViewWidget
-    app = QApplication([])
-    view = GLViewWidget()
-    view.setBackgroundColor("#336699")
-    view.show()
-    print(view.grabFramebuffer().pixelColor(5, 5).name())
-    print(app.primaryScreen().size().width(), app.primaryScreen().size().height(), app.primaryScreen().depth())
+{SERVER_PID}
+from PySide6.QtWidgets import QApplication
+from pyqtgraph.opengl import GLViewWidget
+app = QApplication([])
+view = GLViewWidget()
+view.setBackgroundColor("#336699")
+view.show()
+print(view.grabFramebuffer().pixelColor(5, 5).name())
+print(app.primaryScreen().size().width(), app.primaryScreen().size().height(), app.primaryScreen().depth())
 view.repaint()
 app.processEvents()
 """)
@@ -143,10 +149,10 @@ app.processEvents()
 
 
 def test_the_virtual_display_is_private_and_does_not_outlive_a_killed_process(qtbot, tmp_path):
-    code = f"with display.any_display(): {SERVER_PID}; print(os.environ['DISPLAY'], flush=True); input()"
+    code = SERVER_PID + "print(os.environ['DISPLAY'], flush=True); input()"
     with start(code, TMPDIR=str(tmp_path)) as process:
         pid, name = int(process.stdout.readline()), process.stdout.readline().strip()
         assert "does not answer" in output_of(REQUIRE, DISPLAY=name)
         assert not has_ended(pid)
         process.kill()
-    qtbot.waitUntil(lambda: has_ended(pid), timeout=20_000)
+    qtbot.waitUntil(lambda: has_ended(pid) and not any(tmp_path.iterdir()), timeout=20_000)
