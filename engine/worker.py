@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from engine.descent.pace import steps_per_second
 from engine.descent.run import BLOCK_STEPS, Run
+from engine.descent.timeline import steps_per_second
 from engine.problems import Problem, Refusal
 from engine.progress import Cancelled, listener
 

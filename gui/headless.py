@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop
 from engine.analysis.coach import verdict
 from engine.analysis.diagnostic_points import residual_scatters
 from engine.api import opened_with, requested_history, requested_outcome
-from engine.descent.pace import FLAT_OUT
+from engine.descent.timeline import FULL_SPEED
 from engine.problems import Refusal
 from gui.app import create_window, dispose, start_application
 from gui.export.offscreen_views import offscreen_views
@@ -27,7 +27,7 @@ def save_screenshot(path: Path | None, picture: Path) -> None:
             raise Refusal(failure.code, failure.message)
         window.document.origin.check_export(picture)
         window.session.lane.wait()
-        window.playback.set_speed(FLAT_OUT)
+        window.playback.set_speed(FULL_SPEED)
         window.recovery_bar.hide()
         window.resize(1366, 768)
         window.show()

@@ -11,7 +11,7 @@ def draw(language: str) -> None:
     from PySide6.QtCore import QEventLoop, QSize, QTimer
 
     from engine.descent import races
-    from engine.descent.pace import FLAT_OUT
+    from engine.descent.timeline import FULL_SPEED
     from engine.lessons import built_in_lessons
     from engine.project.cell_edits import type_cell
     from engine.project.shape_edits import add_rows
@@ -22,7 +22,7 @@ def draw(language: str) -> None:
 
     preferences.apply_language(language)
     window = create_window()
-    window.playback.set_speed(FLAT_OUT)
+    window.playback.set_speed(FULL_SPEED)
     window.resize(QSize(1366, 740))
     window.show()
 

@@ -34,7 +34,7 @@ class RunHistory:
         self.run = run
         self.trace.extend(steps)
 
-    def snapshot(self) -> RunHistory:
+    def copy(self) -> RunHistory:
         """A copy for another thread to read while descent goes on."""
         copy = replace(self)
         copy.trace = Trace(self.trace.steps)

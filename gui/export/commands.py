@@ -45,7 +45,7 @@ class Exporting(QObject):
         from engine.output.result_tables import trace_columns
 
         if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.histories:
-            histories = [history.snapshot() for history in (*self._playback.histories, *self._playback.branches)]
+            histories = [history.copy() for history in (*self._playback.histories, *self._playback.branches)]
             self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
 
     def script(self) -> None:

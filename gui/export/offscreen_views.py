@@ -54,7 +54,7 @@ class OffscreenViews(QWidget):
     ) -> None:
         super().__init__()
         self.process_events, self._unseen = process_events, list[QWidget]()
-        self.analysis, self._histories = analysis, [history.snapshot() for history in histories]
+        self.analysis, self._histories = analysis, [history.copy() for history in histories]
         self.last_step = max((history.last_step for history in histories), default=0)
         document = Document(Project(analysis.table, analysis.spec), self)
         self._selection, session = Selection(document, self), Session(document, self)
@@ -75,7 +75,7 @@ class OffscreenViews(QWidget):
         self.process_events()
 
     def show_step(self, step: int) -> None:
-        histories = [history.snapshot() for history in self._histories]
+        histories = [history.copy() for history in self._histories]
         for history in histories:
             history.cut_at(step)
         self._show(histories)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QSlider, QToolBar, QWidget
 
 from engine.descent.methods import METHODS
-from engine.descent.pace import FLAT_OUT
 from engine.descent.settings import SCALING_NAMES
+from engine.descent.timeline import FULL_SPEED
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.panels.rate_dial import RateDial
@@ -17,7 +17,7 @@ from gui.state.step_estimate import StepEstimator
 from gui.widgets.controls import Choice, NumberField, action, label, plain_tooltip
 from gui.widgets.icons import icon
 
-_SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FLAT_OUT)
+_SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FULL_SPEED)
 
 
 class DescentToolbar(QToolBar):
@@ -129,4 +129,4 @@ class DescentToolbar(QToolBar):
 def _speed_text(speed: float | None) -> str:
     if speed is None:
         return _("auto")
-    return _("flat out") if speed == FLAT_OUT else _("{steps:,.0f}/s").format(steps=speed)
+    return _("flat out") if speed == FULL_SPEED else _("{steps:,.0f}/s").format(steps=speed)

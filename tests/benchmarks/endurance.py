@@ -10,7 +10,7 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
 from engine.data.write.files import write_csv
-from engine.descent.pace import FLAT_OUT
+from engine.descent.timeline import FULL_SPEED
 
 from .gestures import command, messy
 from .live import settle, until, window_on
@@ -28,7 +28,7 @@ def rows():
     table = messy(2000, 4)
     with window_on(table) as window, tempfile.TemporaryDirectory() as folder:
         write_csv(table.columns, path := Path(folder, "data.csv"))
-        window.playback.set_speed(FLAT_OUT)
+        window.playback.set_speed(FULL_SPEED)
         marks = []
         for number in range(WARM_UP + HOURS * ROUNDS):
             for _gesture in minute(window, path, number):

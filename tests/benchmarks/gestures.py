@@ -18,8 +18,8 @@ from PySide6.QtWidgets import QApplication
 
 from engine import Table
 from engine.data.write.files import write_csv
-from engine.descent.pace import FLAT_OUT
 from engine.descent.races import optimisers
+from engine.descent.timeline import FULL_SPEED
 from gui.files.import_dialog import ImportDialog
 
 from .live import application, longest_hold, settle, spin, until, window_on
@@ -80,7 +80,7 @@ def worst(work, holds):
 
 
 def idle(window):
-    window.playback.set_speed(FLAT_OUT)
+    window.playback.set_speed(FULL_SPEED)
     until(lambda: not window.playback.running)
     spin(1.5)
     settle(window)

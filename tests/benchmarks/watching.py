@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint, Qt, QThread, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.descent.pace import FLAT_OUT
 from engine.descent.settings import DescentSettings
+from engine.descent.timeline import FULL_SPEED
 from engine.project.edits import SetDescent
 
 from .live import frames_per_second, spin, until, window_on
@@ -21,7 +21,7 @@ def rows():
     with window_on(table_of(*made_up(10_000, 2))) as window:
         playback = window.playback
         window.document.apply(SetDescent(DescentSettings(scaling="none", stop="never", steps=10**12)), "")
-        playback.set_speed(FLAT_OUT)
+        playback.set_speed(FULL_SPEED)
         paused, running, delays = [], [], []
         for _ in range(4):
             paused.append(frames_per_second(window, 1.5))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMessageBox, QTableV
 from shiboken6 import isValid
 
 from engine.data.table import Table
-from engine.descent.pace import FLAT_OUT
+from engine.descent.timeline import FULL_SPEED
 from engine.project.project import Project
 from gui import preferences
 from gui.app import create_window
@@ -38,7 +38,7 @@ def bench(qtbot):
     document = Document(Project(Table.of([])))
     session = Session(document)
     playback = Playback(session)
-    playback.set_speed(FLAT_OUT)
+    playback.set_speed(FULL_SPEED)
 
     def settle():
         qtbot.waitUntil(lambda: not session.lane.busy and not playback.running, timeout=20_000)
@@ -128,7 +128,7 @@ def start(qtbot, private_folders):
     """`start(path)` opens a window, by default at full speed, and returns its user."""
     windows = []
 
-    def open_window(path=None, speed=FLAT_OUT):
+    def open_window(path=None, speed=FULL_SPEED):
         windows.append(window := create_window(path))
         window.playback.set_speed(speed)
         with qtbot.waitExposed(window):

@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 from pytest import approx
 
-from engine.descent.pace import FLAT_OUT
+from engine.descent.timeline import FULL_SPEED
 from gui.theme import colours
 
 
@@ -36,7 +36,7 @@ def test_a_step_limit_counts_from_zero_whenever_the_settings_were_changed(user):
     for change in ({"scaling": "sample"}, {"steps": 400}, {"alpha": 0.01}):
         under_way(user)
         window.document.change_descent(**change)
-    window.playback.set_speed(FLAT_OUT)
+    window.playback.set_speed(FULL_SPEED)
     user.trigger("run")
     user.wait()
 

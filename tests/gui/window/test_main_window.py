@@ -11,7 +11,7 @@ from pytest import approx
 
 import main
 from engine import read_table
-from engine.descent.pace import FLAT_OUT
+from engine.descent.timeline import FULL_SPEED
 from gui.plots.rows import RowPlot
 from gui.theme import colours
 
@@ -66,7 +66,7 @@ def test_every_step_is_signalled_singly_at_first_and_in_blocks_later(start, qtbo
     playback.moved.connect(lambda: seen.append(playback.step))
     qtbot.waitUntil(lambda: len(seen) >= 3)
     assert np.diff(seen[:3]).tolist() == [1, 1]
-    playback.set_speed(FLAT_OUT)
+    playback.set_speed(FULL_SPEED)
     qtbot.waitUntil(lambda: not playback.running)
     assert playback.history.trace.steps.numbers.tolist() == list(range(playback.step + 1))
     assert len(seen) < playback.step / 20
