@@ -24,7 +24,7 @@ from engine.text.translation import _
 
 
 def descent_table(analysis: Analysis, fit: Fit | None) -> ResultTable:
-    """Where descent, or the user's hand, has got to, beside the exact answer."""
+    """The current coefficients, from descent or set by hand, beside the exact ones."""
     exact = analysis.fit
     fit = fit or analysis.fit_at(nan * exact.coefficients)
     rows: list[tuple[Cell, ...]] = list(
@@ -101,7 +101,7 @@ def trace_columns(histories: Sequence[RunHistory]) -> list[Column]:
 
 
 def row_summary(analysis: Analysis, row: int) -> str:
-    """A few lines that name a row: its number and label, its values, and what the exact fit makes of it."""
+    """A row's tooltip: its number and label, its values, and its fitted value and residual."""
     table = analysis.table
     labels = [
         column.text(row) for column in table.columns if column.kind == "text" and column.id not in analysis.spec.columns
@@ -121,7 +121,7 @@ def row_summary(analysis: Analysis, row: int) -> str:
 
 
 def term_notes(analysis: Analysis) -> list[str]:
-    """What the terms' names leave unsaid."""
+    """Reference levels, centred powers and the unit of dates, which the terms' names do not show."""
     note = _("The levels of “{name}” are measured from “{level}”.")
     notes = [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
     for source in analysis.design.encoding.inputs:
@@ -207,6 +207,13 @@ def forecast_table(analysis: Analysis, most: int | None = None, brief: bool = Fa
         columns[_("remark")] = remarks.tolist()
     intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
     return ResultTable.of(columns, intervals if len(figures) > 3 else _("Forecasts"))
+
+
+def forecast_feature_table(analysis: Analysis, most: int | None) -> ResultTable:
+    rows = analysis.forecasts.rows[:most]
+    features = [analysis.table.column(feature.column) for feature in analysis.spec.features[:8]]
+    cells = zip(map(str, rows + 1), *(column.take(rows).texts() for column in features), strict=True)
+    return ResultTable([_("row"), *(column.name for column in features)], list(cells), _("Their features"))
 
 
 def residual_test_table(analysis: Analysis) -> ResultTable:

@@ -71,6 +71,10 @@ def as_html(table: ResultTable, for_office: bool = False) -> str:
     return office.format(markup) if for_office else markup
 
 
+def as_titled_html(table: ResultTable) -> str:
+    return (f"<h3>{escape(table.title)}</h3>\n" if table.title else "") + as_html(table)
+
+
 def as_markdown(table: ResultTable) -> str:
     def text(cell: Cell) -> str:
         return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", printable(cell_text(cell)))

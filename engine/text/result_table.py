@@ -22,17 +22,17 @@ class ResultTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
+    starts_page: bool = False
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "ResultTable":
         cells = (column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values())
         return cls(list(columns), list(zip(*cells, strict=True)), title)
 
-    def part(self, columns: slice, title: str) -> "ResultTable":
-        """The first column and these others."""
-        return ResultTable(
-            [self.header[0], *self.header[columns]], [[row[0], *row[columns]] for row in self.rows], title
-        )
+    def part(self, columns: slice, title: str, leading: int = 1) -> "ResultTable":
+        """The leading columns, which name the rows, and these others."""
+        rows = [[*row[:leading], *row[columns]] for row in self.rows]
+        return ResultTable([*self.header[:leading], *self.header[columns]], rows, title)
 
     def is_numeric(self, column: int) -> bool:
         return any(not isinstance(row[column], str) for row in self.rows)

@@ -25,7 +25,7 @@ def as_pdf(report: Report) -> bytes:
 
 
 def as_document(report: Report) -> QTextDocument:
-    """No other thread runs while Qt reads HTML, at 20 ms a thousand cells. So it gets only each table's first row."""
+    """Qt holds the GIL while it parses HTML, for 20 ms a thousand cells, so it parses only each table's first row."""
     result_tables: list[ResultTable] = []
 
     def first_row(result_table: ResultTable) -> ResultTable:
@@ -38,22 +38,22 @@ def as_document(report: Report) -> QTextDocument:
     blocks = map(document.findBlockByNumber, range(document.blockCount()))
     tables = dict.fromkeys(filter(None, (QTextCursor(block).currentTable() for block in blocks)))
     for table, result_table in zip(tables, result_tables, strict=True):
-        _complete(table, result_table)
+        _append_rows(table, result_table)
     return document
 
 
-def _complete(table: QTextTable, result_table: ResultTable) -> None:
+def _append_rows(table: QTextTable, result_table: ResultTable) -> None:
     """Adds the other rows, in the formats of the first."""
     first = table.rows() - 1
-    models = [table.cellAt(first, column) for column in range(table.columns())]
-    ends = [cell.lastCursorPosition() for cell in models]
-    formats = [(cell.format(), end.blockFormat(), end.charFormat()) for cell, end in zip(models, ends, strict=True)]
+    cells = [table.cellAt(first, column) for column in range(table.columns())]
+    ends = [cell.lastCursorPosition() for cell in cells]
+    formats = [(cell.format(), end.blockFormat(), end.charFormat()) for cell, end in zip(cells, ends, strict=True)]
     for row, values in enumerate(result_table.rows[1:], first + 1):
         checkpoint()
         table.appendRows(1)
-        for column, (value, (box, paragraph, letters)) in enumerate(zip(values, formats, strict=True)):
+        for column, (value, (cell_format, block_format, char_format)) in enumerate(zip(values, formats, strict=True)):
             cell = table.cellAt(row, column)
-            cell.setFormat(box)
+            cell.setFormat(cell_format)
             cursor = cell.firstCursorPosition()
-            cursor.setBlockFormat(paragraph)
-            cursor.insertText(printable(cell_text(value)), letters)
+            cursor.setBlockFormat(block_format)
+            cursor.insertText(printable(cell_text(value)), char_format)

@@ -1,6 +1,7 @@
 """Which model? Pinned models, each feature alone, and polynomial degrees."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtWidgets import QAbstractItemView, QButtonGroup
@@ -9,10 +10,12 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import LEAVE_ONE_OUT, Comparison, Rivals, compare, rivals
 from engine.model.cross_validation import FOLDS
 from engine.model.spec import ModelSpec
-from engine.output import result_tables
+from engine.output.results import Results
 from engine.project.edits import SetModel, SetPinned
+from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
+from gui.pages.sections import Content, SectionsView
 from gui.plots.curves import CurvePlot
 from gui.state.session import Session
 from gui.widgets.controls import Choice, button, label, row_of
@@ -44,7 +47,9 @@ class ComparisonPage(AnalysisView):
         self.folds.chosen.connect(self.refresh)
         self.controls.addWidget(row_of(*self.modes.values(), self.folds))
 
-        self.table, self.notes, self.plot = TitledResultTable(), label(muted=True), CurvePlot(_("Error against degree"))
+        self.table, self.sections = TitledResultTable(), SectionsView(self.document)
+        self.hint = label(_("Pin this model and then change it, to see the two side by side."), muted=True)
+        self.plot = CurvePlot(_("Error against degree"))
         self.table.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.view.selectionModel().selectionChanged.connect(self._enable)
@@ -56,7 +61,7 @@ class ComparisonPage(AnalysisView):
         )
         self.plot.name_axes(_("degree"), "RMSE")
         self.plot.x_axis.whole = self.plot.y_axis.log = True
-        for widget in (self.table, row_of(self.pin, self.use, self.unpin), self.notes, self.plot):
+        for widget in (self.table, row_of(self.pin, self.use, self.unpin), self.hint, self.sections, self.plot):
             self.body.addWidget(widget)
         self.document.changed.connect(self._follow_pins)
 
@@ -69,25 +74,31 @@ class ComparisonPage(AnalysisView):
         rows = self.table.view.selectionModel().selectedRows()
         return self.comparison.entries[rows[0].row()].spec if rows and self.comparison else None
 
-    def work(self, analysis: Analysis) -> Callable[[], Comparison]:
+    def work(self, analysis: Analysis) -> Callable[[], tuple[Comparison, Content]]:
         models, folds = rivals(self._mode, analysis, self._pinned), self.folds.value
-        return lambda: compare(analysis.table, models, folds)
 
-    def present(self, result: Comparison) -> None:
-        self.comparison, entries = result, result.entries
+        def compute() -> tuple[Comparison, Content]:
+            comparison = compare(analysis.table, models, folds)
+            return comparison, Content.of(Results(analysis, comparison=comparison, layout="narrow"), "compare")
+
+        return compute
+
+    def present(self, result: tuple[Comparison, Content]) -> None:
+        comparison, content = result
+        self.comparison, entries = comparison, comparison.entries
         folds = self.folds.value
-        self.folds.offer(_fold_names(bool(result.ordered_by)))
+        self.folds.offer(_fold_names(bool(comparison.ordered_by)))
         self.folds.show_value(folds)
-        self.table.show_table(result_tables.comparison_table(result))
-        hint = _("Pin this model and then change it, to see the two side by side.")
-        self.notes.setText(
-            "\n".join(result_tables.comparison_notes(result)) if len(entries) > 1 or self._mode != "pinned" else hint
-        )
+        models, *others = content.parts  # The first table has a view of its own, in which a model is selected.
+        assert isinstance(models, ResultTable)
+        self.table.show_table(models)
+        self.turns.start(self.sections.showing(replace(content, parts=others)))
+        self.hint.setVisible(len(entries) == 1 and self._mode == "pinned")
         self.plot.setVisible(self._mode == "degrees")
         if self._mode == "degrees":
             errors = np.array([(entry.rmse, entry.validated_rmse) for entry in entries])
             training, validated = np.log10(np.where(errors > 0, errors, np.nan)).T
-            best = entries.index(result.best) + 1 if result.best else None
+            best = entries.index(comparison.best) + 1 if comparison.best else None
             self.plot.show_curves(
                 np.arange(1.0, len(entries) + 1), {_("training"): training, _("cross-validated"): validated}, best
             )

@@ -5,15 +5,12 @@ from collections.abc import Callable
 from engine.analysis.analysis import Analysis
 from engine.model.covariance import COVARIANCES
 from engine.model.spec import as_level
-from engine.output import result_tables
-from engine.text.result_table import ResultTable
+from engine.output.results import Results
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
+from gui.pages.sections import Content, SectionsView
 from gui.state.session import Session
 from gui.widgets.controls import Choice, NumberField, label, row_of
-from gui.widgets.result_table import TitledResultTable
-
-_MOST_FORECASTS = 1000
 
 
 class InferencePage(AnalysisView):
@@ -28,36 +25,16 @@ class InferencePage(AnalysisView):
         self.level.entered.connect(self._set_level)
         captions = (label(text, wrap=False) for text in (_("Standard errors"), _("Level"), "%"))
         self.controls.addWidget(row_of(next(captions), self.errors, next(captions), self.level, next(captions)))
-        self._views = [TitledResultTable() for _table in range(5)]
-        self.coefficients, self.limits, self.forecasts, self.figures, self.anova = self._views
-        self.notes = label(muted=True)
-        for widget in (self.coefficients, self.notes, *self._views[1:]):
-            self.body.addWidget(widget)
-            widget.hide()
+        self.sections = SectionsView(self.document)
+        self.body.addWidget(self.sections)
 
-    def work(self, analysis: Analysis) -> Callable[[], tuple[list[ResultTable | None], list[str]]]:
+    def work(self, analysis: Analysis) -> Callable[[], Content]:
         self.errors.show_value(analysis.spec.errors)
         self.level.show_value(100 * analysis.spec.level)
+        return lambda: Content.of(Results(analysis, layout="narrow"), "explain", "predict")
 
-        def gather() -> tuple[list[ResultTable | None], list[str]]:
-            forecasts = (
-                result_tables.forecast_table(analysis, _MOST_FORECASTS) if len(analysis.forecasts.rows) else None
-            )
-            anova = result_tables.anova_table(analysis) if analysis.fit.penalty == "none" else None
-            # In two, as the side is too narrow for eight columns and long names.
-            whole = result_tables.coefficient_table(analysis)
-            limits = whole.part(slice(5, None), _("Confidence limits and standardised coefficients")) if anova else None
-            tables = [whole.part(slice(1, 5), whole.title), limits, forecasts, result_tables.fit_table(analysis), anova]
-            undefined = analysis.inference.undefined
-            return tables, result_tables.term_notes(analysis) + ([undefined.message] if undefined else [])
-
-        return gather
-
-    def present(self, result: tuple[list[ResultTable | None], list[str]]) -> None:
-        tables, notes = result
-        self.notes.setText(" ".join(notes))
-        self.notes.setVisible(bool(notes))
-        self.turns.start(map(TitledResultTable.show_table, self._views, tables))
+    def present(self, result: Content) -> None:
+        self.turns.start(self.sections.showing(result))
 
     def _set_level(self, level: float | None) -> None:
         self.document.change_model(level=0.95 if level is None else as_level(level))

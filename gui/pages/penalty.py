@@ -8,11 +8,12 @@ import numpy as np
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from engine.analysis.analysis import Analysis
-from engine.output.result_tables import validation_notes
+from engine.output.results import Results
 from engine.problems import Refusal
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
+from gui.pages.sections import Content, SectionsView
 from gui.plots.curves import CurvePlot
 from gui.state.session import Session
 from gui.widgets.controls import button, label, row_of
@@ -38,24 +39,25 @@ class PenaltyPage(AnalysisView):
         for plot, name in ((self.path, _("standardised coefficient")), (self.errors, _("validated RMSE"))):
             plot.x_axis.log = True
             plot.name_axes(_("strength λ"), name)
-        for widget in (self.summary, self.path, self.errors):
+        self.sections = SectionsView(self.document)
+        for widget in (self.summary, self.path, self.errors, self.sections):
             self.body.addWidget(widget)
 
     def work(self, analysis: Analysis) -> Callable[[], Any]:
         self.penalties[analysis.spec.penalty].setChecked(True)
 
-        def trace() -> Any:
+        def compute() -> Any:
             if analysis.spec.penalty == "none":
                 message = _(
                     "Ridge shrinks every coefficient; the lasso sets some to exactly 0. Choose one to see its path."
                 )
                 raise Refusal("no_penalty", message)
-            return analysis, analysis.path
+            return analysis, analysis.path, Content.of(Results(analysis, with_path=True, layout="narrow"), "compare")
 
-        return trace
+        return compute
 
     def present(self, result: Any) -> None:
-        analysis, path = result
+        analysis, path, content = result
         fit, x = analysis.fit, np.log10(path.strengths)
         standardised = np.array([replace(fit, coefficients=row).standardised for row in path.coefficients])
         largest = np.argsort(-np.nan_to_num(np.abs(standardised[-1]), nan=-1))[: min(40, len(fit.free) - fit.intercept)]
@@ -65,5 +67,5 @@ class PenaltyPage(AnalysisView):
         )
         self.errors.show_curves(x, {_("cross-validated"): path.validated_rmse}, marked)
         text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
-        text = text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3))
-        self.summary.setText("\n".join([text, *validation_notes(path.ordered_by)]))
+        self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))
+        self.turns.start(self.sections.showing(content))

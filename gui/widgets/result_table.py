@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersist
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
+from engine.output import table_formats
 from engine.text.result_table import ResultTable, cell_text
 from engine.text.translation import _
 from gui.widgets.controls import LEFT, RIGHT, action, label, plain_tooltip
@@ -80,8 +81,6 @@ class ResultTableView(QTableView):
         self.addAction(action(self, _("Copy as LaTeX"), lambda: self.copy("latex")))
 
     def copy(self, form: Literal["office", "markdown", "latex"]) -> None:
-        from engine.output import table_formats
-
         table = self.tables.table
         if form == "office":
             content = QMimeData()
@@ -111,7 +110,7 @@ class ResultTableView(QTableView):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        """Both scroll bars follow from the outer width. Left to Qt, each would bring on the other, without end."""
+        """Both scroll bars follow from the outer width. Left to Qt, each could make the other appear, in a loop."""
         if not self._widths:
             return
         first, *others = self._widths

@@ -52,13 +52,13 @@ def test_inference_follows_edits_and_its_own_controls(houses):
     houses.type_into_field(page.level, "90")
     houses.wait()
     expected = reference_fit(houses.window.document.table).get_robustcov_results("HC3", use_t=True)
-    assert figures(page.limits, 1) == approx(expected.conf_int(0.1)[:, 0])
+    assert figures(page.sections.tables[1], 1) == approx(expected.conf_int(0.1)[:, 0])
 
 
 def test_diagnostics_are_worked_out_only_while_looked_at(user):
     assert "diagnostics" not in vars(user.window.session.analysis)
     page = open_page(user, "diagnostics")
-    assert "move together" in page.findings.problems[0].message
+    assert "move together" in page.findings.notices.problems[0].message
     user.press_button("Leave out")
     user.wait()
     assert user.window.playback.fit.rmse == approx(34.42, abs=0.005)
@@ -120,8 +120,8 @@ def test_a_lasso_shows_its_path_and_no_p_values(houses):
     assert len(page.path.curves) == 4
     assert houses.plane() == approx(houses.window.session.analysis.estimates, rel=1e-5)
     inference = open_page(houses, "inference")
-    assert "p" not in inference.coefficients.view.tables.table.header
-    assert "no standard errors" in inference.notes.text()
+    assert "p" not in inference.sections.tables[0].view.tables.table.header
+    assert "no standard errors" in inference.sections.notices.problems[0].message
 
 
 def test_terms_are_shaped_in_the_model_page(start, tmp_path, qtbot):

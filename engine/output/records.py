@@ -1,0 +1,133 @@
+"""The JSON keys of each section of the results."""
+
+from __future__ import annotations
+
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from engine.model.cross_validation import FOLDS
+from engine.model.default_model import passed_over
+from engine.output.results import Results
+
+Record = dict[str, Any]
+
+
+def data(results: Results) -> Record:
+    analysis, encoding = results.analysis, results.analysis.design.encoding
+    return {
+        "target": analysis.target.name,
+        "features": [source.name for source in encoding.inputs],
+        "references": encoding.references,
+        "passed_over": [
+            {"name": analysis.table.column(column).name, "reason": reason}
+            for column, reason in passed_over(analysis.table).items()
+            if column not in analysis.spec.columns
+        ],
+        "rows_used": results.fit.count,
+        "rows_left_out": int(analysis.design.left_out.sum()),
+        "rows_excluded": int((~analysis.table.active).sum()),
+    }
+
+
+def descent(results: Results) -> Record:
+    run = results.run
+    assert run is not None
+    record = {
+        "status": run.status,
+        "steps": run.step,
+        "alpha": run.setup.alpha,
+        "alpha_limit": run.objective.alpha_limit,
+        "cost": run.cost,
+        "least_cost": run.objective.least_cost,
+        "condition": run.objective.condition,
+        "theta": run.theta.tolist(),
+    }
+    return {"descent": record}
+
+
+def coefficients(results: Results) -> Record:
+    analysis, fit, inference = results.analysis, results.fit, results.analysis.inference
+    low, high = inference.limits
+    inferred = _inferred(results, std_error=inference.std_errors, t=inference.t, p=inference.p, low=low, high=high)
+    terms = _rows(
+        name=analysis.design.encoding.names, estimate=fit.estimates, **inferred, standardised=fit.standardised
+    )
+    return {"terms": terms, "level": analysis.spec.level}
+
+
+def fit(results: Results) -> Record:
+    analysis, fit, inference = results.analysis, results.fit, results.analysis.inference
+    penalty = {"kind": fit.penalty, "strength": fit.strength}
+    if fit.penalty != "none" and (analysis.fit.searched or results.with_path):
+        penalty |= _validation(analysis.path.ordered_by)
+    return {
+        "rmse": fit.rmse,
+        "r_squared": fit.r_squared,
+        "r_squared_centred": fit.intercept,
+        **_inferred(results, residual_se=fit.residual_se, adjusted_r_squared=fit.adjusted_r_squared),
+        **_inferred(results, f=inference.f, f_p=inference.f_p, aic=inference.aic, bic=inference.bic),
+        "penalty": None if fit.penalty == "none" else penalty,
+    }
+
+
+def anova(results: Results) -> Record:
+    keys = "source", "sum_of_squares", "df", "mean_square", "f", "p"
+    lines = zip(("model", "residual", "total"), results.analysis.inference.anova, strict=True)
+    return {"anova": [dict(zip(keys, (source, *line), strict=True)) for source, line in lines]}
+
+
+def forecasts(results: Results) -> Record:
+    forecasts, values = results.analysis.forecasts, results.predictions
+    own, mean = forecasts.margins, forecasts.mean_margins
+    limits = _inferred(results, low=values - own, high=values + own, mean_low=values - mean, mean_high=values + mean)
+    return {"predictions": _rows(row=forecasts.rows + 1, value=values, **limits, extrapolation=forecasts.extrapolated)}
+
+
+def diagnostics(results: Results) -> Record:
+    diagnostics = results.analysis.diagnostics
+    influence = diagnostics.influence
+    most = np.argsort(-np.nan_to_num(influence.cooks_distances))[:10]
+    record = {
+        "vif": diagnostics.vif.tolist(),
+        "durbin_watson": diagnostics.durbin_watson,
+        "durbin_watson_p": diagnostics.durbin_watson_p,
+        "breusch_pagan": dict(zip(("statistic", "p"), diagnostics.breusch_pagan, strict=True)),
+        "jarque_bera": dict(zip(("statistic", "p"), diagnostics.jarque_bera, strict=True)),
+        "most_influential": _rows(
+            row=results.analysis.design.rows[most] + 1,
+            leverage=influence.leverages[most],
+            standardised_residual=influence.standardised[most],
+            cooks_distance=influence.cooks_distances[most],
+        ),
+    }
+    return {"diagnostics": record}
+
+
+def comparison(results: Results) -> Record:
+    comparison = results.comparison
+    assert comparison is not None
+    models = [{key: value for key, value in vars(entry).items() if key != "spec"} for entry in comparison.entries]
+    record = {"rows": comparison.rows, "folds": comparison.folds or None, "models": models}
+    return {"comparison": record | _validation(comparison.ordered_by, comparison.folds)}
+
+
+def path(results: Results) -> Record:
+    path = results.analysis.path
+    return {"path": _rows(strength=path.strengths, validated_rmse=path.validated_rmse, estimates=path.coefficients)}
+
+
+def _inferred(results: Results, **figures: Any) -> Record:
+    """Figures that hold only at the optimum, and are NaN short of it."""
+    return figures if results.at_optimum else {key: nan * value for key, value in figures.items()}
+
+
+def _validation(ordered_by: str | None, folds: int = FOLDS) -> Record:
+    kind = "time_order" if ordered_by else "random_folds" if folds else "leave_one_out"
+    return {"validation": kind, "ordered_by": ordered_by}
+
+
+def _rows(**columns: Any) -> list[Record]:
+    lists = [column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]

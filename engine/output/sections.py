@@ -1,0 +1,185 @@
+"""The one list of result sections, from which the text, the JSON, the report and the window's pages are made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.analysis.coach import headline, shortfall
+from engine.analysis.findings import all_clear, findings, unused_dates
+from engine.model.default_model import passed_over
+from engine.output import records, result_tables
+from engine.output.records import Record
+from engine.output.results import Results
+from engine.problems import Problem
+from engine.text.format import figure, listing
+from engine.text.result_table import ResultTable
+from engine.text.translation import _
+
+Group = Literal["data", "descent", "findings", "explain", "predict", "check", "compare"]
+"""A page of the report or the window names the groups that it shows."""
+Part = ResultTable | str
+"""A table, or a note in plain text."""
+
+_TERMS_ACROSS_A_PAGE = 4
+
+
+@dataclass(frozen=True)
+class Section:
+    """Each function is called only by an output that needs its result."""
+
+    group: Group
+    applies: Callable[[Results], object] = lambda _results: True
+    parts: Callable[[Results], Iterable[Part]] = lambda _results: ()
+    problems: Callable[[Results], Iterable[Problem | None]] = lambda _results: ()
+    record: Callable[[Results], Record] = lambda _results: {}
+    otherwise: Callable[[Results], Record] = lambda _results: {}
+    """The keys that the JSON has even where the section does not apply."""
+
+
+def parts_of(results: Results, *groups: Group) -> list[Part]:
+    """The tables and notes of these groups, or of all. A table without rows is left out."""
+    parts = (part for section in _applying(results, groups) for part in section.parts(results))
+    return [part for part in parts if isinstance(part, str) or part.rows]
+
+
+def problems_of(results: Results, *groups: Group) -> list[Problem]:
+    return [problem for section in _applying(results, groups) for problem in section.problems(results) if problem]
+
+
+def record_of(results: Results) -> Record:
+    record: Record = {}
+    for section in SECTIONS:
+        record |= section.record(results) if section.applies(results) else section.otherwise(results)
+    return record
+
+
+def _applying(results: Results, groups: tuple[Group, ...]) -> Iterator[Section]:
+    return (section for section in SECTIONS if (not groups or section.group in groups) and section.applies(results))
+
+
+def _data(results: Results) -> Iterator[Part]:
+    table, used = results.analysis.table, results.analysis.spec.columns
+    reasons = {column: f" ({reason})" for column, reason in passed_over(table).items()}
+    if unused := [column.name + reasons.get(column.id, "") for column in table.columns if column.id not in used]:
+        yield _("Passed over: {names}").format(names=listing(unused, most=20))
+    if len(excluded := np.flatnonzero(~table.active)):
+        yield _("Excluded rows: {rows}").format(rows=listing(excluded + 1, most=20))
+    if table.filter:
+        yield _("Rows are used only where {condition}").format(condition=table.filter)
+    yield from (f"{column.name} = {column.formula}" for column in table.columns if column.formula)
+
+
+def _descent(results: Results) -> Iterator[Part]:
+    run = results.run
+    assert run is not None
+    yield result_tables.descent_table(results.analysis, run.fit)
+    yield _("{outcome}, with α = {alpha} and cost {cost}.").format(
+        outcome=headline(run), alpha=figure(run.setup.alpha, 4), cost=figure(run.cost)
+    )
+
+
+def _coefficients(results: Results) -> list[Part]:
+    table = result_tables.coefficient_table(results.analysis)
+    if results.layout != "narrow" or len(table.header) <= 5:
+        return [table]
+    limits = _("Confidence limits and standardised coefficients")
+    return [table.part(slice(1, 5), table.title), table.part(slice(5, None), limits)]
+
+
+def _forecasts(results: Results) -> Iterator[Part]:
+    analysis, most, rows = results.analysis, results.most_forecasts, results.analysis.forecasts.rows
+    if results.at_optimum:
+        yield result_tables.forecast_table(analysis, most)
+    else:
+        columns = {_("row"): map(str, rows[:most] + 1), _("forecast"): results.predictions[:most]}
+        yield ResultTable.of(columns, _("Forecasts"))
+    if most and len(rows) > most:
+        yield _("The first {shown} of {count:,} rows.").format(shown=most, count=len(rows))
+    yield from (problem.message for problem in unused_dates(analysis))
+
+
+def _comparison(results: Results) -> list[Part]:
+    assert results.comparison is not None
+    return [result_tables.comparison_table(results.comparison), *result_tables.comparison_notes(results.comparison)]
+
+
+def _path(results: Results) -> Iterator[Part]:
+    """On paper, every fifth strength and the best, a few terms to a table and two tables to a page."""
+    path = results.analysis.path
+    table, best = result_tables.path_table(results.analysis, path), path.validated_rmse.argmin()
+    if results.layout == "paged":
+        table = replace(table, rows=[row for index, row in enumerate(table.rows) if index % 5 == 0 or index == best])
+        for index, start in enumerate(range(2, len(table.header), _TERMS_ACROSS_A_PAGE)):
+            part = table.part(slice(start, start + _TERMS_ACROSS_A_PAGE), "", leading=2)
+            yield part if index % 2 else replace(part, title=table.title, starts_page=True)
+    else:
+        yield table
+    yield from result_tables.validation_notes(path.ordered_by)
+
+
+SECTIONS = [
+    Section(
+        "data",
+        parts=_data,
+        problems=lambda results: [*results.reading_problems, *results.analysis.problems],
+        record=records.data,
+    ),
+    Section(
+        "findings",
+        applies=lambda results: results.with_diagnostics,
+        problems=lambda results: findings(results.analysis) or [all_clear(results.analysis)],
+    ),
+    Section(
+        "descent",
+        applies=lambda results: results.run,
+        parts=_descent,
+        problems=lambda results: [shortfall(results.run) if results.run else None],
+        record=records.descent,
+        otherwise=lambda _results: {"descent": None},
+    ),
+    Section(
+        "explain",
+        applies=lambda results: results.at_optimum,
+        parts=_coefficients,
+        problems=lambda results: [results.analysis.inference.undefined],
+        record=records.coefficients,
+        otherwise=records.coefficients,
+    ),
+    Section("explain", parts=lambda results: result_tables.term_notes(results.analysis)),
+    Section(
+        "explain",
+        applies=lambda results: results.at_optimum,
+        parts=lambda results: [result_tables.fit_table(results.analysis)],
+        record=records.fit,
+        otherwise=records.fit,
+    ),
+    Section(
+        "explain",
+        applies=lambda results: results.at_optimum and results.fit.penalty == "none",
+        parts=lambda results: [result_tables.anova_table(results.analysis)],
+        record=records.anova,
+        otherwise=lambda _results: {"anova": None},
+    ),
+    Section(
+        "predict",
+        applies=lambda results: len(results.analysis.forecasts.rows),
+        parts=_forecasts,
+        record=records.forecasts,
+        otherwise=lambda _results: {"predictions": []},
+    ),
+    Section(
+        "check",
+        applies=lambda results: results.with_diagnostics,
+        parts=lambda results: [
+            result_tables.residual_test_table(results.analysis),
+            result_tables.vif_table(results.analysis),
+        ],
+        record=records.diagnostics,
+    ),
+    Section("compare", applies=lambda results: results.comparison, parts=_comparison, record=records.comparison),
+    Section("compare", applies=lambda results: results.with_path, parts=_path, record=records.path),
+]

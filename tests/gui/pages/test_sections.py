@@ -1,0 +1,45 @@
+from PySide6.QtWidgets import QLabel
+
+from engine.output import sections
+from engine.output.answers import Outcome, as_html, as_text
+from engine.output.report import Picture, Report
+from engine.problems import Problem
+from engine.text.result_table import ResultTable
+
+PAGES = {"explain": "inference", "predict": "inference", "check": "diagnostics", "compare": "comparison"}
+
+
+def open_page(user, name):
+    page = user.window.tabs.open(name)
+    user.wait()
+    return page
+
+
+def visible_text(page):
+    return "\n".join(label.text() for label in page.findChildren(QLabel) if label.isVisible())
+
+
+def test_one_new_entry_shows_in_text_json_notebook_report_and_window(user, monkeypatch):
+    def section(group):
+        return sections.Section(
+            group,
+            parts=lambda _results: [ResultTable(["a", "b"], [["c", 1.5]], f"{group} table"), f"{group} note"],
+            problems=lambda _results: [Problem(group, f"{group} problem")],
+            record=lambda results: {group: results.fit.count},
+        )
+
+    monkeypatch.setattr(sections, "SECTIONS", [*sections.SECTIONS, *map(section, PAGES)])
+    outcome = Outcome(user.window.session.analysis)
+    report = Report("a", outcome.analysis, (), None, None, None, Picture(b"", 1, 1, ""))
+    for group, page in PAGES.items():
+        assert outcome.record()[group] == 8
+        for text in (as_text(outcome), as_html(outcome), report.html(), visible_text(open_page(user, page))):
+            assert [text.count(f"{group} {part}") for part in ("table", "note", "problem")] == [1, 1, 1]
+
+
+def test_what_no_longer_applies_leaves_the_page_and_returns(user):
+    page = open_page(user, "inference")
+    for penalty in ("none", "ridge", "none"):
+        user.window.document.change_model(penalty=penalty)
+        user.wait()
+        assert ("Analysis of variance" in visible_text(page)) == (penalty == "none")
