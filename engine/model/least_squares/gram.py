@@ -13,9 +13,6 @@ from engine.model.design import BLOCK_ROWS, Block, Design
 # Products of two 20-bit slices, summed over a block of 2¹³ rows, fit a double's 53 bits.
 _SLICE_BITS = (53 - (BLOCK_ROWS - 1).bit_length()) // 2
 _SLICES = 5
-_NARROW = 14
-"""With AVX-512, OpenBLAS does a product of under a million terms twice as fast, unless it is of a matrix with itself.
-Half a block of so few variables, less its first row on one side, qualifies. Without AVX-512 it costs a tenth more."""
 
 
 def typical_values(design: Design, rows: Ints) -> Floats:
@@ -43,13 +40,8 @@ def shifted_blocks(design: Design, rows: Ints, shifts: Floats) -> Iterator[Float
 def quick_gram(design: Design, rows: Ints, shifts: Floats) -> Floats:
     gram = np.zeros((len(shifts), len(shifts)))
     for block in shifted_blocks(design, rows, shifts):
-        if len(shifts) > _NARROW:
-            gram += block @ block.T
-            continue
-        gram[0, 0] += block[0] @ block[0]
-        for half in (block[:, : BLOCK_ROWS // 2], block[:, BLOCK_ROWS // 2 :]):
-            gram[1:] += half[1:] @ half.T
-    return np.tril(gram) + np.tril(gram, -1).T
+        gram += block @ block.T
+    return gram
 
 
 def exact_gram(design: Design, rows: Ints, norms: Floats) -> NDArray[Any]:
