@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import isqrt
 
 import numpy as np
 
@@ -33,18 +32,3 @@ class MatrixPowers:
             np.matmul(states[:more], self._powers[known], out=states[known : known + more])
             known *= 2
         return states[1:, :-1]
-
-
-def after_moves(theta: Floats, moves: Floats) -> Floats:
-    """Where θ is after each step θ += move · [θ, 1]. Stretches of steps are composed side by side, then joined."""
-    count, size, length = len(moves), len(theta) + 1, isqrt(len(moves))
-    maps = np.zeros((-(-count // length), length, size, size))
-    maps.reshape(-1, size, size)[:count, :-1] = moves
-    maps += np.eye(size)
-    for step in range(1, length):
-        maps[:, step] = maps[:, step] @ maps[:, step - 1]
-    starts = [np.append(theta, 1)]
-    for stretch in maps[:-1, -1]:
-        starts.append(stretch @ starts[-1])
-    places: Floats = maps.reshape(len(maps), -1, size) @ np.array(starts)[..., None]
-    return places.reshape(-1, size)[:count, :-1]

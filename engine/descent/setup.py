@@ -10,8 +10,8 @@ from typing import overload
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.descent.matrix_powers import MatrixPowers, after_moves
-from engine.descent.methods import METHODS, Method, Step, able_methods, plain
+from engine.descent.matrix_powers import MatrixPowers
+from engine.descent.methods import METHODS, Method, Step, able_methods
 from engine.descent.minibatches import Batches
 from engine.descent.objective import Objective
 from engine.descent.settings import DescentSettings
@@ -123,9 +123,6 @@ class RunSetup:
         """The `count` states that follow `state`, which was reached in `done` steps."""
         if self.is_affine and count > 2 * state.size + 16:
             return self._matrix_powers.states(state.ravel(), count).reshape(count, *state.shape)
-        if count > 32 and self.method.update is plain and self.batches and self.batches.are_small:
-            alphas = self.alpha_at(done + 1 + np.arange(count))[:, None, None]
-            return after_moves(state[0], -alphas * self.batches.gradient_maps(done, count))[:, None]
         states, now, update = [], tuple(state), self.method.update
         for number in range(done + 1, done + count + 1):
             now = tuple(update(now, self.step(number)))
