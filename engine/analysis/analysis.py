@@ -11,7 +11,8 @@ from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
-from engine.descent.objective import Objective, build_objective
+from engine.descent.objective import Objective
+from engine.descent.quadratic import build_objective
 from engine.descent.settings import Scaling
 from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice

@@ -130,7 +130,7 @@ def _cause(run: Run) -> _Advice:
     if not short and (run.step <= _FEW_STEPS or setup.settings.stop != "converged"):
         return "", ()
 
-    unequal = objective.spread_of_curvature / standard.objective.spread_of_curvature
+    unequal = objective.effective_condition / standard.objective.effective_condition
     if unequal > _WORTH_IT and not slow_rate > unequal:
         message = _("The features are of unequal size or far from zero, which makes the cost a narrow canyon.")
         counts = _("From zero this needs about {needed} steps, and with standard scaling {better} steps.")
@@ -149,7 +149,7 @@ def _cause(run: Run) -> _Advice:
         return _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed)), _remedy(
             _("Run until converged"), ample
         )
-    if standard.objective.spread_of_curvature > _CANYON and (short or not setup.method.memories):
+    if standard.objective.effective_condition > _CANYON and (short or not setup.method.memories):
         return _correlation(setup, ample)
     if short:
         return _("It is on its way."), _remedy(_("Run until converged"), ample) if ample != setup.settings else ()

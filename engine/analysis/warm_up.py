@@ -13,7 +13,7 @@ _prepared: WeakKeyDictionary[Analysis, set[tuple[Scaling, bool]]] = WeakKeyDicti
 
 def prepare(analysis: Analysis, settings: DescentSettings) -> None:
     objective, samples = analysis.objective(settings.scaling), _samples(settings)
-    _cached = objective.axes, samples and objective.longest_row
+    _cached = objective.axes, samples and objective.row_curvature
     _prepared.setdefault(analysis, set()).update({(settings.scaling, False), (settings.scaling, samples)})
 
 

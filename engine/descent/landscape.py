@@ -1,4 +1,4 @@
-"""The cost over one or two coefficients, and the ways that descents take across it."""
+"""The cost over one or two coefficients, and the paths of descents across it."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ from engine.descent.objective import Objective
 BANDS = 13
 _FAR = 1e300
 _FRAMED_GAP = 9
-"""Steps whose gap is more than this many times the first one are on their way out, and are not framed."""
+"""Steps whose gap is more than this many times the first one are diverging, and are left out of the frame."""
 _STRIDES = np.geomspace(120, 1e6, 360).astype(np.int64)
 _SAMPLED = np.unique(np.concatenate([np.arange(120), _STRIDES, _STRIDES + 1]))
-"""Neighbours are kept in pairs, so that a zigzag keeps its width. The choice is fixed, so that a path lies still."""
+"""Neighbours are kept in pairs, so that a zigzag keeps its width. The choice is fixed, so that nothing flickers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Path:
 
 
 def path_of(history: RunHistory, objective: Objective, until: int | None = None) -> Path:
-    """Some hundred of the steps up to `until`, from before any branching on, in this objective's θ."""
+    """Some hundreds of the steps up to `until`, with those before any branching, in this objective's θ."""
     history = history if until is None else history.owner(until)
     kept, own = history.trace.steps, history.run.objective
     count = len(kept) if until is None else max(1, int(np.searchsorted(kept.numbers, until - history.offset, "right")))
@@ -96,28 +96,22 @@ class Landscape:
         return theta
 
     @cached_property
-    def condition(self) -> float:
-        """Of this slice alone. From the root: the Hessian would lose the small curvature."""
+    def _root(self) -> Floats:
+        """A square root of this slice's Hessian."""
         objective, shown = self.objective, list(self.shown)
         ridge = np.zeros(len(shown)) if objective.ridge is None else objective.ridge[shown]
-        singular = np.linalg.svd(np.vstack([objective.root[:, shown], np.diag(np.sqrt(ridge))]), compute_uv=False)
+        return np.vstack([objective.root[:, shown], np.diag(np.sqrt(ridge))])
+
+    @cached_property
+    def condition(self) -> float:
+        """Of this slice alone. From the root: the Hessian would lose the small curvature."""
+        singular = np.linalg.svd(self._root, compute_uv=False)
         return float(singular[0] / singular[-1]) ** 2 if singular[-1] > 1e-150 * singular[0] else inf
 
     def gaps(self, *axes: Floats) -> Floats:
         """J − J* where the shown coefficients have these values, which broadcast against each other."""
-        objective, anchor = self.objective, self.theta_at(self.optimum)
-        moves = [values - best for values, best in zip(axes, self.optimum, strict=True)]
         with np.errstate(over="ignore", invalid="ignore"):
-            slopes = objective.hessian[list(self.shown)] @ (anchor - objective.optimum)
-            total = objective.gaps(anchor)
-            for index, slope, move in zip(self.shown, slopes, moves, strict=True):
-                rise = (slope + objective.hessian[index, index] * move / 2) * move
-                if objective.lasso is not None:
-                    best, pull = anchor[index], objective.gradient(objective.optimum)[index]
-                    rise += pull * move + objective.lasso[index] * (np.abs(best + move) - abs(best))
-                total = total + rise
-            if len(moves) == 2:
-                total += objective.hessian[self.shown] * moves[0] * moves[1]
+            total = self.objective.slice_gaps(self.theta_at(self.optimum), self.shown, axes)
         return np.asarray(np.fmin(total, _FAR).clip(0))
 
     def grid(self, frame: Frame, columns: int, rows: int) -> Floats:
@@ -132,7 +126,7 @@ class Landscape:
         if old is not None and (low >= old[0]).all() and (high <= old[1]).all():
             return old
         spread = objective.exact.moments.target_spread or objective.target_size
-        least = 0.01 * spread / sqrt(objective.hessian.diagonal()[shown].max())
+        least = 0.01 * spread / sqrt((self._root**2).sum(axis=0).max())
         margin = max((0.07 if old is None else 0.2) * float((high - low).max()), least)
         # There is room beyond the optimum too, to show the far side of the bowl.
         return np.array([np.minimum(low, -0.45 * high) - margin, np.maximum(high, -0.45 * low) + margin])
@@ -167,7 +161,7 @@ def contours(gaps: Floats) -> tuple[Floats, Floats]:
 
 
 def segments(places: Floats) -> Floats:
-    """What lies in the box of the line through these places, as pairs of ends. Specks are joined up."""
+    """What lies in the box of the line through these places, as pairs of ends. Very close points are merged."""
     cells = np.rint(places * 250)
     places = places[np.append(True, (cells[1:] != cells[:-1]).any(axis=1))]
     starts, moves = places[:-1], np.diff(places, axis=0)
@@ -188,9 +182,9 @@ class Relief:
         self.landscape, self.frame = landscape, Frame((landscape.optimum[0], landscape.optimum[1]), (half, half))
         gaps = landscape.grid(self.frame, 3, 3)
         self.low = float(landscape.grid(self.frame, 41, 41).min())
-        # The top is cut off, which leaves a bowl its round rim; but not below what the bounds hold.
-        reach = landscape.optimum + 0.95 * bounds
-        corner = landscape.gaps(reach[:, 0], reach[:, 1:]).max()
+        # The surface is clipped at one height, so that its rim is a contour, above everything within the bounds.
+        corners = landscape.optimum + 0.95 * bounds
+        corner = landscape.gaps(corners[:, 0], corners[:, 1:]).max()
         self.high = max(float(max(gaps[1].max(), gaps[:, 1].max(), corner)), self.low * (1 + 1e-9), 1e-290)
         ticks = np.linspace(-1, 1, cells + 1)
         nodes = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)

@@ -7,16 +7,17 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.descent.objective import Objective
+from engine.descent.quadratic import QuadraticObjective
 
 
 class MatrixPowers:
-    """The rule is read off as a matrix M. With the first n states known, Mⁿ gives the next n in one product."""
+    """A step is [state, 1] · M. With the first n states known, Mⁿ gives the next n in one product."""
 
-    def __init__(self, update: Callable[[Floats, Objective], Floats], objective: Objective, size: int) -> None:
-        # Without the pull the rule is linear, so unit vectors give M's rows free of cancellation.
-        unpulled = replace(objective, pull=np.zeros_like(objective.pull))
+    def __init__(self, update: Callable[[Floats, Objective], Floats], objective: QuadraticObjective, size: int) -> None:
+        # Without the cost's linear term the rule is linear, so unit vectors give M's rows free of cancellation.
+        homogeneous = replace(objective, linear=np.zeros_like(objective.linear))
         matrix = np.eye(size + 1)
-        matrix[:size, :size] = [update(unit, unpulled) for unit in np.eye(size)]
+        matrix[:size, :size] = [update(unit, homogeneous) for unit in np.eye(size)]
         matrix[size, :size] = update(np.zeros(size), objective)
         self._powers = {1: matrix}
 

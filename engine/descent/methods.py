@@ -2,6 +2,15 @@
 
 A state is θ followed by whatever else the rule remembers, all starting at 0. To add an optimiser, write its
 function and give it a line in METHODS.
+
+Along an eigenvector of the Hessian with curvature λ, and with a = α·λ, the distance to the optimum shrinks a step by
+the roots z of:
+
+    plain       z = 1 − a                              |z| < 1 while a < 2
+    momentum    z² − (1 + β − a)·z + β = 0             while a < 2 + 2β; a double root at β = (1 − √a)²
+    Nesterov    z² − (1 − a)·((1 + β)·z − β) = 0       while a < (2 + 2β) / (1 + 2β); at β = (1 − √a) / (1 + √a)
+
+Each limit is the a at which z = −1. A double root is critical damping: the quickest approach with no oscillation.
 """
 
 from __future__ import annotations
@@ -14,6 +23,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.descent.objective import Objective
+from engine.descent.quadratic import QuadraticObjective
 from engine.text.translation import N_
 
 State = Sequence[Floats]
@@ -51,6 +61,7 @@ def nesterov(state: State, step: Step) -> State:
 
 
 def adam(state: State, step: Step) -> State:
+    """Kingma and Ba (2015)."""
     (theta, mean, square), (beta1, beta2) = state, ADAM_BETAS
     gradient = step.gradient(theta)
     mean, square = beta1 * mean + (1 - beta1) * gradient, beta2 * square + (1 - beta2) * gradient**2
@@ -59,23 +70,24 @@ def adam(state: State, step: Step) -> State:
 
 
 def conjugate(state: State, step: Step) -> State:
-    """Each direction is made conjugate to the last, and followed to the lowest point along it."""
+    """Each direction d is made conjugate to the last (dᵀH·last = 0), and followed to the lowest point along it."""
+    assert isinstance(step.objective, QuadraticObjective)
     theta, direction = state
     gradient, hessian = step.gradient(theta), step.objective.hessian
-    bent = hessian @ direction
-    direction = (gradient @ bent) / (direction @ bent or np.inf) * direction - gradient
+    curved = hessian @ direction
+    direction = (gradient @ curved) / (direction @ curved or np.inf) * direction - gradient
     return theta - (gradient @ direction) / (direction @ hessian @ direction or np.inf) * direction, direction
 
 
 def _inverse_curvature(objective: Objective, rows: int) -> float:
-    """1 / λmax. A sample of the rows can curve more steeply than all of them, by as much as its longest row."""
+    """1 / λmax. A batch can curve more steeply than all the rows: its steepest row adds its share."""
     steepest = float(objective.curvatures[-1])
     if rows < objective.exact.count:
-        steepest += max(objective.longest_row - steepest, 0) / rows
+        steepest += max(objective.row_curvature - steepest, 0) / rows
     return 1 / steepest
 
 
-def _tenth_of_the_way(objective: Objective, _rows: int) -> float:
+def _adam_alpha(objective: Objective, _rows: int) -> float:
     """Adam moves each θ by about α a step whatever the gradient, so α is in the target's units."""
     return 0.1 * objective.target_size / sqrt(objective.curvatures[-1])
 
@@ -88,12 +100,13 @@ class Method:
     default_alpha: Callable[[Objective, int], float] | None = _inverse_curvature
     """From the rows in a step; None for a method that needs no rate."""
     default_beta: Callable[[float], float] | None = None
-    """From √(α·λmin): the β that just avoids overshooting along the flattest axis. None without momentum."""
+    """From √(α·λmin): the β that damps the flattest axis critically. None without momentum."""
     stable_under: Callable[[float], float] | None = None
-    """From β, the limit of α·λmax. Only for a rule that is affine in its state, which also lets it leap."""
+    """From β, the limit of α·λmax. Only for a rule that is affine in its state, so that `MatrixPowers` can step it."""
     rows: Callable[[int], int] | None = None
     """From the number of rows, how many a step looks at; None for all."""
     does_lasso: bool = False
+    needs_quadratic: bool = False
 
 
 METHODS = {
@@ -111,10 +124,15 @@ METHODS = {
         stable_under=lambda beta: (2 + 2 * beta) / (1 + 2 * beta),
         does_lasso=True,
     ),
-    "adam": Method(N_("Adam"), adam, 2, _tenth_of_the_way),
-    "conjugate": Method(N_("conjugate gradient"), conjugate, 1, None),
+    "adam": Method(N_("Adam"), adam, 2, _adam_alpha),
+    "conjugate": Method(N_("conjugate gradient"), conjugate, 1, None, needs_quadratic=True),
 }
 
 
 def able_methods(objective: Objective) -> dict[str, Method]:
-    return {name: method for name, method in METHODS.items() if objective.lasso is None or method.does_lasso}
+    return {
+        name: method
+        for name, method in METHODS.items()
+        if (objective.lasso is None or method.does_lasso)
+        and (isinstance(objective, QuadraticObjective) or not method.needs_quadratic)
+    }

@@ -27,14 +27,4 @@ class Batches:
         return order[place * self._size : (place + 1) * self._size]
 
     def gradient(self, number: int) -> Callable[[Floats], Floats]:
-        return partial(self._gradient, self._objective.scaled_rows.take(self.rows(number), axis=0))
-
-    def _gradient(self, rows: Floats, theta: Floats) -> Floats:
-        features = rows[:, :-1]
-        # A short last batch is divided by the full size too, so that its rows count no more than the others.
-        gradient = (features @ theta - rows[:, -1]) @ features / self._size
-        return (
-            gradient
-            if self._objective.ridge is None
-            else gradient + self._objective.ridge * len(rows) / self._size * theta
-        )
+        return partial(self._objective.batch_gradient, self.rows(number), self._size)

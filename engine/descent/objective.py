@@ -1,14 +1,16 @@
-"""The cost as descent sees it: a function of θ, the coefficients of the scaled features."""
+"""The cost as a function of θ, the coefficients of the scaled features."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import hypot, sqrt
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.arrays import Flags, Floats, Ints
 from engine.descent.settings import Scaling
 from engine.model.design import Design
 from engine.model.fit import Fit
@@ -18,8 +20,8 @@ TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Objective:
-    """Without a penalty, J(θ) = least_cost + ½‖root·(θ − optimum)‖². θ has an entry for each term that is not dropped.
+class Objective(ABC):
+    """A cost J(θ), where θ has an entry for each term that is not dropped. A family's loss subclasses it.
 
     Methods that take `thetas` work on one θ or on rows of them.
     """
@@ -29,46 +31,46 @@ class Objective:
     centres: Floats
     scales: Floats
     root: Floats
-    hessian: Floats
-    pull: Floats
-    """Minus the gradient at θ = 0."""
+    """A square root of the unpenalised cost's Hessian at the optimum, which is rootᵀ·root."""
     optimum: Floats
     ridge: Floats | None
-    """The penalty is ½·Σ ridge·θ², which `hessian` includes."""
+    """The penalty is ½·Σ ridge·θ²."""
     lasso: Floats | None
-    """The penalty is Σ lasso·|θ|, which the gradient leaves to `shrunk`."""
+    """The penalty is Σ lasso·|θ|, which the gradients leave to `shrunk`."""
 
-    def gradient(self, theta: Floats) -> Floats:
-        return self.hessian @ theta - self.pull
+    @property
+    @abstractmethod
+    def least_cost(self) -> float:
+        """J*, the cost at the optimum."""
+
+    @abstractmethod
+    def gaps(self, thetas: Floats) -> Floats:
+        """J − J*."""
+
+    @abstractmethod
+    def slice_gaps(self, anchor: Floats, shown: Sequence[int], axes: Sequence[Floats]) -> Floats:
+        """J − J* at θ = `anchor`, but with its entries `shown` taken from `axes`, which broadcast together."""
+
+    @abstractmethod
+    def gradient(self, theta: Floats) -> Floats: ...
+
+    @abstractmethod
+    def batch_gradient(self, places: Ints, size: int, theta: Floats) -> Floats:
+        """Over the fitted rows at these places, divided by the full batch `size` even if they are fewer."""
+
+    @property
+    @abstractmethod
+    def row_curvature(self) -> float:
+        """The greatest curvature of a single row's cost."""
 
     def shrunk(self, theta: Floats, alpha: float) -> Floats:
-        """The lasso's proximal step, which can land on exactly 0."""
+        """The lasso's proximal step (soft thresholding), which can land on exactly 0."""
         return theta if self.lasso is None else np.sign(theta) * np.maximum(np.abs(theta) - alpha * self.lasso, 0)
 
     def penalty(self, theta: Floats) -> float:
         if self.ridge is not None:
             return float(self.ridge @ theta**2) / 2
         return 0.0 if self.lasso is None else float(self.lasso @ np.abs(theta))
-
-    @cached_property
-    def least_cost(self) -> float:
-        return self.exact.rmse**2 / 2 + self.penalty(self.optimum)
-
-    def gaps(self, thetas: Floats) -> Floats:
-        """J − J*, as a sum of terms that are never negative: expanding J would cancel near the optimum."""
-        misses = thetas - self.optimum
-        gaps = self.prediction_changes(misses) ** 2 / 2
-        if self.ridge is not None:
-            gaps += misses**2 @ self.ridge / 2
-        if self.lasso is not None:
-            gaps += (self.lasso * np.abs(thetas) + self._slopes_at_optimum * thetas).sum(axis=-1)
-        return gaps
-
-    @cached_property
-    def _slopes_at_optimum(self) -> Floats:
-        assert self.lasso is not None
-        resting = np.clip(self.gradient(self.optimum), -self.lasso, self.lasso)
-        return np.where(self.optimum == 0, resting, -self.lasso * np.sign(self.optimum))
 
     def prediction_changes(self, moves: Floats) -> Floats:
         """The root mean square change of the predictions when θ moves by so much."""
@@ -95,12 +97,15 @@ class Objective:
 
     @property
     def _rounding(self) -> float:
-        """A large mean limits what the intercept can resolve, and the slopes too unless centring parts them from it."""
+        """A large mean limits what the intercept can resolve, and the slopes too unless the features are centred."""
         return 4e-15 * self.target_size
 
     @cached_property
     def axes(self) -> tuple[Floats, Floats]:
-        """The Hessian's eigenvalues, ascending, and its eigenvectors as rows. From the root, small ones stay true."""
+        """The Hessian's eigenvalues, ascending, and its eigenvectors as rows.
+
+        They come from the root's singular values, since forming the Hessian would lose the small ones.
+        """
         _left, singular, vectors = np.linalg.svd(
             self.root if self.ridge is None else np.vstack([self.root, np.diag(np.sqrt(self.ridge))])
         )
@@ -116,8 +121,8 @@ class Objective:
         return float(self.curvatures[self.curvatures > 0][0])
 
     @property
-    def spread_of_curvature(self) -> float:
-        """The condition number, less the flat axes among dependent terms, along which descent has nowhere to go."""
+    def effective_condition(self) -> float:
+        """The condition number, ignoring the zero eigenvalues of dependent terms, along which descent does not move."""
         return float(self.curvatures[-1]) / self.flattest
 
     @property
@@ -146,53 +151,12 @@ class Objective:
         theta[..., 0] += slopes @ self.centres
         return theta
 
-    @cached_property
-    def scaled_rows(self) -> Floats:
-        """Each fitted row's scaled terms and then its target, times √(weight / mean weight)."""
-        moments, start = self.exact.moments, 0
-        rows = np.empty((moments.count, len(self.optimum) + 1))
-        for block in self.design.blocks():
-            terms = self.design.matrix(block)[self.exact.free]
-            terms -= self.centres[:, None]
-            terms /= self.scales[:, None]
-            out = rows[start : (start := start + len(block))]
-            out[:, :-1], out[:, -1] = terms.T, block.target
-            if block.weights is not None:
-                out *= np.sqrt(block.weights * moments.count / moments.weight)[:, None]
-        return rows
-
-    @cached_property
-    def longest_row(self) -> float:
-        """The curvature of the steepest single row's cost."""
-        features = self.scaled_rows[:, :-1]
-        return float(np.einsum("ij,ij->i", features, features).max() + (0 if self.ridge is None else self.ridge.max()))
-
     def scaled_ranges(self) -> tuple[Floats, Floats]:
         low, high = (ends[self.exact.free] for ends in self.design.extremes)
         return (low - self.centres) / self.scales, (high - self.centres) / self.scales
 
 
-def build_objective(design: Design, exact: Fit, scaling: Scaling) -> Objective:
-    moments, cost, free = exact.moments, exact.quadratic, exact.free
-    assert cost is not None
-    centres, scales = _centres_and_scales(design, exact, scaling)
-    root = cost.factor[:, free] / sqrt(moments.weight)
-    optimum = exact.coefficients[free] * scales
-    if exact.intercept:
-        # The factor's first row is the means. Going by way of the user's intercept would cancel when they are large.
-        root[0] = moments.means[free] - centres
-        optimum[0] = moments.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]
-    root /= scales
-    pull = cost.effects / sqrt(moments.weight) @ root
-    # The penalty is on standardised coefficients, so the scaling cannot move its optimum.
-    sizes = exact.deviations[free] / scales
-    ridge = exact.strength * sizes**2 if exact.penalty == "ridge" else None
-    lasso = exact.strength * sizes if exact.penalty == "lasso" else None
-    hessian = root.T @ root + (0 if ridge is None else np.diag(ridge))
-    return Objective(design, exact, centres, scales, root, hessian, pull, optimum, ridge, lasso)
-
-
-def _centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[Floats, Floats]:
+def centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[Floats, Floats]:
     free, count = exact.free, exact.count
     if scaling == "none":
         scales = np.ones(len(free))

@@ -14,12 +14,13 @@ from engine.descent.matrix_powers import MatrixPowers
 from engine.descent.methods import METHODS, Method, Step, able_methods
 from engine.descent.minibatches import Batches
 from engine.descent.objective import Objective
+from engine.descent.quadratic import QuadraticObjective
 from engine.descent.settings import DescentSettings
 from engine.problems import Refusal, Remedy
 from engine.text.translation import _
 
 _BLOW_UP = 1e4
-"""A gap this many times the first one has diverged, and has been seen to."""
+"""A gap this many times the first one has visibly diverged."""
 OVERFLOW = 1e300
 
 
@@ -86,7 +87,7 @@ class RunSetup:
         rate, default, noisy = self.settings.rate, self.method.default_alpha, self.is_noisy
         if default is None or rate == "constant" or (rate == "auto" and not (noisy and self.settings.alpha is None)):
             return inf
-        # Any quicker, and the flattest axis would be left behind.
+        # With a half-life τ the flattest axis shrinks as steps ** −(α·λmin·τ); this makes that power 4.
         usual = self.alpha if self.method.stable_under or noisy else self.objective.alpha_limit / 2
         return max(4 / (usual * self.objective.flattest), 10.0)
 
@@ -117,7 +118,9 @@ class RunSetup:
 
     @property
     def is_affine(self) -> bool:
-        return self.method.stable_under is not None and self.half_life == inf and self.objective.lasso is None
+        """Whether every step is the same affine map of the state."""
+        smooth_quadratic = isinstance(self.objective, QuadraticObjective) and self.objective.lasso is None
+        return smooth_quadratic and self.method.stable_under is not None and self.half_life == inf
 
     def advance(self, state: Floats, done: int, count: int) -> Floats:
         """The `count` states that follow `state`, which was reached in `done` steps."""
@@ -135,4 +138,5 @@ class RunSetup:
             step = Step(objective, objective.gradient, self.alpha, self.beta, 1)
             return np.concatenate(self.method.update(list(state.reshape(-1, len(self.start))), step))
 
+        assert isinstance(self.objective, QuadraticObjective)
         return MatrixPowers(update, self.objective, (1 + self.method.memories) * len(self.start))

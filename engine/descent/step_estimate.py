@@ -1,4 +1,4 @@
-"""What a descent will do, said before it does it."""
+"""How many steps a descent will need, estimated before it runs."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from time import perf_counter
 import numpy as np
 
 from engine.arrays import Floats
-from engine.descent.objective import Objective, build_objective
+from engine.descent.objective import Objective
+from engine.descent.quadratic import build_objective
 from engine.descent.run import Run
 from engine.descent.setup import RunSetup
 from engine.text.format import roughly
@@ -40,7 +41,7 @@ class StepEstimate:
 
 
 def estimate_steps(setup: RunSetup) -> StepEstimate:
-    """From the curvature where that gives a formula; otherwise from a short unseen trial."""
+    """From the curvature where that gives a formula; otherwise from a short trial run."""
     if has_formula(setup) and setup.alpha < setup.alpha_limit:
         return StepEstimate(steps_to_converge(setup.objective, setup.alpha, setup.start))
     run = Run.at_start(replace(setup, settings=replace(setup.settings, stop="converged", steps=_NEVER)))
@@ -80,7 +81,7 @@ def standardised(setup: RunSetup) -> RunSetup:
 
 
 def steps_to_converge(objective: Objective, alpha: float, start: Floats) -> float:
-    """For stable batch descent, which shrinks the distance along each axis of the bowl by 1 − αλ a step."""
+    """For stable batch descent, which shrinks the distance along each eigenvector by 1 − αλ a step: a bisection."""
     curvatures, axes = objective.axes
     distances = axes @ (start - objective.optimum)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.descent.methods import ADAM_BETAS
+from engine.descent.quadratic import QuadraticObjective
 from engine.descent.run import Run
 from engine.output.math_html import MOST_TERMS, Typesetter, grid, heading, line, remark
 from engine.text.format import figure, listing
@@ -43,7 +44,7 @@ _UPDATES = {
 
 def step_working(run: Run, digits: int) -> str:
     working = _Working(run, digits)
-    parts = working.features, working.hypothesis, working.cost, working.derivatives, working.update, working.way_back
+    parts = working.features, working.hypothesis, working.cost, working.derivatives, working.update, working.unscaling
     with np.errstate(over="ignore", invalid="ignore"):
         return "".join(text for part in parts for text in part())
 
@@ -64,6 +65,7 @@ def _intermediates(method: str, values: dict[str, Any], move: Floats, number: in
 class _Working(Typesetter):
     def __init__(self, run: Run, digits: int) -> None:
         super().__init__(digits)
+        assert isinstance(run.objective, QuadraticObjective), "the formulas are those of squared error"
         self.run, self.objective, self.fit = run, run.objective, run.fit
         self.shown = range(min(len(run.theta), MOST_TERMS))
         self.more = " + …" if len(run.theta) > MOST_TERMS else ""
@@ -118,10 +120,10 @@ class _Working(Typesetter):
     def derivatives(self) -> Iterator[str]:
         yield heading(_("The partial derivatives"))
         gradient, ridge = self.objective.gradient(self.run.theta), self.objective.ridge
-        pulls = 0 * gradient if ridge is None else ridge * self.run.theta
+        penalties = 0 * gradient if ridge is None else ridge * self.run.theta
         for j in self.shown:
-            sub, extra = self.sub(j), (" + λσ²θ", f" + {self.factor(pulls[j])}") if pulls[j] else ("", "")
-            numbers = f"{self.number((gradient - pulls)[j] * self.total)} / {self.number(self.total)}{extra[1]}"
+            sub, extra = self.sub(j), (" + λσ²θ", f" + {self.factor(penalties[j])}") if penalties[j] else ("", "")
+            numbers = f"{self.number((gradient - penalties)[j] * self.total)} / {self.number(self.total)}{extra[1]}"
             formula = f"{self.sum}(h − y)·x{sub} / {self.m}{extra[0]}"
             yield line(f"g{sub} = ∂J/∂θ{sub} = {formula} = {numbers} = {self.result(gradient[j])}")
 
@@ -130,11 +132,11 @@ class _Working(Typesetter):
         run, setup, asked = self.run, self.run.setup, list[Floats]()
         step = setup.step(run.step + 1)
 
-        def watched(theta: Floats) -> Floats:
+        def recording(theta: Floats) -> Floats:
             asked.append(theta)
             return step.gradient(theta)
 
-        after = setup.method.update(list(run.state), replace(step, gradient=watched))
+        after = setup.method.update(list(run.state), replace(step, gradient=recording))
         values: dict[str, Any] = {
             "theta": run.theta,
             "at": asked[0],
@@ -160,16 +162,16 @@ class _Working(Typesetter):
     def batch(self, places: Ints) -> Iterator[str]:
         rows, size, ridge = self.objective.scaled_rows[places], self.run.setup.rows, self.objective.ridge
         sums = (rows[:, :-1] @ self.run.theta - rows[:, -1]) @ rows[:, :-1]
-        pulls = 0 * sums if ridge is None else ridge * self.run.theta * len(rows) / size
+        penalties = 0 * sums if ridge is None else ridge * self.run.theta * len(rows) / size
         text = _("Here g comes from this step's rows alone: {rows}.")
         yield remark(text.format(rows=listing(self.objective.design.rows[places] + 1)))
         for j in self.shown:
             formula = f"Σ {'(w / mean w)·' * self.weighted}(h − y)·x{self.sub(j)} / {size}"
-            added = f" + {self.factor(pulls[j])}" if pulls[j] else ""
-            numbers = f"{self.number(sums[j])} / {size}{added} = {self.number(sums[j] / size + pulls[j])}"
+            added = f" + {self.factor(penalties[j])}" if penalties[j] else ""
+            numbers = f"{self.number(sums[j])} / {size}{added} = {self.number(sums[j] / size + penalties[j])}"
             yield line(f"g{self.sub(j)} = {formula}{added} = {numbers}")
 
-    def way_back(self) -> Iterator[str]:
+    def unscaling(self) -> Iterator[str]:
         objective, coefficients = self.objective, self.fit.coefficients[self.fit.free]
         yield heading(_("Back to your own units"))
         for j in self.shown[self.fit.intercept :]:

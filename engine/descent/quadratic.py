@@ -1,0 +1,116 @@
+"""The objective of least squares. What only works on a quadratic cost asks whether an objective is this one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.descent.objective import Objective, centres_and_scales
+from engine.descent.settings import Scaling
+from engine.model.design import Design
+from engine.model.fit import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class QuadraticObjective(Objective):
+    """Without a penalty, J(θ) = J* + ½‖root·(θ − optimum)‖², so a step costs the same at any number of rows."""
+
+    hessian: Floats
+    """With the ridge penalty's."""
+    linear: Floats
+    """Minus the gradient at θ = 0."""
+
+    @cached_property
+    def least_cost(self) -> float:
+        return self.exact.rmse**2 / 2 + self.penalty(self.optimum)
+
+    def gaps(self, thetas: Floats) -> Floats:
+        """As a sum of terms that are never negative, since subtracting J* would cancel near the optimum.
+
+        With d = θ − θ*, the smooth part rises by g·d + ½·dᵀHd, where g is its gradient at θ*. Without the lasso g is 0.
+        With it g·θ* = −Σ lasso·|θ*|, so g·d and the penalty's rise together make Σ (lasso·|θ| + g·θ).
+        """
+        misses = thetas - self.optimum
+        gaps = self.prediction_changes(misses) ** 2 / 2
+        if self.ridge is not None:
+            gaps += misses**2 @ self.ridge / 2
+        if self.lasso is not None:
+            gaps += (self.lasso * np.abs(thetas) + self._slopes_at_optimum * thetas).sum(axis=-1)
+        return gaps
+
+    @cached_property
+    def _slopes_at_optimum(self) -> Floats:
+        """g, made to meet the lasso's optimality conditions exactly."""
+        assert self.lasso is not None
+        at_zero = np.clip(self.gradient(self.optimum), -self.lasso, self.lasso)
+        return np.where(self.optimum == 0, at_zero, -self.lasso * np.sign(self.optimum))
+
+    def slice_gaps(self, anchor: Floats, shown: Sequence[int], axes: Sequence[Floats]) -> Floats:
+        """By Taylor's expansion about the anchor, which is exact, for one or two entries."""
+        moves = [values - anchor[index] for values, index in zip(axes, shown, strict=True)]
+        slopes = self.hessian[list(shown)] @ (anchor - self.optimum)
+        total = self.gaps(anchor)
+        for index, slope, move in zip(shown, slopes, moves, strict=True):
+            rise = (slope + self.hessian[index, index] * move / 2) * move
+            if self.lasso is not None:
+                start, at_optimum = anchor[index], self.gradient(self.optimum)[index]
+                rise += at_optimum * move + self.lasso[index] * (np.abs(start + move) - abs(start))
+            total = total + rise
+        if len(moves) == 2:
+            total += self.hessian[tuple(shown)] * moves[0] * moves[1]
+        return total
+
+    def gradient(self, theta: Floats) -> Floats:
+        return self.hessian @ theta - self.linear
+
+    def batch_gradient(self, places: Ints, size: int, theta: Floats) -> Floats:
+        rows = self.scaled_rows.take(places, axis=0)
+        features = rows[:, :-1]
+        gradient: Floats = (features @ theta - rows[:, -1]) @ features / size
+        return gradient if self.ridge is None else gradient + self.ridge * len(rows) / size * theta
+
+    @cached_property
+    def row_curvature(self) -> float:
+        """A row's Hessian is x·xᵀ, whose one eigenvalue above 0 is ‖x‖²."""
+        features = self.scaled_rows[:, :-1]
+        return float(np.einsum("ij,ij->i", features, features).max() + (0 if self.ridge is None else self.ridge.max()))
+
+    @cached_property
+    def scaled_rows(self) -> Floats:
+        """Each fitted row's scaled terms and then its target, times √(weight / mean weight)."""
+        moments, start = self.exact.moments, 0
+        rows = np.empty((moments.count, len(self.optimum) + 1))
+        for block in self.design.blocks():
+            terms = self.design.matrix(block)[self.exact.free]
+            terms -= self.centres[:, None]
+            terms /= self.scales[:, None]
+            out = rows[start : (start := start + len(block))]
+            out[:, :-1], out[:, -1] = terms.T, block.target
+            if block.weights is not None:
+                out *= np.sqrt(block.weights * moments.count / moments.weight)[:, None]
+        return rows
+
+
+def build_objective(design: Design, exact: Fit, scaling: Scaling) -> QuadraticObjective:
+    moments, cost, free = exact.moments, exact.quadratic, exact.free
+    assert cost is not None, "the family needs an objective of its own"
+    centres, scales = centres_and_scales(design, exact, scaling)
+    root = cost.factor[:, free] / sqrt(moments.weight)
+    optimum = exact.coefficients[free] * scales
+    if exact.intercept:
+        # The factor's first row is the means. Going by way of the user's intercept would cancel when they are large.
+        root[0] = moments.means[free] - centres
+        optimum[0] = moments.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]
+    root /= scales
+    linear = cost.effects / sqrt(moments.weight) @ root
+    # The penalty is on standardised coefficients, so the scaling cannot move its optimum.
+    sizes = exact.deviations[free] / scales
+    ridge = exact.strength * sizes**2 if exact.penalty == "ridge" else None
+    lasso = exact.strength * sizes if exact.penalty == "lasso" else None
+    hessian = root.T @ root + (0 if ridge is None else np.diag(ridge))
+    return QuadraticObjective(design, exact, centres, scales, root, optimum, ridge, lasso, hessian, linear)
