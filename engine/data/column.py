@@ -1,4 +1,4 @@
-"""One column: its values, and whatever was typed that the values alone would not give back."""
+"""One column: its values, and the original text of cells that cannot be rebuilt from their values."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ KIND_NAMES: dict[Kind, str] = {"number": N_("number"), "date": N_("date"), "text
 
 @dataclass(frozen=True)
 class Convention:
-    """How a column spells its numbers and dates. None where nothing in it has settled that yet."""
+    """A column's decimal mark and date order. Each is None while the cells have not determined it."""
 
     decimal: Mark | None = None
     date_order: DateOrder | None = None
@@ -43,15 +43,15 @@ class Column:
     values: Floats
     """Finite, or NaN where a cell holds no number or date. Never written to."""
     typed: Texts | None = None
-    """Each cell as typed; null (or None for all) where it is blank or its plainly written value says it all."""
+    """Each cell as typed; null (or None for all) where it is blank or equals its plainly written value."""
     kind: Kind = "number"
     convention: Convention = field(default_factory=Convention)
     role: Role = "data"
     """Anything but "data" keeps the column out of a default model."""
     doubt: Doubt | None = None
-    """The part of the convention that the cells leave open. No model uses the column until it is settled."""
+    """The part of the convention that is ambiguous. No model uses the column until the user chooses."""
     formula: str = ""
-    """For a computed column, the expression that its cells follow."""
+    """For a computed column, the formula that gives its cells."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -74,10 +74,10 @@ class Column:
 
     @cached_property
     def levels(self) -> tuple[Ints, tuple[str, ...]]:
-        """The column as a category: each cell's place among the sorted distinct texts (−1 if blank), and those."""
+        """The column as a category: each cell's level number (−1 if blank), and the sorted names of the levels."""
         texts = self.texts().str.strip_chars().replace("", None)
         names = texts.drop_nulls().unique().sort()
-        # A cast to an Enum, or one long list, would keep the other Python threads waiting: a second at a million names.
+        # A cast to an Enum, or one long list, would hold the GIL: for a second at a million names.
         codes = texts.replace_strict(names, np.arange(len(names)), default=-1, return_dtype=pl.Int64)
         pieces = (names.slice(start, 10_000).to_list() for start in range(0, len(names), 10_000))
         return codes.to_numpy(), tuple(name for piece in pieces for name in piece)

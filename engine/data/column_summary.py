@@ -1,4 +1,4 @@
-"""A column in a few figures, and how many decimals suit numbers beside it."""
+"""A column's summary statistics, and number formats that suit its scale."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ def statistics(column: Column) -> list[str]:
     """Count, missing, mean, SD and range, a line each."""
     count = column.count
     lines = [_("Count: {count:,}").format(count=count), _("Missing: {count:,}").format(count=len(column) - count)]
-    if slips := np.count_nonzero(unreadable(column)):
-        lines.append(_("Unreadable: {count:,}").format(count=slips))
+    if typos := np.count_nonzero(unreadable(column)):
+        lines.append(_("Unreadable: {count:,}").format(count=typos))
     if column.kind == "text":
         return [*lines, _("Different texts: {count:,}").format(count=len(column.levels[1]))]
     if not count:
@@ -39,7 +39,7 @@ def statistics(column: Column) -> list[str]:
 
 
 def rounding(values: Floats) -> Callable[[float], str]:
-    """A way to write numbers beside these, with as many decimals as five or six digits of a typical one take."""
+    """A formatter with fixed decimals, enough to show five or six digits of a typical one of `values`."""
     sizes = np.abs(values[:: len(values) // 1000 + 1])
     typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 1.0
     if not 1e-4 < typical < 1e12:

@@ -10,14 +10,14 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.column import Column
 from engine.data.formula.evaluate import evaluate
-from engine.data.formula.syntax import inputs, respelt
+from engine.data.formula.syntax import inputs, with_renamed_columns
 from engine.data.table import Table
 from engine.problems import Refusal
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 
 
-def in_order(table: Table) -> list[Column]:
+def dependency_order(table: Table) -> list[Column]:
     """The computed columns, each after those that it reads."""
     computed = {column.name: column for column in table.columns if column.formula}
     try:
@@ -32,7 +32,7 @@ def in_order(table: Table) -> list[Column]:
 def recomputed(table: Table, changed: set[str] | None = None, rows: Ints | None = None) -> Table:
     """The table after the columns so named, or all, have changed in these rows, or in all."""
     stale = set(table.names if changed is None else changed)
-    for column in in_order(table):
+    for column in dependency_order(table):
         reads = inputs(column.formula)
         if column.name not in stale and not reads & stale:
             continue
@@ -41,7 +41,7 @@ def recomputed(table: Table, changed: set[str] | None = None, rows: Ints | None 
         length = len(table if rows is None else rows)
         try:
             cells = evaluate(column.formula, sources, length)
-        except Refusal:  # `fault` says why.
+        except Refusal:  # `formula_error` says why.
             cells = Column(0, "", np.full(length, np.nan))
         if rows is None:
             table = table.with_column(replace(column, values=cells.values, typed=cells.typed, kind=cells.kind))
@@ -50,8 +50,8 @@ def recomputed(table: Table, changed: set[str] | None = None, rows: Ints | None 
     return table
 
 
-def fault(table: Table, formula: str) -> str:
-    """Why a formula that was once sound gives only blanks now, if it does: an input has changed its type."""
+def formula_error(table: Table, formula: str) -> str:
+    """The error of a formula that became invalid when an input changed its type, or "" if it is valid."""
     reads = inputs(formula)
     try:
         evaluate(formula, [column.head(0) for column in table.columns if column.name in reads], 0)
@@ -60,11 +60,11 @@ def fault(table: Table, formula: str) -> str:
     return ""
 
 
-def readers(table: Table, name: str) -> list[Column]:
+def dependents(table: Table, name: str) -> list[Column]:
     return [column for column in table.columns if name in inputs(column.formula)]
 
 
-def following_rename(table: Table, old: str, new: str) -> Table:
-    for column in readers(table, old):
-        table = table.with_column(replace(column, formula=respelt(column.formula, {old: new})))
-    return replace(table, filter=respelt(table.filter, {old: new}))
+def rename_in_formulas(table: Table, old: str, new: str) -> Table:
+    for column in dependents(table, old):
+        table = table.with_column(replace(column, formula=with_renamed_columns(column.formula, {old: new})))
+    return replace(table, filter=with_renamed_columns(table.filter, {old: new}))

@@ -1,16 +1,16 @@
-"""Keeping a spreadsheet from running text as a formula."""
+"""Escaping text that a spreadsheet would run as a formula (CSV injection)."""
 
 from engine.data.column import Texts
 
-_GUARDED = r"""^(?:'('*[=+\-@].*)|="([^"]*)")$"""
+_ESCAPED = r"""^(?:'('*[=+\-@].*)|="([^"]*)")$"""
 
 
-def guarded(texts: Texts) -> Texts:
+def escape_formulas(texts: Texts) -> Texts:
     """With an apostrophe before whatever a spreadsheet would take for a formula."""
     return texts.zip_with(~texts.str.contains(r"^'*[=+\-@]") | texts.str.contains("^-+$"), "'" + texts)
 
 
-def unguarded(texts: Texts) -> Texts:
+def unescape_formulas(texts: Texts) -> Texts:
     """Cells without the ' or ="…" that keeps a spreadsheet from taking them for formulas or numbers."""
-    any_guard = len(texts) and (texts.str.starts_with("'").any() or texts.str.starts_with("=").any())
-    return texts.str.replace(f"(?s){_GUARDED}", "${1}${2}") if any_guard else texts
+    any_escaped = len(texts) and (texts.str.starts_with("'").any() or texts.str.starts_with("=").any())
+    return texts.str.replace(f"(?s){_ESCAPED}", "${1}${2}") if any_escaped else texts

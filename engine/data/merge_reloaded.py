@@ -1,4 +1,4 @@
-"""Putting a source file's new cells under the work that was done on its old ones."""
+"""Merging a reloaded source file with the names, types, formulas and exclusions that the user has set."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,7 +14,7 @@ from engine.data.parse.cells import parse_column
 from engine.data.table import Table
 
 
-def refreshed(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[Table, dict[int, str]]:
+def merge_reloaded(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[Table, dict[int, str]]:
     """`fresh` with the ids, names, types, formulas and exclusions of `old`; and its columns' names in the file.
 
     `names` has the file's name for each of the old columns that came from it.

@@ -1,4 +1,4 @@
-"""Columns that a default model passes over: row counters, and the results of an earlier export."""
+"""Columns that a default model leaves out: row counters, and the results of an earlier export."""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ from engine.progress import checkpoint
 
 
 def find(columns: Sequence[Column], text: str, after: tuple[int, int], backwards: bool) -> tuple[int, int] | None:
-    """The row and column of the next cell that holds the text, in any case or width, going round past the end."""
+    """The row and column of the next cell that holds the text, in any case or width, wrapping at the end."""
     width, wanted = len(columns), _folded(pl.Series([text]))[0]
     places = [np.empty(0, np.int64)]
     for index, column in enumerate(columns):

@@ -22,9 +22,9 @@ class Table:
     columns: tuple[Column, ...]
     row_ids: Ints
     excluded: Flags
-    """Rows that the user has set aside by hand."""
+    """Rows that the user has excluded by hand."""
     filter: str = ""
-    """A condition. Rows that do not meet it are set aside too."""
+    """A condition. Rows that do not meet it are excluded too."""
 
     @classmethod
     def of(cls, columns: Iterable[Column]) -> Table:

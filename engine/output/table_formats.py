@@ -5,7 +5,7 @@ from html import escape
 from math import isfinite
 
 from engine.data.column import as_texts
-from engine.data.formula_escape import guarded
+from engine.data.formula_escape import escape_formulas
 from engine.text.result_table import Cell, ResultTable, cell_text, printable
 
 _LATEX = {
@@ -41,7 +41,7 @@ def as_tabbed(table: ResultTable) -> str:
     def text(cell: Cell) -> str:
         if not isinstance(cell, str):
             return _in_full(cell)
-        safe = str(guarded(as_texts([printable(cell)]))[0] or "")
+        safe = str(escape_formulas(as_texts([printable(cell)]))[0] or "")
         return '"{}"'.format(safe.replace('"', '""')) if '"' in safe else safe
 
     return "".join("\t".join(map(text, row)) + "\n" for row in _rows(table))

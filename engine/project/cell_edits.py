@@ -14,7 +14,7 @@ from engine.data.clipboard.paste import Cells, Copied, block_of, read_copied, sp
 from engine.data.column import Column, Convention, Texts, as_texts
 from engine.data.limits import check_shape
 from engine.data.parse.cells import parse_cells, parse_column, unreadable
-from engine.data.read.layout.names import kept_apart
+from engine.data.read.layout.names import unique_names
 from engine.data.read.notes import note
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
@@ -105,7 +105,7 @@ def _paste_by_name(
         for name, column, cells in block
         if column is None and (name or cells.shown.count()) and not is_among(name, results)
     ]
-    names = kept_apart([*table.names, *(name for name, _cells in others)])[len(table.columns) :]
+    names = unique_names([*table.names, *(name for name, _cells in others)])[len(table.columns) :]
     new = [replace(column, name=name) for column, name in zip(new_columns(table, len(names)), names, strict=True)]
     placed = known | {len(table.columns) + k: cells for k, (_name, cells) in enumerate(others)}
     edit = _place(table, area.rows[0] + np.arange(len(block[0][2])), placed, new)

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.data.column import Column
-from engine.data.computed_columns import following_rename, readers, recomputed
+from engine.data.computed_columns import dependents, recomputed, rename_in_formulas
 from engine.data.formula.syntax import inputs
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
@@ -170,7 +170,7 @@ class DeleteColumn:
     def apply(self, project: Project) -> tuple[Project, Edit]:
         old = project.table
         gone = old.column(self.column)
-        loosen: list[Edit] = [AmendColumn(reader.id, {"formula": ""}) for reader in readers(old, gone.name)]
+        loosen: list[Edit] = [AmendColumn(reader.id, {"formula": ""}) for reader in dependents(old, gone.name)]
         if gone.name in inputs(old.filter):
             loosen += [SetExcluded(np.flatnonzero(~old.passing), True), SetFilter("")]
         project, tighten = Together(tuple(loosen)).apply(project)
@@ -190,7 +190,7 @@ class ReplaceColumn:
         old = project.table.column(self.column.id)
         table = project.table.with_column(self.column)
         if old.name != self.column.name:
-            table = following_rename(table, old.name, self.column.name)
+            table = rename_in_formulas(table, old.name, self.column.name)
         return replace(project, table=recomputed(table, {self.column.name})), ReplaceColumn(old)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from engine.data.read.formats import DECIDE, ReadOptions, read_file
+from engine.data.read.formats import AUTODETECT, ReadOptions, read_file
 from engine.data.table import Table
 from engine.model.default_model import choose_model
 from engine.project.archive import load_project
@@ -18,7 +18,7 @@ def is_project(path: Path | None) -> bool:
     return path is not None and path.suffix.lower() == PROJECT_SUFFIX
 
 
-def open_file(path: Path, options: ReadOptions = DECIDE) -> Opened:
+def open_file(path: Path, options: ReadOptions = AUTODETECT) -> Opened:
     if is_project(path):
         return load_project(path)
     stamp, reading = stamp_of(path), read_file(path, options)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from engine.data.merge_reloaded import refreshed
+from engine.data.merge_reloaded import merge_reloaded
 from engine.data.read.formats import read_file
 from engine.problems import Problem
 from engine.project.project import Project
@@ -19,7 +19,7 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
     stamp, reading = stamp_of(source.path), read_file(source.path, source.options)
     source = with_file_names(source, reading.table.names)
     old, problems = project.table, list(reading.problems)
-    table, names = refreshed(old, source.names, reading.table)
+    table, names = merge_reloaded(old, source.names, reading.table)
     if gone := [column for column in old.columns if column.id not in {kept.id for kept in table.columns}]:
         message = _("The file does not have {names}.").format(names=listing(quoted(column.name for column in gone)))
         problems.insert(0, Problem("columns_gone", message, tuple(column.name for column in gone)))

@@ -8,9 +8,9 @@ from itertools import count, islice
 import numpy as np
 
 from engine.data.column import Column, Convention, Kind
-from engine.data.computed_columns import in_order
+from engine.data.computed_columns import dependency_order
 from engine.data.formula.evaluate import evaluate
-from engine.data.formula.syntax import tidied
+from engine.data.formula.syntax import normalised_formula
 from engine.data.parse.cells import parse_column
 from engine.data.read.layout.names import letters
 from engine.data.table import Table
@@ -75,14 +75,14 @@ def compute(table: Table, column: Column | None, name: str, formula: str) -> Edi
     """Give a column a formula, or add a computed column if None. With no formula its cells become plain."""
     if column is not None and not formula.strip():
         return Together((AmendColumn(column.id, {"formula": ""}), rename(table, column, name or column.name)))
-    formula = tidied(formula, table.names)
+    formula = normalised_formula(formula, table.names)
     evaluate(formula, table.head(0).columns, 0)
     if column is None:
         new = new_columns(table, 1)[0]
         name = _free_name(table, new, name or formula.lstrip("=＝"))
         return InsertColumn(len(table.columns), replace(new, name=name, formula=formula))
     computed = replace(column, formula=formula, convention=Convention(), doubt=None, role="data")
-    in_order(table.with_column(computed))
+    dependency_order(table.with_column(computed))
     return Together((ReplaceColumn(computed), rename(table, column, name or column.name)))
 
 
@@ -90,7 +90,7 @@ def keep_only(table: Table, condition: str) -> Edit:
     """Set aside the rows that do not meet the condition; none if it is empty."""
     if not condition.strip():
         return SetFilter("")
-    condition = tidied(condition, table.names)
+    condition = normalised_formula(condition, table.names)
     if evaluate(condition, table.head(0).columns, 0).kind != "number":
         raise Refusal("bad_formula", _('A filter is a condition, such as area > 50 or region == "east".'))
     return SetFilter(condition)

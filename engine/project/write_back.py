@@ -14,7 +14,7 @@ from engine.atomic_write import replacing
 from engine.data.column import Column, Texts
 from engine.data.limits import check_size
 from engine.data.parse.raw import matches
-from engine.data.read.formats import DECIDE, Reading, read_file, read_stream
+from engine.data.read.formats import AUTODETECT, Reading, read_file, read_stream
 from engine.data.read.grid_to_table import Layout
 from engine.data.table import Table
 from engine.data.write.patch_text import Dialect, Patch
@@ -56,7 +56,7 @@ def write_back(project: Project, origin: Opened, afresh: bool = False) -> Opened
         raise Refusal(WOULD_DIFFER, message.format(encoding=encoding, text=text)) from error
     del content
     check_size(written.tell())
-    reading = _read_back(lambda: read_stream(written, DECIDE), table, header, layout.as_typed)
+    reading = _read_back(lambda: read_stream(written, AUTODETECT), table, header, layout.as_typed)
     with replacing(path) as file:
         file.write(written.getbuffer())
         check_unchanged(path, stamp)
@@ -70,7 +70,7 @@ def confirm_saved(project: Project, path: Path, header: bool = True) -> Opened:
 
 
 def _saved(project: Project, path: Path, reading: Reading, stamp: tuple[int, int] | None) -> Opened:
-    return Opened(project, path, Source.of(path, DECIDE, reading.table, stamp).noting(reading), reading)
+    return Opened(project, path, Source.of(path, AUTODETECT, reading.table, stamp).noting(reading), reading)
 
 
 def _reloaded_reading(path: Path, source: Source) -> Reading:

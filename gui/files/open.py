@@ -12,7 +12,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.data.clipboard.paste import read_copied
-from engine.data.read.formats import DECIDE, SUFFIXES, ReadOptions
+from engine.data.read.formats import AUTODETECT, SUFFIXES, ReadOptions
 from engine.problems import Problem
 from engine.project.cell_edits import blank_table
 from engine.project.open import PROJECT_SUFFIX, new_project, open_file
@@ -47,7 +47,7 @@ class Opening(QObject):
         if name := QFileDialog.getOpenFileName(self._window, _("Open"), folder, filters)[0]:
             self.open(Path(name))
 
-    def open(self, path: Path, options: ReadOptions = DECIDE) -> None:
+    def open(self, path: Path, options: ReadOptions = AUTODETECT) -> None:
         self.lane.start(partial(open_file, path, options), self.adopt, self.fail)
 
     def open_sample(self, name: str = "blog_traffic.csv") -> None:

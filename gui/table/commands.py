@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.clipboard.copy import Area
 from engine.data.column import Column, Kind
-from engine.data.computed_columns import readers
+from engine.data.computed_columns import dependents
 from engine.data.formula.syntax import inputs
 from engine.data.table import Table
 from engine.project import cell_edits, shape_edits
@@ -96,7 +96,7 @@ class Commands:
         indexes, table = {index for area in self._data_areas() for index in area.columns}, self._grid.cells.table
         gone = [table.columns[index] for index in indexes] or [c for c in [self.column] if c is not None]
         names = {column.name for column in gone}
-        kept = sorted({reader.name for name in names for reader in readers(table, name)} - names)
+        kept = sorted({reader.name for name in names for reader in dependents(table, name)} - names)
         notes = []
         if kept:
             notes.append(_("No longer computed, with the values kept: {names}.").format(names=listing(quoted(kept))))

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.data.column import Column
-from engine.data.computed_columns import fault
+from engine.data.computed_columns import formula_error
 from engine.data.search import find
 from engine.project import shape_edits
 from engine.text.translation import _
@@ -138,7 +138,9 @@ class TablePanel(QWidget):
             self.filter_bar.field.setText(table.filter)
             self.filter_bar.setVisible(bool(table.filter))
         formulas = {_("Filter"): table.filter} | {column.name: column.formula for column in table.columns}
-        faults = (f"{name}: {why}" for name, formula in formulas.items() if formula and (why := fault(table, formula)))
+        faults = (
+            f"{name}: {why}" for name, formula in formulas.items() if formula and (why := formula_error(table, formula))
+        )
         self._say(next(faults, ""), True)
         self._actions.follow_cursor()
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.data.column import KIND_NAMES, Column
-from engine.data.computed_columns import fault
+from engine.data.computed_columns import formula_error
 from engine.data.table import Table
 from engine.text.format import listing, quoted
 from engine.text.translation import _
@@ -52,5 +52,5 @@ def about_column(table: Table, column: Column, part: str) -> list[str]:
     parts = {"target": _("The target: the model predicts it."), "feature": _("A feature: the model predicts from it.")}
     lines = [f"{column.name} ({_(KIND_NAMES[column.kind])})", parts.get(part, "")]
     if column.formula:
-        lines += [_("Computed as {formula}").format(formula=column.formula), fault(table, column.formula)]
+        lines += [_("Computed as {formula}").format(formula=column.formula), formula_error(table, column.formula)]
     return lines

@@ -9,15 +9,15 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
-from engine.data.formula_escape import guarded
+from engine.data.formula_escape import escape_formulas
 from engine.data.write.files import delimited_lines
 from engine.problems import Refusal
 from engine.progress import checkpoint
 from engine.text.translation import _
 
 _BLOCK_CELLS = 200_000
-_LEAST_BLOCK_ROWS = 1000
-"""Each column of a block costs some calls of polars, however short it is."""
+_MIN_BLOCK_ROWS = 1000
+"""Each column of a block has a fixed cost in polars calls, so blocks are never very short."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,9 @@ def joined(areas: Sequence[Area]) -> Area:
 def tab_separated(columns: Sequence[Column], names: bool = False, decimal_comma: bool = False) -> Iterator[bytes]:
     """Pieces of UTF-8 for a spreadsheet: every digit, and an apostrophe before text that it would run."""
     convention = Convention("," if decimal_comma else ".")
-    length, step = len(columns[0]), max(_BLOCK_CELLS // len(columns), _LEAST_BLOCK_ROWS)
+    length, step = len(columns[0]), max(_BLOCK_CELLS // len(columns), _MIN_BLOCK_ROWS)
     if names:
-        yield _lines([guarded(as_texts([column.name])) for column in columns])
+        yield _lines([escape_formulas(as_texts([column.name])) for column in columns])
     for start in range(0, length, step):
         checkpoint(start / length)
         rows = np.arange(start, min(start + step, length))
@@ -54,9 +54,9 @@ def tab_separated(columns: Sequence[Column], names: bool = False, decimal_comma:
 
 def _for_spreadsheet(column: Column, convention: Convention) -> Texts:
     if column.kind == "text" or column.role == "code" or column.doubt:
-        return guarded(column.texts())
+        return escape_formulas(column.texts())
     plain = plain_texts(column.values, column.kind, convention)
-    return plain if column.typed is None else plain.fill_null(guarded(column.typed))
+    return plain if column.typed is None else plain.fill_null(escape_formulas(column.typed))
 
 
 def _lines(columns: list[Texts]) -> bytes:

@@ -1,4 +1,4 @@
-"""The HTML and XML in which spreadsheets put their cells' full values on the clipboard, beside the text on show."""
+"""The HTML and XML in which spreadsheets put their cells' full values on the clipboard, beside the displayed text."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Place = tuple[int, int]
 
 @dataclass
 class Markup:
-    """What was found, by row and column."""
+    """The values and texts in the markup, by row and column."""
 
     height: int = 0
     values: dict[Place, tuple[float, bool]] = field(default_factory=dict)

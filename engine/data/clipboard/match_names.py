@@ -43,5 +43,5 @@ def _is_value(text: str) -> bool:
 
 
 def _could_be_data(text: str, column: Column | None) -> bool:
-    """Such as the grade A, where the columns are called A, B and C."""
+    """Whether the text may be a cell of the column, such as the grade A, where the columns are called A, B and C."""
     return _is_value(text) or (column is not None and column.kind == "text" and bool((column.texts() == text).any()))

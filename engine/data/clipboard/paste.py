@@ -7,32 +7,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from math import isfinite
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from engine.arrays import Ints
+from engine.data.clipboard.markup import Markup, read_html, read_xml
 from engine.data.column import Convention, Mark, Texts, as_texts, plain_texts
-from engine.data.formula_escape import unguarded
+from engine.data.formula_escape import unescape_formulas
 from engine.data.limits import check_shape
 from engine.data.parse.dates import readings_of
 from engine.data.parse.numbers import split_affixes
+from engine.data.read.formats import Reading, ReadOptions, read_text, split_block
 from engine.data.read.notes import note
+from engine.data.read.text.delimited import records
 from engine.data.write.files import delimited_lines
 from engine.problems import Problem
 from engine.progress import checkpoint
 from engine.text.translation import _
 
-if TYPE_CHECKING:
-    from engine.data.clipboard.markup import Markup
-    from engine.data.read.formats import Reading
-
 _PIECE_BYTES = 1_000_000
 _QUOTE_BESIDE_TEXT = re.compile(rb'"(?:[^\t\r\n]|(?<=[^\t\r\n]"))')
 _CODE = re.compile("0[0-9]+")
 _OTHER_NUMBER = re.compile(r"#+|-|-?([0-9]+ +)?[0-9]+/[0-9]+")
-"""A number too wide for its column, an accountant's zero, or a fraction."""
+"""A number too wide for its column, the dash of an accounting format, or a fraction."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +70,6 @@ class Block:
 
 
 def block_of(copied: Copied) -> Block:
-    from engine.data.clipboard.markup import read_html, read_xml
-
     markup = read_xml(bytes(copied.xml)) if copied.xml else read_html(str(copied.html, "utf-8", "replace"))
     notes = []
     if markup.texts is None:
@@ -84,15 +80,13 @@ def block_of(copied: Copied) -> Block:
             notes.append(note("hidden_cells", _("Rows and columns that the spreadsheet hides were left out.")))
     if shown and markup.values and markup.texts is None and markup.height != len(shown[0]):
         message = _("The numbers came rounded as the spreadsheet shows them. For every digit, copy one unbroken block.")
-        return Block([Cells(unguarded(texts)) for texts in shown], True, (note("as_shown", message),))
-    columns = [Cells(unguarded(texts), _full_values(texts, index, markup)) for index, texts in enumerate(shown)]
+        return Block([Cells(unescape_formulas(texts)) for texts in shown], True, (note("as_shown", message),))
+    columns = [Cells(unescape_formulas(texts), _full_values(texts, index, markup)) for index, texts in enumerate(shown)]
     return Block(columns, bool(markup.values or markup.texts), tuple(notes))
 
 
 def read_copied(copied: Copied, block: Block | None = None, separator: str | None = None) -> Reading:
-    """As a new table, the way that a file is read."""
-    from engine.data.read.formats import ReadOptions, read_text
-
+    """The clipboard as a new table, by the rules for reading a file."""
     if copied.html or copied.xml:
         block = block or block_of(copied)
     has_values = block is not None and any(cells.full is not None for cells in block.columns)
@@ -106,14 +100,12 @@ def read_copied(copied: Copied, block: Block | None = None, separator: str | Non
 
 def split_lines(lines: Cells, separator: str) -> list[Cells]:
     """The columns of a CSV file's lines."""
-    from engine.data.read.text.delimited import records
-
     rows = records("\n".join(line or separator for line in lines.shown), separator)
-    return [Cells(unguarded(as_texts(cells))) for cells in zip_longest(*rows)]
+    return [Cells(unescape_formulas(as_texts(cells))) for cells in zip_longest(*rows)]
 
 
 def _length(text: str) -> int:
-    """Without what the plain text and the HTML of the same cells may differ in."""
+    """The length without spaces and quotes, in which the plain text and the HTML of the same cells may differ."""
     return len(text) - sum(map(text.count, ' \t\r\n\u00a0"'))
 
 
@@ -145,10 +137,10 @@ def _full_values(shown: Texts, index: int, markup: Markup) -> Texts | None:
 
 def _shows_number(text: str) -> bool:
     """A code such as 007, TRUE, a time and an error have a number behind them too, but mean what they show."""
-    body, signs = split_affixes(text)
+    body, affixes = split_affixes(text)
     if body is None:
         return bool(_OTHER_NUMBER.fullmatch(text))
-    return signs.unit != "true" and not _CODE.fullmatch(text)
+    return affixes.unit != "true" and not _CODE.fullmatch(text)
 
 
 def _shows_date(text: str, value: float, dated: bool) -> bool:
@@ -160,7 +152,7 @@ def _shows_date(text: str, value: float, dated: bool) -> bool:
 
 
 def _pieces(content: memoryview) -> Iterator[bytes]:
-    """Of UTF-8, each ending where a row does: one long call would keep the window's thread waiting."""
+    """The UTF-8 text in pieces of whole rows. Parsing it in one call would hold the GIL and stall the window."""
     held, quotes = [], 0
     for match in re.finditer(rb"(?s).{1,%d}[^\n]*\n?" % _PIECE_BYTES, content):
         checkpoint(match.start() / len(content))
@@ -173,8 +165,6 @@ def _pieces(content: memoryview) -> Iterator[bytes]:
 
 
 def _split(content: memoryview) -> list[Texts]:
-    from engine.data.read.formats import split_block
-
     pieces = [piece for piece in map(split_block, _pieces(content)) if piece]
     return [
         pl.concat([piece[k] if k < len(piece) else piece[0].clear(len(piece[0])) for piece in pieces])

@@ -1,4 +1,4 @@
-"""What a formula gives. Each row depends on that row alone; a blank input or an impossible sum gives a blank."""
+"""Evaluating a formula, row by row. A blank input or an undefined result gives a blank."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def _calendar(part: Callable[[pl.Series], pl.Series]) -> Callable[[Floats], Floa
 
 
 def _round(x: Floats, digits: Floats | float = 0.0) -> Floats:
-    """Halves go away from zero, as in a spreadsheet, also where binary leaves 1.005 a hair under its half."""
+    """Halves go away from zero, as in a spreadsheet, also where floating point stores 1.005 as slightly less."""
     scale = 10.0 ** np.trunc(digits)
     size = np.abs(x) * scale
     return np.where(size < 1e14, np.sign(x) * np.floor(size * (1 + 4e-16) + 0.5), np.rint(x * scale)) / scale
@@ -183,11 +183,11 @@ def _compare(test: Callable[[Any, Any], Any], a: _Cells, b: _Cells) -> Floats:
     if a.texts is not None and b.texts is not None:
         outcome: Floats = test(a.texts.fill_null(""), b.texts.fill_null("")).cast(pl.Float64).to_numpy()
         return outcome
-    x, y = _numbers(_dated(a, b)), _numbers(_dated(b, a))
+    x, y = _numbers(_as_date_beside(a, b)), _numbers(_as_date_beside(b, a))
     return np.where(np.isnan(x) | np.isnan(y), np.nan, test(x, y))
 
 
-def _dated(cells: _Cells, other: _Cells) -> _Cells:
+def _as_date_beside(cells: _Cells, other: _Cells) -> _Cells:
     """Text beside a date is a date: day >= "2024-04-01"."""
     if cells.texts is None or other.kind != "date":
         return cells

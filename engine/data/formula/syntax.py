@@ -1,4 +1,4 @@
-"""How a formula is spelt. Python's parser reads it once the columns' names are taken out; nothing is ever run."""
+"""Parsing formulas. Python's parser reads it once the columns' names are taken out; nothing is ever run."""
 
 from __future__ import annotations
 
@@ -86,12 +86,12 @@ def inputs(text: str) -> set[str]:
     return {name for token in _TOKEN.finditer(text) if (name := _column_name(token)) is not None}
 
 
-def respelt(text: str, names: Mapping[str, str]) -> str:
+def with_renamed_columns(text: str, names: Mapping[str, str]) -> str:
     """The formula with these columns renamed."""
     return _with_names(text, lambda name: names.get(name, name))
 
 
-def tidied(text: str, columns: list[str]) -> str:
+def normalised_formula(text: str, columns: list[str]) -> str:
     """The formula as it is kept: each name as the table spells it, whatever its case or width was."""
     folded = [_folded(name) for name in columns]
 

@@ -16,16 +16,18 @@ from engine.data.parse.raw import RawColumn, matches
 from engine.problems import Problem, Remedy
 from engine.text.translation import _
 
-OPEN = Convention()
+UNKNOWN_CONVENTION = Convention()
 
 # Each remedy holds the whole column read anew, which is too slow to repeat whenever the window asks.
 _doubts: WeakKeyDictionary[Column, Problem] = WeakKeyDictionary()
 
 
-def parse_column(name: str, texts: Texts, kind: Kind | None = None, convention: Convention = OPEN) -> Column:
-    """A column from its cells. Whatever is not given is decided from all of them, or else is its doubt."""
+def parse_column(
+    name: str, texts: Texts, kind: Kind | None = None, convention: Convention = UNKNOWN_CONVENTION
+) -> Column:
+    """A column from its cells. A kind or convention that is not given is inferred, or else marked as ambiguous."""
     untyped = UntypedColumn(name, RawColumn.of(texts), kind)
-    # One typed 1.234 is no reason to ask.
+    # A single typed 1.234 is read with a decimal point, without asking the user.
     plain = untyped.kind == "number" and (
         len(untyped.raw.rows) < 2 or (not kind and untyped.numerals.suggest_point(False))
     )
@@ -78,7 +80,7 @@ def unreadable(column: Column) -> Flags:
 
 
 def doubt_of(column: Column) -> Problem | None:
-    """What the cells of a doubtful column leave open, with a remedy for each choice."""
+    """The problem of an ambiguous decimal mark or date order, with a remedy for each choice."""
     if column.doubt is None:
         return None
     if column not in _doubts:
@@ -109,7 +111,7 @@ def _doubt(column: Column) -> Problem:
     differ = np.abs(settled[0].values - settled[-1].values) > 0
     row = int(np.argmax(differ if differ.any() else matches(texts.is_not_null())))
     remedies = tuple(
-        Remedy(label.format(value=plain_texts(new.values[[row]], new.kind, OPEN)[0] or "—"), new)
+        Remedy(label.format(value=plain_texts(new.values[[row]], new.kind, UNKNOWN_CONVENTION)[0] or "—"), new)
         for label, new in zip(choices, settled, strict=True)
     )
     message = message.format(name=column.name, cell=column.text(row))

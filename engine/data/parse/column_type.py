@@ -1,4 +1,4 @@
-"""A column between text and values: its kind is decided, but its convention may still wait for the other columns."""
+"""Inferring a column's kind and convention from its raw cells, and converting them to values."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from engine.data.parse.raw import RawColumn, matches, scattered
 
 _DATE_NAME = re.compile(f"date|datum|day$|ymd|日$|日付|{MONTH_NAME.pattern}", re.IGNORECASE)
 
-LONG = 50_000
+LONG_COLUMN_ROWS = 50_000
 """In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
 
 
@@ -50,7 +50,7 @@ class UntypedColumn:
             return "date"
         if self.stored > 4 * len(texts):
             return "text" if self.is_code else "number"
-        # A sample spares columns of words the whole parse; it never settles a close call.
+        # A sample identifies clear text columns without parsing every cell. Close cases are parsed in full.
         sample = texts.sample(100, seed=0) if len(texts) > 100 else texts
         words = [text for text in sample.to_list() if not is_number(text) and not is_missing(text)]
         dates = sum(map(is_date, words))
@@ -78,21 +78,21 @@ class UntypedColumn:
         )
 
     def _cells(self, rows: Ints) -> list[str]:
-        """Those that are not blank."""
+        """The texts at `rows`, without the blanks."""
         return list(filter(None, self.raw.take(rows).strings()))
 
     def _mostly(self, readable: Flags, stored: int) -> bool:
-        """Whether the other cells are few enough, or alike enough, to be slips."""
+        """Whether the unreadable cells are few enough, or alike enough, to be typos."""
         if readable.all():
             return True
         others = self.raw.texts.filter(~readable)
-        slips = others.filter(~missing_words(others))
+        typos = others.filter(~missing_words(others))
         good = stored + int(readable.sum())
-        return len(slips) <= max(good / 4, min(good, 1)) or (len(slips) < good and slips.n_unique() <= 5)
+        return len(typos) <= max(good / 4, min(good, 1)) or (len(typos) < good and typos.n_unique() <= 5)
 
     @cached_property
     def is_code(self) -> bool:
-        """Whole numbers that are padded with zeros to one width, or too often for it to be a slip."""
+        """Whole numbers that are padded with zeros to one width, or too often for it to be a typo."""
         texts = self.raw.texts
         if (
             texts.is_empty()
@@ -112,7 +112,7 @@ class UntypedColumn:
 
     @cached_property
     def unit(self) -> str:
-        """The column's one currency or unit. A lone “3m” among plain numbers is a slip, but a lone “¥3” is not."""
+        """The column's one currency or unit. A lone “3m” among plain numbers is a typo, but a lone “¥3” is not."""
         for unit, count in self.numerals.units().most_common(1):
             if unit in CURRENCIES or 2 * count >= self.stored + self.numerals.bodies.count():
                 return unit
@@ -120,7 +120,7 @@ class UntypedColumn:
 
     @cached_property
     def proven(self) -> Convention:
-        """What the column's own cells settle."""
+        """The convention as far as the column's own cells determine it."""
         if not len(self.raw.rows) and self.kind == "number":
             return Convention()
         if self.kind == "number":
@@ -128,7 +128,7 @@ class UntypedColumn:
         return Convention(date_order=self.dates.proven if self.kind == "date" else None)
 
     def column(self, convention: Convention, unit: str | None = None) -> Column:
-        """The cells read in `convention`. Where that is open and it matters, the column is doubtful."""
+        """The cells read in `convention`. If it is incomplete and the values depend on it, `doubt` is set."""
         raw, stored = self.raw, self.stored
         column = Column(0, self.name, raw.values, kind=self.kind, convention=convention)
         if self.kind == "number" and not len(raw.rows) and stored:
@@ -146,35 +146,35 @@ class UntypedColumn:
             read = self.numerals.values(convention.decimal or ".", self.unit if unit is None else unit)
             if not convention.decimal and self.numerals.ambiguous.any():
                 column = replace(column, doubt="decimal")
-        kept = self._worth_keeping(read, column)
+        kept = self._needs_text(read, column)
         texts = raw.texts if kept.all() else raw.texts.filter(kept)
         typed_cells = scattered(texts, raw.rows[kept], len(raw)) if kept.any() else None
-        return replace(column, values=self.among_stored(read), typed=typed_cells)
+        return replace(column, values=self.merged_values(read), typed=typed_cells)
 
     def _all_texts(self, convention: Convention) -> Texts:
         texts = scattered(self.raw.texts, self.raw.rows, len(self.raw))
         return texts.fill_null(plain_texts(self.raw.values, "number", convention)) if self.stored else texts
 
-    def among_stored(self, read: Floats) -> Floats:
+    def merged_values(self, read: Floats) -> Floats:
         if len(read) in (0, len(self.raw)):
             return read if len(read) else self.raw.values
-        # It is read once, and a copy of a million values would cost as much as the rest of the work.
+        # Written in place: the raw column is used once, and a copy would double the time.
         values = np.require(self.raw.values, requirements="W")
         values[self.raw.rows] = read
         return values
 
-    def _worth_keeping(self, read: Floats, column: Column) -> Flags:
-        """The cells whose text says more than their value."""
+    def _needs_text(self, read: Floats, column: Column) -> Flags:
+        """The cells whose text cannot be rebuilt from their value."""
         texts = self.raw.texts
         if self.kind == "date" or column.doubt or BARE not in self.numerals.distinct_affixes:
             return np.ones(len(texts), bool)
-        if len(self.raw) <= LONG and not self.stored:
+        if len(self.raw) <= LONG_COLUMN_ROWS and not self.stored:
             return matches(texts.ne_missing(plain_texts(read, "number", column.convention)))
         return ~is_plain(texts, read, column.convention.decimal or ".")
 
 
 def is_plain(texts: Texts, values: Floats, mark: Mark) -> Flags:
-    """The cells that their values give back, but for zeros at the end."""
+    """The cells whose text can be rebuilt from their value, apart from trailing zeros."""
     plain = rf"^-?(0|[1-9][0-9]*)([{mark}][0-9]*)?([eE][+-]?[0-9]+)?$"
     return matches(texts.str.contains(plain)) & (np.abs(values) < 2**53)
 

@@ -1,4 +1,4 @@
-"""A file's columns read together, so that one column's cells can settle what another's leave open."""
+"""A file's columns read together, so that one column's decimal mark or date order can resolve another's."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import TypeVar
 import polars as pl
 
 from engine.data.column import Column, Convention, Mark
-from engine.data.parse.column_type import LONG, UntypedColumn
+from engine.data.parse.column_type import LONG_COLUMN_ROWS, UntypedColumn
 from engine.progress import checkpoint
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ T = TypeVar("T")
 def read_columns(
     untyped_columns: Sequence[UntypedColumn], given: Convention, separator: str | None, proved: Mark | None = None
 ) -> list[Column]:
-    """A column's own cells come first, then the user's word, the other columns, and the habits of such files.
+    """A convention comes from the column's own cells, else `given`, else the other columns, else the file's style.
 
     `proved` is the decimal mark of cells that have become numbers already.
     """
@@ -32,7 +32,7 @@ def read_columns(
     order = given.date_order or (orders.pop() if len(orders) == 1 else None)
     east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", untyped.name) for untyped in untyped_columns)
 
-    def habit(untyped: UntypedColumn) -> Mark | None:
+    def by_file_style(untyped: UntypedColumn) -> Mark | None:
         if untyped.kind != "number" or not len(untyped.raw.rows) or not untyped.numerals.ambiguous.any():
             return None
         if separator in (",", " ", "") and untyped.numerals.bodies.str.contains(".", literal=True).any():
@@ -43,8 +43,8 @@ def read_columns(
     def read(untyped: UntypedColumn) -> Column:
         fitting = order if untyped.kind != "date" or order in untyped.dates.choices else None
         own = untyped.proven
-        return _composed(
-            untyped.column(Convention(own.decimal or decimal or habit(untyped), own.date_order or fitting))
+        return _in_nfc(
+            untyped.column(Convention(own.decimal or decimal or by_file_style(untyped), own.date_order or fitting))
         )
 
     return _each(read, untyped_columns, 0.85, 1)
@@ -53,7 +53,7 @@ def read_columns(
 def _each(
     work: Callable[[UntypedColumn], T], untyped_columns: Sequence[UntypedColumn], start: float, end: float
 ) -> list[T]:
-    long = any(len(untyped.raw.rows) > LONG for untyped in untyped_columns)
+    long = any(len(untyped.raw.rows) > LONG_COLUMN_ROWS for untyped in untyped_columns)
     pool, results = ThreadPoolExecutor(pl.thread_pool_size()), []
     try:
         for result in pool.map(work, untyped_columns) if long else map(work, untyped_columns):
@@ -64,8 +64,8 @@ def _each(
     return results
 
 
-def _composed(column: Column) -> Column:
-    """Text with its accents joined to their letters, so that a category typed on a Mac is the same category."""
+def _in_nfc(column: Column) -> Column:
+    """Text in Unicode NFC, so that a category typed on a Mac is the same category."""
     if column.kind != "text" or column.typed is None:
         return column
     if column.typed.str.len_chars().sum() == column.typed.str.len_bytes().sum():

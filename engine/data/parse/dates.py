@@ -16,7 +16,7 @@ from engine.arrays import Flags, Floats
 from engine.data.column import UNIX_EPOCH, DateOrder, Texts
 from engine.data.parse.eras import ERAS, MONTHS, full_year
 from engine.data.parse.months import first_days
-from engine.data.parse.numbers import NARROW
+from engine.data.parse.numbers import TO_HALF_WIDTH
 from engine.data.parse.raw import matches
 
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
@@ -66,7 +66,7 @@ def is_date(text: str) -> bool:
 def readings_of(text: str) -> Readings:
     if not 5 < len(text) < 60:
         return nan, nan, nan
-    text = _WEEKDAY.sub("", unicodedata.normalize("NFKC", text).translate(NARROW).lower()).strip()
+    text = _WEEKDAY.sub("", unicodedata.normalize("NFKC", text).translate(TO_HALF_WIDTH).lower()).strip()
     clock = _CLOCK.search(text)
     time = _milliseconds(clock) if clock else 0
     days = _days(text[: clock.start()].rstrip(", ") if clock else text)
@@ -100,7 +100,7 @@ def _days(text: str) -> Readings:
 
 
 def _spelled_day(text: str) -> float:
-    """A date whose order is plain to see. A month or a quarter counts as its first day."""
+    """A date whose order is unambiguous. A month or a quarter counts as its first day."""
     if era := _ERA.match(text):
         text = f"{ERAS[era[1]] + int(era[2].replace('元', '1'))}{text[era.end() :]}"
     if parts := _YEAR_FIRST.fullmatch(text):

@@ -40,7 +40,7 @@ def are_months(name: str, cells: Sequence[str]) -> bool:
         return False
     if MONTH_NAME.search(name):
         return True
-    if all(re.fullmatch(r".+[.,][0-9]", cell) for cell in known):  # Tenths, quarters or screws.
+    if all(re.fullmatch(r".+[.,][0-9]", cell) for cell in known):  # Tenths, quarters, or sizes such as M2.5.
         return False
     months = np.array([month for cell, month in known.items() if not JANUARY_OR_OCTOBER.fullmatch(cell)])
     every_season = len(set(months % 12)) >= 10 and np.ptp(months) >= 12 and all("-" not in cell for cell in known)
@@ -58,12 +58,12 @@ def first_days(distinct: Sequence[str], places: Ints) -> Floats:
             months[short] += 9
         elif short.any() and (months % 12 >= 8).any():
             known = months == months
-            months[known] = _by_order(months[known], short[known])
+            months[known] = _resolved_by_order(months[known], short[known])
     days = (np.nan_to_num(months) - 12 * 1970).astype("datetime64[M]").astype("datetime64[D]").astype(float)
     return np.where(np.isnan(months), nan, days)
 
 
-def _by_order(months: Floats, short: Flags) -> Floats:
+def _resolved_by_order(months: Floats, short: Flags) -> Floats:
     """Each January that may be October becomes whichever keeps the whole column in order, if either does."""
     starts = np.flatnonzero(np.diff(months, prepend=nan) != 0)
     for way in (1, -1):

@@ -14,8 +14,8 @@ from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Mark, Texts
 from engine.data.parse.raw import matches
 
-# Not Unicode's compatibility form, which would turn 10² into 102.
-NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+# Full-width characters to ASCII. Not NFKC, which would turn 10² into 102.
+TO_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     ord(odd): ord(usual)
     for odds, usual in [("−‐‑‒–—―ーｰ﹣", "-"), ("\u00a0\u2009\u202f\u3000", " "), ("’", "'"), ("￥", "¥"), ("￡", "£")]
     for odd in odds
@@ -40,7 +40,7 @@ UNITS = frozenset(
         "pcs ㎏ ㎝ ㎞ 人 名 個 件 台 本 枚 回 点 歳 才 年 年度 ヶ月 か月 日間 時間 分 秒 坪 畳 階 室 戸 度 世帯",
     )
 )
-TRUTHS = {"true": "1", "false": "0"}
+BOOLEANS = {"true": "1", "false": "0"}
 MULTIPLES = {"": 1, "千": 10**3, "万": 10**4, "百万": 10**6, "千万": 10**7, "億": 10**8, "兆": 10**12}
 
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?"
@@ -75,7 +75,7 @@ BARE = Affixes()
 
 
 def is_missing(text: str) -> bool:
-    return bool(_MISSING.fullmatch(text.translate(NARROW).strip()))
+    return bool(_MISSING.fullmatch(text.translate(TO_HALF_WIDTH).strip()))
 
 
 def is_number(text: str) -> bool:
@@ -83,12 +83,12 @@ def is_number(text: str) -> bool:
 
 
 def split_affixes(text: str) -> tuple[str | None, Affixes]:
-    """One cell's body, None if it is no number under either decimal mark, and its affixes."""
-    text = text.translate(NARROW).strip()
+    """A cell's body (its digits and marks) and its affixes. The body is None if the cell is not a number."""
+    text = text.translate(TO_HALF_WIDTH).strip()
     if _ANY_BODY.fullmatch(text):
         return text, BARE
-    if text.lower() in TRUTHS:
-        return TRUTHS[text.lower()], Affixes(unit="true")
+    if text.lower() in BOOLEANS:
+        return BOOLEANS[text.lower()], Affixes(unit="true")
     if text.endswith("-") and (sign := text[:-1].strip()) in CURRENCIES:
         # A spreadsheet's accounting format writes zero so.
         return "0", Affixes(unit=CURRENCIES[sign])
@@ -121,10 +121,10 @@ def _affixes(prefix: str, suffix: str) -> Affixes | None:
 
 @dataclass(frozen=True, eq=False)
 class Numerals:
-    """A column's cells taken apart, ready to be read with either decimal mark."""
+    """A column's cells split into bodies and affixes, ready to be read with either decimal mark."""
 
     bodies: Texts
-    worn: Ints
+    affix_index: Ints
     """Each cell's place in `distinct_affixes`."""
     distinct_affixes: tuple[Affixes, ...]
 
@@ -134,7 +134,7 @@ class Numerals:
         if len(texts) <= 500 and texts.str.contains(_BARE_BODY).all():
             return cls(texts, np.zeros(len(texts), np.int64), (BARE,) if len(texts) else ())
         distinct_affixes: dict[Affixes, int] = {}
-        worn, left = np.zeros(len(texts), np.int64), np.arange(len(texts))
+        affix_index, left = np.zeros(len(texts), np.int64), np.arange(len(texts))
         places: list[Ints] = []
         bodies: list[Texts] = []
         while len(left) > 500 and len(bodies) < 8 and (usual := _usual_affixes(texts)):
@@ -149,18 +149,20 @@ class Numerals:
             body = body.str.strip_prefix(prefix) if prefix else body
             bodies.append(body.str.strip_suffix(suffix) if suffix else body)
             places.append(left[fits])
-            worn[places[-1]] = distinct_affixes.setdefault(affixes, len(distinct_affixes))
+            affix_index[places[-1]] = distinct_affixes.setdefault(affixes, len(distinct_affixes))
             texts, left = texts.filter(~fits), left[~fits]
         if len(left) or not bodies:
             cells = texts.to_list()
             known = {text: split_affixes(text) for text in dict.fromkeys(cells)}
-            worn[left] = [distinct_affixes.setdefault(known[text][1], len(distinct_affixes)) for text in cells]
+            affix_index[left] = [distinct_affixes.setdefault(known[text][1], len(distinct_affixes)) for text in cells]
             bodies.append(pl.Series([known[text][0] for text in cells], dtype=pl.String))
             places.append(left)
         if len(bodies) == 1:
-            return cls(bodies[0], worn, tuple(distinct_affixes))
+            return cls(bodies[0], affix_index, tuple(distinct_affixes))
         return cls(
-            pl.concat(bodies).gather(np.argsort(np.concatenate(places), kind="stable")), worn, tuple(distinct_affixes)
+            pl.concat(bodies).gather(np.argsort(np.concatenate(places), kind="stable")),
+            affix_index,
+            tuple(distinct_affixes),
         )
 
     @cached_property
@@ -179,10 +181,10 @@ class Numerals:
 
     @cached_property
     def proven(self) -> Mark | None:
-        """The decimal mark that most of the telling cells have."""
+        """The decimal mark that most of the unambiguous cells have."""
         if len(self.bodies) > 10_000:
-            # Where every cell fits the mark that many of the first prove, the others need not be asked.
-            first = Numerals(self.bodies.head(2000), self.worn[:2000], self.distinct_affixes)
+            # Where every cell fits the mark that many of the first prove, the other mark need not be tested.
+            first = Numerals(self.bodies.head(2000), self.affix_index[:2000], self.distinct_affixes)
             told = (first.fit_point != first.fit_comma).sum() > 200
             if told and (self.fit_point if first.proven == "." else self.fit_comma).all():
                 return first.proven
@@ -193,13 +195,13 @@ class Numerals:
         proofs = points if mark == "." else commas
         if proofs.sum() > 1 + len(proofs) // 50 or self.ambiguous.sum() < 3:
             return mark
-        # A rare “1,20” among many “1,200” is likelier a slip than a reason to divide them all by 1000.
+        # A rare “1,20” among many “1,200” is likelier a typo than a reason to divide them all by 1000.
         if proofs.sum() > 1 + self.ambiguous.sum() // 50 or self.bodies.filter(proofs).str.contains("[.,].*[.,]").any():
             return mark
         return "." if mark == "." and not self.bodies.filter(self.ambiguous).str.contains(",").any() else None
 
     def suggest_point(self, bare_numbers: bool) -> bool:
-        """Whether the cells are money from a land of points, or 1,200 beside 950, which no decimal format writes."""
+        """Whether the cells suggest a decimal point: amounts in ¥, $ or £, or 1,200 beside 950."""
         if any(affixes.unit in ("¥", "$", "£") for affixes in self.distinct_affixes):
             return True
         bare = bare_numbers or self.bodies.str.contains("^-?[0-9]{1,3}$").any()
@@ -208,7 +210,7 @@ class Numerals:
     def units(self) -> Counter[str]:
         """How many cells have each currency or unit."""
         counts: Counter[str] = Counter()
-        for affixes, count in zip(self.distinct_affixes, np.bincount(self.worn).tolist(), strict=True):
+        for affixes, count in zip(self.distinct_affixes, np.bincount(self.affix_index).tolist(), strict=True):
             if affixes.unit not in ("", "%", "true"):
                 counts[affixes.unit] += count
         return counts
@@ -222,9 +224,9 @@ class Numerals:
             numbers = digits.str.replace_all("[ ']", "").cast(pl.Float64, strict=False)
         factors = np.array([d.factor if d.unit in ("", "%", "true", unit) else np.nan for d in self.distinct_affixes])
         with np.errstate(over="ignore"):
-            values: Floats = numbers.to_numpy() * factors[self.worn]
+            values: Floats = numbers.to_numpy() * factors[self.affix_index]
         if any(percent := [affixes.unit == "%" for affixes in self.distinct_affixes]):
-            values[np.array(percent)[self.worn]] /= 100
+            values[np.array(percent)[self.affix_index]] /= 100
         values[~(self.fit_point if decimal == "." else self.fit_comma) | np.isinf(values)] = np.nan
         return values
 
@@ -235,6 +237,6 @@ def _usual_affixes(texts: Texts) -> tuple[str, str, Affixes] | None:
     for (prefix, suffix), _ in Counter((parts[1], parts[3]) for parts in cells).most_common():
         if (prefix, suffix) == ("-", ""):
             return "", "", BARE
-        if affixes := _affixes(prefix.translate(NARROW), suffix.translate(NARROW)):
+        if affixes := _affixes(prefix.translate(TO_HALF_WIDTH), suffix.translate(TO_HALF_WIDTH)):
             return prefix, suffix, affixes
     return None

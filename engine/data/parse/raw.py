@@ -17,7 +17,7 @@ _NO_ROWS, _NO_TEXTS = np.empty(0, np.int64), pl.Series(dtype=pl.String)
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
-    """Text is held apart from numbers, so that a million plain numbers and one slip cost one string."""
+    """Text is held apart from numbers, so that a million plain numbers and one typo cost one string."""
 
     values: Floats
     """The cells that are numbers beyond question; NaN elsewhere."""
@@ -96,7 +96,7 @@ def rows_of(grid: Grid, rows: Ints) -> list[Row]:
 
 
 def matches(answers: pl.Series) -> Flags:
-    """A test's answers for each cell, in which a blank cell says no."""
+    """A Boolean series as an array, with False for null."""
     return (answers.fill_null(False) if answers.has_nulls() else answers).to_numpy(writable=True)
 
 

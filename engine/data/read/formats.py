@@ -17,7 +17,7 @@ import polars as pl
 from engine.data.column import Texts, as_texts
 from engine.data.limits import check_archive, check_size
 from engine.data.read import notes
-from engine.data.read.grid_to_table import DECIDE, Reading, ReadOptions, no_table, read_grid, read_named
+from engine.data.read.grid_to_table import AUTODETECT, Reading, ReadOptions, no_table, read_grid, read_named
 from engine.data.read.numpy_parquet import read_npy, read_npz, read_parquet
 from engine.data.read.text.delimited import not_text, read_delimited, records
 from engine.data.read.text.delimited_fast import Plan
@@ -26,14 +26,14 @@ from engine.problems import Refusal, cause_of, is_panic
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 
-__all__ = ["DECIDE", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_stream", "read_text", "split_block"]
+__all__ = ["AUTODETECT", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_stream", "read_text", "split_block"]
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz", ".npy")
 
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ParseError, ValueError, RuntimeError, pl.exceptions.PolarsError)
 
 
-def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
+def read_file(path: Path, options: ReadOptions = AUTODETECT) -> Reading:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -55,7 +55,7 @@ def read_file(path: Path, options: ReadOptions = DECIDE) -> Reading:
         raise Refusal("too_big", message) from error
 
 
-def read_text(text: str, options: ReadOptions = DECIDE) -> Reading:
+def read_text(text: str, options: ReadOptions = AUTODETECT) -> Reading:
     """Text from the clipboard as a new table."""
     return read_stream(io.BytesIO(text.encode(errors="replace")), replace(options, encoding="utf_8"))
 
@@ -124,7 +124,7 @@ def _damaged(path: Path) -> Refusal:
 
 
 def _read_workbook(path: Path, options: ReadOptions) -> Reading:
-    import fastexcel
+    import fastexcel  # noqa: PLC0415 - 5 ms of the launch
 
     try:
         book = Workbook(path.read_bytes())

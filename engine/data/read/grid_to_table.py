@@ -1,4 +1,4 @@
-"""A grid of raw cells into a table, with an account of what was done."""
+"""A grid of raw cells into a table, with notes on what was skipped and converted."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.data.column import Column, Convention, DateOrder, Kind, Mark, as_texts
-from engine.data.formula_escape import unguarded
+from engine.data.formula_escape import unescape_formulas
 from engine.data.parse.column_type import UntypedColumn
 from engine.data.parse.conventions import read_columns
 from engine.data.parse.raw import Grid, rows_of
 from engine.data.read import notes
 from engine.data.read.layout.body import find_body
 from engine.data.read.layout.header import Header, Line, find_header
-from engine.data.read.layout.names import kept_apart, names_of
+from engine.data.read.layout.names import names_of, unique_names
 from engine.data.read.layout.totals import find_totals
 from engine.data.read.numpy_parquet import Named
-from engine.data.read.wide_head import pooled
+from engine.data.read.wide_head import parse_heads_together
 from engine.data.roles import with_roles
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
@@ -31,7 +31,7 @@ PREVIEW_ROWS = 50
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user says of a file. None leaves it to be decided from the file."""
+    """The user's import settings. Those that are None are detected from the file."""
 
     encoding: str | None = None
     separator: str | None = None
@@ -46,7 +46,7 @@ class ReadOptions:
     """Types by column name."""
 
 
-DECIDE = ReadOptions()
+AUTODETECT = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Layout:
     header_row: int | None
     first_row: int
     places: tuple[int, ...]
-    """Of the table's columns."""
+    """The file's column for each of the table's columns."""
     short_header: bool = False
     """Whether the header lacks a cell for the first column."""
     as_typed: bool = True
@@ -66,7 +66,7 @@ class Layout:
 @dataclass(frozen=True)
 class Reading:
     table: Table
-    options: ReadOptions = DECIDE
+    options: ReadOptions = AUTODETECT
     """What was used. Reading again with these gives the same table."""
     problems: tuple[Problem, ...] = ()
     sheets: tuple[str, ...] = ()
@@ -96,7 +96,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
     cut = [column.take(body.rows) for column in grid]
     names = names_of(lines, header)
     if options.separator:  # In a workbook an apostrophe is the cell's own.
-        names = [name or "" for name in unguarded(as_texts(names))]
+        names = [name or "" for name in unescape_formulas(as_texts(names))]
     ragged, short_header = np.zeros(len(body.rows), bool), False
     if fields is not None and len(body.rows):
         if short_header := _is_one_short(header, cut, fields):
@@ -107,12 +107,12 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
         raise no_table()
     names, cut = [names[index] for index in places], [cut[index] for index in places]
     untyped_columns = [
-        UntypedColumn(name, raw, options.kinds.get(name)) for name, raw in zip(kept_apart(names), cut, strict=True)
+        UntypedColumn(name, raw, options.kinds.get(name)) for name, raw in zip(unique_names(names), cut, strict=True)
     ]
-    untyped_columns, proved = pooled(untyped_columns)
+    untyped_columns, proved = parse_heads_together(untyped_columns)
     if options.separator:
         untyped_columns = [
-            replace(untyped, raw=replace(untyped.raw, texts=unguarded(untyped.raw.texts)))
+            replace(untyped, raw=replace(untyped.raw, texts=unescape_formulas(untyped.raw.texts)))
             for untyped in untyped_columns
         ]
     columns = read_columns(untyped_columns, Convention(options.decimal, options.date_order), options.separator, proved)
@@ -146,7 +146,7 @@ def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Re
     names = [name for name, _raw, _kind in named]
     untyped_columns = [
         UntypedColumn(name, raw, options.kinds.get(name, kind))
-        for name, (_name, raw, kind) in zip(kept_apart(names), named, strict=True)
+        for name, (_name, raw, kind) in zip(unique_names(names), named, strict=True)
     ]
     columns = with_roles(
         read_columns(untyped_columns, Convention(options.decimal, options.date_order), ","), names, any(names)
@@ -162,7 +162,7 @@ def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Re
 
 
 def _head(grid: Grid, header_row: int | None) -> list[Line]:
-    """The first rows, down to some way into the data however long the preamble is."""
+    """The file's first rows: the whole preamble, and at least twenty rows of data if there are that many."""
     height = len(grid[0])
     if header_row is not None and not 0 <= header_row <= height:
         message = _("The header cannot be in row {row:,}: the file has {count:,} rows.")
@@ -201,7 +201,7 @@ def _ragged(cut: Grid, names: list[str], header: Header, fields: Ints, rows: Int
         ragged[column.where(r"^[^\p{L}]*\d" if width - 1 in header.numeric else "")] = True
     if aligned:
         short = ~cut[min(width, len(cut)) - 1].filled & (fields[rows] < width)
-        # Short rows at the very end are waiting for their forecast.
+        # Short rows at the very end lack only the target: they are rows to predict.
         ragged |= short & ~np.logical_and.accumulate(short[::-1])[::-1]
     return ragged & ~ragged.all()
 

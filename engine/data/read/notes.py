@@ -80,15 +80,15 @@ def on_ragged(rows: Sequence[int]) -> Problem:
 
 
 def on_encoding(encoding: str, columns: Sequence[Column]) -> Iterator[Problem]:
-    """Bytes do not prove a legacy encoding, so the choice is always told, with the columns that it may have spoilt."""
+    """Bytes do not prove a legacy encoding, so it is always reported, with the columns that it may have garbled."""
     if codecs.lookup(encoding).name.startswith("utf"):
         return
     known = {"cp932": _("Japanese (CP932)"), "cp1252": _("Western European (CP1252)")}
     name = known.get(encoding, encoding)
-    spoilt = [column.name for column in columns if _is_garbled_number(column)]
-    if spoilt:
+    garbled = [column.name for column in columns if _is_garbled_number(column)]
+    if garbled:
         message = _("Read the text as {encoding}, which leaves {names} unreadable. Try another encoding (--encoding).")
-        yield Problem("encoding", message.format(encoding=name, names=listing(quoted(spoilt))), tuple(spoilt))
+        yield Problem("encoding", message.format(encoding=name, names=listing(quoted(garbled))), tuple(garbled))
     else:
         yield note("encoding", _("Read the text as {encoding}.").format(encoding=name))
 
@@ -109,13 +109,13 @@ def on_cells(
     """`totals` are rows that `untyped_columns` have and `columns` do not."""
     converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for untyped, column in zip(untyped_columns, columns, strict=True):
-        slips = np.flatnonzero(unreadable(column))
-        if len(slips):
-            yield _on_slips(column, slips.tolist())
+        typos = np.flatnonzero(unreadable(column))
+        if len(typos):
+            yield _on_typos(column, typos.tolist())
         if doubt := doubt_of(column):
             yield doubt
             continue
-        for kind, detail, count in _conversions(untyped, column, len(slips), totals):
+        for kind, detail, count in _conversions(untyped, column, len(typos), totals):
             if count:
                 converted[kind, detail][column.name] = converted[kind, detail].get(column.name, 0) + count
     for (kind, detail), counts in converted.items():
@@ -123,7 +123,7 @@ def on_cells(
         yield note("converted", _wording(kind, count).format(count=count, unit=detail, names=names), list(counts))
 
 
-def _on_slips(column: Column, rows: list[int]) -> Problem:
+def _on_typos(column: Column, rows: list[int]) -> Problem:
     if column.kind == "date" and JANUARY_OR_OCTOBER.fullmatch(column.text(rows[0])):
         message = _(
             "In “{name}”, “{cell}” in row {row:,} could be January, or October without its last zero. "
@@ -146,7 +146,7 @@ def _on_slips(column: Column, rows: list[int]) -> Problem:
 
 
 def _conversions(
-    untyped: UntypedColumn, column: Column, slips: int, totals: Sequence[int]
+    untyped: UntypedColumn, column: Column, typos: int, totals: Sequence[int]
 ) -> Iterator[tuple[str, str, int]]:
     if column.kind == "text":
         if column.role == "code":
@@ -156,7 +156,7 @@ def _conversions(
             yield "mixed", "", 2 * int(cells.str.contains(r"^-?[0-9][0-9.,]*$").sum()) >= len(cells) > 0
         return
     if column.typed is not None:
-        yield "missing", "", int(np.count_nonzero(column.filled)) - column.count - slips
+        yield "missing", "", int(np.count_nonzero(column.filled)) - column.count - typos
     if column.kind == "date":
         yield "months", "", untyped.holds_months
         matters = not np.array_equal(untyped.dates.values("dmy"), untyped.dates.values("mdy"), equal_nan=True)
@@ -171,9 +171,11 @@ def _conversions(
             "",
             bool(numerals.bodies.head(10_000).str.contains("[.,]" if comma else ",").any()),
         )
-    worn = numerals.worn[~np.isin(untyped.raw.rows, totals)] if len(totals) else numerals.worn
+    affix_index = numerals.affix_index[~np.isin(untyped.raw.rows, totals)] if len(totals) else numerals.affix_index
     for affixes, count in zip(
-        numerals.distinct_affixes, np.bincount(worn, minlength=len(numerals.distinct_affixes)).tolist(), strict=True
+        numerals.distinct_affixes,
+        np.bincount(affix_index, minlength=len(numerals.distinct_affixes)).tolist(),
+        strict=True,
     ):
         yield "accounting", "", count * affixes.accounting
         if affixes.unit in ("%", "true"):

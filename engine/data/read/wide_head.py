@@ -1,4 +1,8 @@
-"""A large file's first rows come as text. Reading them takes a millisecond a column, so many columns go in one pass."""
+"""Parsing the first rows of a wide file in one pass.
+
+A large file's first rows stay text until its header is found. Parsing them column by column has a fixed cost for each,
+which would make a file of 1,000 columns take half as long again to read.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +20,8 @@ from engine.data.parse.raw import RawColumn
 _FEWEST_COLUMNS = 20
 
 
-def pooled(untyped_columns: Sequence[UntypedColumn]) -> tuple[list[UntypedColumn], Mark | None]:
-    """The columns, with numbers for their texts where all are plain and in no doubt, and the mark those proved."""
+def parse_heads_together(untyped_columns: Sequence[UntypedColumn]) -> tuple[list[UntypedColumn], Mark | None]:
+    """The columns, made numeric where all texts are plain, unambiguous numbers; and the mark that those prove."""
     untyped_columns = list(untyped_columns)
     mark: Mark | None = None
     few = [
@@ -37,6 +41,6 @@ def pooled(untyped_columns: Sequence[UntypedColumn]) -> tuple[list[UntypedColumn
         cells = slice(start, start := start + len(untyped.raw.rows))
         proves = 2 * np.count_nonzero(proving[cells]) > len(untyped.raw.rows)
         if plain[cells].all() and (proves or not numerals.ambiguous[cells].any()) and not untyped.holds_months:
-            untyped_columns[k] = replace(untyped, raw=RawColumn.numeric(untyped.among_stored(values[cells])))
+            untyped_columns[k] = replace(untyped, raw=RawColumn.numeric(untyped.merged_values(values[cells])))
             mark = "." if proving[cells].any() else mark
     return untyped_columns, mark

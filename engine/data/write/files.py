@@ -13,7 +13,7 @@ import polars as pl
 
 from engine.atomic_write import replacing
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
-from engine.data.formula_escape import guarded
+from engine.data.formula_escape import escape_formulas
 from engine.data.parse.cells import unreadable
 from engine.problems import Refusal
 from engine.progress import checkpoint
@@ -26,7 +26,7 @@ _FIRST_EXCEL_DATE = 61
 
 
 def write_csv(columns: Sequence[Column], path: Path, header: bool = True) -> None:
-    """Plain values in UTF-8, with the byte order mark that Excel needs."""
+    """Plain values in UTF-8, with the byte order mark (BOM) that Excel needs."""
 
     def lines(texts: Sequence[Texts]) -> bytes:
         return delimited_lines(texts, ",", "\r\n").encode()
@@ -36,7 +36,7 @@ def write_csv(columns: Sequence[Column], path: Path, header: bool = True) -> Non
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)
         if header:
-            file.write(lines([guarded(as_texts([column.name])) for column in columns]))
+            file.write(lines([escape_formulas(as_texts([column.name])) for column in columns]))
         for start in range(0, rows, size):
             checkpoint(start / rows)
             block = np.arange(start, min(start + size, rows))
@@ -52,7 +52,7 @@ def csv_cells(column: Column, as_typed: bool) -> Texts:
     values = column.texts() if as_typed or column.doubt else plain_texts(column.values, column.kind, Convention())
     if column.typed is None:
         return values
-    return values.zip_with(pl.Series(np.isfinite(column.values)), guarded(column.typed))
+    return values.zip_with(pl.Series(np.isfinite(column.values)), escape_formulas(column.typed))
 
 
 def write_npz(columns: Sequence[Column], path: Path) -> None:
@@ -67,7 +67,7 @@ def write_npz(columns: Sequence[Column], path: Path) -> None:
 
 
 def write_xlsx(columns: Sequence[Column], path: Path) -> None:
-    import xlsxwriter
+    import xlsxwriter  # noqa: PLC0415 - 18 ms of the launch
 
     rows = len(columns[0]) if columns else 0
     longest = max(

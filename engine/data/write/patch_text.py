@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.data.column import Column, Texts, as_texts
-from engine.data.formula_escape import guarded
+from engine.data.formula_escape import escape_formulas
 from engine.data.parse.raw import matches
 from engine.data.read.grid_to_table import Layout
 from engine.data.table import Table
@@ -81,7 +81,7 @@ class Patch:
         yield text[last:] + end
 
     def _header(self, record: bytes) -> bytes:
-        names = self.dialect.spelt(guarded(as_texts(self.new.names)))
+        names = self.dialect.spelt(escape_formulas(as_texts(self.new.names)))
         renamed = {
             slot: name
             for slot, column, name in zip(self._arrangement[1], self.new.columns, names, strict=True)

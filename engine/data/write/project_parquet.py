@@ -28,8 +28,8 @@ class StoredColumn:
     formula: str
 
 
-class _Relay(io.RawIOBase):
-    """polars would bypass a real file, and word a full disk in its own way. It writes from a thread of its own."""
+class _CancellableFile(io.RawIOBase):
+    """Wraps a file for polars, so that a write can be cancelled and a full disk raises Python's own OSError."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._context = file, copy_context()
@@ -55,10 +55,10 @@ def write_cells(table: Table, file: BinaryIO) -> None:
         series[f"value {column.id}"] = pl.Series(column.values)
         if column.typed is not None:
             series[f"typed {column.id}"] = column.typed
-    relay = _Relay(file)
-    pl.DataFrame(series).write_parquet(relay, compression="lz4", statistics=False)  # type: ignore[arg-type]
-    if relay.error:
-        raise relay.error
+    wrapped = _CancellableFile(file)
+    pl.DataFrame(series).write_parquet(wrapped, compression="lz4", statistics=False)  # type: ignore[arg-type]
+    if wrapped.error:
+        raise wrapped.error
 
 
 def read_cells(content: bytes, columns: Sequence[StoredColumn]) -> Table:

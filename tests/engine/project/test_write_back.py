@@ -113,7 +113,7 @@ def test_a_save_reads_back_as_the_table_or_leaves_the_file(
         return list(csv.reader(io.StringIO(path.read_bytes().decode(encoding), newline=""), delimiter=separator))
 
     # With these, 260 rows are read as a large file is, which keeps no text of plain numbers.
-    with patch.object(delimited, "BLOCK", 1024), patch.object(column_type, "LONG", 100):
+    with patch.object(delimited, "BLOCK", 1024), patch.object(column_type, "LONG_COLUMN_ROWS", 100):
         origin = open_file(path)
         project, (names, *rows) = origin.project, cells_in_file()
         untouched = {

@@ -36,12 +36,12 @@ def find_body(grid: Grid, header: Header, head: list[Line]) -> Body:
             break
     kept = filled.copy()
     kept[: header.start] = False
-    wordy = _without_values(grid, header, kept)
+    text_rows = _without_values(grid, header, kept)
     names = [head[row].cells for row in header.rows]
-    remarks = _remarks(grid, wordy, names)
+    remarks = _remarks(grid, text_rows, names)
     kept[remarks] = False
-    wordy = np.setdiff1d(wordy, remarks, assume_unique=True)
-    other = _other_table(grid, header, wordy, filled, kept)
+    text_rows = np.setdiff1d(text_rows, remarks, assume_unique=True)
+    other = _other_table(grid, header, text_rows, filled, kept)
     if other is not None:
         kept[other:] = False
     rows = np.flatnonzero(kept)
@@ -68,15 +68,15 @@ def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
     return np.union1d(rows, comments[kept[comments]])
 
 
-def _remarks(grid: Grid, wordy: Ints, names: list[list[str]]) -> Ints:
-    if not len(wordy):
-        return wordy
-    candidates = [grid[0].take(wordy).where("^(#|```|[-=_]{3,}$)")]
+def _remarks(grid: Grid, text_rows: Ints, names: list[list[str]]) -> Ints:
+    if not len(text_rows):
+        return text_rows
+    candidates = [grid[0].take(text_rows).where("^(#|```|[-=_]{3,}$)")]
     for cells in names:
         index = next((index for index, cell in enumerate(cells) if cell), 0)
-        column = grid[index].take(wordy)
+        column = grid[index].take(text_rows)
         candidates.append(column.rows[(column.texts.str.strip_prefix("\ufeff") == cells[index]).to_numpy()])
-    rows = wordy[np.unique(np.concatenate(candidates))]
+    rows = text_rows[np.unique(np.concatenate(candidates))]
     lines = [Line([cell.lstrip("\ufeff") for cell in cells]) for cells in rows_of(grid, rows)]
     remarks: Ints = rows[np.array([line.cells in names or _is_comment(line) for line in lines], bool)]
     return remarks
@@ -88,12 +88,12 @@ def _is_comment(line: Line) -> bool:
     return line.is_remark and not line.values and (len(line.filled) == 1 or line.cells[0].startswith("# "))
 
 
-def _other_table(grid: Grid, header: Header, wordy: Ints, filled: Flags, kept: Flags) -> int | None:
+def _other_table(grid: Grid, header: Header, text_rows: Ints, filled: Flags, kept: Flags) -> int | None:
     """After an empty row: new names over the numeric columns, or rows with numbers only where this table has none."""
     if not header.numeric:
         return None
     first = int(np.argmax(kept))
-    for row in wordy[(wordy > first) & ~filled[wordy - 1]][:50].tolist():
+    for row in text_rows[(text_rows > first) & ~filled[text_rows - 1]][:50].tolist():
         ahead = row + np.flatnonzero(kept[row : row + 8])
         lines = [Line(cells) for cells in rows_of(grid, ahead)]
         labels = next((index for index, line in enumerate(lines) if line.values), 0)
@@ -108,7 +108,7 @@ def _other_table(grid: Grid, header: Header, wordy: Ints, filled: Flags, kept: F
 
 
 def _footnotes(grid: Grid, header: Header, rows: Ints, filled: Flags) -> int:
-    """How many of the last rows are prose. A label that waits for its forecast is not."""
+    """How many of the last rows are footnotes. A row to predict, which may have only a label, is not one."""
     if not len(rows) or len(Line(rows_of(grid, rows[-1:])[0]).values) > 1:
         return 0
     last = rows[-60:]

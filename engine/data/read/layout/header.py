@@ -87,7 +87,7 @@ def _found_header(lines: list[Line]) -> Header:
         labels = labels[:1] if len(lines[labels[0]].filled) >= len(lines[labels[-1]].filled) else labels[-1:]
     if not labels:
         return _header_in_remark(lines, first, numeric, used)
-    main = max(labels, key=lambda row: naming_power(lines[row]))
+    main = max(labels, key=lambda row: name_score(lines[row]))
     start = labels[-1] + 1
     if start < first and lines[start].filled and all(set(cell) <= set("-=:") for cell in lines[start].cells):
         labels, start = [*labels, start], start + 1
@@ -179,8 +179,8 @@ def _is_data_in_words(line: Line, above: Line, numeric: frozenset[int]) -> bool:
     said = {line.cells[index] for index in line.words & numeric}
     if is_unit_row(line, numeric) or len(set(above.cells) - {""}) < len(line.filled) or not numeric <= above.filled:
         return False
-    slips = all(re.match(r"[<>~≈]|[0-9]", cell) for cell in said)
-    return slips or (len(said) == 1 and bool(line.words - numeric) and not above.values and len(above.filled) > 2)
+    typos = all(re.match(r"[<>~≈]|[0-9]", cell) for cell in said)
+    return typos or (len(said) == 1 and bool(line.words - numeric) and not above.values and len(above.filled) > 2)
 
 
 def is_unit_row(line: Line, numeric: frozenset[int]) -> bool:
@@ -213,7 +213,7 @@ def _names_with_numbers(line: Line, body: list[Line], numeric: frozenset[int]) -
     return under_index or (counted and fractions >= (len(below) / 2 if len(names) > 2 else len(below)))
 
 
-def naming_power(line: Line) -> tuple[int, int]:
+def name_score(line: Line) -> tuple[int, int]:
     cells = [line.cells[index] for index in line.words | line.values]
     names = [cell for cell in cells if not _UNIT.fullmatch(cell) and not _ITEM_CODE.fullmatch(cell)]
     names = [cell for cell in names if cell not in UNITS and cell not in CURRENCIES]

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 
 from engine.data.parse.numbers import is_missing
-from engine.data.read.layout.header import Header, Line, is_unit_row, naming_power
+from engine.data.read.layout.header import Header, Line, is_unit_row, name_score
 
 
 def names_of(lines: list[Line], header: Header) -> list[str]:
@@ -18,16 +18,16 @@ def names_of(lines: list[Line], header: Header) -> list[str]:
     names = rows[header.main]
     if lines[header.main].is_remark:
         names[0] = re.sub("^# (?!of )", "", names[0])
-    counts, power = Counter(names), naming_power(lines[header.main])
-    equals = [row for row in rows if naming_power(lines[row]) == power and not is_unit_row(lines[row], header.numeric)]
+    counts, score = Counter(names), name_score(lines[header.main])
+    equals = [row for row in rows if name_score(lines[row]) == score and not is_unit_row(lines[row], header.numeric)]
     for row in (row for row in rows if row < header.main):
         # A merged cell holds its text in its first column only.
         for index in range(1, len(names)):
             rows[row][index] = rows[row][index] or (rows[row][index - 1] if names[index] else "")
-    telling = [row for row in rows if row == header.main or len(set(rows[row]) - {""}) > 1 or row > header.main]
+    distinguishing = [row for row in rows if row == header.main or len(set(rows[row]) - {""}) > 1 or row > header.main]
     result = []
     for index, name in enumerate(names):
-        sources = (equals or [header.main]) if name and counts[name] == 1 else telling
+        sources = (equals or [header.main]) if name and counts[name] == 1 else distinguishing
         parts = (rows[row][index] for row in sources if row == header.main or not is_missing(rows[row][index]))
         result.append(" ".join(dict.fromkeys(filter(None, parts))))
     return result
@@ -44,7 +44,7 @@ def letters(index: int) -> str:
     return (letters(index // 26 - 1) if index >= 26 else "") + chr(65 + index % 26)
 
 
-def kept_apart(names: list[str]) -> list[str]:
+def unique_names(names: list[str]) -> list[str]:
     """Blank names become their column's letter, and repeats get a number."""
     taken, result = set(names), []
     seen: set[str] = set()

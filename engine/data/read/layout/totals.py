@@ -46,16 +46,16 @@ def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[
         above = start + np.flatnonzero(data[start:row])
         groups = [rows for rows in ([above, np.flatnonzero(data)] if last or row == 0 else [above]) if len(rows)]
         filled = [values for values in numbers if not np.isnan(values[row])]
-        # One column that adds up bears out “Total”, but “Total Wine” needs more than what chance gives.
+        # One column that adds up confirms “Total”, but a label such as “Total Wine” needs most columns to.
         sums = max(
             (sum(_is_sum(v[row], v[rows]) for v in filled) for rows in groups if plain or len(rows) > 1), default=0
         )
         means = sum(_is_mean(values[row], values[groups[-1]]) for values in filled) if last and groups else 0
-        # A label alone does not take away a last row that waits for its forecast.
-        waits = np.isnan(numbers[-1][row])
+        # A last row with a blank target may be a row to predict, so its label alone does not remove it.
+        lacks_target = np.isnan(numbers[-1][row])
         follows = totals[-1:] == [row - 1]
         shown = (plain and (sums or among_numbers)) or 2 * max(sums, means) > len(filled)
-        if shown or (last and (among_numbers or follows or (plain and not waits))):
+        if shown or (last and (among_numbers or follows or (plain and not lacks_target))):
             totals.append(row)
         if totals[-1:] == [row] or uses[label] > 1 or len(labels) > 50:
             start = row + 1

@@ -28,7 +28,7 @@ from engine.text.translation import _
 
 HEAD_LINES = 200
 BLOCK = 2**21
-"""Bytes. Blocks this small use the same memory again, where larger ones each wait for fresh pages."""
+"""In bytes. The allocator reuses blocks this small, whereas larger ones cause page faults."""
 _BLOCK_COLUMNS = 16
 """Each column of a block has a fixed cost, so a block grows by BLOCK for so many of them."""
 _LONGEST_RECORD = 2**26
@@ -177,7 +177,7 @@ class _Source:
 
 
 def _encoding_of(sample: bytes) -> str:
-    import chardet
+    import chardet  # noqa: PLC0415 - 19 ms of the launch
 
     # What fits none of them is most often a short Japanese file, with too little text to judge by.
     encodings = ["utf-8", "utf-8-sig", "utf-16", "cp932", "cp1252"]
@@ -188,7 +188,7 @@ def _encoding_of(sample: bytes) -> str:
 
 
 def _record_end(data: bytes, end: int) -> int:
-    """`end`, or the start of the record if that is inside a quoted cell. An odd mark far back was a stray one."""
+    """`end`, or the start of the record if that is inside a quoted cell. An unmatched quote far back is ignored."""
     if b'"' not in data or data.count(b'"', 0, end) % 2 == 0:
         return end
     start, marks = end, 0
@@ -208,7 +208,7 @@ def _separator_of(head: str, given: str | None) -> tuple[str, Splitter | None]:
     if not lines or given not in (None, " "):
         return "," if given is None else given, None
     if given is None:
-        import clevercsv
+        import clevercsv  # noqa: PLC0415 - 86 ms of the launch
 
         step = min(1 + sum(map(len, lines)) // 1500, 1 + len(lines) // 6)
         sample = "\n".join(lines[:1] + lines[1::step])[:100_000].replace("\0", "")

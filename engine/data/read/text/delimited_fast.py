@@ -22,7 +22,7 @@ _COMPRESSED = (b"x\x01", b"x^", b"x\x9c", b"x\xda", b"\x1f\x8b", b"(\xb5/\xfd")
 
 @dataclass(frozen=True)
 class Plan:
-    """What the first lines lead us to expect of the others."""
+    """The separator, column types and decimal mark of the first lines, which later blocks are expected to have."""
 
     separator: str
     types: tuple[PlainType, ...]
@@ -40,8 +40,8 @@ class Plan:
         return min(plans, key=lambda plan: plan.types.count(pl.String))
 
     def split(self, block: bytes) -> Grid | None:
-        """None if the block has a ragged line, or a loose way with quotes or line ends."""
-        if self._is_loose(block):
+        """None if the block has a ragged line, or irregular quotes or line ends."""
+        if self._is_irregular(block):
             return None
         stray_points = self.decimal == "," and b"." in block
         # Only whole numbers can be codes: among decimals, 007 is 7.
@@ -55,7 +55,7 @@ class Plan:
 
     def texts(self, block: bytes) -> list[Texts] | None:
         """As `split`, but with each cell as it stands."""
-        frame = None if self._is_loose(block) else self._frame(block, (pl.String,) * len(self.types))
+        frame = None if self._is_irregular(block) else self._frame(block, (pl.String,) * len(self.types))
         return None if frame is None else frame.get_columns()
 
     def holds_for(self, index: int, column: Column) -> bool:
@@ -65,7 +65,7 @@ class Plan:
         same_mark = not column.doubt and (column.convention.decimal or self.decimal) == self.decimal
         return column.kind == "number" and (same_mark or self.types[index] is pl.Int64)
 
-    def _is_loose(self, block: bytes) -> bool:
+    def _is_irregular(self, block: bytes) -> bool:
         if not self.separator or not self.separator.isascii() or _has_lone_return(block):
             return True
         return block.startswith(_COMPRESSED) or (b'"' in block and f'{self.separator} "'.encode() in block)
@@ -93,7 +93,7 @@ class Plan:
         return grid
 
     def _compacted(self, texts: Texts, kind: PlainType) -> RawColumn:
-        """Whatever a value would not give back stays text: a slip, 007, twenty digits."""
+        """Whatever a value would not give back stays text: a typo, 007, twenty digits."""
         if kind is pl.String:
             return RawColumn.of(texts)
         digits = texts.str.replace_many([".", ","], ["?", "."]) if self.decimal == "," else texts
@@ -151,16 +151,16 @@ class GrowingColumn:
             self._rows.append(part.rows + start)
             self._texts.append(part.texts)
         if not part.is_all_text:
-            self._reach(start, start + len(part))[start : start + len(part)] = part.values
+            self._reserve(start, start + len(part))[start : start + len(part)] = part.values
             self._end = start + len(part)
 
     def finish(self, length: int) -> RawColumn:
-        values = np.broadcast_to(np.nan, length) if self._values is None else self._reach(length, length)[:length]
+        values = np.broadcast_to(np.nan, length) if self._values is None else self._reserve(length, length)[:length]
         if not self._rows:
             return RawColumn.numeric(values)
         return RawColumn(values, np.concatenate(self._rows), pl.concat(self._texts))
 
-    def _reach(self, start: int, stop: int) -> Floats:
+    def _reserve(self, start: int, stop: int) -> Floats:
         """The values with room up to `stop`, and blank from the last block to `start`."""
         if self._values is None or stop > len(self._values):
             larger = np.empty(max(self._expected, stop + stop // 2))

@@ -59,7 +59,7 @@ def _by_wide_gaps(line: str) -> Row:
 
 
 def _by_position(body: list[str], names: str) -> Splitter:
-    """Cut where no line of the sample has ink, so that a blank cell keeps its place."""
+    """Cut where every line of the sample has a space, so that a blank cell keeps its place."""
     edges = _column_starts([names, *body])
     # Two words of one cell can line up by chance; a real column has a name above it.
     edges = [a for a, b in pairwise([*edges, 10**9]) if a == edges[0] or _on_screen(names)[a:b].strip()]
@@ -77,8 +77,8 @@ def _by_position(body: list[str], names: str) -> Splitter:
 
 
 def _column_starts(lines: list[str]) -> list[int]:
-    ink = {place for line in lines for place, character in enumerate(_on_screen(line)) if not character.isspace()}
-    return sorted(place for place in ink if place - 1 not in ink)
+    occupied = {place for line in lines for place, character in enumerate(_on_screen(line)) if not character.isspace()}
+    return sorted(place for place in occupied if place - 1 not in occupied)
 
 
 def _on_screen(line: str) -> str:

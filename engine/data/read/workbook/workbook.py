@@ -18,7 +18,7 @@ _AS_NUMBERS_PRINT = r"^-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?$"
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        import fastexcel
+        import fastexcel  # noqa: PLC0415 - 5 ms of the launch
 
         self._archive = ZipFile(BytesIO(data)) if data.startswith(b"PK") else None
         self._parts = sheet_parts(self._archive) if self._archive else {}

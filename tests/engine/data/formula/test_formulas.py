@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine.data.computed_columns import fault
+from engine.data.computed_columns import formula_error
 from engine.data.formula.evaluate import evaluate
 from engine.data.formula.syntax import reference
 from engine.data.table import Table
@@ -144,5 +144,5 @@ def test_deleting_an_input_keeps_the_values_and_the_exclusions():
 def test_an_input_that_becomes_text_gives_blanks_and_a_reason():
     table = after(TABLE, lambda t: compute(t, None, "half", "price / 2"), lambda t: retype(t.named("price"), "text"))
     assert np.isnan(table.named("half").values).all()
-    assert "needs a number" in fault(table, "price / 2")
+    assert "needs a number" in formula_error(table, "price / 2")
     assert after(table, lambda t: retype(t.named("price"), "number")).named("half").values[0] == 50
