@@ -43,6 +43,7 @@ class ScatterMatrix:
 
 
 def residual_scatters(analysis: Analysis) -> list[Scatter]:
+    """Those that are defined: a penalised or perfect fit has no standardised residuals."""
     influence, rows = analysis.diagnostics.influence, analysis.design.rows
 
     def per_row(values: Floats) -> Floats:
@@ -55,7 +56,7 @@ def residual_scatters(analysis: Analysis) -> list[Scatter]:
     quantiles = np.full(len(rows), np.nan)
     quantiles[known[np.argsort(standardised[known])]] = normal_quantiles((np.arange(len(known)) + 0.5) / len(known))
     fitted, actual, sized = analysis.fitted, analysis.design.target, _("standardised residual")
-    return [
+    scatters = [
         _scatter(_("Residuals against fitted"), _("fitted"), _("residual"), fitted, analysis.residuals, "zero"),
         _scatter(_("Actual against predicted"), _("predicted"), _("actual"), fitted, actual, "diagonal"),
         _scatter(_("Normal Q–Q"), _("normal quantile"), sized, per_row(quantiles), per_row(standardised), "diagonal"),
@@ -68,6 +69,7 @@ def residual_scatters(analysis: Analysis) -> list[Scatter]:
             "cook",
         ),
     ]
+    return scatters if len(known) else scatters[:2]
 
 
 def cook_contour(distance: float, terms: int, leverages: Floats) -> Floats:

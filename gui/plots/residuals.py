@@ -1,4 +1,4 @@
-"""The diagnostic plots: four of the residuals, and the scatter matrix."""
+"""The diagnostic plots: up to four of the residuals, and the scatter matrix."""
 
 from collections.abc import Iterator
 
@@ -27,21 +27,24 @@ class ResidualPlots(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         for index, title in enumerate(self._titles):
             grid.addWidget(title, index // 2 * 2, index % 2)
-            grid.setRowMinimumHeight(index // 2 * 2 + 1, _PLOT_HEIGHT)
             grid.setColumnStretch(index % 2, 1)
         grid.addWidget(self._note, 4, 0, 1, 2)
 
     def drawing(self, analysis: Analysis, scatters: list[Scatter]) -> Iterator[None]:
         """Shows the scatters, a plot at each step."""
-        for title, scatter in zip(self._titles, scatters, strict=True):
-            title.setText(scatter.title)
-        note, shown, count = (
-            _("Beyond the curved lines, Cook's distance is over 0.5 and 1."),
-            len(scatters[0].drawn),
-            analysis.fit.count,
-        )
-        sample = _("Showing {shown:,} of {count:,} rows, with the extremes.").format(shown=shown, count=count)
-        self._note.setText(f"{note} {sample}" if shown < count else note)
+        for index, title in enumerate(self._titles):
+            wanted = index < len(scatters)
+            title.setText(scatters[index].title if wanted else "")
+            self._grid.setRowMinimumHeight(index // 2 * 2 + 1, _PLOT_HEIGHT if index // 2 * 2 < len(scatters) else 0)
+            for widget in (title, *self.plots[index : index + 1]):
+                widget.setVisible(wanted)
+        notes, shown, count = [], len(scatters[0].drawn), analysis.fit.count
+        if any(scatter.guide == "cook" for scatter in scatters):
+            notes.append(_("Beyond the curved lines, Cook's distance is over 0.5 and 1."))
+        if shown < count:
+            notes.append(_("Showing {shown:,} of {count:,} rows, with the extremes.").format(shown=shown, count=count))
+        self._note.setText(" ".join(notes))
+        self._note.setVisible(bool(notes))
         for index, scatter in enumerate(scatters):
             if index == len(self.plots):
                 self.plots.append(RowPlot(self._selection))

@@ -43,3 +43,12 @@ def test_what_no_longer_applies_leaves_the_page_and_returns(user):
         user.window.document.change_model(penalty=penalty)
         user.wait()
         assert ("Analysis of variance" in visible_text(page)) == (penalty == "none")
+
+
+def test_plots_of_standardised_residuals_are_left_out_under_a_penalty(user):
+    page = open_page(user, "diagnostics")
+    for penalty, count in (("none", 4), ("lasso", 2), ("none", 4)):
+        user.window.document.change_model(penalty=penalty)
+        user.wait()
+        assert [len(plot.scatter.drawn) for plot in page.residuals.plots if plot.isVisible()] == [8] * count
+        assert ("Cook" in visible_text(page)) == (count == 4)
