@@ -108,8 +108,6 @@ def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
 
 def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:
     spec = requested_model(table, saved, **options)
-    if "strength" in options and spec.penalty == "none" and "penalty" not in options:
-        raise Refusal("no_penalty", _("A strength needs --penalty ridge or lasso."))
     if spec.target is not None and table.column(spec.target).name in options.get("log", ()):
         target = table.column(spec.target)
         if not (target.values[target.present] > 0).all():

@@ -16,6 +16,7 @@ from engine.data.table import Table
 from engine.model.cross_validation import FOLDS, Folds, Timeline, leave_one_out_rmse
 from engine.model.design import build_design
 from engine.model.spec import ModelSpec
+from engine.model.terms import basis_for
 from engine.problems import Refusal
 from engine.progress import standing_at
 from engine.text.format import figure, listing
@@ -107,13 +108,13 @@ def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> li
 
 def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
     spec, table = analysis.spec, analysis.table
-    alone = [(table.column(feature.column).name, replace(spec, features=(feature,))) for feature in spec.features]
+    alone = [(table.column(feature.column).name, spec.using([feature.column])) for feature in spec.features]
     return [(_("all together"), spec), *(alone if len(alone) > 1 else ())]
 
 
 def _each_degree(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
     """From 1 up, as far as the rows can support."""
-    numeric = sum(source.kind != "text" for source in analysis.design.encoding.inputs)
+    numeric = sum("degree" in source.options for source in analysis.design.encoding.inputs)
     others = len(analysis.design.encoding.terms) - sum(feature.degree for feature in analysis.spec.features)
     room = min(int(0.9 * analysis.fit.count) - 1, 150) - max(others, 0)
     degrees = range(1, max(2, min(_HIGHEST_DEGREE, room // max(numeric, 1))) + 1)
@@ -121,12 +122,7 @@ def _each_degree(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
 
 
 def model_name(table: Table, spec: ModelSpec) -> str:
-    parts = []
-    for feature in spec.features:
-        column = table.column(feature.column)
-        numeric = column.kind != "text"
-        name = f"log({column.name})" if feature.log and numeric else column.name
-        parts.append(name + (f"^1…{feature.degree}" if feature.degree > 1 and numeric else ""))
+    parts = [basis_for(table, feature).title for feature in spec.features]
     extras = {
         _("products"): spec.interactions,
         _("no intercept"): not spec.intercept,

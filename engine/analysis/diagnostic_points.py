@@ -80,16 +80,12 @@ def cook_contour(distance: float, terms: int, leverages: Floats) -> Floats:
 def scatter_matrix(analysis: Analysis) -> ScatterMatrix:
     """The target, and the numeric features that are most correlated with it."""
     design, correlations = analysis.design, analysis.diagnostics.correlations
-    plain = {
-        index: term.factors[0].input
-        for index, term in enumerate(design.encoding.terms)
-        if len(term.factors) == 1 and term.factors[0].level is None and term.factors[0].power == 1
-    }
+    plain = {term: index for index, term in design.encoding.plain_terms.items()}
     terms = sorted(sorted(plain, key=lambda term: -np.nan_to_num(abs(correlations[term, -1])))[: _MOST_VARIABLES - 1])
     names = [*(design.encoding.names[term] for term in terms), analysis.target.name]
-    bases = design.encoding.bases(design.inputs)
+    scaled = [design.encoding.inputs[plain[term]].scaled(design.inputs[plain[term]]) for term in terms]
     known = np.where(design.to_predict | design.left_out, np.nan, 0.0)
-    values = [*(bases[plain[term]] + known for term in terms), design.target + known]
+    values = [column + known for column in (*scaled, design.target)]
     scatters = {
         (row, column): _scatter("", names[column], names[row], values[column], values[row], "none", MOST_POINTS // 3)
         for row in range(len(names))

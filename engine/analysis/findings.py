@@ -11,11 +11,10 @@ import numpy as np
 from engine.analysis.analysis import Analysis, analyse
 from engine.arrays import Ints
 from engine.model.distributions import f_tail
-from engine.model.encoding import Factor
 from engine.model.factorisation import SIZE_LIMIT
 from engine.model.influence import weighted_rows
 from engine.model.outliers import wild_rows
-from engine.model.spec import MOST_DEGREE, ModelSpec
+from engine.model.spec import MOST_DEGREE
 from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetExcluded, SetModel, edit_for
 from engine.project.log_target import predicting_the_logarithm
@@ -76,8 +75,7 @@ def _collinearity(analysis: Analysis) -> Iterator[Problem]:
     if (plain_spec := replace(spec.with_degree(1), interactions=False, intercept=True)) != spec:
         analysis = analyse(analysis.table, plain_spec)
     encoding, diagnostics = analysis.design.encoding, analysis.diagnostics
-    plain = [index for index, term in enumerate(encoding.terms) if term.factors and term.factors[0].level is None]
-    high = [term for term in plain if diagnostics.vif[term] > _HIGH_VIF]
+    high = [term for term in encoding.plain_terms.values() if diagnostics.vif[term] > _HIGH_VIF]
     if not high:
         return
     worst = max(reversed(high), key=lambda term: round(float(diagnostics.vif[term]), 6))
@@ -150,17 +148,10 @@ def _wild_once_mended(analysis: Analysis, misfits: list[Problem]) -> Ints:
         for _round in range(min(len(degrees), _MOST_CURVES_TRIED) + _MOST_FURTHER_TERMS):
             analysis = _mended(analysis, misfits[0])
             if not (misfits := list(_curvature(analysis)) or _misfits(analysis, _wild(analysis))):
-                bent = [
-                    k for k, f in enumerate(analysis.spec.features) if degrees.get(f.column, 1) < f.degree < MOST_DEGREE
-                ]
-                spare = analyse(analysis.table, _raised(analysis.spec, bent))
+                bent = [f.column for f in analysis.spec.features if degrees.get(f.column, 1) < f.degree < MOST_DEGREE]
+                spare = analyse(analysis.table, analysis.spec.with_next_power(bent))
                 return spare.design.rows[_wild(spare)]
     return np.empty(0, np.int64)
-
-
-def _raised(spec: ModelSpec, indices: list[int]) -> ModelSpec:
-    features = (replace(feature, degree=feature.degree + (k in indices)) for k, feature in enumerate(spec.features))
-    return replace(spec, features=tuple(features))
 
 
 def _odd_rows(analysis: Analysis, indices: Ints, in_this_fit: bool = True) -> Iterator[Problem]:
@@ -216,11 +207,13 @@ def _odd_row(analysis: Analysis, index: int) -> Problem:
 def _curvature(analysis: Analysis) -> Iterator[Problem]:
     """Each numeric feature's next power is tried, all in one fit."""
     spec, inputs = analysis.spec, analysis.design.encoding.inputs
-    tried = [k for k, source in enumerate(inputs) if source.kind != "text" and spec.features[k].degree < MOST_DEGREE]
-    tried = [k for k in tried if _next_power_is_in_range(analysis, k)][:_MOST_CURVES_TRIED]
+    tried = [
+        k for k, source in enumerate(inputs) if "degree" in source.options and spec.features[k].degree < MOST_DEGREE
+    ]
+    tried = [inputs[k].column for k in tried if _next_power_is_in_range(analysis, k)][:_MOST_CURVES_TRIED]
 
     try:
-        wider = analyse(analysis.table, replace(_raised(spec, tried), errors="classic"))
+        wider = analyse(analysis.table, replace(spec.with_next_power(tried), errors="classic"))
     except Refusal:
         return
     if wider.fit.freedom <= 0 or not wider.fit.residual_se < 0.98 * analysis.fit.residual_se:
@@ -235,14 +228,15 @@ def _curvature(analysis: Analysis) -> Iterator[Problem]:
         return
     source = terms[best].factors[0].input
     message = _("The residuals bend with “{name}”, so the fit is too high in some of its range and too low elsewhere.")
-    remedy = Remedy(_("Add {term}").format(term=terms[best].name), SetModel(_raised(spec, [source])))
+    remedy = Remedy(
+        _("Add {term}").format(term=terms[best].name), SetModel(spec.with_next_power([inputs[source].column]))
+    )
     yield Problem("curved", message.format(name=inputs[source].name), (inputs[source].name,), remedies=(remedy,))
 
 
 def _next_power_is_in_range(analysis: Analysis, feature: int) -> bool:
     """One that is not would make the whole trial fail."""
-    factors = [term.factors for term in analysis.design.encoding.terms]
-    term = factors.index((Factor(feature),))
+    term = analysis.design.encoding.plain_terms[feature]
     size = analysis.fit.moments.sizes[term] or 1.0
     return bool(abs(np.log(size)) * (analysis.spec.features[feature].degree + 1) < np.log(SIZE_LIMIT))
 

@@ -14,6 +14,7 @@ from engine.data.parse.cells import doubt_of, unreadable
 from engine.data.table import Table
 from engine.model.encoding import Encoding, learn_encoding
 from engine.model.spec import ModelSpec
+from engine.model.terms import basis_for
 from engine.problems import Refusal
 from engine.progress import checkpoint
 from engine.text.translation import _
@@ -47,7 +48,7 @@ class Design:
     to_predict: Flags
     """The rows whose features are all there and whose target is blank."""
     left_out: Flags
-    """The rows that hold something, are not set aside, and yet can be neither fitted nor predicted."""
+    """The rows that hold something, are not excluded, and yet can be neither fitted nor predicted."""
 
     @cached_property
     def rows(self) -> Ints:
@@ -92,7 +93,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
 
     complete = table.active.copy()
     for feature, column in zip(spec.features, features, strict=True):
-        complete &= column.values > 0 if feature.log and column.kind != "text" else column.present
+        complete &= basis_for(table, feature).usable(column)
     used = complete & target.present
     if weights is not None:
         _check_weights(weights, used)

@@ -1,15 +1,44 @@
-"""Changes to a model that depend on its table, and the checks on them."""
+"""The edits to a model that depend on its table, with their checks. The others are methods of `ModelSpec`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from engine.data.column import Column
 from engine.data.table import Table
-from engine.model.default_model import choose_model, complete_choice
+from engine.model.default_model import choose_model, complete_choice, passed_over
 from engine.model.spec import Errors, ModelSpec, Penalty
+from engine.model.terms import basis_for
 from engine.problems import Refusal
 from engine.text.translation import _
+
+
+def possible_targets(table: Table, spec: ModelSpec) -> list[Column]:
+    return [column for column in table.columns if column.kind != "text" or column.id == spec.target]
+
+
+def possible_weights(table: Table, spec: ModelSpec) -> list[Column]:
+    return [c for c in table.columns if c.id == spec.weights or (c.kind == "number" and c.id != spec.target)]
+
+
+def features_taking(table: Table, spec: ModelSpec, option: str) -> list[int]:
+    """The columns of the features to which this field of `Feature` applies."""
+    return [feature.column for feature in spec.features if option in basis_for(table, feature).options]
+
+
+def toggling(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
+    """With the column as a feature if it was not one, and without if it was."""
+    return _in_table_order(table, spec, {*spec.feature_columns} ^ {column})
+
+
+def using_every_number(table: Table, spec: ModelSpec) -> ModelSpec:
+    """With the features that a default model would have, as well as its own."""
+    usable = {column.id for column in table.columns} - {spec.target, spec.weights, *passed_over(table)}
+    return _in_table_order(table, spec, usable | {*spec.feature_columns})
+
+
+def _in_table_order(table: Table, spec: ModelSpec, features: Collection[int]) -> ModelSpec:
+    return spec.using(column.id for column in table.columns if column.id in features)
 
 
 def requested_model(
@@ -30,24 +59,23 @@ def requested_model(
     penalty: Penalty | None = None,
     strength: float | str | None = None,
 ) -> ModelSpec:
+    """The saved model, or else the default one, changed by the options. These name columns by their names."""
     if saved is None:
         spec = choose_model(table, target, features, weights)
         if features is None or spec.target is None:
             spec = complete_choice(table, spec)
     else:
-        spec = (
-            saved if target is None else replace(saved.without(table.named(target).id), target=table.named(target).id)
-        )
+        spec = saved if target is None else saved.predicting(table.named(target).id)
         if weights is not None and features is None:
             spec = spec.weighted_by(table.named(weights).id)
         if features is not None:
-            known = {feature.column: feature for feature in spec.features}
-            named = choose_model(table, features=features).features
-            spec = replace(spec, features=tuple(known.get(feature.column, feature) for feature in named))
+            spec = spec.using(table.named(name).id for name in dict.fromkeys(features))
     for column in map(table.named, log):
-        spec = spec if column.id == spec.target else _with_feature(spec, column, log=True)
+        spec = spec if column.id == spec.target else _with_log(table, spec, column)
     for name, text in dict(reference).items():
-        spec = _with_feature(spec, table.named(name), reference=text)
+        spec = _with_reference(table, spec, table.named(name), text)
+    if degree is not None:
+        spec = spec.with_options(features_taking(table, spec, "degree"), degree=degree)
     given: dict[str, Any] = {
         "intercept": False if no_intercept else intercept,
         "interactions": interactions,
@@ -58,18 +86,27 @@ def requested_model(
     }
     changes = {name: value for name, value in given.items() if value is not None}
     if strength is not None:
+        if penalty is None and spec.penalty == "none":
+            raise Refusal("no_penalty", _("A strength needs --penalty ridge or lasso."))
         changes["strength"] = None if strength == "cv" else strength
-    return replace(spec.with_degree(degree) if degree else spec, **changes)
+    return replace(spec, **changes)
 
 
-def _with_feature(spec: ModelSpec, column: Column, log: bool = False, reference: str | None = None) -> ModelSpec:
-    feature = next((feature for feature in spec.features if feature.column == column.id), None)
-    if feature is None:
-        message = _("“{name}” is not among the features.")
-    elif log and column.kind == "text":
-        message = _("“{name}” holds text, which has no logarithm.")
-    elif not log and not (column.kind == "text" and reference in column.levels[1]):
+def _with_log(table: Table, spec: ModelSpec, column: Column) -> ModelSpec:
+    if column.id not in features_taking(table, spec, "log"):
+        raise _refusal(spec, column, _("“{name}” holds text, which has no logarithm.").format(name=column.name))
+    return spec.with_options([column.id], log=True)
+
+
+def _with_reference(table: Table, spec: ModelSpec, column: Column, level: str) -> ModelSpec:
+    if column.id not in features_taking(table, spec, "reference") or level not in column.levels[1]:
         message = _("“{name}” is no category with a level “{level}”.")
-    else:
-        return spec.with_feature(replace(feature, log=log, reference=reference))
-    raise Refusal("unknown_feature", message.format(name=column.name, level=reference), (column.name,))
+        raise _refusal(spec, column, message.format(name=column.name, level=level))
+    return spec.with_options([column.id], reference=level)
+
+
+def _refusal(spec: ModelSpec, column: Column, message: str) -> Refusal:
+    """`message` says why an option does not suit the column, if that is a feature at all."""
+    if column.id not in spec.feature_columns:
+        message = _("“{name}” is not among the features.").format(name=column.name)
+    return Refusal("unknown_feature", message, (column.name,))

@@ -17,10 +17,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     rows = np.flatnonzero(design.left_out)
     if not len(rows):
         return
-    lacking = {
-        source.name: np.isnan(values) if source.log else ~table.column(source.column).present
-        for source, values in zip(design.encoding.inputs, design.inputs, strict=True)
-    }
+    inputs = design.encoding.inputs
+    lacking = {source.name: ~source.usable(table.column(source.column)) for source in inputs}
     if spec.target is not None:
         lacking[table.column(spec.target).name] = table.column(spec.target).filled & np.isnan(design.target)
     if spec.weights is not None:
@@ -31,8 +29,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
         "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",
         len(rows),
     ).format(count=len(rows), rows=listing(rows + 1), names=listing(quoted(names)))
-    if any(source.log and source.name in names for source in design.encoding.inputs):
-        message += " " + _("A logarithm needs a value above zero.")
+    requirements = dict.fromkeys(source.requirement for source in inputs if source.name in names)
+    message = " ".join([message, *filter(None, requirements)])
     yield Problem("rows_left_out", message, names)
 
 

@@ -1,7 +1,12 @@
-"""Which model is asked for. Columns are named by id, so a model survives renaming."""
+"""Which model is asked for, and the edits to it. Columns are named by id, so a model survives renaming.
 
+These classes are stored in a project file as they are, so a new field needs a default.
+"""
+
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from numbers import Integral, Real
+from typing import Any, Literal, Self, get_args
 
 Penalty = Literal["none", "ridge", "lasso"]
 Errors = Literal["classic", "hc3"]
@@ -18,8 +23,8 @@ class Feature:
     """For a category, the level that has no term; the first if None."""
 
     def __post_init__(self) -> None:
-        if not 1 <= self.degree <= MOST_DEGREE:
-            raise ValueError(f"degree must be 1 to {MOST_DEGREE}")
+        if not (isinstance(self.degree, Integral) and 1 <= self.degree <= MOST_DEGREE):
+            raise ValueError(f"degree must be 1 to {MOST_DEGREE}, not {self.degree!r}")
 
 
 @dataclass(frozen=True)
@@ -36,35 +41,59 @@ class ModelSpec:
     level: float = 0.95
 
     def __post_init__(self) -> None:
-        if not (0 < self.level < 1 and (self.strength is None or self.strength >= 0)):
-            raise ValueError("level must lie between 0 and 1, and strength cannot be negative")
+        choices = {"penalty": get_args(Penalty), "errors": get_args(Errors)}
+        for name, known in (choices | dict.fromkeys(("intercept", "interactions"), (True, False))).items():
+            if (value := getattr(self, name)) not in known:
+                raise ValueError(f"{name} must be one of {', '.join(map(repr, known))}, not {value!r}")
+        if not (isinstance(self.level, Real) and 0 < self.level < 1):
+            raise ValueError(f"level must lie between 0 and 1, not {self.level!r}")
+        if not (self.strength is None or (isinstance(self.strength, Real) and self.strength >= 0)):
+            raise ValueError(f"strength must be a number of 0 or more, not {self.strength!r}")
 
     @property
     def columns(self) -> set[int]:
         """The ids of all the columns that it uses."""
-        return {
-            column for column in (self.target, self.weights, *(f.column for f in self.features)) if column is not None
-        }
+        return {column for column in (self.target, self.weights, *self.feature_columns) if column is not None}
+
+    @property
+    def feature_columns(self) -> list[int]:
+        return [feature.column for feature in self.features]
 
     @property
     def level_text(self) -> str:
         return f"{100 * self.level:g}%"
 
-    def adding(self, column: int) -> "ModelSpec":
-        return replace(self, features=(*self.features, Feature(column)))
+    def predicting(self, column: int) -> Self:
+        """The new target stops being a feature or the weights."""
+        return replace(self.without(column), target=column)
 
-    def with_feature(self, feature: Feature) -> "ModelSpec":
-        """With `feature` in the place of the one that has its column."""
-        return replace(self, features=tuple(feature if old.column == feature.column else old for old in self.features))
+    def using(self, columns: Iterable[int]) -> Self:
+        """With these features, in this order. Those that it already has keep their options."""
+        known = {feature.column: feature for feature in self.features}
+        return replace(self, features=tuple(known.get(column) or Feature(column) for column in columns))
 
-    def with_degree(self, degree: int) -> "ModelSpec":
-        return replace(self, features=tuple(replace(feature, degree=degree) for feature in self.features))
+    def adding(self, column: int) -> Self:
+        return self.using([*self.feature_columns, column])
 
-    def weighted_by(self, column: int | None) -> "ModelSpec":
+    def with_options(self, columns: Collection[int], **options: Any) -> Self:
+        """With these fields of `Feature` set for the features that have these columns."""
+        return replace(self, features=tuple(replace(f, **options) if f.column in columns else f for f in self.features))
+
+    def with_degree(self, degree: int) -> Self:
+        return self.with_options(self.columns, degree=degree)
+
+    def with_next_power(self, columns: Collection[int]) -> Self:
+        return replace(self, features=tuple(replace(f, degree=f.degree + (f.column in columns)) for f in self.features))
+
+    def with_penalty(self, penalty: Penalty) -> Self:
+        """Its strength is left to cross-validation, as ridge's and lasso's are on different scales."""
+        return replace(self, penalty=penalty, strength=None)
+
+    def weighted_by(self, column: int | None) -> Self:
         """The column of weights stops being a feature."""
         return replace(self, weights=column, features=tuple(f for f in self.features if f.column != column))
 
-    def without(self, column: int) -> "ModelSpec":
+    def without(self, column: int) -> Self:
         return replace(
             self,
             target=None if self.target == column else self.target,

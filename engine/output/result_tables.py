@@ -124,16 +124,7 @@ def term_notes(analysis: Analysis) -> list[str]:
     """Reference levels, centred powers and the unit of dates, which the terms' names do not show."""
     note = _("The levels of “{name}” are measured from “{level}”.")
     notes = [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
-    for source in analysis.design.encoding.inputs:
-        if source.origin:
-            notes.append(
-                _("Powers of “{name}” are taken about a middle value, as plain ones would cancel.").format(
-                    name=source.name
-                )
-            )
-        elif source.kind == "date":
-            notes.append(_("“{name}” counts in days from 1899-12-30, as in Excel.").format(name=source.name))
-    return notes
+    return notes + [source.note for source in analysis.design.encoding.inputs if source.note]
 
 
 def coefficient_table(analysis: Analysis) -> ResultTable:

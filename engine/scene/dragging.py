@@ -48,7 +48,7 @@ def handles(picture: Picture) -> list[Handle]:
         plan = middle if picture.flat and not picture.axes[0].levels else np.array([ends[1, 0], ends[0, 1]])
         made.append(Handle(_("Drag to lift the model"), True, plan, terms(plan), units))
     for k, index in enumerate(picture.shown):
-        if sources[index].levels or (term := picture.sample.plain_terms[index]) not in fit.free:
+        if (term := picture.analysis.design.encoding.plain_terms.get(index)) is None or term not in fit.free:
             continue
         direction = -terms(middle)[term] * units * fit.intercept
         direction[term] = 1

@@ -167,10 +167,10 @@ class Picture:
         return values
 
     def _lay_mesh(self, ground: list[Axis]) -> None:
-        logs = [self._encoding.inputs[index].log for index in self.shown] or [False]
+        positive = [self._encoding.inputs[index].positive_only for index in self.shown] or [False]
         starts = [
-            0.9 * values[self.sample.rows].min() if log else -np.inf
-            for log, values in zip(logs, self.sample.across, strict=True)
+            0.9 * values[self.sample.rows].min() if only_positive else -np.inf
+            for only_positive, values in zip(positive, self.sample.across, strict=True)
         ]
         self.mesh, nodes = lay_mesh(ground, starts, 201 if self.flat else 25)
         count = max(1, len(self.levels))

@@ -8,7 +8,6 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats, Ints
-from engine.model.encoding import Factor
 from engine.scene.shading import ColourBy, shade
 
 MOST_POINTS = 20_000
@@ -34,12 +33,6 @@ class Sample:
         self.columns = (*(sources[index].column for index in self.shown), analysis.target.id)
         """The ids of the columns along the axes."""
         self.across = [design.inputs[index] for index in self.shown] or [np.arange(1.0, 1 + len(table))]
-        self.plain_terms = {
-            term.factors[0].input: place
-            for place, term in enumerate(design.encoding.terms)
-            if term.factors and term.factors == (Factor(term.factors[0].input),)
-        }
-        """For each numeric input, the term that is the input itself, or its logarithm."""
         others = [index for index in range(len(sources)) if index not in self.shown]
         self.typical = {index: self._typical(index) for index in others}
         self.spans = {index: self._span(index) for index in others}
@@ -71,18 +64,21 @@ class Sample:
         source = design.encoding.inputs[index]
         if source.levels:
             return float(np.bincount(design.inputs[index][design.used].astype(np.int64)).argmax())
-        if source.log:
-            weights = None if design.weights is None else design.weights[design.used]
-            return float(np.average(design.inputs[index][design.used], weights=weights))
-        return float(self.analysis.fit.moments.means[self.plain_terms[index]])
+        if source.linear_scale and (term := design.encoding.plain_terms.get(index)) is not None:
+            return float(source.unscaled(self.analysis.fit.moments.means[term]))
+        weights = None if design.weights is None else design.weights[design.used]
+        return float(np.average(design.inputs[index][design.used], weights=weights))
 
     def _span(self, index: int) -> tuple[float, float]:
-        source = self.analysis.design.encoding.inputs[index]
+        design = self.analysis.design
+        source = design.encoding.inputs[index]
         if source.levels:
             return 0, len(source.levels) - 1
-        ends = [side[self.plain_terms[index]] for side in self.analysis.design.extremes]
-        low, high = np.exp(ends) if source.log else ends
-        return float(low), float(high)
+        if (term := design.encoding.plain_terms.get(index)) is None:
+            values = design.inputs[index][design.used]
+        else:  # This saves a pass over the rows.
+            values = source.unscaled(np.array([side[term] for side in design.extremes]))
+        return float(values.min()), float(values.max())
 
     def _choose(self, rows: Ints, most: int, heights: Floats) -> Ints:
         """These rows or, of too many, those with the extremes, the largest residuals and the luckiest ids.

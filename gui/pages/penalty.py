@@ -23,7 +23,7 @@ class PenaltyPage(AnalysisView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.penalties: dict[str, QPushButton] = {
-            name: button(text, lambda name=name: self.document.change_model(penalty=name, strength=None))  # type: ignore[misc]
+            name: button(text, lambda name=name: self.document.set_model(self.document.spec.with_penalty(name)))  # type: ignore[misc]
             for name, text in {"none": _("No penalty"), "ridge": _("Ridge"), "lasso": _("Lasso")}.items()
         }
         group = QButtonGroup(self)

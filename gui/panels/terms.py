@@ -1,12 +1,12 @@
 """The less usual parts of a model: powers, logs, products, reference levels, weights and penalties."""
 
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
-from engine.model.spec import MOST_DEGREE, Feature
+from engine.model.editing import features_taking, possible_weights
+from engine.model.spec import MOST_DEGREE, Penalty
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.state.session import Session
@@ -24,17 +24,17 @@ class Terms(QWidget):
         self.degree.setMaximum(MOST_DEGREE)
         self.degree.setAccessibleName(_("Highest power"))
         self.degree.setKeyboardTracking(False)
-        self.degree.valueChanged.connect(lambda degree: self._shape(degree=degree))
+        self.degree.valueChanged.connect(lambda degree: self._set_option("degree", degree))
         self.log = QCheckBox(_("Logarithm"))
-        self.log.clicked.connect(lambda checked: self._shape(log=checked))
+        self.log.clicked.connect(lambda checked: self._set_option("log", checked))
         self.reference = Choice(_("Reference level"))
-        self.reference.chosen.connect(lambda level: self._shape(reference=level))
+        self.reference.chosen.connect(lambda level: self._set_option("reference", level))
         self.products = QCheckBox(_("Pairwise products"))
         self.products.clicked.connect(lambda checked: self._document.change_model(interactions=checked))
         self.weights = Choice(_("Weights"))
         self.weights.chosen.connect(self._weigh)
         self.penalty = Choice(_("Penalty"), {"none": _("none"), "ridge": _("ridge"), "lasso": _("lasso")})
-        self.penalty.chosen.connect(lambda penalty: self._document.change_model(penalty=penalty, strength=None))
+        self.penalty.chosen.connect(self._penalise)
         complaint = _("Type a strength of 0 or more, or nothing to cross-validate it.")
         self.strength = NumberField(_("Strength λ"), lambda value: value >= 0, complaint)
         self.strength.entered.connect(lambda strength: self._document.change_model(strength=strength))
@@ -53,28 +53,28 @@ class Terms(QWidget):
         session.analysed.connect(self._show)
         self._show()
 
-    def _chosen(self) -> list[Feature]:
-        """One feature, or all the numeric ones."""
-        table, features = self._document.table, self._document.spec.features
-        if self.feature.value is None:
-            return [feature for feature in features if table.column(feature.column).kind != "text"]
-        return [feature for feature in features if feature.column == self.feature.value]
+    def _chosen(self, option: str) -> set[int]:
+        """The columns of the features that the option's control acts on: the one picked, or all that take it."""
+        columns = features_taking(self._document.table, self._document.spec, option)
+        return {column for column in columns if self.feature.value in (None, column)}
 
-    def _shape(self, **changes: Any) -> None:
-        chosen = self._chosen()
-        features = (replace(f, **changes) if f in chosen else f for f in self._document.spec.features)
-        self._document.change_model(features=tuple(features))
+    def _set_option(self, option: str, value: Any) -> None:
+        self._document.set_model(self._document.spec.with_options(self._chosen(option), **{option: value}))
 
     def _weigh(self, column: int | None) -> None:
-        self._document.change_model(weights=column, features=self._document.spec.weighted_by(column).features)
+        self._document.set_model(self._document.spec.weighted_by(column))
+
+    def _penalise(self, penalty: Penalty) -> None:
+        self._document.set_model(self._document.spec.with_penalty(penalty))
 
     def _show(self) -> None:
         spec, table, analysis = self._document.spec, self._document.table, self._session.analysis
         names, picked = {f.column: table.column(f.column).name for f in spec.features}, self.feature.value
         self.feature.offer({None: _("every numeric one")} | names)
         self.feature.show_value(picked if picked in names else None)
-        chosen = self._chosen()
-        category = picked in names and table.column(picked).kind == "text"
+        numeric = self._chosen("degree")
+        chosen = [feature for feature in spec.features if feature.column in numeric]
+        category = picked in names and bool(self._chosen("reference"))
         self._form.setRowVisible(self._powers, not category)
         self._form.setRowVisible(self.reference, category)
         self._powers.setEnabled(bool(chosen))
@@ -88,10 +88,7 @@ class Terms(QWidget):
             self.reference.show_value(encoding.references.get(source.name))
             self.reference.setEnabled(source.name in encoding.references)
         self.products.setChecked(spec.interactions)
-        numeric = {
-            c.id: c.name for c in table.columns if c.id == spec.weights or (c.kind == "number" and c.id != spec.target)
-        }
-        self.weights.offer({None: _("none")} | numeric)
+        self.weights.offer({None: _("none")} | {column.id: column.name for column in possible_weights(table, spec)})
         self.weights.show_value(spec.weights)
         self.penalty.show_value(spec.penalty)
         self.strength.setVisible(spec.penalty != "none")

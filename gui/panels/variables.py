@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from engine.model.default_model import passed_over
-from engine.model.spec import Feature
+from engine.model.editing import possible_targets, toggling, using_every_number
 from engine.text.translation import _
 from gui.state.session import Session
 from gui.widgets.controls import Choice, action, plain_tooltip
@@ -41,27 +41,20 @@ class Variables(QWidget):
         self._document.changed.connect(self._show)
 
     def _choose_target(self, column: int) -> None:
-        self._document.change_model(target=column, features=self._document.spec.without(column).features)
+        self._document.set_model(self._document.spec.predicting(column))
 
     def _use_all(self) -> None:
-        spec, table = self._document.spec, self._document.table
-        unusable = {spec.target, spec.weights, *passed_over(table)}
-        self._use({column.id for column in table.columns} - unusable | {feature.column for feature in spec.features})
+        self._document.set_model(using_every_number(self._document.table, self._document.spec))
 
     def _tick(self, item: QListWidgetItem) -> None:
-        self._use({feature.column for feature in self._document.spec.features} ^ {item.data(_COLUMN)})
-
-    def _use(self, columns: set[int]) -> None:
-        known = {feature.column: feature for feature in self._document.spec.features}
-        ids = (column.id for column in self._document.table.columns if column.id in columns)
-        self._document.change_model(features=tuple(known.get(column, Feature(column)) for column in ids))
+        self._document.set_model(toggling(self._document.table, self._document.spec, item.data(_COLUMN)))
 
     def _show(self) -> None:
         spec, table = self._document.spec, self._document.table
-        self.target.offer({c.id: c.name for c in table.columns if c.kind != "text" or c.id == spec.target})
+        self.target.offer({column.id: column.name for column in possible_targets(table, spec)})
         self.target.show_value(spec.target)
         self.intercept.setChecked(spec.intercept)
-        chosen, reasons = {feature.column for feature in spec.features}, passed_over(table)
+        chosen, reasons = set(spec.feature_columns), passed_over(table)
         columns = [column for column in table.columns if column.id != spec.target]
         with QSignalBlocker(self.features):
             # Items are reused, as one of them may be in the middle of being clicked.

@@ -97,7 +97,10 @@ class Document(QObject):
         self.history.undo() if back else self.history.redo()
 
     def change_model(self, **changes: Any) -> None:
-        if (spec := replace(self.spec, **changes)) != self.spec:
+        self.set_model(replace(self.spec, **changes))
+
+    def set_model(self, spec: ModelSpec) -> None:
+        if spec != self.spec:
             self.apply(SetModel(spec), _("Change model"))
 
     def change_descent(self, **changes: Any) -> None:

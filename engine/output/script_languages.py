@@ -1,0 +1,208 @@
+"""The text of an exported script, in NumPy and in Octave. `script.py` fills in each `$name` and joins the pieces."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+
+class NumPy:
+    """Its methods make it a `Notation` for terms."""
+
+    comment = "# $text"
+    imports = "import numpy as np\n"
+    data_start, data_row, data_end = "data = np.array([", "    [{}],", "])"
+    column = "$name = data[:, $from_0]"
+    vector = "$name = np.array([$items])"
+    ones, times = "np.ones(m)", " * "
+    scaled_weights = "w / np.sum(w) * m"
+    design = """\
+m = len(y)
+w = $weights
+names = [$names]
+X = np.column_stack([$terms])"""
+    standardise = """\
+means = X.T @ w / m * $centred
+sds = np.sqrt(((X - means[None, :]) ** 2).T @ w / m)
+S = (X - means[None, :]) / sds[None, :] * np.sqrt(w / m)[:, None]
+t = y * np.sqrt(w / m)
+ridge = $ridge * is_feature
+lasso = $lasso * is_feature"""
+    solve: ClassVar = {
+        "none": "b = np.linalg.lstsq(S, t)[0]",
+        "ridge": """\
+pull = S.T @ t
+b = np.linalg.solve(S.T @ S + np.diag(ridge), pull)""",
+        "lasso": """\
+b = 0 * means
+H = S.T @ S
+pull = S.T @ t
+for k in range(1, 1000000 + 1):
+    before = 1 * b
+    for j in range(len(b)):
+        c = pull[j] - H[j] @ b + b[j]
+        b[j] = np.sign(c) * max(abs(c) - lasso[j], 0)
+    if np.max(np.abs(b - before)) <= 1e-14 * np.max(np.abs(b)):
+        break""",
+    }
+    report = """\
+$result = $scaled / $scales - (1 - is_feature) * np.sum($scaled / $scales * $centres)
+print('$result')
+for name, value in zip(names, $result):
+    print(f'{value:24.16g}  {name}')"""
+    objective = """\
+Z = (X - centres[None, :]) / scales[None, :]
+ridge = ridge * (sds / scales) ** 2
+lasso = lasso * sds / scales
+bend = lambda d: Z.T @ (w * (Z @ d)) / m + ridge * d
+slope = lambda at: Z.T @ (w * (Z @ at - y)) / m + ridge * at
+shrink = lambda at, rate: np.sign(at) * np.maximum(np.abs(at) - rate * lasso, 0)
+alpha = $alpha
+beta = $beta
+v = 0 * theta
+s = 0 * theta"""
+    loop = """\
+for k in range(1, $steps + 1):
+$body"""
+    fixed_rate = "rate = alpha"
+    decaying_rate = "rate = alpha / (1 + (k - 1) / $half_life)"
+    batch = """\
+epoch, place = divmod(k - 1, $per_epoch)
+if place == 0:
+    order = np.random.default_rng([$seed, epoch]).permutation(m)
+r = order[place * $size : (place + 1) * $size]
+slope = lambda at: (Z[r].T @ (w[r] * (Z[r] @ at - y[r])) + len(r) * ridge * at) / $size"""
+    plain_update = "theta = shrink(theta - rate * slope(theta), rate)"
+    updates: ClassVar = {
+        "momentum": """\
+v = beta * v - rate * slope(theta)
+theta = theta + v""",
+        "nesterov": """\
+ahead = theta + beta * v
+v = shrink(ahead - rate * slope(ahead), rate) - theta
+theta = theta + v""",
+        "adam": """\
+v = 0.9 * v + 0.1 * slope(theta)
+s = 0.999 * s + 0.001 * slope(theta) ** 2
+theta = theta - rate * v / (1 - 0.9**k) / (np.sqrt(s / (1 - 0.999**k)) + 1e-8)""",
+        "conjugate": """\
+g = slope(theta)
+v = np.sum(g * bend(v)) / max(np.sum(v * bend(v)), 1e-300) * v - g
+theta = theta - np.sum(g * v) / max(np.sum(v * bend(v)), 1e-300) * v""",
+    }
+
+    def strings(self, texts: Iterable[str]) -> str:
+        return ", ".join(map(repr, texts))
+
+    def log(self, x: str) -> str:
+        return f"np.log({x})"
+
+    def minus(self, x: str, number: float) -> str:
+        return f"({x} - {number!r})"
+
+    def power(self, x: str, exponent: int) -> str:
+        return f"{x}**{exponent}"
+
+    def is_level(self, x: str, index: int, level: str) -> str:
+        return f"1.0 * ({x} == {index})"
+
+
+class Octave:
+    """The same pieces as `NumPy` has."""
+
+    comment = "% $text"
+    imports = ""
+    data_start, data_row, data_end = "data = [", "    {}", "];"
+    column = "$name = data(:, $from_1);"
+    vector = "$name = [$items]';"
+    ones, times = "ones(m, 1)", " .* "
+    scaled_weights = "w ./ sum(w) .* m"
+    design = """\
+m = numel(y);
+w = $weights;
+names = {$names};
+X = horzcat($terms);"""
+    standardise = """\
+means = X' * w ./ m .* $centred;
+sds = sqrt(((X - means') .^ 2)' * w ./ m);
+S = (X - means') ./ sds' .* sqrt(w ./ m);
+t = y .* sqrt(w ./ m);
+ridge = $ridge .* is_feature;
+lasso = $lasso .* is_feature;"""
+    solve: ClassVar = {
+        "none": "b = S \\ t;",
+        "ridge": """\
+pull = S' * t;
+b = (S' * S + diag(ridge)) \\ pull;""",
+        "lasso": """\
+b = 0 .* means;
+H = S' * S;
+pull = S' * t;
+for k = 1:1000000
+    before = 1 .* b;
+    for j = 1:numel(b)
+        c = pull(j) - H(j, :) * b + b(j);
+        b(j) = sign(c) * max(abs(c) - lasso(j), 0);
+    end
+    if max(abs(b - before)) <= 1e-14 * max(abs(b)), break; end
+end""",
+    }
+    report = """\
+$result = $scaled ./ $scales - (1 - is_feature) .* sum($scaled ./ $scales .* $centres);
+disp('$result')
+for j = 1:numel(names)
+    printf('%24.16g  %s\\n', $result(j), names{j});
+end"""
+    objective = """\
+Z = (X - centres') ./ scales';
+ridge = ridge .* (sds ./ scales) .^ 2;
+lasso = lasso .* sds ./ scales;
+bend = @(d) Z' * (w .* (Z * d)) ./ m + ridge .* d;
+slope = @(at) Z' * (w .* (Z * at - y)) ./ m + ridge .* at;
+shrink = @(at, rate) sign(at) .* max(abs(at) - rate .* lasso, 0);
+alpha = $alpha;
+beta = $beta;
+v = 0 .* theta;
+s = 0 .* theta;"""
+    loop = """\
+for k = 1:$steps
+$body
+end"""
+    fixed_rate = "rate = alpha;"
+    decaying_rate = "rate = alpha ./ (1 + (k - 1) ./ $half_life);"
+    batch = """\
+place = mod(k - 1, $per_epoch);
+if place == 0, order = randperm(m); end
+r = order(place * $size + 1 : min((place + 1) * $size, m));
+slope = @(at) (Z(r, :)' * (w(r) .* (Z(r, :) * at - y(r))) + numel(r) * ridge .* at) / $size;"""
+    plain_update = "theta = shrink(theta - rate .* slope(theta), rate);"
+    updates: ClassVar = {
+        "momentum": """\
+v = beta .* v - rate .* slope(theta);
+theta = theta + v;""",
+        "nesterov": """\
+ahead = theta + beta .* v;
+v = shrink(ahead - rate .* slope(ahead), rate) - theta;
+theta = theta + v;""",
+        "adam": """\
+v = 0.9 .* v + 0.1 .* slope(theta);
+s = 0.999 .* s + 0.001 .* slope(theta) .^ 2;
+theta = theta - rate .* v ./ (1 - 0.9.^k) ./ (sqrt(s ./ (1 - 0.999.^k)) + 1e-8);""",
+        "conjugate": """\
+g = slope(theta);
+v = sum(g .* bend(v)) ./ max(sum(v .* bend(v)), 1e-300) .* v - g;
+theta = theta - sum(g .* v) ./ max(sum(v .* bend(v)), 1e-300) .* v;""",
+    }
+
+    def strings(self, texts: Iterable[str]) -> str:
+        return ", ".join("'{}'".format(text.replace("'", "''")) for text in texts)
+
+    def log(self, x: str) -> str:
+        return f"log({x})"
+
+    def minus(self, x: str, number: float) -> str:
+        return f"({x} - {number!r})"
+
+    def power(self, x: str, exponent: int) -> str:
+        return f"{x}.^{exponent}"
+
+    def is_level(self, x: str, index: int, level: str) -> str:
+        return f"1.0 .* ({x} == {index})"
