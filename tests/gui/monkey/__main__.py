@@ -73,6 +73,8 @@ class Monkey(QObject):
     def take_step(self):
         """While a step has not returned, another is taken only if it waits for a menu or a dialog."""
         QTimer.singleShot(2, self.take_step)
+        if self.script.gi_running:  # Quitting handles events while it waits for the window's jobs.
+            return
         if self.rest:
             self.rest -= 1
             return
