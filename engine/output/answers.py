@@ -1,4 +1,4 @@
-"""What `describe` and `fit` answer: as a record for programs, and as tables for people."""
+"""The output of `describe` and `fit`: as a JSON record, as plain text and as HTML."""
 
 from __future__ import annotations
 

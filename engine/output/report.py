@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from html import escape
+from itertools import takewhile
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.coach import verdict, with_origin
@@ -116,10 +117,12 @@ class Report:
             yield _figure(self.cost)
 
     def _sections(self, *groups: Group, bullets: Sequence[str] = ()) -> Iterator[str]:
-        """A list of `bullets` and the groups' problems, then their tables and notes."""
-        if bullets := [*bullets, *(problem.message for problem in problems_of(self._results, *groups))]:
+        """A list of `bullets`, the groups' problems and the notes before any table; then the tables and their notes."""
+        parts = parts_of(self._results, *groups)
+        leading = [str(note) for note in takewhile(lambda part: isinstance(part, str), parts)]
+        if bullets := [*bullets, *(problem.message for problem in problems_of(self._results, *groups)), *leading]:
             yield _bullets(bullets)
-        for part in parts_of(self._results, *groups):
+        for part in parts[len(leading) :]:
             yield _paragraph(part, "quiet") if isinstance(part, str) else self._table(part)
 
     def _table(self, table: ResultTable) -> str:

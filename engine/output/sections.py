@@ -180,6 +180,7 @@ SECTIONS = [
         ],
         record=records.diagnostics,
     ),
+    # The first of its group: the window's Compare page selects models in that group's first table.
     Section("compare", applies=lambda results: results.comparison, parts=_comparison, record=records.comparison),
     Section("compare", applies=lambda results: results.with_path, parts=_path, record=records.path),
 ]

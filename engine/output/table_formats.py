@@ -1,4 +1,4 @@
-"""A table of results for a spreadsheet, a word processor, Markdown or LaTeX. Text stays text in each."""
+"""A table of results for a spreadsheet, a word processor, Markdown or LaTeX. Each escapes the text of its cells."""
 
 import re
 from html import escape
@@ -51,13 +51,13 @@ def as_html(table: ResultTable, for_office: bool = False) -> str:
     """Word shows the cells as they are written; Excel takes a number from x:num, and Calc from sdval."""
 
     def cell(value: Cell, column: int, tag: str) -> str:
-        text, marks = escape(cell_text(value)), f' align="{"right" if column else "left"}"'
+        text, attributes = escape(cell_text(value)), f' align="{"right" if column else "left"}"'
         if for_office and isinstance(value, str):
-            marks += ' sdnum="1033;0;@"' + " style=\"mso-number-format:'\\@'\""
+            attributes += ' sdnum="1033;0;@"' + " style=\"mso-number-format:'\\@'\""
         elif for_office:
             text = text.replace("−", "-").replace(",", "") if _in_full(value) else ""
-            marks += f' x:num="{_in_full(value)}" sdval="{_in_full(value)}" sdnum="1033;"' if text else ""
-        return f"<{tag}{marks}>{text}</{tag}>"
+            attributes += f' x:num="{_in_full(value)}" sdval="{_in_full(value)}" sdnum="1033;"' if text else ""
+        return f"<{tag}{attributes}>{text}</{tag}>"
 
     tags = ["th"] * any(table.header) + ["td"] * len(table.rows)
     rows = (

@@ -14,7 +14,7 @@ Cell = str | int | float
 
 
 class ThreeDigits(float):
-    """A figure, such as a p-value, of which three digits are plenty."""
+    """A figure, such as a p-value, that is shown to three significant digits."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def aligned(table: ResultTable, encoding: str = "utf-8") -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which a cell's text could steer a terminal."""
+    """With spaces for control characters, so that a cell cannot send escape sequences to a terminal."""
     return text if text.isprintable() else "".join(" " if category(char) == "Cc" else char for char in text)
 
 

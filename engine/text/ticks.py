@@ -1,4 +1,4 @@
-"""Round marks along an axis of numbers or dates."""
+"""Round tick values along an axis of numbers or dates."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from decimal import Decimal
 from math import ceil, floor, log10
 
 _DAY_ZERO = datetime(1899, 12, 30)
-_DATED = (-600_000, 2_900_000)
+_DATE_RANGE = (-600_000, 2_900_000)
 """The days that fall in years of up to four digits."""
 _DAY = 86_400
 _SECONDS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200)
@@ -26,21 +26,21 @@ class Ticks:
 
 def number_ticks(low: float, high: float, most: int, whole: bool = False) -> Ticks:
     """Multiples of 1, 2 or 5 times a power of ten, in at most `most` steps."""
-    rough = max((high - low) / most, float(whole))
-    unit = Decimal(10) ** floor(log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough).normalize()
-    marks = [step * k for k in range(ceil(Decimal(low) / step), floor(Decimal(high) / step) + 1)]
+    least_step = max((high - low) / most, float(whole))
+    unit = Decimal(10) ** floor(log10(least_step))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least_step).normalize()
+    ticks = [step * k for k in range(ceil(Decimal(low) / step), floor(Decimal(high) / step) + 1)]
     offset = Decimal(0)
-    if marks and abs(marks[0]) > 1_000_000 * step:
-        grain = Decimal(10) ** (step.adjusted() + 2)
-        offset = round(marks[0] / grain) * grain
-    largest = max((abs(mark - offset) for mark in marks), default=step)
-    labels = tuple(_spelt(mark - offset, step, largest) for mark in marks)
-    note = ("+" if offset > 0 else "") + _spelt(offset, offset.normalize(), abs(offset)) if offset else ""
-    return Ticks(tuple(map(float, marks)), labels, note)
+    if ticks and abs(ticks[0]) > 1_000_000 * step:
+        offset_unit = Decimal(10) ** (step.adjusted() + 2)
+        offset = round(ticks[0] / offset_unit) * offset_unit
+    largest = max((abs(tick - offset) for tick in ticks), default=step)
+    labels = tuple(_tick_label(tick - offset, step, largest) for tick in ticks)
+    note = ("+" if offset > 0 else "") + _tick_label(offset, offset.normalize(), abs(offset)) if offset else ""
+    return Ticks(tuple(map(float, ticks)), labels, note)
 
 
-def _spelt(value: Decimal, step: Decimal, largest: Decimal) -> str:
+def _tick_label(value: Decimal, step: Decimal, largest: Decimal) -> str:
     """All of an axis's labels take the notation that suits its largest."""
     if not value:
         return "0"
@@ -53,13 +53,13 @@ def _spelt(value: Decimal, step: Decimal, largest: Decimal) -> str:
 
 def date_ticks(low: float, high: float, most: int) -> Ticks:
     """Round times, days, months or years, for values that count days as Excel does."""
-    if low < _DATED[0] or high > _DATED[1]:
+    if low < _DATE_RANGE[0] or high > _DATE_RANGE[1]:
         return number_ticks(low, high, most)
-    rough = (high - low) / most
+    least_step = (high - low) / most
     first, last = (_DAY_ZERO + timedelta(days) for days in (low, high))
     note = ""
-    if rough <= _DAYS[-1]:
-        step = next(step for step in (*_SECONDS, *(days * _DAY for days in _DAYS)) if step >= rough * _DAY)
+    if least_step <= _DAYS[-1]:
+        step = next(step for step in (*_SECONDS, *(days * _DAY for days in _DAYS)) if step >= least_step * _DAY)
         monday = 2 * _DAY
         counts = range(ceil((low * _DAY - monday) / step), floor((high * _DAY - monday) / step) + 1)
         moments = [_DAY_ZERO + timedelta(seconds=monday + k * step) for k in counts]
@@ -70,7 +70,7 @@ def date_ticks(low: float, high: float, most: int) -> Ticks:
             pattern = pattern if step >= _DAY else f"%m-%d {pattern}"
             pattern, note = (pattern, str(first.year)) if first.year == last.year else (f"%Y-{pattern}", "")
     else:
-        step = next(step for step in _MONTHS if step * 30.5 >= rough)
+        step = next(step for step in _MONTHS if step * 30.5 >= least_step)
         months = range(ceil((12 * first.year + first.month) / step) * step, 12 * last.year + last.month, step)
         moments = [datetime(month // 12, month % 12 + 1, 1) for month in months]
         pattern = "%Y-%m" if step < 12 else "%Y"

@@ -20,12 +20,12 @@ from gui.export.offscreen_views import OffscreenViews
 from gui.export.pdf import as_pdf
 from gui.widgets.png import png
 
-_SHARPNESS = 2
+_PIXEL_RATIO = 2
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """What the window's thread must draw. The rest of a report is made in any thread."""
+    """The pictures, which only the GUI thread can draw. The rest of a report is made in any thread."""
 
     analysis: Analysis
     run: Run | None
@@ -36,12 +36,12 @@ class Drawn:
 
 def draw_report(views: OffscreenViews, scatters: list[Scatter]) -> Drawn:
     run = views.playback.run
-    cost = views.cost(QSize(WIDTH, 240), _SHARPNESS) if run else None
+    cost = views.cost(QSize(WIDTH, 240), _PIXEL_RATIO) if run else None
     views.process_events(0.2)
     views.show_exact()
-    scene = views.scene(QSize(WIDTH, 440) * _SHARPNESS)
+    scene = views.scene(QSize(WIDTH, 440) * _PIXEL_RATIO)
     views.process_events(0.6)
-    return Drawn(views.analysis, run, cost, scene, views.residuals(scatters, WIDTH, _SHARPNESS))
+    return Drawn(views.analysis, run, cost, scene, views.residuals(scatters, WIDTH, _PIXEL_RATIO))
 
 
 def write_report(

@@ -1,4 +1,4 @@
-"""Which model? Pinned models, each feature alone, and polynomial degrees."""
+"""Compares pinned models, each feature alone, or polynomial degrees."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The first screen's page: the model, its figures, its forecasts, and what is wrong."""
+"""The first screen's page: the model, its coefficients, forecasts and problems."""
 
 from collections.abc import Callable
 

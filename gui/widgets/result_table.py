@@ -14,6 +14,7 @@ from gui.widgets.controls import LEFT, RIGHT, action, label, plain_tooltip
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _ALIGNMENT, _TOOLTIP = int(_Role.DisplayRole), int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
+_MOST_CELLS_MEASURED = 600
 _NO_PARENT = QModelIndex()
 _SCROLL_BAR = {True: Qt.ScrollBarPolicy.ScrollBarAlwaysOn, False: Qt.ScrollBarPolicy.ScrollBarAlwaysOff}
 
@@ -96,7 +97,8 @@ class ResultTableView(QTableView):
         if table.header != self.tables.table.header or len(table.rows) != self.tables.rowCount():
             self._widths = [0] * len(table.header)
         self.tables.show_table(table)
-        advance, sample = self.fontMetrics().horizontalAdvance, [table.header, *table.rows[:30], *table.rows[-3:]]
+        first_rows = table.rows[: min(30, _MOST_CELLS_MEASURED // max(1, len(table.header)))]
+        advance, sample = self.fontMetrics().horizontalAdvance, [table.header, *first_rows, *table.rows[-3:]]
         # Columns only grow, so that figures which change on every step do not make them jitter.
         self._widths = [
             max(width, *(advance(cell_text(row[column])) + 11 for row in sample))
