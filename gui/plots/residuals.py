@@ -36,8 +36,9 @@ class ResidualPlots(QWidget):
             wanted = index < len(scatters)
             title.setText(scatters[index].title if wanted else "")
             self._grid.setRowMinimumHeight(index // 2 * 2 + 1, _PLOT_HEIGHT if index // 2 * 2 < len(scatters) else 0)
-            for widget in (title, *self.plots[index : index + 1]):
-                widget.setVisible(wanted)
+            title.setVisible(wanted)
+            if index < len(self.plots):
+                self.plots[index].setVisible(wanted)
         notes, shown, count = [], len(scatters[0].drawn), analysis.fit.count
         if any(scatter.guide == "cook" for scatter in scatters):
             notes.append(_("Beyond the curved lines, Cook's distance is over 0.5 and 1."))
