@@ -14,6 +14,7 @@ from types import TracebackType
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
+from engine.background import is_quick
 from engine.text.translation import _, language
 from engine.version import VERSION
 from gui import preferences
@@ -21,8 +22,8 @@ from gui.widgets.throttle import favour_the_window
 from gui.window.main_window import MainWindow
 from gui.window.shutdown import keep_at_shutdown
 
-_QUICK_BYTES = 1_000_000
-"""A file up to this size is read before the window first paints; a larger one shows progress."""
+_BYTES_PER_CELL = 20
+"""Of a number written out in full. A small file is read before the window first paints; a large one shows progress."""
 _windows: list[MainWindow] = []
 
 
@@ -33,7 +34,7 @@ def create_window(path: str | Path | None = None) -> MainWindow:
     else:
         window.opening.new()
         window.opening.open(path := Path(path))
-    if path is None or not os.path.isfile(path) or path.stat().st_size <= _QUICK_BYTES:  # noqa: PTH113
+    if path is None or not os.path.isfile(path) or is_quick(path.stat().st_size // _BYTES_PER_CELL):  # noqa: PTH113
         window.opening.lane.wait()
         window.session.lane.wait()
         window.scene.lane.wait()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop
 from engine.analysis.coach import verdict
 from engine.analysis.diagnostic_points import residual_scatters
 from engine.api import opened_with, requested_history, requested_outcome
-from engine.descent.timeline import FULL_SPEED
+from engine.descent.timeline import FULL_SPEED, Timeline
 from engine.problems import Refusal
 from gui.app import create_window, dispose, start_application
 from gui.export.offscreen_views import offscreen_views
@@ -49,7 +49,7 @@ def save_report(options: dict[str, Any]) -> None:
     analysis, history = outcome.analysis, requested_history(opened, outcome.analysis, options)
     _application = start_application()
     try:
-        with offscreen_views(analysis, [history], opened.view) as views:
+        with offscreen_views(analysis, Timeline((history,)), opened.view) as views:
             drawn = draw_report(views, residual_scatters(analysis))
     finally:
         dispose()

@@ -40,10 +40,10 @@ def draw(language: str) -> None:
 
     shoot(f"window_{language}")
     if language == "en":
-        with offscreen_views(window.session.analysis, window.playback.histories, {}) as views:
+        with offscreen_views(window.session.snapshot.current, window.playback.timeline, {}) as views:
             write_gif(frames(views), IMAGES / "descent.gif")
         window.tabs.open("race")
-        window.playback.race(races.optimisers(window.playback.run.setup))
+        window.playback.race(races.optimisers(window.playback.timeline.run.setup))
         shoot("race")
         window.open_lesson(built_in_lessons()[5])
         settle()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from weakref import ref
 
+from engine.background import precompute
 from engine.project.edits import (
     Edit,
     SetCells,
@@ -25,7 +26,9 @@ class PrecomputedEdit:
     def __init__(self, edit: Edit, project: Project) -> None:
         edit = edit.edit if isinstance(edit, _CachedEdit) else edit
         after, inverse = edit.apply(project)
-        _counts = [column.count for column in after.table.columns if column.kind != "text"]  # The window asks at once.
+        for column in after.table.columns:
+            if column.kind != "text":  # The window asks for these counts as soon as the edit is applied.
+                precompute(column, "count")
         self.projects = project, after
         self.edit: Edit = _CachedEdit(edit, inverse, ref(self), 0)
 
@@ -53,12 +56,12 @@ class _CachedEdit:
         return after if project == before else None
 
 
-def is_quick(edit: Edit, project: Project) -> bool:
+def is_instant(edit: Edit, project: Project) -> bool:
     """Whether the edit takes little time however long the table is."""
     if isinstance(edit, _CachedEdit):
-        return edit.outcome(project) is not None or is_quick(edit.edit, project)
+        return edit.outcome(project) is not None or is_instant(edit.edit, project)
     if isinstance(edit, Together):
-        return len(edit.edits) <= 2 and all(is_quick(part, project) for part in edit.edits)
+        return len(edit.edits) <= 2 and all(is_instant(part, project) for part in edit.edits)
     if isinstance(edit, SetCells):
         return len(edit.rows) == 1
     return isinstance(edit, SetModel | SetPinned | SetDescent | SetExcluded | SetFilter | SetTable)

@@ -37,22 +37,23 @@ class Exporting(QObject):
 
     def data(self) -> None:
         if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
-            analysis, columns = self._session.analysis, list(self._document.table.columns)
+            analysis, columns = self._session.snapshot.current, list(self._document.table.columns)
             write = WRITERS[path.suffix.lower()]
             self._saving.write(path, lambda: write(analysis.with_results() if analysis else columns, path))
 
     def trace(self) -> None:
         from engine.output.result_tables import trace_columns
 
-        if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.histories:
-            histories = [history.copy() for history in (*self._playback.histories, *self._playback.branches)]
+        if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.timeline.histories:
+            timeline = self._playback.timeline
+            histories = [history.copy() for history in (*timeline.histories, *timeline.branches)]
             self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
 
     def script(self) -> None:
         from engine.output.script import write_script
 
         if path := self._ask(_("{name}_fit"), {_("NumPy script"): ".py", _("Octave script"): ".m"}):
-            self._saving.write(path, partial(write_script, self._analysis, self._playback.run, path))
+            self._saving.write(path, partial(write_script, self._analysis, self._playback.timeline.run, path))
 
     def formula(self) -> None:
         from engine.output.excel_formula import excel_formula
@@ -81,7 +82,7 @@ class Exporting(QObject):
             return residual_scatters(analysis), comparison
 
         def draw(prepared: Any) -> None:
-            if analysis is not self._session.analysis:
+            if analysis is not self._session.snapshot.current:
                 self.said.emit(_("The report was not made, as the table or the model changed meanwhile."))
                 return
             scatters, comparison = prepared
@@ -101,21 +102,20 @@ class Exporting(QObject):
 
     @property
     def _analysis(self) -> Analysis:
-        assert self._session.analysis is not None
-        return self._session.analysis
+        assert self._session.snapshot.current is not None
+        return self._session.snapshot.current
 
     def _draw(self, text: str, draw: Callable[[OffscreenViews], Drawing]) -> Drawing | None:
         """None if the user cancels."""
         from gui.export.offscreen_views import offscreen_views
 
         playback = self._playback
-        if playback.running:
+        if playback.snapshot.running:
             playback.pause()
-        stage = self._analysis, playback.histories, self._view(), playback.focus
         with (
             suppress(Cancelled),
             progress_dialog(text, self._window) as process_events,
-            offscreen_views(*stage, process_events) as views,
+            offscreen_views(self._analysis, playback.timeline, self._view(), process_events) as views,
         ):
             return draw(views)
         return None
@@ -123,9 +123,9 @@ class Exporting(QObject):
     def _has_model(self) -> bool:
         self._saving.starting.emit()
         wait_for(self._session.lane, _("Fitting"), self._window, cancellable=False)
-        if self._session.analysis is None:
+        if self._session.snapshot.current is None:
             self.said.emit(_("There is no fitted model yet."))
-        return self._session.analysis is not None
+        return self._session.snapshot.current is not None
 
     def _ask(self, name: str, kinds: dict[str, str], needs_model: bool = True) -> Path | None:
         if not self._has_model() and needs_model:

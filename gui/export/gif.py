@@ -19,7 +19,7 @@ _SINGLE_STEPS, _LATER_FRAMES = 12, 26
 
 
 def frame_steps(last: int) -> list[int]:
-    """At the pace of the window: the first steps one by one, then ever more at once."""
+    """As the window plays them: the first steps one by one, then ever more at once."""
     later = (
         np.geomspace(_SINGLE_STEPS, last, _LATER_FRAMES).round().astype(int).tolist() if last > _SINGLE_STEPS else []
     )
@@ -28,11 +28,11 @@ def frame_steps(last: int) -> list[int]:
 
 def frames(views: OffscreenViews) -> list[QImage]:
     """In the window's thread."""
-    steps, images = frame_steps(views.last_step), list[QImage]()
+    steps, images = frame_steps(views.timeline.last_step), list[QImage]()
     for step in steps:
         views.process_events(len(images) / len(steps))
-        views.show_step(step)
-        scene, fit = views.scene(QSize(_WIDTH, _SCENE)), views.playback.fit
+        views.show_timeline(timeline := views.timeline.copy(until=step))
+        scene, fit = views.scene(QSize(_WIDTH, _SCENE)), timeline.fit
         views.process_events()
         cost = views.cost(QSize(_WIDTH, _COST))
         top = _TITLE + (0 if scene is None else _SCENE)

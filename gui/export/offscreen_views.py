@@ -1,8 +1,8 @@
-"""Pictures for reports and animations, drawn by unseen copies of the window's own views, always in light colours."""
+"""Pictures for reports and animations, drawn by off-screen copies of the window's views, always in light colours."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import Scatter
-from engine.descent.history import RunHistory
-from engine.descent.run import Run
-from engine.descent.settings import DescentSettings
+from engine.analysis.snapshot import Snapshot
+from engine.descent.timeline import Start, Timeline
 from engine.project.project import Project
 from engine.worker import JobLane
 from gui.plots.cost import CostPanel
@@ -34,13 +33,12 @@ View = TypeVar("View", bound=QWidget)
 @contextmanager
 def offscreen_views(
     analysis: Analysis,
-    histories: Sequence[RunHistory],
+    timeline: Timeline,
     view: Mapping[str, Any],
-    focus: int = 0,
     process_events: Callable[..., None] = lambda _fraction=None: None,
 ) -> Iterator[OffscreenViews]:
     """`view` is the window's view state. `process_events` is called between steps, with any known fraction done."""
-    views = OffscreenViews(analysis, histories, focus, process_events)
+    views = OffscreenViews(analysis, timeline, process_events)
     try:
         views.set_up(view)
         yield views
@@ -49,52 +47,28 @@ def offscreen_views(
 
 
 class OffscreenViews(QWidget):
-    def __init__(
-        self, analysis: Analysis, histories: Sequence[RunHistory], focus: int, process_events: Callable[..., None]
-    ) -> None:
+    def __init__(self, analysis: Analysis, timeline: Timeline, process_events: Callable[..., None]) -> None:
         super().__init__()
-        self.process_events, self._unseen = process_events, list[QWidget]()
-        self.analysis, self._histories = analysis, [history.copy() for history in histories]
-        self.last_step = max((history.last_step for history in histories), default=0)
+        self.process_events, self._views = process_events, list[QWidget]()
+        self.analysis, self.timeline = analysis, timeline.copy()
         document = Document(Project(analysis.table, analysis.spec), self)
-        self._selection, session = Selection(document, self), Session(document, self)
-        self.playback = playback = Playback(session, self)
-        session.analysis = playback.analysis = analysis
-        playback.histories, playback.paused = list(self._histories), True
-        if len(histories) > 1:
-            playback.entrants, playback.focus = (
-                [(history.label, history.run.setup.settings) for history in histories],
-                focus,
-            )
+        self._selection = Selection(document, self)
+        self._playback = Playback(Session(document, self, Snapshot(analysis, self.timeline, paused=True)), self)
 
     def set_up(self, view: Mapping[str, Any]) -> None:
-        self._scene = self._build(lambda: ScenePanel(self.playback, self._selection))
-        self._cost = self._build(lambda: CostPanel(self.playback))
+        self._scene = self._build(lambda: ScenePanel(self._playback, self._selection))
+        self._cost = self._build(lambda: CostPanel(self._playback))
         with on_paper():
             restore(picture_parts(self._scene, self._cost), view)
         self.process_events()
 
-    def show_step(self, step: int) -> None:
-        histories = [history.copy() for history in self._histories]
-        for history in histories:
-            history.cut_at(step)
-        self._show(histories)
+    def show_timeline(self, timeline: Timeline) -> None:
+        with on_paper():
+            self._playback.show(timeline, paused=True)
 
     def show_exact(self) -> None:
-        self.playback.entrants, self.playback.focus = [], 0
-        self._show(
-            [
-                RunHistory(
-                    Run.begin(self.analysis.objective("standard"), DescentSettings(), self.analysis.fit.coefficients)
-                )
-            ]
-        )
-
-    def _show(self, histories: list[RunHistory]) -> None:
-        self.playback.histories = histories
-        with on_paper():
-            self.playback.moved.emit()
-            self.playback.state_changed.emit()
+        exact = Timeline(start=Start(self.analysis.fit.coefficients))
+        self.show_timeline(exact.begun(self.analysis.objective))
 
     def scene(self, size: QSize) -> QImage | None:
         self.process_events()
@@ -121,7 +95,7 @@ class OffscreenViews(QWidget):
         return self._rendered(plots, plots, sharpness)
 
     def close_down(self) -> None:
-        for widget in (*self._unseen, self):
+        for widget in (*self._views, self):
             for lane in widget.findChildren(JobLane):
                 lane.close()
             widget.deleteLater()
@@ -129,7 +103,7 @@ class OffscreenViews(QWidget):
     def _build(self, make: Callable[[], View]) -> View:
         self.process_events()
         with on_paper():
-            self._unseen.append(view := make())
+            self._views.append(view := make())
         self.process_events()
         return view
 

@@ -35,7 +35,7 @@ class Drawn:
 
 
 def draw_report(views: OffscreenViews, scatters: list[Scatter]) -> Drawn:
-    run = views.playback.run
+    run = views.timeline.run
     cost = views.cost(QSize(WIDTH, 240), _PIXEL_RATIO) if run else None
     views.process_events(0.2)
     views.show_exact()

@@ -13,6 +13,7 @@ from uuid import uuid4
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
 from engine.atomic_write import remove_abandoned_drafts
+from engine.background import is_quick
 from engine.problems import Problem
 from engine.project.open import PROJECT_SUFFIX, is_project
 from engine.project.source import Opened, stamp_of
@@ -24,7 +25,6 @@ from gui.state.document import Document
 from gui.widgets.message_bar import Bar
 
 DELAY_MILLISECONDS = 1000
-_QUICK_ROWS = 1000
 _ORIGIN = "recovered_from"
 
 
@@ -99,7 +99,7 @@ class Autosave(QObject):
                 self._timer.start()
             return
         self._timer.stop()
-        if self._lock.isLocked() and len(self._document.table) > _QUICK_ROWS:
+        if self._lock.isLocked() and not is_quick(self._document.cell_count):
             # A copy that is being written cannot be stopped at once, and removing a large one is slow too.
             self.lane.start(partial(_remove, self.path), lambda _nothing: self._lock.unlock(), self._failed)
         else:

@@ -78,10 +78,11 @@ class AnalysisView(QWidget):
         self.lane.cancel()
         self._again.hide()
         self._content.setEnabled(False)
-        if self.session.refusal:
-            self._refuse(self.session.refusal)
-        elif self.session.analysis and self.isVisible():
-            self.lane.start(self.work(self.session.analysis), self._present, self._refuse)
+        snapshot = self.session.snapshot
+        if snapshot.refusal:
+            self._refuse(snapshot.refusal)
+        elif snapshot.current and self.isVisible():
+            self.lane.start(self.work(snapshot.current), self._present, self._refuse)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:

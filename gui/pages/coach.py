@@ -63,7 +63,7 @@ class CoachPage(QWidget):
     def _show(self) -> None:
         if not self.isVisible():
             return
-        settings, run = self._document.project.descent, self._playback.run
+        settings, run = self._document.project.descent, self._playback.timeline.run
         self.verdict.show_problems(filter(None, [self._playback.verdict()]))
         self.curvature.show_table(curvature_table(run.setup) if run else None)
         for name in ("stop", "steps", "rate", "momentum", "batch_size", "seed"):

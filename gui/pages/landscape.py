@@ -158,7 +158,7 @@ class LandscapePage(QWidget):
         return self.landscape.shown if self.landscape else ()
 
     def _start_from(self, values: Floats) -> None:
-        if (landscape := self.landscape) and self._playback.analysis:
+        if (landscape := self.landscape) and self._playback.snapshot.analysis:
             self._pinned = True
             self._playback.set_coefficients(landscape.objective.coefficients(landscape.theta_at(values)))
             self._playback.play()
@@ -174,13 +174,14 @@ class LandscapePage(QWidget):
     def _draw(self) -> None:
         if not self.isVisible():
             return
-        playback, history, analysis = self._playback, self._playback.history, self._playback.analysis
+        snapshot = self._playback.snapshot
+        history, analysis, refusal = snapshot.timeline.history, snapshot.analysis, snapshot.timeline.refusal
         self._content.setVisible(history is not None)
         self.empty.setVisible(history is None)
         if not (history and analysis):
             self.landscape = self.contours.landscape = self._framed = None
             waiting = _("The landscape appears here once there is something to fit.")
-            self.empty.setText(playback.refusal.message if playback.refusal else waiting)
+            self.empty.setText(refusal.message if refusal else waiting)
             return
         objective, view = history.run.objective, self.views.checkedId()
         every = analysis.design.encoding.labels
@@ -219,7 +220,7 @@ class LandscapePage(QWidget):
         wanted = [names.index(name) for name in self._wanted if name in names]
         shown = tuple(dict.fromkeys(wanted + sorted(by_weight(objective)[:2])))[:2]
         following = self.follow.isChecked() and len(names) > 2
-        held = path_of(history, objective, self._playback.cursor).thetas[-1] if following else None
+        held = path_of(history, objective, self._playback.timeline.cursor).thetas[-1] if following else None
         if not old or old.objective is not objective or old.shown != shown:
             self._bounds, self._zoom, self._pinned = None, 1.0, False
         elif held is None and old.held is None:
@@ -229,21 +230,21 @@ class LandscapePage(QWidget):
 
     def _trails(self, landscape: Landscape) -> list[Trail]:
         """Old paths first and the focused one last, on top. The bounds grow to hold them, unless pinned."""
-        playback, objective, theme = self._playback, landscape.objective, colours()
-        earlier = [history for history in playback.earlier if history.run.objective.exact is objective.exact]
+        timeline, objective, theme = self._playback.timeline, landscape.objective, colours()
+        earlier = [history for history in timeline.earlier if history.run.objective.exact is objective.exact]
         old = [path_of(history, objective) for history in earlier]
-        old += [path_of(history, objective, playback.cursor) for history in playback.branches]
-        paths = [path_of(history, objective, playback.cursor) for history in playback.histories]
+        old += [path_of(history, objective, timeline.cursor) for history in timeline.branches]
+        paths = [path_of(history, objective, timeline.cursor) for history in timeline.histories]
         if self._bounds is None or not self._pinned:
-            first = playback.histories[0]
-            kept = self._bounds if first is self._framed or playback.branches else None
+            first = timeline.histories[0]
+            kept = self._bounds if first is self._framed or timeline.branches else None
             self._framed, self._bounds = first, landscape.bounds(paths, kept)
         live = [Trail(landscape.points(path.thetas), tint) for path, tint in zip(paths, theme.series, strict=False)]
-        live.append(live.pop(playback.focus))
+        live.append(live.pop(timeline.focus))
         return [Trail(landscape.points(path.thetas), theme.muted, old=True) for path in old] + live
 
     def _key(self, trails: list[Trail]) -> list[tuple[str, str]]:
-        histories, theme = self._playback.histories, colours()
+        histories, theme = self._playback.timeline.histories, colours()
         names = [history.label for history in histories] if len(histories) > 1 else [_("path")]
         key = [("— " + name, tint) for name, tint in zip(names, theme.series, strict=False)]
         return [*key, ("○ " + _("optimum"), theme.exact)] + [("— " + _("earlier paths"), theme.muted)] * trails[0].old

@@ -49,7 +49,7 @@ class ModelPage(QWidget):
         playback.state_changed.connect(self._show_descent)
 
     def _show_results(self) -> None:
-        analysis = self._session.analysis
+        analysis = self._session.snapshot.current
         wanted = analysis is not None and bool(analysis.design.to_predict.any())
         self.forecasts.setVisible(wanted)
         if analysis and wanted:
@@ -59,16 +59,16 @@ class ModelPage(QWidget):
         self._hint.setText(" ".join(term_notes(analysis) + tips) if analysis else "")
 
     def _show_descent(self) -> None:
-        playback = self._playback
-        analysis, run = playback.analysis, playback.run
+        snapshot = self._playback.snapshot
+        analysis, run = snapshot.analysis, snapshot.timeline.run
         problems: list[Problem | None] = [
-            self._session.refusal,
-            playback.refusal,
+            snapshot.refusal,
+            snapshot.timeline.refusal,
             *(analysis.problems if analysis else ()),
         ]
         problems += unused_dates(analysis) if analysis else ()
         if run:
-            short = None if run.status == "converged" else playback.verdict()
+            short = None if run.status == "converged" else self._playback.verdict()
             problems += [short] if short else scale_hints(run.objective, run.setup.settings)
             self.ranges.show_table(range_table(run.objective))
         self.notices.show_problems(filter(None, problems))

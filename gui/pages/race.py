@@ -60,7 +60,7 @@ class RacePage(QWidget):
 
     def _setup(self) -> RunSetup | None:
         """Of the project's own settings, whichever entrant is on show."""
-        analysis, settings = self._playback.analysis, self._document.project.descent
+        analysis, settings = self._playback.snapshot.analysis, self._document.project.descent
         if analysis is None:
             return None
         objective = analysis.objective(settings.scaling)
@@ -75,7 +75,9 @@ class RacePage(QWidget):
     def _add(self) -> None:
         """The line-up outlasts its race, which a change of settings ends."""
         if setup := self._setup():
-            others = [entrant for entrant in self._playback.entrants or self._own if entrant[1] != setup.settings]
+            others = [
+                entrant for entrant in self._playback.timeline.entrants or self._own if entrant[1] != setup.settings
+            ]
             self._own = [*others, (races.entrant_name(setup), setup.settings)][-races.MOST_ENTRANTS :]
             self._playback.race(self._own)
 
@@ -84,29 +86,32 @@ class RacePage(QWidget):
         self._playback.race([])
 
     def _use(self) -> None:
-        settings = self._playback.entrants[self._playback.focus][1]
+        timeline = self._playback.timeline
+        settings = timeline.entrants[timeline.focus][1]
         self._end()
         self._document.change_descent(**vars(settings))
 
     def _follow(self, index: Index) -> None:
-        if 0 <= index.row() < len(self._playback.entrants) and index.row() != self._playback.focus:
+        timeline = self._playback.timeline
+        if 0 <= index.row() < len(timeline.entrants) and index.row() != timeline.focus:
             self._playback.follow(index.row())
 
     def _show(self) -> None:
         if not self.isVisible():
             return
-        playback, racing = self._playback, bool(self._playback.entrants and self._playback.histories)
+        timeline = self._playback.timeline
+        racing = bool(timeline.entrants and timeline.histories)
         possible = self._setup() is not None
         for control in (self._presets, self.add):
             control.setEnabled(possible)
         self.use.setEnabled(racing)
-        self.end.setEnabled(bool(playback.entrants or self._own))
+        self.end.setEnabled(bool(timeline.entrants or self._own))
         self.standings.setVisible(racing)
         if racing:
             self.standings.show_table(
-                race_table([(history.label, playback.shown(history)) for history in playback.histories])
+                race_table([(history.label, timeline.shown(history)) for history in timeline.histories])
             )
-            self.standings.selectRow(playback.focus)
+            self.standings.selectRow(timeline.focus)
             text = _("The plane and the equation follow the selected row. A race ends by step {steps:,}.")
         else:
             text = _("Race a ready-made field, or make your own: add the current settings, change them, and add again.")

@@ -60,7 +60,7 @@ class Tabs(QTabWidget):
         """Only the model's present terms are named, so that a project keeps no name of a deleted column."""
         pages, analysis = (
             {name: page.view_state() for name, page in self.pages.items()},
-            self._playback.session.analysis,
+            self._playback.snapshot.current,
         )
         if isinstance(state := pages["landscape"], dict) and isinstance(terms := state.get("terms"), list):
             present = analysis.design.encoding.labels if analysis else ()

@@ -44,13 +44,13 @@ class WorkingPage(QWidget):
     def _show(self) -> None:
         if not self.isVisible():
             return
-        analysis, run, text = self._playback.analysis, self._playback.run, ""
+        analysis, run, text = self._playback.snapshot.analysis, self._playback.timeline.run, ""
         if self.subject.value == "exact":
             text = exact_working(analysis.design, analysis.fit, self.digits.value) if analysis else ""
         elif run:
             text = step_working(run, self.digits.value)
         stepping = run is not None and self.subject.value == "step"
-        self._where.setText(_("at step {step:,}").format(step=self._playback.step) if stepping else "")
+        self._where.setText(_("at step {step:,}").format(step=self._playback.timeline.step) if stepping else "")
         place = self.text.verticalScrollBar().value()
         self.text.setHtml(text or _("There is no model to write out yet."))
         self.text.document().pageCount()  # Finishes the layout, so that there is room to scroll back.

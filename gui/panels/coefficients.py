@@ -27,7 +27,7 @@ class _Model(ResultTableModel):
         self._playback = playback
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        fit = self._playback.fit
+        fit = self._playback.timeline.fit
         editable = fit is not None and index.column() == _DESCENT and index.row() in fit.free
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable if editable else super().flags(index)
 
@@ -39,7 +39,7 @@ class _Model(ResultTableModel):
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        fit, number = self._playback.fit, typed_number(str(value))
+        fit, number = self._playback.timeline.fit, typed_number(str(value))
         if fit is None or not isfinite(number) or value == self.data(index, _EDIT):
             return False
         coefficients = fit.coefficients.copy()
@@ -56,7 +56,7 @@ class _PausingDelegate(QStyledItemDelegate):
         self._playback = playback
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        if self._playback.running:
+        if self._playback.snapshot.running:
             self._playback.pause()
         return super().createEditor(parent, option, index)
 
@@ -74,8 +74,8 @@ class Coefficients(ResultTableView):
         playback.session.solved.connect(self._show)
 
     def _show(self) -> None:
-        analysis, fit = self._playback.analysis, self._playback.fit
-        early = self._playback.session.early
-        if early and analysis and early.design.encoding == analysis.design.encoding:
-            analysis, fit = early, fit and early.fit_at(fit.coefficients)
-        self.show_table(descent_table(analysis, fit) if analysis else ResultTable((), ()))
+        snapshot = self._playback.snapshot
+        if snapshot.analysis is None:
+            self.show_table(ResultTable((), ()))
+        else:
+            self.show_table(snapshot.early_coefficients or descent_table(snapshot.analysis, snapshot.timeline.fit))

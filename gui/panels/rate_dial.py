@@ -46,7 +46,7 @@ class RateDial(QAbstractSlider):
         return [_("slow"), _("good"), _("oscillating"), _("diverging")][: len(self._bounds) - 1]
 
     def _follow(self) -> None:
-        run = self._playback.run
+        run = self._playback.timeline.run
         zones = rate_zones(run.setup) if run else None
         self.setEnabled(zones is not None)
         starts = [log10(rate) for rate in zones or () if rate < inf]

@@ -48,7 +48,7 @@ class Equation(QLabel):
         return super().event(event)
 
     def _show(self) -> None:
-        analysis, run = self._playback.analysis, self._playback.run
+        analysis, run = self._playback.snapshot.analysis, self._playback.timeline.run
         if analysis is None:
             self.clear()
             self.caption.show_text("")
@@ -89,7 +89,7 @@ class Status(ElidedLabel):
 
     def _count_rows(self) -> None:
         self._rows = ""
-        if analysis := self._playback.session.analysis:
+        if analysis := self._playback.snapshot.current:
             used, design = analysis.fit.count, analysis.design
             counts = [
                 (ngettext("{count:,} row", "{count:,} rows", used), used),
@@ -101,27 +101,28 @@ class Status(ElidedLabel):
         self._show()
 
     def _show(self) -> None:
-        playback, run = self._playback, self._playback.run
-        if playback.lane.busy:
+        snapshot = self._playback.snapshot
+        timeline, run = snapshot.timeline, snapshot.timeline.run
+        if self._playback.lane.busy:
             text = _("Getting ready to descend…")
         elif run is None:
-            text = _("No descent") if playback.analysis else _("No model yet")
-        elif playback.cursor is not None:
+            text = _("No descent") if snapshot.analysis else _("No model yet")
+        elif timeline.cursor is not None:
             text = _("Rewound to step {step:,}, cost {cost}. Change a setting to branch from here")
-            text = text.format(step=playback.step, cost=figure(run.cost, 6))
-        elif playback.entrants:
+            text = text.format(step=timeline.step, cost=figure(run.cost, 6))
+        elif timeline.entrants:
             text = _("Race at step {step:,}; showing “{name}”").format(
-                step=playback.step, name=playback.histories[playback.focus].label
+                step=timeline.step, name=timeline.histories[timeline.focus].label
             )
-        elif run.status and playback.history and playback.history.offset:
+        elif run.status and timeline.history and timeline.history.offset:
             text = _("{outcome}, counted from the branch at step {step:,}").format(
-                outcome=outcome(run), step=playback.history.offset
+                outcome=outcome(run), step=timeline.history.offset
             )
         elif run.status:
             text = headline(run)
         else:
-            text = _("Step {step:,}, cost {cost}") if playback.running else _("Paused at step {step:,}, cost {cost}")
-            text = text.format(step=playback.step, cost=figure(run.cost, 6))
-            text = with_origin(text, run) if playback.earlier else text
+            text = _("Step {step:,}, cost {cost}") if snapshot.running else _("Paused at step {step:,}, cost {cost}")
+            text = text.format(step=timeline.step, cost=figure(run.cost, 6))
+            text = with_origin(text, run) if timeline.earlier else text
         self.from_zero.setVisible(bool(run and run.setup.start.any()))
         self.show_text(text + self._rows)

@@ -68,7 +68,7 @@ class Terms(QWidget):
         self._document.set_model(self._document.spec.with_penalty(penalty))
 
     def _show(self) -> None:
-        spec, table, analysis = self._document.spec, self._document.table, self._session.analysis
+        spec, table, analysis = self._document.spec, self._document.table, self._session.snapshot.current
         names, picked = {f.column: table.column(f.column).name for f in spec.features}, self.feature.value
         self.feature.offer({None: _("every numeric one")} | names)
         self.feature.show_value(picked if picked in names else None)

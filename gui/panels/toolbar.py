@@ -29,7 +29,7 @@ class DescentToolbar(QToolBar):
         self._playback, self._document = playback, playback.session.document
         self._icon = cache(icon)  # Qt keeps scaled copies of every icon that it has shown.
         self.run = action(
-            self, _("Run"), lambda: playback.pause() if playback.running else playback.play(), "F5", "run"
+            self, _("Run"), lambda: playback.pause() if playback.snapshot.running else playback.play(), "F5", "run"
         )
         self.step = action(self, _("Step"), playback.step_once, "F6", "step")
         self.reset = action(self, _("Reset"), playback.reset, "F7", "reset")
@@ -101,24 +101,24 @@ class DescentToolbar(QToolBar):
 
     def _draw_buttons(self) -> None:
         """Only when they change: a new icon lays the whole toolbar out again."""
-        running = self._shown_running = self._playback.running
+        running = self._shown_running = self._playback.snapshot.running
         self.run.setText(_("Pause") if running else _("Run"))
         for control, name in ((self.run, "pause" if running else "run"), (self.step, "step"), (self.reset, "reset")):
             control.setIcon(self._icon(name))
             control.setToolTip(f"{control.text()} ({control.shortcut().toString()})")
 
     def _show(self) -> None:
-        playback, settings = self._playback, self._document.project.descent
-        run = playback.run
-        if run and playback.entrants:
+        snapshot, settings = self._playback.snapshot, self._document.project.descent
+        run = snapshot.timeline.run
+        if run and snapshot.timeline.entrants:
             settings = run.setup.settings
         for control in (self.run, self.step, self.reset):
             control.setEnabled(run is not None)
-        if playback.running != self._shown_running:
+        if snapshot.running != self._shown_running:
             self._draw_buttons()
-        if playback.speed in _SPEEDS:
-            self.speed.setValue(_SPEEDS.index(playback.speed))
-        self._speed_text.setText(_speed_text(playback.speed))
+        if snapshot.speed in _SPEEDS:
+            self.speed.setValue(_SPEEDS.index(snapshot.speed))
+        self._speed_text.setText(_speed_text(snapshot.speed))
         self.alpha.show_value(settings.alpha)
         self.alpha.setPlaceholderText(_("auto {value}").format(value=figure(run.setup.alpha, 3) if run else ""))
         self.scaling.show_value(settings.scaling)

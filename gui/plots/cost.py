@@ -99,42 +99,42 @@ class CostPanel(QWidget):
         )
 
     def _outline(self, history: RunHistory) -> tuple[Floats, Floats]:
-        steps, bins = history.trace.steps, _BINS if len(self._playback.histories) == 1 else _BINS // 3
+        steps, bins = history.trace.steps, _BINS if len(self._playback.timeline.histories) == 1 else _BINS // 3
         return self._points(history, steps.take(outline(self.canvas.place(history, steps.numbers), steps.gaps, bins)))
 
     def _draw(self) -> None:
-        playback, canvas = self._playback, self.canvas
-        sampling = any(history.run.setup.batches for history in playback.histories)
+        timeline, canvas = self._playback.timeline, self.canvas
+        sampling = any(history.run.setup.batches for history in timeline.histories)
         self.passes.setVisible(sampling)
-        canvas.view.setVisible(bool(playback.histories))
+        canvas.view.setVisible(bool(timeline.histories))
         for axis in (canvas.x_axis, canvas.y_axis):
-            axis.setVisible(bool(playback.histories))
-        if not playback.histories:
+            axis.setVisible(bool(timeline.histories))
+        if not timeline.histories:
             canvas.show_key([], inside=True)
             return
-        keys = [(history, history.run.step) for history in (*playback.histories, *playback.branches, *playback.earlier)]
+        keys = [(history, history.run.step) for history in (*timeline.histories, *timeline.branches, *timeline.earlier)]
         self._outlines = {key: self._outlines.get(key) or self._outline(key[0]) for key in keys}
         lines = {history: line for (history, _step), line in self._outlines.items()}
         left, right = canvas.span()
-        edges = left - (right - left) * _EARLIER_WIDTH * np.arange(len(playback.earlier), -1, -1)
-        for history, start, end in zip(playback.earlier, edges, edges[1:], strict=False):
+        edges = left - (right - left) * _EARLIER_WIDTH * np.arange(len(timeline.earlier), -1, -1)
+        for history, start, end in zip(timeline.earlier, edges, edges[1:], strict=False):
             x, y = lines[history]
             lines[history] = np.interp(x, x[[0, -1]], [start, end]), y
         least = [
             self._heights(history, np.array(history.run.objective.least_cost))
-            for history in (*playback.earlier, playback.histories[0])
+            for history in (*timeline.earlier, timeline.histories[0])
         ]
         bottom, top = self._range(np.concatenate([y for _x, y in lines.values()]), float(min(least)))
         canvas.x_axis.least = left
         canvas.show_range(edges[0] - (right - left) / 80, right, bottom, top)
 
-        self._draw_histories([lines[history] for history in playback.histories])
-        old = [np.append(lines[history], [[np.nan]] * 2, axis=1) for history in (*playback.earlier, *playback.branches)]
+        self._draw_histories([lines[history] for history in timeline.histories])
+        old = [np.append(lines[history], [[np.nan]] * 2, axis=1) for history in (*timeline.earlier, *timeline.branches)]
         self.past.setData(*(np.hstack(old) if old else ([], [])))
         self.marks.setData(np.repeat(edges[1:], 2), np.tile([bottom, top], len(edges) - 1))
         self.floor.setData(np.repeat([*edges, right], 2)[1:-1], np.repeat(least, 2))
         self.floor.setVisible(not self.gap.isChecked())
-        self._name(playback.histories[0])
+        self._name(timeline.histories[0])
 
     def _draw_histories(self, lines: list[tuple[Floats, Floats]]) -> None:
         self.curves += [self.canvas.add(pg.PlotCurveItem(antialias=True)) for _line in lines[len(self.curves) :]]
@@ -162,19 +162,19 @@ class CostPanel(QWidget):
         return low - (high - low) * 0.08, high + (high - low) * 0.06
 
     def _name(self, history: RunHistory) -> None:
-        playback, theme, unit = self._playback, colours(), self.canvas.unit
+        timeline, theme, unit = self._playback.timeline, colours(), self.canvas.unit
         since = (
-            _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if playback.earlier else unit
+            _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if timeline.earlier else unit
         )
         self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else _("cost J"))
         least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
         key = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
-        self.canvas.show_key(key + [("— " + _("before branching"), theme.muted)] * bool(playback.branches), inside=True)
+        self.canvas.show_key(key + [("— " + _("before branching"), theme.muted)] * bool(timeline.branches), inside=True)
 
     def _hover(self, step: float) -> None:
-        if not self._playback.history:
+        if not self._playback.timeline.history:
             return
-        history = self._playback.history.owner(round(step))
+        history = self._playback.timeline.history.owner(round(step))
         steps = history.trace.steps
         nearest = steps.take(np.abs(steps.numbers + history.offset - step).argmin(0, keepdims=True))
         self._pointer.setData(*self._points(history, nearest))

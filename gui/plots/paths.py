@@ -30,7 +30,7 @@ class PathsPlot(Timeline):
     def show_paths(self, history: RunHistory, names: Mapping[int, str], scaled: bool) -> None:
         """`names` has the entries of θ to draw: no more than there are colours."""
         objective, shown, tints = history.run.objective, list(names), colours().series[: len(names)]
-        path, now = path_of(history, objective), path_of(history, objective, self.playback.cursor)
+        path, now = path_of(history, objective), path_of(history, objective, self.playback.timeline.cursor)
         stacks = [path.thetas, path.framed, now.thetas[-1:], objective.optimum[None]]
         with np.errstate(over="ignore", invalid="ignore"):
             values, framed, here, exact = (

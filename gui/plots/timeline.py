@@ -39,12 +39,12 @@ class Timeline(Canvas):
         steps: Floats = np.asarray(numbers + history.offset, float)
         if not self.log_steps:
             return steps / self._per_unit(history)
-        first = 0.5 / max(map(self._per_unit, self.playback.histories))
+        first = 0.5 / max(map(self._per_unit, self.playback.timeline.histories))
         return np.log10(np.maximum(steps / self._per_unit(history), first))
 
     def span(self) -> tuple[float, float]:
         """It grows in jumps: rescaling on every frame would cost a second repaint."""
-        histories = [*self.playback.histories, *self.playback.branches]
+        histories = [*self.playback.timeline.histories, *self.playback.timeline.branches]
         self.x_axis.log, self.x_axis.whole = self.log_steps, max(map(self._per_unit, histories)) == 1
         ends = [
             self.place(history, 10 * 2 ** ceil(log2(max(history.last_step, 10) / 10)) - history.offset)
@@ -53,7 +53,7 @@ class Timeline(Canvas):
         return float(self.place(histories[0], -histories[0].offset)), float(max(ends))
 
     def show_cursor(self) -> None:
-        history, cursor = self.playback.history, self.playback.cursor
+        history, cursor = self.playback.timeline.history, self.playback.timeline.cursor
         self.cursor_line.setVisible(cursor is not None)
         if history and cursor is not None:
             self.cursor_line.setPen(colours().selection, width=2)
@@ -69,7 +69,7 @@ class Timeline(Canvas):
         """pyqtgraph's scene never saw the press."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if history := self.playback.history:
+        if history := self.playback.timeline.history:
             x = self.point_at(event.position()).x()
             step = (10 ** min(x, 18) if self.log_steps else x) * self._per_unit(history)
             self.pointed.emit(step)
@@ -77,14 +77,14 @@ class Timeline(Canvas):
                 self.playback.rewind(0 if step < 0.7 else round(step))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        step, key = self.playback.step, Qt.Key
+        step, key = self.playback.timeline.step, Qt.Key
         moves = {
             key.Key_Left: step - 1,
             key.Key_Right: step + 1,
             key.Key_PageUp: step // 2,
             key.Key_PageDown: 2 * step + 1,
         }
-        moves |= {key.Key_Home: 0, key.Key_End: self.playback.last_step}
+        moves |= {key.Key_Home: 0, key.Key_End: self.playback.timeline.last_step}
         if (wanted := moves.get(key(event.key()))) is None:
             event.ignore()
         else:

@@ -41,15 +41,19 @@ class Drag(QObject):
 class HandleDrag(Drag):
     def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float, handle: Handle) -> None:
         super().__init__(view, playback, place, y)
-        assert playback.fit
-        self._handle, self._start, self._was_paused = handle, playback.fit.coefficients, playback.paused
+        assert playback.timeline.fit
+        self._handle, self._start, self._was_paused = (
+            handle,
+            playback.timeline.fit.coefficients,
+            playback.snapshot.paused,
+        )
 
     def move(self, y: float) -> None:
-        if self._playback.analysis is self._picture.analysis:
+        if self._playback.snapshot.analysis is self._picture.analysis:
             self._playback.set_coefficients(self._handle.moved(self._start, self._value_at(y)))
 
     def end(self, keep: bool) -> None:
-        if not keep and self._playback.analysis is self._picture.analysis:
+        if not keep and self._playback.snapshot.analysis is self._picture.analysis:
             self._playback.set_coefficients(self._start)
             if not self._was_paused:
                 self._playback.play()
@@ -67,8 +71,8 @@ class PointDrag(Drag):
         self._row, self._session, self._document = row, playback.session, playback.session.document
         self._start = self._written = self._wanted = float(self._picture.analysis.target.values[row])
         self._offset, self._decimals = self._start - self._value_at(y), decimals(self._picture, row)
-        self._table, run = self._document.table, playback.run
-        self._arrived = bool(run and run.status not in (None, "diverged") and not playback.entrants)
+        self._table, run = self._document.table, playback.timeline.run
+        self._arrived = bool(run and run.status not in (None, "diverged") and not playback.timeline.entrants)
         self._pinned = self._over = False
         self._session.analysed.connect(self._follow)
 
@@ -104,11 +108,9 @@ class PointDrag(Drag):
             self._table = self._document.table
 
     def _follow(self) -> None:
-        if self._arrived and (analysis := self._session.analysis):
+        if self._arrived and (analysis := self._session.snapshot.current):
             self._pinned = True
-            self._playback.set_coefficients(analysis.fit.coefficients)
-            for history in self._playback.histories:
-                history.label = _("data changed")
+            self._playback.set_coefficients(analysis.fit.coefficients, _("data changed"))
         if self._over:
             self._let_go()
         else:

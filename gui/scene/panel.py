@@ -183,7 +183,11 @@ class ScenePanel(QWidget):
 
     def _resample(self) -> bool:
         """Whether a new sample was needed."""
-        analysis, features, colour_by = self._playback.analysis, self._state.features, self._state.look.colour_by
+        analysis, features, colour_by = (
+            self._playback.snapshot.analysis,
+            self._state.features,
+            self._state.look.colour_by,
+        )
         asked = analysis, features, colour_by
         if asked == self._asked:
             return False
@@ -197,14 +201,14 @@ class ScenePanel(QWidget):
 
     def _follow(self) -> None:
         if not self._resample():
-            self._glide_on(jump=self._playback.cursor is not None or self.pointer.drag is not None)
+            self._glide_on(jump=self._playback.timeline.cursor is not None or self.pointer.drag is not None)
 
     def _glide_on(self, jump: bool) -> None:
-        playback = self._playback
-        if self.picture and self.picture.analysis is playback.analysis:
-            models = [playback.shown(history).fit.coefficients for history in playback.histories]
-            self._racers = tuple(history.label for history in playback.histories) if playback.entrants else ()
-            self._focus = playback.focus
+        timeline = self._playback.timeline
+        if self.picture and self.picture.analysis is self._playback.snapshot.analysis:
+            models = [timeline.shown(history).fit.coefficients for history in timeline.histories]
+            self._racers = tuple(history.label for history in timeline.histories) if timeline.entrants else ()
+            self._focus = timeline.focus
             self._glide.go(np.array(models) if models else None, jump)
 
     def _follow_pose(self) -> None:
@@ -263,15 +267,15 @@ class ScenePanel(QWidget):
         self.caption.setVisible(bool(self.caption.text()))
 
     def _show_models(self) -> None:
-        if self.view and (cast := self.view.cast) and cast.picture.analysis is self._playback.analysis:
+        if self.view and (cast := self.view.cast) and cast.picture.analysis is self._playback.snapshot.analysis:
             self.view.show_cast(replace(cast, models=self._glide.coefficients, focus=self._focus, racers=self._racers))
             self._show_notice()
 
     def _show_notice(self) -> None:
         assert self.view
-        cast, run, text = self.view.cast, self._playback.run, self.pointer.note
+        cast, run, text = self.view.cast, self._playback.timeline.run, self.pointer.note
         if cast and not text:
-            by_hand = run and self._playback.paused and not run.step and run.fit.coefficients.any()
+            by_hand = run and self._playback.snapshot.paused and not run.step and run.fit.coefficients.any()
             text = whereabouts(cast.picture, cast.coefficients) or (score(run.fit) if run and by_hand else "")
         self.notice.say(text, visible=bool(text and cast))
         if text and cast:

@@ -140,7 +140,7 @@ class Pointer(QObject):
     def _grab(self) -> Drag | None:
         view, playback, y = self._view, self._playback, self._pressed.y()
         assert view.cast
-        if view.cast.picture.analysis is not playback.session.analysis:
+        if view.cast.picture.analysis is not playback.snapshot.current:
             return None
         view.settle()
         if (point := self.point_at(self._pressed)) and self._is_armed(point[0]):

@@ -42,6 +42,10 @@ class Document(QObject):
         return self.project.table
 
     @property
+    def cell_count(self) -> int:
+        return len(self.table) * len(self.table.columns)
+
+    @property
     def spec(self) -> ModelSpec:
         """The model that was chosen or, until one is, the one that the table suggests."""
         return self.project.model or choose_model(self.table)

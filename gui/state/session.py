@@ -1,4 +1,4 @@
-"""The exact results for the document as it stands, worked out in the background."""
+"""Holds the snapshot that the views read, and fits the document in the background whenever it changes."""
 
 from __future__ import annotations
 
@@ -8,81 +8,90 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 
 from engine.analysis.analysis import Analysis, analyse
-from engine.analysis.warm_up import prepare
+from engine.analysis.preparation import Prepared, prepare_descents, prepare_results
+from engine.analysis.snapshot import Snapshot
+from engine.background import is_quick
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
+from engine.descent.timeline import Timeline
+from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
+from engine.output.result_tables import descent_table
 from engine.problems import Problem
+from engine.text.result_table import ResultTable
 from engine.worker import JobLane
 from gui.state.document import Document
-
-_QUICK_CELLS = 200_000
 
 
 class Session(QObject):
     outdated = Signal()
-    """The table or the model changed: `analysis` is None until `analysed`."""
-    analysed = Signal()
-    """There is a new `analysis`, or else a `refusal`."""
+    """The table or the model changed. The snapshot is outdated until `analysed`."""
     solved = Signal()
-    """There is an `early` answer."""
+    """The snapshot has early coefficients."""
+    analysed = Signal()
+    """The snapshot has a new analysis, or else a refusal."""
     _started = Signal()
 
-    def __init__(self, document: Document, parent: QObject | None = None) -> None:
+    def __init__(self, document: Document, parent: QObject | None = None, snapshot: Snapshot | None = None) -> None:
         super().__init__(parent)
         self.document = document
-        self.analysis: Analysis | None = None
-        """Always of the document's present table and model."""
-        self.early: Analysis | None = None
-        """On a large table, the coming analysis while it is fit for nothing but its coefficients and forecasts."""
-        self.refusal: Problem | None = None
+        self.snapshot = snapshot or Snapshot(timeline=Timeline(settings=document.project.descent))
+        """Only the session and its playback replace it."""
         self.lane = JobLane(self)
         self._asked: tuple[Table, ModelSpec | None] | None = None
+        document.replaced.connect(self._forget)
         document.changed.connect(self._follow)
         self._started.connect(self._await_briefly, Qt.ConnectionType.QueuedConnection)
 
+    def _forget(self) -> None:
+        timeline = Timeline(settings=self.document.project.descent)
+        self._asked, self.snapshot = None, Snapshot(timeline=timeline, outdated=True, speed=self.snapshot.speed)
+
     def _follow(self) -> None:
-        asked = self.document.table, self.document.project.model
-        if asked != self._asked:
-            self._asked, self.analysis, self.early, self.refusal = asked, None, None, None
-            self.outdated.emit()
+        table, model = asked = self.document.table, self.document.project.model
+        if asked == self._asked:
+            return
+        self._asked, self.snapshot = asked, self.snapshot.after_edit()
+        self.outdated.emit()
+        if is_quick(self.document.cell_count):
             settings = self.document.project.descent
-            if len(asked[0]) * len(asked[0].columns) > _QUICK_CELLS:
-                self.lane.start(lambda: _with_forecasts(analyse(*asked)), self._show_early, self._show)
-            else:
-                self.lane.start(lambda: _ready_to_show(analyse(*asked), settings), self._show, self._show)
-                self._started.emit()
+            self.lane.start(lambda: _prepare(analyse(table, model), settings), self._show, self._refuse)
+            self._started.emit()
+        else:
+            work = partial(_solve, table, model, self.snapshot.analysis, self.snapshot.timeline.fit)
+            self.lane.start(work, self._show_early, self._refuse)
 
     def _await_briefly(self) -> None:
         """Before the edit is painted, so that one frame shows it together with its results."""
         self.lane.finishes_within(20)
 
-    def _show_early(self, analysis: Analysis) -> None:
-        self.early = analysis
-        self.lane.start(partial(_ready_to_show, analysis, self.document.project.descent), self._show, self._show)
+    def _show_early(self, solved: tuple[Analysis, ResultTable | None]) -> None:
+        analysis, coefficients = solved
+        self.snapshot = replace(self.snapshot, early_coefficients=coefficients)
+        self.lane.start(partial(_prepare, analysis, self.document.project.descent), self._show, self._refuse)
         self.solved.emit()
 
-    def _show(self, outcome: Analysis | Problem) -> None:
-        self.early = None
-        if isinstance(outcome, Analysis):
-            self.analysis = outcome
-        else:  # A table that is still being typed is not an error.
-            self.refusal = (
-                outcome
-                if self.document.project.model or outcome.code.startswith("ambiguous")
-                else replace(outcome, severity="note")
-            )
+    def _show(self, ready: tuple[Analysis, Prepared]) -> None:
+        self.snapshot = self.snapshot.with_analysis(*ready)
+        self.analysed.emit()
+
+    def _refuse(self, problem: Problem) -> None:
+        if not (self.document.project.model or problem.code.startswith("ambiguous")):
+            problem = replace(problem, severity="note")  # A table that is still being typed is not an error.
+        self.snapshot = self.snapshot.refused(problem)
         self.analysed.emit()
 
 
-def _with_forecasts(analysis: Analysis) -> Analysis:
-    _cached = analysis.first_forecast_terms
-    return analysis
+def _solve(
+    table: Table, model: ModelSpec | None, old: Analysis | None, descent: Fit | None
+) -> tuple[Analysis, ResultTable | None]:
+    """The analysis and, if its terms are those on show, its coefficients beside descent's."""
+    new = analyse(table, model)
+    if old and old.design.encoding == new.design.encoding:
+        return new, descent_table(new, descent and new.fit_at(descent.coefficients))
+    return new, None
 
 
-def _ready_to_show(analysis: Analysis, settings: DescentSettings) -> Analysis:
-    """Do the passes over the rows that the first screen needs, so that the window's thread need not."""
-    _cached = analysis.problems, analysis.residuals, analysis.design.extremes, analysis.intervals
-    _keys = analysis.design.encoding.keys
-    prepare(analysis, settings)
-    return _with_forecasts(analysis)
+def _prepare(analysis: Analysis, settings: DescentSettings) -> tuple[Analysis, Prepared]:
+    prepare_results(analysis)
+    return analysis, prepare_descents(analysis, settings)

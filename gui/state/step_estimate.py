@@ -23,11 +23,11 @@ class StepEstimator(QObject):
 
     def preview(self, alpha: float) -> None:
         """What would happen from θ = 0 at a rate that is being tried."""
-        if run := self._playback.run:
+        if run := self._playback.timeline.run:
             self._ask(RunSetup(run.objective, replace(run.setup.settings, alpha=alpha), 0 * run.theta))
 
     def _follow(self) -> None:
-        run = self._playback.run
+        run = self._playback.timeline.run
         if (run and run.setup) is not self._setup:
             self._show("")
             self._ask(run.setup if run else None)

@@ -8,18 +8,17 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.background import is_quick
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
 from engine.project.edits import Edit, Together
-from engine.project.precomputed_edit import PrecomputedEdit, is_quick
+from engine.project.precomputed_edit import PrecomputedEdit, is_instant
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.state.document import Document
 from gui.widgets.progress import hold_input
 
 Outcome = TypeVar("Outcome")
-
-QUICK_CELLS = 50_000
 
 
 class Editor(QObject):
@@ -40,7 +39,7 @@ class Editor(QObject):
 
     def run(self, work: Callable[[], Outcome], done: Callable[[Outcome], object], cells: int | None = None) -> None:
         """`cells` is about how many the work touches; by default, all the table's."""
-        if (self._cells if cells is None else cells) <= QUICK_CELLS:
+        if is_quick(self.document.cell_count if cells is None else cells):
             try:
                 outcome = work()
             except Refusal as refusal:
@@ -104,17 +103,13 @@ class Editor(QObject):
             self._steps = [back]
             self._take_steps()
 
-    @property
-    def _cells(self) -> int:
-        return len(self.document.table) * len(self.document.table.columns)
-
     def _take_steps(self) -> None:
         document = self.document
         while self._steps:
             back, project = self._steps.pop(0), document.project
             if (edit := document.next_edit(back)) is None:
                 continue
-            if self._cells > QUICK_CELLS and not is_quick(edit, project):
+            if not (is_quick(document.cell_count) or is_instant(edit, project)):
                 was_free = not self.lane.busy
                 self.run(partial(PrecomputedEdit, edit, project), partial(self._finish_step, back, edit))
                 self._stepping = was_free

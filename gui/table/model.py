@@ -88,7 +88,7 @@ class TableModel(QAbstractTableModel):
     def copyable(self, index: int) -> Column:
         if (column := self.column_at(index)) is not None:
             return column
-        result, analysis = self._results[index - len(self.table.columns)], self._session.analysis
+        result, analysis = self._results[index - len(self.table.columns)], self._session.snapshot.current
         if analysis is None or not result.wanted(analysis):
             return Column(0, _(result.name), np.broadcast_to(np.nan, len(self.table)))
         return Column(
@@ -104,7 +104,7 @@ class TableModel(QAbstractTableModel):
         """What the row is to the model: "excluded", "filtered", "left_out", "forecast" or nothing."""
         block = row // _BLOCK
         if block not in self._states:
-            rows, analysis = self._rows_of(block), self._session.analysis
+            rows, analysis = self._rows_of(block), self._session.snapshot.current
             marks = {"excluded": self.table.excluded[rows]}
             if self.table.filter:  # An analysis has tried every row already.
                 marks["filtered"] = ~(analysis.table.passing[rows] if analysis else self.table.part(rows).passing)
@@ -158,7 +158,7 @@ class TableModel(QAbstractTableModel):
             side = LEFT if at_left else RIGHT
             return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _INK: ink, _PAPER: paper}[_Role(role)]
         about = tips.about_slip(column, text) if column is not None and slip else text if len(text) > 9 else ""
-        lines = [about, tips.about_row(state, row, self._session.analysis)]
+        lines = [about, tips.about_row(state, row, self._session.snapshot.current)]
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
@@ -175,7 +175,7 @@ class TableModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             if role == _DISPLAY:
                 return str(section + 1)
-            return tips.tooltip([tips.about_row(self.state(section), section, self._session.analysis)])
+            return tips.tooltip([tips.about_row(self.state(section), section, self._session.snapshot.current)])
         if (column := self.column_at(section)) is not None:
             if role == _DISPLAY:
                 return column.name
@@ -185,9 +185,9 @@ class TableModel(QAbstractTableModel):
 
     def _is_doubtful(self, row: int) -> bool:
         """Whether the row's forecast is an extrapolation, or impossible."""
-        if self.state(row) != "forecast" or not self._session.analysis:
+        if self.state(row) != "forecast" or not self._session.snapshot.current:
             return False
-        forecasts = self._session.analysis.forecasts
+        forecasts = self._session.snapshot.current.forecasts
         place = forecasts.rows.searchsorted(row)
         return bool(forecasts.extrapolated[place] or forecasts.unseen[place])
 
@@ -244,7 +244,7 @@ class TableModel(QAbstractTableModel):
 
     def _follow_results(self) -> None:
         """The target and the features stay marked between an edit and its results, so that they do not flicker."""
-        analysis = self._session.analysis
+        analysis = self._session.snapshot.current
         spec = analysis.spec if analysis else self._session.document.project.model
         self._cells = {key: cells for key, cells in self._cells.items() if key[1] < len(self.table.columns)}
         self._states, self._parts = {}, {}

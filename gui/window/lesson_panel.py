@@ -93,19 +93,13 @@ class LessonPanel(QWidget):
             self._tabs.open(self.lesson.step[self.place].show)
 
     def _notice(self) -> None:
-        playback, analysis = self._playback, self._playback.session.analysis
-        if (
-            self.lesson
-            and self._watching
-            and self.place < len(self.lesson.step)
-            and analysis
-            and analysis is playback.analysis
-        ):
+        timeline, analysis = self._playback.timeline, self._playback.snapshot.current
+        if self.lesson and self._watching and self.place < len(self.lesson.step) and analysis:
             facts: dict[str, Any] = {
                 "edited": self._document.revision is not self._revision,
-                "rewound": playback.cursor is not None,
-                "racing": bool(playback.entrants),
+                "rewound": timeline.cursor is not None,
+                "racing": bool(timeline.entrants),
                 "page": self._tabs.front,
             }
-            if self.lesson.step[self.place].is_done(facts | model_facts(analysis, playback.run)):
+            if self.lesson.step[self.place].is_done(facts | model_facts(analysis, timeline.run)):
                 self._go_to(self.place + 1)

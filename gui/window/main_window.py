@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
 
     @property
     def is_busy(self) -> bool:
-        return self.playback.running or self.has_work
+        return self.playback.snapshot.running or self.has_work
 
     @property
     def has_work(self) -> bool:

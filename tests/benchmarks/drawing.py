@@ -29,7 +29,7 @@ def rows():
 def frames(window, size):
     """Both sides draw the same points, lines and planes at the same size, up to finished pixels."""
     scene, playback, turns = window.scene, window.playback, count()
-    view, exact = scene.view, playback.analysis.fit.coefficients
+    view, exact = scene.view, playback.snapshot.analysis.fit.coefficients
     playback.set_coefficients(exact)
     scene.settle()
     cast = view.cast

@@ -22,7 +22,7 @@ def rows():
             ours.append(delay(window, str(turn)))
             (time,), (model,) = best_of(lambda: LinearRegression().fit(x, y), repeats=1)
             theirs.append(time)
-            agree(window.session.analysis.estimates, [model.intercept_, *model.coef_])
+            agree(window.session.snapshot.current.estimates, [model.intercept_, *model.coef_])
     yield faster(f"{WORK}, 1,000,000 × 10", "one scikit-learn fit", np.median(ours), np.median(theirs), 2)
     for size in (8, 1000, 10_000):
         with window_on(table_of(*made_up(size, 2 if size < 10 else 10))) as window:
@@ -40,8 +40,12 @@ class Painted(QObject):
         self._session, self._tables = window.session, window.model.coefficients.tables
 
     def eventFilter(self, _watched, event):
-        if event.type() == QEvent.Type.Paint and (analysis := self._session.early or self._session.analysis):
-            self.done |= self._tables.table.rows[1][2] == analysis.estimates[1]
+        if event.type() == QEvent.Type.Paint:
+            snapshot, table = self._session.snapshot, self._tables.table
+            if table is snapshot.early_coefficients or (
+                snapshot.current and table.rows[1][2] == snapshot.current.estimates[1]
+            ):
+                self.done, self.slope = True, table.rows[1][2]
         return False
 
 
@@ -55,5 +59,6 @@ def delay(window, text):
     window.model.coefficients.viewport().removeEventFilter(painted)
     window.autosave.clear()  # It would share the processor with the other side.
     settle(window)
+    assert painted.slope == window.session.snapshot.current.estimates[1]
     spin(0.15)
     return taken

@@ -62,6 +62,6 @@ def minute(window, path, number):
     yield window.tabs.open(pages[number % len(pages)])
     yield document.change_descent(method=("batch", "momentum", "adam", "minibatch")[number % 4], steps=500)
     window.playback.play()
-    yield until(lambda: not window.playback.running)
+    yield until(lambda: not window.playback.snapshot.running)
     yield window.playback.rewind(3)
     yield window.autosave.keep()

@@ -81,7 +81,7 @@ def worst(work, holds):
 
 def idle(window):
     window.playback.set_speed(FULL_SPEED)
-    until(lambda: not window.playback.running)
+    until(lambda: not window.playback.snapshot.running)
     spin(1.5)
     settle(window)
     before = process_time()
@@ -234,7 +234,7 @@ def gestures(window, folder):
     yield "model", "batch", partial(document.change_descent, method="batch")
     for name in [*list(window.tabs.pages)[1:], "model"]:
         yield "tabs", f"{name} tab", partial(window.tabs.open, name)
-    yield "tabs", "race", lambda: window.playback.race(optimisers(window.playback.run.setup))
+    yield "tabs", "race", lambda: window.playback.race(optimisers(window.playback.timeline.run.setup))
     window.playback.race([])
     yield "save", "autosave", window.autosave.keep
     yield "save", "save project", to("work.planefit", window.saving.save_as)

@@ -36,9 +36,9 @@ def rows():
         )
 
         playback.play()
-        until(lambda: playback.step > 10**6)
-        first, before = playback.step, psutil.Process().memory_info().rss
-        until(lambda: playback.step > first + 10**7)
+        until(lambda: playback.timeline.step > 10**6)
+        first, before = playback.timeline.step, psutil.Process().memory_info().rss
+        until(lambda: playback.timeline.step > first + 10**7)
         growth = (psutil.Process().memory_info().rss - before) / 2**20
         yield Row("Memory over ten million steps", "", f"{growth:+.1f} MB", "flat", growth < 5)
         playback.pause()
@@ -58,7 +58,7 @@ def rewinding(window):
         QTest.mouseMove(window.windowHandle(), place)
         QApplication.processEvents()
         delays.append(perf_counter() - start)
-        steps.add(window.playback.step)
+        steps.add(window.playback.timeline.step)
     QTest.mouseRelease(window.windowHandle(), Qt.MouseButton.LeftButton, pos=places[-1])
     assert len(steps) > len(places) / 2
     growth = (psutil.Process().memory_info().rss - before) / 2**20
@@ -71,13 +71,13 @@ def racing(window):
     """At the same pace, and in turns."""
     playback, alone, raced = window.playback, [], []
     settings = window.document.project.descent
-    six = [(str(k), replace(settings, alpha=playback.run.setup.usual_alpha / k)) for k in range(1, 7)]
+    six = [(str(k), replace(settings, alpha=playback.timeline.run.setup.usual_alpha / k)) for k in range(1, 7)]
     playback.set_speed(1000)
     for _ in range(4):
         for field, rates in (([], alone), (six, raced)):
             playback.race(field)
             rates.append(frames_per_second(window, 1.5))
-            assert playback.running
+            assert playback.snapshot.running
     alone, raced = np.median(alone), np.median(raced)
     result = f"{raced / alone:.0%} of the frames ({raced:.0f} against {alone:.0f} a second)"
     return Row("Orbiting during a race of six", "a single run", result, "80%", raced >= 0.8 * alone)
@@ -87,7 +87,7 @@ def pause_delay(window):
     """From the moment the click is due, so that waiting for the event loop counts."""
     due = perf_counter() + 0.1
     QTimer.singleShot(100, window.toolbar.run.trigger)
-    until(lambda: not window.playback.running and not window.playback.findChildren(QThread))
+    until(lambda: not window.playback.snapshot.running and not window.playback.findChildren(QThread))
     delay = perf_counter() - due
     spin(0.3)
     return delay

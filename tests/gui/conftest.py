@@ -41,7 +41,7 @@ def bench(qtbot):
     playback.set_speed(FULL_SPEED)
 
     def settle():
-        qtbot.waitUntil(lambda: not session.lane.busy and not playback.running, timeout=20_000)
+        qtbot.waitUntil(lambda: not session.lane.busy and not playback.snapshot.running, timeout=20_000)
 
     def open_table(table, model=None):
         document.replace(Project(table, model))
@@ -117,7 +117,7 @@ class User:
         self.qtbot.waitUntil(idle, timeout=60_000)
 
     def plane(self):
-        return self.window.playback.fit.estimates
+        return self.window.playback.timeline.fit.estimates
 
     def notices(self):
         return " ".join(problem.message for problem in self.window.model.notices.problems)

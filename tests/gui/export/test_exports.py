@@ -71,7 +71,7 @@ def test_the_pdf_has_the_web_pages_words_in_its_formats(user, shops):
         return [(end.block().text(), end.blockFormat().alignment(), end.charFormat().fontWeight()) for end in filled]
 
     user.open(shops)
-    report = Report("shops", user.window.playback.analysis, (), None, None, None, Picture(b"", 1, 1, ""))
+    report = Report("shops", user.window.playback.snapshot.analysis, (), None, None, None, Picture(b"", 1, 1, ""))
     whole = QTextDocument()
     whole.setHtml(report.html())
     assert blocks(as_document(report)) == blocks(whole)

@@ -110,7 +110,7 @@ def test_a_panic_in_descent_pauses_it_and_is_told(user, qtbot, monkeypatch):
     user.trigger("run")
     qtbot.waitUntil(user.window.bar.isVisible)
     assert "Something went wrong" in user.window.bar.message.text()
-    assert not user.window.playback.running
+    assert not user.window.playback.snapshot.running
 
 
 def test_changing_the_language_keeps_undo_and_redo(user, monkeypatch):

@@ -18,7 +18,7 @@ class WrongFit(Exception):
 def check_fit(window):
     """True if the fit was checked; False if there is none, or lstsq cannot judge it."""
     session = window.findChild(Session)
-    analysis, table = session.analysis, session.document.table
+    analysis, table = session.snapshot.current, session.document.table
     if not analysis:
         return False
     if analysis.table is not table or analysis.spec != session.document.spec:

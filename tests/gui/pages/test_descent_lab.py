@@ -25,32 +25,36 @@ def test_dragging_along_the_cost_curve_rewinds(user, qtbot):
     window, table = user.window, user.window.document.table
     drag_to_step(user, 3)
     assert user.plane() == approx(descend(table, steps=3).estimates)
-    assert window.equation.text() == window.session.analysis.equation(descend(table, steps=3).run.fit)
+    assert window.equation.text() == window.session.snapshot.current.equation(descend(table, steps=3).run.fit)
     qtbot.keyClick(window.cost.canvas, Qt.Key.Key_Right)
     assert user.plane() == approx(descend(table, steps=4).estimates)
     user.press_button("Run")
     user.wait()
-    assert window.playback.step == descend(table).steps
+    assert window.playback.timeline.step == descend(table).steps
 
 
 def test_a_setting_changed_at_a_rewound_step_branches_and_keeps_the_old_curve(user):
     playback = user.window.playback
-    old = playback.history.trace.steps.costs.copy()
+    old = playback.timeline.history.trace.steps.costs.copy()
     drag_to_step(user, 3)
     user.type_into_field(user.window.toolbar.alpha, "0.9")
     user.wait()
-    assert playback.history.trace.steps.costs[0] == approx(old[3])
-    assert playback.branches[0].trace.steps.costs == approx(old)
+    assert playback.timeline.history.trace.steps.costs[0] == approx(old[3])
+    assert playback.timeline.branches[0].trace.steps.costs == approx(old)
     assert np.nanmax(user.window.cost.past.getData()[1]) == approx(np.log10(old[0]))
     user.choose(user.window.toolbar.method, "momentum")
     user.wait()
-    assert (playback.history.offset, playback.history.trace.steps.costs[0], len(playback.branches)) == (
+    assert (
+        playback.timeline.history.offset,
+        playback.timeline.history.trace.steps.costs[0],
+        len(playback.timeline.branches),
+    ) == (
         3,
         approx(old[3]),
         1,
     )
     drag_to_step(user, 1)
-    assert playback.run.cost == approx(old[1])
+    assert playback.timeline.run.cost == approx(old[1])
 
 
 @pytest.mark.parametrize(("preset", "count"), [("Ladder", 6), ("Scalings", 5), ("All Opt", 7)])
@@ -59,19 +63,21 @@ def test_one_click_races_in_lockstep(user, preset, count):
     page = window.tabs.open("race")
     window.document.change_descent(steps=900)
     window.playback.moved.connect(
-        lambda: spreads.append({t.run.step for t in window.playback.histories if not t.run.status})
+        lambda: spreads.append({t.run.step for t in window.playback.timeline.histories if not t.run.status})
     )
     user.press_button(preset)
     user.wait()
     assert max(map(len, spreads)) == 1
     rows = page.standings.tables.table.rows
-    expected = [descend(window.document.table, **vars(settings)).steps for _name, settings in window.playback.entrants]
+    expected = [
+        descend(window.document.table, **vars(settings)).steps for _name, settings in window.playback.timeline.entrants
+    ]
     assert [row[2] for row in rows] == expected
     assert sum(curve.isVisible() for curve in window.cost.curves) == len(rows) == count
     page.standings.selectRow(1)
-    chosen = window.playback.entrants[1][1]
+    chosen = window.playback.timeline.entrants[1][1]
     user.press_button("Use Selected")
-    assert (window.document.project.descent, len(window.playback.histories)) == (chosen, 1)
+    assert (window.document.project.descent, len(window.playback.timeline.histories)) == (chosen, 1)
 
 
 def test_a_race_of_ones_own_settings_and_its_trace(user, dialogs, tmp_path):
@@ -97,10 +103,10 @@ def test_the_dial_shows_zones_and_the_coach_warns_before_the_run(user, qtbot):
     qtbot.mousePress(page.dial, LEFT, pos=spot)
     user.wait()
     assert (page.dial.zone, page.step_estimate.text()) == ("diverging", "At this rate: it diverges.")
-    assert user.window.playback.run.status == "converged"
+    assert user.window.playback.timeline.run.status == "converged"
     qtbot.mouseRelease(page.dial, LEFT, pos=spot)
     user.wait()
-    assert user.window.playback.run.status == "diverged"
+    assert user.window.playback.timeline.run.status == "diverged"
     user.press_button("Use α")
     user.wait()
     assert page.dial.zone == "good"
@@ -112,7 +118,7 @@ def test_a_method_that_cannot_do_the_lasso_says_so(user):
     user.wait()
     user.press_button("Use Nesterov")
     user.wait()
-    assert user.window.playback.run.status == "converged"
+    assert user.window.playback.timeline.run.status == "converged"
 
 
 def run_course(start, path, scaling, steps, forecast):
@@ -127,7 +133,7 @@ def run_course(start, path, scaling, steps, forecast):
     user.type_into_field(coach.steps, str(steps))
     user.press_button("Reset")
     user.wait()
-    first_cost = user.window.playback.run.cost
+    first_cost = user.window.playback.timeline.run.cost
     user.press_button("Run")
     user.wait()
     page = user.window.tabs.open("working")
@@ -144,7 +150,7 @@ def test_the_course_exercises_can_be_reproduced(start, reference):
     assert user.plane() == approx(first["gradient_descent"]["theta"]["published"], abs=1e-6)
     assert forecast * 10_000 == approx(first["gradient_descent"]["prediction_at_3.5_times_10000"]["published"])
     user.window.playback.set_coefficients(np.array([-1.0, 2]))
-    assert user.window.playback.run.cost == approx(first["cost_at_theta_minus1_2"]["published"])
+    assert user.window.playback.timeline.run.cost == approx(first["cost_at_theta_minus1_2"]["published"])
 
     user, cost, working, forecasts = run_course(start, reference / "course/ex1data2.txt", "sample", 400, ["1650", "3"])
     assert f"{second['gradient_descent']['theta']['published'][0]}" in working
@@ -161,8 +167,8 @@ def test_a_row_to_forecast_leaves_a_stopped_descent_where_it_is(user):
     user.type_into_cell(8, 0, "100")
     user.type_into_cell(8, 1, "300")
     user.wait()
-    assert (user.plane(), user.window.playback.step) == (approx(before, rel=1e-12), 30)
-    assert user.window.playback.run.objective.design is user.window.session.analysis.design
+    assert (user.plane(), user.window.playback.timeline.step) == (approx(before, rel=1e-12), 30)
+    assert user.window.playback.timeline.run.objective.design is user.window.session.snapshot.current.design
 
 
 def test_a_plot_offers_its_image(user):

@@ -69,10 +69,10 @@ def test_a_click_starts_there_and_the_view_stays_put(page, bench, qtbot):
         expected = plot.point_at(spot.toPointF()).toTuple()
         qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot)
         page.settle()
-        start = bench.playback.history.at(0).theta
+        start = bench.playback.timeline.history.at(0).theta
         assert start[[1, 4]] == approx(expected, abs=0.1)
         assert start[[0, 2, 3]] == approx(BEST[[0, 2, 3]])
-        assert bench.playback.run.status == "converged"
+        assert bench.playback.timeline.run.status == "converged"
         assert plot.frame == frame
     assert [trail.old for trail in plot.trails] == [True, True, False]
 
@@ -82,7 +82,7 @@ def test_keys_aim_start_and_zoom(page, bench, qtbot):
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Plus):
         qtbot.keyClick(page.contours, key)
     page.settle()
-    assert frame.to_box(bench.playback.history.at(0).theta[[1, 4]]) == approx([0.2, 0.1])
+    assert frame.to_box(bench.playback.timeline.history.at(0).theta[[1, 4]]) == approx([0.2, 0.1])
     assert page.contours.frame.half[1] == approx(frame.half[1] / 2)
     assert page.contours.frame.to_box(BEST[[1, 4]]) == approx(frame.to_box(BEST[[1, 4]]), abs=0.03)
 
@@ -106,7 +106,9 @@ def test_rewinding_shortens_the_path_and_a_branch_leaves_it_grey(page, bench):
 
 
 def test_each_entrant_of_a_race_has_its_colour_in_both_views(page, bench):
-    bench.playback.race([(name, replace(each, steps=40)) for name, each in races.optimisers(bench.playback.run.setup)])
+    bench.playback.race(
+        [(name, replace(each, steps=40)) for name, each in races.optimisers(bench.playback.timeline.run.setup)]
+    )
     page.settle()
     assert {trail.colour for trail in page.contours.trails} == set(colours().series[:7])
     page.views.button(1).click()
@@ -140,7 +142,7 @@ def test_coefficients_reach_their_exact_lines_and_rewind(page, bench, qtbot):
     for curves in (page.paths.curves, page.paths.exact):
         assert [curve.yData[-1] for curve in curves if curve.isVisible()] == approx(best, rel=1e-5)
     qtbot.keyClick(page.paths, Qt.Key.Key_Home)
-    assert bench.playback.cursor == 0
+    assert bench.playback.timeline.cursor == 0
 
 
 def test_choices_swap_and_are_remembered(page):
@@ -163,7 +165,7 @@ def test_a_hidden_page_does_nothing(page, bench):
     assert page.landscape is landscape
     page.show()
     page.settle()
-    assert page.landscape.objective is bench.playback.run.objective
+    assert page.landscape.objective is bench.playback.timeline.run.objective
 
 
 A, B = ROWS[:, 0], ROWS[:, 3]
@@ -186,7 +188,7 @@ A, B = ROWS[:, 0], ROWS[:, 3]
 )
 def test_awkward_models_draw_in_every_view(page, bench, columns, model, settings, terms):
     bench.open(Table.from_columns(columns))
-    bench.document.apply(SetModel(replace(bench.session.analysis.spec, **model)), "change")
+    bench.document.apply(SetModel(replace(bench.session.snapshot.current.spec, **model)), "change")
     page.change(steps=50, **settings)
     page.follow.setChecked(True)
     for view in (2, 1, 0):

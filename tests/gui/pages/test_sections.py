@@ -29,7 +29,7 @@ def test_one_new_entry_shows_in_text_json_notebook_report_and_window(user, monke
         )
 
     monkeypatch.setattr(sections, "SECTIONS", [*sections.SECTIONS, *map(section, PAGES)])
-    outcome = Outcome(user.window.session.analysis)
+    outcome = Outcome(user.window.session.snapshot.current)
     report = Report("a", outcome.analysis, (), None, None, None, Picture(b"", 1, 1, ""))
     for group, page in PAGES.items():
         assert outcome.record()[group] == 8

@@ -56,16 +56,16 @@ def test_inference_follows_edits_and_its_own_controls(houses):
 
 
 def test_diagnostics_are_worked_out_only_while_looked_at(user):
-    assert "diagnostics" not in vars(user.window.session.analysis)
+    assert "diagnostics" not in vars(user.window.session.snapshot.current)
     page = open_page(user, "diagnostics")
     assert "move together" in page.findings.notices.problems[0].message
     user.press_button("Leave out")
     user.wait()
-    assert user.window.playback.fit.rmse == approx(34.42, abs=0.005)
+    assert user.window.playback.timeline.fit.rmse == approx(34.42, abs=0.005)
     open_page(user, "model")
     user.type_into_cell(0, 0, "30")
     user.wait()
-    assert "diagnostics" not in vars(user.window.session.analysis)
+    assert "diagnostics" not in vars(user.window.session.snapshot.current)
 
 
 def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(houses, qtbot):
@@ -83,7 +83,7 @@ def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(house
     assert plots[3].selected.getData()[0] == approx([expected.get_influence().hat_matrix_diag[worst]])
     qtbot.keyClick(plot, Qt.Key.Key_Delete)
     houses.wait()
-    assert (houses.window.session.analysis.fit.count, len(plot.hollow.data)) == (39, 1)
+    assert (houses.window.session.snapshot.current.fit.count, len(plot.hollow.data)) == (39, 1)
 
     (left, right), (_bottom, top) = plot.view.viewRange()
     ordered = np.sort(plot.scatter.y)[20:]
@@ -93,7 +93,7 @@ def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(house
     qtbot.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot(right, level))
     assert (
         houses.window.selection.rows.tolist()
-        == np.flatnonzero(houses.window.session.analysis.residuals > level).tolist()
+        == np.flatnonzero(houses.window.session.snapshot.current.residuals > level).tolist()
     )
 
 
@@ -118,7 +118,7 @@ def test_a_lasso_shows_its_path_and_no_p_values(houses):
     houses.press_button("Lasso")
     houses.wait()
     assert len(page.path.curves) == 4
-    assert houses.plane() == approx(houses.window.session.analysis.estimates, rel=1e-5)
+    assert houses.plane() == approx(houses.window.session.snapshot.current.estimates, rel=1e-5)
     inference = open_page(houses, "inference")
     assert "p" not in inference.sections.tables[0].view.tables.table.header
     assert "no standard errors" in inference.sections.notices.problems[0].message

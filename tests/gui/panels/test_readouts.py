@@ -45,7 +45,7 @@ def test_a_step_limit_counts_from_zero_whenever_the_settings_were_changed(user):
     theta = np.zeros(3)
     for _ in range(400):
         theta -= 0.01 * x.T @ (x @ theta - y) / len(y)
-    assert (window.playback.step, window.playback.run.theta) == (400, approx(theta))
+    assert (window.playback.timeline.step, window.playback.timeline.run.theta) == (400, approx(theta))
     assert not window.status.from_zero.isVisible()
 
 
@@ -58,5 +58,5 @@ def test_a_run_that_carried_on_says_so_and_offers_to_run_from_zero(user):
     assert "steps since the last change" in window.status.whole
     user.press_button("Run from 0")
     user.wait()
-    assert not window.playback.run.setup.start.any()
+    assert not window.playback.timeline.run.setup.start.any()
     assert window.status.whole.startswith("Converged") and "since" not in window.status.whole

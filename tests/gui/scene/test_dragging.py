@@ -117,7 +117,7 @@ def test_a_drag_writes_a_round_value_the_fit_follows_and_one_undo_takes_it_back(
     assert hand.scene.picture.axes == axes
     assert hand.view.cast.coefficients == pytest.approx(least_squares(hand.cells(), *features))
     hand.release()
-    assert hand.scene.picture.axes[-1].high > 33 and hand.window.playback.run.status == "converged"
+    assert hand.scene.picture.axes[-1].high > 33 and hand.window.playback.timeline.run.status == "converged"
     assert hand.document.history.count() == 1
     hand.user.trigger("undo")
     assert hand.cells().tolist() == Y.tolist() and not hand.document.modified
@@ -175,7 +175,7 @@ def test_handles_lift_and_tilt_and_run_descends_from_there(hand):
     assert hand.user.plane() == pytest.approx(theta)
     hand.user.trigger("run")
     hand.wait()
-    assert playback.history.at(0).fit.coefficients == pytest.approx(theta)
+    assert playback.timeline.history.at(0).fit.coefficients == pytest.approx(theta)
     assert hand.user.plane() == pytest.approx(exact, rel=1e-4) and not hand.document.history.count()
 
 

@@ -18,7 +18,7 @@ import sys
 from gui import app
 from gui.scene.gl.viewport import renderer
 application, window = app.start_application("en"), app.create_window()
-window.playback.set_coefficients(window.session.analysis.fit.coefficients * 0.8)
+window.playback.set_coefficients(window.session.snapshot.current.fit.coefficients * 0.8)
 window.show()
 page = window.tabs.open("landscape")
 page.views.button(1).click()

@@ -64,7 +64,7 @@ def in_units(panel, item):
 @pytest.mark.parametrize(("offset", "unit"), [(0, 1), (1.7e12, 1), (0, 1e-9)])
 def test_points_and_plane_are_drawn_alike_in_any_units(panel, bench, offset, unit):
     bench.open(Table.from_columns({"a": offset + unit * A, "b": unit * B, "y": offset + unit * Y}))
-    bench.playback.set_coefficients(bench.playback.analysis.fit.coefficients)
+    bench.playback.set_coefficients(bench.playback.snapshot.analysis.fit.coefficients)
     image = pixels(panel)
     x, y, z = in_units(panel, panel.view.stage.points)
     assert (np.array([x - offset, y, z - offset]) / unit) == pytest.approx(np.array([A, B, Y]), abs=2e-3)
@@ -215,7 +215,7 @@ def test_each_racer_has_its_colour_and_rewinding_does_not_lag(panel, bench, qtbo
     playback.follow(1)
     qtbot.waitUntil(lambda: panel._glide._since.elapsed() > 50)
     playback.rewind(1)
-    assert panel.view.cast.coefficients == pytest.approx(playback.fit.coefficients)
+    assert panel.view.cast.coefficients == pytest.approx(playback.timeline.fit.coefficients)
     image = pixels(panel, panel.view.frame())
     assert stage.tables[0].colour.name() == LIGHT.series[1]
     for k, (rate, item) in enumerate(zip(rates, (stage.rivals[0], stage.rims[0], stage.rivals[2]), strict=True)):

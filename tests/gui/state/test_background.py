@@ -1,4 +1,4 @@
-"""What moves off the window's thread on a large table. The limits are lowered, so that small tables count as large."""
+"""What moves off the window's thread on a large table. The limit is lowered, so that small tables count as large."""
 
 from threading import Event
 from time import sleep
@@ -8,27 +8,16 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 
-from engine import Table
-from engine.analysis import warm_up
+from engine import Table, background
 from engine.progress import checkpoint
 from engine.project.edits import SetPinned
 from engine.project.open import new_project
-from gui.files import autosave
-from gui.state import playback, session
-from gui.table import editor
 from gui.widgets.progress import progress_dialog
 
 
 @pytest.fixture
 def large(user, monkeypatch):
-    for module, limit in (
-        (editor, "QUICK_CELLS"),
-        (session, "_QUICK_CELLS"),
-        (autosave, "_QUICK_ROWS"),
-        (warm_up, "QUICK_TERMS"),
-        (playback, "QUICK_TERMS"),
-    ):
-        monkeypatch.setattr(module, limit, 0)
+    monkeypatch.setattr(background, "QUICK_CELLS", 0)
     a, b, noise = np.random.default_rng(0).normal(size=(3, 30))
     user.window.document.replace(new_project(Table.from_columns({"a": a, "b": b, "y": 1 + 2 * a - b + noise})))
     user.wait()
@@ -118,7 +107,9 @@ def test_deleting_a_column_unpins_the_models_that_use_it(large):
 def test_the_coefficients_come_ahead_of_the_residuals(large):
     window, seen = large.window, []
     window.session.solved.connect(
-        lambda: seen.append((window.session.analysis, [row[2] for row in window.model.coefficients.tables.table.rows]))
+        lambda: seen.append(
+            (window.session.snapshot.current, [row[2] for row in window.model.coefficients.tables.table.rows])
+        )
     )
     large.type_into_cell(0, 0, "5")
     large.wait()
@@ -132,7 +123,7 @@ def test_a_descent_gets_ready_and_is_judged_in_the_background(large):
     window.document.change_descent(scaling="range", alpha=1e3)
     assert window.playback.lane.busy
     large.wait()
-    assert window.playback.run.status == "diverged"
+    assert window.playback.timeline.run.status == "diverged"
     assert "too high" in large.notices()
 
 

@@ -8,9 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 from pytest import approx
 
+from engine import background
 from engine.data.table import Table
 from engine.project.cell_edits import blank_table
-from gui.table import editor
 from gui.table.panel import TablePanel
 
 USERS = [24, 93, 154, 370, 746, 868, 1809, 1308]
@@ -80,7 +80,7 @@ def table(bench, qtbot):
 @pytest.fixture(params=["at once", "in the background"])
 def either_way(request, monkeypatch):
     if request.param == "in the background":
-        monkeypatch.setattr(editor, "QUICK_CELLS", 0)
+        monkeypatch.setattr(background, "QUICK_CELLS", 0)
 
 
 def exact(sessions=SESSIONS):
@@ -130,7 +130,7 @@ def test_a_slip_stays_as_typed_and_its_row_is_left_out(table):
     tip.setHtml(table.model.index(0, 0).data(TIP))
     assert "“<b>2o” is not a number" in tip.toPlainText()
     assert "left out" in tip.toPlainText()
-    assert table.bench.session.analysis.design.used.sum() == 7
+    assert table.bench.session.snapshot.current.design.used.sum() == 7
 
 
 def test_an_input_method_works_from_the_first_keystroke(table):
@@ -168,7 +168,7 @@ def test_an_empty_table_takes_names_from_a_paste(table, either_way):
     QGuiApplication.clipboard().setText("面積\t価格\n1\t3\n2\t5\n3\t7\n")
     table.press("Ctrl+V")
     assert table.names()[:2] == ["面積", "価格"]
-    assert table.bench.session.analysis.estimates == approx([1, 2])
+    assert table.bench.session.snapshot.current.estimates == approx([1, 2])
 
 
 def test_cut_and_paste_moves_a_row_without_its_results(table, either_way):
@@ -197,7 +197,7 @@ def test_the_selection_is_shared_both_ways_and_follows_a_sort(table, either_way)
 
 
 def test_a_background_command_never_undoes_what_was_typed_meanwhile(table, monkeypatch):
-    monkeypatch.setattr(editor, "QUICK_CELLS", 0)
+    monkeypatch.setattr(background, "QUICK_CELLS", 0)
     table.panel.data_actions[-2].trigger()
     table.model.setData(table.model.index(0, 0), "25")
     table.settle()
@@ -237,7 +237,7 @@ def test_a_computed_column_follows_its_inputs_and_leaves_the_target_alone(table,
     table.model.setData(table.model.index(0, 0), "47")
     table.settle()
     assert (table.names()[3], table.row(0)[3]) == ("views / users", "5")
-    assert table.bench.session.analysis.target.name == "sessions"
+    assert table.bench.session.snapshot.current.target.name == "sessions"
     assert not table.model.setData(table.model.index(0, 3), "1")
     table.view.go_to(0, 0)
     table.choose("Delete Columns")
@@ -250,7 +250,7 @@ def test_rows_are_excluded_by_filter_and_by_hand(table):
     table.type("users < 1000\n")
     table.press("Ctrl+K")
     assert [table.model.state(row) for row in (0, 1, 6)] == ["excluded", "", "filtered"]
-    assert list(table.bench.session.analysis.design.rows) == [1, 2, 3, 4, 5]
+    assert list(table.bench.session.snapshot.current.design.rows) == [1, 2, 3, 4, 5]
     table.press("Ctrl+Shift+L")
     table.type("x⎋")
     assert table.panel.filter_bar.field.text() == "users < 1000"

@@ -51,7 +51,7 @@ def test_an_edit_carries_descent_on_to_the_new_answer_and_undoes(user):
     user.type_into_cell(0, 2, "500")
     user.wait()
     assert user.plane() == approx(least_squares(user.window.document.table), rel=1e-5)
-    setup = user.window.playback.run.setup
+    setup = user.window.playback.timeline.run.setup
     assert setup.objective.coefficients(setup.start) == approx(before)
     assert len(user.window.cost.marks.getData()[0]) == 2
     assert "data changed" in user.window.cost.canvas.x_axis.labelText
@@ -63,13 +63,13 @@ def test_an_edit_carries_descent_on_to_the_new_answer_and_undoes(user):
 def test_every_step_is_signalled_singly_at_first_and_in_blocks_later(start, qtbot):
     playback = start(speed=None).window.playback
     seen = []
-    playback.moved.connect(lambda: seen.append(playback.step))
+    playback.moved.connect(lambda: seen.append(playback.timeline.step))
     qtbot.waitUntil(lambda: len(seen) >= 3)
     assert np.diff(seen[:3]).tolist() == [1, 1]
     playback.set_speed(FULL_SPEED)
-    qtbot.waitUntil(lambda: not playback.running)
-    assert playback.history.trace.steps.numbers.tolist() == list(range(playback.step + 1))
-    assert len(seen) < playback.step / 20
+    qtbot.waitUntil(lambda: not playback.snapshot.running)
+    assert playback.timeline.history.trace.steps.numbers.tolist() == list(range(playback.timeline.step + 1))
+    assert len(seen) < playback.timeline.step / 20
 
 
 def test_reset_step_and_run(user):
@@ -78,20 +78,20 @@ def test_reset_step_and_run(user):
     assert user.plane().tolist() == [0, 0, 0]
     user.press_button("Step")
     user.press_button("Step")
-    assert (playback.step, playback.running) == (2, False)
+    assert (playback.timeline.step, playback.snapshot.running) == (2, False)
     user.press_button("Run")
     user.wait()
-    assert playback.run.status == "converged"
+    assert playback.timeline.run.status == "converged"
 
 
 def test_pause_holds_the_step_that_was_shown(user, qtbot):
     playback = user.window.playback
     user.choose(user.window.toolbar.scaling, "unscaled")
-    qtbot.waitUntil(lambda: playback.step > 1000)
+    qtbot.waitUntil(lambda: playback.timeline.step > 1000)
     user.press_button("Pause")
-    step = playback.step
+    step = playback.timeline.step
     qtbot.waitUntil(lambda: not playback.findChildren(QThread))
-    assert playback.step == step
+    assert playback.timeline.step == step
     assert "far from −3 to 3" in user.notices()
 
 
@@ -104,8 +104,8 @@ def test_coefficients_set_by_hand_move_the_plane_and_start_descent(user):
     assert user.window.equation.text() == "sessions = 100 + 0.45·users + 0.5·views"
     user.trigger("run")
     user.wait()
-    assert user.window.playback.history.trace.steps.costs[0] == approx(160.07**2 / 2, rel=1e-4)
-    assert user.window.playback.run.status == "converged"
+    assert user.window.playback.timeline.history.trace.steps.costs[0] == approx(160.07**2 / 2, rel=1e-4)
+    assert user.window.playback.timeline.run.status == "converged"
 
 
 def test_divergence_offers_a_safe_rate(user):
@@ -114,7 +114,7 @@ def test_divergence_offers_a_safe_rate(user):
     assert "under 1.002" in user.notices()
     user.press_button("Use α")
     user.wait()
-    assert (user.window.playback.run.status, user.window.toolbar.alpha.text()) == ("converged", "0.5")
+    assert (user.window.playback.timeline.run.status, user.window.toolbar.alpha.text()) == ("converged", "0.5")
 
 
 def test_a_rate_that_is_no_number_changes_nothing(user):
@@ -127,7 +127,7 @@ def test_choosing_features_target_and_intercept(user, qtbot):
     variables.features.setCurrentRow(1)
     qtbot.keyClick(variables.features, Qt.Key.Key_Space)
     user.wait()
-    assert user.window.playback.fit.rmse == approx(34.42, abs=0.005)
+    assert user.window.playback.timeline.fit.rmse == approx(34.42, abs=0.005)
     user.choose(variables.target, "views")
     user.click(variables.intercept)
     user.wait()
@@ -150,18 +150,18 @@ def test_editing_and_opening_during_a_run_never_shows_a_stale_result(start, line
     user.choose(window.toolbar.scaling, "unscaled")
     for value in range(5):
         user.grid.model().setData(user.grid.model().index(value, 2), str(value))
-        assert window.session.analysis is None
-        qtbot.waitUntil(lambda: window.session.analysis is not None)
-        assert window.session.analysis.estimates == approx(least_squares(window.document.table))
+        assert window.session.snapshot.current is None
+        qtbot.waitUntil(lambda: window.session.snapshot.current is not None)
+        assert window.session.snapshot.current.estimates == approx(least_squares(window.document.table))
     user.open(line)
     assert user.plane() == approx([2, 3])
-    assert window.playback.earlier == []
+    assert window.playback.timeline.earlier == ()
 
 
 def test_closing_during_a_run_stops_the_thread(start, qtbot):
     user = start()
     user.choose(user.window.toolbar.scaling, "unscaled")
-    qtbot.waitUntil(lambda: user.window.playback.step > 1000)
+    qtbot.waitUntil(lambda: user.window.playback.timeline.step > 1000)
     assert user.window.close()
     assert not any(thread.isRunning() for thread in user.window.findChildren(QThread))
 
@@ -220,7 +220,7 @@ def test_the_house_sample_converges_quickly_once_scaled(user):
     user.window.opening.open_sample("made_up_house_prices.csv")
     user.wait()
     assert user.plane() == approx(least_squares(user.window.document.table), rel=1e-5)
-    assert user.window.playback.step < 100
+    assert user.window.playback.timeline.step < 100
     assert "made up" in user.window.windowTitle()
 
 

@@ -1,0 +1,43 @@
+"""The slow work that a job does ahead, so that the window can show an analysis and start its descent at once."""
+
+from engine.analysis.analysis import Analysis
+from engine.background import is_quick, precompute
+from engine.descent.methods import METHODS
+from engine.descent.settings import DescentSettings, Scaling
+
+Prepared = frozenset[tuple[Scaling, bool]]
+"""The descents of an analysis that are ready to start, by their scaling and whether they sample rows."""
+
+
+def prepare_results(analysis: Analysis) -> None:
+    """The passes over the rows that the first screen needs."""
+    precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms")
+    precompute(analysis.design, "extremes")
+    precompute(analysis.design.encoding, "keys")
+
+
+def prepare_descents(analysis: Analysis, *descents: DescentSettings) -> Prepared:
+    prepared = set()
+    for settings in descents:
+        objective = analysis.objective(settings.scaling)
+        precompute(objective, "axes")
+        if _samples(settings):
+            precompute(objective, "row_curvature")
+        prepared |= {(settings.scaling, False), (settings.scaling, _samples(settings))}
+    return frozenset(prepared)
+
+
+def is_ready(analysis: Analysis, settings: DescentSettings, prepared: Prepared) -> bool:
+    """Whether a descent with these settings would start at once."""
+    terms, samples = len(analysis.estimates), _samples(settings)
+    cells = max(curvature_cells(terms), terms * analysis.fit.count if samples else 0)
+    return is_quick(cells) or (settings.scaling, samples) in prepared
+
+
+def curvature_cells(terms: int) -> int:
+    """Starting or judging a descent decomposes the Hessian, which takes about five matrices of its size."""
+    return 5 * terms**2
+
+
+def _samples(settings: DescentSettings) -> bool:
+    return METHODS[settings.method].rows is not None
