@@ -53,7 +53,7 @@ def save_project(
     view: dict[str, Any] | None = None,
     private: bool = False,
 ) -> None:
-    """A `private` copy stays among the user's own settings, so it has its source's path wherever that leads."""
+    """A `private` copy stays among the user's own settings, so it keeps its source's full path."""
     table = project.table
     manifest = _Manifest(
         VERSION, describe_columns(table), project.model, project.descent, table.filter, project.pinned, view=view or {}
@@ -105,7 +105,7 @@ def peek_view(path: Path) -> dict[str, Any]:
 
 
 def _check(manifest: _Manifest) -> None:
-    """What the types alone do not say."""
+    """The checks that decoding by type does not make."""
     ids = {column.id for column in manifest.columns}
     if len(ids) < len(manifest.columns):
         raise ValueError("columns")

@@ -25,7 +25,7 @@ from engine.project.shape_edits import add_rows, keeping_model, new_columns
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 
-_STILL_BEING_TYPED = 1000
+_RETYPE_MAX_ROWS = 1000
 """In a longer column, no single cell changes the type."""
 
 
@@ -87,8 +87,8 @@ def paste_copied(
             names = [(cells.shown[0] or "").strip() for cells in candidate]
             if found := named_columns(table, names, left):
                 below = [cells.take(np.arange(1, len(cells))) for cells in candidate]
-                edit, told = _paste_by_name(project, area, list(zip(names, found, below, strict=True)), results)
-                return edit, (*block.notes, told)
+                edit, problem = _paste_by_name(project, area, list(zip(names, found, below, strict=True)), results)
+                return edit, (*block.notes, problem)
     return paste(table, area, columns), block.notes
 
 
@@ -150,20 +150,20 @@ def _enter(column: Column, rows: Ints, cells: Cells | Column) -> Edit:
     filled, covered = np.count_nonzero(column.filled), np.count_nonzero(column.filled[rows])
     is_new = filled == 0 and column.kind == "number"
     if is_new or filled == covered > 1:
-        read = cells if isinstance(cells, Column) else _read_afresh(cells, column.name)
+        read = cells if isinstance(cells, Column) else _read_as_new_column(cells, column.name)
         if read.filled.any() and (is_new or read.kind != column.kind):
             role = read.role if "code" in (read.role, column.role) else column.role
             fields = {"kind": read.kind, "convention": read.convention, "doubt": read.doubt, "role": role}
             return Together((SetCells(rows, replace(read, id=column.id)), AmendColumn(column.id, fields)))
-    read = _carried(cells, column) if isinstance(cells, Column) else _read_cells(cells, column)
-    if len(column) <= _STILL_BEING_TYPED and (better := _reconsidered(column, column.with_cells(rows, read))):
+    read = _converted(cells, column) if isinstance(cells, Column) else _read_cells(cells, column)
+    if len(column) <= _RETYPE_MAX_ROWS and (better := _reinferred(column, column.with_cells(rows, read))):
         return ReplaceColumn(replace(better, id=column.id, name=column.name, role=column.role))
     edit = SetCells(rows, replace(read, id=column.id))
     settled = read.convention != column.convention
     return Together((edit, AmendColumn(column.id, {"convention": read.convention}))) if settled else edit
 
 
-def _read_afresh(cells: Cells, name: str) -> Column:
+def _read_as_new_column(cells: Cells, name: str) -> Column:
     return parse_column(name, cells.texts(), convention=Convention(None if cells.full is None else "."))
 
 
@@ -173,16 +173,16 @@ def _read_cells(cells: Cells, into: Column) -> Column:
 
 
 def _read(texts: Texts, into: Column) -> Column:
-    if into.doubt:  # They are read again when the doubt is settled.
+    if into.doubt:  # They are parsed again once the user resolves the ambiguity.
         return replace(parse_cells(texts, into), typed=texts)
     if into.kind == "number" and not into.convention.decimal and (np.floor(into.values) < into.values).any():
-        # Its fractions are on show with a point, so one comma is a slip and no change of convention.
+        # Its fractions are shown with a point, so one comma is a typo and no change of convention.
         into = replace(into, convention=replace(into.convention, decimal="."))
     return parse_cells(texts, into)
 
 
-def _reconsidered(old: Column, new: Column) -> Column | None:
-    """A better reading of a column, if the new cells show that its first ones misled."""
+def _reinferred(old: Column, new: Column) -> Column | None:
+    """The column parsed again, if the new cells show that its kind or convention was inferred wrongly."""
     if old.kind == "text":
         whole = parse_column(old.name, new.texts())
         return whole if whole.kind != "text" and parse_column(old.name, old.texts()).kind == "text" else None
@@ -193,11 +193,11 @@ def _reconsidered(old: Column, new: Column) -> Column | None:
     return whole if not whole.doubt and (old.doubt or keeps_values) else None
 
 
-def _carried(cells: Column, into: Column) -> Column:
+def _converted(cells: Column, into: Column) -> Column:
     """Cells copied within the program keep their values, whatever the two columns' conventions."""
     if cells.kind != into.kind or cells.doubt or into.doubt:
         return _read(cells.texts(), into)
     if cells.convention == into.convention or cells.typed is None or cells.kind == "text":
         return replace(cells, convention=into.convention)
-    slips = cells.typed.clone().scatter(np.flatnonzero(cells.present), None)
-    return replace(cells, typed=slips, convention=into.convention)
+    typos = cells.typed.clone().scatter(np.flatnonzero(cells.present), None)
+    return replace(cells, typed=typos, convention=into.convention)

@@ -163,20 +163,20 @@ class InsertColumn:
 
 @dataclass(frozen=True)
 class DeleteColumn:
-    """What read the column keeps its outcome: computed cells become plain, and filtered rows excluded by hand."""
+    """Formulas that read the column are dropped. Their cells keep their values, and filtered rows stay excluded."""
 
     column: int
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         old = project.table
         gone = old.column(self.column)
-        loosen: list[Edit] = [AmendColumn(reader.id, {"formula": ""}) for reader in dependents(old, gone.name)]
+        detach: list[Edit] = [AmendColumn(reader.id, {"formula": ""}) for reader in dependents(old, gone.name)]
         if gone.name in inputs(old.filter):
-            loosen += [SetExcluded(np.flatnonzero(~old.passing), True), SetFilter("")]
-        project, tighten = Together(tuple(loosen)).apply(project)
+            detach += [SetExcluded(np.flatnonzero(~old.passing), True), SetFilter("")]
+        project, reattach = Together(tuple(detach)).apply(project)
         table = replace(project.table, columns=tuple(c for c in project.table.columns if c.id != self.column))
         models = SetModel(project.model), SetPinned(project.pinned)
-        inverse = Together((InsertColumn(old.index_of(self.column), gone), tighten, *models))
+        inverse = Together((InsertColumn(old.index_of(self.column), gone), reattach, *models))
         return replace(project.forgetting(self.column), table=table), inverse
 
 

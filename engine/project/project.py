@@ -17,6 +17,6 @@ class Project:
     """Models kept for comparison."""
 
     def forgetting(self, column: int) -> "Project":
-        """With no model that uses the column."""
+        """With the column removed from the model, and without the pinned models that use it."""
         pinned = tuple(model for model in self.pinned if column not in model.columns)
         return replace(self, model=self.model and self.model.without(column), pinned=pinned)

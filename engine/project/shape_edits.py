@@ -87,7 +87,7 @@ def compute(table: Table, column: Column | None, name: str, formula: str) -> Edi
 
 
 def keep_only(table: Table, condition: str) -> Edit:
-    """Set aside the rows that do not meet the condition; none if it is empty."""
+    """Exclude the rows that do not meet the condition; none if it is empty."""
     if not condition.strip():
         return SetFilter("")
     condition = normalised_formula(condition, table.names)

@@ -30,14 +30,14 @@ class Source:
     notes: tuple[str, ...] = ()
     """What reading it skipped or converted, for a report."""
     key: str = ""
-    """Under which the user's settings have a path that the project does not."""
+    """The key under which the user's settings store the path, if the project does not."""
 
     @classmethod
     def of(cls, path: Path, options: ReadOptions, table: Table, stamp: tuple[int, int] | None) -> Source:
         return cls(path.absolute(), options, {column.id: column.name for column in table.columns}, stamp)
 
     def noting(self, reading: Reading) -> Source:
-        """Slips and doubts are left out: they can be mended, and the model tells of those that remain."""
+        """With the reading's notes, except unreadable and ambiguous cells: the model reports those that remain."""
         lasting = (
             problem for problem in reading.problems if problem.code != "unreadable_cells" and not problem.remedies
         )

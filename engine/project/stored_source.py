@@ -22,7 +22,7 @@ def path_within(source: Path, project: Path) -> Path | None:
 
 
 def without_old_names(source: Source, table: Table) -> Source:
-    """Of a renamed column a digest remains, by which Reload finds it in the file."""
+    """A renamed column keeps only a hash of its old name, by which Reload finds it in the file."""
     now = {column.id: column.name for column in table.columns}
     names = {id: name if name == now[id] else _digest(name) for id, name in source.names.items() if id in now}
     kinds = {name: kind for name, kind in source.options.kinds.items() if name in names.values()}

@@ -81,7 +81,7 @@ def _reloaded_reading(path: Path, source: Source) -> Reading:
 
 
 def _in_utf8(path: Path, encoding: str) -> tuple[bytes, str]:
-    """A file's text with any byte order mark, empty if the file has gone; and the encoding that writes it as it was."""
+    """A file's text with any BOM, empty if the file has gone; and the encoding that writes it as it was."""
     encoding = codecs.lookup(encoding).name.removesuffix("-sig")
     try:
         content = path.read_bytes() if path.exists() else b""

@@ -1,1 +1,1 @@
-"""What the scene draws, and what touching it does."""
+"""What the scene draws, and what dragging in it changes."""

@@ -18,7 +18,7 @@ from engine.text.translation import _
 class Handle:
     purpose: str
     lifts: bool
-    plan: Floats
+    xy: Floats
     terms: Floats
     """The terms' values at the handle."""
     direction: Floats
@@ -28,7 +28,7 @@ class Handle:
         """On the surface or, where that is outside the box, on the floor or ceiling, to be pulled back from there."""
         with np.errstate(over="ignore", invalid="ignore"):
             height = picture.axes[-1].to_box(coefficients @ self.terms)
-        return np.append(self.plan, np.fmax(np.fmin(height, 1), -1))
+        return np.append(self.xy, np.fmax(np.fmin(height, 1), -1))
 
     def moved(self, coefficients: Floats, height: float) -> Floats:
         """The coefficients with which the surface has this height at the handle."""
@@ -36,42 +36,42 @@ class Handle:
 
 
 def handles(picture: Picture) -> list[Handle]:
-    """On the rim, clear of the data: one to lift, and two for each numeric axis to tilt about the middle."""
+    """On the surface's edge, clear of the data: one to lift, and two for each numeric axis to tilt about the middle."""
     fit, sources, made = picture.analysis.fit, picture.analysis.design.encoding.inputs, []
-    ends = np.array([picture.mesh.plan.min(axis=0), picture.mesh.plan.max(axis=0)]) * (0.97 if picture.flat else 1)
+    ends = np.array([picture.mesh.xy.min(axis=0), picture.mesh.xy.max(axis=0)]) * (0.97 if picture.flat else 1)
     middle, units = ends.mean(axis=0), np.eye(1, len(fit.coefficients))[0]
 
-    def terms(plan: Floats) -> Floats:
-        return picture.terms_over(plan[None])[:, 0]
+    def terms(xy: Floats) -> Floats:
+        return picture.terms_over(xy[None])[:, 0]
 
     if fit.intercept:
-        plan = middle if picture.flat and not picture.axes[0].levels else np.array([ends[1, 0], ends[0, 1]])
-        made.append(Handle(_("Drag to lift the model"), True, plan, terms(plan), units))
+        xy = middle if picture.flat and not picture.axes[0].levels else np.array([ends[1, 0], ends[0, 1]])
+        made.append(Handle(_("Drag to lift the model"), True, xy, terms(xy), units))
     for k, index in enumerate(picture.shown):
         if (term := picture.analysis.design.encoding.plain_terms.get(index)) is None or term not in fit.free:
             continue
         direction = -terms(middle)[term] * units * fit.intercept
         direction[term] = 1
         for end in ends:
-            plan = np.where(np.arange(2) == k, end, middle)
-            # Through the origin, an end near zero has no lever.
-            if abs(rise := direction @ terms(plan)) > 0.1 * abs(direction @ (terms(ends[1]) - terms(ends[0]))):
+            xy = np.where(np.arange(2) == k, end, middle)
+            # Without an intercept, an end near zero barely moves with the slope.
+            if abs(rise := direction @ terms(xy)) > 0.1 * abs(direction @ (terms(ends[1]) - terms(ends[0]))):
                 purpose = _("Drag to change the slope of “{name}”").format(name=sources[index].name)
-                made.append(Handle(purpose, False, plan, terms(plan), direction / rise))
+                made.append(Handle(purpose, False, xy, terms(xy), direction / rise))
     return made
 
 
 def slopes(picture: Picture, coefficients: Floats) -> Floats:
     """Along the box's x and y: those of the plane that is nearest to the surface."""
-    plan, heights = picture.mesh.plan, picture.surfaces(coefficients)[0, :, 2]
-    return np.asarray(np.linalg.lstsq(plan - plan.mean(axis=0), heights / (np.abs(heights).max() or 1))[0])
+    xy, heights = picture.mesh.xy, picture.surfaces(coefficients)[0, :, 2]
+    return np.asarray(np.linalg.lstsq(xy - xy.mean(axis=0), heights / (np.abs(heights).max() or 1))[0])
 
 
 def least_rmse(fit: Fit) -> float:
     return sqrt(fit.quadratic.least / fit.moments.weight) if fit.quadratic else np.nan
 
 
-def why_fixed(picture: Picture, row: int) -> str:
+def why_not_draggable(picture: Picture, row: int) -> str:
     """Why this row's point cannot be dragged; nothing if it can."""
     target = picture.analysis.target
     if target.formula:

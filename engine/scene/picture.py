@@ -12,9 +12,9 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.model.encoding import Encoding
 from engine.progress import checkpoint
-from engine.scene.shading import MOST_COLOURS, Shading, spelt
-from engine.scene.shown_rows import MOST_DROPS, Sample
-from engine.scene.surface import Axis, lay_mesh, padded
+from engine.scene.shading import MOST_COLOURS, Shading, format_value
+from engine.scene.shown_rows import MOST_DROPS, ShownRows
+from engine.scene.surface import Axis, build_mesh, padded
 from engine.text.translation import _
 
 Held = Mapping[int, float | str]
@@ -27,11 +27,11 @@ _FAR = 1e200
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
-    """Rows as points. Each stands as far above any surface as its residual from that surface's model."""
+class RowPoints:
+    """Rows as points. A point's height above a surface is its residual from that surface's model."""
 
     rows: Ints
-    plan: Floats
+    xy: Floats
     axis: Axis
     base: Floats
     shifts: Floats | None
@@ -40,14 +40,14 @@ class Marks:
     def at(self, coefficients: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
             heights = self.base if self.shifts is None else self.base + coefficients @ self.shifts
-        return np.column_stack([self.plan, _in_box(self.axis, heights)])
+        return np.column_stack([self.xy, _in_box(self.axis, heights)])
 
 
 class Picture:
-    """The sample's shown features vary. A category that is `split` has a surface for each level; the rest is `held`."""
+    """The shown features vary along the axes. A `split` category has a surface for each level; the rest is `held`."""
 
     def __init__(
-        self, sample: Sample, held: Held | None = None, window: Window = WHOLE, like: Picture | None = None
+        self, sample: ShownRows, held: Held | None = None, window: Window = WHOLE, like: Picture | None = None
     ) -> None:
         """With `like`, the axes keep that picture's ranges."""
         self.sample, self.analysis, self.shown = sample, sample.analysis, sample.shown
@@ -66,10 +66,10 @@ class Picture:
             return _magnified(axis, window[0], window[1] if k == 0 else window[2]) if self.flat else axis
 
         ground = [framed(self._floor_axis(k), k) for k in range(len(sample.across))]
-        self._lay_mesh(ground)
+        self._build_mesh(ground)
         base, shifts = self._heights(sample.rows)
         self.axes = (*ground, framed(self._target_axis(base, shifts), -1))
-        self.points = Marks(sample.rows, self._plan(sample.rows), self.axes[-1], base, shifts)
+        self.points = RowPoints(sample.rows, self._xy(sample.rows), self.axes[-1], base, shifts)
         self._drop_matrix = self._terms_of(sample.rows[: min(sample.fitted_count, MOST_DROPS)])
 
     def can_split(self, index: int) -> bool:
@@ -80,7 +80,7 @@ class Picture:
         source, value, (low, high) = self._encoding.inputs[index], self.held[index], self.sample.spans[index]
         if source.levels:
             return source.levels[int(value)]
-        return spelt(round(value, 2 - floor(log10(high - low))) if high > low else value, source.kind, 12)
+        return format_value(round(value, 2 - floor(log10(high - low))) if high > low else value, source.kind, 12)
 
     @cached_property
     def shading(self) -> Shading | None:
@@ -90,14 +90,14 @@ class Picture:
         levels = self.analysis.design.inputs[self.split][self.sample.rows]
         return Shading(self._encoding.inputs[self.split].name, "levels", levels, self.levels)
 
-    def marks(self, rows: Ints) -> Marks:
+    def marks(self, rows: Ints) -> RowPoints:
         """The points of ascending rows: of too many, those in the sample and an even share of the rest."""
         sample = self.sample
         if len(rows) > sample.most:
             drawn = sample.rows[rows.take(rows.searchsorted(sample.rows), mode="clip") == sample.rows]
             rows = np.append(drawn, rows[:: len(rows) // max(1, sample.most - len(drawn)) + 1])
         rows = rows[sample.placeable[rows]]
-        return Marks(rows, self._plan(rows), self.axes[-1], *self._heights(rows))
+        return RowPoints(rows, self._xy(rows), self.axes[-1], *self._heights(rows))
 
     def rows_where(self, coefficients: Floats, test: Callable[[Floats], Flags]) -> Ints:
         """Of all the rows, drawn or not, those whose places pass the test."""
@@ -144,9 +144,9 @@ class Picture:
             ends[1::2, 2] = -1 if coefficients is None else _in_box(self.axes[-1], coefficients @ self._drop_matrix)
         return ends
 
-    def terms_over(self, plan: Floats) -> Floats:
+    def terms_over(self, xy: Floats) -> Floats:
         """The terms' values on the first surface above these places of the floor."""
-        across = [axis.from_box(part) for axis, part in zip(self.axes[:-1], plan.T, strict=False)]
+        across = [axis.from_box(part) for axis, part in zip(self.axes[:-1], xy.T, strict=False)]
         across = [np.rint(values) if axis.levels else values for axis, values in zip(self.axes, across, strict=False)]
         return self._terms_at(across, np.zeros(1))
 
@@ -166,24 +166,24 @@ class Picture:
                 values[index] = min(max(value, span[0]), span[1])
         return values
 
-    def _lay_mesh(self, ground: list[Axis]) -> None:
+    def _build_mesh(self, ground: list[Axis]) -> None:
         positive = [self._encoding.inputs[index].positive_only for index in self.shown] or [False]
         starts = [
             0.9 * values[self.sample.rows].min() if only_positive else -np.inf
             for only_positive, values in zip(positive, self.sample.across, strict=True)
         ]
-        self.mesh, nodes = lay_mesh(ground, starts, 201 if self.flat else 25)
+        self.mesh, nodes = build_mesh(ground, starts, 201 if self.flat else 25)
         count = max(1, len(self.levels))
-        levels = np.repeat(np.arange(count, dtype=float), len(self.mesh.plan))
+        levels = np.repeat(np.arange(count, dtype=float), len(self.mesh.xy))
         self._matrix = self._terms_at([np.tile(values, count) for values in nodes], levels)
 
     def _vertices(self, heights: Floats) -> Floats:
-        vertices = np.empty((max(1, len(self.levels)), len(self.mesh.plan), 3))
-        vertices[..., :2], vertices[..., 2] = self.mesh.plan, _in_box(self.axes[-1], heights).reshape(len(vertices), -1)
+        vertices = np.empty((max(1, len(self.levels)), len(self.mesh.xy), 3))
+        vertices[..., :2], vertices[..., 2] = self.mesh.xy, _in_box(self.axes[-1], heights).reshape(len(vertices), -1)
         return vertices
 
     def _terms_at(self, across: Sequence[Floats], levels: Floats) -> Floats:
-        held, resting, moving, encoding = self._still
+        held, resting, moving, encoding = self._held_terms
         values = dict(zip(self.shown, across, strict=False)) | {self.split: levels}
         terms = np.repeat(resting, len(across[0]), axis=1)
         if moving:
@@ -191,7 +191,7 @@ class Picture:
         return terms
 
     @cached_property
-    def _still(self) -> tuple[list[Floats], Floats, list[int], Encoding]:
+    def _held_terms(self) -> tuple[list[Floats], Floats, list[int], Encoding]:
         """The held inputs and the terms there; then the few terms that vary over the picture, and their encoding."""
         encoding = self._encoding
         held = [np.array([self.held.get(index, 1.0)]) for index in range(len(encoding.inputs))]
@@ -202,7 +202,7 @@ class Picture:
         levels = np.zeros(1) if self.split is None else self.analysis.design.inputs[self.split][rows]
         return self._terms_at([values[rows] for values in self.sample.across], levels)
 
-    def _plan(self, rows: Ints) -> Floats:
+    def _xy(self, rows: Ints) -> Floats:
         x, *y = (axis.to_box(values[rows]) for axis, values in zip(self.axes, self.sample.across, strict=False))
         return np.column_stack([x, *(y or [0 * x])])
 

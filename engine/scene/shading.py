@@ -21,7 +21,7 @@ MOST_COLOURS = 8
 @dataclass(frozen=True, eq=False)
 class Shading:
     title: str
-    scale: Literal["signed", "alarm", "rising", "levels"]
+    scale: Literal["diverging", "warning", "sequential", "levels"]
     values: Floats
     """For each point: from 0 to 1, or the index of its label. NaN where it has none."""
     labels: tuple[str, ...]
@@ -34,12 +34,12 @@ def shade(analysis: Analysis, by: ColourBy, rows: Ints) -> Shading | None:
         # Rounding errors of a perfect fit are no residuals.
         reach = float(np.nanmax(np.abs(residuals))) if analysis.fit.residual_squares else 0.0
         shares = (1 + residuals / (reach or np.inf)) / 2
-        return Shading(_("residual"), "signed", shares, (figure(-reach, 2), figure(reach, 2)))
+        return Shading(_("residual"), "diverging", shares, (figure(-reach, 2), figure(reach, 2)))
     if by == "influence":
         distances = np.full(len(analysis.table), np.nan)
         distances[analysis.design.rows] = analysis.diagnostics.influence.cooks_distances
         most = float(np.fmax.reduce(distances[rows], initial=0))
-        return Shading(_("Cook's distance"), "alarm", distances[rows] / (most or np.inf), ("0", figure(most, 2)))
+        return Shading(_("Cook's distance"), "warning", distances[rows] / (most or np.inf), ("0", figure(most, 2)))
     column = analysis.table.find(by)
     if column is None or not column.present[rows].any():
         return None
@@ -47,11 +47,11 @@ def shade(analysis: Analysis, by: ColourBy, rows: Ints) -> Shading | None:
         return _by_level(column, rows)
     values = column.values[rows]
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    labels = spelt(low, column.kind), spelt(high, column.kind)
-    return Shading(column.name, "rising", (values - low) / (high - low or np.inf), labels)
+    labels = format_value(low, column.kind), format_value(high, column.kind)
+    return Shading(column.name, "sequential", (values - low) / (high - low or np.inf), labels)
 
 
-def spelt(value: float, kind: Kind, digits: int = 4) -> str:
+def format_value(value: float, kind: Kind, digits: int = 4) -> str:
     return str(plain_texts(np.array([value]), kind, Convention())[0])[:16] if kind == "date" else figure(value, digits)
 
 

@@ -19,7 +19,7 @@ _MOST_NUMBERS = 600_000
 _OUTLIERS = 200
 
 
-class Sample:
+class ShownRows:
     def __init__(self, analysis: Analysis, columns: Sequence[int] = (), colour_by: ColourBy = "none") -> None:
         """Show the features that have these column ids, as far as the model has them."""
         self.analysis = analysis
@@ -81,26 +81,26 @@ class Sample:
         return float(values.min()), float(values.max())
 
     def _choose(self, rows: Ints, most: int, heights: Floats) -> Ints:
-        """These rows or, of too many, those with the extremes, the largest residuals and the luckiest ids.
+        """These rows or, of too many, those with the extremes, the largest residuals and the lowest id hashes.
 
-        Luck is a hash of the row's id, so an edit leaves the sample as it was. The luckiest come first, which makes
+        Hashing the row's id keeps the sample the same after an edit. The rows are sorted by hash, which makes
         any leading part a fair sample too.
         """
         ids = self.analysis.table.row_ids
         if len(rows) <= most:
-            return rows[np.argsort(_luck(ids[rows]))] if len(rows) > MOST_DROPS else rows
+            return rows[np.argsort(_id_hash(ids[rows]))] if len(rows) > MOST_DROPS else rows
         these = slice(None) if len(rows) == len(ids) else rows
-        luck, misses = _luck(ids[these]), np.abs(self.analysis.residuals[these])
+        hashes, errors = _id_hash(ids[these]), np.abs(self.analysis.residuals[these])
         parts = (values[these] for values in (*self.across, heights))
         ends = [end for part in parts for end in (part.argmin(), part.argmax())]
-        largest = np.flatnonzero(misses > np.partition(misses, -_OUTLIERS - 1)[-_OUTLIERS - 1])
-        luck[largest] = luck[ends] = 0
-        chosen = np.flatnonzero(luck <= np.partition(luck, most - 1)[most - 1])
-        return rows[chosen[np.argsort(_luck(ids[rows[chosen]]))[:most]]]
+        largest = np.flatnonzero(errors > np.partition(errors, -_OUTLIERS - 1)[-_OUTLIERS - 1])
+        hashes[largest] = hashes[ends] = 0
+        chosen = np.flatnonzero(hashes <= np.partition(hashes, most - 1)[most - 1])
+        return rows[chosen[np.argsort(_id_hash(ids[rows[chosen]]))[:most]]]
 
 
-def _luck(ids: Ints) -> np.typing.NDArray[np.uint32]:
-    """A one-to-one scramble, so that periodic data does not beat against the sample."""
+def _id_hash(ids: Ints) -> np.typing.NDArray[np.uint32]:
+    """A one-to-one integer hash, so that the sample does not alias with periodic data."""
     mixed = ids.astype(np.uint32)
     for multiplier in (0x9E3779B1, 0x85EBCA6B):
         mixed *= np.uint32(multiplier)

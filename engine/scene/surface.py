@@ -42,9 +42,9 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """A surface's plan, as places in the box's floor and the ways they are joined."""
+    """A surface's vertices in the x–y plane of the box, and how they are joined."""
 
-    plan: Floats
+    xy: Floats
     triangles: Ints
     outline: Ints
     """Pairs of places. Over one feature this is the whole curve."""
@@ -56,27 +56,27 @@ def padded(low: float, high: float) -> tuple[float, float]:
     return float(low - margin), float(high + margin)
 
 
-def lay_mesh(axes: Sequence[Axis], starts: Sequence[float], count: int) -> tuple[Mesh, list[Floats]]:
-    """A mesh of `count` stations along each axis from its start on, and the axes' values at its places."""
-    stations = (_stations(axis, start, count) for axis, start in zip(axes, starts, strict=True))
-    values, places, joins = zip(*stations, strict=True)
+def build_mesh(axes: Sequence[Axis], starts: Sequence[float], count: int) -> tuple[Mesh, list[Floats]]:
+    """A mesh of `count` grid lines along each axis from its start on, and the axes' values at its places."""
+    grid_lines = (_grid_lines(axis, start, count) for axis, start in zip(axes, starts, strict=True))
+    values, places, joins = zip(*grid_lines, strict=True)
     if len(axes) == 1:
         firsts = np.flatnonzero(joins[0])
-        plan = np.column_stack([places[0], 0 * places[0]])
-        return Mesh(plan, np.empty(0, np.int64), np.column_stack([firsts, firsts + 1]).ravel()), [values[0]]
-    plan = np.column_stack([grid.ravel() for grid in np.meshgrid(*places, indexing="ij")])
+        xy = np.column_stack([places[0], 0 * places[0]])
+        return Mesh(xy, np.empty(0, np.int64), np.column_stack([firsts, firsts + 1]).ravel()), [values[0]]
+    xy = np.column_stack([grid.ravel() for grid in np.meshgrid(*places, indexing="ij")])
     width = len(places[1])
-    rims = [~(joined & np.roll(joined, 1)) for joined in joins]
+    outlines = [~(joined & np.roll(joined, 1)) for joined in joins]
     cells, along_x, along_y = (
-        np.flatnonzero(np.outer(*pair))[:, None] for pair in (joins, (joins[0], rims[1]), (rims[0], joins[1]))
+        np.flatnonzero(np.outer(*pair))[:, None] for pair in (joins, (joins[0], outlines[1]), (outlines[0], joins[1]))
     )
     triangles = cells + np.array([0, 1, width, 1, width, width + 1])
     outline = np.concatenate([along_x + np.array([0, width]), along_y + np.array([0, 1])])
     nodes = [grid.ravel() for grid in np.meshgrid(*values, indexing="ij")]
-    return Mesh(plan, triangles.ravel(), outline.ravel()), nodes
+    return Mesh(xy, triangles.ravel(), outline.ravel()), nodes
 
 
-def _stations(axis: Axis, start: float, count: int) -> tuple[Floats, Floats, Flags]:
+def _grid_lines(axis: Axis, start: float, count: int) -> tuple[Floats, Floats, Flags]:
     """Along an axis: the mesh's values, their places, and whether each is joined to the next."""
     if axis.levels:
         levels = np.repeat(np.arange(len(axis.levels), dtype=float), 2)

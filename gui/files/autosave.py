@@ -22,7 +22,7 @@ from engine.worker import JobLane
 from gui import preferences
 from gui.files.open import Opening
 from gui.state.document import Document
-from gui.widgets.message_bar import Bar
+from gui.widgets.message_bar import MessageBar
 
 DELAY_MILLISECONDS = 1000
 _ORIGIN = "recovered_from"
@@ -32,7 +32,7 @@ class Autosave(QObject):
     """Each window has its own copy, and holds a lock on it. A copy whose lock is free has lost its window."""
 
     def __init__(
-        self, document: Document, opening: Opening, bar: Bar, view: Callable[[], dict[str, Any]], parent: QObject
+        self, document: Document, opening: Opening, bar: MessageBar, view: Callable[[], dict[str, Any]], parent: QObject
     ) -> None:
         super().__init__(parent)
         self._document, self._opening, self._bar, self._view = document, opening, bar, view

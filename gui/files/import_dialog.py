@@ -28,7 +28,7 @@ from engine.text.translation import _
 from engine.worker import JobLane
 from gui.theme import colours, faint
 from gui.widgets.controls import Choice, label
-from gui.widgets.progress import Activity
+from gui.widgets.progress import JobProgress
 
 _RESULT_ROWS = 5
 
@@ -74,7 +74,7 @@ class ImportDialog(QDialog):
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
         layout.addLayout(form)
-        activity = Activity(self._lane, _("Reading"), cancellable=False)
+        activity = JobProgress(self._lane, _("Reading"), cancellable=False)
         heading = label(_("The file's first rows"), bold=True)
         for widget in (heading, self._raw, self._count, self.result_table, self._notes, activity, buttons):
             layout.addWidget(widget)

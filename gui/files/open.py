@@ -23,14 +23,14 @@ from engine.worker import JobLane
 from gui.preferences import recent_files, remember_file, source_paths
 from gui.state.document import Document
 from gui.table.clipboard import copied_from, fetch
-from gui.widgets.message_bar import Bar
+from gui.widgets.message_bar import MessageBar
 from resources import SAMPLES
 
 SAMPLE_NAMES = {"blog_traffic.csv": N_("Blog traffic"), "made_up_house_prices.csv": N_("House prices (made up)")}
 
 
 class Opening(QObject):
-    def __init__(self, document: Document, bar: Bar, may_discard: Callable[[], bool], window: QWidget) -> None:
+    def __init__(self, document: Document, bar: MessageBar, may_discard: Callable[[], bool], window: QWidget) -> None:
         super().__init__(window)
         self._document, self._bar, self._may_discard, self._window = document, bar, may_discard, window
         self.lane = JobLane(self)

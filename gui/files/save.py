@@ -23,7 +23,7 @@ from engine.worker import JobLane
 from gui.preferences import recent_files, remember_file, remember_source
 from gui.state.session import Session
 from gui.widgets.dialogs import ask_where
-from gui.widgets.message_bar import Bar
+from gui.widgets.message_bar import MessageBar
 from gui.widgets.progress import wait_for
 
 WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
@@ -35,7 +35,7 @@ class Saving(QObject):
     """Whatever is being typed should be entered now."""
     written = Signal(Path)
 
-    def __init__(self, session: Session, bar: Bar, view: Callable[[], dict[str, Any]], window: QWidget) -> None:
+    def __init__(self, session: Session, bar: MessageBar, view: Callable[[], dict[str, Any]], window: QWidget) -> None:
         super().__init__(window)
         self._session, self._document = session, session.document
         self._bar, self._view, self._window = bar, view, window

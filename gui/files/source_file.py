@@ -22,13 +22,13 @@ from engine.text.translation import _
 from gui.files.open import Opening
 from gui.state.document import Document
 from gui.widgets.controls import action
-from gui.widgets.message_bar import Bar
+from gui.widgets.message_bar import MessageBar
 
 _OTHER_LEGACY_ENCODING = {"cp932": "cp1252", "cp1252": "cp932"}
 
 
 class SourceFile(QObject):
-    def __init__(self, document: Document, opening: Opening, bar: Bar, window: QWidget) -> None:
+    def __init__(self, document: Document, opening: Opening, bar: MessageBar, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._opening, self._bar, self._window = document, opening, bar, window
         self.reload = action(self, _("Re&load Source File"), self._reload, "Ctrl+R", "reload")

@@ -12,8 +12,8 @@ from engine.text.translation import _
 from engine.worker import JobLane
 from gui.state.session import Session
 from gui.widgets.controls import button, label, row_of
-from gui.widgets.progress import Activity
-from gui.widgets.throttle import InTurns
+from gui.widgets.progress import JobProgress
+from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import restore
 
 
@@ -49,13 +49,13 @@ class AnalysisView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.document = session, session.document
-        self.lane, self.turns = JobLane(self), InTurns(self)
+        self.lane, self.turns = JobLane(self), StepRunner(self)
         self._stale = True
         self.controls, self.body = QVBoxLayout(), QVBoxLayout()
         self._message, self._content = label(muted=True), QWidget()
         self._content.setLayout(self.body)
         self.body.setContentsMargins(0, 0, 0, 0)
-        layout, activity = QVBoxLayout(self), Activity(self.lane, _("Computing"))
+        layout, activity = QVBoxLayout(self), JobProgress(self.lane, _("Computing"))
         layout.addLayout(self.controls)
         self._again = row_of(button(_("Compute Again"), self.refresh))
         activity.cancel.clicked.connect(self._again.show)

@@ -205,10 +205,10 @@ class LandscapePage(QWidget):
         titles = [_("θ of {term}").format(term=self._short(names[index])) for index in landscape.shown]
         if view == _CONTOURS:
             self.contours.name_axes(*[*titles, _("gap J − J*")][:2])
-            self.contours.show_key(self._key(trails))
+            self.contours.show_legend(self._legend(trails))
             self.contours.show_landscape(landscape, self._bounds / self._zoom, trails)
         elif self.bowl:
-            self.bowl.key = self._key(trails)
+            self.bowl.legend = self._legend(trails)
             self.bowl.show_landscape(landscape, self._bounds / self._zoom, trails, titles)
 
     def _short(self, name: str) -> str:
@@ -243,7 +243,7 @@ class LandscapePage(QWidget):
         live.append(live.pop(timeline.focus))
         return [Trail(landscape.points(path.thetas), theme.muted, old=True) for path in old] + live
 
-    def _key(self, trails: list[Trail]) -> list[tuple[str, str]]:
+    def _legend(self, trails: list[Trail]) -> list[tuple[str, str]]:
         histories, theme = self._playback.timeline.histories, colours()
         names = [history.label for history in histories] if len(histories) > 1 else [_("path")]
         key = [("— " + name, tint) for name, tint in zip(names, theme.series, strict=False)]

@@ -16,7 +16,7 @@ from engine.text.format import figure
 from engine.text.ticks import number_ticks
 from gui.theme import colours, faint
 from gui.widgets.controls import pop_up
-from gui.widgets.image_actions import picture_actions
+from gui.widgets.image_actions import image_actions
 
 _ZERO = log10(0.5)
 
@@ -39,7 +39,7 @@ class Axis(pg.AxisItem):
         self.setWidth(max(map(metrics.horizontalAdvance, ["0000", *texts])) + metrics.height() + 12)
 
     def _ticks(self, low: float, high: float, pixels: float) -> list[float]:
-        """As many as have room for their labels. An exception while pyqtgraph paints would end the process."""
+        """As many ticks as have room for their labels. An exception while pyqtgraph paints would end the process."""
         if not 1e-300 < high - low < 1e305 or (self.log and not -305 < low < high < 305):
             return []
         metrics, across = QFontMetrics(self.label.font()), self.orientation == "bottom"
@@ -115,9 +115,9 @@ class Canvas(pg.PlotWidget):
             axis.setZValue(-1000)
             axis.setStyle(tickAlpha=255, maxTickLevel=0, hideOverlappingLabels=False)
         self.setMinimumWidth(40)
-        self.addActions(picture_actions(self))
-        self._key, self._key_inside = QLabel(self, textFormat=Qt.TextFormat.RichText), True
-        self._key.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.addActions(image_actions(self))
+        self._legend, self._legend_inside = QLabel(self, textFormat=Qt.TextFormat.RichText), True
+        self._legend.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._limits: tuple[float, ...] = ()
         self._restyle()
 
@@ -132,29 +132,29 @@ class Canvas(pg.PlotWidget):
         """A place in the widget, in the axes' units."""
         return QPointF(self.view.mapSceneToView(self.mapToScene(position.toPoint())))
 
-    def show_key(self, entries: list[tuple[str, str]], inside: bool = False) -> None:
+    def show_legend(self, entries: list[tuple[str, str]], inside: bool = False) -> None:
         """Names in their colours, above the plot or in its top right corner."""
         names = (f'<nobr style="color: {colour}">{escape(name[:40])}</nobr>' for name, colour in entries)
         text = ("<br>" if inside else " &nbsp; ").join(names)
-        if text != self._key.text():
-            self._key_inside = inside
-            self._key.setWordWrap(not inside)
-            self._key.setText(text)
-            self._place_key()
+        if text != self._legend.text():
+            self._legend_inside = inside
+            self._legend.setWordWrap(not inside)
+            self._legend.setText(text)
+            self._place_legend()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if "_key" in vars(self):
-            self._place_key()
+        if "_legend" in vars(self):
+            self._place_legend()
 
-    def _place_key(self) -> None:
-        key = self._key
-        if self._key_inside:
-            key.adjustSize()
-            key.move(self.width() - key.width() - 18, 9)
+    def _place_legend(self) -> None:
+        legend = self._legend
+        if self._legend_inside:
+            legend.adjustSize()
+            legend.move(self.width() - legend.width() - 18, 9)
         else:
-            key.setGeometry(10, 4, self.width() - 20, key.heightForWidth(self.width() - 20))
-            self.plotItem.layout.setContentsMargins(2, key.height() + 10, 14, 2)
+            legend.setGeometry(10, 4, self.width() - 20, legend.heightForWidth(self.width() - 20))
+            self.plotItem.layout.setContentsMargins(2, legend.height() + 10, 14, 2)
 
     def name_axes(self, x: str, y: str) -> None:
         for axis, name in ((self.x_axis, x), (self.y_axis, y)):
@@ -177,7 +177,7 @@ class Canvas(pg.PlotWidget):
     def _restyle(self) -> None:
         self._theme = theme = colours()
         self.setBackground(theme.background)
-        self._key.setStyleSheet(f"background: {faint(theme.background, 0.85).name(QColor.NameFormat.HexArgb)}")
+        self._legend.setStyleSheet(f"background: {faint(theme.background, 0.85).name(QColor.NameFormat.HexArgb)}")
         for axis in (self.x_axis, self.y_axis):
             axis.setPen(theme.grid)
             axis.setTickPen(theme.grid)

@@ -1,4 +1,4 @@
-"""The landscape from above, with the paths on it. Over one coefficient it is the cost curve instead."""
+"""The cost's contour plot, with the descent paths on it. Over one coefficient it is the cost curve instead."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class ContourPlot(Canvas):
         self.landscape: Landscape | None = None
         self.frame = Frame((0, 0), (1, 1))
         self.trails: list[Trail] = []
-        self._aim: Floats | None = None
+        self._crosshair: Floats | None = None
         self._image, self._shaded_for = QImage(), object()
         self.view.sigResized.connect(self.reshaped)
 
@@ -62,7 +62,7 @@ class ContourPlot(Canvas):
         return [QPointF(x, y) for x, y in spots.tolist()]
 
     def drawForeground(self, painter: QPainter, _exposed: QRectF | QRect) -> None:
-        """In pixels: Qt's own transforms give out when zoomed in far or where descent has diverged."""
+        """In pixels: Qt's own transforms lose precision when zoomed in far or where descent has diverged."""
         if not (landscape := self.landscape):
             return
         theme, area, frame = colours(), self.area, self.frame
@@ -85,15 +85,15 @@ class ContourPlot(Canvas):
         for colour, width in ((theme.background, 4.5), (theme.exact, 2.2)):
             painter.setPen(QPen(QColor(colour), width))
             painter.drawEllipse(best, 9, 9)
-        if self._aim is not None:
-            (aim,) = self.pixels(self._aim[None])
+        if self._crosshair is not None:
+            (crosshair,) = self.pixels(self._crosshair[None])
             painter.setPen(QPen(QColor(theme.selection), 2))
-            painter.drawLines([QLineF(aim - arm, aim + arm) for arm in (QPointF(9, 0), QPointF(0, 9))])
+            painter.drawLines([QLineF(crosshair - arm, crosshair + arm) for arm in (QPointF(9, 0), QPointF(0, 9))])
         painter.restore()
 
     def _draw_line(self, painter: QPainter, places: Floats, colour: QColor, width: float) -> None:
         ends = segments(places)
-        # A wide pen is ten times as slow, which tells on a line that crosses the view again and again.
+        # A wide pen is ten times as slow, which matters for a line that crosses the view again and again.
         thin = np.abs(ends[1::2] - ends[::2]).sum() > 20
         painter.setPen(QPen(colour, 1 / self.devicePixelRatioF() if thin else width))
         spots = self.pixels(ends)
@@ -104,12 +104,12 @@ class ContourPlot(Canvas):
         self._draw_line(painter, places, colour, 1.4 if trail.old else 2.4)
         if trail.old:
             return
-        ground = QColor(colours().background)
+        background = QColor(colours().background)
         alone = sum(not each.old for each in self.trails) == 1
         marks = (
             (places[1 : _MOST_DOTS if alone else 0], 2.8, QPen(Qt.PenStyle.NoPen), colour),
-            (places[:1], 4.5, QPen(colour, 2), ground),
-            (places[-1:], 6, QPen(ground, 1.5), colour),
+            (places[:1], 4.5, QPen(colour, 2), background),
+            (places[-1:], 6, QPen(background, 1.5), colour),
         )
         for some, radius, pen, brush in marks:
             painter.setPen(pen)
@@ -127,21 +127,21 @@ class ContourPlot(Canvas):
         offset = position - area.center()
         return self._values(np.array([2 * offset.x() / area.width(), -2 * offset.y() / area.height()]))
 
-    def _move_aim(self, aim: Floats | None) -> None:
-        self._aim = aim
-        self.pointed.emit(self._values(aim))
+    def _move_crosshair(self, crosshair: Floats | None) -> None:
+        self._crosshair = crosshair
+        self.pointed.emit(self._values(crosshair))
         self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (values := self._values_under(event.position())) is not None:
-            self._aim = None
+            self._crosshair = None
             self.chosen.emit(values)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The first click has started it."""
+        """Ignored: the first click has already started descent."""
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """pyqtgraph's scene never saw the press."""
+        """Not passed on, as pyqtgraph's scene never saw the press."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointed.emit(self._values_under(event.position()))
@@ -154,17 +154,20 @@ class ContourPlot(Canvas):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
-            self._move_aim(np.zeros(2))
+            self._move_crosshair(np.zeros(2))
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._move_aim(None)
+        self._move_crosshair(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ARROWS:
             stride = 0.01 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 0.1
-            aim = np.zeros(2) if self._aim is None else self._aim
-            self._move_aim((aim + stride * np.array(_ARROWS[event.key()])).clip(-1, 1))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (values := self._values(self._aim)) is not None:
+            crosshair = np.zeros(2) if self._crosshair is None else self._crosshair
+            self._move_crosshair((crosshair + stride * np.array(_ARROWS[event.key()])).clip(-1, 1))
+        elif (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and (values := self._values(self._crosshair)) is not None
+        ):
             self.chosen.emit(values)
         else:
             event.ignore()

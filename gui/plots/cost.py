@@ -25,7 +25,7 @@ _BINS = 300
 _DOTTED_STEPS = 60
 """Up to this many steps, each gets a dot."""
 _EARLIER_WIDTH = 0.13
-"""Of the axis, for each stretch from before a change. Steps count afresh from the last one, to give it room."""
+"""The fraction of the axis given to each run from before a change. Steps count from the last change."""
 
 
 class CostPanel(QWidget):
@@ -41,7 +41,7 @@ class CostPanel(QWidget):
         self.curves: list[pg.PlotCurveItem] = []
         self.dots = canvas.add(pg.ScatterPlotItem(size=6, pen=None))
         self._pointer = canvas.add(pg.ScatterPlotItem(size=11, brush=None))
-        self._outlines: dict[tuple[RunHistory, int], tuple[Floats, Floats]] = {}
+        self._thinned_curves: dict[tuple[RunHistory, int], tuple[Floats, Floats]] = {}
 
         self.log_cost, self.log_steps = QCheckBox(_("Log cost")), QCheckBox(_("Log steps"))
         self.gap, self.passes = QCheckBox(_("Gap")), QCheckBox(_("Passes"))
@@ -84,7 +84,7 @@ class CostPanel(QWidget):
         self._pointer.setPen(theme.text, width=1.5)
         canvas.log_steps, canvas.in_passes = self.log_steps.isChecked(), self.passes.isChecked()
         canvas.y_axis.log = self.log_cost.isChecked()
-        self._outlines = {}
+        self._thinned_curves = {}
         self._draw()
         canvas.show_cursor()
 
@@ -98,7 +98,7 @@ class CostPanel(QWidget):
             history, steps.gaps if self.gap.isChecked() else steps.costs
         )
 
-    def _outline(self, history: RunHistory) -> tuple[Floats, Floats]:
+    def _thinned_curve(self, history: RunHistory) -> tuple[Floats, Floats]:
         steps, bins = history.trace.steps, _BINS if len(self._playback.timeline.histories) == 1 else _BINS // 3
         return self._points(history, steps.take(outline(self.canvas.place(history, steps.numbers), steps.gaps, bins)))
 
@@ -110,11 +110,11 @@ class CostPanel(QWidget):
         for axis in (canvas.x_axis, canvas.y_axis):
             axis.setVisible(bool(timeline.histories))
         if not timeline.histories:
-            canvas.show_key([], inside=True)
+            canvas.show_legend([], inside=True)
             return
         keys = [(history, history.run.step) for history in (*timeline.histories, *timeline.branches, *timeline.earlier)]
-        self._outlines = {key: self._outlines.get(key) or self._outline(key[0]) for key in keys}
-        lines = {history: line for (history, _step), line in self._outlines.items()}
+        self._thinned_curves = {key: self._thinned_curves.get(key) or self._thinned_curve(key[0]) for key in keys}
+        lines = {history: line for (history, _step), line in self._thinned_curves.items()}
         left, right = canvas.span()
         edges = left - (right - left) * _EARLIER_WIDTH * np.arange(len(timeline.earlier), -1, -1)
         for history, start, end in zip(timeline.earlier, edges, edges[1:], strict=False):
@@ -148,8 +148,8 @@ class CostPanel(QWidget):
                 curve.setData(x, y, pen=pg.mkPen(colour, width=1 if jagged else 2), antialias=True)
                 dotted = slice(None) if len(x) <= _DOTTED_STEPS and len(lines) == 1 else slice(-1, None)
                 dots += [(a, b, colour) for a, b in zip(x[dotted], y[dotted], strict=True)]
-        across, up, tints = zip(*dots, strict=True)
-        self.dots.setData(across, up, brush=list(map(brush_of, tints)))
+        across, up, series_colours = zip(*dots, strict=True)
+        self.dots.setData(across, up, brush=list(map(brush_of, series_colours)))
 
     def _range(self, y: Floats, least: float) -> tuple[float, float]:
         low, high = (y.min(), y.max()) if self.gap.isChecked() else (min(y.min(), least), y.max())
@@ -168,8 +168,10 @@ class CostPanel(QWidget):
         )
         self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else _("cost J"))
         least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
-        key = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
-        self.canvas.show_key(key + [("— " + _("before branching"), theme.muted)] * bool(timeline.branches), inside=True)
+        legend = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
+        self.canvas.show_legend(
+            legend + [("— " + _("before branching"), theme.muted)] * bool(timeline.branches), inside=True
+        )
 
     def _hover(self, step: float) -> None:
         if not self._playback.timeline.history:

@@ -25,16 +25,20 @@ class CurvePlot(Canvas):
         self._shown, theme = (x, curves, marked), colours()
         for curve in self.curves:
             self.view.removeItem(curve)
-        tints = [theme.series[index % len(theme.series)] for index in range(len(curves))]
-        self.curves = [self.add(_curve(x, y, tint)) for y, tint in zip(curves.values(), tints, strict=True)]
+        series_colours = [theme.series[index % len(theme.series)] for index in range(len(curves))]
+        self.curves = [
+            self.add(_curve(x, y, colour)) for y, colour in zip(curves.values(), series_colours, strict=True)
+        ]
         self._mark.setVisible(marked is not None)
         self._mark.setPen(theme.muted, style=Qt.PenStyle.DashLine)
         self._mark.setPos(marked or 0)
-        self.show_key([("— " + name, tint) for name, tint in zip(curves, tints, strict=True)][: len(theme.series)])
+        self.show_legend(
+            [("— " + name, colour) for name, colour in zip(curves, series_colours, strict=True)][: len(theme.series)]
+        )
         self.show_range(*padded(x), *padded(np.concatenate([np.empty(0), *curves.values()])))
 
 
-def _curve(x: Floats, y: Floats, tint: str) -> pg.PlotDataItem:
+def _curve(x: Floats, y: Floats, colour: str) -> pg.PlotDataItem:
     dotted = len(x) < 30 and np.isfinite(y).any()  # pyqtgraph cannot find the bounds of dots that are all undefined.
-    dots = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": tint} if dotted else {}
-    return pg.PlotDataItem(x, y, pen=pg.mkPen(tint, width=2), antialias=True, connect="finite", **dots)
+    dots = {"symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": colour} if dotted else {}
+    return pg.PlotDataItem(x, y, pen=pg.mkPen(colour, width=2), antialias=True, connect="finite", **dots)

@@ -29,7 +29,7 @@ class PathsPlot(Timeline):
 
     def show_paths(self, history: RunHistory, names: Mapping[int, str], scaled: bool) -> None:
         """`names` has the entries of θ to draw: no more than there are colours."""
-        objective, shown, tints = history.run.objective, list(names), colours().series[: len(names)]
+        objective, shown, series_colours = history.run.objective, list(names), colours().series[: len(names)]
         path, now = path_of(history, objective), path_of(history, objective, self.playback.timeline.cursor)
         stacks = [path.thetas, path.framed, now.thetas[-1:], objective.optimum[None]]
         with np.errstate(over="ignore", invalid="ignore"):
@@ -50,11 +50,11 @@ class PathsPlot(Timeline):
             if index < len(shown):
                 y = np.nan_to_num(values[:, index]).clip(*beyond)
                 jagged = np.abs(np.diff(y)).sum() > 6 * (top - bottom)
-                curve.setData(x, y, pen=pg.mkPen(tints[index], width=1 if jagged else 2), antialias=True)
-                dashed = pg.mkPen(tints[index], style=Qt.PenStyle.DashLine)
+                curve.setData(x, y, pen=pg.mkPen(series_colours[index], width=1 if jagged else 2), antialias=True)
+                dashed = pg.mkPen(series_colours[index], style=Qt.PenStyle.DashLine)
                 line.setData([left, right], [exact[0, index]] * 2, pen=dashed)
         across = np.repeat(self.place(history, now.numbers[-1:] - history.offset), len(shown))
-        self._dots.setData(across, np.nan_to_num(here[0]).clip(*beyond), brush=list(map(brush_of, tints)))
+        self._dots.setData(across, np.nan_to_num(here[0]).clip(*beyond), brush=list(map(brush_of, series_colours)))
         self.show_cursor()
         self.name_axes(self.unit, _("θ, as scaled") if scaled else _("coefficient, in your units"))
-        self.show_key([("— " + name, tint) for name, tint in zip(names.values(), tints, strict=True)])
+        self.show_legend([("— " + name, colour) for name, colour in zip(names.values(), series_colours, strict=True)])

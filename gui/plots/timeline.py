@@ -43,7 +43,7 @@ class Timeline(Canvas):
         return np.log10(np.maximum(steps / self._per_unit(history), first))
 
     def span(self) -> tuple[float, float]:
-        """It grows in jumps: rescaling on every frame would cost a second repaint."""
+        """The range of the step axis. It doubles as needed: rescaling on every frame would cost a second repaint."""
         histories = [*self.playback.timeline.histories, *self.playback.timeline.branches]
         self.x_axis.log, self.x_axis.whole = self.log_steps, max(map(self._per_unit, histories)) == 1
         ends = [
@@ -66,7 +66,7 @@ class Timeline(Canvas):
         self.mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """pyqtgraph's scene never saw the press."""
+        """Not passed on, as pyqtgraph's scene never saw the press."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if history := self.playback.timeline.history:

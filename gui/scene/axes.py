@@ -1,4 +1,4 @@
-"""Where the axes' ticks and names go: on the box's silhouette, so that they hide nothing, and never on each other."""
+"""Where the axes' ticks and names go: on the box's silhouette, where they hide no data, without overlaps."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ TICK = 4
 _GAP = 3
 _WIDEST = 110
 _TRIES = tuple(product((1, 0.7, 0.4), (0, -0.2, 0.2, -0.4, 0.4)))
-"""In parts of its edge's length: what a title is cut to, and how far it slides along the edge, until it fits."""
+"""The placements to try for a title, as fractions of its edge's length: its width, and its offset along the edge."""
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class AxisTicks:
     """An axis with its ticks chosen. They stay the same while the camera moves."""
 
     direction: int
@@ -53,13 +53,13 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Ruler:
+class AxisLayout:
     lines: list[QLineF]
     ticks: list[Label]
     title: Label | None
 
 
-def choose_scales(axes: tuple[Axis, ...], size: tuple[int, int], metrics: QFontMetricsF) -> list[Scale]:
+def choose_ticks(axes: tuple[Axis, ...], size: tuple[int, int], metrics: QFontMetricsF) -> list[AxisTicks]:
     width, height = size
     counts = {0: width / 70, 2: height / 40} if len(axes) == 2 else {0: width / 85, 1: height / 55, 2: height / 55}
     scales = []
@@ -68,11 +68,11 @@ def choose_scales(axes: tuple[Axis, ...], size: tuple[int, int], metrics: QFontM
         labels = [metrics.elidedText(_one_line(text), Qt.TextElideMode.ElideRight, _WIDEST) for text in ticks.labels]
         title = _("{name} ({note})").format(name=axis.name, note=ticks.note) if ticks.note else axis.name
         places = axis.to_box(np.array(ticks.values, float))
-        scales.append(Scale(direction, _one_line(title), places, labels, [*map(metrics.horizontalAdvance, labels)]))
+        scales.append(AxisTicks(direction, _one_line(title), places, labels, [*map(metrics.horizontalAdvance, labels)]))
     return scales
 
 
-def margins(scales: list[Scale], metrics: QFontMetricsF) -> tuple[float, float, float, float]:
+def margins(scales: list[AxisTicks], metrics: QFontMetricsF) -> tuple[float, float, float, float]:
     line = metrics.height()
     beside = TICK + 3 * _GAP + line + 2
     widest = [max(scale.widths, default=0) for scale in scales]
@@ -81,14 +81,19 @@ def margins(scales: list[Scale], metrics: QFontMetricsF) -> tuple[float, float, 
     return max(widest) + beside + 4, 8, max(widest[:2]) + beside + 4, line + beside
 
 
-def lay_rulers(scales: list[Scale], camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF) -> list[Ruler]:
-    """A title matters more than a tick: where they must meet, the tick gives way."""
-    rulers: list[Ruler] = []
+def lay_out_axes(
+    scales: list[AxisTicks], camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF
+) -> list[AxisLayout]:
+    """Lines, tick labels and title for each axis. A tick label that overlaps a title is dropped."""
+    axis_layouts: list[AxisLayout] = []
     for scale in reversed(scales):
         if (edge := _edge(scale.direction, camera)) is not None:
-            rulers.append(_ruler(scale, edge, camera, metrics, names, rulers))
-    titles = [ruler.title for ruler in rulers if ruler.title]
-    return [Ruler(each.lines, [tick for tick in each.ticks if _is_clear(tick, titles)], each.title) for each in rulers]
+            axis_layouts.append(_axis_layout(scale, edge, camera, metrics, names, axis_layouts))
+    titles = [layout.title for layout in axis_layouts if layout.title]
+    return [
+        AxisLayout(each.lines, [tick for tick in each.ticks if _is_clear(tick, titles)], each.title)
+        for each in axis_layouts
+    ]
 
 
 def _one_line(text: str) -> str:
@@ -108,11 +113,16 @@ def _edge(direction: int, camera: Camera) -> Floats | None:
     return max(edges, key=lambda ends: float(camera.project(ends).sum(axis=0) @ towards), default=None)
 
 
-def _ruler(
-    scale: Scale, edge: Floats, camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF, others: list[Ruler]
-) -> Ruler:
-    titles = [ruler.title for ruler in others if ruler.title]
-    taken = [*titles, *(tick for ruler in others for tick in ruler.ticks)]
+def _axis_layout(
+    scale: AxisTicks,
+    edge: Floats,
+    camera: Camera,
+    metrics: QFontMetricsF,
+    names: QFontMetricsF,
+    others: list[AxisLayout],
+) -> AxisLayout:
+    titles = [layout.title for layout in others if layout.title]
+    taken = [*titles, *(tick for layout in others for tick in layout.ticks)]
     places = np.tile(edge[0], (len(scale.places), 1))
     places[:, scale.direction] = scale.places
     start, end, centre, *marks = (
@@ -121,7 +131,7 @@ def _ruler(
     along, middle = end - start, (start + end) / 2
     length = hypot(along.x(), along.y())
     if length < 24:
-        return Ruler([], [], None)
+        return AxisLayout([], [], None)
     out = QPointF(along.y(), -along.x()) / length
     out *= 1 if QPointF.dotProduct(out, middle - centre) > 0 else -1
 
@@ -147,9 +157,9 @@ def _ruler(
             box = _box(spot + along * slide, names.horizontalAdvance(text), names.height() - 2)
             yield _within(Label(text, box, angle), window)
 
-    fitting = (title for rivals in (taken + ticks, titles) for title in candidates() if _is_clear(title, rivals))
+    fitting = (title for obstacles in (taken + ticks, titles) for title in candidates() if _is_clear(title, obstacles))
     lines = [QLineF(start, end), *(QLineF(mark, mark + out * TICK) for mark in marks)]
-    return Ruler(lines, ticks, next(fitting, None))
+    return AxisLayout(lines, ticks, next(fitting, None))
 
 
 def _within(label: Label, window: QRectF) -> Label:
@@ -164,7 +174,7 @@ def _box(middle: QPointF, width: float, height: float) -> QRectF:
 
 
 def _thinned(labels: list[Label]) -> list[Label]:
-    """Every label, or every second, or every third: the most that keep apart."""
+    """Every label, or every second, or every third: the most that do not overlap."""
     for stride in range(1, len(labels)):
         some = labels[::stride]
         if not any(a.box.adjusted(-7, 0, 7, 0).intersects(b.box) for a, b in pairwise(some)):

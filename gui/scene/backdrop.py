@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 
 from engine.text.translation import language
-from gui.scene.axes import Label, Ruler, Scale
+from gui.scene.axes import AxisLayout, AxisTicks, Label
 from gui.scene.camera import Camera
 from gui.theme import Colours, faint
 
@@ -23,13 +23,13 @@ def tick_font(font: QFont) -> QFont:
 
 def title_font(font: QFont) -> QFont:
     strong = QFont(font)
-    if language() != "ja":  # Small bold kanji, turned along an axis, run into blots.
+    if language() != "ja":  # Small bold kanji, rotated along an axis, become illegible.
         strong.setWeight(QFont.Weight.DemiBold)
     return strong
 
 
 def paint_backdrop(
-    camera: Camera, scales: list[Scale], rulers: list[Ruler], font: QFont, colours: Colours, ratio: float
+    camera: Camera, scales: list[AxisTicks], axis_layouts: list[AxisLayout], font: QFont, colours: Colours, ratio: float
 ) -> QImage:
     width, height = camera.size
     image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_RGBA8888_Premultiplied)
@@ -38,16 +38,16 @@ def paint_backdrop(
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not camera.flat)
         _walls(painter, camera, scales, colours)
-        for ruler in rulers:
+        for layout in axis_layouts:
             painter.setPen(QPen(QColor(colours.muted), 1))
-            painter.drawLines(ruler.lines)
+            painter.drawLines(layout.lines)
             painter.setFont(tick_font(font))
-            for label in ruler.ticks:
+            for label in layout.ticks:
                 _write(painter, label)
-            if ruler.title:
+            if layout.title:
                 painter.setPen(QColor(colours.text))
                 painter.setFont(title_font(font))
-                _write(painter, ruler.title)
+                _write(painter, layout.title)
     return image
 
 
@@ -57,8 +57,8 @@ def _write(painter: QPainter, label: Label) -> None:
     painter.resetTransform()
 
 
-def _walls(painter: QPainter, camera: Camera, scales: list[Scale], colours: Colours) -> None:
-    """The faces behind the data, each in a shade of its own so that the box reads as a room."""
+def _walls(painter: QPainter, camera: Camera, scales: list[AxisTicks], colours: Colours) -> None:
+    """The faces behind the data, each in a shade of its own so that the box looks three-dimensional."""
     for normal, side in product((1,) if camera.flat else range(3), (-1, 1)):
         if camera.sees_outside(normal, side):
             continue

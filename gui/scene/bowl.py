@@ -1,4 +1,4 @@
-"""The landscape as a surface over its contours, with the paths on it."""
+"""The cost as a 3D surface over its contours, with the descent paths on it."""
 
 from __future__ import annotations
 
@@ -21,16 +21,16 @@ from engine.arrays import Floats
 from engine.descent.landscape import Landscape, Relief, segments
 from engine.scene.surface import Axis
 from engine.text.translation import _
-from gui.scene.axes import choose_scales, lay_rulers, margins
+from gui.scene.axes import choose_ticks, lay_out_axes, margins
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
-from gui.scene.gl.items import Item, Lines, Points, Programs, Sheet
+from gui.scene.gl.items import Item, Lines, Points, Programs, Surface
 from gui.scene.gl.viewport import Viewport
 from gui.scene.view import TURNS
 from gui.theme import colours, faint
 from gui.widgets.contour_image import Trail, contour_image
 from gui.widgets.controls import pop_up
-from gui.widgets.image_actions import picture_actions
+from gui.widgets.image_actions import image_actions
 
 _HOME = (24.0, -62.0)
 _FLOOR = np.array([[-1.0, 1, -1], [1, 1, -1], [1, -1, -1], [-1, -1, -1]])
@@ -44,16 +44,16 @@ class BowlView(Viewport):
         self.setAccessibleName(_("The cost as a bowl"))
         self.setAccessibleDescription(_("Drag, or use the arrow keys, to orbit."))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.addActions(picture_actions(self))
+        self.addActions(image_actions(self))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.relief: Relief | None = None
         self.trails: list[Trail] = []
-        self.key: list[tuple[str, str]] = []
+        self.legend: list[tuple[str, str]] = []
         """Names and their colours."""
         self._axes: tuple[Axis, ...] = ()
-        self._floor, self._grip = QImage(), QPointF()
+        self._floor, self._last_position = QImage(), QPointF()
         self._built_for, self._painted_for = object(), object()
-        self._backdrop, self._sheet, self._lines, self._points = QImage(), Sheet(), Lines(1.0), Points()
+        self._backdrop, self._surface, self._lines, self._points = QImage(), Surface(), Lines(1.0), Points()
         self._cross = Lines(1.6, dashes=14.0)
         self._elevation, self._azimuth = _HOME
 
@@ -75,10 +75,10 @@ class BowlView(Viewport):
         pop_up(self, self.actions(), event.globalPos())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grip = event.position()
+        self._last_position = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        move, self._grip = event.position() - self._grip, event.position()
+        move, self._last_position = event.position() - self._last_position, event.position()
         self.orbit(-0.4 * move.x(), 0.4 * move.y())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -90,10 +90,10 @@ class BowlView(Viewport):
     def draw(self, programs: Programs) -> None:
         if self.relief:
             angles = self._elevation, self._azimuth
-            looks = self.relief, self.key, angles, self.size(), self.font(), self.devicePixelRatioF()
-            if self._painted_for != looks:
-                self._painted_for = looks
-                self._dress(*angles)
+            inputs = self.relief, self.legend, angles, self.size(), self.font(), self.devicePixelRatioF()
+            if self._painted_for != inputs:
+                self._painted_for = inputs
+                self._paint_backdrop(*angles)
             self._programs = programs
             programs.begin_frame(self._backdrop, self.pixels)
             self._draw(self.relief)
@@ -102,7 +102,7 @@ class BowlView(Viewport):
         """One item of each kind serves for all the paths, each of which casts a shadow on the floor."""
         theme = colours()
         self._paint(self._cross, _CROSS, QColor(theme.exact))
-        self._paint(self._sheet, relief.triangles, faint(theme.data, 0.85))
+        self._paint(self._surface, relief.triangles, faint(theme.data, 0.85))
         self._points.background, self._points.relief = QColor(theme.background), 1.0
         self._mark(relief.lifted(np.zeros((1, 2))), theme.exact, 21)
         for trail in self.trails:
@@ -124,30 +124,30 @@ class BowlView(Viewport):
         item.set_places(places)
         item.draw(self._programs, self._matrix, self.devicePixelRatioF())
 
-    def _dress(self, elevation: float, azimuth: float) -> None:
+    def _paint_backdrop(self, elevation: float, azimuth: float) -> None:
         font, size, theme = self.font(), (self.width(), self.height()), colours()
         metrics = QFontMetricsF(tick_font(font))
-        scales = choose_scales(self._axes, size, metrics)
+        scales = choose_ticks(self._axes, size, metrics)
         left, _top, right, bottom = margins(scales, metrics)
-        under_key = 2 * metrics.height() + 12
-        camera = Camera(size, (left, under_key, right, bottom), elevation, azimuth)
+        under_legend = 2 * metrics.height() + 12
+        camera = Camera(size, (left, under_legend, right, bottom), elevation, azimuth)
         self._matrix = QMatrix4x4(*camera.matrix.ravel().tolist())
-        rulers = lay_rulers(scales, camera, metrics, QFontMetricsF(title_font(font)))
-        image = self._backdrop = paint_backdrop(camera, scales, rulers, font, theme, self.devicePixelRatioF())
+        axis_layouts = lay_out_axes(scales, camera, metrics, QFontMetricsF(title_font(font)))
+        image = self._backdrop = paint_backdrop(camera, scales, axis_layouts, font, theme, self.devicePixelRatioF())
         corners = QPolygonF([QPointF(x, y) for x, y in camera.project(_FLOOR).tolist()])
         square, onto = QPolygonF(QRectF(self._floor.rect())).first(4), QTransform()
         with QPainter(image) as painter:
-            self._write_key(painter)
+            self._draw_legend(painter)
             if not camera.sees_outside(2, -1) and QTransform.quadToQuad(square, corners, onto):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.setOpacity(0.75)
                 painter.setTransform(onto)
                 painter.drawImage(0, 0, self._floor)
 
-    def _write_key(self, painter: QPainter) -> None:
+    def _draw_legend(self, painter: QPainter) -> None:
         metrics, x, line = self.fontMetrics(), 10, 1
         painter.setFont(self.font())
-        for name, colour in self.key:
+        for name, colour in self.legend:
             if x + (width := metrics.horizontalAdvance(name)) > self.width():
                 x, line = 10, line + 1
             painter.setPen(QColor(colour))

@@ -71,10 +71,10 @@ class Camera:
         """Greater for places that are farther from the viewer."""
         return np.asarray(places @ self.matrix[2, :3])
 
-    def height_at(self, plan: Floats, y: float) -> float:
+    def height_at(self, xy: Floats, y: float) -> float:
         """The height above this place of the floor that is drawn at the widget's `y`."""
         plane = self.matrix[1] - (1 - 2 * np.clip(y / self.size[1], -0.25, 1.25)) * self.matrix[3]
-        return float(-(plane[:2] @ plan[:2] + plane[3]) / plane[2])
+        return float(-(plane[:2] @ xy[:2] + plane[3]) / plane[2])
 
     @property
     def shows_height(self) -> bool:
@@ -92,7 +92,7 @@ class Camera:
         return bool(self.eye[axis] * side > 1)
 
 
-def along_level(slopes: Floats, near: float) -> float:
+def edge_on_azimuth(slopes: Floats, near: float) -> float:
     """The azimuth from which a plane of these slopes is a line: of the two, the one nearer to `near`."""
     x, y = slopes / _SHAPE[:2]
     return near + (degrees(atan2(-x, y)) - near + 90) % 180 - 90 if x or y else near

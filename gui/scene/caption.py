@@ -1,4 +1,4 @@
-"""What the picture does not say for itself."""
+"""The scene's caption, and the notes that are laid over it."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from engine.scene.picture import Picture
 from engine.scene.shown_rows import MOST_DROPS
 from engine.text.format import figure, listing
 from engine.text.translation import _
-from gui.scene.settings import Look
+from gui.scene.settings import SceneSettings
 
 
-def caption(picture: Picture, look: Look) -> str:
+def caption(picture: Picture, settings: SceneSettings) -> str:
     sentences, sample, sources = [], picture.sample, picture.analysis.design.encoding.inputs
     if not sources:
         sentences.append(_("With no feature, the model gives every row the same value."))
@@ -26,19 +26,19 @@ def caption(picture: Picture, look: Look) -> str:
     if len(sample.rows) < sample.total:
         message = _("Showing {shown:,} of {total:,} points. The fit is not limited to those.")
         sentences.append(message.format(shown=len(sample.rows), total=sample.total))
-    if look.drops in ("plane", "squares") and sample.fitted_count > MOST_DROPS:
+    if settings.drops in ("plane", "squares") and sample.fitted_count > MOST_DROPS:
         sentences.append(_("Residuals are drawn for {count:,} points.").format(count=MOST_DROPS))
-    if (look.confidence or look.prediction) and (undefined := picture.analysis.inference.undefined):
+    if (settings.confidence or settings.prediction) and (undefined := picture.analysis.inference.undefined):
         sentences.append(_("There is no band. {reason}").format(reason=undefined.message))
-    elif look.prediction and not picture.has_band(prediction=True):
+    elif settings.prediction and not picture.has_band(prediction=True):
         sentences.append(_("There is no prediction band, as its width depends on a row's weight."))
-    if look.colour_by == "influence" and not picture.analysis.fit.freedom:
+    if settings.colour_by == "influence" and not picture.analysis.fit.freedom:
         sentences.append(_("Influence needs a fit with no penalty, and more rows than terms."))
     return " ".join(sentences)
 
 
-def whereabouts(picture: Picture, coefficients: Floats) -> str:
-    """Where a surface is that misses the box altogether, or that the points have left it; else nothing."""
+def out_of_view_note(picture: Picture, coefficients: Floats) -> str:
+    """A note if the surface, or many of the points, lie outside the box; else ""."""
     heights, axis = picture.surfaces(coefficients)[..., 2], picture.axes[-1]
     if heights.max() < -1:
         message, gap = _("↓ The model is {distance} below the bottom of the plot."), -1 - float(heights.max())

@@ -1,4 +1,4 @@
-"""A point or a handle on its way up or down, from the grab to the release or the Escape key."""
+"""Dragging a point or a handle up or down, from the press to the release or the Escape key."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 
 from engine.arrays import Floats
 from engine.scene.dragging import Handle, decimals, set_target
-from engine.scene.shading import spelt
+from engine.scene.shading import format_value
 from engine.text.translation import _
 from gui.scene.view import SceneView
 from gui.state.playback import Playback
@@ -21,10 +21,10 @@ _REACH = 2.9
 class Drag(QObject):
     def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float) -> None:
         super().__init__(view)
-        assert view.cast
+        assert view.content
         self._view, self._playback, self._place = view, playback, place
-        self._picture, self._camera = view.cast.picture, view.camera()
-        self._grip = self._camera.height_at(place, y) - place[2]
+        self._picture, self._camera = view.content.picture, view.camera()
+        self._grab_offset = self._camera.height_at(place, y) - place[2]
         self.note = ""
 
     def move(self, y: float) -> None:
@@ -34,7 +34,7 @@ class Drag(QObject):
         raise NotImplementedError
 
     def _value_at(self, y: float) -> float:
-        height = min(max(self._camera.height_at(self._place, y) - self._grip, -_REACH), _REACH)
+        height = min(max(self._camera.height_at(self._place, y) - self._grab_offset, -_REACH), _REACH)
         return float(self._picture.axes[-1].from_box(np.array(height)))
 
 
@@ -63,7 +63,7 @@ class HandleDrag(Drag):
 class PointDrag(Drag):
     """It writes a value whenever the last one has been fitted, so that even a large table's fit keeps up.
 
-    A descent that had arrived stays on the exact answer: starting it anew at every move would leave the plane behind.
+    A descent that had ended stays on the exact answer: starting it anew at every move would leave the plane behind.
     """
 
     def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float, row: int) -> None:
@@ -72,16 +72,16 @@ class PointDrag(Drag):
         self._start = self._written = self._wanted = float(self._picture.analysis.target.values[row])
         self._offset, self._decimals = self._start - self._value_at(y), decimals(self._picture, row)
         self._table, run = self._document.table, playback.timeline.run
-        self._arrived = bool(run and run.status not in (None, "diverged") and not playback.timeline.entrants)
+        self._had_ended = bool(run and run.status not in (None, "diverged") and not playback.timeline.entrants)
         self._pinned = self._over = False
         self._session.analysed.connect(self._follow)
 
     def move(self, y: float) -> None:
         self._wanted, target = round(self._value_at(y) + self._offset, self._decimals), self._picture.analysis.target
-        old, new = (spelt(value, target.kind, 12) for value in (self._start, self._wanted))
+        old, new = (format_value(value, target.kind, 12) for value in (self._start, self._wanted))
         self.note = _("{name}: {old} → {new}. Escape cancels.").format(name=target.name, old=old, new=new)
-        if self._view.cast and self._is_undisturbed:
-            self._view.show_cast(replace(self._view.cast, pulled=(self._row, self._wanted)))
+        if self._view.content and self._table_unchanged:
+            self._view.show_content(replace(self._view.content, dragged=(self._row, self._wanted)))
         if not self._session.lane.busy:
             self._write()
 
@@ -91,32 +91,32 @@ class PointDrag(Drag):
             self._write()
         else:
             self._document.cancel(self)
-        if self._view.cast:
-            self._view.show_cast(replace(self._view.cast, pulled=None))
+        if self._view.content:
+            self._view.show_content(replace(self._view.content, dragged=None))
         if not self._session.lane.busy:
-            self._let_go()
+            self._release()
 
     @property
-    def _is_undisturbed(self) -> bool:
+    def _table_unchanged(self) -> bool:
         """A reload, say, may have put another row in this one's place."""
         return self._document.table is self._table
 
     def _write(self) -> None:
-        if self._wanted != self._written and self._is_undisturbed:
+        if self._wanted != self._written and self._table_unchanged:
             self._written = self._wanted
             self._document.apply(set_target(self._picture, self._row, self._wanted), _("Drag point"), self)
             self._table = self._document.table
 
     def _follow(self) -> None:
-        if self._arrived and (analysis := self._session.snapshot.current):
+        if self._had_ended and (analysis := self._session.snapshot.current):
             self._pinned = True
             self._playback.set_coefficients(analysis.fit.coefficients, _("data changed"))
         if self._over:
-            self._let_go()
+            self._release()
         else:
             self._write()
 
-    def _let_go(self) -> None:
+    def _release(self) -> None:
         self._session.analysed.disconnect(self._follow)
         if self._pinned:
             self._playback.play()

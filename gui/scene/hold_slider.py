@@ -12,7 +12,7 @@ from gui.widgets.controls import Choice, ElidedLabel, button, label
 _STOPS = 200
 
 
-class Holding(QWidget):
+class HoldSlider(QWidget):
     held = Signal(int, object)
     """A column's id and its value or level; None for the usual."""
 
@@ -31,7 +31,7 @@ class Holding(QWidget):
         parts = label(_("Hold"), wrap=False), self.feature, self.slider, self.value, self.usual
         for widget, stretch in zip(parts, (0, 3, 4, 2, 0), strict=True):
             row.addWidget(widget, stretch)
-        self.feature.chosen.connect(self._turn_to)
+        self.feature.chosen.connect(self._choose_feature)
         self.slider.valueChanged.connect(self._slide)
 
     def show_picture(self, picture: Picture | None) -> None:
@@ -55,7 +55,7 @@ class Holding(QWidget):
         self.value.show_text(_("each level") if value is None else picture.held_at(index))
         self.usual.setText(_("All") if picture.can_split(index) else _("Commonest") if source.levels else _("Mean"))
 
-    def _turn_to(self, column: int) -> None:
+    def _choose_feature(self, column: int) -> None:
         self._column = column
         self.show_picture(self._picture)
 

@@ -1,4 +1,4 @@
-"""The points' colours, and the key above the picture that explains every colour and shape."""
+"""The points' colours, and the legend that explains every colour and shape."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def blend(colour: str, other: str, share: float) -> str:
     return QColor.fromRgbF(*(rgb(colour) + share * (rgb(other) - rgb(colour)))).name()
 
 
-def tints(shading: Shading, theme: Colours) -> Floats:
+def point_colours(shading: Shading, theme: Colours) -> Floats:
     """Red, green and blue for each point; grey where it has no value."""
     stops = np.array([rgb(colour) for colour in _stops(shading, theme)])
     places = np.arange(len(stops)) / (1 if shading.scale == "levels" else len(stops) - 1)
@@ -56,14 +56,14 @@ def _stops(shading: Shading, theme: Colours) -> tuple[str, ...]:
     plain = blend(theme.muted, theme.background, 0.3)
     return {
         "levels": theme.series,
-        "signed": (theme.data, plain, theme.error),
-        "alarm": (plain, blend(plain, theme.error, 0.7), theme.error),
-        "rising": (blend(theme.data, theme.background, 0.62), theme.data, blend(theme.data, theme.text, 0.85)),
+        "diverging": (theme.data, plain, theme.error),
+        "warning": (plain, blend(plain, theme.error, 0.7), theme.error),
+        "sequential": (blend(theme.data, theme.background, 0.62), theme.data, blend(theme.data, theme.text, 0.85)),
     }[shading.scale]
 
 
-class Key:
-    """Entries that flow in lines, set to the right."""
+class Legend:
+    """Entries in right-aligned lines that wrap."""
 
     def __init__(self, entries: Sequence[Entry], width: int, metrics: QFontMetricsF) -> None:
         self._metrics, self._width = metrics, width

@@ -12,19 +12,19 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.text.translation import _
-from gui.scene.settings import Look, Pose
+from gui.scene.settings import CameraPose, SceneSettings
 from gui.scene.view import SceneView
 from gui.state.document import Document
 from gui.widgets.controls import action
 
 
-class Options(QMenu):
+class OptionsMenu(QMenu):
     chosen = Signal(object)
-    """The user wants this `Look`."""
+    """The user wants this `SceneSettings`."""
 
     def __init__(self, view: SceneView, document: Document, parent: QWidget) -> None:
         super().__init__(parent)
-        self._view, self._document, self._look = view, document, Look()
+        self._view, self._document, self._settings = view, document, SceneSettings()
         self._marks: dict[QAction, tuple[str, Any]] = {}
         kinds = {
             "floor": _("Lines to the Floor"),
@@ -44,9 +44,9 @@ class Options(QMenu):
 
         self._angles = self.addMenu(_("Look From"))
         for name, text, run in (
-            ("front", _("The Front"), partial(view.fly_to, Pose(0, -90, orthographic=True))),
-            ("side", _("The Side"), partial(view.fly_to, Pose(0, 0, orthographic=True))),
-            ("top", _("The Top"), partial(view.fly_to, Pose(90, -90, orthographic=True))),
+            ("front", _("The Front"), partial(view.animate_to, CameraPose(0, -90, orthographic=True))),
+            ("side", _("The Side"), partial(view.animate_to, CameraPose(0, 0, orthographic=True))),
+            ("top", _("The Top"), partial(view.animate_to, CameraPose(90, -90, orthographic=True))),
             ("edge", _("The Plane's Edge"), view.look_edge_on),
         ):
             self._angles.addAction(action(self, text, run, name=f"look_{name}"))
@@ -57,18 +57,18 @@ class Options(QMenu):
         self.addAction(action(self, _("Zoom Out"), lambda: view.zoom_by(1 / 1.2), name="zoom_out"))
         self.addAction(action(self, _("Reset View"), view.reset, "Ctrl+0", "reset_view"))
         self.addSeparator()
-        view.posed.connect(lambda: self._parallel.setChecked(view.pose.orthographic))
+        view.pose_changed.connect(lambda: self._parallel.setChecked(view.pose.orthographic))
 
-    def show_look(self, look: Look) -> None:
-        self._look = look
+    def show_settings(self, settings: SceneSettings) -> None:
+        self._settings = settings
         for each, (field, value) in self._marks.items():
-            each.setChecked(getattr(look, field) == value)
+            each.setChecked(getattr(settings, field) == value)
         for each in (self._angles.menuAction(), self._parallel):
             each.setEnabled(not self._view.flat)
 
     def _mark(self, made: QAction, field: str, value: object) -> QAction:
         made.setCheckable(True)
-        made.setChecked(getattr(self._look, field) == value)
+        made.setChecked(getattr(self._settings, field) == value)
         self._marks[made] = field, value
         return made
 
@@ -88,10 +88,10 @@ class Options(QMenu):
         self._offer(self.colours, "colour_by", {column.id: column.name[:60] for column in self._document.table.columns})
 
     def _choose(self, field: str, value: Any) -> None:
-        self.chosen.emit(replace(self._look, **{field: value}))
+        self.chosen.emit(replace(self._settings, **{field: value}))
 
     def _toggle(self, field: str) -> None:
-        self._choose(field, not getattr(self._look, field))
+        self._choose(field, not getattr(self._settings, field))
 
     def _toggle_projection(self) -> None:
         self._view.set_pose(replace(self._view.pose, orthographic=self._parallel.isChecked()))

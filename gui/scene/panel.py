@@ -4,37 +4,40 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import msgspec
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage, QPalette
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.scene.picture import WHOLE, Picture
-from engine.scene.shown_rows import Sample
+from engine.scene.shown_rows import ShownRows
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.scene.backdrop import tick_font
-from gui.scene.caption import caption, score, whereabouts
+from gui.scene.caption import caption, out_of_view_note, score
 from gui.scene.gl.probe import missing_opengl
-from gui.scene.hold_slider import Holding
+from gui.scene.hold_slider import HoldSlider
+from gui.scene.image import captioned_image
+from gui.scene.layers import SceneContent
+from gui.scene.options import OptionsMenu
 from gui.scene.overlay import Overlay
-from gui.scene.plane_animation import Glide
-from gui.scene.settings import Look, Pose
+from gui.scene.plane_animation import PlaneAnimation
+from gui.scene.pointer import Pointer
+from gui.scene.settings import CameraPose, SceneSettings
+from gui.scene.view import SceneView
 from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.widgets.controls import Choice, ElidedLabel, label
-from gui.widgets.image_actions import picture_actions
-
-if TYPE_CHECKING:
-    from gui.scene.view import SceneView
+from gui.widgets.image_actions import image_actions
 
 
 @dataclass(frozen=True)
 class _State:
-    pose: Pose = field(default_factory=Pose)
-    look: Look = field(default_factory=Look)
+    pose: CameraPose = field(default_factory=CameraPose)
+    look: SceneSettings = field(default_factory=SceneSettings)  # These names are keys in project files.
     features: tuple[int, ...] = ()
     held: dict[int, float | str] = field(default_factory=dict)
 
@@ -45,7 +48,7 @@ class ScenePanel(QWidget):
     def __init__(self, playback: Playback, selection: Selection) -> None:
         super().__init__()
         self._playback, self._selection = playback, selection
-        self._state, self._glide, self.lane = _State(), Glide(self), JobLane(self)
+        self._state, self._animation, self.lane = _State(), PlaneAnimation(self), JobLane(self)
         self._asked: object = None
         self._window, self._focus = WHOLE, 0
         self._racers: tuple[str, ...] = ()
@@ -57,40 +60,39 @@ class ScenePanel(QWidget):
             layout.addWidget(_message("scene", missing))
             return
 
-        from gui.scene.options import Options
-        from gui.scene.pointer import Pointer
-        from gui.scene.view import SceneView
-
         view = self.view = SceneView()
         view.setObjectName("scene")
         view.setAccessibleName(_("3D scene"))
         view.setMinimumSize(260, 170)
-        self.pointer, self.options = Pointer(view, playback, selection), Options(view, playback.session.document, self)
-        pictures = picture_actions(view, self.image)
+        self.pointer, self.options = (
+            Pointer(view, playback, selection),
+            OptionsMenu(view, playback.session.document, self),
+        )
+        pictures = image_actions(view, self.image)
         self.options.addActions(pictures)
         self.addActions(self.options.actions())
         view.addActions([*selection.row_actions(view), *pictures])
         self._place(view, layout)
 
         self.options.chosen.connect(lambda look: self._change(look=look))
-        self.holding.held.connect(self._hold)
-        self.holding.slider.sliderReleased.connect(self._lay_again)
+        self.hold_slider.held.connect(self._hold)
+        self.hold_slider.slider.sliderReleased.connect(self._rebuild_picture)
         self.pointer.changed.connect(self._follow_pointer)
-        self._glide.moved.connect(self._show_models)
-        view.posed.connect(self._follow_pose)
+        self._animation.moved.connect(self._show_models)
+        view.pose_changed.connect(self._follow_pose)
         playback.moved.connect(self._follow)
         playback.session.document.replaced.connect(self._forget)
         selection.changed.connect(self._show_selection)
-        self._lay(None)
+        self._show_sample(None)
 
     @property
     def picture(self) -> Picture | None:
-        return self.view.cast.picture if self.view and self.view.cast else None
+        return self.view.content.picture if self.view and self.view.content else None
 
     def settle(self) -> None:
-        """Finish the picture and end any glide, so that the plane stands exactly on the model."""
+        """Finish the picture and any animation, so that the plane shows exactly the current model."""
         self.lane.wait()
-        self._glide.settle()
+        self._animation.settle()
         if self.view:
             self.view.settle()
 
@@ -98,14 +100,10 @@ class ScenePanel(QWidget):
         """The scene as it stands, with its caption. None if OpenGL is missing, or cannot draw at this size."""
         if not self.view:
             return None
-        from gui.scene.image import captioned_image
-
         self.settle()
         return captioned_image(self.view, self.caption.text(), tick_font(self.font()), width, height)
 
     def view_state(self) -> dict[str, Any]:
-        import msgspec
-
         state = replace(self._state, pose=self.view.pose) if self.view else self._state
         table = self._playback.session.document.table  # A held level is a cell of a column that may have gone.
         state = replace(
@@ -114,8 +112,6 @@ class ScenePanel(QWidget):
         return dict(msgspec.json.decode(msgspec.json.encode(state)))
 
     def restore_view(self, state: dict[str, Any]) -> None:
-        import msgspec
-
         try:  # By way of JSON, which has no NaN and no infinity.
             self._state = msgspec.json.decode(msgspec.json.encode(state), type=_State)
         except msgspec.MsgspecError as error:
@@ -137,7 +133,7 @@ class ScenePanel(QWidget):
             small.setFont(tick_font(self.font()))
         self.caption.setContentsMargins(6, 0, 6, 0)
         QGridLayout(view).addWidget(self.empty)
-        self.holding, self.features = Holding(), (Choice(_("Feature across")), Choice(_("Feature in depth")))
+        self.hold_slider, self.features = HoldSlider(), (Choice(_("Feature across")), Choice(_("Feature in depth")))
         row = QHBoxLayout()
         row.setContentsMargins(6, 0, 4, 2)
         row.setSpacing(4)
@@ -153,7 +149,7 @@ class ScenePanel(QWidget):
         row.addWidget(more)
         layout.addWidget(view, 1)
         layout.addWidget(self.caption)
-        layout.addWidget(self.holding)
+        layout.addWidget(self.hold_slider)
         layout.addLayout(row)
 
     def _forget(self) -> None:
@@ -166,7 +162,7 @@ class ScenePanel(QWidget):
     def _change(self, **changes: Any) -> None:
         self._state = replace(self._state, **changes)
         if not self._resample():
-            self._lay_again()
+            self._rebuild_picture()
 
     def _hold(self, column: int, value: float | str | None) -> None:
         held = {other: kept for other, kept in self._state.held.items() if other != column}
@@ -194,62 +190,64 @@ class ScenePanel(QWidget):
         self._asked = asked
         self.lane.cancel()
         if analysis:  # However small it is, so that the coefficients need not wait for the scene's frame.
-            self.lane.start(lambda: Sample(analysis, features, colour_by), self._lay, lambda _why: self._lay(None))
+            self.lane.start(
+                lambda: ShownRows(analysis, features, colour_by),
+                self._show_sample,
+                lambda _why: self._show_sample(None),
+            )
         else:
-            self._lay(None)
+            self._show_sample(None)
         return True
 
     def _follow(self) -> None:
         if not self._resample():
-            self._glide_on(jump=self._playback.timeline.cursor is not None or self.pointer.drag is not None)
+            self._animate(jump=self._playback.timeline.cursor is not None or self.pointer.drag is not None)
 
-    def _glide_on(self, jump: bool) -> None:
+    def _animate(self, jump: bool) -> None:
         timeline = self._playback.timeline
         if self.picture and self.picture.analysis is self._playback.snapshot.analysis:
             models = [timeline.shown(history).fit.coefficients for history in timeline.histories]
             self._racers = tuple(history.label for history in timeline.histories) if timeline.entrants else ()
             self._focus = timeline.focus
-            self._glide.go(np.array(models) if models else None, jump)
+            self._animation.go(np.array(models) if models else None, jump)
 
     def _follow_pose(self) -> None:
         if self.view and self.view.pose.window != self._window:
-            self._lay_again()
+            self._rebuild_picture()
 
     def _follow_pointer(self) -> None:
         if self.pointer.drag:
             self._show_notice()
         else:
-            self._lay_again()
+            self._rebuild_picture()
 
-    def _lay_again(self) -> None:
-        self._lay(self.picture.sample if self.picture else None)
+    def _rebuild_picture(self) -> None:
+        self._show_sample(self.picture.sample if self.picture else None)
 
-    def _lay(self, sample: Sample | None) -> None:
-        from gui.scene.layers import Cast
-
+    def _show_sample(self, sample: ShownRows | None) -> None:
         assert self.view
         if sample and self.picture and sample.columns != self.picture.sample.columns:
             self._window = WHOLE
             self.view.set_pose(replace(self.view.pose, window=WHOLE))
-        old, state, self._window = self.view.cast, self._state, self.view.pose.window
-        steady = self.pointer.drag or self.holding.slider.isSliderDown()
+        old, state, self._window = self.view.content, self._state, self.view.pose.window
+        steady = self.pointer.drag or self.hold_slider.slider.isSliderDown()
         picture = Picture(sample, state.held, self._window, self.picture if steady else None) if sample else None
         if picture and old and old.picture.analysis is picture.analysis:
-            self.view.show_cast(replace(old, picture=picture, look=state.look, selected=None))
+            self.view.show_content(replace(old, picture=picture, settings=state.look, selected=None))
         else:
-            self._glide.coefficients = None
-            pulled = old.pulled if old and picture and self._selection.knows(old.picture.analysis.table) else None
-            self.view.show_cast(Cast(picture, state.look, pulled=pulled) if picture else None)
+            self._animation.coefficients = None
+            dragged = old.dragged if old and picture and self._selection.knows(old.picture.analysis.table) else None
+            self.view.show_content(SceneContent(picture, state.look, dragged=dragged) if picture else None)
         self._show_controls(picture)
         self._show_selection()
-        self._glide_on(jump=True)
+        self._animate(jump=True)
         self._show_notice()
 
     def _show_controls(self, picture: Picture | None) -> None:
         assert self.view
         self.empty.setVisible(picture is None)
-        self.options.show_look(self._state.look)
-        self.holding.show_picture(picture)
+        self.options.show_settings(self._state.look)
+        self.hold_slider.show_picture(picture)
         for place, box in enumerate(self.features):
             box.setVisible(bool(picture and len(picture.sample.choices) > 2))
             if picture and len(picture.sample.choices) > 2:
@@ -267,25 +265,33 @@ class ScenePanel(QWidget):
         self.caption.setVisible(bool(self.caption.text()))
 
     def _show_models(self) -> None:
-        if self.view and (cast := self.view.cast) and cast.picture.analysis is self._playback.snapshot.analysis:
-            self.view.show_cast(replace(cast, models=self._glide.coefficients, focus=self._focus, racers=self._racers))
+        if (
+            self.view
+            and (content := self.view.content)
+            and content.picture.analysis is self._playback.snapshot.analysis
+        ):
+            self.view.show_content(
+                replace(content, models=self._animation.coefficients, focus=self._focus, racers=self._racers)
+            )
             self._show_notice()
 
     def _show_notice(self) -> None:
         assert self.view
-        cast, run, text = self.view.cast, self._playback.timeline.run, self.pointer.note
-        if cast and not text:
+        content, run, text = self.view.content, self._playback.timeline.run, self.pointer.note
+        if content and not text:
             by_hand = run and self._playback.snapshot.paused and not run.step and run.fit.coefficients.any()
-            text = whereabouts(cast.picture, cast.coefficients) or (score(run.fit) if run and by_hand else "")
-        self.notice.say(text, visible=bool(text and cast))
-        if text and cast:
+            text = out_of_view_note(content.picture, content.coefficients) or (
+                score(run.fit) if run and by_hand else ""
+            )
+        self.notice.say(text, visible=bool(text and content))
+        if text and content:
             left, top = self.view.camera().margins[:2]
-            left = round(left) + 3 if cast.picture.flat else 4
+            left = round(left) + 3 if content.picture.flat else 4
             self.notice.place(left, round(top) + 1, self.view.width() - left - 4)
 
     def _show_selection(self) -> None:
-        if self.view and (cast := self.view.cast) and self._selection.knows(cast.picture.analysis.table):
-            self.view.show_cast(replace(cast, selected=cast.picture.marks(self._selection.rows)))
+        if self.view and (content := self.view.content) and self._selection.knows(content.picture.analysis.table):
+            self.view.show_content(replace(content, selected=content.picture.marks(self._selection.rows)))
 
 
 def _message(name: str, text: str) -> QLabel:

@@ -1,4 +1,4 @@
-"""Carries the plane from one step to the next, so that it swings rather than jumps."""
+"""Animates the plane by interpolating the coefficients from one step to the next."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from PySide6.QtCore import QEasingCurve, QElapsedTimer, QObject, QVariantAnimati
 from engine.arrays import Floats
 
 _MILLISECONDS = 150
-_FLUID = 40
+_SMOOTH_INTERVAL = 40
 """Steps that come more often than this, in milliseconds, are a smooth motion already."""
 
 
-class Glide(QObject):
+class PlaneAnimation(QObject):
     moved = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -30,10 +30,10 @@ class Glide(QObject):
         self._animation.finished.connect(self.settle)
 
     def go(self, goal: Floats | None, jump: bool = False) -> None:
-        fluid = self._since.restart() < _FLUID
+        smooth = self._since.restart() < _SMOOTH_INTERVAL
         self._animation.stop()
         self._start, self._goal = self.coefficients, goal
-        if jump or fluid or goal is None or self._start is None or self._start.shape != goal.shape:
+        if jump or smooth or goal is None or self._start is None or self._start.shape != goal.shape:
             self.settle()
         else:
             self._animation.start()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.arrays import Flags, Floats, Ints
 from engine.output.result_tables import row_summary
-from engine.scene.dragging import why_fixed
+from engine.scene.dragging import why_not_draggable
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.scene.camera import Camera
@@ -23,7 +23,7 @@ from gui.widgets.controls import plain_tooltip, pop_up
 
 _REACH = 8
 """Pixels within which the mouse is on a point."""
-_SLACK = 4
+_CLICK_TOLERANCE = 4
 """Pixels that the mouse may stray during a click."""
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _Type = QEvent.Type
@@ -31,7 +31,7 @@ _Type = QEvent.Type
 
 class Pointer(QObject):
     changed = Signal()
-    """`drag` or `note` did."""
+    """`drag` or `note` has changed."""
 
     def __init__(self, view: SceneView, playback: Playback, selection: Selection) -> None:
         super().__init__(view)
@@ -49,7 +49,7 @@ class Pointer(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if isinstance(event, QMouseEvent):
-            if self._view.cast:
+            if self._view.content:
                 {_Type.MouseMove: self._move, _Type.MouseButtonRelease: self._release}.get(kind, self._press)(event)
             return True
         if isinstance(event, QContextMenuEvent):  # The right button also slides, so its menu waits for the release.
@@ -71,12 +71,12 @@ class Pointer(QObject):
 
     def point_at(self, spot: QPointF) -> tuple[int, Floats] | None:
         """The row that is seen there, and its place: the frontmost point that covers the spot, or else the nearest."""
-        cast, stage = self._view.cast, self._view.stage
-        if not cast or not self._selection.knows(cast.picture.analysis.table):
+        content, layers = self._view.content, self._view.layers
+        if not content or not self._selection.knows(content.picture.analysis.table):
             return None
-        stage.arrange(cast, camera := self._view.camera())
+        layers.arrange(content, camera := self._view.camera())
         nearest, found = float(_REACH), None
-        for marks, item in ((cast.selected, stage.selected), (cast.picture.points, stage.points)):
+        for marks, item in ((content.selected, layers.selected), (content.picture.points, layers.points)):
             if marks is None or not len(marks.rows):
                 continue
             places = item.places.astype(float)
@@ -90,15 +90,15 @@ class Pointer(QObject):
         return found
 
     def _handle_at(self, spot: QPointF) -> int | None:
-        assert self._view.cast
-        self._view.stage.arrange(self._view.cast, camera := self._view.camera())
-        places = self._view.stage.grips.places.astype(float)
+        assert self._view.content
+        self._view.layers.arrange(self._view.content, camera := self._view.camera())
+        places = self._view.layers.handle_points.places.astype(float)
         if not len(places) or not camera.shows_height:
             return None
         gaps = np.hypot(*(camera.project(places) - (spot.x(), spot.y())).T)
         return int(gaps.argmin()) if gaps.min() <= _REACH - 1 else None
 
-    def _is_armed(self, row: int) -> bool:
+    def _is_sole_selection(self, row: int) -> bool:
         return len(self._selection.rows) == 1 and self._selection.rows[0] == row
 
     def _press(self, event: QMouseEvent) -> None:
@@ -109,7 +109,7 @@ class Pointer(QObject):
 
     def _move(self, event: QMouseEvent) -> None:
         spot = event.position()
-        if self._doing == "pressing" and (spot - self._pressed).manhattanLength() > _SLACK:
+        if self._doing == "pressing" and (spot - self._pressed).manhattanLength() > _CLICK_TOLERANCE:
             QToolTip.hideText()
             self._begin(bool(event.modifiers() & _ADDING))
         by = spot - self._last
@@ -139,35 +139,35 @@ class Pointer(QObject):
 
     def _grab(self) -> Drag | None:
         view, playback, y = self._view, self._playback, self._pressed.y()
-        assert view.cast
-        if view.cast.picture.analysis is not playback.snapshot.current:
+        assert view.content
+        if view.content.picture.analysis is not playback.snapshot.current:
             return None
         view.settle()
-        if (point := self.point_at(self._pressed)) and self._is_armed(point[0]):
-            self._say(self._obstacle(point[0]))
+        if (point := self.point_at(self._pressed)) and self._is_sole_selection(point[0]):
+            self._say(self._why_not_draggable(point[0]))
             return None if self.note else PointDrag(view, playback, point[1], y, point[0])
         if (index := self._handle_at(self._pressed)) is not None:
-            place = view.stage.grips.places[index].astype(float)
-            return HandleDrag(view, playback, place, y, view.stage.handles[index])
+            place = view.layers.handle_points.places[index].astype(float)
+            return HandleDrag(view, playback, place, y, view.layers.handles[index])
         return None
 
-    def _obstacle(self, row: int) -> str:
-        assert self._view.cast
+    def _why_not_draggable(self, row: int) -> str:
+        assert self._view.content
         from_above = "" if self._view.camera().shows_height else _("Look more from the side to drag a point.")
-        return why_fixed(self._view.cast.picture, row) or from_above
+        return why_not_draggable(self._view.content.picture, row) or from_above
 
     def _hover(self, event: QMouseEvent) -> None:
         view, text = self._view, ""
-        assert view.cast
+        assert view.content
         cursor = Qt.CursorShape.CrossCursor if view.flat else Qt.CursorShape.OpenHandCursor
         point, index = self.point_at(event.position()), self._handle_at(event.position())
-        armed = point is not None and self._is_armed(point[0])
-        if index is not None and not armed:
-            text, cursor = view.stage.handles[index].purpose, Qt.CursorShape.SizeVerCursor
+        draggable = point is not None and self._is_sole_selection(point[0])
+        if index is not None and not draggable:
+            text, cursor = view.layers.handles[index].purpose, Qt.CursorShape.SizeVerCursor
         elif point:
-            text, cursor = row_summary(view.cast.picture.analysis, point[0]), Qt.CursorShape.PointingHandCursor
-            if armed:
-                obstacle = self._obstacle(point[0])
+            text, cursor = row_summary(view.content.picture.analysis, point[0]), Qt.CursorShape.PointingHandCursor
+            if draggable:
+                obstacle = self._why_not_draggable(point[0])
                 text += "\n" + (obstacle or _("Drag up or down to change it."))
                 cursor = cursor if obstacle else Qt.CursorShape.SizeVerCursor
         view.setCursor(cursor)
@@ -204,15 +204,15 @@ class Pointer(QObject):
             self.changed.emit()
 
     def _select(self, rows: Ints, adding: bool) -> None:
-        assert self._view.cast
-        if self._selection.knows(self._view.cast.picture.analysis.table):
+        assert self._view.content
+        if self._selection.knows(self._view.content.picture.analysis.table):
             self.lane.cancel()
             self._selection.select(rows, adding)
 
     def _select_box(self, box: QRectF, adding: bool) -> None:
         """Rows that the sample leaves out are selected too."""
-        assert self._view.cast
-        picture, coefficients, camera = self._view.cast.picture, self._view.cast.coefficients, self._view.camera()
+        assert self._view.content
+        picture, coefficients, camera = self._view.content.picture, self._view.content.coefficients, self._view.camera()
         low, high = (box.left(), box.top()), (box.right(), box.bottom())
 
         def inside(places: Floats) -> Flags:

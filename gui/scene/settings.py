@@ -16,7 +16,7 @@ _MOST_MAGNIFIED = 200.0
 
 
 @dataclass(frozen=True)
-class Look:
+class SceneSettings:
     drops: Literal["floor", "plane", "squares", "none"] = "floor"
     colour_by: ColourBy = "none"
     confidence: bool = False
@@ -25,26 +25,26 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Pose:
+class CameraPose:
     elevation: float = HOME[0]
     azimuth: float = HOME[1]
     zoom: float = 1.0
     shift: tuple[float, float] = (0.0, 0.0)
     orthographic: bool = False
     window: Window = WHOLE
-    """What a flat plot has in place of all the above."""
+    """A flat plot's zoom and centre. It ignores the other fields."""
 
-    def bounded(self) -> Pose:
-        """Within what can be drawn, and in plain floats."""
+    def bounded(self) -> CameraPose:
+        """Clamped to what can be drawn, and in plain floats."""
         lows, highs = (-90, _ZOOMS[0], 1), (90, _ZOOMS[1], _MOST_MAGNIFIED)
         elevation, zoom, magnified = np.clip((self.elevation, self.zoom, self.window[0]), lows, highs).tolist()
         x, z = np.clip(self.window[1:], 1 / magnified - 1, 1 - 1 / magnified).tolist()
         across, down = np.clip(self.shift, -20_000, 20_000).tolist()
         azimuth = float(self.azimuth + 180) % 360 - 180
-        return Pose(elevation, azimuth, zoom, (across, down), self.orthographic, (magnified, x, z))
+        return CameraPose(elevation, azimuth, zoom, (across, down), self.orthographic, (magnified, x, z))
 
-    def zoomed(self, factor: float, spot: tuple[float, float]) -> Pose:
-        """In on a spot, in pixels from the middle. Zooming out brings the box back to the middle."""
+    def zoomed(self, factor: float, spot: tuple[float, float]) -> CameraPose:
+        """Zoomed about a spot, given in pixels from the middle. Zooming out brings the box back to the middle."""
         zoom, shift = replace(self, zoom=self.zoom * factor).bounded().zoom, np.array(self.shift)
         if zoom <= 1:
             shift *= 0
@@ -54,14 +54,14 @@ class Pose:
             shift = spot + (shift - spot) * (zoom / self.zoom)
         return replace(self, zoom=zoom, shift=(shift[0], shift[1]))
 
-    def magnified(self, factor: float, spot: tuple[float, float]) -> Pose:
-        """A flat plot, about a spot of the box that is on show."""
+    def magnified(self, factor: float, spot: tuple[float, float]) -> CameraPose:
+        """A flat plot's zoom about a spot, given in box coordinates."""
         old, x, z = self.window
         new = min(max(old * factor, 1), _MOST_MAGNIFIED)
         return replace(self, window=(new, x + spot[0] * (1 / old - 1 / new), z + spot[1] * (1 / old - 1 / new)))
 
-    def towards(self, goal: Pose, share: float) -> Pose:
-        """Part of the way, turning the shorter way round."""
+    def towards(self, goal: CameraPose, share: float) -> CameraPose:
+        """Interpolated towards `goal`, turning the shorter way round."""
         azimuth = goal.azimuth + (self.azimuth - goal.azimuth + 180) % 360 - 180
         start = np.array([self.elevation, azimuth, self.zoom, *self.shift])
         elevation, azimuth, zoom, across, down = start + share * (

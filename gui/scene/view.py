@@ -1,4 +1,4 @@
-"""The scene's widget: it shows a cast on the stage, through a camera that the user can move."""
+"""The scene's widget: it draws the layers through a camera that the user can move."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QSize, Qt, QVariantAni
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
 
 from engine.scene.dragging import slopes
-from gui.scene.camera import Camera, along_level
+from gui.scene.camera import Camera, edge_on_azimuth
 from gui.scene.gl import constants
 from gui.scene.gl.items import DrawingError, Programs
 from gui.scene.gl.viewport import Viewport, renderer
-from gui.scene.layers import Cast, Stage
-from gui.scene.settings import Pose
+from gui.scene.layers import Layers, SceneContent
+from gui.scene.settings import CameraPose
 from gui.theme import colours
 
 TURNS: dict[int, tuple[int, int]] = {
@@ -28,54 +28,54 @@ _ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 1.15, Qt.Key.Key_Equal: 1.15, Q
 
 
 class SceneView(Viewport):
-    posed = Signal()
+    pose_changed = Signal()
 
     def __init__(self) -> None:
-        self.cast: Cast | None = None
+        self.content: SceneContent | None = None
         super().__init__()
-        self.stage, self.pose = Stage(), Pose()
-        self._journey = self.pose, self.pose
-        self.flight = QVariantAnimation(self)
-        self.flight.setStartValue(0.0)
-        self.flight.setEndValue(1.0)
-        self.flight.setDuration(450)
-        self.flight.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self.flight.valueChanged.connect(self._fly)
+        self.layers, self.pose = Layers(), CameraPose()
+        self._pose_ends = self.pose, self.pose
+        self.camera_animation = QVariantAnimation(self)
+        self.camera_animation.setStartValue(0.0)
+        self.camera_animation.setEndValue(1.0)
+        self.camera_animation.setDuration(450)
+        self.camera_animation.setEasingCurve(QEasingCurve.Type.InOutCubic)
+        self.camera_animation.valueChanged.connect(self._interpolate)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
 
-    def show_cast(self, cast: Cast | None) -> None:
-        self.cast = cast
+    def show_content(self, content: SceneContent | None) -> None:
+        self.content = content
         self.redraw()
 
     def camera(self) -> Camera:
-        assert self.cast
-        return self.stage.camera(self.cast, self.pose, (self.width(), self.height()), self.font())
+        assert self.content
+        return self.layers.camera(self.content, self.pose, (self.width(), self.height()), self.font())
 
     @property
     def flat(self) -> bool:
-        return self.cast is not None and self.cast.picture.flat
+        return self.content is not None and self.content.picture.flat
 
-    def set_pose(self, pose: Pose) -> None:
-        self.flight.stop()
-        self._take(pose)
+    def set_pose(self, pose: CameraPose) -> None:
+        self.camera_animation.stop()
+        self._apply_pose(pose)
 
-    def fly_to(self, pose: Pose) -> None:
-        self.flight.stop()
-        self._journey = self.pose, pose
-        self.flight.start()
+    def animate_to(self, pose: CameraPose) -> None:
+        self.camera_animation.stop()
+        self._pose_ends = self.pose, pose
+        self.camera_animation.start()
 
     def settle(self) -> None:
-        if self.flight.state() == QVariantAnimation.State.Running:
-            self.set_pose(self._journey[1])
+        if self.camera_animation.state() == QVariantAnimation.State.Running:
+            self.set_pose(self._pose_ends[1])
 
     def reset(self) -> None:
-        (self.set_pose if self.flat else self.fly_to)(Pose())
+        (self.set_pose if self.flat else self.animate_to)(CameraPose())
 
     def look_edge_on(self) -> None:
-        if self.cast and not self.flat:
-            azimuth = along_level(slopes(self.cast.picture, self.cast.coefficients), self.pose.azimuth)
-            self.fly_to(Pose(0, azimuth, orthographic=True))
+        if self.content and not self.flat:
+            azimuth = edge_on_azimuth(slopes(self.content.picture, self.content.coefficients), self.pose.azimuth)
+            self.animate_to(CameraPose(0, azimuth, orthographic=True))
 
     def orbit(self, across: float, down: float) -> None:
         if not self.flat:
@@ -135,11 +135,17 @@ class SceneView(Viewport):
         return super().event(event)
 
     def _paint(
-        self, pose: Pose, size: tuple[int, int], pixels: QSize, ratio: float, grips: bool, programs: Programs
+        self,
+        pose: CameraPose,
+        size: tuple[int, int],
+        pixels: QSize,
+        ratio: float,
+        show_handles: bool,
+        programs: Programs,
     ) -> None:
-        if self.cast:
-            camera = self.stage.camera(self.cast, pose, size, self.font())
-            self.stage.paint(self.cast, camera, self.font(), programs, pixels, ratio, grips)
+        if self.content:
+            camera = self.layers.camera(self.content, pose, size, self.font())
+            self.layers.paint(self.content, camera, self.font(), programs, pixels, ratio, show_handles)
         else:
             background = QColor(colours().background)
             programs.gl.glClearColor(background.redF(), background.greenF(), background.blueF(), 1)
@@ -150,11 +156,11 @@ class SceneView(Viewport):
         x, z = ((spot.x(), spot.y()) - middle) / (corner - middle)
         return x, z
 
-    def _fly(self, share: float) -> None:
-        start, goal = self._journey
-        self._take(goal if share == 1 else start.towards(goal, share))
+    def _interpolate(self, share: float) -> None:
+        start, goal = self._pose_ends
+        self._apply_pose(goal if share == 1 else start.towards(goal, share))
 
-    def _take(self, pose: Pose) -> None:
+    def _apply_pose(self, pose: CameraPose) -> None:
         self.pose = pose.bounded()
-        self.posed.emit()
+        self.pose_changed.emit()
         self.redraw()

@@ -26,7 +26,7 @@ class Actions(QObject):
         parent: QWidget,
         grid: Grid,
         do: Commands,
-        board: Clipboard,
+        clipboard: Clipboard,
         renamer: NameEditor,
         *,
         open_find: Callable[[], None],
@@ -37,10 +37,10 @@ class Actions(QObject):
         self._parent, self._grid, self._commands, self._renamer = parent, grid, do, renamer
         act = self._action
         cells = [
-            act(_("Cu&t"), lambda: board.copy(then=do.clearing()), _Standard.Cut),
-            act(_("&Copy"), board.copy, _Standard.Copy),
-            act(_("Copy with &Names"), lambda: board.copy(names=True), "Ctrl+Shift+C"),
-            act(_("&Paste"), board.paste, _Standard.Paste),
+            act(_("Cu&t"), lambda: clipboard.copy(then=do.clearing()), _Standard.Cut),
+            act(_("&Copy"), clipboard.copy, _Standard.Copy),
+            act(_("Copy with &Names"), lambda: clipboard.copy(names=True), "Ctrl+Shift+C"),
+            act(_("&Paste"), clipboard.paste, _Standard.Paste),
             act(_("C&lear"), do.clear, "Del", "Backspace"),
             act(_("Fill &Down"), do.fill_down, "Ctrl+D"),
         ]
@@ -77,14 +77,14 @@ class Actions(QObject):
             self._edit_formula,
         ]
         order = [act(_("&Sort Ascending"), lambda: do.sort(False)), act(_("Sort D&escending"), lambda: do.sort(True))]
-        sift = act(_("&Filter Rows…"), open_filter, "Ctrl+Shift+L", anywhere=True)
+        filter_rows = act(_("&Filter Rows…"), open_filter, "Ctrl+Shift+L", anywhere=True)
         self.edit_menu: list[MenuItem] = [*cells, None, select_all, search]
         adding = [self.add_column, self.add_computed]
-        self.data_menu: list[MenuItem] = [self.add_row, *rows, None, *adding, *columns, None, *order, sift]
+        self.data_menu: list[MenuItem] = [self.add_row, *rows, None, *adding, *columns, None, *order, filter_rows]
         menus: dict[QWidget, list[MenuItem]] = {
             grid: [*cells, None, *rows[:3], None, *order],
             grid.verticalHeader(): [*cells[:2], cells[3], None, self.add_row, *rows],
-            grid.names: [*columns, None, *adding, None, *order, sift, None, *cells[1:4]],
+            grid.names: [*columns, None, *adding, None, *order, filter_rows, None, *cells[1:4]],
         }
         for widget, entries in menus.items():
             widget.customContextMenuRequested.connect(partial(self._pop_up, widget, entries))
@@ -113,9 +113,9 @@ class Actions(QObject):
     def _pop_up(self, widget: QWidget, entries: list[MenuItem], point: QPoint) -> None:
         view = self._grid
         if widget is view.names and (index := view.columnAt(point.x())) >= 0:
-            view.aim_at_column(index)
+            view.select_column_for_menu(index)
         elif widget is view.verticalHeader() and (row := view.rowAt(point.y())) >= 0:
-            view.aim_at_row(row)
+            view.select_row_for_menu(row)
         pop_up(self._parent, entries, (view.viewport() if widget is view else widget).mapToGlobal(point))
 
     def _new_column(self, at: int) -> None:

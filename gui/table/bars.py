@@ -1,4 +1,4 @@
-"""The lines that open above the table to find, to filter and to compute."""
+"""The find, filter and formula bars above the table."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent

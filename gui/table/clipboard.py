@@ -71,7 +71,7 @@ class Clipboard:
         if content is None or not content.hasText():
             return
         corner = next(iter(self._grid.areas()), Area(np.array([0]), [0]))
-        # Results make way: pasting onto them adds columns to the data.
+        # Pasting onto the read-only result columns adds data columns before them.
         area = Area(corner.rows, [k for k in corner.columns if k < len(table.columns)] or [len(table.columns)])
         copied = self._copied if content.hasFormat(_OURS) and content.data(_OURS) == self._token else []
         forms = [] if copied else fetch(content)
@@ -87,7 +87,7 @@ class Clipboard:
 
         def report() -> None:
             self._grid.widths.widen()
-            self._editor.said.emit(" ".join(note.message for note in notes), False)
+            self._editor.message_raised.emit(" ".join(note.message for note in notes), False)
 
         cells = len(table) * len(table.columns) + sum(form.size() for form in forms) // 4 + sum(map(len, copied))
         self._editor.change(_("Paste"), make, report, cells)
@@ -109,7 +109,7 @@ def copied_from(forms: list[QByteArray]) -> Copied:
 
 
 def _joined(pieces: list[bytes]) -> QByteArray:
-    """NumPy does the copying, as it lets the window's thread run meanwhile."""
+    """NumPy does the copying, as it releases the GIL."""
     text, start = QByteArray(), 0
     text.resize(sum(map(len, pieces)))
     content = np.frombuffer(text, np.uint8)  # type: ignore[call-overload]
@@ -124,7 +124,7 @@ def _joined(pieces: list[bytes]) -> QByteArray:
 def _bytes_of(text: QByteArray) -> memoryview:
     """In pieces: a view of the whole would copy it in one call, and keep the window's thread waiting.
 
-    NumPy does the copying, as it lets that thread run meanwhile.
+    NumPy does the copying, as it releases the GIL.
     """
     content = np.empty(text.size(), np.uint8)
     for start in range(0, text.size(), _PIECE_BYTES):

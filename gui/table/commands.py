@@ -29,7 +29,7 @@ class Commands:
 
     @property
     def column(self) -> Column | None:
-        """The cursor's, unless that is a result."""
+        """The column under the cursor; None for a result column."""
         self._grid.commit_editing()
         return self._grid.cells.column_at(self._grid.cursor_column)
 
@@ -104,7 +104,7 @@ class Commands:
             notes.append(_("The filter is gone; the rows that it set aside stay excluded."))
         edit = Together(tuple(DeleteColumn(column.id) for column in gone))
         self._editor.change(
-            _("Delete Columns"), lambda _table: edit, lambda: self._editor.said.emit(" ".join(notes), False)
+            _("Delete Columns"), lambda _table: edit, lambda: self._editor.message_raised.emit(" ".join(notes), False)
         )
 
     def sort(self, descending: bool) -> None:
@@ -131,7 +131,7 @@ class Commands:
         """A row that Enter adds after typing is undone with that typing."""
         table = self._grid.cells.table
         edit = shape_edits.add_rows(table, len(table))
-        self._editor.change_in_turn(_("Add Row"), edit, self._typing if with_typing else None)
+        self._editor.change_and_wait(_("Add Row"), edit, self._typing if with_typing else None)
 
     def _rows(self) -> Ints:
         self._grid.commit_editing()

@@ -1,4 +1,4 @@
-"""Keeping the text that an input method has not yet confirmed."""
+"""Keeping an input method's preedit text, which it has not yet confirmed."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Composition(QObject):
             QGuiApplication.sendEvent(focus, confirmed)
 
     def discard(self) -> None:
-        """Or the input method would carry the text into the next field."""
+        """Reset the input method, which would otherwise carry the text into the next field."""
         if self.text:
             QGuiApplication.inputMethod().reset()
         self.text = ""

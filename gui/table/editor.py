@@ -22,7 +22,7 @@ Outcome = TypeVar("Outcome")
 
 
 class Editor(QObject):
-    said = Signal(str, bool)
+    message_raised = Signal(str, bool)
     """Something that the user should know, and whether it is a failure."""
     about_to_change = Signal()
 
@@ -33,7 +33,7 @@ class Editor(QObject):
         self._latest: PrecomputedEdit | None = None
         """Never read: holding it is what lets the latest command undo at once."""
         self._steps: list[bool] = []
-        """The undoing (True) and redoing that has been asked for and not yet done."""
+        """Queued undo (True) and redo (False) requests."""
         self._stepping = False
         document.replaced.connect(self._forget)
 
@@ -47,7 +47,7 @@ class Editor(QObject):
             else:
                 done(outcome)
         elif self.lane.busy:
-            self.said.emit(_("The table is still busy with the last command. Try again in a moment."), True)
+            self.message_raised.emit(_("The table is still busy with the last command. Try again in a moment."), True)
         else:
             self._stepping = False
             self.lane.start(work, done, self._refuse)
@@ -70,7 +70,7 @@ class Editor(QObject):
         def finish(precomputed: PrecomputedEdit | None) -> None:
             self.about_to_change.emit()
             if self.document.table is not project.table:
-                self._say_overtaken(label)
+                self._report_stale(label)
                 return
             if precomputed:
                 self._latest = precomputed
@@ -79,7 +79,7 @@ class Editor(QObject):
 
         self.run(precompute, finish, cells)
 
-    def change_in_turn(self, label: str, edit: Edit, gesture: object) -> None:
+    def change_and_wait(self, label: str, edit: Edit, gesture: object) -> None:
         """For an edit that the next key depends on: it is done when this returns."""
         project = self.document.project
 
@@ -123,13 +123,15 @@ class Editor(QObject):
             self.document.step(back, precomputed.edit)
             self._take_steps()
         else:
-            self._say_overtaken(_("Undo") if back else _("Redo"))
+            self._report_stale(_("Undo") if back else _("Redo"))
 
-    def _say_overtaken(self, label: str) -> None:
-        self.said.emit(_("“{command}” was not done, as the table changed meanwhile.").format(command=label), True)
+    def _report_stale(self, label: str) -> None:
+        self.message_raised.emit(
+            _("“{command}” was not done, as the table changed meanwhile.").format(command=label), True
+        )
 
     def _refuse(self, problem: Problem) -> None:
-        self.said.emit(problem.message, True)
+        self.message_raised.emit(problem.message, True)
 
     def _forget(self) -> None:
         self.lane.cancel()

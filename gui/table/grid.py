@@ -42,7 +42,7 @@ class _Delegate(QStyledItemDelegate):
             editor.setText(index.data(Qt.ItemDataRole.EditRole))
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self._grid.moves_on(event):
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self._grid.ends_editing(event):
             self._grid.keyPressEvent(event)
             return True
         return super().eventFilter(editor, event)
@@ -57,7 +57,7 @@ class Grid(QTableView):
         self.cells, self._selection = model, selection
         self.editor: QLineEdit | None = None
         self.composition: Composition | None = None
-        self._typed_over = self._in_step = False
+        self._typed_over = self._syncing = False
         self._line_start: int | None = None
         self._anchor = 0
         self.names = ColumnHeader(model, self)
@@ -82,10 +82,10 @@ class Grid(QTableView):
         model.reshaping.connect(self._before_reshaping)
         model.reshaped.connect(self._after_reshaping)
         model.dataChanged.connect(self._refresh)
-        self.start_afresh()
+        self.reset_layout()
 
-    def start_afresh(self) -> None:
-        self.widths.start_afresh()
+    def reset_layout(self) -> None:
+        self.widths.reset_layout()
         self.selectionModel().clear()
         self.selectionModel().setCurrentIndex(self.cells.index(0, 0), _Flag.NoUpdate)
         self.scrollTo(self.cells.index(0, 0))
@@ -113,14 +113,14 @@ class Grid(QTableView):
         self.selectionModel().setCurrentIndex(index, _Flag.ClearAndSelect)
         self.scrollTo(index)
 
-    def aim_at_column(self, index: int) -> None:
+    def select_column_for_menu(self, index: int) -> None:
         """Put the cursor in a column, and select that unless it is one of several that are selected whole."""
         if any(index in area.columns and len(area.rows) == self.cells.rowCount() for area in self.areas()):
             self.selectionModel().setCurrentIndex(self.cells.index(self.top_row, index), _Flag.NoUpdate)
         else:
             self._pick(self.names, index)
 
-    def aim_at_row(self, row: int) -> None:
+    def select_row_for_menu(self, row: int) -> None:
         """Select a row, unless it is one of several that are selected whole."""
         if not any(row in area.rows and len(area.columns) == self.cells.columnCount() for area in self.areas()):
             self._pick(self.verticalHeader(), row)
@@ -147,7 +147,7 @@ class Grid(QTableView):
         self.commit_editing()
         super().mousePressEvent(event)
 
-    def moves_on(self, event: QKeyEvent) -> bool:
+    def ends_editing(self, event: QKeyEvent) -> bool:
         """Whether a key ends the typing of a cell. Left and Right do unless the old text is being corrected."""
         sideways = event.key() in (_Key.Key_Left, _Key.Key_Right) and not event.modifiers() & ~_Modifier.KeypadModifier
         return event.key() in (*_ENTER, *_TAB, *_VERTICAL) or (sideways and self._typed_over)
@@ -178,7 +178,7 @@ class Grid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, was_editing, table = event.key(), self.editor is not None, self.cells.table
-        if self.moves_on(event):
+        if self.ends_editing(event):
             self.commit_editing()
         typed, here = self.cells.table is not table, self.currentIndex()
         back = key == _Key.Key_Backtab or bool(event.modifiers() & _Modifier.ShiftModifier)
@@ -230,7 +230,7 @@ class Grid(QTableView):
 
     def _pick(self, header: QHeaderView, index: int, dragged: bool = False) -> None:
         """Select a whole row or column. Qt's own way of adding one to the selection visits every selected cell."""
-        keys, chooser, cell = QGuiApplication.keyboardModifiers(), self.selectionModel(), self.cells.index
+        keys, selection_model, cell = QGuiApplication.keyboardModifiers(), self.selectionModel(), self.cells.index
         self.commit_editing()
         extends, adds = dragged or keys & _Modifier.ShiftModifier, keys & _Modifier.ControlModifier
         if not extends:
@@ -242,22 +242,24 @@ class Grid(QTableView):
         else:
             here = cell(index, max(0, self.columnAt(0)))
             block = QItemSelection(cell(first, 0), cell(last, self.cells.columnCount() - 1))
-        chooser.setCurrentIndex(here, _Flag.NoUpdate)
-        chooser.select(block, (_Flag.ToggleCurrent if extends else _Flag.Toggle) if adds else _Flag.ClearAndSelect)
+        selection_model.setCurrentIndex(here, _Flag.NoUpdate)
+        selection_model.select(
+            block, (_Flag.ToggleCurrent if extends else _Flag.Toggle) if adds else _Flag.ClearAndSelect
+        )
 
     def _share_selection(self) -> None:
-        if not self._in_step:
+        if not self._syncing:
             chosen = np.zeros(len(self.cells.table), bool)
             for part in selected_ranges(self.selectionModel()):
                 picks_column = part.height() == len(chosen) > 1 and part.width() < self.cells.columnCount()
                 chosen[part.top() : part.bottom() + 1] |= not picks_column
-            self._in_step = True
+            self._syncing = True
             self._selection.select(np.flatnonzero(chosen))
-            self._in_step = False
+            self._syncing = False
             self._refresh()
 
     def _show_selection(self, scroll: bool = True) -> None:
-        if self._in_step:
+        if self._syncing:
             return
         if scroll and len(self._selection.rows):
             self.commit_editing()
@@ -266,9 +268,9 @@ class Grid(QTableView):
         if len(rows) and len(breaks) < _MOST_RANGES:
             for top, bottom in zip(chain(rows[:1], rows[breaks + 1]), chain(rows[breaks], rows[-1:]), strict=True):
                 blocks.select(self.cells.index(int(top), 0), self.cells.index(int(bottom), last))
-        self._in_step = True
+        self._syncing = True
         self.selectionModel().select(blocks, _Flag.ClearAndSelect)
-        self._in_step = False
+        self._syncing = False
         if scroll and len(rows):
             first = self.cells.index(int(rows[0]), self.cursor_column)
             self.selectionModel().setCurrentIndex(first, _Flag.NoUpdate)
@@ -278,7 +280,7 @@ class Grid(QTableView):
     def _before_reshaping(self) -> None:
         if self.editor:  # Its cell may be another one now.
             self.closeEditor(self.editor, QAbstractItemDelegate.EndEditHint.NoHint)
-        self._in_step = True
+        self._syncing = True
         self._before = self.cells.table.row_ids, self.currentIndex().row(), self.currentIndex().column()
 
     def _after_reshaping(self) -> None:
@@ -286,7 +288,7 @@ class Grid(QTableView):
         self.widths.fit()
         here = model.index(min(max(row, 0), model.rowCount() - 1), min(max(column, 0), model.columnCount() - 1))
         self.selectionModel().setCurrentIndex(here, _Flag.NoUpdate)
-        self._in_step = False
+        self._syncing = False
         shared = min(len(old_ids), len(ids))
         if len(self._selection.rows) > 1 and not np.array_equal(old_ids[:shared], ids[:shared]):
             self._show_selection(scroll=False)

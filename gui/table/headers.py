@@ -13,8 +13,8 @@ from gui.widgets.controls import LEFT, RIGHT
 _PAD = 4
 
 
-def selected_ranges(chooser: QItemSelectionModel) -> list[QItemSelectionRange]:
-    selection = chooser.selection()
+def selected_ranges(selection_model: QItemSelectionModel) -> list[QItemSelectionRange]:
+    selection = selection_model.selection()
     return [selection.at(index) for index in range(selection.count())]
 
 
@@ -25,7 +25,7 @@ class _Header(QHeaderView):
         self.setSectionsClickable(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
-    def _paint_ground(self, painter: QPainter, rect: QRect, selected: bool) -> None:
+    def _paint_background(self, painter: QPainter, rect: QRect, selected: bool) -> None:
         painter.fillRect(rect, self.palette().window())
         if selected:
             painter.fillRect(rect, faint(colours().selection, 0.2))
@@ -46,7 +46,7 @@ class RowHeader(_Header):
 
     def paintSection(self, painter: QPainter, rect: QRect, row: int) -> None:
         theme = colours()
-        self._paint_ground(painter, rect, self._model.is_selected(row))
+        self._paint_background(painter, rect, self._model.is_selected(row))
         marks = {"left_out": ("!", theme.warning), "forecast": ("→", theme.forecast), "": ("", theme.muted)}
         sign, colour = marks.get(self._model.state(row), ("×", theme.muted))
         inside = rect.adjusted(_PAD - 1, 0, -_PAD, 0)
@@ -75,17 +75,17 @@ class ColumnHeader(_Header):
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
         theme, column = colours(), self._model.column_at(index)
         ranges = selected_ranges(self.selectionModel())
-        self._paint_ground(painter, rect, any(part.left() <= index <= part.right() for part in ranges))
+        self._paint_background(painter, rect, any(part.left() <= index <= part.right() for part in ranges))
         colour = {"target": theme.text, "feature": theme.data, "result": theme.exact}.get(self._model.part(index))
         if colour:
             painter.fillRect(rect.adjusted(0, rect.height() - 2, -1, 0), QColor(colour))
         line = rect.adjusted(_PAD, _PAD - 1, -_PAD, 0)
         name = self._model.headerData(index, Qt.Orientation.Horizontal) or ""
-        for text, font, ink in ((name, self.font(), theme.text), (self._caption(index), self._small(), colour)):
+        for text, font, foreground in ((name, self.font(), theme.text), (self._caption(index), self._small(), colour)):
             metrics = QFontMetrics(font)
             line.setHeight(metrics.height())
             painter.setFont(font)
-            painter.setPen(QColor(ink or theme.muted))
+            painter.setPen(QColor(foreground or theme.muted))
             text = metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, line.width())
             painter.drawText(line, LEFT if column is not None and column.kind == "text" else RIGHT, text)
             line.translate(0, line.height())

@@ -23,17 +23,17 @@ from gui.theme import colours, faint
 from gui.widgets.controls import LEFT, RIGHT
 from gui.widgets.result_table import Index
 
-Look = tuple[str, bool, QFont | None, QColor | None, QColor | None]
-"""A cell's text and whether that keeps to the left; then its font, ink and paper, where they are not the usual."""
+CellStyle = tuple[str, bool, QFont | None, QColor | None, QColor | None]
+"""A cell's text and whether it is left-aligned; then its font and colours, or None for the defaults."""
 
 _BLOCK = 64
 _ROOT = QModelIndex()
 # Looking these up inside `data` would triple the time that scrolling takes.
 _Role = Qt.ItemDataRole
 _DISPLAY, _EDIT, _TIP, _ALIGN = _Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole, _Role.TextAlignmentRole
-_INK, _PAPER, _FONT = _Role.ForegroundRole, _Role.BackgroundRole, _Role.FontRole
-_SPOKEN = _Role.AccessibleDescriptionRole
-_ANSWERED = {int(role) for role in (_DISPLAY, _EDIT, _TIP, _ALIGN, _INK, _PAPER, _FONT, _SPOKEN)}
+_FOREGROUND, _BACKGROUND, _FONT = _Role.ForegroundRole, _Role.BackgroundRole, _Role.FontRole
+_ACCESSIBLE = _Role.AccessibleDescriptionRole
+_ANSWERED = {int(role) for role in (_DISPLAY, _EDIT, _TIP, _ALIGN, _FOREGROUND, _BACKGROUND, _FONT, _ACCESSIBLE)}
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
@@ -55,8 +55,8 @@ class TableModel(QAbstractTableModel):
         self._states: dict[int, list[str]] = {}
         self._parts: dict[int, str] = {}
         self._write: Callable[[float], str] = str
-        self._struck, self._bold = QFont(), QFont()
-        self._struck.setStrikeOut(True)
+        self._struck_out, self._bold = QFont(), QFont()
+        self._struck_out.setStrikeOut(True)
         self._bold.setBold(True)
         self.restyle()
         self._follow_results()
@@ -66,9 +66,9 @@ class TableModel(QAbstractTableModel):
 
     def restyle(self) -> None:
         theme = colours()
-        self._inks = {name: QColor(getattr(theme, name)) for name in ("muted", "error", "forecast")}
-        self._papers = {
-            "slip": faint(theme.error, 0.18),
+        self._foregrounds = {name: QColor(getattr(theme, name)) for name in ("muted", "error", "forecast")}
+        self._backgrounds = {
+            "typo": faint(theme.error, 0.18),
             "selected": faint(theme.selection, 0.12),
             "left_out": faint(theme.warning, 0.16),
             "forecast": faint(theme.forecast, 0.14),
@@ -128,21 +128,23 @@ class TableModel(QAbstractTableModel):
 
     def shown(self, row: int, place: int) -> str:
         text = self._cell(row, place)[0]
-        return f"⚠ {text}" if place == len(self.table.columns) and self._is_doubtful(row) else text
+        return f"⚠ {text}" if place == len(self.table.columns) and self._is_unreliable(row) else text
 
-    def looks(self, row: int, places: list[int]) -> list[Look]:
-        columns, state, looks = self.table.columns, self.state(row), list[Look]()
-        aside, selected = state in ("excluded", "filtered"), self.is_selected(row)
+    def cell_styles(self, row: int, places: list[int]) -> list[CellStyle]:
+        columns, state, cell_styles = self.table.columns, self.state(row), list[CellStyle]()
+        excluded, selected = state in ("excluded", "filtered"), self.is_selected(row)
         for place in places:
-            column, (text, slip) = columns[place] if place < len(columns) else None, self._cell(row, place)
+            column, (text, typo) = columns[place] if place < len(columns) else None, self._cell(row, place)
             forecast = state == "forecast" and column is None
             text = self.shown(row, place) if forecast else text
-            font = self._struck if aside and column is not None else self._bold if forecast else None
-            ink = self._inks.get("muted" if aside else "error" if slip else "forecast" if forecast else "")
+            font = self._struck_out if excluded and column is not None else self._bold if forecast else None
+            foreground = self._foregrounds.get(
+                "muted" if excluded else "error" if typo else "forecast" if forecast else ""
+            )
             plain = "selected" if selected else "derived" if column is None or column.formula else ""
-            paper = self._papers.get("slip" if slip else state) or self._papers.get(plain)
-            looks.append((text, column is not None and column.kind == "text", font, ink, paper))
-        return looks
+            background = self._backgrounds.get("typo" if typo else state) or self._backgrounds.get(plain)
+            cell_styles.append((text, column is not None and column.kind == "text", font, foreground, background))
+        return cell_styles
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in _ANSWERED:
@@ -150,14 +152,16 @@ class TableModel(QAbstractTableModel):
         row, place = index.row(), index.column()
         if not (0 <= row < len(self.table) and place < len(self.table.columns) + len(self._results)):
             return None
-        column, (text, slip), state = self.column_at(place), self._cell(row, place), self.state(row)
+        column, (text, typo), state = self.column_at(place), self._cell(row, place), self.state(row)
         if role == _EDIT:
             return text
-        if role not in (_TIP, _SPOKEN):
-            shown, at_left, font, ink, paper = self.looks(row, [place])[0]
+        if role not in (_TIP, _ACCESSIBLE):
+            shown, at_left, font, foreground, background = self.cell_styles(row, [place])[0]
             side = LEFT if at_left else RIGHT
-            return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _INK: ink, _PAPER: paper}[_Role(role)]
-        about = tips.about_slip(column, text) if column is not None and slip else text if len(text) > 9 else ""
+            return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _FOREGROUND: foreground, _BACKGROUND: background}[
+                _Role(role)
+            ]
+        about = tips.about_typo(column, text) if column is not None and typo else text if len(text) > 9 else ""
         lines = [about, tips.about_row(state, row, self._session.snapshot.current)]
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
 
@@ -183,7 +187,7 @@ class TableModel(QAbstractTableModel):
         results = self._results[section - len(self.table.columns) :]
         return _(results[0].name if role == _DISPLAY else results[0].meaning) if results else None
 
-    def _is_doubtful(self, row: int) -> bool:
+    def _is_unreliable(self, row: int) -> bool:
         """Whether the row's forecast is an extrapolation, or impossible."""
         if self.state(row) != "forecast" or not self._session.snapshot.current:
             return False
@@ -208,8 +212,8 @@ class TableModel(QAbstractTableModel):
             else:
                 texts = [self._write(value) if value == value else "" for value in cells.values.tolist()]
             valueless = any(compress(texts, np.isnan(cells.values).tolist()))
-            slips = unreadable(cells).tolist() if valueless else [False] * len(texts)
-            self._cells[key] = list(zip(texts, slips, strict=True))
+            typos = unreadable(cells).tolist() if valueless else [False] * len(texts)
+            self._cells[key] = list(zip(texts, typos, strict=True))
         return self._cells[key][row % _BLOCK]
 
     def _follow_table(self) -> None:
@@ -228,7 +232,7 @@ class TableModel(QAbstractTableModel):
             )
             self._resize_columns()
             self.reshaped.emit()
-        self._announce()
+        self._emit_changed()
 
     def _resize_columns(self) -> None:
         calls = self.beginInsertColumns, self.endInsertColumns, self.beginRemoveColumns, self.endRemoveColumns
@@ -259,9 +263,9 @@ class TableModel(QAbstractTableModel):
             self._write = rounding(analysis.design.target[analysis.design.rows[:: len(self.table) // 1000 + 1]])
             self._results = tuple(result for result in RESULTS if result.wanted(analysis))
             self._resize_columns()
-        self._announce()
+        self._emit_changed()
 
-    def _announce(self) -> None:
+    def _emit_changed(self) -> None:
         rows, columns = self._shape
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
         if rows:

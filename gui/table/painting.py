@@ -1,4 +1,4 @@
-"""Painting the cells. Qt's own way asks the model eight questions a cell, which from Python takes two frames."""
+"""Painting the cells. Qt's delegate asks the model for eight roles a cell, which from Python takes two frames."""
 
 import re
 from functools import lru_cache
@@ -34,26 +34,28 @@ def paint_cells(view: QTableView, cells: TableModel, area: QRect) -> None:
         return
     ranges = [(part.top(), part.bottom(), part.left(), part.right()) for part in selected_ranges(view.selectionModel())]
     palette, plain, metrics = view.palette(), view.font(), view.fontMetrics()
-    plain_ink, highlight = palette.color(QPalette.ColorRole.Text), palette.color(QPalette.ColorRole.Highlight)
+    plain_foreground, highlight = palette.color(QPalette.ColorRole.Text), palette.color(QPalette.ColorRole.Highlight)
     highlighted = palette.color(QPalette.ColorRole.HighlightedText)
     baseline = (rows[0][2] - 1 - metrics.height()) // 2 + metrics.ascent()
-    font_in_use, ink_in_use = plain, None
+    font_in_use, foreground_in_use = plain, None
     with QPainter(view.viewport()) as painter:
         for row, top, height in rows:
             chosen = [(left, right) for first, last, left, right in ranges if first <= row <= last]
-            looks = cells.looks(row, [place for place, _left, _width in columns])
-            for (place, left, width), (text, at_left, font, ink, paper) in zip(columns, looks, strict=True):
+            cell_styles = cells.cell_styles(row, [place for place, _left, _width in columns])
+            for (place, left, width), (text, at_left, font, foreground, background) in zip(
+                columns, cell_styles, strict=True
+            ):
                 if chosen and any(first <= place <= last for first, last in chosen):
-                    ink, paper = highlighted, highlight
-                if paper is not None:
-                    painter.fillRect(left, top, width, height, paper)
+                    foreground, background = highlighted, highlight
+                if background is not None:
+                    painter.fillRect(left, top, width, height, background)
                 if not text:
                     continue
                 if (font := plain if font is None else font) is not font_in_use:
                     painter.setFont(font_in_use := font)
                     metrics = QFontMetrics(painter.font())
-                if (ink := plain_ink if ink is None else ink) is not ink_in_use:
-                    painter.setPen(ink_in_use := ink)
+                if (foreground := plain_foreground if foreground is None else foreground) is not foreground_in_use:
+                    painter.setPen(foreground_in_use := foreground)
                 text, room = shortened(text), width - 1 - 2 * _PAD
                 if (needed := metrics.horizontalAdvance(text)) > room:
                     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)

@@ -47,7 +47,7 @@ class TablePanel(QWidget):
         self.notice = label()
         self.notice.setMargin(4)
         self.name_editor = NameEditor(self.view, self._editor)
-        self._tally = QLabel(margin=4)
+        self._excluded_count = QLabel(margin=4)
         self._computing: int | None = None
         self._filter = ""
         self._actions = Actions(
@@ -63,7 +63,7 @@ class TablePanel(QWidget):
         self.edit_actions, self.data_actions = self._actions.edit_menu, self._actions.data_menu
         self._lay_out()
 
-        self._editor.said.connect(self._say)
+        self._editor.message_raised.connect(self._say)
         self._editor.about_to_change.connect(self.view.commit_editing)
         self._document.replaced.connect(self._close_bars)
         self._document.changed.connect(self._follow_table)
@@ -75,8 +75,8 @@ class TablePanel(QWidget):
         self.filter_bar.closed.connect(lambda: self._set_filter(""))
         self.filter_bar.dismissed.connect(self._leave_filter)
         for bar in (self.find_bar, self.formula_bar):
-            bar.closed.connect(partial(self._put_away, bar))
-            bar.dismissed.connect(partial(self._put_away, bar))
+            bar.closed.connect(partial(self._hide_bar, bar))
+            bar.dismissed.connect(partial(self._hide_bar, bar))
         self._fresh = False
         self._follow_table()
 
@@ -93,7 +93,7 @@ class TablePanel(QWidget):
         self.view.commit_editing()
         self.name_editor.finish()
 
-    def carry_out(self, undo: QAction, redo: QAction) -> None:
+    def take_over_undo(self, undo: QAction, redo: QAction) -> None:
         """Take the history's actions over, so that a long step is worked out in the background."""
         for action, back in ((undo, True), (redo, False)):
             action.triggered.disconnect()
@@ -111,7 +111,7 @@ class TablePanel(QWidget):
             button.clicked.connect(action.trigger)
             foot.addWidget(button)
         foot.addStretch()
-        foot.addWidget(self._tally)
+        foot.addWidget(self._excluded_count)
         stack = QVBoxLayout(self)
         stack.setContentsMargins(0, 0, 0, 0)
         stack.setSpacing(0)
@@ -132,22 +132,22 @@ class TablePanel(QWidget):
         table = self.model.table
         if self._fresh:
             self._fresh = False
-            self.view.start_afresh()
+            self.view.reset_layout()
         if table.filter != self._filter:
             self._filter = table.filter
             self.filter_bar.field.setText(table.filter)
             self.filter_bar.setVisible(bool(table.filter))
         formulas = {_("Filter"): table.filter} | {column.name: column.formula for column in table.columns}
-        faults = (
+        errors = (
             f"{name}: {why}" for name, formula in formulas.items() if formula and (why := formula_error(table, formula))
         )
-        self._say(next(faults, ""), True)
+        self._say(next(errors, ""), True)
         self._actions.follow_cursor()
 
     def _follow_results(self) -> None:
         table = self.model.table
-        aside = len(table) - np.count_nonzero(table.active)
-        self._tally.setText(_("{count:,} excluded").format(count=aside) if aside else "")
+        excluded = len(table) - np.count_nonzero(table.active)
+        self._excluded_count.setText(_("{count:,} excluded").format(count=excluded) if excluded else "")
         self.view.widths.fit()
         self.view.widths.widen(*range(len(table.columns), self.model.columnCount()))
 
@@ -158,7 +158,7 @@ class TablePanel(QWidget):
             widget.hide()
         self.filter_bar.field.clear()
 
-    def _put_away(self, bar: EntryBar) -> None:
+    def _hide_bar(self, bar: EntryBar) -> None:
         self.view.setFocus()
         bar.hide()
         self._say("")
@@ -175,7 +175,7 @@ class TablePanel(QWidget):
 
         def visit() -> None:
             table = self.model.table
-            self._put_away(self.formula_bar)
+            self._hide_bar(self.formula_bar)
             index = len(table.columns) - 1 if column is None else table.index_of(column.id)
             self.view.widths.widen(index)
             self.view.go_to(self.view.top_row, index)
@@ -183,7 +183,7 @@ class TablePanel(QWidget):
         self._commands.compute(column, name.strip(), formula, visit)
 
     def _set_filter(self, condition: str) -> None:
-        then = self.view.setFocus if condition.strip() else partial(self._put_away, self.filter_bar)
+        then = self.view.setFocus if condition.strip() else partial(self._hide_bar, self.filter_bar)
         if condition == self.model.table.filter:
             then()
         else:
@@ -191,7 +191,7 @@ class TablePanel(QWidget):
 
     def _leave_filter(self) -> None:
         """Escape keeps the filter that is in force, and that stays in view."""
-        self._put_away(self.filter_bar)
+        self._hide_bar(self.filter_bar)
         self.filter_bar.field.setText(self._filter)
         self.filter_bar.setVisible(bool(self._filter))
 

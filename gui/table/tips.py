@@ -18,7 +18,7 @@ def tooltip(lines: list[str]) -> str | None:
     return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if {"<", "&"} & set(text) else text or None
 
 
-def about_slip(column: Column, text: str) -> str:
+def about_typo(column: Column, text: str) -> str:
     message = _("“{text}” is not a date.") if column.kind == "date" else _("“{text}” is not a number.")
     return message.format(text=text[:100]) + " " + _("Correct it, or change the column's type.")
 

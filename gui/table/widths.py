@@ -13,7 +13,7 @@ class ColumnWidths:
         self._known: dict[object, int] = {}
         self._laid_out: list[object] = []
 
-    def start_afresh(self) -> None:
+    def reset_layout(self) -> None:
         self._known, self._laid_out = {}, []
         self.fit()
 

@@ -100,7 +100,7 @@ def typed_number(text: str) -> float:
 
 
 class ElidedLabel(QLabel):
-    """One line of plain text that gives way rather than widen its window."""
+    """One line of plain text that is elided rather than widen its window."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -158,10 +158,10 @@ class NumberField(QLineEdit):
 
     entered = Signal(object)
 
-    def __init__(self, name: str, allowed: Callable[[float], bool], complaint: str) -> None:
+    def __init__(self, name: str, allowed: Callable[[float], bool], error_message: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._allowed, self._complaint, self._shown = allowed, complaint, ""
+        self._allowed, self._error_message, self._shown = allowed, error_message, ""
         self.editingFinished.connect(self._read)
 
     def show_value(self, value: float | None) -> None:
@@ -179,7 +179,7 @@ class NumberField(QLineEdit):
         if value is None or self._allowed(value):
             self.entered.emit(value)
         else:
-            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self._complaint, self)
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self._error_message, self)
 
 
 class Disclosure(QWidget):

@@ -22,11 +22,11 @@ Draw = Callable[[int, int], QImage | None]
 _PIXELS = (100, 6000)
 
 
-def picture_actions(view: QWidget, draw: Draw | None = None) -> list[QAction]:
+def image_actions(view: QWidget, draw: Draw | None = None) -> list[QAction]:
     """`draw` makes an image of any width and height. Without it the view is enlarged, and keeps its shape."""
     return [
-        action(view, _("Save Image…"), partial(_deliver, view, draw, _("Save Image"), _save), name="save_image"),
-        action(view, _("Copy Image…"), partial(_deliver, view, draw, _("Copy Image"), _copy), name="copy_image"),
+        action(view, _("Save Image…"), partial(_make_image, view, draw, _("Save Image"), _save), name="save_image"),
+        action(view, _("Copy Image…"), partial(_make_image, view, draw, _("Copy Image"), _copy), name="copy_image"),
     ]
 
 
@@ -65,7 +65,7 @@ class SizeDialog(QDialog):
         return QSize(self.across.value(), self.down.value()) if accepted else None
 
 
-def _deliver(view: QWidget, draw: Draw | None, title: str, use: Callable[[QWidget, QImage], None]) -> None:
+def _make_image(view: QWidget, draw: Draw | None, title: str, use: Callable[[QWidget, QImage], None]) -> None:
     if size := SizeDialog(view, title, keep_shape=draw is None).ask():
         image = (draw or partial(enlarged, view))(size.width(), size.height())
         if image is None:

@@ -1,4 +1,4 @@
-"""A quiet line above the views, for what concerns the file as a whole."""
+"""A message bar above the views, for what concerns the file as a whole."""
 
 from collections.abc import Callable, Mapping
 
@@ -14,7 +14,7 @@ from gui.widgets.controls import button, label, plain_tooltip
 _MOST_CHARACTERS = 330
 
 
-class Bar(QWidget):
+class MessageBar(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setObjectName(name)

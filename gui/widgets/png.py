@@ -1,4 +1,4 @@
-"""Pictures as files."""
+"""Images as PNG."""
 
 from pathlib import Path
 

@@ -13,7 +13,7 @@ from engine.worker import JobLane
 from gui.widgets.controls import label
 
 
-class Activity(QWidget):
+class JobProgress(QWidget):
     def __init__(self, lane: JobLane, text: str, cancellable: bool = True) -> None:
         super().__init__()
         self._bar = QProgressBar(textVisible=False)

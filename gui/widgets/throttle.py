@@ -9,25 +9,25 @@ from PySide6.QtCore import QObject, QTimer
 
 def favour_the_window() -> None:
     """Call once the first window is built."""
-    # Painting gives up the interpreter at every call into Qt or OpenGL, and waits this long to get it back from a job.
+    # Painting releases the GIL at every call into Qt or OpenGL, and waits this long to get it back from a job.
     sys.setswitchinterval(0.0002)
     # A full collection would go through every object of every library, for a tenth of a second.
     gc.freeze()
     gc.set_threshold(2000)  # Small collections are short ones.
 
 
-class InTurns(QObject):
+class StepRunner(QObject):
     """Does work that must be done in the window's thread a step at a time, and lets the window paint in between."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._steps: Iterator[None] = iter(())
-        self._rest = QTimer(self, singleShot=True, interval=10)
-        self._rest.timeout.connect(self._take_step)
+        self._timer = QTimer(self, singleShot=True, interval=10)
+        self._timer.timeout.connect(self._take_step)
 
     @property
     def busy(self) -> bool:
-        return self._rest.isActive()
+        return self._timer.isActive()
 
     def start(self, steps: Iterator[None]) -> None:
         """The first step is taken now. Earlier work is dropped."""
@@ -35,28 +35,28 @@ class InTurns(QObject):
         self._take_step()
 
     def _take_step(self) -> None:
-        self._rest.stop()
+        self._timer.stop()
         for _done in self._steps:
-            self._rest.start()
+            self._timer.start()
             return
 
 
 class Throttle(QObject):
-    """Calls `draw` at once if it has rested, and otherwise once when the rest is over."""
+    """Calls `draw` at most once in each interval. A request within the interval is served at its end."""
 
     def __init__(self, draw: Callable[[], None], milliseconds: int, parent: QObject) -> None:
         super().__init__(parent)
         self._draw, self.owed = draw, False
-        self._rest = QTimer(self, singleShot=True, interval=milliseconds)
-        self._rest.timeout.connect(self.flush)
+        self._timer = QTimer(self, singleShot=True, interval=milliseconds)
+        self._timer.timeout.connect(self.flush)
 
     def request(self) -> None:
         self.owed = True
-        if not self._rest.isActive():
+        if not self._timer.isActive():
             self.flush()
 
     def flush(self) -> None:
         if self.owed:
             self.owed = False
-            self._rest.start()
+            self._timer.start()
             self._draw()

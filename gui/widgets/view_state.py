@@ -1,4 +1,4 @@
-"""The part of a project that is only how it was being looked at."""
+"""Saving and restoring a project's view state: camera, tabs, splitters and check boxes."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -21,7 +21,7 @@ def restore(parts: Mapping[str, Any], state: Mapping[str, Any]) -> None:
 
 
 def picture_parts(scene: Any, cost: Any) -> dict[str, Any]:
-    """Those that a report's pictures follow too."""
+    """The parts whose state also applies to a report's images."""
     return {"scene": scene, **{name: getattr(cost, name) for name in ("log_cost", "log_steps", "gap", "passes")}}
 
 

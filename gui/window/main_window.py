@@ -36,9 +36,9 @@ from gui.state.session import Session
 from gui.state.step_estimate import StepEstimator
 from gui.table.panel import TablePanel
 from gui.widgets.controls import RIGHT, ElidedLabel
-from gui.widgets.message_bar import Bar
-from gui.widgets.progress import Activity, wait_for
-from gui.widgets.throttle import InTurns
+from gui.widgets.message_bar import MessageBar
+from gui.widgets.progress import JobProgress, wait_for
+from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import capture, picture_parts, restore
 from gui.window.menus import add_menus
 from gui.window.splitter import Columns
@@ -69,8 +69,8 @@ class MainWindow(QMainWindow):
         self.tabs = Tabs(self.playback, self.selection, self.step_estimate)
         self.model = self.tabs.model
         self.status = Status(self.playback)
-        self.bar = Bar("file_bar")
-        self.recovery_bar = Bar("recovery_bar")
+        self.bar = MessageBar("file_bar")
+        self.recovery_bar = MessageBar("recovery_bar")
 
         self.saving = Saving(self.session, self.bar, self.view_state, self)
         self.opening = Opening(self.document, self.bar, self.saving.may_discard, self)
@@ -112,7 +112,7 @@ class MainWindow(QMainWindow):
     def has_work(self) -> bool:
         """Whether anything but descent is still being worked out or drawn."""
         return any(lane.busy for lane in self.findChildren(JobLane)) or any(
-            turns.busy for turns in self.findChildren(InTurns)
+            turns.busy for turns in self.findChildren(StepRunner)
         )
 
     def announce(self, text: str) -> None:
@@ -196,10 +196,10 @@ class MainWindow(QMainWindow):
         self.step_estimate.changed.connect(step_estimate.show_text)
         self.statusBar().addWidget(step_estimate, 1)
         for activity in (
-            Activity(self.opening.lane, _("Opening")),
-            Activity(self.saving.lane, _("Saving")),
-            Activity(self.table.lane, _("Working on the table")),
-            Activity(self.session.lane, _("Fitting"), cancellable=False),
+            JobProgress(self.opening.lane, _("Opening")),
+            JobProgress(self.saving.lane, _("Saving")),
+            JobProgress(self.table.lane, _("Working on the table")),
+            JobProgress(self.session.lane, _("Fitting"), cancellable=False),
         ):
             self.statusBar().addPermanentWidget(activity)
             activity.hide()

@@ -31,7 +31,7 @@ def add_menus(window: MainWindow) -> None:
     undo.setObjectName("undo")
     undo.setShortcuts(_Key.Undo)
     redo.setObjectName("redo")
-    window.table.carry_out(undo, redo)
+    window.table.take_over_undo(undo, redo)
     redo.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(_Key.Redo), QKeySequence("Ctrl+Y")])))
     menus: dict[str, list[MenuItem]] = {
         _("&File"): _file_items(window),

@@ -32,19 +32,19 @@ def frames(window, size):
     view, exact = scene.view, playback.snapshot.analysis.fit.coefficients
     playback.set_coefficients(exact)
     scene.settle()
-    cast = view.cast
+    content = view.content
 
     def ours(racers=1):
         for _ in range(FRAMES):
             turn = next(turns)
-            view.show_cast(replace(cast, models=np.array([swung(exact, turn + 5 * k) for k in range(racers)])))
+            view.show_content(replace(content, models=np.array([swung(exact, turn + 5 * k) for k in range(racers)])))
             view.frame()
 
-    figure = mplot3d(cast.picture, view.width(), view.height())
+    figure = mplot3d(content.picture, view.width(), view.height())
     (mine, race, theirs), _ = best_of(
         ours, lambda: ours(6), lambda: [figure(swung(exact, next(turns))) for _ in range(FRAMES)]
     )
-    work = f"A frame with a moving plane, {size:,} rows ({len(cast.picture.points.rows):,} drawn by both)"
+    work = f"A frame with a moving plane, {size:,} rows ({len(content.picture.points.rows):,} drawn by both)"
     yield faster(work, "mplot3d", mine / FRAMES, theirs / FRAMES, 5)
     yield within(f"A frame with six planes, {size:,} rows", "one plane", race / FRAMES, mine / FRAMES, 1.5)
 
@@ -61,7 +61,7 @@ def mplot3d(picture, width, height):
 
     figure = Figure((width / 100, height / 100), 100)
     canvas, axes = FigureCanvasAgg(figure), figure.add_axes((0, 0, 1, 1), projection="3d")
-    places, side = picture.points.at(picture.analysis.fit.coefficients), round(len(picture.mesh.plan) ** 0.5)
+    places, side = picture.points.at(picture.analysis.fit.coefficients), round(len(picture.mesh.xy) ** 0.5)
     drops = in_units(picture.drops(places, None)).reshape(-1, 2, 3)
     axes.scatter(*in_units(places).T, s=12)
     axes.plot(*np.concatenate([drops, np.nan * drops[:, :1]], axis=1).reshape(-1, 3).T, linewidth=0.5, alpha=0.3)
@@ -87,7 +87,7 @@ def hovering(window):
     """From the mouse's move to the painted tooltip."""
     window.scene.settle()
     view, delays = window.scene.view, []
-    places = view.cast.places(view.cast.picture.points)[:100]
+    places = view.content.places(view.content.picture.points)[:100]
     for x, y in view.camera().project(places).astype(int).tolist():
         start = perf_counter()
         QTest.mouseMove(window.windowHandle(), view.mapTo(window, QPoint(x, y)))

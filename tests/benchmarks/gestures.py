@@ -134,15 +134,15 @@ def touches(window):
         QTest.mouseRelease(handle, left, held, end)
 
     def place_of(marks):
-        x, y = view.camera().project(view.cast.places(marks)).T
+        x, y = view.camera().project(view.content.places(marks)).T
         return QPoint(round(x[y.argmin()]), round(y.min()))
 
     yield "orbit", partial(pull, QPoint(5, 100), QPoint(25, 100))
     yield "box", partial(pull, QPoint(5, 40), view.rect().bottomRight(), keys.ShiftModifier)
     window.playback.pause()
     window.scene.settle()
-    yield "pick", partial(QTest.mouseClick, view, left, keys.NoModifier, place_of(view.cast.picture.points))
-    table, start = window.document.table, place_of(view.cast.selected)
+    yield "pick", partial(QTest.mouseClick, view, left, keys.NoModifier, place_of(view.content.picture.points))
+    table, start = window.document.table, place_of(view.content.selected)
     yield "drag a point", partial(pull, start, start + QPoint(0, 40))
     assert window.document.table is not table
 

@@ -1,4 +1,4 @@
-"""The things that OpenGL draws. Each is given places in the box, which float32 holds well whatever the units."""
+"""OpenGL primitives. Their vertices are in box coordinates (−1 to 1), which float32 holds well whatever the units."""
 
 from __future__ import annotations
 
@@ -100,7 +100,7 @@ class Programs:
             program = self._programs[source] = QOpenGLShaderProgram()
             headers = shaders.EMBEDDED if self.embedded else shaders.CORE if self.core else shaders.DESKTOP
             stages = zip(_STAGES, headers, source, strict=False)
-            compiled = all(program.addShaderFromSourceCode(stage, header + code) for stage, header, code in stages)
+            compiled = all(program.addShaderFromSourceCode(layers, header + code) for layers, header, code in stages)
             program.bindAttributeLocation("place", 0)
             program.bindAttributeLocation("style", 1)
             if compiled:  # Otherwise Qt would link the stages that it has, and report success.
@@ -140,7 +140,7 @@ class Points(Item):
     source = shaders.POINTS
 
     def __init__(self, solid: bool = False) -> None:
-        """Solid points hide what is behind them. Without relief they are plain discs."""
+        """Solid points hide what is behind them. `relief` is the strength of their shading: 0 gives flat discs."""
         super().__init__()
         self.size, self.relief, self.background = 10.0, 0.0, QColor()
         self.styles: Floats | None = None
@@ -176,11 +176,11 @@ class Clipped(Item):
         heights = self.places[:, 2]
         low, high = heights.min(), heights.max()
         if low <= 1 and high >= -1:
-            self._set(press=0.0)
+            self._set(flatten=0.0)
             self._gl.glDrawArrays(self.mode, 0, len(heights))
-        for press, beyond in ((-1.0, low < -1), (1.0, high > 1)):
+        for flatten, beyond in ((-1.0, low < -1), (1.0, high > 1)):
             if beyond and self.trace:
-                self._set(press=press, colour=faint(self.colour.name(), self.trace))
+                self._set(flatten=flatten, colour=faint(self.colour.name(), self.trace))
                 self._gl.glDrawArrays(self.mode, 0, len(heights))
 
 
@@ -208,7 +208,7 @@ class Lines(Clipped):
         self._draw_clipped()
 
 
-class Veil(Lines):
+class Triangles(Lines):
     """Plain triangles of one colour."""
 
     mode = constants.TRIANGLES
@@ -217,10 +217,10 @@ class Veil(Lines):
         super().__init__(1.0)
 
 
-class Sheet(Clipped):
-    """Translucent gridded triangles. A sheet writes no depth, so it tints what is behind it and hides nothing."""
+class Surface(Clipped):
+    """Translucent gridded triangles. A surface writes no depth, so it tints what is behind it and hides nothing."""
 
-    source, mode = shaders.SHEET, constants.TRIANGLES
+    source, mode = shaders.SURFACE, constants.TRIANGLES
 
     def _draw(self, ratio: float) -> None:
         self._layer(True)

@@ -6,7 +6,7 @@ from engine.text.translation import _
 
 
 def missing_opengl() -> str | None:
-    """What stands in the way of the scene, in words, or None."""
+    """Why the scene cannot be drawn, as a message; None if it can."""
     platform = QGuiApplication.platformName()
     if platform in ("offscreen", "minimal", "vnc", "linuxfb"):
         message = _("The 3D scene needs OpenGL, which Qt’s “{platform}” platform lacks. Everything else works.")

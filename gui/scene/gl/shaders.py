@@ -16,7 +16,7 @@ CORE = (
     "#version 150\n",
 )
 
-# Nearer points are larger and stronger. They are drawn a little nearer than they are, to stand clear of a sheet
+# Nearer points are larger and stronger. They are drawn a little nearer than they are, to stand clear of a surface
 # that passes through them. A style is a colour and then one of the shapes of `items.Shape`.
 POINTS = (
     """
@@ -24,10 +24,10 @@ POINTS = (
     uniform float size;
     attribute vec3 place;
     attribute vec4 style;
-    varying vec4 look;
+    varying vec4 appearance;
     varying float diameter, haze;
     void main() {
-        look = style;
+        appearance = style;
         gl_Position = matrix * vec4(place, 1.0);
         diameter = (size + (abs(style.a - 2.0) < 0.5 ? 4.0 : 0.0)) / pow(gl_Position.w, 1.8);
         haze = clamp((gl_Position.w - 1.0) * 3.5, 0.0, 0.3);
@@ -37,37 +37,38 @@ POINTS = (
     """
     uniform vec4 colour, background;
     uniform float relief;
-    varying vec4 look;
+    varying vec4 appearance;
     varying float diameter, haze;
     void main() {
         vec2 offset = (gl_PointCoord - 0.5) * (diameter + 1.0);
         vec2 away = abs(offset);
-        float reach = look.a < 1.5 ? length(offset) : look.a < 2.5 ? away.x + away.y : max(away.x, away.y);
+        float reach = appearance.a < 1.5 ? length(offset)
+            : appearance.a < 2.5 ? away.x + away.y : max(away.x, away.y);
         float inside = diameter / 2.0 - reach;
         if (inside < -0.4) discard;
         float shine = max(0.0, 1.0 - length(offset / diameter + 0.16) * 2.6);
-        vec3 body = mix(look.rgb, vec3(1.0), 0.45 * relief * shine * shine);
+        vec3 body = mix(appearance.rgb, vec3(1.0), 0.45 * relief * shine * shine);
         float rim = 0.85 * relief * clamp(0.5 + 0.08 * diameter - inside, 0.0, 1.0);
-        if (abs(abs(look.a - 2.5) - 1.5) < 0.5) rim = clamp(inside - 0.5 - 0.12 * diameter, 0.0, 1.0);
+        if (abs(abs(appearance.a - 2.5) - 1.5) < 0.5) rim = clamp(inside - 0.5 - 0.12 * diameter, 0.0, 1.0);
         result = vec4(mix(body, background.rgb, max(haze, rim)), colour.a * min(inside + 0.5, 1.0));
     }""",
 )
 
-# With `press` at ±1, what lies beyond the ceiling or floor is drawn on it; at 0, what lies within the box is drawn.
+# With `flatten` at ±1, what lies beyond the ceiling or floor is drawn on it; at 0, what lies within the box is drawn.
 _CLIPPED = """
     uniform mat4 matrix;
-    uniform float press;
+    uniform float flatten;
     attribute vec3 place;
     varying vec3 at;
     void main() {
         at = place;
-        gl_Position = matrix * vec4(place.xy, press == 0.0 ? place.z : press, 1.0);
+        gl_Position = matrix * vec4(place.xy, flatten == 0.0 ? place.z : flatten, 1.0);
     }"""
 _KEPT = """
     uniform vec4 colour;
-    uniform float press;
+    uniform float flatten;
     varying vec3 at;
-    float room() { return press == 0.0 ? 1.001 - abs(at.z) : at.z * press - 1.0; }
+    float room() { return flatten == 0.0 ? 1.001 - abs(at.z) : at.z * flatten - 1.0; }
     """
 
 _DASHED = """
@@ -112,7 +113,7 @@ CORE_LINES = (
     }""",
 )
 
-SHEET = (
+SURFACE = (
     _CLIPPED,
     _KEPT
     + """
@@ -122,7 +123,7 @@ SHEET = (
         vec2 away = abs(fract(cell + 0.5) - 0.5) / (fwidth(cell) * pixel + 1e-6);
         float grid = 1.0 - min(min(away.x, away.y), 1.0);
         float edge = room() / (fwidth(at.z) * pixel + 1e-6);
-        float cut = press == 0.0 ? 1.0 - clamp(edge - 1.0, 0.0, 1.0) : 0.0;
+        float cut = flatten == 0.0 ? 1.0 - clamp(edge - 1.0, 0.0, 1.0) : 0.0;
         float opacity = max(0.2 + 0.06 * clamp(at.z, -1.0, 1.0) + 0.4 * grid, 0.8 * cut);
         result = vec4(colour.rgb, colour.a * opacity * clamp(edge, 0.0, 1.0));
     }""",

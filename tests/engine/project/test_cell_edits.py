@@ -64,7 +64,7 @@ def test_an_ambiguous_date_is_marked_until_another_settles_it():
     assert list(typed("2024-01-01", "2/3/2024", "13/1/2024").columns[0].values[:3]) == [45292, 45353, 45304]
 
 
-def test_a_corrected_slip_leaves_no_convention_behind():
+def test_a_corrected_typo_leaves_no_convention_behind():
     table = typed("1", "10,00")
     assert list(after(table, type_cell(table.columns[0], 1, "10.5")).columns[0].values[:2]) == [1, 10.5]
 
@@ -96,7 +96,7 @@ def test_changing_type_loses_nothing():
     np.testing.assert_array_equal(table.columns[0].values, start.columns[0].values)
 
 
-def test_copied_text_is_exact_and_inert_and_pastes_back_unchanged():
+def test_copied_text_is_exact_and_escaped_and_pastes_back_unchanged():
     texts = ["=1+1", "+81", "-x", "@a", 'say "hi"', "a\tb", "two\nlines", "it's"]
     numbers = [0.1 + 0.2, -1 / 3, 1e-300, 1.7e12, 2**53, np.nan, -5, 1e22]
     table = Table.from_columns({"=name": texts, "x": numbers})

@@ -4,7 +4,7 @@ import pytest
 from engine.analysis.analysis import analyse
 from engine.data.table import Table
 from engine.model.editing import requested_model
-from engine.scene.shown_rows import Sample
+from engine.scene.shown_rows import ShownRows
 
 
 @pytest.mark.parametrize("log", [[], ["day"]])
@@ -14,6 +14,6 @@ def test_a_held_feature_has_its_own_mean_and_range_whatever_its_origin(degree, l
     table = Table.from_columns({"a": a, "b": b, "day": day, "y": y})
     analysis = analyse(table, requested_model(table, None, degree=degree, log=log))
     assert bool(analysis.design.encoding.inputs[2].origin) == (degree == 3)
-    sample = Sample(analysis)
+    sample = ShownRows(analysis)
     assert sample.typical[2] == pytest.approx(day.mean(), rel=1e-12)
     assert sample.spans[2] == pytest.approx((day.min(), day.max()), rel=1e-12)

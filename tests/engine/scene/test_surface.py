@@ -13,7 +13,7 @@ from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
 from engine.scene.dragging import decimals, handles
 from engine.scene.picture import Picture
-from engine.scene.shown_rows import MOST_POINTS, Sample
+from engine.scene.shown_rows import MOST_POINTS, ShownRows
 from engine.text.ticks import date_ticks, number_ticks
 
 
@@ -22,7 +22,7 @@ def in_units(picture, places):
 
 
 def picture_of(columns, spec=None, shown=(), colour_by="none", **choices):
-    return Picture(Sample(analyse(Table.from_columns(columns), spec), shown, colour_by), **choices)
+    return Picture(ShownRows(analyse(Table.from_columns(columns), spec), shown, colour_by), **choices)
 
 
 def day(*parts):
@@ -126,13 +126,13 @@ def test_the_sample_keeps_the_extremes_and_outliers_and_survives_a_deletion():
     a, b, noise = np.random.default_rng(2).normal(size=(3, 100_000))
     noise[777], a[777], b[777] = 6, 0, 0
     table = Table.from_columns({"a": a, "b": b, "y": 5 * a + b + noise})
-    sample = Sample(analyse(table))
+    sample = ShownRows(analyse(table))
     assert len(set(sample.rows)) == MOST_POINTS
     assert {777, a.argmin(), a.argmax(), b.argmin(), b.argmax()} <= set(sample.rows)
     assert np.bincount(sample.rows % 7).min() > 0.9 * MOST_POINTS / 7
 
     shorter = table.take(np.arange(3, len(table)))
-    assert len(set(shorter.row_ids[Sample(analyse(shorter)).rows]) - set(sample.rows)) < 10
+    assert len(set(shorter.row_ids[ShownRows(analyse(shorter)).rows]) - set(sample.rows)) < 10
 
 
 @pytest.mark.parametrize("size", [1e150, 1e308, np.inf, np.nan])
@@ -150,7 +150,7 @@ def test_a_forecast_at_a_level_that_no_fitted_row_has_is_not_drawn():
 
 def test_constant_columns_get_a_box():
     table = Table.from_columns({"a": [0, 0, 0], "b": [1.7e12] * 3, "y": [4, 4, 4]})
-    picture = Picture(Sample(analyse(table, ModelSpec(2, (Feature(0), Feature(1))))))
+    picture = Picture(ShownRows(analyse(table, ModelSpec(2, (Feature(0), Feature(1))))))
     assert picture.points.at(np.zeros(3)) == pytest.approx(np.zeros((3, 3)), abs=1e-9)
     assert all(axis.ticks(5).values for axis in picture.axes)
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from engine.data.table import Table
 from engine.project.edits import AmendColumn, DeleteRows, ReorderRows, SetFilter
 from engine.project.project import Project
-from gui.scene.settings import Pose
+from gui.scene.settings import CameraPose
 from gui.theme import LIGHT
 
 A = np.array([1.0, 9, 2, 8, 5, 3, 7])
@@ -77,7 +77,7 @@ def least_squares(y, *features):
 
 def test_a_click_finds_its_row_from_any_angle_and_after_any_rearrangement(hand):
     edits = [None, ReorderRows(np.argsort(Y)), SetFilter("a > 2"), DeleteRows(np.array([1, 4]))]
-    poses = [Pose(), Pose(10, 140), Pose(-30, 20, 1.1), Pose(90, -90, orthographic=True)]
+    poses = [CameraPose(), CameraPose(10, 140), CameraPose(-30, 20, 1.1), CameraPose(90, -90, orthographic=True)]
     for edit in edits:
         if edit:
             hand.document.apply(edit, "")
@@ -94,7 +94,7 @@ def test_a_click_finds_its_row_from_any_angle_and_after_any_rearrangement(hand):
 def test_of_two_points_in_line_the_front_one_is_picked(hand):
     hand.open(a=[1, 1, 5, 3], b=[1, 9, 4, 2], y=[2, 2, 7, 1])
     for azimuth, row in ((-90, 0), (90, 1)):
-        hand.view.set_pose(Pose(0, azimuth, orthographic=True))
+        hand.view.set_pose(CameraPose(0, azimuth, orthographic=True))
         hand.click(QPoint(3, 100))
         hand.click(hand.spot(1, 1, 2))
         assert hand.selected() == [row]
@@ -109,13 +109,13 @@ def test_hovering_names_the_row_and_its_residual(hand, qtbot):
 @pytest.mark.parametrize("features", [(A, B), (A,)])
 def test_a_drag_writes_a_round_value_the_fit_follows_and_one_undo_takes_it_back(hand, features):
     hand.open(**dict(zip("ab", features, strict=False)), y=Y)
-    plan, axes = [values[4] for values in features], hand.scene.picture.axes
-    hand.click(start := hand.spot(*plan, 22))
-    hand.pull(start, hand.spot(*plan, 33))
+    xy, axes = [values[4] for values in features], hand.scene.picture.axes
+    hand.click(start := hand.spot(*xy, 22))
+    hand.pull(start, hand.spot(*xy, 33))
     value = hand.cells()[4]
     assert value == pytest.approx(33, abs=0.21) and value == round(value, 1)
     assert hand.scene.picture.axes == axes
-    assert hand.view.cast.coefficients == pytest.approx(least_squares(hand.cells(), *features))
+    assert hand.view.content.coefficients == pytest.approx(least_squares(hand.cells(), *features))
     hand.release()
     assert hand.scene.picture.axes[-1].high > 33 and hand.window.playback.timeline.run.status == "converged"
     assert hand.document.history.count() == 1
@@ -138,14 +138,14 @@ def test_escape_leaves_no_trace_of_a_drag(hand):
 
 def test_a_drag_from_a_point_that_is_not_the_selected_one_orbits(hand):
     for rows in ([], [3, 4]):
-        hand.view.set_pose(Pose())
+        hand.view.set_pose(CameraPose())
         hand.window.selection.select(np.array(rows, int))
         hand.pull(start := hand.spot(5, 5, 22), start + QPoint(0, 50))
         hand.release()
         assert hand.view.pose.elevation == pytest.approx(55) and not hand.document.history.count()
 
 
-def test_a_computed_target_says_why_it_stays(hand):
+def test_a_computed_target_says_why_it_cannot_be_dragged(hand):
     hand.document.apply(AmendColumn(2, {"formula": "a * b"}), "")
     hand.document.change_model(target=2, features=hand.scene.picture.analysis.spec.features)
     hand.wait()
@@ -158,18 +158,18 @@ def test_a_computed_target_says_why_it_stays(hand):
 
 def test_handles_lift_and_tilt_and_run_descends_from_there(hand):
     exact, playback = least_squares(Y, A, B), hand.window.playback
-    hand.pull(start := hand.screen(hand.view.stage.grips.places[0]), end := start + QPoint(0, -40))
+    hand.pull(start := hand.screen(hand.view.layers.handle_points.places[0]), end := start + QPoint(0, -40))
     hand.release()
-    assert hand.screen(hand.view.stage.grips.places[0]).y() == pytest.approx(end.y(), abs=1)
+    assert hand.screen(hand.view.layers.handle_points.places[0]).y() == pytest.approx(end.y(), abs=1)
     assert hand.user.plane()[1:] == pytest.approx(exact[1:]) and hand.user.plane()[0] > exact[0] + 1
-    hand.pull(start := hand.screen(hand.view.stage.grips.places[1]), start + QPoint(0, 30))
+    hand.pull(start := hand.screen(hand.view.layers.handle_points.places[1]), start + QPoint(0, 30))
     hand.release()
     theta, matrix = hand.user.plane(), np.column_stack([0 * A + 1, A, B])
     assert theta[1] > exact[1] + 0.2 and theta[2] == pytest.approx(exact[2])
     own, best = (np.sqrt(np.mean((matrix @ each - Y) ** 2)) for each in (theta, exact))
     assert hand.scene.notice.text() == f"RMSE {own:#.4g}; the best possible is {best:#.4g}."
 
-    hand.pull(start := hand.screen(hand.view.stage.grips.places[3]), start + QPoint(0, 30))
+    hand.pull(start := hand.screen(hand.view.layers.handle_points.places[3]), start + QPoint(0, 30))
     QTest.keyClick(hand.window.windowHandle(), Qt.Key.Key_Escape)
     hand.release()
     assert hand.user.plane() == pytest.approx(theta)
@@ -180,7 +180,7 @@ def test_handles_lift_and_tilt_and_run_descends_from_there(hand):
 
 
 def test_a_box_selects_and_excluded_points_stay_hollow(hand):
-    hand.view.set_pose(Pose(90, -90, orthographic=True))
+    hand.view.set_pose(CameraPose(90, -90, orthographic=True))
     hand.pull(hand.spot(1.5, 9.2, 20), hand.spot(5.5, 4, 20), SHIFT)
     hand.release()
     assert hand.selected() == [2, 4, 5]

@@ -10,7 +10,7 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QImage, QOpenGLContext
 
 from gui.scene.gl import shaders
-from gui.scene.gl.items import Sheet
+from gui.scene.gl.items import Surface
 from gui.scene.gl.viewport import Viewport, renderer
 
 DRAW_BOTH_VIEWS = """
@@ -63,7 +63,7 @@ def view(user):
 @pytest.mark.qt_log_ignore("QOpenGLShader::link")
 def test_a_shader_that_does_not_link_leaves_a_message_in_the_view(user, view, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Sheet, "source", (shaders.SHEET[0], "void absent(); void main() { absent(); }"))
+        patch.setattr(Surface, "source", (shaders.SURFACE[0], "void absent(); void main() { absent(); }"))
         view.redraw()
         shown = pixels(view.grab().toImage())
         assert "cannot build the shaders" in view.failure
@@ -84,7 +84,7 @@ def test_a_lost_context_is_replaced(view, answers):
     assert renderer().context.native is not lost
 
 
-def test_a_driver_that_stays_away_is_named_until_it_is_back(view, monkeypatch):
+def test_a_driver_failure_is_shown_until_the_driver_recovers(view, monkeypatch):
     before = pixels(view.frame())
     with monkeypatch.context() as patch:
         patch.setattr(QOpenGLContext, "makeCurrent", lambda *_arguments: False)

@@ -16,9 +16,9 @@ from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
 from gui.plots.canvas import Canvas
 from gui.scene.panel import ScenePanel
-from gui.scene.settings import Pose
+from gui.scene.settings import CameraPose
 from gui.theme import DARK, LIGHT
-from gui.widgets.image_actions import SizeDialog, picture_actions
+from gui.widgets.image_actions import SizeDialog, image_actions
 
 A = np.array([1.0, 9, 2, 8, 5, 3, 7])
 B = np.array([2.0, 1, 9, 8, 5, 6, 3])
@@ -66,13 +66,13 @@ def test_points_and_plane_are_drawn_alike_in_any_units(panel, bench, offset, uni
     bench.open(Table.from_columns({"a": offset + unit * A, "b": unit * B, "y": offset + unit * Y}))
     bench.playback.set_coefficients(bench.playback.snapshot.analysis.fit.coefficients)
     image = pixels(panel)
-    x, y, z = in_units(panel, panel.view.stage.points)
+    x, y, z = in_units(panel, panel.view.layers.points)
     assert (np.array([x - offset, y, z - offset]) / unit) == pytest.approx(np.array([A, B, Y]), abs=2e-3)
-    assert (blueness(at(panel, image, panel.view.stage.points.places)) > 50).all()
+    assert (blueness(at(panel, image, panel.view.layers.points.places)) > 50).all()
     assert blueness(at(panel, image, np.array([panel.picture.exact[0, 130]]))) < -25
 
     beta = np.linalg.lstsq(np.column_stack([A * 0 + 1, A, B]), Y)[0]
-    for item in (panel.view.stage.tables[0], panel.view.stage.exact):
+    for item in (panel.view.layers.surfaces[0], panel.view.layers.exact):
         x, y, z = in_units(panel, item)
         assert (z - offset) / unit == pytest.approx(beta[0] + (beta[1] * (x - offset) + beta[2] * y) / unit, abs=0.02)
 
@@ -82,16 +82,16 @@ def test_from_any_angle_points_show_and_labels_keep_clear(panel, bench):
     bench.open(Table.from_columns(dict(zip(names, (A * 1e5, B, Y * 1e6), strict=True))))
     view = panel.view
     pixels(panel)
-    assert [len(ruler.ticks) >= 3 and bool(ruler.title) for ruler in view.stage.rulers] == [True] * 3
+    assert [len(layout.ticks) >= 3 and bool(layout.title) for layout in view.layers.axis_layouts] == [True] * 3
     for elevation, azimuth in product((-40, 0, 35, 90), range(-180, 180, 45)):
-        view.set_pose(Pose(elevation, azimuth + 10))
-        assert (blueness(at(panel, pixels(panel), view.stage.points.places)) > 30).all()
-        labels = [label for ruler in view.stage.rulers for label in (*ruler.ticks, ruler.title) if label]
+        view.set_pose(CameraPose(elevation, azimuth + 10))
+        assert (blueness(at(panel, pixels(panel), view.layers.points.places)) > 30).all()
+        labels = [label for layout in view.layers.axis_layouts for label in (*layout.ticks, layout.title) if label]
         assert len(labels) >= 6
-        assert all(ruler.title for ruler in view.stage.rulers if ruler.lines)
+        assert all(layout.title for layout in view.layers.axis_layouts if layout.lines)
         assert not any(a.outline.intersects(b.outline) for a, b in combinations(labels, 2))
         assert all(QRectF(view.rect()).contains(label.outline.boundingRect()) for label in labels)
-        spots = [QPointF(*spot) for spot in view.camera().project(panel.view.stage.points.places)]
+        spots = [QPointF(*spot) for spot in view.camera().project(panel.view.layers.points.places)]
         assert not any(label.outline.containsPoint(s, Qt.FillRule.OddEvenFill) for label in labels for s in spots)
 
 
@@ -106,23 +106,23 @@ def test_labels_are_in_every_kind_of_screenshot(panel, bench, qtbot):
     )
 
 
-def test_the_plane_glides_to_a_model_set_by_hand(panel, bench, qtbot):
+def test_the_plane_is_animated_to_a_model_set_by_hand(panel, bench, qtbot):
     bench.open(TABLE)
     pixels(panel)
-    qtbot.waitUntil(lambda: panel._glide._since.elapsed() > 50)
-    start = panel.view.cast.coefficients
+    qtbot.waitUntil(lambda: panel._animation._since.elapsed() > 50)
+    start = panel.view.content.coefficients
     bench.playback.set_coefficients(np.array([15.0, 0, 0]))
-    assert panel.view.cast.coefficients == pytest.approx(start)
-    qtbot.waitUntil(lambda: panel.view.cast.coefficients.tolist() == [15, 0, 0])
+    assert panel.view.content.coefficients == pytest.approx(start)
+    qtbot.waitUntil(lambda: panel.view.content.coefficients.tolist() == [15, 0, 0])
 
     panel.findChild(QAction, "drops_plane").trigger()
     pixels(panel)
-    assert in_units(panel, panel.view.stage.tables[0])[2] == pytest.approx(15)
-    heights = in_units(panel, panel.view.stage.drop_lines)[2]
+    assert in_units(panel, panel.view.layers.surfaces[0])[2] == pytest.approx(15)
+    heights = in_units(panel, panel.view.layers.drop_lines)[2]
     assert (heights[::2], heights[1::2]) == (pytest.approx(Y), pytest.approx(15))
     panel.findChild(QAction, "drops_none").trigger()
     pixels(panel)
-    assert not len(panel.view.stage.drop_lines.places)
+    assert not len(panel.view.layers.drop_lines.places)
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_mouse_wheel_and_keys_move_the_camera_and_reset_brings_it_back(panel, be
     assert view.camera().zoom > zoom > 1
     view.zoom_by(3)
     assert (pixels(panel) != home).any()
-    assert [bool(ruler.title) for ruler in view.stage.rulers] == [True] * 3
+    assert [bool(layout.title) for layout in view.layers.axis_layouts] == [True] * 3
     panel.findChild(QAction, "reset_view").trigger()
     assert (pixels(panel) == home).all()
 
@@ -165,7 +165,7 @@ def test_of_three_features_two_are_chosen(panel, bench, qtbot):
     assert "“c”" in panel.caption.text()
     qtbot.keyClick(panel.features[1], Qt.Key.Key_Down)
     pixels(panel)
-    assert in_units(panel, panel.view.stage.points)[1] == pytest.approx(C, abs=1e-5)
+    assert in_units(panel, panel.view.layers.points)[1] == pytest.approx(C, abs=1e-5)
     assert "“b”" in panel.caption.text()
     qtbot.keyClick(panel.features[1], Qt.Key.Key_Home)
     panel.settle()
@@ -180,7 +180,7 @@ def test_fewer_features_give_points_and_a_line(panel, bench, features):
     x = np.array([1.5, 4.4, 6.5])
     line = np.polyval(np.polyfit(A, Y, features), x)
     assert near(at(panel, image, np.column_stack([across.to_box(x), 0 * x, up.to_box(line)])), LIGHT.current, 70).all()
-    assert (blueness(at(panel, image, panel.view.stage.points.places)) > 50).sum() >= len(Y) - 1
+    assert (blueness(at(panel, image, panel.view.layers.points.places)) > 50).sum() >= len(Y) - 1
     assert ("no feature" in panel.caption.text()) == (not features)
 
 
@@ -209,16 +209,18 @@ def test_an_empty_table_leaves_an_empty_scene_in_the_theme(panel, bench, qapp):
 
 def test_each_racer_has_its_colour_and_rewinding_does_not_lag(panel, bench, qtbot):
     bench.open(TABLE)
-    playback, stage, rates = bench.playback, panel.view.stage, (0.3, 0.5, 0.9)
+    playback, layers, rates = bench.playback, panel.view.layers, (0.3, 0.5, 0.9)
     playback.race([(str(rate), DescentSettings(alpha=rate)) for rate in rates])
     bench.settle()
     playback.follow(1)
-    qtbot.waitUntil(lambda: panel._glide._since.elapsed() > 50)
+    qtbot.waitUntil(lambda: panel._animation._since.elapsed() > 50)
     playback.rewind(1)
-    assert panel.view.cast.coefficients == pytest.approx(playback.timeline.fit.coefficients)
+    assert panel.view.content.coefficients == pytest.approx(playback.timeline.fit.coefficients)
     image = pixels(panel, panel.view.frame())
-    assert stage.tables[0].colour.name() == LIGHT.series[1]
-    for k, (rate, item) in enumerate(zip(rates, (stage.rivals[0], stage.rims[0], stage.rivals[2]), strict=True)):
+    assert layers.surfaces[0].colour.name() == LIGHT.series[1]
+    for k, (rate, item) in enumerate(
+        zip(rates, (layers.other_models[0], layers.outlines[0], layers.other_models[2]), strict=True)
+    ):
         x, y, z = in_units(panel, item)
         slopes = [np.mean((v - v.mean()) * Y) / v.var() for v in (A, B)]
         assert z == pytest.approx(rate * (Y.mean() + slopes[0] * (x - A.mean()) + slopes[1] * (y - B.mean())), abs=1e-4)
@@ -226,10 +228,10 @@ def test_each_racer_has_its_colour_and_rewinding_does_not_lag(panel, bench, qtbo
 
 
 @pytest.mark.parametrize("preset", ["front", "side", "top", "edge"])
-def test_a_preset_glides_to_where_something_has_no_width(panel, bench, qtbot, preset):
+def test_a_preset_turns_the_camera_to_an_edge_on_view(panel, bench, qtbot, preset):
     bench.open(TABLE)
     panel.findChild(QAction, f"look_{preset}").trigger()
-    panel.view.flight.setCurrentTime(200)
+    panel.view.camera_animation.setCurrentTime(200)
     assert 0 < abs(panel.view_state()["pose"]["elevation"] - 35) < 35
     pixels(panel)
     places = (
@@ -248,7 +250,7 @@ def test_squares_are_square_on_the_screen(panel, bench, names):
     panel.findChild(QAction, "drops_squares").trigger()
     panel.findChild(QAction, "orthographic").trigger()
     pixels(panel)
-    sides = np.diff(panel.view.camera().project(panel.view.stage.drop_lines.places).reshape(len(Y), 4, 2, 2), axis=2)
+    sides = np.diff(panel.view.camera().project(panel.view.layers.drop_lines.places).reshape(len(Y), 4, 2, 2), axis=2)
     lengths = np.linalg.norm(sides[:, :, 0], axis=2)
     assert lengths == pytest.approx(np.tile(lengths[:, :1], 4), rel=1e-3)
 
@@ -256,21 +258,21 @@ def test_squares_are_square_on_the_screen(panel, bench, names):
 def test_the_slider_moves_the_surface_within_steady_axes(panel, bench, qtbot):
     bench.open(Table.from_columns({"a": A, "b": B, "c": C, "y": Y + 3 * C}))
     beta, axes = np.linalg.lstsq(np.column_stack([A * 0 + 1, A, B, C]), Y + 3 * C)[0], panel.picture.axes
-    panel.holding.slider.setSliderDown(True)
-    qtbot.keyClick(panel.holding.slider, Qt.Key.Key_End)
+    panel.hold_slider.slider.setSliderDown(True)
+    qtbot.keyClick(panel.hold_slider.slider, Qt.Key.Key_End)
     pixels(panel)
-    x, y, z = in_units(panel, panel.view.stage.tables[0])
+    x, y, z = in_units(panel, panel.view.layers.surfaces[0])
     assert z == pytest.approx(beta[0] + beta[1] * x + beta[2] * y + beta[3] * 9, abs=1e-3)
     assert panel.picture.axes == axes and "“c” (9)" in panel.caption.text()
-    panel.holding.usual.click()
+    panel.hold_slider.usual.click()
     assert "“c” (3.71)" in panel.caption.text()
 
 
-def test_the_view_is_kept_as_json_and_nonsense_is_survived(panel, bench):
+def test_the_view_is_kept_as_json_and_invalid_state_is_handled(panel, bench):
     table = Table.from_columns({"a": A, "b": B, "c": C, "y": Y})
     bench.open(table)
     panel.features[1].chosen.emit(2)
-    panel.holding.slider.setValue(10)
+    panel.hold_slider.slider.setValue(10)
     for name in ("confidence", "drops_squares", "colour_by_residual", "look_edge"):
         panel.findChild(QAction, name).trigger()
     image, state = pixels(panel), json.loads(json.dumps(panel.view_state()))
@@ -302,7 +304,7 @@ def test_an_image_has_the_chosen_size_even_if_the_scene_was_never_shown(qtbot, b
     qtbot.addWidget(plot := Canvas(""))
     plot.resize(300, 200)
     plot.show()
-    picture_actions(plot)[1].trigger()
+    image_actions(plot)[1].trigger()
     copied = pixels(panel, QApplication.clipboard().image())
     assert copied.shape == (600, 900, 3) and near(copied[500:], LIGHT.muted).any()
 
@@ -317,7 +319,7 @@ from engine.data.table import Table
 from engine.project.project import Project
 from gui.state.document import Document
 from gui.state.playback import Playback
-from gui.scene.settings import Pose
+from gui.scene.settings import CameraPose
 from gui.scene.panel import ScenePanel
 from gui.state.selection import Selection
 from gui.state.session import Session

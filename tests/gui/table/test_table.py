@@ -123,7 +123,7 @@ def test_results_that_arrive_while_typing_leave_the_typing_alone(table):
     assert table.row(0)[0] == "123"
 
 
-def test_a_slip_stays_as_typed_and_its_row_is_left_out(table):
+def test_a_typo_stays_as_typed_and_its_row_is_left_out(table):
     table.type("<b>2o\n")
     assert table.row(0) == ["<b>2o", "235", "103", "", ""]
     tip = QTextDocument()
@@ -258,7 +258,7 @@ def test_rows_are_excluded_by_filter_and_by_hand(table):
     assert not table.panel.filter_bar.isVisible()
 
 
-def test_find_goes_round_the_table(table, either_way):
+def test_find_wraps_round_the_table(table, either_way):
     table.press("Ctrl+F")
     table.type("30\n")
     places = [table.cursor()]

@@ -55,14 +55,14 @@ def test_numbers_as_people_write_them(cells, values, repeats):
 
 
 @pytest.mark.parametrize("slip", ["3o", "1,2,3", "10²", "inf", "1e999", "3m", "--3", "(3", "2,5", "about 3", "1-2"])
-def test_a_slip_is_marked_and_kept_as_typed(slip):
+def test_a_typo_is_marked_and_kept_as_typed(slip):
     read = column("1.5", slip, "2.25", "4")
     assert_array_equal(read.values, [1.5, NAN, 2.25, 4])
     assert unreadable(read).tolist() == [False, True, False, False]
     assert read.text(1) == slip
 
 
-def test_one_slip_does_not_turn_thousands_into_decimals():
+def test_one_typo_does_not_turn_thousands_into_decimals():
     read = column("1,200", "3,400", "950", "5,600", "1,20")
     assert_array_equal(read.values, [1200, 3400, 950, 5600, NAN])
 
@@ -144,7 +144,7 @@ def test_what_only_looks_like_months_is_left_alone(cells, kind):
     assert column(*cells.split()).kind == kind
 
 
-def test_a_day_that_does_not_exist_is_a_slip():
+def test_a_day_that_does_not_exist_is_a_typo():
     assert unreadable(column("2023-02-27", "2023-02-28", "2023-02-29")).tolist() == [False, False, True]
 
 
@@ -155,7 +155,7 @@ def test_a_day_that_does_not_exist_is_a_slip():
         (["1.234", "2.345"], "--decimal", [1.234, 1234]),
     ],
 )
-def test_a_doubt_names_its_column_and_offers_each_choice(cells, option, choices):
+def test_an_ambiguity_names_its_column_and_offers_each_choice(cells, option, choices):
     problem = doubt_of(column(*cells))
     assert problem.columns == ("c",)
     assert cells[0] in problem.message and option in problem.message

@@ -86,7 +86,7 @@ def test_labels_that_start_like_compressed_data():
     assert read_text(text).table.columns[0].texts().to_list() == [f"x^{row}" for row in range(300)]
 
 
-def test_a_proof_far_down_settles_the_other_columns(small_blocks):
+def test_a_decimal_mark_far_down_decides_the_other_columns(small_blocks):
     small_blocks()
     rows = [f"1.{100 + row % 900};{row}" for row in range(2000)]
     assert read_text("\n".join(["a;b", *rows])).table.columns[0].doubt == "decimal"

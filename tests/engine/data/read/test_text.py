@@ -64,7 +64,7 @@ def test_a_clean_table_has_nothing_to_report(text):
         "| x | y |\n|---|---|\n| 1 | 12 |\n| 2 | 14 |\n| 4 | 19 |\n",
     ],
 )
-def test_what_is_around_the_table_is_skipped_and_told(text):
+def test_what_is_around_the_table_is_skipped_and_reported(text):
     reading = read_text(text)
     assert contents(reading) == XY
     assert "skipped" in codes(reading) and not reading.faithful
@@ -109,7 +109,7 @@ def test_layouts(text, table):
 @pytest.mark.parametrize(
     "ending", ["Total,7,45\n", "合計,7,45\n平均,2.33,15\n", ",7,45\n", "Total (all shops),7,45\n", "Grand total,,99\n"]
 )
-def test_a_total_is_dropped_and_told(ending):
+def test_a_total_is_dropped_and_reported(ending):
     reading = read_text(SHOPS + ending)
     assert contents(reading) == {"shop": ["A", "B", "C"]} | XY
     assert codes(reading) == ["skipped"]
@@ -143,19 +143,19 @@ def test_the_rest_of_the_file_settles_what_a_column_leaves_open(text, values):
     assert (first.values.tolist(), first.doubt) == (values, None)
 
 
-def test_what_nothing_settles_is_a_doubt_until_the_user_says():
+def test_an_unresolved_convention_is_ambiguous_until_the_user_chooses():
     text = "a;b\n1.234;1\n2.345;2\n"
     reading = read_text(text)
     assert (codes(reading), reading.options.decimal) == (["ambiguous_decimal"], None)
     assert contents(read_text(text, ReadOptions(decimal=",")))["a"] == [1234, 2345]
 
 
-def test_a_remedy_replaces_the_doubtful_column_and_no_other():
+def test_a_remedy_replaces_the_ambiguous_column_and_no_other():
     reading = read_text("a;b\n1;1.234\n2;2.345\n")
     assert {remedy.change.id for remedy in reading.problems[0].remedies} == {reading.table.named("b").id}
 
 
-def test_a_slip_is_named_by_column_row_and_text():
+def test_a_typo_is_named_by_column_row_and_text():
     (problem,) = read_text("width,y\n1,2\n3o,6\n4,8\n").problems
     assert (problem.columns, problem.severity) == (("width",), "warning")
     assert "“3o” in row 2" in problem.message
@@ -167,7 +167,7 @@ def test_a_row_of_words_among_the_first_is_no_new_header(names):
     assert contents(reading)["x"] == [1, None, 3, 5, 7]
 
 
-def test_a_row_that_an_unquoted_comma_shifted_is_set_aside():
+def test_a_row_that_an_unquoted_comma_shifted_is_excluded():
     reading = read_text("x,price,y\n1,950,2\n2,1,200,4\n3,800,6,checked\n4,700,8\n")
     assert reading.table.excluded.tolist() == [False, True, False, False]
     assert "ragged_rows" in codes(reading) and not reading.faithful
@@ -212,7 +212,7 @@ def test_encodings(tmp_path, encoding, names, cell, value):
     assert ("encoding" in codes(reading)) == encoding.startswith("cp")
 
 
-def test_a_column_that_the_encoding_spoilt_is_named(tmp_path):
+def test_a_column_that_the_encoding_garbled_is_named(tmp_path):
     (path := tmp_path / "a.csv").write_text("price,y\n£5,1\n£7,2\n", "cp1252")
     assert read_file(path, ReadOptions(encoding="cp932")).problems[0].columns == ("price",)
     assert contents(read_file(path, ReadOptions(encoding="cp1252")))["price"] == [5, 7]
