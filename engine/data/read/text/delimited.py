@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import codecs
-import csv
 import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import util
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
@@ -37,7 +37,18 @@ REMARK = re.compile(r'#|```|"?sep=', re.IGNORECASE)
 
 _OTHER_FORMAT = re.compile(r'\s*(<(!|\?xml|html|table|meta)|%PDF|\[?\s*\{\s*")', re.IGNORECASE)
 
-csv.field_size_limit(2**30)
+
+def _own_csv() -> Any:
+    """The csv module limits a field's size for the whole process. A second instance of its core has its own limit."""
+    spec = util.find_spec("_csv")
+    assert spec is not None and spec.loader is not None
+    module = util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**30)
+    return module
+
+
+csv = _own_csv()
 
 Part = tuple[Grid, Ints]
 
