@@ -1,4 +1,4 @@
-"""Reading tables, fitting and descending, without Qt. Keyword names follow the command line's options."""
+"""Reading tables, fitting and descending, without Qt. These names are internal; `engine.python` has the public ones."""
 
 from engine.api import descend, fit, read_table
 from engine.data.table import Table

@@ -59,7 +59,16 @@ def fit(table: Table, **options: Any) -> Analysis:
 def descend(table: Table, **options: Any) -> Descent:
     settings = DescentSettings(**options_for(DescentSettings, options))
     analysis = fit(table, **{name: value for name, value in options.items() if not hasattr(settings, name)})
-    run, costs = _begin(analysis, settings), []
+    return _descent(_begin(analysis, settings))
+
+
+def requested_descent(opened: Opened, options: dict[str, Any]) -> Descent:
+    settings = replace(opened.project.descent, **options_for(DescentSettings, options))
+    return _descent(_begin(_requested_analysis(opened, options), settings))
+
+
+def _descent(run: Run) -> Descent:
+    costs = []
     for reached, steps in run.to_the_end():
         run = reached
         costs.append(steps.costs)
@@ -85,10 +94,7 @@ def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any
 
 def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     """A project's own model and settings hold wherever the options are silent."""
-    project = opened.project
-    wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
-    saved = None if opened.reading else project.model
-    analysis = _analyse(project.table, saved, wanted)
+    project, analysis = opened.project, _requested_analysis(opened, options)
     run, comparison = None, None
     if options.get("method", "exact") != "exact":
         run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options))).ended()
@@ -98,12 +104,18 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
         raise Refusal("no_comparison", _("--folds needs --compare."))
     if options.get("path") and analysis.spec.penalty == "none":
         raise Refusal("no_penalty", _("A coefficient path needs --penalty ridge or lasso."))
-    return Outcome(analysis, run, opened.problems, comparison, "diagnostics" in options, "path" in options)
+    extras = options.get("diagnostics", False), options.get("path", False)
+    return Outcome(analysis, run, opened.problems, comparison, *extras)
 
 
 def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
     """Those of the options that are fields of a dataclass."""
     return {field.name: options[field.name] for field in fields(kind) if field.name in options}
+
+
+def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
+    wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
+    return _analyse(opened.project.table, None if opened.reading else opened.project.model, wanted)
 
 
 def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:

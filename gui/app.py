@@ -11,10 +11,11 @@ from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QThread
 from PySide6.QtWidgets import QApplication
 
 from engine.background import is_quick
+from engine.project.source import Opened
 from engine.text.translation import _, language
 from engine.version import VERSION
 from gui import preferences
@@ -52,6 +53,22 @@ def run_window(path: Path | None, wanted_language: str | None) -> int:
     status = application.exec()
     dispose(*_windows)
     return status
+
+
+def run_as_guest(opened: Opened) -> None:
+    """A window in someone else's process, whose signals, exception hook and garbage collector are left alone."""
+    if QApplication.instance() is None:
+        start_application()
+        preferences.apply_theme()
+    window = _empty_window()
+    if opened.path:
+        window.opening.adopt(opened)
+    else:  # The caller still has the data, so unlike the clipboard's it is not unsaved work.
+        window.document.open(opened)
+    _show(window)
+    if not QThread.currentThread().loopLevel():  # A Qt program's own loop serves the window.
+        QApplication.exec()
+        dispose(*_windows)
 
 
 def start_application(wanted_language: str | None = None) -> QApplication:

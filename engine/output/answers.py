@@ -9,6 +9,7 @@ from html import escape
 from math import nan
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from engine.data.column import KIND_NAMES, Column, plain_texts
@@ -65,6 +66,11 @@ def as_text(answer: Description | Outcome, encoding: str = "utf-8", omit: Collec
         "\n".join(f"• {printable(problem.message)}" for problem in answer.problems if problem.code not in omit)
     )
     return "\n\n".join(spelled(part, encoding) for part in parts if part)
+
+
+def as_json(answer: Description | Outcome) -> bytes:
+    """msgspec writes null for NaN and infinity, and hands NumPy's scalars to the hook."""
+    return msgspec.json.encode(answer.record(), enc_hook=np.generic.item)
 
 
 def as_html(answer: Description | Outcome) -> str:

@@ -61,16 +61,16 @@ def _columns_of(arrays: dict[str, NDArray[Any]]) -> tuple[Named, list[str]]:
         if len(array) != length or array.ndim > 2 or (array.dtype.kind not in "biufUSM" and not array.dtype.names):
             skipped.append(name)
         elif array.dtype.names:
-            series += [_series(field, array[field]) for field in array.dtype.names]
+            series += [series_of(field, array[field]) for field in array.dtype.names]
         elif array.size == length:
-            series.append(_series(name, array.ravel()))
+            series.append(series_of(name, array.ravel()))
         else:
-            series += [_series(name and f"{name}{index}", cells) for index, cells in enumerate(array.T, 1)]
+            series += [series_of(name and f"{name}{index}", cells) for index, cells in enumerate(array.T, 1)]
     check_shape(length, len(series))
-    return [_named(cells) for cells in series], skipped
+    return [raw_column(cells) for cells in series], skipped
 
 
-def _series(name: str, array: NDArray[Any]) -> pl.Series:
+def series_of(name: str, array: NDArray[Any]) -> pl.Series:
     if array.dtype.kind == "S":
         return pl.Series(name, np.char.decode(array, "utf-8", "replace"))
     usual = {"f": "float64", "M": "datetime64[ms]"}.get(array.dtype.kind, array.dtype.newbyteorder("="))
@@ -82,13 +82,17 @@ def read_parquet(path: Path) -> tuple[Named, list[str]]:
     scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
     schema = scan.collect_schema()
     check_shape(scan.select(pl.len()).collect().item(), len(schema))
-    skipped = [name for name, kind in schema.items() if kind.is_nested() or kind in (pl.Binary, pl.Object)]
+    skipped = [name for name, kind in schema.items() if not holds_cells(kind)]
     frame = scan.select(pl.nth([index for index, name in enumerate(schema) if name not in skipped])).collect()
     checkpoint(0.7)
-    return [_named(series) for series in frame], skipped
+    return [raw_column(series) for series in frame], skipped
 
 
-def _named(series: pl.Series) -> tuple[str, RawColumn, Kind | None]:
+def holds_cells(kind: pl.DataType) -> bool:
+    return not kind.is_nested() and kind not in (pl.Binary, pl.Object)
+
+
+def raw_column(series: pl.Series) -> tuple[str, RawColumn, Kind | None]:
     name, kind = series.name, series.dtype
     if isinstance(kind, pl.Datetime):
         moments = series.dt.replace_time_zone(None).dt.to_string("%Y-%m-%d %H:%M:%S%.f")

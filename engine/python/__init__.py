@@ -1,0 +1,1 @@
+"""What `import planefit` offers, apart from the window."""

@@ -1,0 +1,154 @@
+"""The functions and results of `import planefit`. docs/python.md is their manual."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Unpack
+
+import msgspec
+import numpy as np
+
+from engine.api import opened_with, options_for, requested_descent, requested_outcome
+from engine.arrays import Floats
+from engine.data.read.formats import ReadOptions
+from engine.data.read.frames import Frame, read_frame
+from engine.output.answers import Description, Outcome, as_html, as_json, as_text
+from engine.problems import Refusal
+from engine.project.open import new_project
+from engine.project.source import Opened
+from engine.python.options import DescendKeywords, FitKeywords, ReadKeywords, checked
+from engine.text.translation import _
+
+_PREDICTED = ("value", "low", "high", "mean_low", "mean_high")
+
+
+class _Answer:
+    """Prints, and shows in a notebook, as the command line's tables."""
+
+    _answer: Description | Outcome
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints, with None for what is undefined."""
+        return msgspec.json.decode(as_json(self._answer), type=dict[str, Any])
+
+    def __repr__(self) -> str:
+        return as_text(self._answer)
+
+    def _repr_html_(self) -> str:
+        return as_html(self._answer)
+
+
+class Table(_Answer):
+    """Data as Planefit has read it. `read` makes one, and `len` counts its rows."""
+
+    def __init__(self, opened: Opened) -> None:
+        self._opened = opened
+        self._answer = Description(opened.project.table, opened.problems)
+
+    @property
+    def names(self) -> list[str]:
+        """The columns' names."""
+        return self._opened.project.table.names
+
+    def __len__(self) -> int:
+        return len(self._opened.project.table)
+
+
+class Model(_Answer):
+    """A fitted model. `fit` makes one."""
+
+    _answer: Outcome
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._answer = outcome
+
+    @property
+    def terms(self) -> list[str]:
+        """The terms' names, in the order of `estimates`."""
+        return list(self._answer.analysis.design.encoding.names)
+
+    @property
+    def estimates(self) -> Floats:
+        """The coefficients in the data's own units; NaN for a dropped term."""
+        return self._answer.fit.estimates.copy()
+
+    @property
+    def std_errors(self) -> Floats:
+        """NaN where there is none, as after a descent that ended short of the optimum."""
+        return self._answer.analysis.std_errors * (1.0 if self._answer.at_optimum else np.nan)
+
+    def predict(self) -> dict[str, np.ndarray[Any, np.dtype[Any]]]:
+        """For the rows with a blank target: `row` (from 1), `value`, its limits, and `extrapolation`. NaN for none."""
+        rows = self._answer.record()["predictions"]
+        kinds = {"row": int, **dict.fromkeys(_PREDICTED, float), "extrapolation": bool}
+        return {key: np.array([row[key] for row in rows], kind) for key, kind in kinds.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    """How a gradient descent went. `descend` makes one."""
+
+    status: str
+    """converged, stopped_by_rule, step_limit or diverged."""
+    steps: int
+    estimates: Floats
+    """The coefficients after the last step, in the data's own units."""
+    costs: Floats = field(repr=False)
+    """The cost after each step."""
+
+
+Data = str | os.PathLike[str] | Frame | Table
+
+
+def read(data: Data, **options: Unpack[ReadKeywords]) -> Table:
+    """Read a data file or project, a pandas or polars DataFrame, or a dict of arrays or lists."""
+    with refusals_as_value_errors():
+        return Table(opened_from(data, checked(options, ReadKeywords)))
+
+
+def fit(data: Data, **options: Unpack[FitKeywords]) -> Model:
+    """Fit a linear model, as `planefit fit` does. The keywords are that command's options."""
+    given = checked(options, FitKeywords)
+    with refusals_as_value_errors():
+        outcome = requested_outcome(opened_from(data, given), given)
+    if outcome.run and outcome.run.status == "diverged":
+        raise ValueError(next(problem.message for problem in outcome.problems if problem.code == "diverged"))
+    return Model(outcome)
+
+
+def descend(data: Data, **options: Unpack[DescendKeywords]) -> Descent:
+    """Run gradient descent from θ = 0, and keep the cost of every step. Divergence is a status, not an error."""
+    given = checked(options, DescendKeywords)
+    with refusals_as_value_errors():
+        descent = requested_descent(opened_from(data, given), given)
+    return Descent(str(descent.status), descent.steps, descent.estimates, descent.costs)
+
+
+def opened_from(data: Data, options: dict[str, Any]) -> Opened:
+    reading = ReadOptions(**options_for(ReadOptions, options))
+    if isinstance(data, Table):
+        if reading != ReadOptions():
+            raise ValueError(_("This table is already read. Give options such as text and sheet to “read”."))
+        return data._opened
+    if isinstance(data, str | os.PathLike):
+        opened = opened_with(options | {"file": Path(data).expanduser()})
+    elif reading.sheet or reading.encoding:
+        raise ValueError(_("The options sheet and encoding are for files."))
+    else:
+        found = read_frame(data, reading)
+        opened = Opened(new_project(found.table), reading=found)
+    for name in reading.kinds:
+        opened.project.table.named(name)  # Refuses a name that no column has.
+    return opened
+
+
+@contextmanager
+def refusals_as_value_errors() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise ValueError(str(refusal)) from None

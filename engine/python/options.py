@@ -1,0 +1,94 @@
+"""The keywords of the Python interface. One declaration serves type checkers and the check at run time."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, TypedDict, get_args, get_origin, get_type_hints
+
+import msgspec
+from msgspec import Meta
+
+from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.data.column import DateOrder, Mark
+from engine.data.read.frames import column_name
+from engine.descent.methods import METHODS
+from engine.descent.settings import Rate, Scaling, Stop
+from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
+from engine.text.translation import _
+
+Name = str | int
+"""A column's name. A DataFrame's other labels, such as tuples, are understood too."""
+
+
+class ReadKeywords(TypedDict, total=False):
+    text: Sequence[Name]
+    sheet: str
+    encoding: str
+    decimal: Mark
+    date_order: DateOrder
+
+
+class DescendKeywords(ReadKeywords, total=False):
+    target: Name
+    features: Sequence[Name]
+    no_intercept: bool
+    degree: Annotated[int, Meta(ge=1, le=MOST_DEGREE)]
+    interactions: bool
+    log: Sequence[Name]
+    reference: Mapping[Any, Name]
+    weights: Name
+    penalty: Penalty
+    strength: Annotated[float, Meta(ge=0, le=sys.float_info.max)] | Literal["cv"]
+    method: str
+    scaling: Scaling
+    alpha: Annotated[float, Meta(gt=0, le=sys.float_info.max)]
+    steps: Annotated[int, Meta(ge=1, le=10**18)]
+    stop: Stop
+    rate: Rate
+    momentum: Annotated[float, Meta(ge=0, lt=1)]
+    batch_size: Annotated[int, Meta(ge=1)]
+    seed: Annotated[int, Meta(ge=0, le=10**18)]
+
+
+class FitKeywords(DescendKeywords, total=False):
+    errors: Errors
+    level: Annotated[float, Meta(gt=0, lt=100)]
+    diagnostics: bool
+    compare: Rivals
+    folds: Annotated[int, Meta(ge=2, le=200)] | Literal["loo"]
+    path: bool
+
+
+def checked(keywords: Mapping[str, Any], declared: type) -> dict[str, Any]:
+    """The keywords in the form in which the command line gives its options. None stands for the default."""
+    types = get_type_hints(declared, include_extras=True)
+    if "method" in types:
+        types["method"] = Literal[("exact", *METHODS) if declared is FitKeywords else tuple(METHODS)]
+    if unknown := [name for name in keywords if name not in types]:
+        nearest = ", ".join(get_close_matches(unknown[0], types, cutoff=0))
+        message = _("There is no option “{name}”. The nearest names are: {names}.")
+        raise TypeError(message.format(name=unknown[0], names=nearest))
+    options = {name: _valid(name, value, types[name]) for name, value in keywords.items() if value is not None}
+    options["kinds"] = dict.fromkeys(options.pop("text", ()), "text")
+    if "level" in options:
+        options["level"] = as_level(options["level"])
+    if options.get("folds") == "loo":
+        options["folds"] = LEAVE_ONE_OUT
+    return options
+
+
+def _valid(name: str, value: Any, kind: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays, and pandas' indexes.
+    if kind == Name and not isinstance(value, list):
+        value = column_name(value)
+    elif kind == Sequence[Name] and isinstance(value, list | tuple | range):
+        value = list(map(column_name, value))
+    elif isinstance(value, Mapping):
+        value = {column_name(key): str(level) for key, level in value.items()}
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        choices = _("Choose one of: {choices}").format(choices=", ".join(map(repr, get_args(kind))))
+        message = _("The option “{name}” cannot be {value}. {cause}.")
+        cause = choices if get_origin(kind) is Literal else error
+        raise ValueError(message.format(name=name, value=repr(value), cause=cause)) from None
