@@ -20,10 +20,10 @@ from engine.text.format import figure, listing, quoted, roughly
 from engine.text.translation import _, ngettext
 
 _FAR_OUTSIDE = 10.0
-_WORTH_IT = 3
+_LEAST_GAIN = 3
 """A remedy is offered when it cuts the steps by this factor."""
 _FEW_STEPS = 20
-_CANYON = 100
+_ILL_CONDITIONED = 100
 """The condition number from which correlation is what makes descent slow."""
 
 _Advice = tuple[str, tuple[Remedy, ...]]
@@ -113,7 +113,7 @@ def _distance(run: Run) -> str:
 
 
 def _cause(run: Run) -> _Advice:
-    """The weightiest reason why it was slow or fell short."""
+    """The main reason why it was slow or fell short."""
     setup, objective, standard = run.setup, run.objective, standardised(run.setup)
     ample = replace(setup.settings, stop="converged", steps=max(setup.settings.steps, DescentSettings.steps))
     short, noisy = run.status != "converged", setup.is_noisy
@@ -122,26 +122,26 @@ def _cause(run: Run) -> _Advice:
         message = _("The rule saw small steps, but those do not prove that the optimum is near.")
         return message, _remedy(_("Run until converged"), ample)
     slow_rate = setup.usual_alpha / setup.alpha
-    # By now a run without noise would have arrived.
+    # By now a run without noise would have converged: its slowest part has shrunk by exp(−20).
     overdue = setup.alpha_at(run.step) * objective.flattest * run.step > 20
-    near = run.gap < 1e-2 * objective.least_cost and slow_rate <= _WORTH_IT
+    near = run.gap < 1e-2 * objective.least_cost and slow_rate <= _LEAST_GAIN
     if noisy and short and (near or (overdue and slow_rate >= 0.6)):
         return _noise(setup, ample)
     if not short and (run.step <= _FEW_STEPS or setup.settings.stop != "converged"):
         return "", ()
 
     unequal = objective.effective_condition / standard.objective.effective_condition
-    if unequal > _WORTH_IT and not slow_rate > unequal:
+    if unequal > _LEAST_GAIN and not slow_rate > unequal:
         message = _("The features are of unequal size or far from zero, which makes the cost a narrow canyon.")
         counts = _("From zero this needs about {needed} steps, and with standard scaling {better} steps.")
         return _with_counts(message, counts, needed, _batch_steps(standard, standard.alpha)), _standardise(ample)
     best = _batch_steps(setup, setup.usual_alpha)
     zigzags = slow_rate < 1 and (
-        needed > _WORTH_IT * best
+        needed > _LEAST_GAIN * best
         if has_formula(setup)
         else slow_rate < 0.6 and (short or setup.alpha > setup.alpha_limit)
     )
-    if zigzags or slow_rate > _WORTH_IT:
+    if zigzags or slow_rate > _LEAST_GAIN:
         message = _("The rate is so high that descent zigzags.") if zigzags else _("The rate is too low.")
         counts = _("From zero this needs about {needed} steps, and with a rate from the data {better} steps.")
         return _with_counts(message, counts, needed, best), _remedy(_("Choose α from the data"), ample, alpha=None)
@@ -149,7 +149,7 @@ def _cause(run: Run) -> _Advice:
         return _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed)), _remedy(
             _("Run until converged"), ample
         )
-    if standard.objective.effective_condition > _CANYON and (short or not setup.method.memories):
+    if standard.objective.effective_condition > _ILL_CONDITIONED and (short or not setup.method.memories):
         return _correlation(setup, ample)
     if short:
         return _("It is on its way."), _remedy(_("Run until converged"), ample) if ample != setup.settings else ()

@@ -13,7 +13,7 @@ from engine.arrays import Ints
 from engine.model.distributions import f_tail
 from engine.model.factorisation import SIZE_LIMIT
 from engine.model.influence import weighted_rows
-from engine.model.outliers import wild_rows
+from engine.model.outliers import outlying_rows
 from engine.model.spec import MOST_DEGREE
 from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetExcluded, SetModel, edit_for
@@ -23,22 +23,23 @@ from engine.text.format import figure, listing, quoted
 from engine.text.translation import _, ngettext
 
 _CHANCE = 0.01
-"""Of each test's alarm on healthy data. A dataset in ten is the most allowed."""
+"""Each test's false alarm rate. Together they must stay under 10%."""
 _HIGH_VIF = 10
 _MOST_CURVES_TRIED = 30
 _MOST_COLUMNS_TRIED = 5
 _MOST_FURTHER_TERMS = 8
-"""Tried in the search for hidden rows, beyond one for each feature."""
+"""Tried in the search for masked outliers, beyond one for each feature."""
 
 
 def findings(analysis: Analysis) -> list[Problem]:
-    """The weightiest first. A bad row or a missed curve sets off the other tests, which then add nothing."""
+    """The most important first. A bad row or a missed curve sets off the other tests, which then add nothing."""
     if analysis.fit.penalty != "none":
         message = _("The checks assume plain least squares. Turn the penalty off to run them.")
         return [Problem("unchecked", message, severity="note")]
     found = list(_collinearity(analysis))
     if _is_checkable(analysis):
-        found = (_causes(analysis) or [*_unequal_spread(analysis), *_runs(analysis), *_not_normal(analysis)]) + found
+        first = _causes(analysis) or [*_unequal_spread(analysis), *_autocorrelation(analysis), *_not_normal(analysis)]
+        found = first + found
     return found
 
 
@@ -70,7 +71,7 @@ def _is_checkable(analysis: Analysis) -> bool:
 
 
 def _collinearity(analysis: Analysis) -> Iterator[Problem]:
-    """Powers, products and a category's levels move together by design, so the features are judged plain."""
+    """Powers, products and a category's levels move together by design, so only the plain features are judged."""
     spec = analysis.spec
     if (plain_spec := replace(spec.with_degree(1), interactions=False, intercept=True)) != spec:
         analysis = analyse(analysis.table, plain_spec)
@@ -93,17 +94,17 @@ def _collinearity(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _causes(analysis: Analysis) -> list[Problem]:
-    """Far rows can fake or hide a bend, and a bend or an unused column can fake or hide far rows."""
-    wild = _wild(analysis)
-    misfits = _misfits(analysis, wild) or list(_bend_through(analysis, wild))
-    if not misfits:
-        return list(_odd_rows(analysis, wild))
+    """Outliers can imitate or mask curvature, and curvature or an unused column can imitate or mask outliers."""
+    outliers = _outliers(analysis)
+    missing = _missing_terms(analysis, outliers) or list(_curve_through(analysis, outliers))
+    if not missing:
+        return list(_outlier_findings(analysis, outliers))
     distances = analysis.diagnostics.influence.cooks_distances
-    dominant = wild[distances[wild] > 1]
-    rows = np.union1d(analysis.design.rows[dominant], _wild_once_mended(analysis, misfits))
+    dominant = outliers[distances[outliers] > 1]
+    rows = np.union1d(analysis.design.rows[dominant], _outliers_after_remedies(analysis, missing))
     indices = np.searchsorted(analysis.design.rows, rows)
-    odd = list(_odd_rows(analysis, indices, in_this_fit=bool(np.isin(indices, wild).all())))
-    return odd + misfits if len(dominant) else misfits + odd
+    odd = list(_outlier_findings(analysis, indices, in_this_fit=bool(np.isin(indices, outliers).all())))
+    return odd + missing if len(dominant) else missing + odd
 
 
 def _without(analysis: Analysis, indices: Ints) -> Analysis | None:
@@ -115,48 +116,48 @@ def _without(analysis: Analysis, indices: Ints) -> Analysis | None:
     return None
 
 
-def _wild(analysis: Analysis) -> Ints:
+def _outliers(analysis: Analysis) -> Ints:
     if not _is_checkable(analysis):
         return np.empty(0, np.int64)
-    return wild_rows(analysis.design, analysis.diagnostics.influence, _CHANCE)
+    return outlying_rows(analysis.design, analysis.diagnostics.influence, _CHANCE)
 
 
-def _misfits(analysis: Analysis, wild: Ints) -> list[Problem]:
-    rest = _without(analysis, wild)
+def _missing_terms(analysis: Analysis, outliers: Ints) -> list[Problem]:
+    rest = _without(analysis, outliers)
     return [*(_curvature(rest) if rest else ()), *_unused_column(analysis)]
 
 
-def _bend_through(analysis: Analysis, wild: Ints) -> Iterator[Problem]:
-    """Far rows at different places that all lie on one curve are a bend, though the rest are too close to show it."""
-    for bend in _curvature(analysis) if len(wild) > 1 else ():
-        places = analysis.table.named(bend.columns[0]).values[analysis.design.rows[wild]]
-        if len(set(places)) > 1 and not len(_wild(_mended(analysis, bend))):
+def _curve_through(analysis: Analysis, outliers: Ints) -> Iterator[Problem]:
+    """Outliers at different places that all lie on one curve are curvature, though the other rows do not show it."""
+    for bend in _curvature(analysis) if len(outliers) > 1 else ():
+        places = analysis.table.named(bend.columns[0]).values[analysis.design.rows[outliers]]
+        if len(set(places)) > 1 and not len(_outliers(_remedied(analysis, bend))):
             yield bend
 
 
-def _mended(analysis: Analysis, misfit: Problem) -> Analysis:
-    return analyse(analysis.table, edit_for(misfit.remedies[0]).apply(Project(analysis.table))[0].model)
+def _remedied(analysis: Analysis, finding: Problem) -> Analysis:
+    return analyse(analysis.table, edit_for(finding.remedies[0]).apply(Project(analysis.table))[0].model)
 
 
-def _wild_once_mended(analysis: Analysis, misfits: list[Problem]) -> Ints:
-    """The table's rows that are wild once the model has the columns and powers that it lacks.
+def _outliers_after_remedies(analysis: Analysis, missing: list[Problem]) -> Ints:
+    """The table's rows that are outliers once the model has the columns and powers that it lacks.
 
-    Each bend gets one power to spare, or what is left of it would look like wild rows at its ends.
+    Each curved feature gets one spare power, or the remaining curvature would look like outliers at its ends.
     """
     degrees = {feature.column: feature.degree for feature in analysis.spec.features}
     with suppress(Refusal):
         for _round in range(min(len(degrees), _MOST_CURVES_TRIED) + _MOST_FURTHER_TERMS):
-            analysis = _mended(analysis, misfits[0])
-            if not (misfits := list(_curvature(analysis)) or _misfits(analysis, _wild(analysis))):
+            analysis = _remedied(analysis, missing[0])
+            if not (missing := list(_curvature(analysis)) or _missing_terms(analysis, _outliers(analysis))):
                 bent = [f.column for f in analysis.spec.features if degrees.get(f.column, 1) < f.degree < MOST_DEGREE]
                 spare = analyse(analysis.table, analysis.spec.with_next_power(bent))
-                return spare.design.rows[_wild(spare)]
+                return spare.design.rows[_outliers(spare)]
     return np.empty(0, np.int64)
 
 
-def _odd_rows(analysis: Analysis, indices: Ints, in_this_fit: bool = True) -> Iterator[Problem]:
+def _outlier_findings(analysis: Analysis, indices: Ints, in_this_fit: bool = True) -> Iterator[Problem]:
     if len(indices) == 1 and in_this_fit:
-        yield _odd_row(analysis, int(indices[0]))
+        yield _outlier_finding(analysis, int(indices[0]))
     elif len(rows := analysis.design.rows[indices]):
         message = ngettext(
             "Row {rows} lies far from the pattern of the others. Check it for a slip.",
@@ -171,7 +172,7 @@ def _excluding(rows: Ints) -> Remedy:
     return Remedy(label, SetExcluded(rows, True))
 
 
-def _odd_row(analysis: Analysis, index: int) -> Problem:
+def _outlier_finding(analysis: Analysis, index: int) -> Problem:
     fit, design, influence = analysis.fit, analysis.design, analysis.diagnostics.influence
     row = design.rows[index]
     coordinates = weighted_rows(design, fit, design.block(design.rows[index : index + 1]))[0][:, 0]
@@ -277,7 +278,7 @@ def _unequal_spread(analysis: Analysis) -> Iterator[Problem]:
             yield Problem("unequal_spread", message, remedies=(remedy,))
 
 
-def _runs(analysis: Analysis) -> Iterator[Problem]:
+def _autocorrelation(analysis: Analysis) -> Iterator[Problem]:
     if analysis.diagnostics.durbin_watson < 1.6 and analysis.diagnostics.durbin_watson_p < _CHANCE:
         message = _(
             "Neighbouring rows miss in the same direction (Durbin–Watson {value}). If the rows are in time order, the "

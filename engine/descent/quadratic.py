@@ -71,7 +71,8 @@ class QuadraticObjective(Objective):
     def batch_gradient(self, places: Ints, size: int, theta: Floats) -> Floats:
         rows = self.scaled_rows.take(places, axis=0)
         features = rows[:, :-1]
-        gradient: Floats = (features @ theta - rows[:, -1]) @ features / size
+        # On a few numbers `dot` takes half the time of `@`, and this runs at every step.
+        gradient: Floats = (features.dot(theta) - rows[:, -1]).dot(features) / size
         return gradient if self.ridge is None else gradient + self.ridge * len(rows) / size * theta
 
     @cached_property

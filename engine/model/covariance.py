@@ -40,7 +40,10 @@ class Classic(Covariance):
 
 
 class HC3(Covariance):
-    """M = Σ x·xᵀ·(e / (1 − h))², where e / (1 − h) is the residual of a row from the fit without it."""
+    """M = Σ x·xᵀ·(e / (1 − h))², where e / (1 − h) is a row's residual from the fit without it.
+
+    See MacKinnon and White (1985).
+    """
 
     label, heading, robust = N_("robust (HC3)"), N_("HC3 error"), True
 

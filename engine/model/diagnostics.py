@@ -38,7 +38,7 @@ class Diagnostics:
 
     @cached_property
     def vif(self) -> Floats:
-        """For every term: how many times the other terms multiply its coefficient's variance."""
+        """For every term: how many times the other terms multiply its coefficient's variance, ‖x‖²·(XᵀX)⁻¹_jj."""
         qr, factors = self.fit.factorisation, np.full(len(self.fit.coefficients), nan)
         lengths = self.fit.deviations[qr.kept] * np.sqrt(self.fit.moments.weight)
         factors[qr.kept] = ((qr.inverse * lengths[:, None]) ** 2).sum(axis=1)
@@ -52,7 +52,11 @@ class Diagnostics:
 
     @cached_property
     def durbin_watson_p(self) -> float:
-        """The chance of so low a value from independent errors, which depends on the terms' values."""
+        """The chance of so low a value from independent errors, which depends on the terms' values.
+
+        With eᵀAe the sum of squared differences, d is lower when eᵀ(A − d·I)e < 0. In the space of the residuals that
+        is a sum of independent z², weighted by A's eigenvalues less d. For many rows a normal distribution serves.
+        """
         if not self.testable or self.fit.freedom < 2:
             return nan
         if self.fit.count <= _MOST_ROWS_EXACT:
@@ -63,7 +67,11 @@ class Diagnostics:
         return normal_below((self.durbin_watson - mean) / np.sqrt(variance))
 
     def _durbin_watson_moments(self) -> tuple[float, float]:
-        """From the traces of MA and (MA)², where eᵀAe sums the squared steps, and M = I − QQᵀ gives the residuals."""
+        """The mean is tr(MA) / ν and the variance 2·(tr((MA)²) / ν − mean²) / (ν + 2), for ν degrees of freedom.
+
+        These follow because d is independent of its denominator eᵀe. With M = I − QQᵀ, tr(MA) = tr(A) − tr(QᵀAQ) and
+        tr((MA)²) = tr(A²) − 2‖AQ‖² + ‖QᵀAQ‖², where tr(A) = 2(m − 1) and tr(A²) = 2(3m − 4).
+        """
         count, freedom, size = self.fit.count, self.fit.freedom, len(self.fit.free)
         qaq, aq_squares = np.zeros((size, size)), 0.0
         last_row, last_step = None, np.zeros((size, 1))
@@ -79,7 +87,7 @@ class Diagnostics:
 
     @cached_property
     def breusch_pagan(self) -> tuple[float, float]:
-        """Koenker's form, m·R² of the squared residuals on the terms and an intercept, and its p-value."""
+        """Koenker's (1981) form, m·R² of the squared residuals on the terms and an intercept, and its p-value."""
         if not self.testable:
             return nan, nan
         squares, encoding = np.zeros(len(self.design.used)), self.design.encoding
@@ -101,6 +109,7 @@ class Diagnostics:
 
     @property
     def jarque_bera(self) -> tuple[float, float]:
+        """For normal residuals the skewness has the variance 6 / m and the kurtosis 24 / m, so this is χ² with 2."""
         skewness, kurtosis = self.shape
         statistic = self.fit.count / 6 * (skewness**2 + kurtosis**2 / 4)
         return statistic, chi_squared_tail(statistic, 2)

@@ -8,7 +8,7 @@ from engine.arrays import Floats
 
 
 def _special() -> Any:
-    from scipy import special
+    from scipy import special  # noqa: PLC0415 (slow to load, and the first window needs none of it)
 
     return special
 
@@ -37,8 +37,10 @@ def normal_below(z: float) -> float:
 def quadratic_form_below_zero(weights: Floats) -> float:
     """The chance that Σ weight·z² < 0, for independent standard normal z.
 
-    It integrates M(s) / −s, with M the moment generating function, up a line through the saddle point, where nothing
-    cancels however small the chance is.
+    Up any vertical line left of 0, ∫ exp(s·q) / −s ds / 2πi is 1 for q < 0 and 0 for q > 0. So the chance is that
+    integral of M(s) / −s, with M(s) = Π (1 − 2s·weight)^−½ the moment generating function. On the line through the
+    saddle point nothing cancels, however small the chance is. Its two halves are conjugates, and the upper one is
+    summed by the trapezoid rule in the logarithm of the height.
     """
     if weights.min() >= 0:
         return 0.0

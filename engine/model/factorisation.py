@@ -63,4 +63,8 @@ class SumOfSquares:
         return np.vstack([np.column_stack([self.factor, self.effects]), last])
 
     def equals(self, other: "SumOfSquares") -> bool:
-        return np.array_equal(self.with_target, other.with_target)
+        return (
+            self.least == other.least
+            and np.array_equal(self.effects, other.effects)
+            and np.array_equal(self.factor, other.factor)
+        )

@@ -38,7 +38,7 @@ NO_FORECASTS = Forecasts(
 def forecast(design: Design, inference: Inference) -> Forecasts:
     fit, rows = inference.fit, np.flatnonzero(design.to_predict)
     values, errors, unusual = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
-    farthest = max(_farthest(fit, design, block) for block in design.blocks()) or 1.0
+    greatest = max(_greatest_leverage(fit, design, block) for block in design.blocks()) or 1.0
     start = 0
     with np.errstate(over="ignore", invalid="ignore"):
         for block in design.blocks(rows):
@@ -46,13 +46,14 @@ def forecast(design: Design, inference: Inference) -> Forecasts:
             coordinates = fit.factorisation.orthonormal(matrix)
             values[these] = fit.predict(matrix)
             errors[these] = inference.errors_at(coordinates)
-            unusual[these] = leverages_of(coordinates) > farthest * (1 + 1e-6)
+            unusual[these] = leverages_of(coordinates) > greatest * (1 + 1e-6)
             unusual[these] |= _out_of_range(design, block) | _breaks_a_dependency(fit, matrix, coordinates)
         weights = 1.0 if design.weights is None else np.where(design.weights[rows] > 0, design.weights[rows], np.nan)
-        margins = inference.reach * np.hypot(errors, fit.residual_se / np.sqrt(weights))
+        # A new row's own variance, s² / weight, adds to that of the fitted value.
+        margins = inference.critical_t * np.hypot(errors, fit.residual_se / np.sqrt(weights))
     unseen = np.isnan(sum((inputs[rows] for inputs in design.inputs), np.zeros(len(rows))))
     values[unseen] = np.nan
-    return Forecasts(rows, values, margins, inference.reach * errors, unusual & ~unseen, unseen)
+    return Forecasts(rows, values, margins, inference.critical_t * errors, unusual & ~unseen, unseen)
 
 
 def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]:
@@ -82,8 +83,8 @@ def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]
         yield Problem("no_weight", message.format(rows=listing(rows + 1)), severity="note")
 
 
-def _farthest(fit: Fit, design: Design, block: Block) -> float:
-    """A row that alone decides a coefficient, as a level's only row does, says nothing of the others' reach."""
+def _greatest_leverage(fit: Fit, design: Design, block: Block) -> float:
+    """Not counting a row that alone decides a coefficient, as a level's only row does: it would hide extrapolation."""
     leverages = leverages_of(fit.factorisation.orthonormal(design.matrix(block)))
     return float(leverages[leverages * (1 if block.weights is None else block.weights) < ALONE].max(initial=0))
 

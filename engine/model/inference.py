@@ -1,4 +1,4 @@
-"""How uncertain a least-squares fit is."""
+"""Standard errors, tests and confidence limits of a fit."""
 
 from __future__ import annotations
 
@@ -53,13 +53,13 @@ class Inference:
         return t_tails(self.t, self.freedom)
 
     @cached_property
-    def reach(self) -> float:
+    def critical_t(self) -> float:
         """How many standard errors the limits lie from an estimate."""
         return t_quantile((1 + self.spec.level) / 2, self.freedom)
 
     @property
     def limits(self) -> tuple[Floats, Floats]:
-        margins = self.reach * self.std_errors
+        margins = self.critical_t * self.std_errors
         return self.fit.coefficients - margins, self.fit.coefficients + margins
 
     def errors_at(self, coordinates: Floats) -> Floats:
@@ -75,7 +75,10 @@ class Inference:
 
     @cached_property
     def f(self) -> float:
-        """Wald's test that every coefficient but the intercept is 0; with classic errors, the ANOVA's F."""
+        """Wald's test that every coefficient but the intercept is 0; with classic errors, the ANOVA's F.
+
+        R is triangular, so those coefficients are 0 just when their effects z are, and F = zᵀM⁻¹z / their number.
+        """
         slopes = slice(self.fit.intercept, None)
         if self.undefined or not self.model_freedom:
             return nan
@@ -108,6 +111,7 @@ class Inference:
 
     @cached_property
     def log_likelihood(self) -> float:
+        """Of normal errors with the variances σ² / weight, at its maximum σ² = residual squares / m."""
         fit, weights = self.fit, self.design.weights
         if fit.penalty != "none" or fit.freedom <= 0 or not fit.residual_squares:
             return nan

@@ -125,7 +125,7 @@ class Picture:
         inference, fit = self.analysis.inference, self.analysis.fit
         if not self.has_band(prediction):
             return None
-        margins = inference.reach * np.hypot(self._errors, prediction * fit.residual_se)
+        margins = inference.critical_t * np.hypot(self._errors, prediction * fit.residual_se)
         middle = fit.coefficients @ self._matrix
         return self._vertices(middle - margins), self._vertices(middle + margins)
 

@@ -1,4 +1,11 @@
-"""Each variable regressed on those before it, in the cheapest arithmetic that keeps the digits."""
+"""The Cholesky factor R of the Gram matrix G = [X y]ᵀ[X y], in the cheapest arithmetic that keeps the digits.
+
+G = RᵀR is solved a column at a time. With T the inverse of R so far, and g the next variable's products with the
+earlier ones, its column of R is r = Tᵀg, its regression on them is T·r, and its residual has the length √(G_jj − r·r).
+For the last variable, the target, that regression is the least-squares solution.
+
+Rounding G costs the solution about as many digits as the largest variance inflation factor has.
+"""
 
 from __future__ import annotations
 
@@ -33,10 +40,12 @@ class Elimination:
     factor: Floats
     inverse: Floats
     combinations: Floats
+    """A column for each variable: its coefficients on the kept ones."""
     remainders: Floats
+    """The length of each variable's residual."""
 
     def inflation(self, lengths: Floats) -> float:
-        """The largest factor by which the other variables multiply one's variance."""
+        """The largest factor by which the other variables multiply one's variance: G_jj·(G⁻¹)_jj."""
         return float(np.max((self.inverse**2).sum(axis=1) * lengths[self.kept] ** 2, initial=0))
 
 
@@ -77,7 +86,7 @@ def _cholesky(gram: NDArray[Any], norms: Floats, tolerance: float, floors: Float
 
 def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats, norms: Floats) -> Elimination | None:
     """The elimination in plain doubles, or None where they would lose too many digits."""
-    # [1, X, y] = ([1, X, y] − shifts) · unshift
+    # [1, X, y] = ([1, X, y] − shifts) · unshift. Only its first row differs from I, so its inverse is 2I − unshift.
     unshift = np.eye(len(gram))
     unshift[0] += shifts
     if design.encoding.intercept:
@@ -91,11 +100,11 @@ def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats,
     if found.inflation(lengths) > _MOST_INFLATION:
         return None
 
-    # What is left of a nearly explained variable is lost in the sums of squares: measure it on the rows.
+    # The residual of a nearly explained variable is lost in the sums of squares: measure it on the rows.
     unsure = np.setdiff1d(np.flatnonzero(found.remainders < _NEARLY_EXPLAINED * lengths), kept)
     if len(unsure):
-        leftovers = (basis[:, unsure] - basis[:, kept] @ found.combinations[:, unsure]).T
-        squares = sum(((leftovers @ block) ** 2).sum(axis=1) for block in shifted_blocks(design, rows, shifts))
+        residuals = (basis[:, unsure] - basis[:, kept] @ found.combinations[:, unsure]).T
+        squares = sum(((residuals @ block) ** 2).sum(axis=1) for block in shifted_blocks(design, rows, shifts))
         found.remainders[unsure] = np.sqrt(squares)
     rounding = _ROUNDING * (norms + norms[kept] @ np.abs(found.combinations))
     if np.delete(found.remainders > rounding, kept)[:-1].any() or (found.remainders <= rounding)[kept].any():
@@ -108,9 +117,10 @@ def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats,
 
 
 def _refined_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats, norms: Floats) -> Elimination | None:
-    """Swap each nearly explained variable for what is left of it, taken from the rows, until doubles suffice.
+    """Swap each nearly explained variable for its residual, taken from the rows, until doubles suffice.
 
-    The variables become Z = [X y] · basis, where the basis is triangular with ones on its diagonal.
+    The variables become Z = [X y] · basis, where the basis is triangular with ones on its diagonal. That changes no
+    residual, and leaves Z nearly orthogonal, so that ZᵀZ loses few digits.
     """
     first = int(not design.encoding.intercept)
     unshift = np.eye(len(gram))
@@ -152,8 +162,8 @@ def _swapped_sums(
     first, gram, cross = len(shifts) - len(basis), gram.copy(), cross.copy()
     own = np.zeros((swapped.sum(), swapped.sum()))
     mixed = np.zeros((len(own), len(basis)))
-    leftovers = combined_blocks(design, rows, np.pad(basis[:, swapped].T, ((0, 0), (first, 0))))
-    for block, left in zip(shifted_blocks(design, rows, shifts), leftovers, strict=True):
+    residuals = combined_blocks(design, rows, np.pad(basis[:, swapped].T, ((0, 0), (first, 0))))
+    for block, left in zip(shifted_blocks(design, rows, shifts), residuals, strict=True):
         own += left @ left.T
         mixed += left @ block[first:].T
     cross[swapped], gram[swapped], gram[:, swapped] = mixed, mixed, mixed.T

@@ -14,7 +14,7 @@ from engine.text.translation import _
 
 _PATH_LENGTH = 100
 _TIE_BREAK = 1e-13
-"""A trace of ridge, which keeps the lasso's equations solvable among dependent columns."""
+"""A tiny ridge penalty, which keeps the lasso's equations solvable among dependent columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +40,12 @@ class Standardised:
         return cls(terms, scales[terms], root[:, terms] / scales[terms], root[:, -1], means, len(scales))
 
     def strengths(self, penalty: Penalty) -> Floats:
-        """Descending, from one that leaves next to nothing to one that takes next to nothing."""
+        """Descending, from one that shrinks every slope to about 0 to one that hardly shrinks any."""
         if penalty == "ridge":
             return np.geomspace(1e3, 1e-6, _PATH_LENGTH)
-        silencing = np.abs(self.target @ self.root).max(initial=0) or 1.0
-        return np.asarray(silencing * np.geomspace(1, 1e-4, _PATH_LENGTH))
+        # θ = 0 meets the lasso's optimality conditions from this strength up.
+        all_zero = np.abs(self.target @ self.root).max(initial=0) or 1.0
+        return np.asarray(all_zero * np.geomspace(1, 1e-4, _PATH_LENGTH))
 
     def path(self, penalty: Penalty, strengths: Floats) -> Floats:
         """The coefficients in the user's units, a row for each of the descending strengths."""
@@ -57,6 +58,7 @@ class Standardised:
 
 
 def _ridge_path(problem: Standardised, strengths: Floats) -> Floats:
+    """With root = U·S·Vᵀ, the solution of (rootᵀ·root + λ)·θ = rootᵀ·target is V·(S / (S² + λ))·Uᵀ·target."""
     left, singular, right = np.linalg.svd(problem.root, full_matrices=False)
     real = singular > 1e-13 * singular.max(initial=0)
     left, singular, right = left[:, real], singular[real], right[real]
@@ -65,19 +67,23 @@ def _ridge_path(problem: Standardised, strengths: Floats) -> Floats:
 
 def _lasso_path(problem: Standardised, strengths: Floats) -> Floats:
     gram = problem.root.T @ problem.root + _TIE_BREAK * np.eye(len(problem.terms))
-    pull, thetas = problem.target @ problem.root, np.zeros((len(strengths) + 1, len(problem.terms)))
+    linear, thetas = problem.target @ problem.root, np.zeros((len(strengths) + 1, len(problem.terms)))
     for index, strength in enumerate(strengths):
         checkpoint()
-        thetas[index + 1] = _lasso(gram, pull, strength, thetas[index].copy())
+        thetas[index + 1] = _lasso(gram, linear, strength, thetas[index].copy())
     return thetas[1:]
 
 
-def _lasso(gram: Floats, pull: Floats, strength: float, theta: Floats) -> Floats:
-    """An active-set method: with the signs known the optimum solves linear equations, so the answer is exact."""
+def _lasso(gram: Floats, linear: Floats, strength: float, theta: Floats) -> Floats:
+    """An active-set method for ½·θᵀGθ − linear·θ + λ·Σ|θ|, which is exact.
+
+    At the optimum, linear − Gθ is λ·sign(θ) where θ is not 0, and within ±λ elsewhere. With the signs known the first
+    condition is a set of linear equations. The terms that then break the second become active.
+    """
     signs = np.sign(theta)
     for _round in range(200 + 20 * len(theta)):
         active = np.flatnonzero(signs)
-        goal = np.linalg.solve(gram[active][:, active], pull[active] - strength * signs[active])
+        goal = np.linalg.solve(gram[active][:, active], linear[active] - strength * signs[active])
         crossing = goal * signs[active] < 0
         if crossing.any():  # Go as far as the first coefficient that would change sign, and drop it.
             now = theta[active]
@@ -87,9 +93,11 @@ def _lasso(gram: Floats, pull: Floats, strength: float, theta: Floats) -> Floats
             theta[dropped] = signs[dropped] = 0
             continue
         theta[active] = goal
-        slack = pull - gram @ theta
-        wanting = (signs == 0) & (np.abs(slack) > strength + 1e-11 * (np.abs(pull).max(initial=0) + np.abs(goal).sum()))
-        if not wanting.any():
+        descent = linear - gram @ theta
+        violating = (signs == 0) & (
+            np.abs(descent) > strength + 1e-11 * (np.abs(linear).max(initial=0) + np.abs(goal).sum())
+        )
+        if not violating.any():
             return theta
-        signs[wanting] = np.sign(slack[wanting])
+        signs[violating] = np.sign(descent[violating])
     raise Refusal("lasso_failed", _("The terms are too nearly dependent for the lasso. Use ridge, or fewer terms."))

@@ -30,7 +30,7 @@ def test_a_bend_beside_a_time_stamp_is_blamed_on_the_feature_that_bends(bent):
 
 @pytest.mark.parametrize("shape", [lambda x: 3 * x**2, lambda x: np.exp(x / 2), lambda x: 40 * np.log(x)])
 @pytest.mark.parametrize("slips", [[], [20], [7, 20, 41]])
-def test_a_bend_hides_no_wild_row_and_invents_none(shape, slips):
+def test_a_bend_hides_no_outlier_and_invents_none(shape, slips):
     random = np.random.default_rng(2)
     x = random.uniform(1, 10, 60)
     y = shape(x) + random.normal(size=60)
@@ -40,7 +40,7 @@ def test_a_bend_hides_no_wild_row_and_invents_none(shape, slips):
     assert (named_rows(problems["odd_row"]) if "odd_row" in problems else []) == slips
 
 
-def test_an_unused_category_hides_no_wild_row():
+def test_an_unused_category_hides_no_outlier():
     random = np.random.default_rng(0)
     x, kinds = random.uniform(1, 10, 60), np.resize(["p", "q"], 60)
     y = x + 40 * (kinds == "q") + random.normal(size=60) + 10 * (np.arange(60) == 8)
