@@ -22,9 +22,8 @@ from engine.model.editing import requested_model
 from engine.model.spec import ModelSpec
 from engine.output.answers import Outcome
 from engine.problems import Refusal
-from engine.project.log_target import predicting_the_logarithm
+from engine.project.log_target import log_target_project
 from engine.project.open import is_project, open_file
-from engine.project.project import Project
 from engine.project.source import Opened
 from engine.text.translation import _
 
@@ -121,11 +120,7 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
 def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:
     spec = requested_model(table, saved, **options)
     if spec.target is not None and table.column(spec.target).name in options.get("log", ()):
-        target = table.column(spec.target)
-        if not (target.values[target.present] > 0).all():
-            message = _("“{name}” has values that are not above 0, which have no logarithm.")
-            raise Refusal("no_logarithm", message.format(name=target.name), (target.name,))
-        project = predicting_the_logarithm(table, spec).apply(Project(table))[0]
+        project = log_target_project(table, spec)
         return analyse(project.table, project.model)
     return analyse(table, spec)
 

@@ -12,7 +12,7 @@ from engine.text.translation import _
 
 
 def passed_over(table: Table) -> dict[int, str]:
-    """The ids of the columns that a default model leaves alone, each with the reason."""
+    """The ids of the columns that a default model does not use, each with the reason."""
     roles = {"counter": _("a row counter"), "code": _("codes"), "result": _("results of an earlier fit")}
     kinds = {"text": _("text"), "date": _("dates")}
     rows = max((column.count for column in table.columns if column.kind != "text"), default=0)
@@ -44,7 +44,7 @@ def choose_model(
 
 
 def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
-    """A model that was left to the defaults, if they found a target and a feature."""
+    """The same model, refused if the defaults found it no target or no feature."""
     if not any(column.count for column in table.columns):
         raise Refusal("no_data", _("The table has no data yet."))
     if spec.target is None:

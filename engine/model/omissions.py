@@ -1,4 +1,4 @@
-"""Telling the user which rows and terms a fit does without, and why."""
+"""Telling the user which rows and terms a fit leaves out, and why."""
 
 from collections.abc import Iterator
 
