@@ -20,7 +20,7 @@ class Overlay(QLabel):
         palette.setColor(QPalette.ColorRole.Window, faint(theme.background, 0.85))
         self.setPalette(palette)
 
-    def say(self, text: str, visible: bool) -> None:
+    def show_text(self, text: str, visible: bool) -> None:
         if text != self.text() or self.isHidden() == visible:
             self.setText(text)
             self.setVisible(visible)

@@ -283,7 +283,7 @@ class ScenePanel(QWidget):
             text = out_of_view_note(content.picture, content.coefficients) or (
                 score(run.fit) if run and by_hand else ""
             )
-        self.notice.say(text, visible=bool(text and content))
+        self.notice.show_text(text, visible=bool(text and content))
         if text and content:
             left, top = self.view.camera().margins[:2]
             left = round(left) + 3 if content.picture.flat else 4

@@ -105,7 +105,7 @@ class Pointer(QObject):
         if not self._doing:
             self._doing, self._button, self._pressed = "pressing", event.button(), event.position()
             self._last = self._pressed
-            self._say("")
+            self._set_note("")
 
     def _move(self, event: QMouseEvent) -> None:
         spot = event.position()
@@ -115,7 +115,7 @@ class Pointer(QObject):
         by = spot - self._last
         if self.drag:
             self.drag.move(spot.y())
-            self._say(self.drag.note)
+            self._set_note(self.drag.note)
         elif self._doing == "orbiting":
             self._view.orbit(-0.4 * by.x(), 0.4 * by.y())
         elif self._doing == "sliding":
@@ -144,7 +144,7 @@ class Pointer(QObject):
             return None
         view.settle()
         if (point := self.point_at(self._pressed)) and self._is_sole_selection(point[0]):
-            self._say(self._why_not_draggable(point[0]))
+            self._set_note(self._why_not_draggable(point[0]))
             return None if self.note else PointDrag(view, playback, point[1], y, point[0])
         if (index := self._handle_at(self._pressed)) is not None:
             place = view.layers.handle_points.places[index].astype(float)
@@ -198,7 +198,7 @@ class Pointer(QObject):
             drag.end(keep)
             self.changed.emit()
 
-    def _say(self, note: str) -> None:
+    def _set_note(self, note: str) -> None:
         if note != self.note:
             self.note = note
             self.changed.emit()

@@ -63,7 +63,7 @@ class TablePanel(QWidget):
         self.edit_actions, self.data_actions = self._actions.edit_menu, self._actions.data_menu
         self._lay_out()
 
-        self._editor.message_raised.connect(self._say)
+        self._editor.message_raised.connect(self._show_notice)
         self._editor.about_to_change.connect(self.view.commit_editing)
         self._document.replaced.connect(self._close_bars)
         self._document.changed.connect(self._follow_table)
@@ -121,7 +121,7 @@ class TablePanel(QWidget):
         stack.addLayout(foot)
         self.setFocusProxy(self.view)
 
-    def _say(self, text: str, failure: bool = False) -> None:
+    def _show_notice(self, text: str, failure: bool = False) -> None:
         palette = self.notice.palette()
         palette.setColor(QPalette.ColorRole.WindowText, QColor(colours().error if failure else colours().muted))
         self.notice.setPalette(palette)
@@ -141,7 +141,7 @@ class TablePanel(QWidget):
         errors = (
             f"{name}: {why}" for name, formula in formulas.items() if formula and (why := formula_error(table, formula))
         )
-        self._say(next(errors, ""), True)
+        self._show_notice(next(errors, ""), True)
         self._actions.follow_cursor()
 
     def _follow_results(self) -> None:
@@ -161,7 +161,7 @@ class TablePanel(QWidget):
     def _hide_bar(self, bar: EntryBar) -> None:
         self.view.setFocus()
         bar.hide()
-        self._say("")
+        self._show_notice("")
 
     def _open_formula(self, column: Column | None) -> None:
         self._computing = None if column is None else column.id
@@ -200,7 +200,7 @@ class TablePanel(QWidget):
         start = here.row(), min(here.column(), len(table.columns) - 1)
 
         def visit(place: tuple[int, int] | None) -> None:
-            self._say("" if place else _("No cell holds “{text}”.").format(text=text))
+            self._show_notice("" if place else _("No cell holds “{text}”.").format(text=text))
             if place and self.model.table.row_ids is table.row_ids:
                 self.view.go_to(*place)
 

@@ -42,7 +42,7 @@ class Dialect:
     def fields(self, record: bytes) -> list[bytes]:
         return self._field.findall(record + self.separator) if b'"' in record else record.split(self.separator)
 
-    def spelt(self, cells: Texts) -> list[bytes]:
+    def quoted_fields(self, cells: Texts) -> list[bytes]:
         texts = map(str.encode, cells.fill_null("").to_list())
         return [b'"%b"' % text.replace(b'"', b'""') if self._needs_quotes.search(text) else text for text in texts]
 
@@ -81,7 +81,7 @@ class Patch:
         yield text[last:] + end
 
     def _header(self, record: bytes) -> bytes:
-        names = self.dialect.spelt(escape_formulas(as_texts(self.new.names)))
+        names = self.dialect.quoted_fields(escape_formulas(as_texts(self.new.names)))
         renamed = {
             slot: name
             for slot, column, name in zip(self._arrangement[1], self.new.columns, names, strict=True)
@@ -101,7 +101,7 @@ class Patch:
             changes: dict[int, dict[int, bytes]] = {}
             for slot, column in zip(self._arrangement[1], block.columns, strict=True):
                 if len(edited := _edited(column, self.old.find(column.id), rows)):
-                    cells = self.dialect.spelt(csv_cells(column.take(edited), self.layout.as_typed))
+                    cells = self.dialect.quoted_fields(csv_cells(column.take(edited), self.layout.as_typed))
                     for row, cell in zip(edited.tolist(), cells, strict=True):
                         changes.setdefault(row, {})[slot] = cell
             starts, ends = (np.where(rows < 0, 0, bounds.take(rows + step, mode="clip")).tolist() for step in (0, 1))

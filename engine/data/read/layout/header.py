@@ -176,11 +176,11 @@ def _is_group_of_years(line: Line) -> bool:
 
 
 def _is_data_in_words(line: Line, above: Line, numeric: frozenset[int]) -> bool:
-    said = {line.cells[index] for index in line.words & numeric}
+    texts = {line.cells[index] for index in line.words & numeric}
     if is_unit_row(line, numeric) or len(set(above.cells) - {""}) < len(line.filled) or not numeric <= above.filled:
         return False
-    typos = all(re.match(r"[<>~≈]|[0-9]", cell) for cell in said)
-    return typos or (len(said) == 1 and bool(line.words - numeric) and not above.values and len(above.filled) > 2)
+    typos = all(re.match(r"[<>~≈]|[0-9]", cell) for cell in texts)
+    return typos or (len(texts) == 1 and bool(line.words - numeric) and not above.values and len(above.filled) > 2)
 
 
 def is_unit_row(line: Line, numeric: frozenset[int]) -> bool:

@@ -54,12 +54,12 @@ def test_numbers_as_people_write_them(cells, values, repeats):
     assert_array_equal(parse_cells(read.texts(), read).values, read.values)
 
 
-@pytest.mark.parametrize("slip", ["3o", "1,2,3", "10²", "inf", "1e999", "3m", "--3", "(3", "2,5", "about 3", "1-2"])
-def test_a_typo_is_marked_and_kept_as_typed(slip):
-    read = column("1.5", slip, "2.25", "4")
+@pytest.mark.parametrize("typo", ["3o", "1,2,3", "10²", "inf", "1e999", "3m", "--3", "(3", "2,5", "about 3", "1-2"])
+def test_a_typo_is_marked_and_kept_as_typed(typo):
+    read = column("1.5", typo, "2.25", "4")
     assert_array_equal(read.values, [1.5, NAN, 2.25, 4])
     assert unreadable(read).tolist() == [False, True, False, False]
-    assert read.text(1) == slip
+    assert read.text(1) == typo
 
 
 def test_one_typo_does_not_turn_thousands_into_decimals():

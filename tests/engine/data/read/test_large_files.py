@@ -61,7 +61,7 @@ def test_an_odd_row_far_down(small_blocks, separator, decimal, late):
 @pytest.mark.parametrize("separator", [",", ";"])
 def test_a_wide_table_with_odd_columns(small_blocks, separator):
     odd = {
-        "slip": lambda row: "3o" if row == 7 else f"{row}.5",
+        "typo": lambda row: "3o" if row == 7 else f"{row}.5",
         "code": lambda row: f"{row:03}",
         "thousands": lambda row: f"1.{100 + row % 900}" if row < 50 else f"{row % 900}",
         "long": lambda row: "12345678901234567890" if row == 3 else f"{row}",
