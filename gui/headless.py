@@ -9,8 +9,8 @@ from PySide6.QtCore import QEventLoop
 
 from engine.analysis.coach import verdict
 from engine.analysis.diagnostic_points import residual_scatters
-from engine.api import opened_with, requested_history, requested_outcome
 from engine.descent.timeline import FULL_SPEED, Timeline
+from engine.from_options import opened_with, requested_history, requested_outcome
 from engine.problems import Refusal
 from gui.app import create_window, dispose, start_application
 from gui.export.offscreen_views import offscreen_views

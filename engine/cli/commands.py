@@ -7,7 +7,7 @@ import gc
 import sys
 from typing import Any
 
-from engine.api import opened_with, requested_outcome
+from engine.from_options import opened_with, requested_outcome
 from engine.output.answers import Description, Outcome, as_json, as_text
 from engine.text.result_table import printable
 from engine.text.terminal import print_error

@@ -12,10 +12,10 @@ from typing import Any, Unpack
 import msgspec
 import numpy as np
 
-from engine.api import opened_with, options_for, requested_descent, requested_outcome
 from engine.arrays import Floats
 from engine.data.read.formats import ReadOptions
 from engine.data.read.frames import Frame, read_frame
+from engine.from_options import opened_with, options_for, requested_descent, requested_outcome
 from engine.output.answers import Description, Outcome, as_html, as_json, as_text
 from engine.problems import Refusal
 from engine.project.open import new_project

@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 import main
-from engine.api import opened_with, requested_outcome
 from engine.cli.arguments import parse_arguments
+from engine.from_options import opened_with, requested_outcome
 from engine.problems import Refusal
 from engine.project.archive import save_project
 from engine.project.open import open_file
