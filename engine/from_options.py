@@ -1,4 +1,4 @@
-"""Work asked for by column names and the command line's options, rather than through the window."""
+"""From options by name to a table, a fit or a descent: what the command line and the Python interface share."""
 
 from __future__ import annotations
 

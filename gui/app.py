@@ -47,7 +47,7 @@ def run_window(path: Path | None, wanted_language: str | None) -> int:
     application = start_application(wanted_language or preferences.chosen_language())
     preferences.apply_theme()
     keep_at_shutdown(application, _keep_all_work)
-    sys.excepthook = survive
+    sys.excepthook = report_exception
     _show(create_window(path))
     favour_the_window()
     status = application.exec()
@@ -55,8 +55,8 @@ def run_window(path: Path | None, wanted_language: str | None) -> int:
     return status
 
 
-def run_as_guest(opened: Opened) -> None:
-    """A window in someone else's process, whose signals, exception hook and garbage collector are left alone."""
+def run_embedded_window(opened: Opened) -> None:
+    """For `planefit.show`. The caller's signal handlers, exception hook and garbage collector are left alone."""
     if QApplication.instance() is None:
         start_application()
         preferences.apply_theme()
@@ -88,7 +88,7 @@ def dispose(*windows: MainWindow) -> None:
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def survive(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+def report_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     """After an unexpected exception: keep every window's work, and offer the details."""
     details = f"Planefit {VERSION}, Python {sys.version.split()[0]}, {sys.platform}\n"
     details += "".join(traceback.format_exception(kind, error, trace))

@@ -1,4 +1,4 @@
-"""The commands that draw without anyone watching: --screenshot and report."""
+"""The commands that draw without showing a window to anyone: --screenshot and report."""
 
 from __future__ import annotations
 

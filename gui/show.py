@@ -14,6 +14,6 @@ def show(data: Data, **options: Unpack[ReadKeywords]) -> None:
     with refusals_as_value_errors():
         opened = opened_from(data, checked(options, ReadKeywords))
         require_display()
-    from gui.app import run_as_guest  # noqa: PLC0415 (Qt needs the display's libraries)
+    from gui.app import run_embedded_window  # noqa: PLC0415 (Qt needs the display's libraries)
 
-    run_as_guest(opened)
+    run_embedded_window(opened)

@@ -1,4 +1,4 @@
-"""The command line's grammar."""
+"""Parsing the command line's arguments."""
 
 import argparse
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
@@ -61,7 +61,7 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     _add_reading(parser.add_argument_group(_("what a file leaves ambiguous")).add_argument)
     options = vars(parser.parse_args(rest))
     options["kinds"] = dict.fromkeys(options.pop("text", ()), "text")
-    return command, _legible(options)
+    return command, _decoded(options)
 
 
 def _window_parser() -> ArgumentParser:
@@ -86,7 +86,7 @@ def _add_language(add: Callable[..., object]) -> None:
 
 
 def _report_path(text: str) -> Path:
-    """Any other ending might be the data file's."""
+    """Other extensions are refused, so that a slip cannot overwrite a data file."""
     if Path(text).suffix.lower() not in (".html", ".htm", ".pdf"):
         raise ArgumentTypeError(_("needs {what}").format(what=_("an .html or .pdf file")))
     return Path(text)
@@ -172,10 +172,10 @@ def _between(kind: type[int] | type[float], low: float, high: float = inf) -> Ca
     return number
 
 
-def _legible(value: Any) -> Any:
+def _decoded(value: Any) -> Any:
     """With the bytes that an ASCII locale left undecoded read as UTF-8. Paths need those bytes as they are."""
     if isinstance(value, dict):
-        return {_legible(key): _legible(item) for key, item in value.items()}
+        return {_decoded(key): _decoded(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_legible(item) for item in value]
+        return [_decoded(item) for item in value]
     return value.encode(errors="surrogateescape").decode(errors="replace") if isinstance(value, str) else value

@@ -136,7 +136,7 @@ def test_tables_and_the_formula_reach_the_clipboard(user, qtbot):
 
 def test_an_unexpected_exception_keeps_the_work_and_offers_details(user, capsys):
     user.type_into_cell(0, 2, "500")
-    app.survive(ZeroDivisionError, ZeroDivisionError("for the test"), None)
+    app.report_exception(ZeroDivisionError, ZeroDivisionError("for the test"), None)
     user.wait()
     user.press_button("Copy Details")
     assert "ZeroDivisionError: for the test" in QApplication.clipboard().text()

@@ -106,7 +106,7 @@ def test_a_job_that_panics_is_not_done(user):
 
 def test_a_panic_in_descent_pauses_it_and_is_told(user, qtbot, monkeypatch):
     monkeypatch.setattr(Run, "advance", panic)
-    monkeypatch.setattr(sys, "excepthook", app.survive)
+    monkeypatch.setattr(sys, "excepthook", app.report_exception)
     user.trigger("run")
     qtbot.waitUntil(user.window.bar.isVisible)
     assert "Something went wrong" in user.window.bar.message.text()
