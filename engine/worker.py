@@ -1,4 +1,4 @@
-"""The threads that keep the window free: one that descends at a watchable pace, and one for any other long job."""
+"""The background threads: one that descends at the chosen speed, and lanes for any other long job."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ class Job(QThread):
         token = listener.set(self._checkpoint)
         try:
             self._outcome = self._work(), None
-        except Cancelled:  # Kept, an exception's traceback would tie this job and its tables into a cycle.
+        except Cancelled:  # Not stored: its traceback would put this job and its tables in a reference cycle.
             pass
         except Refusal as refusal:
             self._outcome = None, refusal.problem
@@ -153,7 +153,7 @@ class JobLane(QObject):
         self.busy_changed.emit(False)
 
     def wait(self) -> None:
-        """Block until the work in hand is done and delivered."""
+        """Block until the present job is done and delivered."""
         while self._running:
             self._running.wait()
             self._collect()

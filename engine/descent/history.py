@@ -53,7 +53,7 @@ class RunHistory:
         return Run(self.run.setup, steps.states[index].copy(), float(steps.gaps[index]), int(steps.numbers[index]))
 
     def move_to(self, objective: Objective) -> None:
-        """To an objective with the same cost."""
+        """Switch to another objective that has the same cost function."""
         self.run = replace(self.run, setup=replace(self.run.setup, objective=objective))
 
     def cut_at(self, step: int) -> None:

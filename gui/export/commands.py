@@ -1,4 +1,4 @@
-"""Taking results away: data with fitted values, the trace, a report, a script, an animation, a formula."""
+"""The export commands: data with fitted values, the trace, a report, a script, an animation, a formula."""
 
 from __future__ import annotations
 
@@ -6,23 +6,28 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.comparison import compare, rivals
+from engine.analysis.diagnostic_points import residual_scatters
+from engine.output.excel_formula import excel_formula
+from engine.output.result_tables import trace_columns
+from engine.output.script import write_script
 from engine.problems import Refusal
 from engine.progress import Cancelled
 from engine.text.translation import _
+from gui.export.gif import frames, write_gif
+from gui.export.offscreen_views import OffscreenViews, offscreen_views
+from gui.export.report import draw_report, write_report
 from gui.files.save import WRITERS, Saving
 from gui.state.playback import Playback
 from gui.widgets.dialogs import ask_where
 from gui.widgets.progress import progress_dialog, wait_for
-
-if TYPE_CHECKING:
-    from gui.export.offscreen_views import OffscreenViews
 
 Drawing = TypeVar("Drawing")
 
@@ -42,22 +47,16 @@ class Exporting(QObject):
             self._saving.write(path, lambda: write(analysis.with_results() if analysis else columns, path))
 
     def trace(self) -> None:
-        from engine.output.result_tables import trace_columns
-
         if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.timeline.histories:
             timeline = self._playback.timeline
             histories = [history.copy() for history in (*timeline.histories, *timeline.branches)]
             self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
 
     def script(self) -> None:
-        from engine.output.script import write_script
-
         if path := self._ask(_("{name}_fit"), {_("NumPy script"): ".py", _("Octave script"): ".m"}):
             self._saving.write(path, partial(write_script, self._analysis, self._playback.timeline.run, path))
 
     def formula(self) -> None:
-        from engine.output.excel_formula import excel_formula
-
         if self._has_model():
             try:
                 QGuiApplication.clipboard().setText(excel_formula(self._analysis, QLocale.system().decimalPoint()))
@@ -69,10 +68,6 @@ class Exporting(QObject):
                 )
 
     def report(self) -> None:
-        from engine.analysis.comparison import compare, rivals
-        from engine.analysis.diagnostic_points import residual_scatters
-        from gui.export.report import draw_report, write_report
-
         if not (path := self._ask(_("{name} report"), {_("Web page"): ".html", _("PDF"): ".pdf"})):
             return
         analysis, document, pinned = self._analysis, self._document, self._document.project.pinned
@@ -94,8 +89,6 @@ class Exporting(QObject):
         self._saving.lane.start(prepare, draw, self._saving.fail)
 
     def animation(self) -> None:
-        from gui.export.gif import frames, write_gif
-
         path = self._ask(_("{name} descent"), {_("Animated GIF"): ".gif"})
         if path and (images := self._draw(_("Drawing the frames"), frames)):
             self._saving.write(path, partial(write_gif, images, path))
@@ -107,8 +100,6 @@ class Exporting(QObject):
 
     def _draw(self, text: str, draw: Callable[[OffscreenViews], Drawing]) -> Drawing | None:
         """None if the user cancels."""
-        from gui.export.offscreen_views import offscreen_views
-
         playback = self._playback
         if playback.snapshot.running:
             playback.pause()

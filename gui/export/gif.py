@@ -56,7 +56,7 @@ def frames(views: OffscreenViews) -> list[QImage]:
 
 def write_gif(images: Sequence[QImage], path: Path) -> None:
     """In any thread."""
-    from PIL import Image
+    from PIL import Image  # noqa: PLC0415  # It would slow the launch.
 
     indexed = []
     for index, image in enumerate(images):

@@ -15,6 +15,7 @@ from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 from engine.atomic_write import remove_abandoned_drafts
 from engine.background import is_quick
 from engine.problems import Problem
+from engine.project.archive import load_project, peek_view, save_project
 from engine.project.open import PROJECT_SUFFIX, is_project
 from engine.project.source import Opened, stamp_of
 from engine.text.translation import _
@@ -54,8 +55,6 @@ class Autosave(QObject):
                     remove_abandoned_drafts(copy)
             for copy in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}"), key=lambda copy: -copy.stat().st_mtime):
                 if _is_orphan(copy):
-                    from engine.project.archive import peek_view
-
                     name = peek_view(copy).get(_ORIGIN, {}).get("name", "")
                     moment = QDateTime.fromSecsSinceEpoch(int(copy.stat().st_mtime))
                     text = _("Planefit did not close properly. There is unsaved work on “{name}” from {time}.")
@@ -66,8 +65,6 @@ class Autosave(QObject):
         self._bar.hide()
 
     def keep(self) -> None:
-        from engine.project.archive import save_project
-
         if self.lane.busy:  # Cancelling for each new edit might never let a large table finish.
             self._timer.start()
         elif self._claim():
@@ -123,8 +120,6 @@ class Autosave(QObject):
             self._bar.say(_("Autosave is not working, so save often.") + " " + problem.message, "warning")
 
     def _restore(self, copy: Path) -> None:
-        from engine.project.archive import load_project
-
         def done(opened: Opened) -> None:
             origin = opened.view.get(_ORIGIN, {})
             path = Path(origin.get("path", ""))

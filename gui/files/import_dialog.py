@@ -90,7 +90,12 @@ class ImportDialog(QDialog):
             self.chosen.emit(self._opened)
 
     def _change(self, option: str, value: Any) -> None:
-        if option in ("sheet", "separator", "header_row", "encoding"):  # The names that types go by may change.
+        if option in (
+            "sheet",
+            "separator",
+            "header_row",
+            "encoding",
+        ):  # Types are set by column name, and the names may change.
             self._options = replace(self._options, kinds={})
         self._options = replace(self._options, **{option: value})
         self._read()

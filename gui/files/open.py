@@ -51,7 +51,7 @@ class Opening(QObject):
         self.lane.start(partial(open_file, path, options), self.adopt, self.fail)
 
     def open_sample(self, name: str = "blog_traffic.csv") -> None:
-        def read() -> Opened:  # Told how, it need not load the detectors, which would slow the launch.
+        def read() -> Opened:  # Giving the options avoids loading the detectors, which would slow the launch.
             return Opened(open_file(SAMPLES / name, ReadOptions("utf-8", ",")).project)
 
         self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self.fail)
@@ -66,7 +66,7 @@ class Opening(QObject):
         self.lane.start(read, self.adopt, self.fail)
 
     def adopt(self, opened: Opened, title: str = "") -> bool:
-        """The question comes only now, so that a file that fails to open costs nothing."""
+        """Ask about unsaved work only now, so that a file that fails to open loses nothing."""
         if not self._may_discard():
             return False
         if (source := opened.source) and not source.path:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from engine.data.column import Column
 from engine.data.write.files import write_csv, write_npz, write_xlsx
 from engine.problems import Problem, Refusal, Severity
+from engine.project.archive import save_project
 from engine.project.open import PROJECT_SUFFIX, is_project
 from engine.project.source import CHANGED_ON_DISK, Opened, check_unchanged, stamp_of
 from engine.project.stored_source import path_within
@@ -98,7 +99,7 @@ class Saving(QObject):
         return answer == buttons.Discard or not self._document.modified
 
     def wait(self) -> None:
-        """Until the file in hand is written, or the user gives it up."""
+        """Wait until the file that is being written is done, or the user cancels."""
         wait_for(self.lane, _("Saving"), self._window)
 
     def write(self, path: Path, work: Callable[[], None]) -> None:
@@ -111,8 +112,6 @@ class Saving(QObject):
 
     def _save_project(self, path: Path, stamp: tuple[int, int] | None) -> None:
         """`stamp` is that of the file that may be replaced."""
-        from engine.project.archive import save_project
-
         # The user may edit on while this project is being written.
         project, source, view = self._document.project, self._document.origin.source, self._view()
         if source and source.path and not path_within(source.path, path):
@@ -146,7 +145,7 @@ class Saving(QObject):
         self._save(work, warn)
 
     def _save(self, work: Callable[[], Opened], differs: Callable[[str], None] | None = None) -> None:
-        """`differs` is told why a data file does not give the work back."""
+        """`differs` is called with the reason if the data file would not read back as the same table."""
         revision = self._document.revision
 
         def done(saved: Opened) -> None:

@@ -19,6 +19,7 @@ from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.reload import reloaded
 from engine.project.source import Source, stamp_of
 from engine.text.translation import _
+from gui.files.import_dialog import ImportDialog
 from gui.files.open import Opening
 from gui.state.document import Document
 from gui.widgets.controls import action
@@ -37,7 +38,7 @@ class SourceFile(QObject):
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._notice_change)
         self._watcher.directoryChanged.connect(self._notice_change)
-        document.replaced.connect(lambda: self._tell(document.origin.problems))
+        document.replaced.connect(lambda: self._show_problems(document.origin.problems))
         document.state_changed.connect(self._watch)
         self._watch()
 
@@ -75,13 +76,13 @@ class SourceFile(QObject):
         self._offer = _("“{name}” has changed on disk.").format(name=path.name)
         self._bar.say(self._offer, "warning", {_("Reload"): self._reload})
 
-    def _tell(self, problems: Sequence[Problem], lead: str = "") -> None:
+    def _show_problems(self, problems: Sequence[Problem], lead: str = "") -> None:
         origin, path = self._document.origin, self._path
         offers: dict[str, Callable[[], object]] = {}
         column = next((column for column in self._document.table.columns if column.doubt), None)
         doubt = next((problem for problem in problems if column and problem.remedies), None)
         for index, remedy in enumerate(doubt.remedies if doubt else ()):
-            offers[remedy.label] = partial(self._settle, index)
+            offers[remedy.label] = partial(self._resolve_doubt, index)
         if path and origin.source and origin.reading and not origin.source.options.encoding:
             taken = codecs.lookup(origin.reading.options.encoding or "utf-8").name
             if other := _OTHER_LEGACY_ENCODING.get(taken):
@@ -98,13 +99,13 @@ class SourceFile(QObject):
         else:
             self._bar.hide()
 
-    def _settle(self, choice: int) -> None:
-        """Asked afresh, because a remedy made at opening would undo the edits since."""
+    def _resolve_doubt(self, choice: int) -> None:
+        """The remedy is made anew, because one made at opening would undo the edits since."""
         for doubt in filter(None, map(doubt_of, self._document.table.columns)):
             with suppress(IndexError):
                 self._document.apply(edit_for(doubt.remedies[choice]), doubt.remedies[choice].label)
             break
-        self._tell(list(filter(None, map(doubt_of, self._document.table.columns))))
+        self._show_problems(list(filter(None, map(doubt_of, self._document.table.columns))))
 
     def _reload(self) -> None:
         project, source = self._document.project, self._document.origin.source
@@ -121,7 +122,7 @@ class SourceFile(QObject):
             fresh, source, problems = result
             self._document.apply(fresh.edit, _("Reload"))
             self._document.follow_source(source)
-            self._tell(
+            self._show_problems(
                 problems,
                 _("The file's cells have replaced the table's, and the model is kept. Undo brings yours back."),
             )
@@ -129,8 +130,6 @@ class SourceFile(QObject):
         self._opening.lane.start(read, done, self._opening.fail)
 
     def _preview(self) -> None:
-        from gui.files.import_dialog import ImportDialog
-
         if source := self._document.origin.source:
             dialog = ImportDialog(source, self._window)
             dialog.chosen.connect(self._opening.adopt)

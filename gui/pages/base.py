@@ -1,4 +1,4 @@
-"""Views that cost nothing until they are looked at."""
+"""Base classes for pages that are built and computed only when shown."""
 
 from collections.abc import Callable
 from typing import Any

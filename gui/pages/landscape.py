@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from math import isfinite, sqrt
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
@@ -27,15 +27,13 @@ from engine.text.format import figure, roughly
 from engine.text.translation import _
 from gui.plots.contours import ContourPlot
 from gui.plots.paths import PathsPlot
+from gui.scene.bowl import BowlView
 from gui.scene.gl.probe import missing_opengl
 from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.contour_image import Trail
 from gui.widgets.controls import Choice, ElidedLabel, label, row_of
 from gui.widgets.throttle import Throttle
-
-if TYPE_CHECKING:
-    from gui.scene.bowl import BowlView
 
 _CONTOURS, _BOWL, _PATHS = range(3)
 _ZOOMS = (1 / 64, 1e9)
@@ -96,7 +94,7 @@ class LandscapePage(QWidget):
         self._throttle.request()
 
     def zoom_by(self, factor: float) -> None:
-        """About the optimum, which keeps its place in the view."""
+        """Zoom about the optimum, which keeps its place in the view."""
         self._zoom, self._pinned = min(max(self._zoom * factor, _ZOOMS[0]), _ZOOMS[1]), True
         self._throttle.request()
 
@@ -186,7 +184,7 @@ class LandscapePage(QWidget):
         objective, view = history.run.objective, self.views.checkedId()
         every = analysis.design.encoding.labels
         names = [every[term] for term in objective.exact.free]
-        landscape = self._survey(history, names)
+        landscape = self._landscape_for(history, names)
         if len(names) == 1 and view == _BOWL:
             view = _CONTOURS
         if view == _BOWL and not (self.bowl or self._no_bowl.text()):
@@ -214,8 +212,8 @@ class LandscapePage(QWidget):
     def _short(self, name: str) -> str:
         return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 190)
 
-    def _survey(self, history: RunHistory, names: list[str]) -> Landscape:
-        """The same landscape for as long as it holds, since the views keep their pictures of it."""
+    def _landscape_for(self, history: RunHistory, names: list[str]) -> Landscape:
+        """The old landscape while it is still valid, since the views cache their pictures of it."""
         objective, old = history.run.objective, self.landscape
         wanted = [names.index(name) for name in self._wanted if name in names]
         shown = tuple(dict.fromkeys(wanted + sorted(by_weight(objective)[:2])))[:2]
@@ -253,8 +251,6 @@ class LandscapePage(QWidget):
         if missing := missing_opengl():
             self._no_bowl.setText(missing)
             return
-        from gui.scene.bowl import BowlView
-
         self.bowl = BowlView()
         self._stack.addWidget(self.bowl)
 

@@ -1,4 +1,4 @@
-"""Several settings in lockstep."""
+"""The race page: several descents in lockstep, and their standings."""
 
 from collections.abc import Callable
 from functools import partial
@@ -73,7 +73,7 @@ class RacePage(QWidget):
             self._playback.race(make(setup))
 
     def _add(self) -> None:
-        """The line-up outlasts its race, which a change of settings ends."""
+        """The entrants are kept here too, because a change of settings ends the race."""
         if setup := self._setup():
             others = [
                 entrant for entrant in self._playback.timeline.entrants or self._own if entrant[1] != setup.settings

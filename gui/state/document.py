@@ -20,7 +20,7 @@ from engine.text.translation import _
 
 class Document(QObject):
     changed = Signal()
-    """The project is another value now."""
+    """The project has changed."""
     replaced = Signal()
     """Another project was opened; `changed` follows."""
     state_changed = Signal()
@@ -33,7 +33,7 @@ class Document(QObject):
         """The project as it was last opened or saved, and where."""
         self._title = ""
         self.revision = self._saved_revision = object()
-        """Stands for the table's content: an edit makes a new one, and its undo brings the old one back."""
+        """A token for the table's content: an edit makes a new one, and its undo brings the old one back."""
         self.history = QUndoStack(self)
         self.history.indexChanged.connect(self.state_changed)
 
@@ -145,7 +145,7 @@ class Document(QObject):
         self.state_changed.emit()
 
     def mark_unsaved(self) -> None:
-        """The project exists nowhere else."""
+        """For a project that is in no file, such as a recovered one."""
         self.mark_saved(self.origin, None)
 
     def follow_source(self, source: Source) -> None:
@@ -166,7 +166,7 @@ class _Change(QUndoCommand):
         self._document, self.edit, self.gesture = document, edit, gesture
         self._revision, self._added_rows = object(), False
         self.muted = False
-        """Qt carries out whatever is put on a stack, which a copied step must sit out."""
+        """While set, `redo` does nothing: Qt calls it on every push, and a copied step must not be applied again."""
 
     def copy_for(self, document: Document) -> _Change:
         copy = _Change(document, self.edit, "", None)

@@ -46,7 +46,7 @@ class LessonPanel(QWidget):
         layout.addWidget(self.text)
         layout.addLayout(buttons)
         self.hide()
-        self._throttle = Throttle(self._notice, 100, self)
+        self._throttle = Throttle(self._check_step, 100, self)
         for signal in (playback.moved, playback.state_changed, tabs.page_changed):
             signal.connect(self._throttle.request)
         self._document.replaced.connect(self.end)
@@ -76,7 +76,7 @@ class LessonPanel(QWidget):
         return lambda: self._go_to(self.place + steps, watching=steps > 0)
 
     def _go_to(self, place: int, watching: bool = True) -> None:
-        """A step that was gone back to is only being read again, however done it is."""
+        """Without `watching`, as after Back, a step stays on show even if its conditions hold."""
         if self.lesson is None or place > len(self.lesson.step):
             self.end()
             return
@@ -92,7 +92,7 @@ class LessonPanel(QWidget):
         if self.lesson:
             self._tabs.open(self.lesson.step[self.place].show)
 
-    def _notice(self) -> None:
+    def _check_step(self) -> None:
         timeline, analysis = self._playback.timeline, self._playback.snapshot.current
         if self.lesson and self._watching and self.place < len(self.lesson.step) and analysis:
             facts: dict[str, Any] = {

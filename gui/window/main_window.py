@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from engine.data.table import Table
+from engine.lessons import Lesson
 from engine.project.project import Project
 from engine.project.source import Opened
 from engine.text.translation import _
@@ -35,18 +36,15 @@ from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.state.step_estimate import StepEstimator
 from gui.table.panel import TablePanel
-from gui.widgets.controls import RIGHT, ElidedLabel
+from gui.widgets.controls import RIGHT, ElidedLabel, MenuItem, fill_menu
 from gui.widgets.message_bar import MessageBar
 from gui.widgets.progress import JobProgress, wait_for
 from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import capture, picture_parts, restore
-from gui.window.menus import add_menus
+from gui.window import menus
+from gui.window.lesson_panel import LessonPanel, load_lesson
 from gui.window.splitter import Columns
 from resources import FOLDER
-
-if TYPE_CHECKING:
-    from engine.lessons import Lesson
-    from gui.window.lesson_panel import LessonPanel
 
 
 class MainWindow(QMainWindow):
@@ -68,6 +66,7 @@ class MainWindow(QMainWindow):
         self.cost = CostPanel(self.playback)
         self.tabs = Tabs(self.playback, self.selection, self.step_estimate)
         self.model = self.tabs.model
+        self.lesson = LessonPanel(self.playback, self.tabs)
         self.status = Status(self.playback)
         self.bar = MessageBar("file_bar")
         self.recovery_bar = MessageBar("recovery_bar")
@@ -82,27 +81,18 @@ class MainWindow(QMainWindow):
         self.saving.written.connect(lambda path: self.announce(_("Saved {name}").format(name=path.name)))
         self.document.state_changed.connect(self._show_title)
         self._place()
-        self.document.replaced.connect(self._greet_table)
+        self.document.replaced.connect(self._focus_table)
         self._layout = {"columns": self.columns, "pictures": self._pictures}
         self._remembered = (
             picture_parts(self.scene, self.cost) | {"more_terms": self.model.more, "page": self.tabs} | self._layout
         )
         self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
         self._recall_layout()
-        add_menus(self)
+        self._add_menus()
         self._show_title()
 
     def view_state(self) -> dict[str, Any]:
         return capture(self._remembered)
-
-    @cached_property
-    def lesson(self) -> LessonPanel:
-        """Made when first wanted, to spare the launch its imports."""
-        from gui.window.lesson_panel import LessonPanel
-
-        panel, side = LessonPanel(self.playback, self.tabs), self.tabs.parentWidget()
-        side.layout().insertWidget(0, panel)  # type: ignore[union-attr]
-        return panel
 
     @property
     def is_busy(self) -> bool:
@@ -120,7 +110,6 @@ class MainWindow(QMainWindow):
 
     def open_lesson(self, path: Path) -> None:
         """In a window of its own, unless this one holds nothing of the user's."""
-        from gui.window.lesson_panel import load_lesson
 
         def begin(loaded: tuple[Lesson, Opened]) -> None:
             self.table.commit_editing()
@@ -129,7 +118,7 @@ class MainWindow(QMainWindow):
 
         self.opening.lane.start(partial(load_lesson, path), begin, self.opening.fail)
 
-    def speak(self, language: str) -> None:
+    def set_language(self, language: str) -> None:
         """Texts are set when widgets are made, so the work moves to a new window."""
         self.saving.starting.emit()
         self.saving.wait()
@@ -185,7 +174,7 @@ class MainWindow(QMainWindow):
         pictures.addWidget(_stacked(self.equation, self.equation.caption, self.scene))
         pictures.addWidget(self.cost)
         pictures.setSizes([460, 220])
-        self.columns = Columns(self.table, pictures, _stacked(self.tabs), self.tabs)
+        self.columns = Columns(self.table, pictures, _stacked(self.lesson, self.tabs), self.tabs)
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.toolbar)
         self.statusBar().addWidget(self.status.from_zero)
@@ -206,6 +195,20 @@ class MainWindow(QMainWindow):
         # The title bar and frame need room too.
         self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1366, 768)))
 
+    def _add_menus(self) -> None:
+        contents: dict[str, list[MenuItem]] = {
+            _("&File"): menus.file_items(self, self.opening, self.source, self.saving, self.exporting),
+            _("&Edit"): menus.edit_items(self, self.document.history, self.table),
+            _("&Data"): [*self.table.data_actions],
+            _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.exporting),
+            _("&View"): [*self.scene.actions(), None, *menus.preference_menus(self, self.set_language)],
+        }
+        bar = self.menuBar()
+        for title, items in contents.items():
+            fill_menu(bar.addMenu(title), items)
+        bar.addMenu(menus.lesson_menu(self, self.open_lesson))
+        fill_menu(bar.addMenu(_("&Help")), menus.help_items(self, self.announce, self.opening.fail))
+
     def _remember_layout(self) -> None:
         settings = preferences.settings()
         settings.setValue("geometry", self.saveGeometry())
@@ -217,7 +220,7 @@ class MainWindow(QMainWindow):
             self.restoreGeometry(settings.value("geometry"))
             restore(self._layout, json.loads(str(settings.value("layout"))))
 
-    def _greet_table(self) -> None:
+    def _focus_table(self) -> None:
         """Typing goes to the table, which gets the width that its columns need unless the project says otherwise."""
         self.table.focus_first_cell()
         if "columns" not in self.document.origin.view:

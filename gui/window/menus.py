@@ -1,4 +1,4 @@
-"""The menu bar."""
+"""The contents of each menu, given the parts of the window that it commands."""
 
 from __future__ import annotations
 
@@ -6,56 +6,48 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoStack
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from engine.problems import Refusal
+from engine.lessons import built_in_lessons, in_language, read_lesson
+from engine.problems import Problem, Refusal
 from engine.text.translation import LANGUAGES, _
 from gui import preferences
-from gui.files.open import SAMPLE_NAMES
+from gui.export.commands import Exporting
+from gui.files.open import SAMPLE_NAMES, Opening
+from gui.files.save import Saving
+from gui.files.source_file import SourceFile
+from gui.panels.toolbar import DescentToolbar
+from gui.panels.variables import Variables
 from gui.preferences import recent_files
+from gui.table.panel import TablePanel
 from gui.widgets.controls import MenuItem, action, fill_menu
-
-if TYPE_CHECKING:
-    from gui.window.main_window import MainWindow
+from gui.window.about import show_about
+from gui.window.desktop_entry import install_desktop_entry
 
 _Key = QKeySequence.StandardKey
 
 
-def add_menus(window: MainWindow) -> None:
-    history, toolbar = window.document.history, window.toolbar
+def edit_items(window: QWidget, history: QUndoStack, table: TablePanel) -> list[MenuItem]:
     undo, redo = history.createUndoAction(window), history.createRedoAction(window)
     undo.setObjectName("undo")
     undo.setShortcuts(_Key.Undo)
     redo.setObjectName("redo")
-    window.table.take_over_undo(undo, redo)
+    table.take_over_undo(undo, redo)
     redo.setShortcuts(list(dict.fromkeys([*QKeySequence.keyBindings(_Key.Redo), QKeySequence("Ctrl+Y")])))
-    menus: dict[str, list[MenuItem]] = {
-        _("&File"): _file_items(window),
-        _("&Edit"): [undo, redo, None, *window.table.edit_actions],
-        _("&Data"): [*window.table.data_actions],
-        _("&Model"): [
-            toolbar.run,
-            toolbar.step,
-            toolbar.reset,
-            None,
-            *window.model.variables.feature_actions,
-            None,
-            action(window, _("Copy as Excel &Formula"), window.exporting.formula, "", "copy_formula"),
-        ],
-        _("&View"): [*window.scene.actions(), None, *_preference_menus(window)],
-        _("&Help"): _help_items(window),
-    }
-    for title, items in menus.items():
-        fill_menu(window.menuBar().addMenu(title), items)
-    window.menuBar().insertMenu(window.menuBar().actions()[-1], _lesson_menu(window))
+    return [undo, redo, None, *table.edit_actions]
 
 
-def _file_items(window: MainWindow) -> list[MenuItem]:
-    opening, saving, exporting = window.opening, window.saving, window.exporting
+def model_items(window: QWidget, toolbar: DescentToolbar, variables: Variables, exporting: Exporting) -> list[MenuItem]:
+    formula = action(window, _("Copy as Excel &Formula"), exporting.formula, "", "copy_formula")
+    return [toolbar.run, toolbar.step, toolbar.reset, None, *variables.feature_actions, None, formula]
+
+
+def file_items(
+    window: QWidget, opening: Opening, source: SourceFile, saving: Saving, exporting: Exporting
+) -> list[MenuItem]:
     samples = [action(window, _(text), partial(opening.open_sample, name)) for name, text in SAMPLE_NAMES.items()]
     recent = QMenu(_("Open &Recent"), window)
 
@@ -73,8 +65,8 @@ def _file_items(window: MainWindow) -> list[MenuItem]:
         recent,
         _submenu(window, _("Open Sa&mple"), samples),
         action(window, _("Open &Clipboard"), opening.open_clipboard, "Ctrl+Shift+V", "open_clipboard"),
-        window.source.reload,
-        window.source.preview,
+        source.reload,
+        source.preview,
         None,
         action(window, _("&Save"), saving.save, _Key.Save, "save"),
         action(window, _("Save &As…"), saving.save_as, "Ctrl+Shift+S", "save_as"),
@@ -94,21 +86,19 @@ def _file_items(window: MainWindow) -> list[MenuItem]:
     ]
 
 
-def _lesson_menu(window: MainWindow) -> QMenu:
+def lesson_menu(window: QWidget, open_lesson: Callable[[Path], None]) -> QMenu:
     """The lessons are read when it first opens."""
     menu = QMenu(_("&Lessons"), window)
     menu.setObjectName("lessons")
 
     def browse() -> None:
         if name := QFileDialog.getOpenFileName(window, _("Open Lesson"), "", f"{_('Lessons')} (*.toml)")[0]:
-            window.open_lesson(Path(name))
+            open_lesson(Path(name))
 
     def list_lessons() -> None:
-        from engine.lessons import built_in_lessons, in_language, read_lesson
-
         for number, path in enumerate(built_in_lessons(), 1):
             title = f"&{number}  {in_language(read_lesson(path).title)}"
-            menu.insertAction(separator, action(menu, title, partial(window.open_lesson, path)))
+            menu.insertAction(separator, action(menu, title, partial(open_lesson, path)))
 
     separator = menu.addSeparator()
     menu.addAction(action(menu, _("&Open Lesson…"), browse, "", "open_lesson"))
@@ -116,7 +106,7 @@ def _lesson_menu(window: MainWindow) -> QMenu:
     return menu
 
 
-def _preference_menus(window: MainWindow) -> list[QMenu]:
+def preference_menus(window: QWidget, set_language: Callable[[str], None]) -> list[QMenu]:
     def set_theme(theme: str) -> None:
         preferences.settings().setValue("theme", theme)
         preferences.apply_theme()
@@ -131,33 +121,26 @@ def _preference_menus(window: MainWindow) -> list[QMenu]:
 
     return [
         _submenu(window, _("&Theme"), choices("theme", {"light": _("Light"), "dark": _("Dark")}, set_theme)),
-        _submenu(window, "&Language / 言語", choices("language", LANGUAGES, window.speak)),
+        _submenu(window, "&Language / 言語", choices("language", LANGUAGES, set_language)),
     ]
 
 
-def _help_items(window: MainWindow) -> list[MenuItem]:
-    def about() -> None:
-        from gui.window.about import show_about
-
-        show_about(window)
-
+def help_items(window: QWidget, announce: Callable[[str], None], fail: Callable[[Problem], None]) -> list[MenuItem]:
     def add_to_menu() -> None:
-        from gui.window.desktop_entry import install_desktop_entry
-
         try:
             install_desktop_entry(preferences.data_folder().parent)
         except Refusal as refusal:
-            window.opening.fail(refusal.problem)
+            fail(refusal.problem)
         else:
-            window.announce(_("Planefit is now in the applications menu."))
+            announce(_("Planefit is now in the applications menu."))
 
     items: list[MenuItem] = []
     if sys.platform == "linux":
         items.append(action(window, _("Add to Applications &Menu"), add_to_menu, "", "desktop_entry"))
-    return [*items, action(window, _("&About Planefit"), about, "", "about")]
+    return [*items, action(window, _("&About Planefit"), partial(show_about, window), "", "about")]
 
 
-def _submenu(window: MainWindow, title: str, items: Iterable[QAction]) -> QMenu:
+def _submenu(window: QWidget, title: str, items: Iterable[QAction]) -> QMenu:
     menu = QMenu(title, window)
     fill_menu(menu, items)
     return menu
