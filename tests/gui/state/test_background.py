@@ -1,14 +1,18 @@
 """What moves off the window's thread on a large table. The limit is lowered, so that small tables count as large."""
 
+from functools import cached_property
 from threading import Event
 from time import sleep
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QThread, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 
 from engine import Table, background
+from engine.analysis.analysis import Analysis
+from engine.descent.objective import Objective
+from engine.model.design import Design
 from engine.progress import checkpoint
 from engine.project.edits import SetPinned
 from engine.project.open import new_project
@@ -159,3 +163,26 @@ def test_a_progress_dialog_does_not_come_back_after_its_work(user):
     sleep(0.07)
     QApplication.processEvents()  # It deletes nothing, like the event loop of a dialog that opens next.
     assert not dialog.isVisible()
+
+
+def test_the_first_screen_finds_the_results_of_an_edit_ready(large, monkeypatch):
+    late, session = [], large.window.session
+
+    def watch(result):
+        work = result.func
+
+        def watched(owner):
+            if QThread.isMainThread():
+                late.append(result.attrname)
+            return work(owner)
+
+        monkeypatch.setattr(result, "func", watched)
+
+    for result in (*vars(Analysis).values(), *vars(Design).values(), Objective.axes):
+        if isinstance(result, cached_property):
+            watch(result)
+    model = large.grid.model()
+    model.setData(model.index(1, 2), "")
+    large.wait()
+    assert 1 in session.snapshot.current.forecasts.rows
+    assert late == []
