@@ -14,7 +14,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.text.translation import N_
 
 Kind = Literal["number", "date", "text"]
-Role = Literal["data", "counter", "code", "result"]
+Role = Literal["data", "counter", "code", "result", "hidden", "index"]
 Mark = Literal[".", ","]
 Doubt = Literal["decimal", "date_order"]
 DateOrder = Literal["ymd", "dmy", "mdy"]

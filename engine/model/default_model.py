@@ -14,6 +14,7 @@ from engine.text.translation import _
 def passed_over(table: Table) -> dict[int, str]:
     """The ids of the columns that a default model does not use, each with the reason."""
     roles = {"counter": _("a row counter"), "code": _("codes"), "result": _("results of an earlier fit")}
+    roles |= {"hidden": _("hidden in the sheet"), "index": _("the DataFrame's index")}
     kinds = {"text": _("text"), "date": _("dates")}
     rows = max((column.count for column in table.columns if column.kind != "text"), default=0)
     last = max((index for index, column in enumerate(table.columns) if _is_numeric(column)), default=None)
