@@ -4,22 +4,23 @@ import os
 import tempfile
 from pathlib import Path
 
+from PySide6.QtCore import QEventLoop, QSize, QTimer
+
+from engine.descent import races
+from engine.descent.timeline import FULL_SPEED
+from engine.lessons import built_in_lessons
+from engine.project.cell_edits import type_cell
+from engine.project.shape_edits import add_rows
+from gui import preferences
+from gui.app import create_window, dispose, start_application
+from gui.display import provide_display
+from gui.export.gif import frames, write_gif
+from gui.export.offscreen_views import offscreen_views
+
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
 
 def draw(language: str) -> None:
-    from PySide6.QtCore import QEventLoop, QSize, QTimer
-
-    from engine.descent import races
-    from engine.descent.timeline import FULL_SPEED
-    from engine.lessons import built_in_lessons
-    from engine.project.cell_edits import type_cell
-    from engine.project.shape_edits import add_rows
-    from gui import preferences
-    from gui.app import create_window, dispose
-    from gui.export.gif import frames, write_gif
-    from gui.export.offscreen_views import offscreen_views
-
     preferences.apply_language(language)
     window = create_window()
     window.playback.set_speed(FULL_SPEED)
@@ -63,12 +64,9 @@ def draw(language: str) -> None:
 
 
 if __name__ == "__main__":
-    from gui.display import provide_display
-
     provide_display()
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
-        from gui.app import start_application
 
         IMAGES.mkdir(exist_ok=True)
         application = start_application()
