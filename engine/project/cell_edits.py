@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.data.clipboard.copy import Area
-from engine.data.clipboard.match_names import is_among, named_columns
+from engine.data.clipboard.match_names import is_among, named_columns, possible_headers
 from engine.data.clipboard.paste import Cells, Copied, block_of, read_copied, split_lines
 from engine.data.column import Column, Convention, Texts, as_texts
 from engine.data.limits import check_shape
@@ -84,11 +84,11 @@ def paste_copied(
     # At the top of a new or empty column, a block is meant to go beside the data.
     if area.rows[0] > 0 or (left < len(table.columns) and table.columns[left].filled.any()):
         for candidate in (columns, *([split_lines(columns[0], max(",;", key=first[0].count))] if delimited else [])):
-            names = [(cells.shown[0] or "").strip() for cells in candidate]
-            if found := named_columns(table, names, left):
-                below = [cells.take(np.arange(1, len(cells))) for cells in candidate]
-                edit, problem = _paste_by_name(project, area, list(zip(names, found, below, strict=True)), results)
-                return edit, (*block.notes, problem)
+            for row, names in enumerate(possible_headers([cells.shown for cells in candidate])):
+                if found := named_columns(table, names, left):
+                    below = [cells.take(np.arange(row + 1, len(cells))) for cells in candidate]
+                    edit, problem = _paste_by_name(project, area, list(zip(names, found, below, strict=True)), results)
+                    return edit, (*block.notes, problem)
     return paste(table, area, columns), block.notes
 
 
@@ -178,7 +178,13 @@ def _read(texts: Texts, into: Column) -> Column:
     if into.kind == "number" and not into.convention.decimal and (np.floor(into.values) < into.values).any():
         # Its fractions are shown with a point, so one comma is a typo and no change of convention.
         into = replace(into, convention=replace(into.convention, decimal="."))
-    return parse_cells(texts, into)
+    read = parse_cells(texts, into)
+    if into.kind == "number" and len(texts) > 1 and unreadable(read).any():
+        # A block that proves the other decimal mark is read by it throughout: 2.125 beside 3.5 is no 2,125.
+        own = parse_column(into.name, texts, "number")
+        if own.convention.decimal not in (None, read.convention.decimal) and own.count > read.count:
+            return _converted(own, replace(into, convention=read.convention))
+    return read
 
 
 def _reinferred(old: Column, new: Column) -> Column | None:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.data.read.formats import Reading, ReadOptions
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
@@ -58,10 +60,19 @@ class Opened:
     view: dict[str, Any] = field(default_factory=dict)
     stamp: tuple[int, int] | None = None
     """A project file's size and time of change when it was opened or saved."""
+    original: bytes | None = None
+    """The text that `reading` was made from, once a save has dropped rows or columns that undo may bring back."""
 
     @property
     def problems(self) -> tuple[Problem, ...]:
         return self.reading.problems if self.reading else ()
+
+    @property
+    def rows_follow_file(self) -> bool:
+        """Whether reading the data file again would give its rows the ids that they have in the table."""
+        if self.reading is None or self.original is not None:
+            return False
+        return np.array_equal(self.reading.table.row_ids, np.arange(len(self.reading.table)))
 
     def uses(self, path: Path) -> bool:
         """Whether `path` is the open file or its source, under whatever name."""

@@ -21,6 +21,7 @@ from engine.data.write.patch_text import Dialect, Patch
 from engine.problems import Refusal, cause_of
 from engine.project.project import Project
 from engine.project.source import Opened, Source, check_unchanged, stamp_of
+from engine.project.stored_source import with_file_names
 from engine.text.translation import _
 
 WOULD_DIFFER = "would_differ"
@@ -42,6 +43,8 @@ def write_back(project: Project, origin: Opened, afresh: bool = False) -> Opened
     table, old, layout = _without_blank_end(project.table), reading.table, reading.layout
     header = reading.has_header or table.names != old.names
     content, encoding = _in_utf8(path, reading.options.encoding or "utf-8")
+    original = None if afresh or origin.reading is None else origin.original
+    content = original or content
     dialect = Dialect(reading.options.separator or ("," if len(table.columns) > 1 else ""), content)
     if afresh or not content:
         content = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) or encoding.startswith("utf-16") else b""
@@ -54,13 +57,16 @@ def write_back(project: Project, origin: Opened, afresh: bool = False) -> Opened
         message = _("Its encoding, {encoding}, cannot hold “{text}”.")
         text = error.object[error.start : error.end]
         raise Refusal(WOULD_DIFFER, message.format(encoding=encoding, text=text)) from error
+    if any(table.find(column.id) is None for column in old.columns) or not np.isin(old.row_ids, table.row_ids).all():
+        original = content
     del content
     check_size(written.tell())
-    reading = _read_back(lambda: read_stream(written, AUTODETECT), table, header, layout.as_typed)
+    saved = _read_back(lambda: read_stream(written, AUTODETECT), table, header, layout.as_typed)
     with replacing(path) as file:
         file.write(written.getbuffer())
         check_unchanged(path, stamp)
-    return _saved(project, path, reading, stamp_of(path))
+    opened = _saved(project, path, saved, stamp_of(path))
+    return replace(opened, reading=reading, original=original) if original else opened
 
 
 def confirm_saved(project: Project, path: Path, header: bool = True) -> Opened:
@@ -74,8 +80,9 @@ def _saved(project: Project, path: Path, reading: Reading, stamp: tuple[int, int
 
 
 def _reloaded_reading(path: Path, source: Source) -> Reading:
-    """The file as Reload read it, with the ids that its columns have in the table."""
-    reading, ids = read_file(path, source.options), {name: id for id, name in source.names.items()}
+    """The file read again, as after Reload or a recovery, with the ids that its columns have in the table."""
+    reading = read_file(path, source.options)
+    ids = {name: id for id, name in with_file_names(source, reading.table.names).names.items()}
     columns = tuple(replace(column, id=ids.get(column.name, -1)) for column in reading.table.columns)
     return replace(reading, table=replace(reading.table, columns=columns))
 

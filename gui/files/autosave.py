@@ -17,7 +17,7 @@ from engine.background import is_quick
 from engine.problems import Problem
 from engine.project.archive import load_project, peek_view, save_project
 from engine.project.open import PROJECT_SUFFIX, is_project
-from engine.project.source import Opened, stamp_of
+from engine.project.source import Opened
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui import preferences
@@ -58,7 +58,7 @@ class Autosave(QObject):
                     name = peek_view(copy).get(_ORIGIN, {}).get("name", "")
                     moment = QDateTime.fromSecsSinceEpoch(int(copy.stat().st_mtime))
                     text = _("Planefit did not close properly. There is unsaved work on “{name}” from {time}.")
-                    text = text.format(name=name, time=QLocale().toString(moment, "yyyy-MM-dd HH:mm"))
+                    text = text.format(name=name, time=QLocale().toString(moment, "yyyy-MM-dd HH:mm:ss"))
                     offers = {_("Restore"): partial(self._restore, copy), _("Discard"): partial(self._discard, copy)}
                     self._bar.say(text, "warning", offers)
                     return
@@ -68,8 +68,9 @@ class Autosave(QObject):
         if self.lane.busy:  # Cancelling for each new edit might never let a large table finish.
             self._timer.start()
         elif self._claim():
-            document, path = self._document, self._document.origin.path
-            view = self._view() | {_ORIGIN: {"name": document.name, "path": str(path) if is_project(path) else ""}}
+            document, origin = self._document, self._document.origin
+            path = str(origin.path) if origin.path and (is_project(origin.path) or origin.rows_follow_file) else ""
+            view = self._view() | {_ORIGIN: {"name": document.name, "path": path, "stamp": origin.stamp}}
             work = partial(save_project, self.path, document.project, document.origin.source, view, private=True)
             self.lane.start(work, lambda _nothing: None, self._failed)
 
@@ -122,13 +123,10 @@ class Autosave(QObject):
     def _restore(self, copy: Path) -> None:
         def done(opened: Opened) -> None:
             origin = opened.view.get(_ORIGIN, {})
-            path = Path(origin.get("path", ""))
-            # Saving must not overwrite a project that was saved again since this copy.
-            saved, copied = stamp_of(path), stamp_of(copy)
-            home = path if is_project(path) and saved and copied and saved[1] <= copied[1] else None
-            if _is_orphan(copy) and self._opening.adopt(
-                replace(opened, path=home, stamp=saved), origin.get("name", "")
-            ):
+            # With the stamp that the lost window knew, Save asks before it replaces what another has saved since.
+            path, stamp = origin.get("path"), origin.get("stamp")
+            opened = replace(opened, path=Path(path) if path else None, stamp=stamp and tuple(stamp))
+            if _is_orphan(copy) and self._opening.adopt(opened, origin.get("name", "")):
                 self._document.mark_unsaved()
                 self.lane.wait()  # It may be removing this window's last copy.
                 with suppress(OSError):

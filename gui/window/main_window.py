@@ -36,7 +36,7 @@ from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.state.step_estimate import StepEstimator
 from gui.table.panel import TablePanel
-from gui.widgets.controls import RIGHT, ElidedLabel, MenuItem, fill_menu
+from gui.widgets.controls import RIGHT, ElidedLabel, MenuItem, fill_menu, row_of
 from gui.widgets.message_bar import MessageBar
 from gui.widgets.progress import JobProgress, wait_for
 from gui.widgets.throttle import StepRunner
@@ -177,9 +177,9 @@ class MainWindow(QMainWindow):
         self.columns = Columns(self.table, pictures, _stacked(self.lesson, self.tabs), self.tabs)
         self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
         self.addToolBar(self.toolbar)
-        self.statusBar().addWidget(self.status.from_zero)
+        # In one widget, which a passing message hides whole.
+        self.statusBar().addWidget(row_of(self.status.from_zero, self.status, stretch=False), 2)
         self.status.from_zero.hide()
-        self.statusBar().addWidget(self.status, 2)
         step_estimate = ElidedLabel()
         step_estimate.setAlignment(RIGHT)
         self.step_estimate.changed.connect(step_estimate.show_text)

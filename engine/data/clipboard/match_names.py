@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from engine.data.column import Column
+from engine.data.column import Column, Texts
 from engine.data.parse.dates import is_date
 from engine.data.parse.numbers import is_number
 from engine.data.table import Table
+
+_MOST_TITLE_ROWS = 5
+
+
+def possible_headers(columns: Sequence[Texts]) -> Iterator[list[str]]:
+    """A block's first row and, while those so far are blank or a title, the next. Its last row is always data."""
+    for row in range(min(_MOST_TITLE_ROWS + 1, len(columns[0]) - 1)):
+        yield (cells := [(texts[row] or "").strip() for texts in columns])
+        filled = list(filter(None, cells))
+        if len(filled) > min(1, len(columns) - 1) or any(map(_is_value, filled)):
+            return
 
 
 def named_columns(table: Table, first_row: Sequence[str], left: int) -> list[Column | None] | None:

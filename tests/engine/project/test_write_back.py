@@ -230,3 +230,15 @@ def test_a_changed_file_is_written_only_on_demand_or_after_a_reload(tmp_path):
     assert path.read_text() == theirs.replace("5", "6")
     write_back(opened.project, opened, afresh=True)
     assert path.read_text() == "x;y\n1;5\n2;8\n"
+
+
+@pytest.mark.parametrize("deletion", [DeleteColumn(0), DeleteRows(np.array([1, 2]))])
+def test_undoing_a_saved_deletion_brings_the_same_text_back(tmp_path, deletion):
+    content = b'code,x,y\n="007",1.10,2\n="008",2.50,4\n="009",3.00,7\n="010",4.20,8\n="011",5.0,9\n'
+    (path := tmp_path / "a.csv").write_bytes(content)
+    opened = open_file(path)
+    project, undo = deletion.apply(opened.project)
+    opened = write_back(project, write_back(project, opened))
+    assert path.read_bytes() != content
+    write_back(undo.apply(project)[0], opened)
+    assert path.read_bytes() == content

@@ -128,3 +128,35 @@ def test_changing_the_language_keeps_undo_and_redo(user, monkeypatch):
         assert seen == [(3, True), (2, True), (1, True), (24, False)]
     finally:
         app.dispose(*windows)
+
+
+def restored(start, path, meanwhile=lambda: None):
+    """A new window with the work of one that typed 55 into its first cell and was then lost."""
+    lost = start(path)
+    meanwhile()
+    lost.type_into_cell(0, 0, "55")
+    lost.window.autosave.keep_now()
+    lost.window.autosave.path.rename(lost.window.autosave.path.with_stem("lost"))
+    user = start()
+    user.press_button("Restore")
+    user.wait()
+    assert user.window.document.table.columns[0].values[0] == 55
+    return user
+
+
+def test_restored_work_saves_into_its_data_file_as_it_would_have(start, tmp_path):
+    (path := tmp_path / "a.csv").write_text('x;y;code\n1;2,50;="007"\n2;4,10;="008"\n3;7,00;="009"\n')
+    user = restored(start, path)
+    user.trigger("save")
+    user.wait()
+    assert path.read_text() == 'x;y;code\n55;2,50;="007"\n2;4,10;="008"\n3;7,00;="009"\n'
+
+
+def test_restored_work_does_not_replace_what_another_window_saved(user, start, tmp_path, dialogs):
+    project = user.window.document.project
+    save_project(path := tmp_path / "a.planefit", project)
+    user = restored(start, path, lambda: save_project(path, project, view={"saved by": "another window"}))
+    user.trigger("save")
+    user.wait()
+    assert load_project(path).view == {"saved by": "another window"}
+    assert "changed by another window" in dialogs.questions[-1]

@@ -182,3 +182,14 @@ def test_cells_that_only_look_like_names_go_in_by_position():
 
 def test_a_block_pasted_beside_the_table_overwrites_nothing():
     assert cells(HOUSES, "beds\n7\n8\n", 0, 3)[::3] == [["1", "2", "4"], ["beds", "7", "8"]]
+
+
+@pytest.mark.parametrize("above", ["\n", "\t\n", "New houses\t\n\n"])
+def test_names_are_found_under_a_title_or_a_blank_row(above):
+    assert [column[3:] for column in cells(HOUSES, above + "baths\tbeds\n2\t5\n", 3)] == [["5"], ["2"], [""]]
+
+
+def test_a_block_that_proves_the_other_decimal_mark_is_read_by_it():
+    table = read_text("a;b\n12,5;1\n13,25;2\n").table
+    assert paste(table, "2.125\n3.5\n")[0].table.columns[0].values.tolist() == [2.125, 3.5]
+    assert paste(table, "2.125\n3,5\n")[0].table.columns[0].values.tolist() == [2125, 3.5]
