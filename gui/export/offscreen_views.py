@@ -65,6 +65,7 @@ class OffscreenViews(QWidget):
     def show_timeline(self, timeline: Timeline) -> None:
         with on_paper():
             self._playback.show(timeline, paused=True)
+            self._playback.state_changed.emit()  # Throttled views then draw at once.
 
     def show_exact(self) -> None:
         exact = Timeline(start=Start(self.analysis.fit.coefficients))
