@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.data.table import Table
-from engine.model.cross_validation import FOLDS, Folds, Timeline, leave_one_out_rmse
+from engine.model.cross_validation import FOLDS, Folds, TimeOrder, leave_one_out_rmse
 from engine.model.design import build_design
 from engine.model.spec import ModelSpec
 from engine.model.terms import basis_for
@@ -65,24 +65,26 @@ def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = 
         with suppress(Refusal):  # Its entry says why.
             designs.append(build_design(table, spec))
             shared &= designs[-1].used
-    timelines = (Timeline.of(replace(design, used=shared)) for design in designs if shared.any())
-    timeline = next(filter(None, timelines), None)
-    if timeline:
-        folds = len(timeline.periods(np.flatnonzero(shared), folds or _MOST_REFITS)) - 1
+    timelines = (TimeOrder.of(replace(design, used=shared)) for design in designs if shared.any())
+    time_order = next(filter(None, timelines), None)
+    if time_order:
+        folds = len(time_order.periods(np.flatnonzero(shared), folds or _MOST_REFITS)) - 1
     same_rows, entries = replace(table, excluded=~shared, filter=""), []
     for index, ((name, spec), counts) in enumerate(zip(models, comparable, strict=True)):
         with standing_at(index / len(models)):
-            entries.append(_entry(name, spec, same_rows if counts else table, counts, folds, timeline))
+            entries.append(_entry(name, spec, same_rows if counts else table, counts, folds, time_order))
     return Comparison(
-        entries, int(shared.sum()), folds and min(folds, int(shared.sum())), timeline.name if timeline else None
+        entries, int(shared.sum()), folds and min(folds, int(shared.sum())), time_order.name if time_order else None
     )
 
 
-def _entry(name: str, spec: ModelSpec, table: Table, comparable: bool, folds: int, timeline: Timeline | None) -> Entry:
+def _entry(
+    name: str, spec: ModelSpec, table: Table, comparable: bool, folds: int, time_order: TimeOrder | None
+) -> Entry:
     try:
         analysis = analyse(table, spec)
         figures = analysis.fit.rmse, analysis.fit.adjusted_r_squared, analysis.inference.aic
-        validated = _validated_rmse(analysis, folds, timeline)
+        validated = _validated_rmse(analysis, folds, time_order)
     except Refusal as refusal:
         return Entry(name, spec, remark=str(refusal))
     remark = "" if comparable else _("Not comparable: it has another target or other weights.")
@@ -134,9 +136,9 @@ def model_name(table: Table, spec: ModelSpec) -> str:
     return f"{target} ~ {listing(parts) or 1}" + (f" ({listing(notes)})" if notes else "")
 
 
-def _validated_rmse(analysis: Analysis, folds: int, timeline: Timeline | None) -> float:
+def _validated_rmse(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> float:
     fit = analysis.fit
-    if fit.count < 3 or (timeline and np.isnan(timeline.dates[analysis.design.rows]).any()):
+    if fit.count < 3 or (time_order and np.isnan(time_order.dates[analysis.design.rows]).any()):
         return nan
     if folds == LEAVE_ONE_OUT:
         influence = analysis.diagnostics.influence
@@ -144,4 +146,4 @@ def _validated_rmse(analysis: Analysis, folds: int, timeline: Timeline | None) -
             return leave_one_out_rmse(influence.residuals, influence.leverages, fit.moments.weight)
         if fit.count > _MOST_REFITS:
             return nan
-    return fit.validated_rmse(analysis.design, Folds.of(analysis.design, timeline, folds or fit.count))
+    return fit.validated_rmse(analysis.design, Folds.of(analysis.design, time_order, folds or fit.count))

@@ -23,7 +23,7 @@ def fold_numbers(rows: int, folds: int = FOLDS) -> np.typing.NDArray[np.uint16]:
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class TimeOrder:
     """A date feature. Random folds would test only between the known dates, where a forecast never lies."""
 
     name: str
@@ -31,7 +31,7 @@ class Timeline:
     """An entry for each row of the table."""
 
     @classmethod
-    def of(cls, design: Design) -> Timeline | None:
+    def of(cls, design: Design) -> TimeOrder | None:
         """The first with three different dates: two to fit a trend, and one to test it."""
         for source, dates in zip(design.encoding.inputs, design.inputs, strict=True):
             if source.kind == "date":
@@ -61,10 +61,10 @@ class Folds:
     """Then a fold is predicted from the earlier ones only, and the first is not predicted."""
 
     @classmethod
-    def of(cls, design: Design, timeline: Timeline | None, count: int = FOLDS) -> Folds:
+    def of(cls, design: Design, time_order: TimeOrder | None, count: int = FOLDS) -> Folds:
         rows = design.rows
-        if timeline:
-            return cls(timeline.periods(rows, count), in_time_order=True)
+        if time_order:
+            return cls(time_order.periods(rows, count), in_time_order=True)
         if len(rows) < 3:
             raise Refusal("too_few_rows", _("Cross-validation needs at least 3 rows."))
         count = min(count, len(rows))

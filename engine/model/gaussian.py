@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats
-from engine.model.cross_validation import Folds, PenaltyPath, Timeline
+from engine.model.cross_validation import Folds, PenaltyPath, TimeOrder
 from engine.model.design import Block, Design
 from engine.model.factorisation import SumOfSquares
 from engine.model.fit import Family, Fit
@@ -56,11 +56,11 @@ class _LeastSquaresFit(Fit):
         return self.summary.cost
 
     def penalty_path(self, design: Design, spec: ModelSpec) -> PenaltyPath:
-        whole, timeline = self._standardised_cost(), Timeline.of(design)
+        whole, time_order = self._standardised_cost(), TimeOrder.of(design)
         strengths = whole.strengths(spec.penalty)
-        validated = held_out_rmse(design, Folds.of(design, timeline), spec.penalty, strengths)
+        validated = held_out_rmse(design, Folds.of(design, time_order), spec.penalty, strengths)
         coefficients = whole.path(spec.penalty, strengths)
-        return PenaltyPath(strengths, coefficients, validated, timeline.name if timeline else None)
+        return PenaltyPath(strengths, coefficients, validated, time_order.name if time_order else None)
 
     def validated_rmse(self, design: Design, folds: Folds) -> float:
         dropped = np.flatnonzero(np.isnan(self.estimates)).tolist()

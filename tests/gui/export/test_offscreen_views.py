@@ -1,6 +1,5 @@
 """The views that draw the pictures of reports and animations."""
 
-
 from gui.export.offscreen_views import offscreen_views
 
 
