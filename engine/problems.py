@@ -21,6 +21,14 @@ class Remedy:
 
 
 @dataclass(frozen=True)
+class Reread:
+    """A remedy's change that opens the file again, with one of its `ReadOptions` set."""
+
+    option: str
+    value: object
+
+
+@dataclass(frozen=True)
 class Problem:
     code: str
     message: str
@@ -28,6 +36,10 @@ class Problem:
     columns: tuple[str, ...] = ()
     severity: Severity = "warning"
     remedies: tuple[Remedy, ...] = ()
+
+    @property
+    def offers_edits(self) -> bool:
+        return any(not isinstance(remedy.change, Reread) for remedy in self.remedies)
 
 
 class Refusal(Exception):

@@ -152,6 +152,7 @@ def _add_descent(add: Callable[..., object]) -> None:
 def _add_reading(add: Callable[..., object]) -> None:
     add("--text", metavar="NAME", nargs="+", help=_("columns to read as text, which makes them categories"))
     add("--sheet", metavar="NAME", help=_("sheet of a workbook"))
+    add("--header-row", metavar="N", type=_between(int, -1), help=_("row of the column names, or 0 for none"))
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
     add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))

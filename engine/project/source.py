@@ -41,7 +41,7 @@ class Source:
     def noting(self, reading: Reading) -> Source:
         """With the reading's notes, except unreadable and ambiguous cells: the model reports those that remain."""
         lasting = (
-            problem for problem in reading.problems if problem.code != "unreadable_cells" and not problem.remedies
+            problem for problem in reading.problems if problem.code != "unreadable_cells" and not problem.offers_edits
         )
         return replace(self, notes=tuple(problem.message for problem in lasting))
 

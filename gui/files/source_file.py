@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QFileSystemWatcher, QObject
 from PySide6.QtWidgets import QWidget
 
 from engine.data.parse.cells import doubt_of
-from engine.problems import Problem
+from engine.problems import Problem, Reread
 from engine.project.edits import SetProject, edit_for
 from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.reload import reloaded
@@ -80,9 +81,13 @@ class SourceFile(QObject):
         origin, path = self._document.origin, self._path
         offers: dict[str, Callable[[], object]] = {}
         column = next((column for column in self._document.table.columns if column.doubt), None)
-        doubt = next((problem for problem in problems if column and problem.remedies), None)
+        doubt = next((problem for problem in problems if column and problem.offers_edits), None)
         for index, remedy in enumerate(doubt.remedies if doubt else ()):
             offers[remedy.label] = partial(self._resolve_doubt, index)
+        for remedy in (remedy for problem in problems for remedy in problem.remedies):
+            if path and origin.source and isinstance(remedy.change, Reread):
+                setting: dict[str, Any] = {remedy.change.option: remedy.change.value}
+                offers[remedy.label] = partial(self._opening.open, path, replace(origin.source.options, **setting))
         if path and origin.source and origin.reading and not origin.source.options.encoding:
             taken = codecs.lookup(origin.reading.options.encoding or "utf-8").name
             if other := _OTHER_LEGACY_ENCODING.get(taken):
