@@ -15,7 +15,7 @@ from engine.descent.trace import Steps, outline
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.plots.canvas import brush_of
-from gui.plots.timeline import Timeline
+from gui.plots.step_plot import StepPlot
 from gui.state.playback import Playback
 from gui.theme import colours, faint
 from gui.widgets.controls import RIGHT, ElidedLabel
@@ -32,7 +32,7 @@ class CostPanel(QWidget):
     def __init__(self, playback: Playback) -> None:
         super().__init__()
         self._playback = playback
-        self.canvas = canvas = Timeline(_("Cost plot"), playback)
+        self.canvas = canvas = StepPlot(_("Cost plot"), playback)
         canvas.setObjectName("cost_plot")
         canvas.setMinimumHeight(130)
         self.floor = canvas.add(pg.PlotCurveItem(connect="pairs"))

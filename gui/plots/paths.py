@@ -12,12 +12,12 @@ from engine.descent.history import RunHistory
 from engine.descent.landscape import path_of
 from engine.text.translation import _
 from gui.plots.canvas import brush_of, padded
-from gui.plots.timeline import Timeline
+from gui.plots.step_plot import StepPlot
 from gui.state.playback import Playback
 from gui.theme import colours
 
 
-class PathsPlot(Timeline):
+class PathsPlot(StepPlot):
     def __init__(self, playback: Playback) -> None:
         super().__init__(_("Coefficients against the step"), playback)
         self.exact = [self.add(pg.PlotCurveItem()) for _colour in colours().series]

@@ -17,7 +17,7 @@ from gui.state.playback import Playback
 from gui.theme import colours
 
 
-class Timeline(Canvas):
+class StepPlot(Canvas):
     pointed = Signal(float)
     """The mouse is over this step."""
 
