@@ -24,6 +24,7 @@ from engine.output.answers import Outcome
 from engine.problems import Refusal
 from engine.project.log_target import log_target_project
 from engine.project.open import is_project, open_file
+from engine.project.reshape_edits import reshaped_on_opening
 from engine.project.source import Opened
 from engine.text.translation import _
 
@@ -79,7 +80,12 @@ def opened_with(options: dict[str, Any]) -> Opened:
     if is_project(options["file"]) and reading != ReadOptions():
         message = _("A project's table is already read. Options such as --text and --sheet are for data files.")
         raise Refusal("already_read", message)
-    return open_file(options["file"], reading)
+    return in_requested_shape(open_file(options["file"], reading), options)
+
+
+def in_requested_shape(opened: Opened, options: dict[str, Any]) -> Opened:
+    how = options.get("reshape")
+    return reshaped_on_opening(opened, how, options.get("date_order")) if how else opened
 
 
 def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> RunHistory:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
 from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
@@ -156,6 +157,9 @@ def _add_reading(add: Callable[..., object]) -> None:
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
     add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))
+    add(
+        "--reshape", choices=get_args(Reshape), help=_("make dated rows from periods across, a grid, or year and month")
+    )
 
 
 def _between(kind: type[int] | type[float], low: float, high: float = inf) -> Callable[[str], float]:

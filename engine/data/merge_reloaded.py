@@ -10,6 +10,7 @@ import polars as pl
 from engine.arrays import Flags
 from engine.data.column import Column
 from engine.data.computed_columns import recomputed
+from engine.data.fill import filled_from_above, used_rows
 from engine.data.parse.cells import parse_column
 from engine.data.table import Table
 
@@ -26,6 +27,7 @@ def merge_reloaded(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[
     columns = []
     for column in fresh.columns:
         if before := known.get(column.name):
+            column = filled_from_above(column, used_rows(fresh)) if before.id in old.filled else column
             columns.append(replace(_read_like(column, before), id=before.id, name=before.name))
         else:
             name = column.name
@@ -34,7 +36,7 @@ def merge_reloaded(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[
             columns.append(replace(column, id=next(ids), name=name))
     shared = [column for column in columns if column.id in names]
     excluded = _same_rows([old.column(column.id) for column in shared], old.excluded, shared, len(fresh))
-    table = Table((*columns, *computed), fresh.row_ids, excluded, old.filter)
+    table = Table((*columns, *computed), fresh.row_ids, excluded, old.filter, filled=old.filled)
     return recomputed(table), {column.id: name for column, name in zip(columns, fresh.names, strict=True)}
 
 

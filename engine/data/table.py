@@ -6,15 +6,28 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Flags, Ints
-from engine.data.column import Column, as_texts
+from engine.data.column import Column, DateOrder, as_texts
 from engine.data.formula.evaluate import evaluate
 from engine.problems import Refusal
 from engine.text.translation import _
+
+Reshape = Literal["transpose", "stack", "dates"]
+
+
+@dataclass(frozen=True)
+class Reshaping:
+    """How a table was made from one of another shape."""
+
+    how: Reshape
+    names: dict[int, str]
+    """By id, a digest of the name that each new column was given."""
+    date_order: DateOrder | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +38,9 @@ class Table:
     """Rows that the user has excluded by hand."""
     filter: str = ""
     """A condition. Rows that do not meet it are excluded too."""
+    reshaping: Reshaping | None = None
+    filled: tuple[int, ...] = ()
+    """The columns whose blanks were filled from above. Reload repeats this and the reshaping."""
 
     @classmethod
     def of(cls, columns: Iterable[Column]) -> Table:

@@ -14,6 +14,7 @@ import msgspec
 
 from engine.atomic_write import replacing
 from engine.data.limits import check_archive
+from engine.data.table import Reshaping
 from engine.data.write.project_parquet import StoredColumn, describe_columns, read_cells, write_cells
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
@@ -44,6 +45,8 @@ class _Manifest(_Versioned):
     source: Source | None = None
     """Its path is relative to the project, so that it survives a move of the folder."""
     view: dict[str, Any] = field(default_factory=dict)
+    reshaping: Reshaping | None = None
+    filled: tuple[int, ...] = ()
 
 
 def save_project(
@@ -58,6 +61,7 @@ def save_project(
     manifest = _Manifest(
         VERSION, describe_columns(table), project.model, project.descent, table.filter, project.pinned, view=view or {}
     )
+    manifest = replace(manifest, reshaping=table.reshaping, filled=table.filled)
     if source:
         relative = source.path and path_within(source.path, path)
         stored = source if private else replace(source, path=relative, key="" if relative else source.key)
@@ -82,6 +86,7 @@ def load_project(path: Path, private: bool = False) -> Opened:
             manifest = msgspec.json.decode(text, type=_Manifest, dec_hook=lambda kind, value: kind(value))
             _check(manifest)
             table = replace(read_cells(archive.read(_CELLS), manifest.columns), filter=manifest.filter)
+            table = replace(table, reshaping=manifest.reshaping, filled=manifest.filled)
     except OSError as error:
         message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
         raise Refusal("unreadable_file", message) from error

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import compress
 
 from engine.data.merge_reloaded import merge_reloaded
 from engine.data.read.formats import read_file
+from engine.data.read.notes import on_unsettled
+from engine.data.reshape import reshaped
+from engine.data.table import Reshaping, Table
 from engine.problems import Problem
 from engine.project.project import Project
+from engine.project.reshape_edits import still_true
 from engine.project.source import Source, stamp_of
-from engine.project.stored_source import with_file_names
+from engine.project.stored_source import digest, with_file_names
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
 
@@ -19,7 +24,11 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
     stamp, reading = stamp_of(source.path), read_file(source.path, source.options)
     source = with_file_names(source, reading.table.names)
     old, problems = project.table, list(reading.problems)
-    table, names = merge_reloaded(old, source.names, reading.table)
+    if old.reshaping and not _is_saved_reshaped(old.reshaping, source, reading.table):
+        table, names, notes = _merge_reshaped(old, old.reshaping, source, reading.table)
+        problems = [*notes, *still_true(problems, table)]
+    else:
+        table, names = merge_reloaded(old, source.names, reading.table)
     if gone := [column for column in old.columns if column.id not in {kept.id for kept in table.columns}]:
         message = _("The file does not have {names}.").format(names=listing(quoted(column.name for column in gone)))
         problems.insert(0, Problem("columns_gone", message, tuple(column.name for column in gone)))
@@ -37,3 +46,22 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
         replace(source, names=source.names | names, stamp=stamp).noting(reading),
         problems,
     )
+
+
+def _is_saved_reshaped(reshaping: Reshaping, source: Source, fresh: Table) -> bool:
+    """Whether the source is by now a copy of the reshaped table, made by Save As: it then has the column of dates."""
+    name = source.names.get(min(reshaping.names, default=-1))
+    return name == fresh.names[0] or any(column.name == name and column.kind == "date" for column in fresh.columns)
+
+
+def _merge_reshaped(
+    old: Table, reshaping: Reshaping, source: Source, fresh: Table
+) -> tuple[Table, dict[int, str], list[Problem]]:
+    """With the file's names for the columns that are its own, and the notes on reshaping it."""
+    new, note = reshaped(fresh, reshaping.how, reshaping.date_order)
+    known = with_file_names(replace(source, names=source.names | reshaping.names), new.names).names
+    table, names = merge_reloaded(old, known, new)
+    is_own = [fresh.find(column.id) is not None for column in new.columns]
+    own = {id: names[id] for id in compress(names, is_own)}
+    made = {id: digest(name) for id, name in names.items() if id not in own}
+    return replace(table, reshaping=replace(reshaping, names=made)), own, [note, *on_unsettled(table.columns)]

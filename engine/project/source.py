@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.period_layout import LAYOUT_CODES
 from engine.data.read.formats import Reading, ReadOptions
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
@@ -40,9 +41,8 @@ class Source:
 
     def noting(self, reading: Reading) -> Source:
         """With the reading's notes, except unreadable and ambiguous cells: the model reports those that remain."""
-        lasting = (
-            problem for problem in reading.problems if problem.code != "unreadable_cells" and not problem.offers_edits
-        )
+        passing = ("unreadable_cells", *LAYOUT_CODES)
+        lasting = (problem for problem in reading.problems if problem.code not in passing and not problem.offers_edits)
         return replace(self, notes=tuple(problem.message for problem in lasting))
 
     @property

@@ -24,7 +24,7 @@ def path_within(source: Path, project: Path) -> Path | None:
 def without_old_names(source: Source, table: Table) -> Source:
     """A renamed column keeps only a hash of its old name, by which Reload finds it in the file."""
     now = {column.id: column.name for column in table.columns}
-    names = {id: name if name == now[id] else _digest(name) for id, name in source.names.items() if id in now}
+    names = {id: name if name == now[id] else digest(name) for id, name in source.names.items() if id in now}
     kinds = {name: kind for name, kind in source.options.kinds.items() if name in names.values()}
     current = {name: name for name in [*table.names, source.options.sheet] if name}
     current |= {name: now.get(id, "") for id, name in source.names.items()}
@@ -34,11 +34,11 @@ def without_old_names(source: Source, table: Table) -> Source:
 
 def with_file_names(source: Source, names: Iterable[str]) -> Source:
     """With the file's names in the place of their digests."""
-    known = {_digest(name): name for name in names}
+    known = {digest(name): name for name in names}
     return replace(source, names={id: known.get(name, name) for id, name in source.names.items()})
 
 
-def _digest(name: str) -> str:
+def digest(name: str) -> str:
     return name if name.startswith(_DIGEST) else _DIGEST + sha256(name.encode()).hexdigest()
 
 

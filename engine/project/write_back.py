@@ -37,6 +37,8 @@ def write_back(project: Project, origin: Opened, afresh: bool = False) -> Opened
     assert source is not None and path is not None
     stamp = stamp_of(path) if afresh else source.stamp
     reading = origin.reading or _reloaded_reading(path, source)
+    if (project.table.reshaping is None) != (reading.table.reshaping is None):
+        raise Refusal(WOULD_DIFFER, _("The table has been reshaped, so the file's own layout would be lost."))
     if not reading.faithful or reading.layout is None:
         raise Refusal(WOULD_DIFFER, _("Its layout, or what it holds besides the table, would be lost."))
     check_unchanged(path, stamp)

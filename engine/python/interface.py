@@ -15,7 +15,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.read.formats import ReadOptions
 from engine.data.read.frames import Frame, read_frame
-from engine.from_options import opened_with, options_for, requested_descent, requested_outcome
+from engine.from_options import in_requested_shape, opened_with, options_for, requested_descent, requested_outcome
 from engine.output.answers import Description, Outcome, as_html, as_json, as_text
 from engine.problems import Refusal
 from engine.project.open import new_project
@@ -133,14 +133,14 @@ def opened_from(data: Data, options: dict[str, Any]) -> Opened:
     if isinstance(data, Table):
         if reading != ReadOptions():
             raise ValueError(_("This table is already read. Give options such as text and sheet to “read”."))
-        return data._opened
+        return in_requested_shape(data._opened, options)
     if isinstance(data, str | os.PathLike):
         opened = opened_with(options | {"file": Path(data).expanduser()})
     elif reading.sheet or reading.encoding:
         raise ValueError(_("The options sheet and encoding are for files."))
     else:
         found = read_frame(data, reading)
-        opened = Opened(new_project(found.table), reading=found)
+        opened = in_requested_shape(Opened(new_project(found.table), reading=found), options)
     for name in reading.kinds:
         opened.project.table.named(name)  # Refuses a name that no column has.
     return opened

@@ -11,6 +11,7 @@ from msgspec import Meta
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
 from engine.data.column import DateOrder, Mark
 from engine.data.read.frames import column_name
+from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
 from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
@@ -26,6 +27,7 @@ class ReadKeywords(TypedDict, total=False):
     encoding: str
     decimal: Mark
     date_order: DateOrder
+    reshape: Reshape
 
 
 class DescendKeywords(ReadKeywords, total=False):

@@ -22,6 +22,7 @@ from engine.project.source import Source, stamp_of
 from engine.text.translation import _
 from gui.files.import_dialog import ImportDialog
 from gui.files.open import Opening
+from gui.files.reshaping import Reshaping
 from gui.state.document import Document
 from gui.widgets.controls import action
 from gui.widgets.message_bar import MessageBar
@@ -35,6 +36,8 @@ class SourceFile(QObject):
         self._document, self._opening, self._bar, self._window = document, opening, bar, window
         self.reload = action(self, _("Re&load Source File"), self._reload, "Ctrl+R", "reload")
         self.preview = action(self, _("&Import Settings…"), self._preview, "", "import_settings")
+        self.reshaping = Reshaping(document, opening, self)
+        self.reshaping.reported.connect(self._show_problems)
         self._offer: str | None = None
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._notice_change)
@@ -79,7 +82,7 @@ class SourceFile(QObject):
 
     def _show_problems(self, problems: Sequence[Problem], lead: str = "") -> None:
         origin, path = self._document.origin, self._path
-        offers: dict[str, Callable[[], object]] = {}
+        offers: dict[str, Callable[[], object]] = self.reshaping.offers(problems)
         column = next((column for column in self._document.table.columns if column.doubt), None)
         doubt = next((problem for problem in problems if column and problem.offers_edits), None)
         for index, remedy in enumerate(doubt.remedies if doubt else ()):

@@ -80,11 +80,13 @@ class Actions(QObject):
         filter_rows = act(_("&Filter Rows…"), open_filter, "Ctrl+Shift+L", anywhere=True)
         self.edit_menu: list[MenuItem] = [*cells, None, select_all, search]
         adding = [self.add_column, self.add_computed]
+        fill = act(_("Fill Blan&ks from Above"), do.fill_blanks)
         self.data_menu: list[MenuItem] = [self.add_row, *rows, None, *adding, *columns, None, *order, filter_rows]
+        self.data_menu += [None, fill]
         menus: dict[QWidget, list[MenuItem]] = {
             grid: [*cells, None, *rows[:3], None, *order],
             grid.verticalHeader(): [*cells[:2], cells[3], None, self.add_row, *rows],
-            grid.names: [*columns, None, *adding, None, *order, filter_rows, None, *cells[1:4]],
+            grid.names: [*columns, fill, None, *adding, None, *order, filter_rows, None, *cells[1:4]],
         }
         for widget, entries in menus.items():
             widget.customContextMenuRequested.connect(partial(self._pop_up, widget, entries))

@@ -12,7 +12,7 @@ from engine.data.column import Column, Kind
 from engine.data.computed_columns import dependents
 from engine.data.formula.syntax import inputs
 from engine.data.table import Table
-from engine.project import cell_edits, shape_edits
+from engine.project import cell_edits, reshape_edits, shape_edits
 from engine.project.edits import DeleteColumn, DeleteRows, Edit, SetExcluded, Together
 from engine.text.format import listing, quoted
 from engine.text.translation import _
@@ -49,6 +49,11 @@ class Commands:
     def fill_down(self) -> None:
         areas = self._data_areas()
         self._editor.change(_("Fill Down"), lambda table: cell_edits.fill_down(table, areas))
+
+    def fill_blanks(self) -> None:
+        """In whole columns, so that Reload can repeat it."""
+        ids = {column.id for column in self._columns()}
+        self._editor.change(_("Fill Blanks"), lambda table: reshape_edits.fill_blanks(table, ids))
 
     def add_row(self) -> None:
         self._grid.commit_editing()
@@ -93,8 +98,7 @@ class Commands:
         self._extend(_("Formula"), lambda table: shape_edits.compute(table, column, name, formula), then)
 
     def delete_columns(self) -> None:
-        indexes, table = {index for area in self._data_areas() for index in area.columns}, self._grid.cells.table
-        gone = [table.columns[index] for index in indexes] or [c for c in [self.column] if c is not None]
+        gone, table = self._columns(), self._grid.cells.table
         names = {column.name for column in gone}
         kept = sorted({reader.name for name in names for reader in dependents(table, name)} - names)
         notes = []
@@ -132,6 +136,13 @@ class Commands:
         table = self._grid.cells.table
         edit = shape_edits.add_rows(table, len(table))
         self._editor.change_and_wait(_("Add Row"), edit, self._typing if with_typing else None)
+
+    def _columns(self) -> list[Column]:
+        """The selected columns, or else the one under the cursor."""
+        indexes = {index for area in self._data_areas() for index in area.columns}
+        return [self._grid.cells.table.columns[index] for index in indexes] or [
+            c for c in [self.column] if c is not None
+        ]
 
     def _rows(self) -> Ints:
         self._grid.commit_editing()

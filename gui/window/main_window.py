@@ -78,6 +78,7 @@ class MainWindow(QMainWindow):
         self.exporting = Exporting(self.playback, self.saving, self.view_state, self)
         self.exporting.said.connect(self.announce)
         self.saving.starting.connect(self.table.commit_editing)
+        self.source.reshaping.starting.connect(self.table.commit_editing)
         self.saving.written.connect(lambda path: self.announce(_("Saved {name}").format(name=path.name)))
         self.document.state_changed.connect(self._show_title)
         self._place()
@@ -199,7 +200,7 @@ class MainWindow(QMainWindow):
         contents: dict[str, list[MenuItem]] = {
             _("&File"): menus.file_items(self, self.opening, self.source, self.saving, self.exporting),
             _("&Edit"): menus.edit_items(self, self.document.history, self.table),
-            _("&Data"): [*self.table.data_actions],
+            _("&Data"): [*self.table.data_actions, self.source.reshaping.action],
             _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.exporting),
             _("&View"): [*self.scene.actions(), None, *menus.preference_menus(self, self.set_language)],
         }

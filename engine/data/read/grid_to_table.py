@@ -13,6 +13,7 @@ from engine.data.formula_escape import unescape_formulas
 from engine.data.parse.column_type import UntypedColumn
 from engine.data.parse.conventions import read_columns
 from engine.data.parse.raw import Grid, rows_of
+from engine.data.period_layout import on_periods
 from engine.data.read import notes
 from engine.data.read.layout.body import find_body
 from engine.data.read.layout.header import Header, Line, find_header
@@ -20,6 +21,7 @@ from engine.data.read.layout.names import names_of, unique_names
 from engine.data.read.layout.totals import find_totals
 from engine.data.read.numpy_parquet import Named
 from engine.data.read.wide_head import parse_heads_together
+from engine.data.read.year_once import with_years_above, with_years_carried
 from engine.data.roles import with_roles
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
@@ -94,7 +96,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
     header = find_header(lines, options.header_row)
     body = find_body(grid, header, lines)
     cut = [column.take(body.rows) for column in grid]
-    names = names_of(lines, header)
+    names = with_years_above(names_of(lines, header), lines, header)
     if options.separator:  # In a workbook an apostrophe is the cell's own.
         names = [name or "" for name in unescape_formulas(as_texts(names))]
     ragged, short_header = np.zeros(len(body.rows), bool), False
@@ -122,6 +124,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
     if kept is not None:
         columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
         suspects = np.searchsorted(kept, suspects).tolist()
+    columns, carried = with_years_carried(columns, options.kinds)
     table = replace(Table.of(with_roles(columns, names, header.main is not None)), excluded=ragged)
     columns = list(table.columns)
 
@@ -132,6 +135,8 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
         *([notes.on_ragged(np.flatnonzero(ragged).tolist())] if ragged.any() else []),
         *_on_names(names, columns, header.main is not None),
         *notes.on_cells(untyped_columns, columns, totals),
+        *carried,
+        *on_periods(table),
     ]
     used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
     preview = [line.cells for line in lines[:PREVIEW_ROWS]]
@@ -152,7 +157,7 @@ def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Re
         read_columns(untyped_columns, Convention(options.decimal, options.date_order), ","), names, any(names)
     )
     table = Table.of(columns)
-    problems = list(notes.on_cells(untyped_columns, table.columns))
+    problems = [*notes.on_cells(untyped_columns, table.columns), *on_periods(table)]
     if skipped:
         message = _("Skipped {names}, which would not fit in the table as columns.")
         problems.append(Problem(notes.SKIPPED, message.format(names=listing(quoted(skipped))), tuple(skipped)))

@@ -123,6 +123,15 @@ def on_cells(
         yield note("converted", _wording(kind, count).format(count=count, unit=detail, names=names), list(counts))
 
 
+def on_unsettled(columns: Sequence[Column]) -> Iterator[Problem]:
+    """Unreadable cells and ambiguous columns."""
+    for column in columns:
+        if len(typos := np.flatnonzero(unreadable(column))):
+            yield _on_typos(column, typos.tolist())
+        if doubt := doubt_of(column):
+            yield doubt
+
+
 def _on_typos(column: Column, rows: list[int]) -> Problem:
     if column.kind == "date" and JANUARY_OR_OCTOBER.fullmatch(column.text(rows[0])):
         message = _(

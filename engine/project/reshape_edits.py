@@ -1,0 +1,74 @@
+"""Reshaping and filling from above, as edits that the table remembers for Reload."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.data.column import DateOrder
+from engine.data.fill import filled_from_above, used_rows
+from engine.data.period_layout import LAYOUT_CODES, fitting_reshape
+from engine.data.read.notes import on_unsettled
+from engine.data.reshape import CANNOT_RESHAPE, no_periods, reshaped
+from engine.data.table import Reshape, Reshaping, Table
+from engine.problems import Problem, Refusal
+from engine.project.edits import Edit, SetCells, SetPinned, SetTable, Together
+from engine.project.open import new_project
+from engine.project.project import Project
+from engine.project.source import Opened
+from engine.project.stored_source import digest
+from engine.text.translation import _
+
+
+@dataclass(frozen=True)
+class SetFilledColumns:
+    columns: tuple[int, ...]
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        table = project.table
+        return replace(project, table=replace(table, filled=self.columns)), SetFilledColumns(table.filled)
+
+
+def fill_blanks(table: Table, ids: Collection[int]) -> Edit:
+    """Give each blank cell of these columns the value above it."""
+    used, edits = used_rows(table), list[SetCells]()
+    for column in map(table.column, ids):
+        full = filled_from_above(column, used)
+        if not column.formula and len(rows := np.flatnonzero(full.filled & ~column.filled)):
+            edits.append(SetCells(rows, full.take(rows)))
+    if not edits:
+        raise Refusal("nothing_to_fill", _("The selected columns have no blank cell under a filled one."))
+    return Together((*edits, SetFilledColumns(tuple(sorted({*table.filled, *(edit.cells.id for edit in edits)})))))
+
+
+def reshape(
+    table: Table, how: Reshape | None = None, date_order: DateOrder | None = None
+) -> tuple[Edit, list[Problem]]:
+    """By default in the way that fits the table. The model becomes the new table's default."""
+    if table.reshaping:
+        raise Refusal(CANNOT_RESHAPE, _("The table is already reshaped."))
+    if not (how := how or fitting_reshape(table)):
+        raise no_periods()
+    new, note = reshaped(table, how, date_order)
+    made = [column for column in new.columns if table.find(column.id) is None]
+    new = replace(new, reshaping=Reshaping(how, {column.id: digest(column.name) for column in made}, date_order))
+    edits: list[Edit] = [SetTable(new, new_project(new).model), *([] if how == "dates" else [SetPinned(())])]
+    return Together(tuple(edits)), [note, *on_unsettled(made)]
+
+
+def still_true(problems: Collection[Problem], table: Table) -> list[Problem]:
+    """Those of a file's problems that are not about its layout, or columns that the reshaped `table` lacks."""
+    return [
+        problem for problem in problems if problem.code not in LAYOUT_CODES and set(problem.columns) <= {*table.names}
+    ]
+
+
+def reshaped_on_opening(opened: Opened, how: Reshape, date_order: DateOrder | None) -> Opened:
+    edit, problems = reshape(opened.project.table, how, date_order)
+    project, reading = edit.apply(opened.project)[0], opened.reading
+    if reading:
+        reading = replace(reading, problems=(*problems, *still_true(reading.problems, project.table)))
+    source = opened.source.noting(reading) if opened.source and reading else opened.source
+    return replace(opened, project=project, source=source, reading=reading)
