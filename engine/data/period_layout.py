@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,8 +55,12 @@ def find_across(table: Table) -> Across | None:
         chosen, kept = [index for index, _period in shortest], [period for _index, period in shortest]
     if len(chosen) < 2 or not len(table):
         return None
-    columns = [table.columns[index] for index in chosen]
-    return Across(columns, kept, list(table.columns[: chosen[0]]))
+    across = Across([table.columns[index] for index in chosen], kept, list(table.columns[: chosen[0]]))
+    corner = periods[0]
+    if across.is_yearless and corner and is_year(corner) and grid_side(across) is None:
+        first = corner._replace(month=kept[0].month, quarter=kept[0].quarter)
+        return replace(across, periods=[first, *kept[1:]])
+    return across
 
 
 def _is_whole_date(name: str) -> bool:

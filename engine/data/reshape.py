@@ -65,6 +65,7 @@ def _transposed(table: Table, across: Across, date_order: DateOrder | None) -> _
     if not len(rows):
         raise no_periods()
     check_shape(len(across.columns), len(rows) + 1)
+    names = [label or _own_names(table)[1] for label in names]
     name, headings, months = _own_names(table)[0], as_texts([column.name for column in across.columns]), None
     if across.is_yearless:
         dates = Column(0, _own_names(table)[2], np.full(len(headings), np.nan), headings, "text")

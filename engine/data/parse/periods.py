@@ -37,14 +37,16 @@ _MONTH_WORDS = {
 _YEAR = (
     r"(?P<fy>fy ?'?)?"
     rf"(?:(?P<era>{'|'.join(ERAS)})\.? ?(?P<of_era>[0-9]{{1,2}}|元)|(?P<full>(?:18|19|20)[0-9]{{2}})"
-    r"|(?P<short>(?(fy)[0-9]{2}|(?:[0-9]{1,2}|元)(?=年))))"
+    r"|(?P<short>(?(fy)[0-9]{2}|(?:(?<=')[0-9]{2}|(?:[0-9]{1,2}|元)(?=年)))))"
     r"(?P<suffix>年度|年|년)?(?: ?\([^)]*\))?"
 )
 _YEAR_FIRST = re.compile(rf"{_YEAR}(?:[-/ ]*(?P<rest>.+))?")
-_YEAR_LAST = re.compile(rf"(?P<rest>[^0-9].*?|[1-4]q|[0-9]{{1,2}}月)[-/, ]+{_YEAR}")
+_YEAR_LAST = re.compile(rf"(?P<rest>[^0-9].*?|[1-4]q|[0-9]{{1,2}}月)[-/, ']+{_YEAR}")
+_REMARK = re.compile(r" \([0-9]\)$| ?\(?(?:実績|速報値?|確定値?|actuals?)\)?$|\*+$")
+"""The number of a repeated name, or a word for real figures. A plan or a budget is no period's data."""
 _SPAN = re.compile(r"(?:fy ?)?((?:18|19|20)[0-9]{2})[-/–]([0-9]{2}|[0-9]{4})(?: (.+))?")
 _QUARTER = re.compile(r"(?:q|qtr ?|quarter )([1-4])|第?([1-4])(?:q|四半期|(?:st|nd|rd|th) (?:quarter|qtr))")
-_MONTH = re.compile(r"([0-9]{1,2})(?:月[度分]?|월)")
+_MONTH = re.compile(r"(?:m(?=[0-9]{2}$))?([0-9]{1,2})(?:月[度分]?|월|(?<=m[0-9]{2}))")
 _THREE_MONTHS = re.compile(r"([0-9]{1,2})月?[-~〜][0-9]{1,2}月期?")
 
 
@@ -63,7 +65,7 @@ class Period(NamedTuple):
 
 def periods_of(labels: Sequence[str], heading: str = "") -> list[Period | None]:
     """`heading` is the labels' column name, which may say that the years are fiscal, or the numbers quarters."""
-    texts = [re.sub(r" \([0-9]\)$", "", unicodedata.normalize("NFKC", label).lower().strip()) for label in labels]
+    texts = [_REMARK.sub("", unicodedata.normalize("NFKC", label).lower().strip()) for label in labels]
     spans = [parts for parts in map(_SPAN.fullmatch, texts) if parts]
     # 2011/12 is December, unless every such label spans two years.
     are_spans = all((int(parts[1]) + 1) % 100 == int(parts[2]) % 100 for parts in spans)
@@ -119,7 +121,7 @@ def _within_year(text: str, year: Period) -> Period | None:
         month = int(text)
     else:
         month = _MONTH_WORDS.get(text.removesuffix("."), 0)
-    is_number = text.isdecimal() and (year.needs_context or not year.year)
+    is_number = text.removeprefix("m").isdecimal() and (year.needs_context or not year.year)
     return year._replace(month=month, needs_context=is_number) if 1 <= month <= 12 else None
 
 

@@ -68,6 +68,10 @@ ACROSS = {
     "weeks": (across(["2024-01-01", "2024-01-08", "2024-01-15"]), [date(2024, 1, day) for day in (1, 8, 15)]),
     "Apr-22": (across([f"{NAMES[d.month - 1]}-{d.year % 100}" for d in FISCAL]), FISCAL),
     "Apr 2022": (across([f"{NAMES[d.month - 1]} {d.year}" for d in FISCAL]), FISCAL),
+    "Apr '22": (across([f"{NAMES[d.month - 1]} '{d.year % 100}" for d in FISCAL]), FISCAL),
+    "2022M04": (across([f"{d.year}M{d.month:02}" for d in FISCAL]), FISCAL),
+    "actual figures": (across(["2022年4月実績", "2022年5月実績", "2022年6月(速報)", "2022年7月予算"]), FISCAL[:3]),
+    "year in the corner": ([["2022年度", *japanese(FISCAL[:12])], *across(NAMES)[1:]], FISCAL[:12]),
     "era": (across([f"令和{d.year - 2018}年{d.month}月" for d in FISCAL]), FISCAL),
     "year in the first name": (across(["2022年4月", *japanese(FISCAL[1:])]), FISCAL),
     "年度 once": (across(once(["2022年度", "2023年度"], [12, 12]), japanese(FISCAL)), FISCAL),
@@ -245,7 +249,8 @@ def test_what_cannot_be_reshaped_is_refused(rows, how, reason):
 
 @pytest.mark.parametrize(
     "names",
-    [QUARTERS, ["T1", "T2", "T3"], ["R1", "R2", "R3"], [1780, 1800, 1820, 1840], ["May", "April", "June"],
+    [QUARTERS, ["T1", "T2", "T3"], ["R1", "R2", "R3"], ["M01", "M02", "M03"],
+     [1780, 1800, 1820, 1840], ["May", "April", "June"],
      ["2022", "2023"], ["Jan", "Feb", "Mar", "height", "soil", "slope", "yield"],
      ["2021 sales", "2022 sales", "2023 sales"]],
 )  # fmt: skip
