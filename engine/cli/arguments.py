@@ -152,7 +152,8 @@ def _add_descent(add: Callable[..., object]) -> None:
 
 def _add_reading(add: Callable[..., object]) -> None:
     add("--text", metavar="NAME", nargs="+", help=_("columns to read as text, which makes them categories"))
-    add("--sheet", metavar="NAME", help=_("sheet of a workbook"))
+    add("--sheet", metavar="NAME", help=_("sheet of a workbook, or file in a zip"))
+    add("--as-stored", action="store_true", help=_("ignore a file's merged cells, filter, hidden columns and labels"))
     add("--header-row", metavar="N", type=_between(int, -1), help=_("row of the column names, or 0 for none"))
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import compress
 
+import numpy as np
+
 from engine.data.merge_reloaded import merge_reloaded
 from engine.data.read.formats import read_file
 from engine.data.read.notes import on_unsettled
@@ -24,11 +26,14 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
     stamp, reading = stamp_of(source.path), read_file(source.path, source.options)
     source = with_file_names(source, reading.table.names)
     old, problems = project.table, list(reading.problems)
+    filtered: tuple[int, ...] = ()
     if old.reshaping and not _is_saved_reshaped(old.reshaping, source, reading.table):
         table, names, notes = _merge_reshaped(old, old.reshaping, source, reading.table)
         problems = [*notes, *still_true(problems, table)]
     else:
+        old = replace(old, excluded=old.excluded & ~np.isin(old.row_ids, source.filtered))
         table, names = merge_reloaded(old, source.names, reading.table)
+        filtered = reading.filtered
     if gone := [column for column in old.columns if column.id not in {kept.id for kept in table.columns}]:
         message = _("The file does not have {names}.").format(names=listing(quoted(column.name for column in gone)))
         problems.insert(0, Problem("columns_gone", message, tuple(column.name for column in gone)))
@@ -41,6 +46,7 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
             lost,
         )
         problems.insert(0, Problem("exclusions_lost", message.format(count=lost)))
+    table = replace(table, excluded=table.excluded | np.isin(table.row_ids, filtered))
     return (
         replace(project, table=table),
         replace(source, names=source.names | names, stamp=stamp).noting(reading),

@@ -34,6 +34,8 @@ class Source:
     """What reading it skipped or converted, for a report."""
     key: str = ""
     """The key under which the user's settings store the path, if the project does not."""
+    filtered: tuple[int, ...] = ()
+    """The ids of the rows that the sheet's filter excluded, as against the user."""
 
     @classmethod
     def of(cls, path: Path, options: ReadOptions, table: Table, stamp: tuple[int, int] | None) -> Source:
@@ -43,7 +45,7 @@ class Source:
         """With the reading's notes, except unreadable and ambiguous cells: the model reports those that remain."""
         passing = ("unreadable_cells", *LAYOUT_CODES)
         lasting = (problem for problem in reading.problems if problem.code not in passing and not problem.offers_edits)
-        return replace(self, notes=tuple(problem.message for problem in lasting))
+        return replace(self, notes=tuple(problem.message for problem in lasting), filtered=reading.filtered)
 
     @property
     def has_changed(self) -> bool:

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 
 from engine.data.column import KIND_NAMES, Convention
 from engine.data.read.formats import Reading
+from engine.data.read.text.encodings import LEGACY_ENCODINGS
 from engine.problems import Problem
 from engine.project.open import open_file
 from engine.project.source import Opened, Source
@@ -165,7 +166,8 @@ class ImportDialog(QDialog):
     def _offer(self, reading: Reading | None) -> None:
         rows = {row: _("row {row}").format(row=row) for row in range(1, len(reading.preview) + 1 if reading else 11)}
         values: dict[str, dict[Any, str]] = {
-            "encoding": {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp932": "CP932", "cp1252": "CP1252"},
+            "encoding": {"utf-8": "UTF-8", "utf-16": "UTF-16"}
+            | {codec: _(name) for codec, name in LEGACY_ENCODINGS.items()},
             "separator": {",": _("comma"), ";": _("semicolon"), "\t": _("tab"), " ": _("spaces"), "|": "|"},
             "sheet": {name: name for name in (reading.sheets if reading else ())},
             "header_row": {0: _("none")} | rows,

@@ -14,6 +14,7 @@ from PySide6.QtCore import QFileSystemWatcher, QObject
 from PySide6.QtWidgets import QWidget
 
 from engine.data.parse.cells import doubt_of
+from engine.data.read.text.encodings import LEGACY_ENCODINGS
 from engine.problems import Problem, Reread
 from engine.project.edits import SetProject, edit_for
 from engine.project.precomputed_edit import PrecomputedEdit
@@ -26,8 +27,6 @@ from gui.files.reshaping import Reshaping
 from gui.state.document import Document
 from gui.widgets.controls import action
 from gui.widgets.message_bar import MessageBar
-
-_OTHER_LEGACY_ENCODING = {"cp932": "cp1252", "cp1252": "cp932"}
 
 
 class SourceFile(QObject):
@@ -93,7 +92,8 @@ class SourceFile(QObject):
                 offers[remedy.label] = partial(self._opening.open, path, replace(origin.source.options, **setting))
         if path and origin.source and origin.reading and not origin.source.options.encoding:
             taken = codecs.lookup(origin.reading.options.encoding or "utf-8").name
-            if other := _OTHER_LEGACY_ENCODING.get(taken):
+            if taken in LEGACY_ENCODINGS:
+                other = "cp1252" if taken in ("cp932", "cp1250", "cp1251") else "cp932"
                 reread = partial(self._opening.open, path, replace(origin.source.options, encoding=other))
                 offers[_("Read as {encoding}").format(encoding=other.upper())] = reread
         if path:

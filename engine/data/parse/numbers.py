@@ -57,7 +57,7 @@ _AFTER = re.compile(r"(\)?)(百万|千万|[千万億兆]?)(.*?)([-)]?)")
 _COMPOUND = re.compile(r"(?:[0-9][0-9,]{0,4}(?:千万|[兆億万千]))+[0-9][0-9,]{0,4}(?:千万|[億万千])?(?![0-9.,])")
 _MISSING = re.compile(
     r"-*|\.{1,3}|[?*…×_/]+|n\.?/?a\.?|n\.?d\.?|-?nan|nat|null|none|nil|missing|unknown|<na>|\\n|\(?blank\)?|"
-    r"#(?:n/a|nv|div/0!|value!|ref!|num!|name\?|null!)|なし|無し|不明|欠測|欠損|未回答|該当なし",
+    r"#(?:n/a|nv|div/0!|value!|ref!|num!|name\?|null!|error!)|なし|無し|不明|欠測|欠損|未回答|該当なし",
     re.IGNORECASE,
 )
 

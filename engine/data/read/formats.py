@@ -6,9 +6,10 @@ import io
 import stat
 import zlib
 from dataclasses import replace
+from gzip import BadGzipFile, GzipFile
 from itertools import zip_longest
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
@@ -16,21 +17,28 @@ import polars as pl
 
 from engine.data.column import Texts, as_texts
 from engine.data.limits import check_archive, check_size
-from engine.data.read import notes
-from engine.data.read.grid_to_table import AUTODETECT, Reading, ReadOptions, no_table, read_grid, read_named
-from engine.data.read.numpy_parquet import read_npy, read_npz, read_parquet
+from engine.data.read import notes, stata_spss
+from engine.data.read.grid_to_table import AUTODETECT, Reading, ReadOptions, read_grid, read_named
+from engine.data.read.numpy_parquet import read_npy, read_npz
+from engine.data.read.other_formats import HEAD_BYTES, other_format, refuse_other_archive, refuse_other_format
+from engine.data.read.packed import table_members, unpacked
+from engine.data.read.parquet import read_parquet
 from engine.data.read.text.delimited import not_text, read_delimited, records
 from engine.data.read.text.delimited_fast import Plan
-from engine.data.read.workbook.workbook import Workbook
+from engine.data.read.workbook.sheet_to_table import read_workbook, unknown_sheet
 from engine.problems import Refusal, cause_of, is_panic
-from engine.text.format import listing, quoted
 from engine.text.translation import _
 
 __all__ = ["AUTODETECT", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_stream", "read_text", "split_block"]
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npz", ".npy")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data")
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_TABLE_SUFFIXES = (*_TEXT_SUFFIXES, *_WORKBOOK_SUFFIXES, ".parquet", ".npz", ".npy", ".dta", ".sav", ".zsav")
+SUFFIXES = (*_TABLE_SUFFIXES, ".gz", ".zip")
 
-_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ParseError, ValueError, RuntimeError, pl.exceptions.PolarsError)
+_ZIP, _GZIP, _XLS = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b\x08", b"\xd0\xcf\x11\xe0"
+_PARQUET, _NPY = b"PAR1\x15", b"\x93NUMPY"
+_DAMAGE = (BadZipFile, BadGzipFile, zlib.error, EOFError, KeyError, ParseError, ValueError, RuntimeError)
 
 
 def read_file(path: Path, options: ReadOptions = AUTODETECT) -> Reading:
@@ -40,11 +48,7 @@ def read_file(path: Path, options: ReadOptions = AUTODETECT) -> Reading:
             raise Refusal("unreadable_file", _("“{name}” is a folder or a device. Choose a file.").format(name=path))
         check_size(status.st_size)
         with path.open("rb") as file:
-            start = file.read(8)
-            file.seek(0)
-            if start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY")):
-                return _read_binary(path, start, options)
-            return read_stream(file, options)
+            return _read(file, path.name, options)
     except FileNotFoundError as error:
         raise Refusal("missing_file", _("There is no file “{name}”.").format(name=path)) from error
     except OSError as error:
@@ -97,66 +101,75 @@ def _read_lines(file: BinaryIO, options: ReadOptions, compact: bool) -> Reading:
     return replace(reading, problems=(*notes.on_encoding(text.encoding, columns), *reading.problems))
 
 
-def _read_binary(path: Path, start: bytes, options: ReadOptions) -> Reading:
+def _read(file: BinaryIO, name: str, options: ReadOptions, is_unpacked: bool = False) -> Reading:
+    head = file.read(HEAD_BYTES)
+    file.seek(0)
+    if not head.startswith((*_ZIP, _GZIP, _XLS, _PARQUET, _NPY)) and not stata_spss.SIGNATURE.match(head):
+        refuse_other_format(head)
+        return read_stream(file, options)
     try:
-        if start.startswith(b"PAR1"):
-            return read_named(*read_parquet(path), options)
-        if start.startswith(b"\x93"):
-            return read_named(*read_npy(path), options)
-        if start.startswith(b"PK"):
-            with ZipFile(path) as archive:
-                check_archive(archive)
-                names = archive.namelist()
-                if not names or any(name.endswith(".npy") for name in names):
-                    return read_named(*read_npz(archive), options)
-                if "content.xml" not in names and not any(name.startswith("xl/") for name in names):
-                    raise not_text()
-        return _read_workbook(path, options)
+        return _read_binary(file, head, name, options, is_unpacked)
     except BaseException as error:
-        if isinstance(error, _DAMAGE) or is_panic(error):
-            raise _damaged(path) from error
+        if isinstance(error, (*_DAMAGE, pl.exceptions.PolarsError)) or is_panic(error):
+            message = _("“{name}” is damaged or has a password. Open it in the program that made it and save it again.")
+            raise Refusal("damaged_file", message.format(name=name)) from error
         raise
 
 
-def _damaged(path: Path) -> Refusal:
-    message = _("“{name}” is damaged or has a password. Open it in the program that made it and save it again.")
-    return Refusal("damaged_file", message.format(name=path.name))
+def _read_binary(file: BinaryIO, head: bytes, name: str, options: ReadOptions, is_unpacked: bool) -> Reading:
+    if head.startswith(_PARQUET):
+        return read_parquet(file, options)
+    if head.startswith(_NPY):
+        return read_named(*read_npy(file), options)
+    if head.startswith(_XLS):
+        return read_workbook(file.read(), options)
+    if head.startswith(_GZIP):
+        if is_unpacked:
+            raise _packed_twice()
+        return _read_packed(GzipFile(fileobj=file), name, options)
+    if not head.startswith(_ZIP):
+        return stata_spss.read_stata_or_spss(file, options)
+    with ZipFile(file) as archive:
+        check_archive(archive)
+        names = archive.namelist()
+        if "content.xml" in names or any(member.startswith("xl/") for member in names):
+            if "mimetype" in names and b"spreadsheet" not in archive.read("mimetype"):
+                raise other_format("OpenDocument (odt, odp)")
+            file.seek(0)
+            return read_workbook(file.read(), options)
+        if not names or any(member.endswith(".npy") for member in names):
+            return read_named(*read_npz(archive), options)
+        refuse_other_archive(names)
+        if is_unpacked:
+            raise _packed_twice()
+        return _read_member(archive, options)
 
 
-def _read_workbook(path: Path, options: ReadOptions) -> Reading:
-    import fastexcel  # noqa: PLC0415 - 5 ms of the launch
-
-    try:
-        book = Workbook(path.read_bytes())
-        if options.sheet is not None and options.sheet not in book.sheets:
-            message = _("There is no sheet “{name}”. The sheets are {names}.")
-            raise Refusal("unknown_sheet", message.format(name=options.sheet, names=listing(quoted(book.sheets), 20)))
-        reading = _best_sheet(book, replace(options, encoding=None, separator=None))
-    except fastexcel.FastExcelError as error:
-        raise _damaged(path) from error
-    if len(book.sheets) > 1:
-        message = _("Read the sheet “{name}”, one of {count}.").format(
-            name=reading.options.sheet, count=len(book.sheets)
-        )
-        reading = replace(reading, problems=(notes.note("sheet", message), *reading.problems))
-    return replace(reading, sheets=book.sheets)
+def _packed_twice() -> Refusal:
+    return Refusal("not_a_table", _("The archive holds another archive. Unpack it first."))
 
 
-def _best_sheet(book: Workbook, options: ReadOptions) -> Reading:
-    """The first visible sheet with something to fit or, failing that, the one with the most values."""
-    found: list[tuple[bool, int, Reading]] = []
-    refusal = no_table()
-    for sheet in book.sheets if options.sheet is None else [options.sheet]:
-        grid, visible = book.grid(sheet)
-        try:
-            reading = read_grid(grid, replace(options, sheet=sheet))
-        except Refusal as error:
-            refusal = error
-            continue
-        counts = [column.count for column in reading.table.columns if column.kind != "text"]
-        if visible and sum(count > 2 for count in counts) > 1:
-            return reading
-        found.append((visible, sum(counts), reading))
-    if not found:
-        raise refusal
-    return max(found, key=lambda candidate: candidate[:2])[2]
+def _read_packed(packed: IO[bytes] | GzipFile, name: str, options: ReadOptions) -> Reading:
+    with unpacked(packed) as file:
+        return replace(_read(file, name, options, is_unpacked=True), packed=True)
+
+
+def _read_member(archive: ZipFile, options: ReadOptions) -> Reading:
+    """Where a zip has several tables, they are chosen as a workbook's sheets are."""
+    members = table_members(archive, _TABLE_SUFFIXES)
+    if not members:
+        raise not_text()
+    name = options.sheet if options.sheet in members else members[0]
+    inner = None if options.sheet in members else options.sheet
+    reading = _read_packed(archive.open(name), name, replace(options, sheet=inner))
+    if inner is not None and not reading.sheets:
+        raise unknown_sheet(inner, members)
+    if len(members) == 1:
+        return reading
+    message = _("Read “{name}”, one of {count} files in the archive.").format(name=name, count=len(members))
+    return replace(
+        reading,
+        options=replace(reading.options, sheet=inner or name),
+        problems=(notes.note("sheet", message), *reading.problems),
+        sheets=(*members, *(reading.sheets if name == members[0] else ())),
+    )

@@ -46,6 +46,8 @@ class ReadOptions:
     date_order: DateOrder | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """Types by column name."""
+    as_stored: bool = False
+    """Ignore a sheet's merges, filter, hidden columns and uncalculated formulas, and Stata's or SPSS's labels."""
 
 
 AUTODETECT = ReadOptions()
@@ -63,6 +65,8 @@ class Layout:
     """Whether the header lacks a cell for the first column."""
     as_typed: bool = True
     """False where the file has plain values for the table's cells, as an export has."""
+    rows: Ints | None = field(default=None, compare=False)
+    """A sheet's row for each of the table's rows."""
 
 
 @dataclass(frozen=True)
@@ -76,12 +80,16 @@ class Reading:
     preview: list[list[str]] = field(default_factory=list)
     """The file's first rows as they stand."""
     layout: Layout | None = None
+    packed: bool = False
+    """Whether the table came out of a gz or zip file."""
+    filtered: tuple[int, ...] = ()
+    """The ids of the rows that a sheet's filter excluded."""
 
     @property
     def faithful(self) -> bool:
         """Whether the file is delimited text that holds the table and nothing else."""
         lossy = any(problem.code in (notes.SKIPPED, "ragged_rows") for problem in self.problems)
-        return self.options.separator not in (None, " ", "，") and not lossy
+        return self.options.separator not in (None, " ", "，") and not lossy and not self.packed
 
 
 def no_table() -> Refusal:
@@ -141,6 +149,8 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
     used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
     preview = [line.cells for line in lines[:PREVIEW_ROWS]]
     layout = Layout(header.main, int(body.rows[0]) if len(body.rows) else header.start, tuple(places), short_header)
+    if fields is None:
+        layout = replace(layout, rows=body.rows if kept is None else body.rows[kept])
     return Reading(table, used, tuple(problems), (), header.main is not None, preview, layout)
 
 

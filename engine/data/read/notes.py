@@ -10,11 +10,12 @@ import numpy as np
 
 from engine.data.column import Column
 from engine.data.parse.cells import doubt_of, unreadable
-from engine.data.parse.column_type import UntypedColumn
+from engine.data.parse.column_type import UntypedColumn, missing_words
 from engine.data.parse.months import JANUARY_OR_OCTOBER
 from engine.data.parse.numbers import CURRENCIES
 from engine.data.read.layout.body import Body
-from engine.problems import Problem
+from engine.data.read.text.encodings import LEGACY_ENCODINGS
+from engine.problems import Problem, Remedy, Reread
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
 
@@ -24,6 +25,12 @@ SKIPPED = "skipped"
 
 def note(code: str, message: str, columns: Sequence[str] = ()) -> Problem:
     return Problem(code, message, tuple(columns), "note")
+
+
+def from_file(message: str, columns: Sequence[str] = ()) -> Problem:
+    """A note about something that `ReadOptions.as_stored` turns off."""
+    way_back = Remedy(_("Read as Stored"), Reread("as_stored", True))
+    return Problem("from_file", message, tuple(columns), "note", (way_back,))
 
 
 def on_layout(titles: int, header_rows: int, body: Body) -> Iterator[Problem]:
@@ -83,8 +90,7 @@ def on_encoding(encoding: str, columns: Sequence[Column]) -> Iterator[Problem]:
     """Bytes do not prove a legacy encoding, so it is always reported, with the columns that it may have garbled."""
     if codecs.lookup(encoding).name.startswith("utf"):
         return
-    known = {"cp932": _("Japanese (CP932)"), "cp1252": _("Western European (CP1252)")}
-    name = known.get(encoding, encoding)
+    name = _(LEGACY_ENCODINGS[encoding]) if encoding in LEGACY_ENCODINGS else encoding
     garbled = [column.name for column in columns if _is_garbled_number(column)]
     if garbled:
         message = _("Read the text as {encoding}, which leaves {names} unreadable. Try another encoding (--encoding).")
@@ -107,6 +113,7 @@ def on_cells(
     untyped_columns: Sequence[UntypedColumn], columns: Sequence[Column], totals: Sequence[int] = ()
 ) -> Iterator[Problem]:
     """`totals` are rows that `untyped_columns` have and `columns` do not."""
+    yield from _on_errors(untyped_columns)
     converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for untyped, column in zip(untyped_columns, columns, strict=True):
         typos = np.flatnonzero(unreadable(column))
@@ -130,6 +137,25 @@ def on_unsettled(columns: Sequence[Column]) -> Iterator[Problem]:
             yield _on_typos(column, typos.tolist())
         if doubt := doubt_of(column):
             yield doubt
+
+
+def _on_errors(untyped_columns: Sequence[UntypedColumn]) -> Iterator[Problem]:
+    found = {}
+    for untyped in untyped_columns:
+        if len(texts := untyped.raw.texts) and (marked := texts.str.starts_with("#")).any():
+            cells = texts.filter(marked)
+            if len(errors := cells.filter(missing_words(cells))):
+                found[untyped.name] = errors
+    if count := sum(map(len, found.values())):
+        message = ngettext(
+            "{count:,} cell in {names} has an error such as {error}, and is missing.",
+            "{count:,} cells in {names} have errors such as {error}, and are missing.",
+            count,
+        )
+        example = next(iter(found.values()))[0]
+        yield note(
+            "error_cells", message.format(count=count, names=listing(quoted(found), 3), error=example), list(found)
+        )
 
 
 def _on_typos(column: Column, rows: list[int]) -> Problem:
@@ -164,8 +190,9 @@ def _conversions(
             cells = column.typed.head(1000).drop_nulls()
             yield "mixed", "", 2 * int(cells.str.contains(r"^-?[0-9][0-9.,]*$").sum()) >= len(cells) > 0
         return
-    if column.typed is not None:
-        yield "missing", "", int(np.count_nonzero(column.filled)) - column.count - typos
+    if column.typed is not None and np.count_nonzero(column.filled) > column.count + typos:
+        blank = column.typed.filter(column.filled & ~column.present)
+        yield "missing", "", len(blank) - typos - int(missing_words(blank.filter(blank.str.starts_with("#"))).sum())
     if column.kind == "date":
         yield "months", "", untyped.holds_months
         matters = not np.array_equal(untyped.dates.values("dmy"), untyped.dates.values("mdy"), equal_nan=True)

@@ -1,10 +1,9 @@
-"""NumPy and Parquet files, whose columns come with names and types."""
+"""NumPy files, and the typed columns that Parquet files and DataFrames have too."""
 
 from __future__ import annotations
 
 from collections import Counter
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from zipfile import ZipFile
 
 import numpy as np
@@ -33,9 +32,8 @@ def read_npz(archive: ZipFile) -> tuple[Named, list[str]]:
     return _columns_of(arrays)
 
 
-def read_npy(path: Path) -> tuple[Named, list[str]]:
-    with path.open("rb") as file:
-        return _columns_of({"": _array(file)})
+def read_npy(file: BinaryIO) -> tuple[Named, list[str]]:
+    return _columns_of({"": _array(file)})
 
 
 def _array(file: Any) -> NDArray[Any]:
@@ -75,17 +73,6 @@ def series_of(name: str, array: NDArray[Any]) -> pl.Series:
         return pl.Series(name, np.char.decode(array, "utf-8", "replace"))
     usual = {"f": "float64", "M": "datetime64[ms]"}.get(array.dtype.kind, array.dtype.newbyteorder("="))
     return pl.Series(name, np.ascontiguousarray(array, usual))
-
-
-def read_parquet(path: Path) -> tuple[Named, list[str]]:
-    """The columns, and the names of those that hold lists or other things that are no cells."""
-    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-    schema = scan.collect_schema()
-    check_shape(scan.select(pl.len()).collect().item(), len(schema))
-    skipped = [name for name, kind in schema.items() if not holds_cells(kind)]
-    frame = scan.select(pl.nth([index for index, name in enumerate(schema) if name not in skipped])).collect()
-    checkpoint(0.7)
-    return [raw_column(series) for series in frame], skipped
 
 
 def holds_cells(kind: pl.DataType) -> bool:

@@ -20,7 +20,9 @@ from engine.arrays import Ints
 from engine.data.limits import check_shape
 from engine.data.parse.numbers import is_number
 from engine.data.parse.raw import Grid, Row, grid_of
+from engine.data.read.other_formats import refuse_other_format
 from engine.data.read.text.delimited_fast import GrowingColumn, Plan
+from engine.data.read.text.encodings import encoding_of
 from engine.data.read.text.space_aligned import Splitter, is_aligned, splitter_for
 from engine.problems import Refusal
 from engine.progress import checkpoint
@@ -34,8 +36,6 @@ _BLOCK_COLUMNS = 16
 _LONGEST_RECORD = 2**26
 ONE_COLUMN = ""
 REMARK = re.compile(r'#|```|"?sep=', re.IGNORECASE)
-
-_OTHER_FORMAT = re.compile(r'\s*(<(!|\?xml|html|table|meta)|%PDF|\[?\s*\{\s*")', re.IGNORECASE)
 
 
 def _own_csv() -> Any:
@@ -80,7 +80,8 @@ def read_delimited(file: BinaryIO, encoding: str | None, separator: str | None, 
     end = _record_end(first, line_end.end()) if line_end else len(first)
     head = first[:end].decode()
     controls = len(re.findall(r"[\0-\x08\x0e-\x19]", head[:50_000]))
-    if 50 * controls > len(head[:50_000]) + 100 or _OTHER_FORMAT.match(head):
+    refuse_other_format(first)
+    if 50 * controls > len(head[:50_000]) + 100:
         raise not_text()
     separator, split = _separator_of(head, separator)
     rows = records(_tabbed(head, split), "\t" if split else separator)
@@ -180,22 +181,13 @@ class _Source:
             data, start = self._file.read(length), start + length
             # ASCII reads the same in every encoding on offer, so the first block that holds more is the sample.
             if not self.encoding and not data.isascii():
-                self.encoding = _encoding_of(data if start >= self.size else data[: len(data) & ~1])
+                self.encoding = encoding_of(data if start >= self.size else data[: len(data) & ~1])
+                if not self.encoding:
+                    raise not_text()
             if self.encoding and codecs.lookup(self.encoding).name != "utf-8":
                 decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                 data = decoder.decode(data, final=start >= self.size).encode()
             yield data
-
-
-def _encoding_of(sample: bytes) -> str:
-    import chardet  # noqa: PLC0415 - 19 ms of the launch
-
-    # What fits none of them is most often a short Japanese file, with too little text to judge by.
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp932", "cp1252"]
-    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=encodings, no_match_encoding="cp932")
-    if found["encoding"] is None:
-        raise not_text()
-    return codecs.lookup(found["encoding"]).name.removesuffix("-sig")
 
 
 def _record_end(data: bytes, end: int) -> int:

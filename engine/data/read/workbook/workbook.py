@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from io import BytesIO
+from typing import Literal, Protocol
 from zipfile import ZipFile
 
 import numpy as np
@@ -10,42 +12,100 @@ import polars as pl
 
 from engine.data.limits import check_shape
 from engine.data.parse.raw import Grid, RawColumn, matches
-from engine.data.read.workbook.extent import check_ods, check_xlsx_sheet, sheet_parts
+from engine.data.read.workbook.marks import Marks
+from engine.data.read.workbook.ods import scan_ods
+from engine.data.read.workbook.xlsx import Xlsx
 from engine.progress import checkpoint
 
 _AS_NUMBERS_PRINT = r"^-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?$"
+_ONLY_AS_TEXT = r"^-?[0-9.]+(,[0-9]+|\.[0-9][0-9]0)$"
+"""Where some numbers are kept as such text, 1.234 may be text too."""
 
 
-class Workbook:
+@dataclass(frozen=True)
+class Sheet:
+    grid: Grid = field(default_factory=list)
+    marks: Marks = field(default_factory=Marks)
+    left: int = 0
+    """The sheet's column at which the grid starts."""
+    visible: bool = False
+
+
+class Workbook(Protocol):
+    sheets: tuple[str, ...]
+
+    def sheet(self, name: str) -> Sheet: ...
+
+
+def open_workbook(data: bytes) -> Workbook:
+    """This and reading a sheet raise ValueError if the file is damaged."""
+    return _ZippedBook(data) if data.startswith(b"PK") else _XlsBook(data)
+
+
+class _ZippedBook:
     def __init__(self, data: bytes) -> None:
         import fastexcel  # noqa: PLC0415 - 5 ms of the launch
 
-        self._archive = ZipFile(BytesIO(data)) if data.startswith(b"PK") else None
-        self._parts = sheet_parts(self._archive) if self._archive else {}
-        if self._archive and "content.xml" in self._archive.namelist():
-            check_ods(self._archive)
-        self._reader = fastexcel.read_excel(data)
+        archive, self._failure = ZipFile(BytesIO(data)), fastexcel.FastExcelError
+        self._xlsx = Xlsx(archive) if "xl/workbook.xml" in archive.namelist() else None
+        self._ods = scan_ods(archive) if "content.xml" in archive.namelist() else {}
+        self._open, self._is_copy = fastexcel.read_excel, False
+        try:
+            self._reader = self._open(data)
+        except self._failure as error:
+            raise ValueError from error
         self.sheets = tuple(self._reader.sheet_names)
 
-    def grid(self, sheet: str) -> tuple[Grid, bool]:
-        """A sheet's cells, and whether the sheet is visible."""
-        if self._archive and sheet in self._parts:
-            check_xlsx_sheet(self._archive, self._parts[sheet], sheet)
-        loaded = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
+    def sheet(self, name: str) -> Sheet:
+        try:
+            return self._sheet(name)
+        except self._failure as error:
+            if self._xlsx and "Unsupported cell error" in str(error) and not self._is_copy:
+                self._reader, self._is_copy = self._open(self._xlsx.with_errors_as_text()), True
+                return self.sheet(name)
+            raise ValueError from error
+
+    def _sheet(self, name: str) -> Sheet:
+        def load(kind: Literal["float", "boolean"]) -> pl.DataFrame:
+            return self._reader.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+
+        marks, long_numbers = self._xlsx.scan(name) if self._xlsx else (self._ods.get(name, Marks()), True)
+        loaded = self._reader.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
         check_shape(loaded.height, loaded.width)
         if not loaded.width or not loaded.height:
-            return [], False
+            return Sheet()
         texts = loaded.to_polars()
         checkpoint(0.35)
         # Read as text, numbers are rounded to nine decimals; read as numbers, text such as 007 is converted.
-        numbers = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float").to_polars()
+        numbers = load("float") if long_numbers else texts.cast(pl.Float64, strict=False)
         checkpoint(0.7)
         stored = texts.select(pl.all().str.contains(_AS_NUMBERS_PRINT))
-        if texts.select(pl.any_horizontal(pl.all().str.contains(r"^-?[0-9.]+(,[0-9]+|\.[0-9][0-9]0)$")).any()).item():
-            # Some numbers are kept as text here, so 1.234 may be text too. Only true numbers have a truth value.
-            truths = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
+        if texts.select(pl.any_horizontal(pl.all().str.contains(_ONLY_AS_TEXT)).any()).item():
+            truths = load("boolean")  # Only true numbers have a truth value.
             stored = pl.DataFrame([plain & truth.is_not_null() for plain, truth in zip(stored, truths, strict=True)])
-        return [_column(*views) for views in zip(texts, numbers, stored, strict=True)], loaded.visible == "visible"
+        grid = [_column(*views) for views in zip(texts, numbers, stored, strict=True)]
+        return Sheet(grid, marks, loaded.selected_columns[0].absolute_index, loaded.visible == "visible")
+
+
+class _XlsBook:
+    def __init__(self, data: bytes) -> None:
+        from engine.data.read.workbook.xls import Xls  # noqa: PLC0415 - 3 ms of the launch
+
+        self._xls = Xls(data)
+        self.sheets = tuple(self._xls.visible)
+
+    def sheet(self, name: str) -> Sheet:
+        columns, marks = self._xls.read(name)
+        left = next((index for index, views in enumerate(columns) if any(map(pl.Series.count, views))), len(columns))
+        plain_is_number = not any(texts.str.contains(_ONLY_AS_TEXT).any() for _numbers, texts in columns)
+        grid = []
+        for numbers, texts in columns[left:]:
+            stored = numbers.is_not_null() | (texts.str.contains(_AS_NUMBERS_PRINT) & plain_is_number)
+            large = numbers.set(numbers.abs() < 2**53, None).cast(pl.String)
+            grid.append(
+                _column(texts.fill_null(large), numbers.fill_null(texts.cast(pl.Float64, strict=False)), stored)
+            )
+        return Sheet(grid, marks, left, self._xls.visible[name])
 
 
 def _column(texts: pl.Series, numbers: pl.Series, stored: pl.Series) -> RawColumn:

@@ -1,0 +1,57 @@
+"""The cells and marks of an xls sheet. The library tells of merges and errors, but not of what is hidden."""
+
+from __future__ import annotations
+
+from datetime import date, datetime, time, timedelta
+from io import BytesIO
+from typing import Any
+
+import polars as pl
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from engine.data.read.workbook.marks import Marks, Range, duration_text, error_text
+
+_NUMBER_OR_BLANK = {float, int, type(None)}
+
+
+class Xls:
+    def __init__(self, data: bytes) -> None:
+        try:
+            self._book = CalamineWorkbook.from_filelike(BytesIO(data))
+        except CalamineError as error:
+            raise ValueError from error
+        self.visible = {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in self._book.sheets_metadata}
+
+    def read(self, name: str) -> tuple[list[tuple[pl.Series, pl.Series]], Marks]:
+        """From column A on: each column's numbers, and its other cells as text."""
+        sheet = self._book.get_sheet_by_name(name)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        columns = [_numbers_and_texts(cells) for cells in zip(*rows, strict=True)]
+        return columns, Marks([Range(*first, *last) for first, last in sheet.merged_cell_ranges])
+
+
+def _numbers_and_texts(cells: tuple[Any, ...]) -> tuple[pl.Series, pl.Series]:
+    if {time, datetime} <= set(map(type, cells)):
+        cells = tuple(map(_past_midnight, cells))
+    numbers: list[Any] = list(cells)
+    texts: list[str | None] = [None] * len(cells)
+    for row in [row for row, cell in enumerate(cells) if type(cell) not in _NUMBER_OR_BLANK]:
+        numbers[row], texts[row] = None, _text(cells[row])
+    return pl.Series(numbers, dtype=pl.Float64), pl.Series(texts, dtype=pl.String)
+
+
+def _past_midnight(cell: Any) -> Any:
+    """Among times of day, 25:00 arrives as one o'clock on the first day of 1900."""
+    return cell - datetime(1899, 12, 31) if isinstance(cell, datetime) and cell < datetime(1900, 3, 1) else cell
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, CellError):
+        return error_text(cell.value)
+    if isinstance(cell, time):
+        cell = timedelta(hours=cell.hour, minutes=cell.minute, seconds=cell.second, microseconds=cell.microsecond)
+    if isinstance(cell, timedelta):
+        return duration_text(cell / timedelta(1))
+    return str(cell) if isinstance(cell, date) else str(cell).lower()
