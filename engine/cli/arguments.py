@@ -155,6 +155,8 @@ def _add_reading(add: Callable[..., object]) -> None:
     add("--sheet", metavar="NAME", help=_("sheet of a workbook, or file in a zip"))
     add("--as-stored", action="store_true", help=_("ignore a file's merged cells, filter, hidden columns and labels"))
     add("--header-row", metavar="N", type=_between(int, -1), help=_("row of the column names, or 0 for none"))
+    add("--all-rows", action="store_true", help=_("keep totals, details, footnotes and later tables as data"))
+    add("--obey-quotes", action="store_true", help=_("let quotation marks that look stray join cells and lines"))
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
     add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))

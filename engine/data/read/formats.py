@@ -19,6 +19,7 @@ from engine.data.column import Texts, as_texts
 from engine.data.limits import check_archive, check_size
 from engine.data.read import notes, stata_spss
 from engine.data.read.grid_to_table import AUTODETECT, Reading, ReadOptions, read_grid, read_named
+from engine.data.read.layout.layout_notes import on_stray_quotes
 from engine.data.read.numpy_parquet import read_npy, read_npz
 from engine.data.read.other_formats import HEAD_BYTES, other_format, refuse_other_archive, refuse_other_format
 from engine.data.read.packed import table_members, unpacked
@@ -90,15 +91,18 @@ def read_stream(file: BinaryIO, options: ReadOptions) -> Reading:
 
 
 def _read_lines(file: BinaryIO, options: ReadOptions, compact: bool) -> Reading:
-    text = read_delimited(file, options.encoding, options.separator, compact)
+    text = read_delimited(file, options.encoding, options.separator, compact, options.obey_quotes)
     used = replace(options, encoding=text.encoding, separator=text.separator, sheet=None)
-    reading = read_grid(text.grid, used, text.fields)
+    reading = read_grid(text.grid, used, text.fields, text.quoted)
     assert reading.layout is not None
     columns = reading.table.columns
     # Rarely, the rest of the file shows that the spelling of cells taken as plain numbers did matter.
     if not all(map(text.plan.holds_for, reading.layout.places, columns)):
         return _read_lines(file, options, compact=False)
-    return replace(reading, problems=(*notes.on_encoding(text.encoding, columns), *reading.problems))
+    return replace(
+        reading,
+        problems=(*notes.on_encoding(text.encoding, columns), *on_stray_quotes(text.stray_lines), *reading.problems),
+    )
 
 
 def _read(file: BinaryIO, name: str, options: ReadOptions, is_unpacked: bool = False) -> Reading:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.arrays import Flags, Ints
+from engine.arrays import Ints
 from engine.data.column import Column, Convention, DateOrder, Kind, Mark, as_texts
 from engine.data.formula_escape import unescape_formulas
 from engine.data.parse.column_type import UntypedColumn
@@ -15,9 +15,12 @@ from engine.data.parse.conventions import read_columns
 from engine.data.parse.raw import Grid, rows_of
 from engine.data.period_layout import on_periods
 from engine.data.read import notes
+from engine.data.read.layout import layout_notes
 from engine.data.read.layout.body import find_body
-from engine.data.read.layout.header import Header, Line, find_header
+from engine.data.read.layout.header import find_header
+from engine.data.read.layout.line import Line
 from engine.data.read.layout.names import names_of, unique_names
+from engine.data.read.layout.row_lengths import RowLengths, row_lengths
 from engine.data.read.layout.totals import find_totals
 from engine.data.read.numpy_parquet import Named
 from engine.data.read.wide_head import parse_heads_together
@@ -48,6 +51,10 @@ class ReadOptions:
     """Types by column name."""
     as_stored: bool = False
     """Ignore a sheet's merges, filter, hidden columns and uncalculated formulas, and Stata's or SPSS's labels."""
+    all_rows: bool = False
+    """Whether totals, export details, footnotes, later tables and rows of another length all count as data."""
+    obey_quotes: bool = False
+    """Whether quotation marks that look stray join cells and lines all the same."""
 
 
 AUTODETECT = ReadOptions()
@@ -96,22 +103,23 @@ def no_table() -> Refusal:
     return Refusal("empty_file", _("There is no table here: the file is empty, or holds only comments."))
 
 
-def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> Reading:
-    """The table in a grid. `fields` counts the cells of each line of a text file."""
+def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quoted_text: bool = False) -> Reading:
+    """The table in a grid. `fields` counts the cells of each line of a text file, which may quote its cells."""
     if not grid:
         raise no_table()
     lines = _head(grid, options.header_row)
-    header = find_header(lines, options.header_row)
-    body = find_body(grid, header, lines)
+    header = find_header(lines, options.header_row, options.all_rows)
+    body = find_body(grid, header, lines, options.all_rows)
     cut = [column.take(body.rows) for column in grid]
     names = with_years_above(names_of(lines, header), lines, header)
     if options.separator:  # In a workbook an apostrophe is the cell's own.
         names = [name or "" for name in unescape_formulas(as_texts(names))]
-    ragged, short_header = np.zeros(len(body.rows), bool), False
+    lengths = RowLengths(np.zeros(len(body.rows), bool))
     if fields is not None and len(body.rows):
-        if short_header := _is_one_short(header, cut, fields):
-            names = ["", *names[:-1]]
-        ragged = _ragged(cut, names, header, fields, body.rows, options.separator == " ")
+        lengths = row_lengths(cut, names, header, fields, body.rows, options.separator, quoted_text or options.all_rows)
+    ragged, short_header = lengths.ragged & (not options.all_rows), lengths.short_header
+    names = ["", *names[:-1]] if short_header else names
+    split = [unique_names(names)[index] for index in lengths.split]
     places = [index for index, column in enumerate(cut) if names[index] or len(column.rows) or column.numbers.any()]
     if not places:
         raise no_table()
@@ -127,7 +135,9 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
         ]
     columns = read_columns(untyped_columns, Convention(options.decimal, options.date_order), options.separator, proved)
 
-    totals, suspects = find_totals([untyped.raw for untyped in untyped_columns], columns)
+    totals, suspects = (
+        ([], []) if options.all_rows else find_totals([untyped.raw for untyped in untyped_columns], columns)
+    )
     kept = np.delete(np.arange(len(body.rows)), totals) if totals else None
     if kept is not None:
         columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
@@ -138,9 +148,11 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None) -> R
 
     titles = sum(bool(line.filled) for row, line in enumerate(lines[: header.start]) if row not in header.rows)
     problems = [
-        *notes.on_layout(titles, len(header.rows), body),
-        *notes.on_totals(body.rows[totals].tolist(), suspects),
-        *([notes.on_ragged(np.flatnonzero(ragged).tolist())] if ragged.any() else []),
+        *layout_notes.on_header(header, titles - header.details),
+        *layout_notes.on_body(body),
+        *layout_notes.on_totals(body.rows[totals].tolist(), suspects),
+        *layout_notes.on_ragged(np.flatnonzero(ragged).tolist(), split),
+        *layout_notes.on_missing_name(lengths, columns),
         *_on_names(names, columns, header.main is not None),
         *notes.on_cells(untyped_columns, columns, totals),
         *carried,
@@ -189,36 +201,6 @@ def _head(grid: Grid, header_row: int | None) -> list[Line]:
         if count >= min(height, 2000) or len(data) > 20:
             return lines
         count *= 4
-
-
-def _is_one_short(header: Header, cut: Grid, fields: Ints) -> bool:
-    """R and pandas leave out the name of the column of row names, so that the header is one cell short."""
-    if header.main is None or header.start >= len(fields):
-        return False
-    width = int(fields[header.main])
-    if width >= len(cut) or np.median(fields[header.start :][:200]) != width + 1 or cut[width].filled.mean() < 0.5:
-        return False
-    first = cut[0].take(np.arange(min(200, len(cut[0])))).strings()
-    is_row_name = len(set(first)) == len(first) and (0 not in header.numeric or all(map(str.isdigit, first)))
-    counts = 0 not in header.numeric or first[0] in ("0", "1")
-    return is_row_name and counts
-
-
-def _ragged(cut: Grid, names: list[str], header: Header, fields: Ints, rows: Ints, aligned: bool) -> Flags:
-    """Rows that an unquoted separator, or a blank among spaces, may have shifted."""
-    usual = int(np.median(fields[rows[:1000]]))
-    named = max((index + 1 for index, name in enumerate(names) if name), default=0)
-    width = usual if header.main is None else max(named, int(fields[header.main]))
-    ragged = np.zeros(len(rows), bool)
-    for column in cut[width:]:
-        # Had the cells shifted, the last number would have come out at the end; words there are a remark.
-        ragged |= column.numbers
-        ragged[column.where(r"^[^\p{L}]*\d" if width - 1 in header.numeric else "")] = True
-    if aligned:
-        short = ~cut[min(width, len(cut)) - 1].filled & (fields[rows] < width)
-        # Short rows at the very end lack only the target: they are rows to predict.
-        ragged |= short & ~np.logical_and.accumulate(short[::-1])[::-1]
-    return ragged & ~ragged.all()
 
 
 def _without_totals(column: Column, kept: Ints) -> Column:

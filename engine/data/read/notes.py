@@ -13,7 +13,6 @@ from engine.data.parse.cells import doubt_of, unreadable
 from engine.data.parse.column_type import UntypedColumn, missing_words
 from engine.data.parse.months import JANUARY_OR_OCTOBER
 from engine.data.parse.numbers import CURRENCIES
-from engine.data.read.layout.body import Body
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
 from engine.problems import Problem, Remedy, Reread
 from engine.text.format import listing, quoted
@@ -31,59 +30,6 @@ def from_file(message: str, columns: Sequence[str] = ()) -> Problem:
     """A note about something that `ReadOptions.as_stored` turns off."""
     way_back = Remedy(_("Read as Stored"), Reread("as_stored", True))
     return Problem("from_file", message, tuple(columns), "note", (way_back,))
-
-
-def on_layout(titles: int, header_rows: int, body: Body) -> Iterator[Problem]:
-    counted = [
-        (titles, ngettext("Skipped {count:,} title row.", "Skipped {count:,} title rows.", titles)),
-        (body.empty, ngettext("Skipped {count:,} empty row.", "Skipped {count:,} empty rows.", body.empty)),
-        (
-            body.remarks,
-            ngettext(
-                "Skipped {count:,} comment or repeated header.",
-                "Skipped {count:,} comments or repeated headers.",
-                body.remarks,
-            ),
-        ),
-        (body.footnotes, ngettext("Skipped {count:,} footnote.", "Skipped {count:,} footnotes.", body.footnotes)),
-    ]
-    yield from (note(SKIPPED, message.format(count=count)) for count, message in counted if count)
-    if header_rows > 1:
-        yield note(SKIPPED, _("Took {count} rows as the header.").format(count=header_rows))
-    if body.other_table is not None:
-        message = _(
-            "Read only the first table. Another starts at row {row:,} of the file; choose its header row to read it."
-        )
-        yield Problem(SKIPPED, message.format(row=body.other_table + 1))
-
-
-def on_totals(dropped: Sequence[int], suspects: Sequence[int]) -> Iterator[Problem]:
-    """`dropped` are rows of the file, and `suspects` rows of the table."""
-    if dropped:
-        message = ngettext(
-            "Skipped a total in row {rows} of the file.", "Skipped totals in rows {rows} of the file.", len(dropped)
-        )
-        yield note(SKIPPED, message.format(rows=listing([row + 1 for row in dropped])))
-    if suspects:
-        message = ngettext(
-            "Row {rows} is called a total but is not the sum of the rows above, so it was kept. "
-            "Exclude it if it is one.",
-            "Rows {rows} are called totals but are not all sums of the rows above, so they were kept. "
-            "Exclude them if they are.",
-            len(suspects),
-        )
-        yield Problem("possible_total", message.format(rows=listing([row + 1 for row in suspects])))
-
-
-def on_ragged(rows: Sequence[int]) -> Problem:
-    message = ngettext(
-        "Row {rows} does not have as many cells as the other rows, so its values may be in the wrong columns. "
-        "It is excluded until you check it.",
-        "Rows {rows} do not have as many cells as the other rows, so their values may be in the wrong columns. "
-        "They are excluded until you check them.",
-        len(rows),
-    )
-    return Problem("ragged_rows", message.format(rows=listing([row + 1 for row in rows])))
 
 
 def on_encoding(encoding: str, columns: Sequence[Column]) -> Iterator[Problem]:

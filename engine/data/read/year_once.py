@@ -10,7 +10,8 @@ import numpy as np
 
 from engine.data.column import Column, Convention
 from engine.data.parse.periods import Period, column_periods, is_part_of_year, is_year, months_in_sequence, periods_of
-from engine.data.read.layout.header import Header, Line
+from engine.data.read.layout.header import Header
+from engine.data.read.layout.line import Line
 from engine.data.read.notes import note
 from engine.problems import Problem
 from engine.text.format import listing, quoted

@@ -9,11 +9,14 @@ import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.data.parse.raw import Grid, rows_of
-from engine.data.read.layout.header import Header, Line
+from engine.data.read.layout.header import Header
+from engine.data.read.layout.line import Line
 
 _FOOTNOTE = re.compile(
     r"[*†※©]|[(（]?(?:注|出典|出所|資料|備考|単位)|(?:notes?|sources?)\b|\(?[0-9]+ rows|[^:]+: ", re.IGNORECASE
 )
+_PAGE = re.compile(r"\b(page|seite|cont(inued|'?d)|suite)\b|続き|つづき|续|頁|ページ|\bp\. ?[0-9]", re.IGNORECASE)
+_MOST_TITLES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +28,11 @@ class Body:
     """Comments, rules and repeats of the header."""
     footnotes: int = 0
     other_table: int | None = None
-    """The row at which one starts."""
+    """The row of its names."""
 
 
-def find_body(grid: Grid, header: Header, head: list[Line]) -> Body:
+def find_body(grid: Grid, header: Header, head: list[Line], all_rows: bool = False) -> Body:
+    """With `all_rows`, footnotes and later tables are data too."""
     filled = np.zeros(len(grid[0]), bool)
     for column in grid:
         filled |= column.filled
@@ -38,17 +42,23 @@ def find_body(grid: Grid, header: Header, head: list[Line]) -> Body:
     kept[: header.start] = False
     text_rows = _without_values(grid, header, kept)
     names = [head[row].cells for row in header.rows]
-    remarks = _remarks(grid, text_rows, names)
+    like_names = _rows_like_names(grid, header, head, filled, kept)
+    remarks = _remarks(grid, np.union1d(text_rows, like_names), names)
     kept[remarks] = False
     text_rows = np.setdiff1d(text_rows, remarks, assume_unique=True)
-    other = _other_table(grid, header, text_rows, filled, kept)
-    if other is not None:
-        kept[other:] = False
+    end, other = len(kept), None
+    if not all_rows:
+        page_titles, titled = _titled_tables(grid, header, head, np.append(remarks, like_names), filled)
+        kept[page_titles] = False
+        remarks = np.union1d(remarks, page_titles)
+        found = [titled, _other_table(grid, header, np.setdiff1d(text_rows, page_titles), filled, kept)]
+        end, other = min(filter(None, found), default=(end, None))
+    kept[end:] = False
     rows = np.flatnonzero(kept)
-    footnotes = _footnotes(grid, header, rows, filled)
+    footnotes = 0 if all_rows else _footnotes(grid, header, rows, filled)
     rows = rows[: len(rows) - footnotes]
     empty = int(np.count_nonzero(~filled[rows[0] : rows[-1]])) if len(rows) else 0
-    return Body(rows, empty, int(np.count_nonzero(remarks < (other or len(kept)))), footnotes, other)
+    return Body(rows, empty, int(np.count_nonzero(remarks < end)), footnotes, other)
 
 
 def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
@@ -68,6 +78,61 @@ def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
     return np.union1d(rows, comments[kept[comments]])
 
 
+def _rows_like_names(grid: Grid, header: Header, head: list[Line], filled: Flags, kept: Flags) -> Ints:
+    """Where the names are years or other numbers: the rows that repeat them, or have others beside the same words."""
+    if header.main is None or not (names := head[header.main]).values:
+        return np.empty(0, np.int64)
+    index = min(names.filled)
+    column, cell = grid[index], names.cells[index]
+    rows = column.rows[(column.texts == cell).to_numpy()]
+    if cell.isascii() and cell.isdigit():
+        rows = np.union1d(rows, np.flatnonzero(column.values == int(cell)))
+    rows = rows[kept[rows]][:1000]
+    found = [
+        cells == names.cells
+        or (
+            bool(names.words)
+            and all(cells[word] == names.cells[word] for word in names.words)
+            and not filled[max(row - _MOST_TITLES, 0) : row].all()
+        )
+        for row, cells in zip(rows, rows_of(grid, rows), strict=True)
+    ]
+    return np.compress(found, rows)
+
+
+def _titled_tables(
+    grid: Grid, header: Header, head: list[Line], repeats: Ints, filled: Flags
+) -> tuple[Ints, tuple[int, int] | None]:
+    """Of the rows over repeated headers: those that head a new page, and where a table with its own title starts."""
+    pages: list[int] = []
+    if header.main is None or not header.numeric:
+        return np.array(pages, np.int64), None
+    names = head[header.main]
+    own = {" ".join(line.cells).strip() for line in head[: header.main] if line.filled}
+    for row in np.unique(repeats)[:1000].tolist():
+        rows = np.arange(max(row - len(header.rows) - _MOST_TITLES, header.start), row + 1)
+        *above, line = map(Line, rows_of(grid, rows))
+        if not line.filled or line.is_remark or any(line.cells[word] != names.cells[word] for word in names.words):
+            continue
+        top = len(above)
+        while top and (len(above[top - 1].filled) < 2 or " ".join(above[top - 1].cells).strip() in own):
+            top -= 1
+        # A row of data may have only its label, so a title is one that stands apart or where numbers belong.
+        gap = next((place for place in range(top, len(above)) if not above[place].filled), len(above))
+        titles = {
+            int(rows[place]): " ".join(above[place].cells).strip()
+            for place in range(top, len(above))
+            if above[place].filled and not above[place].is_remark and len(header.numeric) + len(names.filled) > 2
+            if place > gap or above[place].words & header.numeric or (own and gap == len(above))
+        }
+        if line.cells != names.cells or any(text not in own and not _PAGE.search(text) for text in titles.values()):
+            continued = any(_PAGE.search(text) for text in titles.values()) and line.cells == names.cells
+            if not continued:
+                return np.array(pages, np.int64), (min(titles, default=row), row)
+        pages += titles
+    return np.array(pages, np.int64), None
+
+
 def _remarks(grid: Grid, text_rows: Ints, names: list[list[str]]) -> Ints:
     if not len(text_rows):
         return text_rows
@@ -76,6 +141,8 @@ def _remarks(grid: Grid, text_rows: Ints, names: list[list[str]]) -> Ints:
         index = next((index for index, cell in enumerate(cells) if cell), 0)
         column = grid[index].take(text_rows)
         candidates.append(column.rows[(column.texts.str.strip_prefix("\ufeff") == cells[index]).to_numpy()])
+        if cells[index].isdigit():
+            candidates.append(np.flatnonzero(column.numbers))
     rows = text_rows[np.unique(np.concatenate(candidates))]
     lines = [Line([cell.lstrip("\ufeff") for cell in cells]) for cells in rows_of(grid, rows)]
     remarks: Ints = rows[np.array([line.cells in names or _is_comment(line) for line in lines], bool)]
@@ -88,22 +155,28 @@ def _is_comment(line: Line) -> bool:
     return line.is_remark and not line.values and (len(line.filled) == 1 or line.cells[0].startswith("# "))
 
 
-def _other_table(grid: Grid, header: Header, text_rows: Ints, filled: Flags, kept: Flags) -> int | None:
-    """After an empty row: new names over the numeric columns, or rows with numbers only where this table has none."""
+def _other_table(grid: Grid, header: Header, text_rows: Ints, filled: Flags, kept: Flags) -> tuple[int, int] | None:
+    """Where another table starts, and the row of its names.
+
+    After an empty row or a title come new names over the numeric columns, or numbers only where this table has none.
+    """
     if not header.numeric:
         return None
     first = int(np.argmax(kept))
-    for row in text_rows[(text_rows > first) & ~filled[text_rows - 1]][:50].tolist():
+    leads = np.isin(text_rows + 1, text_rows) & ~np.isin(text_rows - 1, text_rows)
+    later = text_rows > first
+    for row in sorted([*text_rows[later & ~filled[text_rows - 1]][:50], *text_rows[later & leads][:20]]):
         ahead = row + np.flatnonzero(kept[row : row + 8])
         lines = [Line(cells) for cells in rows_of(grid, ahead)]
         labels = next((index for index, line in enumerate(lines) if line.values), 0)
         names, data = max(lines[: labels or 1], key=lambda line: len(line.words)), lines[labels:]
-        if not labels or len(names.words) < 2:
+        titled = len(lines[0].filled) == 1 and not names.filled - names.words and len(set(names.cells)) > 2
+        if not labels or len(names.words) < 2 or (filled[row - 1] and not titled):
             continue
         renamed = {names.cells[index] for index in names.words & header.numeric}
         elsewhere = len(data) > 1 and not any(line.values & header.numeric for line in data)
         if elsewhere or len(renamed) >= min(2, len(header.numeric), len(data[0].values)):
-            return int(row)
+            return int(row), int(ahead[lines.index(names)])
     return None
 
 

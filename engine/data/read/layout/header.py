@@ -4,44 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.data.parse.dates import is_date
-from engine.data.parse.numbers import CURRENCIES, UNITS, is_missing, is_number
-from engine.data.parse.raw import Row
-from engine.data.read.text.delimited import REMARK
+from engine.data.parse.numbers import CURRENCIES, UNITS
+from engine.data.read.layout.details import more_header, signs_of_names
+from engine.data.read.layout.line import YEAR, Line
 
-_UNIT = re.compile(r"[(\[（].*[)\]）]|%|％|[^\s/]{1,4}/[^\s/]{1,4}|[千万百億]+.|count|units?|単位.*", re.IGNORECASE)
-_ITEM_CODE = re.compile(r"[A-Z]{1,3}[0-9]{2,}")
-_YEAR = re.compile(r"(19|20)[0-9]{2}(年度?)?")
-
-
-@dataclass(frozen=True)
-class Line:
-    """One row, by the kinds of cell that it holds."""
-
-    cells: Row
-
-    @cached_property
-    def filled(self) -> set[int]:
-        return {index for index, cell in enumerate(self.cells) if cell}
-
-    @cached_property
-    def values(self) -> set[int]:
-        return {index for index in self.filled if is_number(self.cells[index]) or is_date(self.cells[index])}
-
-    @cached_property
-    def words(self) -> set[int]:
-        return {index for index in self.filled - self.values if not is_missing(self.cells[index])}
-
-    @cached_property
-    def is_remark(self) -> bool:
-        """A comment, as against a row whose first cell is #1 or #N/A."""
-        first = self.cells[0]
-        labelled = self.values and not re.match(r"#+(\s|$)", first)
-        return bool(REMARK.match(first)) and not is_missing(first) and not labelled
+_UNIT = re.compile(
+    r"[(\[（].*[)\]）]|%|％|[^\s/]{1,4}/[^\s/]{1,4}|[千万百億]+.|count|units?|deg[CFKT]|単位.*", re.IGNORECASE
+)
+_ITEM_CODE = re.compile(r"[A-Z]{1,3}[0-9]{2,}|(?=.*[0-9]{2})[A-Z][A-Z0-9_'./@-]{6,}")
 
 
 @dataclass(frozen=True)
@@ -54,16 +28,37 @@ class Header:
     """The first row of data."""
     numeric: frozenset[int]
     """The columns that start with numbers or dates."""
+    details: int = 0
+    """Rows of export details between the names and the data."""
+    signs: int = 0
+    """For a first row of numbers: in how many ways it is unlike the data. Two make it the names."""
 
 
-def find_header(lines: list[Line], given: int | None) -> Header:
-    """`given` counts from 1, and is 0 for a table without names."""
-    found = _found_header(lines)
-    if given is None or given == (0 if found.main is None else found.main + 1):
+def find_header(lines: list[Line], given: int | None, all_rows: bool = False) -> Header:
+    """`given` counts from 1, and is 0 for a table without names. With `all_rows`, details under the names are data."""
+    plain = _found_header(lines)
+    found = plain if all_rows else _with_details(lines, plain)
+    if given is None:
         return found
+    if given == (0 if found.main is None else found.main + 1):
+        return replace(found, signs=0)
     if given == 0:
         return Header((), None, min(found.rows, default=found.start), found.numeric)
-    return Header((given - 1,), given - 1, given, _numeric(lines[given:]))
+    chosen = Header((given - 1,), given - 1, given, _numeric(lines[given:]))
+    return chosen if all_rows else replace(_with_details(lines, chosen), main=chosen.main)
+
+
+def _with_details(lines: list[Line], header: Header) -> Header:
+    """The header with the rows of years, codes and export details that follow it."""
+    if header.main is None:
+        return header
+    naming, start = more_header(lines, header.start)
+    if start == header.start:
+        return header
+    rows = (*header.rows, *naming)
+    main = max([header.main, *(row for row in naming if not lines[row].values)], key=lambda row: name_score(lines[row]))
+    details = sum(bool(lines[row].filled) for row in range(header.start, start)) - len(naming)
+    return Header(rows, main, start, _numeric(lines[start : start + 60]) | header.numeric, details)
 
 
 def _found_header(lines: list[Line]) -> Header:
@@ -81,12 +76,16 @@ def _found_header(lines: list[Line]) -> Header:
     covered = any(len(lines[row].filled) >= len(lines[first].filled) - 1 > 0 for row in labels)
     if not covered and _names_with_numbers(lines[first], [lines[row] for row in run[1:]], numeric):
         return Header((*labels, first), first, first + 1, numeric)
+    signs = 0 if covered else signs_of_names(lines[first], [lines[row] for row in run[1:]])
+    remarked = _header_in_remark(lines, first, numeric, used)
+    if signs > 1 and remarked.main is None:
+        return Header((*labels, first), first, first + 1, numeric, signs=signs)
     if labels and len(run) > 1 and is_unit_row(lines[first], numeric):
         labels.append(first)
     if len(labels) > max(2, min(6, len(run) + 1)):
         labels = labels[:1] if len(lines[labels[0]].filled) >= len(lines[labels[-1]].filled) else labels[-1:]
     if not labels:
-        return _header_in_remark(lines, first, numeric, used)
+        return remarked if remarked.main is not None else replace(remarked, signs=max(signs, 0))
     main = max(labels, key=lambda row: name_score(lines[row]))
     start = labels[-1] + 1
     if start < first and lines[start].filled and all(set(cell) <= set("-=:") for cell in lines[start].cells):
@@ -172,7 +171,7 @@ def _joins_header(line: Line, below: list[Line], numeric: frozenset[int], used: 
 
 
 def _is_group_of_years(line: Line) -> bool:
-    return len(line.values) > 1 and all(_YEAR.fullmatch(line.cells[index]) for index in line.values)
+    return len(line.values) > 1 and all(YEAR.fullmatch(line.cells[index]) for index in line.values)
 
 
 def _is_data_in_words(line: Line, above: Line, numeric: frozenset[int]) -> bool:
@@ -202,9 +201,9 @@ def _names_with_numbers(line: Line, body: list[Line], numeric: frozenset[int]) -
         return False
     if all(map(is_date, names)):
         return not any(map(is_date, below))
-    if all(map(_YEAR.fullmatch, names)):
+    if all(map(YEAR.fullmatch, names)):
         steps = {int(b[:4]) - int(a[:4]) for a, b in pairwise(names)}
-        years_below = sum(bool(_YEAR.fullmatch(cell)) for cell in below)
+        years_below = sum(bool(YEAR.fullmatch(cell)) for cell in below)
         return all(0 < abs(step) <= 10 for step in steps) and 2 * years_below < len(below)
     from_zero, from_one = (names == [str(start + step) for step in range(len(names))] for start in (0, 1))
     under_index = from_zero and places[0] == 1 and not line.cells[0] and bool(body[0].cells[0])
@@ -222,14 +221,25 @@ def name_score(line: Line) -> tuple[int, int]:
 
 def _header_in_remark(lines: list[Line], first: int, numeric: frozenset[int], used: set[int]) -> Header:
     """NumPy and gnuplot write the names as the last comment, and a first column may be called #."""
-    above = lines[first - 1]
-    fits = above.filled == used or (above.filled > used and not above.cells[0].startswith("# "))
-    if first and above.is_remark and above.cells[0][0] == "#" and fits and len(used) > 1:
-        return Header((first - 1,), first - 1, first, numeric)
+
+    def fits(row: int) -> bool:
+        line = lines[row]
+        wide = line.filled == used or (line.filled > used and not line.cells[0].startswith("# "))
+        return line.is_remark and line.cells[0][0] == "#" and wide and len(used) > 1
+
+    above = [row for row in range(first) if not re.fullmatch(r"[-#=*_\s]*", "".join(lines[row].cells))]
+    if above and fits(above[-1]):
+        over_units = len(above) > 1 and fits(above[-2]) and _has_units(lines[above[-1]], lines[above[-2]])
+        rows = above[-2:] if over_units else above[-1:]
+        return Header(tuple(rows), rows[0], first, numeric)
     # Rows of data whose values are all missing may come first.
     while first and lines[first - 1].filled - lines[first - 1].words and not lines[first - 1].values:
         first -= 1
     return Header((), None, first, numeric)
+
+
+def _has_units(line: Line, above: Line) -> bool:
+    return name_score(line)[0] < min(len(line.filled) * 2 / 3, name_score(above)[0])
 
 
 def _header_of_words(lines: list[Line], shown: list[int]) -> Header:

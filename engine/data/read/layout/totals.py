@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.parse.raw import Grid
+from engine.data.read.layout.sums import find_sums
 
 _TOTAL = (
     r"(grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|итого|всего|"
@@ -28,7 +29,16 @@ _PLAIN_TOTAL = re.compile(rf"[(（【]?({_TOTAL})[.:：)）】]?", re.IGNORECASE
 
 
 def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[int]]:
-    """The rows that are totals, and the rows that are called totals but that nothing shows to be."""
+    """The rows that are totals, and the rows that may be but that nothing shows to be."""
+    totals, suspects = _called_totals(grid, columns)
+    rest = np.delete(np.arange(len(columns[0])), totals) if totals else None
+    sums, doubtful = find_sums(columns if rest is None else [column.take(rest) for column in columns])
+    if rest is not None:
+        sums, doubtful = rest[sums].tolist(), rest[doubtful].tolist()
+    return sorted(totals + sums), sorted({*suspects, *doubtful} - set(sums))
+
+
+def _called_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     count = len(columns[0])
     numbers = [column.values for column in columns if _holds_numbers(column)]
     if count < 3 or not numbers:

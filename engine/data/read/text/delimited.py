@@ -24,6 +24,7 @@ from engine.data.read.other_formats import refuse_other_format
 from engine.data.read.text.delimited_fast import GrowingColumn, Plan
 from engine.data.read.text.encodings import encoding_of
 from engine.data.read.text.space_aligned import Splitter, is_aligned, splitter_for
+from engine.data.read.text.stray_quotes import may_have_stray_quotes, without_stray_quotes
 from engine.problems import Refusal
 from engine.progress import checkpoint
 from engine.text.translation import _
@@ -50,7 +51,8 @@ def _own_csv() -> Any:
 
 csv = _own_csv()
 
-Part = tuple[Grid, Ints]
+Part = tuple[Grid, Ints, int]
+"""Cells, the count of each line's fields, and the count of lines with stray quotes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,9 @@ class Delimited:
     encoding: str
     separator: str
     plan: Plan
+    quoted: bool
+    """Whether the first lines have quotation marks."""
+    stray_lines: int
 
 
 def not_text() -> Refusal:
@@ -71,7 +76,9 @@ def not_text() -> Refusal:
     return Refusal("not_a_table", message)
 
 
-def read_delimited(file: BinaryIO, encoding: str | None, separator: str | None, compact: bool) -> Delimited:
+def read_delimited(
+    file: BinaryIO, encoding: str | None, separator: str | None, compact: bool, obey_quotes: bool = False
+) -> Delimited:
     """With `compact`, a large file's columns that start with plain numbers become values as they are read."""
     source = _Source(file, encoding)
     blocks = source.blocks()
@@ -84,28 +91,37 @@ def read_delimited(file: BinaryIO, encoding: str | None, separator: str | None, 
     if 50 * controls > len(head[:50_000]) + 100:
         raise not_text()
     separator, split = _separator_of(head, separator)
-    rows = records(_tabbed(head, split), "\t" if split else separator)
+    obey_quotes = obey_quotes or bool(split)
+
+    def rows_in(text: str) -> tuple[list[Row], int]:
+        rows = records(text, "\t" if split else separator)
+        return (rows, 0) if obey_quotes else without_stray_quotes(text, rows, separator)
+
+    rows, stray_lines = rows_in(_tabbed(head, split))
     plan = Plan.of(rows, "\t" if split else separator, compact and source.size > BLOCK // 2)
     source.block *= min(1 + len(plan.types) // _BLOCK_COLUMNS, 8)
 
     def read(block: bytes) -> Part:
         block = _tabbed(block.decode(), split).encode() if split else block
-        if grid := plan.split(block):
-            return grid, np.full(len(grid[0]), len(grid), np.int16)
-        return _part_of(records(block.decode(), plan.separator))
+        grid = plan.split(block)
+        if grid and (obey_quotes or not may_have_stray_quotes(block, grid, separator)):
+            return grid, np.full(len(grid[0]), len(grid), np.int16), 0
+        return _part_of(*rows_in(block.decode()))
 
     columns: list[GrowingColumn] = []
     fields, height, expected = [], 0, int(1.3 * len(rows) * source.size / max(end, 1))
-    for grid, counts in chain([_part_of(rows)], _in_order(read, filter(None, chain([first[end:]], blocks)))):
+    for grid, counts, strays in chain([_part_of(rows, 0)], _in_order(read, filter(None, chain([first[end:]], blocks)))):
         check_shape(height + len(counts), max(len(columns), len(grid)))
         columns += [GrowingColumn(min(expected, source.size // len(grid))) for _new in grid[len(columns) :]]
         for column, part in zip(columns, grid, strict=False):
             column.add(height, part)
         fields.append(counts)
-        height += len(counts)
+        height, stray_lines = height + len(counts), stray_lines + strays
         checkpoint(0.7 * file.tell() / max(source.size, 1))
     grid = [column.finish(height) for column in columns]
-    return Delimited(grid, np.concatenate(fields), source.encoding or "utf_8", separator, plan)
+    return Delimited(
+        grid, np.concatenate(fields), source.encoding or "utf_8", separator, plan, '"' in head, stray_lines
+    )
 
 
 def records(text: str, separator: str, trim: bool = True) -> list[Row]:
@@ -129,10 +145,10 @@ def records(text: str, separator: str, trim: bool = True) -> list[Row]:
     return rows
 
 
-def _part_of(rows: list[Row]) -> Part:
+def _part_of(rows: list[Row], stray_lines: int) -> Part:
     fields = list(map(len, rows))
     check_shape(len(rows), max(fields, default=0))
-    return grid_of(rows), np.array(fields, np.int16)
+    return grid_of(rows), np.array(fields, np.int16), stray_lines
 
 
 def _in_order(read: Callable[[bytes], Part], blocks: Iterator[bytes]) -> Iterator[Part]:

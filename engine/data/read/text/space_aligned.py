@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import dropwhile, pairwise
+from statistics import median
 from unicodedata import east_asian_width
 
 from engine.data.parse.dates import is_date
@@ -31,8 +32,17 @@ def is_aligned(lines: list[str], separator: str) -> bool:
 
 def splitter_for(lines: list[str]) -> Splitter | None:
     """The way of cutting that gives the most lines the same number of cells. None for a single column."""
-    body = [line for line in lines if any(is_number(word) or is_date(word) for word in _by_spaces(line))] or lines
-    names = lines[max(0, lines.index(body[0]) - 1)]
+    body = _lines_of_data(lines)
+    above = lines[: lines.index(body[0])]
+    top = len(above) - 1
+    # A line of units has fewer words than the names over it.
+    while (
+        top > max(0, len(above) - 3)
+        and len(above[top].split()) < len(above[top - 1].split())
+        and _is_spaced(above[top - 1])
+    ):
+        top -= 1
+    names = above[top] if above else body[0]
     if 2 * sum(is_number(line) or is_date(line) for line in body) > len(body) and not _spaced_pairs(body, names):
         return None
 
@@ -42,7 +52,58 @@ def splitter_for(lines: list[str]) -> Splitter | None:
 
     ways: list[Splitter] = [_by_spaces, _WORD_OR_STAMP.findall, _by_wide_gaps, _by_position(body, names)]
     best = max(ways, key=agreement)
-    return best if 2 * agreement(best) > len(body) else None
+    if 2 * agreement(best) <= len(body):
+        return None
+    titles = {line for line in above[: max(top, 0)] if _is_spaced(names) and not _is_spaced(line)}
+    placed = best if best is ways[-1] else _over_columns(best, body)
+    return (lambda line: [line.strip()] if line in titles else placed(line)) if titles else placed
+
+
+def _is_spaced(line: str) -> bool:
+    return bool(re.search(r"\S(\s{2,}|\t)\S.*(\s{2,}|\t)\S|^\s*\S+(\s{2,}|\t)\S+\s*$", line))
+
+
+def _lines_of_data(lines: list[str]) -> list[str]:
+    """The lines with values, from the first that is not a sentence with a number or two in it."""
+    shares = {}
+    for line in lines:
+        words = _by_spaces(line)
+        shares[line] = sum(is_number(word) or is_date(word) for word in words) / max(len(words), 1)
+    body = [line for line in lines if shares[line]]
+    usual = median(map(shares.__getitem__, body)) if body else 0
+    return list(dropwhile(lambda line: shares[line] < 0.6 * usual and not _is_spaced(line), body)) or lines
+
+
+def _over_columns(split: Splitter, body: list[str]) -> Splitter:
+    """Where the full lines stand in columns, the words of any other line go to the columns that they are over."""
+    width = Counter(len(split(line)) for line in body).most_common(1)[0][0]
+    full = [line for line in body if len(split(line)) == width]
+    # Among the full lines may be a few with a blank cell and a remark.
+    length = median(len(_on_screen(line.rstrip())) for line in full)
+    spans = _spans(full)
+    spans = (
+        spans if len(spans) == width else _spans([line for line in full if len(_on_screen(line.rstrip())) <= length])
+    )
+    if len(spans) != width or len(full) < 2 or not any("  " in line for line in full):
+        return split
+
+    def placed(line: str) -> Row:
+        words = split(line)
+        remark = bool(words) and words[-1].isalpha() and len(line.rstrip()) - len(words[-1]) > spans[-1][1]
+        if not words or line.startswith("#") or (len(words) >= width and not (remark and len(words) == width)):
+            return words
+        cells, end, last = [""] * (width + remark), 0, -1
+        for word in words:
+            start, end = (start := line.index(word, end)), start + len(word)
+            left, right = len(_on_screen(line[:start])), len(_on_screen(line[:end]))
+            under = [index for index, (a, b) in enumerate(spans) if a < right and left < b]
+            index = width if remark and left > spans[-1][1] else under[0] if len(under) == 1 else -1
+            if index <= last:
+                return words
+            cells[last := index] = word
+        return cells
+
+    return placed
 
 
 def _spaced_pairs(body: list[str], names: str) -> bool:
@@ -60,9 +121,14 @@ def _by_wide_gaps(line: str) -> Row:
 
 def _by_position(body: list[str], names: str) -> Splitter:
     """Cut where every line of the sample has a space, so that a blank cell keeps its place."""
-    edges = _column_starts([names, *body])
+    edges = [start for start, _end in _spans([names, *body])]
     # Two words of one cell can line up by chance; a real column has a name above it.
-    edges = [a for a, b in pairwise([*edges, 10**9]) if a == edges[0] or _on_screen(names)[a:b].strip()]
+    shown = [_on_screen(line) for line in body]
+    edges = [
+        a
+        for a, b in pairwise([*edges, 10**9])
+        if a == edges[0] or _on_screen(names)[a:b].strip() or not any(line[a - 2 : a].strip() for line in shown)
+    ]
     if len(edges) < 2 or not any("  " in line for line in body):
         return lambda line: [line]
     spans = list(pairwise([0, *edges[1:], 10**9]))
@@ -76,9 +142,11 @@ def _by_position(body: list[str], names: str) -> Splitter:
     return split
 
 
-def _column_starts(lines: list[str]) -> list[int]:
+def _spans(lines: list[str]) -> list[tuple[int, int]]:
+    """The stretches in which some line has more than spaces."""
     occupied = {place for line in lines for place, character in enumerate(_on_screen(line)) if not character.isspace()}
-    return sorted(place for place in occupied if place - 1 not in occupied)
+    starts = sorted(place for place in occupied if place - 1 not in occupied)
+    return list(zip(starts, sorted(place + 1 for place in occupied if place + 1 not in occupied), strict=True))
 
 
 def _on_screen(line: str) -> str:
