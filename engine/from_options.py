@@ -12,18 +12,23 @@ import numpy as np
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.comparison import compare, rivals
 from engine.arrays import Floats
+from engine.data.column import Column
 from engine.data.read.formats import ReadOptions
+from engine.data.spellings import only_mark
 from engine.data.table import Table
 from engine.descent.history import RunHistory
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.cross_validation import FOLDS
+from engine.model.default_model import choose_model
 from engine.model.editing import requested_model
 from engine.model.spec import ModelSpec
 from engine.output.answers import Outcome
 from engine.problems import Refusal
+from engine.project.level_edits import MergeLevels, ReadBlankAsNo
 from engine.project.log_target import log_target_project
 from engine.project.open import is_project, open_file
+from engine.project.project import Project
 from engine.project.reshape_edits import reshaped_on_opening
 from engine.project.source import Opened
 from engine.text.translation import _
@@ -120,7 +125,24 @@ def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
 
 def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
     wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
-    return _analyse(opened.project.table, None if opened.reading else opened.project.model, wanted)
+    project = replace(opened.project, model=None) if opened.reading else opened.project
+    for name in options.get("merge_levels", ()):
+        project = MergeLevels(project.table.named(name).id).apply(project)[0]
+    if marked := [project.table.named(name) for name in dict.fromkeys(options.get("blank_as_no", ()))]:
+        project = _with_blank_as_no(project, marked, wanted)
+    return _analyse(project.table, project.model, wanted)
+
+
+def _with_blank_as_no(project: Project, marked: list[Column], wanted: dict[str, Any]) -> Project:
+    """The model is settled first, as a last column of ones and zeros would become its target."""
+    spec = project.model or choose_model(project.table, *map(wanted.get, ("target", "features", "weights")))
+    for column in marked:
+        if not only_mark(column):
+            message = _("“{name}” is not a column of one mark, such as x, and blanks.")
+            raise Refusal("not_marks", message.format(name=column.name), (column.name,))
+        project = ReadBlankAsNo(column.id).apply(project)[0]
+        spec = spec if column.id in spec.columns else spec.adding(column.id)
+    return replace(project, model=spec)
 
 
 def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:

@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.level_problems import level_problems
+from engine.analysis.relation_problem import relation_problem
 from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.roles import RESULT_SUFFIX
@@ -50,7 +52,9 @@ class Analysis:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         omissions = *rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit)
-        return (*omissions, *forecast_problems(self.design, self.forecasts))
+        relation = relation_problem(self.target.name, self.spec, self.design)
+        levels = level_problems(self.table, self.spec)
+        return (*relation, *levels, *omissions, *forecast_problems(self.design, self.forecasts))
 
     @cached_property
     def inference(self) -> Inference:

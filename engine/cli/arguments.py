@@ -101,6 +101,8 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--interactions", action="store_true", help=_("pairwise products of the features"))
     add("--log", metavar="NAME", nargs="+", help=_("features, or the target, to take the logarithm of"))
     add("--reference", metavar=("NAME", "LEVEL"), nargs=2, action="append", help=_("a category's level with no term"))
+    add("--merge-levels", metavar="NAME", nargs="+", help=_("categories in which case and width do not matter"))
+    add("--blank-as-no", metavar="NAME", nargs="+", help=_("columns of marks, such as x, to use as 1 and 0"))
     add("--weights", metavar="NAME", help=_("column of precision weights"))
     add("--penalty", choices=get_args(Penalty), help=_("penalty on the standardised coefficients (default: none)"))
     add("--strength", metavar="λ", type=_strength, help=_("the penalty's strength, or cv (default)"))

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
+from engine.data.levels import SPREADSHEET_ERRORS, in_natural_order
 from engine.text.translation import N_
 
 Kind = Literal["number", "date", "text"]
@@ -52,6 +53,8 @@ class Column:
     """The part of the convention that is ambiguous. No model uses the column until the user chooses."""
     formula: str = ""
     """For a computed column, the formula that gives its cells."""
+    plain_levels: bool = False
+    """Whether every text is a level, even #N/A, and they are plainly sorted: so it is in a version 1 project."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -60,7 +63,7 @@ class Column:
     def present(self) -> Flags:
         """Which cells hold a value of the column's kind."""
         if self.kind == "text":
-            return self.texts().str.strip_chars().str.len_bytes().fill_null(0).to_numpy().astype(bool)
+            return self._level_texts().is_not_null().to_numpy()
         return ~np.isnan(self.values)
 
     @cached_property
@@ -74,13 +77,18 @@ class Column:
 
     @cached_property
     def levels(self) -> tuple[Ints, tuple[str, ...]]:
-        """The column as a category: each cell's level number (−1 if blank), and the sorted names of the levels."""
-        texts = self.texts().str.strip_chars().replace("", None)
-        names = texts.drop_nulls().unique().sort()
-        # A cast to an Enum, or one long list, would hold the GIL: for a second at a million names.
-        codes = texts.replace_strict(names, np.arange(len(names)), default=-1, return_dtype=pl.Int64)
+        """The column as a category: each cell's level number (−1 if blank), and the levels' names in order."""
+        codes, names = _numbered(self._level_texts(), natural=not self.plain_levels)
+        # One long list would hold the GIL: for a second at a million names.
         pieces = (names.slice(start, 10_000).to_list() for start in range(0, len(names), 10_000))
-        return codes.to_numpy(), tuple(name for piece in pieces for name in piece)
+        return codes, tuple(name for piece in pieces for name in piece)
+
+    def _level_texts(self) -> Texts:
+        """Null for a blank and for a spreadsheet's error."""
+        texts = self.texts().str.strip_chars().replace("", None)
+        if self.plain_levels or not texts.str.starts_with("#").any():
+            return texts
+        return texts.set(texts.is_in(SPREADSHEET_ERRORS).fill_null(False), None)
 
     def text(self, row: int) -> str:
         """One cell as it is shown and edited."""
@@ -101,7 +109,11 @@ class Column:
 
     def sorted_rows(self, descending: bool) -> Ints:
         """Equal cells keep their order, and cells without a value go last."""
-        keys = self.texts().str.to_lowercase() if self.kind == "text" else pl.Series(self.values, nan_to_null=True)
+        values = self.values
+        if self.kind == "text":
+            codes = _numbered(self._level_texts().str.to_lowercase(), natural=True)[0]
+            values = np.where(codes < 0, np.nan, codes)
+        keys = pl.Series(values, nan_to_null=True)
         rows = pl.DataFrame({"key": keys}).with_row_index()
         rows = rows.sort("key", descending=descending, nulls_last=True, maintain_order=True)
         return rows["index"].cast(pl.Int64).to_numpy()
@@ -166,6 +178,13 @@ def _plain_list(values: Floats, kind: Kind, convention: Convention) -> list[str 
     if ((days % 1 != 0) | (np.abs(days) > 500_000)).any():
         return plain_texts(values, kind, convention).to_list()
     return np.where(np.isnan(values), "", (days - UNIX_EPOCH).astype("datetime64[D]").astype(str)).tolist()  # type: ignore[no-any-return]
+
+
+def _numbered(texts: Texts, natural: bool) -> tuple[Ints, Texts]:
+    """Each text's place among the distinct ones (−1 for null), and those in order. An Enum would hold the GIL."""
+    names = texts.drop_nulls().unique()
+    names = in_natural_order(names) if natural else names.sort()
+    return texts.replace_strict(names, np.arange(len(names)), default=-1, return_dtype=pl.Int64).to_numpy(), names
 
 
 def _joined_texts(*columns: Column) -> Texts:

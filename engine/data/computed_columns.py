@@ -64,6 +64,17 @@ def dependents(table: Table, name: str) -> list[Column]:
     return [column for column in table.columns if name in inputs(column.formula)]
 
 
+def tied_by_formulas(table: Table, name: str) -> set[str]:
+    """The columns that this one is computed from, and all that are computed from it or from those."""
+    reads = {column.name: inputs(column.formula) for column in table.columns if column.formula}
+    tied = {name}
+    while more := {source for known in tied for source in reads.get(known, ())} - tied:
+        tied |= more
+    while more := {computed for computed, sources in reads.items() if sources & tied} - tied:
+        tied |= more
+    return tied - {name}
+
+
 def rename_in_formulas(table: Table, old: str, new: str) -> Table:
     for column in dependents(table, old):
         table = table.with_column(replace(column, formula=with_renamed_columns(column.formula, {old: new})))

@@ -28,7 +28,9 @@ def merge_reloaded(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[
     for column in fresh.columns:
         if before := known.get(column.name):
             column = filled_from_above(column, used_rows(fresh)) if before.id in old.filled else column
-            columns.append(replace(_read_like(column, before), id=before.id, name=before.name))
+            columns.append(
+                replace(_read_like(column, before), id=before.id, name=before.name, plain_levels=before.plain_levels)
+            )
         else:
             name = column.name
             while name in taken:

@@ -1,47 +1,75 @@
 """The model that a table suggests when the user has not said."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
+from engine.arrays import Flags
 from engine.data.column import Column
+from engine.data.computed_columns import tied_by_formulas
+from engine.data.identifiers import identifier_of
+from engine.data.parse.cells import unreadable
 from engine.data.table import Table
-from engine.model.spec import Feature, ModelSpec
+from engine.model.spec import ModelSpec
 from engine.problems import Refusal, Remedy
-from engine.text.translation import _
+from engine.text.format import listing
+from engine.text.translation import N_, _
+
+_REASONS = {
+    "text": N_("text"),
+    "date": N_("dates"),
+    "counter": N_("a row counter"),
+    "id": N_("ids"),
+    "postcode": N_("postcodes"),
+    "code": N_("codes"),
+    "quality_flag": N_("quality flags"),
+    "result": N_("results of an earlier fit"),
+    "hidden": N_("hidden in the sheet"),
+    "index": N_("the DataFrame's index"),
+}
+"""By a column's role, kind or identifier."""
 
 
-def passed_over(table: Table) -> dict[int, str]:
-    """The ids of the columns that a default model does not use, each with the reason."""
-    roles = {"counter": _("a row counter"), "code": _("codes"), "result": _("results of an earlier fit")}
-    roles |= {"hidden": _("hidden in the sheet"), "index": _("the DataFrame's index")}
-    kinds = {"text": _("text"), "date": _("dates")}
-    rows = max((column.count for column in table.columns if column.kind != "text"), default=0)
-    last = max((index for index, column in enumerate(table.columns) if _is_numeric(column)), default=None)
-    reasons = {}
-    for index, column in enumerate(table.columns):
-        if not _is_numeric(column):
-            reasons[column.id] = roles.get(column.role) or kinds[column.kind]
-        elif not column.doubt and 2 * column.count < max(rows, 1) and not (index == last and _awaits_forecasts(column)):
-            reasons[column.id] = _("mostly empty")
-    return reasons
+def passed_over(table: Table, spec: ModelSpec) -> dict[int, str]:
+    """The ids of the columns that a default model would not use beside this one's target, each with the reason."""
+    reasons = _unusable(table)
+    target = table.find(spec.target)
+    if target is None:
+        return reasons
+    tied = tied_by_formulas(table, target.name)
+    unknown = _blank_at_the_end(table, [c for c in table.columns if c.id not in reasons and c.id != spec.weights])
+    return (
+        {column.id: _("blank in the rows to forecast") for column in unknown if target in unknown and column != target}
+        | {column.id: _("tied to the target by a formula") for column in table.columns if column.name in tied}
+        | reasons
+    )
 
 
 def choose_model(
     table: Table, target: str | None = None, features: Sequence[str] | None = None, weights: str | None = None
 ) -> ModelSpec:
-    """The named columns; by default the last usable one that varies, predicted from every other usable one."""
-    weights_id = None if weights is None else table.named(weights).id
-    unusable = {*passed_over(table), weights_id}
-    usable = [column for column in table.columns if column.id not in unusable]
+    """The named columns, and for the rest those of the rule in docs/models.md."""
+    spec = ModelSpec(weights=None if weights is None else table.named(weights).id)
     named = None if features is None else [table.named(name).id for name in dict.fromkeys(features)]
     if target is None:
-        candidates = (column for column in reversed(usable) if column.id not in (named or ()) and _varies(column))
-        target_id = next((column.id for column in candidates), None)
+        taken = {*_unusable(table), spec.weights, *(named or ())}
+        spec = replace(spec, target=_default_target(table, [c for c in table.columns if c.id not in taken]))
     else:
-        target_id = table.named(target).id
-    chosen = [column.id for column in usable if column.id != target_id] if named is None else named
-    return ModelSpec(target_id, tuple(map(Feature, chosen)), weights=weights_id)
+        spec = replace(spec, target=table.named(target).id)
+    return spec.using(default_features(table, spec) if named is None else named)
+
+
+def default_features(table: Table, spec: ModelSpec) -> list[int]:
+    taken = {*passed_over(table, spec), spec.target, spec.weights}
+    return [column.id for column in table.columns if column.id not in taken]
+
+
+def settled_model(table: Table) -> ModelSpec | None:
+    """The default model, if it has a target and a feature."""
+    spec = choose_model(table)
+    return spec if spec.target is not None and spec.features else None
 
 
 def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
@@ -49,21 +77,69 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
     if not any(column.count for column in table.columns):
         raise Refusal("no_data", _("The table has no data yet."))
     if spec.target is None:
-        raise Refusal("no_target", _("No column holds numbers that vary, so there is nothing to predict yet."))
+        message = _("No column holds numbers that vary, so there is nothing to predict yet.")
+        raise Refusal("no_target", message + _numbers_passed_over(table, spec))
     if not spec.features:
         target = table.column(spec.target)
         others = [column for column in table.columns if column.count and column.id not in (spec.target, spec.weights)]
         remedies = tuple(
             Remedy(_("Use “{name}”").format(name=column.name), spec.adding(column.id))
-            for column in sorted(others, key=lambda column: column.kind != "date")[:2]
+            for column in sorted(others, key=lambda column: (column.kind != "date", column.kind != "text"))[:2]
         )
         message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")
-        raise Refusal("no_features", message.format(name=target.name), (target.name,), remedies)
+        raise Refusal(
+            "no_features",
+            message.format(name=target.name) + _numbers_passed_over(table, spec),
+            (target.name,),
+            remedies,
+        )
     return spec
 
 
-def _is_numeric(column: Column) -> bool:
-    return column.kind == "number" and column.role == "data"
+def _numbers_passed_over(table: Table, spec: ModelSpec) -> str:
+    reasons = passed_over(table, spec)
+    numbers = [c for c in table.columns if c.kind == "number" and c.count and c.id in reasons and c.id != spec.target]
+    names = listing([f"{column.name} ({reasons[column.id]})" for column in numbers])
+    return names and " " + _("Passed over: {names}").format(names=names)
+
+
+def _unusable(table: Table) -> dict[int, str]:
+    reasons, numeric = {}, []
+    for column in table.columns:
+        if column.role != "data":
+            reasons[column.id] = _(_REASONS[column.role])
+        elif what := (identifier_of(table, column) if column.kind == "number" else column.kind):
+            reasons[column.id] = _(_REASONS[what])
+        else:
+            numeric.append(column)
+    rows = max([1, *(column.count for column in table.columns if column.kind != "text")])
+    for column in numeric:
+        if not column.doubt and 2 * column.count < rows and not (column is numeric[-1] and _awaits_forecasts(column)):
+            reasons[column.id] = _("mostly empty")
+    return reasons
+
+
+def _default_target(table: Table, usable: Sequence[Column]) -> int | None:
+    candidates = chain(_blank_at_the_end(table, usable), reversed(usable))
+    return next((column.id for column in candidates if _varies(column)), None)
+
+
+def _blank_at_the_end(table: Table, usable: Sequence[Column]) -> list[Column]:
+    """If the last column that varies is filled to the end, those that are blank in just the last two or more rows."""
+    short = [column for column in usable if not column.present[-2:].any()]
+    last = next(filter(_varies, reversed(usable)), None) if short else None
+    if last is None:
+        return []
+    end = _length(last.present)
+    if end < len(table) and any(column.filled[end:].any() for column in table.columns):
+        return []
+    known = ((column, column.present | unreadable(column)) for column in short)
+    return [column for column, cells in known if np.count_nonzero(cells) == _length(cells) <= end - 2]
+
+
+def _length(cells: Flags) -> int:
+    """Up to the last that is set."""
+    return len(cells) - int(cells[::-1].argmax())
 
 
 def _varies(column: Column) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.data.column import Column
 from engine.data.table import Table
-from engine.model.default_model import choose_model, complete_choice, passed_over
+from engine.model.default_model import choose_model, complete_choice, default_features
 from engine.model.spec import Errors, ModelSpec, Penalty
 from engine.model.terms import basis_for
 from engine.problems import Refusal
@@ -33,8 +33,7 @@ def toggling(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
 
 def using_every_number(table: Table, spec: ModelSpec) -> ModelSpec:
     """With the features that a default model would have, as well as its own."""
-    usable = {column.id for column in table.columns} - {spec.target, spec.weights, *passed_over(table)}
-    return _in_table_order(table, spec, usable | {*spec.feature_columns})
+    return _in_table_order(table, spec, {*default_features(table, spec), *spec.feature_columns})
 
 
 def _in_table_order(table: Table, spec: ModelSpec, features: Collection[int]) -> ModelSpec:

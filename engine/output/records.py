@@ -22,7 +22,7 @@ def data(results: Results) -> Record:
         "references": encoding.references,
         "passed_over": [
             {"name": analysis.table.column(column).name, "reason": reason}
-            for column, reason in passed_over(analysis.table).items()
+            for column, reason in sorted(passed_over(analysis.table, analysis.spec).items())
             if column not in analysis.spec.columns
         ],
         "rows_used": results.fit.count,

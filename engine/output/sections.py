@@ -63,7 +63,7 @@ def _applying(results: Results, groups: tuple[Group, ...]) -> Iterator[Section]:
 
 def _data(results: Results) -> Iterator[Part]:
     table, used = results.analysis.table, results.analysis.spec.columns
-    reasons = {column: f" ({reason})" for column, reason in passed_over(table).items()}
+    reasons = {column: f" ({reason})" for column, reason in passed_over(table, results.analysis.spec).items()}
     if unused := [column.name + reasons.get(column.id, "") for column in table.columns if column.id not in used]:
         yield _("Passed over: {names}").format(names=listing(unused, most=20))
     if len(excluded := np.flatnonzero(~table.active)):

@@ -18,8 +18,10 @@ from engine.data.table import Reshaping
 from engine.data.write.project_parquet import StoredColumn, describe_columns, read_cells, write_cells
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
+from engine.model.default_model import settled_model
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal, cause_of
+from engine.project.migration import from_version_1
 from engine.project.project import Project
 from engine.project.source import Opened, Source, stamp_of
 from engine.project.stored_source import path_within, without_old_names
@@ -56,10 +58,14 @@ def save_project(
     view: dict[str, Any] | None = None,
     private: bool = False,
 ) -> None:
-    """A `private` copy stays among the user's own settings, so it keeps its source's full path."""
+    """A `private` copy stays among the user's own settings, so it keeps its source's full path.
+
+    Any other stores a default model as it is shown, which a later rule for the default then cannot change.
+    """
     table = project.table
+    model = project.model if private else project.model or settled_model(table)
     manifest = _Manifest(
-        VERSION, describe_columns(table), project.model, project.descent, table.filter, project.pinned, view=view or {}
+        VERSION, describe_columns(table), model, project.descent, table.filter, project.pinned, view=view or {}
     )
     manifest = replace(manifest, reshaping=table.reshaping, filled=table.filled)
     if source:
@@ -99,6 +105,8 @@ def load_project(path: Path, private: bool = False) -> Opened:
         # In a file from elsewhere, an anchor could name a network share.
         source = replace(source, path=None if source.path.anchor and not private else found)
     project = Project(table, manifest.model, manifest.descent, manifest.pinned)
+    if manifest.version == 1:
+        project = from_version_1(project)
     return Opened(project, path.absolute(), source, view=manifest.view, stamp=stamp)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.data.read.formats import AUTODETECT, ReadOptions, read_file
 from engine.data.table import Table
-from engine.model.default_model import choose_model
+from engine.model.default_model import settled_model
 from engine.project.archive import load_project
 from engine.project.project import Project
 from engine.project.source import Opened, Source, stamp_of
@@ -28,5 +28,4 @@ def open_file(path: Path, options: ReadOptions = AUTODETECT) -> Opened:
 
 def new_project(table: Table) -> Project:
     """The default model is fixed now, so that a later edit cannot move the target to another column."""
-    model = choose_model(table)
-    return Project(table, model if model.target is not None and model.features else None)
+    return Project(table, settled_model(table))

@@ -38,6 +38,8 @@ class DescendKeywords(ReadKeywords, total=False):
     interactions: bool
     log: Sequence[Name]
     reference: Mapping[Any, Name]
+    merge_levels: Sequence[Name]
+    blank_as_no: Sequence[Name]
     weights: Name
     penalty: Penalty
     strength: Annotated[float, Meta(ge=0, le=sys.float_info.max)] | Literal["cv"]

@@ -54,7 +54,7 @@ class Variables(QWidget):
         self.target.offer({column.id: column.name for column in possible_targets(table, spec)})
         self.target.show_value(spec.target)
         self.intercept.setChecked(spec.intercept)
-        chosen, reasons = set(spec.feature_columns), passed_over(table)
+        chosen, reasons = set(spec.feature_columns), passed_over(table, spec)
         columns = [column for column in table.columns if column.id != spec.target]
         with QSignalBlocker(self.features):
             # Items are reused, as one of them may be in the middle of being clicked.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -26,6 +26,7 @@ class StoredColumn:
     role: Role
     doubt: Doubt | None
     formula: str
+    plain_levels: bool = False
 
 
 class _CancellableFile(io.RawIOBase):
@@ -46,7 +47,7 @@ class _CancellableFile(io.RawIOBase):
 
 
 def describe_columns(table: Table) -> list[StoredColumn]:
-    return [StoredColumn(c.id, c.name, c.kind, c.convention, c.role, c.doubt, c.formula) for c in table.columns]
+    return [StoredColumn(*(getattr(column, f.name) for f in fields(StoredColumn))) for column in table.columns]
 
 
 def write_cells(table: Table, file: BinaryIO) -> None:

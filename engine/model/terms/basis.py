@@ -32,7 +32,7 @@ class Basis(ABC):
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()
-    """If the column is read as a category, its levels among the fitted rows, sorted."""
+    """If the column is read as a category, its levels among the fitted rows, in order."""
 
     options: ClassVar[frozenset[str]]
     """The fields of `Feature` that apply to this kind."""

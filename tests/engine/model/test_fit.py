@@ -71,6 +71,7 @@ def test_constant_and_dependent_columns_are_named_and_dropped(rows):
     analysis = fit(Table.from_columns(columns))
     assert analysis.estimates == approx([1, 2, np.nan, -3, np.nan], nan_ok=True)
     assert [(p.code, p.columns) for p in analysis.problems] == [
+        ("derived_target", ("y", "a", "b")),
         ("constant", ("flat",)),
         ("collinear", ("gap", "a", "b")),
     ]
