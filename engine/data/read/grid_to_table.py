@@ -24,7 +24,7 @@ from engine.data.read.layout.row_lengths import RowLengths, row_lengths
 from engine.data.read.layout.totals import find_totals
 from engine.data.read.numpy_parquet import Named
 from engine.data.read.wide_head import parse_heads_together
-from engine.data.read.year_once import with_years_above, with_years_carried
+from engine.data.read.year_once import row_of_numbered_months, with_years_above, with_years_carried
 from engine.data.roles import with_roles
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
@@ -108,7 +108,8 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quot
     if not grid:
         raise no_table()
     lines = _head(grid, options.header_row)
-    header = find_header(lines, options.header_row, options.all_rows)
+    header_row = row_of_numbered_months(lines) if options.header_row is None else options.header_row
+    header = find_header(lines, header_row, options.all_rows)
     body = find_body(grid, header, lines, options.all_rows)
     cut = [column.take(body.rows) for column in grid]
     names = with_years_above(names_of(lines, header), lines, header)

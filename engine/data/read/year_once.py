@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.column import Column, Convention
+from engine.data.column import Column, Convention, as_texts
+from engine.data.parse.cells import parse_column
 from engine.data.parse.periods import Period, column_periods, is_part_of_year, is_year, months_in_sequence, periods_of
 from engine.data.read.layout.header import Header
 from engine.data.read.layout.line import Line
@@ -22,14 +23,31 @@ _YEAR_IN_TITLE = re.compile(
     r"|\d{4}年\d{1,2}月期|\bFY ?\d{2}(?:\d\d)?(?:[-/]\d+)?"
     r"|(?<![-/.\w])(?:19|20)\d\d(?:[-/]\d\d(?:\d\d)?)?(?![-/.\w])"
 )
+_NUMBERED_MONTH = re.compile(r"(?:(?:19|20)[0-9]{2}\.?)?(?:0?[1-9]|1[0-2])")
 _DATE_OF_WRITING = re.compile(r"(?i)作成|更新|出力|現在|print|export|creat|updat|as of|©|\b\d{1,2}(,| [a-z]+,?) \d{4}")
+
+
+def row_of_numbered_months(lines: Sequence[Line]) -> int | None:
+    """The header row, counted from 1, if it would pass for data: 4, 5, 6… under their years, or 202204, 202205…"""
+    for row, line in enumerate(lines[:12]):
+        places = [index for index, cell in enumerate(line.cells[:60]) if _NUMBERED_MONTH.fullmatch(cell)]
+        if len(places) < 6:
+            continue
+        cells = [line.cells[index] for index in places]
+        over = [above.cells[index] for above in lines[:row] for index in places if above.cells[index]]
+        if all(len(cell) < 3 for cell in cells):
+            is_run = bool(over) and (np.diff(list(map(int, cells))) % 12 == 1).all()
+        else:
+            is_run = np.isin(np.diff(parse_column("", as_texts(cells), "date").values), range(28, 32)).all()
+        return row + 1 if is_run and all(map(is_year, periods_of(over))) else None
+    return None
 
 
 def with_years_above(names: list[str], lines: Sequence[Line], header: Header) -> list[str]:
     """Months take their year from a row above them, or a title, unless the rows name years. It joins the first name."""
     above, below = ([line.cells for line in part] for part in (lines[: header.main or 0], lines[header.start :][:3]))
     periods = periods_of(names) if any(map(any, above)) else []
-    months = [index for index, p in enumerate(periods) if p and is_part_of_year(p) and not p.needs_context]
+    months = [index for index, p in enumerate(periods) if is_part_of_year(p)]
     if len(months) < 3 or any(period and period.year for period in periods):
         return names
     if any(map(is_year, periods_of([cell for row in below for cell in row[: min(months[0], 2)]]))):
@@ -42,7 +60,7 @@ def with_years_above(names: list[str], lines: Sequence[Line], header: Header) ->
             return [f"{start[index]} {name}" if index in start else name for index, name in enumerate(names)]
     titles = [cell for row in above for cell in row if not _DATE_OF_WRITING.search(cell)]
     found = {year for title in titles for year in _YEAR_IN_TITLE.findall(title) if is_year(periods_of([year])[0])}
-    if len(found) != 1:
+    if len(found) != 1 or any(period and period.needs_context for period in periods):
         return names
     return [f"{min(found)} {name}" if index == months[0] else name for index, name in enumerate(names)]
 

@@ -72,6 +72,10 @@ ACROSS = {
     "2022M04": (across([f"{d.year}M{d.month:02}" for d in FISCAL]), FISCAL),
     "actual figures": (across(["2022年4月実績", "2022年5月実績", "2022年6月(速報)", "2022年7月予算"]), FISCAL[:3]),
     "year in the corner": ([["2022年度", *japanese(FISCAL[:12])], *across(NAMES)[1:]], FISCAL[:12]),
+    "packed": (across([d.strftime("%Y%m") for d in FISCAL]), FISCAL),
+    "dotted": (across([f"{d.year}.{d.month}" for d in FISCAL]), FISCAL),
+    "numbered months": (across(once([2022, 2023], [12, 12]), [d.month for d in CALENDAR]), CALENDAR),
+    "numbered months of 年度": (across(["2022年度"] * 12 + ["2023年度"] * 12, [d.month for d in FISCAL]), FISCAL),
     "era": (across([f"令和{d.year - 2018}年{d.month}月" for d in FISCAL]), FISCAL),
     "year in the first name": (across(["2022年4月", *japanese(FISCAL[1:])]), FISCAL),
     "年度 once": (across(once(["2022年度", "2023年度"], [12, 12]), japanese(FISCAL)), FISCAL),
@@ -318,3 +322,8 @@ def test_shuffled_rows_show_no_fiscal_year():
 def test_what_fy_was_taken_for_is_a_warning(case, years):
     note = reshaped(read(ACROSS[case][0]).table, "transpose")[1]
     assert (note.severity, years in note.message) == ("warning", True)
+
+
+def test_a_first_row_that_counts_up_under_names_is_data():
+    table = read([list("abcdef"), [1, 2, 3, 4, 5, 6], [3, 1, 4, 1, 5, 9], [2, 7, 1, 8, 2, 8]]).table
+    assert (table.names, len(table)) == (list("abcdef"), 3)

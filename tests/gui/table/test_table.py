@@ -198,7 +198,7 @@ def test_the_selection_is_shared_both_ways_and_follows_a_sort(table, either_way)
 
 def test_a_background_command_never_undoes_what_was_typed_meanwhile(table, monkeypatch):
     monkeypatch.setattr(background, "QUICK_CELLS", 0)
-    table.panel.data_actions[-2].trigger()
+    next(each for each in table.panel.data_actions if each and each.text() == "Sort D&escending").trigger()
     table.model.setData(table.model.index(0, 0), "25")
     table.settle()
     assert table.column(0)[:2] == ["25", "93"]
