@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.data.column import Suffix
+from engine.data.parse.marked_cells import Choice
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
@@ -162,6 +164,10 @@ def _add_reading(add: Callable[..., object]) -> None:
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
     add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))
+    add("--suffix", choices=get_args(Suffix), help=_("what K, M or B is in a column such as 273K"))
+    add("--missing-codes", metavar="CODE", nargs="+", help=_("numbers that mean missing, as 99 or NAME=99"))
+    add("--real-codes", metavar="CODE", nargs="+", help=_("numbers that look like such codes, but are values"))
+    add("--marked", choices=get_args(Choice), help=_("read marked cells as probably meant, or as they stand"))
     add(
         "--reshape", choices=get_args(Reshape), help=_("make dated rows from periods across, a grid, or year and month")
     )

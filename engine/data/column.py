@@ -17,7 +17,8 @@ from engine.text.translation import N_
 Kind = Literal["number", "date", "text"]
 Role = Literal["data", "counter", "code", "result", "hidden", "index"]
 Mark = Literal[".", ","]
-Doubt = Literal["decimal", "date_order"]
+Doubt = Literal["decimal", "date_order", "suffix"]
+Suffix = Literal["multiplier", "unit"]
 DateOrder = Literal["ymd", "dmy", "mdy"]
 Texts = pl.Series
 """Strings in bulk, null for a blank cell."""
@@ -31,10 +32,16 @@ KIND_NAMES: dict[Kind, str] = {"number": N_("number"), "date": N_("date"), "text
 
 @dataclass(frozen=True)
 class Convention:
-    """A column's decimal mark and date order. Each is None while the cells have not determined it."""
+    """How a column's cells are read. A part is None while neither the cells nor the user have determined it."""
 
     decimal: Mark | None = None
     date_order: DateOrder | None = None
+    suffix: Suffix | None = None
+    """What K, M or B after a number is."""
+    missing_codes: tuple[float, ...] = ()
+    """The numbers that the user has said stand for a missing value."""
+    real_codes: tuple[float, ...] = ()
+    """Those that look like such codes, and that the user has said are values."""
 
 
 @dataclass(frozen=True, eq=False)

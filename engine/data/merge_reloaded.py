@@ -12,6 +12,7 @@ from engine.data.column import Column
 from engine.data.computed_columns import recomputed
 from engine.data.fill import filled_from_above, used_rows
 from engine.data.parse.cells import parse_column
+from engine.data.parse.marked_cells import with_codes
 from engine.data.table import Table
 
 
@@ -46,6 +47,8 @@ def _read_like(column: Column, before: Column) -> Column:
     """A type or a convention that the user settled holds for the new cells too."""
     if before.count and (column.kind != before.kind or column.doubt):
         return parse_column(column.name, column.texts(), before.kind, before.convention)
+    if column.kind == "number" and (before.convention.missing_codes or before.convention.real_codes):
+        return with_codes(column, before.convention.missing_codes, before.convention.real_codes)
     return column
 
 

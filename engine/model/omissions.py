@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.data.parse.marked_cells import on_marked
 from engine.data.table import Table
 from engine.model.design import Design
 from engine.model.fit import Fit
@@ -24,6 +25,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     if spec.weights is not None:
         lacking[table.column(spec.weights).name] = ~(table.column(spec.weights).values > 0)
     names = tuple(name for name, flags in lacking.items() if flags[rows].any())
+    for name in names:
+        yield from on_marked(table.named(name))
     message = ngettext(
         "{count:,} row is left out (row {rows}): it has no usable value for {names}.",
         "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",

@@ -125,7 +125,7 @@ SECTIONS = [
     Section(
         "data",
         parts=_data,
-        problems=lambda results: [*results.reading_problems, *results.analysis.problems],
+        problems=lambda results: [*dict.fromkeys([*results.reading_problems, *results.analysis.problems])],
         record=records.data,
     ),
     Section(

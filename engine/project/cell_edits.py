@@ -14,6 +14,7 @@ from engine.data.clipboard.paste import Cells, Copied, block_of, read_copied, sp
 from engine.data.column import Column, Convention, Texts, as_texts
 from engine.data.limits import check_shape
 from engine.data.parse.cells import parse_cells, parse_column, unreadable
+from engine.data.parse.missing_codes import without_codes
 from engine.data.read.layout.names import unique_names
 from engine.data.read.notes import note
 from engine.data.table import Table
@@ -192,9 +193,9 @@ def _reinferred(old: Column, new: Column) -> Column | None:
     if old.kind == "text":
         whole = parse_column(old.name, new.texts())
         return whole if whole.kind != "text" and parse_column(old.name, old.texts()).kind == "text" else None
-    if old.doubt == "decimal" or not (old.doubt or unreadable(new).any()):
+    if old.doubt in ("decimal", "suffix") or not (old.doubt or unreadable(new).any()):
         return None
-    whole = parse_column(old.name, new.texts(), old.kind)
+    whole = parse_column(old.name, new.texts(), old.kind, replace(old.convention, decimal=None, date_order=None))
     keeps_values = whole.count > new.count and (whole.values == new.values)[new.present].all()
     return whole if not whole.doubt and (old.doubt or keeps_values) else None
 
@@ -203,7 +204,7 @@ def _converted(cells: Column, into: Column) -> Column:
     """Cells copied within the program keep their values, whatever the two columns' conventions."""
     if cells.kind != into.kind or cells.doubt or into.doubt:
         return _read(cells.texts(), into)
-    if cells.convention == into.convention or cells.typed is None or cells.kind == "text":
-        return replace(cells, convention=into.convention)
-    typos = cells.typed.clone().scatter(np.flatnonzero(cells.present), None)
-    return replace(cells, typed=typos, convention=into.convention)
+    if cells.convention != into.convention and cells.typed is not None and cells.kind != "text":
+        cells = replace(cells, typed=cells.typed.clone().scatter(np.flatnonzero(cells.present), None))
+    cells = replace(cells, convention=into.convention)
+    return without_codes(cells, into) if cells.kind == "number" else cells

@@ -12,6 +12,7 @@ from engine.arrays import Flags, Ints
 from engine.data.column import Column
 from engine.data.computed_columns import dependents, recomputed, rename_in_formulas
 from engine.data.formula.syntax import inputs
+from engine.data.parse.marked_cells import ReadMarked
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
@@ -207,8 +208,21 @@ class AmendColumn:
         return project, AmendColumn(self.column, {name: getattr(old, name) for name in self.fields})
 
 
+@dataclass(frozen=True)
+class SettleMarked:
+    """Read a column's marked cells, as they are now, in the way that the user chose."""
+
+    choice: ReadMarked
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        column = project.table.find(self.choice.column)
+        return (Together(()) if column is None else ReplaceColumn(self.choice.applied_to(column))).apply(project)
+
+
 def edit_for(remedy: Remedy) -> Edit:
     match remedy.change:
+        case ReadMarked() as choice:
+            return SettleMarked(choice)
         case Column() as column:
             return ReplaceColumn(column)
         case ModelSpec() as model:

@@ -29,7 +29,9 @@ def without_old_names(source: Source, table: Table) -> Source:
     current = {name: name for name in [*table.names, source.options.sheet] if name}
     current |= {name: now.get(id, "") for id, name in source.names.items()}
     notes = tuple(filter(None, (_with_current_names(note, current) for note in source.notes)))
-    return replace(source, names=names, options=replace(source.options, kinds=kinds), notes=notes)
+    return replace(
+        source, names=names, options=replace(source.options, kinds=kinds, missing_codes=(), real_codes=()), notes=notes
+    )
 
 
 def with_file_names(source: Source, names: Iterable[str]) -> Source:

@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Meta
 
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
-from engine.data.column import DateOrder, Mark
+from engine.data.column import DateOrder, Mark, Suffix
+from engine.data.parse.marked_cells import Choice
 from engine.data.read.frames import column_name
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
@@ -19,6 +20,8 @@ from engine.text.translation import _
 
 Name = str | int
 """A column's name. A DataFrame's other labels, such as tuples, are understood too."""
+Codes = Sequence[str | float]
+"""Each is a number, for every column, or a text such as "age=99"."""
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -27,6 +30,10 @@ class ReadKeywords(TypedDict, total=False):
     encoding: str
     decimal: Mark
     date_order: DateOrder
+    suffix: Suffix
+    missing_codes: Codes
+    real_codes: Codes
+    marked: Choice
     reshape: Reshape
 
 
@@ -85,7 +92,7 @@ def _valid(name: str, value: Any, kind: Any) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays, and pandas' indexes.
     if kind == Name and not isinstance(value, list):
         value = column_name(value)
-    elif kind == Sequence[Name] and isinstance(value, list | tuple | range):
+    elif kind in (Sequence[Name], Codes) and isinstance(value, list | tuple | range):
         value = list(map(column_name, value))
     elif isinstance(value, Mapping):
         value = {column_name(key): str(level) for key, level in value.items()}

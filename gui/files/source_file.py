@@ -14,8 +14,9 @@ from PySide6.QtCore import QFileSystemWatcher, QObject
 from PySide6.QtWidgets import QWidget
 
 from engine.data.parse.cells import doubt_of
+from engine.data.parse.marked_cells import ReadMarked, on_marked
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
-from engine.problems import Problem, Reread
+from engine.problems import Problem, Remedy, Reread
 from engine.project.edits import SetProject, edit_for
 from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.reload import reloaded
@@ -83,9 +84,12 @@ class SourceFile(QObject):
         origin, path = self._document.origin, self._path
         offers: dict[str, Callable[[], object]] = self.reshaping.offers(problems)
         column = next((column for column in self._document.table.columns if column.doubt), None)
-        doubt = next((problem for problem in problems if column and problem.offers_edits), None)
+        doubt = next((problem for problem in problems if column and problem.code.startswith("ambiguous_")), None)
         for index, remedy in enumerate(doubt.remedies if doubt else ()):
             offers[remedy.label] = partial(self._resolve_doubt, index)
+        marked = next(filter(_is_about_marked_cells, problems), None)
+        for remedy in marked.remedies if marked and not doubt else ():
+            offers[remedy.label] = partial(self._read_marked, remedy)
         for remedy in (remedy for problem in problems for remedy in problem.remedies):
             if path and origin.source and isinstance(remedy.change, Reread):
                 setting: dict[str, Any] = {remedy.change.option: remedy.change.value}
@@ -113,7 +117,16 @@ class SourceFile(QObject):
             with suppress(IndexError):
                 self._document.apply(edit_for(doubt.remedies[choice]), doubt.remedies[choice].label)
             break
-        self._show_problems(list(filter(None, map(doubt_of, self._document.table.columns))))
+        self._show_open_questions()
+
+    def _read_marked(self, remedy: Remedy) -> None:
+        self._document.apply(edit_for(remedy), remedy.label)
+        self._show_open_questions()
+
+    def _show_open_questions(self) -> None:
+        columns = self._document.table.columns
+        marked = [problem for column in columns for problem in on_marked(column)]
+        self._show_problems([*filter(None, map(doubt_of, columns)), *marked])
 
     def _reload(self) -> None:
         project, source = self._document.project, self._document.origin.source
@@ -142,3 +155,7 @@ class SourceFile(QObject):
             dialog = ImportDialog(source, self._window)
             dialog.chosen.connect(self._opening.adopt)
             dialog.open()
+
+
+def _is_about_marked_cells(problem: Problem) -> bool:
+    return any(isinstance(remedy.change, ReadMarked) for remedy in problem.remedies)

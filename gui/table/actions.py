@@ -63,6 +63,7 @@ class Actions(QObject):
             each.setCheckable(True)
             each.triggered.connect(self.follow_cursor)
             self._types.addAction(each)
+        self._codes = act(_("Missing-&Value Codes…"), do.name_missing_codes)
         self._of_data = [
             act(_("&Rename Column"), lambda: renamer.start(grid.cursor_column), "Shift+F2"),
             act(_("Delete Colum&ns"), do.delete_columns),
@@ -74,6 +75,7 @@ class Actions(QObject):
             ),
             *self._of_data,
             self._types.menuAction(),
+            self._codes,
             self._edit_formula,
         ]
         order = [act(_("&Sort Ascending"), lambda: do.sort(False)), act(_("Sort D&escending"), lambda: do.sort(True))]
@@ -99,6 +101,7 @@ class Actions(QObject):
             each.setEnabled(column is not None)
         self._edit_formula.setEnabled(column is not None and bool(column.formula))
         self._types.menuAction().setEnabled(column is not None and not column.formula)
+        self._codes.setEnabled(column is not None and column.kind == "number" and not (column.formula or column.doubt))
         for kind, each in self._kinds.items():
             each.setChecked(column is not None and column.kind == kind)
 

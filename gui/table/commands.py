@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
+from PySide6.QtWidgets import QInputDialog
 
 from engine.arrays import Ints
 from engine.data.clipboard.copy import Area
 from engine.data.column import Column, Kind
 from engine.data.computed_columns import dependents
 from engine.data.formula.syntax import inputs
+from engine.data.parse.choices import parse_code
+from engine.data.parse.marked_cells import codes_text, split_codes, with_codes
 from engine.data.table import Table
 from engine.project import cell_edits, reshape_edits, shape_edits
-from engine.project.edits import DeleteColumn, DeleteRows, Edit, SetExcluded, Together
+from engine.project.edits import DeleteColumn, DeleteRows, Edit, ReplaceColumn, SetExcluded, Together
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 from gui.table.editor import Editor
@@ -119,6 +122,29 @@ class Commands:
     def retype(self, kind: Kind) -> None:
         if (column := self.column) is not None and not column.formula:
             self._editor.change(_("Change Type"), lambda _table: shape_edits.retype(column, kind))
+
+    def name_missing_codes(self) -> None:
+        if (column := self.column) is None or column.kind != "number" or column.formula:
+            return
+
+        def change(text: str) -> None:
+            def edit(table: Table) -> Edit:
+                codes, now = list(map(parse_code, split_codes(text))), table.find(column.id)
+                return Together(()) if now is None else ReplaceColumn(with_codes(now, codes))
+
+            self._editor.change(_("Missing-Value Codes"), edit)
+
+        dialog = QInputDialog(self._grid)
+        dialog.setWindowTitle(_("Missing-Value Codes"))
+        dialog.setLabelText(
+            _("Numbers that mean “missing” in this column, with spaces between.\nAny other is a value.")
+        )
+        dialog.setTextValue(codes_text(column))
+        dialog.setOkButtonText(_("Apply"))
+        dialog.setCancelButtonText(_("Cancel"))
+        dialog.textValueSelected.connect(change)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _extend(self, label: str, make: Callable[[Table], Edit], then: Callable[[], object]) -> None:
         self._grid.commit_editing()

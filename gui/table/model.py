@@ -161,7 +161,7 @@ class TableModel(QAbstractTableModel):
             return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _FOREGROUND: foreground, _BACKGROUND: background}[
                 _Role(role)
             ]
-        about = tips.about_typo(column, text) if column is not None and typo else text if len(text) > 9 else ""
+        about = tips.about_unread(column, row, text) if column is not None and typo else text if len(text) > 9 else ""
         lines = [about, tips.about_row(state, row, self._session.snapshot.current)]
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
 

@@ -7,6 +7,8 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.data.column import KIND_NAMES, Column
 from engine.data.computed_columns import formula_error
+from engine.data.parse.marked_cells import explanation_of
+from engine.data.parse.missing_codes import written
 from engine.data.table import Table
 from engine.text.format import listing, quoted
 from engine.text.translation import _
@@ -18,7 +20,9 @@ def tooltip(lines: list[str]) -> str | None:
     return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if {"<", "&"} & set(text) else text or None
 
 
-def about_typo(column: Column, text: str) -> str:
+def about_unread(column: Column, row: int, text: str) -> str:
+    if why := explanation_of(column, row):
+        return why + "\n" + _("It is left out until you choose a reading, or type it anew.")
     message = _("“{text}” is not a date.") if column.kind == "date" else _("“{text}” is not a number.")
     return message.format(text=text[:100]) + " " + _("Correct it, or change the column's type.")
 
@@ -51,6 +55,8 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
 def about_column(table: Table, column: Column, part: str) -> list[str]:
     parts = {"target": _("The target: the model predicts it."), "feature": _("A feature: the model predicts from it.")}
     lines = [f"{column.name} ({_(KIND_NAMES[column.kind])})", parts.get(part, "")]
+    if codes := column.convention.missing_codes:
+        lines.append(_("Missing-value codes: {codes}").format(codes=listing(list(map(written, codes)))))
     if column.formula:
         lines += [_("Computed as {formula}").format(formula=column.formula), formula_error(table, column.formula)]
     return lines

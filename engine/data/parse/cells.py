@@ -8,10 +8,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Flags
-from engine.data.column import Column, Convention, Kind, Mark, Texts, plain_texts
+from engine.data.column import Column, Convention, Kind, Mark, Suffix, Texts, plain_texts
 from engine.data.parse.column_type import UntypedColumn, missing_words
 from engine.data.parse.dates import Dates
-from engine.data.parse.numbers import CURRENCIES, split_affixes
+from engine.data.parse.missing_codes import holds_code
+from engine.data.parse.numbers import CURRENCIES, Numerals, split_affixes
+from engine.data.parse.outlying_spellings import sample_of
 from engine.data.parse.raw import RawColumn, matches
 from engine.problems import Problem, Remedy
 from engine.text.translation import _
@@ -31,7 +33,7 @@ def parse_column(
     plain = untyped.kind == "number" and (
         len(untyped.raw.rows) < 2 or (not kind and untyped.numerals.suggest_point(False))
     )
-    column = untyped.column(_completed(convention, untyped, plain))
+    column = untyped.marked(untyped.column(_completed(convention, untyped, plain)))
     return replace(column, typed=texts.replace("", None)) if column.kind == "text" else column
 
 
@@ -39,9 +41,17 @@ def parse_cells(texts: Texts, like: Column) -> Column:
     """Cells read in the kind and convention of `like`. Text that is no value stays as typed."""
     if like.kind == "text":
         return replace(like, values=np.full(len(texts), np.nan), typed=texts.replace("", None))
-    untyped = UntypedColumn(like.name, RawColumn.of(texts), like.kind)
+    untyped = UntypedColumn(like.name, RawColumn.of(texts), like.kind, like)
     convention = like.convention if like.doubt == "decimal" else _completed(like.convention, untyped, True)
+    if like.count and not like.convention.suffix and like.kind == "number" and untyped.numerals.lettered.any():
+        together = Numerals.of(sample_of(like).texts().append(untyped.raw.texts))
+        convention = replace(
+            convention, suffix="multiplier" if together.proves_multipliers and not like.doubt else None
+        )
     cells = untyped.column(convention, _unit(like, untyped))
+    if cells.doubt == "suffix" and not like.doubt:
+        cells = untyped.column(convention, "")
+    cells = untyped.marked(cells)
     if cells.doubt == "date_order" and not like.doubt:
         # Nothing says which of two days was meant, so the cell is marked and not guessed.
         cells.values[untyped.raw.rows[untyped.dates.ambiguous]] = np.nan
@@ -54,12 +64,13 @@ def _completed(given: Convention, untyped: UntypedColumn, presume_point: bool) -
     decimal = given.decimal or untyped.proven.decimal
     if not decimal and presume_point and untyped.kind == "number" and untyped.numerals.ambiguous.any():
         decimal = "."
-    return Convention(decimal, given.date_order or untyped.proven.date_order)
+    order, suffix = given.date_order or untyped.proven.date_order, given.suffix or untyped.proven.suffix
+    return replace(given, decimal=decimal, date_order=order, suffix=suffix)
 
 
 def _unit(like: Column, untyped: UntypedColumn) -> str:
     """The unit that cells may have in `like`: 300 g does not belong among kilograms."""
-    if like.kind != "number" or not untyped.numerals.units():
+    if like.kind != "number" or not any(each.unit or each.flag for each in untyped.numerals.distinct_affixes):
         return ""
     if like.typed is not None:
         read = like.typed.filter(like.present).drop_nulls()
@@ -70,17 +81,18 @@ def _unit(like: Column, untyped: UntypedColumn) -> str:
 
 
 def unreadable(column: Column) -> Flags:
-    """The cells that hold text that is neither a value nor a word for missing."""
+    """The cells that hold text that is neither a value nor a word or code for missing."""
     if column.typed is None or column.kind == "text":
         return np.zeros(len(column), bool)
     flags = column.filled & ~column.present
     if flags.any():
         flags[flags] = ~missing_words(column.typed.filter(flags))
+        flags &= ~holds_code(column, column.convention.missing_codes)
     return flags
 
 
 def doubt_of(column: Column) -> Problem | None:
-    """The problem of an ambiguous decimal mark or date order, with a remedy for each choice."""
+    """The problem of an ambiguous decimal mark, date order or suffix, with a remedy for each choice."""
     if column.doubt is None:
         return None
     if column not in _doubts:
@@ -97,6 +109,13 @@ def _doubt(column: Column) -> Problem:
             "In “{name}”, “{cell}” could have a decimal mark or a thousands mark. "
             "Choose the decimal mark; on the command line, add --decimal . or --decimal ,"
         )
+    elif column.doubt == "suffix":
+        meanings: dict[Suffix, str] = {"multiplier": _("A multiplier: {value}"), "unit": _("A unit: {value}")}
+        choices = {label: replace(column.convention, suffix=suffix) for suffix, label in meanings.items()}
+        message = _(
+            "In “{name}”, the letter of “{cell}” could be a multiplier or a unit. "
+            "Choose which; on the command line, add --suffix multiplier or --suffix unit."
+        )
     else:
         labels = {"dmy": _("Day first: {value}"), "mdy": _("Month first: {value}"), "ymd": _("Year first: {value}")}
         orders = Dates.of(RawColumn.of(texts).texts).choices
@@ -105,7 +124,11 @@ def _doubt(column: Column) -> Problem:
             "In “{name}”, “{cell}” could be more than one date. "
             "Choose the order; on the command line, add --date-order dmy, mdy or ymd."
         )
-    settled = [parse_cells(texts, replace(column, convention=choice, doubt=None)) for choice in choices.values()]
+    untyped = UntypedColumn(column.name, RawColumn.of(texts), column.kind)
+    read = [untyped.marked(untyped.column(choice)) for choice in choices.values()]
+    settled = [
+        replace(column, values=new.values, typed=new.typed, convention=new.convention, doubt=new.doubt) for new in read
+    ]
     if not len(column):
         return Problem(f"ambiguous_{column.doubt}", message.format(name=column.name, cell=""), (column.name,))
     differ = np.abs(settled[0].values - settled[-1].values) > 0

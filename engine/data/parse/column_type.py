@@ -11,12 +11,18 @@ import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Column, Convention, Kind, Mark, Texts, plain_texts
-from engine.data.parse.dates import Dates, is_date, serial
+from engine.data.parse.date_faults import half_swapped, in_one_run_of_years
+from engine.data.parse.dates import Dates, is_date, is_packed, run_like_dates
+from engine.data.parse.missing_codes import without_codes, without_values
 from engine.data.parse.months import MONTH_NAME, are_months, month_of
-from engine.data.parse.numbers import BARE, CURRENCIES, Numerals, is_missing, is_number
+from engine.data.parse.notations import KINDS, Notation, are_lists, may_have_notation, notation_of, read_notation
+from engine.data.parse.numbers import BARE, CURRENCIES, LETTERS, UNITS, Numerals, is_missing, is_number, split_affixes
+from engine.data.parse.outlying_spellings import outlying, sample_of
 from engine.data.parse.raw import RawColumn, matches, scattered
 
-_DATE_NAME = re.compile(f"date|datum|day$|ymd|日$|日付|{MONTH_NAME.pattern}", re.IGNORECASE)
+_DATE_NAME = re.compile(
+    f"date|datum|fecha|day$|period|time$|stamp|ymd|日$|日付|日時|日期|期間|時点|{MONTH_NAME.pattern}", re.IGNORECASE
+)
 
 LONG_COLUMN_ROWS = 50_000
 """In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
@@ -27,6 +33,8 @@ class UntypedColumn:
     name: str
     raw: RawColumn
     given_kind: Kind | None = None
+    like: Column | None = None
+    """The column that the cells are typed or pasted into. They are judged together with its own."""
 
     @cached_property
     def numerals(self) -> Numerals:
@@ -46,36 +54,79 @@ class UntypedColumn:
         if self.given_kind:
             return self.given_kind
         texts = self.raw.texts
-        if (_DATE_NAME.search(self.name) and self._starts_with_packed_dates()) or self.holds_months:
+        if self.notation:
+            return KINDS[self.notation]
+        if self.holds_packed_dates or self.holds_months:
             return "date"
         if self.stored > 4 * len(texts):
-            return "text" if self.is_code else "number"
+            return "text" if self.is_code or self.holds_lists else "number"
         # A sample identifies clear text columns without parsing every cell. Close cases are parsed in full.
         sample = texts.sample(100, seed=0) if len(texts) > 100 else texts
         words = [text for text in sample.to_list() if not is_number(text) and not is_missing(text)]
         dates = sum(map(is_date, words))
         if dates and 5 * dates >= len(sample) and self._mostly(np.isfinite(np.fmax.reduce(self.dates.readings)), 0):
             return "date"
-        if (len(words) > 90 and not self.stored) or self.is_code:
+        if (len(words) > 90 and not self.stored and not any(split_affixes(word)[0] for word in words)) or self.is_code:
             return "text"
-        if self.numerals.fit_point.all():
-            return "number"
-        return "number" if self._mostly(self.numerals.fit_point | self.numerals.fit_comma, self.stored) else "text"
+        numerals = self.numerals
+        readable = numerals.fit_point if numerals.fit_point.all() else numerals.fit_point | numerals.fit_comma
+        if not numerals.proves_multipliers and not self.asks_about_suffix:
+            readable = readable & ~numerals.lettered
+        return "number" if self._mostly(readable, self.stored) and not self.holds_lists else "text"
 
-    def _starts_with_packed_dates(self) -> bool:
-        """Such as 20240131, which under any other name could as well be a count or a code."""
-        cells = self._cells(np.arange(min(len(self.raw), 50)))
-        packed = [cell for cell in cells if len(cell) in (6, 8) and cell.isdigit() and serial(cell) > 0]
-        return 5 * len(packed) > 4 * len(cells)
+    @cached_property
+    def asks_about_suffix(self) -> bool:
+        """A column of 273K or 2M. Floor plans such as 1K beside 1DK, and grades such as 2B, are text."""
+        if self.unit not in LETTERS or self.unit in UNITS or self.numerals.proves_multipliers:
+            return False
+        bodies = self.numerals.bodies
+        if not missing_words(self.raw.texts.filter(bodies.is_null())).all() and bodies.str.contains("^[0-9]$").any():
+            return False
+        return self.unit not in ("B", "T") or bool(bodies.str.contains("[.,]").any())
+
+    @cached_property
+    def holds_lists(self) -> bool:
+        starts_so = all(re.fullmatch(r"[\d,;、， ]+", cell) or is_missing(cell) for cell in self._first_cells)
+        if self.given_kind or not len(self.raw.rows) or not starts_so or self.numerals.fit_point.all():
+            return False
+        no_numbers = self.raw.texts.filter(~(self.numerals.fit_point | self.numerals.fit_comma))
+        return not no_numbers.is_empty() and are_lists([*self._sample, *no_numbers.head(100).to_list()])
+
+    @cached_property
+    def notation(self) -> Notation | None:
+        known = self._known_cells
+        if not may_have_notation(self.name, [*known[-5:], *self._first_cells, *self.raw.texts[-5:].to_list()]):
+            return None
+        found = notation_of(self.name, known) or notation_of(self.name, [*known, *self._sample])
+        return found if found and self.given_kind in (None, KINDS[found]) else None
+
+    @cached_property
+    def _known_cells(self) -> list[str]:
+        return [] if self.like is None else sample_of(self.like).listed()
+
+    @cached_property
+    def _first_cells(self) -> list[str]:
+        return self._cells(np.arange(min(len(self.raw), 5)))
+
+    @cached_property
+    def _sample(self) -> list[str]:
+        """The first cells, and others from all over the column."""
+        length = len(self.raw)
+        return self._cells(np.union1d(np.arange(min(length, 500)), np.arange(0, length, 1 + length // 5000)))
+
+    @cached_property
+    def holds_packed_dates(self) -> bool:
+        """Such as 20240131, which only the column's name or order tells from a count or a code."""
+        if not any(map(is_packed, self._first_cells)):
+            return False
+        cells = [cell for cell in self._sample if not is_missing(cell)]
+        if _DATE_NAME.search(self.name):
+            return 5 * sum(map(is_packed, cells[:50])) > 4 * len(cells[:50])
+        return run_like_dates(cells[:500]) or run_like_dates(cells)
 
     @cached_property
     def holds_months(self) -> bool:
-        length = len(self.raw)
-        if not any(month_of(cell) > 0 for cell in self._cells(np.arange(min(length, 5)))):
-            return False
-        return are_months(
-            self.name, self._cells(np.union1d(np.arange(min(length, 500)), np.arange(0, length, 1 + length // 5000)))
-        )
+        return any(month_of(cell) > 0 for cell in self._first_cells) and are_months(self.name, self._sample)
 
     def _cells(self, rows: Ints) -> list[str]:
         """The texts at `rows`, without the blanks."""
@@ -121,11 +172,38 @@ class UntypedColumn:
     @cached_property
     def proven(self) -> Convention:
         """The convention as far as the column's own cells determine it."""
-        if not len(self.raw.rows) and self.kind == "number":
+        if self.notation or (not len(self.raw.rows) and self.kind == "number"):
             return Convention()
         if self.kind == "number":
-            return Convention(decimal=self.numerals.proven)
+            numerals = self.numerals
+            decimal = "," if numerals.suggest_thousands_point(self.name) else numerals.proven
+            return Convention(decimal, suffix="multiplier" if numerals.proves_multipliers else None)
         return Convention(date_order=self.dates.proven if self.kind == "date" else None)
+
+    def marked(self, column: Column) -> Column:
+        """`column`, which these cells gave, without a value for the cells whose face value is in doubt."""
+        if column.kind == "number" and not column.doubt:
+            column = without_codes(column, self.like)
+            return without_values(column, outlying(column, self.like)) if self._is_uneven(column.convention) else column
+        if column.kind == "date" and self.like is None and self.proven.date_order in ("dmy", "mdy"):
+            return without_values(column, half_swapped(column.values, column.texts()))
+        return column
+
+    def moves_century(self, column: Column) -> bool:
+        """Whether `column` has years of two digits in another century than Excel's rule gives."""
+        read = self.dates.values(column.convention.date_order or self.dates.choices[0])
+        return not np.array_equal(read, in_one_run_of_years(read, self.raw.texts, np.empty(0)), equal_nan=True)
+
+    def _is_uneven(self, convention: Convention) -> bool:
+        """Whether only some cells have a % or 万, or the cells have both marks."""
+        if self.notation or not len(self.raw.rows):
+            return False
+        scales = {affixes.scale for affixes in self.numerals.distinct_affixes} | ({1} if self.stored else set())
+        if self.like is not None or len(scales) > 1:
+            return True
+        bodies, decimal = self.numerals.bodies, convention.decimal or "."
+        grouped = bodies.str.contains("," if decimal == "." else ".", literal=True).any()
+        return bool(grouped and (self.stored or bodies.str.contains(decimal, literal=True).any()))
 
     def column(self, convention: Convention, unit: str | None = None) -> Column:
         """The cells read in `convention`. If it is incomplete and the values depend on it, `doubt` is set."""
@@ -138,14 +216,20 @@ class UntypedColumn:
             return replace(column, values=np.full(len(raw), np.nan), typed=self._all_texts(convention), role=role)
         if self.kind == "date" and stored:
             return UntypedColumn(self.name, RawColumn.of(self._all_texts(Convention())), "date").column(convention)
-        if self.kind == "date":
+        if self.notation:
+            read = read_notation(self.notation, raw.texts, [*self._known_cells, *self._sample])
+        elif self.kind == "date":
             read = self.dates.values(convention.date_order or self.dates.choices[0])
+            read = in_one_run_of_years(read, raw.texts, np.empty(0) if self.like is None else self.like.values)
             if not convention.date_order and self.dates.ambiguous.any():
                 column = replace(column, doubt="date_order")
         else:
-            read = self.numerals.values(convention.decimal or ".", self.unit if unit is None else unit)
+            unit = self.unit if unit is None else unit
+            read = self.numerals.values(convention.decimal or ".", unit, convention.suffix == "multiplier")
             if not convention.decimal and self.numerals.ambiguous.any():
                 column = replace(column, doubt="decimal")
+            elif not convention.suffix and unit and self.asks_about_suffix:
+                column = replace(column, doubt="suffix")
         kept = self._needs_text(read, column)
         texts = raw.texts if kept.all() else raw.texts.filter(kept)
         typed_cells = scattered(texts, raw.rows[kept], len(raw)) if kept.any() else None
@@ -166,7 +250,7 @@ class UntypedColumn:
     def _needs_text(self, read: Floats, column: Column) -> Flags:
         """The cells whose text cannot be rebuilt from their value."""
         texts = self.raw.texts
-        if self.kind == "date" or column.doubt or BARE not in self.numerals.distinct_affixes:
+        if self.kind == "date" or self.notation or column.doubt or BARE not in self.numerals.distinct_affixes:
             return np.ones(len(texts), bool)
         if len(self.raw) <= LONG_COLUMN_ROWS and not self.stored:
             return matches(texts.ne_missing(plain_texts(read, "number", column.convention)))

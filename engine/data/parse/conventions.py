@@ -19,7 +19,10 @@ T = TypeVar("T")
 
 
 def read_columns(
-    untyped_columns: Sequence[UntypedColumn], given: Convention, separator: str | None, proved: Mark | None = None
+    untyped_columns: Sequence[UntypedColumn],
+    given: Convention,
+    separator: str | None,
+    proved: Mark | None = None,
 ) -> list[Column]:
     """A convention comes from the column's own cells, else `given`, else the other columns, else the file's style.
 
@@ -33,19 +36,26 @@ def read_columns(
     east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", untyped.name) for untyped in untyped_columns)
 
     def by_file_style(untyped: UntypedColumn) -> Mark | None:
-        if untyped.kind != "number" or not len(untyped.raw.rows) or not untyped.numerals.ambiguous.any():
+        if (
+            untyped.kind != "number"
+            or untyped.notation
+            or not len(untyped.raw.rows)
+            or not untyped.numerals.ambiguous.any()
+        ):
             return None
+        if untyped.unit == "€" and not untyped.numerals.bodies.str.contains(",", literal=True).any():
+            return None  # 1.234 € is an amount, or the price of a litre.
         if separator in (",", " ", "") and untyped.numerals.bodies.str.contains(".", literal=True).any():
             return "."
         likely = separator == "," or east_asian or untyped.numerals.suggest_point(untyped.stored > 0)
         return "." if likely and separator != ";" else None
 
     def read(untyped: UntypedColumn) -> Column:
-        fitting = order if untyped.kind != "date" or order in untyped.dates.choices else None
+        fitting = order if untyped.kind != "date" or untyped.notation or order in untyped.dates.choices else None
         own = untyped.proven
-        return _in_nfc(
-            untyped.column(Convention(own.decimal or decimal or by_file_style(untyped), own.date_order or fitting))
-        )
+        suffix = own.suffix or (given.suffix if given.suffix and untyped.asks_about_suffix else None)
+        mark = own.decimal or decimal or by_file_style(untyped)
+        return _in_nfc(untyped.column(Convention(mark, own.date_order or fitting, suffix)))
 
     return _each(read, untyped_columns, 0.85, 1)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -107,8 +108,12 @@ def _spelled_day(text: str) -> float:
         return _day(parts[1], parts[2] or parts[4], parts[3] or "1")
     if parts := re.fullmatch(r"([0-9]{1,2})[-/]([0-9]{4})", text):
         return _day(parts[2], parts[1], "1") if parts[2][:2] in ("19", "20") else nan
-    if parts := re.fullmatch(r"([0-9]{4})[- ]?q([1-4])", text):
-        return _day(parts[1], 3 * int(parts[2]) - 2, "1")
+    if parts := re.fullmatch(r"([0-9]{4})[- ]?q([1-4])|q([1-4])[-/ ]([0-9]{4})", text):
+        return _day(parts[1] or parts[4], 3 * int(parts[2] or parts[3]) - 2, "1")
+    if parts := re.fullmatch(r"((?:19|20)[0-9]{2})[- ]?m([0-9]{2})", text):
+        return _day(parts[1], parts[2], "1")
+    if parts := re.fullmatch(r"([0-9]{4})(?:[- ]?w([0-9]{1,2})(?:-([1-7]))?|年第?([0-9]{1,2})週)", text):
+        return day_of_week(int(parts[1]), int(parts[2] or parts[4]), int(parts[3] or 1))
     for pattern in _NAMED:
         if parts := pattern.fullmatch(text):
             month = next((number for number, name in enumerate(MONTHS, 1) if name.startswith(parts["m"])), 0)
@@ -123,13 +128,36 @@ def _day(year: str, month: str | int, day: str) -> float:
         return nan
 
 
+def day_of_week(year: int, week: int, day: int = 1) -> float:
+    """By ISO 8601: a week starts on Monday, and the first has January 4 in it."""
+    try:
+        return date.fromisocalendar(year, week, day).toordinal() - _ZERO
+    except ValueError:
+        return nan
+
+
 def serial(text: str) -> float:
     """What digits alone mean in a column of dates: 20240131, 202401, or a spreadsheet's own count of days."""
-    if re.fullmatch(r"(19|20)[0-9]{6}", text):
-        return _day(text[:4], text[4:6], text[6:])
+    if re.fullmatch(r"(19|20)[0-9]{6}(([01][0-9]|2[0-4])([0-5][0-9]){0,2})?", text):
+        hour, minute, second = (int(text[start : start + 2] or 0) for start in (8, 10, 12))
+        return _day(text[:4], text[4:6], text[6:8]) + (3600 * hour + 60 * minute + second) / 86_400
     if re.fullmatch(r"(19|20)[0-9]{4}", text):
         return _day(text[:4], text[4:], "1")
     return float(text) if re.fullmatch(r"[1-6][0-9]{4}(\.[0-9]+)?", text) else nan
+
+
+def is_packed(text: str) -> bool:
+    return len(text) > 5 and text.isdigit() and serial(text) > 0
+
+
+def run_like_dates(cells: Sequence[str]) -> bool:
+    """Whether digits follow one another as only dates do: 202312 by 202401, or 20240131 by 20240201."""
+    distinct = sorted(set(cells))
+    if len(distinct) < 4 or len(set(map(len, distinct))) > 1 or not all(map(is_packed, distinct)):
+        return False
+    steps, jumps = np.diff(list(map(serial, distinct))), np.diff(list(map(int, distinct)))
+    longest = 92 if len(distinct[0]) == 6 else 31
+    return bool(np.mean(steps <= longest) > 0.8 and jumps.max() > 60)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -42,6 +42,8 @@ UNITS = frozenset(
 )
 BOOLEANS = {"true": "1", "false": "0"}
 MULTIPLES = {"": 1, "千": 10**3, "万": 10**4, "百万": 10**6, "千万": 10**7, "億": 10**8, "兆": 10**12}
+LETTERS = {"K": 1e3, "k": 1e3, "M": 1e6, "m": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9, "T": 1e12}
+"""Multipliers beside a currency or beside one another. Alone, 273K could be kelvins, and 120m is metres."""
 
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?"
 BODIES: dict[Mark, str] = {
@@ -54,9 +56,13 @@ _ANY_BODY = re.compile("|".join(BODIES.values()))
 _CELL = re.compile(rf"([^0-9]*?)([.,]?[0-9](?:[0-9.,' ]*[0-9.])?{_EXPONENT})([^0-9]*| ?k?m[23])")
 _BEFORE = re.compile(r"([-+▲△(]?)(.*?)([-+▲△(]?)")
 _AFTER = re.compile(r"(\)?)(百万|千万|[千万億兆]?)(.*?)([-)]?)")
+_LETTER = re.compile(rf"(\)?)({'|'.join(LETTERS)}|MM|b)(?![a-z])(.*)")
+# Eurostat's letters, which come in alphabetical order; a letter in brackets; a footnote sign.
+_FLAG = re.compile(r"(?: (?=[a-z])b?c?d?e?f?n?p?r?s?u?z?|[(\[][bepru][)\]]|[*#†‡※]{1,3})$")
 _COMPOUND = re.compile(r"(?:[0-9][0-9,]{0,4}(?:千万|[兆億万千]))+[0-9][0-9,]{0,4}(?:千万|[億万千])?(?![0-9.,])")
 _MISSING = re.compile(
-    r"-*|\.{1,3}|[?*…×_/]+|n\.?/?a\.?|n\.?d\.?|-?nan|nat|null|none|nil|missing|unknown|<na>|\\n|\(?blank\)?|"
+    r"-*|\.{1,3}|:(?: ?[a-z]{1,2})?|\[[cuwxz]\]|[?*…×_/]+|"
+    r"n\.?/?a\.?|n\.?d\.?|-?nan|nat|null|none|nil|missing|unknown|<na>|\\n|\(?blank\)?|"
     r"#(?:n/a|nv|div/0!|value!|ref!|num!|name\?|null!|error!)|なし|無し|不明|欠測|欠損|未回答|該当なし",
     re.IGNORECASE,
 )
@@ -69,6 +75,14 @@ class Affixes:
     """A currency, a unit, "%", or "true" for the words true and false."""
     accounting: bool = False
     """Negative by brackets, a triangle or a minus sign at the end."""
+    flag: str = ""
+    """A publisher's note on the figure, such as p for provisional."""
+    scale: float = 1
+    """The factor of its % or 万."""
+
+    @property
+    def is_lettered(self) -> bool:
+        return self.unit in LETTERS and self.unit not in UNITS
 
 
 BARE = Affixes()
@@ -79,7 +93,11 @@ def is_missing(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return bool(_ANY_BODY.fullmatch(text)) or split_affixes(text)[0] is not None
+    """Whatever its column. 3M and 4K are not: they are as often names."""
+    if _ANY_BODY.fullmatch(text):
+        return True
+    body, affixes = split_affixes(text)
+    return body is not None and not affixes.is_lettered
 
 
 def split_affixes(text: str) -> tuple[str | None, Affixes]:
@@ -105,6 +123,21 @@ def _sum_of_compound(amount: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1024)
 def _affixes(prefix: str, suffix: str) -> Affixes | None:
+    if plain := _sign_and_unit(prefix, suffix):
+        return plain
+    if (parts := _LETTER.fullmatch(suffix.strip())) and (rest := _sign_and_unit(prefix, parts[1] + parts[3])):
+        if rest.unit in CURRENCIES:
+            return replace(rest, factor=rest.factor * (LETTERS | {"MM": 1e6, "b": 1e9})[parts[2]])
+        if not rest.unit and parts[2] in LETTERS:
+            return replace(rest, unit=parts[2])
+    if (flag := _FLAG.search(suffix)) and (rest := _affixes(prefix, suffix[: flag.start()].rstrip())):
+        return None if rest.flag else replace(rest, flag=flag[0].strip())
+    if prefix in ("p ", "r ") and (rest := _sign_and_unit("", suffix)):  # As Japanese statistics have it.
+        return replace(rest, flag=prefix[0])
+    return None
+
+
+def _sign_and_unit(prefix: str, suffix: str) -> Affixes | None:
     before, after = _BEFORE.fullmatch(prefix.replace(" ", "")), _AFTER.fullmatch(suffix.replace(" ", ""))
     if not before or not after or (before[2] and (after[3] or before[2] not in CURRENCIES)):
         return None
@@ -115,8 +148,9 @@ def _affixes(prefix: str, suffix: str) -> Affixes | None:
         return None
     if unit not in ("", "%") and unit not in CURRENCIES and unit not in UNITS:
         return None
+    scale = 0.01 if unit == "%" else MULTIPLES[after[2]]
     sign = -1 if accounting or signs[0] == "-" else 1
-    return Affixes(sign * MULTIPLES[after[2]], CURRENCIES.get(unit, unit), accounting)
+    return Affixes(sign * MULTIPLES[after[2]], CURRENCIES.get(unit, unit), accounting, scale=scale)
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,20 +249,48 @@ class Numerals:
                 counts[affixes.unit] += count
         return counts
 
-    def values(self, decimal: Mark, unit: str) -> Floats:
+    @cached_property
+    def lettered(self) -> Flags:
+        """The cells with K, M or B and no currency."""
+        return np.array([affixes.is_lettered for affixes in self.distinct_affixes], bool)[self.affix_index]
+
+    @cached_property
+    def proves_multipliers(self) -> bool:
+        """Whether the letters are of several sizes, or stand beside a currency."""
+        units = {affixes.unit for affixes in self.distinct_affixes}
+        if not any(affixes.is_lettered for affixes in self.distinct_affixes):
+            return False
+        return len({LETTERS[unit] for unit in units & LETTERS.keys()}) > 1 or bool(units & CURRENCIES.keys())
+
+    def suggest_thousands_point(self, name: str) -> bool:
+        """Whether the cells are euro amounts such as 1.234 beside 987: money has no third decimal."""
+        euros = any(affixes.unit == "€" for affixes in self.distinct_affixes) or re.search(r"€|\bEUR\b", name)
+        if not euros or not self.bodies.str.contains("^-?[0-9]{3}$").any():
+            return False
+        return bool(self.ambiguous.any() and not self.bodies.str.contains(r",|\.[0-9]{0,2}$|^-?0\.|\.[0-9]{4}").any())
+
+    def values(self, decimal: Mark, unit: str, multiply: bool = False) -> Floats:
         """NaN for a cell that does not fit the mark, or that has a unit other than the column's."""
         digits = self.bodies.str.replace_all("," if decimal == "." else ".", "", literal=True)
         digits = digits if decimal == "." else digits.str.replace(",", ".", literal=True)
         numbers = digits.cast(pl.Float64, strict=False)
         if numbers.null_count() > digits.null_count():
             numbers = digits.str.replace_all("[ ']", "").cast(pl.Float64, strict=False)
-        factors = np.array([d.factor if d.unit in ("", "%", "true", unit) else np.nan for d in self.distinct_affixes])
+        factors = np.array([_factor(affixes, unit, multiply) for affixes in self.distinct_affixes])
         with np.errstate(over="ignore"):
             values: Floats = numbers.to_numpy() * factors[self.affix_index]
         if any(percent := [affixes.unit == "%" for affixes in self.distinct_affixes]):
             values[np.array(percent)[self.affix_index]] /= 100
         values[~(self.fit_point if decimal == "." else self.fit_comma) | np.isinf(values)] = np.nan
         return values
+
+
+def _factor(affixes: Affixes, unit: str, multiply: bool) -> float:
+    if multiply and affixes.unit in LETTERS:
+        return affixes.factor * LETTERS[affixes.unit]
+    if affixes.flag.isalpha() and not affixes.unit and unit in UNITS:  # Among hours, 5 d is days.
+        return np.nan
+    return affixes.factor if affixes.unit in ("", "%", "true", unit) else np.nan
 
 
 def _usual_affixes(texts: Texts) -> tuple[str, str, Affixes] | None:

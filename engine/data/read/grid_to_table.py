@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.column import Column, Convention, DateOrder, Kind, Mark, as_texts
 from engine.data.formula_escape import unescape_formulas
+from engine.data.parse.choices import CellChoices, with_marks
 from engine.data.parse.column_type import UntypedColumn
 from engine.data.parse.conventions import read_columns
 from engine.data.parse.raw import Grid, rows_of
@@ -35,7 +36,7 @@ PREVIEW_ROWS = 50
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(CellChoices):
     """The user's import settings. Those that are None are detected from the file."""
 
     encoding: str | None = None
@@ -55,6 +56,10 @@ class ReadOptions:
     """Whether totals, export details, footnotes, later tables and rows of another length all count as data."""
     obey_quotes: bool = False
     """Whether quotation marks that look stray join cells and lines all the same."""
+
+    @property
+    def convention(self) -> Convention:
+        return Convention(self.decimal, self.date_order, self.suffix)
 
 
 AUTODETECT = ReadOptions()
@@ -134,7 +139,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quot
             replace(untyped, raw=replace(untyped.raw, texts=unescape_formulas(untyped.raw.texts)))
             for untyped in untyped_columns
         ]
-    columns = read_columns(untyped_columns, Convention(options.decimal, options.date_order), options.separator, proved)
+    columns = read_columns(untyped_columns, options.convention, options.separator, proved)
 
     totals, suspects = (
         ([], []) if options.all_rows else find_totals([untyped.raw for untyped in untyped_columns], columns)
@@ -143,7 +148,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quot
     if kept is not None:
         columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
         suspects = np.searchsorted(kept, suspects).tolist()
-    columns, carried = with_years_carried(columns, options.kinds)
+    columns, carried = with_years_carried(with_marks(untyped_columns, columns, options), options.kinds)
     table = replace(Table.of(with_roles(columns, names, header.main is not None)), excluded=ragged)
     columns = list(table.columns)
 
@@ -176,16 +181,15 @@ def read_named(named: Named, skipped: Sequence[str], options: ReadOptions) -> Re
         UntypedColumn(name, raw, options.kinds.get(name, kind))
         for name, (_name, raw, kind) in zip(unique_names(names), named, strict=True)
     ]
-    columns = with_roles(
-        read_columns(untyped_columns, Convention(options.decimal, options.date_order), ","), names, any(names)
-    )
+    columns = with_marks(untyped_columns, read_columns(untyped_columns, options.convention, ","), options)
+    columns = with_roles(columns, names, any(names))
     table = Table.of(columns)
     problems = [*notes.on_cells(untyped_columns, table.columns), *on_periods(table)]
     if skipped:
         message = _("Skipped {names}, which would not fit in the table as columns.")
         problems.append(Problem(notes.SKIPPED, message.format(names=listing(quoted(skipped))), tuple(skipped)))
     rows = rows_of([untyped.raw for untyped in untyped_columns], np.arange(min(len(columns[0]), PREVIEW_ROWS - 1)))
-    used = ReadOptions(decimal=options.decimal, date_order=options.date_order, kinds=options.kinds)
+    used = replace(options, encoding=None, separator=None, header_row=None, sheet=None)
     return Reading(table, used, tuple(problems), preview=[names, *rows])
 
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.data.column import Column
+from engine.data.column import Column, Convention, plain_texts
 from engine.data.parse.cells import doubt_of, unreadable
 from engine.data.parse.column_type import UntypedColumn, missing_words
+from engine.data.parse.marked_cells import marked_cells, on_marked
 from engine.data.parse.months import JANUARY_OR_OCTOBER
-from engine.data.parse.numbers import CURRENCIES
+from engine.data.parse.numbers import CURRENCIES, LETTERS
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
 from engine.problems import Problem, Remedy, Reread
 from engine.text.format import listing, quoted
@@ -64,7 +65,10 @@ def on_cells(
     for untyped, column in zip(untyped_columns, columns, strict=True):
         typos = np.flatnonzero(unreadable(column))
         if len(typos):
-            yield _on_typos(column, typos.tolist())
+            yield from on_marked(column)
+            marked = [row for group in marked_cells(column) for row in group.rows.tolist()]
+            if rest := np.setdiff1d(typos, marked).tolist():
+                yield _on_typos(column, rest)
         if doubt := doubt_of(column):
             yield doubt
             continue
@@ -132,6 +136,8 @@ def _conversions(
     if column.kind == "text":
         if column.role == "code":
             yield "code", "", 1
+        elif untyped.holds_lists:
+            yield "lists", "", 1
         elif not untyped.given_kind and column.typed is not None:
             cells = column.typed.head(1000).drop_nulls()
             yield "mixed", "", 2 * int(cells.str.contains(r"^-?[0-9][0-9.,]*$").sum()) >= len(cells) > 0
@@ -139,8 +145,15 @@ def _conversions(
     if column.typed is not None and np.count_nonzero(column.filled) > column.count + typos:
         blank = column.typed.filter(column.filled & ~column.present)
         yield "missing", "", len(blank) - typos - int(missing_words(blank.filter(blank.str.starts_with("#"))).sum())
+    if untyped.notation:
+        yield untyped.notation, "", 1
+        return
     if column.kind == "date":
         yield "months", "", untyped.holds_months
+        yield "packed", "", untyped.holds_packed_dates
+        if untyped.moves_century(column):
+            ends = plain_texts(np.array([np.nanmin(column.values), np.nanmax(column.values)]), "date", Convention())
+            yield "century", "–".join(text[:4] for text in ends), 1
         matters = not np.array_equal(untyped.dates.values("dmy"), untyped.dates.values("mdy"), equal_nan=True)
         yield column.convention.date_order or "", "", matters and column.convention.date_order is not None
         return
@@ -160,7 +173,10 @@ def _conversions(
         strict=True,
     ):
         yield "accounting", "", count * affixes.accounting
-        if affixes.unit in ("%", "true"):
+        yield "flag", "", count * bool(affixes.flag)
+        if column.convention.suffix == "multiplier" and affixes.unit in LETTERS:
+            yield "multiplier", "", count
+        elif affixes.unit in ("%", "true"):
             yield affixes.unit, "", count
         elif affixes.unit and affixes.unit == untyped.unit:
             yield "¥" if affixes.unit == "¥" else "money" if affixes.unit in CURRENCIES else "unit", affixes.unit, count
@@ -185,6 +201,18 @@ def _wording(kind: str, count: int) -> str:
         ),
         "code": _("Kept {names} as text, for the leading zeros."),
         "mixed": _("Kept {names} as text, as too many cells are not numbers."),
+        "lists": _("Kept {names} as text, for lists such as 1,3,4."),
+        "flag": ngettext(
+            "Read {count:,} figure without its flag, such as p or *.",
+            "Read {count:,} figures without their flags, such as p or *.",
+            count,
+        ),
+        "multiplier": _("Read K, M and B as thousands, millions and billions in {names}."),
+        "duration": _("Read times in {names} as days (6:00:00 is 0.25)."),
+        "year": _("Read {names} as years (2008-09 and 平成20年度 are 2008)."),
+        "week": _("Read {names} as weeks, each dated by its Monday."),
+        "packed": _("Read the digits in {names} as dates."),
+        "century": _("Read the two-digit years in {names} as {unit}."),
         "months": _("Read {names} as years with their months."),
         "dmy": _("Read dates with the day first in {names}."),
         "mdy": _("Read dates with the month first in {names}."),

@@ -52,7 +52,10 @@ def csv_cells(column: Column, as_typed: bool) -> Texts:
     values = column.texts() if as_typed or column.doubt else plain_texts(column.values, column.kind, Convention())
     if column.typed is None:
         return values
-    return values.zip_with(pl.Series(np.isfinite(column.values)), escape_formulas(column.typed))
+    texts = escape_formulas(column.typed)
+    if column.kind == "number":  # A code such as -999 has no value, but is no formula either.
+        texts = column.typed.zip_with(column.typed.str.contains(r"^-[0-9][0-9.,]*$").fill_null(False), texts)
+    return values.zip_with(pl.Series(np.isfinite(column.values)), texts)
 
 
 def write_npz(columns: Sequence[Column], path: Path) -> None:

@@ -102,7 +102,7 @@ def test_dates_count_in_days(cell, fields, repeats):
     assert_allclose(read.values, day(*fields), rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("cells", [["1.2.10", "1.3.11"], ["10:30", "11:45"], ["1LDK", "2LDK"], ["a", "b", "3"]])
+@pytest.mark.parametrize("cells", [["1.2.10", "1.3.11"], ["1:50", "1:100"], ["1LDK", "2LDK"], ["a", "b", "3"]])
 def test_what_is_no_value_is_text(cells):
     read = column(*cells)
     assert (read.kind, read.texts().to_list()) == ("text", cells)

@@ -86,7 +86,7 @@ def test_what_is_around_the_table_is_skipped_and_reported(text):
             {"n": ["A"], "2023 a": [1], "2023 b": [2], "2024 a": [3], "2024 b": [4]},
         ),
         ("n,x,y\nA,,\nB,NA,NA\nC,1,2\n", {"n": ["A", "B", "C"], "x": [None, None, 1], "y": [None, None, 2]}),
-        ("day hour x\n2024-01-01 10:00 5\n", {"day": [45292], "hour": ["10:00"], "x": [5]}),
+        ("day hour x\n2024-01-01 10:00 5\n", {"day": [45292], "hour": [10 / 24], "x": [5]}),
         ("when x\n2024-01-01 12:00 5\n", {"when": [45292.5], "x": [5]}),
         ("n\t\tx\nab\t\t1\nabcdefghi\t3\n", {"n": ["ab", "abcdefghi"], "x": [1, 3]}),
         ("a\tb\tc\n1\t\t2\n3\t4\t\n", {"a": [1, 3], "b": [None, 4], "c": [2, None]}),
