@@ -21,11 +21,11 @@ from engine.model.default_model import choose_model, complete_choice
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
 from engine.model.fit import Fit
-from engine.model.forecasts import NO_FORECASTS, Forecasts, forecast, forecast_problems
 from engine.model.gaussian import Gaussian
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
 from engine.model.omissions import rows_left_out, terms_dropped
+from engine.model.prediction.forecasts import NO_FORECASTS, Forecasts, forecast, forecast_problems
 from engine.model.spec import ModelSpec
 from engine.problems import Problem
 from engine.text.format import equation

@@ -13,6 +13,7 @@ from engine.model.covariance import COVARIANCES, Covariance
 from engine.model.design import Design
 from engine.model.distributions import f_tail, t_quantile, t_tails
 from engine.model.fit import Fit
+from engine.model.influence import greatest_leverage
 from engine.model.spec import ModelSpec
 from engine.problems import Problem, Refusal
 from engine.text.translation import _
@@ -68,6 +69,11 @@ class Inference:
         directions = coordinates / np.where(sizes > 0, sizes, 1)
         variances = np.maximum(((self.covariance @ directions) * directions).sum(axis=0), 0)
         return np.asarray(self.fit.residual_se * sizes * np.sqrt(variances))
+
+    @cached_property
+    def greatest_leverage(self) -> float:
+        """Of the fitted rows, at a weight of 1. A new row with more is an extrapolation."""
+        return greatest_leverage(self.design, self.fit)
 
     @property
     def model_freedom(self) -> int:

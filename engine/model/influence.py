@@ -21,6 +21,16 @@ def leverages_of(coordinates: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->j", coordinates, coordinates))
 
 
+def greatest_leverage(design: Design, fit: Fit) -> float:
+    """Not counting a row that alone decides a coefficient, as a level's only row does: it would hide extrapolation."""
+    greatest = 0.0
+    for block in design.blocks():
+        leverages = leverages_of(fit.factorisation.orthonormal(design.matrix(block)))
+        shared = leverages * (1 if block.weights is None else block.weights) < ALONE
+        greatest = leverages[shared].max(initial=greatest)
+    return float(greatest) or 1.0
+
+
 def weighted_rows(design: Design, fit: Fit, block: Block) -> tuple[Floats, Floats]:
     """Some fitted rows' orthonormal coordinates and residuals, both times √weight."""
     matrix = design.matrix(block)

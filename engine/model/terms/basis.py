@@ -86,6 +86,10 @@ class Basis(ABC):
     def multiplicands(self, part: int, scaled: Floats) -> list[Floats]:
         """The arrays whose product is the function. The exact fit multiplies them in double-double precision."""
 
+    def exponent(self, part: int) -> int | None:
+        """The power of the scaled value that the function is, if it is one. Only then can it be solved for."""
+        return None
+
     @abstractmethod
     def key(self, part: int) -> Hashable:
         """Equal in two models just where this is the same function of the column, whatever the column is called."""

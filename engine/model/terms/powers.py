@@ -66,6 +66,9 @@ class Powers(Basis):
     def multiplicands(self, part: int, scaled: Floats) -> list[Floats]:
         return [scaled] * (part + 1)
 
+    def exponent(self, part: int) -> int:
+        return part + 1
+
     def key(self, part: int) -> Hashable:
         return self.log, self.origin, part
 

@@ -1,0 +1,1 @@
+"""Using a fit: forecasts from the features, and a feature from the target."""
