@@ -142,28 +142,30 @@ def _holds(
     y: _Values, xs: list[_Values], slopes: Floats, sample: Ints, rows: Ints, constant: bool = True, simple: bool = False
 ) -> bool:
     """Whether y = Σ slope·x, plus any constant if allowed. Only a `simple` relation is granted the rounding of all."""
-    spare = len(sample) - len(xs) - 1
-    spread = y.at(sample).std()
+    spare, spread = len(sample) - len(xs) - 1, y.at(sample).std()
+    if spare < _SPARE_ROWS:
+        return False
     for some in (sample, rows):
-        target = y.at(some)
-        misses, size = target.copy(), np.abs(target)
-        allowed = y.rounding(some)
+        misses = y.at(some)
+        size, bound = np.abs(misses), np.zeros(len(some)) + y.rounding(some)
+        squares = bound**2
         for x, slope in zip(xs, slopes, strict=True):
             term = slope * x.at(some)
-            misses -= term
-            size += np.abs(term)
+            misses, size = misses - term, size + np.abs(term)
             if simple or (len(xs) == 1 and x.half_unit < 0.5):
-                allowed = allowed + abs(slope) * x.rounding(some)
+                rounding = abs(slope) * x.rounding(some)
+                bound, squares = bound + rounding, squares + rounding**2
         defined = np.isfinite(misses)
-        if spare < _SPARE_ROWS or defined.mean() < 0.5:
+        if defined.mean() < 0.5:
             return False
-        misses, allowed = misses[defined], np.broadcast_to(allowed, len(some))[defined]
-        if spare < _SPARE_ROWS_IF_ROUNDED or np.median(allowed) > _COARSEST * spread:
-            allowed = 0 * allowed
-        # Slopes from a sample are a little off, and spreadsheets keep 15 digits.
-        allowed = allowed * (1.3 if constant else 1) + 1e-12 * size[defined]
-        low, high = (misses - allowed).max(), (misses + allowed).min()
-        if not (low <= high if constant else low <= 0 <= high):
+        misses, bound, slack = misses[defined], bound[defined], 1e-12 * size[defined]  # Spreadsheets keep 15 digits.
+        if spare < _SPARE_ROWS_IF_ROUNDED or (bound > _COARSEST * spread).mean() > 0.5:
+            bound = 0 * bound
+        bound = slack + bound * (1.3 if constant else 1)  # Slopes from a sample are a little off.
+        low, high = (misses - bound).max(), (misses + bound).min()
+        # Several rounding errors seldom all reach their bounds, so noise that fills the whole range is no rounding.
+        scatter = misses.std() <= np.sqrt(squares[defined].mean()) + slack.max()
+        if not (scatter and (low <= high if constant else low <= 0 <= high)):
             return False
     return True
 

@@ -68,6 +68,13 @@ def test_a_good_fit_is_no_relation(rows):
         assert not relation(year=steps // 12, y=steps**1.3 + 0.1 * noise)
 
 
+def test_a_total_of_rounded_parts_is_a_sum_but_noise_of_that_size_is_not():
+    a, b, c = columns(60) / 7
+    assert "the sum" in relation(a=a.round(), b=b.round(), c=c.round(), y=(a + b + c).round()).message
+    a, b, c = columns(60)
+    assert not relation(a=a, b=b, c=c, y=a + b + c + np.arange(60) % 5 - 2)
+
+
 def test_it_must_hold_in_every_row():
     a, b, _c = columns(20_000)
     assert not relation(a=a, b=b, y=a + b + 50 * (np.arange(20_000) == 12_345))
