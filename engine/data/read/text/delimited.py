@@ -231,6 +231,8 @@ def _separator_of(head: str, given: str | None) -> tuple[str, Splitter | None]:
 
         step = min(1 + sum(map(len, lines)) // 1500, 1 + len(lines) // 6)
         sample = "\n".join(lines[:1] + lines[1::step])[:100_000].replace("\0", "")
+        # The sniffer's time grows with the square of a cell's length.
+        sample = re.sub(r'([^,;\t|，\n]{100})[^,;\t|，"\n]+', r"\1", sample)
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|，")
         found = dialect.delimiter if dialect else None
         if found == "," and "," not in lines[0] and len(lines) > 1 and all(map(is_number, lines[1:])):
