@@ -17,6 +17,8 @@ class Colours:
     text: str
     muted: str
     grid: str
+    accent: str
+    """What is chosen or has the focus, and the primary action."""
     data: str
     current: str
     """The model that descent, or the user's hand, has reached."""
@@ -34,6 +36,7 @@ LIGHT = Colours(
     text="#1f2328",
     muted="#636c76",
     grid="#dfe3e8",
+    accent="#1f6fb2",
     data="#0072b2",
     current="#d9730d",
     exact="#00875f",
@@ -48,6 +51,7 @@ DARK = Colours(
     text="#e6e9ed",
     muted="#9ba4ae",
     grid="#363c44",
+    accent="#4c9fe0",
     data="#56b4e9",
     current="#f5a031",
     exact="#35c99a",

@@ -43,22 +43,22 @@ def draw(language: str) -> None:
     if language == "en":
         with offscreen_views(window.session.snapshot.current, window.playback.timeline, {}) as views:
             write_gif(frames(views), IMAGES / "descent.gif")
-        window.tabs.open("race")
+        window.views.open("race")
         window.playback.race(races.optimisers(window.playback.timeline.run.setup))
         shoot("race")
         window.open_lesson(built_in_lessons()[5])
         settle()
-        window.tabs.open("diagnostics")
+        window.views.open("diagnostics")
         shoot("lesson")
         window.opening.open_sample("made_up_house_prices.csv")
         settle()
-        window.tabs.open("landscape")
+        window.views.open("landscape")
         shoot("landscape")
         document = window.document
         document.apply(add_rows(document.table, rows := len(document.table)), "")
         for index, text in enumerate(["85", "3", "1", "600"]):
             document.apply(type_cell(document.table.columns[index], rows, text), "")
-        window.tabs.open("inference")
+        window.views.open("inference")
         shoot("inference")
     dispose(window)
 

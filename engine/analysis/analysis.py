@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.importance import importances
 from engine.analysis.level_problems import level_problems
 from engine.analysis.relation_problem import relation_problem
 from engine.arrays import Floats
@@ -55,6 +56,10 @@ class Analysis:
         relation = relation_problem(self.target.name, self.spec, self.design)
         levels = level_problems(self.table, self.spec)
         return (*relation, *levels, *omissions, *forecast_problems(self.design, self.forecasts))
+
+    @cached_property
+    def importances(self) -> dict[int, float]:
+        return importances(self.fit, self.design.encoding)
 
     @cached_property
     def inference(self) -> Inference:

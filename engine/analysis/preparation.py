@@ -11,7 +11,9 @@ Prepared = frozenset[tuple[Scaling, bool]]
 
 def prepare_results(analysis: Analysis) -> None:
     """The passes over the rows that the first screen needs."""
-    precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms")
+    precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms", "importances")
+    for column in analysis.table.columns:
+        precompute(column, "count")
     precompute(analysis.design, "extremes")
     precompute(analysis.design.encoding, "keys")
 

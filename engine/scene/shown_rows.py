@@ -21,13 +21,14 @@ _OUTLIERS = 200
 
 class ShownRows:
     def __init__(self, analysis: Analysis, columns: Sequence[int] = (), colour_by: ColourBy = "none") -> None:
-        """Show the features that have these column ids, as far as the model has them."""
+        """Show the features that have these column ids, as far as the model has them, else those that matter most."""
         self.analysis = analysis
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
         self.choices = [index for index, source in enumerate(sources) if len(source.levels) <= MOST_LEVELS]
         asked = [index for column in columns for index in self.choices if sources[index].column == column]
-        fitted = set(design.encoding.columns_of(analysis.fit.free.tolist()))
-        ranked = sorted(self.choices, key=lambda i: (sources[i].name not in fitted, sources[i].kind == "text"))
+        # A category shows without an axis too, as a surface for each level.
+        ranks = {i: (sources[i].kind == "text", -analysis.importances[sources[i].column]) for i in self.choices}
+        ranked = sorted(sorted(ranks, key=ranks.__getitem__)[:2], key=lambda i: (ranks[i][0], i))
         self.shown = list(dict.fromkeys(asked + ranked))[:2]
         """Indices among the model's inputs."""
         self.columns = (*(sources[index].column for index in self.shown), analysis.target.id)

@@ -1,10 +1,12 @@
 """What a descent will do, why it did what it did, and the settings that the toolbar has no room for."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
-from engine.output.result_tables import curvature_table
+from engine.output.result_tables import curvature_table, range_table
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.panels.notices import Notices
@@ -25,6 +27,7 @@ class CoachPage(QWidget):
         self.step_estimate.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         step_estimate.changed.connect(self.step_estimate.setText)
         self.verdict, self.curvature = Notices(self._document), TitledResultTable()
+        self.ranges = TitledResultTable()
 
         rules = {
             "converged": _("when certified against the exact answer"),
@@ -54,6 +57,7 @@ class CoachPage(QWidget):
         layout.addLayout(self._form)
         layout.addWidget(self.verdict)
         layout.addWidget(self.curvature)
+        layout.addWidget(self.ranges)
         layout.addStretch(1)
         playback.state_changed.connect(self._show)
 
@@ -66,6 +70,7 @@ class CoachPage(QWidget):
         settings, run = self._document.project.descent, self._playback.timeline.run
         self.verdict.show_problems(filter(None, [self._playback.verdict()]))
         self.curvature.show_table(curvature_table(run.setup) if run else None)
+        self.ranges.show_table(replace(range_table(run.objective), title=_("Scaled ranges")) if run else None)
         for name in ("stop", "steps", "rate", "momentum", "batch_size", "seed"):
             getattr(self, name).show_value(getattr(settings, name))
         method = METHODS[settings.method]

@@ -7,6 +7,7 @@ from typing import Any
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import residual_scatters
 from engine.output.results import Results
+from engine.output.sections import problems_of
 from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
 from gui.plots.residuals import ResidualPlots
@@ -26,7 +27,7 @@ class DiagnosticsPage(AnalysisView):
         results = Results(analysis, with_diagnostics=True, layout="narrow")
         return lambda: (
             analysis,
-            Content.of(results, "findings"),
+            Content(problems_of(results, "findings", "data"), ()),
             residual_scatters(analysis),
             Content.of(results, "check"),
         )

@@ -1,4 +1,4 @@
-"""Standard errors, tests and forecasts with their intervals."""
+"""Coefficients, standard errors and tests."""
 
 from collections.abc import Callable
 
@@ -31,7 +31,7 @@ class InferencePage(AnalysisView):
     def work(self, analysis: Analysis) -> Callable[[], Content]:
         self.errors.show_value(analysis.spec.errors)
         self.level.show_value(100 * analysis.spec.level)
-        return lambda: Content.of(Results(analysis, layout="narrow"), "explain", "predict")
+        return lambda: Content.of(Results(analysis, layout="narrow"), "explain")
 
     def present(self, result: Content) -> None:
         self.turns.start(self.sections.showing(result))

@@ -14,13 +14,13 @@ from gui.state.document import Document
 from gui.theme import paint_notice
 from gui.widgets.controls import button, label, row_of
 
-_MOST_SHOWN = 8
 _ORDER = ("error", "warning", "note")
 
 
 class Notices(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, most: int = 8) -> None:
         super().__init__()
+        self._most = most
         self.setAccessibleName(_("Notices"))
         self._document = document
         self.problems: list[Problem] = []
@@ -36,13 +36,11 @@ class Notices(QWidget):
         while (item := self._layout.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
-        for problem in ordered[:_MOST_SHOWN]:
+        for problem in ordered[: self._most]:
             self._layout.addWidget(notice := _Notice(problem, self._document))
             notice.show()
-        if len(ordered) > _MOST_SHOWN:
-            self._layout.addWidget(
-                label(_("… and {count:,} more").format(count=len(ordered) - _MOST_SHOWN), muted=True)
-            )
+        if len(ordered) > self._most > 1:
+            self._layout.addWidget(label(_("… and {count:,} more").format(count=len(ordered) - self._most), muted=True))
 
 
 class _Notice(QWidget):

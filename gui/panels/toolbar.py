@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSlider, QToolBar, QWidget
 
 from engine.descent.methods import METHODS
@@ -18,6 +19,7 @@ from gui.widgets.controls import Choice, NumberField, action, label, plain_toolt
 from gui.widgets.icons import icon
 
 _SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FULL_SPEED)
+_GAP = 4
 
 
 class DescentToolbar(QToolBar):
@@ -26,6 +28,7 @@ class DescentToolbar(QToolBar):
         self.setObjectName("transport")
         self.setIconSize(QSize(16, 16))
         self.toggleViewAction().setVisible(False)
+        self.layout().setSpacing(_GAP)  # type: ignore[union-attr]
         self._playback, self._document = playback, playback.session.document
         self._icon = cache(icon)  # Qt keeps scaled copies of every icon that it has shown.
         self.run = action(
@@ -34,35 +37,36 @@ class DescentToolbar(QToolBar):
         self.step = action(self, _("Step"), playback.step_once, "F6", "step")
         self.reset = action(self, _("Reset"), playback.reset, "F7", "reset")
         self.addActions([self.run, self.step, self.reset])
+        for control in (self.step, self.reset):
+            control.setPriority(QAction.Priority.LowPriority)  # Shown by its icon alone.
+        self._captions: list[QAction] = []
         em = self.fontMetrics().horizontalAdvance
-        self.widgetForAction(self.run).setMinimumWidth(max(em(_("Run")), em(_("Pause"))) + 44)
+        self.widgetForAction(self.run).setMinimumWidth(max(em(_("Run")), em(_("Pause"))) + 36)
 
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(len(_SPEEDS) - 1)
         self.speed.setPageStep(1)
         self.speed.valueChanged.connect(lambda index: playback.set_speed(_SPEEDS[index]))
-        self.addSeparator()
-        self._add(
-            _("Speed"), self.speed, 100, _("From one step a second to flat out. Auto starts slowly and speeds up.")
+        self._speed_item = self._add(
+            _("Speed"), self.speed, 64, _("From one step a second to flat out. Auto starts slowly and speeds up.")
         )
         self._speed_text = label(wrap=False)
         self._speed_text.setMinimumWidth(max(em(_speed_text(speed)) for speed in _SPEEDS) + 10)
         self._speed_text.setIndent(4)
-        self.addWidget(self._speed_text)
+        self._speed_figure = self.addWidget(self._speed_text)
 
         self.method = Choice(_("Method"), {name: _(method.label) for name, method in METHODS.items()})
         # A rate that suits one method seldom suits another.
         self.method.chosen.connect(lambda method: self._document.change_descent(method=method, alpha=None))
-        self.addSeparator()
         self._add(_("Method"), self.method, None, _("The rule by which each step is taken."))
 
         self.alpha = NumberField(_("Learning rate"), lambda value: value > 0, _("Type a rate above 0, such as 0.01."))
         self.alpha.entered.connect(lambda alpha: self._document.change_descent(alpha=alpha))
-        self._add("α", self.alpha, em("auto 0.000000") + 14, _("The learning rate. Empty, it is chosen from the data."))
+        self._add("α", self.alpha, em("auto 0.0000") + 14, _("The learning rate. Empty, it is chosen from the data."))
 
         self.dial = RateDial(playback, step_estimate)
-        self.dial.setFixedWidth(120)
-        self.addWidget(self.dial)
+        self.dial.setFixedWidth(96)
+        self._dial_item = self.addWidget(self.dial)
 
         self.scaling = Choice(_("Scaling"), {name: _(text) for name, text in SCALING_NAMES.items()})
         self.scaling.chosen.connect(lambda scaling: self._document.change_descent(scaling=scaling))
@@ -88,16 +92,38 @@ class DescentToolbar(QToolBar):
             self._draw_buttons()
         super().changeEvent(event)
 
-    def _add(self, name: str, control: QWidget, width: int | None, tip: str) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_to_width()
+        super().resizeEvent(event)
+
+    def _fit_to_width(self) -> None:
+        """As room runs short, the least needed items go: the captions first, and the speed last."""
+
+        def width(item: QAction) -> int:
+            widget = self.widgetForAction(item)
+            return max(min(widget.sizeHint().width(), widget.maximumWidth()), widget.minimumWidth()) + _GAP
+
+        for choice in (self.method, self.scaling):
+            choice.setFixedWidth(self.fontMetrics().horizontalAdvance(choice.currentText()) + 36)
+            choice.view().setMinimumWidth(choice.sizeHint().width())
+        needed = sum(map(width, self.actions())) + 2 * _GAP
+        for items in (self._captions, [self.more], [self._speed_figure], [self._dial_item], [self._speed_item]):
+            fits = needed <= self.width()
+            for item in items:
+                needed -= 0 if fits else width(item)
+                item.setVisible(fits)
+
+    def _add(self, name: str, control: QWidget, width: int | None, tip: str) -> QAction:
         caption = label(name, wrap=False)
-        caption.setContentsMargins(9, 0, 4, 0)
+        caption.setContentsMargins(4, 0, 0, 0)
         caption.setBuddy(control)
         control.setAccessibleName(control.accessibleName() or name)
-        control.setToolTip(plain_tooltip(tip))
+        control.setToolTip(plain_tooltip(f"{control.accessibleName()}\n{tip}"))
         if width:
             control.setFixedWidth(width)
-        self.addWidget(caption)
-        self.addWidget(control)
+        item = self.addWidget(caption)
+        self._captions += [item] * (name != "α")
+        return self.addWidget(control)
 
     def _draw_buttons(self) -> None:
         """Only when they change: a new icon lays the whole toolbar out again."""
@@ -123,6 +149,7 @@ class DescentToolbar(QToolBar):
         self.alpha.setPlaceholderText(_("auto {value}").format(value=figure(run.setup.alpha, 3) if run else ""))
         self.scaling.show_value(settings.scaling)
         self.method.show_value(settings.method)
+        self._fit_to_width()
         self.alpha.setEnabled(METHODS[settings.method].default_alpha is not None)
 
 

@@ -189,6 +189,8 @@ class ScenePanel(QWidget):
             return False
         self._asked = asked
         self.lane.cancel()
+        if analysis and self.picture and analysis.spec == self.picture.analysis.spec:
+            features += self.picture.sample.columns[:-1]  # An edit of the cells does not change the axes.
         if analysis:  # However small it is, so that the coefficients need not wait for the scene's frame.
             self.lane.start(
                 lambda: ShownRows(analysis, features, colour_by),

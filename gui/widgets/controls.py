@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QPalette, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLineEdit,
@@ -82,6 +83,25 @@ def button(text: str, run: Callable[[], object]) -> QPushButton:
     return made
 
 
+def primary_button(text: str, run: Callable[[], object]) -> QPushButton:
+    """The one action that a view leads to."""
+    made = button(text, run)
+    made.setStyleSheet(
+        "QPushButton { background: palette(highlight); color: palette(highlighted-text); font-weight: bold;"
+        " border: 2px solid palette(highlight); border-radius: 4px; padding: 2px 14px; }"
+        "QPushButton:hover, QPushButton:focus { border-color: palette(text); }"
+    )
+    return made
+
+
+def rule() -> QFrame:
+    """A light line across."""
+    line = QFrame()
+    line.setFixedHeight(1)
+    line.setStyleSheet("background: rgba(128, 128, 128, 70)")
+    return line
+
+
 def row_of(*widgets: QWidget, stretch: bool = True) -> QWidget:
     """Side by side; with `stretch`, they keep to the left."""
     row = QWidget()
@@ -106,11 +126,13 @@ class ElidedLabel(QLabel):
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.whole = ""
+        self.explanation = ""
 
     def show_text(self, text: str) -> None:
         self.whole = text
         self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.contentsRect().width()))
-        self.setToolTip("" if self.text() == text else plain_tooltip(text))
+        tip = "\n".join(filter(None, ["" if self.text() == text else text, self.explanation]))
+        self.setToolTip(tip and plain_tooltip(tip))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_text(self.whole)

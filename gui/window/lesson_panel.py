@@ -1,4 +1,4 @@
-"""The lesson panel: it stays in view above the tabs, and moves on when the learner has done a step."""
+"""The lesson panel: it stays in view above the table, and moves on when the learner has done a step."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 from engine.lessons import Lesson, in_language, lesson_project, model_facts, read_lesson
 from engine.project.source import Opened
 from engine.text.translation import _
-from gui.pages.tabs import Tabs
+from gui.pages.views import Views
 from gui.state.playback import Playback
 from gui.theme import paint_notice
 from gui.widgets.controls import button, label
@@ -25,10 +25,10 @@ def load_lesson(path: Path) -> tuple[Lesson, Opened]:
 
 
 class LessonPanel(QWidget):
-    def __init__(self, playback: Playback, tabs: Tabs) -> None:
+    def __init__(self, playback: Playback, views: Views) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._playback, self._tabs, self._document = playback, tabs, playback.session.document
+        self._playback, self._views, self._document = playback, views, playback.session.document
         self.lesson: Lesson | None = None
         self.place, self._watching = 0, True
         self._revision: object = None
@@ -47,13 +47,13 @@ class LessonPanel(QWidget):
         layout.addLayout(buttons)
         self.hide()
         self._throttle = Throttle(self._check_step, 100, self)
-        for signal in (playback.moved, playback.state_changed, tabs.page_changed):
+        for signal in (playback.moved, playback.state_changed, views.page_changed):
             signal.connect(self._throttle.request)
         self._document.replaced.connect(self.end)
 
     def begin(self, lesson: Lesson, opened: Opened) -> None:
         self._document.open(opened, Path(lesson.start.data).name)
-        self._tabs.open("model")
+        self._views.open("model")
         if lesson.start.paused:
             self._playback.pause()
         self.resume(lesson, 0)
@@ -86,11 +86,11 @@ class LessonPanel(QWidget):
         self._count.setText(f"{place + 1} / {len(self.lesson.step)}" if step else _("Done"))
         self._back.setEnabled(place > 0)
         self._next.setText(_("Close") if step is None else _("Skip") if step.done and watching else _("Next"))
-        self._offer.setVisible(step is not None and step.show in self._tabs.pages)
+        self._offer.setVisible(step is not None and step.show in self._views.pages)
 
     def _show_page(self) -> None:
         if self.lesson:
-            self._tabs.open(self.lesson.step[self.place].show)
+            self._views.open(self.lesson.step[self.place].show)
 
     def _check_step(self) -> None:
         timeline, analysis = self._playback.timeline, self._playback.snapshot.current
@@ -99,7 +99,7 @@ class LessonPanel(QWidget):
                 "edited": self._document.revision is not self._revision,
                 "rewound": timeline.cursor is not None,
                 "racing": bool(timeline.entrants),
-                "page": self._tabs.front,
+                "page": self._views.front,
             }
             if self.lesson.step[self.place].is_done(facts | model_facts(analysis, timeline.run)):
                 self._go_to(self.place + 1)

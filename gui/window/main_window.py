@@ -11,7 +11,7 @@ from typing import Any
 
 from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
 from engine.data.table import Table
 from engine.lessons import Lesson
@@ -25,7 +25,8 @@ from gui.files.autosave import Autosave
 from gui.files.open import Opening
 from gui.files.save import Saving
 from gui.files.source_file import SourceFile
-from gui.pages.tabs import Tabs
+from gui.pages.model import ModelPanel
+from gui.pages.views import Views
 from gui.panels.readouts import Equation, Status
 from gui.panels.toolbar import DescentToolbar
 from gui.plots.cost import CostPanel
@@ -36,14 +37,14 @@ from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.state.step_estimate import StepEstimator
 from gui.table.panel import TablePanel
-from gui.widgets.controls import RIGHT, ElidedLabel, MenuItem, fill_menu, row_of
+from gui.widgets.controls import RIGHT, ElidedLabel, MenuItem, fill_menu, primary_button, row_of, rule
 from gui.widgets.message_bar import MessageBar
 from gui.widgets.progress import JobProgress, wait_for
 from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import capture, picture_parts, restore
 from gui.window import menus
 from gui.window.lesson_panel import LessonPanel, load_lesson
-from gui.window.splitter import Columns
+from gui.window.panes import Panes
 from resources import FOLDER
 
 
@@ -59,14 +60,14 @@ class MainWindow(QMainWindow):
         self.selection = Selection(self.document, self)
 
         self.step_estimate = StepEstimator(self.playback, self)
-        self.toolbar = DescentToolbar(self.playback, self.step_estimate, lambda: self.tabs.open("coach"))
+        self.toolbar = DescentToolbar(self.playback, self.step_estimate, lambda: self.views.open("coach"))
         self.table = TablePanel(self.session, self.selection)
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
-        self.tabs = Tabs(self.playback, self.selection, self.step_estimate)
-        self.model = self.tabs.model
-        self.lesson = LessonPanel(self.playback, self.tabs)
+        self.views = Views(self.playback, self.selection, self.step_estimate, self.scene)
+        self.model = ModelPanel(self.playback, lambda: self.views.open("diagnostics"))
+        self.lesson = LessonPanel(self.playback, self.views)
         self.status = Status(self.playback)
         self.bar = MessageBar("file_bar")
         self.recovery_bar = MessageBar("recovery_bar")
@@ -83,9 +84,9 @@ class MainWindow(QMainWindow):
         self.document.state_changed.connect(self._show_title)
         self._place()
         self.document.replaced.connect(self._focus_table)
-        self._layout = {"columns": self.columns, "pictures": self._pictures}
+        self._layout = {"columns": self.panes, "pictures": self.panes.middle}
         self._remembered = (
-            picture_parts(self.scene, self.cost) | {"more_terms": self.model.more, "page": self.tabs} | self._layout
+            picture_parts(self.scene, self.cost) | {"more_terms": self.model.more, "page": self.views} | self._layout
         )
         self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
         self._recall_layout()
@@ -171,13 +172,15 @@ class MainWindow(QMainWindow):
             self.opening.open(path)
 
     def _place(self) -> None:
-        self._pictures = pictures = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        pictures.addWidget(_stacked(self.equation, self.equation.caption, self.scene))
-        pictures.addWidget(self.cost)
-        pictures.setSizes([460, 220])
-        self.columns = Columns(self.table, pictures, _stacked(self.lesson, self.tabs), self.tabs)
-        self.setCentralWidget(_stacked(self.recovery_bar, self.bar, self.columns))
-        self.addToolBar(self.toolbar)
+        self._heading = _stacked(self.equation, self.equation.caption)
+        view, descent = _stacked(self._heading, self.views), _stacked(self.toolbar, self.cost)
+        self.panes = Panes(_stacked(self.lesson, self.table), view, descent, self.model)
+        self.views.page_changed.connect(self._follow_view)
+        across = QHBoxLayout(top := QWidget())
+        across.setContentsMargins(4, 0, 10, 0)
+        across.addWidget(self.views.row, 1, Qt.AlignmentFlag.AlignLeft)
+        across.addWidget(primary_button(_("Report…"), self.exporting.report))
+        self.setCentralWidget(_stacked(top, rule(), self.recovery_bar, self.bar, self.panes))
         # In one widget, which a passing message hides whole.
         self.statusBar().addWidget(row_of(self.status.from_zero, self.status, stretch=False), 2)
         self.status.from_zero.hide()
@@ -196,13 +199,21 @@ class MainWindow(QMainWindow):
         # The title bar and frame need room too.
         self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1366, 768)))
 
+    def _follow_view(self) -> None:
+        descending = self.views.view in ("fit", "descent")
+        self._heading.setVisible(descending)
+        self.panes.show_descent(descending)
+
     def _add_menus(self) -> None:
         contents: dict[str, list[MenuItem]] = {
             _("&File"): menus.file_items(self, self.opening, self.source, self.saving, self.exporting),
             _("&Edit"): menus.edit_items(self, self.document.history, self.table),
             _("&Data"): [*self.table.data_actions, self.source.reshaping.action],
             _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.exporting),
-            _("&View"): [*self.scene.actions(), None, *menus.preference_menus(self, self.set_language)],
+            _("&View"): [
+                *(*self.views.commands, None, *self.panes.commands, None, *self.scene.actions(), None),
+                *menus.preference_menus(self, self.set_language),
+            ],
         }
         bar = self.menuBar()
         for title, items in contents.items():
@@ -228,7 +239,7 @@ class MainWindow(QMainWindow):
             self.session.analysed.connect(self._fit_table, Qt.ConnectionType.SingleShotConnection)
 
     def _fit_table(self) -> None:
-        self.columns.make_room_for_table(self.table.wanted_width())
+        self.panes.make_room_for_table(self.table.wanted_width())
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")

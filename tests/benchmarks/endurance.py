@@ -50,7 +50,7 @@ def footprint():
 
 
 def minute(window, path, number):
-    document, cells, pages = window.document, window.table.model, list(window.tabs.pages)
+    document, cells, pages = window.document, window.table.model, list(window.views.pages)
     document.replace(document.project)
     yield window.opening.open(path)
     yield cells.setData(cells.index(number, 0), str(number))
@@ -59,7 +59,7 @@ def minute(window, path, number):
     yield command(window, "Delete Rows")
     yield document.history.undo()
     yield document.change_model(features=document.spec.features[:-1])
-    yield window.tabs.open(pages[number % len(pages)])
+    yield window.views.open(pages[number % len(pages)])
     yield document.change_descent(method=("batch", "momentum", "adam", "minibatch")[number % 4], steps=500)
     window.playback.play()
     yield until(lambda: not window.playback.snapshot.running)

@@ -232,8 +232,8 @@ def gestures(window, folder):
     yield "model", "scaling", partial(document.change_descent, scaling="range")
     yield "model", "mini-batch", partial(document.change_descent, method="minibatch")
     yield "model", "batch", partial(document.change_descent, method="batch")
-    for name in [*list(window.tabs.pages)[1:], "model"]:
-        yield "tabs", f"{name} tab", partial(window.tabs.open, name)
+    for name in [*list(window.views.pages)[1:], "model"]:
+        yield "tabs", f"{name} tab", partial(window.views.open, name)
     yield "tabs", "race", lambda: window.playback.race(optimisers(window.playback.timeline.run.setup))
     window.playback.race([])
     yield "save", "autosave", window.autosave.keep

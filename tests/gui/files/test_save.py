@@ -83,7 +83,7 @@ def test_a_project_keeps_no_old_name_or_outside_folder_and_still_reloads(start, 
     window.opening.open(line, ReadOptions(kinds={"patient": "text"}))
     user.wait()
     landscape = {"view": 0, "terms": ["salary", "tanaka"], "follow": False, "units": False}
-    window.tabs.restore_view({"front": "model", "pages": {"landscape": landscape}})
+    window.views.restore_view({"front": "model", "pages": {"landscape": landscape}})
     for edit in (DeleteColumn(0), DeleteColumn(1), rename(window.document.table, window.document.table.column(2), "x")):
         window.document.apply(edit, "")
     user.wait()

@@ -60,7 +60,7 @@ def test_a_setting_changed_at_a_rewound_step_branches_and_keeps_the_old_curve(us
 @pytest.mark.parametrize(("preset", "count"), [("Ladder", 6), ("Scalings", 5), ("All Opt", 7)])
 def test_one_click_races_in_lockstep(user, preset, count):
     window, spreads = user.window, []
-    page = window.tabs.open("race")
+    page = window.views.open("race")
     window.document.change_descent(steps=900)
     window.playback.moved.connect(
         lambda: spreads.append({t.run.step for t in window.playback.timeline.histories if not t.run.status})
@@ -81,7 +81,7 @@ def test_one_click_races_in_lockstep(user, preset, count):
 
 
 def test_a_race_of_ones_own_settings_and_its_trace(user, dialogs, tmp_path):
-    user.window.tabs.open("race")
+    user.window.views.open("race")
     user.press_button("Add Current")
     user.choose(user.window.toolbar.method, "conjugate")
     user.press_button("Add Current")
@@ -96,7 +96,7 @@ def test_a_race_of_ones_own_settings_and_its_trace(user, dialogs, tmp_path):
 
 
 def test_the_dial_shows_zones_and_the_coach_warns_before_the_run(user, qtbot):
-    page = user.window.tabs.open("coach")
+    page = user.window.views.open("coach")
     user.wait()
     assert (page.dial.zone, page.step_estimate.text()) == ("good", "At this rate: about 7,400 steps.")
     spot = QPoint(int(0.9 * page.dial.width()), page.dial.height() // 2)
@@ -127,7 +127,7 @@ def run_course(start, path, scaling, steps, forecast):
     row = len(user.window.document.table) - 1
     for column, text in enumerate(forecast):
         user.type_into_cell(row, column, text)
-    coach = user.window.tabs.open("coach")
+    coach = user.window.views.open("coach")
     user.choose(user.window.toolbar.scaling, scaling)
     user.type_into_field(user.window.toolbar.alpha, "0.01")
     user.type_into_field(coach.steps, str(steps))
@@ -136,7 +136,7 @@ def run_course(start, path, scaling, steps, forecast):
     first_cost = user.window.playback.timeline.run.cost
     user.press_button("Run")
     user.wait()
-    page = user.window.tabs.open("working")
+    page = user.window.views.open("working")
     user.choose(page.digits, "12")
     return user, first_cost, page.text.toPlainText(), user.window.model.coefficients.tables.table.rows[-1][1:]
 

@@ -6,11 +6,11 @@ from engine.output.report import Picture, Report
 from engine.problems import Problem
 from engine.text.result_table import ResultTable
 
-PAGES = {"explain": "inference", "predict": "inference", "check": "diagnostics", "compare": "comparison"}
+PAGES = {"explain": "inference", "predict": "forecasts", "check": "diagnostics", "compare": "comparison"}
 
 
 def open_page(user, name):
-    page = user.window.tabs.open(name)
+    page = user.window.views.open(name)
     user.wait()
     return page
 

@@ -18,7 +18,7 @@ def reference_fit(table):
 
 
 def open_page(user, name):
-    page = user.window.tabs.open(name)
+    page = user.window.views.open(name)
     user.wait()
     return page
 
@@ -55,17 +55,14 @@ def test_inference_follows_edits_and_its_own_controls(houses):
     assert figures(page.sections.tables[1], 1) == approx(expected.conf_int(0.1)[:, 0])
 
 
-def test_diagnostics_are_worked_out_only_while_looked_at(user):
-    assert "diagnostics" not in vars(user.window.session.snapshot.current)
+def test_a_finding_is_counted_until_its_remedy_is_taken(user):
+    assert "1 thing to check" in user.window.model.summary.findings.text()
     page = open_page(user, "diagnostics")
     assert "move together" in page.findings.notices.problems[0].message
     user.press_button("Leave out")
     user.wait()
     assert user.window.playback.timeline.fit.rmse == approx(34.42, abs=0.005)
-    open_page(user, "model")
-    user.type_into_cell(0, 0, "30")
-    user.wait()
-    assert "diagnostics" not in vars(user.window.session.snapshot.current)
+    assert "move together" not in user.window.model.summary.findings.toolTip()
 
 
 def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(houses, qtbot):

@@ -20,7 +20,7 @@ from gui.scene.gl.viewport import renderer
 application, window = app.start_application("en"), app.create_window()
 window.playback.set_coefficients(window.session.snapshot.current.fit.coefficients * 0.8)
 window.show()
-page = window.tabs.open("landscape")
+page = window.views.open("landscape")
 page.views.button(1).click()
 while window.has_work or not (page.bowl and page.bowl.relief):
     application.processEvents()

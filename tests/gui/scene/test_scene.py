@@ -160,7 +160,7 @@ def test_mouse_wheel_and_keys_move_the_camera_and_reset_brings_it_back(panel, be
 
 
 def test_of_three_features_two_are_chosen(panel, bench, qtbot):
-    bench.open(Table.from_columns({"a": A, "b": B, "c": C, "y": Y}))
+    bench.open(Table.from_columns({"a": A, "b": B, "c": C, "y": Y + 20 * (A + B)}))
     panel.settle()
     assert "“c”" in panel.caption.text()
     qtbot.keyClick(panel.features[1], Qt.Key.Key_Down)
@@ -256,8 +256,8 @@ def test_squares_are_square_on_the_screen(panel, bench, names):
 
 
 def test_the_slider_moves_the_surface_within_steady_axes(panel, bench, qtbot):
-    bench.open(Table.from_columns({"a": A, "b": B, "c": C, "y": Y + 3 * C}))
-    beta, axes = np.linalg.lstsq(np.column_stack([A * 0 + 1, A, B, C]), Y + 3 * C)[0], panel.picture.axes
+    bench.open(Table.from_columns({"a": A, "b": B, "c": C, "y": Y + 20 * (A + B) + 3 * C}))
+    beta, axes = np.linalg.lstsq(np.column_stack([A * 0 + 1, A, B, C]), Y + 20 * (A + B) + 3 * C)[0], panel.picture.axes
     panel.hold_slider.slider.setSliderDown(True)
     qtbot.keyClick(panel.hold_slider.slider, Qt.Key.Key_End)
     pixels(panel)

@@ -33,7 +33,7 @@ def set_degree(user, degree):
 
 def use_the_starred_degree(user):
     press("Degrees")(user)
-    view = user.window.tabs.open("comparison").table.view
+    view = user.window.views.open("comparison").table.view
     view.selectRow(next(row for row, cells in enumerate(view.tables.table.rows) if "★" in cells[0]))
     user.press_button("Use Selected")
 

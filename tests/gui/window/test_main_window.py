@@ -245,6 +245,6 @@ def test_running_again_makes_no_new_icon_for_qt_to_keep(user):
 
 def test_the_window_is_busy_until_a_tab_has_drawn_its_last_plot(user):
     user.wait()
-    user.window.tabs.open("diagnostics")
+    user.window.views.open("diagnostics")
     user.qtbot.waitUntil(lambda: not user.window.is_busy)
     assert len(user.window.findChildren(RowPlot)) == 4

@@ -102,8 +102,8 @@ def test_every_menu_and_page_is_japanese_and_fits(user, painted, english_in):
     }
     for menu in window.findChildren(QMenu):
         menu.aboutToShow.emit()
-    for name, page in window.tabs.pages.items():
-        window.tabs.open(name)
+    for name, page in window.views.pages.items():
+        window.views.open(name)
         for text in [None, *buttons.get(name, [])]:
             if text:
                 user.press_button(_(text))

@@ -1,0 +1,131 @@
+"""The views that fill the middle of the window, and their pages. A page is built only when it is first opened."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from engine.text.translation import _
+from gui.pages.base import LazyPage
+from gui.pages.coach import CoachPage
+from gui.pages.comparison import ComparisonPage
+from gui.pages.diagnostics import DiagnosticsPage
+from gui.pages.forecasts import ForecastsPage
+from gui.pages.inference import InferencePage
+from gui.pages.pairs import PairsPage
+from gui.pages.penalty import PenaltyPage
+from gui.pages.race import RacePage
+from gui.pages.worked_step import WorkingPage
+from gui.state.playback import Playback
+from gui.state.selection import Selection
+from gui.state.step_estimate import StepEstimator
+from gui.widgets.controls import action
+from gui.widgets.tab_row import TabRow
+from gui.widgets.view_state import restore
+
+_Pages = dict[str, tuple[str, Callable[[], QWidget]]]
+"""By the name that lessons and projects use: the page's title, and what builds it."""
+
+
+class Views(QStackedWidget):
+    page_changed = Signal()
+
+    def __init__(self, playback: Playback, selection: Selection, step_estimate: StepEstimator, scene: QWidget) -> None:
+        super().__init__()
+        self._playback, session = playback, playback.session
+        self.row = TabRow(_("Views"), major=True)
+        self.pages: dict[str, LazyPage] = {}
+        self.commands: list[QAction] = []
+        self._names: list[str] = []
+        self._add("fit", _("Fit"), _("What does it look like?"), {"model": ("", lambda: scene)})
+        self.pages["model"].setWidget(scene)
+        self._add(
+            "explain",
+            _("Explain"),
+            _("What matters, and by how much?"),
+            {"inference": ("", lambda: InferencePage(session))},
+        )
+        self._add(
+            "predict", _("Predict"), _("What if?"), {"forecasts": (_("Forecasts"), lambda: ForecastsPage(session))}
+        )
+        check: _Pages = {
+            "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection)),
+            "pairs": (_("Pairs"), lambda: PairsPage(session, selection)),
+        }
+        self._add("check", _("Check"), _("Can I trust it?"), check)
+        compare: _Pages = {
+            "comparison": (_("Models"), lambda: ComparisonPage(session)),
+            "penalty": (_("Penalty"), lambda: PenaltyPage(session)),
+        }
+        self._add("compare", _("Compare"), _("Which model?"), compare)
+        descent: _Pages = {
+            "landscape": (_("Landscape"), self._landscape),
+            "coach": (_("Coach"), lambda: CoachPage(playback, step_estimate)),
+            "race": (_("Race"), lambda: RacePage(playback)),
+            "working": (_("Working"), lambda: WorkingPage(playback)),
+        }
+        self._add("descent", _("Descent"), _("Why does it converge, or not?"), descent)
+        self.row.currentChanged.connect(self.setCurrentIndex)
+        self.currentChanged.connect(self.page_changed)
+
+    @property
+    def view(self) -> str:
+        return self._names[self.currentIndex()]
+
+    @property
+    def front(self) -> str:
+        """The page on show."""
+        front = self.currentWidget()
+        front = front.currentWidget() if isinstance(front, QTabWidget) else front
+        return next(name for name, page in self.pages.items() if page is front)
+
+    def open(self, name: str) -> Any:
+        """Show a page, or a view at its last page, and return the page's content."""
+        if name in self.pages:
+            page: QWidget = self.pages[name]
+            index = next(k for k in range(self.count()) if (view := self.widget(k)) and view.isAncestorOf(page))
+            if isinstance(tabs := self.widget(index), QTabWidget):
+                tabs.setCurrentWidget(page)
+        else:
+            index = self._names.index(name)
+        self.row.setCurrentIndex(index)
+        return self.pages[self.front].widget()
+
+    def view_state(self) -> dict[str, Any]:
+        """Only the model's present terms are named, so that a project keeps no name of a deleted column."""
+        pages = {name: page.view_state() for name, page in self.pages.items() if name != "model"}
+        analysis = self._playback.snapshot.current
+        if isinstance(state := pages["landscape"], dict) and isinstance(terms := state.get("terms"), list):
+            present = analysis.design.encoding.labels if analysis else ()
+            pages["landscape"] = state | {"terms": [term for term in terms if term in present]}
+        return {"front": self.front, "pages": pages}
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        restore({name: page for name, page in self.pages.items() if name != "model"}, state["pages"])
+        self.open(state["front"])
+
+    def _add(self, name: str, title: str, question: str, pages: _Pages) -> None:
+        tabs = QTabWidget()
+        tabs.setTabBar(TabRow(title))
+        tabs.setDocumentMode(True)
+        tabs.tabBar().setDrawBase(False)
+        tabs.setTabBarAutoHide(True)
+        for page, (text, build) in pages.items():
+            self.pages[page] = LazyPage(build)
+            tabs.addTab(self.pages[page], text)
+        tabs.currentChanged.connect(self.page_changed)
+        self._names.append(name)
+        command = action(self, title, partial(self.open, name), f"Ctrl+{len(self._names)}", f"view_{name}")
+        self.commands.append(command)
+        self.addWidget(tabs)
+        self.row.setTabToolTip(self.row.addTab(title), f"{question} ({command.shortcut().toString()})")
+
+    def _landscape(self) -> QWidget:
+        from gui.pages.landscape import LandscapePage  # noqa: PLC0415  # It would slow the launch.
+
+        return LandscapePage(self._playback)

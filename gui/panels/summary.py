@@ -1,0 +1,73 @@
+"""How good the model is, in three lines: its typical error, R², and how many things there are to check."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
+
+from engine.output.headline import fit_in_brief, typical_error
+from engine.text.translation import _, ngettext
+from gui.state.checks import Checks
+from gui.state.session import Session
+from gui.theme import colours
+from gui.widgets.controls import ElidedLabel, plain_tooltip
+
+
+class Summary(QWidget):
+    def __init__(self, session: Session, checks: Checks, show_checks: Callable[[], object]) -> None:
+        super().__init__()
+        self._session, self._checks = session, checks
+        self.error, self.fit = ElidedLabel(), ElidedLabel()
+        font = self.error.font()
+        font.setPointSizeF(font.pointSizeF() * 1.3)
+        font.setBold(True)
+        self.error.setFont(font)
+        self.error.explanation = _(
+            "How far the fitted values are from the real ones, in the target's units: the root mean square error "
+            "(RMSE). On new rows it is usually somewhat larger."
+        )
+        self.fit.explanation = _(
+            "R² is the share of the target's variation that the model accounts for: 0 for none, 1 for all. "
+            "A row is left out where a value that the model needs is blank or unreadable."
+        )
+        self.findings = QToolButton(autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.findings.setObjectName("findings")
+        self.findings.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.findings.clicked.connect(lambda: show_checks())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 2, 0, 0)
+        layout.setSpacing(1)
+        for widget in (self.error, self.fit, self.findings):
+            layout.addWidget(widget)
+        session.analysed.connect(self._show_fit)
+        checks.changed.connect(self._show_findings)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._show_findings()
+
+    def _show_fit(self) -> None:
+        analysis = self._session.snapshot.current
+        self.setVisible(analysis is not None)
+        if analysis:
+            self.error.show_text(typical_error(analysis))
+            self.fit.show_text(fit_in_brief(analysis))
+
+    def _show_findings(self) -> None:
+        theme, problems = colours(), self._checks.problems
+        serious = [problem.message for problem in problems or () if problem.severity != "note"]
+        if problems is None:
+            text, colour = _("Checking…"), theme.muted
+        elif serious:
+            text = "⚠ " + ngettext("{count:,} thing to check", "{count:,} things to check", len(serious))
+            colour = theme.warning
+        elif any(problem.code == "healthy" for problem in problems):
+            text, colour = "✓ " + _("The checks found nothing"), theme.muted
+        else:
+            text, colour = _("See the checks"), theme.muted
+        self.findings.setText(text.format(count=len(serious)) + "  ›")
+        self.findings.setToolTip(plain_tooltip("\n\n".join(serious[:4] or [each.message for each in problems or ()])))
+        palette = QPalette()
+        palette.setColor(QPalette.ColorRole.ButtonText, QColor(colour))
+        self.findings.setPalette(palette)

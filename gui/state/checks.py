@@ -1,0 +1,43 @@
+"""What there is to check about the model, worked out in the background without being asked for."""
+
+from functools import partial
+from time import sleep
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.analysis.analysis import Analysis
+from engine.output.results import Results
+from engine.output.sections import problems_of
+from engine.problems import Problem
+from engine.progress import checkpoint
+from engine.worker import JobLane
+from gui.state.session import Session
+
+_SECONDS_FOR_PAINTING = 0.04
+
+
+class Checks(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session, self._lane = session, JobLane(self)
+        self.problems: list[Problem] | None = None
+        """Of the data and the findings; None until they are known for the analysis on show."""
+        session.outdated.connect(self._lane.cancel)
+        session.analysed.connect(self._start)
+
+    def _start(self) -> None:
+        self._show(None)
+        if analysis := self._session.snapshot.current:
+            self._lane.start(partial(_check, analysis), self._show, lambda problem: self._show([problem]))
+
+    def _show(self, problems: list[Problem] | None) -> None:
+        self.problems = problems
+        self.changed.emit()
+
+
+def _check(analysis: Analysis) -> list[Problem]:
+    sleep(_SECONDS_FOR_PAINTING)  # The edit reaches the screen first, and a drag never gets this far.
+    checkpoint()
+    return problems_of(Results(analysis, with_diagnostics=True), "data", "findings")

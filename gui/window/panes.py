@@ -1,0 +1,79 @@
+"""The window's panes: how they share its room, and collapsing or maximising them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
+
+from engine.text.translation import _
+from gui.widgets.controls import action
+
+_SIDE, _LEAST_TABLE, _MOST_TABLE = 0.235, 0.25, 0.3
+"""Shares of the width."""
+
+
+class Panes(QSplitter):
+    """Table, view and model side by side, with descent's controls and cost plot under the view."""
+
+    def __init__(self, table: QWidget, view: QWidget, descent: QWidget, model: QWidget) -> None:
+        super().__init__(childrenCollapsible=False)
+        self._view, self._descent, self._with_descent = view, descent, True
+        self._maximised: QWidget | None = None
+        self.middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        for widget in (view, descent):
+            self.middle.addWidget(widget)
+        self.middle.setSizes([440, 240])
+        model.setMinimumWidth(270)
+        for widget in (table, self.middle, model):
+            self.addWidget(widget)
+        self.make_room_for_table(0)
+        self._shown = {
+            table: self._toggle(_("&Table"), "Ctrl+7", "show_table"),
+            descent: self._toggle(_("&Cost Plot"), "Ctrl+8", "show_cost"),
+            model: self._toggle(_("&Model Panel"), "Ctrl+9", "show_model"),
+        }
+        self._maximise = action(self, _("Ma&ximise Pane"), self._toggle_maximised, "Ctrl+0", "maximise")
+        self._maximise.setCheckable(True)
+        self.commands = [*self._shown.values(), self._maximise]
+
+    def show_descent(self, wanted: bool) -> None:
+        """The view has changed, so it is what a maximised window shows."""
+        self._with_descent, self._maximised = wanted, self._maximised and self._view
+        self._arrange()
+
+    def make_room_for_table(self, pixels: int) -> None:
+        table = min(max(pixels / self.window().width(), _LEAST_TABLE), _MOST_TABLE)
+        self.setSizes([round(10_000 * share) for share in (table, 1 - table - _SIDE, _SIDE)])
+
+    def view_state(self) -> list[list[int]]:
+        """A list of layouts, of which the first is used; empty while a pane is out of sight."""
+        return [self.sizes()] if all(self.sizes()) else []
+
+    def restore_view(self, state: list[list[int]]) -> None:
+        self.setSizes([min(abs(int(size)), 10**5) for size in state[0]])
+
+    def _toggle(self, text: str, keys: str, name: str) -> QAction:
+        made = action(self, text, self._restore, keys, name)
+        made.setCheckable(True)
+        made.setChecked(True)
+        return made
+
+    def _restore(self) -> None:
+        self._maximised = None
+        self._arrange()
+
+    def _toggle_maximised(self) -> None:
+        """The pane that has the keyboard, or else the view."""
+        focus = QApplication.focusWidget()
+        focused = next((pane for pane in self._shown if focus and pane.isAncestorOf(focus)), self._view)
+        self._maximised = None if self._maximised else focused
+        self._arrange()
+
+    def _arrange(self) -> None:
+        wanted = {pane: toggle.isChecked() for pane, toggle in self._shown.items()} | {self._view: True}
+        wanted[self._descent] &= self._with_descent
+        if self._maximised:
+            wanted = {pane: pane is self._maximised for pane in wanted}
+        wanted[self.middle] = wanted[self._view] or wanted[self._descent]
+        for pane, visible in wanted.items():
+            pane.setVisible(visible)
+        self._maximise.setChecked(self._maximised is not None)
