@@ -27,6 +27,7 @@ Codes = Sequence[str | float]
 class ReadKeywords(TypedDict, total=False):
     text: Sequence[Name]
     sheet: str
+    as_stored: bool
     encoding: str
     decimal: Mark
     date_order: DateOrder

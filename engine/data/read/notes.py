@@ -60,7 +60,7 @@ def on_cells(
     untyped_columns: Sequence[UntypedColumn], columns: Sequence[Column], totals: Sequence[int] = ()
 ) -> Iterator[Problem]:
     """`totals` are rows that `untyped_columns` have and `columns` do not."""
-    yield from _on_errors(untyped_columns)
+    yield from _on_errors(columns)
     converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for untyped, column in zip(untyped_columns, columns, strict=True):
         typos = np.flatnonzero(unreadable(column))
@@ -89,13 +89,14 @@ def on_unsettled(columns: Sequence[Column]) -> Iterator[Problem]:
             yield doubt
 
 
-def _on_errors(untyped_columns: Sequence[UntypedColumn]) -> Iterator[Problem]:
+def _on_errors(columns: Sequence[Column]) -> Iterator[Problem]:
     found = {}
-    for untyped in untyped_columns:
-        if len(texts := untyped.raw.texts) and (marked := texts.str.starts_with("#")).any():
-            cells = texts.filter(marked)
-            if len(errors := cells.filter(missing_words(cells))):
-                found[untyped.name] = errors
+    for column in columns:
+        may_have = column.kind == "text" or column.count < len(column)
+        if may_have and column.typed is not None and (marked := column.typed.str.starts_with("#")).any():
+            cells = column.typed.filter(marked)
+            found[column.name] = cells.filter(missing_words(cells))
+    found = {name: errors for name, errors in found.items() if len(errors)}
     if count := sum(map(len, found.values())):
         message = ngettext(
             "{count:,} cell in {names} has an error such as {error}, and is missing.",

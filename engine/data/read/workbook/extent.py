@@ -26,20 +26,19 @@ class XlsxExtent:
     """A bound on a sheet's size. The size that it claims can be too large or too small, so only its cells count."""
 
     def __init__(self) -> None:
-        self._height, self._width = 0, 26
+        self._height, self._letters = 0, 1
 
     def add(self, block: bytes, text: pl.Series) -> None:
         # Rows are stored in order, so a block's last is its highest.
         if (last := block.rfind(b"row ")) >= 0:
             number = re.search(rb"""\sr=["']([0-9]{1,9})""", block[last : last + 300])
             self._height = max(self._height, int(number[1]) if number else 2**20)
-        for length, most in ((2, 702), (3, 18278)):
-            if self._width < most and text.str.contains(f"r=[\"'][A-Z]{{{length}}}").item():
-                self._width = most
+        while self._letters < 3 and text.str.contains(f"r=[\"'][A-Z]{{{self._letters + 1}}}").item():
+            self._letters += 1
 
     def check(self, archive: ZipFile, part: str, sheet: str) -> None:
         # A filled cell takes some 25 bytes, so most sheets are plainly dense enough.
-        if self._height * self._width <= max(FREE_CELLS, archive.getinfo(part).file_size):
+        if self._height * (26, 702, 18278)[self._letters - 1] <= max(FREE_CELLS, archive.getinfo(part).file_size):
             return
         places = pl.concat([text.str.extract_all(_FILLED_CELL)[0] for _block, text in blocks(archive, part)])
         names, rows = places.str.extract_groups(r"""\sr=["']([A-Z]+)([0-9]+)""").struct.unnest()
@@ -65,10 +64,10 @@ def blocks(archive: ZipFile, part: str) -> Iterator[tuple[bytes, pl.Series]]:
         held = member.read(_BLOCK_BYTES)
         while more := member.read(_BLOCK_BYTES):
             checkpoint()
-            rows, end, rest = held.rpartition(b"row>")
-            if block := rows + end:
+            end = held.rfind(b"row>") + 4 if b"row>" in held else 0
+            if block := held[:end]:
                 yield block, as_text(block)
-            held = rest + more
+            held = held[end:] + more
         yield held, as_text(held)
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from engine.data.levels import SPREADSHEET_ERRORS
 from engine.data.parse.numbers import is_missing
 from engine.data.parse.raw import Grid, RawColumn, scattered
 
@@ -47,7 +48,7 @@ def duration_text(days: float) -> str:
 
 def error_text(shown: str) -> str:
     """Programs translate their errors, and add new ones."""
-    return shown if shown.startswith("#") and is_missing(shown) else "#ERROR!"
+    return shown if shown in SPREADSHEET_ERRORS and is_missing(shown) else "#ERROR!"
 
 
 def with_cells(grid: Grid, cells: Cells) -> Grid:

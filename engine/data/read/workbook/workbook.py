@@ -80,7 +80,8 @@ class _ZippedBook:
         numbers = load("float") if long_numbers else texts.cast(pl.Float64, strict=False)
         checkpoint(0.7)
         stored = texts.select(pl.all().str.contains(_AS_NUMBERS_PRINT))
-        if texts.select(pl.any_horizontal(pl.all().str.contains(_ONLY_AS_TEXT)).any()).item():
+        others = pl.concat(cells.filter(~plain) for cells, plain in zip(texts, stored, strict=True))
+        if others.str.contains(_ONLY_AS_TEXT).any():
             truths = load("boolean")  # Only true numbers have a truth value.
             stored = pl.DataFrame([plain & truth.is_not_null() for plain, truth in zip(stored, truths, strict=True)])
         grid = [_column(*views) for views in zip(texts, numbers, stored, strict=True)]

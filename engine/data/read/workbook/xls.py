@@ -6,9 +6,11 @@ from datetime import date, datetime, time, timedelta
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
+from engine.data.parse.raw import scattered
 from engine.data.read.workbook.marks import Marks, Range, duration_text, error_text
 
 _NUMBER_OR_BLANK = {float, int, type(None)}
@@ -31,13 +33,16 @@ class Xls:
 
 
 def _numbers_and_texts(cells: tuple[Any, ...]) -> tuple[pl.Series, pl.Series]:
-    if {time, datetime} <= set(map(type, cells)):
+    kinds = set(map(type, cells))
+    if {time, datetime} <= kinds:
         cells = tuple(map(_past_midnight, cells))
-    numbers: list[Any] = list(cells)
-    texts: list[str | None] = [None] * len(cells)
-    for row in [row for row, cell in enumerate(cells) if type(cell) not in _NUMBER_OR_BLANK]:
-        numbers[row], texts[row] = None, _text(cells[row])
-    return pl.Series(numbers, dtype=pl.Float64), pl.Series(texts, dtype=pl.String)
+    if kinds <= {str, type(None)}:
+        return pl.Series(dtype=pl.Float64).clear(len(cells)), pl.Series(cells, dtype=pl.String)
+    others = [row for row, cell in enumerate(cells) if type(cell) not in _NUMBER_OR_BLANK]
+    numbers, texts = list(cells), pl.Series([_text(cells[row]) for row in others], dtype=pl.String)
+    for row in others:
+        numbers[row] = None
+    return pl.Series(numbers, dtype=pl.Float64), scattered(texts, np.array(others, np.int64), len(cells))
 
 
 def _past_midnight(cell: Any) -> Any:

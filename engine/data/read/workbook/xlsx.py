@@ -21,6 +21,8 @@ _TRUE = """=["'](?:1|true)["']"""
 _FORMULA = rf"<{_NS}f(?:\s[^>]*)?(?:/>|>[^<]*</{_NS}f>)\s*"
 _VALUE = rf"<{_NS}v(?:\s[^>]*)?>[^<]+"
 _NO_VALUE = rf"(?:<{_NS}v\s*/>|<{_NS}v></|</{_NS}c>)"
+_FORMULA_ENDS = (r"f>\s*", r"si=[^>]*/>\s*")
+"""A formula that shares another's text is an empty tag."""
 _ZERO = rf"<{_NS}v>0</{_NS}v>"
 _ERROR = """t=["']e["']"""
 _LONG_NUMBER = r"v>[-0-9]*(?:\.[0-9]{10}|[.0-9]*[eE])"
@@ -58,23 +60,22 @@ class Xlsx:
         marks, extent, long_numbers = Marks(), XlsxExtent(), False
         head, block, hidden = b"", b"", list[int]()
         lacking = f"(?:{_NO_VALUE}|{_ZERO})" if self._awaits_calculation else _NO_VALUE
-        suspect = rf"""hidden{_TRUE}|{_ERROR}|[/:]f>\s*{lacking}|si=["'][0-9]+["']\s*/>\s*{lacking}"""
         has_blank_formulas = False
         for block, text in blocks(self._archive, part):
-            head = head or block.partition(b"sheetData")[0]
+            head = head or block[: block.find(b"sheetData")]
             extent.add(block, text)
-            long_numbers = long_numbers or text.str.contains(_LONG_NUMBER).item()
-            if self._styles:
-                self._add_times(marks, text)
-            if text.str.contains(suspect).item():
+            # Each of these searches starts with fixed letters, which makes it many times as fast as a general one.
+            long_numbers = long_numbers or _has(text, _LONG_NUMBER)
+            has_blank_formulas = has_blank_formulas or any(_has(text, end + lacking) for end in _FORMULA_ENDS)
+            if _has(text, "hidden" + _TRUE):
                 rows = text.str.extract_all(rf"<{_NS}row\s[^>]*hidden{_TRUE}[^>]*>")[0]
                 hidden += (rows.str.extract(_attribute("r", "[0-9]{1,9}")).drop_nulls().cast(pl.Int64) - 1).to_list()
-                if text.str.contains(_ERROR).item():
-                    for row, column, value in _cells(text, _ERROR, f"(?:{_FORMULA})?{_VALUE}")[:, :3].rows():
-                        marks.texts[column][row] = error_text(value)
-                has_blank_formulas = has_blank_formulas or text.str.contains(_FORMULA + lacking).item()
+            self._add_times(marks, text)
+            if _has(text, _ERROR):
+                for row, column, value in _cells(text, _ERROR, f"(?:{_FORMULA})?{_VALUE}")[:, :3].rows():
+                    marks.texts[column][row] = error_text(value)
         extent.check(self._archive, part, sheet)
-        start, end = head.decode("latin-1"), block.rpartition(b"sheetData")[2].decode("latin-1")
+        start, end = head.decode("latin-1"), block[block.rfind(b"sheetData") :].decode("latin-1")
         marks.merges = _ranges(re.findall(rf"<{_NS}mergeCell{_attribute('ref')}", end))
         marks.hidden_columns = _hidden_columns(start)
         marks.uncalculated = self._uncalculated(part) if has_blank_formulas else []
@@ -129,7 +130,10 @@ class Xlsx:
                 yield str(index), "date"
 
     def _add_times(self, marks: Marks, text: pl.Series) -> None:
-        cells = _cells(text, f"""s=["'](?:{"|".join(self._styles)})["']""", f"(?:{_FORMULA})?{_VALUE}")
+        styled = f"""s=["'](?:{"|".join(self._styles)})["']"""
+        if not self._styles or not _has(text, styled):
+            return
+        cells = _cells(text, styled, f"(?:{_FORMULA})?{_VALUE}")
         days = pl.col("value").cast(pl.Float64, strict=False)
         cells = cells.filter(pl.col("type").fill_null("n") == "n", days.abs() < 2e6)
         for row, column, value, style in cells.select("row", "column", days, "style").rows():
@@ -150,6 +154,10 @@ class Xlsx:
         if not found and re.search("filterMode" + _TRUE, start):  # An advanced filter keeps its conditions in cells.
             return [range(2**20)]
         return [range(top + 1, bottom + 1 if bottom > top else 2**20) for top, _left, bottom, _right in found]
+
+
+def _has(text: pl.Series, pattern: str) -> bool:
+    return bool(text.str.contains(pattern).item())
 
 
 def _attribute(name: str, value: str = """[^"']*""") -> str:

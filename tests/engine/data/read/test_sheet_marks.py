@@ -195,6 +195,7 @@ def test_times_and_durations_are_days(xlsx, date_1904, style, days, shown):
 
     y = read_file(xlsx(change, ROWS[:4], date_1904=date_1904)).table.named("y")
     assert y.listed() == shown
+    assert (y.kind, y.values.tolist()) == ("number", pytest.approx(days))
 
 
 @pytest.mark.parametrize(
@@ -240,5 +241,6 @@ def test_ods(tmp_path):
     year, helper, times, z = table.columns
     assert (year.values.tolist(), helper.role, z.count) == ([2023, 2023, 2023, 2024], "hidden", 2)
     assert times.listed() == ["25:00:00", "0:43:30.5", "-30:00:00", "1:00:00"]
+    assert times.values == pytest.approx([25 / 24, 2610.5 / 86_400, -1.25, 1 / 24])
     assert table.excluded.tolist() == [False, True, False, False]
     assert noted(path, "uncalculated") == noted(path, "error_cells") == [("z",)]
