@@ -18,7 +18,7 @@ LEGACY_ENCODINGS = {
 }
 """By the name of the codec, which for EUC-JP, GBK and Big5 is that of a superset."""
 
-_LEAD_NEEDED = {"gb18030": 0.02, "big5hkscs": 0.02, "cp949": 0.015, "cp1250": 0.012, "cp1251": 0.012}
+_LEAD_NEEDED = {"gb18030": 0.02, "big5hkscs": 0.02, "cp949": 0.015, "cp1250": 0.015, "cp1251": 0.02}
 """In confidence. A few Japanese or Western words often fit these slightly better than their own encoding."""
 
 
@@ -32,7 +32,10 @@ def encoding_of(sample: bytes) -> str | None:
         max_bytes=len(sample),
         compat_names=False,
         include_encodings=["utf-8", "utf-8-sig", "utf-16", *LEGACY_ENCODINGS],
-        no_match_encoding="cp932",  # Most often a short Japanese file, with too little text to judge by.
+        no_match_encoding="cp932",
     )
-    best = max(found, key=lambda guess: guess["confidence"] - _LEAD_NEEDED.get(guess["encoding"] or "", 0))["encoding"]
+    # What fits nothing well is most often a short Japanese file, with too little text to judge by.
+    scores = {guess["encoding"]: guess["confidence"] - _LEAD_NEEDED.get(guess["encoding"] or "", 0) for guess in found}
+    scores.setdefault("cp932", 0)
+    best = max(scores, key=scores.__getitem__)
     return best and codecs.lookup(best).name.removesuffix("-sig")
