@@ -39,11 +39,14 @@ class SourceFile(QObject):
         self.reshaping = Reshaping(document, opening, self)
         self.reshaping.reported.connect(self._show_problems)
         self._offer: str | None = None
+        self._marked: Remedy | None = None
+        """One of the readings of marked cells that the bar offered last."""
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._notice_change)
         self._watcher.directoryChanged.connect(self._notice_change)
         document.replaced.connect(lambda: self._show_problems(document.origin.problems))
         document.state_changed.connect(self._watch)
+        document.changed.connect(self._drop_answered)
         self._watch()
 
     @property
@@ -89,7 +92,8 @@ class SourceFile(QObject):
             offers[remedy.label] = partial(self._resolve_doubt, index)
         marked = next(filter(_is_about_marked_cells, problems), None)
         for remedy in marked.remedies if marked and not doubt else ():
-            offers[remedy.label] = partial(self._read_marked, remedy)
+            offers[remedy.label] = partial(self._document.apply, edit_for(remedy), remedy.label)
+            self._marked = remedy
         for remedy in (remedy for problem in problems for remedy in problem.remedies):
             if path and origin.source and isinstance(remedy.change, Reread):
                 setting: dict[str, Any] = {remedy.change.option: remedy.change.value}
@@ -119,9 +123,14 @@ class SourceFile(QObject):
             break
         self._show_open_questions()
 
-    def _read_marked(self, remedy: Remedy) -> None:
-        self._document.apply(edit_for(remedy), remedy.label)
-        self._show_open_questions()
+    def _drop_answered(self) -> None:
+        """The cells can be settled in the bar, in the model's panel, or by typing."""
+        if self._marked and self._marked.label in self._bar.buttons and not self._bar.isHidden():
+            asked = self._marked.change
+            assert isinstance(asked, ReadMarked)
+            if (column := self._document.table.find(asked.column)) is None or not asked.concerns(column):
+                self._marked = None
+                self._show_open_questions()
 
     def _show_open_questions(self) -> None:
         columns = self._document.table.columns

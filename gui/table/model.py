@@ -51,7 +51,7 @@ class TableModel(QAbstractTableModel):
         self.table = session.document.table
         self._results: tuple[Result, ...] = RESULTS[:2]
         self._shape = [len(self.table), len(self.table.columns) + len(self._results)]
-        self._cells: dict[tuple[int, int], list[tuple[str, bool]]] = {}
+        self._cells: dict[tuple[int, int], list[tuple[str, str]]] = {}
         self._states: dict[int, list[str]] = {}
         self._parts: dict[int, str] = {}
         self._write: Callable[[float], str] = str
@@ -134,12 +134,13 @@ class TableModel(QAbstractTableModel):
         columns, state, cell_styles = self.table.columns, self.state(row), list[CellStyle]()
         excluded, selected = state in ("excluded", "filtered"), self.is_selected(row)
         for place in places:
-            column, (text, typo) = columns[place] if place < len(columns) else None, self._cell(row, place)
+            column, (text, mark) = columns[place] if place < len(columns) else None, self._cell(row, place)
+            typo = mark == "unread"
             forecast = state == "forecast" and column is None
             text = self.shown(row, place) if forecast else text
             font = self._struck_out if excluded and column is not None else self._bold if forecast else None
             foreground = self._foregrounds.get(
-                "muted" if excluded else "error" if typo else "forecast" if forecast else ""
+                "muted" if excluded or mark == "missing" else "error" if typo else "forecast" if forecast else ""
             )
             plain = "selected" if selected else "derived" if column is None or column.formula else ""
             background = self._backgrounds.get("typo" if typo else state) or self._backgrounds.get(plain)
@@ -152,7 +153,7 @@ class TableModel(QAbstractTableModel):
         row, place = index.row(), index.column()
         if not (0 <= row < len(self.table) and place < len(self.table.columns) + len(self._results)):
             return None
-        column, (text, typo), state = self.column_at(place), self._cell(row, place), self.state(row)
+        column, (text, mark), state = self.column_at(place), self._cell(row, place), self.state(row)
         if role == _EDIT:
             return text
         if role not in (_TIP, _ACCESSIBLE):
@@ -161,7 +162,9 @@ class TableModel(QAbstractTableModel):
             return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _FOREGROUND: foreground, _BACKGROUND: background}[
                 _Role(role)
             ]
-        about = tips.about_unread(column, row, text) if column is not None and typo else text if len(text) > 9 else ""
+        about = text if len(text) > 9 else ""
+        if column is not None and mark:
+            about = tips.about_unread(column, row, text) if mark == "unread" else tips.about_missing(text)
         lines = [about, tips.about_row(state, row, self._session.snapshot.current)]
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
 
@@ -198,8 +201,8 @@ class TableModel(QAbstractTableModel):
     def _rows_of(self, block: int) -> slice:
         return slice(block * _BLOCK, (block + 1) * _BLOCK)
 
-    def _cell(self, row: int, place: int) -> tuple[str, bool]:
-        """A cell's text, and whether it is unreadable."""
+    def _cell(self, row: int, place: int) -> tuple[str, str]:
+        """A cell's text, and whether it is "unread" or stands for a "missing" value."""
         key = row // _BLOCK, place
         if key not in self._cells:
             if len(self._cells) > 500:
@@ -211,9 +214,10 @@ class TableModel(QAbstractTableModel):
                 texts = replace(cells, values=cells.values.round()).listed()
             else:
                 texts = [self._write(value) if value == value else "" for value in cells.values.tolist()]
-            valueless = any(compress(texts, np.isnan(cells.values).tolist()))
-            typos = unreadable(cells).tolist() if valueless else [False] * len(texts)
-            self._cells[key] = list(zip(texts, typos, strict=True))
+            marks, valueless = [""] * len(texts), np.isnan(cells.values)
+            if cells.kind != "text" and any(compress(texts, valueless.tolist())):
+                marks = np.select([unreadable(cells), valueless & cells.filled], ["unread", "missing"], "").tolist()
+            self._cells[key] = list(zip(texts, marks, strict=True))
         return self._cells[key][row % _BLOCK]
 
     def _follow_table(self) -> None:

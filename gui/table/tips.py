@@ -27,6 +27,10 @@ def about_unread(column: Column, row: int, text: str) -> str:
     return message.format(text=text[:100]) + " " + _("Correct it, or change the column's type.")
 
 
+def about_missing(text: str) -> str:
+    return _("“{text}” stands for a missing value.").format(text=text)
+
+
 def about_row(state: str, row: int, analysis: Analysis | None) -> str:
     if state == "left_out" and analysis:
         design = analysis.design

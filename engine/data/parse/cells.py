@@ -10,7 +10,6 @@ import numpy as np
 from engine.arrays import Flags
 from engine.data.column import Column, Convention, Kind, Mark, Suffix, Texts, plain_texts
 from engine.data.parse.column_type import UntypedColumn, missing_words
-from engine.data.parse.dates import Dates
 from engine.data.parse.missing_codes import holds_code
 from engine.data.parse.numbers import CURRENCIES, Numerals, split_affixes
 from engine.data.parse.outlying_spellings import sample_of
@@ -101,7 +100,7 @@ def doubt_of(column: Column) -> Problem | None:
 
 
 def _doubt(column: Column) -> Problem:
-    texts = column.texts()
+    untyped = UntypedColumn(column.name, RawColumn.of(texts := column.texts()), column.kind)
     if column.doubt == "decimal":
         marks: dict[Mark, str] = {".": _("Decimal point: {value}"), ",": _("Decimal comma: {value}")}
         choices = {label: replace(column.convention, decimal=mark) for mark, label in marks.items()}
@@ -118,13 +117,12 @@ def _doubt(column: Column) -> Problem:
         )
     else:
         labels = {"dmy": _("Day first: {value}"), "mdy": _("Month first: {value}"), "ymd": _("Year first: {value}")}
-        orders = Dates.of(RawColumn.of(texts).texts).choices
+        orders = untyped.dates.choices
         choices = {labels[order]: replace(column.convention, date_order=order) for order in orders}
         message = _(
             "In “{name}”, “{cell}” could be more than one date. "
             "Choose the order; on the command line, add --date-order dmy, mdy or ymd."
         )
-    untyped = UntypedColumn(column.name, RawColumn.of(texts), column.kind)
     read = [untyped.marked(untyped.column(choice)) for choice in choices.values()]
     settled = [
         replace(column, values=new.values, typed=new.typed, convention=new.convention, doubt=new.doubt) for new in read

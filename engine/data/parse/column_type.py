@@ -10,19 +10,31 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.column import Column, Convention, Kind, Mark, Texts, plain_texts
+from engine.data.column import Column, Convention, Kind, Mark, Texts, as_texts, plain_texts
 from engine.data.parse.date_faults import half_swapped, in_one_run_of_years
-from engine.data.parse.dates import Dates, is_date, is_packed, run_like_dates
+from engine.data.parse.dates import Dates, is_date, is_packed, run_like_dates, with_slashes
 from engine.data.parse.missing_codes import without_codes, without_values
 from engine.data.parse.months import MONTH_NAME, are_months, month_of
 from engine.data.parse.notations import KINDS, Notation, are_lists, may_have_notation, notation_of, read_notation
-from engine.data.parse.numbers import BARE, CURRENCIES, LETTERS, UNITS, Numerals, is_missing, is_number, split_affixes
-from engine.data.parse.outlying_spellings import outlying, sample_of
+from engine.data.parse.numbers import (
+    BARE,
+    CONTINENTAL,
+    CURRENCIES,
+    LETTERS,
+    UNITS,
+    Numerals,
+    is_missing,
+    is_number,
+    split_affixes,
+)
+from engine.data.parse.outlying_spellings import Style, outlying, sample_of
 from engine.data.parse.raw import RawColumn, matches, scattered
 
 _DATE_NAME = re.compile(
-    f"date|datum|fecha|day$|period|time$|stamp|ymd|日$|日付|日時|日期|期間|時点|{MONTH_NAME.pattern}", re.IGNORECASE
+    f"date|datum|fecha|day$|period|^time$|stamp|ymd|日$|日付|日時|日期|期間|時点|{MONTH_NAME.pattern}", re.IGNORECASE
 )
+
+_PLAINLY_DATE = re.compile(r"(?<![a-z])date|datum|fecha|ymd|yymmdd|日付|年月日|日期", re.IGNORECASE)
 
 LONG_COLUMN_ROWS = 50_000
 """In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
@@ -42,7 +54,21 @@ class UntypedColumn:
 
     @cached_property
     def dates(self) -> Dates:
-        return Dates.of(self.raw.texts)
+        return Dates.of(with_slashes(self.raw.texts) if self._lacks_slashes else self.raw.texts)
+
+    @cached_property
+    def _lacks_slashes(self) -> bool:
+        """Such as 240131 or 31012024, in a column that is called a date."""
+        if not (self.given_kind == "date" or _PLAINLY_DATE.search(self.name)):
+            return False
+        if not any(len(cell) in (6, 7, 8) and cell.isdigit() for cell in self._first_cells):
+            return False
+        cells = [cell for cell in (*self._known_cells, *self._sample)[:500] if not is_missing(cell)]
+        dates = sum(
+            cell.isdigit() and is_date(slashed)
+            for cell, slashed in zip(cells, with_slashes(as_texts(cells)), strict=True)
+        )
+        return 5 * sum(map(is_packed, cells)) <= 4 * len(cells) < 5 * dates
 
     @cached_property
     def stored(self) -> int:
@@ -84,6 +110,11 @@ class UntypedColumn:
             return False
         return self.unit not in ("B", "T") or bool(bodies.str.contains("[.,]").any())
 
+    @property
+    def holds_continental_amounts(self) -> bool:
+        has_numerals = self.kind == "number" and len(self.raw.rows) and not self.notation
+        return bool(has_numerals and self.unit in CONTINENTAL and self.numerals.may_group_with_points(self.name))
+
     @cached_property
     def holds_lists(self) -> bool:
         starts_so = all(re.fullmatch(r"[\d,;、， ]+", cell) or is_missing(cell) for cell in self._first_cells)
@@ -95,7 +126,8 @@ class UntypedColumn:
     @cached_property
     def notation(self) -> Notation | None:
         known = self._known_cells
-        if not may_have_notation(self.name, [*known[-5:], *self._first_cells, *self.raw.texts[-5:].to_list()]):
+        last = [self.raw.texts[-1]] if len(self.raw.rows) else []
+        if not may_have_notation(self.name, [*known[-5:], *self._first_cells, *last]):
             return None
         found = notation_of(self.name, known) or notation_of(self.name, [*known, *self._sample])
         return found if found and self.given_kind in (None, KINDS[found]) else None
@@ -117,8 +149,8 @@ class UntypedColumn:
     @cached_property
     def holds_packed_dates(self) -> bool:
         """Such as 20240131, which only the column's name or order tells from a count or a code."""
-        if not any(map(is_packed, self._first_cells)):
-            return False
+        if self._lacks_slashes or not any(map(is_packed, self._first_cells)):
+            return self._lacks_slashes
         cells = [cell for cell in self._sample if not is_missing(cell)]
         if _DATE_NAME.search(self.name):
             return 5 * sum(map(is_packed, cells[:50])) > 4 * len(cells[:50])
@@ -176,7 +208,9 @@ class UntypedColumn:
             return Convention()
         if self.kind == "number":
             numerals = self.numerals
-            decimal = "," if numerals.suggest_thousands_point(self.name) else numerals.proven
+            # Money has no third decimal, so 1.234 € beside 987 € is over a thousand.
+            grouped = numerals.may_group_with_points(self.name) and numerals.bodies.str.contains("^-?[0-9]{2,3}$").any()
+            decimal = "," if grouped else numerals.proven
             return Convention(decimal, suffix="multiplier" if numerals.proves_multipliers else None)
         return Convention(date_order=self.dates.proven if self.kind == "date" else None)
 
@@ -184,7 +218,7 @@ class UntypedColumn:
         """`column`, which these cells gave, without a value for the cells whose face value is in doubt."""
         if column.kind == "number" and not column.doubt:
             column = without_codes(column, self.like)
-            return without_values(column, outlying(column, self.like)) if self._is_uneven(column.convention) else column
+            return without_values(column, outlying(column, self.like)) if self._is_uneven(column) else column
         if column.kind == "date" and self.like is None and self.proven.date_order in ("dmy", "mdy"):
             return without_values(column, half_swapped(column.values, column.texts()))
         return column
@@ -194,16 +228,18 @@ class UntypedColumn:
         read = self.dates.values(column.convention.date_order or self.dates.choices[0])
         return not np.array_equal(read, in_one_run_of_years(read, self.raw.texts, np.empty(0)), equal_nan=True)
 
-    def _is_uneven(self, convention: Convention) -> bool:
-        """Whether only some cells have a % or 万, or the cells have both marks."""
+    def _is_uneven(self, column: Column) -> bool:
+        """Whether only some cells have a % or 万, or a few may have the other decimal mark."""
         if self.notation or not len(self.raw.rows):
             return False
         scales = {affixes.scale for affixes in self.numerals.distinct_affixes} | ({1} if self.stored else set())
         if self.like is not None or len(scales) > 1:
             return True
-        bodies, decimal = self.numerals.bodies, convention.decimal or "."
+        if column.typed is None or (len(self.raw.rows) <= 10_000 and not self.numerals.ambiguous.any()):
+            return False
+        bodies, decimal = self.numerals.bodies, column.convention.decimal or "."
         grouped = bodies.str.contains("," if decimal == "." else ".", literal=True).any()
-        return bool(grouped and (self.stored or bodies.str.contains(decimal, literal=True).any()))
+        return bool(grouped and Style(sample_of(column)).stray_mark)
 
     def column(self, convention: Convention, unit: str | None = None) -> Column:
         """The cells read in `convention`. If it is incomplete and the values depend on it, `doubt` is set."""

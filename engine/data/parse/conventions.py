@@ -43,8 +43,6 @@ def read_columns(
             or not untyped.numerals.ambiguous.any()
         ):
             return None
-        if untyped.unit == "€" and not untyped.numerals.bodies.str.contains(",", literal=True).any():
-            return None  # 1.234 € is an amount, or the price of a litre.
         if separator in (",", " ", "") and untyped.numerals.bodies.str.contains(".", literal=True).any():
             return "."
         likely = separator == "," or east_asian or untyped.numerals.suggest_point(untyped.stored > 0)
@@ -54,7 +52,9 @@ def read_columns(
         fitting = order if untyped.kind != "date" or untyped.notation or order in untyped.dates.choices else None
         own = untyped.proven
         suffix = own.suffix or (given.suffix if given.suffix and untyped.asks_about_suffix else None)
-        mark = own.decimal or decimal or by_file_style(untyped)
+        # 1.234 € is an amount, or the price of a litre, whatever the other columns show.
+        open_amounts = not own.decimal and decimal != "," and untyped.holds_continental_amounts
+        mark = own.decimal or (given.decimal if open_amounts else decimal or by_file_style(untyped))
         return _in_nfc(untyped.column(Convention(mark, own.date_order or fitting, suffix)))
 
     return _each(read, untyped_columns, 0.85, 1)

@@ -72,11 +72,11 @@ def day_for_month(values: Floats) -> Floats:
 def half_swapped(values: Floats, texts: Texts) -> Flags:
     """Given 08/03/2024 in the other order, Excel stores August 3, and leaves 13/03/2024 as text."""
     stored = matches(texts.str.contains(YEAR_FIRST)) & np.isfinite(values)
+    if not stored.any():
+        return stored
     left = matches(texts.str.contains(r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}")) & np.isfinite(values)
-    if not stored.any() or not left.any():
-        return np.zeros(len(values), bool)
     swapped = day_for_month(values)
-    if np.isnan(swapped[stored]).any() or np.isfinite(swapped[left]).any():
+    if not left.any() or np.isnan(swapped[stored]).any() or np.isfinite(swapped[left]).any():
         return np.zeros(len(values), bool)
     as_stored, mended = (
         np.abs(np.diff(days[stored | left])).sum() for days in (values, np.where(stored, swapped, values))

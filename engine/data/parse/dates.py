@@ -150,14 +150,21 @@ def is_packed(text: str) -> bool:
     return len(text) > 5 and text.isdigit() and serial(text) > 0
 
 
+def with_slashes(texts: Texts) -> Texts:
+    """240131 as 24/01/31, and 31012024 as 31/01/2024. A spreadsheet may have dropped a leading zero."""
+    return texts.str.replace(r"^([0-9]{2})([0-9]{2})([0-9]{2})$", "${1}/${2}/${3}").str.replace(
+        r"^([0-9]{1,2})([0-9]{2})((?:19|20)[0-9]{2})$", "${1}/${2}/${3}"
+    )
+
+
 def run_like_dates(cells: Sequence[str]) -> bool:
-    """Whether digits follow one another as only dates do: 202312 by 202401, or 20240131 by 20240201."""
+    """Whether digits skip as only dates do, from 202312 to 202401, and are in steady steps or too many for chance."""
     distinct = sorted(set(cells))
     if len(distinct) < 4 or len(set(map(len, distinct))) > 1 or not all(map(is_packed, distinct)):
         return False
     steps, jumps = np.diff(list(map(serial, distinct))), np.diff(list(map(int, distinct)))
-    longest = 92 if len(distinct[0]) == 6 else 31
-    return bool(np.mean(steps <= longest) > 0.8 and jumps.max() > 60)
+    longest, enough = (92, 12) if len(distinct[0]) == 6 else (31, 6)
+    return bool(jumps.max() > 60 and (len(distinct) >= enough or np.mean(steps <= longest) > 0.8))
 
 
 @dataclass(frozen=True, eq=False)

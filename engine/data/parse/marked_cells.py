@@ -129,6 +129,9 @@ class ReadMarked:
     reason: Reason
     choice: Choice
 
+    def concerns(self, column: Column) -> bool:
+        return any(marked.reason == self.reason for marked in marked_cells(column))
+
     def applied_to(self, column: Column) -> Column:
         for marked in marked_cells(column):
             if marked.reason != self.reason or self.choice not in marked.readings:

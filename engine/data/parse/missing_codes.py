@@ -57,6 +57,8 @@ def _ends(values: Floats) -> tuple[float, float]:
 
 
 def _is_far(code: float, repeated: bool, others: Floats) -> bool:
+    if code < -200 and len(others) > 1 and others.min() >= 0:
+        return True
     if len(others) < 3 or (low := others.min()) == (high := others.max()):
         return False
     with np.errstate(over="ignore"):
@@ -67,7 +69,7 @@ def _is_far(code: float, repeated: bool, others: Floats) -> bool:
         return bool(not prices and code > 2 * high and ranges > (5 if code < 100 else 2 if repeated else 4))
     if code == -200 and 2 * np.count_nonzero(sample % 10 == 0) > len(sample):  # One round amount among others.
         return False
-    if low >= 0 and (repeated or code < -200):
+    if low >= 0 and repeated:
         return True
     return bool(ranges > (3 if code == -200 else 0.5 if repeated or code % 1 else 1))
 

@@ -44,7 +44,7 @@ def are_months(name: str, cells: Sequence[str]) -> bool:
         return False
     months = np.array([month for cell, month in known.items() if not JANUARY_OR_OCTOBER.fullmatch(cell)])
     every_season = len(set(months % 12)) >= 10 and np.ptp(months) >= 12 and all("-" not in cell for cell in known)
-    steps = np.diff(months)
+    steps = (np.diff(months) + 600) % 1200 - 600  # Jan-30 follows Dec-29.
     steady = max(np.count_nonzero(np.isin(way * steps, (1, 2, 3))) for way in (1, -1))
     return bool(every_season or (len(known) > 3 and steady > 0.8 * len(steps) > 0))
 

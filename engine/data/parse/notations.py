@@ -20,20 +20,22 @@ from engine.data.parse.periods import YEAR_NAME, is_year, periods_of
 Notation = Literal["duration", "year", "week"]
 KINDS: dict[Notation, Kind] = {"duration": "number", "year": "number", "week": "date"}
 
-_WEEK_NAME = re.compile(r"week(?!ly|end|day)|\bwk\b|\bkw\b|woche|semaine|semana|週$|週番号", re.IGNORECASE)
+_WEEK_NAME = re.compile(r"(?i)(?<!per.)(?<!/)week(?!ly|end|day)|\bwk\b|\bkw\b|woche|semaine|semana|週$|週番号")
 _HINT = re.compile(
-    r"^\D{0,3}\d+[:：]|時.*分|分.*秒|^[^\d\s.,+-]{1,2}\.? ?(\d\d?|\d{4}|元)\b|^\D+(\d+|元)年|"
-    r"^\d{4}([-/–]\d+(年度)?$|-?[Ww])"
+    r"^(\D{0,3}|\d+ days?,? )\d+[:：]|時.*分|分.*秒|^\d{4}([-/–]\d+(年度)?$|-?w)|"
+    rf"^(fy|ｆｙ|[ｒｈｓ]|{'|'.join(ERAS)})\.? ?[\d元]",
+    re.IGNORECASE,
 )
 
 _CLOCK = (
-    r"(?i)^(?<sign>-)?(?<before>午前|午後)?(?<first>[0-9]{1,8}):(?<second>[0-5][0-9])(?::(?<third>[0-5][0-9]))?"
+    r"(?i)^(?<sign>-)?(?:(?<days>[0-9]+) days?,? )?"
+    r"(?<before>午前|午後)?(?<first>[0-9]{1,8}):(?<second>[0-5][0-9])(?::(?<third>[0-5][0-9]))?"
     r"(?:[.,](?<fraction>[0-9]+))? ?(?<after>[ap]m)?$"
 )
 _IN_WORDS = re.compile(r"(午前|午後|)(?:([0-9]+)時間?)?([0-9]{1,2})分(?:([0-9]{1,2})秒)?")
 _SHORT_YEAR = re.compile(r"([0-9]{1,2}) ?(?:年度?)?")
 _WEEK = re.compile(r"((?:19|20)[0-9]{2})(?:[-/ ]|年第?|(?=[0-9]{2}$))([0-9]{1,2})週?")
-_LIST = re.compile(r"[1-9][0-9]?(?:[,;、] ?[1-9][0-9]?)*")
+_LIST = re.compile(r"[1-9]?[0-9](?:[,;、] ?[1-9]?[0-9])*")
 
 
 def may_have_notation(name: str, cells: Sequence[str]) -> bool:
@@ -150,7 +152,14 @@ def _clock_readings(texts: Texts) -> tuple[Floats, Flags]:
     seconds = (
         (60 * first + second) * np.where(two_parts & ~whole, 1, 60) + np.nan_to_num(third) + np.nan_to_num(fraction)
     )
-    return np.where(parts["sign"].is_null().to_numpy(), seconds, -seconds) / 86_400, two_parts & whole & ~halved
+    days = parts["days"].cast(pl.Float64).fill_null(0).to_numpy()
+    # Python writes minus one hour as -1 day, 23:00:00.
+    signed = np.where(
+        parts["sign"].is_null().to_numpy(),
+        days + seconds / 86_400,
+        np.where(days > 0, seconds / 86_400 - days, -seconds / 86_400),
+    )
+    return signed, two_parts & whole & ~halved
 
 
 def _with_colons(text: str) -> str:

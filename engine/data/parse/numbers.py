@@ -32,6 +32,8 @@ CURRENCIES = (
         for sign in re.split(" ", "₹ ₩ ₽ ₺ ₪ ₫ ฿ ₱ R$ A$ C$ HK$ NT$ CHF CAD AUD CNY INR SEK NOK DKK kr zł Kč 元")
     }
 )
+CONTINENTAL = frozenset(["€", "kr", "SEK", "NOK", "DKK", "zł", "Kč", "R$", "₺", "₫"])
+"""Currencies whose amounts are usually written with points for thousands."""
 UNITS = frozenset(
     re.split(
         " ",
@@ -52,6 +54,7 @@ BODIES: dict[Mark, str] = {
     ",": r"^-?(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)(?:,[0-9]+)?|,[0-9]+)" f"{_EXPONENT}$",
 }
 _BARE_BODY = f"^-?[0-9][0-9.,]*{_EXPONENT}$"
+_NO_THOUSANDS_POINT = r",|\.[0-9]{0,2}$|^-?0\.|\.[0-9]{4}"
 _ANY_BODY = re.compile("|".join(BODIES.values()))
 _CELL = re.compile(rf"([^0-9]*?)([.,]?[0-9](?:[0-9.,' ]*[0-9.])?{_EXPONENT})([^0-9]*| ?k?m[23])")
 _BEFORE = re.compile(r"([-+▲△(]?)(.*?)([-+▲△(]?)")
@@ -262,12 +265,10 @@ class Numerals:
             return False
         return len({LETTERS[unit] for unit in units & LETTERS.keys()}) > 1 or bool(units & CURRENCIES.keys())
 
-    def suggest_thousands_point(self, name: str) -> bool:
-        """Whether the cells are euro amounts such as 1.234 beside 987: money has no third decimal."""
-        euros = any(affixes.unit == "€" for affixes in self.distinct_affixes) or re.search(r"€|\bEUR\b", name)
-        if not euros or not self.bodies.str.contains("^-?[0-9]{3}$").any():
-            return False
-        return bool(self.ambiguous.any() and not self.bodies.str.contains(r",|\.[0-9]{0,2}$|^-?0\.|\.[0-9]{4}").any())
+    def may_group_with_points(self, name: str) -> bool:
+        """Whether the cells are amounts in euros or the like, and every mark is a point before three digits."""
+        euros = any(affixes.unit in CONTINENTAL for affixes in self.distinct_affixes) or re.search(r"€|\bEUR\b", name)
+        return bool(euros and self.ambiguous.any() and not self.bodies.str.contains(_NO_THOUSANDS_POINT).any())
 
     def values(self, decimal: Mark, unit: str, multiply: bool = False) -> Floats:
         """NaN for a cell that does not fit the mark, or that has a unit other than the column's."""

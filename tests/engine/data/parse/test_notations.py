@@ -39,6 +39,11 @@ READ = [
     ("c", "52:30|1:05:00|48:10", "number", seconds(3150, 3900, 2890)),
     ("c", "1:23.4|1:25,05", "number", seconds(83.4, 85.05)),
     ("c", "12:05 AM|1:30 pm|午後3時10分|1時間30分", "number", seconds(300, 48_600, 54_600, 5400)),
+    ("c", "1 day, 2:00:00|0 days 00:25:10|-1 day, 23:00:00", "number", seconds(93_600, 1510, -3600)),
+    ("c", "Nov-29|Dec-29|Jan-30|Feb-30", "date", days("2029-11-01 2029-12-01 2030-01-01 2030-02-01")),
+    ("date", "31012024|01022024|2022024", "date", days("2024-01-31 2024-02-01 2024-02-02")),
+    ("date", "991231|000101|000105", "date", days("1999-12-31 2000-01-01 2000-01-05")),
+    ("sales per week", "200112|201033|199940", "number", [200112, 201033, 199940]),
     ("c", "2008-09|2009-10|2012-13|1999/00", "number", [2008, 2009, 2012, 1999]),
     ("c", "FY2020|FY21|FY2022/23", "number", [2020, 2021, 2022]),
     ("c", "平成30年度|令和元年度|令和２年度", "number", [2018, 2019, 2020]),
@@ -86,6 +91,7 @@ def test_a_typed_year_30_follows_the_twenties():
     [
         "1,2|3|2,4|1|1,3,4|2",
         "1|2|3|4|2|1;3",
+        "0,1,2|1|0,2|3",
         "1K|1K|2K|1K|1K|1LDK",
         "2B|4B|6B",
         "R1|R2|R3",
@@ -105,7 +111,7 @@ def test_one_letter_throughout_is_asked_about():
 
 
 def test_euros_that_could_be_fuel_prices_are_asked_about():
-    assert read_text("day,price\n1,1.659 €\n2,1.712 €\n").table.columns[1].doubt == "decimal"
+    assert read_text("litres,price\n1.5,1.659 €\n2.5,1.712 €\n").table.columns[1].doubt == "decimal"
 
 
 def test_an_era_holds_for_the_short_years_under_it():
