@@ -64,6 +64,7 @@ class Actions(QObject):
             each.triggered.connect(self.follow_cursor)
             self._types.addAction(each)
         self._codes = act(_("Missing-&Value Codes…"), do.name_missing_codes)
+        self._codes.setObjectName("missing_codes")
         self._of_data = [
             act(_("&Rename Column"), lambda: renamer.start(grid.cursor_column), "Shift+F2"),
             act(_("Delete Colum&ns"), do.delete_columns),
