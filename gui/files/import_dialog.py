@@ -167,7 +167,7 @@ class ImportDialog(QDialog):
         rows = {row: _("row {row}").format(row=row) for row in range(1, len(reading.preview) + 1 if reading else 11)}
         values: dict[str, dict[Any, str]] = {
             "encoding": {"utf-8": "UTF-8", "utf-16": "UTF-16"}
-            | {codec: _(name) for codec, name in LEGACY_ENCODINGS.items()},
+            | {codec: name.partition("(")[2].rstrip(")") for codec, name in LEGACY_ENCODINGS.items()},
             "separator": {",": _("comma"), ";": _("semicolon"), "\t": _("tab"), " ": _("spaces"), "|": "|"},
             "sheet": {name: name for name in (reading.sheets if reading else ())},
             "header_row": {0: _("none")} | rows,

@@ -38,7 +38,7 @@ def read_parquet(file: BinaryIO, options: ReadOptions) -> Reading:
     if wanted and not named:
         raise ValueError
     checkpoint(0.7)
-    read = [name for name, _raw, _kind in named]
+    read = dict.fromkeys(name for name, _raw, _kind in named)
     reading = read_named(named, [name for name in names if name not in read], options)
     # An index of dates is the table's time.
     columns = tuple(

@@ -97,10 +97,11 @@ def _spread(grid: Grid, merges: list[Range]) -> Iterator[tuple[Range, list[int]]
     # A column with no cell of its own beside others only widens its neighbour.
     in_use = [bool((flags & (in_row > 1)).any()) for flags in filled]
     first = in_use.index(True) if any(in_use) else 0
+    start = int(np.argmax(in_row > 0))
     for merge in merges:
         top, left, bottom, right = merge
         if left >= len(grid) or top >= len(in_row) or not filled[left][top] or in_row[top : bottom + 1].sum() < 2:
             continue
-        is_heading = left <= first and not has_number[top]
+        is_heading = left <= first and not (has_number[top] and top > start)
         others = range(left + 1, 0 if is_heading else min(right + 1, len(grid)))
         yield merge, [left, *(index for index in others if in_use[index])]

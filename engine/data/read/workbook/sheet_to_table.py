@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from engine.data.parse.raw import RawColumn
+from engine.data.parse.raw import Grid, RawColumn, rows_of
 from engine.data.read.grid_to_table import Reading, ReadOptions, no_table, read_grid
 from engine.data.read.notes import from_file, note
-from engine.data.read.workbook.marks import Cells, Marks, blanks, merged_cells, with_cells
+from engine.data.read.workbook.marks import Cells, Marks, Range, blanks, merged_cells, with_cells
 from engine.data.read.workbook.workbook import Sheet, Workbook, open_workbook
 from engine.problems import Problem, Refusal
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
+
+_MOST_HEADER_ROWS = 5
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Reading:
@@ -62,7 +65,7 @@ def _read_sheet(sheet: Sheet, options: ReadOptions) -> Reading:
     uncalculated = blanks(grid, marks.uncalculated)
     grid = with_cells(with_cells(grid, marks.texts), uncalculated)
     merged = merged_cells(grid, marks.merges)
-    reading = read_grid(with_cells(grid, merged)[sheet.left :], options)
+    reading = _read_under_header(with_cells(grid, merged)[sheet.left :], marks.merges, options)
     if not (uncalculated or merged or marks.filtered_rows or marks.hidden_rows or marks.hidden_columns):
         return reading
     assert reading.layout is not None and reading.layout.rows is not None
@@ -84,6 +87,23 @@ def _read_sheet(sheet: Sheet, options: ReadOptions) -> Reading:
     )
     ids = tuple(table.row_ids[filtered].tolist())
     return replace(reading, table=table, problems=(*problems, *reading.problems), filtered=ids)
+
+
+def _read_under_header(grid: Grid, merges: list[Range], options: ReadOptions) -> Reading:
+    """A name merged downwards proves that the header goes on, even where its other cells are numbers."""
+    reading = read_grid(grid, options)
+    assert reading.layout is not None
+    main, start = reading.layout.header_row, reading.layout.first_row
+    if main is None or options.header_row is not None:
+        return reading
+    ends = [merge.bottom for merge in merges if merge.top <= main < start <= merge.bottom < main + _MOST_HEADER_ROWS]
+    if not ends or max(ends) >= len(grid[0]):
+        return reading
+    names: Cells = defaultdict(dict)
+    for index, parts in enumerate(zip(*rows_of(grid, np.arange(main, max(ends) + 1)), strict=True)):
+        names[index] = dict.fromkeys(range(main, max(ends)), np.nan)
+        names[index][max(ends)] = " ".join(dict.fromkeys(filter(None, parts)))
+    return read_grid(with_cells(grid, names), replace(options, header_row=max(ends) + 1))
 
 
 def _on_columns(uncalculated: list[str], merged: list[str], hidden: list[str]) -> Iterator[Problem]:

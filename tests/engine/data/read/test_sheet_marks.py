@@ -79,6 +79,21 @@ def test_a_header_of_merged_groups(xlsx):
     assert names == ["shop", "east ads", "east sales", "west ads", "west sales"]
 
 
+def test_names_merged_downwards_keep_a_row_of_years_in_the_header(xlsx):
+    def change(sheet, _book):
+        sheet.merge_range("A1:A2", "shop")
+        sheet.merge_range("B1:B2", "area")
+        sheet.merge_range("C1:D1", "sales")
+
+    table = read_file(xlsx(change, [["", "", 2023, 2024], *[[*row, 7] for row in ROWS[1:]]], top=1)).table
+    assert (table.names, len(table)) == (["shop", "area", "sales 2023", "sales 2024"], 6)
+
+
+def test_a_merged_title_beside_a_year_is_no_header(xlsx):
+    path = xlsx(lambda sheet, _book: [sheet.merge_range("A1:B1", "Sales report"), sheet.write("C1", 2024)], top=1)
+    assert read_file(path).table.names == ROWS[0]
+
+
 def filtering(rows, condition=True):
     def change(sheet, _book):
         sheet.autofilter("A3:C9")
