@@ -92,8 +92,9 @@ def on_unsettled(columns: Sequence[Column]) -> Iterator[Problem]:
 def _on_errors(columns: Sequence[Column]) -> Iterator[Problem]:
     found = {}
     for column in columns:
-        may_have = column.kind == "text" or column.count < len(column)
-        if may_have and column.typed is not None and (marked := column.typed.str.starts_with("#")).any():
+        if column.typed is None or (column.kind != "text" and column.count == len(column)):
+            continue
+        if (marked := column.typed.str.starts_with("#")).any():
             cells = column.typed.filter(marked)
             found[column.name] = cells.filter(missing_words(cells))
     found = {name: errors for name, errors in found.items() if len(errors)}
