@@ -22,7 +22,7 @@ from engine.data.read.layout.header import find_header
 from engine.data.read.layout.line import Line
 from engine.data.read.layout.names import names_of, unique_names
 from engine.data.read.layout.row_lengths import RowLengths, row_lengths
-from engine.data.read.layout.totals import find_totals
+from engine.data.read.layout.totals import find_totals, without_totals
 from engine.data.read.numpy_parquet import Named
 from engine.data.read.wide_head import parse_heads_together
 from engine.data.read.year_once import row_of_numbered_months, with_years_above, with_years_carried
@@ -146,7 +146,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quot
     )
     kept = np.delete(np.arange(len(body.rows)), totals) if totals else None
     if kept is not None:
-        columns, ragged = [_without_totals(column, kept) for column in columns], ragged[kept]
+        columns, ragged = without_totals(columns, kept), ragged[kept]
         suspects = np.searchsorted(kept, suspects).tolist()
     columns, carried = with_years_carried(with_marks(untyped_columns, columns, options), options.kinds)
     table = replace(Table.of(with_roles(columns, names, header.main is not None)), excluded=ragged)
@@ -206,11 +206,6 @@ def _head(grid: Grid, header_row: int | None) -> list[Line]:
         if count >= min(height, 2000) or len(data) > 20:
             return lines
         count *= 4
-
-
-def _without_totals(column: Column, kept: Ints) -> Column:
-    column = column.take(kept)
-    return replace(column, typed=None) if column.typed is not None and not column.typed.count() else column
 
 
 def _on_names(names: list[str], columns: list[Column], has_header: bool) -> list[Problem]:

@@ -29,6 +29,8 @@ class Body:
     footnotes: int = 0
     other_table: int | None = None
     """The row of its names."""
+    headings: tuple[int, ...] = ()
+    """Rows among the data that follow an empty row and hold only a label."""
 
 
 def find_body(grid: Grid, header: Header, head: list[Line], all_rows: bool = False) -> Body:
@@ -48,7 +50,7 @@ def find_body(grid: Grid, header: Header, head: list[Line], all_rows: bool = Fal
     text_rows = np.setdiff1d(text_rows, remarks, assume_unique=True)
     end, other = len(kept), None
     if not all_rows:
-        page_titles, titled = _titled_tables(grid, header, head, np.append(remarks, like_names), filled)
+        page_titles, titled = _titled_tables(grid, header, head, np.append(remarks, like_names))
         kept[page_titles] = False
         remarks = np.union1d(remarks, page_titles)
         found = [titled, _other_table(grid, header, np.setdiff1d(text_rows, page_titles), filled, kept)]
@@ -58,7 +60,8 @@ def find_body(grid: Grid, header: Header, head: list[Line], all_rows: bool = Fal
     footnotes = 0 if all_rows else _footnotes(grid, header, rows, filled)
     rows = rows[: len(rows) - footnotes]
     empty = int(np.count_nonzero(~filled[rows[0] : rows[-1]])) if len(rows) else 0
-    return Body(rows, empty, int(np.count_nonzero(remarks < end)), footnotes, other)
+    headings = _headings(grid, header, text_rows[kept[text_rows] & (text_rows < rows[-1:].sum())], filled)
+    return Body(rows, empty, int(np.count_nonzero(remarks < end)), footnotes, other, headings)
 
 
 def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
@@ -100,43 +103,61 @@ def _rows_like_names(grid: Grid, header: Header, head: list[Line], filled: Flags
     return np.compress(found, rows)
 
 
-def _titled_tables(
-    grid: Grid, header: Header, head: list[Line], repeats: Ints, filled: Flags
-) -> tuple[Ints, tuple[int, int] | None]:
-    """Of the rows over repeated headers: those that head a new page, and where a table with its own title starts."""
+def _titled_tables(grid: Grid, header: Header, head: list[Line], repeats: Ints) -> tuple[Ints, tuple[int, int] | None]:
+    """Over repeated names: the rows that only head a page, and the start and names of a table with its own title."""
     pages: list[int] = []
-    if header.main is None or not header.numeric:
+    if header.main is None or not header.numeric or len(head[header.main].filled) < 2:
         return np.array(pages, np.int64), None
-    names = head[header.main]
-    own = {" ".join(line.cells).strip() for line in head[: header.main] if line.filled}
+    names, own = head[header.main], {_title(line) for line in head[: header.main] if line.filled}
     for row in np.unique(repeats)[:1000].tolist():
         rows = np.arange(max(row - len(header.rows) - _MOST_TITLES, header.start), row + 1)
         *above, line = map(Line, rows_of(grid, rows))
         if not line.filled or line.is_remark or any(line.cells[word] != names.cells[word] for word in names.words):
             continue
-        top = len(above)
-        while top and (len(above[top - 1].filled) < 2 or " ".join(above[top - 1].cells).strip() in own):
-            top -= 1
-        # A row of data may have only its label, so a title is one that stands apart or where numbers belong.
-        gap = next((place for place in range(top, len(above)) if not above[place].filled), len(above))
-        titles = {
-            int(rows[place]): " ".join(above[place].cells).strip()
-            for place in range(top, len(above))
-            if above[place].filled and not above[place].is_remark and len(header.numeric) + len(names.filled) > 2
-            if place > gap or above[place].words & header.numeric or (own and gap == len(above))
-        }
-        if line.cells != names.cells or any(text not in own and not _PAGE.search(text) for text in titles.values()):
-            continued = any(_PAGE.search(text) for text in titles.values()) and line.cells == names.cells
-            if not continued:
-                return np.array(pages, np.int64), (min(titles, default=row), row)
+        titles = {int(rows[place]): _title(above[place]) for place in _titles(above, names, header, own)}
+        new_page = set(titles.values()) <= own or any(map(_PAGE.search, titles.values()))
+        if line.cells != names.cells or not new_page:
+            return np.array(pages, np.int64), (min(titles, default=row), row)
         pages += titles
     return np.array(pages, np.int64), None
+
+
+def _title(line: Line) -> str:
+    """Comments that differ only in their figures, as the times of two exports do, count as the same."""
+    text = " ".join(line.cells).strip()
+    return re.sub("[0-9]", "", text) if line.is_remark else text
+
+
+def _titles(above: list[Line], names: Line, header: Header, own: set[str]) -> list[int]:
+    """A row of data may have only its label, so a title stands apart, where numbers belong, or like the first."""
+    gaps = [place for place, line in enumerate(above) if not line.filled]
+    titles = []
+    for place, line in reversed(list(enumerate(above))):
+        apart = bool(gaps) and gaps[0] < place
+        narrow = len(line.filled) < 2 or (apart and len(line.filled) < len(names.filled) and 0 in line.words)
+        if not narrow and _title(line) not in own:
+            break
+        if line.is_remark:
+            titles += [place] * (apart and bool(own))
+        elif line.filled and (apart or line.words & header.numeric or (own and not gaps)):
+            titles.append(place)
+    return titles
+
+
+def _headings(grid: Grid, header: Header, text_rows: Ints, filled: Flags) -> tuple[int, ...]:
+    rows = text_rows[~filled[text_rows - 1] & (text_rows > header.start + 1)][:50]
+    lines = map(Line, rows_of(grid, rows)) if len(rows) and header.numeric else ()
+    return tuple(
+        int(row)
+        for row, line in zip(rows, lines, strict=False)
+        if len(line.filled) == len(line.words - header.numeric) == 1
+    )
 
 
 def _remarks(grid: Grid, text_rows: Ints, names: list[list[str]]) -> Ints:
     if not len(text_rows):
         return text_rows
-    candidates = [grid[0].take(text_rows).where("^(#|```|[-=_]{3,}$)")]
+    candidates = [grid[0].take(text_rows).where("^(#|// |```|[-=_]{3,}$)")]
     for cells in names:
         index = next((index for index, cell in enumerate(cells) if cell), 0)
         column = grid[index].take(text_rows)

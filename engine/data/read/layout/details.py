@@ -10,9 +10,18 @@ from engine.data.parse.dates import is_date
 from engine.data.parse.numbers import is_number
 from engine.data.read.layout.line import YEAR, Line
 
+_ABOUT = re.compile(
+    r".*[:：]|.*\b(units?|multiplier|scale|decimals|obs|observations|source|frequency|updated?|start|end|ticker)\.?|"
+    r".*(単位|单位|단위|出典|頻度|期種|開始期|終了期|更新日)",
+    re.IGNORECASE,
+)
 _DETAIL = re.compile(
-    r".*[:：]|.*\b(years?|code|id|identifier|units?|multiplier|scale|decimals|obs|observations|jahr|année|año)\.?|"
-    r".*(年度?|年次|年份|コード|番号|単位|单位|代码|코드|연도)",
+    _ABOUT.pattern + r"|.*\b(year|code|id|identifier|jahr|année|año)|.*(年度?|年次|年份|コード|番号|代码|코드|연도)",
+    re.IGNORECASE,
+)
+_LABELS_NAME = re.compile(
+    r"(.*[ _])?(id|name|label|sample|subject|item|group|country|region|date|time|dose|wavelength|probe)|"
+    r".+名|名前|試料|サンプル|項目|地域|都道府県|日付",
     re.IGNORECASE,
 )
 _PLAIN = re.compile(r"-?[0-9]+([.,][0-9]+)?")
@@ -70,14 +79,21 @@ def more_header(lines: list[Line], start: int) -> tuple[list[int], int]:
         line = lines[row]
         if row >= data[-2]:
             break
-        if _is_of_years(line, columns) or (end > start and _is_of_names(line, columns) and not columns.dates):
+        if _is_of_years(line, columns) or (row > rows[0] and _is_of_names(line, columns)):
             naming.append(row)
         elif not _is_detail(line, columns):
-            if _may_be_detail(line, columns):
+            # A doubtful row is skipped only if one below it belongs to the header beyond doubt.
+            whole = all(line.cells[index].isdigit() for index in line.filled & columns.numbers)
+            if _keys(line, columns) or (whole and _lacks_label(line, columns)):
                 continue
             break
         end = row + 1
     return naming, end
+
+
+def describes_columns(line: Line) -> bool:
+    """Whether the row's label, such as “Source” or “Last updated”, says that it is about the columns."""
+    return bool(line.filled) and bool(_ABOUT.fullmatch(line.cells[min(line.filled)]))
 
 
 def _is_of_years(line: Line, columns: Columns) -> bool:
@@ -92,36 +108,40 @@ def _is_of_years(line: Line, columns: Columns) -> bool:
 
 def _is_of_names(line: Line, columns: Columns) -> bool:
     names = {line.cells[index] for index in line.words & columns.numbers}
-    return not line.values and 2 * len(names) > len(columns.numbers) and columns.labels <= line.filled
+    full = 2 * len(names) > len(columns.numbers) and columns.labels <= line.filled
+    return full and not line.values and not describes_columns(line) and not _keys(line, columns)
 
 
 def _is_detail(line: Line, columns: Columns) -> bool:
-    """Dates over numbers, the columns' own numbers, or a label such as “Series ID” beside what is unlike the data."""
-    keys = _keys(line, columns)
+    """Dates over numbers, a row of codes, or a label such as “Series ID” beside what is unlike the data."""
+    keys, labelled = _keys(line, columns), _has_detail_label(line, columns)
     places = sorted(line.filled & columns.numbers - keys)
     cells = [line.cells[index] for index in places]
     if not cells:
-        return False
-    if len(line.filled) > 2 and [cell.strip("()（）") for cell in line.cells if cell.startswith(("(", "（"))] == [
-        str(number + 1) for number in range(len(line.filled))
-    ]:
-        return True
+        return bool(keys) and line.filled == keys
     if all(is_date(cell) and not is_number(cell) for cell in cells):
-        return len(cells) > 1 or bool(keys) or _has_detail_label(line, columns)
-    if keys and (_has_detail_label(line, columns) or (keys <= columns.dates and not line.values and line.words > keys)):
-        return True
-    numbers = [re.sub(r"^[(\[（]|[)\]）]$", "", cell) for cell in cells]
-    if not all(number.isascii() and number.isdigit() for number in numbers):
+        return len(cells) > 1 or bool(keys) or labelled
+    if not line.values:
+        return bool(line.words & set(places)) and (labelled or bool(keys & columns.dates and len(set(cells)) > 1))
+    return (bool(keys) and labelled) or _counts_columns(line) or _is_of_codes(line, places, columns)
+
+
+def _counts_columns(line: Line) -> bool:
+    cells = [cell.translate({ord("（"): "(", ord("）"): ")"}) for cell in line.cells if cell]
+    return len(cells) > 2 and cells == [f"({number + 1})" for number in range(len(cells))]
+
+
+def _is_of_codes(line: Line, places: list[int], columns: Columns) -> bool:
+    codes = [line.cells[index] for index in places]
+    if not all(code.isascii() and code.isdigit() for code in codes):
         return False
-    far = sum(map(columns.is_far, places, numbers)) / len(places)
-    if len(cells) > 2 and int(numbers[0]) < 5 and {int(b) - int(a) for a, b in pairwise(numbers)} == {1}:
-        return numbers != cells or (far > 0.5 and (_lacks_label(line, columns) or (len(cells) > 3 and far == 1)))
-    return far > 0.5 and _has_detail_label(line, columns)
-
-
-def _may_be_detail(line: Line, columns: Columns) -> bool:
-    """Such a row is skipped only if a row below it is a detail beyond doubt."""
-    return bool(_keys(line, columns))
+    far = sum(map(columns.is_far, places, codes)) / len(places)
+    counting = len(codes) > 2 and int(codes[0]) < 5 and {int(b) - int(a) for a, b in pairwise(codes)} == {1}
+    if _lacks_label(line, columns):
+        alike = len(set(codes)) == len(codes) > 1 == len(set(map(len, codes)))
+        return (alike and (far == 1 or all(code[0] == "0" != code for code in codes))) or (counting and far > 0.5)
+    labelled = _has_detail_label(line, columns) and not describes_columns(line)
+    return far > 0.5 and (labelled or (counting and len(codes) > 3 and far == 1))
 
 
 def _keys(line: Line, columns: Columns) -> set[int]:
@@ -131,9 +151,8 @@ def _keys(line: Line, columns: Columns) -> set[int]:
 
 
 def _has_detail_label(line: Line, columns: Columns) -> bool:
-    return any(
-        _DETAIL.fullmatch(line.cells[index]) and not re.search("[0-9]", line.cells[index]) for index in line.words
-    )
+    labels = (line.cells[index] for index in line.words if index not in columns.numbers - _keys(line, columns))
+    return any(_DETAIL.fullmatch(label) and not re.search("[0-9]", label) for label in labels)
 
 
 def _lacks_label(line: Line, columns: Columns) -> bool:
@@ -142,22 +161,30 @@ def _lacks_label(line: Line, columns: Columns) -> bool:
 
 
 def signs_of_names(line: Line, body: list[Line]) -> int:
-    """In how many ways a row of numbers in order, such as wavelengths or doses, is unlike the rows below it."""
-    places = sorted(line.values)
-    steps = _steps(line, places)
-    if len(body) < 2 or not _in_order(steps) or (len(steps) == 1 and (steps[0] < 0 or not line.words)):
+    """In how many ways a row of numbers, such as wavelengths or doses, is unlike the rows below it."""
+    places, body = sorted(line.values), body[:20]
+    steps, names = _steps(line, places), [line.cells[index] for index in places]
+    if len(body) < 2 or not steps or len(set(names)) < len(names):
         return 0
-    columns, below = Columns(body[:20]), [_steps(other, places) for other in body[:20]]
-    names = [line.cells[index] for index in places]
+    if len(steps) == 1 and (steps[0] < 0 or not line.words):
+        return 0
+    columns, below = Columns(body), [_steps(other, places) for other in body]
+    ordered = _in_order(steps)
     signs = [
         _is_even(steps) and 2 * sum(map(_is_even, below)) < len(below),
-        len(steps) > 3 and 2 * sum(map(_in_order, below)) < len(below),
-        len(steps) > 6 and (_is_even(steps) or not any(map(_in_order, below))),
+        ordered and len(steps) > 3 and 2 * sum(map(_in_order, below)) < len(below),
+        ordered and len(steps) > 6 and (_is_even(steps) or not any(map(_in_order, below))),
         3 * sum(map(columns.is_far, places, names)) >= 2 * len(places),
         all(name.isdigit() for name in names) and 3 * sum(map(columns.has_fractions, places)) >= 2 * len(places),
+        any(_is_name_over(line.cells[index], [other.cells[index] for other in body]) for index in line.words),
     ]
-    # Without a label or a blank corner before them, numbers are likelier to be data.
-    return sum(signs) - (places[0] == 0)
+    # Numbers are likelier to be data when out of order, or without a label or a blank corner before them.
+    return sum(signs) - (not ordered) - (places[0] == 0)
+
+
+def _is_name_over(word: str, labels: list[str]) -> bool:
+    """As “sample” is over anything, and any plain word over p1, p2 and p3."""
+    return bool(_LABELS_NAME.fullmatch(word)) or (word.isalpha() and all(re.search("[0-9]", cell) for cell in labels))
 
 
 def _steps(line: Line, places: list[int]) -> list[float]:

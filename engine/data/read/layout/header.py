@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from engine.data.parse.dates import is_date
 from engine.data.parse.numbers import CURRENCIES, UNITS
-from engine.data.read.layout.details import more_header, signs_of_names
+from engine.data.read.layout.details import describes_columns, more_header, signs_of_names
 from engine.data.read.layout.line import YEAR, Line
 
 _UNIT = re.compile(
@@ -86,11 +86,20 @@ def _found_header(lines: list[Line]) -> Header:
         labels = labels[:1] if len(lines[labels[0]].filled) >= len(lines[labels[-1]].filled) else labels[-1:]
     if not labels:
         return remarked if remarked.main is not None else replace(remarked, signs=max(signs, 0))
-    main = max(labels, key=lambda row: name_score(lines[row]))
+    main = _row_of_names(lines, labels, used)
     start = labels[-1] + 1
     if start < first and lines[start].filled and all(set(cell) <= set("-=:") for cell in lines[start].cells):
         labels, start = [*labels, start], start + 1
     return Header(tuple(labels), main, start, numeric)
+
+
+def _row_of_names(lines: list[Line], labels: list[int], used: set[int]) -> int:
+    """The fullest of the header's rows, unless it describes the columns or is a logger's line about itself."""
+    rows = [row for row in labels if row == labels[0] or not describes_columns(lines[row])]
+    top = lines[rows[0]]
+    if top.values and top.words - used and any(lines[row].words == used for row in rows[1:]):
+        rows = rows[1:]
+    return max(rows, key=lambda row: name_score(lines[row]))
 
 
 def _runs_of_data(lines: list[Line], shown: list[int]) -> list[list[int]]:
@@ -224,10 +233,14 @@ def _header_in_remark(lines: list[Line], first: int, numeric: frozenset[int], us
 
     def fits(row: int) -> bool:
         line = lines[row]
-        wide = line.filled == used or (line.filled > used and not line.cells[0].startswith("# "))
-        return line.is_remark and line.cells[0][0] == "#" and wide and len(used) > 1
+        wide = line.filled == used or (line.filled > used and not line.cells[0].startswith(("# ", "//")))
+        return line.is_remark and line.cells[0][0] in "#/" and wide and len(used) > 1
 
-    above = [row for row in range(first) if not re.fullmatch(r"[-#=*_\s]*", "".join(lines[row].cells))]
+    above = [row for row in range(first) if not re.fullmatch(r"[-#/=*_\s]*", "".join(lines[row].cells))]
+    # Sentences may follow the names, but a sentence with commas in it has no names.
+    short = [row for row in above[-4:] if fits(row) and all(cell.count(" ") < 3 for cell in lines[row].cells)]
+    if short and all(lines[row].is_remark and len(lines[row].filled) == 1 for row in above if row > short[-1]):
+        above = above[: above.index(short[-1]) + 1]
     if above and fits(above[-1]):
         over_units = len(above) > 1 and fits(above[-2]) and _has_units(lines[above[-1]], lines[above[-2]])
         rows = above[-2:] if over_units else above[-1:]

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 
 from engine.data.parse.numbers import is_missing
+from engine.data.read.layout.details import describes_columns
 from engine.data.read.layout.header import Header, is_unit_row, name_score
 from engine.data.read.layout.line import Line
 
@@ -18,10 +19,10 @@ def names_of(lines: list[Line], header: Header) -> list[str]:
     rows = {row: [_tidy(cell) for cell in lines[row].cells] for row in header.rows}
     names = rows[header.main]
     if lines[header.main].is_remark:
-        names[0] = re.sub(r"^#+ (?!of )" if len(rows) == 1 else "^#+ ?", "", names[0])
+        names[0] = re.sub("^(#+|//) (?!of )" if len(rows) == 1 else "^(#+|//) ?", "", names[0])
     counts, score = Counter(names), name_score(lines[header.main])
     equals = [row for row in rows if name_score(lines[row]) == score and not is_unit_row(lines[row], header.numeric)]
-    equals = [row for row in equals if row <= header.main or not lines[row].values]
+    equals = [row for row in equals if row <= header.main or not (lines[row].values or describes_columns(lines[row]))]
     for row in (row for row in rows if row < header.main):
         # A merged cell holds its text in its first column only.
         for index in range(1, len(names)):

@@ -23,7 +23,9 @@ _WHOLE = re.compile(
 
 def find_sums(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     """The rows that are sums of four or more others, and those that are so in too few columns to be sure."""
-    labels = [column for column in columns if column.kind == "text" and column.typed is not None][:4]
+    # “All years” is a label too, though its column holds numbers.
+    labels = [column for index, column in enumerate(columns) if column.kind == "text" or not index]
+    labels = [column for column in labels if column.typed is not None][:4]
     numbers = [column.values for column in columns if column.kind == "number"][:_MOST_COLUMNS]
     if not labels or not numbers or len(columns[0]) <= _FEWEST_PARTS:
         return [], []
@@ -47,6 +49,8 @@ def _candidates(
     for row, _count in Counter(int(head.argmax()) for head in heads).most_common(2):
         for label in labels:
             assert label.typed is not None
+            if label.kind != "text" and np.isfinite(label.values[row]):
+                continue
             text = label.typed[row]
             marks = matches(label.typed.head(_HEAD_ROWS).eq_missing(text))
             if marks.all() or not any(head[marks].mean() > 2 * head[~marks].mean() for head in heads):

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.data.column import Column
 from engine.data.parse.raw import Grid
 from engine.data.read.layout.sums import find_sums
@@ -36,6 +37,17 @@ def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[
     if rest is not None:
         sums, doubtful = rest[sums].tolist(), rest[doubtful].tolist()
     return sorted(totals + sums), sorted({*suspects, *doubtful} - set(sums))
+
+
+def without_totals(columns: Sequence[Column], kept: Ints) -> list[Column]:
+    """A year or group that is written only beside the totals that head their rows moves to the row below."""
+    result, leading = [], True
+    for column in columns:
+        leading = leading and bool(column.filled[0]) and not column.filled[kept].any()
+        after_total = np.diff(kept, prepend=-1) > 1
+        part = column.take(kept - after_total if leading and np.count_nonzero(after_total) > 1 else kept)
+        result.append(replace(part, typed=None) if part.typed is not None and not part.typed.count() else part)
+    return result
 
 
 def _called_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[int]]:

@@ -36,7 +36,7 @@ _BLOCK_COLUMNS = 16
 """Each column of a block has a fixed cost, so a block grows by BLOCK for so many of them."""
 _LONGEST_RECORD = 2**26
 ONE_COLUMN = ""
-REMARK = re.compile(r'#|```|"?sep=', re.IGNORECASE)
+REMARK = re.compile(r'#|//(\s|$)|```|"?sep=', re.IGNORECASE)
 
 
 def _own_csv() -> Any:

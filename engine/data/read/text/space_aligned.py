@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import dropwhile, pairwise
+from itertools import pairwise
 from statistics import median
 from unicodedata import east_asian_width
 
@@ -15,7 +15,7 @@ from engine.data.parse.raw import Row
 
 Splitter = Callable[[str], Row]
 
-_WORD = re.compile(r'"[^"]*"(?!\S)|^# \S+|\S+')
+_WORD = re.compile(r'"[^"]*"(?!\S)|^(?:#+|//) +\S+|\S+')
 _WORD_OR_STAMP = re.compile(r"[0-9]+[-/][0-9]+[-/][0-9]+ [0-9]+:\S+|" + _WORD.pattern)
 
 
@@ -63,15 +63,20 @@ def _is_spaced(line: str) -> bool:
     return bool(re.search(r"\S(\s{2,}|\t)\S.*(\s{2,}|\t)\S|^\s*\S+(\s{2,}|\t)\S+\s*$", line))
 
 
+def _is_sentence(line: str) -> bool:
+    words = line.split()
+    return line[:1].isalpha() and not _is_spaced(line) and len(words) > 2 * sum(map(is_number, words)) + 1
+
+
 def _lines_of_data(lines: list[str]) -> list[str]:
-    """The lines with values, from the first that is not a sentence with a number or two in it."""
+    """The lines with values, except sentences with a number or two in them."""
     shares = {}
     for line in lines:
         words = _by_spaces(line)
         shares[line] = sum(is_number(word) or is_date(word) for word in words) / max(len(words), 1)
     body = [line for line in lines if shares[line]]
     usual = median(map(shares.__getitem__, body)) if body else 0
-    return list(dropwhile(lambda line: shares[line] < 0.6 * usual and not _is_spaced(line), body)) or lines
+    return [line for line in body if shares[line] >= 0.6 * usual or _is_spaced(line)] or lines
 
 
 def _over_columns(split: Splitter, body: list[str]) -> Splitter:
@@ -89,6 +94,8 @@ def _over_columns(split: Splitter, body: list[str]) -> Splitter:
 
     def placed(line: str) -> Row:
         words = split(line)
+        if len(words) != width and _is_sentence(line):
+            return [line.strip()]
         remark = bool(words) and words[-1].isalpha() and len(line.rstrip()) - len(words[-1]) > spans[-1][1]
         if not words or line.startswith("#") or (len(words) >= width and not (remark and len(words) == width)):
             return words
@@ -112,7 +119,7 @@ def _spaced_pairs(body: list[str], names: str) -> bool:
 
 
 def _by_spaces(line: str) -> Row:
-    return _WORD.findall(line) if '"' in line or "#" in line else line.split()
+    return _WORD.findall(line) if '"' in line or "#" in line or line.startswith("//") else line.split()
 
 
 def _by_wide_gaps(line: str) -> Row:
@@ -128,6 +135,13 @@ def _by_position(body: list[str], names: str) -> Splitter:
         a
         for a, b in pairwise([*edges, 10**9])
         if a == edges[0] or _on_screen(names)[a:b].strip() or not any(line[a - 2 : a].strip() for line in shown)
+    ]
+    # A word of a name with nothing under it belongs to the word beside it.
+    bare = [not any(line[a:b].strip() for line in shown) for a, b in pairwise([*edges, 10**9])]
+    edges = [
+        edge
+        for place, edge in enumerate(edges)
+        if not (place and any(bare[place - 1 : place + 1]) and _on_screen(names)[edge - 2 : edge].strip())
     ]
     if len(edges) < 2 or not any("  " in line for line in body):
         return lambda line: [line]

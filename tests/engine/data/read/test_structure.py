@@ -52,6 +52,14 @@ def ways_back(reading):
             ["day", "people", "rate"],
         ),
         ("# made up\n#\n# day,people,rate\n#\n", MONTHS, ["day", "people", "rate"]),
+        ("region,people,rate\n,001,002\n", REGIONS, ["region", "people", "rate"]),
+        (
+            "region,people,rate\nUpdated,2024-01-05,2024-01-05\nSource,Census,Survey\n",
+            REGIONS,
+            ["region", "people", "rate"],
+        ),
+        ("Price,Close,High\nTicker,ABC,ABC\nDate,,\n", MONTHS, ["Price", "Close", "High"]),
+        ("// day,people,rate\n// values may be revised\n", MONTHS, ["day", "people", "rate"]),
         ("# day,people,rate\n# ------\n\n", MONTHS, ["day", "people", "rate"]),
         ("#day,people,rate\n#yr,m/s,hPa\n", MONTHS, ["day", "people", "rate"]),
     ],
@@ -67,7 +75,8 @@ def test_years_codes_details_and_comments_in_a_header(top, body, names, separato
 @pytest.mark.parametrize(
     ("first", "body"),
     [("z,2020,2021", REGIONS), ("z,1,2", REGIONS), ("Code,2000,1.3", REGIONS), (",2020,1.3", REGIONS),
-     ("baseline,900,1.5", MONTHS), ("z,closed,closed", REGIONS), ("z,800,1.1\ny,closed,pending", REGIONS)],
+     ("baseline,900,1.5", MONTHS), ("Start,0,0", REGIONS),
+     ("z,closed,closed", REGIONS), ("z,800,1.1\ny,closed,pending", REGIONS)],
 )  # fmt: skip
 def test_odd_first_rows_are_data(first, body):
     assert len(read_text(f"name,people,rate\n{first}\n{body}").table) == 6 + first.count("\n")
@@ -86,6 +95,7 @@ def test_details_can_be_kept():
         "店,10,20,30,40,50\nA,12,31,25,8,14\nB,15,28,33,9,11\nC,9,22,41,17,6\n",
         ",4000,3998.5,3997\nA,0.1,0.2,0.31\nB,0.5,0.6,0.7\nC,0.8,0.9,1.3\n",
         "400,450,500,550\n0.1,0.2,0.31,0.2\n0.5,0.6,0.7,0.3\n0.8,0.9,1.3,0.6\n",
+        "id,0,15,30,60\np1,92,140,165,120\np2,88,150,171,131\np3,99,133,158,110\n",
         "sample,260,280\nA,0.1,0.2\nB,0.5,0.6\nC,0.8,0.9\n",
     ],
 )
@@ -123,6 +133,8 @@ def test_numbers_that_could_be_either_are_asked_about():
         ("2023\nn,x,y\n", "\n2024\nn,x,y\n"),
         ("Men\nn,2019,2020\n", "\nWomen\nn,2019,2020\n"),
         ("n,2019,2020\n", "\nn,2021,2022\n"),
+        ("Station,North\nn,x,y\n", "\nStation,South\nn,x,y\n"),
+        ("# Monthly\nn,x,y\n", "\n# Annual\nn,x,y\n"),
         ("n,x,y\n", "Costs\nitem,p,q\n"),
     ],
 )
@@ -148,6 +160,17 @@ def test_a_table_that_goes_on_stays_whole(top, between):
     assert values(read_text(top + SHOPS + between + REGIONS), 1) == [120, 118, 230, 95, *PEOPLE]
 
 
+def test_a_title_with_no_names_under_it_is_pointed_out():
+    reading = read_text("n,x,y\n" + SHOPS + "\nAnnual\n" + REGIONS)
+    assert "Row 7 " in next(problem.message for problem in reading.problems if problem.severity == "warning")
+
+
+def test_a_year_beside_a_skipped_total_is_not_lost():
+    group = "全国,563,65\n" + "".join(f",{line}\n" for line in SHOPS.split())
+    years = values(read_text(f"year,n,x,y\n2020,{group}2021,{group}"), 0)
+    assert (len(years), years[0], years[4]) == (8, 2020, 2021)
+
+
 def by_year(order):
     rows = [(year, name, x + year % 7, y * (year - 2020)) for year in (2021, 2022, 2023)
             for name, x, y in [("a", 120, 15), ("b", 118, 11), ("c", 230, 27), ("d", 95, 12)]]  # fmt: skip
@@ -162,6 +185,7 @@ def by_year(order):
         ("n,x,y\n全国,563,65\n" + SHOPS, 4),
         ("n,x,y\nDeutschland,564,65\n" + SHOPS, 4),
         ("n,x,y\n" + SHOPS.replace("c,", "World,563,65\nc,"), 4),
+        ("year,x,y\nAll years,563,65\n2020,120,15\n2021,118,11\n2022,230,27\n2023,95,12\n", 4),
         ("n,x\nUK,563\na,120\nb,118\nc,230\nd,95\n", 4),
         ("id,n,x,y,rate\n0,US,563,65,1.5\n1,a,120,15,1.2\n2,b,118,11,1.9\n3,c,230,27,1.4\n4,d,95,12,1.6\n", 4),
         ("n,x,y\nNorth,563,65\n" + SHOPS + "South,563,65\n" + SHOPS, 8),
@@ -281,6 +305,8 @@ def test_names_stay_over_their_columns_in_aligned_text(more):
     "text",
     [
         "        x      y\nab    1.5     12\ncd    2.5     14\nef    3.5     19\n",
+        "n       x      y\n---   ---    ---\nab    1.5     12\ncd    2.5     14\nef    3.5     19\n"
+        "\nSource: books of 2024\n",
         "名前      x      y\n青森    1.5     12\n北海道  2.5     14\n岩手    3.5     19\n",
         "# made up\n#\n# n      x      y\n#\n  1    1.5     12\n  2    2.5     14\n  3    3.5     19\n",
         "Survey of 2024\n\nthe name    x      y\n           kg     cm\n"
