@@ -12,5 +12,8 @@ def escape_formulas(texts: Texts) -> Texts:
 
 def unescape_formulas(texts: Texts) -> Texts:
     """Cells without the ' or ="…" that keeps a spreadsheet from taking them for formulas or numbers."""
-    any_escaped = len(texts) and (texts.str.starts_with("'").any() or texts.str.starts_with("=").any())
-    return texts.str.replace(f"(?s){_ESCAPED}", "${1}${2}") if any_escaped else texts
+    return texts.str.replace(f"(?s){_ESCAPED}", "${1}${2}") if may_be_escaped(texts) else texts
+
+
+def may_be_escaped(texts: Texts) -> bool:
+    return bool(len(texts)) and (texts.str.starts_with("'").any() or texts.str.starts_with("=").any())

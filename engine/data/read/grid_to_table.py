@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
 from engine.arrays import Ints
 from engine.data.column import Column, Convention, DateOrder, Kind, Mark, as_texts
-from engine.data.formula_escape import unescape_formulas
+from engine.data.formula_escape import may_be_escaped, unescape_formulas
 from engine.data.parse.choices import CellChoices, with_marks
 from engine.data.parse.column_type import UntypedColumn
 from engine.data.parse.conventions import read_columns
@@ -134,7 +135,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quot
         UntypedColumn(name, raw, options.kinds.get(name)) for name, raw in zip(unique_names(names), cut, strict=True)
     ]
     untyped_columns, proved = parse_heads_together(untyped_columns)
-    if options.separator:
+    if options.separator and may_be_escaped(pl.concat([untyped.raw.texts for untyped in untyped_columns])):
         untyped_columns = [
             replace(untyped, raw=replace(untyped.raw, texts=unescape_formulas(untyped.raw.texts)))
             for untyped in untyped_columns

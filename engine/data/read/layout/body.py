@@ -29,8 +29,8 @@ class Body:
     footnotes: int = 0
     other_table: int | None = None
     """The row of its names."""
-    headings: tuple[int, ...] = ()
-    """Rows among the data that follow an empty row and hold only a label."""
+    heading: int | None = None
+    """The first row among the data that follows an empty row and holds only a label."""
 
 
 def find_body(grid: Grid, header: Header, head: list[Line], all_rows: bool = False) -> Body:
@@ -60,8 +60,8 @@ def find_body(grid: Grid, header: Header, head: list[Line], all_rows: bool = Fal
     footnotes = 0 if all_rows else _footnotes(grid, header, rows, filled)
     rows = rows[: len(rows) - footnotes]
     empty = int(np.count_nonzero(~filled[rows[0] : rows[-1]])) if len(rows) else 0
-    headings = _headings(grid, header, text_rows[kept[text_rows] & (text_rows < rows[-1:].sum())], filled)
-    return Body(rows, empty, int(np.count_nonzero(remarks < end)), footnotes, other, headings)
+    heading = _heading(grid, header, text_rows[kept[text_rows] & (text_rows < rows[-1:].sum())], filled)
+    return Body(rows, empty, int(np.count_nonzero(remarks < end)), footnotes, other, heading)
 
 
 def _without_values(grid: Grid, header: Header, kept: Flags) -> Ints:
@@ -144,14 +144,13 @@ def _titles(above: list[Line], names: Line, header: Header, own: set[str]) -> li
     return titles
 
 
-def _headings(grid: Grid, header: Header, text_rows: Ints, filled: Flags) -> tuple[int, ...]:
+def _heading(grid: Grid, header: Header, text_rows: Ints, filled: Flags) -> int | None:
     rows = text_rows[~filled[text_rows - 1] & (text_rows > header.start + 1)][:50]
     lines = map(Line, rows_of(grid, rows)) if len(rows) and header.numeric else ()
-    return tuple(
-        int(row)
-        for row, line in zip(rows, lines, strict=False)
-        if len(line.filled) == len(line.words - header.numeric) == 1
-    )
+    for row, line in zip(rows.tolist(), lines, strict=False):
+        if len(line.filled) == len(line.words - header.numeric) == 1:
+            return int(row)
+    return None
 
 
 def _remarks(grid: Grid, text_rows: Ints, names: list[list[str]]) -> Ints:

@@ -66,6 +66,8 @@ def _plain(cell: str) -> float | None:
 def more_header(lines: list[Line], start: int) -> tuple[list[int], int]:
     """From `start` on: the rows that help to name the columns, and the first row of data."""
     rows = [row for row in range(start, len(lines)) if lines[row].filled and not lines[row].is_remark]
+    if not rows or _is_plain_row(lines[rows[0]], lines[rows[-1]]):
+        return [], start
     data = [row for row in rows[: 3 * _MOST_ROWS] if lines[row].values]
     if len(data) < 3:
         return [], start
@@ -89,6 +91,12 @@ def more_header(lines: list[Line], start: int) -> tuple[list[int], int]:
             break
         end = row + 1
     return naming, end
+
+
+def _is_plain_row(line: Line, later: Line) -> bool:
+    """Whether it has a fraction and is laid out like a later row, which spares most files a closer look."""
+    alike = line.values == later.values and line.words == later.words
+    return alike and any(re.fullmatch(r"-?[0-9]{1,3}[.,][0-9]+", cell) for cell in line.cells)
 
 
 def describes_columns(line: Line) -> bool:
@@ -168,8 +176,10 @@ def signs_of_names(line: Line, body: list[Line]) -> int:
         return 0
     if len(steps) == 1 and (steps[0] < 0 or not line.words):
         return 0
-    columns, below = Columns(body), [_steps(other, places) for other in body]
     ordered = _in_order(steps)
+    if not ordered and not (places[0] and all(map(str.isdigit, names))):
+        return 0
+    columns, below = Columns(body), [_steps(other, places) for other in body]
     signs = [
         _is_even(steps) and 2 * sum(map(_is_even, below)) < len(below),
         ordered and len(steps) > 3 and 2 * sum(map(_in_order, below)) < len(below),

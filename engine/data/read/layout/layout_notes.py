@@ -57,9 +57,9 @@ def on_body(body: Body) -> Iterator[Problem]:
         yield _skipped(
             ngettext("Skipped {count:,} footnote.", "Skipped {count:,} footnotes.", count).format(count=count)
         )
-    if body.headings:
-        message = _("Row {rows} of the file looks like a title. Exclude the rows under it if they are another table.")
-        yield Problem("possible_table", message.format(rows=listing([row + 1 for row in body.headings])))
+    if body.heading is not None:
+        message = _("Row {row:,} of the file looks like a title. Exclude the rows under it if they are another table.")
+        yield Problem("possible_table", message.format(row=body.heading + 1))
     if body.other_table is not None:
         message = _("Read only the first table. Another has its names in row {row} of the file (--header-row {row}).")
         remedy = Remedy(_("Read the Next Table"), Reread("header_row", body.other_table + 1))

@@ -48,7 +48,8 @@ def row_lengths(
         for row in np.flatnonzero(longer & ~ragged)[:1000].tolist():
             cells = rows_of(cut, np.array([row]))[0]
             ragged[row] = not any(cells[width:]) and bool(_split_columns([cells], width)) and longer.mean() < 0.2
-    split = _split_columns(rows_of(cut, np.flatnonzero(ragged)[:50]), width) if separator == "," else ()
+    shifted = rows_of(cut, np.flatnonzero(ragged)[:50]) if separator == "," and ragged.any() else []
+    split = _split_columns(shifted, width)
     if header.main is not None and (quoted or not split) and _has_row_names(cut, header, fields[rows[:200]], width):
         return RowLengths(ragged & (fields[rows] > width + 1), short_header=True)
     if separator == " ":

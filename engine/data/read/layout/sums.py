@@ -44,31 +44,32 @@ def _candidates(
     columns: Sequence[Column], labels: list[Column], numbers: list[Floats]
 ) -> Iterator[tuple[Flags, Ints, bool]]:
     """The rows that may be totals, each row's group, and whether their label is a word for a whole."""
-    heads = [np.nan_to_num(np.abs(values[:_HEAD_ROWS]), posinf=0) for values in numbers]
-    heads = [head for head in heads if head.max() > 2 * head.mean()]
-    for row, _count in Counter(int(head.argmax()) for head in heads).most_common(2):
+    heads = np.nan_to_num(np.abs([values[:_HEAD_ROWS] for values in numbers]), posinf=0)
+    heads = heads[heads.max(axis=1) > 2 * heads.mean(axis=1)]
+    for row, _count in Counter(heads.argmax(axis=1).tolist()).most_common(2):
         for label in labels:
             assert label.typed is not None
             if label.kind != "text" and np.isfinite(label.values[row]):
                 continue
             text = label.typed[row]
             marks = matches(label.typed.head(_HEAD_ROWS).eq_missing(text))
-            if marks.all() or not any(head[marks].mean() > 2 * head[~marks].mean() for head in heads):
+            # Totals hold about half of a column's sum, and are far larger than the other rows.
+            share = (heads[:, marks].sum(axis=1) / heads.sum(axis=1)).max()
+            if share < 1 / 3 or share * (1 - marks.mean()) <= 2 * (1 - share) * marks.mean():
                 continue
             named = bool(_WHOLE.match(text or ""))
             if len(label) > _HEAD_ROWS:
                 # A large table is looked at in full only if its first rows give a reason.
                 first = [column.part(slice(_HEAD_ROWS)) for column in columns if column is not label]
                 first_numbers = [values[:_HEAD_ROWS] for values in numbers]
-                outweighs = any(head[marks].sum() > 0.99 * head[~marks].sum() for head in heads)
-                if not (marks[0] and outweighs) and not any(
+                if not (marks[0] and share > 0.49) and not any(
                     _are_sums(marks, groups, first_numbers, named) for groups in _groupings(marks, first)
                 ):
                     continue
                 marks = matches(label.typed.eq_missing(text))
             for groups in _groupings(marks, [column for column in columns if column is not label]):
                 yield marks, groups, named
-    for values in numbers[-2:] if heads else ():
+    for values in numbers[-2:] if len(heads) else ():
         yield from _headings(values)
 
 

@@ -70,13 +70,17 @@ def _is_sentence(line: str) -> bool:
 
 def _lines_of_data(lines: list[str]) -> list[str]:
     """The lines with values, except sentences with a number or two in them."""
-    shares = {}
-    for line in lines:
-        words = _by_spaces(line)
-        shares[line] = sum(is_number(word) or is_date(word) for word in words) / max(len(words), 1)
+    shares = {line: _share_of_values(line) for line in lines}
     body = [line for line in lines if shares[line]]
     usual = median(map(shares.__getitem__, body)) if body else 0
     return [line for line in body if shares[line] >= 0.6 * usual or _is_spaced(line)] or lines
+
+
+def _share_of_values(line: str) -> float:
+    if re.fullmatch(r"\s*-?[0-9][-0-9.\s]*", line):
+        return 1
+    words = _by_spaces(line)
+    return sum(is_number(word) or is_date(word) for word in words) / max(len(words), 1)
 
 
 def _over_columns(split: Splitter, body: list[str]) -> Splitter:
@@ -86,14 +90,15 @@ def _over_columns(split: Splitter, body: list[str]) -> Splitter:
     # Among the full lines may be a few with a blank cell and a remark.
     length = median(len(_on_screen(line.rstrip())) for line in full)
     spans = _spans(full)
-    spans = (
-        spans if len(spans) == width else _spans([line for line in full if len(_on_screen(line.rstrip())) <= length])
-    )
+    if len(spans) != width:
+        spans = _spans([line for line in full if len(_on_screen(line.rstrip())) <= length])
     if len(spans) != width or len(full) < 2 or not any("  " in line for line in full):
         return split
 
     def placed(line: str) -> Row:
-        words = split(line)
+        words = line.split() if split is _by_spaces and line[:1] == " " and '"' not in line else split(line)
+        if len(words) == width and not words[-1].isalpha():
+            return words
         if len(words) != width and _is_sentence(line):
             return [line.strip()]
         remark = bool(words) and words[-1].isalpha() and len(line.rstrip()) - len(words[-1]) > spans[-1][1]
@@ -119,7 +124,7 @@ def _spaced_pairs(body: list[str], names: str) -> bool:
 
 
 def _by_spaces(line: str) -> Row:
-    return _WORD.findall(line) if '"' in line or "#" in line or line.startswith("//") else line.split()
+    return _WORD.findall(line) if '"' in line or "#" in line or "//" in line else line.split()
 
 
 def _by_wide_gaps(line: str) -> Row:
@@ -158,7 +163,8 @@ def _by_position(body: list[str], names: str) -> Splitter:
 
 def _spans(lines: list[str]) -> list[tuple[int, int]]:
     """The stretches in which some line has more than spaces."""
-    occupied = {place for line in lines for place, character in enumerate(_on_screen(line)) if not character.isspace()}
+    words = {word.span() for line in lines for word in re.finditer(r"\S+", _on_screen(line))}
+    occupied = {place for span in words for place in range(*span)}
     starts = sorted(place for place in occupied if place - 1 not in occupied)
     return list(zip(starts, sorted(place + 1 for place in occupied if place + 1 not in occupied), strict=True))
 
