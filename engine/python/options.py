@@ -28,6 +28,9 @@ class ReadKeywords(TypedDict, total=False):
     text: Sequence[Name]
     sheet: str
     as_stored: bool
+    header_row: int
+    all_rows: bool
+    obey_quotes: bool
     encoding: str
     decimal: Mark
     date_order: DateOrder
