@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
 from engine.data.column import Suffix
+from engine.data.parse.choices import pop_kinds
 from engine.data.parse.marked_cells import Choice
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
@@ -63,7 +64,7 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
         _add_descent(parser.add_argument_group(_("descent")).add_argument)
     _add_reading(parser.add_argument_group(_("what a file leaves ambiguous")).add_argument)
     options = vars(parser.parse_args(rest))
-    options["kinds"] = dict.fromkeys(options.pop("text", ()), "text")
+    options["kinds"] = pop_kinds(options)
     return command, _decoded(options)
 
 
@@ -164,6 +165,9 @@ def _add_reading(add: Callable[..., object]) -> None:
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
     add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))
+    add("--fixed-century", action="store_true", help=_("keep years of two digits to 1930–2029, as Excel does"))
+    add("--as-number", metavar="NAME", nargs="+", help=_("columns to read as numbers"))
+    add("--as-date", metavar="NAME", nargs="+", help=_("columns to read as dates"))
     add("--suffix", choices=get_args(Suffix), help=_("what K, M or B is in a column such as 273K"))
     add("--missing-codes", metavar="CODE", nargs="+", help=_("numbers that mean missing, as 99 or NAME=99"))
     add("--real-codes", metavar="CODE", nargs="+", help=_("numbers that look like such codes, but are values"))

@@ -38,6 +38,8 @@ class Convention:
     date_order: DateOrder | None = None
     suffix: Suffix | None = None
     """What K, M or B after a number is."""
+    fixed_century: bool = False
+    """Whether years of two digits keep to 1930–2029 even where they run on from 29 to 30."""
     missing_codes: tuple[float, ...] = ()
     """The numbers that the user has said stand for a missing value."""
     real_codes: tuple[float, ...] = ()

@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
 from engine.data.column import DateOrder, Mark, Suffix
+from engine.data.parse.choices import pop_kinds
 from engine.data.parse.marked_cells import Choice
 from engine.data.read.frames import column_name
 from engine.data.table import Reshape
@@ -34,6 +35,9 @@ class ReadKeywords(TypedDict, total=False):
     encoding: str
     decimal: Mark
     date_order: DateOrder
+    fixed_century: bool
+    as_number: Sequence[Name]
+    as_date: Sequence[Name]
     suffix: Suffix
     missing_codes: Codes
     real_codes: Codes
@@ -84,7 +88,7 @@ def checked(keywords: Mapping[str, Any], declared: type) -> dict[str, Any]:
         message = _("There is no option “{name}”. The nearest names are: {names}.")
         raise TypeError(message.format(name=unknown[0], names=nearest))
     options = {name: _valid(name, value, types[name]) for name, value in keywords.items() if value is not None}
-    options["kinds"] = dict.fromkeys(options.pop("text", ()), "text")
+    options["kinds"] = pop_kinds(options)
     if "level" in options:
         options["level"] = as_level(options["level"])
     if options.get("folds") == "loo":

@@ -124,11 +124,12 @@ class SourceFile(QObject):
         self._show_open_questions()
 
     def _drop_answered(self) -> None:
-        """The cells can be settled in the bar, in the model's panel, or by typing."""
+        """The cells can be settled in the bar or the model's panel, and typing can change them."""
         if self._marked and self._marked.label in self._bar.buttons and not self._bar.isHidden():
             asked = self._marked.change
             assert isinstance(asked, ReadMarked)
-            if (column := self._document.table.find(asked.column)) is None or not asked.concerns(column):
+            column = self._document.table.find(asked.column)
+            if column is None or not any(self._marked in problem.remedies for problem in on_marked(column)):
                 self._marked = None
                 self._show_open_questions()
 

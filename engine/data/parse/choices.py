@@ -1,11 +1,12 @@
-"""What the user says about marked cells and codes before a file is read."""
+"""What the user says about types, marked cells and codes before a file is read."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from engine.data.column import Column, Suffix
+from engine.data.column import Column, Kind, Suffix
 from engine.data.parse.column_type import UntypedColumn
 from engine.data.parse.marked_cells import Choice, ReadMarked, marked_cells, with_codes
 from engine.data.parse.missing_codes import code_in
@@ -21,8 +22,15 @@ class CellChoices:
     """Likewise, the numbers that look like codes and are values."""
     suffix: Suffix | None = None
     """What K, M or B is in a column that does not show it."""
+    fixed_century: bool = False
     marked: Choice | None = None
     """How every marked cell is read."""
+
+
+def pop_kinds(options: dict[str, Any]) -> dict[str, Kind]:
+    """The types by column name that the command line's or Python's options give. Those options are removed."""
+    kinds: dict[str, Kind] = {"as_number": "number", "as_date": "date", "text": "text"}
+    return {name: kind for option, kind in kinds.items() for name in options.pop(option, ())}
 
 
 def parse_code(text: str) -> float:

@@ -54,7 +54,11 @@ class UntypedColumn:
 
     @cached_property
     def dates(self) -> Dates:
-        return Dates.of(with_slashes(self.raw.texts) if self._lacks_slashes else self.raw.texts)
+        return Dates.of(self._date_texts)
+
+    @cached_property
+    def _date_texts(self) -> Texts:
+        return with_slashes(self.raw.texts) if self._lacks_slashes else self.raw.texts
 
     @cached_property
     def _lacks_slashes(self) -> bool:
@@ -226,7 +230,8 @@ class UntypedColumn:
     def moves_century(self, column: Column) -> bool:
         """Whether `column` has years of two digits in another century than Excel's rule gives."""
         read = self.dates.values(column.convention.date_order or self.dates.choices[0])
-        return not np.array_equal(read, in_one_run_of_years(read, self.raw.texts, np.empty(0)), equal_nan=True)
+        moved = in_one_run_of_years(read, self._date_texts, np.empty(0))
+        return not (column.convention.fixed_century or moved is read or np.array_equal(read, moved, equal_nan=True))
 
     def _is_uneven(self, column: Column) -> bool:
         """Whether only some cells have a % or 万, or a few may have the other decimal mark."""
@@ -256,7 +261,10 @@ class UntypedColumn:
             read = read_notation(self.notation, raw.texts, [*self._known_cells, *self._sample])
         elif self.kind == "date":
             read = self.dates.values(convention.date_order or self.dates.choices[0])
-            read = in_one_run_of_years(read, raw.texts, np.empty(0) if self.like is None else self.like.values)
+            if not convention.fixed_century:
+                read = in_one_run_of_years(
+                    read, self._date_texts, np.empty(0) if self.like is None else self.like.values
+                )
             if not convention.date_order and self.dates.ambiguous.any():
                 column = replace(column, doubt="date_order")
         else:

@@ -55,7 +55,7 @@ def read_columns(
         # 1.234 € is an amount, or the price of a litre, whatever the other columns show.
         open_amounts = not own.decimal and decimal != "," and untyped.holds_continental_amounts
         mark = own.decimal or (given.decimal if open_amounts else decimal or by_file_style(untyped))
-        return _in_nfc(untyped.column(Convention(mark, own.date_order or fitting, suffix)))
+        return _in_nfc(untyped.column(Convention(mark, own.date_order or fitting, suffix, given.fixed_century)))
 
     return _each(read, untyped_columns, 0.85, 1)
 

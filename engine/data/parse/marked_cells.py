@@ -53,7 +53,7 @@ class Marked:
         if column.kind == "date":
             day = r"${2}/${3}/${1}" if column.convention.date_order == "mdy" else r"${3}/${2}/${1}"
             return plain_texts(values, "date", Convention()).str.replace("^([0-9]{4})-([0-9]{2})-([0-9]{2})", day)
-        digits = np.array([float(f"{value:.15g}") for value in (values / self.scale).tolist()])
+        digits = np.array([float(f"{value / self.scale:.15g}") for value in values.tolist()])
         return plain_texts(digits, "number", column.convention) + SIGNS[self.scale]
 
     def explanation(self, column: Column, place: int) -> str:
@@ -129,9 +129,6 @@ class ReadMarked:
     reason: Reason
     choice: Choice
 
-    def concerns(self, column: Column) -> bool:
-        return any(marked.reason == self.reason for marked in marked_cells(column))
-
     def applied_to(self, column: Column) -> Column:
         for marked in marked_cells(column):
             if marked.reason != self.reason or self.choice not in marked.readings:
@@ -185,8 +182,10 @@ def _problem(column: Column, marked: Marked) -> Problem:
         count,
     ).format(name=column.name, rows=listing(marked.rows + 1, 4), why=marked.explanation(column, 0))
     if marked.reason == "missing_code":
-        codes = listing(list(map(written, suspected_codes_of(column))))
-        labels = [_("{codes} is missing").format(codes=codes), _("{codes} is a value").format(codes=codes)]
+        codes = list(map(written, suspected_codes_of(column)))
+        missing = ngettext("{codes} is missing", "{codes} are missing", len(codes))
+        real = ngettext("{codes} is a value", "{codes} are values", len(codes))
+        labels = [label.format(codes=listing(codes)) for label in (missing, real)]
     else:
         label = ngettext("Read as {value}", "Read as {value}, and so on", count)
         labels = [label.format(value=marked.spelled(column, choice, slice(1))[0]) for choice in marked.readings]

@@ -81,7 +81,9 @@ class Style:
         if self.scale is None:
             return np.full(len(values), np.nan)
         odd = (spelling.scales != self.scale) & ((spelling.scales == 1) | (self.scale == 1))
-        return np.where(odd, values / spelling.scales * self.scale, np.nan)
+        with np.errstate(over="ignore"):
+            meant = values / spelling.scales * self.scale
+        return np.where(odd & np.isfinite(meant), meant, np.nan)
 
     def with_other_mark(self, spelling: Spelling) -> Floats:
         """Each cell's value if its decimal mark is not the column's."""

@@ -60,7 +60,7 @@ class ReadOptions(CellChoices):
 
     @property
     def convention(self) -> Convention:
-        return Convention(self.decimal, self.date_order, self.suffix)
+        return Convention(self.decimal, self.date_order, self.suffix, self.fixed_century)
 
 
 AUTODETECT = ReadOptions()

@@ -77,7 +77,9 @@ def on_cells(
                 converted[kind, detail][column.name] = converted[kind, detail].get(column.name, 0) + count
     for (kind, detail), counts in converted.items():
         count, names = sum(counts.values()), listing(quoted(counts), 3)
-        yield note("converted", _wording(kind, count).format(count=count, unit=detail, names=names), list(counts))
+        message = _wording(kind, count).format(count=count, unit=detail, names=names)
+        way_back = (Remedy(_("Keep to 1930–2029"), Reread("fixed_century", True)),) if kind == "century" else ()
+        yield Problem("converted", message, tuple(counts), "note", way_back)
 
 
 def on_unsettled(columns: Sequence[Column]) -> Iterator[Problem]:

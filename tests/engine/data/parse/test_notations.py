@@ -3,6 +3,7 @@
 from datetime import date
 
 import numpy as np
+import planefit
 import pytest
 from numpy.testing import assert_allclose
 
@@ -116,3 +117,15 @@ def test_euros_that_could_be_fuel_prices_are_asked_about():
 
 def test_an_era_holds_for_the_short_years_under_it():
     assert column("c", "平成29年度|30年度|令和元年度|2|3").values.tolist() == [2017, 2018, 2019, 2020, 2021]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "least"),
+    [
+        ("1/15/29|1/15/30", {"fixed_century": True}, days("1930-01-15")[0]),
+        ("202311|202312|202401|202402", {"as_number": ["c"]}, 202311),
+        ("2008-09|2009-10", {"as_date": ["c"]}, days("2008-09-01")[0]),
+    ],
+)
+def test_an_option_gives_the_other_reading(cells, options, least):
+    assert planefit.read({"c": cells.split("|")}, **options).to_dict()["columns"][0]["min"] == least
