@@ -29,7 +29,7 @@ class ReadKeywords(TypedDict, total=False):
     text: Sequence[Name]
     sheet: str
     as_stored: bool
-    header_row: int
+    header_row: Annotated[int, Meta(ge=0)]
     all_rows: bool
     obey_quotes: bool
     encoding: str
