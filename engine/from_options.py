@@ -130,7 +130,13 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
         project = MergeLevels(project.table.named(name).id).apply(project)[0]
     if marked := [project.table.named(name) for name in dict.fromkeys(options.get("blank_as_no", ()))]:
         project = _with_blank_as_no(project, marked, wanted)
-    return _analyse(project.table, project.model, wanted)
+    try:
+        return _analyse(project.table, project.model, wanted)
+    except Refusal as refusal:
+        # Rows that reading excluded are then the likely cause.
+        if ragged := next((problem for problem in opened.problems if problem.code == "ragged_rows"), None):
+            raise Refusal(refusal.problem.code, f"{refusal} {ragged.message}", ragged.columns) from refusal
+        raise
 
 
 def _with_blank_as_no(project: Project, marked: list[Column], wanted: dict[str, Any]) -> Project:

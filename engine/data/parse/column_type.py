@@ -35,6 +35,7 @@ _DATE_NAME = re.compile(
 )
 
 _PLAINLY_DATE = re.compile(r"(?<![a-z])date|datum|fecha|ymd|yymmdd|日付|年月日|日期", re.IGNORECASE)
+_ONLY_A_DATE = re.compile(r"(.*[ _])?(date|datum|fecha)|.*(日付|年月日|日期)", re.IGNORECASE)
 
 LONG_COLUMN_ROWS = 50_000
 """In a column with more rows, 1.50 is not told from 1.5: the strings would cost more than the numbers."""
@@ -86,7 +87,7 @@ class UntypedColumn:
         texts = self.raw.texts
         if self.notation:
             return KINDS[self.notation]
-        if self.holds_packed_dates or self.holds_months:
+        if self.holds_packed_dates or self.holds_months or self.holds_day_numbers:
             return "date"
         if self.stored > 4 * len(texts):
             return "text" if self.is_code or self.holds_lists else "number"
@@ -159,6 +160,19 @@ class UntypedColumn:
         if _DATE_NAME.search(self.name):
             return 5 * sum(map(is_packed, cells[:50])) > 4 * len(cells[:50])
         return run_like_dates(cells[:500]) or run_like_dates(cells)
+
+    @cached_property
+    def holds_day_numbers(self) -> bool:
+        """Such as 45306 in a column called a date: a spreadsheet's dates of 1982 to 2064, without their format."""
+        pattern = r"^[345][0-9]{4}(\.[0-9]+)?$"
+        if self.given_kind or not _ONLY_A_DATE.fullmatch(self.name) or not self._first_cells:
+            return False
+        if (
+            not all(re.match(pattern, cell) for cell in self._first_cells)
+            or not self.raw.texts.str.contains(pattern).all()
+        ):
+            return False
+        return not (np.abs(self.raw.values - 45_000) > 15_000).any()
 
     @cached_property
     def holds_months(self) -> bool:
@@ -255,6 +269,8 @@ class UntypedColumn:
         if self.kind == "text":
             role = "code" if not self.given_kind and self.is_code else column.role
             return replace(column, values=np.full(len(raw), np.nan), typed=self._all_texts(convention), role=role)
+        if self.holds_day_numbers:
+            return replace(column, values=self.merged_values(raw.texts.cast(pl.Float64).to_numpy()))
         if self.kind == "date" and stored:
             return UntypedColumn(self.name, RawColumn.of(self._all_texts(Convention())), "date").column(convention)
         if self.notation:

@@ -154,6 +154,7 @@ def _conversions(
         return
     if column.kind == "date":
         yield "months", "", untyped.holds_months
+        yield "day_numbers", "", untyped.holds_day_numbers
         yield "packed", "", untyped.holds_packed_dates
         if untyped.moves_century(column):
             ends = plain_texts(np.array([np.nanmin(column.values), np.nanmax(column.values)]), "date", Convention())
@@ -218,6 +219,7 @@ def _wording(kind: str, count: int) -> str:
         "packed": _("Read the digits in {names} as dates."),
         "century": _("Read the two-digit years in {names} as {unit}."),
         "months": _("Read {names} as years with their months."),
+        "day_numbers": _("Read {names} as a spreadsheet's day numbers (45292 is 2024-01-01)."),
         "dmy": _("Read dates with the day first in {names}."),
         "mdy": _("Read dates with the month first in {names}."),
         "ymd": _("Read dates with the year first in {names}."),

@@ -5,7 +5,9 @@ import pytest
 
 from engine.data.read.formats import ReadOptions, read_text
 from engine.data.read.text import delimited
-from engine.problems import Reread
+from engine.from_options import requested_outcome
+from engine.problems import Refusal, Reread
+from engine.project.open import open_file
 
 PEOPLE, RATES = [5200, 1230, 1190, 2290, 950], [1.24, 1.38, 1.35, 1.23, 1.33]
 REGIONS = "".join(f"{name},{people},{rate}\n" for name, people, rate in zip("abcde", PEOPLE, RATES, strict=True))
@@ -241,6 +243,12 @@ def test_an_unquoted_thousands_comma_is_named(rows, excluded):
     assert reading.table.excluded.tolist() == excluded
     assert reading.problems[0].columns == ("sales",)
     assert not read_text("month,ads,sales\n" + rows, *ways_back(reading)).table.excluded.any()
+
+
+def test_a_fit_that_excluded_rows_prevent_says_why(tmp_path):
+    (path := tmp_path / "a.csv").write_text("month,ads,sales\nJan,10,1,200\nFeb,20,1,450\nMar,30,1,700\n")
+    with pytest.raises(Refusal, match="thousands comma in “sales”"):
+        requested_outcome(open_file(path), {})
 
 
 def test_row_names_without_a_name_are_no_thousands():
