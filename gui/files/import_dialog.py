@@ -164,7 +164,8 @@ class ImportDialog(QDialog):
         self.result_table.setCellWidget(0, index, kind)
 
     def _offer(self, reading: Reading | None) -> None:
-        rows = {row: _("row {row}").format(row=row) for row in range(1, len(reading.preview) + 1 if reading else 11)}
+        offered = [*range(1, len(reading.preview) + 1 if reading else 11), self._options.header_row]
+        rows = {row: _("row {row}").format(row=row) for row in offered if row}
         values: dict[str, dict[Any, str]] = {
             "encoding": {"utf-8": "UTF-8", "utf-16": "UTF-16"}
             | {codec: name.partition("(")[2].rstrip(")") for codec, name in LEGACY_ENCODINGS.items()},

@@ -164,7 +164,7 @@ def _has_detail_label(line: Line, columns: Columns) -> bool:
 
 
 def _lacks_label(line: Line, columns: Columns) -> bool:
-    leading = columns.labels | columns.dates or {min(columns.numbers)}
+    leading = columns.labels | columns.dates or {min(columns.numbers, default=0)}
     return not leading & line.filled
 
 

@@ -139,6 +139,8 @@ def _are_sums(marks: Flags, groups: Ints, numbers: list[Floats], named: bool) ->
         else:
             others += 1
     evidence = (near if near > 1 or named else exact) * np.count_nonzero(judged)
-    if evidence and near >= 3 * above and (evidence > 1 or named or not others) and (largest >= 20 or not others):
+    # One column of small counts adds up by chance.
+    beyond_chance = largest >= 20 or (not others and (near > 1 or named))
+    if evidence and near >= 3 * above and (evidence > 1 or named or not others) and beyond_chance:
         return True
-    return None if exact and largest >= 100 else False
+    return None if exact and (largest >= 100 or not others + above) else False

@@ -84,6 +84,10 @@ def test_odd_first_rows_are_data(first, body):
     assert len(read_text(f"name,people,rate\n{first}\n{body}").table) == 6 + first.count("\n")
 
 
+def test_a_table_with_no_column_of_numbers_opens():
+    assert len(read_text("Year\n1,2020\n# x\nb,2\nc,2\n2021,// y").table)
+
+
 def test_details_can_be_kept():
     text = "day,people,rate\nStart,1973/01,1973/01\n" + MONTHS
     assert len(read_text(text, *ways_back(read_text(text))).table) == 6
@@ -211,6 +215,7 @@ def test_a_row_that_sums_others_is_skipped_whatever_it_is_called(text, rows):
         "n,x,y\nTokyo,563,90\n" + SHOPS,
         "n,x,y\nTokyo,563,20\n" + SHOPS,
         "n,x,y\nTokyo,468,53\na,120,15\nb,118,11\nc,230,27\n",
+        "n,x\na,4\nb,1\nc,0\nd,2\ne,1\n",
         "n,x,y\na,1,5\nb,0,6\nc,0,4\nd,1,7\ne,0,5\n",
     ],
 )
