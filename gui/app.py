@@ -29,6 +29,7 @@ _windows: list[MainWindow] = []
 
 
 def create_window(path: str | Path | None = None) -> MainWindow:
+    preferences.apply_theme()
     window = _empty_window()
     if path is None:
         window.opening.open_sample()
@@ -45,7 +46,6 @@ def create_window(path: str | Path | None = None) -> MainWindow:
 
 def run_window(path: Path | None, wanted_language: str | None) -> int:
     application = start_application(wanted_language or preferences.chosen_language())
-    preferences.apply_theme()
     keep_at_shutdown(application, _keep_all_work)
     sys.excepthook = report_exception
     _show(create_window(path))
@@ -59,7 +59,6 @@ def run_embedded_window(opened: Opened) -> None:
     """For `planefit.show`. The caller's signal handlers, exception hook and garbage collector are left alone."""
     if QApplication.instance() is None:
         start_application()
-        preferences.apply_theme()
     window = _empty_window()
     if opened.path:
         window.opening.adopt(opened)
@@ -74,8 +73,7 @@ def run_embedded_window(opened: Opened) -> None:
 def start_application(wanted_language: str | None = None) -> QApplication:
     application = QApplication(["planefit"])
     application.setDesktopFileName("planefit")
-    # The one style that follows both the light and the dark theme on every system.
-    application.setStyle("Fusion")
+    preferences.apply_theme()
     preferences.apply_language(wanted_language or language())
     return application
 

@@ -3,11 +3,12 @@
 from pathlib import Path
 from uuid import uuid4
 
-from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
-from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QStandardPaths, Qt, QTranslator
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from engine.text.translation import language, use_language
+from gui.style import FlatStyle
 from gui.theme import DARK, LIGHT, palette_of
 
 _MOST_RECENT = 10
@@ -77,6 +78,16 @@ def _font() -> QFont:
 
 
 def apply_theme() -> None:
-    """A palette, because many Linux desktops ignore a request for a colour scheme."""
-    themes = {"light": LIGHT, "dark": DARK}
-    QApplication.setPalette(palette_of(themes[choice("theme")]) if choice("theme") in themes else QPalette())
+    """The chosen theme, or else the system's from now on.
+
+    It is a palette, because many Linux desktops ignore a request for a colour scheme.
+    """
+    application, hints = QApplication.instance(), QApplication.styleHints()
+    assert application is not None
+    if not application.findChild(FlatStyle):
+        QApplication.setStyle(FlatStyle())
+        hints.colorSchemeChanged.connect(lambda: apply_theme())
+    system = DARK if hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT
+    palette = palette_of({"light": LIGHT, "dark": DARK}.get(choice("theme"), system))
+    QApplication.setPalette(palette)
+    QToolTip.setPalette(palette)

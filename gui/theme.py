@@ -14,9 +14,14 @@ from engine.problems import Severity
 @dataclass(frozen=True)
 class Colours:
     background: str
+    panel: str
+    """A step away from the background: headers and buttons."""
     text: str
     muted: str
     grid: str
+    """Rules, and the lines of tables and plots."""
+    border: str
+    """The edge of a control."""
     accent: str
     """What is chosen or has the focus, and the primary action."""
     data: str
@@ -33,24 +38,28 @@ class Colours:
 
 LIGHT = Colours(
     background="#ffffff",
+    panel="#f5f7f9",
     text="#1f2328",
     muted="#636c76",
     grid="#dfe3e8",
+    border="#c3cad2",
     accent="#1f6fb2",
     data="#0072b2",
     current="#d9730d",
-    exact="#00875f",
+    exact="#007d58",
     selection="#c2328f",
     forecast="#7a4fc9",
-    warning="#9a6700",
+    warning="#8f5f00",
     error="#c62f21",
     series=("#d9730d", "#0072b2", "#7a4fc9", "#9a9100", "#1f2328", "#3fb9c9", "#8c5a3c", "#8b949e"),
 )
 DARK = Colours(
     background="#1b1e23",
+    panel="#262a31",
     text="#e6e9ed",
     muted="#9ba4ae",
     grid="#363c44",
+    border="#4d555f",
     accent="#4c9fe0",
     data="#56b4e9",
     current="#f5a031",
@@ -82,15 +91,19 @@ def on_paper() -> Iterator[None]:
 
 
 def palette_of(theme: Colours) -> QPalette:
-    ground, dark = QColor(theme.background), theme is DARK
-    window = ground.lighter(190) if dark else ground.darker(106)
-    palette, role = QPalette(window.lighter(125) if dark else window, window), QPalette.ColorRole
-    shades = {role.Base: ground, role.AlternateBase: ground.lighter(125) if dark else ground.darker(103)}
-    for each, colour in (shades | {role.PlaceholderText: theme.muted, role.Highlight: "#2f7fc1"}).items():
-        palette.setColor(each, colour)
-    palette.setColor(role.HighlightedText, "#ffffff")
-    for each in (role.Text, role.WindowText, role.ButtonText):
-        palette.setColor(each, theme.text)
+    palette, role = QPalette(QColor(theme.panel), QColor(theme.background)), QPalette.ColorRole
+    texts = role.Text, role.WindowText, role.ButtonText
+    for colour, roles in (
+        (theme.background, (role.Base, role.HighlightedText)),
+        (theme.panel, (role.AlternateBase, role.ToolTipBase)),
+        (theme.text, (*texts, role.ToolTipText)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.grid, (role.Light, role.Midlight, role.Mid, role.Dark)),
+        (theme.accent, (role.Highlight, role.Accent, role.Link, role.LinkVisited)),
+    ):
+        for each in roles:
+            palette.setColor(each, colour)
+    for each in texts:
         palette.setColor(QPalette.ColorGroup.Disabled, each, faint(theme.text, 0.38))
     return palette
 

@@ -26,7 +26,7 @@ class _Header(QHeaderView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
     def _paint_background(self, painter: QPainter, rect: QRect, selected: bool) -> None:
-        painter.fillRect(rect, self.palette().window())
+        painter.fillRect(rect, QColor(colours().panel))
         if selected:
             painter.fillRect(rect, faint(colours().selection, 0.2))
         painter.setPen(QColor(colours().grid))
@@ -86,7 +86,7 @@ class ColumnHeader(_Header):
             line.setHeight(metrics.height())
             painter.setFont(font)
             painter.setPen(QColor(foreground or theme.muted))
-            text = metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, line.width())
+            text = metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideMiddle, line.width())
             painter.drawText(line, LEFT if column is not None and column.kind == "text" else RIGHT, text)
             line.translate(0, line.height())
 

@@ -4,8 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QObject, QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QPalette, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QHelpEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -15,6 +25,8 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
     QToolButton,
     QToolTip,
     QVBoxLayout,
@@ -23,6 +35,7 @@ from PySide6.QtWidgets import (
 
 from engine.data.column import as_texts
 from engine.data.parse.cells import parse_column
+from gui.theme import colours
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -83,14 +96,31 @@ def button(text: str, run: Callable[[], object]) -> QPushButton:
     return made
 
 
+class _PrimaryButton(QPushButton):
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(16, 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, box = colours(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.4)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.accent).darker(120 if self.isDown() else 108 if self.underMouse() else 100))
+            painter.drawRoundedRect(box, 4, 4)
+            painter.setPen(QColor(theme.background))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextShowMnemonic, self.text())
+            if self.hasFocus():
+                painter.drawRoundedRect(box.adjusted(2, 2, -2, -2), 2, 2)
+
+
 def primary_button(text: str, run: Callable[[], object]) -> QPushButton:
     """The one action that a view leads to."""
-    made = button(text, run)
-    made.setStyleSheet(
-        "QPushButton { background: palette(highlight); color: palette(highlighted-text); font-weight: bold;"
-        " border: 2px solid palette(highlight); border-radius: 4px; padding: 2px 14px; }"
-        "QPushButton:hover, QPushButton:focus { border-color: palette(text); }"
-    )
+    made = _PrimaryButton(text.replace("&", "&&"))
+    made.clicked.connect(lambda: run())
+    font = made.font()
+    font.setBold(True)
+    made.setFont(font)
     return made
 
 
@@ -98,7 +128,8 @@ def rule() -> QFrame:
     """A light line across."""
     line = QFrame()
     line.setFixedHeight(1)
-    line.setStyleSheet("background: rgba(128, 128, 128, 70)")
+    line.setAutoFillBackground(True)
+    line.setBackgroundRole(QPalette.ColorRole.Mid)
     return line
 
 
@@ -166,6 +197,30 @@ class Choice(QComboBox):
 
     def show_value(self, value: Any) -> None:
         self.setCurrentIndex(next((index for index, option in enumerate(self._options) if option[0] == value), -1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = self._option()
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option, painter, self)
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, self.screen().size().width() // 2))
+        super().showPopup()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self._option().currentText != self.currentText():
+            QToolTip.showText(event.globalPos(), plain_tooltip(self.currentText()) + self.toolTip(), self)
+            return True
+        return super().event(event)
+
+    def _option(self) -> QStyleOptionComboBox:
+        """A name that is too long keeps both its ends."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        field = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(*field, self).width() - 2
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideMiddle, room)
+        return option
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling past must not change the model."""

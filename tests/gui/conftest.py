@@ -60,10 +60,11 @@ def bench(qtbot):
 
 
 @pytest.fixture(autouse=True)
-def private_folders(tmp_path, monkeypatch):
+def private_folders(qapp, tmp_path, monkeypatch):
     """Tests never see or touch the user's own preferences and recovery files."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(preferences, "data_folder", lambda: tmp_path / "data")
+    preferences.apply_theme()
 
 
 class User:
