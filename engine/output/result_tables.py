@@ -19,7 +19,8 @@ from engine.descent.setup import RunSetup
 from engine.model.cross_validation import PenaltyPath
 from engine.model.fit import Fit
 from engine.text.format import figure
-from engine.text.result_table import Cell, ResultTable, ThreeDigits
+from engine.text.glossary import explained
+from engine.text.result_table import Cell, PValue, ResultTable, ThreeDigits
 from engine.text.translation import _
 
 
@@ -30,16 +31,24 @@ def descent_table(analysis: Analysis, fit: Fit | None) -> ResultTable:
     rows: list[tuple[Cell, ...]] = list(
         zip(analysis.design.encoding.labels, fit.estimates, exact.estimates, strict=True)
     )
-    rows += [("RMSE", fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
+    rows += [(_rmse(), fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
     with np.errstate(over="ignore", invalid="ignore"):
         predictions = fit.coefficients @ analysis.first_forecast_terms
     for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
         rows.append((_("row {row}").format(row=row + 1), now, value))
-    return ResultTable([_("term"), _("descent"), _("exact")], rows)
+    return ResultTable([_("term"), explained("descent", _("descent")), explained("exact", _("exact"))], rows)
+
+
+def _rmse() -> str:
+    return explained("rmse", "RMSE")
 
 
 def _r_squared(fit: Fit) -> str:
-    return _("R²") if fit.intercept else _("R² (uncentred)")
+    return explained("r_squared", _("R²")) if fit.intercept else explained("uncentred", _("R² (uncentred)"))
+
+
+def limit_headings(key: str, level: str) -> tuple[str, str]:
+    return explained(key, _("{level} low").format(level=level)), explained(key, _("{level} high").format(level=level))
 
 
 def range_table(objective: Objective) -> ResultTable:
@@ -51,12 +60,14 @@ def range_table(objective: Objective) -> ResultTable:
 def curvature_table(setup: RunSetup) -> ResultTable:
     objective = setup.objective
     rows: list[tuple[Cell, Cell]] = [
-        (_("steepest curvature λmax"), float(objective.curvatures[-1])),
-        (_("flattest curvature λmin"), float(objective.curvatures[0])),
-        (_("condition number λmax / λmin"), objective.condition),
-        (_("batch descent diverges above α = 2 / λmax"), objective.alpha_limit),
+        (explained("steepest", _("steepest curvature λmax")), float(objective.curvatures[-1])),
+        (explained("flattest", _("flattest curvature λmin")), float(objective.curvatures[0])),
+        (explained("condition", _("condition number λmax / λmin")), objective.condition),
+        (explained("alpha_limit", _("batch descent diverges above α = 2 / λmax")), objective.alpha_limit),
     ]
-    rows += [(_("steps until the rate has halved"), ThreeDigits(setup.half_life))] * (setup.half_life < np.inf)
+    rows += [(explained("half_life", _("steps until the rate has halved")), ThreeDigits(setup.half_life))] * (
+        setup.half_life < np.inf
+    )
     return ResultTable(("", ""), rows, _("The shape of the cost"))
 
 
@@ -79,7 +90,17 @@ def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
         ]
         for name, run in runs
     ]
-    return ResultTable([_("settings"), _("outcome"), _("steps"), _("passes"), "RMSE", _("gap")], rows)
+    return ResultTable(
+        [
+            _("settings"),
+            _("outcome"),
+            explained("steps", _("steps")),
+            explained("passes", _("passes")),
+            _rmse(),
+            explained("gap", _("gap")),
+        ],
+        rows,
+    )
 
 
 def trace_columns(histories: Sequence[RunHistory]) -> list[Column]:
@@ -129,36 +150,38 @@ def term_notes(analysis: Analysis) -> list[str]:
 
 def coefficient_table(analysis: Analysis) -> ResultTable:
     inference, fit, level = analysis.inference, analysis.fit, analysis.spec.level_text
-    columns: dict[str, Iterable[Any]] = {_("term"): analysis.design.encoding.labels, _("estimate"): fit.estimates}
+    columns: dict[str, Iterable[Any]] = {
+        _("term"): analysis.design.encoding.labels,
+        explained("estimate", _("estimate")): fit.estimates,
+    }
     if fit.penalty == "none":
-        low, high = inference.limits
-        columns[_(inference.estimator.heading)] = inference.std_errors
-        columns |= {"t": map(ThreeDigits, inference.t), "p": map(ThreeDigits, inference.p)}
-        columns |= {_("{level} low").format(level=level): low, _("{level} high").format(level=level): high}
-    columns[_("std. β")] = map(ThreeDigits, fit.standardised)
+        columns[explained("std_error", _(inference.estimator.heading))] = inference.std_errors
+        columns |= {explained("t", "t"): map(ThreeDigits, inference.t), explained("p", "p"): map(PValue, inference.p)}
+        columns |= zip(limit_headings("confidence", level), inference.limits, strict=True)
+    columns[explained("standardised", _("std. β"))] = map(ThreeDigits, fit.standardised)
     return ResultTable.of(columns, _("Coefficients"))
 
 
 def fit_table(analysis: Analysis) -> ResultTable:
     fit, inference = analysis.fit, analysis.inference
     rows: list[tuple[Cell, Cell]] = [
-        (_("rows used"), fit.count),
-        ("RMSE", fit.rmse),
+        (explained("rows_used", _("rows used")), fit.count),
+        (_rmse(), fit.rmse),
         (_r_squared(fit), fit.r_squared),
     ]
     if fit.penalty != "none":
         name = _("strength λ") if fit.searched is None else _("strength λ (cross-validated)")
         if fit.searched and fit.searched.ordered_by:
             name = _("strength λ (validated in time order)")
-        return ResultTable(("", ""), [*rows, (name, fit.strength)], _("Fit"))
+        return ResultTable(("", ""), [*rows, (explained("strength", name), fit.strength)], _("Fit"))
     test = _("robust F") if inference.estimator.robust else "F"
     rows += [
-        (_("adjusted R²"), fit.adjusted_r_squared),
-        (_("residual standard error"), fit.residual_se),
-        (f"{test} ({inference.model_freedom:,}, {inference.freedom:,})", inference.f),
-        (_("p of F"), ThreeDigits(inference.f_p)),
-        ("AIC", inference.aic),
-        ("BIC", inference.bic),
+        (explained("adjusted", _("adjusted R²")), fit.adjusted_r_squared),
+        (explained("residual_se", _("residual standard error")), fit.residual_se),
+        (explained("f", f"{test} ({inference.model_freedom:,}, {inference.freedom:,})"), inference.f),
+        (explained("f_p", _("p of F")), PValue(inference.f_p)),
+        (explained("aic", "AIC"), inference.aic),
+        (explained("bic", "BIC"), inference.bic),
     ]
     return ResultTable(("", ""), rows, _("Fit"))
 
@@ -166,12 +189,21 @@ def fit_table(analysis: Analysis) -> ResultTable:
 def anova_table(analysis: Analysis) -> ResultTable:
     model, residual, total = analysis.inference.anova
     rows: list[list[Cell]] = [
-        [_("model"), *model[:4], ThreeDigits(model[4])],
+        [_("model"), *model[:4], PValue(model[4])],
         [_("residual"), *residual[:3], "", ""],
         [_("total") if analysis.fit.intercept else _("total (uncentred)"), *total[:2], "", "", ""],
     ]
     return ResultTable(
-        [_("source"), _("sum of squares"), _("df"), _("mean square"), "F", "p"], rows, _("Analysis of variance")
+        [
+            _("source"),
+            explained("squares", _("sum of squares")),
+            explained("freedom", _("df")),
+            explained("mean_square", _("mean square")),
+            explained("f", "F"),
+            explained("f_p", "p"),
+        ],
+        rows,
+        _("Analysis of variance"),
     )
 
 
@@ -179,13 +211,17 @@ def forecast_table(analysis: Analysis, most: int | None = None, brief: bool = Fa
     """`brief` leaves out the confidence interval and the remarks."""
     forecasts, level = analysis.forecasts, analysis.spec.level_text
     values, margins, mean_margins = forecasts.values[:most], forecasts.margins[:most], forecasts.mean_margins[:most]
-    figures = {_("forecast"): values}
+    figures: dict[str, Any] = {explained("forecast", _("forecast")): values}
     if analysis.fit.penalty == "none":
-        figures |= {
-            _("{level} low").format(level=level): values - margins,
-            _("{level} high").format(level=level): values + margins,
-        }
-        figures |= {} if brief else {_("mean low"): values - mean_margins, _("mean high"): values + mean_margins}
+        figures |= zip(limit_headings("prediction", level), (values - margins, values + margins), strict=True)
+        figures |= (
+            {}
+            if brief
+            else {
+                explained("mean_limit", _("mean low")): values - mean_margins,
+                explained("mean_limit", _("mean high")): values + mean_margins,
+            }
+        )
     doubtful = (forecasts.unseen | forecasts.extrapolated)[:most] & brief
     rows = [f"{row + 1}{' ⚠' * flag}" for row, flag in zip(forecasts.rows[:most], doubtful.tolist(), strict=True)]
     columns: dict[str, Iterable[Any]] = {_("row"): rows}
@@ -212,21 +248,25 @@ def residual_test_table(analysis: Analysis) -> ResultTable:
     (spread, spread_p), (shape, shape_p) = diagnostics.breusch_pagan, diagnostics.jarque_bera
     rows: list[list[Cell]] = [
         [
-            _("Durbin–Watson (2 if neighbours are unrelated)"),
+            explained("durbin_watson", _("Durbin–Watson (2 if neighbours are unrelated)")),
             ThreeDigits(diagnostics.durbin_watson),
-            ThreeDigits(diagnostics.durbin_watson_p),
+            PValue(diagnostics.durbin_watson_p),
         ],
-        [_("Breusch–Pagan (equal scatter)"), ThreeDigits(spread), ThreeDigits(spread_p)],
-        [_("Jarque–Bera (bell shape)"), ThreeDigits(shape), ThreeDigits(shape_p)],
+        [explained("breusch_pagan", _("Breusch–Pagan (equal scatter)")), ThreeDigits(spread), PValue(spread_p)],
+        [explained("jarque_bera", _("Jarque–Bera (bell shape)")), ThreeDigits(shape), PValue(shape_p)],
     ]
-    return ResultTable([_("test"), _("statistic"), "p"], rows, _("Tests of the residuals"))
+    return ResultTable(
+        [_("test"), explained("test_statistic", _("statistic")), explained("test_p", "p")],
+        rows,
+        _("Tests of the residuals"),
+    )
 
 
 def vif_table(analysis: Analysis) -> ResultTable:
     slopes = slice(analysis.fit.intercept, None)
     columns = {
         _("term"): analysis.design.encoding.names[slopes],
-        "VIF": map(ThreeDigits, analysis.diagnostics.vif[slopes]),
+        explained("vif", "VIF"): map(ThreeDigits, analysis.diagnostics.vif[slopes]),
     }
     return ResultTable.of(columns, _("Variance inflation"))
 
@@ -243,7 +283,17 @@ def comparison_table(comparison: Comparison) -> ResultTable:
         for entry in comparison.entries
     ]
     title = _("Models on the same {rows:,} rows").format(rows=comparison.rows)
-    return ResultTable([_("model"), "RMSE", _("adj. R²"), "AIC", validated], rows, title)
+    return ResultTable(
+        [
+            _("model"),
+            _rmse(),
+            explained("adjusted", _("adj. R²")),
+            explained("aic", "AIC"),
+            explained("validated", validated),
+        ],
+        rows,
+        title,
+    )
 
 
 def comparison_notes(comparison: Comparison) -> list[str]:
@@ -260,4 +310,8 @@ def validation_notes(ordered_by: str | None) -> list[str]:
 def path_table(analysis: Analysis, path: PenaltyPath) -> ResultTable:
     rows = np.column_stack([path.strengths, path.validated_rmse, path.coefficients]).tolist()
     validated = _("time-order RMSE") if path.ordered_by else _("validated RMSE")
-    return ResultTable(["λ", validated, *analysis.design.encoding.labels], rows, _("Coefficient path"))
+    return ResultTable(
+        [explained("strength", "λ"), explained("validated", validated), *analysis.design.encoding.labels],
+        rows,
+        _("Coefficient path"),
+    )

@@ -6,7 +6,7 @@ from math import isfinite
 
 from engine.data.column import as_texts
 from engine.data.formula_escape import escape_formulas
-from engine.text.result_table import Cell, ResultTable, cell_text, printable
+from engine.text.result_table import Cell, PValue, ResultTable, cell_text, printable
 
 _LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -40,7 +40,7 @@ def as_tabbed(table: ResultTable) -> str:
 
     def text(cell: Cell) -> str:
         if not isinstance(cell, str):
-            return _in_full(cell)
+            return cell_text(cell, 15) if isinstance(cell, PValue) and not cell else _in_full(cell)
         safe = str(escape_formulas(as_texts([printable(cell)]))[0] or "")
         return '"{}"'.format(safe.replace('"', '""')) if '"' in safe else safe
 

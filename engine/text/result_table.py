@@ -1,5 +1,6 @@
 """A table of results, made once and then shown, printed or copied."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,11 @@ Cell = str | int | float
 
 
 class ThreeDigits(float):
-    """A figure, such as a p-value, that is shown to three significant digits."""
+    """A figure, such as a test statistic, that is shown to three significant digits."""
+
+
+class PValue(ThreeDigits):
+    """A small one is shown as a bound, and so never as 0."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +42,28 @@ class ResultTable:
     def is_numeric(self, column: int) -> bool:
         return any(not isinstance(row[column], str) for row in self.rows)
 
+    def sorted_rows(self, column: int, descending: bool) -> list[int]:
+        """Equal cells keep their order, and blank or undefined ones go last."""
+        keys = [_sort_key(row[column]) for row in self.rows]
+        known = sorted((row for row, key in enumerate(keys) if key), key=keys.__getitem__, reverse=descending)
+        return known + [row for row, key in enumerate(keys) if not key]
+
+
+def _sort_key(cell: Cell) -> tuple[Any, ...]:
+    """Numbers come before texts, digits in a text count by their value, and a mark before a name is ignored."""
+    if not isinstance(cell, str):
+        return (0, cell) if cell == cell else ()
+    pieces = re.split(r"(\d{1,18})", cell.lstrip("★≠ ").casefold())
+    return (1, *(int(piece) if index % 2 else piece for index, piece in enumerate(pieces))) if cell else ()
+
 
 def cell_text(cell: Cell, digits: int = 5) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, int):
         return f"{cell:,}"
+    if isinstance(cell, PValue) and cell < (least := 1e-4 if digits < 10 else 1e-300):
+        return "<" + figure(least, 1)
     return figure(cell, 3 if isinstance(cell, ThreeDigits) and digits < 10 else digits)
 
 

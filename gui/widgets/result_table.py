@@ -1,13 +1,16 @@
 """Showing a table of results."""
 
+from dataclasses import replace
+from heapq import nlargest
 from typing import Any, Literal
 
 from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QScrollArea, QTableView, QVBoxLayout, QWidget
 
 from engine.output import table_formats
-from engine.text.result_table import ResultTable, cell_text
+from engine.text.glossary import Explained
+from engine.text.result_table import Cell, ResultTable, cell_text
 from engine.text.translation import _
 from gui.widgets.controls import LEFT, RIGHT, action, label, plain_tooltip
 
@@ -15,6 +18,7 @@ Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _ALIGNMENT, _TOOLTIP = int(_Role.DisplayRole), int(_Role.TextAlignmentRole), int(_Role.ToolTipRole)
 _MOST_CELLS_MEASURED = 600
+_PADDING, _SORT_ARROW = 12, 16
 _NO_PARENT = QModelIndex()
 _SCROLL_BAR = {True: Qt.ScrollBarPolicy.ScrollBarAlwaysOn, False: Qt.ScrollBarPolicy.ScrollBarAlwaysOff}
 
@@ -41,23 +45,49 @@ class ResultTableModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return cell_text(self.table.rows[index.row()][index.column()])
+            return str(cell_text(self.table.rows[index.row()][index.column()]))
         if role == _ALIGNMENT:
             return RIGHT if index.column() else LEFT
         if role == _TOOLTIP:
-            return plain_tooltip(cell_text(self.table.rows[index.row()][index.column()], 15))
+            row, column = self.table.rows[index.row()], index.column()
+            heading = self.table.header[column]
+            meaning = _meaning(heading) or _meaning(row[0])
+            return plain_tooltip("\n".join(filter(None, [cell_text(row[column], 15), meaning])))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role in (_DISPLAY, _ALIGNMENT):
-            return self.table.header[section] if role == _DISPLAY else RIGHT if section else LEFT
-        return None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _TOOLTIP:
+            return plain_tooltip(_meaning(self.table.header[section]) or self.table.header[section])
+        if role == _DISPLAY:
+            return str(self.table.header[section])
+        return (RIGHT if section else LEFT) if role == _ALIGNMENT else None
+
+
+def _meaning(cell: Cell) -> str:
+    return cell.meaning if isinstance(cell, Explained) else ""
+
+
+def column_widths(table: ResultTable, metrics: QFontMetrics) -> list[int]:
+    """What shows every cell whole. Of a large table, only the cells that are likely to be widest are measured."""
+    widths = []
+    for heading, *cells in zip(table.header, *table.rows, strict=True):
+        if len(cells) * len(table.header) > _MOST_CELLS_MEASURED:
+            texts = nlargest(30, (cell for cell in cells if isinstance(cell, str)), key=lambda text: len(text.encode()))
+            numbers = sorted((cell for cell in cells if not isinstance(cell, str) and cell == cell and cell), key=abs)
+            cells = [*texts, *numbers[:8], *numbers[:: len(numbers) // 20 + 1], *numbers[-4:]]
+        widths.append(_PADDING + max(metrics.horizontalAdvance(str(cell_text(cell))) for cell in [heading, *cells]))
+    return widths
 
 
 class ResultTableView(QTableView):
-    """As tall as its rows, up to a limit. The first column takes the width that the figures leave."""
+    """As tall as its rows, or as `most_rows`. The first column takes the width that the figures leave.
 
-    def __init__(self, name: str, model: ResultTableModel | None = None, most_rows: int = 12) -> None:
+    Sorting moves rows only on the screen. An index, selected or edited, always means that row of the table given.
+    """
+
+    def __init__(self, name: str, model: ResultTableModel | None = None, most_rows: int | None = None) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setAlternatingRowColors(True)
@@ -73,6 +103,12 @@ class ResultTableView(QTableView):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.horizontalHeader().setSortIndicatorShown(True)
+        self.horizontalHeader().setSortIndicatorClearable(True)
+        self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
+        self.horizontalHeader().sectionPressed.disconnect()  # Qt would select the column.
+        self.horizontalHeader().sectionEntered.disconnect()
         self._widths: list[int] = []
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         copy = action(self, _("Copy Table"), lambda: self.copy("office"), QKeySequence.StandardKey.Copy)
@@ -80,9 +116,12 @@ class ResultTableView(QTableView):
         self.addAction(copy)
         self.addAction(action(self, _("Copy as Markdown"), lambda: self.copy("markdown")))
         self.addAction(action(self, _("Copy as LaTeX"), lambda: self.copy("latex")))
+        sort = action(self, _("Sort by the Current Column"), self._sort_by_current, "Alt+Down")
+        sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.addAction(sort)
 
     def copy(self, form: Literal["office", "markdown", "latex"]) -> None:
-        table = self.tables.table
+        table = replace(self.tables.table, rows=[self.tables.table.rows[row] for row in self._order()])
         if form == "office":
             content = QMimeData()
             content.setText(table_formats.as_tabbed(table))
@@ -94,37 +133,72 @@ class ResultTableView(QTableView):
             )
 
     def show_table(self, table: ResultTable) -> None:
-        if table.header != self.tables.table.header or len(table.rows) != self.tables.rowCount():
-            self._widths = [0] * len(table.header)
+        old, widths = self.tables.table, column_widths(table, self.fontMetrics())
+        if len(table.header) != len(old.header):
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        if table.header == old.header and [row[0] for row in table.rows] == [row[0] for row in old.rows]:
+            # Figures that change on every step would make the columns jitter, so those only grow.
+            widths = list(map(max, widths, self._widths))
+        self._widths = widths
         self.tables.show_table(table)
-        first_rows = table.rows[: min(30, _MOST_CELLS_MEASURED // max(1, len(table.header)))]
-        advance, sample = self.fontMetrics().horizontalAdvance, [table.header, *first_rows, *table.rows[-3:]]
-        # Columns only grow, so that figures which change on every step do not make them jitter.
-        self._widths = [
-            max(width, *(advance(cell_text(row[column])) + 11 for row in sample))
-            for column, width in enumerate(self._widths)
-        ]
         self.horizontalHeader().setVisible(any(table.header))
-        self._lay_out()
+        self._sort()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The page that the table is on scrolls to keep the current row in sight."""
+        before = self.currentIndex()
+        super().keyPressEvent(event)
+        page = self.parentWidget()
+        while page and not isinstance(page, QScrollArea):
+            page = page.parentWidget()
+        if isinstance(page, QScrollArea) and (content := page.widget()) and self.currentIndex() != before:
+            middle = self.viewport().mapTo(content, self.visualRect(self.currentIndex()).center())
+            page.ensureVisible(0, middle.y(), 0, 2 * self.verticalHeader().defaultSectionSize())
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._lay_out()
 
+    def _order(self) -> list[int]:
+        header, table = self.horizontalHeader(), self.tables.table
+        if not 0 <= header.sortIndicatorSection() < len(table.header):
+            return list(range(len(table.rows)))
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        return table.sorted_rows(header.sortIndicatorSection(), descending)
+
+    def _sort(self) -> None:
+        rows = self.verticalHeader()
+        if rows.sectionsMoved() or self.horizontalHeader().sortIndicatorSection() >= 0:
+            for place, row in enumerate(self._order()):
+                rows.swapSections(rows.visualIndex(row), place)
+        self._lay_out()
+
+    def _sort_by_current(self) -> None:
+        """Ascending, descending and unsorted in turn, as clicks on the heading give."""
+        header, column = self.horizontalHeader(), max(0, self.currentIndex().column())
+        if header.sortIndicatorSection() != column:
+            header.setSortIndicator(column, Qt.SortOrder.AscendingOrder)
+        else:
+            ascending = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
+            header.setSortIndicator(column if ascending else -1, Qt.SortOrder.DescendingOrder)
+
     def _lay_out(self) -> None:
         """Both scroll bars follow from the outer width. Left to Qt, each could make the other appear, in a loop."""
         if not self._widths:
             return
-        first, *others = self._widths
-        too_long = self.tables.rowCount() > self._most_rows
+        header, count = self.horizontalHeader(), self.tables.rowCount()
+        needed = [width + _SORT_ARROW * (k == header.sortIndicatorSection()) for k, width in enumerate(self._widths)]
+        first, *others = needed
+        shown = min(count, self._most_rows or count)
+        too_long = shown < count
         room = self.contentsRect().width() - too_long * self.verticalScrollBar().sizeHint().width()
-        spare = max(0, room - sum(self._widths)) // len(self._widths)
+        spare = max(0, room - sum(needed)) // len(needed)
         widths = [width + spare for width in others]
         widths.insert(0, max(room - sum(widths), min(first, 84)))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        header, too_wide = self.horizontalHeader(), sum(widths) > room
-        height = min(self.tables.rowCount(), self._most_rows) * self.verticalHeader().defaultSectionSize()
+        too_wide = sum(widths) > room
+        height = shown * self.verticalHeader().defaultSectionSize()
         height += 0 if header.isHidden() else header.sizeHint().height()
         height += too_wide * self.horizontalScrollBar().sizeHint().height()
         self.setVerticalScrollBarPolicy(_SCROLL_BAR[too_long])

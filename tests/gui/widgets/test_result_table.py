@@ -20,7 +20,7 @@ class CountedView(ResultTableView):
 @pytest.mark.parametrize("rows", [3, 12, 30])
 @pytest.mark.parametrize("spare_height", [5, 200])
 def test_a_table_of_results_settles_at_every_width(qtbot, rows, spare_height):
-    view, content, page = CountedView("ANOVA"), QWidget(), QScrollArea(widgetResizable=True)
+    view, content, page = CountedView("ANOVA", most_rows=12), QWidget(), QScrollArea(widgetResizable=True)
     view.show_table(ResultTable(["source", "df", "sum of squares", "F"], [("regression", 2, 1234567.8, 2345.6)] * rows))
     QVBoxLayout(content).addWidget(view)
     page.setWidget(content)

@@ -1,0 +1,80 @@
+"""What each statistic means, in a sentence or two for someone who has not met it."""
+
+from engine.text.translation import N_, _
+
+GLOSSARY = {
+    "estimate": N_(
+        "The coefficient: how much the target differs where this term is 1 higher and the others are the same. "
+        "The intercept is the model's value where every term is 0."
+    ),
+    "std_error": N_("How much the estimate would typically vary from one sample of this size to another."),
+    "t": N_("The estimate divided by its standard error. Beyond about ±2, it can be told from zero."),
+    "p": N_(
+        "The chance of an estimate this far from zero if the true coefficient were zero. "
+        "A small p is evidence of a link, but says nothing of its size or cause."
+    ),
+    "confidence": N_(
+        "A confidence limit. Values between the two limits agree with the data; if 0 is among them, the sign is in "
+        "doubt."
+    ),
+    "standardised": N_(
+        "The coefficient in standard deviations of the target for one standard deviation of the term, so that terms in "
+        "different units can be compared."
+    ),
+    "effect": N_("How much the target differs over this step of the feature, with the other features the same."),
+    "rows_used": N_("The rows that the model was fitted to. Excluded and incomplete rows are not counted."),
+    "rmse": N_("Root mean square error: the typical miss on the fitted rows, in the target's units. Lower is better."),
+    "r_squared": N_("The share of the target's variation that the model accounts for: 0 is none, and 1 is all."),
+    "uncentred": N_(
+        "R² measured about zero, as the model has no intercept. It tends to be high, and cannot be compared with an "
+        "ordinary R²."
+    ),
+    "adjusted": N_("R² with an allowance for the number of terms, so that adding a useless one does not flatter it."),
+    "residual_se": N_("The scatter about the fit, in the target's units: RMSE with an allowance for the terms."),
+    "f": N_("Tests all the features together. Near 1, they do no better than chance; the larger, the better they do."),
+    "f_p": N_("The chance of an F this large if no feature were linked to the target."),
+    "aic": N_("Weighs the fit against the number of terms. Among models of the same rows and target, lower is better."),
+    "bic": N_("Like AIC, but harder on extra terms. Among models of the same rows and target, lower is better."),
+    "strength": N_("How hard the penalty pulls the coefficients towards zero."),
+    "squares": N_("Variation, as a sum of squared differences. The model's and the residuals' add up to the total."),
+    "freedom": N_("Degrees of freedom: the number of independent pieces of information in the sum of squares."),
+    "mean_square": N_("The sum of squares divided by its degrees of freedom."),
+    "forecast": N_("The model's value of the target for this row."),
+    "prediction": N_("A limit of the prediction interval, in which this one row's actual value is expected to lie."),
+    "mean_limit": N_("A limit for the mean of many such rows. It is narrower than the interval for one row."),
+    "durbin_watson": N_(
+        "Whether neighbouring rows miss alike. Near 2 they do not; well under 2 they do, and the intervals are too "
+        "narrow."
+    ),
+    "breusch_pagan": N_("Whether the scatter changes with the features. If p is small, use robust standard errors."),
+    "jarque_bera": N_("Whether the residuals are bell-shaped. If p is small, prediction intervals may be off."),
+    "test_statistic": N_("The figure from which the test's p is worked out."),
+    "test_p": N_("The chance of such a statistic if the assumption held. A small p is evidence that it does not."),
+    "vif": N_(
+        "How many times the coefficient's variance is inflated because the term moves with the others. 1 is not at "
+        "all; over 10, they are hard to tell apart."
+    ),
+    "validated": N_("The typical miss on rows that were kept out of the fit: the error to expect on new rows."),
+    "descent": N_("The value that gradient descent has reached so far, or that was set by hand."),
+    "exact": N_("The value at the least cost, solved directly. Descent should end here."),
+    "steepest": N_("How sharply the cost bends in its steepest direction. This limits the learning rate."),
+    "flattest": N_("How gently the cost bends in its flattest direction, along which descent is slowest."),
+    "condition": N_("How long and narrow the cost's valley is. 1 is a round bowl; the larger, the more steps."),
+    "alpha_limit": N_("With a greater learning rate, each step overshoots by more than the one before."),
+    "half_life": N_("A decaying learning rate is down to half after this many steps."),
+    "steps": N_("How many times the coefficients were updated."),
+    "passes": N_("How many times all the rows were read. It compares the work of methods that read a few at a step."),
+    "gap": N_("How far the cost still is above the least possible."),
+}
+
+
+class Explained(str):
+    """A heading or a row's name that is a statistic's. A user's column of the same name is a plain `str`."""
+
+    meaning: str
+
+
+def explained(key: str, name: str) -> Explained:
+    made = Explained(name)
+    made.meaning = _(GLOSSARY[key])
+    return made
