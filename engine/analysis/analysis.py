@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.effects import Effect, effects
 from engine.analysis.importance import importances
 from engine.analysis.level_problems import level_problems
 from engine.analysis.relation_problem import relation_problem
@@ -60,6 +61,10 @@ class Analysis:
     @cached_property
     def importances(self) -> dict[int, float]:
         return importances(self.fit, self.design.encoding)
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return effects(self.inference, self.importances)
 
     @cached_property
     def inference(self) -> Inference:

@@ -12,6 +12,7 @@ from engine.analysis.analysis import Analysis, analyse
 from engine.arrays import Ints
 from engine.model.distributions import f_tail
 from engine.model.factorisation import SIZE_LIMIT
+from engine.model.fit import HIGH_VIF
 from engine.model.influence import weighted_rows
 from engine.model.outliers import outlying_rows
 from engine.model.spec import MOST_DEGREE
@@ -24,7 +25,6 @@ from engine.text.translation import _, ngettext
 
 _CHANCE = 0.01
 """Each test's false alarm rate. Together they must stay under 10%."""
-_HIGH_VIF = 10
 _MOST_CURVES_TRIED = 30
 _MOST_COLUMNS_TRIED = 5
 _MOST_FURTHER_TERMS = 8
@@ -76,7 +76,7 @@ def _collinearity(analysis: Analysis) -> Iterator[Problem]:
     if (plain_spec := replace(spec.with_degree(1), interactions=False, intercept=True)) != spec:
         analysis = analyse(analysis.table, plain_spec)
     encoding, diagnostics = analysis.design.encoding, analysis.diagnostics
-    high = [term for term in encoding.plain_terms.values() if diagnostics.vif[term] > _HIGH_VIF]
+    high = [term for term in encoding.plain_terms.values() if diagnostics.vif[term] > HIGH_VIF]
     if not high:
         return
     worst = max(reversed(high), key=lambda term: round(float(diagnostics.vif[term]), 6))

@@ -36,14 +36,9 @@ class Diagnostics:
         residuals, fit = self.influence.residuals, self.fit
         return fit.residual_squares > 0 and bool(residuals @ residuals) and fit.count > len(fit.factorisation.kept)
 
-    @cached_property
+    @property
     def vif(self) -> Floats:
-        """For every term: how many times the other terms multiply its coefficient's variance, ‖x‖²·(XᵀX)⁻¹_jj."""
-        qr, factors = self.fit.factorisation, np.full(len(self.fit.coefficients), nan)
-        lengths = self.fit.deviations[qr.kept] * np.sqrt(self.fit.moments.weight)
-        factors[qr.kept] = ((qr.inverse * lengths[:, None]) ** 2).sum(axis=1)
-        factors[: self.fit.intercept] = nan
-        return factors
+        return self.fit.vif
 
     @cached_property
     def durbin_watson(self) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from math import nan, sqrt
 from typing import Protocol
 
@@ -14,6 +15,8 @@ from engine.model.cross_validation import Folds, PenaltyPath
 from engine.model.design import Block, Design
 from engine.model.factorisation import Factorisation, Moments, SumOfSquares
 from engine.model.spec import ModelSpec, Penalty
+
+HIGH_VIF = 10
 
 
 class Family(Protocol):
@@ -125,3 +128,12 @@ class Fit(ABC):
         """Each coefficient in standard deviations of the target for one of the term; NaN for the intercept."""
         spread = sqrt(self.total_squares / self.moments.weight) or nan
         return self.estimates * np.where(self.deviations > 0, self.deviations, nan) / spread
+
+    @cached_property
+    def vif(self) -> Floats:
+        """For every term: how many times the other terms multiply its coefficient's variance, ‖x‖²·(XᵀX)⁻¹_jj."""
+        qr, factors = self.factorisation, np.full(len(self.coefficients), nan)
+        lengths = self.deviations[qr.kept] * np.sqrt(self.moments.weight)
+        factors[qr.kept] = ((qr.inverse * lengths[:, None]) ** 2).sum(axis=1)
+        factors[: self.intercept] = nan
+        return factors

@@ -80,6 +80,7 @@ class Report:
         yield _heading(_("The model"))
         yield f"<p><b>{escape(self.analysis.equation(self.analysis.fit, most=60))}</b></p>"
         yield from self._sections("findings")
+        yield from self._sections("effects")
         missing = _("The 3D picture is left out, because OpenGL is not available here.")
         yield _figure(self.scene) if self.scene else _paragraph(missing, "quiet")
 

@@ -11,7 +11,7 @@ import numpy as np
 from engine.analysis.coach import headline, shortfall
 from engine.analysis.findings import all_clear, findings, unused_dates
 from engine.model.default_model import passed_over
-from engine.output import records, result_tables
+from engine.output import explanation, records, result_tables
 from engine.output.records import Record
 from engine.output.results import Results
 from engine.problems import Problem
@@ -19,7 +19,7 @@ from engine.text.format import figure, listing
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 
-Group = Literal["data", "descent", "findings", "explain", "predict", "check", "compare"]
+Group = Literal["data", "descent", "findings", "effects", "explain", "predict", "check", "compare"]
 """A page of the report or the window names the groups that it shows."""
 Part = ResultTable | str
 """A table, or a note in plain text."""
@@ -142,6 +142,20 @@ SECTIONS = [
         otherwise=lambda _results: {"descent": None},
     ),
     Section(
+        "effects",
+        applies=lambda results: results.at_optimum,
+        parts=lambda results: [*explanation.sentences(results.analysis), explanation.effect_table(results.analysis)],
+        record=lambda results: {"effects": explanation.effect_records(results.analysis)},
+        otherwise=lambda _results: {"effects": []},
+    ),
+    Section(
+        "explain",
+        applies=lambda results: results.at_optimum,
+        parts=lambda results: [result_tables.fit_table(results.analysis)],
+        record=records.fit,
+        otherwise=records.fit,
+    ),
+    Section(
         "explain",
         applies=lambda results: results.at_optimum,
         parts=_coefficients,
@@ -150,13 +164,6 @@ SECTIONS = [
         otherwise=records.coefficients,
     ),
     Section("explain", parts=lambda results: result_tables.term_notes(results.analysis)),
-    Section(
-        "explain",
-        applies=lambda results: results.at_optimum,
-        parts=lambda results: [result_tables.fit_table(results.analysis)],
-        record=records.fit,
-        otherwise=records.fit,
-    ),
     Section(
         "explain",
         applies=lambda results: results.at_optimum and results.fit.penalty == "none",

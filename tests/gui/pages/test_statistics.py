@@ -52,7 +52,8 @@ def test_inference_follows_edits_and_its_own_controls(houses):
     houses.type_into_field(page.level, "90")
     houses.wait()
     expected = reference_fit(houses.window.document.table).get_robustcov_results("HC3", use_t=True)
-    assert figures(page.sections.tables[1], 1) == approx(expected.conf_int(0.1)[:, 0])
+    table = next(table for table in page.sections.tables if "90% low" in table.view.tables.table.header)
+    assert figures(table, table.view.tables.table.header.index("90% low")) == approx(expected.conf_int(0.1)[:, 0])
 
 
 def test_a_finding_is_counted_until_its_remedy_is_taken(user):
@@ -117,7 +118,7 @@ def test_a_lasso_shows_its_path_and_no_p_values(houses):
     assert len(page.path.curves) == 4
     assert houses.plane() == approx(houses.window.session.snapshot.current.estimates, rel=1e-5)
     inference = open_page(houses, "inference")
-    assert "p" not in inference.sections.tables[0].view.tables.table.header
+    assert "p" not in inference.sections.tables[1].view.tables.table.header
     assert "no standard errors" in inference.sections.notices.problems[0].message
 
 

@@ -1,0 +1,169 @@
+"""How much the target differs over a typical step of each feature, with the other features held equal."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from math import exp, expm1, floor, log10
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.model.encoding import Factor
+from engine.model.fit import HIGH_VIF
+from engine.model.inference import Inference
+from engine.model.terms.basis import Basis
+from engine.progress import checkpoint
+
+Step = Literal["difference", "ratio", "stretch", "values", "levels"]
+"""So much more or so many times more, from anywhere; a stretch of a curve; one value, or level, against another."""
+
+YEAR, HOUR, MINUTE, SECOND = 365.25, 1 / 24, 1 / 1440, 1 / 86_400
+"""In days."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    feature: Basis
+    step: Step
+    start: float
+    end: float
+    """Values of the feature, or numbers of its levels. A difference starts at 0, and a ratio at 1."""
+    change: float
+    """In the linear predictor."""
+    margin: float
+    """Half the confidence interval; NaN if there is none."""
+    varies_with: tuple[str, ...]
+    """The features that it has products with. The change is then the mean over the fitted rows."""
+    includes: tuple[str, ...]
+    """Features that were dropped because they follow from this one, and so cannot be held equal."""
+    collinear: bool
+    """Whether it is a single term, in no product, that moves closely with others."""
+
+    @property
+    def unclear(self) -> bool:
+        """Whether the interval holds zero."""
+        return self.margin > 0 and abs(self.change) <= self.margin
+
+
+def effects(inference: Inference, importances: dict[int, float]) -> list[Effect]:
+    """The features that matter most come first, and a category's levels likewise."""
+    inputs = inference.design.encoding.inputs
+    found: list[Effect] = []
+    for index in sorted(range(len(inputs)), key=lambda index: -importances[inputs[index].column]):
+        checkpoint()
+        found += _Feature(inference, index).effects()
+    return found
+
+
+class _Feature:
+    def __init__(self, inference: Inference, index: int) -> None:
+        self._inference, self._fit, self._encoding = inference, inference.fit, inference.design.encoding
+        self._index, self._basis = index, self._encoding.inputs[index]
+        self._values = inference.design.inputs[index][inference.design.rows]
+        self._terms = {
+            place: factor
+            for place, term in enumerate(self._encoding.terms)
+            for factor in term.factors
+            if factor.input == index
+        }
+        alone = {
+            place: factor for place, factor in self._terms.items() if self._encoding.terms[place].factors == (factor,)
+        }
+        self._own = {factor.part: place for place, factor in alone.items()}
+        self._means: dict[tuple[Factor, ...], float] = {(): 1.0}
+        if len(alone) < len(self._terms):
+            self._means |= zip((term.factors for term in self._encoding.terms), self._fit.moments.means, strict=True)
+
+    def effects(self) -> list[Effect]:
+        low, high = float(self._values.min()), float(self._values.max())
+        if low == high or all(map(self._is_confounded, self._own)):
+            return []
+        if self._basis.levels:
+            return self._of_levels()
+        if ((self._values == low) | (self._values == high)).all():
+            return [self._effect("values", low, high)]
+        if len(self._own) > 1:
+            return [self._effect("stretch", *ends) for ends in pairwise(self._landmarks(low, high))]
+        scaled = self._basis.scaled(self._values)
+        size = np.abs(scaled).max()
+        spread = float(size * (scaled / size).std())
+        if not self._basis.linear_scale:
+            ratio = 1 + _one_digit(expm1(spread)) if spread < 0.6 else _one_digit(exp(min(spread, 20)))
+            return [self._effect("ratio", 1.0, ratio)]
+        return [self._effect("difference", 0.0, self._round_step(spread))]
+
+    def _is_confounded(self, part: int) -> bool:
+        """Whether this function's term was dropped for following from other features, whose effects then hold it."""
+        place = self._own.get(part)
+        if place is None or place in self._fit.free:
+            return False
+        earlier = self._fit.factorisation.dependencies.get(place, [])
+        return any(term not in self._terms and self._fit.moments.spreads[term] for term in earlier)
+
+    def _of_levels(self) -> list[Effect]:
+        """Of several levels, the first may be too rare to measure the others from, so the commonest is the default."""
+        counts, names = np.bincount(self._values.astype(np.intp)), self._basis.levels
+        levels = [level for level in range(len(names)) if not self._is_confounded(level)]
+        chosen = self._inference.spec.features[self._index].reference
+        base = max(levels, key=lambda level: (names[level] == chosen, counts[level] if len(levels) > 2 else 0))
+        found = [self._effect("levels", base, level) for level in levels if level != base]
+        return sorted(found, key=lambda effect: -abs(effect.change) * counts[int(effect.end)] ** 0.5)
+
+    def _round_step(self, spread: float) -> float:
+        least = float(not (self._values % 1).any())
+        if self._basis.kind != "date":
+            return max(least, _one_digit(spread))
+        unit = next((unit for unit in (YEAR, 1, HOUR, MINUTE) if unit <= max(least, spread)), SECOND)
+        return unit * max(1, _one_digit(spread / unit))
+
+    def _landmarks(self, low: float, high: float) -> list[float]:
+        """A low, a middle and a high value. One step across the middle would miss a curve that turns there."""
+        bounds = np.quantile(self._values, [[0.05, 0.15], [0.4, 0.6], [0.85, 0.95]], method="nearest")
+        marks = sorted({_roundest(*ends) for ends in bounds.tolist()})
+        return marks if len(marks) > 1 else [low, high]
+
+    def _effect(self, step: Step, start: float, end: float) -> Effect:
+        fit, inference, contrast = self._fit, self._inference, self._contrast(start, end)
+        change = float(fit.coefficients @ contrast)
+        if abs(change) < 1e-13 * (fit.moments.target_spread or np.inf):  # Rounding error, in a perfect fit.
+            change = 0.0
+        error = float(inference.errors_at(fit.factorisation.orthonormal(contrast[:, None]))[0])
+        dropped = [
+            place
+            for place, earlier in fit.factorisation.dependencies.items()
+            if place not in fit.free and len(self._encoding.terms[place].factors) == 1 and contrast[earlier].any()
+        ]
+        products = [place for place in self._terms if fit.coefficients[place]]
+        margin = inference.critical_t * error
+        collinear = len(self._terms) == 1 and bool(fit.vif[next(iter(self._terms))] > HIGH_VIF)
+        varies_with, includes = self._others(products), self._others(dropped)
+        return Effect(self._basis, step, start, end, change, margin, varies_with, includes, collinear)
+
+    def _contrast(self, start: float, end: float) -> Floats:
+        """The mean difference in each term if every fitted row had the one value and then the other."""
+        scaled, contrast = self._basis.scaled(np.array([start, end], float)), np.zeros(len(self._encoding.terms))
+        for place, factor in self._terms.items():
+            before, after = np.prod(self._basis.multiplicands(factor.part, scaled), axis=0)
+            others = tuple(other for other in self._encoding.terms[place].factors if other != factor)
+            contrast[place] = (after - before) * self._means[others]
+        return contrast
+
+    def _others(self, terms: list[int]) -> tuple[str, ...]:
+        return tuple(name for name in self._encoding.columns_of(terms) if name != self._basis.name)
+
+
+def _one_digit(number: float) -> float:
+    return float(f"{number:.0e}")
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number in this range that takes the fewest digits, with a last digit of 5 as half a digit."""
+    if low <= 0 <= high:
+        return 0.0
+    middle, top = low / 2 + high / 2, floor(log10(max(abs(low), abs(high))))
+    rounded = (
+        each for digits in range(-top, 16 - top) for each in (round(middle, digits), round(2 * middle, digits) / 2)
+    )
+    return next((each for each in rounded if low <= each <= high), low)

@@ -1,0 +1,255 @@
+"""The features' effects for people: as sentences, as a table, and as the bars of a chart."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from math import floor, isfinite, log10
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.effects import HOUR, MINUTE, SECOND, YEAR, Effect
+from engine.data.column import Column, Convention, plain_texts
+from engine.data.units import logarithm_of, unit_of
+from engine.output.result_tables import limit_headings
+from engine.text.format import figure, listing, quoted
+from engine.text.glossary import explained
+from engine.text.result_table import ResultTable
+from engine.text.translation import _, language, ngettext
+
+_MOST_SENTENCES, _MOST_LEVELS, LEADING_BARS = 5, 3, 12
+
+
+@dataclass(frozen=True)
+class Bar:
+    feature: str
+    step: str
+    change: float
+    low: float
+    high: float
+    """NaN, like `low`, where there is no interval."""
+    unclear: bool
+    text: str
+    """The change, rounded and signed."""
+    sentence: str
+
+
+@dataclass(frozen=True)
+class EffectBars:
+    bars: tuple[Bar, ...]
+    axis: str
+    caption: str
+
+
+def sentences(analysis: Analysis) -> list[str]:
+    """Of the features that matter most: a category's leading level, and all of a curve."""
+    effects, wording = _leading(analysis.effects, levels=1), _Wording(analysis)
+    cut = {effect.feature.column for effect in effects[_MOST_SENTENCES:]}
+    return [wording.sentence(effect) for effect in effects if effect.feature.column not in cut]
+
+
+def effect_bars(analysis: Analysis, most: int | None = LEADING_BARS) -> EffectBars:
+    """With None for `most`, every level of every feature."""
+    wording, effects = _Wording(analysis), analysis.effects
+    if most is not None and len(effects) > most:
+        effects = _leading(effects, _MOST_LEVELS)[:most]
+    bars = tuple(map(wording.bar, effects))
+    caption = [_("Each bar is for a typical step of its feature. Those that matter most come first.")]
+    if any(bar.low < bar.high for bar in bars):
+        caption.append(_("Lines are {level} confidence intervals.").format(level=analysis.spec.level_text))
+    if any(bar.unclear for bar in bars):
+        caption.append(_("A hollow dot cannot be told from zero."))
+    return EffectBars(bars, wording.axis, _joined(caption))
+
+
+def effect_table(analysis: Analysis) -> ResultTable:
+    chart = effect_bars(analysis)
+    header = [_("feature"), _("step in it"), explained("effect", _("difference"))]
+    header += limit_headings("confidence", analysis.spec.level_text) * any(isfinite(bar.low) for bar in chart.bars)
+    rows = [(bar.feature, bar.step, bar.change, bar.low, bar.high)[: len(header)] for bar in chart.bars]
+    return ResultTable(header, rows, chart.axis)
+
+
+def effect_records(analysis: Analysis) -> list[dict[str, object]]:
+    wording = _Wording(analysis)
+    return [
+        {
+            "feature": effect.feature.name,
+            "step": effect.step,
+            "from": effect.feature.levels[int(effect.start)] if effect.feature.levels else effect.start,
+            "to": effect.feature.levels[int(effect.end)] if effect.feature.levels else effect.end,
+            "change": effect.change,
+            "low": effect.change - effect.margin,
+            "high": effect.change + effect.margin,
+            "importance": analysis.importances[effect.feature.column],
+            "sentence": wording.sentence(effect),
+        }
+        for effect in analysis.effects
+    ]
+
+
+def _leading(effects: list[Effect], levels: int) -> list[Effect]:
+    seen: Counter[int] = Counter()
+    kept = []
+    for effect in effects:
+        seen[effect.feature.column] += effect.step == "levels"
+        if seen[effect.feature.column] <= levels:
+            kept.append(effect)
+    return kept
+
+
+class _Wording:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._target, self._log_base = logarithm_of(analysis.target) or (analysis.target.name, 0.0)
+        self._unit = unit_of(analysis.target)
+
+    @property
+    def axis(self) -> str:
+        names = {"%": _("percentage points"), "date": _("days")}
+        unit = "%" if self._log_base else names.get(self._unit, self._unit)
+        text = _("Difference in “{target}” ({unit})") if unit else _("Difference in “{target}”")
+        return text.format(target=self._target, unit=unit)
+
+    def bar(self, effect: Effect) -> Bar:
+        change, low, high = self._shown(effect)
+        step = self._step(effect)[0]
+        text = _signed(_rounded(change, (high - low) / 2), "%" if self._log_base else "")
+        return Bar(effect.feature.name, step, change, low, high, effect.unclear, text, self.sentence(effect))
+
+    def sentence(self, effect: Effect) -> str:
+        alone = len(self._analysis.spec.features) == 1
+        claim = self._claim(effect, self._step(effect)[1])
+        parts = [(_("{claim}.") if alone else _("{claim}, other things equal.")).format(claim=claim)]
+        if effect.unclear and effect.collinear:
+            parts.append(_("It moves too closely with other features to be told apart from them."))
+        if effect.varies_with:
+            parts.append(_("That is an average: it varies with {names}.").format(names=_few(effect.varies_with)))
+        if effect.includes and not effect.unclear:
+            parts.append(_("It includes {names}, which cannot be held equal.").format(names=_few(effect.includes)))
+        return _joined(parts)
+
+    def _shown(self, effect: Effect) -> list[float]:
+        """The change and its limits. For a logarithm, they are percentages of what it was taken of."""
+        figures = effect.change + np.array([0.0, -effect.margin, effect.margin])
+        with np.errstate(over="ignore"):
+            shown = 100 * np.expm1(figures * np.log(self._log_base)) if self._log_base else figures
+        return [float(each) * (100 if self._unit == "%" else 1) for each in shown]
+
+    def _claim(self, effect: Effect, step: str) -> str:
+        change, low, high = self._shown(effect)
+        margin, dated = (high - low) / 2, self._unit == "date"
+        fields = {"step": step, "target": self._target}
+        if effect.unclear:
+            low_text, high_text = (_sign(end) + self._amount(_rounded(end, margin)) for end in (low, high))
+            text = _("The data cannot tell whether {step} goes with a higher or a lower “{target}” ({low} to {high})")
+            return text.format(low=low_text, high=high_text, **fields)
+        if not change:
+            return _("{step} goes with no difference in “{target}”").format(**fields)
+        if change > 0:
+            text = _("{step} goes with {change} more in “{target}”{limits}")
+            text = _("{step} goes with “{target}” being {change} later{limits}") if dated else text
+        else:
+            text = _("{step} goes with {change} less in “{target}”{limits}")
+            text = _("{step} goes with “{target}” being {change} earlier{limits}") if dated else text
+        limits = " " * (language() == "ja")  # Between a figure and the word after it.
+        if margin > 1e-9 * abs(change) and self._log_base:  # The interval is not symmetric.
+            near, far = (self._amount(_rounded(end, margin)) for end in sorted((low, high), key=abs))
+            limits = _(" (between {low} and {high})").format(low=near, high=far)
+        elif margin > 1e-9 * abs(change):
+            limits = _(", give or take {margin}").format(margin=self._amount(_rounded(margin, margin)))
+        return text.format(change=self._amount(_rounded(change, margin)), limits=limits, **fields)
+
+    def _amount(self, size: float) -> str:
+        return f"{figure(abs(size), 12)}%" if self._log_base else _difference(abs(size), self._unit)
+
+    def _step(self, effect: Effect) -> tuple[str, str]:
+        """In short for a chart, and as the start of a sentence."""
+        name, column = effect.feature.name, self._analysis.table.column(effect.feature.column)
+        if effect.step == "difference":
+            dated = column.kind == "date"
+            size = _duration(effect.end) if dated else _difference(effect.end, unit_of(column), as_share=True)
+            text = _("“{name}” being {size} later") if dated else _("{size} more in “{name}”")
+            return f"+{size}", text.format(size=size, name=name)
+        if effect.step == "ratio":
+            if effect.end >= 2:
+                times = figure(effect.end, 12)
+                return f"×{times}", _("{times} times as much in “{name}”").format(times=times, name=name)
+            size = f"{figure(100 * (effect.end - 1), 3)}%"
+            return f"+{size}", _("{size} more in “{name}”").format(size=size, name=name)
+        start, end = (_value(column, effect, value) for value in (effect.start, effect.end))
+        if effect.step == "levels":
+            text = _("“{name}” being “{end}” rather than “{start}”")
+        else:
+            text = _("“{name}” being {end} rather than {start}")
+        return f"{start} → {end}", text.format(name=name, start=start, end=end)
+
+
+def _joined(texts: list[str]) -> str:
+    """Japanese has no space between sentences."""
+    return " ".join(texts).replace("。 ", "。")
+
+
+def _few(names: tuple[str, ...]) -> str:
+    return listing(quoted(names), most=3)
+
+
+def _rounded(number: float, margin: float) -> float:
+    """To the second digit of the margin, or to three digits if there is none."""
+    if not (isfinite(number) and number):
+        return number
+    size = min(margin, abs(number)) if margin > 1e-9 * abs(number) else abs(number) / 10
+    return round(number, 1 - floor(log10(size)))
+
+
+def _sign(number: float) -> str:
+    return "+" if number > 0 else "−" if number < 0 else ""
+
+
+def _signed(number: float, unit: str) -> str:
+    return _sign(number) + figure(abs(number), 12) + unit
+
+
+def _with_unit(number: float, unit: str) -> str:
+    text = figure(number, 12)
+    if unit in ("¥", "$", "€", "£"):
+        return "−" * (number < 0) + unit + text.removeprefix("−")
+    return f"{text} {unit}".strip()
+
+
+def _difference(size: float, unit: str, as_share: bool = False) -> str:
+    """With `as_share`, a percentage is given as it is stored: 0.05 for 5%."""
+    if unit == "%":
+        size *= 100 if as_share else 1
+        text = ngettext("{count} percentage point", "{count} percentage points", 1 if size == 1 else 2)
+        return text.format(count=figure(size, 12))
+    return _duration(size, 1) if unit == "date" else _with_unit(size, unit)
+
+
+def _duration(days: float, unit: float | None = None) -> str:
+    """Without a unit, in the greatest of which it is a whole number."""
+    units = (YEAR, 1, HOUR, MINUTE)
+    unit = unit or next((each for each in units if days >= each and round(days / each, 6) % 1 == 0), SECOND)
+    number = 1 if round(days / unit, 9) == 1 else 2
+    texts = {
+        YEAR: ngettext("{count} year", "{count} years", number),
+        1: ngettext("{count} day", "{count} days", number),
+        HOUR: ngettext("{count} hour", "{count} hours", number),
+        MINUTE: ngettext("{count} minute", "{count} minutes", number),
+        SECOND: ngettext("{count} second", "{count} seconds", number),
+    }
+    return texts[unit].format(count=figure(days / unit, 12))
+
+
+def _value(column: Column, effect: Effect, value: float) -> str:
+    if effect.step == "levels":
+        return effect.feature.levels[int(value)]
+    if effect.step == "values" and column.typed is not None:
+        return column.text(int(np.argmax(column.values == value)))
+    if column.kind == "date":
+        return str(plain_texts(np.array([value]), "date", Convention())[0])
+    if (unit := unit_of(column)) == "%":
+        return f"{figure(100 * value, 12)}%"
+    text = _with_unit(value, unit)
+    return text.replace(",", "") if abs(value) < 10_000 else text  # It may be a year.
