@@ -103,6 +103,10 @@ class Column:
         """One cell as it is shown and edited."""
         return self.part(slice(row, row + 1 or None)).listed()[0]
 
+    def written(self, value: float) -> str:
+        """A number or date as a cell of this column would show it."""
+        return _plain_list(np.array([value], float), self.kind, self.convention)[0] or ""
+
     def listed(self) -> list[str]:
         """`texts` of a few cells, "" for a blank. It does not queue for polars' threads, which long jobs occupy."""
         typed = [None] * len(self) if self.typed is None else self.typed.to_list()

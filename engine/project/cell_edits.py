@@ -12,6 +12,7 @@ from engine.data.clipboard.copy import Area
 from engine.data.clipboard.match_names import is_among, named_columns, possible_headers
 from engine.data.clipboard.paste import Cells, Copied, block_of, read_copied, split_lines
 from engine.data.column import Column, Convention, Texts, as_texts
+from engine.data.computed_columns import recomputed
 from engine.data.limits import check_shape
 from engine.data.parse.cells import parse_cells, parse_column, unreadable
 from engine.data.parse.missing_codes import without_codes
@@ -20,7 +21,16 @@ from engine.data.read.notes import note
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
 from engine.progress import checkpoint
-from engine.project.edits import AmendColumn, Edit, InsertColumn, ReplaceColumn, SetCells, SetTable, Together
+from engine.project.edits import (
+    AmendColumn,
+    Edit,
+    InsertColumn,
+    InsertRows,
+    ReplaceColumn,
+    SetCells,
+    SetTable,
+    Together,
+)
 from engine.project.project import Project
 from engine.project.shape_edits import add_rows, keeping_model, new_columns
 from engine.text.format import listing, quoted
@@ -36,6 +46,26 @@ def blank_table() -> Table:
 
 def type_cell(column: Column, row: int, text: str) -> Edit:
     return _enter(column, np.array([row]), Cells(as_texts([text if text.strip() else None])))
+
+
+def append_row(table: Table, values: Mapping[int, float | str]) -> Edit:
+    """A new last row that has these values or levels, by column id, and is otherwise blank."""
+    row = table.blank_rows(1)
+    for column_id, value in values.items():
+        cell = row.column(column_id)
+        filled = {"typed": as_texts([value])} if isinstance(value, str) else {"values": np.array([value])}
+        row = row.with_column(replace(cell, **filled))
+    for asked, computed in zip(row.columns, recomputed(row).columns, strict=True):
+        if (
+            asked.id in values
+            and asked.listed() != computed.listed()
+            and not np.isclose(asked.values, computed.values, 1e-9, 0)
+        ):
+            message = _(
+                "No row can have these values: “{name}” is computed, and its formula gives another value there."
+            )
+            raise Refusal("computed_column", message.format(name=asked.name), (asked.name,))
+    return InsertRows(np.array([len(table)]), row)
 
 
 def clear(table: Table, areas: Sequence[Area]) -> Edit:

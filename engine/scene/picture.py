@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import floor, log10
 
 import numpy as np
 
@@ -13,12 +12,10 @@ from engine.arrays import Flags, Floats, Ints
 from engine.model.encoding import Encoding
 from engine.progress import checkpoint
 from engine.scene.shading import MOST_COLOURS, Shading, format_value
-from engine.scene.shown_rows import MOST_DROPS, ShownRows
+from engine.scene.shown_rows import MOST_DROPS, Held, ShownRows, snapped
 from engine.scene.surface import Axis, build_mesh, padded
 from engine.text.translation import _
 
-Held = Mapping[int, float | str]
-"""By column id: the value, or the level, that a feature is held at."""
 Window = tuple[float, float, float]
 """The part of a flat plot that is shown: its magnification, and its middle in the whole plot's box."""
 
@@ -47,16 +44,23 @@ class Picture:
     """The shown features vary along the axes. A `split` category has a surface for each level; the rest is `held`."""
 
     def __init__(
-        self, sample: ShownRows, held: Held | None = None, window: Window = WHOLE, like: Picture | None = None
+        self,
+        sample: ShownRows,
+        held: Held | None = None,
+        window: Window = WHOLE,
+        like: Picture | None = None,
+        marked: bool = False,
     ) -> None:
-        """With `like`, the axes keep that picture's ranges."""
+        """With `like`, the axes keep that picture's ranges. If `marked`, the held values are a what-if point."""
         self.sample, self.analysis, self.shown = sample, sample.analysis, sample.shown
         self._encoding = self.analysis.design.encoding
         self.flat = len(sample.across) == 1
         """Whether there is only one axis besides the target's. Then y is 0 throughout."""
-        asked = self._resolved(held or {})
+        asked = sample.resolved(held or {})
+        self._what_if = sample.starts | asked if marked else None
         self.split = next((index for index in sample.typical if self.can_split(index) and index not in asked), None)
-        self.held = {index: asked.get(index, value) for index, value in sample.typical.items() if index != self.split}
+        values = self._what_if or sample.typical | asked
+        self.held = {index: values[index] for index in sample.typical if index != self.split}
         self.levels = () if self.split is None else self._encoding.inputs[self.split].levels
         like = like if like and like.sample.columns == sample.columns else None
 
@@ -77,10 +81,10 @@ class Picture:
 
     def held_at(self, index: int) -> str:
         """A held input's level, or its value to as many digits as its range makes worth reading."""
-        source, value, (low, high) = self._encoding.inputs[index], self.held[index], self.sample.spans[index]
+        source, value, span = self._encoding.inputs[index], self.held[index], self.sample.spans[index]
         if source.levels:
             return source.levels[int(value)]
-        return format_value(round(value, 2 - floor(log10(high - low))) if high > low else value, source.kind, 12)
+        return format_value(snapped(value, span, whole=False), source.kind, 12)
 
     @cached_property
     def shading(self) -> Shading | None:
@@ -116,6 +120,22 @@ class Picture:
     @cached_property
     def exact(self) -> Floats:
         return self.surfaces(self.analysis.fit.coefficients)
+
+    @cached_property
+    def marker(self) -> Floats:
+        """The what-if point on the exact surface, then its foot on the floor. Empty if there is none."""
+        if not self._what_if:
+            return np.empty((0, 3))
+        ground = (np.array([self._what_if[index]]) for index in self.shown)
+        x, *y = [axis.to_box(value)[0] for axis, value in zip(self.axes, ground, strict=False)] or [0.0]
+        return np.array([[x, *(y or [0.0]), z] for z in (*_in_box(self.axes[-1], self._what_if_height), -1)])
+
+    @cached_property
+    def _what_if_height(self) -> Floats:
+        if not self._what_if:
+            return np.empty(0)
+        inputs = [np.array([value]) for value in self._what_if.values()]
+        return self._encoding.predict(self.analysis.fit.coefficients, inputs, 1)
 
     def has_band(self, prediction: bool) -> bool:
         return not (self.analysis.inference.undefined or (prediction and self.analysis.design.weights is not None))
@@ -153,18 +173,6 @@ class Picture:
     @cached_property
     def _errors(self) -> Floats:
         return self.analysis.inference.errors_at(self.analysis.fit.factorisation.orthonormal(self._matrix))
-
-    def _resolved(self, held: Held) -> dict[int, float]:
-        """By input, and within the data: a level may have gone, and a logarithm needs a positive value."""
-        values = {}
-        for index, span in self.sample.spans.items():
-            source = self._encoding.inputs[index]
-            value = held.get(source.column)
-            if isinstance(value, str) and value in source.levels:
-                values[index] = float(source.levels.index(value))
-            elif isinstance(value, float) and not source.levels:
-                values[index] = min(max(value, span[0]), span[1])
-        return values
 
     def _build_mesh(self, ground: list[Axis]) -> None:
         positive = [self._encoding.inputs[index].positive_only for index in self.shown] or [False]
@@ -234,6 +242,7 @@ class Picture:
         if source.kind == "text":
             return Axis(source.name, -0.5, len(source.levels) - 0.5, "text", source.levels)
         whole = bool((values == np.rint(values)).all())
+        values = np.append(values, self._what_if[self.shown[k]] if self._what_if else [])
         return Axis(source.name, *padded(values.min(), values.max()), source.kind, whole=whole)
 
     def _target_axis(self, base: Floats, shifts: Floats | None) -> Axis:
@@ -243,6 +252,8 @@ class Picture:
         ahead = heights[len(heights) - len(margins) :]
         wanted = np.concatenate([exact @ self._matrix, ahead - margins, ahead + margins])
         low, high = min(base.min(), heights.min()), max(base.max(), heights.max())
+        for height in self._what_if_height[np.abs(self._what_if_height) < _FAR]:
+            low, high = min(low, height), max(high, height)
         reach = 0.3 * (high - low)
         low, high = np.clip(wanted.min(), low - reach, low), np.clip(wanted.max(), high, high + reach)
         if low - reach / 2 < 0 < high + reach / 2:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import floor, log10
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats, Ints
 from engine.scene.shading import ColourBy, shade
+
+Held = Mapping[int, float | str]
+"""By column id: the value, or the level, that a feature is held at."""
 
 MOST_POINTS = 20_000
 MOST_LEVELS = 40
@@ -17,6 +21,8 @@ MOST_DROPS = 300
 _MOST_NUMBERS = 600_000
 """Each point carries a number for each term, and all are multiplied for every frame."""
 _OUTLIERS = 200
+_FURTHEST = 1000
+"""A held value stays within this many times the size of its feature's values, so that its powers are finite."""
 
 
 class ShownRows:
@@ -34,9 +40,9 @@ class ShownRows:
         self.columns = (*(sources[index].column for index in self.shown), analysis.target.id)
         """The ids of the columns along the axes."""
         self.across = [design.inputs[index] for index in self.shown] or [np.arange(1.0, 1 + len(table))]
-        others = [index for index in range(len(sources)) if index not in self.shown]
-        self.typical = {index: self._typical(index) for index in others}
-        self.spans = {index: self._span(index) for index in others}
+        typical = {index: self._typical(index) for index in range(len(sources))}
+        self.typical = {index: value for index, value in typical.items() if index not in self.shown}
+        self.spans = {index: self._span(index) for index in typical}
 
         self.most = min(MOST_POINTS, _MOST_NUMBERS // len(design.encoding.terms))
         known = np.isfinite(analysis.fitted)
@@ -58,6 +64,25 @@ class ShownRows:
         self.matrix = design.matrix(design.block(self.rows))
         self.shading = shade(analysis, colour_by, self.rows)
         _for_the_bands = analysis.inference
+        fitted = (values[parts[0]] for values in design.inputs)
+        self.whole = [bool((values == np.rint(values)).all()) for values in fitted]
+        self.starts = {
+            index: float(np.clip(snapped(value, self.spans[index], self.whole[index]), *self.spans[index]))
+            for index, value in typical.items()
+        }
+        """The typical values as a person would write them: where a what-if begins."""
+
+    def resolved(self, held: Held) -> dict[int, float]:
+        """By input, and usable: a level may have gone, and a logarithm needs a positive value."""
+        values = {}
+        for index, source in enumerate(self.analysis.design.encoding.inputs):
+            value = held.get(source.column)
+            if isinstance(value, str) and value in source.levels:
+                values[index] = float(source.levels.index(value))
+            elif isinstance(value, float) and not source.levels and (value > 0 or not source.positive_only):
+                limit = _FURTHEST * (max(map(abs, self.spans[index])) or 1.0)
+                values[index] = min(max(value, -limit), limit)
+        return values
 
     def _typical(self, index: int) -> float:
         """A feature's mean, or a category's commonest level."""
@@ -98,6 +123,15 @@ class ShownRows:
         hashes[largest] = hashes[ends] = 0
         chosen = np.flatnonzero(hashes <= np.partition(hashes, most - 1)[most - 1])
         return rows[chosen[np.argsort(_id_hash(ids[rows[chosen]]))[:most]]]
+
+
+def snapped(value: float, span: tuple[float, float], whole: bool, positive: bool = False) -> float:
+    """To as many digits as the range makes worth reading. A `positive` value keeps some however small it is."""
+    size = min(span[1] - span[0], value) if positive else span[1] - span[0]
+    if not size > 0:
+        return value
+    decimals = 2 - floor(log10(size))
+    return round(value, 0 if whole and (value >= 1 or not positive) else decimals) + 0.0
 
 
 def _id_hash(ids: Ints) -> np.typing.NDArray[np.uint32]:

@@ -56,6 +56,7 @@ class AnalysisView(QWidget):
         self._content.setLayout(self.body)
         self.body.setContentsMargins(0, 0, 0, 0)
         layout, activity = QVBoxLayout(self), JobProgress(self.lane, _("Computing"))
+        self._page = layout
         layout.addLayout(self.controls)
         self._again = row_of(button(_("Compute Again"), self.refresh))
         activity.cancel.clicked.connect(self._again.show)
@@ -65,6 +66,10 @@ class AnalysisView(QWidget):
         layout.addStretch(1)
         session.outdated.connect(self.refresh)
         session.analysed.connect(self.refresh)
+
+    def fill_height(self) -> None:
+        """For a page whose body takes all the room that there is."""
+        self._page.setStretchFactor(self._content, 1000)
 
     def work(self, analysis: Analysis) -> Callable[[], Any]:
         """What to run in the background. It must not touch a widget."""

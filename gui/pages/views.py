@@ -20,6 +20,7 @@ from gui.pages.inference import InferencePage
 from gui.pages.pairs import PairsPage
 from gui.pages.penalty import PenaltyPage
 from gui.pages.race import RacePage
+from gui.pages.what_if.page import WhatIfPage
 from gui.pages.worked_step import WorkingPage
 from gui.state.playback import Playback
 from gui.state.selection import Selection
@@ -50,9 +51,11 @@ class Views(QStackedWidget):
             _("What matters, and by how much?"),
             {"inference": ("", lambda: InferencePage(session))},
         )
-        self._add(
-            "predict", _("Predict"), _("What if?"), {"forecasts": (_("Forecasts"), lambda: ForecastsPage(session))}
-        )
+        predict: _Pages = {
+            "what_if": (_("What If"), lambda: WhatIfPage(session, selection)),
+            "forecasts": (_("Forecasts"), lambda: ForecastsPage(session)),
+        }
+        self._add("predict", _("Predict"), _("What if?"), predict)
         check: _Pages = {
             "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection)),
             "pairs": (_("Pairs"), lambda: PairsPage(session, selection)),

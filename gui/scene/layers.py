@@ -41,6 +41,8 @@ class SceneContent:
     selected: RowPoints | None = None
     dragged: tuple[int, float] | None = None
     """The row that is being dragged, and its new value, which the picture does not have yet."""
+    only_exact: bool = False
+    """Whether the one model is the exact fit, and no descent's."""
 
     @property
     def coefficients(self) -> Floats:
@@ -63,6 +65,7 @@ class Layers:
         self.ghost_points = Points(solid=True)
         """The points again, translucent, so that those behind a surface stay visible."""
         self.exact, self.intervals = Lines(1.4, dashes=14.0), Lines(2.0)
+        self.marker, self.marker_stem = Points(), Lines(1.5)
         self.bands, self.band_outlines = [Triangles(), Triangles()], [Lines(1.0), Lines(1.0)]
         self.surfaces, self.outlines = (
             [Surface() for _each in colours().series],
@@ -137,6 +140,7 @@ class Layers:
             *self.band_outlines,
         ]
         items += [*self.surfaces, self.exact, *self.other_models, *self.outlines, self.intervals, self.ghost_points]
+        items += [self.marker_stem, self.marker]
         for item in items:
             item.draw(programs, matrix, ratio)
         if content.dragged:
@@ -169,18 +173,23 @@ class Layers:
             faint(theme.data, strength / 4),
         )
 
-        by_level = _by_level(content)
+        by_level, plain = _by_level(content), theme.exact if content.only_exact else theme.current
         for k, (surface, edge, other_model) in enumerate(
             zip(self.surfaces, self.outlines, self.other_models, strict=True)
         ):
-            colour = theme.series[k] if by_level else theme.series[content.focus] if content.racers else theme.current
+            colour = theme.series[k] if by_level else theme.series[content.focus] if content.racers else plain
             surface.colour = faint(colour, max(1, len(picture.levels)) ** -1)
             edge.colour, other_model.colour, other_model.trace = QColor(colour), QColor(theme.series[k]), 0.3
             edge.width, edge.on_top, other_model.on_top = 2.6 if picture.flat else 1.8, picture.flat, picture.flat
         self.exact.colour, self.exact.on_top = faint(theme.exact, 0.85), picture.flat
-        self.exact.set_places(_joined(picture.exact, picture.mesh.outline))
+        self.exact.set_places(_NOTHING if content.only_exact else _joined(picture.exact, picture.mesh.outline))
         self.intervals.colour = faint(theme.forecast, 0.9)
         self.intervals.set_places(picture.intervals)
+        self.marker.size, self.marker.background = 19.0, QColor(theme.background)
+        self.marker.styles = np.array([[*rgb(theme.forecast), Shape.DIAMOND]])
+        self.marker.set_places(picture.marker[:1])
+        self.marker_stem.colour, self.marker_stem.on_top = QColor(theme.forecast), True
+        self.marker_stem.set_places(picture.marker)
         self.handles = handles(picture) if content.settings.handles and not content.racers else []
         shapes = [Shape.SQUARE if handle.lifts else Shape.FRAME for handle in self.handles]
         self.handle_points.styles = np.array([[*rgb(theme.current), shape] for shape in shapes])
@@ -272,11 +281,11 @@ def _by_level(content: SceneContent) -> bool:
 def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
     picture, sample = content.picture, content.picture.sample
     entries = shading_entries(picture.shading, theme) if picture.shading else []
-    if not _by_level(content):
+    if not (_by_level(content) or content.only_exact):
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(content.racers or [_("current")])]
     elif picture.shading and picture.shading.scale != "levels":
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(picture.levels)]
-    entries.append(Entry(_("exact"), "dashes", (theme.exact,)))
+    entries.append(Entry(_("exact"), "line" if content.only_exact else "dashes", (theme.exact,)))
     level = picture.analysis.spec.level_text
     for k, (wanted, text, colour) in enumerate(
         [
@@ -288,6 +297,6 @@ def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
             entries.append(Entry(text.format(level=level), "patch", (blend(theme.background, colour, 0.3),)))
     if len(sample.rows) > sample.fitted_count + len(sample.forecasts):
         entries.append(Entry(_("excluded"), "ring", (theme.muted if picture.shading else theme.data,)))
-    if len(sample.forecasts):
+    if len(sample.forecasts) or len(picture.marker):
         entries.append(Entry(_("forecast"), "diamond", (theme.forecast,)))
     return entries

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QImage, QPalette
+from PySide6.QtGui import QImage, QPalette, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.scene.picture import WHOLE, Picture
@@ -40,6 +40,8 @@ class _State:
     look: SceneSettings = field(default_factory=SceneSettings)  # These names are keys in project files.
     features: tuple[int, ...] = ()
     held: dict[int, float | str] = field(default_factory=dict)
+    marked: bool = False
+    """These two are the session's what-if, and are filled in only to be saved."""
 
 
 class ScenePanel(QWidget):
@@ -49,6 +51,7 @@ class ScenePanel(QWidget):
         super().__init__()
         self._playback, self._selection = playback, selection
         self._state, self._animation, self.lane = _State(), PlaneAnimation(self), JobLane(self)
+        self._what_if, self._what_if_owed = playback.session.what_if, False
         self._asked: object = None
         self._window, self._focus = WHOLE, 0
         self._racers: tuple[str, ...] = ()
@@ -83,6 +86,7 @@ class ScenePanel(QWidget):
         playback.moved.connect(self._follow)
         playback.session.document.replaced.connect(self._forget)
         selection.changed.connect(self._show_selection)
+        self._what_if.changed.connect(self._follow_what_if)
         self._show_sample(None)
 
     @property
@@ -92,6 +96,8 @@ class ScenePanel(QWidget):
     def settle(self) -> None:
         """Finish the picture and any animation, so that the plane shows exactly the current model."""
         self.lane.wait()
+        if self._what_if_owed:
+            self._rebuild_picture()
         self._animation.settle()
         if self.view:
             self.view.settle()
@@ -106,9 +112,8 @@ class ScenePanel(QWidget):
     def view_state(self) -> dict[str, Any]:
         state = replace(self._state, pose=self.view.pose) if self.view else self._state
         table = self._playback.session.document.table  # A held level is a cell of a column that may have gone.
-        state = replace(
-            state, held={column: level for column, level in state.held.items() if table.find(column) is not None}
-        )
+        held = {column: level for column, level in self._what_if.values.items() if table.find(column) is not None}
+        state = replace(state, held=held, marked=self._what_if.marked)
         return dict(msgspec.json.decode(msgspec.json.encode(state)))
 
     def restore_view(self, state: dict[str, Any]) -> None:
@@ -116,9 +121,14 @@ class ScenePanel(QWidget):
             self._state = msgspec.json.decode(msgspec.json.encode(state), type=_State)
         except msgspec.MsgspecError as error:
             raise ValueError(str(error)) from error
+        self._what_if.set(self._state.held, self._state.marked)
         if self.view:
             self.view.set_pose(self._state.pose)
             self._change()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._what_if_owed:
+            self._rebuild_picture()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.view:
@@ -165,8 +175,14 @@ class ScenePanel(QWidget):
             self._rebuild_picture()
 
     def _hold(self, column: int, value: float | str | None) -> None:
-        held = {other: kept for other, kept in self._state.held.items() if other != column}
-        self._change(held=held if value is None else held | {column: value})
+        held = {other: kept for other, kept in self._what_if.values.items() if other != column}
+        self._what_if.set(held if value is None else held | {column: value}, self._what_if.marked)
+
+    def _follow_what_if(self) -> None:
+        """Out of sight, the scene must not slow the dragging of a curve."""
+        self._what_if_owed = True
+        if self.isVisible():
+            self._rebuild_picture()
 
     def _choose(self, place: int, chosen: int) -> None:
         """Show the chosen feature on this axis. If the other axis has it, they swap."""
@@ -233,7 +249,8 @@ class ScenePanel(QWidget):
             self.view.set_pose(replace(self.view.pose, window=WHOLE))
         old, state, self._window = self.view.content, self._state, self.view.pose.window
         steady = self.pointer.drag or self.hold_slider.slider.isSliderDown()
-        picture = Picture(sample, state.held, self._window, self.picture if steady else None) if sample else None
+        like, what_if, self._what_if_owed = self.picture if steady else None, self._what_if, False
+        picture = Picture(sample, what_if.values, self._window, like, what_if.marked) if sample else None
         if picture and old and old.picture.analysis is picture.analysis:
             self.view.show_content(replace(old, picture=picture, settings=state.look, selected=None))
         else:

@@ -21,6 +21,7 @@ from engine.problems import Problem
 from engine.text.result_table import ResultTable
 from engine.worker import JobLane
 from gui.state.document import Document
+from gui.state.what_if import WhatIf
 
 
 class Session(QObject):
@@ -37,7 +38,7 @@ class Session(QObject):
         self.document = document
         self.snapshot = snapshot or Snapshot(timeline=Timeline(settings=document.project.descent))
         """Only the session and its playback replace it."""
-        self.lane = JobLane(self)
+        self.lane, self.what_if = JobLane(self), WhatIf(document, self)
         self._asked: tuple[Table, ModelSpec | None] | None = None
         document.replaced.connect(self._forget)
         document.changed.connect(self._follow)

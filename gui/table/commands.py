@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtWidgets import QInputDialog
@@ -63,6 +63,12 @@ class Commands:
         self._append_row(False)
         self._grid.go_to(self._grid.cells.rowCount() - 1, 0)
         self._grid.setFocus()
+
+    def keep_row(self, values: Mapping[int, float | str]) -> None:
+        def show() -> None:
+            self._grid.go_to(self._grid.cells.rowCount() - 1, 0)
+
+        self._editor.change(_("Add Row"), lambda table: cell_edits.append_row(table, values), show)
 
     def insert_rows(self) -> None:
         rows = self._rows()

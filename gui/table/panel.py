@@ -68,6 +68,7 @@ class TablePanel(QWidget):
         self._document.replaced.connect(self._close_bars)
         self._document.changed.connect(self._follow_table)
         session.analysed.connect(self._follow_results)
+        session.what_if.row_asked.connect(self._commands.keep_row)
         self.view.names.sectionDoubleClicked.connect(self.name_editor.start)
         self.find_bar.entered.connect(self._find)
         self.filter_bar.entered.connect(lambda: self._set_filter(self.filter_bar.field.text()))

@@ -1,0 +1,51 @@
+"""A forecast at chosen values, and the answers of solving backwards, in words."""
+
+from math import floor, isfinite, log10
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.data.column import Column, Kind
+from engine.model.prediction.solving import Solutions
+from engine.model.terms.basis import Basis
+from engine.text.format import UNDEFINED, figure, listing
+from engine.text.translation import _
+
+
+def to_precision(value: float, kind: Kind, error: float) -> str:
+    """With the decimals that show three digits of `error`. A date is given to the day, unless the error is less."""
+    if not isfinite(value):
+        return UNDEFINED
+    if kind == "date":
+        return Column(0, "", np.empty(0), kind=kind).written(value if error < 1 else round(value))[:16] or UNDEFINED
+    decimals = max(0, 2 - floor(log10(error))) if 0 < error < np.inf else 99
+    if decimals > 8 or abs(value) >= 1e12:
+        return figure(value, 6)
+    return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")
+
+
+def solutions_in_words(analysis: Analysis, basis: Basis, span: tuple[float, float], solutions: Solutions) -> str:
+    """Of the first row."""
+    texts = []
+    for value, low, high in solutions.answers[0, : solutions.counts[0]].tolist():
+        error = min((high - low) / 2, span[1] - span[0]) if high > low else (span[1] - span[0]) / 100
+        number, *limits = (to_precision(each, basis.kind, error) for each in (value, low, high))
+        notes = []
+        if isfinite(low):
+            level = analysis.spec.level_text
+            notes.append(_("{level} limits {low} to {high}").format(level=level, low=limits[0], high=limits[1]))
+        if not span[0] <= value <= span[1]:
+            notes.append(_("beyond the fitted rows"))
+        texts.append(_("{value} ({notes})").format(value=number, notes=_(", ").join(notes)) if notes else number)
+    if not texts:
+        message = _("No answer: with the other features as they are, no value of “{name}” gives this forecast.")
+        return message.format(name=basis.name)
+    if len(texts) > 1:
+        message = _("{count} values of “{name}” give this forecast: {values}.")
+        return message.format(count=len(texts), name=basis.name, values=listing(texts, 4))
+    answer = _("“{name}” = {value}.").format(name=basis.name, value=texts[0])
+    if isfinite(solutions.answers[0, 0, 1]) or analysis.inference.undefined:
+        return answer
+    if analysis.design.weights is not None:
+        return f"{answer} {_('It has no limits, as they depend on the weight of a row.')}"
+    return f"{answer} {_('It has no limits: the curve is too flat for the width of its band.')}"

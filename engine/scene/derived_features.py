@@ -1,0 +1,56 @@
+"""Features that cannot be set, because the model's other features determine them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from math import floor, log10
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.arrays import Floats
+from engine.data.computed_columns import dependency_order
+from engine.data.formula.evaluate import evaluate
+from engine.data.formula.syntax import inputs
+
+
+class DerivedFeatures:
+    """Features are named by their index among the model's inputs."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, encoding, fit = analysis, analysis.design.encoding, analysis.fit
+        numbers = {basis.name: index for index, basis in enumerate(encoding.inputs) if not basis.levels}
+        self._formulas = {
+            numbers[column.name]: (column.formula, [numbers[name] for name in inputs(column.formula)])
+            for column in dependency_order(analysis.table)
+            if column.name in numbers and inputs(column.formula) <= numbers.keys()
+        }
+        self.read_by_formulas = {index for _formula, read in self._formulas.values() for index in read}
+        uses = np.bincount([f.input for term in encoding.terms for f in term.factors], minlength=1)
+        self.combinations = {
+            index: term
+            for index, term in encoding.plain_terms.items()
+            if uses[index] == 1
+            and index not in self._formulas.keys() | self.read_by_formulas
+            and any(encoding.terms[other].factors for other in fit.factorisation.dependencies.get(term, ()))
+        }
+        """Those whose only term is a linear combination of others in every fitted row, as a total is."""
+        self.indices = self._formulas.keys() | {i for i, term in self.combinations.items() if term not in fit.free}
+        """A penalty gives a combination a coefficient of its own, and then it can be set."""
+
+    def fill_in(self, points: Floats, also: Collection[int] = ()) -> None:
+        """`points` has a row for each input. `also` names combinations to work out although they can be set."""
+        analysis, encoding = self._analysis, self._analysis.design.encoding
+        count = points.shape[1]
+        for index, (formula, read) in self._formulas.items():
+            columns = (analysis.table.column(encoding.inputs[each].column) for each in read)
+            cells = [replace(column, values=points[k], typed=None) for k, column in zip(read, columns, strict=True)]
+            points[index] = evaluate(formula, cells, count).values
+        if wanted := {i: term for i, term in self.combinations.items() if i in self.indices or i in also}:
+            factorisation = analysis.fit.factorisation
+            coordinates = factorisation.orthonormal(encoding.matrix(list(points), count))
+            for index, term in wanted.items():
+                values = encoding.inputs[index].unscaled(factorisation.factor[:, term] @ coordinates)
+                # Rounding errors must not take a 0 below the fitted range.
+                points[index] = values.round(8 - floor(log10(analysis.fit.moments.sizes[term]))) + 0.0

@@ -1,0 +1,198 @@
+"""The forecast as a curve over each feature, with the other features held at a point that the user chooses.
+
+A point has a number for each of the model's inputs: its value, or its level's index.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import floor, isfinite, log10
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.arrays import Flags, Floats
+from engine.background import precompute
+from engine.data.column import Column
+from engine.model.prediction.forecasts import forecast_at
+from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
+from engine.model.terms.basis import Basis
+from engine.scene.derived_features import DerivedFeatures
+from engine.scene.shown_rows import Held, ShownRows, snapped
+from engine.scene.surface import Axis, padded
+from engine.text.translation import _
+
+_MOST_POINTS = 400
+_NODES = 41
+_BEYOND = 0.1
+"""How far an axis goes past the fitted rows, as a share of their range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    across: Floats
+    values: Floats
+    low: Floats
+    high: Floats
+    """Of the prediction interval or, as a new row has no weight, of a weighted model's confidence interval."""
+    extrapolated: Flags
+
+    def part(self, nodes: slice | Flags) -> Curve:
+        return Curve(*(array[nodes] for array in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One feature: the values that it can be set to, and its rows."""
+
+    index: int
+    rank: int
+    basis: Basis
+    column: Column
+    span: tuple[float, float]
+    typical: float
+    whole: bool
+    derived: bool
+    """Whether the other features determine it, so that it cannot be set."""
+    solvable: bool
+    points: tuple[Floats, Floats]
+    """A sample of the fitted rows: the feature, and the target."""
+
+    def covers(self, value: float) -> bool:
+        return self.span[0] <= value <= self.span[1]
+
+    def axis(self, value: float) -> Axis:
+        basis, (low, high) = self.basis, self.span
+        if basis.levels:
+            return Axis(basis.name, -0.5, high + 0.5, "text", basis.levels)
+        reach = _BEYOND * (high - low)
+        first, last = padded(min(low, value), max(high, value))  # A NaN is passed over.
+        return Axis(basis.name, min(first, low - reach), max(last, high + reach), basis.kind, whole=self.whole)
+
+    def rounded(self, value: float) -> float:
+        """The nearest value that is worth setting by hand."""
+        if self.basis.levels:
+            return float(np.clip(round(value), *self.span))
+        if self.basis.positive_only and value <= 0:
+            return self.span[0]
+        return snapped(value, self.span, self.whole, self.basis.positive_only)
+
+    def stepped(self, value: float, steps: float) -> float:
+        """A step is a power of ten that divides the range into 10 to 100 parts, or one level."""
+        step = steps * 10.0 ** floor(log10((self.span[1] - self.span[0]) / 10 or 1))
+        moved = value + (max(1, abs(step)) * float(np.sign(steps)) if self.whole else step)
+        return value if self.basis.positive_only and moved <= 0 else self.rounded(moved)
+
+    @property
+    def description(self) -> str:
+        if self.basis.levels:
+            return self.basis.name
+        low, high = (self.column.written(end) for end in self.span)
+        return _("{name}: from {low} to {high} in the fitted rows").format(name=self.basis.name, low=low, high=high)
+
+
+class Profiles:
+    """Making it passes over the rows. Nothing that it does afterwards depends on their number."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, design = analysis, analysis.design
+        self.sample = sample = ShownRows(analysis)
+        precompute(analysis.inference, "greatest_leverage", "critical_t")
+        sources, rows = design.encoding.inputs, sample.rows[: min(sample.fitted_count, _MOST_POINTS)]
+        self._derived = derived = DerivedFeatures(analysis)
+        shares = analysis.importances
+        order = sorted(range(len(sources)), key=lambda k: (k in derived.indices, -shares[sources[k].column]))
+        # So that the rows of a level do not hide each other.
+        spread = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
+        self.ranked = [
+            Profile(
+                index,
+                rank,
+                sources[index],
+                analysis.table.column(sources[index].column),
+                sample.spans[index],
+                sample.starts[index],
+                sample.whole[index],
+                index in derived.indices,
+                can_solve_for(sources[index]) and index not in derived.indices | derived.read_by_formulas,
+                (design.inputs[index][rows] + spread * bool(sources[index].levels), design.target[rows]),
+            )
+            for rank, index in enumerate(order)
+        ]
+        """The feature that matters most comes first."""
+        targets = design.target[sample.rows[: sample.fitted_count]]
+        self._targets = float(targets.min()), float(targets.max())
+
+    @property
+    def predicts_rows(self) -> bool:
+        """Whether the limits are those of a new row, and not of the mean."""
+        return self.analysis.design.weights is None
+
+    def point(self, held: Held) -> Floats:
+        given = self.sample.resolved(held)
+        point = np.array(list((self.sample.starts | given).values()))
+        with np.errstate(all="ignore"):
+            self._derived.fill_in(point[:, None], also=self._derived.combinations.keys() - given.keys())
+        return point
+
+    def held(self, point: Floats) -> dict[int, float | str]:
+        sources = zip(self.analysis.design.encoding.inputs, point.tolist(), strict=True)
+        return {basis.column: basis.levels[int(x)] if basis.levels else x for basis, x in sources if isfinite(x)}
+
+    def spelled_out(self, held: Held) -> Held:
+        """With a value for every number. An untouched category stays free, for the scene to split by."""
+        values = self.held(self.point(held)).items()
+        return {column: each for column, each in values if column in held or not isinstance(each, str)}
+
+    def moved(self, held: Held, index: int, value: float) -> Held:
+        basis = self.analysis.design.encoding.inputs[index]
+        chosen = basis.levels[int(value)] if basis.levels else float(value)
+        return self.spelled_out({**self.spelled_out(held), basis.column: chosen})
+
+    def row(self, position: int) -> Floats:
+        """A row of the table as a point, with NaN where the model cannot use its cell."""
+        return np.array([values[position] for values in self.analysis.design.inputs])
+
+    def forecast(self, point: Floats) -> Curve:
+        """A curve of one node."""
+        return self._through(point[:, None], np.zeros(1))
+
+    def curves(self, point: Floats, axes: Mapping[int, Axis]) -> dict[int, Curve]:
+        """For the inputs that have these indices, along these axes."""
+        nodes = {index: self._nodes(index, axis, point[index]) for index, axis in axes.items()}
+        ends = np.cumsum([len(across) for across in nodes.values()]).tolist()
+        parts = {index: slice(end - len(nodes[index]), end) for index, end in zip(nodes, ends, strict=True)}
+        points = np.repeat(point[:, None], ends[-1], axis=1)
+        for index, part in parts.items():
+            points[index, part] = nodes[index]
+        with np.errstate(all="ignore"):
+            self._derived.fill_in(points)
+        every = self._through(points, np.concatenate(list(nodes.values())))
+        return {index: every.part(part) for index, part in parts.items()}
+
+    def target_axis(self, forecast: Curve, goal: float | None) -> Axis:
+        ends = [*self._targets, *forecast.values, *forecast.low, *forecast.high, *([] if goal is None else [goal])]
+        ends = [end for end in ends if isfinite(end) and abs(end) < 1e300]
+        return Axis(self.analysis.target.name, *padded(min(ends), max(ends)), self.analysis.target.kind)
+
+    def solve(self, point: Floats, index: int, goal: float) -> Solutions:
+        return solve_at(self.analysis.inference, list(point[:, None]), index, np.array([goal]))
+
+    def _nodes(self, index: int, axis: Axis, value: float) -> Floats:
+        """With the ends of the fitted range, where extrapolation begins, and the point itself."""
+        if axis.levels:
+            return np.arange(len(axis.levels), dtype=float)
+        low, high = self.sample.spans[index]
+        even = np.linspace(axis.low, axis.high, _NODES)
+        if self.analysis.design.encoding.inputs[index].positive_only:
+            even = np.append(even[even > 0], np.geomspace(low / 2, high, _NODES // 2))
+        inside = 1e-9 * (high - low)
+        return np.unique(np.append(even, [low + inside, high - inside, value]))
+
+    def _through(self, points: Floats, across: Floats) -> Curve:
+        found = forecast_at(self.analysis.inference, list(points))
+        with np.errstate(invalid="ignore"):
+            limits = found.limits
+        low, high = ("low", "high") if self.predicts_rows else ("mean_low", "mean_high")
+        return Curve(across, found.values, limits[low], limits[high], found.extrapolated)

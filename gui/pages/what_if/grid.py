@@ -1,0 +1,173 @@
+"""The curves in rows, on one target axis. Only those in sight are computed and painted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPalette, QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from engine.arrays import Floats
+from engine.scene.profiles import Curve, Profile, Profiles
+from engine.text.translation import _
+from gui.pages.what_if.curve import CurveView, Marks
+from gui.scene.backdrop import tick_font
+from gui.theme import colours
+
+_LEAST_WIDTH, _LEAST_HEIGHT = 172, 140
+_MADE_AT_ONCE = 24
+
+
+class CurveGrid(QScrollArea):
+    moved = Signal(int, float, bool)
+    """As a curve's."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumHeight(_LEAST_HEIGHT)
+        self._sheet = QWidget()
+        self.setWidget(self._sheet)
+        self._sheet.installEventFilter(self)
+        self.views: list[CurveView] = []
+        self._listed: list[CurveView] = []
+        self._profiles: Profiles | None = None
+        self._point: Floats = np.empty(0)
+        self._marks: Marks | None = None
+        self._curves: dict[int, Curve] = {}
+        self._search, self._gutter, self._across = "", 0, 1
+
+    def showing(self, profiles: Profiles, after: QWidget) -> Iterator[None]:
+        """Makes the curves a few at a time. A feature keeps its view, and so its focus. Tab leads here from `after`."""
+        wanted = {_identity(profile) for profile in profiles.ranked}
+        kept = {_identity(view.profile): view for view in self.views}
+        for identity in kept.keys() - wanted:
+            (view := kept.pop(identity)).hide()
+            view.deleteLater()
+        self._profiles, self._marks, self._listed, self.views = profiles, None, [], list(kept.values())
+        for profile in profiles.ranked:
+            if known := kept.get(_identity(profile)):
+                known.marks = None
+                known.show_profile(profile)
+        for count, profile in enumerate((p for p in profiles.ranked if _identity(p) not in kept), 1):
+            self.views.append(view := CurveView(profile, self._curve_of, self._sheet))
+            view.hide()
+            view.moved.connect(self.moved)
+            if count % _MADE_AT_ONCE == 0:
+                yield
+        self.views.sort(key=lambda view: view.profile.rank)
+        for first, second in pairwise([after, *(view.field for view in self.views)]):
+            self.setTabOrder(first, second)
+
+    def show_point(self, point: Floats, marks: Marks, steady: bool) -> None:
+        """While `steady`, the axes keep their ranges."""
+        old, self._point, self._curves = self._marks, point, {}
+        if old and (steady or old.axis == marks.axis):
+            self._show_marks(replace(marks, axis=old.axis, ticks=old.ticks), steady)
+        else:
+            self._marks = marks
+            self._arrange()
+
+    def search(self, text: str) -> None:
+        self._search = text.strip().casefold()
+        self._arrange()
+
+    def reveal(self, index: int) -> None:
+        for view in self._listed:
+            if view.profile.index == index:
+                self.ensureWidgetVisible(view, 0, 0)
+
+    def fits_in_a_row(self, width: int) -> bool:
+        return len(self.views) * _LEAST_WIDTH <= width - self._gutter
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Shows the whole curve of the field that gets the focus."""
+        moved = super().focusNextPrevChild(forwards)
+        for view in self._listed:
+            if view.field.hasFocus():
+                self.ensureWidgetVisible(view, 0, 0)
+        return moved
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint and watched is self._sheet:
+            self._paint_axis()
+        return super().eventFilter(watched, event)
+
+    def _show_marks(self, marks: Marks, steady: bool) -> None:
+        self._marks = marks
+        for view in self.views:
+            view.show_value(float(self._point[view.profile.index]), marks, steady)
+
+    def _arrange(self) -> None:
+        if not (marks := self._marks):
+            return
+        self._listed = [view for view in self.views if self._search in view.profile.basis.name.casefold()]
+        room, count = self.maximumViewportSize(), max(1, len(self._listed))
+        metrics = QFontMetrics(tick_font(self.font()))
+        labels = (*marks.axis.ticks(6).labels, marks.ticks.note)
+        self._gutter = max(map(metrics.horizontalAdvance, labels)) + 2
+        width = room.width() - self._gutter
+        bar = self.verticalScrollBar().sizeHint().width()
+        down = ceil(count / max(1, (width - bar) // _LEAST_WIDTH))
+        in_sight = max(1, room.height() // _LEAST_HEIGHT)
+        self._across = ceil(count / down) if down <= in_sight else max(1, (width - bar) // _LEAST_WIDTH)
+        width = (width - bar * (down > in_sight)) // self._across
+        # Where there are more rows than fit, a part of the next one shows that there are.
+        height = (
+            room.height() // down if down <= in_sight else max(_LEAST_HEIGHT, int(room.height() / (in_sight + 0.3)))
+        )
+        height = min(height, max(_LEAST_HEIGHT, width * 5 // 4))
+        self._sheet.resize(self._gutter + self._across * width, down * height)
+        for place, view in enumerate(self._listed):
+            row, column = divmod(place, self._across)
+            view.setGeometry(self._gutter + column * width, row * height, width, height)
+        self._curves = {}
+        self._show_marks(replace(marks, ticks=marks.axis.ticks(int(np.clip(height // 34, 5, 6)))), steady=False)
+        listed = set(self._listed)
+        for view in self.views:
+            view.setVisible(view in listed)
+        self._sheet.update()
+
+    def _curve_of(self, index: int) -> Curve:
+        """The first curve to be painted has all those in sight computed in one go."""
+        assert self._profiles
+        if index not in self._curves:
+            sight = QRect(-self._sheet.pos(), self.viewport().size())
+            views = (view for view in self._listed if view.profile.index == index or view.geometry().intersects(sight))
+            axes = {view.profile.index: view.axis for view in views if view.profile.index not in self._curves}
+            self._curves |= self._profiles.curves(self._point, axes)
+        return self._curves[index]
+
+    def _paint_axis(self) -> None:
+        with QPainter(self._sheet) as painter:
+            painter.setFont(tick_font(self.font()))
+            painter.setPen(QColor(colours().muted))
+            if not self._marks:
+                return
+            if self.views and not self._listed:
+                painter.drawText(
+                    self._sheet.rect(), Qt.AlignmentFlag.AlignCenter, _("No feature has this in its name.")
+                )
+            metrics, ticks = painter.fontMetrics(), self._marks.ticks
+            for view in self._listed[:: self._across]:
+                if -view.height() < view.y() + self._sheet.y() < self.height():
+                    heights = [*view.y_of(np.array(ticks.values)).tolist(), view.field.geometry().center().y()]
+                    for y, text in zip(heights, (*ticks.labels, ticks.note), strict=True):
+                        left = self._gutter - metrics.horizontalAdvance(text)
+                        painter.drawText(QPointF(left, view.y() + y + metrics.capHeight() / 2), text)
+
+
+def _identity(profile: Profile) -> tuple[int, str, str]:
+    return profile.basis.column, profile.basis.name, profile.basis.kind

@@ -1,0 +1,86 @@
+"""Solving backwards: the value of one feature at which the forecast reaches a goal."""
+
+from __future__ import annotations
+
+from math import isfinite
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from engine.arrays import Floats
+from engine.output.what_if import solutions_in_words
+from engine.scene.profiles import Profile, Profiles
+from engine.text.translation import _
+from gui.pages.what_if.field import ValueField
+from gui.widgets.controls import Choice, button, label
+
+
+class Solver(QWidget):
+    goal_changed = Signal()
+    solved = Signal(int, float)
+    """The user asked, and there is one answer to go to: the input's index, and its value."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.goal: float | None = None
+        self._profiles: Profiles | None = None
+        self._solvable: dict[int, Profile] = {}
+        self._point: Floats | None = None
+        self.field, self.feature = ValueField(_("Target to reach")), Choice(_("Feature to solve for"))
+        self.field.setPlaceholderText(_("a target"))
+        self.field.setMaximumWidth(110)
+        self.feature.setMaximumWidth(220)
+        self.go, self.answer = button(_("Solve"), self._go), label()
+        self.go.setToolTip(_("Set the feature to the value that gives this forecast"))
+        row, layout = QHBoxLayout(), QVBoxLayout(self)
+        parts = label(_("To reach"), wrap=False), self.field, label(_("change"), wrap=False), self.feature, self.go
+        for widget, stretch in zip(parts, (0, 20, 0, 30, 0), strict=True):
+            row.addWidget(widget, stretch)
+        row.addStretch(1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(row)
+        layout.addWidget(self.answer)
+        self.answer.hide()
+        self.field.entered.connect(self.set_goal)
+        self.field.emptied.connect(lambda: self.set_goal(None))
+        self.field.submitted.connect(self._go)
+        self.feature.chosen.connect(lambda: self._solve())
+
+    def show_profiles(self, profiles: Profiles) -> None:
+        target, chosen = profiles.analysis.target, self.feature.value
+        if self._profiles and self._profiles.analysis.target.id != target.id:
+            self.goal = None
+        self._profiles, self._point = profiles, None
+        self._solvable = {each.basis.column: each for each in profiles.ranked if each.solvable}
+        self.feature.offer({column: each.basis.name for column, each in self._solvable.items()})
+        self.feature.show_value(chosen if chosen in self._solvable else next(iter(self._solvable), None))
+        self.field.read_like(target)
+        self.field.show_value(self.goal)
+        self.setVisible(bool(self._solvable))
+
+    def show_point(self, point: Floats) -> None:
+        self._point = point
+        self._solve()
+
+    def set_goal(self, goal: float | None) -> None:
+        self.goal = goal
+        self.field.show_value(goal)
+        self.goal_changed.emit()
+
+    def _solve(self) -> float | None:
+        """Shows the answers. Returns the only one or, of several, the only one within the fitted range."""
+        profile, profiles = self._solvable.get(self.feature.value), self._profiles
+        self.answer.setVisible(bool(self.goal is not None and profile))
+        if self.goal is None or self._point is None or not (profile and profiles):
+            return None
+        solutions = profiles.solve(self._point, profile.index, self.goal)
+        self.answer.setText(solutions_in_words(profiles.analysis, profile.basis, profile.span, solutions))
+        return float(solutions.values[0]) if isfinite(solutions.values[0]) else None
+
+    def _go(self) -> None:
+        if self.goal is None:
+            self.field.setFocus()
+        elif (value := self._solve()) is not None:
+            profile = self._solvable[self.feature.value]
+            days = profile.basis.kind == "date" and profile.whole
+            self.solved.emit(profile.index, round(value) if days else float(f"{value:.10g}"))
