@@ -59,7 +59,8 @@ class Picture:
         asked = sample.resolved(held or {})
         self._what_if = sample.starts | asked if marked else None
         self.split = next((index for index in sample.typical if self.can_split(index) and index not in asked), None)
-        values = self._what_if or sample.typical | asked
+        within = {index: float(np.clip(value, *sample.spans[index])) for index, value in asked.items()}
+        values = self._what_if or sample.typical | within  # Only a what-if point may lie beyond the data.
         self.held = {index: values[index] for index in sample.typical if index != self.split}
         self.levels = () if self.split is None else self._encoding.inputs[self.split].levels
         like = like if like and like.sample.columns == sample.columns else None
