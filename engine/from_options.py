@@ -11,10 +11,12 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.comparison import compare, rivals
+from engine.analysis.prediction.matching import counterpart
 from engine.arrays import Floats
 from engine.data.column import Column
+from engine.data.levels import folded
 from engine.data.read.formats import ReadOptions
-from engine.data.spellings import only_mark
+from engine.data.spellings import only_mark, respelled
 from engine.data.table import Table
 from engine.descent.history import RunHistory
 from engine.descent.run import Run
@@ -24,12 +26,14 @@ from engine.model.default_model import choose_model
 from engine.model.editing import requested_model
 from engine.model.spec import ModelSpec
 from engine.output.answers import Outcome
+from engine.output.predictions import write_predictions
 from engine.problems import Refusal
 from engine.project.level_edits import MergeLevels, ReadBlankAsNo
 from engine.project.log_target import log_target_project
-from engine.project.open import is_project, open_file
+from engine.project.open import is_project, open_file, open_second_file
 from engine.project.project import Project
 from engine.project.reshape_edits import reshaped_on_opening
+from engine.project.second_file import SecondFile
 from engine.project.source import Opened
 from engine.text.translation import _
 
@@ -82,7 +86,7 @@ def _descent(run: Run) -> Descent:
 
 def opened_with(options: dict[str, Any]) -> Opened:
     reading = ReadOptions(**options_for(ReadOptions, options))
-    if is_project(options["file"]) and reading != ReadOptions():
+    if is_project(options["file"]) and reading != (second_options(options) if "predict" in options else ReadOptions()):
         message = _("A project's table is already read. Options such as --text and --sheet are for data files.")
         raise Refusal("already_read", message)
     return in_requested_shape(open_file(options["file"], reading), options)
@@ -115,7 +119,40 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     if options.get("path") and analysis.spec.penalty == "none":
         raise Refusal("no_penalty", _("A coefficient path needs --penalty ridge or lasso."))
     extras = options.get("diagnostics", False), options.get("path", False)
-    return Outcome(analysis, run, opened.problems, comparison, *extras)
+    outcome = Outcome(analysis, run, opened.problems, comparison, *extras, second=project.second)
+    if "predict" not in options:
+        if "solve" in options:
+            raise Refusal("cannot_solve", _("--solve needs --predict."))
+        return outcome
+    second = open_second_file(Path(options["predict"]), analysis.table, second_options(options))
+    return predicting(outcome, second, options)
+
+
+def save_predictions(opened: Opened, outcome: Outcome, path: Path) -> None:
+    opened.check_export(path, outcome.second)
+    write_predictions(outcome.requested_predictions(), path)
+
+
+def second_options(options: dict[str, Any]) -> ReadOptions:
+    """The reading options that also hold for a second file."""
+    return ReadOptions(decimal=options.get("decimal"), date_order=options.get("date_order"))
+
+
+def predicting(outcome: Outcome, second: SecondFile, options: dict[str, Any]) -> Outcome:
+    """With the options that changed the fitted table's cells applied to the second file's too."""
+    first, table = outcome.analysis.table, second.table
+    for like in map(first.named, options.get("merge_levels", ())):
+        if (own := counterpart(first, table, like)) and own.kind == "text":
+            known = {folded(level): level for level in like.levels[1]}
+            spellings = {level: known.get(folded(level), level) for level in own.levels[1]}
+            table = table.with_column(own.with_cells(*respelled(own, spellings)))
+    for like in map(first.named, options.get("blank_as_no", ())):
+        if (own := counterpart(first, table, like)) and (only_mark(own) or not own.filled.any()):
+            table = table.with_column(Column(own.id, own.name, own.present.astype(float)))
+    solve = first.named(options["solve"]).id if options.get("solve") is not None else None
+    outcome = replace(outcome, second=replace(second, table=table, solve=solve))
+    outcome.requested_predictions()
+    return outcome
 
 
 def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:

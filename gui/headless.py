@@ -44,8 +44,8 @@ def save_screenshot(path: Path | None, picture: Path) -> None:
 def save_report(options: dict[str, Any]) -> None:
     """A descent that diverged is reported, and then refused."""
     opened = opened_with(options)
-    opened.check_export(options["output"])
     outcome = requested_outcome(opened, options | {"method": "exact"})
+    opened.check_export(options["output"], outcome.second)
     analysis, history = outcome.analysis, requested_history(opened, outcome.analysis, options)
     _application = start_application()
     try:
@@ -53,6 +53,14 @@ def save_report(options: dict[str, Any]) -> None:
             drawn = draw_report(views, residual_scatters(analysis))
     finally:
         dispose()
-    write_report(drawn, options["file"].name, opened.source, outcome.comparison, options["output"], outcome.with_path)
+    write_report(
+        drawn,
+        options["file"].name,
+        opened.source,
+        outcome.comparison,
+        options["output"],
+        outcome.with_path,
+        outcome.second,
+    )
     if history.run.status == "diverged":
         raise Refusal("diverged", verdict(history.run).message)

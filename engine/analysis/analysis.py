@@ -27,7 +27,8 @@ from engine.model.gaussian import Gaussian
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
 from engine.model.omissions import rows_left_out, terms_dropped
-from engine.model.prediction.forecasts import NO_FORECASTS, Forecasts, forecast, forecast_problems
+from engine.model.prediction.forecasts import NO_FORECASTS, Forecasts, forecast
+from engine.model.prediction.marks import forecast_marks, mark_problems
 from engine.model.spec import ModelSpec
 from engine.problems import Problem
 from engine.text.format import equation
@@ -56,7 +57,8 @@ class Analysis:
         omissions = *rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit)
         relation = relation_problem(self.target.name, self.spec, self.design)
         levels = level_problems(self.table, self.spec)
-        return (*relation, *levels, *omissions, *forecast_problems(self.design, self.forecasts))
+        marks, rows = forecast_marks(self.design, self.forecasts), self.forecasts.rows
+        return (*relation, *levels, *omissions, *mark_problems(marks, lambda places: list(rows[places] + 1)))
 
     @cached_property
     def importances(self) -> dict[int, float]:
@@ -98,11 +100,10 @@ class Analysis:
         """Columns for the table, blank but for the forecasts. Empty if no forecast has an interval."""
         if np.isnan(self.forecasts.mean_margins).all():
             return {}
-        forecasts, columns = self.forecasts, {}
-        own, mean = forecasts.margins, forecasts.mean_margins
-        for name, offsets in {"low": -own, "high": own, "mean low": -mean, "mean high": mean}.items():
-            columns[name] = np.full(len(self.table), np.nan)
-            columns[name][forecasts.rows] = forecasts.values + offsets
+        columns = {}
+        for name, limits in self.forecasts.limits.items():
+            columns[name.replace("_", " ")] = column = np.full(len(self.table), np.nan)
+            column[self.forecasts.rows] = limits
         return columns
 
     @cached_property
@@ -123,12 +124,15 @@ class Analysis:
         results = {"fitted": self.fitted, "residual": self.residuals} | self.intervals
         if not self.table.active.all():
             results["excluded"] = np.where(self.table.active, 0.0, 1.0)
+        if self.forecasts.extrapolated.any():
+            results["extrapolation"] = np.full(len(self.table), np.nan)
+            results["extrapolation"][self.forecasts.rows] = self.forecasts.extrapolated
         added = [
             Column(
                 -1,
                 _(name) + RESULT_SUFFIX,
                 values,
-                kind="number" if name in ("residual", "excluded") else self.target.kind,
+                kind="number" if name in ("residual", "excluded", "extrapolation") else self.target.kind,
             )
             for name, values in results.items()
         ]

@@ -53,17 +53,21 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     parser.add_argument("file", metavar="FILE", type=Path, help=_("a data file or a project"))
     _add_language(parser.add_argument)
     if command == "report":
+        kinds = _("an .html or .pdf file")
         parser.add_argument(
-            "--output", metavar="PATH", type=_report_path, required=True, help=_("an .html or .pdf file")
+            "--output", metavar="PATH", type=_path(kinds, ".html", ".htm", ".pdf"), required=True, help=kinds
         )
     else:
         parser.add_argument("--json", action="store_true", help=_("print JSON at full precision"))
     if command != "describe":
         _add_model(parser.add_argument_group(_("model")).add_argument)
         _add_statistics(parser.add_argument_group(_("statistics")).add_argument)
+        _add_predicting(parser.add_argument_group(_("predicting")).add_argument, with_output=command == "fit")
         _add_descent(parser.add_argument_group(_("descent")).add_argument)
     _add_reading(parser.add_argument_group(_("what a file leaves ambiguous")).add_argument)
     options = vars(parser.parse_args(rest))
+    if "solve" in options and "predict" not in options:
+        parser.error(_("--solve needs --predict."))
     options["kinds"] = pop_kinds(options)
     return command, _decoded(options)
 
@@ -89,11 +93,23 @@ def _add_language(add: Callable[..., object]) -> None:
     add("--language", choices=list(LANGUAGES), help=_("of messages and labels (default: the system's)"))
 
 
-def _report_path(text: str) -> Path:
-    """Other extensions are refused, so that a slip cannot overwrite a data file."""
-    if Path(text).suffix.lower() not in (".html", ".htm", ".pdf"):
-        raise ArgumentTypeError(_("needs {what}").format(what=_("an .html or .pdf file")))
-    return Path(text)
+def _path(kinds: str, *suffixes: str) -> Callable[[str], Path]:
+    """Other extensions are refused, so that a slip cannot overwrite another kind of file."""
+
+    def path(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise ArgumentTypeError(_("needs {what}").format(what=kinds))
+        return Path(text)
+
+    return path
+
+
+def _add_predicting(add: Callable[..., object], with_output: bool) -> None:
+    add("--predict", metavar="FILE", type=Path, help=_("a second file to forecast, with columns of the same names"))
+    add("--solve", metavar="NAME", help=_("find the value of this feature that leads to each of that file's targets"))
+    if with_output:
+        path = _path(_("a .csv or .xlsx file"), ".csv", ".xlsx")
+        add("--output", metavar="PATH", type=path, help=_("save the predicted rows with their results, as CSV or xlsx"))
 
 
 def _add_model(add: Callable[..., object]) -> None:

@@ -7,7 +7,7 @@ import gc
 import sys
 from typing import Any
 
-from engine.from_options import opened_with, requested_outcome
+from engine.from_options import opened_with, requested_outcome, save_predictions
 from engine.output.answers import Description, Outcome, as_json, as_text
 from engine.text.result_table import printable
 from engine.text.terminal import print_error
@@ -24,6 +24,8 @@ def run_command(command: str, options: dict[str, Any]) -> int:
         answer = requested_outcome(opened, options)
 
     errors = [problem for problem in answer.problems if problem.code == "diverged"]
+    if isinstance(answer, Outcome) and "output" in options and not errors:
+        save_predictions(opened, answer, options["output"])
     if options.get("json") and sys.stdout:
         sys.stdout.buffer.writelines([as_json(answer), b"\n"])
     else:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from math import nan
+from math import isfinite, nan
 from typing import Any
 
 import numpy as np
 
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import passed_over
+from engine.model.prediction.solving import Solutions
+from engine.output.predictions import prediction_arrays
 from engine.output.results import Results
 
 Record = dict[str, Any]
@@ -78,11 +80,17 @@ def anova(results: Results) -> Record:
     return {"anova": [dict(zip(keys, (source, *line), strict=True)) for source, line in lines]}
 
 
-def forecasts(results: Results) -> Record:
-    forecasts, values = results.analysis.forecasts, results.predictions
-    own, mean = forecasts.margins, forecasts.mean_margins
-    limits = _inferred(results, low=values - own, high=values + own, mean_low=values - mean, mean_high=values + mean)
-    return {"predictions": _rows(row=forecasts.rows + 1, value=values, **limits, extrapolation=forecasts.extrapolated)}
+def predictions(results: Results) -> Record:
+    found = results.predictions
+    rows = _rows(**prediction_arrays(found))
+    for row in rows if isinstance(found.found, Solutions) else ():
+        answers = (answer for answer in row["answers"] if isfinite(answer[0]))
+        row["answers"] = [dict(zip(("value", "low", "high"), answer, strict=True)) for answer in answers]
+    return {
+        "predictions": rows,
+        "predicted_column": found.subject.name,
+        "predicted_file": found.second.name if found.second else None,
+    }
 
 
 def diagnostics(results: Results) -> Record:

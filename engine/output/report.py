@@ -15,10 +15,10 @@ from engine.analysis.coach import verdict, with_origin
 from engine.analysis.comparison import Comparison
 from engine.descent.races import entrant_name
 from engine.descent.run import Run
-from engine.output.result_tables import forecast_feature_table
 from engine.output.results import Results
 from engine.output.sections import Group, parts_of, problems_of
 from engine.output.table_formats import as_html, as_titled_html
+from engine.project.second_file import SecondFile
 from engine.text.result_table import ResultTable
 from engine.text.translation import _, language
 
@@ -52,6 +52,7 @@ class Report:
     residuals: Picture
     comparison: Comparison | None = None
     with_path: bool = False
+    second: SecondFile | None = None
     abridged: Callable[[ResultTable], ResultTable] = lambda table: table
     """Called with each table in turn; returns the part of it to write."""
 
@@ -73,7 +74,12 @@ class Report:
     @cached_property
     def _results(self) -> Results:
         return Results(
-            self.analysis, comparison=self.comparison, with_diagnostics=True, with_path=self.with_path, layout="paged"
+            self.analysis,
+            comparison=self.comparison,
+            with_diagnostics=True,
+            with_path=self.with_path,
+            layout="paged",
+            second=self.second,
         )
 
     def _model(self) -> Iterator[str]:
@@ -94,11 +100,9 @@ class Report:
         yield from self._sections("data", bullets=[*notes, *self.reading_notes])
 
     def _forecasts(self) -> Iterator[str]:
-        """With the rows' features, as the reader may not have the data."""
         if sections := list(self._sections("predict")):
             yield _heading(_("Forecasts"))
             yield from sections
-            yield self._table(forecast_feature_table(self.analysis, self._results.most_forecasts))
 
     def _statistics(self) -> Iterator[str]:
         yield _heading(_("Statistics"), new_page=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
-from engine.data.column import Column, Convention, plain_texts
+from engine.data.column import Column
 from engine.data.table import Table
 from engine.descent.history import RunHistory
 from engine.descent.objective import Objective
@@ -205,42 +205,6 @@ def anova_table(analysis: Analysis) -> ResultTable:
         rows,
         _("Analysis of variance"),
     )
-
-
-def forecast_table(analysis: Analysis, most: int | None = None, brief: bool = False) -> ResultTable:
-    """`brief` leaves out the confidence interval and the remarks."""
-    forecasts, level = analysis.forecasts, analysis.spec.level_text
-    values, margins, mean_margins = forecasts.values[:most], forecasts.margins[:most], forecasts.mean_margins[:most]
-    figures: dict[str, Any] = {explained("forecast", _("forecast")): values}
-    if analysis.fit.penalty == "none":
-        figures |= zip(limit_headings("prediction", level), (values - margins, values + margins), strict=True)
-        figures |= (
-            {}
-            if brief
-            else {
-                explained("mean_limit", _("mean low")): values - mean_margins,
-                explained("mean_limit", _("mean high")): values + mean_margins,
-            }
-        )
-    doubtful = (forecasts.unseen | forecasts.extrapolated)[:most] & brief
-    rows = [f"{row + 1}{' ⚠' * flag}" for row, flag in zip(forecasts.rows[:most], doubtful.tolist(), strict=True)]
-    columns: dict[str, Iterable[Any]] = {_("row"): rows}
-    for name, numbers in figures.items():
-        dated = analysis.target.kind == "date"
-        columns[name] = plain_texts(np.round(numbers), "date", Convention()).fill_null("") if dated else numbers
-    flags = [forecasts.unseen[:most], forecasts.extrapolated[:most]]
-    remarks = np.select(flags, [_("unseen category"), _("extrapolation")], "")
-    if not brief and (remarks != "").any():
-        columns[_("remark")] = remarks.tolist()
-    intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
-    return ResultTable.of(columns, intervals if len(figures) > 3 else _("Forecasts"))
-
-
-def forecast_feature_table(analysis: Analysis, most: int | None) -> ResultTable:
-    rows = analysis.forecasts.rows[:most]
-    features = [analysis.table.column(feature.column) for feature in analysis.spec.features[:8]]
-    cells = zip(map(str, rows + 1), *(column.take(rows).texts() for column in features), strict=True)
-    return ResultTable([_("row"), *(column.name for column in features)], list(cells), _("Their features"))
 
 
 def residual_test_table(analysis: Analysis) -> ResultTable:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import nan
 from typing import Literal
 
-import numpy as np
-
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
-from engine.arrays import Floats
+from engine.analysis.prediction.predictions import Predictions, own_predictions, second_predictions
 from engine.descent.run import Run
 from engine.model.fit import Fit
-from engine.problems import Problem
+from engine.model.inference import Inference
+from engine.problems import Problem, Refusal
+from engine.project.second_file import SecondFile
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Results:
     with_path: bool = False
     layout: Literal["wide", "narrow", "paged"] = "wide"
     """The room for tables: a terminal or notebook, a side panel, or printed pages. The JSON does not depend on it."""
+    second: SecondFile | None = None
 
     @property
     def fit(self) -> Fit:
@@ -40,13 +41,40 @@ class Results:
         return self.run is None or self.run.status == "converged"
 
     @property
-    def most_forecasts(self) -> int | None:
-        return {"wide": None, "narrow": 1000, "paged": 500}[self.layout]
+    def most_forecasts(self) -> int:
+        return {"wide": 100, "narrow": 1000, "paged": 500}[self.layout]
 
     @cached_property
-    def predictions(self) -> Floats:
-        forecasts = self.analysis.forecasts
+    def own_predictions(self) -> Predictions:
+        """For the rows with a blank target."""
+        return own_predictions(self.analysis, self._inference if len(self.analysis.forecasts.rows) else None)
+
+    @cached_property
+    def second_predictions(self) -> Predictions | Problem | None:
+        """For the second file, or else why there are none."""
+        if self.second is None:
+            return None
+        try:
+            return second_predictions(self.analysis, self.second, self._inference)
+        except Refusal as refusal:
+            return refusal.problem
+
+    @property
+    def predictions(self) -> Predictions:
+        """The second file's, if it has any."""
+        return found if isinstance(found := self.second_predictions, Predictions) else self.own_predictions
+
+    def requested_predictions(self) -> Predictions:
+        """The same, but a second file that has none is refused."""
+        if isinstance(problem := self.second_predictions, Problem):
+            raise Refusal(problem.code, problem.message, problem.columns, problem.remedies)
+        return self.predictions
+
+    @cached_property
+    def _inference(self) -> Inference | None:
+        """With descent's coefficients, if there was one. Short of the optimum they have no limits."""
         if self.run is None:
-            return forecasts.values
-        undefined = forecasts.unseen | (self.run.status == "diverged")
-        return np.where(undefined, nan, self.fit.predict_rows(self.analysis.design, forecasts.rows))
+            return None
+        exact = self.analysis.inference
+        fit = self.analysis.fit_at(nan * exact.fit.coefficients) if self.run.status == "diverged" else self.fit
+        return replace(exact, fit=fit, covariance=exact.covariance * (1 if self.at_optimum else nan))

@@ -10,8 +10,10 @@ import numpy as np
 
 from engine.analysis.coach import headline, shortfall
 from engine.analysis.findings import all_clear, findings, unused_dates
+from engine.analysis.prediction.predictions import Predictions
 from engine.model.default_model import passed_over
 from engine.output import explanation, records, result_tables
+from engine.output.predictions import feature_table, prediction_table
 from engine.output.records import Record
 from engine.output.results import Results
 from engine.problems import Problem
@@ -90,16 +92,26 @@ def _coefficients(results: Results) -> list[Part]:
     return [table.part(slice(1, 5), table.title), table.part(slice(5, None), limits)]
 
 
-def _forecasts(results: Results) -> Iterator[Part]:
-    analysis, most, rows = results.analysis, results.most_forecasts, results.analysis.forecasts.rows
-    if results.at_optimum:
-        yield result_tables.forecast_table(analysis, most)
-    else:
-        columns = {_("row"): map(str, rows[:most] + 1), _("forecast"): results.predictions[:most]}
-        yield ResultTable.of(columns, _("Forecasts"))
-    if most and len(rows) > most:
-        yield _("The first {shown} of {count:,} rows.").format(shown=most, count=len(rows))
-    yield from (problem.message for problem in unused_dates(analysis))
+def _predictions(results: Results, predictions: Predictions | Problem | None) -> Iterator[Part]:
+    if isinstance(predictions, Predictions):
+        yield prediction_table(predictions, results.most_forecasts)
+        yield from prediction_notes(results, predictions)
+        if results.layout == "paged":
+            yield feature_table(predictions, results.most_forecasts)
+
+
+def prediction_notes(results: Results, predictions: Predictions) -> Iterator[str]:
+    if (count := len(predictions.rows)) > results.most_forecasts:
+        note = _("The first {shown:,} of {count:,} rows.").format(shown=results.most_forecasts, count=count)
+        how = {"wide": _("To save them all, add --output FILE."), "narrow": _("Save Forecasts writes them all.")}
+        yield f"{note} {how.get(results.layout, '')}".strip()
+    if predictions.second is None:
+        yield from (problem.message for problem in unused_dates(results.analysis))
+
+
+def _second_problems(results: Results) -> list[Problem | None]:
+    found = results.second_predictions
+    return [*found.problems] if isinstance(found, Predictions) else [found]
 
 
 def _comparison(results: Results) -> list[Part]:
@@ -173,10 +185,14 @@ SECTIONS = [
     ),
     Section(
         "predict",
+        parts=lambda results: _predictions(results, results.second_predictions),
+        problems=_second_problems,
+        record=records.predictions,
+    ),
+    Section(
+        "predict",
         applies=lambda results: len(results.analysis.forecasts.rows),
-        parts=_forecasts,
-        record=records.forecasts,
-        otherwise=lambda _results: {"predictions": []},
+        parts=lambda results: _predictions(results, results.own_predictions),
     ),
     Section(
         "check",

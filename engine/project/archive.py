@@ -23,18 +23,27 @@ from engine.model.spec import ModelSpec
 from engine.problems import Refusal, cause_of
 from engine.project.migration import from_version_1
 from engine.project.project import Project
+from engine.project.second_file import SecondFile
 from engine.project.source import Opened, Source, stamp_of
 from engine.project.stored_source import path_within, without_old_names
 from engine.text.translation import _
 
 VERSION = 2
-_MANIFEST, _CELLS = "manifest.json", "table.parquet"
+_MANIFEST, _CELLS, _SECOND_CELLS = "manifest.json", "table.parquet", "second.parquet"
 _MOST_MANIFEST_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
 class _Versioned:
     version: int
+
+
+@dataclass(frozen=True)
+class _StoredSecond:
+    name: str
+    columns: list[StoredColumn]
+    solve: int | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class _Manifest(_Versioned):
     view: dict[str, Any] = field(default_factory=dict)
     reshaping: Reshaping | None = None
     filled: tuple[int, ...] = ()
+    second: _StoredSecond | None = None
 
 
 def save_project(
@@ -68,14 +78,18 @@ def save_project(
         VERSION, describe_columns(table), model, project.descent, table.filter, project.pinned, view=view or {}
     )
     manifest = replace(manifest, reshaping=table.reshaping, filled=table.filled)
+    if second := project.second:
+        described = _StoredSecond(second.name, describe_columns(second.table), second.solve, second.notes)
+        manifest = replace(manifest, second=described)
     if source:
         relative = source.path and path_within(source.path, path)
         stored = source if private else replace(source, path=relative, key="" if relative else source.key)
         manifest = replace(manifest, source=without_old_names(stored, table))
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest, enc_hook=Path.as_posix)))
-        with archive.open(_CELLS, "w", force_zip64=True) as member:
-            write_cells(table, member)  # type: ignore[arg-type]
+        for name, cells in ({_CELLS: table} | ({_SECOND_CELLS: second.table} if second else {})).items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                write_cells(cells, member)  # type: ignore[arg-type]
 
 
 def load_project(path: Path, private: bool = False) -> Opened:
@@ -93,6 +107,10 @@ def load_project(path: Path, private: bool = False) -> Opened:
             _check(manifest)
             table = replace(read_cells(archive.read(_CELLS), manifest.columns), filter=manifest.filter)
             table = replace(table, reshaping=manifest.reshaping, filled=manifest.filled)
+            second = None
+            if stored := manifest.second:
+                cells = read_cells(archive.read(_SECOND_CELLS), stored.columns)
+                second = SecondFile(stored.name, cells, stored.solve, stored.notes)
     except OSError as error:
         message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
         raise Refusal("unreadable_file", message) from error
@@ -104,7 +122,7 @@ def load_project(path: Path, private: bool = False) -> Opened:
         found = Path(os.path.normpath(path.absolute().parent / source.path))
         # In a file from elsewhere, an anchor could name a network share.
         source = replace(source, path=None if source.path.anchor and not private else found)
-    project = Project(table, manifest.model, manifest.descent, manifest.pinned)
+    project = Project(table, manifest.model, manifest.descent, manifest.pinned, second)
     if manifest.version == 1:
         project = from_version_1(project)
     return Opened(project, path.absolute(), source, view=manifest.view, stamp=stamp)

@@ -19,6 +19,7 @@ from engine.model.spec import ModelSpec
 from engine.problems import Remedy
 from engine.progress import checkpoint
 from engine.project.project import Project
+from engine.project.second_file import SecondFile
 
 
 class Edit(Protocol):
@@ -54,6 +55,14 @@ class SetPinned:
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         return replace(project, pinned=self.pinned), SetPinned(project.pinned)
+
+
+@dataclass(frozen=True)
+class SetSecondFile:
+    second: SecondFile | None
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, second=self.second), SetSecondFile(project.second)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
+from engine.project.second_file import SecondFile
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Project:
     descent: DescentSettings = field(default_factory=DescentSettings)
     pinned: tuple[ModelSpec, ...] = ()
     """Models kept for comparison."""
+    second: SecondFile | None = None
 
     def forgetting(self, column: int) -> "Project":
         """With the column removed from the model, and without the pinned models that use it."""

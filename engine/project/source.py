@@ -14,6 +14,7 @@ from engine.data.read.formats import Reading, ReadOptions
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
 from engine.project.project import Project
+from engine.project.second_file import SecondFile
 from engine.text.translation import _
 
 CHANGED_ON_DISK = "changed_on_disk"
@@ -84,7 +85,11 @@ class Opened:
                     return True
         return False
 
-    def check_export(self, path: Path) -> None:
+    def check_export(self, path: Path, second: SecondFile | None = None) -> None:
+        """`second` is the second file in use, which need not be the one that the project was opened with."""
+        if (second := second or self.project.second) and second.is_at(path):
+            message = _("Nothing was exported: “{name}” is the file to predict. Choose another name.")
+            raise Refusal("not_saved", message.format(name=path.name))
         if self.uses(path):
             message = _("Nothing was exported: “{name}” is the open file or its source. Choose another name.")
             raise Refusal("not_saved", message.format(name=path.name))

@@ -6,24 +6,35 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats
 from engine.data.read.formats import ReadOptions
-from engine.data.read.frames import Frame, read_frame
-from engine.from_options import in_requested_shape, opened_with, options_for, requested_descent, requested_outcome
+from engine.data.read.frames import Frame, column_name, read_frame
+from engine.from_options import (
+    in_requested_shape,
+    opened_with,
+    options_for,
+    predicting,
+    requested_descent,
+    requested_outcome,
+    save_predictions,
+    second_options,
+)
 from engine.output.answers import Description, Outcome, as_html, as_json, as_text
+from engine.output.predictions import prediction_arrays
 from engine.problems import Refusal
-from engine.project.open import new_project
+from engine.project.open import new_project, open_second_file
+from engine.project.second_file import SecondFile, second_file
 from engine.project.source import Opened
-from engine.python.options import DescendKeywords, FitKeywords, ReadKeywords, checked
+from engine.python.options import DescendKeywords, FitKeywords, Name, ReadKeywords, checked
 from engine.text.translation import _
-
-_PREDICTED = ("value", "low", "high", "mean_low", "mean_high")
 
 
 class _Answer:
@@ -63,8 +74,8 @@ class Model(_Answer):
 
     _answer: Outcome
 
-    def __init__(self, outcome: Outcome) -> None:
-        self._answer = outcome
+    def __init__(self, outcome: Outcome, options: dict[str, Any]) -> None:
+        self._answer, self._options = outcome, options
 
     @property
     def terms(self) -> list[str]:
@@ -81,11 +92,31 @@ class Model(_Answer):
         """NaN where there is none, as after a descent that ended short of the optimum."""
         return self._answer.analysis.std_errors * (1.0 if self._answer.at_optimum else np.nan)
 
-    def predict(self) -> dict[str, np.ndarray[Any, np.dtype[Any]]]:
-        """For the rows with a blank target: `row` (from 1), `value`, its limits, and `extrapolation`. NaN for none."""
-        rows = self._answer.record()["predictions"]
-        kinds = {"row": int, **dict.fromkeys(_PREDICTED, float), "extrapolation": bool}
-        return {key: np.array([row[key] for row in rows], kind) for key, kind in kinds.items()}
+    def predict(self, new: Data | None = None, *, solve: Name | None = None) -> dict[str, NDArray[Any]]:
+        """For each row of `new`, or else each with a blank target: `value`, its limits and marks. NaN for none.
+
+        With `solve`, the rows give the target, and the values are those of that feature which lead to it.
+        """
+        if new is None:
+            if solve is not None:
+                raise ValueError(_("“solve” needs new rows, which give the target."))
+            predictions = self._answer.own_predictions
+        else:
+            options = self._options | {"solve": None if solve is None else column_name(solve)}
+            with refusals_as_value_errors():
+                predictions = predicting(self._answer, self._second_file(new), options).predictions
+        return {
+            key: np.array(values, object if key == "mark" else None)
+            for key, values in prediction_arrays(predictions).items()
+        }
+
+    def _second_file(self, new: Data) -> SecondFile:
+        first, given = self._answer.analysis.table, second_options(self._options)
+        if isinstance(new, Table):
+            return SecondFile("", new._opened.project.table)
+        if isinstance(new, str | os.PathLike):
+            return open_second_file(Path(new).expanduser(), first, given)
+        return second_file(partial(read_frame, new), first, given)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +145,13 @@ def fit(data: Data, **options: Unpack[FitKeywords]) -> Model:
     """Fit a linear model, as `planefit fit` does. The keywords are that command's options."""
     given = checked(options, FitKeywords)
     with refusals_as_value_errors():
-        outcome = requested_outcome(opened_from(data, given), given)
+        outcome = requested_outcome(opened := opened_from(data, given), given)
     if outcome.run and outcome.run.status == "diverged":
         raise ValueError(next(problem.message for problem in outcome.problems if problem.code == "diverged"))
-    return Model(outcome)
+    if "output" in given:
+        with refusals_as_value_errors():
+            save_predictions(opened, outcome, given["output"])
+    return Model(outcome, given)
 
 
 def descend(data: Data, **options: Unpack[DescendKeywords]) -> Descent:

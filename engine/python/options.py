@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -21,6 +22,7 @@ from engine.text.translation import _
 
 Name = str | int
 """A column's name. A DataFrame's other labels, such as tuples, are understood too."""
+FilePath = str | Path
 Codes = Sequence[str | float]
 """Each is a number, for every column, or a text such as "age=99"."""
 
@@ -76,6 +78,9 @@ class FitKeywords(DescendKeywords, total=False):
     compare: Rivals
     folds: Annotated[int, Meta(ge=2, le=200)] | Literal["loo"]
     path: bool
+    predict: FilePath
+    solve: Name
+    output: FilePath
 
 
 def checked(keywords: Mapping[str, Any], declared: type) -> dict[str, Any]:
@@ -98,6 +103,10 @@ def checked(keywords: Mapping[str, Any], declared: type) -> dict[str, Any]:
 
 def _valid(name: str, value: Any, kind: Any) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays, and pandas' indexes.
+    if kind == FilePath:
+        if isinstance(value, str | Path):
+            return Path(value).expanduser()
+        kind = str
     if kind == Name and not isinstance(value, list):
         value = column_name(value)
     elif kind in (Sequence[Name], Codes) and isinstance(value, list | tuple | range):

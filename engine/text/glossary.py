@@ -42,6 +42,8 @@ GLOSSARY = {
     "forecast": N_("The model's value of the target for this row."),
     "prediction": N_("A limit of the prediction interval, in which this one row's actual value is expected to lie."),
     "mean_limit": N_("A limit for the mean of many such rows. It is narrower than the interval for one row."),
+    "solved": N_("The value of this feature at which the model gives the row's target."),
+    "solved_limit": N_("Between the two limits lie the feature's values whose prediction interval holds the target."),
     "durbin_watson": N_(
         "Whether neighbouring rows miss alike. Near 2 they do not; well under 2 they do, and the intervals are too "
         "narrow."

@@ -16,7 +16,9 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import compare, rivals
 from engine.analysis.diagnostic_points import residual_scatters
 from engine.output.excel_formula import excel_formula
+from engine.output.predictions import write_predictions
 from engine.output.result_tables import trace_columns
+from engine.output.results import Results
 from engine.output.script import write_script
 from engine.problems import Refusal
 from engine.progress import Cancelled
@@ -45,6 +47,12 @@ class Exporting(QObject):
             analysis, columns = self._session.snapshot.current, list(self._document.table.columns)
             write = WRITERS[path.suffix.lower()]
             self._saving.write(path, lambda: write(analysis.with_results() if analysis else columns, path))
+
+    def forecasts(self) -> None:
+        """The second file's or, without one, those of the rows with a blank target."""
+        if path := self._ask(_("{name} forecasts"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}):
+            results = Results(self._analysis, second=self._document.project.second)
+            self._saving.write(path, lambda: write_predictions(results.requested_predictions(), path))
 
     def trace(self) -> None:
         if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.timeline.histories:
@@ -82,7 +90,15 @@ class Exporting(QObject):
                 return
             scatters, comparison = prepared
             if drawn := self._draw(_("Drawing the pictures"), partial(draw_report, scatters=scatters)):
-                work = partial(write_report, drawn, document.name, document.origin.source, comparison, path)
+                work = partial(
+                    write_report,
+                    drawn,
+                    document.name,
+                    document.origin.source,
+                    comparison,
+                    path,
+                    second=document.project.second,
+                )
                 self._saving.write(path, work)
 
         self._saving.wait()
@@ -125,7 +141,7 @@ class Exporting(QObject):
         if not (answer := ask_where(self._window, _("Export"), suggestion, kinds)):
             return None
         try:
-            self._document.origin.check_export(answer[0])
+            self._document.origin.check_export(answer[0], self._document.project.second)
         except Refusal as refusal:
             self._saving.fail(refusal.problem)
             return None

@@ -14,6 +14,7 @@ from engine.analysis.diagnostic_points import Scatter
 from engine.atomic_write import replacing
 from engine.descent.run import Run
 from engine.output.report import WIDTH, Picture, Report
+from engine.project.second_file import SecondFile
 from engine.project.source import Source
 from engine.text.translation import _
 from gui.export.offscreen_views import OffscreenViews
@@ -45,7 +46,13 @@ def draw_report(views: OffscreenViews, scatters: list[Scatter]) -> Drawn:
 
 
 def write_report(
-    drawn: Drawn, name: str, source: Source | None, comparison: Comparison | None, path: Path, with_path: bool = False
+    drawn: Drawn,
+    name: str,
+    source: Source | None,
+    comparison: Comparison | None,
+    path: Path,
+    with_path: bool = False,
+    second: SecondFile | None = None,
 ) -> None:
     report = Report(
         source.path.name if source and source.path else name,
@@ -57,6 +64,7 @@ def write_report(
         residuals=_picture(drawn.residuals, ""),
         comparison=comparison,
         with_path=with_path,
+        second=second,
     )
     content = as_pdf(report) if path.suffix.lower() == ".pdf" else report.html().encode()
     with replacing(path) as file:

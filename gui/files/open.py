@@ -41,11 +41,15 @@ class Opening(QObject):
         self.adopt(Opened(Project(blank_table())))
 
     def browse(self) -> None:
+        if path := self.ask_which(_("Open")):
+            self.open(path)
+
+    def ask_which(self, title: str) -> Path | None:
         patterns = " ".join(f"*{suffix}" for suffix in (PROJECT_SUFFIX, *SUFFIXES))
         filters = f"{_('Tables and projects')} ({patterns});;{_('All files')} (*)"
         folder = next((str(path.parent) for path in recent_files()), "")
-        if name := QFileDialog.getOpenFileName(self._window, _("Open"), folder, filters)[0]:
-            self.open(Path(name))
+        name = QFileDialog.getOpenFileName(self._window, title, folder, filters)[0]
+        return Path(name) if name else None
 
     def open(self, path: Path, options: ReadOptions = AUTODETECT) -> None:
         self.lane.start(partial(open_file, path, options), self.adopt, self.fail)

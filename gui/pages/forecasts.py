@@ -1,24 +1,140 @@
-"""The forecasts of the rows whose target is blank."""
+"""The forecasts of a second file or, without one, of the rows whose target is blank."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.model.prediction.solving import can_solve_for
+from engine.output.predictions import prediction_table
 from engine.output.results import Results
+from engine.output.sections import prediction_notes
+from engine.problems import Problem
+from engine.project.edits import SetSecondFile
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
 from gui.state.session import Session
+from gui.widgets.controls import Choice, ElidedLabel, button, label, primary_button, row_of
+from gui.widgets.result_table import column_widths
+
+_MARGINS = 48
+"""The page's own, and room for its scroll bar."""
+
+
+@dataclass(frozen=True)
+class ForecastCommands:
+    predict_file: Callable[[], object]
+    save: Callable[[], object]
 
 
 class ForecastsPage(AnalysisView):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, commands: ForecastCommands) -> None:
         super().__init__(session)
+        self._second = self.document.project.second
+        self._versions: list[Content] = []
+        """With the mean's limits, and without them for a narrow page."""
+        self._shown: Content | None = None
+        self.save = button(_("Save Forecasts…"), commands.save)
+        self._buttons = row_of(button(_("Predict Another File…"), commands.predict_file), self.save)
+        self.unknown = Choice(_("Solve for"))
+        self.unknown.setMinimumContentsLength(14)
+        self.unknown.setToolTip(_("Choose a feature to solve backwards: the file then gives the target."))
+        self.unknown.chosen.connect(self._solve_for)
+        self._name, self._file = ElidedLabel(), QWidget()
+        across = QHBoxLayout(self._file)
+        across.setContentsMargins(0, 0, 0, 0)
+        for widget in (
+            label(_("Solve for"), wrap=False),
+            self.unknown,
+            self._name,
+            button(_("Remove File"), self._remove),
+        ):
+            across.addWidget(widget, stretch=widget is self._name)
+        self._start = _invitation(commands.predict_file)
         self.sections = SectionsView(self.document)
+        self.controls.addWidget(self._buttons)
+        self.controls.addWidget(self._file)
+        self.body.addWidget(self._start)
         self.body.addWidget(self.sections)
+        self._buttons.hide()
+        self._file.hide()
+        self.document.changed.connect(self._follow_second_file)
 
-    def work(self, analysis: Analysis) -> Callable[[], Content]:
-        return lambda: Content.of(Results(analysis, layout="narrow"), "predict")
+    def work(self, analysis: Analysis) -> Callable[[], list[Content]]:
+        second = self.document.project.second
+        if second:
+            self._offer_unknowns(analysis, second.solve)
+            self._name.show_text(_("for “{file}”").format(file=second.name))
+        return lambda: _versions(Results(analysis, layout="narrow", second=second))
 
-    def present(self, result: Content) -> None:
-        hint = Content((), [_("For a forecast, add a row and leave its target blank.")])
-        self.turns.start(self.sections.showing(result if result.parts or result.problems else hint))
+    def present(self, result: list[Content]) -> None:
+        self._versions, self._shown = result, None
+        self._start.setVisible(not result)
+        self._buttons.setVisible(bool(result))
+        self._file.setVisible(self.document.project.second is not None)
+        self.sections.setVisible(bool(result))
+        self.save.setEnabled(bool(result and result[0].parts))
+        self._show_what_fits()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_what_fits()
+
+    def _show_what_fits(self) -> None:
+        if not self._versions:
+            return
+        tables = [part for part in self._versions[0].parts if not isinstance(part, str)]
+        room = (self.parentWidget() or self).parentWidget() or self  # Its width does not depend on a scroll bar.
+        fits = all(sum(column_widths(table, self.fontMetrics())) + _MARGINS <= room.width() for table in tables)
+        if (content := self._versions[0 if fits else -1]) is not self._shown:
+            self._shown = content
+            self.turns.start(self.sections.showing(content))
+
+    def _offer_unknowns(self, analysis: Analysis, solve: int | None) -> None:
+        options: dict[int | None, str] = {None: analysis.target.name}
+        options |= {basis.column: basis.name for basis in analysis.design.encoding.inputs if can_solve_for(basis)}
+        if column := analysis.table.find(solve):
+            options[solve] = column.name
+        self.unknown.offer(options)
+        self.unknown.show_value(solve if column else None)
+
+    def _solve_for(self, column: int | None) -> None:
+        if (second := self.document.project.second) and column != second.solve:
+            self.document.apply(SetSecondFile(replace(second, solve=column)), _("Predict another file"))
+
+    def _remove(self) -> None:
+        self.document.apply(SetSecondFile(None), _("Remove File"))
+
+    def _follow_second_file(self) -> None:
+        if self._second is not self.document.project.second:
+            self._second = self.document.project.second
+            self.refresh()
+
+
+def _versions(results: Results) -> list[Content]:
+    """Empty where there is nothing to forecast."""
+    found = results.second_predictions or results.own_predictions
+    if isinstance(found, Problem):
+        return [Content([found], [])]
+    if not (found.second or len(found.rows)):
+        return []
+    problems, notes = found.problems, [*prediction_notes(results, found)]
+    tables = (prediction_table(found, results.most_forecasts, of_mean) for of_mean in (True, False))
+    return [Content(problems, [replace(table, title="") if found.second else table, *notes]) for table in tables]
+
+
+def _invitation(predict_file: Callable[[], object]) -> QWidget:
+    layout = QVBoxLayout(invitation := QWidget())
+    layout.setContentsMargins(14, 18, 14, 0)
+    layout.setSpacing(10)
+    layout.addWidget(label(_("Forecast new rows"), bold=True))
+    text = _(
+        "Choose a file that has the model's features under the same column names. Each of its rows gets a forecast "
+        "with its interval, which follows any change that you make to the model."
+    )
+    layout.addWidget(label(text))
+    layout.addWidget(row_of(primary_button(_("Predict Another File…"), predict_file)))
+    layout.addWidget(label(_("Or add a row to the table, and leave its target blank."), muted=True))
+    return invitation

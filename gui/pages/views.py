@@ -15,7 +15,7 @@ from gui.pages.base import LazyPage
 from gui.pages.coach import CoachPage
 from gui.pages.comparison import ComparisonPage
 from gui.pages.diagnostics import DiagnosticsPage
-from gui.pages.forecasts import ForecastsPage
+from gui.pages.forecasts import ForecastCommands, ForecastsPage
 from gui.pages.inference import InferencePage
 from gui.pages.pairs import PairsPage
 from gui.pages.penalty import PenaltyPage
@@ -25,7 +25,7 @@ from gui.pages.worked_step import WorkingPage
 from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.state.step_estimate import StepEstimator
-from gui.widgets.controls import action
+from gui.widgets.controls import action, button, row_of
 from gui.widgets.tab_row import TabRow
 from gui.widgets.view_state import restore
 
@@ -36,7 +36,14 @@ _Pages = dict[str, tuple[str, Callable[[], QWidget]]]
 class Views(QStackedWidget):
     page_changed = Signal()
 
-    def __init__(self, playback: Playback, selection: Selection, step_estimate: StepEstimator, scene: QWidget) -> None:
+    def __init__(
+        self,
+        playback: Playback,
+        selection: Selection,
+        step_estimate: StepEstimator,
+        scene: QWidget,
+        forecasting: ForecastCommands,
+    ) -> None:
         super().__init__()
         self._playback, session = playback, playback.session
         self.row = TabRow(_("Views"), major=True)
@@ -53,9 +60,10 @@ class Views(QStackedWidget):
         )
         predict: _Pages = {
             "what_if": (_("What If"), lambda: WhatIfPage(session, selection)),
-            "forecasts": (_("Forecasts"), lambda: ForecastsPage(session)),
+            "forecasts": (_("Forecasts"), lambda: ForecastsPage(session, forecasting)),
         }
         self._add("predict", _("Predict"), _("What if?"), predict)
+        self._offer_second_file(forecasting)
         check: _Pages = {
             "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection)),
             "pairs": (_("Pairs"), lambda: PairsPage(session, selection)),
@@ -127,6 +135,14 @@ class Views(QStackedWidget):
         self.commands.append(command)
         self.addWidget(tabs)
         self.row.setTabToolTip(self.row.addTab(title), f"{question} ({command.shortcut().toString()})")
+
+    def _offer_second_file(self, forecasting: ForecastCommands) -> None:
+        """Beside the tabs of the view last added, but for the page that has the button itself."""
+        tabs, offer = self.widget(self.count() - 1), button(_("Predict Another File…"), forecasting.predict_file)
+        assert isinstance(tabs, QTabWidget)
+        tabs.setCornerWidget(corner := row_of(offer, stretch=False))
+        corner.setContentsMargins(0, 0, 9, 0)
+        self.page_changed.connect(lambda: offer.setVisible(self.front != "forecasts"))
 
     def _landscape(self) -> QWidget:
         from gui.pages.landscape import LandscapePage  # noqa: PLC0415  # It would slow the launch.

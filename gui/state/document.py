@@ -61,6 +61,7 @@ class Document(QObject):
         return (
             self.revision is not self._saved_revision
             or ((now.model, now.pinned) != (then.model, then.pinned) and not (self._title and path is None))
+            or now.second != then.second
             or (now.descent != then.descent and is_project(path))
         )
 
@@ -68,7 +69,7 @@ class Document(QObject):
     def is_plain_data(self) -> bool:
         """Whether a file of the cells alone would hold all the work."""
         table, model = self.table, self.project.model
-        usual_model = model in (None, new_project(table).model) and not self.project.pinned
+        usual_model = model in (None, new_project(table).model) and not (self.project.pinned or self.project.second)
         return usual_model and not (
             table.excluded.any() or table.filter or any(column.formula for column in table.columns)
         )

@@ -24,7 +24,9 @@ from gui.export.commands import Exporting
 from gui.files.autosave import Autosave
 from gui.files.open import Opening
 from gui.files.save import Saving
+from gui.files.second_file import SecondFileOpening
 from gui.files.source_file import SourceFile
+from gui.pages.forecasts import ForecastCommands
 from gui.pages.model import ModelPanel
 from gui.pages.views import Views
 from gui.panels.readouts import Equation, Status
@@ -65,7 +67,8 @@ class MainWindow(QMainWindow):
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
-        self.views = Views(self.playback, self.selection, self.step_estimate, self.scene)
+        forecasting = ForecastCommands(lambda: self.second_file.browse(), lambda: self.exporting.forecasts())
+        self.views = Views(self.playback, self.selection, self.step_estimate, self.scene, forecasting)
         self.model = ModelPanel(self.playback, lambda: self.views.open("diagnostics"))
         self.lesson = LessonPanel(self.playback, self.views)
         self.status = Status(self.playback)
@@ -75,6 +78,8 @@ class MainWindow(QMainWindow):
         self.saving = Saving(self.session, self.bar, self.view_state, self)
         self.opening = Opening(self.document, self.bar, self.saving.may_discard, self)
         self.source = SourceFile(self.document, self.opening, self.bar, self)
+        self.second_file = SecondFileOpening(self.document, self.opening, self)
+        self.second_file.opened.connect(lambda: self.views.open("forecasts"))
         self.autosave = Autosave(self.document, self.opening, self.recovery_bar, self.view_state, self)
         self.exporting = Exporting(self.playback, self.saving, self.view_state, self)
         self.exporting.said.connect(self.announce)
@@ -206,7 +211,9 @@ class MainWindow(QMainWindow):
 
     def _add_menus(self) -> None:
         contents: dict[str, list[MenuItem]] = {
-            _("&File"): menus.file_items(self, self.opening, self.source, self.saving, self.exporting),
+            _("&File"): menus.file_items(
+                self, self.opening, self.source, self.second_file, self.saving, self.exporting
+            ),
             _("&Edit"): menus.edit_items(self, self.document.history, self.table),
             _("&Data"): [*self.table.data_actions, self.source.reshaping.action],
             _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.exporting),

@@ -18,6 +18,7 @@ from gui import preferences
 from gui.export.commands import Exporting
 from gui.files.open import SAMPLE_NAMES, Opening
 from gui.files.save import Saving
+from gui.files.second_file import SecondFileOpening
 from gui.files.source_file import SourceFile
 from gui.panels.toolbar import DescentToolbar
 from gui.panels.variables import Variables
@@ -46,7 +47,12 @@ def model_items(window: QWidget, toolbar: DescentToolbar, variables: Variables, 
 
 
 def file_items(
-    window: QWidget, opening: Opening, source: SourceFile, saving: Saving, exporting: Exporting
+    window: QWidget,
+    opening: Opening,
+    source: SourceFile,
+    second: SecondFileOpening,
+    saving: Saving,
+    exporting: Exporting,
 ) -> list[MenuItem]:
     samples = [action(window, _(text), partial(opening.open_sample, name)) for name, text in SAMPLE_NAMES.items()]
     recent = QMenu(_("Open &Recent"), window)
@@ -67,6 +73,7 @@ def file_items(
         action(window, _("Open &Clipboard"), opening.open_clipboard, "Ctrl+Shift+V", "open_clipboard"),
         source.reload,
         source.preview,
+        second.action,
         None,
         action(window, _("&Save"), saving.save, _Key.Save, "save"),
         action(window, _("Save &As…"), saving.save_as, "Ctrl+Shift+S", "save_as"),
@@ -76,6 +83,7 @@ def file_items(
             [
                 action(window, _("&Report (HTML or PDF)…"), exporting.report, "Ctrl+P", "export_report"),
                 action(window, _("&Data with Fitted Values…"), exporting.data, "", "export"),
+                action(window, _("&Forecasts…"), exporting.forecasts, "", "export_forecasts"),
                 action(window, _("&Script (NumPy or Octave)…"), exporting.script, "", "export_script"),
                 action(window, _("&Animation of Descent (GIF)…"), exporting.animation, "", "export_animation"),
                 action(window, _("&Trace of Descent (CSV)…"), exporting.trace, "", "export_trace"),

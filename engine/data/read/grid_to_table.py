@@ -165,7 +165,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quot
         *carried,
         *on_periods(table),
     ]
-    used = replace(_with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
+    used = replace(with_conventions(options, columns), header_row=0 if header.main is None else header.main + 1)
     preview = [line.cells for line in lines[:PREVIEW_ROWS]]
     layout = Layout(header.main, int(body.rows[0]) if len(body.rows) else header.start, tuple(places), short_header)
     if fields is None:
@@ -219,7 +219,7 @@ def _on_names(names: list[str], columns: list[Column], has_header: bool) -> list
     return [notes.note("renamed", message.format(names=listing(quoted(new), 3)), new)] if new and has_header else []
 
 
-def _with_conventions(options: ReadOptions, columns: list[Column]) -> ReadOptions:
+def with_conventions(options: ReadOptions, columns: list[Column]) -> ReadOptions:
     """The options with the decimal mark and the date order that all columns share, if they do."""
     decimals = {column.convention.decimal for column in columns if column.kind == "number"}
     orders = {column.convention.date_order for column in columns if column.kind == "date"}

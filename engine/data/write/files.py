@@ -25,8 +25,8 @@ _FIRST_EXCEL_DATE = 61
 """Before 1900-03-01 Excel's calendar is a day off, or has no dates at all."""
 
 
-def write_csv(columns: Sequence[Column], path: Path, header: bool = True) -> None:
-    """Plain values in UTF-8, with the byte order mark (BOM) that Excel needs."""
+def write_csv(columns: Sequence[Column], path: Path, header: bool = True, as_typed: bool = False) -> None:
+    """Plain values, or the cells as typed, in UTF-8, with the byte order mark (BOM) that Excel needs."""
 
     def lines(texts: Sequence[Texts]) -> bytes:
         return delimited_lines(texts, ",", "\r\n").encode()
@@ -40,7 +40,7 @@ def write_csv(columns: Sequence[Column], path: Path, header: bool = True) -> Non
         for start in range(0, rows, size):
             checkpoint(start / rows)
             block = np.arange(start, min(start + size, rows))
-            file.write(lines([csv_cells(column.take(block), as_typed=False) for column in columns]))
+            file.write(lines([csv_cells(column.take(block), as_typed) for column in columns]))
 
 
 def delimited_lines(columns: Sequence[Texts], separator: str, newline: str) -> str:

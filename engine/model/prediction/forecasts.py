@@ -12,10 +12,7 @@ from engine.model.design import BLOCK_ROWS, Design
 from engine.model.fit import Fit
 from engine.model.inference import Inference
 from engine.model.influence import leverages_of
-from engine.problems import Problem
 from engine.progress import checkpoint
-from engine.text.format import listing, quoted
-from engine.text.translation import _, ngettext
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,33 +84,6 @@ def block_slices(count: int) -> Iterator[slice]:
     for start in range(0, count, BLOCK_ROWS):
         checkpoint(start / count)
         yield slice(start, start + BLOCK_ROWS)
-
-
-def forecast_problems(design: Design, forecasts: Forecasts) -> Iterator[Problem]:
-    if len(rows := forecasts.rows[forecasts.extrapolated]):
-        message = ngettext(
-            "Row {rows} lies beyond the fitted rows, in a value or in its combination of values. Its forecast assumes "
-            "that the pattern carries on, which the interval does not allow for.",
-            "Rows {rows} lie beyond the fitted rows, in a value or in their combination of values. Their forecasts "
-            "assume that the pattern carries on, which the intervals do not allow for.",
-            len(rows),
-        )
-        yield Problem("extrapolation", message.format(rows=listing(rows + 1)))
-    if len(rows := forecasts.rows[forecasts.unseen]):
-        sources = zip(design.encoding.inputs, design.inputs, strict=True)
-        names = tuple(source.name for source, values in sources if np.isnan(values[rows]).any())
-        message = ngettext(
-            "Row {rows} has no forecast: no fitted row has its value of {names}.",
-            "Rows {rows} have no forecast: no fitted row has their value of {names}.",
-            len(rows),
-        )
-        levels = next(source.levels for source in design.encoding.inputs if source.name == names[0])
-        known = _("The fitted rows have {levels}.").format(levels=listing(quoted(levels)))
-        message = message.format(rows=listing(rows + 1), names=listing(quoted(names)))
-        yield Problem("unseen_category", f"{message} {known}", names)
-    if design.weights is not None and len(rows := forecasts.rows[~(design.weights[forecasts.rows] > 0)]):
-        message = _("A forecast needs a weight of its own to get a prediction interval (row {rows}).")
-        yield Problem("no_weight", message.format(rows=listing(rows + 1)), severity="note")
 
 
 def _out_of_range(design: Design, matrix: Floats) -> Flags:

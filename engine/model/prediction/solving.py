@@ -20,6 +20,7 @@ from engine.text.translation import _
 
 _ROUNDING = 1e-12
 """A power that moves the target by less than this share of its spread, over the fitted range, has no effect."""
+_EDGE = 1 + 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,13 @@ class Solutions:
     """The ends of the set in which the prediction band holds the target, if that set is an interval."""
     answers: Floats
     """Rows × degree × 3: every answer in ascending order, with the band's nearest crossings below and above it."""
+    inside: Flags
+    """Rows × degree: which answers lie within the fitted range."""
     extrapolated: Flags
+
+    @property
+    def limits(self) -> dict[str, Floats]:
+        return {"low": self.low, "high": self.high}
 
     @property
     def counts(self) -> Ints:
@@ -60,10 +67,11 @@ def solve_at(
         for these in block_slices(count):
             others = polynomial.multipliers([values[these] for values in inputs])
             chosen[these], answers[these] = polynomial.solve(others, targets[these], own[these])
+        inside = np.abs(answers[..., 0]) <= _EDGE
         chosen, answers = (_finite(basis.unscaled(polynomial.scaled(z))) for z in (chosen, answers))
     values, low, high = chosen.T
     found = [values if index == unknown else given for index, given in enumerate(inputs)]
-    return Solutions(values, low, high, answers, forecast_at(inference, found).extrapolated)
+    return Solutions(values, low, high, answers, inside, forecast_at(inference, found).extrapolated)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +123,7 @@ class _Polynomial:
                 interval = (np.isfinite(crossings).sum(axis=1) == 2) & (leading > 0)
                 limits[interval] = (about[:, None] + crossings[:, :2])[interval]
         found = np.isfinite(roots)
-        candidates = np.where(found.sum(axis=1, keepdims=True) > 1, np.abs(roots) <= 1 + 1e-9, found)
+        candidates = np.where(found.sum(axis=1, keepdims=True) > 1, np.abs(roots) <= _EDGE, found)
         values = np.where(candidates.sum(axis=1) == 1, np.where(candidates, roots, 0).sum(axis=1), np.nan)
         return np.column_stack([values, limits]), answers
 

@@ -34,7 +34,8 @@ def test_a_section_is_computed_only_by_an_output_that_needs_it(analysis, monkeyp
 def test_only_a_shortened_list_of_forecasts_says_so(analysis):
     report = Report("a", analysis, (), None, None, None, Picture(b"", 1, 1, ""))
     assert "The first 500 of 600 rows." in report.html()
-    assert "The first" not in as_text(Outcome(analysis))
+    assert "The first 100 of 600 rows. To save them all, add --output FILE." in as_text(Outcome(analysis))
+    assert "The first" not in as_text(Outcome(analysis, layout="narrow"))
     assert len(Outcome(analysis, layout="paged").record()["predictions"]) == 600
 
 

@@ -1,0 +1,149 @@
+"""Why a row's forecast or solution is missing or doubtful: a few words beside the row, and a problem for each kind."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.data.column import Column
+from engine.data.parse.cells import unreadable
+from engine.model.design import Design
+from engine.model.prediction.forecasts import Forecasts
+from engine.model.prediction.solving import Solutions
+from engine.problems import Problem
+from engine.text.format import listing, quoted
+from engine.text.translation import N_, _, ngettext
+
+_REMARKS = {
+    "ragged_row": N_("wrong number of cells"),
+    "blank": N_("blank"),
+    "unreadable": N_("unreadable"),
+    "not_positive": N_("not above 0"),
+    "unseen_category": N_("unseen category"),
+    "no_answer": N_("no answer"),
+    "several_answers": N_("several answers"),
+    "extrapolation": N_("extrapolation"),
+    "no_limits": N_("no limits"),
+    "no_weight": N_("no weight"),
+}
+"""By code, the gravest first."""
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    code: str
+    flags: Flags
+    """The rows that have it."""
+    column: str = ""
+    levels: tuple[str, ...] = ()
+    """For an unseen category, those that the fitted rows have."""
+
+    @property
+    def remark(self) -> str:
+        words = _(_REMARKS[self.code])
+        return _("{remark}: {detail}").format(remark=words, detail=self.column) if self.column else words
+
+
+def in_order(marks: Sequence[Mark]) -> tuple[Mark, ...]:
+    """Those that some row has, the gravest first."""
+    return tuple(sorted((mark for mark in marks if mark.flags.any()), key=lambda mark: [*_REMARKS].index(mark.code)))
+
+
+def cell_marks(cells: Column, values: Floats, levels: tuple[str, ...] = ()) -> list[Mark]:
+    """Why the model could not use some cells. `values` is what it read from them."""
+    if not (lacking := np.isnan(values)).any():
+        return []
+    typos = unreadable(cells)
+    return [
+        Mark("blank", ~cells.present & ~typos, cells.name),
+        Mark("unreadable", typos, cells.name),
+        Mark("unseen_category" if levels else "not_positive", lacking & cells.present, cells.name, levels),
+    ]
+
+
+def forecast_marks(design: Design, forecasts: Forecasts) -> tuple[Mark, ...]:
+    """For the design's own rows with a blank target, whose features are all filled in."""
+    rows = forecasts.rows
+    marks = [
+        Mark("unseen_category", np.isnan(values[rows]), basis.name, basis.levels)
+        for basis, values in zip(design.encoding.inputs, design.inputs, strict=True)
+    ]
+    marks += [] if design.weights is None else [Mark("no_weight", ~(design.weights[rows] > 0))]
+    return in_order([*marks, Mark("extrapolation", forecasts.extrapolated)])
+
+
+def solution_marks(solutions: Solutions, complete: Flags, has_band: Flags) -> list[Mark]:
+    counts = solutions.counts
+    return [
+        Mark("no_answer", complete & (counts == 0)),
+        Mark("several_answers", counts > 1),
+        Mark("no_limits", has_band & (counts == 1) & np.isnan(solutions.low)),
+    ]
+
+
+def mark_problems(marks: Sequence[Mark], name_rows: Callable[[Ints], Sequence[object]]) -> Iterator[Problem]:
+    """`name_rows` gives what to call the rows at some places of the marks' flags."""
+    for code in dict.fromkeys(mark.code for mark in marks):
+        alike = [mark for mark in marks if mark.code == code]
+        places = np.flatnonzero(np.logical_or.reduce([mark.flags for mark in alike]))
+        names = tuple(mark.column for mark in alike if mark.column)
+        rows = listing([*name_rows(places[:_MOST_NAMED]), *places[_MOST_NAMED:].tolist()], _MOST_NAMED)
+        message = _message(code, len(places)).format(rows=rows, names=listing(quoted(names)))
+        if levels := alike[0].levels:
+            message += " " + _("The fitted rows have {levels}.").format(levels=listing(quoted(levels)))
+        yield Problem(code, message, names, "note" if code == "no_weight" else "warning")
+
+
+def _message(code: str, count: int) -> str:
+    return {
+        "ragged_row": ngettext(
+            "Row {rows} has no result: it has more or fewer cells than the header.",
+            "Rows {rows} have no result: they have more or fewer cells than the header.",
+            count,
+        ),
+        "blank": ngettext(
+            "Row {rows} has no result: it has no value of {names}.",
+            "Rows {rows} have no result: each lacks a value of {names}.",
+            count,
+        ),
+        "unreadable": ngettext(
+            "Row {rows} has no result: its {names} cannot be read like the fitted rows'.",
+            "Rows {rows} have no result: their {names} cannot be read like the fitted rows'.",
+            count,
+        ),
+        "not_positive": ngettext(
+            "Row {rows} has no result: its {names} is not above 0, and so has no logarithm.",
+            "Rows {rows} have no result: their {names} is not above 0, and so has no logarithm.",
+            count,
+        ),
+        "unseen_category": ngettext(
+            "Row {rows} has no forecast: no fitted row has its value of {names}.",
+            "Rows {rows} have no forecast: no fitted row has their value of {names}.",
+            count,
+        ),
+        "no_answer": ngettext(
+            "Row {rows} has no answer: no one value leads to its target.",
+            "Rows {rows} have no answer: no one value leads to their target.",
+            count,
+        ),
+        "several_answers": ngettext(
+            "Row {rows} has several answers. One is chosen only if it alone lies within the fitted range.",
+            "Rows {rows} have several answers. One is chosen only if it alone lies within the fitted range.",
+            count,
+        ),
+        "extrapolation": ngettext(
+            "Row {rows} lies beyond the fitted rows, in a value or in its combination of values. Its forecast assumes "
+            "that the pattern carries on, which the interval does not allow for.",
+            "Rows {rows} lie beyond the fitted rows, in a value or in their combination of values. Their forecasts "
+            "assume that the pattern carries on, which the intervals do not allow for.",
+            count,
+        ),
+        "no_limits": ngettext(
+            "Row {rows} has no limits: the fit is too uncertain to rule out values far from its answer.",
+            "Rows {rows} have no limits: the fit is too uncertain to rule out values far from their answers.",
+            count,
+        ),
+        "no_weight": _("A forecast needs a weight of its own to get a prediction interval (row {rows})."),
+    }[code]

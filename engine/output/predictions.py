@@ -1,0 +1,146 @@
+"""Forecasts and solutions as a table to read, as JSON and as a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.analysis.prediction.predictions import Predictions
+from engine.arrays import Floats
+from engine.data.column import Column, Convention, as_texts
+from engine.data.roles import RESULT_SUFFIX
+from engine.data.write.files import write_csv, write_xlsx
+from engine.model.prediction.solving import Solutions
+from engine.output.result_tables import limit_headings
+from engine.problems import Refusal
+from engine.text.glossary import explained
+from engine.text.result_table import Cell, ResultTable
+from engine.text.translation import _
+
+_MOST_FEATURES = 8
+_MOST_EXCEL_NUMBER = 1e15
+"""Excel keeps 15 digits."""
+
+
+def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) -> ResultTable:
+    """The first rows, by their labels and with their gravest marks. `of_mean` adds the mean's confidence interval."""
+    figures, found = _figures(predictions, of_mean), predictions.found
+    labels, remarks = predictions.labels(slice(most)), predictions.remarks(most, gravest=True)
+    numbers = np.column_stack([values[:most] for values in figures.values()])
+    if isinstance(found, Solutions):
+        lines = [*_answer_lines(found, numbers, remarks)]
+        labels, remarks = [labels[line[0]] for line in lines], [line[2] for line in lines]
+        numbers = np.array([line[1] for line in lines]).reshape(-1, len(figures))
+    header: list[str] = [_label_name(predictions)]
+    columns: list[list[Any]] = [labels]
+    for index, (name, values) in enumerate(zip(figures, numbers.T, strict=True)):
+        if not index or np.isfinite(values).any():
+            header.append(name)
+            columns.append(predictions.shown(values))
+    title = _title(predictions, both_intervals=len(header) > 4)
+    if any(remarks):
+        header, columns = [*header, _("remark")], [*columns, remarks]
+    return ResultTable(header, list(zip(*columns, strict=True)), title)
+
+
+def _answer_lines(found: Solutions, numbers: Floats, remarks: list[str]) -> Iterator[tuple[int, Floats, str]]:
+    """A row's place, figures and remark. One with several answers has a line for each, with that answer's limits."""
+    for place, count in enumerate(found.counts[: len(numbers)].tolist()):
+        if count < 2:
+            yield place, numbers[place], remarks[place]
+            continue
+        for number, index in enumerate(np.flatnonzero(np.isfinite(found.answers[place, :, 0])), 1):
+            inside = found.inside[place, index]
+            remark = _("answer {number} of {count}") if inside else _("answer {number} of {count}, out of range")
+            yield place, found.answers[place, index], remark.format(number=number, count=count)
+
+
+def feature_table(predictions: Predictions, most: int) -> ResultTable:
+    """What the rows were predicted from, for a reader who does not have the data."""
+    analysis, label = predictions.analysis, _label_name(predictions)
+    used = [analysis.target.id, *analysis.spec.feature_columns]
+    given = [predictions.features.column(column) for column in used if column != predictions.subject.id]
+    given = [column for column in given if column.name != label][:_MOST_FEATURES]
+    texts = (column.take(predictions.rows[:most]).listed() for column in given)
+    rows: list[tuple[Cell, ...]] = list(zip(predictions.labels(slice(most)), *texts, strict=True))
+    return ResultTable([label, *(column.name for column in given)], rows if given else [], _("Their features"))
+
+
+def prediction_arrays(predictions: Predictions) -> dict[str, Any]:
+    """By their keys in JSON, each with an entry for each row."""
+    found, count = predictions.found, len(predictions.rows)
+    return {
+        "row": predictions.rows + 1,
+        "value": found.values,
+        **{name: found.limits.get(name, np.full(count, np.nan)) for name in ("low", "high", "mean_low", "mean_high")},
+        "extrapolation": found.extrapolated,
+        "mark": predictions.mark_codes,
+        **({"label": predictions.labels(slice(None))} if predictions.label else {}),
+        **({"answers": found.answers} if isinstance(found, Solutions) else {}),
+    }
+
+
+def write_predictions(predictions: Predictions, path: Path) -> None:
+    """The rows' own cells, then the results under names that keep them out of a later default model."""
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise Refusal("not_saved", _("Forecasts are saved as a .csv or .xlsx file."))
+    if not len(predictions.rows):
+        raise Refusal(
+            "no_forecasts", _("There are no forecasts to save: that needs a second file, or rows with a blank target.")
+        )
+    excel, label = path.suffix.lower() == ".xlsx", predictions.label
+    columns = [
+        _as_exported(column.take(predictions.rows), excel, label is column)
+        for column in predictions.table.columns
+        if column.role != "result"
+    ]
+    for name, values in _figures(predictions, of_mean=True).items():
+        columns.append(Column(-1, name + RESULT_SUFFIX, values, kind=predictions.subject.kind))
+    remarks = as_texts(predictions.remarks())
+    columns.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
+    write_xlsx(columns, path) if excel else write_csv(columns, path, as_typed=True)
+
+
+def _as_exported(column: Column, excel: bool, is_label: bool) -> Column:
+    """An id keeps every character, and a CSV file has one decimal mark."""
+    is_id = column.kind == "number" and (is_label or (np.abs(column.values) >= _MOST_EXCEL_NUMBER).any())
+    if is_id and excel and column.typed is not None:
+        return replace(column, values=np.full(len(column), np.nan), typed=column.texts(), kind="text")
+    if column.convention.decimal == "," and not (is_id or excel):
+        valued = np.flatnonzero(column.present)
+        plain = replace(column.take(valued), typed=None)
+        return replace(column.with_cells(valued, plain), convention=Convention())
+    return column
+
+
+def _figures(predictions: Predictions, of_mean: bool) -> dict[str, Floats]:
+    """By their headings."""
+    found, level = predictions.found, predictions.analysis.spec.level_text
+    name, kind = explained("forecast", _("forecast")), "prediction"
+    if isinstance(found, Solutions):
+        name, kind = explained("solved", _("solved {name}").format(name=predictions.subject.name)), "solved_limit"
+    headings = dict(zip(("low", "high"), limit_headings(kind, level), strict=True))
+    if of_mean:
+        headings["mean_low"] = explained("mean_limit", _("mean low"))
+        headings["mean_high"] = explained("mean_limit", _("mean high"))
+    return {name: found.values} | {headings[key]: values for key, values in found.limits.items() if key in headings}
+
+
+def _label_name(predictions: Predictions) -> str:
+    return predictions.label.name if predictions.label else _("row")
+
+
+def _title(predictions: Predictions, both_intervals: bool) -> str:
+    second, target = predictions.second, predictions.analysis.target.name
+    if second is None:
+        intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
+        return intervals if both_intervals else _("Forecasts")
+    if isinstance(predictions.found, Solutions):
+        title = _("The “{name}” that goes with each “{target}” in “{file}”")
+    else:
+        title = _("Forecasts of “{target}” for “{file}”")
+    return title.format(name=predictions.subject.name, target=target, file=second.name)

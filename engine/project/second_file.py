@@ -1,0 +1,56 @@
+"""A second file, whose rows are predicted from the model of the first. Its cells are part of the project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.data.clipboard.match_names import is_among
+from engine.data.read.formats import Reading, ReadOptions
+from engine.data.read.grid_to_table import with_conventions
+from engine.data.read.notes import SKIPPED
+from engine.data.table import Table
+
+
+@dataclass(frozen=True)
+class SecondFile:
+    name: str
+    """Without its folder; empty for a table that came from no file."""
+    table: Table
+    """As the file has it. Its excluded rows are those with more or fewer cells than the header."""
+    solve: int | None = None
+    """The id of the first table's feature to solve for, or None to forecast the target."""
+    notes: tuple[str, ...] = ()
+    """What reading it skipped."""
+    path: Path | None = None
+    """A project file does not keep it."""
+
+    def is_at(self, path: Path) -> bool:
+        """Where its folder is no longer known, any file of its name may be it."""
+        with suppress(OSError, ValueError):
+            return path.samefile(self.path or path.with_name(self.name))
+        return False
+
+
+def second_file(
+    read: Callable[[ReadOptions], Reading], first: Table, given: ReadOptions, path: Path | None = None
+) -> SecondFile:
+    """Read with the first table's categories as text, and its decimal mark and date order unless others are proved."""
+    own = replace(given, kinds={column.name: "text" for column in first.columns if column.kind == "text"})
+    usual = with_conventions(own, [column for column in first.columns if any(vars(column.convention).values())])
+    reading = read(usual)
+    if not reading.has_header and reading.preview and any(is_among(cell, first.names) for cell in reading.preview[0]):
+        own, usual = replace(own, header_row=1), replace(usual, header_row=1)
+        reading = read(usual)  # Above nothing but text, the names could not be told from data.
+    shown = [column.convention for column in reading.table.columns]
+    if any(each.decimal not in (None, usual.decimal) for each in shown if usual.decimal) or any(
+        each.date_order not in (None, usual.date_order) for each in shown if usual.date_order
+    ):
+        reading = read(own)
+    table = replace(reading.table, excluded=reading.table.excluded & ~np.isin(reading.table.row_ids, reading.filtered))
+    notes = tuple(problem.message for problem in reading.problems if problem.code in (SKIPPED, "sheet"))
+    return SecondFile(path.name if path else "", table, notes=notes, path=path and path.absolute())
