@@ -10,13 +10,21 @@ def importances(fit: Fit, encoding: Encoding) -> dict[int, float]:
     """By column id: the feature's share of the target's variation, held within 0 and 1.
 
     This is Pratt's measure: for a plain feature, its standardised coefficient times its correlation with the target.
-    The shares add up to R², and two features whose large coefficients only cancel each other get little. A product is
-    divided equally among its features. With X = Q·R, a term's sum of products with y is Rᵀ·Qᵀy, so no row is read.
+    The shares add up to R², and two features whose large coefficients only cancel each other get little. With
+    X = Q·R, a term's sum of products with y is Rᵀ·Qᵀy, so no row is read.
+
+    A product a·b is b̄·a + ā·b + (a − ā)(b − b̄) less a constant. Each feature gets its own part and half of the last,
+    so that the shares do not depend on where a feature's zero lies.
     """
     slopes, size = slice(fit.intercept, None), np.sqrt(fit.total_squares) or np.inf
     products = fit.factorisation.effects[slopes] / size @ fit.factorisation.factor[slopes]
+    places = {term.factors: place for place, term in enumerate(encoding.terms)}
     shares = np.zeros(len(encoding.inputs))
-    for term, share in zip(encoding.terms, (fit.coefficients / size * products).tolist(), strict=True):
-        for factor in term.factors:
-            shares[factor.input] += share / len(term.factors)
+    for term, coefficient, product in zip(encoding.terms, fit.coefficients / size, products, strict=True):
+        own = [0.0] * len(term.factors)
+        if len(term.factors) == 2:
+            a, b = (places[(factor,)] for factor in term.factors)
+            own = [fit.moments.means[b] * products[a], fit.moments.means[a] * products[b]]
+        for factor, part in zip(term.factors, own, strict=True):
+            shares[factor.input] += coefficient * (part + (product - sum(own)) / len(own))
     return dict(zip((basis.column for basis in encoding.inputs), shares.clip(0, 1).tolist(), strict=True))

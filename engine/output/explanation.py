@@ -124,7 +124,9 @@ class _Wording:
         parts = [(_("{claim}.") if alone else _("{claim}, other things equal.")).format(claim=claim)]
         if effect.unclear and effect.collinear:
             parts.append(_("It moves too closely with other features to be told apart from them."))
-        if effect.varies_with:
+        if len(effect.varies_with) > 2:
+            parts.append(_("That is an average over the rows."))
+        elif effect.varies_with:
             parts.append(_("That is an average: it varies with {names}.").format(names=_few(effect.varies_with)))
         if effect.includes and not effect.unclear:
             parts.append(_("It includes {names}, which cannot be held equal.").format(names=_few(effect.includes)))

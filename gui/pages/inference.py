@@ -1,5 +1,6 @@
 """What the model found: in words, as a chart of effects, and then in tables."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -59,7 +60,8 @@ class _Bullets(QWidget):
             self._grid.addWidget(line, row, 1)
             self._lines.append((bullet, line))
         for row, (bullet, line) in enumerate(self._lines):
-            line.setText(texts[row] if row < len(texts) else "")
+            # A word joiner keeps a sign with the currency after it.
+            line.setText(re.sub("(?<=[±+−])(?=[¥$€£])", "\u2060", texts[row]) if row < len(texts) else "")
             for widget in (bullet, line):
                 widget.setVisible(row < len(texts))
 

@@ -13,7 +13,7 @@ from gui.theme import colours, faint
 from gui.widgets.controls import LEFT, RIGHT, plain_tooltip
 
 _GAP, _DOT = 10, 3.5
-_CENTRE = Qt.AlignmentFlag.AlignCenter
+_CENTRE, _MIDDLE = Qt.AlignmentFlag.AlignCenter, Qt.TextElideMode.ElideMiddle
 
 
 class EffectChart(QWidget):
@@ -60,7 +60,8 @@ class EffectChart(QWidget):
                 if not row or self.chart.bars[row - 1].feature != bar.feature:
                     painter.fillRect(QRectF(_GAP, top, self.width() - 2 * _GAP, 1), faint(theme.grid, 0.6))
                     self._write(painter, QRectF(_GAP, top, names, self._line), LEFT, bar.feature, theme.text)
-                self._write(painter, QRectF(names + 2 * _GAP, top, steps, self._line), LEFT, bar.step, theme.muted)
+                place = QRectF(names + 2 * _GAP, top, steps, self._line)
+                self._write(painter, place, LEFT, self._shortened(bar.step, steps), theme.muted)
                 place = QRectF(self.width() - _GAP - figures, top, figures, self._line)
                 self._write(painter, place, RIGHT, bar.text, theme.muted if bar.unclear else theme.text)
                 self._paint_bar(painter, plot, bar, top + self._line / 2 + 0.5)
@@ -70,6 +71,15 @@ class EffectChart(QWidget):
         names, steps, figures = self._widths
         room = 0.67 * self.width() - figures - 5 * _GAP
         return min(names, max(room - steps, room / 2)), min(steps, max(room - names, room / 2)), figures
+
+    def _shortened(self, step: str, width: float) -> str:
+        """In "a → b", it is b that tells a category's lines apart, so a gives way first and the arrow stays."""
+        metrics, (start, arrow, end) = self.fontMetrics(), step.partition(" → ")
+        if not arrow:
+            return step
+        room = int(width) - metrics.horizontalAdvance(arrow) - 1
+        start = metrics.elidedText(start, _MIDDLE, max(room - metrics.horizontalAdvance(end), room // 3))
+        return start + arrow + metrics.elidedText(end, _MIDDLE, room - metrics.horizontalAdvance(start) + 1)
 
     def _x(self, plot: QRectF, value: float) -> float:
         low, high = self._range
@@ -107,7 +117,7 @@ class EffectChart(QWidget):
 
     def _write(self, painter: QPainter, place: QRectF, alignment: Qt.AlignmentFlag, text: str, colour: str) -> None:
         painter.setPen(QColor(colour))
-        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(place.width()))
+        shown = self.fontMetrics().elidedText(text, _MIDDLE, int(place.width()))
         painter.drawText(place, alignment | Qt.TextFlag.TextSingleLine, shown)
 
 

@@ -27,6 +27,8 @@ class ResultTableModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = ResultTable((), ())
+        self.arrows: dict[int, str] = {}
+        """After the heading of the sorted column. Qt's own would lie on a heading that is aligned to the right."""
 
     def show_table(self, table: ResultTable) -> None:
         if table.header != self.table.header or len(table.rows) != len(self.table.rows):
@@ -61,7 +63,7 @@ class ResultTableModel(QAbstractTableModel):
         if role == _TOOLTIP:
             return plain_tooltip(_meaning(self.table.header[section]) or self.table.header[section])
         if role == _DISPLAY:
-            return str(self.table.header[section])
+            return f"{self.table.header[section]}{self.arrows.get(section, '')}"
         return (RIGHT if section else LEFT) if role == _ALIGNMENT else None
 
 
@@ -104,7 +106,6 @@ class ResultTableView(QTableView):
         self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self.horizontalHeader().setSortIndicatorShown(True)
         self.horizontalHeader().setSortIndicatorClearable(True)
         self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
         self.horizontalHeader().sectionPressed.disconnect()  # Qt would select the column.
@@ -167,8 +168,11 @@ class ResultTableView(QTableView):
         return table.sorted_rows(header.sortIndicatorSection(), descending)
 
     def _sort(self) -> None:
-        rows = self.verticalHeader()
-        if rows.sectionsMoved() or self.horizontalHeader().sortIndicatorSection() >= 0:
+        rows, header = self.verticalHeader(), self.horizontalHeader()
+        ascending = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
+        self.tables.arrows = {header.sortIndicatorSection(): " ↑" if ascending else " ↓"}
+        header.viewport().update()
+        if rows.sectionsMoved() or header.sortIndicatorSection() >= 0:
             for place, row in enumerate(self._order()):
                 rows.swapSections(rows.visualIndex(row), place)
         self._lay_out()

@@ -94,6 +94,15 @@ def test_the_sentences_lead_with_what_matters_and_round_to_the_interval(data):
     assert noise.startswith("The data cannot tell whether 1 more in “noise” goes with a higher or a lower “price” (−")
 
 
+def test_what_matters_does_not_depend_on_where_zero_lies_in_a_product(data):
+    centred = data[["area", "age", "price"]] - data[["area", "age", "price"]].mean()
+    peer = smf.ols("price ~ area * age", centred).fit()
+    shares = peer.params * (peer.model.exog.T @ centred.price) / peer.centered_tss
+    expected = [max(0, shares[name] + shares["area:age"] / 2) for name in ("area", "age")]
+    analysis = analysis_of(data.assign(age=data.age + 45_000), {"area": {}, "age": {}}, interactions=True)
+    assert list(analysis.importances.values()) == approx(expected, abs=1e-8)
+
+
 def test_a_chosen_reference_is_kept(data):
     bars = effect_bars(analysis_of(data, {"zone": {"reference": "a"}})).bars
     assert {bar.step for bar in bars} == {"a → b", "a → c"}
