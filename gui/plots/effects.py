@@ -28,8 +28,8 @@ class EffectChart(QWidget):
         self.chart, bars, advance = chart, chart.bars, self.fontMetrics().horizontalAdvance
         self._line = self.fontMetrics().height() + (16 if len(bars) <= 4 else 7)
         self._top = 2 * self.fontMetrics().height() + 16
-        texts = ((bar.feature, bar.step, bar.text) for bar in bars)
-        self._widths = [max(map(advance, column)) + 2 for column in zip(*texts, strict=True)]
+        self._labels_width = max((advance(bar.feature) + advance(bar.step) for bar in bars), default=0) + 2 * _GAP
+        self._figures_width = max((advance(bar.text) for bar in bars), default=0) + 2
         self._range = _range_of(bars)
         self.setAccessibleDescription("\n".join(bar.sentence for bar in bars))
         self.setFixedHeight(self._top + len(bars) * self._line + 8)
@@ -48,8 +48,9 @@ class EffectChart(QWidget):
             painter.fillRect(self.rect(), QColor(colours().background))
             if not self.chart.bars:
                 return
-            names, steps, figures = self._columns()
-            left = names + steps + 3 * _GAP + _DOT
+            figures = self._figures_width
+            labels = min(self._labels_width, 0.67 * self.width() - figures - 4 * _GAP)  # The bars keep a third.
+            left = labels + 2 * _GAP + _DOT
             plot = QRectF(left, self._top, self.width() - left - figures - 2 * _GAP - _DOT, 0)
             plot.setHeight(len(self.chart.bars) * self._line)
             self._paint_axis(painter, plot)
@@ -57,20 +58,21 @@ class EffectChart(QWidget):
             first, last = ((y - self._top) // self._line for y in (event.rect().top(), event.rect().bottom()))
             for row in range(max(0, first), min(last + 1, len(self.chart.bars))):
                 bar, top, theme = self.chart.bars[row], self._top + row * self._line, colours()
-                if not row or self.chart.bars[row - 1].feature != bar.feature:
+                name = "" if row and self.chart.bars[row - 1].feature == bar.feature else bar.feature
+                if name:
                     painter.fillRect(QRectF(_GAP, top, self.width() - 2 * _GAP, 1), faint(theme.grid, 0.6))
-                    self._write(painter, QRectF(_GAP, top, names, self._line), LEFT, bar.feature, theme.text)
-                place = QRectF(names + 2 * _GAP, top, steps, self._line)
-                self._write(painter, place, LEFT, self._shortened(bar.step, steps), theme.muted)
+                self._paint_labels(painter, QRectF(_GAP, top, labels, self._line), name, bar.step)
                 place = QRectF(self.width() - _GAP - figures, top, figures, self._line)
                 self._write(painter, place, RIGHT, bar.text, theme.muted if bar.unclear else theme.text)
                 self._paint_bar(painter, plot, bar, top + self._line / 2 + 0.5)
 
-    def _columns(self) -> tuple[float, float, float]:
-        """The bars keep a third of the width. Of names and steps, the longer gives way first."""
-        names, steps, figures = self._widths
-        room = 0.67 * self.width() - figures - 5 * _GAP
-        return min(names, max(room - steps, room / 2)), min(steps, max(room - names, room / 2)), figures
+    def _paint_labels(self, painter: QPainter, place: QRectF, name: str, step: str) -> None:
+        """The name and the step share the place, and the longer gives way first."""
+        advance, room = self.fontMetrics().horizontalAdvance, place.width() - _GAP
+        step = self._shortened(step, step_width := max(room - advance(name), room / 2))
+        step_width = min(step_width, advance(step) + 2)
+        self._write(painter, place.adjusted(0, 0, -step_width - _GAP / 2, 0), LEFT, name, colours().text)
+        self._write(painter, place.adjusted(place.width() - step_width, 0, 0, 0), RIGHT, step, colours().muted)
 
     def _shortened(self, step: str, width: float) -> str:
         """In "a → b", it is b that tells a category's lines apart, so a gives way first and the arrow stays."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from heapq import nlargest
 from typing import Any, Literal
 
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QScrollArea, QTableView, QVBoxLayout, QWidget
 
@@ -173,8 +173,10 @@ class ResultTableView(QTableView):
         self.tables.arrows = {header.sortIndicatorSection(): " ↑" if ascending else " ↓"}
         header.viewport().update()
         if rows.sectionsMoved() or header.sortIndicatorSection() >= 0:
-            for place, row in enumerate(self._order()):
-                rows.swapSections(rows.visualIndex(row), place)
+            with QSignalBlocker(rows):  # The view would work out what to repaint after each swap.
+                for place, row in enumerate(self._order()):
+                    rows.swapSections(rows.visualIndex(row), place)
+            self.viewport().update()
         self._lay_out()
 
     def _sort_by_current(self) -> None:
