@@ -170,10 +170,12 @@ class _Wording:
         """In short for a chart, and as the start of a sentence."""
         name, column = effect.feature.name, self._analysis.table.column(effect.feature.column)
         if effect.step == "difference":
-            dated = column.kind == "date"
-            size = _duration(effect.end) if dated else _difference(effect.end, unit_of(column), as_share=True)
+            unit = unit_of(column)
+            dated, step = unit == "date", effect.end * (100 if unit == "%" else 1)
+            size = _duration(step) if dated else _difference(step, unit)
+            short = _("{count} pts").format(count=figure(step, 12)) if unit == "%" else size
             text = _("“{name}” being {size} later") if dated else _("{size} more in “{name}”")
-            return f"+{size}", text.format(size=size, name=name)
+            return f"+{short}", text.format(size=size, name=name)
         if effect.step == "ratio":
             if effect.end >= 2:
                 times = figure(effect.end, 12)
@@ -220,10 +222,8 @@ def _with_unit(number: float, unit: str) -> str:
     return f"{text} {unit}".strip()
 
 
-def _difference(size: float, unit: str, as_share: bool = False) -> str:
-    """With `as_share`, a percentage is given as it is stored: 0.05 for 5%."""
+def _difference(size: float, unit: str) -> str:
     if unit == "%":
-        size *= 100 if as_share else 1
         text = ngettext("{count} percentage point", "{count} percentage points", 1 if size == 1 else 2)
         return text.format(count=figure(size, 12))
     return _duration(size, 1) if unit == "date" else _with_unit(size, unit)
