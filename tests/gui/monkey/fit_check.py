@@ -97,4 +97,4 @@ def check_cells(cells, table):
 def shown_estimates(cells, count):
     """The last column has the exact answer, and its tooltips have every digit."""
     tips = [cells.index(row, cells.columnCount() - 1).data(Qt.ItemDataRole.ToolTipRole) for row in range(count)]
-    return np.array([float(re.sub("<.*?>|,", "", tip or "").replace("−", "-") or "nan") for tip in tips])
+    return np.array([float(re.sub("<br>.*|<.*?>|,", "", tip or "").replace("−", "-") or "nan") for tip in tips])
