@@ -118,7 +118,7 @@ class Actions(QObject):
 
     def _pop_up(self, widget: QWidget, entries: list[MenuItem], point: QPoint) -> None:
         view = self._grid
-        if widget is view.names and (index := view.columnAt(point.x())) >= 0:
+        if widget is view.names and (index := view.pinned.column_under(point.x())) >= 0:
             view.select_column_for_menu(index)
         elif widget is view.verticalHeader() and (row := view.rowAt(point.y())) >= 0:
             view.select_row_for_menu(row)

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QMouseEvent, QPaintEvent
+from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from engine.data.clipboard.copy import Area
@@ -16,6 +16,7 @@ from gui.table.composition import Composition
 from gui.table.headers import ColumnHeader, RowHeader, selected_ranges
 from gui.table.model import TableModel
 from gui.table.painting import paint_cells
+from gui.table.pinned import PinnedColumns
 from gui.table.widths import ColumnWidths
 from gui.widgets.result_table import Index
 
@@ -40,6 +41,8 @@ class _Delegate(QStyledItemDelegate):
             editor.setAccessibleName(self._grid.cells.headerData(index.column(), Qt.Orientation.Horizontal))
             editor.setMaxLength(2**30)
             editor.setText(index.data(Qt.ItemDataRole.EditRole))
+            self._grid.pinned.reveal(index.column())
+            self._grid.place_pinned()
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self._grid.ends_editing(event):
@@ -62,11 +65,15 @@ class Grid(QTableView):
         self._anchor = 0
         self.names = ColumnHeader(model, self)
         self.widths = ColumnWidths(self, model, self.names)
+        self.pinned = PinnedColumns(self, model, self.names)
         self.setObjectName("data_table")
         self.setAccessibleName(_("Data table"))
         self.setHorizontalHeader(self.names)
         self.setVerticalHeader(RowHeader(model, self))
         self.setModel(model)
+        self.pinned.first.raise_()
+        self.pinned.results.raise_()
+        self.setFrameShape(self.Shape.NoFrame)
         self.setItemDelegate(_Delegate(self))
         self.setWordWrap(False)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
@@ -89,6 +96,7 @@ class Grid(QTableView):
         self.selectionModel().clear()
         self.selectionModel().setCurrentIndex(self.cells.index(0, 0), _Flag.NoUpdate)
         self.scrollTo(self.cells.index(0, 0))
+        self.pinned.reveal(0)
 
     @property
     def cursor_column(self) -> int:
@@ -125,6 +133,9 @@ class Grid(QTableView):
         if not any(row in area.rows and len(area.columns) == self.cells.columnCount() for area in self.areas()):
             self._pick(self.verticalHeader(), row)
 
+    def place_pinned(self) -> None:
+        self.pinned.place(editing=self.editor is not None)
+
     def commit_editing(self) -> None:
         if self.composition:
             self.composition.confirm()
@@ -157,10 +168,12 @@ class Grid(QTableView):
             self.composition.discard()
         self.editor, self.composition, self._typed_over = None, None, False
         super().closeEditor(editor, hint)
+        self.place_pinned()
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         self._line_start = None
         super().currentChanged(current, previous)
+        self.place_pinned()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _TAB:
@@ -171,7 +184,24 @@ class Grid(QTableView):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        paint_cells(self, self.cells, event.rect())
+        with QPainter(self.viewport()) as painter:
+            paint_cells(painter, self, self.cells, event.rect())
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.place_pinned()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self.place_pinned()
+
+    def scrollTo(self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible) -> None:
+        across = self.horizontalScrollBar().value()
+        super().scrollTo(index, hint)
+        if self.pinned.holds(index.column()) and not self.editor:
+            self.horizontalScrollBar().setValue(across)
+        elif index.isValid():
+            self.pinned.reveal(index.column())
 
     def keyboardSearch(self, search: str) -> None:
         """A key typed on a result does nothing. Qt would look through every row for a cell that starts with it."""
@@ -197,6 +227,8 @@ class Grid(QTableView):
         else:
             super().keyPressEvent(event)
             self._typed_over = self.editor is not None and key != _Key.Key_F2
+            if key in (_Key.Key_Home, _Key.Key_End):
+                self.pinned.reveal(self.cursor_column)
 
     def _select_to_edge(self, key: int) -> None:
         """From the selected block to the first or last row; with Home or End, to that corner."""

@@ -15,7 +15,7 @@ from gui.table.grid import Grid
 
 class NameEditor(QLineEdit):
     def __init__(self, grid: Grid, editor: Editor) -> None:
-        super().__init__(grid.names)
+        super().__init__(grid)
         self._grid, self._editor = grid, editor
         self._column: int | None = None
         self._composition = Composition(self)
@@ -29,13 +29,14 @@ class NameEditor(QLineEdit):
         self.finish()
         if (column := grid.cells.column_at(index)) is not None:
             self._column = column.id
-            grid.scrollTo(grid.cells.index(grid.top_row, index))
+            grid.pinned.reveal(index)
             width = max(names.sectionSize(index), 110)
             left = max(0, min(names.sectionViewportPosition(index), names.width() - width))
-            self.setGeometry(QRect(left, 0, width, names.height()))
+            self.setGeometry(QRect(left, 0, width, names.height()).translated(names.pos()))
             self.setText(column.name)
             self.selectAll()
             self.show()
+            self.raise_()
             self.setFocus()
 
     def finish(self) -> None:

@@ -6,6 +6,8 @@ from gui.table.headers import ColumnHeader
 from gui.table.model import TableModel
 from gui.table.painting import shortened
 
+_WIDEST = 180
+
 
 class ColumnWidths:
     def __init__(self, view: QTableView, cells: TableModel, names: ColumnHeader) -> None:
@@ -32,12 +34,18 @@ class ColumnWidths:
         keys += [("result", k) for k in range(self._cells.columnCount() - len(keys))]
         if keys != self._laid_out:
             for index, key in enumerate(keys):
-                view.setColumnWidth(index, self._known.get(key) or (self._needed(index) if index < 40 else 80))
+                view.setColumnWidth(index, self._known.get(key) or self._first_width(index))
         self._laid_out = keys
+
+    def _first_width(self, index: int) -> int:
+        """Measuring every column of a wide table would hold the window."""
+        if index < 40:
+            return self._needed(index)
+        return min(max(self._names.width_for(index), 80), _WIDEST) if index < 200 else 80
 
     def _needed(self, index: int) -> int:
         cells, top = self._cells, max(0, self._view.rowAt(0))
         texts = [cells.shown(row, index) for row in range(top, min(top + 30, cells.rowCount()))]
         metrics, bold = self._view.fontMetrics(), 1.0 if cells.column_at(index) is not None else 1.15
         needed = round(max(map(metrics.horizontalAdvance, {"00000", *map(shortened, texts)})) * bold) + 12
-        return min(max(needed, self._names.width_for(index)), 180)
+        return min(max(needed, self._names.width_for(index)), _WIDEST)
