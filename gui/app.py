@@ -40,6 +40,8 @@ def create_window(path: str | Path | None = None) -> MainWindow:
         window.opening.lane.wait()
         window.session.lane.wait()
         window.scene.lane.wait()
+    if path is None:
+        window.offer_welcome()
     window.autosave.offer_recovery()
     return window
 

@@ -4,3 +4,4 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 SAMPLES = FOLDER / "samples"
+MANUAL = FOLDER.parent / "docs"

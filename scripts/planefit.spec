@@ -46,6 +46,7 @@ def is_used(name):
 
 def resources():
     files = [path for path in RESOURCES.rglob("*.*") if path.suffix not in (".py", ".pyc", ".po", ".pot")]
+    files += [path for path in (ROOT / "docs").rglob("*.*") if path.suffix in (".md", ".png")]
     return [(path, path.parent.relative_to(ROOT)) for path in [*files, ROOT / "gui" / "libraries.txt"]]
 
 

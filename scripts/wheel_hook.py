@@ -1,6 +1,6 @@
 """The build hook that makes the one package `planefit` of the repository's top level.
 
-A wheel holds copies of engine, gui, resources and main.py inside `planefit`, with their imports of each other renamed.
+A wheel holds copies of engine, gui, resources, docs and main.py inside `planefit`, with their imports renamed.
 An editable install holds only the package's own three files, and finds the rest in the checkout.
 """
 
@@ -16,6 +16,7 @@ FOLDERS = ("engine", "gui", "resources")
 _OWN_IMPORT = re.compile(
     rf"^( *)(from|import) (?=({'|'.join(FOLDERS)}|main)(\.[\w.]+)?( import | as |$))", re.MULTILINE
 )
+_LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "*.gif")  # Only the README shows an animation.
 _MAIN = "import sys\n\nfrom planefit.main import main\n\nsys.exit(main())\n"
 
 
@@ -26,8 +27,8 @@ class NestingHook(BuildHookInterface[Any]):
         if version == "editable":
             start += f"\n\n__path__.append({str(root)!r})\n"
         else:
-            for name in FOLDERS:
-                shutil.copytree(root / name, self._package / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+            for name in (*FOLDERS, "docs"):
+                shutil.copytree(root / name, self._package / name, ignore=_LEFT_OUT)
             shutil.copy(root / "main.py", self._package)
             for path in self._package.rglob("*.py"):
                 path.write_bytes(nested(path.read_text("utf-8")).encode())

@@ -46,7 +46,9 @@ from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import capture, picture_parts, restore
 from gui.window import menus
 from gui.window.lesson_panel import LessonPanel, load_lesson
+from gui.window.manual import show_manual
 from gui.window.panes import Panes
+from gui.window.welcome import Welcome
 from resources import FOLDER
 
 
@@ -71,6 +73,7 @@ class MainWindow(QMainWindow):
         self.views = Views(self.playback, self.selection, self.step_estimate, self.scene, forecasting)
         self.model = ModelPanel(self.playback, lambda: self.views.open("diagnostics"))
         self.lesson = LessonPanel(self.playback, self.views)
+        self.welcome = Welcome()
         self.status = Status(self.playback)
         self.bar = MessageBar("file_bar")
         self.recovery_bar = MessageBar("recovery_bar")
@@ -115,6 +118,13 @@ class MainWindow(QMainWindow):
     def announce(self, text: str) -> None:
         self.statusBar().showMessage(text, 2000 + 60 * len(text))
 
+    def open_manual(self) -> None:
+        show_manual(self, self.views.front, self.views.view)
+
+    def offer_welcome(self) -> None:
+        self.welcome.offer(self.opening.browse, menus.sample_menu(self, self.opening), self._lessons, self.open_manual)
+        self.document.replaced.connect(self.welcome.hide)
+
     def open_lesson(self, path: Path) -> None:
         """In a window of its own, unless this one holds nothing of the user's."""
 
@@ -136,6 +146,8 @@ class MainWindow(QMainWindow):
         document, window = self.document, self._open_window()
         window.document.take_over(document, self.view_state())
         window.lesson.resume(self.lesson.lesson, self.lesson.place)
+        if not self.welcome.isHidden():
+            window.offer_welcome()
         document.replace(Project(Table.of([])))
         self.close()
 
@@ -179,7 +191,8 @@ class MainWindow(QMainWindow):
     def _place(self) -> None:
         self._heading = _stacked(self.equation, self.equation.caption)
         view, descent = _stacked(self._heading, self.views), _stacked(self.toolbar, self.cost)
-        self.panes = Panes(_stacked(self.lesson, self.table), view, descent, self.model)
+        table = _stacked(self.lesson, self.table, self.welcome, stretched=1)
+        self.panes = Panes(table, view, descent, self.model)
         self.views.page_changed.connect(self._follow_view)
         across = QHBoxLayout(top := QWidget())
         across.setContentsMargins(4, 0, 10, 0)
@@ -225,8 +238,9 @@ class MainWindow(QMainWindow):
         bar = self.menuBar()
         for title, items in contents.items():
             fill_menu(bar.addMenu(title), items)
-        bar.addMenu(menus.lesson_menu(self, self.open_lesson))
-        fill_menu(bar.addMenu(_("&Help")), menus.help_items(self, self.announce, self.opening.fail))
+        self._lessons = menus.lesson_menu(self, self.open_lesson)
+        bar.addMenu(self._lessons)
+        fill_menu(bar.addMenu(_("&Help")), menus.help_items(self, self.open_manual, self.announce, self.opening.fail))
 
     def _remember_layout(self) -> None:
         settings = preferences.settings()
@@ -253,14 +267,14 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.document.modified)
 
 
-def _stacked(*widgets: QWidget) -> QWidget:
-    """The last widget takes the spare height."""
+def _stacked(*widgets: QWidget, stretched: int = -1) -> QWidget:
+    """One widget takes the spare height."""
     stack = QWidget()
     layout = QVBoxLayout(stack)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(0)
     for widget in widgets:
-        layout.addWidget(widget, stretch=widget is widgets[-1])
+        layout.addWidget(widget, stretch=widget is widgets[stretched])
     return stack
 
 

@@ -54,7 +54,6 @@ def file_items(
     saving: Saving,
     exporting: Exporting,
 ) -> list[MenuItem]:
-    samples = [action(window, _(text), partial(opening.open_sample, name)) for name, text in SAMPLE_NAMES.items()]
     recent = QMenu(_("Open &Recent"), window)
 
     def list_recent() -> None:
@@ -69,7 +68,7 @@ def file_items(
         action(window, _("&New"), opening.new, _Key.New, "new"),
         action(window, _("&Open…"), opening.browse, _Key.Open, "open"),
         recent,
-        _submenu(window, _("Open Sa&mple"), samples),
+        sample_menu(window, opening),
         action(window, _("Open &Clipboard"), opening.open_clipboard, "Ctrl+Shift+V", "open_clipboard"),
         source.reload,
         source.preview,
@@ -92,6 +91,11 @@ def file_items(
         None,
         action(window, _("&Quit"), window.close, "Ctrl+Q", "quit"),
     ]
+
+
+def sample_menu(window: QWidget, opening: Opening) -> QMenu:
+    samples = [action(window, _(text), partial(opening.open_sample, name)) for name, text in SAMPLE_NAMES.items()]
+    return _submenu(window, _("Open Sa&mple"), samples)
 
 
 def lesson_menu(window: QWidget, open_lesson: Callable[[Path], None]) -> QMenu:
@@ -133,7 +137,9 @@ def preference_menus(window: QWidget, set_language: Callable[[str], None]) -> li
     ]
 
 
-def help_items(window: QWidget, announce: Callable[[str], None], fail: Callable[[Problem], None]) -> list[MenuItem]:
+def help_items(
+    window: QWidget, manual: Callable[[], object], announce: Callable[[str], None], fail: Callable[[Problem], None]
+) -> list[MenuItem]:
     def add_to_menu() -> None:
         try:
             install_desktop_entry(preferences.data_folder().parent)
@@ -142,7 +148,7 @@ def help_items(window: QWidget, announce: Callable[[str], None], fail: Callable[
         else:
             announce(_("Planefit is now in the applications menu."))
 
-    items: list[MenuItem] = []
+    items: list[MenuItem] = [action(window, _("&Planefit Manual"), manual, "F1", "manual"), None]
     if sys.platform == "linux":
         items.append(action(window, _("Add to Applications &Menu"), add_to_menu, "", "desktop_entry"))
     return [*items, action(window, _("&About Planefit"), partial(show_about, window), "", "about")]
