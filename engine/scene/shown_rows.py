@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import floor, log10
 
 import numpy as np
@@ -83,6 +83,10 @@ class ShownRows:
                 limit = _FURTHEST * (max(map(abs, self.spans[index])) or 1.0)
                 values[index] = min(max(value, -limit), limit)
         return values
+
+    def by_importance(self, indices: Iterable[int]) -> list[int]:
+        sources = self.analysis.design.encoding.inputs
+        return sorted(indices, key=lambda index: -self.analysis.importances[sources[index].column])
 
     def _typical(self, index: int) -> float:
         """A feature's mean, or a category's commonest level."""

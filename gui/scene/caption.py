@@ -19,10 +19,10 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
     if not sources:
         sentences.append(_("With no feature, the model gives every row the same value."))
     if picture.held:
-        held = _("“{name}” ({value})")
-        values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in picture.held]
-        message = _("Held: {values}. Points are moved to match, and keep their residuals.")
-        sentences.append(message.format(values=listing(values, 2)))
+        held, indices = _("“{name}” ({value})"), sample.by_importance(picture.held)
+        values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in indices]
+        message = _("Held: {values}. Points are moved to match.")
+        sentences.append(message.format(values=listing(values, 2 if len(values) == 2 else 1)))
     if len(sample.rows) < sample.total:
         message = _("Showing {shown:,} of {total:,} points. The fit is not limited to those.")
         sentences.append(message.format(shown=len(sample.rows), total=sample.total))

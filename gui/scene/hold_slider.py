@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
 from engine.scene.picture import Picture
 from engine.text.translation import _
-from gui.widgets.controls import Choice, ElidedLabel, button, label
+from gui.widgets.controls import Choice, ElidedLabel, label
 
 _STOPS = 200
 
@@ -23,13 +23,16 @@ class HoldSlider(QWidget):
         self.feature, self.slider = Choice(_("Held feature")), QSlider(Qt.Orientation.Horizontal)
         self.feature.setMaximumWidth(190)
         self.slider.setAccessibleName(_("Held value"))
-        self.value, self.usual = ElidedLabel(), button("", lambda: self.held.emit(self.feature.value, None))
-        self.value.setMinimumWidth(64)
+        self.value, self.usual = ElidedLabel(), QToolButton(autoRaise=True)
+        self.usual.setText("↺")
+        self.usual.clicked.connect(lambda: self.held.emit(self.feature.value, None))
+        for narrow in (self.feature, self.slider, self.value):
+            narrow.setMinimumWidth(48)
         row = QHBoxLayout(self)
-        row.setContentsMargins(6, 0, 4, 0)
+        row.setContentsMargins(6, 0, 0, 0)
         row.setSpacing(4)
         parts = label(_("Hold"), wrap=False), self.feature, self.slider, self.value, self.usual
-        for widget, stretch in zip(parts, (0, 3, 4, 2, 0), strict=True):
+        for widget, stretch in zip(parts, (0, 5, 4, 2, 0), strict=True):
             row.addWidget(widget, stretch)
         self.feature.chosen.connect(self._choose_feature)
         self.slider.valueChanged.connect(self._slide)
@@ -41,7 +44,8 @@ class HoldSlider(QWidget):
             return
         sources = picture.analysis.design.encoding.inputs
         indices = {sources[index].column: index for index in picture.sample.typical}
-        column = self._column if self._column in indices else next(iter(indices))
+        first = picture.sample.by_importance(picture.held or picture.sample.typical)[0]
+        column = self._column if self._column in indices else sources[first].column
         self.feature.offer({column: sources[index].name for column, index in indices.items()})
         self.feature.show_value(column)
         index = self._index = indices[column]
@@ -53,7 +57,9 @@ class HoldSlider(QWidget):
         self.slider.setValue(round(stops * (min(max(value or 0, low), high) - low) / (high - low or 1)))
         self.slider.blockSignals(False)
         self.value.show_text(_("each level") if value is None else picture.held_at(index))
-        self.usual.setText(_("All") if picture.can_split(index) else _("Commonest") if source.levels else _("Mean"))
+        usual = _("All") if picture.can_split(index) else _("Commonest") if source.levels else _("Mean")
+        self.usual.setToolTip(usual)
+        self.usual.setAccessibleName(usual)
 
     def _choose_feature(self, column: int) -> None:
         self._column = column

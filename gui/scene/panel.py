@@ -141,26 +141,27 @@ class ScenePanel(QWidget):
         self.hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         for small in (self.caption, self.hint):
             small.setFont(tick_font(self.font()))
-        self.caption.setContentsMargins(6, 0, 6, 0)
         QGridLayout(view).addWidget(self.empty)
         self.hold_slider, self.features = HoldSlider(), (Choice(_("Feature across")), Choice(_("Feature in depth")))
-        row = QHBoxLayout()
-        row.setContentsMargins(6, 0, 4, 2)
-        row.setSpacing(4)
+        controls, foot = QHBoxLayout(), QHBoxLayout()
+        for row in (controls, foot):
+            row.setContentsMargins(6, 0, 4, 0)
+            row.setSpacing(4)
         for place, box in enumerate(self.features):
             box.setToolTip(box.accessibleName())
             box.setMaximumWidth(190)
+            box.setMinimumWidth(56)
             box.chosen.connect(partial(self._choose, place))
-            row.addWidget(box, 1)
-        more = QPushButton(_("Show"))
+            controls.addWidget(box, 2)
+        controls.addWidget(self.hold_slider, 6)
+        more = QPushButton(_("Show"), flat=True)
         more.setAccessibleName(_("Scene options"))
         more.setMenu(self.options)
-        row.addWidget(self.hint, 1)
-        row.addWidget(more)
+        for widget in (self.caption, self.hint, more):
+            foot.addWidget(widget, widget is not more)
         layout.addWidget(view, 1)
-        layout.addWidget(self.caption)
-        layout.addWidget(self.hold_slider)
-        layout.addLayout(row)
+        layout.addLayout(controls)
+        layout.addLayout(foot)
 
     def _forget(self) -> None:
         """Another project has other columns."""
@@ -279,9 +280,10 @@ class ScenePanel(QWidget):
             description.format(target=names[-1], features=_(", ").join(names[:-1])) if names else self.empty.text()
         )
         hint = _("Click a point, then drag it. Shift-drag selects several.")
-        self.hint.show_text(hint if picture and len(picture.sample.choices) <= 2 else "")
+        self.hint.show_text(hint if picture else "")
         self.caption.setText(caption(picture, self._state.look) if picture else "")
         self.caption.setVisible(bool(self.caption.text()))
+        self.hint.setVisible(not self.caption.text())
 
     def _show_models(self) -> None:
         if (

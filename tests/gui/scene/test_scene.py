@@ -334,3 +334,11 @@ print("needs OpenGL" in panel.findChild(QLabel, "scene").text())
     environment, root = os.environ | dict([setting.split("=")]), Path(__file__).parents[3]
     done = subprocess.run([sys.executable, "-c", script], env=environment, cwd=root, capture_output=True, text=True)
     assert done.stdout == "True\n", done.stderr
+
+
+def test_the_slider_starts_on_the_held_feature_that_matters_most(panel, bench):
+    slight, fair, a, b = np.random.default_rng(0).normal(size=(4, 200))
+    y = 0.1 * slight + 3 * fair + 10 * (a + b)
+    bench.open(Table.from_columns({"slight": slight, "fair": fair, "a": a, "b": b, "y": y}))
+    panel.settle()
+    assert panel.hold_slider.feature.currentText() == "fair" and panel.caption.text().startswith("Held: “fair”")
