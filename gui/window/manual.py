@@ -22,7 +22,7 @@ from resources import MANUAL
 
 _LINK = Qt.ItemDataRole.UserRole
 HELP = {
-    "inference": "models.md#inference",
+    "inference": "models.md#effects",
     "forecasts": "models.md#forecasts",
     "diagnostics": "models.md#diagnostics",
     "pairs": "models.md#diagnostics",
