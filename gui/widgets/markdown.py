@@ -30,6 +30,7 @@ def blocks(document: QTextDocument) -> Iterator[QTextBlock]:
 
 def set_markdown(document: QTextDocument, markdown: str) -> None:
     features = QTextDocument.MarkdownFeature
+    markdown = markdown.replace("```\n\n|", "```\n\n&nbsp;\n\n|")  # Qt spoils a table that directly follows code.
     document.setMarkdown(markdown, features.MarkdownDialectGitHub | features.MarkdownNoHTML)
     document.setDocumentMargin(_MARGIN)
     whole = QTextCursor(document)

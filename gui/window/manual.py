@@ -23,7 +23,7 @@ from resources import MANUAL
 _LINK = Qt.ItemDataRole.UserRole
 HELP = {
     "inference": "models.md#effects",
-    "forecasts": "models.md#forecasts",
+    "predict": "predicting.md",
     "diagnostics": "models.md#diagnostics",
     "pairs": "models.md#diagnostics",
     "comparison": "models.md#which-model",
