@@ -97,7 +97,7 @@ class Profiles:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, design = analysis, analysis.design
-        self.sample = sample = ShownRows(analysis)
+        self.sample = sample = ShownRows(analysis, most=3 * _MOST_POINTS)
         precompute(analysis.inference, "greatest_leverage", "critical_t")
         sources, rows = design.encoding.inputs, sample.rows[: min(sample.fitted_count, _MOST_POINTS)]
         self._derived = derived = DerivedFeatures(analysis)

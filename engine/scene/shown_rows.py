@@ -26,7 +26,9 @@ _FURTHEST = 1000
 
 
 class ShownRows:
-    def __init__(self, analysis: Analysis, columns: Sequence[int] = (), colour_by: ColourBy = "none") -> None:
+    def __init__(
+        self, analysis: Analysis, columns: Sequence[int] = (), colour_by: ColourBy = "none", most: int = MOST_POINTS
+    ) -> None:
         """Show the features that have these column ids, as far as the model has them, else those that matter most."""
         self.analysis = analysis
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
@@ -44,7 +46,8 @@ class ShownRows:
         self.typical = {index: value for index, value in typical.items() if index not in self.shown}
         self.spans = {index: self._span(index) for index in typical}
 
-        self.most = min(MOST_POINTS, _MOST_NUMBERS // len(design.encoding.terms))
+        self.most = min(most, _MOST_NUMBERS // len(design.encoding.terms))
+        self._outliers = _OUTLIERS * most // MOST_POINTS
         known = np.isfinite(analysis.fitted)
         for source, values in zip(sources, design.inputs, strict=True):
             if len(source.levels) == 1:  # It has no term, so a row of another level gets a value, but has no place.
@@ -123,7 +126,7 @@ class ShownRows:
         hashes, errors = _id_hash(ids[these]), np.abs(self.analysis.residuals[these])
         parts = (values[these] for values in (*self.across, heights))
         ends = [end for part in parts for end in (part.argmin(), part.argmax())]
-        largest = np.flatnonzero(errors > np.partition(errors, -_OUTLIERS - 1)[-_OUTLIERS - 1])
+        largest = np.flatnonzero(errors > np.partition(errors, -self._outliers - 1)[-self._outliers - 1])
         hashes[largest] = hashes[ends] = 0
         chosen = np.flatnonzero(hashes <= np.partition(hashes, most - 1)[most - 1])
         return rows[chosen[np.argsort(_id_hash(ids[rows[chosen]]))[:most]]]

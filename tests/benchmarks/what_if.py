@@ -20,11 +20,12 @@ def rows():
             hold = longest_hold(window, lambda: window.views.open("what_if"))
             page = window.views.open("what_if")
             page.solver.set_goal(0.0)
+            settle(window)
             usual, worst = np.percentile(drag(window, page), (50, 95))
             size = f"{length:,} rows, {width} features, {width * degree} terms"
             size += ", with the scene" if page.scene.isVisible() else ""
         result = f"{duration(usual)}, and {duration(worst)} at the 95th percentile"
-        yield Row(f"Dragging a curve while solving, {size}", "", result, "two frames, 33 ms", worst <= TWO_FRAMES)
+        yield Row(f"Dragging a curve, {size}", "", result, "two frames, 33 ms", worst <= TWO_FRAMES)
         yield Row(f"Event loop held, opening the curves, {size}", "", duration(hold), "100 ms", hold <= 0.1)
 
 

@@ -142,7 +142,7 @@ class WhatIfPage(AnalysisView):
         axis, goal = profiles.target_axis(forecast, self.solver.goal), self.solver.goal
         marks = Marks(axis, Ticks((), ()), forecast.values[0], forecast.extrapolated[0], goal)
         self.grid.show_point(point, marks, steady)
-        self.solver.show_point(point)
+        self.solver.show_point(point, steady)
         self._scene_fits = self._has_room_for_scene()
         self.scene.setVisible(self._scene_fits)
         if self._scene_fits:

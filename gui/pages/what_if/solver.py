@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import isfinite
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.arrays import Floats
+from engine.model.prediction.solving import Solutions
 from engine.output.what_if import solutions_in_words
 from engine.scene.profiles import Profile, Profiles
 from engine.text.translation import _
+from engine.worker import JobLane
 from gui.pages.what_if.field import ValueField
 from gui.widgets.controls import Choice, button, label
 
@@ -23,6 +26,7 @@ class Solver(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.goal: float | None = None
+        self.lane = JobLane(self)
         self._profiles: Profiles | None = None
         self._solvable: dict[int, Profile] = {}
         self._point: Floats | None = None
@@ -50,6 +54,7 @@ class Solver(QWidget):
         target, chosen = profiles.analysis.target, self.feature.value
         if self._profiles and self._profiles.analysis.target.id != target.id:
             self.goal = None
+        self.lane.cancel()
         self._profiles, self._point = profiles, None
         self._solvable = {each.basis.column: each for each in profiles.ranked if each.solvable}
         self.feature.offer({column: each.basis.name for column, each in self._solvable.items()})
@@ -58,29 +63,43 @@ class Solver(QWidget):
         self.field.show_value(self.goal)
         self.setVisible(bool(self._solvable))
 
-    def show_point(self, point: Floats) -> None:
+    def show_point(self, point: Floats, dragging: bool) -> None:
+        """A high degree takes several frames to solve, so the answer waits for the end of a drag."""
         self._point = point
-        self._solve()
+        if dragging:
+            self.lane.cancel()
+            self.answer.setEnabled(False)
+        else:
+            self._solve()
 
     def set_goal(self, goal: float | None) -> None:
+        self.lane.cancel()
         self.goal = goal
         self.field.show_value(goal)
         self.goal_changed.emit()
 
-    def _solve(self) -> float | None:
-        """Shows the answers. Returns the only one or, of several, the only one within the fitted range."""
+    def _solve(self, go: bool = False) -> None:
+        """With `go`, the feature is set to the only answer or, of several, the only one within the fitted range."""
         profile, profiles = self._solvable.get(self.feature.value), self._profiles
-        self.answer.setVisible(bool(self.goal is not None and profile))
         if self.goal is None or self._point is None or not (profile and profiles):
-            return None
-        solutions = profiles.solve(self._point, profile.index, self.goal)
-        self.answer.setText(solutions_in_words(profiles.analysis, profile.basis, profile.span, solutions))
-        return float(solutions.values[0]) if isfinite(solutions.values[0]) else None
+            self.answer.hide()
+            return
+
+        def show(solutions: Solutions) -> None:
+            self._say(solutions_in_words(profiles.analysis, profile.basis, profile.span, solutions))
+            if go and isfinite(value := float(solutions.values[0])):
+                days = profile.basis.kind == "date" and profile.whole
+                self.solved.emit(profile.index, round(value) if days else float(f"{value:.10g}"))
+
+        work = partial(profiles.solve, self._point, profile.index, self.goal)
+        self.lane.start(work, show, lambda problem: self._say(problem.message))
+
+    def _say(self, text: str) -> None:
+        self.answer.setText(text)
+        self.answer.setEnabled(True)
+        self.answer.show()
 
     def _go(self) -> None:
         if self.goal is None:
             self.field.setFocus()
-        elif (value := self._solve()) is not None:
-            profile = self._solvable[self.feature.value]
-            days = profile.basis.kind == "date" and profile.whole
-            self.solved.emit(profile.index, round(value) if days else float(f"{value:.10g}"))
+        self._solve(go=True)
