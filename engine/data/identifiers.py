@@ -31,12 +31,12 @@ _COUNTERS = {
     *(row + number for row in _listed("row sl sr seq obs line entry lfd") for number in _NUMBER),
 }
 """Whole names."""
-_MAYBE_COUNTERS = set(_listed("index idx row number num obs observation case record entry instant seq serial 行"))
+_MAYBE_COUNTERS = set(_listed("index idx row number num obs observation case record entry instant order seq serial 行"))
 _LAST_WORDS: dict[Identifier, set[str]] = {
     "postcode": set(_listed("zip zip5 zipcode postcode postalcode pincode plz postleitzahl cep codepostal")),
     "quality_flag": set(_listed("qualityflag qualitycode qcflag qccode qaflag qflag qc")),
     "id": {
-        *_listed("id uid identifier geoid nr"),
+        *_listed("id uid pid identifier geoid nr"),
         *(thing + number for thing in _THINGS for number in (*_NUMBER, "id", "key")),
     },
     "code": set(_listed("code código codigo codice fips isbn ean upc gtin sku barcode naics ssn")),
