@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.analysis.coach import headline, shortfall
 from engine.analysis.findings import all_clear, findings, unused_dates
+from engine.analysis.prediction.matching import about
 from engine.analysis.prediction.predictions import Predictions
 from engine.model.default_model import passed_over
 from engine.output import explanation, records, result_tables
@@ -109,9 +110,12 @@ def prediction_notes(results: Results, predictions: Predictions) -> Iterator[str
         yield from (problem.message for problem in unused_dates(results.analysis))
 
 
-def _second_problems(results: Results) -> list[Problem | None]:
+def _second_problems(results: Results) -> list[Problem]:
+    """Each names the file, as they stand among those of the fitted table."""
     found = results.second_predictions
-    return [*found.problems] if isinstance(found, Predictions) else [found]
+    if not isinstance(found, Predictions) or found.second is None:
+        return [found] if isinstance(found, Problem) else []
+    return [replace(problem, message=about(found.second, problem.message)) for problem in found.problems]
 
 
 def _comparison(results: Results) -> list[Part]:

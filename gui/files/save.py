@@ -28,7 +28,7 @@ from gui.widgets.message_bar import MessageBar
 from gui.widgets.progress import wait_for
 
 WRITERS: dict[str, Callable[[list[Column], Path], None]] = {".csv": write_csv, ".xlsx": write_xlsx, ".npz": write_npz}
-_CELLS_ONLY = N_("It cannot hold the model, formulas or exclusions.")
+_CELLS_ONLY = N_("It cannot hold the model, formulas, exclusions or a second file.")
 
 
 class Saving(QObject):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.model.prediction.solving import can_solve_for
@@ -16,10 +16,12 @@ from engine.project.edits import SetSecondFile
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
+from gui.panels.notices import Notices
 from gui.state.session import Session
-from gui.widgets.controls import Choice, ElidedLabel, button, label, primary_button, row_of
+from gui.widgets.controls import Choice, button, label, primary_button, row_of
 from gui.widgets.result_table import column_widths
 
+_SHORT_LIST = 12
 _MARGINS = 48
 """The page's own, and room for its scroll bar."""
 
@@ -38,27 +40,22 @@ class ForecastsPage(AnalysisView):
         """With the mean's limits, and without them for a narrow page."""
         self._shown: Content | None = None
         self.save = button(_("Save Forecasts…"), commands.save)
-        self._buttons = row_of(button(_("Predict Another File…"), commands.predict_file), self.save)
         self.unknown = Choice(_("Solve for"))
         self.unknown.setMinimumContentsLength(14)
         self.unknown.setToolTip(_("Choose a feature to solve backwards: the file then gives the target."))
         self.unknown.chosen.connect(self._solve_for)
-        self._name, self._file = ElidedLabel(), QWidget()
-        across = QHBoxLayout(self._file)
-        across.setContentsMargins(0, 0, 0, 0)
-        for widget in (
-            label(_("Solve for"), wrap=False),
-            self.unknown,
-            self._name,
-            button(_("Remove File"), self._remove),
-        ):
-            across.addWidget(widget, stretch=widget is self._name)
+        self._remove = button(_("Remove File"), lambda: self.document.apply(SetSecondFile(None), _("Remove File")))
+        self._buttons = row_of(button(_("Predict Another File…"), commands.predict_file), self.save, self._remove)
+        self._file = row_of(label(_("Solve for"), wrap=False), self.unknown)
         self._start = _invitation(commands.predict_file)
         self.sections = SectionsView(self.document)
+        self.notices = Notices(self.document)
+        """Below a short list, which then comes first. Below a long one they would go unseen."""
         self.controls.addWidget(self._buttons)
         self.controls.addWidget(self._file)
         self.body.addWidget(self._start)
         self.body.addWidget(self.sections)
+        self.body.addWidget(self.notices)
         self._buttons.hide()
         self._file.hide()
         self.document.changed.connect(self._follow_second_file)
@@ -67,14 +64,14 @@ class ForecastsPage(AnalysisView):
         second = self.document.project.second
         if second:
             self._offer_unknowns(analysis, second.solve)
-            self._name.show_text(_("for “{file}”").format(file=second.name))
         return lambda: _versions(Results(analysis, layout="narrow", second=second))
 
     def present(self, result: list[Content]) -> None:
         self._versions, self._shown = result, None
         self._start.setVisible(not result)
         self._buttons.setVisible(bool(result))
-        self._file.setVisible(self.document.project.second is not None)
+        for control in (self._file, self._remove):
+            control.setVisible(self.document.project.second is not None)
         self.sections.setVisible(bool(result))
         self.save.setEnabled(bool(result and result[0].parts))
         self._show_what_fits()
@@ -84,13 +81,16 @@ class ForecastsPage(AnalysisView):
 
     def _show_what_fits(self) -> None:
         if not self._versions:
+            self.notices.show_problems(())
             return
         tables = [part for part in self._versions[0].parts if not isinstance(part, str)]
         room = (self.parentWidget() or self).parentWidget() or self  # Its width does not depend on a scroll bar.
         fits = all(sum(column_widths(table, self.fontMetrics())) + _MARGINS <= room.width() for table in tables)
         if (content := self._versions[0 if fits else -1]) is not self._shown:
             self._shown = content
-            self.turns.start(self.sections.showing(content))
+            is_short = all(len(table.rows) <= _SHORT_LIST for table in tables)
+            self.notices.show_problems(content.problems if is_short else ())
+            self.turns.start(self.sections.showing(replace(content, problems=()) if is_short else content))
 
     def _offer_unknowns(self, analysis: Analysis, solve: int | None) -> None:
         options: dict[int | None, str] = {None: analysis.target.name}
@@ -103,9 +103,6 @@ class ForecastsPage(AnalysisView):
     def _solve_for(self, column: int | None) -> None:
         if (second := self.document.project.second) and column != second.solve:
             self.document.apply(SetSecondFile(replace(second, solve=column)), _("Predict another file"))
-
-    def _remove(self) -> None:
-        self.document.apply(SetSecondFile(None), _("Remove File"))
 
     def _follow_second_file(self) -> None:
         if self._second is not self.document.project.second:
@@ -122,7 +119,7 @@ def _versions(results: Results) -> list[Content]:
         return []
     problems, notes = found.problems, [*prediction_notes(results, found)]
     tables = (prediction_table(found, results.most_forecasts, of_mean) for of_mean in (True, False))
-    return [Content(problems, [replace(table, title="") if found.second else table, *notes]) for table in tables]
+    return [Content(problems, [table, *notes]) for table in tables]
 
 
 def _invitation(predict_file: Callable[[], object]) -> QWidget:

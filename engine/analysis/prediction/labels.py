@@ -31,7 +31,7 @@ def _rank(table: Table, column: Column, in_model: bool) -> int:
     if column.kind != "number":
         return 2 if column.kind == "date" else int(not in_model)
     identifier = identifier_of(table, column)
-    if identifier in ("id", "code") or column.name.endswith("ID") or column.role == "index":
+    if identifier in ("id", "code") or column.role == "index":
         return 1
     return 3 if identifier == "counter" or column.role == "counter" else 0
 

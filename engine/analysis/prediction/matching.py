@@ -1,6 +1,6 @@
 """A second file's columns as the fitted table would have them: found by name, and read in the same way."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,7 @@ from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
 
 
-def matched(first: Table, second: SecondFile, needed: Iterable[Column], optional: Iterable[Column] = ()) -> Table:
+def matched(first: Table, second: SecondFile, needed: Sequence[Column], optional: Sequence[Column]) -> Table:
     """The second file's rows in these columns of the first table, and in those that they are computed from."""
     columns: dict[int, Column] = {}
     missing = [name for column in needed for name in _lacking(first, second.table, column)]

@@ -9,19 +9,28 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.labels import label_column
-from engine.analysis.prediction.matching import about, matched, sources_of
+from engine.analysis.prediction.matching import counterpart, matched, sources_of
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Convention, plain_texts
 from engine.data.table import Table
 from engine.model.inference import Inference
 from engine.model.prediction.forecasts import Forecasts, forecast, forecast_at, own_errors
-from engine.model.prediction.marks import Mark, cell_marks, forecast_marks, in_order, mark_problems, solution_marks
-from engine.model.prediction.solving import Solutions, solve_at
-from engine.problems import Problem, Refusal
+from engine.model.prediction.marks import (
+    Mark,
+    cell_marks,
+    extrapolation_marks,
+    forecast_marks,
+    in_order,
+    mark_problems,
+    solution_marks,
+)
+from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
+from engine.problems import Problem, Refusal, Remedy
+from engine.project.edits import SetSecondFile
 from engine.project.second_file import SecondFile
 from engine.text.format import listing, quoted
 from engine.text.result_table import cell_text
-from engine.text.translation import _
+from engine.text.translation import _, ngettext
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +90,9 @@ class Predictions:
     def problems(self) -> list[Problem]:
         """They name the rows by their labels."""
         problems = [*mark_problems(self.marks, lambda places: (quoted if self.label else list)(self.labels(places)))]
-        if (second := self.second) is None:
-            return problems
-        problems += [Problem("skipped", note, severity="note") for note in second.notes]
-        return [replace(problem, message=about(second, problem.message)) for problem in problems]
+        return problems + [
+            Problem("skipped", note, severity="note") for note in (self.second.notes if self.second else ())
+        ]
 
     def shown(self, values: Floats) -> list[str] | list[float]:
         """Values of the subject as cells of a table of results."""
@@ -113,33 +121,53 @@ def own_predictions(analysis: Analysis, inference: Inference | None = None) -> P
 
 def second_predictions(analysis: Analysis, second: SecondFile, inference: Inference | None = None) -> Predictions:
     """For every row of the second file."""
-    first, inference, count = analysis.table, inference or analysis.inference, len(second.table)
-    bases, unknown = analysis.design.encoding.inputs, _unknown(analysis, second)
-    given = [basis for index, basis in enumerate(bases) if index != unknown]
-    needed = [first.column(basis.column) for basis in given] + [analysis.target] * (unknown is not None)
-    table = matched(first, second, needed, filter(None, [first.find(analysis.spec.weights)]))
-    ragged = Mark("ragged_row", table.excluded)
-    marks, inputs = [], []
-    for index, basis in enumerate(bases):
-        values = np.zeros(count) if index == unknown else basis.read(table)
-        marks += [] if index == unknown else cell_marks(table.column(basis.column), values, basis.levels)
-        inputs.append(np.where(ragged.flags, np.nan, values) if ragged.flags.any() else values)
+    inference, unknown, rows = inference or analysis.inference, _unknown(analysis, second), np.arange(len(second.table))
+    table, bases = _given(analysis, second, unknown), analysis.design.encoding.inputs
+    marks = [Mark("ragged_row", table.excluded)]
+
+    def usable(column: int, values: Floats, levels: tuple[str, ...] = ()) -> Floats:
+        marks.extend(cell_marks(table.column(column), values, levels))
+        return np.where(table.excluded, np.nan, values) if table.excluded.any() else values
+
+    inputs = [
+        np.zeros(len(rows)) if index == unknown else usable(basis.column, basis.read(table), basis.levels)
+        for index, basis in enumerate(bases)
+    ]
     weights = column.values if (column := table.find(analysis.spec.weights)) else None
-    has_band = np.isfinite(own_errors(inference, weights, count) * inference.covariance.sum())
+    inferred, weighed = np.isfinite(inference.covariance).all(), np.isfinite(own_errors(inference, weights, len(rows)))
     found: Forecasts | Solutions
     if unknown is None:
-        subject, found = analysis.target, forecast_at(inference, inputs, weights, count)
+        subject, found = analysis.target, forecast_at(inference, inputs, weights, len(rows))
     else:
-        target = table.column(analysis.target.id)
-        marks += cell_marks(target, target.values)
-        targets = np.where(ragged.flags, np.nan, target.values)
-        subject, found = first.column(bases[unknown].column), solve_at(inference, inputs, unknown, targets, weights)
-        marks += solution_marks(found, np.isfinite(sum(inputs, targets)), has_band)
-    if analysis.spec.weights is not None and not inference.undefined:
-        marks.append(Mark("no_weight", np.isfinite(found.values) & ~has_band & np.isfinite(inference.covariance.sum())))
-    marks = [ragged, *(replace(mark, flags=mark.flags & ~ragged.flags) for mark in marks)]
-    marks.append(Mark("extrapolation", found.extrapolated))
-    return Predictions(analysis, second, np.arange(count), subject, found, table, in_order(marks))
+        targets = usable(analysis.target.id, table.column(analysis.target.id).values)
+        subject = analysis.table.column(bases[unknown].column)
+        found = solve_at(inference, inputs, unknown, targets, weights)
+        marks += solution_marks(found, complete=np.isfinite(sum(inputs, targets)), has_band=inferred & weighed)
+        inputs[unknown] = found.values
+    marks += extrapolation_marks(analysis.design, inputs, rows, found.extrapolated)
+    marks.append(Mark("no_weight", inferred & ~weighed & np.isfinite(found.values)))
+    return Predictions(analysis, second, rows, subject, found, table, in_order(marks))
+
+
+def _given(analysis: Analysis, second: SecondFile, unknown: int | None) -> Table:
+    """The second file in the model's columns. Features that it lacks can be left out, and one can be solved for."""
+    first, spec, bases = analysis.table, analysis.spec, analysis.design.encoding.inputs
+    needed = [analysis.target if index == unknown else first.column(basis.column) for index, basis in enumerate(bases)]
+    try:
+        return matched(first, second, needed, [*filter(None, [first.find(spec.weights)])])
+    except Refusal as refusal:
+        problem, remedies = refusal.problem, []
+        lacking = [basis for basis in bases if basis.name in problem.columns]
+        if problem.code != "missing_column" or len(lacking) < len(problem.columns):
+            raise
+        has_target = unknown is None and counterpart(first, second.table, analysis.target)
+        if has_target and len(lacking) == 1 and can_solve_for(lacking[0]):
+            solving = SetSecondFile(replace(second, solve=lacking[0].column))
+            remedies.append(Remedy(_("Solve for “{name}”").format(name=lacking[0].name), solving))
+        if kept := [basis.column for basis in bases if basis not in lacking]:
+            label = ngettext("Leave It Out of the Model", "Leave Them Out of the Model", len(lacking))
+            remedies.append(Remedy(label, spec.using(kept)))
+        raise Refusal(problem.code, problem.message, problem.columns, tuple(remedies)) from None
 
 
 def _unknown(analysis: Analysis, second: SecondFile) -> int | None:

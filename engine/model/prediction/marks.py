@@ -71,7 +71,19 @@ def forecast_marks(design: Design, forecasts: Forecasts) -> tuple[Mark, ...]:
         for basis, values in zip(design.encoding.inputs, design.inputs, strict=True)
     ]
     marks += [] if design.weights is None else [Mark("no_weight", ~(design.weights[rows] > 0))]
-    return in_order([*marks, Mark("extrapolation", forecasts.extrapolated)])
+    return in_order([*marks, *extrapolation_marks(design, design.inputs, rows, forecasts.extrapolated)])
+
+
+def extrapolation_marks(design: Design, inputs: Sequence[Floats], rows: Ints, extrapolated: Flags) -> list[Mark]:
+    """One for each feature that is out of its fitted range, and one for rows that are unusual only as a whole."""
+    marks, unexplained, places = [], extrapolated.copy(), rows[extrapolated]
+    for index, term in design.encoding.plain_terms.items() if len(places) else ():
+        basis, (lows, highs), flags = design.encoding.inputs[index], design.extremes, extrapolated.copy()
+        scaled = basis.scaled(inputs[index][places])
+        flags[extrapolated] = (scaled < lows[term]) | (scaled > highs[term])
+        marks.append(Mark("extrapolation", flags, basis.name))
+        unexplained &= ~flags
+    return [*marks, Mark("extrapolation", unexplained)]
 
 
 def solution_marks(solutions: Solutions, complete: Flags, has_band: Flags) -> list[Mark]:

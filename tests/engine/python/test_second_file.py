@@ -12,8 +12,10 @@ import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
 
+from engine.analysis.analysis import analyse
 from engine.cli.arguments import parse_arguments
 from engine.cli.commands import run_command
+from engine.data.table import Table
 from engine.problems import Refusal
 from engine.project.archive import load_project, save_project
 from engine.project.edits import SetModel
@@ -185,7 +187,7 @@ def test_the_output_has_the_files_own_cells(shops, write, run, tmp_path, suffix)
     assert header[:6] == ["id", "note", "zone", "area", "forecast (Planefit)", "95% low (Planefit)"]
     assert first[:3] == ["12345678901234567891", "'=1+1" if suffix == ".csv" else "=1+1", "007"]
     assert float(first[4]) == approx(THEIRS.predict(pd.DataFrame({"area": [50], "zone": ["007"]}))[0])
-    assert (first[-1] or "", second[-1]) == ("", "extrapolation")
+    assert (first[-1] or "", second[-1]) == ("", "extrapolation: area")
 
 
 def test_the_output_never_replaces_an_input(shops, write, run, tmp_path):
@@ -210,3 +212,16 @@ def test_rows_are_listed_by_an_id_and_not_by_a_category_that_happens_to_differ()
     model = fit(data, **MODEL)
     assert model.predict()["label"].tolist() == ["528", "529"]
     assert "label" not in model.predict(data[28:].drop(columns="customer_id"))
+
+
+def test_a_parcel_id_and_a_row_order_are_no_features_but_an_order_size_is():
+    data = SHOPS[["area", "price"]]
+    ids = pd.concat([pd.DataFrame({"Order": range(1, 31), "PID": range(9001, 9061, 2)}), data], axis=1)
+    assert fit(ids).terms == ["intercept", "area"] and fit(ids).predict(ids[:1])["label"].tolist() == ["9001"]
+    assert "Order" in fit(ids.assign(Order=np.resize([5, 9, 40], 30))).terms
+
+
+def test_the_data_export_marks_extrapolated_forecasts():
+    table = Table.from_columns({"x": [1, 2, 3, 4, 2.5, 9], "y": [2, 4, 7, 8, np.nan, np.nan]})
+    marks = next(column for column in analyse(table).with_results() if column.name == "extrapolation (Planefit)")
+    assert marks.listed() == ["", "", "", "", "0", "1"]

@@ -50,7 +50,7 @@ def least_squares(*row):
 
 def test_the_forecasts_are_listed_by_name_and_follow_the_model(user):
     near, far = listed(user)
-    assert (near[0], near[1], far[-1]) == ("Elm Road", approx(least_squares(50, 10)), "extrapolation")
+    assert (near[0], near[1], far[-1]) == ("Elm Road", approx(least_squares(50, 10)), "extrapolation: area")
     document = user.window.document
     document.set_model(document.spec.using([0]))
     assert listed(user)[0][1] == approx(least_squares(50))
@@ -65,9 +65,13 @@ def test_a_file_that_gives_the_target_is_solved_for_a_feature(user, dialogs, sec
     second.write_text(f"age,price\n10,{least_squares(50, 10)}\n")
     user.press_button("Predict Another File")
     user.wait()
-    assert page(user).sections.notices.problems[0].columns == ("area",) and not page(user).save.isEnabled()
-    user.choose(page(user).unknown, "area")
+    assert page(user).notices.problems[0].columns == ("area",) and not page(user).save.isEnabled()
+    user.press_button("Solve for")
     assert listed(user)[0][1] == approx(50)
+    user.choose(page(user).unknown, "price")
+    user.wait()
+    user.press_button("Leave It Out")
+    assert listed(user)[0][1] == approx(np.polyval(np.polyfit(ROWS[:, 1], ROWS[:, 2], 1), 10))
 
 
 def test_the_forecasts_are_saved_reported_and_kept_but_never_written_over_their_file(user, dialogs, second, tmp_path):
