@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import errno
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from engine.text.translation import _
 
@@ -36,10 +37,25 @@ class Problem:
     columns: tuple[str, ...] = ()
     severity: Severity = "warning"
     remedies: tuple[Remedy, ...] = ()
+    brief: str = ""
+    """A long message's point in a few words, for a list."""
 
     @property
     def offers_edits(self) -> bool:
         return any(not isinstance(remedy.change, Reread) for remedy in self.remedies)
+
+
+def by_kind(problems: Iterable[Problem]) -> list[list[Problem]]:
+    """The gravest first. Each list is shown as one line, and counted as one."""
+    kinds: dict[tuple[str, Severity], list[Problem]] = {}
+    for problem in sorted(problems, key=lambda problem: -get_args(Severity).index(problem.severity)):
+        kinds.setdefault((problem.code, problem.severity), []).append(problem)
+    return list(kinds.values())
+
+
+def in_brief(kind: Sequence[Problem]) -> str:
+    first, more = kind[0].brief or kind[0].message, len(kind) - 1
+    return _("{sentence} ({count:,} more like it)").format(sentence=first, count=more) if more else first
 
 
 class Refusal(Exception):

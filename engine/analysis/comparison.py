@@ -27,6 +27,7 @@ Rivals = Literal["pinned", "features", "degrees"]
 LEAVE_ONE_OUT = 0
 _MOST_REFITS = 200
 _HIGHEST_DEGREE = 10
+_MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> li
     current = _("now: {model}").format(model=model_name(analysis.table, analysis.spec))
     return [
         (current, analysis.spec),
-        *((model_name(analysis.table, spec), spec) for spec in pinned if spec != analysis.spec),
+        *((_pinned_name(analysis, spec), spec) for spec in pinned if spec != analysis.spec),
     ]
 
 
@@ -124,16 +125,39 @@ def _each_degree(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
 
 
 def model_name(table: Table, spec: ModelSpec) -> str:
-    parts = [basis_for(table, feature).title for feature in spec.features]
+    parts = _titles(table, spec)
+    features = listing(parts) if len(parts) <= _MOST_NAMED else _("{count:,} features").format(count=len(parts))
+    target = "" if spec.target is None else table.column(spec.target).name
+    return f"{target} ~ {features or 1}" + _options(spec)
+
+
+def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
+    """A model of many features is named by how it differs from the current one, or they would all read alike."""
+    now, its = _titles(analysis.table, analysis.spec), _titles(analysis.table, spec)
+    added, dropped = [title for title in its if title not in now], [title for title in now if title not in its]
+    if len(its) <= _MOST_NAMED or spec.target != analysis.spec.target or len(added + dropped) >= len(its):
+        return model_name(analysis.table, spec)
+    changes = [
+        text.format(names=listing(titles, 3))
+        for text, titles in ((_("with {names}"), added), (_("without {names}"), dropped))
+        if titles
+    ]
+    return ("; ".join(changes) or _("the same features")) + _options(spec)
+
+
+def _titles(table: Table, spec: ModelSpec) -> list[str]:
+    return [basis_for(table, feature).title for feature in spec.features]
+
+
+def _options(spec: ModelSpec) -> str:
     extras = {
         _("products"): spec.interactions,
         _("no intercept"): not spec.intercept,
         _("weighted"): spec.weights is not None,
         f"{_(spec.penalty)} {figure(spec.strength, 3) if spec.strength else _('cv')}": spec.penalty != "none",
     }
-    target = "" if spec.target is None else table.column(spec.target).name
     notes = [text for text, applies in extras.items() if applies]
-    return f"{target} ~ {listing(parts) or 1}" + (f" ({listing(notes)})" if notes else "")
+    return f" ({listing(notes)})" if notes else ""
 
 
 def _validated_rmse(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> float:

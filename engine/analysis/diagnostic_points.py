@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from math import isqrt
 from typing import Literal
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.model.distributions import normal_quantiles
 from engine.text.translation import _
 
 Guide = Literal["zero", "diagonal", "cook", "none"]
 
 MOST_POINTS = 1500
-_MOST_VARIABLES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +33,6 @@ class Scatter:
     guide: Guide
 
 
-@dataclass(frozen=True, eq=False)
-class ScatterMatrix:
-    names: list[str]
-    correlations: Floats
-    scatters: dict[tuple[int, int], Scatter]
-    """By row and column, below the diagonal."""
-    left_out: int
-
-
 def residual_scatters(analysis: Analysis) -> list[Scatter]:
     """Those that are defined: a penalised or perfect fit has no standardised residuals."""
     influence, rows = analysis.diagnostics.influence, analysis.design.rows
@@ -56,11 +47,12 @@ def residual_scatters(analysis: Analysis) -> list[Scatter]:
     quantiles = np.full(len(rows), np.nan)
     quantiles[known[np.argsort(standardised[known])]] = normal_quantiles((np.arange(len(known)) + 0.5) / len(known))
     fitted, actual, sized = analysis.fitted, analysis.design.target, _("standardised residual")
+    scatter = partial(scatter_of, used=analysis.design.used)
     scatters = [
-        _scatter(_("Residuals against fitted"), _("fitted"), _("residual"), fitted, analysis.residuals, "zero"),
-        _scatter(_("Actual against predicted"), _("predicted"), _("actual"), fitted, actual, "diagonal"),
-        _scatter(_("Normal Q–Q"), _("normal quantile"), sized, per_row(quantiles), per_row(standardised), "diagonal"),
-        _scatter(
+        scatter(_("Residuals against fitted"), _("fitted"), _("residual"), fitted, analysis.residuals, "zero"),
+        scatter(_("Actual against predicted"), _("predicted"), _("actual"), fitted, actual, "diagonal"),
+        scatter(_("Normal Q–Q"), _("normal quantile"), sized, per_row(quantiles), per_row(standardised), "diagonal"),
+        scatter(
             _("Leverage and Cook's distance"),
             _("leverage"),
             sized,
@@ -77,32 +69,20 @@ def cook_contour(distance: float, terms: int, leverages: Floats) -> Floats:
     return np.sqrt(distance * terms * (1 - leverages) / leverages)
 
 
-def scatter_matrix(analysis: Analysis) -> ScatterMatrix:
-    """The target, and the numeric features that are most correlated with it."""
-    design, correlations = analysis.design, analysis.diagnostics.correlations
-    plain = {term: index for index, term in design.encoding.plain_terms.items()}
-    terms = sorted(sorted(plain, key=lambda term: -np.nan_to_num(abs(correlations[term, -1])))[: _MOST_VARIABLES - 1])
-    names = [*(design.encoding.names[term] for term in terms), analysis.target.name]
-    scaled = [design.encoding.inputs[plain[term]].scaled(design.inputs[plain[term]]) for term in terms]
-    known = np.where(design.to_predict | design.left_out, np.nan, 0.0)
-    values = [column + known for column in (*scaled, design.target)]
-    scatters = {
-        (row, column): _scatter("", names[column], names[row], values[column], values[row], "none", MOST_POINTS // 3)
-        for row in range(len(names))
-        for column in range(row)
-    }
-    return ScatterMatrix(names, correlations[np.ix_([*terms, -1], [*terms, -1])], scatters, len(plain) - len(terms))
-
-
-def _scatter(
-    title: str, x_name: str, y_name: str, x: Floats, y: Floats, guide: Guide, most: int = MOST_POINTS
+def scatter_of(
+    title: str, x_name: str, y_name: str, x: Floats, y: Floats, guide: Guide, used: Flags, most: int = MOST_POINTS
 ) -> Scatter:
-    drawn = np.flatnonzero(np.isfinite(x + y))
-    if len(drawn) > most:
-        outline = _outline(x[drawn], y[drawn], isqrt(2 * most // 3))
-        spread = np.random.default_rng(0).choice(len(drawn), most - len(outline), replace=False)
-        drawn = drawn[np.union1d(outline, spread)]
-    return Scatter(title, x_name, y_name, x, y, drawn, guide)
+    """The fitted rows are sampled apart from the excluded ones, which must not stand in for their extremes."""
+    placed = np.isfinite(x + y)
+    fitted, excluded = _sample(np.flatnonzero(placed & used), x, y, most), np.flatnonzero(placed & ~used)
+    return Scatter(title, x_name, y_name, x, y, np.union1d(fitted, _sample(excluded, x, y, most // 4)), guide)
+
+
+def _sample(rows: Ints, x: Floats, y: Floats, most: int) -> Ints:
+    if len(rows) <= most:
+        return rows
+    outline = _outline(x[rows], y[rows], isqrt(2 * most // 3))
+    return rows[np.union1d(outline, np.random.default_rng(0).choice(len(rows), most - len(outline), replace=False))]
 
 
 def _outline(x: Floats, y: Floats, side: int) -> Ints:

@@ -90,7 +90,9 @@ def _collinearity(analysis: Analysis) -> Iterator[Problem]:
     ).format(names=listing(quoted(encoding.names[term] for term in high)), vif=figure(diagnostics.vif[worst], 2))
     source = encoding.inputs[encoding.terms[worst].factors[0].input]
     remedy = Remedy(_("Leave out “{name}”").format(name=source.name), SetModel(spec.without(source.column)))
-    yield Problem("high_vif", message, encoding.columns_of(high), remedies=(remedy,))
+    brief = _("{names} move together, so their coefficients are uncertain.")
+    brief = brief.format(names=listing(quoted(encoding.names[term] for term in high), most=2))
+    yield Problem("high_vif", message, encoding.columns_of(high), remedies=(remedy,), brief=brief)
 
 
 def _causes(analysis: Analysis) -> list[Problem]:
@@ -164,7 +166,9 @@ def _outlier_findings(analysis: Analysis, indices: Ints, in_this_fit: bool = Tru
             "Rows {rows} lie far from the pattern of the others. Check them for slips.",
             len(rows),
         )
-        yield Problem("odd_row", message.format(rows=listing(rows + 1, most=len(rows))), remedies=(_excluding(rows),))
+        message = message.format(rows=listing(rows + 1, most=len(rows)))
+        brief = _("{count:,} rows lie far from the rest. Check them for slips.").format(count=len(rows))
+        yield Problem("odd_row", message, remedies=(_excluding(rows),), brief=brief if len(rows) > 4 else "")
 
 
 def _excluding(rows: Ints) -> Remedy:
@@ -232,7 +236,9 @@ def _curvature(analysis: Analysis) -> Iterator[Problem]:
     remedy = Remedy(
         _("Add {term}").format(term=terms[best].name), SetModel(spec.with_next_power([inputs[source].column]))
     )
-    yield Problem("curved", message.format(name=inputs[source].name), (inputs[source].name,), remedies=(remedy,))
+    name = inputs[source].name
+    brief = _("The fit misses a curve in “{name}”.").format(name=name)
+    yield Problem("curved", message.format(name=name), (name,), remedies=(remedy,), brief=brief)
 
 
 def _next_power_is_in_range(analysis: Analysis, feature: int) -> bool:
@@ -284,7 +290,10 @@ def _autocorrelation(analysis: Analysis) -> Iterator[Problem]:
             "Neighbouring rows miss in the same direction (Durbin–Watson {value}). If the rows are in time order, the "
             "intervals are too narrow, and a trend or a season may be missing."
         )
-        yield Problem("autocorrelated", message.format(value=figure(analysis.diagnostics.durbin_watson, 2)))
+        brief = _("Neighbouring rows miss alike, so a trend or a season may be missing.")
+        yield Problem(
+            "autocorrelated", message.format(value=figure(analysis.diagnostics.durbin_watson, 2)), brief=brief
+        )
 
 
 def _not_normal(analysis: Analysis) -> Iterator[Problem]:
@@ -296,4 +305,5 @@ def _not_normal(analysis: Analysis) -> Iterator[Problem]:
         )
         positive = analysis.target.kind == "number" and (analysis.design.target[analysis.design.rows] > 0).all()
         remedy = Remedy(_("Predict the logarithm"), predicting_the_logarithm(analysis.table, analysis.spec))
-        yield Problem("not_normal", message, remedies=(remedy,) if positive and skewness > 0 else ())
+        brief = _("The residuals are far from bell-shaped, so prediction intervals may mislead.")
+        yield Problem("not_normal", message, remedies=(remedy,) if positive and skewness > 0 else (), brief=brief)

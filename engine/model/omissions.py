@@ -34,7 +34,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     ).format(count=len(rows), rows=listing(rows + 1), names=listing(quoted(names)))
     requirements = dict.fromkeys(source.requirement for source in inputs if source.name in names)
     message = " ".join([message, *filter(None, requirements)])
-    yield Problem("rows_left_out", message, names)
+    brief = _("{count:,} rows lack a usable value and are left out.").format(count=len(rows))
+    yield Problem("rows_left_out", message, names, brief=brief if len(names) > 2 and len(rows) > 1 else "")
 
 
 def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
@@ -69,4 +70,5 @@ def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
         others = dependencies[term]
         message = _("{name} follows exactly from {others}, so it adds nothing and is dropped.")
         message = message.format(name=names([term]), others=names(others))
-        yield Problem("collinear", message, encoding.columns_of([term, *others]))
+        brief = _("{name} follows from other features and is dropped.").format(name=names([term]))
+        yield Problem("collinear", message, encoding.columns_of([term, *others]), brief=brief * (len(others) > 1))

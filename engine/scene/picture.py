@@ -138,6 +138,11 @@ class Picture:
         inputs = [np.array([value]) for value in self._what_if.values()]
         return self._encoding.predict(self.analysis.fit.coefficients, inputs, 1)
 
+    @cached_property
+    def excluded_beyond_axes(self) -> int:
+        heights = self.points.at(self.analysis.fit.coefficients)[~self.sample.framed, 2]
+        return len(self.sample.beyond) + int((np.abs(heights) > 1).sum())
+
     def has_band(self, prediction: bool) -> bool:
         return not (self.analysis.inference.undefined or (prediction and self.analysis.design.weights is not None))
 
@@ -236,7 +241,7 @@ class Picture:
         return forecasts.margins[np.searchsorted(forecasts.rows, self.sample.forecasts)]
 
     def _floor_axis(self, k: int) -> Axis:
-        values = self.sample.across[k][self.sample.rows]
+        values = self.sample.across[k][self.sample.rows[self.sample.framed]]
         if not self.shown:
             return Axis(_("row"), *padded(values.min(), values.max()), whole=True)
         source = self._encoding.inputs[self.shown[k]]
@@ -252,7 +257,8 @@ class Picture:
         heights = base if shifts is None else base + exact @ shifts
         ahead = heights[len(heights) - len(margins) :]
         wanted = np.concatenate([exact @ self._matrix, ahead - margins, ahead + margins])
-        low, high = min(base.min(), heights.min()), max(base.max(), heights.max())
+        framed = np.append(base[self.sample.framed], heights[self.sample.framed])
+        low, high = framed.min(), framed.max()
         for height in self._what_if_height[np.abs(self._what_if_height) < _FAR]:
             low, high = min(low, height), max(high, height)
         reach = 0.3 * (high - low)

@@ -11,6 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.text.format import figure
+from engine.text.ticks import without_needless_marks
 from engine.text.translation import _
 
 ColourBy = Literal["none", "residual", "influence"] | int
@@ -29,11 +30,13 @@ class Shading:
 
 
 def shade(analysis: Analysis, by: ColourBy, rows: Ints) -> Shading | None:
+    """Excluded rows do not set a scale's ends."""
+    counted = analysis.table.active[rows]
     if by == "residual":
         residuals = analysis.residuals[rows]
         # Rounding errors of a perfect fit are no residuals.
-        reach = float(np.nanmax(np.abs(residuals))) if analysis.fit.residual_squares else 0.0
-        shares = (1 + residuals / (reach or np.inf)) / 2
+        reach = float(np.nanmax(np.abs(residuals[counted]))) if analysis.fit.residual_squares else 0.0
+        shares = ((1 + residuals / (reach or np.inf)) / 2).clip(0, 1)
         return Shading(_("residual"), "diverging", shares, (figure(-reach, 2), figure(reach, 2)))
     if by == "influence":
         distances = np.full(len(analysis.table), np.nan)
@@ -41,18 +44,20 @@ def shade(analysis: Analysis, by: ColourBy, rows: Ints) -> Shading | None:
         most = float(np.fmax.reduce(distances[rows], initial=0))
         return Shading(_("Cook's distance"), "warning", distances[rows] / (most or np.inf), ("0", figure(most, 2)))
     column = analysis.table.find(by)
-    if column is None or not column.present[rows].any():
+    if column is None or not column.present[rows[counted]].any():
         return None
     if column.kind == "text":
         return _by_level(column, rows)
     values = column.values[rows]
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    low, high = float(np.nanmin(values[counted])), float(np.nanmax(values[counted]))
     labels = format_value(low, column.kind), format_value(high, column.kind)
-    return Shading(column.name, "sequential", (values - low) / (high - low or np.inf), labels)
+    return Shading(column.name, "sequential", ((values - low) / (high - low or np.inf)).clip(0, 1), labels)
 
 
 def format_value(value: float, kind: Kind, digits: int = 4) -> str:
-    return str(plain_texts(np.array([value]), kind, Convention())[0])[:16] if kind == "date" else figure(value, digits)
+    if kind == "date":
+        return str(plain_texts(np.array([value]), kind, Convention())[0])[:16]
+    return without_needless_marks(figure(value, digits), value)
 
 
 def _by_level(column: Column, rows: Ints) -> Shading:

@@ -8,8 +8,9 @@ from math import floor, log10
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.scene.shading import ColourBy, shade
+from engine.scene.surface import padded
 
 Held = Mapping[int, float | str]
 """By column id: the value, or the level, that a feature is held at."""
@@ -53,6 +54,9 @@ class ShownRows:
             if len(source.levels) == 1:  # It has no term, so a row of another level gets a value, but has no place.
                 known &= values == 0
         aside, ahead = known & ~table.active & np.isfinite(design.target), known & design.to_predict
+        self.beyond = self._beyond_the_floor(aside, design.used | ahead)
+        """Excluded rows that are not drawn, because they do not set the axes' ranges."""
+        aside[self.beyond] = False
         self.placeable = design.used | aside | ahead
         groups = design.rows, np.flatnonzero(aside), np.flatnonzero(ahead)
         self.total = sum(map(len, groups))
@@ -64,6 +68,8 @@ class ShownRows:
         self.rows = np.concatenate(parts)
         """Table positions: of fitted rows, then of excluded ones, then of `forecasts`."""
         self.fitted_count, self.forecasts = len(parts[0]), parts[2]
+        self.framed = design.used[self.rows] | ahead[self.rows]
+        """Which of `rows` set the axes' ranges."""
         self.matrix = design.matrix(design.block(self.rows))
         self.shading = shade(analysis, colour_by, self.rows)
         _for_the_bands = analysis.inference
@@ -90,6 +96,15 @@ class ShownRows:
     def by_importance(self, indices: Iterable[int]) -> list[int]:
         sources = self.analysis.design.encoding.inputs
         return sorted(indices, key=lambda index: -self.analysis.importances[sources[index].column])
+
+    def _beyond_the_floor(self, aside: Flags, framed: Flags) -> Ints:
+        rows = np.flatnonzero(aside)
+        beyond, sources = np.zeros(len(rows), bool), self.analysis.design.encoding.inputs
+        for place, values in enumerate(self.across if len(rows) else ()):
+            if not (self.shown and sources[self.shown[place]].levels):
+                low, high = padded(values[framed].min(), values[framed].max())
+                beyond |= (values[rows] < low) | (values[rows] > high)
+        return rows[beyond]
 
     def _typical(self, index: int) -> float:
         """A feature's mean, or a category's commonest level."""

@@ -40,12 +40,17 @@ def number_ticks(low: float, high: float, most: int, whole: bool = False) -> Tic
     return Ticks(tuple(map(float, ticks)), labels, note)
 
 
+def without_needless_marks(text: str, largest: float) -> str:
+    """A scale of up to four digits has no thousands mark, so that a year reads as one whatever its column is called."""
+    return text.replace(",", "") if abs(largest) < 10_000 else text
+
+
 def _tick_label(value: Decimal, step: Decimal, largest: Decimal) -> str:
     """All of an axis's labels take the notation that suits its largest."""
     if not value:
         return "0"
     if -4 <= largest.adjusted() < 9:
-        text = f"{value:,.{max(0, -int(step.as_tuple().exponent))}f}"
+        text = without_needless_marks(f"{value:,.{max(0, -int(step.as_tuple().exponent))}f}", float(largest))
     else:
         text = f"{value.normalize():e}".replace("e+", "e")
     return text.replace("-", "−")

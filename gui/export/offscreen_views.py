@@ -24,8 +24,8 @@ from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.theme import LIGHT, on_paper
-from gui.widgets.image_actions import enlarged
 from gui.widgets.view_state import picture_parts, restore
+from gui.widgets.widget_image import enlarged
 
 View = TypeVar("View", bound=QWidget)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from engine.descent.methods import METHODS
@@ -15,6 +16,7 @@ from gui.state.playback import Playback
 from gui.state.step_estimate import StepEstimator
 from gui.widgets.controls import Choice, NumberField, label
 from gui.widgets.result_table import TitledResultTable
+from gui.widgets.side_by_side import SideBySide
 
 
 class CoachPage(QWidget):
@@ -23,7 +25,8 @@ class CoachPage(QWidget):
         self._playback, self._document = playback, playback.session.document
         change = self._document.change_descent
         self.dial = RateDial(playback, step_estimate, labelled=True)
-        self.step_estimate = label(step_estimate.text, bold=True)
+        self.step_estimate = label(step_estimate.text)
+        self.step_estimate.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.step_estimate.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         step_estimate.changed.connect(self.step_estimate.setText)
         self.verdict, self.curvature = Notices(self._document), TitledResultTable()
@@ -51,13 +54,22 @@ class CoachPage(QWidget):
         for control in (self.stop, self.steps, self.rate, self.momentum, self.batch_size, self.seed):
             self._form.addRow(control.accessibleName(), control)
 
-        layout = QVBoxLayout(self)
+        for field in (self.steps, self.rate, self.momentum, self.batch_size, self.seed):
+            field.setFixedWidth(130)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        rate, settings = QWidget(), QWidget()
+        settings.setLayout(self._form)
+        column = QVBoxLayout(rate)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
         for widget in (label(_("Learning rate α"), bold=True), self.dial, self.step_estimate):
-            layout.addWidget(widget)
-        layout.addLayout(self._form)
+            column.addWidget(widget)
+
+        layout = QVBoxLayout(self)
+        layout.addWidget(SideBySide(rate, settings, from_width=900))
         layout.addWidget(self.verdict)
-        layout.addWidget(self.curvature)
-        layout.addWidget(self.ranges)
+        layout.addWidget(SideBySide(self.curvature, self.ranges, from_width=900))
         layout.addStretch(1)
         playback.state_changed.connect(self._show)
 

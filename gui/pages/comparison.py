@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtWidgets import QAbstractItemView, QButtonGroup
+from PySide6.QtWidgets import QAbstractItemView, QButtonGroup, QSizePolicy
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import LEAVE_ONE_OUT, Comparison, Rivals, compare, rivals
@@ -44,6 +44,7 @@ class ComparisonPage(AnalysisView):
             group.addButton(mode)
         self.modes["pinned"].setChecked(True)
         self.folds = Choice(_("Cross-validation"), _fold_names(in_time_order=False))
+        self.folds.setToolTip(self.folds.accessibleName())
         self.folds.chosen.connect(self.refresh)
         self.controls.addWidget(row_of(*self.modes.values(), self.folds))
 
@@ -59,9 +60,11 @@ class ComparisonPage(AnalysisView):
             button(_("Use Selected"), self._use),
             button(_("Unpin"), lambda: self._repin(self._selected)),
         )
+        self.plot.setFixedHeight(210)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.plot.name_axes(_("degree"), "RMSE")
         self.plot.x_axis.whole = self.plot.y_axis.log = True
-        for widget in (self.table, row_of(self.pin, self.use, self.unpin), self.hint, self.sections, self.plot):
+        for widget in (row_of(self.pin, self.use, self.unpin), self.plot, self.table, self.hint, self.sections):
             self.body.addWidget(widget)
         self.document.changed.connect(self._follow_pins)
 

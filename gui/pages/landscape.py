@@ -7,14 +7,11 @@ from math import isfinite, sqrt
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPalette, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QButtonGroup,
-    QCheckBox,
-    QRadioButton,
+    QGridLayout,
     QSizePolicy,
     QStackedWidget,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -25,6 +22,7 @@ from engine.descent.landscape import Landscape, by_weight, path_of
 from engine.descent.settings import SCALING_NAMES
 from engine.text.format import figure, roughly
 from engine.text.translation import _
+from gui.panels.landscape_controls import LandscapeControls
 from gui.plots.contours import ContourPlot
 from gui.plots.paths import PathsPlot
 from gui.scene.bowl import BowlView
@@ -32,7 +30,7 @@ from gui.scene.gl.probe import missing_opengl
 from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.contour_image import Trail
-from gui.widgets.controls import Choice, ElidedLabel, label, row_of
+from gui.widgets.controls import ElidedLabel, label
 from gui.widgets.throttle import Throttle
 
 _CONTOURS, _BOWL, _PATHS = range(3)
@@ -56,25 +54,39 @@ class LandscapePage(QWidget):
         self.contours, self.paths, self._no_bowl = ContourPlot(), PathsPlot(playback), label(muted=True)
         self._no_bowl.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
-        self._stack.setMinimumHeight(220)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for widget in (self.contours, self._no_bowl, self.paths):
             self._stack.addWidget(widget)
-        self.condition, self.shape, self.caption = label(bold=True), label(), label(muted=True)
         self.readout, self.empty = ElidedLabel(), label(muted=True)
         self._content = QWidget()
-        body = QVBoxLayout(self._content)
+        self.readout.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self._side = side = LandscapeControls()
+        self.condition, self.shape, self.caption = side.notes
+        self.views, self.terms, self.follow, self.units = side.views, side.terms, side.follow, side.units
+        body = QGridLayout(self._content)
         body.setContentsMargins(0, 0, 0, 0)
-        body.setSpacing(4)
-        for part in (*self._controls(), self.condition, self.shape, self._stack, self.readout, self.caption):
-            body.addWidget(part, stretch=part is self._stack)
+        body.setVerticalSpacing(2)
+        body.addWidget(self._stack, 0, 0)
+        body.addWidget(self.readout, 1, 0)
+        body.addWidget(self._side, 0, 1, 2, 1)
+        body.setRowStretch(0, 1)
+        body.setColumnStretch(0, 1)
         layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 4, 6, 0)
         layout.addWidget(self._content, 1)
         layout.addWidget(self.empty, alignment=Qt.AlignmentFlag.AlignTop)
 
-        for signal in (playback.moved, self.contours.restyled, self.contours.reshaped):
-            signal.connect(self._throttle.request)
+        playback.moved.connect(self._throttle.request)
         playback.state_changed.connect(self._throttle.flush)
+        for plot in (self.contours, self.paths):
+            plot.restyled.connect(self._draw)
+        for changed in (self.views.idToggled, self.follow.toggled, self.units.toggled):
+            changed.connect(self._throttle.request)
+        for place, box in enumerate(self.terms):
+            box.chosen.connect(partial(self._choose, place))
+        self._side.zoom_in.clicked.connect(lambda: self.zoom_by(2))
+        self._side.zoom_out.clicked.connect(lambda: self.zoom_by(0.5))
+        self._side.show_all.clicked.connect(self.show_all)
         self.contours.chosen.connect(self._start_from)
         self.contours.pointed.connect(self._read_out)
 
@@ -116,32 +128,6 @@ class LandscapePage(QWidget):
             self.show_all()
         else:
             event.ignore()
-
-    def _controls(self) -> tuple[QWidget, QWidget]:
-        self.views = QButtonGroup(self)
-        for index, text in enumerate((_("Contours"), _("3D bowl"), _("Coefficients"))):
-            self.views.addButton(view := QRadioButton(text), index)
-            view.setChecked(index == _CONTOURS)
-        self.views.idToggled.connect(self._throttle.request)
-        zooms = [_tool("+", _("Zoom in on the optimum")), _tool("−", _("Zoom out"))]
-        zooms.append(_tool(_("Show all"), _("Show the start, the path and the optimum")))
-        zooms[0].clicked.connect(lambda: self.zoom_by(2))
-        zooms[1].clicked.connect(lambda: self.zoom_by(0.5))
-        zooms[2].clicked.connect(self.show_all)
-        self._zooms = row_of(*zooms, stretch=False)
-        self.terms = Choice(_("Coefficient across")), Choice(_("Coefficient up"))
-        for place, box in enumerate(self.terms):
-            box.setToolTip(box.accessibleName())
-            box.chosen.connect(partial(self._choose, place))
-        self.follow, self.units = QCheckBox(_("Others follow descent")), QCheckBox(_("In your units"))
-        self.follow.setToolTip(_("Hold the other coefficients where descent has them, not at their exact values"))
-        for check in (self.follow, self.units):
-            check.toggled.connect(self._throttle.request)
-        self._choices = row_of(*self.terms, self.follow, stretch=False)
-        top = row_of(row_of(*self.views.buttons()), self._zooms, self.units, stretch=False)
-        for fixed in (self._zooms, self.units, self.follow):
-            fixed.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        return top, self._choices
 
     def _choose(self, place: int, index: int) -> None:
         """If the other axis has this coefficient, they swap."""
@@ -210,7 +196,7 @@ class LandscapePage(QWidget):
             self.bowl.show_landscape(landscape, self._bounds / self._zoom, trails, titles)
 
     def _short(self, name: str) -> str:
-        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 190)
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 130)
 
     def _landscape_for(self, history: RunHistory, names: list[str]) -> Landscape:
         """The old landscape while it is still valid, since the views cache their pictures of it."""
@@ -253,6 +239,7 @@ class LandscapePage(QWidget):
             return
         self.bowl = BowlView()
         self._stack.addWidget(self.bowl)
+        self.bowl.restyled.connect(self._draw)
 
     def _arrange(self, view: int, landscape: Landscape, names: list[str]) -> None:
         for box, index in zip(self.terms, landscape.shown, strict=False):
@@ -260,11 +247,11 @@ class LandscapePage(QWidget):
             if not box.view().isVisible():
                 box.show_value(index)
         self.views.button(_BOWL).setEnabled(len(names) > 1)
-        self._choices.setVisible(len(names) > 1 and (view != _PATHS or len(names) > len(colours().series)))
+        for box in self.terms:
+            box.setVisible(len(names) > 1 and (view != _PATHS or len(names) > len(colours().series)))
         self.follow.setVisible(len(names) > 2 and view != _PATHS)
-        self._zooms.setVisible(view != _PATHS)
+        self._side.zooms.setVisible(view != _PATHS)
         self.units.setVisible(view == _PATHS)
-        self.shape.setVisible(view != _PATHS and len(names) > 1)
         self.readout.setVisible(view == _CONTOURS)
         if not self.readout.whole:
             self._read_out(None)
@@ -281,7 +268,8 @@ class LandscapePage(QWidget):
             shape = _("Over these two it is {number}: a bowl {times} times as long as it is wide.")
         else:
             shape = _("Over these two it is {number}: a canyon {times} times as long as it is wide.")
-        self.shape.setText(shape.format(number=_amount(landscape.condition), times=_amount(stretch)))
+        shape = shape.format(number=_amount(landscape.condition), times=_amount(stretch))
+        self.shape.setText(shape if view != _PATHS and count > 1 else "")
         if view == _PATHS:
             text = _("Dashed lines are the exact values. Drag along the plot to rewind.")
             if count > (most := len(colours().series)):
@@ -302,15 +290,8 @@ class LandscapePage(QWidget):
         if objective.lasso is not None and view != _PATHS:
             text += " " + _("The lasso adds a crease wherever a coefficient is 0.")
         self.caption.setText(text)
+        self._side.fit_notes()
 
 
 def _amount(value: float) -> str:
     return "∞" if not isfinite(value) else figure(value, 2) if value < 100 else roughly(value)
-
-
-def _tool(text: str, purpose: str) -> QToolButton:
-    tool = QToolButton()
-    tool.setText(text)
-    tool.setAccessibleName(purpose)
-    tool.setToolTip("" if purpose == text else purpose)
-    return tool

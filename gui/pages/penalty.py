@@ -16,7 +16,8 @@ from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
 from gui.plots.curves import CurvePlot
 from gui.state.session import Session
-from gui.widgets.controls import button, label, row_of
+from gui.widgets.controls import Disclosure, button, label, row_of
+from gui.widgets.side_by_side import SideBySide
 
 
 class PenaltyPage(AnalysisView):
@@ -40,8 +41,13 @@ class PenaltyPage(AnalysisView):
             plot.x_axis.log = True
             plot.name_axes(_("strength λ"), name)
         self.sections = SectionsView(self.document)
-        for widget in (self.summary, self.path, self.errors, self.sections):
-            self.body.addWidget(widget)
+        self.sections.setParent(self)
+        self.sections.hide()
+        self.path.setMinimumHeight(220)
+        self.body.addWidget(self.summary)
+        self.body.addWidget(SideBySide(self.path, self.errors, from_width=760, fill=True), 1)
+        self.body.addWidget(Disclosure(_("The path as a table"), lambda: self.sections))
+        self.fill_height()
 
     def work(self, analysis: Analysis) -> Callable[[], Any]:
         self.penalties[analysis.spec.penalty].setChecked(True)

@@ -17,6 +17,7 @@ from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.controls import button, label, row_of
 from gui.widgets.result_table import Index, ResultTableModel, ResultTableView
+from gui.widgets.side_by_side import SideBySide
 from gui.widgets.throttle import Throttle
 
 _SWATCH = int(Qt.ItemDataRole.DecorationRole)
@@ -47,8 +48,10 @@ class RacePage(QWidget):
         self.standings.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.standings.selectionModel().currentRowChanged.connect(self._follow)
         self._note = label(muted=True)
+        controls = SideBySide(self._presets, row_of(self.add, self.use, self.end), from_width=960)
         layout = QVBoxLayout(self)
-        for widget in (self._presets, row_of(self.add, self.use, self.end), self.standings, self._note):
+        layout.setContentsMargins(9, 6, 9, 0)
+        for widget in (controls, self.standings, self._note):
             layout.addWidget(widget)
         layout.addStretch(1)
         throttle = Throttle(self._show, 200, self)

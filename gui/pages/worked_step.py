@@ -27,9 +27,10 @@ class WorkingPage(QWidget):
         self.text.setReadOnly(True)
         self.text.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # Never inside a number.
         self.text.setFrameShape(QTextEdit.Shape.NoFrame)
-        self.text.viewport().setAutoFillBackground(False)
+        self.text.document().setDocumentMargin(10)
         self.text.setAccessibleName(_("Working"))
         layout = QVBoxLayout(self)
+        layout.setContentsMargins(9, 6, 9, 0)
         layout.addWidget(row_of(self.subject, self.digits, self._where))
         layout.addWidget(self.text, 1)
         throttle = Throttle(self._show, 300, self)

@@ -1,61 +1,116 @@
-"""Problems in plain words, each with the buttons that mend it."""
+"""Problems in plain words, a line for each kind, with the buttons that mend it."""
 
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from engine.problems import Problem
+from engine.problems import Problem, Remedy, by_kind, in_brief
 from engine.project.edits import edit_for
 from engine.text.translation import _
 from gui.state.document import Document
-from gui.theme import paint_notice
-from gui.widgets.controls import button, label, row_of
+from gui.theme import colours, paint_notice
+from gui.widgets.controls import button, label, plain_tooltip, row_of
 
-_ORDER = ("error", "warning", "note")
+_MOST_UNFOLDED = 12
 
 
 class Notices(QWidget):
-    def __init__(self, document: Document, most: int = 8) -> None:
+    def __init__(self, document: Document, most: int = 12, listed: bool = False) -> None:
+        """`listed` is for a page that is about them: a plain list, with each remedy beside its sentence."""
         super().__init__()
-        self._most = most
+        self._document, self._most, self._listed = document, most, listed
         self.setAccessibleName(_("Notices"))
-        self._document = document
         self.problems: list[Problem] = []
+        self.lines: list[Notice] = []
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
+        if listed:
+            self._layout.setSpacing(1)
 
     def show_problems(self, problems: Iterable[Problem]) -> None:
-        ordered = sorted(problems, key=lambda problem: _ORDER.index(problem.severity))
-        if ordered == self.problems:
+        kinds = by_kind(problems)
+        if (ordered := [problem for kind in kinds for problem in kind]) == self.problems:
             return
         self.problems = ordered
         self.setVisible(bool(ordered))
         while (item := self._layout.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
-        for problem in ordered[: self._most]:
-            self._layout.addWidget(notice := _Notice(problem, self._document))
-            notice.show()
-        if len(ordered) > self._most > 1:
-            self._layout.addWidget(label(_("… and {count:,} more").format(count=len(ordered) - self._most), muted=True))
+        self.lines = [Notice(kind, self._document, self._listed) for kind in kinds[: self._most]]
+        for line in self.lines:
+            self._layout.addWidget(line)
+            line.show()
+        if len(kinds) > self._most > 1:
+            self._layout.addWidget(_more(len(kinds) - self._most))
 
 
-class _Notice(QWidget):
-    def __init__(self, problem: Problem, document: Document) -> None:
+class Notice(QWidget):
+    """Problems of one kind in a sentence, which unfolds to each of them in full."""
+
+    def __init__(self, problems: list[Problem], document: Document, listed: bool) -> None:
         super().__init__()
-        self._severity = problem.severity
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(11, 6, 6, 6)
-        message = label(problem.message)
-        message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        message.setMinimumWidth(1)
-        layout.addWidget(message)
-        for remedy in problem.remedies:
-            text = self.fontMetrics().elidedText(remedy.label, Qt.TextElideMode.ElideMiddle, 230)
-            layout.addWidget(row_of(button(text, partial(document.apply, edit_for(remedy), remedy.label))))
+        self._problems, self._document, self._listed = problems, document, listed
+        self.details: QWidget | None = None
+        self.sentence, self.unfold = _sentence(in_brief(problems)), QToolButton(self, autoRaise=True)
+        self.unfold.setCheckable(True)
+        self.unfold.setAccessibleName(_("Details"))
+        self.unfold.setToolTip(_("Details"))
+        self.unfold.setIconSize(QSize(9, 9))
+        self.unfold.setArrowType(Qt.ArrowType.DownArrow)
+        self.unfold.toggled.connect(self._show_details)
+        self.unfold.setVisible(self.sentence.text() != problems[0].message)
+        self._grid = grid = QGridLayout(self)
+        grid.setContentsMargins(*((11, 3, 4, 3) if listed else (11, 6, 4, 6)))
+        grid.setSpacing(4)
+        grid.setColumnStretch(0, 1)
+        grid.setRowMinimumHeight(0, 24 * listed)
+        grid.addWidget(self.sentence, 0, 0)
+        grid.addWidget(self.unfold, 0, 2)
+        grid.setColumnMinimumWidth(2, self.unfold.sizeHint().width() * listed)
+        remedies = problems[0].remedies if len(problems) == 1 else ()
+        for row, remedy in enumerate(remedies, 2):
+            if listed and len(remedies) == 1:
+                grid.addWidget(self._button(remedy, 170), 0, 1)
+            else:
+                grid.addWidget(row_of(self._button(remedy)), row, 0, 1, 3)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        paint_notice(self, self._severity)
+        paint_notice(self, self._problems[0].severity)
+        if self._listed:
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect().adjusted(3, 0, 0, 0), colours().background)
+
+    def _button(self, remedy: Remedy, pixels: int = 200) -> QPushButton:
+        text = self.fontMetrics().elidedText(remedy.label, Qt.TextElideMode.ElideMiddle, pixels)
+        made = button(text, partial(self._document.apply, edit_for(remedy), remedy.label))
+        made.setToolTip("" if text == remedy.label else plain_tooltip(remedy.label))
+        return made
+
+    def _show_details(self, wanted: bool) -> None:
+        if self.details is None:
+            self.details = QWidget()
+            layout, several = QVBoxLayout(self.details), len(self._problems) > 1
+            layout.setContentsMargins(0, 0, 0, 4)
+            for problem in self._problems[:_MOST_UNFOLDED]:
+                layout.addWidget(_sentence(problem.message, muted=True))
+                for remedy in problem.remedies if several else ():
+                    layout.addWidget(row_of(self._button(remedy)))
+            if len(self._problems) > _MOST_UNFOLDED:
+                layout.addWidget(_more(len(self._problems) - _MOST_UNFOLDED))
+            self._grid.addWidget(self.details, 1, 0, 1, 3)
+        self.details.setVisible(wanted)
+        self.unfold.setArrowType(Qt.ArrowType.UpArrow if wanted else Qt.ArrowType.DownArrow)
+
+
+def _sentence(text: str, muted: bool = False) -> QLabel:
+    made = label(text, muted=muted)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    made.setMinimumWidth(1)
+    return made
+
+
+def _more(count: int) -> QLabel:
+    return label(_("… and {count:,} more").format(count=count), muted=True)

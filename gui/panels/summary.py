@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
 from engine.output.headline import fit_in_brief, typical_error
+from engine.problems import by_kind, in_brief
 from engine.text.translation import _, ngettext
 from gui.state.checks import Checks
 from gui.state.session import Session
@@ -56,7 +57,7 @@ class Summary(QWidget):
 
     def _show_findings(self) -> None:
         theme, problems = colours(), self._checks.problems
-        serious = [problem.message for problem in problems or () if problem.severity != "note"]
+        serious = [in_brief(kind) for kind in by_kind(problems or ()) if kind[0].severity != "note"]
         if problems is None:
             text, colour = _("Checking…"), theme.muted
         elif serious:

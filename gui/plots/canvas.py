@@ -1,7 +1,8 @@
 """The plot that every 2D view draws on: themed, with round ticks, plain-text labels and a range that it is given."""
 
-from functools import cache
+from functools import cache, partial
 from html import escape
+from itertools import compress, count
 from math import ceil, floor, log10
 from typing import Any
 
@@ -9,11 +10,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.arrays import Floats
 from engine.text.format import figure
-from engine.text.ticks import number_ticks
+from engine.text.ticks import date_ticks, number_ticks, without_needless_marks
 from gui.theme import colours, faint
 from gui.widgets.controls import pop_up
 from gui.widgets.image_actions import image_actions
@@ -26,8 +27,13 @@ class Axis(pg.AxisItem):
 
     log = False
     whole = False
+    dates = False
     least = -np.inf
     """No tick stands below this."""
+    inside = False
+    """Whether its labels must stay between its ends, as where other plots adjoin."""
+    widest = 0
+    """Of its labels, in pixels."""
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         ticks = self._ticks(low, high, pixels)
@@ -36,21 +42,42 @@ class Axis(pg.AxisItem):
     def make_room(self, low: float, high: float, pixels: float, metrics: QFontMetrics) -> None:
         """pyqtgraph would only widen the axis after painting it once with labels cut off."""
         texts = self.tickStrings(self._ticks(low, high, max(pixels, 150)), 1, 1)
-        self.setWidth(max(map(metrics.horizontalAdvance, ["0000", *texts])) + metrics.height() + 12)
+        self.widest = max(map(metrics.horizontalAdvance, ["0000", *texts]))
+        if not self.inside:
+            self.setWidth(self.widest + metrics.height() + 12)
 
     def _ticks(self, low: float, high: float, pixels: float) -> list[float]:
         """As many ticks as have room for their labels. An exception while pyqtgraph paints would end the process."""
         if not 1e-300 < high - low < 1e305 or (self.log and not -305 < low < high < 305):
             return []
-        metrics, across = QFontMetrics(self.label.font()), self.orientation == "bottom"
-        for most in range(max(2, min(9, int(pixels / (36 if across else 24)))), 1, -1):
-            ticks = self._round_values(low, high, most)
-            widths = np.array([metrics.horizontalAdvance(text) for text in self.tickStrings(ticks, 1, 1)])
-            if not across or (np.diff(ticks) / (high - low) * pixels > (widths[1:] + widths[:-1]) / 2 + 10).all():
-                break
-        return ticks
+        across = self.orientation == "bottom"
+        counts = range(max(2, min(9, int(pixels / (36 if across else 24)))), 1, -1)
+        fitting = partial(self._fitting, low, high, pixels)
+        for most in () if self.inside else counts:
+            ticks, thinned = fitting(most)
+            if len(ticks) > 1 and not thinned:
+                return ticks
+        # With so little room, whichever spacing gives the most labels.
+        return fitting(max(range(2, 7), key=lambda most: len(fitting(most)[0])))[0]
+
+    def _fitting(self, low: float, high: float, pixels: float, most: int) -> tuple[list[float], bool]:
+        """Round values whose labels are clear of each other, and whether some had to be skipped for that."""
+        ticks = self._round_values(low, high, most)
+        metrics, across = QFontMetrics(self.style["tickFont"] or self.label.font()), self.orientation == "bottom"
+        texts, places = self.tickStrings(ticks, 1, 1), (np.array(ticks) - low) / (high - low) * pixels
+        halves = np.array([metrics.horizontalAdvance(text) if across else metrics.ascent() for text in texts]) / 2
+        if self.inside:
+            kept = (places >= halves) & (places <= pixels - halves)
+            ticks, places, halves = list(compress(ticks, kept)), places[kept], halves[kept]
+        gap = 5 if self.inside else 10 * across
+        clear = (k for k in count(1) if (np.diff(places[::k]) > halves[::k][1:] + halves[::k][:-1] + gap).all())
+        return ticks[:: (stride := next(clear))], stride > 1
 
     def _round_values(self, low: float, high: float, most: int) -> list[float]:
+        if self.dates:
+            ticks = date_ticks(low, high, most)
+            self._date_labels = dict(zip(ticks.values, ticks.labels, strict=True))
+            return list(ticks.values)
         if not self.log:
             return list(number_ticks(low, high, most, self.whole).values)
         if self.whole and low < 0 < high:  # Counts start at 0, which stands at the place of one half.
@@ -64,9 +91,11 @@ class Axis(pg.AxisItem):
         return [power for power in decades if power % stride == 0]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.log and self.whole:
-            return [_tick_text(round(10.0**value - 0.01)) for value in values]
-        return [_tick_text(10.0 ** min(value, 308) if self.log else value) for value in values]
+        if self.dates:
+            return [self._date_labels.get(value, "") for value in values]
+        if self.log:
+            values = [round(10.0**value - 0.01) if self.whole else 10.0 ** min(value, 308) for value in values]
+        return [without_needless_marks(_tick_text(value), max(map(abs, values))) for value in values]
 
 
 def _tick_text(value: float) -> str:
@@ -75,6 +104,11 @@ def _tick_text(value: float) -> str:
     short = f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
     plain = figure(value, 12)
     return plain if len(plain) <= max(10 if abs(value) > 1 else 7, len(short)) else short
+
+
+def _unbroken(name: str) -> str:
+    """As markup. Qt breaks Japanese even within <nobr>, unless word joiners forbid it."""
+    return "".join(escape(char) + "\u2060" * (char > "\u2fff") for char in name)
 
 
 @cache
@@ -94,8 +128,11 @@ def padded(values: Floats) -> tuple[float, float]:
 class Canvas(pg.PlotWidget):
     restyled = Signal()
     """The theme changed, so items need their colours again."""
+    picturing = Signal(bool)
+    """An image is about to be made of it, or has been."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, pictured: QWidget | None = None) -> None:
+        """`pictured` is what Save Image saves, where the plot is part of a larger figure."""
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
         super().__init__(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
         self.setAccessibleName(name)
@@ -115,7 +152,9 @@ class Canvas(pg.PlotWidget):
             axis.setZValue(-1000)
             axis.setStyle(tickAlpha=255, maxTickLevel=0, hideOverlappingLabels=False)
         self.setMinimumWidth(40)
-        self.addActions(image_actions(self))
+        self.addActions(pictured.actions() if pictured else image_actions(self))
+        self.picturing.connect(self._draw_symbols_afresh)
+        self._above = 0
         self._legend, self._legend_inside = QLabel(self, textFormat=Qt.TextFormat.RichText), True
         self._legend.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._limits: tuple[float, ...] = ()
@@ -134,13 +173,17 @@ class Canvas(pg.PlotWidget):
 
     def show_legend(self, entries: list[tuple[str, str]], inside: bool = False) -> None:
         """Names in their colours, above the plot or in its top right corner."""
-        names = (f'<nobr style="color: {colour}">{escape(name[:40])}</nobr>' for name, colour in entries)
-        text = ("<br>" if inside else " &nbsp; ").join(names)
+        entries = [(self.shortened(name, 240), colour) for name, colour in entries]
+        names = (f'<nobr style="color: {colour}">{_unbroken(name)}</nobr>' for name, colour in entries)
+        text = ("<br>" if inside else "&nbsp;&nbsp; ").join(names)
         if text != self._legend.text():
             self._legend_inside = inside
             self._legend.setWordWrap(not inside)
             self._legend.setText(text)
             self._place_legend()
+
+    def shortened(self, name: str, pixels: int) -> str:
+        return str(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, pixels))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -149,12 +192,17 @@ class Canvas(pg.PlotWidget):
 
     def _place_legend(self) -> None:
         legend = self._legend
+        legend.setVisible(bool(legend.text()))
+        above = 0
         if self._legend_inside:
             legend.adjustSize()
             legend.move(self.width() - legend.width() - 18, 9)
         else:
             legend.setGeometry(10, 4, self.width() - 20, legend.heightForWidth(self.width() - 20))
-            self.plotItem.layout.setContentsMargins(2, legend.height() + 10, 14, 2)
+            above = legend.height() + 2 if legend.text() else 0
+        if above != self._above:
+            self._above = above
+            self.plotItem.layout.setContentsMargins(2, above + 8, 14, 2)
 
     def name_axes(self, x: str, y: str) -> None:
         for axis, name in ((self.x_axis, x), (self.y_axis, y)):
@@ -165,7 +213,9 @@ class Canvas(pg.PlotWidget):
     def show_range(self, left: float, right: float, bottom: float, top: float) -> None:
         if (left, right, bottom, top) != self._limits and np.isfinite([left, right, bottom, top]).all():
             self._limits = left, right, bottom, top
-            self.y_axis.make_room(bottom, top, self.view.height(), self.fontMetrics())
+            self.y_axis.make_room(
+                bottom, top, self.view.height(), QFontMetrics(self.y_axis.style["tickFont"] or self.font())
+            )
             self.view.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -173,6 +223,12 @@ class Canvas(pg.PlotWidget):
             self._restyle()
             self.restyled.emit()
         super().changeEvent(event)
+
+    def _draw_symbols_afresh(self, afresh: bool) -> None:
+        """On screen they are copied from small pixmaps, which would be blurred in a larger image."""
+        for item in self.scene().items():
+            if isinstance(item, pg.ScatterPlotItem):
+                item.setExportMode(afresh, {"antialias": True})
 
     def _restyle(self) -> None:
         self._theme = theme = colours()

@@ -28,7 +28,6 @@ class ContourPlot(Canvas):
     """Start from these values of the shown coefficients."""
     pointed = Signal(object)
     """The pointer is at these values, or has left."""
-    reshaped = Signal()
 
     def __init__(self) -> None:
         super().__init__(_("Contours of the cost"))
@@ -40,18 +39,25 @@ class ContourPlot(Canvas):
         self.trails: list[Trail] = []
         self._crosshair: Floats | None = None
         self._image, self._shaded_for = QImage(), object()
-        self.view.sigResized.connect(self.reshaped)
+        self._bounds = np.empty(0)
+        self.view.sigResized.connect(self._reframe)
+        self.picturing.connect(lambda: self._move_crosshair(None))
 
     @property
     def area(self) -> QRectF:
         return QRectF(self.view.mapRectToScene(self.view.rect()))
 
     def show_landscape(self, landscape: Landscape, bounds: Floats, trails: list[Trail]) -> None:
+        self.landscape, self._bounds, self.trails = landscape, bounds, trails
+        self._reframe()
+
+    def _reframe(self) -> None:
+        if not self.landscape:
+            return
         # The labels' width follows the vertical range, so that range must not follow their width.
         width, height = max(self.width() - _AXIS_ROOM, 20), max(self.area.height(), 20)
-        frame = landscape.frame(bounds, width / height)
+        frame = self.landscape.frame(self._bounds, width / height)
         self.frame = Frame(frame.centre, (frame.half[0] * max(self.area.width(), 20) / width, frame.half[1]))
-        self.landscape, self.trails = landscape, trails
         self.show_range(*self.frame.ends(0), *self.frame.ends(1))
         self.viewport().update(self.area.toAlignedRect())
 
@@ -69,9 +75,10 @@ class ContourPlot(Canvas):
         painter.save()
         painter.setClipRect(area)
         if len(landscape.shown) == 2:
-            if self._shaded_for != (key := (landscape, frame, area.size(), theme, self.devicePixelRatioF())):
+            ratio = min(painter.paintEngine().paintDevice().devicePixelRatioF(), 4)
+            if self._shaded_for != (key := (landscape, frame, area.size(), theme, ratio)):
                 self._shaded_for = key
-                self._image = contour_image(landscape, frame, area.width(), area.height(), self.devicePixelRatioF())
+                self._image = contour_image(landscape, frame, area.width(), area.height(), ratio)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(area.toRect(), self._image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -95,7 +102,7 @@ class ContourPlot(Canvas):
         ends = segments(places)
         # A wide pen is ten times as slow, which matters for a line that crosses the view again and again.
         thin = np.abs(ends[1::2] - ends[::2]).sum() > 20
-        painter.setPen(QPen(colour, 1 / self.devicePixelRatioF() if thin else width))
+        painter.setPen(QPen(colour, 1 if thin else width))
         spots = self.pixels(ends)
         painter.drawLines([QLineF(start, end) for start, end in zip(spots[::2], spots[1::2], strict=True)])
 

@@ -15,6 +15,7 @@ from engine.descent.trace import Steps, outline
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.plots.canvas import brush_of
+from gui.plots.items import Curve, rings
 from gui.plots.step_plot import StepPlot
 from gui.state.playback import Playback
 from gui.theme import colours, faint
@@ -35,12 +36,12 @@ class CostPanel(QWidget):
         self.canvas = canvas = StepPlot(_("Cost plot"), playback)
         canvas.setObjectName("cost_plot")
         canvas.setMinimumHeight(130)
-        self.floor = canvas.add(pg.PlotCurveItem(connect="pairs"))
-        self.marks = canvas.add(pg.PlotCurveItem(connect="pairs"))
-        self.past = canvas.add(pg.PlotCurveItem(antialias=True, connect="finite"))
-        self.curves: list[pg.PlotCurveItem] = []
+        self.floor = canvas.add(Curve(connect="pairs"))
+        self.marks = canvas.add(Curve(connect="pairs"))
+        self.past = canvas.add(Curve(antialias=True, connect="finite"))
+        self.curves: list[Curve] = []
         self.dots = canvas.add(pg.ScatterPlotItem(size=6, pen=None))
-        self._pointer = canvas.add(pg.ScatterPlotItem(size=11, brush=None))
+        self._pointer = canvas.add(pg.ScatterPlotItem())
         self._thinned_curves: dict[tuple[RunHistory, int], tuple[Floats, Floats]] = {}
 
         self.log_cost, self.log_steps = QCheckBox(_("Log cost")), QCheckBox(_("Log steps"))
@@ -70,18 +71,25 @@ class CostPanel(QWidget):
         playback.state_changed.connect(throttle.flush)
         canvas.restyled.connect(self._redraw)
         canvas.pointed.connect(self._hover)
+        canvas.picturing.connect(self._prepare_picture)
         self._redraw()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer.clear()
         self.readout.show_text("")
 
+    def _prepare_picture(self, picturing: bool) -> None:
+        """A picture leaves the standings behind, so it names the entrants of a race itself."""
+        self._pointer.clear()
+        if histories := self._playback.timeline.histories:
+            self._name(histories[0], entrants=picturing and len(histories) > 1)
+            self.canvas.plotItem.layout.activate()
+
     def _redraw(self) -> None:
         theme, canvas = colours(), self.canvas
         self.past.setPen(faint(theme.muted, 0.75), width=1)
         self.marks.setPen(theme.muted, style=Qt.PenStyle.DotLine)
         self.floor.setPen(theme.exact, width=1, style=Qt.PenStyle.DashLine)
-        self._pointer.setPen(theme.text, width=1.5)
         canvas.log_steps, canvas.in_passes = self.log_steps.isChecked(), self.passes.isChecked()
         canvas.y_axis.log = self.log_cost.isChecked()
         self._thinned_curves = {}
@@ -137,7 +145,7 @@ class CostPanel(QWidget):
         self._name(timeline.histories[0])
 
     def _draw_histories(self, lines: list[tuple[Floats, Floats]]) -> None:
-        self.curves += [self.canvas.add(pg.PlotCurveItem(antialias=True)) for _line in lines[len(self.curves) :]]
+        self.curves += [self.canvas.add(Curve(antialias=True)) for _line in lines[len(self.curves) :]]
         dots: list[tuple[float, float, str]] = []
         for index, curve in enumerate(self.curves):
             curve.setVisible(index < len(lines))
@@ -161,7 +169,7 @@ class CostPanel(QWidget):
             high = max(high, low + 0.05)
         return low - (high - low) * 0.08, high + (high - low) * 0.06
 
-    def _name(self, history: RunHistory) -> None:
+    def _name(self, history: RunHistory, entrants: bool = False) -> None:
         timeline, theme, unit = self._playback.timeline, colours(), self.canvas.unit
         since = (
             _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if timeline.earlier else unit
@@ -169,9 +177,9 @@ class CostPanel(QWidget):
         self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else _("cost J"))
         least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
         legend = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
-        self.canvas.show_legend(
-            legend + [("— " + _("before branching"), theme.muted)] * bool(timeline.branches), inside=True
-        )
+        legend += [("— " + _("before branching"), theme.muted)] * bool(timeline.branches)
+        names = [("— " + each.label, tint) for each, tint in zip(timeline.histories, theme.series, strict=False)]
+        self.canvas.show_legend(names * entrants + legend, inside=not entrants)
 
     def _hover(self, step: float) -> None:
         if not self._playback.timeline.history:
@@ -179,7 +187,8 @@ class CostPanel(QWidget):
         history = self._playback.timeline.history.owner(round(step))
         steps = history.trace.steps
         nearest = steps.take(np.abs(steps.numbers + history.offset - step).argmin(0, keepdims=True))
-        self._pointer.setData(*self._points(history, nearest))
+        self._pointer.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
+        self._pointer.setData(*self._points(history, nearest), **rings(colours().text, 11, 1.5))
         number, cost, gap = nearest.numbers[0] + history.offset, nearest.costs[0], nearest.gaps[0]
         text = _("step {step:,}: gap {gap}") if self.gap.isChecked() else _("step {step:,}: cost {cost}")
         self.readout.show_text(text.format(step=number, cost=figure(cost, 6), gap=figure(gap, 3)))

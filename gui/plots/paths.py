@@ -12,6 +12,7 @@ from engine.descent.history import RunHistory
 from engine.descent.landscape import path_of
 from engine.text.translation import _
 from gui.plots.canvas import brush_of, padded
+from gui.plots.items import Curve
 from gui.plots.step_plot import StepPlot
 from gui.state.playback import Playback
 from gui.theme import colours
@@ -20,8 +21,8 @@ from gui.theme import colours
 class PathsPlot(StepPlot):
     def __init__(self, playback: Playback) -> None:
         super().__init__(_("Coefficients against the step"), playback)
-        self.exact = [self.add(pg.PlotCurveItem()) for _colour in colours().series]
-        self.curves = [self.add(pg.PlotCurveItem(antialias=True)) for _colour in colours().series]
+        self.exact = [self.add(Curve()) for _colour in colours().series]
+        self.curves = [self.add(Curve(antialias=True)) for _colour in colours().series]
         self._dots = self.add(pg.ScatterPlotItem(size=9, pen=None))
         self._heights, self._framed_for = (0.0, 1.0), object()
         for curve in self.curves:

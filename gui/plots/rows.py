@@ -6,14 +6,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
-from PySide6.QtWidgets import QRubberBand, QToolTip
+from PySide6.QtWidgets import QRubberBand, QToolTip, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import MOST_POINTS, Scatter, cook_contour
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.output.result_tables import row_summary
 from engine.text.translation import _
 from gui.plots.canvas import Canvas, padded
+from gui.plots.items import Curve, rings
 from gui.state.selection import Selection
 from gui.theme import colours, faint
 from gui.widgets.controls import plain_tooltip
@@ -23,20 +24,25 @@ _REACH = 8
 
 
 class RowPlot(Canvas):
-    def __init__(self, selection: Selection, bare: bool = False) -> None:
-        """`bare` leaves out the axes."""
-        super().__init__("")
-        self._selection, self._bare = selection, bare
+    def __init__(self, selection: Selection, within: QWidget | None = None) -> None:
+        """`within` is a figure of many small plots, which names their axes and gives them their room."""
+        super().__init__("", within)
+        self._selection, self._bare = selection, within is not None
         self._analysis: Analysis | None = None
         self.scatter: Scatter | None = None
-        self.guide = self.add(pg.PlotCurveItem(connect="finite", antialias=True))
+        self.guide = self.add(Curve(connect="finite", antialias=True))
         self.points, self.hollow, self.selected = (self.add(pg.ScatterPlotItem()) for _layer in range(3))
         self._band, self._pressed = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport()), QPointF()
         self.insertActions(self.actions()[0], selection.row_actions(self))
-        if bare:
+        if within:
+            self.setParent(within)
+            small = within.font()
+            small.setPointSizeF(0.8 * small.pointSizeF())
             self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
-            for side in ("left", "bottom"):
-                self.plotItem.hideAxis(side)
+            for axis in (self.x_axis, self.y_axis):
+                axis.setGrid(False)
+                axis.setStyle(tickLength=3, tickFont=small)
+                axis.inside = True
         selection.changed.connect(self._show_selection)
         self.restyled.connect(self._draw)
 
@@ -101,10 +107,12 @@ class RowPlot(Canvas):
             return
         scatter, theme = self.scatter, colours()
         x, y, used = scatter.x[scatter.drawn], scatter.y[scatter.drawn], self._analysis.design.used[scatter.drawn]
-        _mark(self.points, x[used], y[used], self._size, brush=faint(theme.data, 0.8 if len(x) < 300 else 0.45))
-        _mark(self.hollow, x[~used], y[~used], self._size, pen=theme.muted)
-        (left, right), (bottom, top) = padded(x), padded(y)
+        dots = faint(theme.data, 0.8 if len(x) < 300 else 0.45)
+        _mark(self.points, x[used], y[used], size=self._size, pen=None, brush=dots)
+        (left, right), (bottom, top) = padded(x[used]), padded(y[used])
         self.show_range(left, right, bottom, top)
+        seen = ~used & self._in_view(scatter.drawn)
+        _mark(self.hollow, x[seen], y[seen], **rings(theme.muted, self._size, 1))
         ends = np.array([left, right])
         guide = {"zero": (ends, 0 * ends), "diagonal": (ends, ends)}.get(scatter.guide, (ends[:0], ends[:0]))
         if scatter.guide == "cook" and len(x):
@@ -115,15 +123,21 @@ class RowPlot(Canvas):
         self.guide.setData(*guide, pen=pen, connect="finite", antialias=True)
         self._show_selection()
 
+    def _in_view(self, rows: Ints) -> Flags:
+        """An excluded row does not set the range, and may lie far outside it."""
+        assert self.scatter
+        ((left, right), (bottom, top)), x, y = self.view.viewRange(), self.scatter.x[rows], self.scatter.y[rows]
+        return np.asarray((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+
     def _show_selection(self) -> None:
         if self.scatter and self._is_current:
             rows = self._selection.rows
             rows = rows[:: 1 + len(rows) // MOST_POINTS]
-            rows = rows[np.isfinite(self.scatter.x[rows] + self.scatter.y[rows])]
-            pen = pg.mkPen(colours().selection, width=2)
-            _mark(self.selected, self.scatter.x[rows], self.scatter.y[rows], self._size + 4, pen=pen)
+            rows = rows[self._in_view(rows)]
+            style = rings(colours().selection, self._size + 4, 2)
+            _mark(self.selected, self.scatter.x[rows], self.scatter.y[rows], **style)
 
 
-def _mark(layer: pg.ScatterPlotItem, x: Floats, y: Floats, size: int, pen: object = None, brush: object = None) -> None:
+def _mark(layer: pg.ScatterPlotItem, x: Floats, y: Floats, **style: object) -> None:
     layer.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
-    layer.setData(x, y, size=size, pen=pen, brush=brush)
+    layer.setData(x, y, **style)

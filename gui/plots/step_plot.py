@@ -5,7 +5,6 @@ from __future__ import annotations
 from math import ceil, log2
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
@@ -13,6 +12,7 @@ from engine.arrays import Floats, Ints
 from engine.descent.history import RunHistory
 from engine.text.translation import _
 from gui.plots.canvas import Canvas
+from gui.plots.items import Upright
 from gui.state.playback import Playback
 from gui.theme import colours
 
@@ -25,7 +25,7 @@ class StepPlot(Canvas):
         super().__init__(name)
         self.playback = playback
         self.log_steps, self.in_passes = True, False
-        self.cursor_line = self.add(pg.InfiniteLine())
+        self.cursor_line = self.add(Upright())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
         self.setAccessibleDescription(_("Drag along it, or use the arrow keys, to rewind."))

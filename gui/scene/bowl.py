@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -25,12 +27,13 @@ from gui.scene.axes import choose_ticks, lay_out_axes, margins
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.camera import Camera
 from gui.scene.gl.items import Item, Lines, Points, Programs, Surface
-from gui.scene.gl.viewport import Viewport
+from gui.scene.gl.viewport import Viewport, renderer
 from gui.scene.view import TURNS
 from gui.theme import colours, faint
 from gui.widgets.contour_image import Trail, contour_image
 from gui.widgets.controls import pop_up
 from gui.widgets.image_actions import image_actions
+from gui.widgets.widget_image import laid_out_for
 
 _HOME = (24.0, -62.0)
 _FLOOR = np.array([[-1.0, 1, -1], [1, 1, -1], [1, -1, -1], [-1, -1, -1]])
@@ -39,12 +42,15 @@ _FLOOR_PIXELS = 320
 
 
 class BowlView(Viewport):
+    restyled = Signal()
+    """The theme changed, so the trails need their colours again."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(_("The cost as a bowl"))
         self.setAccessibleDescription(_("Drag, or use the arrow keys, to orbit."))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.addActions(image_actions(self))
+        self.addActions(image_actions(self, self.image))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.relief: Relief | None = None
         self.trails: list[Trail] = []
@@ -87,15 +93,29 @@ class BowlView(Viewport):
         else:
             event.ignore()
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self.restyled.emit()
+
+    def image(self, width: int, height: int) -> QImage:
+        pixels = QSize(width, height)
+        with laid_out_for(self, width, height):
+            return renderer().image(pixels, partial(self._draw_frame, pixels, width / self.width()))
+
     def draw(self, programs: Programs) -> None:
+        self._draw_frame(self.pixels, self.devicePixelRatioF(), programs)
+
+    def _draw_frame(self, pixels: QSize, ratio: float, programs: Programs) -> None:
         if self.relief:
+            self._ratio = ratio
             angles = self._elevation, self._azimuth
-            inputs = self.relief, self.legend, angles, self.size(), self.font(), self.devicePixelRatioF()
+            inputs = self.relief, self.legend, angles, self.size(), self.font(), ratio
             if self._painted_for != inputs:
                 self._painted_for = inputs
                 self._paint_backdrop(*angles)
             self._programs = programs
-            programs.begin_frame(self._backdrop, self.pixels)
+            programs.begin_frame(self._backdrop, pixels)
             self._draw(self.relief)
 
     def _draw(self, relief: Relief) -> None:
@@ -122,7 +142,7 @@ class BowlView(Viewport):
     def _paint(self, item: Item, places: Floats, colour: QColor) -> None:
         item.colour = colour
         item.set_places(places)
-        item.draw(self._programs, self._matrix, self.devicePixelRatioF())
+        item.draw(self._programs, self._matrix, self._ratio)
 
     def _paint_backdrop(self, elevation: float, azimuth: float) -> None:
         font, size, theme = self.font(), (self.width(), self.height()), colours()
@@ -133,7 +153,7 @@ class BowlView(Viewport):
         camera = Camera(size, (left, under_legend, right, bottom), elevation, azimuth)
         self._matrix = QMatrix4x4(*camera.matrix.ravel().tolist())
         axis_layouts = lay_out_axes(scales, camera, metrics, QFontMetricsF(title_font(font)))
-        image = self._backdrop = paint_backdrop(camera, scales, axis_layouts, font, theme, self.devicePixelRatioF())
+        image = self._backdrop = paint_backdrop(camera, scales, axis_layouts, font, theme, self._ratio)
         corners = QPolygonF([QPointF(x, y) for x, y in camera.project(_FLOOR).tolist()])
         square, onto = QPolygonF(QRectF(self._floor.rect())).first(4), QTransform()
         with QPainter(image) as painter:

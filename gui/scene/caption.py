@@ -10,7 +10,7 @@ from engine.scene.dragging import least_rmse
 from engine.scene.picture import Picture
 from engine.scene.shown_rows import MOST_DROPS
 from engine.text.format import figure, listing
-from engine.text.translation import _
+from engine.text.translation import _, ngettext
 from gui.scene.settings import SceneSettings
 
 
@@ -26,6 +26,11 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
     if len(sample.rows) < sample.total:
         message = _("Showing {shown:,} of {total:,} points. The fit is not limited to those.")
         sentences.append(message.format(shown=len(sample.rows), total=sample.total))
+    if count := picture.excluded_beyond_axes:
+        message = ngettext(
+            "{count:,} excluded row lies beyond the axes.", "{count:,} excluded rows lie beyond the axes.", count
+        )
+        sentences.append(message.format(count=count))
     if settings.drops in ("plane", "squares") and sample.fitted_count > MOST_DROPS:
         sentences.append(_("Residuals are drawn for {count:,} points.").format(count=MOST_DROPS))
     if (settings.confidence or settings.prediction) and (undefined := picture.analysis.inference.undefined):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -18,6 +19,7 @@ from engine.text.translation import _
 from engine.worker import JobLane
 from gui.scene.backdrop import tick_font
 from gui.scene.caption import caption, out_of_view_note, score
+from gui.scene.gl.items import DrawingError
 from gui.scene.gl.probe import missing_opengl
 from gui.scene.hold_slider import HoldSlider
 from gui.scene.image import captioned_image
@@ -71,7 +73,7 @@ class ScenePanel(QWidget):
             Pointer(view, playback, selection),
             OptionsMenu(view, playback.session.document, self),
         )
-        pictures = image_actions(view, self.image)
+        pictures = image_actions(view, self._drawn)
         self.options.addActions(pictures)
         self.addActions(self.options.actions())
         view.addActions([*selection.row_actions(view), *pictures])
@@ -103,9 +105,13 @@ class ScenePanel(QWidget):
             self.view.settle()
 
     def image(self, width: int, height: int) -> QImage | None:
-        """The scene as it stands, with its caption. None if OpenGL is missing, or cannot draw at this size."""
-        if not self.view:
-            return None
+        """The scene as it stands, with its caption. None if OpenGL is missing, or cannot draw it."""
+        with suppress(DrawingError):
+            return self._drawn(width, height) if self.view else None
+        return None
+
+    def _drawn(self, width: int, height: int) -> QImage:
+        assert self.view
         self.settle()
         return captioned_image(self.view, self.caption.text(), tick_font(self.font()), width, height)
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
 from engine.scene.dragging import slopes
 from gui.scene.camera import Camera, edge_on_azimuth
 from gui.scene.gl import constants
-from gui.scene.gl.items import DrawingError, Programs
+from gui.scene.gl.items import Programs
 from gui.scene.gl.viewport import Viewport, renderer
 from gui.scene.layers import Layers, SceneContent
 from gui.scene.settings import CameraPose
@@ -97,14 +97,11 @@ class SceneView(Viewport):
             self.set_pose(self.pose.zoomed(factor, (spot.x(), spot.y())))
 
     def image(self, width: int, height: int, ratio: float) -> QImage:
-        """Drawn afresh, with `ratio` pixels for each one of the screen's. Null if that fails."""
+        """Drawn afresh, with `ratio` pixels for each one of the screen's. Raises `DrawingError`."""
         size, pixels = (max(1, round(width / ratio)), max(1, round(height / ratio))), QSize(width, height)
         shift = self.pose.shift[0] * size[0] / self.width(), self.pose.shift[1] * size[1] / self.height()
         draw = partial(self._paint, replace(self.pose, shift=shift), size, pixels, ratio, False)
-        try:
-            return renderer().image(pixels, draw)
-        except DrawingError:
-            return QImage()
+        return renderer().image(pixels, draw)
 
     def draw(self, programs: Programs) -> None:
         size = self.width(), self.height()

@@ -1,48 +1,63 @@
-"""Save Image and Copy Image, at a size of the user's choosing, for any view."""
+"""Save Image and Copy Image, for any view: at a size of the user's choosing, and in light colours if wanted."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSize
-from PySide6.QtGui import QAction, QGuiApplication, QImage, QPainter
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QAction, QGuiApplication, QImage
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QSpinBox, QWidget
 
+from engine.atomic_write import replacing
 from engine.problems import Refusal
 from engine.text.translation import _
 from gui.preferences import recent_files
+from gui.theme import LIGHT, colours
 from gui.widgets.controls import action
 from gui.widgets.dialogs import ask_where
-from gui.widgets.png import save_image
+from gui.widgets.png import png
+from gui.widgets.widget_image import in_light_colours, widget_image, widget_svg
 
-Draw = Callable[[int, int], QImage | None]
+Draw = Callable[[int, int], QImage]
+"""Makes an image of this width and height, or raises a `Refusal` that says why not."""
 
 _PIXELS = (100, 6000)
 
 
 def image_actions(view: QWidget, draw: Draw | None = None) -> list[QAction]:
-    """`draw` makes an image of any width and height. Without it the view is enlarged, and keeps its shape."""
+    """Without `draw`, the view paints itself as it does on screen, and can be saved as SVG too."""
     return [
         action(view, _("Save Image…"), partial(_make_image, view, draw, _("Save Image"), _save), name="save_image"),
         action(view, _("Copy Image…"), partial(_make_image, view, draw, _("Copy Image"), _copy), name="copy_image"),
     ]
 
 
-def enlarged(view: QWidget, width: int, height: int) -> QImage:
-    """Painted afresh, so that text and lines stay sharp."""
-    image = QImage(width, height, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(min(width / view.width(), height / view.height()))
-    image.fill(view.palette().base().color())
-    with QPainter(image) as painter:
-        QWidget.render(view, painter, QPoint())
-    image.setDevicePixelRatio(1)
-    return image
+@dataclass(frozen=True)
+class _Request:
+    view: QWidget
+    draw: Draw | None
+    width: int
+    height: int
+    light: bool
+
+    def image(self) -> QImage:
+        with self._colours():
+            return (self.draw or partial(widget_image, self.view))(self.width, self.height)
+
+    def svg(self) -> bytes:
+        with self._colours():
+            return widget_svg(self.view, self.width, self.height)
+
+    def _colours(self) -> AbstractContextManager[None]:
+        return in_light_colours(self.view) if self.light else nullcontext()
 
 
 class SizeDialog(QDialog):
-    def __init__(self, view: QWidget, title: str, keep_shape: bool) -> None:
+    def __init__(self, view: QWidget, title: str) -> None:
         super().__init__(view.window())
         self.setWindowTitle(title)
         self.across, self.down, form = QSpinBox(), QSpinBox(), QFormLayout(self)
@@ -51,37 +66,46 @@ class SizeDialog(QDialog):
             box.setSuffix(_(" pixels"))
             box.setValue(2 * pixels)
             form.addRow(text, box)
-        if keep_shape:
-            self.down.setEnabled(False)
-            self.across.valueChanged.connect(lambda width: self.down.setValue(width * view.height() // view.width()))
+        self.keep_shape, self.light = QCheckBox(_("&Keep the shape")), QCheckBox(_("&Light colours, for paper"))
+        self.keep_shape.setChecked(True)
+        self.light.setChecked(colours() is not LIGHT)
+        form.addRow(self.keep_shape)
+        form.addRow(self.light)
+        form.setRowVisible(self.light, self.light.isChecked())
+        shape = max(view.height(), 1) / max(view.width(), 1)
+        self.across.valueChanged.connect(lambda width: self._follow(self.down, width * shape))
+        self.down.valueChanged.connect(lambda height: self._follow(self.across, height / shape))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form.addRow(buttons)
 
-    def ask(self) -> QSize | None:
-        accepted = self.exec()
-        self.deleteLater()
-        return QSize(self.across.value(), self.down.value()) if accepted else None
+    def _follow(self, box: QSpinBox, pixels: float) -> None:
+        if self.keep_shape.isChecked():
+            with QSignalBlocker(box):
+                box.setValue(round(pixels))
 
 
-def _make_image(view: QWidget, draw: Draw | None, title: str, use: Callable[[QWidget, QImage], None]) -> None:
-    if size := SizeDialog(view, title, keep_shape=draw is None).ask():
-        image = (draw or partial(enlarged, view))(size.width(), size.height())
-        if image is None:
-            QMessageBox.warning(view, title, _("The graphics driver cannot draw an image so large. Try a smaller one."))
-        else:
-            use(view, image)
-
-
-def _copy(_view: QWidget, image: QImage) -> None:
-    QGuiApplication.clipboard().setImage(image)
-
-
-def _save(view: QWidget, image: QImage) -> None:
-    folder = next((path.parent for path in recent_files()), Path.home())
-    if answer := ask_where(view, _("Save Image"), folder / _("plot"), {_("PNG image"): ".png"}):
+def _make_image(view: QWidget, draw: Draw | None, title: str, use: Callable[[_Request], None]) -> None:
+    dialog = SizeDialog(view, title)
+    accepted = dialog.exec()
+    request = _Request(view, draw, dialog.across.value(), dialog.down.value(), dialog.light.isChecked())
+    dialog.deleteLater()
+    if accepted:
         try:
-            save_image(image, answer[0])
+            use(request)
         except Refusal as refusal:
-            QMessageBox.warning(view, _("Save Image"), refusal.problem.message)
+            QMessageBox.warning(view, title, refusal.problem.message)
+
+
+def _copy(request: _Request) -> None:
+    QGuiApplication.clipboard().setImage(request.image())
+
+
+def _save(request: _Request) -> None:
+    folder = next((path.parent for path in recent_files()), Path.home())
+    kinds = {_("PNG image"): ".png"} | ({} if request.draw else {_("SVG drawing"): ".svg"})
+    if answer := ask_where(request.view, _("Save Image"), folder / _("plot"), kinds):
+        content = request.svg() if answer[0].suffix.lower() == ".svg" else png(request.image())
+        with replacing(answer[0]) as file:
+            file.write(content)

@@ -17,6 +17,7 @@ from PySide6.QtOpenGL import (
 )
 
 from engine.arrays import Floats
+from engine.problems import Refusal
 from engine.text.translation import _
 from gui.scene.gl import constants, shaders
 from gui.theme import faint
@@ -26,8 +27,9 @@ _BEYOND = 3.0
 _STAGES = QOpenGLShader.ShaderTypeBit.Vertex, QOpenGLShader.ShaderTypeBit.Fragment, QOpenGLShader.ShaderTypeBit.Geometry
 
 
-class DrawingError(Exception):
-    """Its text is for the user."""
+class DrawingError(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__("drawing", message)
 
 
 class Shape(IntEnum):

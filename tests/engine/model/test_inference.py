@@ -19,7 +19,8 @@ from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from engine import Table, descend, fit, read_table
 from engine.analysis.comparison import LEAVE_ONE_OUT, compare, rivals
-from engine.analysis.diagnostic_points import residual_scatters, scatter_matrix
+from engine.analysis.diagnostic_points import residual_scatters
+from engine.analysis.scatter_matrix import scatter_matrix
 from engine.model.cross_validation import fold_numbers
 from engine.problems import Refusal
 from engine.progress import listener
@@ -90,7 +91,8 @@ def test_diagnostics(seed, weighted):
         assert analysis.fit.standardised[KEPT[1:]] == approx(
             sm.OLS(stats.zscore(y), stats.zscore(x[:, 1:])).fit().params
         )
-        assert scatter_matrix(analysis).correlations == approx(np.corrcoef([*x.T[1:3], x[:, 1] + x[:, 2], y]))
+        pairs = scatter_matrix(analysis, analysis.spec.feature_columns[:2])
+        assert pairs.correlations == approx(np.corrcoef([*x.T[1:3], y]))
         quantiles = residual_scatters(analysis)[2].x[used]
         assert quantiles == approx(
             stats.norm.ppf((stats.rankdata(influence.resid_studentized_internal) - 0.5) / len(y))

@@ -65,7 +65,7 @@ def test_a_click_starts_there_and_the_view_stays_put(page, bench, qtbot):
     plot = page.contours
     qtbot.waitUntil(lambda: plot.frame.half[0] / plot.area.width() == approx(plot.frame.half[1] / plot.area.height()))
     frame = plot.frame
-    for spot in (QPoint(420, 70), QPoint(130, 350)):
+    for spot in (QPoint(320, 70), QPoint(130, 350)):
         expected = plot.point_at(spot.toPointF()).toTuple()
         qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot)
         page.settle()

@@ -59,7 +59,7 @@ def test_inference_follows_edits_and_its_own_controls(houses):
 def test_a_finding_is_counted_until_its_remedy_is_taken(user):
     assert "1 thing to check" in user.window.model.summary.findings.text()
     page = open_page(user, "diagnostics")
-    assert "move together" in page.findings.notices.problems[0].message
+    assert "move together" in page.findings.problems[0].message
     user.press_button("Leave out")
     user.wait()
     assert user.window.playback.timeline.fit.rmse == approx(34.42, abs=0.005)
@@ -81,7 +81,7 @@ def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(house
     assert plots[3].selected.getData()[0] == approx([expected.get_influence().hat_matrix_diag[worst]])
     qtbot.keyClick(plot, Qt.Key.Key_Delete)
     houses.wait()
-    assert (houses.window.session.snapshot.current.fit.count, len(plot.hollow.data)) == (39, 1)
+    assert (houses.window.session.snapshot.current.fit.count, len(plots[1].hollow.data)) == (39, 1)
 
     (left, right), (_bottom, top) = plot.view.viewRange()
     ordered = np.sort(plot.scatter.y)[20:]
@@ -89,10 +89,8 @@ def test_rows_picked_in_a_plot_are_selected_everywhere_and_can_be_excluded(house
     qtbot.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot(left, top))
     qtbot.mouseMove(plot.viewport(), spot(right, level))
     qtbot.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot(right, level))
-    assert (
-        houses.window.selection.rows.tolist()
-        == np.flatnonzero(houses.window.session.snapshot.current.residuals > level).tolist()
-    )
+    residuals = houses.window.session.snapshot.current.residuals
+    assert houses.window.selection.rows.tolist() == np.flatnonzero((residuals > level) & (residuals <= top)).tolist()
 
 
 def test_pinning_and_comparing(user):

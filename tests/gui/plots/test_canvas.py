@@ -28,4 +28,4 @@ def test_a_curve_that_is_undefined_throughout_is_drawn_without_a_warning(qtbot):
     qtbot.addWidget(plot := CurvePlot(""))
     plot.show_curves(np.arange(3.0), {"some": np.array([1, np.nan, 2]), "none": np.full(3, np.nan)}, None)
     plot.grab()
-    assert [len(curve.scatter.data) for curve in plot.curves] == [3, 0]
+    assert plot.dots.getData()[1].tolist() == [1, 2]

@@ -85,8 +85,9 @@ def test_a_click_finds_its_row_from_any_angle_and_after_any_rearrangement(hand):
             hand.view.set_pose(pose)
             hand.wait()
             for row, values in enumerate(zip(*(column.values for column in hand.document.table.columns), strict=True)):
-                hand.click(hand.spot(*values))
-                assert hand.selected() == [row]
+                if row not in hand.view.content.picture.sample.beyond:
+                    hand.click(hand.spot(*values))
+                    assert hand.selected() == [row]
     hand.click(QPoint(3, 100))
     assert hand.selected() == []
 

@@ -68,7 +68,7 @@ def test_the_summary_counts_what_check_shows_without_being_asked(wide):
     text = summary.findings.text()
     wide.click(summary.findings)
     wide.wait()
-    problems = wide.window.views.open("check").findings.notices.problems
+    problems = wide.window.views.open("check").findings.problems
     assert text.startswith(f"⚠ {sum(problem.severity != 'note' for problem in problems)} thing")
 
 
