@@ -179,6 +179,14 @@ class Profiles:
     def solve(self, point: Floats, index: int, goal: float) -> Solutions:
         return solve_at(self.analysis.inference, list(point[:, None]), index, np.array([goal]))
 
+    def shortened(self, point: Floats, index: int, value: float) -> float:
+        """An answer with the fewest digits, from five, that leave its forecast as it is shown."""
+        points = np.repeat(point[:, None], 13, axis=1)
+        points[index] = [float(f"{value:.{digits}g}") for digits in range(5, 18)]
+        forecasts = self._through(points, points[index]).values
+        close = np.abs(forecasts - forecasts[-1]) <= min(self.analysis.fit.rmse / 2000, 0.49)
+        return float(points[index, close.argmax()])
+
     def _nodes(self, index: int, axis: Axis, value: float) -> Floats:
         """With the ends of the fitted range, where extrapolation begins, and the point itself."""
         if axis.levels:
@@ -192,7 +200,7 @@ class Profiles:
 
     def _through(self, points: Floats, across: Floats) -> Curve:
         found = forecast_at(self.analysis.inference, list(points))
-        with np.errstate(invalid="ignore"):
+        with np.errstate(all="ignore"):
             limits = found.limits
         low, high = ("low", "high") if self.predicts_rows else ("mean_low", "mean_high")
         return Curve(across, found.values, limits[low], limits[high], found.extrapolated)

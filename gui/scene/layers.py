@@ -298,5 +298,5 @@ def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
     if len(sample.rows) > sample.fitted_count + len(sample.forecasts):
         entries.append(Entry(_("excluded"), "ring", (theme.muted if picture.shading else theme.data,)))
     if len(sample.forecasts) or len(picture.marker):
-        entries.append(Entry(_("forecast"), "diamond", (theme.forecast,)))
+        entries.append(Entry(_("forecast") if len(sample.forecasts) else _("what if"), "diamond", (theme.forecast,)))
     return entries

@@ -1,6 +1,6 @@
 """From a move of the mouse on a what-if curve to the new forecast and curves on the screen."""
 
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -21,25 +21,27 @@ def rows():
             page = window.views.open("what_if")
             page.solver.set_goal(0.0)
             settle(window)
-            usual, worst = np.percentile(drag(window, page), (50, 95))
+            (usual, processor), (worst, _same) = np.percentile(drag(window, page), (50, 95), axis=0)
             size = f"{length:,} rows, {width} features, {width * degree} terms"
             size += ", with the scene" if page.scene.isVisible() else ""
-        result = f"{duration(usual)}, and {duration(worst)} at the 95th percentile"
+        result = (
+            f"{duration(usual)} ({duration(processor)} by processor time), {duration(worst)} at the 95th percentile"
+        )
         yield Row(f"Dragging a curve, {size}", "", result, "two frames, 33 ms", worst <= TWO_FRAMES)
         yield Row(f"Event loop held, opening the curves, {size}", "", duration(hold), "100 ms", hold <= 0.1)
 
 
 def drag(window, page):
-    """Each move's time, until all that it changed is painted."""
+    """Each move's time and processor time, until all that it changed is painted."""
     view, handle, left, times = page.grid.views[0], window.windowHandle(), Qt.MouseButton.LeftButton, []
     start, keys = view.mapTo(window, view.box.center().toPoint()), Qt.KeyboardModifier.NoModifier
     QTest.mousePress(handle, left, keys, start)
     for across in [*range(-40, 40, 2), *range(40, -40, -2)]:
         spin(0.01)
-        value, curves, begun = view.value, page.grid._curves, perf_counter()
+        value, curves, begun = view.value, page.grid._curves, np.array([perf_counter(), process_time()])
         QTest.mouseEvent(QTest.MouseAction.MouseMove, handle, left, keys, start + QPoint(across, 0))
         QApplication.processEvents()
-        times.append(perf_counter() - begun)
+        times.append([perf_counter(), process_time()] - begun)
         assert view.value != value and page.grid._curves and page.grid._curves is not curves  # Painting computes them.
     QTest.mouseRelease(handle, left, keys, start)
     return times

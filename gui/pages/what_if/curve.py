@@ -92,6 +92,8 @@ class CurveView(QWidget):
         if not steady:
             self.axis = self.profile.axis(value)
         self.field.show_value(value)
+        if not steady:
+            self._place_field()
         self.update()
 
     @property
@@ -116,7 +118,8 @@ class CurveView(QWidget):
 
     def _place_field(self) -> None:
         """As narrow as its values allow, to leave room for the name."""
-        width = min(self._field_width, self.width() * 11 // 20)
+        typed = self.fontMetrics().horizontalAdvance(self.field.text()) if isinstance(self.field, ValueField) else 0
+        width = min(max(self._field_width, typed + 16), self.width() * 11 // 20)
         self.field.setGeometry(self.width() - _SIDE - width, 6, width, self.fontMetrics().height() + 8)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -134,9 +137,7 @@ class CurveView(QWidget):
             self.moved.emit(self.profile.index, self.profile.rounded(float(self.axis.from_box(place)[0])), True)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._dragging:
-            self._dragging = False
-            self._move(self.value)
+        self._end_drag()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (steps := steps_of(event)) and not self.profile.derived:
@@ -148,17 +149,19 @@ class CurveView(QWidget):
         self.update()
 
     def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.EnabledChange:  # As during a new fit. No release will come.
+            self._end_drag()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (marks := self.marks):
             return
-        ratio = self.devicePixelRatioF()
-        key = self.profile, self.axis, marks.axis, marks.ticks, self.size(), ratio, colours()
-        if key != self._backdrop[0]:
-            self._backdrop = key, self._paint_backdrop(marks, ratio)
         curve, box, theme = self._curve_of(self.profile.index), self.box, colours()
         with QPainter(self) as painter:
+            ratio = painter.deviceTransform().m11()  # Higher than the screen's for a saved image.
+            key = self.profile, self.axis, marks.axis, marks.ticks, self.size(), self.field.x(), ratio, theme
+            if key != self._backdrop[0]:
+                self._backdrop = key, self._paint_backdrop(marks, ratio)
             painter.drawPixmap(0, 0, self._backdrop[1])
             if self.hasFocus():
                 painter.setPen(QPen(self.palette().highlight(), 2, j=Qt.PenJoinStyle.MiterJoin))
@@ -176,6 +179,11 @@ class CurveView(QWidget):
                 painter.drawLine(QLineF(box.left(), y, box.right(), y))
             painter.setClipping(False)
             self._paint_marker(painter, marks)
+
+    def _end_drag(self) -> None:
+        if self._dragging:
+            self._dragging = False
+            self._move(self.value)
 
     def _move(self, value: float) -> None:
         self.moved.emit(self.profile.index, float(value), False)

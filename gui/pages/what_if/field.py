@@ -6,13 +6,12 @@ from math import isnan
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
 from engine.data.column import Column, as_texts
 from engine.data.parse.cells import parse_cells
 from engine.text.translation import _
-from gui.theme import colours, faint
 from gui.widgets.controls import RIGHT
 
 _STEPS: dict[int, int] = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
@@ -62,14 +61,6 @@ class ValueField(QLineEdit):
             self.setText(self._shown)
         else:
             super().keyPressEvent(event)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """The style's own frame is made for a window's ground, and vanishes on a dark picture's."""
-        super().paintEvent(event)
-        if self.isEnabled() and not self.hasFocus():
-            with QPainter(self) as painter:
-                painter.setPen(faint(colours().muted, 0.4))
-                painter.drawRoundedRect(self.rect().adjusted(0, 0, -1, -1), 2, 2)
 
     def _write(self) -> None:
         text = "" if self._value is None else self._column.written(self._value)

@@ -18,6 +18,7 @@ from engine.text.translation import _
 from gui.pages.what_if.curve import CurveView, Marks
 from gui.scene.backdrop import tick_font
 from gui.theme import colours
+from gui.widgets.image_actions import image_actions
 
 _LEAST_WIDTH, _LEAST_HEIGHT = 172, 140
 _MADE_AT_ONCE = 24
@@ -34,6 +35,8 @@ class CurveGrid(QScrollArea):
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(_LEAST_HEIGHT)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addActions(image_actions(self.viewport()))
         self._sheet = QWidget()
         self.setWidget(self._sheet)
         self._sheet.installEventFilter(self)

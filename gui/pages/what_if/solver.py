@@ -80,8 +80,8 @@ class Solver(QWidget):
 
     def _solve(self, go: bool = False) -> None:
         """With `go`, the feature is set to the only answer or, of several, the only one within the fitted range."""
-        profile, profiles = self._solvable.get(self.feature.value), self._profiles
-        if self.goal is None or self._point is None or not (profile and profiles):
+        profile, profiles, point = self._solvable.get(self.feature.value), self._profiles, self._point
+        if self.goal is None or point is None or not (profile and profiles):
             self.answer.hide()
             return
 
@@ -89,9 +89,11 @@ class Solver(QWidget):
             self._say(solutions_in_words(profiles.analysis, profile.basis, profile.span, solutions))
             if go and isfinite(value := float(solutions.values[0])):
                 days = profile.basis.kind == "date" and profile.whole
-                self.solved.emit(profile.index, round(value) if days else float(f"{value:.10g}"))
+                self.solved.emit(
+                    profile.index, round(value) if days else profiles.shortened(point, profile.index, value)
+                )
 
-        work = partial(profiles.solve, self._point, profile.index, self.goal)
+        work = partial(profiles.solve, point, profile.index, self.goal)
         self.lane.start(work, show, lambda problem: self._say(problem.message))
 
     def _say(self, text: str) -> None:

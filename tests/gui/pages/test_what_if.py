@@ -98,7 +98,7 @@ def test_solving_goes_to_the_answer(open_page):
     a, b, c = page.grid.views
     user.type_into_field(page.solver.field, "150")
     user.wait()
-    assert a.value == pytest.approx((150 - BETA @ [1, 0, b.value, c.value]) / BETA[1]) and shown(page) == 150
+    assert a.value == pytest.approx((150 - BETA @ [1, 0, b.value, c.value]) / BETA[1], abs=1e-3) and shown(page) == 150
     assert page.solver.answer.text().startswith(f"“a” = {a.value:.3f} (95% limits ")
     user.type_into_field(page.solver.field, "x")
     assert page.solver.goal == 150
