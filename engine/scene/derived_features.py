@@ -26,13 +26,13 @@ class DerivedFeatures:
             for column in dependency_order(analysis.table)
             if column.name in numbers and inputs(column.formula) <= numbers.keys()
         }
-        self.read_by_formulas = {index for _formula, read in self._formulas.values() for index in read}
+        read_by_formulas = {index for _formula, read in self._formulas.values() for index in read}
         uses = np.bincount([f.input for term in encoding.terms for f in term.factors], minlength=1)
         self.combinations = {
             index: term
             for index, term in encoding.plain_terms.items()
             if uses[index] == 1
-            and index not in self._formulas.keys() | self.read_by_formulas
+            and index not in self._formulas.keys() | read_by_formulas
             and any(encoding.terms[other].factors for other in fit.factorisation.dependencies.get(term, ()))
         }
         """Those whose only term is a linear combination of others in every fitted row, as a total is."""

@@ -12,6 +12,7 @@ from math import floor, isfinite, log10
 import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.prediction.predictions import is_tied
 from engine.arrays import Flags, Floats
 from engine.background import precompute
 from engine.data.column import Column
@@ -101,6 +102,9 @@ class Profiles:
         precompute(analysis.inference, "greatest_leverage", "critical_t")
         sources, rows = design.encoding.inputs, sample.rows[: min(sample.fitted_count, _MOST_POINTS)]
         self._derived = derived = DerivedFeatures(analysis)
+        columns = [analysis.table.column(basis.column) for basis in sources]
+        computed = any(column.formula for column in (*columns, analysis.target))
+        tied = {index for index, column in enumerate(columns) if computed and is_tied(analysis, column)}
         shares = analysis.importances
         order = sorted(range(len(sources)), key=lambda k: (k in derived.indices, -shares[sources[k].column]))
         # So that the rows of a level do not hide each other.
@@ -110,12 +114,12 @@ class Profiles:
                 index,
                 rank,
                 sources[index],
-                analysis.table.column(sources[index].column),
+                columns[index],
                 sample.spans[index],
                 sample.starts[index],
                 sample.whole[index],
                 index in derived.indices,
-                can_solve_for(sources[index]) and index not in derived.indices | derived.read_by_formulas,
+                can_solve_for(sources[index]) and index not in derived.indices | tied,
                 (design.inputs[index][rows] + spread * bool(sources[index].levels), design.target[rows]),
             )
             for rank, index in enumerate(order)

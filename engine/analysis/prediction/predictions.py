@@ -170,6 +170,15 @@ def _given(analysis: Analysis, second: SecondFile, unknown: int | None) -> Table
         raise Refusal(problem.code, problem.message, problem.columns, tuple(remedies)) from None
 
 
+def is_tied(analysis: Analysis, column: Column) -> bool:
+    """Whether a formula keeps this feature from changing while the model's other columns are held."""
+    first, features = analysis.table, analysis.spec.feature_columns
+    others = [analysis.target, *(first.column(other) for other in features if other != column.id)]
+    held = set().union(*(sources_of(first, other) for other in others))
+    sources = {name for name in sources_of(first, column) if not first.named(name).formula}
+    return column.name in held or sources <= held
+
+
 def _unknown(analysis: Analysis, second: SecondFile) -> int | None:
     """The place among the features of the one to solve for. All else that the model uses must be free of it."""
     first, features = analysis.table, analysis.spec.feature_columns
@@ -178,10 +187,7 @@ def _unknown(analysis: Analysis, second: SecondFile) -> int | None:
     if column.id not in features:
         message = _("“{name}” is not a feature of the model, so it cannot be solved for.")
         raise Refusal("cannot_solve", message.format(name=column.name), (column.name,))
-    others = [analysis.target, *(first.column(other) for other in features if other != column.id)]
-    held = set().union(*(sources_of(first, other) for other in others))
-    sources = {name for name in sources_of(first, column) if not first.named(name).formula}
-    if column.name in held or sources <= held:
+    if is_tied(analysis, column):
         message = _(
             "“{name}” cannot be solved for, as a formula ties it to another column of the model. "
             "Use the model's own powers, logarithms and products instead."

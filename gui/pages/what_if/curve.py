@@ -263,7 +263,10 @@ class CurveView(QWidget):
         painter.setPen(QColor(colours().muted))
         baseline = box.bottom() + 3 + metrics.ascent()
         room = box.width() / max(1, len(self.axis.levels)) - 3
-        ticks = self.axis.ticks(max(3, int(box.width() / 42)))
+        for most in (7, 5, 4, 3):
+            ticks = self.axis.ticks(most)
+            if sum(metrics.horizontalAdvance(text) + 16 for text in ticks.labels) <= box.width():
+                break
         if self.axis.levels and room < min(26, max(map(metrics.horizontalAdvance, ticks.labels))):
             text = _("{count:,} levels").format(count=len(self.axis.levels))
             painter.drawText(QPointF(box.center().x() - metrics.horizontalAdvance(text) / 2, baseline), text)

@@ -223,7 +223,7 @@ class WhatIfPage(AnalysisView):
 
     def _forget(self) -> None:
         self._profiles = None
-        self.solver.set_goal(None)
+        self.solver.reset()
         self.search.clear()
 
 

@@ -30,6 +30,7 @@ class Solver(QWidget):
         self._profiles: Profiles | None = None
         self._solvable: dict[int, Profile] = {}
         self._point: Floats | None = None
+        self._chosen: int | None = None
         self.field, self.feature = ValueField(_("Target to reach")), Choice(_("Feature to solve for"))
         self.field.setPlaceholderText(_("a target"))
         self.field.setMaximumWidth(110)
@@ -48,10 +49,10 @@ class Solver(QWidget):
         self.field.entered.connect(self.set_goal)
         self.field.emptied.connect(lambda: self.set_goal(None))
         self.field.submitted.connect(self._go)
-        self.feature.chosen.connect(lambda: self._solve())
+        self.feature.chosen.connect(self._choose)
 
     def show_profiles(self, profiles: Profiles) -> None:
-        target, chosen = profiles.analysis.target, self.feature.value
+        target, chosen = profiles.analysis.target, self._chosen
         if self._profiles and self._profiles.analysis.target.id != target.id:
             self.goal = None
         self.lane.cancel()
@@ -77,6 +78,14 @@ class Solver(QWidget):
         self.goal = goal
         self.field.show_value(goal)
         self.goal_changed.emit()
+
+    def reset(self) -> None:
+        self._chosen = None
+        self.set_goal(None)
+
+    def _choose(self, column: int) -> None:
+        self._chosen = column
+        self._solve()
 
     def _solve(self, go: bool = False) -> None:
         """With `go`, the feature is set to the only answer or, of several, the only one within the fitted range."""
@@ -104,4 +113,5 @@ class Solver(QWidget):
     def _go(self) -> None:
         if self.goal is None:
             self.field.setFocus()
+        self._chosen = self.feature.value
         self._solve(go=True)
