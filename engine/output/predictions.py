@@ -99,7 +99,7 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
         if column.role != "result"
     ]
     for name, values in _figures(predictions, of_mean=True).items():
-        columns.append(Column(-1, name + RESULT_SUFFIX, values, kind=predictions.subject.kind))
+        columns.append(Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.subject.kind))
     remarks = as_texts(predictions.remarks())
     columns.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
     write_xlsx(columns, path) if excel else write_csv(columns, path, as_typed=True)

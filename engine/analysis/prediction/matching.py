@@ -39,7 +39,7 @@ def matched(first: Table, second: SecondFile, needed: Sequence[Column], optional
         if _is_computable(first, second.table, like):
             columns[like.id] = like.blank(len(second.table))
             waiting += map(first.named, inputs(like.formula))
-        elif own := counterpart(first, second.table, like):
+        elif (own := counterpart(first, second.table, like)) is not None:
             columns[like.id] = replace(_read_like(own, like, second), formula="")
     ordered = tuple(columns[column.id] for column in first.columns if column.id in columns)
     return recomputed(replace(second.table, columns=ordered))
@@ -64,7 +64,7 @@ def sources_of(table: Table, column: Column) -> set[str]:
 
 
 def _lacking(first: Table, second: Table, like: Column) -> list[str]:
-    if counterpart(first, second, like):
+    if counterpart(first, second, like) is not None:
         return []
     reads = [column for column in first.columns if column.name in inputs(like.formula)]
     return [name for source in reads for name in _lacking(first, second, source)] if like.formula else [like.name]

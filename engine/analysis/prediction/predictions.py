@@ -22,6 +22,7 @@ from engine.model.prediction.marks import (
     forecast_marks,
     in_order,
     mark_problems,
+    negative_mark,
     solution_marks,
 )
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
@@ -94,10 +95,21 @@ class Predictions:
             Problem("skipped", note, severity="note") for note in (self.second.notes if self.second else ())
         ]
 
+    def rounded(self, values: Floats) -> Floats:
+        """Dates to the day or, where the subject has times of day, to the second."""
+        if self.subject.kind != "date":
+            return values
+        steps = 86_400 if self._has_times else 1
+        return np.round(values * steps) / steps
+
+    @cached_property
+    def _has_times(self) -> bool:
+        return bool((self.subject.values % 1 > 0).any())
+
     def shown(self, values: Floats) -> list[str] | list[float]:
         """Values of the subject as cells of a table of results."""
         if self.subject.kind == "date":
-            return plain_texts(np.round(values), "date", Convention()).fill_null("").to_list()
+            return plain_texts(self.rounded(values), "date", Convention()).fill_null("").to_list()
         return list(values.tolist())
 
     def _with_answers(self, words: str, place: int) -> str:
@@ -138,6 +150,7 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
     found: Forecasts | Solutions
     if unknown is None:
         subject, found = analysis.target, forecast_at(inference, inputs, weights, len(rows))
+        marks.append(negative_mark(analysis.design, found))
     else:
         targets = usable(analysis.target.id, table.column(analysis.target.id).values)
         subject = analysis.table.column(bases[unknown].column)

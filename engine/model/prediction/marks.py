@@ -24,6 +24,7 @@ _REMARKS = {
     "no_answer": N_("no answer"),
     "several_answers": N_("several answers"),
     "extrapolation": N_("extrapolation"),
+    "negative": N_("below 0"),
     "no_limits": N_("no limits"),
     "no_weight": N_("no weight"),
 }
@@ -71,7 +72,14 @@ def forecast_marks(design: Design, forecasts: Forecasts) -> tuple[Mark, ...]:
         for basis, values in zip(design.encoding.inputs, design.inputs, strict=True)
     ]
     marks += [] if design.weights is None else [Mark("no_weight", ~(design.weights[rows] > 0))]
+    marks.append(negative_mark(design, forecasts))
     return in_order([*marks, *extrapolation_marks(design, design.inputs, rows, forecasts.extrapolated)])
+
+
+def negative_mark(design: Design, forecasts: Forecasts) -> Mark:
+    """Where the target is always positive, as a price is. An extrapolation has been marked already."""
+    flags = (forecasts.values < 0) & ~forecasts.extrapolated
+    return Mark("negative", flags & bool(flags.any() and design.target[design.rows].min() > 0))
 
 
 def extrapolation_marks(design: Design, inputs: Sequence[Floats], rows: Ints, extrapolated: Flags) -> list[Mark]:
@@ -150,6 +158,11 @@ def _message(code: str, count: int) -> str:
             "that the pattern carries on, which the interval does not allow for.",
             "Rows {rows} lie beyond the fitted rows, in a value or in their combination of values. Their forecasts "
             "assume that the pattern carries on, which the intervals do not allow for.",
+            count,
+        ),
+        "negative": ngettext(
+            "Row {rows} has a forecast below 0, which no fitted row's target is. The model may not suit such a row.",
+            "Rows {rows} have forecasts below 0, which no fitted row's target is. The model may not suit such rows.",
             count,
         ),
         "no_limits": ngettext(

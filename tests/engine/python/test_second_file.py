@@ -225,3 +225,21 @@ def test_the_data_export_marks_extrapolated_forecasts():
     table = Table.from_columns({"x": [1, 2, 3, 4, 2.5, 9], "y": [2, 4, 7, 8, np.nan, np.nan]})
     marks = next(column for column in analyse(table).with_results() if column.name == "extrapolation (Planefit)")
     assert marks.listed() == ["", "", "", "", "0", "1"]
+
+
+def test_no_rows_give_no_forecasts(shops, write):
+    model = fit(shops, **MODEL)
+    assert len(model.predict(write("new.csv", "zone,area\n"))["value"]) == 0
+    assert len(model.predict(SHOPS[:0], solve="area")["value"]) == 0
+
+
+@pytest.mark.parametrize(("least", "mark"), [(1, "negative"), (-1, None)])
+def test_a_negative_forecast_is_marked_where_the_target_is_always_positive(least, mark):
+    found = fit({"x": [1, 2, 3, 4, 5], "y": [least, 1, 1, 2, 50]}).predict({"x": [1.2, 4]})
+    assert found["value"][0] < 0 and found["mark"].tolist() == [mark, None]
+
+
+def test_a_date_is_solved_for_and_saved_as_a_day(write, tmp_path):
+    data = {"day": ["2024-01-01", "2024-01-11", "2024-01-21"], "y": [0, 1, 2]}
+    fit(data, target="y", features=["day"], predict=write("y.csv", "y\n0.52\n"), solve="day", output=tmp_path / "o.csv")
+    assert (tmp_path / "o.csv").read_text("utf-8-sig").splitlines()[1].startswith("0.52,2024-01-06,")
