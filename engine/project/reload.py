@@ -26,14 +26,16 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
     stamp, reading = stamp_of(source.path), read_file(source.path, source.options)
     source = with_file_names(source, reading.table.names)
     old, problems = project.table, list(reading.problems)
+    again = old.reshaping if old.reshaping and not _is_saved_reshaped(old.reshaping, source, reading.table) else None
     filtered: tuple[int, ...] = ()
-    if old.reshaping and not _is_saved_reshaped(old.reshaping, source, reading.table):
-        table, names, notes = _merge_reshaped(old, old.reshaping, source, reading.table)
+    if not again or again.how == "dates":  # The other ways of reshaping leave the filtered rows out altogether.
+        old = replace(old, excluded=old.excluded & ~np.isin(old.row_ids, source.filtered))
+        filtered = reading.filtered
+    if again:
+        table, names, notes = _merge_reshaped(old, again, source, reading.table)
         problems = [*notes, *still_true(problems, table)]
     else:
-        old = replace(old, excluded=old.excluded & ~np.isin(old.row_ids, source.filtered))
         table, names = merge_reloaded(old, source.names, reading.table)
-        filtered = reading.filtered
     if gone := [column for column in old.columns if column.id not in {kept.id for kept in table.columns}]:
         message = _("The file does not have {names}.").format(names=listing(quoted(column.name for column in gone)))
         problems.insert(0, Problem("columns_gone", message, tuple(column.name for column in gone)))

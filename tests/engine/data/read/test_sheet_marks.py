@@ -11,6 +11,7 @@ from engine.data.read.formats import ReadOptions, read_file
 from engine.data.read.workbook import extent
 from engine.project.open import open_file
 from engine.project.reload import reloaded
+from engine.project.reshape_edits import reshaped_on_opening
 
 ROWS = [["shop", "x", "y"], *[["ab"[row % 2], row + 1, 2 * row + 3 + row % 3] for row in range(6)]]
 Y = [row[2] for row in ROWS[1:]]
@@ -139,6 +140,20 @@ def test_reload_follows_a_changed_filter_and_keeps_what_was_excluded_by_hand(xls
     project, _source, problems = reloaded(opened.project, opened.source)
     assert np.flatnonzero(project.table.excluded).tolist() == [0, 5]
     assert "exclusions_lost" not in [problem.code for problem in problems]
+
+
+def test_reshaping_keeps_to_the_filter_and_reload_follows_it(xlsx):
+    rows = [["year", "month", "y"], *([2024, f"{month + 1}月", y] for month, y in enumerate(Y))]
+    opened = reshaped_on_opening(open_file(xlsx(filtering([4, 6]), rows, top=2)), "dates", None)
+    assert np.flatnonzero(opened.project.table.excluded).tolist() == [1, 3]
+    xlsx(filtering([8]), rows, top=2)
+    assert np.flatnonzero(reloaded(opened.project, opened.source)[0].table.excluded).tolist() == [5]
+
+
+def test_an_item_that_a_filter_hides_does_not_become_a_column(xlsx):
+    rows = [["item", "Jan 2024", "Feb 2024"], *([name, y, y + 4] for name, y in zip("abcdef", Y, strict=True))]
+    opened = reshaped_on_opening(open_file(xlsx(filtering([4, 6]), rows, top=2)), "transpose", None)
+    assert list(opened.project.table.names) == ["date", *"acef"]
 
 
 def test_a_hidden_column_is_passed_over(xlsx):
