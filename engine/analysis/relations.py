@@ -112,7 +112,9 @@ def _logarithms(y: _Values, xs: dict[int, _Values], sample: Ints, rows: Ints) ->
             continue
         for shift in (0, 1):
             term = _Values(argument.raw + shift, argument.half_unit, log=True)
-            if any(_holds(result, [term], np.array([1 / np.log(base)]), sample, rows, False) for base in (np.e, 10, 2)):
+            varies = len(np.unique(term.raw[sample][term.raw[sample] > 0])) > 1
+            slopes = (np.array([1 / np.log(base)]) for base in (np.e, 10, 2))
+            if varies and any(_holds(result, [term], slope, sample, rows, False) for slope in slopes):
                 yield Relation("logarithm", (index,))
 
 

@@ -78,3 +78,8 @@ def test_a_total_of_rounded_parts_is_a_sum_but_noise_of_that_size_is_not():
 def test_it_must_hold_in_every_row():
     a, b, _c = columns(20_000)
     assert not relation(a=a, b=b, y=a + b + 50 * (np.arange(20_000) == 12_345))
+
+
+def test_a_constant_zero_is_not_the_logarithm_of_a_target_of_ones_and_zeros():
+    a, _b, _other = columns(30)
+    assert relation(a=a, discount=np.zeros(30), y=(np.arange(30) % 5 > 0) * 1.0) is None
