@@ -256,8 +256,7 @@ class UntypedColumn:
             return True
         if column.typed is None or (len(self.raw.rows) <= 10_000 and not self.numerals.ambiguous.any()):
             return False
-        bodies, decimal = self.numerals.bodies, column.convention.decimal or "."
-        grouped = bodies.str.contains("," if decimal == "." else ".", literal=True).any()
+        grouped = self.numerals.has("." if column.convention.decimal == "," else ",")
         return bool(grouped and Style(sample_of(column)).stray_mark)
 
     def column(self, convention: Convention, unit: str | None = None) -> Column:

@@ -43,7 +43,7 @@ def read_columns(
             or not untyped.numerals.ambiguous.any()
         ):
             return None
-        if separator in (",", " ", "") and untyped.numerals.bodies.str.contains(".", literal=True).any():
+        if separator in (",", " ", "") and untyped.numerals.has("."):
             return "."
         likely = separator == "," or east_asian or untyped.numerals.suggest_point(untyped.stored > 0)
         return "." if likely and separator != ";" else None

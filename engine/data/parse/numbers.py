@@ -12,7 +12,7 @@ import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Mark, Texts
-from engine.data.parse.raw import matches
+from engine.data.parse.raw import SHORT_ROWS, matches
 
 # Full-width characters to ASCII. Not NFKC, which would turn 10² into 102.
 TO_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
@@ -216,6 +216,11 @@ class Numerals:
         both = self.fit_point & self.fit_comma
         return both & matches(self.bodies.str.contains("[.,]")) if both.any() else both
 
+    def has(self, mark: Mark) -> bool:
+        if len(self.bodies) <= SHORT_ROWS:
+            return mark in "".join(filter(None, self.bodies.to_list()))
+        return bool(self.bodies.str.contains(mark, literal=True).any())
+
     @cached_property
     def proven(self) -> Mark | None:
         """The decimal mark that most of the unambiguous cells have."""
@@ -272,7 +277,9 @@ class Numerals:
 
     def values(self, decimal: Mark, unit: str, multiply: bool = False) -> Floats:
         """NaN for a cell that does not fit the mark, or that has a unit other than the column's."""
-        digits = self.bodies.str.replace_all("," if decimal == "." else ".", "", literal=True)
+        grouping: Mark = "," if decimal == "." else "."
+        is_plain = len(self.bodies) <= SHORT_ROWS and not self.has(grouping)
+        digits = self.bodies if is_plain else self.bodies.str.replace_all(grouping, "", literal=True)
         digits = digits if decimal == "." else digits.str.replace(",", ".", literal=True)
         numbers = digits.cast(pl.Float64, strict=False)
         if numbers.null_count() > digits.null_count():

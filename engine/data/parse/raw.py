@@ -13,6 +13,8 @@ from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Texts
 
 _NO_ROWS, _NO_TEXTS = np.empty(0, np.int64), pl.Series(dtype=pl.String)
+SHORT_ROWS = 500
+"""Up to here Python is quicker than polars, whose fixed cost for each call adds up over thousands of columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +106,10 @@ def scattered(texts: Texts, rows: Ints, length: int) -> Texts:
     """`length` blank cells, with `texts` at the ascending positions `rows`."""
     if len(rows) == length:
         return texts
+    if length <= SHORT_ROWS:
+        cells = np.full(length, None)
+        cells[rows] = texts.to_list()
+        return pl.Series(cells.tolist(), dtype=pl.String)
     source = np.full(length, len(texts))
     source[rows] = np.arange(len(rows))
     return pl.concat([texts, texts.clear(1)]).gather(source)
