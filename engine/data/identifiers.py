@@ -53,12 +53,13 @@ _ENDINGS: dict[Identifier, list[str]] = {
 """For languages that join their words."""
 _QUANTITY_WORDS = set(_listed("of per count total mean avg rate size length lines mm cm inch day week month year"))
 _QUANTITY_ENDINGS = ("レコード", "原子番号", "週番号", "月番号", "日番号")
+_PHONE = re.compile("((?<!i)(?<!smart)phone|^tel|^fax|telefon|電話)$")
 _SAMPLE_ROWS = 1000
 
 
 def identifier_of(table: Table, column: Column) -> Identifier | None:
     named, name = _named(_words(column.name)), "".join(_words(column.name))
-    if not (named or name in _MAYBE_COUNTERS):
+    if not (named or name in _MAYBE_COUNTERS or _PHONE.search(name)):
         return None
     values = column.values[:_SAMPLE_ROWS][column.present[:_SAMPLE_ROWS]]
     if (values % 1).any():
@@ -68,6 +69,8 @@ def identifier_of(table: Table, column: Column) -> Identifier | None:
         return None  # Votes, or nitric oxide.
     if named:
         return named
+    if name not in _MAYBE_COUNTERS:  # “Phone” could also count phones sold, but not in nine digits.
+        return "id" if (values >= 1e8).all() else None
     # An index can also be one of prices, and a number one of visitors.
     # Filtering leaves wide gaps in pandas' row numbers.
     from_pandas = distinct and first and name == "index" and 2 * values.min() < values.max()

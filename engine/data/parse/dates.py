@@ -28,7 +28,8 @@ _WEEKDAY = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +| *\((?:[月火水木金土日祝・曜]+|[a-z]{3})\)| *.曜日"
 )
 _CLOCK = re.compile(
-    r"(?:t| +|(?<=日))(午前|午後)?([0-9]{1,2})[:時]([0-9]{1,2})分?(?::?([0-9]{1,2}(?:[.,][0-9]+)?)秒?)??"
+    r"(?:t| +|(?<=日))(午前|午後)?([0-9]{1,2})"
+    r"(?:[:時]([0-9]{1,2})分?(?::?([0-9]{1,2}(?:[.,][0-9]+)?)秒?)??|時台?)"
     r" ?([ap]m)? ?(?:z|utc|gmt|([+-])([0-9]{2}):?([0-9]{2})?)?$"
 )
 _YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})日?|[-/年]([0-9]{1,2})月?)")
@@ -77,7 +78,7 @@ def readings_of(text: str) -> Readings:
 
 def _milliseconds(clock: re.Match[str]) -> float:
     """Since midnight; in UTC if the time has an offset."""
-    hour, minute, second = int(clock[2]), int(clock[3]), float((clock[4] or "0").replace(",", "."))
+    hour, minute, second = int(clock[2]), int(clock[3] or 0), float((clock[4] or "0").replace(",", "."))
     half = clock[1] or clock[5]
     if hour > (12 if half else 24) or minute > 59 or second >= 61:
         return nan

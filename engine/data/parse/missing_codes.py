@@ -12,7 +12,8 @@ from engine.arrays import Flags, Floats
 from engine.data.column import Column, as_texts
 from engine.data.parse.numbers import BARE, split_affixes
 
-_USUAL = re.compile(r"-?(?:9{2,}(?:\.9+)?|9{2,}[78]|7{3,}|8{3,})|-200|-3276[78]")
+_LIKE_A_REFUND = re.compile(r"-(?:9{2,}0+|[5-8]9{3,})")
+_USUAL = re.compile(rf"-?(?:9{{2,}}(?:\.9+)?|9{{2,}}[78]|7{{3,}}|8{{3,}})|-200|-3276[78]|{_LIKE_A_REFUND.pattern}")
 
 
 def written(code: float) -> str:
@@ -45,7 +46,7 @@ def suspected_codes(values: Floats, real: Collection[float] = ()) -> list[float]
     codes = []
     for end in sorted(set(ends), key=abs):
         hits = values[values == end]
-        if _is_far(end, len(hits) > 1, rest):
+        if not _may_be_refund(end, len(hits), rest) and _is_far(end, len(hits) > 1, rest):
             codes.append(end)
         else:
             rest = np.append(rest, hits)
@@ -54,6 +55,11 @@ def suspected_codes(values: Floats, real: Collection[float] = ()) -> list[float]
 
 def _ends(values: Floats) -> tuple[float, float]:
     return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+
+
+def _may_be_refund(code: float, count: int, others: Floats) -> bool:
+    """−9900 is a code only if it occurs three times or more, and more often than 9900."""
+    return bool(_LIKE_A_REFUND.fullmatch(written(code))) and count <= max(2, int(np.count_nonzero(others == -code)))
 
 
 def _is_far(code: float, repeated: bool, others: Floats) -> bool:
@@ -100,7 +106,7 @@ def _entered_codes(cells: Column, like: Column) -> list[float]:
         return []
     real = [*like.convention.real_codes, *(code for code in entered if (like.values == code).any())]
     marked = [code for code in entered if holds_code(like, [code]).any()]
-    codes = suspected_codes(np.concatenate([like.values, cells.values, marked]), real)
+    codes = suspected_codes(np.concatenate([like.values, cells.values, marked, marked]), real)
     return [code for code in codes if (cells.values == code).any()]
 
 

@@ -40,12 +40,13 @@ _YEAR = (
     r"|(?P<short>(?(fy)[0-9]{2}|(?:(?<=')[0-9]{2}|(?:[0-9]{1,2}|元)(?=年)))))"
     r"(?P<suffix>年度|年|년)?(?: ?\([^)]*\))?"
 )
+_EARLY_YEAR = re.compile("1[0-7][0-9]{2}")
 _YEAR_FIRST = re.compile(rf"{_YEAR}(?:[-/ ]*(?P<rest>.+))?")
 _YEAR_LAST = re.compile(rf"(?P<rest>[^0-9].*?|[1-4]q|[0-9]{{1,2}}月)[-/, ']+{_YEAR}")
 _REMARK = re.compile(r" \([0-9]\)$| ?\(?(?:実績|速報値?|確定値?|actuals?)\)?$|\*+$")
 """The number of a repeated name, or a word for real figures. A plan or a budget is no period's data."""
 _SPAN = re.compile(r"(?:fy ?)?((?:18|19|20)[0-9]{2})[-/–]([0-9]{2}|[0-9]{4})(?: (.+))?")
-_QUARTER = re.compile(r"(?:q|qtr ?|quarter )([1-4])|第?([1-4])(?:q|四半期|(?:st|nd|rd|th) (?:quarter|qtr))")
+_QUARTER = re.compile(r"(?:q0?|qtr ?|quarter )([1-4])|第?([1-4])(?:q|四半期|(?:st|nd|rd|th) (?:quarter|qtr))")
 _MONTH = re.compile(r"(?:m(?=[0-9]{2}$))?([0-9]{1,2})(?:月[度分]?|월|(?<=m[0-9]{2}))")
 _THREE_MONTHS = re.compile(r"([0-9]{1,2})月?[-~〜][0-9]{1,2}月期?")
 
@@ -78,6 +79,8 @@ def periods_of(labels: Sequence[str], heading: str = "") -> list[Period | None]:
         elif parts := _YEAR_FIRST.fullmatch(text) or _YEAR_LAST.fullmatch(text):
             era = ERAS.get(parts["era"], era)
             period = _with_year(parts, era, kind)
+        elif _EARLY_YEAR.fullmatch(text) and YEAR_NAME.fullmatch(heading):
+            period = Period(int(text), kind)
         elif era and text.isdecimal() and YEAR_NAME.search(heading):
             period = Period(era + int(text), kind)
         else:

@@ -13,7 +13,8 @@ from engine.data.read.layout.header import Header
 from engine.data.read.layout.line import Line
 
 _FOOTNOTE = re.compile(
-    r"[*†※©]|[(（]?(?:注|出典|出所|資料|備考|単位)|(?:notes?|sources?)\b|\(?[0-9]+ rows|[^:]+: ", re.IGNORECASE
+    r"[*†※©]|[(（]?(?:脚?注|出典|出所|資料|備考|単位)|(?:(?:foot)?notes?|sources?)\b|\(?[0-9]+ rows|[^:]+: ",
+    re.IGNORECASE,
 )
 _PAGE = re.compile(r"\b(page|seite|cont(inued|'?d)|suite)\b|続き|つづき|续|頁|ページ|\bp\. ?[0-9]", re.IGNORECASE)
 _MOST_TITLES = 4
@@ -214,6 +215,10 @@ def _footnotes(grid: Grid, header: Header, rows: Ints, filled: Flags) -> int:
         index = min(line.filled)
         text = line.cells[index]
         marked = bool(_FOOTNOTE.match(text))
+        # Between spaces, a sentence is cut into cells.
+        if index in line.words & header.numeric and len(line.words & header.numeric) > max(1, 2 * len(line.values)):
+            count = len(lines) - place
+            continue
         if index not in line.words or (line.values and not (marked and len(line.filled) == 2 < len(header.numeric))):
             break
         column = grid[index].take(rows[: len(rows) - len(lines) + place])

@@ -20,7 +20,7 @@ _DETAIL = re.compile(
     re.IGNORECASE,
 )
 _LABELS_NAME = re.compile(
-    r"(.*[ _])?(id|name|label|sample|subject|item|group|country|region|date|time|dose|wavelength|probe)|"
+    r"(.*[ _])?(id|name|label|sample|subject|item|group|country|region|date|time|period|dose|wavelength|probe)|"
     r".+名|名前|試料|サンプル|項目|地域|都道府県|日付",
     re.IGNORECASE,
 )
@@ -130,7 +130,9 @@ def _is_detail(line: Line, columns: Columns) -> bool:
     if all(is_date(cell) and not is_number(cell) for cell in cells):
         return len(cells) > 1 or bool(keys) or labelled
     if not line.values:
-        return bool(line.words & set(places)) and (labelled or bool(keys & columns.dates and len(set(cells)) > 1))
+        over_dates = (line.cells[key] for key in keys & columns.dates)
+        names = any(len(set(cells)) > 1 or _LABELS_NAME.fullmatch(cell) for cell in over_dates)
+        return bool(line.words & set(places)) and (labelled or names)
     return (bool(keys) and labelled) or _counts_columns(line) or _is_of_codes(line, places, columns)
 
 

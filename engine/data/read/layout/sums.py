@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -37,7 +38,22 @@ def find_sums(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
                 return np.flatnonzero(marks).tolist(), []
             if verdict is None:
                 doubtful = np.flatnonzero(marks).tolist()
-    return [], doubtful
+        return _sum_beside_larger(labels[0], numbers) or ([], doubtful)
+
+
+def _sum_beside_larger(label: Column, numbers: list[Floats]) -> tuple[list[int], list[int]] | None:
+    """A region's total at either end of its parts, and beyond it one or two larger rows, such as the nation's."""
+    if len(numbers) < 2 or not _FEWEST_PARTS + 1 < len(label) <= _HEAD_ROWS:
+        return None
+    table, rows = np.array(numbers), np.arange(len(label))
+    for order, outer in product((rows, rows[::-1]), (1, 2)):
+        beyond, row, parts = order[:outer], order[outer], order[outer + 1 :]
+        sums = np.abs(np.nansum(table[:, parts], axis=1) - table[:, row]) < 1e-2 * table[:, row]
+        if sums.sum() > 1 and (table[sums][:, beyond].min(axis=1) > table[sums, row]).all():
+            inner = order[outer:]
+            if _are_sums(inner == row, np.zeros(len(inner), np.int64), list(table[:, inner]), False):
+                return [int(row)], sorted(beyond.tolist())
+    return None
 
 
 def _candidates(

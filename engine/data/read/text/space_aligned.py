@@ -17,6 +17,7 @@ Splitter = Callable[[str], Row]
 
 _WORD = re.compile(r'"[^"]*"(?!\S)|^(?:#+|//) +\S+|\S+')
 _WORD_OR_STAMP = re.compile(r"[0-9]+[-/][0-9]+[-/][0-9]+ [0-9]+:\S+|" + _WORD.pattern)
+_TWO_NUMBERS = re.compile(r"(?:[-+]?[0-9]+ +)*[-+]?[0-9]*\.[0-9]+(?: +[-+]?[0-9.]+)+|[-+0-9.]+ +[-+]?[0-9]+\.[0-9]+")
 
 
 def is_aligned(lines: list[str], separator: str) -> bool:
@@ -47,7 +48,8 @@ def splitter_for(lines: list[str]) -> Splitter | None:
         return None
 
     def agreement(split: Splitter) -> int:
-        counts = Counter(len(split(line)) for line in [names, *body])
+        rows = map(split, [names, *body])
+        counts = Counter(len(cells) for cells in rows if not any(map(_TWO_NUMBERS.fullmatch, cells)))
         return max((count for width, count in counts.items() if width > 1), default=0)
 
     ways: list[Splitter] = [_by_spaces, _WORD_OR_STAMP.findall, _by_wide_gaps, _by_position(body, names)]
@@ -56,7 +58,38 @@ def splitter_for(lines: list[str]) -> Splitter | None:
         return None
     titles = {line for line in above[: max(top, 0)] if _is_spaced(names) and not _is_spaced(line)}
     placed = best if best is ways[-1] else _over_columns(best, body)
-    return (lambda line: [line.strip()] if line in titles else placed(line)) if titles else placed
+    if not above and len(body) > 2 and _is_about_table(names, placed(names), placed(body[1])):
+        titles.add(names)
+    special = {line: [line.strip()] for line in titles}
+    if top > 0 and above[top - 1] in titles and (joined := _wrapped_names(above[top - 1], names, body)):
+        special[names] = joined
+    return (lambda line: special.get(line) or placed(line)) if special else placed
+
+
+def _is_about_table(line: str, cells: Row, below: Row) -> bool:
+    """A first line such as the table's size or its span of years: a few whole numbers, out of line with the rows."""
+    words = line.split()
+    is_placed = len(cells) == len(below) and bool(cells[0])
+    return 1 < len(words) < len(below) / 3 and all(map(str.isdigit, words)) and not is_placed
+
+
+def _wrapped_names(upper: str, lower: str, body: list[str]) -> Row | None:
+    """Names that run over two lines: the upper has a word or two for every column, and the lower not for all."""
+    spans = _spans(body)
+    if not (upper + lower).isascii() or not len(lower.split()) < len(spans) <= len(upper.split()):
+        return None
+
+    def by_column(line: str) -> list[list[str]]:
+        cells: list[list[str]] = [[] for _span in spans]
+        for word in re.finditer(r"\S+", line.expandtabs()):
+            gaps = [max(start - word.end(), word.start() - end) for start, end in spans]
+            cells[gaps.index(min(gaps))].append(word[0])
+        return cells
+
+    firsts, seconds = by_column(upper), by_column(lower)
+    if not seconds[0] or not all(0 < len(words) < 3 for words in firsts) or len(upper.split()) > 1.3 * len(spans):
+        return None
+    return [" ".join(first + second) for first, second in zip(firsts, seconds, strict=True)]
 
 
 def _is_spaced(line: str) -> bool:
