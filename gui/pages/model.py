@@ -9,7 +9,7 @@ from engine.analysis.findings import unused_dates
 from engine.problems import Problem
 from engine.text.translation import _
 from gui.panels.coefficients import Coefficients
-from gui.panels.notices import Notices
+from gui.panels.notice_pager import NoticePager
 from gui.panels.summary import Summary
 from gui.panels.terms import Terms
 from gui.panels.variables import Variables
@@ -31,7 +31,7 @@ class ModelPanel(QWidget):
         self.coefficients = Coefficients(playback)
         self.estimates = Disclosure(_("Coefficients"), lambda: self.coefficients)
         self.estimates.restore_view(True)
-        self.notices = Notices(self._session.document, most=1)
+        self.notices = NoticePager(self._session.document)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 6)
         for widget in (self.variables, self.notices, self.more, self.estimates):

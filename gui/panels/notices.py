@@ -16,12 +16,14 @@ from gui.widgets.controls import button, label, plain_tooltip, row_of
 
 _MOST_UNFOLDED = 12
 
+_MOST_KINDS = 12
+
 
 class Notices(QWidget):
-    def __init__(self, document: Document, most: int = 12, listed: bool = False) -> None:
+    def __init__(self, document: Document, listed: bool = False) -> None:
         """`listed` is for a page that is about them: a plain list, with each remedy beside its sentence."""
         super().__init__()
-        self._document, self._most, self._listed = document, most, listed
+        self._document, self._listed = document, listed
         self.setAccessibleName(_("Notices"))
         self.problems: list[Problem] = []
         self.lines: list[Notice] = []
@@ -39,12 +41,12 @@ class Notices(QWidget):
         while (item := self._layout.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
-        self.lines = [Notice(kind, self._document, self._listed) for kind in kinds[: self._most]]
+        self.lines = [Notice(kind, self._document, self._listed) for kind in kinds[:_MOST_KINDS]]
         for line in self.lines:
             self._layout.addWidget(line)
             line.show()
-        if len(kinds) > self._most > 1:
-            self._layout.addWidget(_more(len(kinds) - self._most))
+        if len(kinds) > _MOST_KINDS:
+            self._layout.addWidget(_more(len(kinds) - _MOST_KINDS))
 
 
 class Notice(QWidget):

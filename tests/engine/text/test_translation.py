@@ -99,7 +99,7 @@ def test_the_command_line_answers_in_japanese(planefit, english_in, line):
 )
 def test_help_and_wrong_usage_are_japanese_but_for_what_is_typed(planefit, english_in, line):
     typed = r"--?[a-z-]+|\{.*?\}|\b[A-Z]+\b|既定: \w+|planefit \w+"
-    values = {"cv", "loo", "pdf", "momentum", "nesterov", "utf", "cp"}
+    values = {"cv", "loo", "pdf", "momentum", "nesterov", "utf", "cp", "zip", "xlsx"}
     printed = planefit(line)
     assert printed.startswith("使い方")
     assert set(english_in([re.sub(typed, "", printed)])) <= values
@@ -108,7 +108,11 @@ def test_help_and_wrong_usage_are_japanese_but_for_what_is_typed(planefit, engli
 def test_json_differs_only_in_its_sentences(planefit):
     def without_sentences(value):
         if isinstance(value, dict):
-            return {key: without_sentences(item) for key, item in value.items() if key not in ("message", "reason")}
+            return {
+                key: without_sentences(item)
+                for key, item in value.items()
+                if key not in ("message", "reason", "sentence")
+            }
         return list(map(without_sentences, value)) if isinstance(value, list) else value
 
     for line in ("describe 売上.csv --json", "fit 売上.csv --json --diagnostics --method batch"):

@@ -13,6 +13,10 @@ def test_each_offer_mends_its_problem_and_undoes(start, tmp_path):
     document.set_model(document.spec.adding(document.table.named("sex").id))
     user.wait()
     for label in ("Merge them", "Use it, with blank as no", "Leave them all out"):
+        pager = user.window.model.notices
+        offers = [[remedy.label for problem in page for remedy in problem.remedies] for page in pager.pages]
+        for _page in range(next(page for page, labels in enumerate(offers) if label in labels)):
+            user.click(pager.next)
         user.press_button(label)
         user.wait()
     assert [document.table.column(k).name for k in document.spec.feature_columns] == ["heat", "sex", "sale"]

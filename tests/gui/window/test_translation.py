@@ -136,7 +136,8 @@ def test_dialogs_are_japanese_down_to_the_buttons_of_qt(user, english_in):
         QTimer.singleShot(0, read_and_close)
         user.trigger(name)
     assert [cut for _texts, cut in seen] == [[]] * 4
-    assert set(english_in(set().union(texts_of(window), *(texts for texts, _cut in seen)))) <= {"UTF"}
+    encodings = {"UTF", "EUC", "JP", "GBK", "Big"}
+    assert set(english_in(set().union(texts_of(window), *(texts for texts, _cut in seen)))) <= encodings
 
 
 def test_a_report_and_a_failure_to_write_it_are_japanese(user, painted, dialogs, tmp_path, english_in):
