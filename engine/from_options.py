@@ -98,9 +98,8 @@ def in_requested_shape(opened: Opened, options: dict[str, Any]) -> Opened:
 
 
 def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> RunHistory:
-    """A whole descent with its history; by the project's own method if "exact" was asked for."""
-    given = {name: value for name, value in options.items() if (name, value) != ("method", "exact")}
-    history = RunHistory(_begin(analysis, replace(opened.project.descent, **options_for(DescentSettings, given))))
+    """A whole descent with its history."""
+    history = RunHistory(_begin(analysis, replace(opened.project.descent, **options_for(DescentSettings, options))))
     for run, steps in history.run.to_the_end():
         history.record(run, steps)
     return history

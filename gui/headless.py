@@ -8,13 +8,12 @@ from typing import Any
 from PySide6.QtCore import QEventLoop
 
 from engine.analysis.coach import verdict
-from engine.analysis.diagnostic_points import residual_scatters
 from engine.descent.timeline import FULL_SPEED, Timeline
 from engine.from_options import opened_with, requested_history, requested_outcome
 from engine.problems import Refusal
 from gui.app import create_window, dispose, start_application
 from gui.export.offscreen_views import offscreen_views
-from gui.export.report import draw_report, write_report
+from gui.export.report import Plotted, draw_report, write_report
 from gui.widgets.png import save_image
 
 
@@ -46,21 +45,14 @@ def save_report(options: dict[str, Any]) -> None:
     opened = opened_with(options)
     outcome = requested_outcome(opened, options | {"method": "exact"})
     opened.check_export(options["output"], outcome.second)
-    analysis, history = outcome.analysis, requested_history(opened, outcome.analysis, options)
+    analysis, with_descent = outcome.analysis, options.get("method", "exact") != "exact"
+    timeline = Timeline((requested_history(opened, analysis, options),) if with_descent else ())
     _application = start_application()
     try:
-        with offscreen_views(analysis, Timeline((history,)), opened.view) as views:
-            drawn = draw_report(views, residual_scatters(analysis))
+        with offscreen_views(analysis, timeline, opened.view) as views:
+            drawn = draw_report(views, Plotted.of(analysis), with_descent)
     finally:
         dispose()
-    write_report(
-        drawn,
-        options["file"].name,
-        opened.source,
-        outcome.comparison,
-        options["output"],
-        outcome.with_path,
-        outcome.second,
-    )
-    if history.run.status == "diverged":
-        raise Refusal("diverged", verdict(history.run).message)
+    write_report(outcome, drawn, options["file"].name, opened.source, options["output"])
+    if drawn.run and drawn.run.status == "diverged":
+        raise Refusal("diverged", verdict(drawn.run).message)

@@ -28,6 +28,8 @@ class Reshaping:
     names: dict[int, str]
     """By id, a digest of the name that each new column was given."""
     date_order: DateOrder | None = None
+    note: str = ""
+    """What was done and left out, for a report."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,25 @@
-"""How good a model is, in a few words."""
+"""What a model predicts and how well, in a few words."""
 
 from engine.analysis.analysis import Analysis
-from engine.text.format import figure
+from engine.text.format import figure, listing, quoted
 from engine.text.translation import _, ngettext
+
+
+def leading_features(analysis: Analysis) -> list[int]:
+    """The features' columns, those that matter most first."""
+    return sorted(analysis.spec.feature_columns, key=lambda column: -analysis.importances.get(column, 0))
+
+
+def what_is_predicted(analysis: Analysis) -> str:
+    spec, table, target = analysis.spec, analysis.table, analysis.target.name
+    if not spec.features:
+        return _("“{target}” is predicted by its mean, as the model has no features.").format(target=target)
+    methods = {"none": _("linear regression"), "ridge": _("ridge regression"), "lasso": _("lasso regression")}
+    text = _("“{target}” is predicted by {method} from {features}.")
+    if weights := table.find(spec.weights):
+        text = _("“{target}” is predicted by {method} from {features}, with the rows weighted by “{weights}”.")
+    features = listing(quoted(table.column(column).name for column in leading_features(analysis)), most=4)
+    return text.format(target=target, features=features, method=methods[spec.penalty], weights=weights and weights.name)
 
 
 def typical_error(analysis: Analysis) -> str:

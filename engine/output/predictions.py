@@ -15,6 +15,7 @@ from engine.data.column import Column, Convention, as_texts
 from engine.data.roles import RESULT_SUFFIX
 from engine.data.write.files import write_csv, write_xlsx
 from engine.model.prediction.solving import Solutions
+from engine.output.headline import leading_features
 from engine.output.result_tables import limit_headings
 from engine.problems import Refusal
 from engine.text.glossary import explained
@@ -62,7 +63,7 @@ def _answer_lines(found: Solutions, numbers: Floats, remarks: list[str]) -> Iter
 def feature_table(predictions: Predictions, most: int) -> ResultTable:
     """What the rows were predicted from, for a reader who does not have the data."""
     analysis, label = predictions.analysis, _label_name(predictions)
-    used = [analysis.target.id, *analysis.spec.feature_columns]
+    used = [analysis.target.id, *leading_features(analysis)]
     given = [predictions.features.column(column) for column in used if column != predictions.subject.id]
     given = [column for column in given if column.name != label][:_MOST_FEATURES]
     texts = (column.take(predictions.rows[:most]).listed() for column in given)

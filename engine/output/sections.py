@@ -124,14 +124,13 @@ def _comparison(results: Results) -> list[Part]:
 
 
 def _path(results: Results) -> Iterator[Part]:
-    """On paper, every fifth strength and the best, a few terms to a table and two tables to a page."""
+    """On paper, every fifth strength and the best, a few terms to a table."""
     path = results.analysis.path
     table, best = result_tables.path_table(results.analysis, path), path.validated_rmse.argmin()
     if results.layout == "paged":
         table = replace(table, rows=[row for index, row in enumerate(table.rows) if index % 5 == 0 or index == best])
-        for index, start in enumerate(range(2, len(table.header), _TERMS_ACROSS_A_PAGE)):
-            part = table.part(slice(start, start + _TERMS_ACROSS_A_PAGE), "", leading=2)
-            yield part if index % 2 else replace(part, title=table.title, starts_page=True)
+        for start in range(2, len(table.header), _TERMS_ACROSS_A_PAGE):
+            yield table.part(slice(start, start + _TERMS_ACROSS_A_PAGE), table.title, leading=2)
     else:
         yield table
     yield from result_tables.validation_notes(path.ordered_by)

@@ -49,9 +49,10 @@ def as_tabbed(table: ResultTable) -> str:
 
 def as_html(table: ResultTable, for_office: bool = False) -> str:
     """Word shows the cells as they are written; Excel takes a number from x:num, and Calc from sdval."""
+    sides = ["right" if table.is_numeric(column) else "left" for column in range(len(table.header))]
 
     def cell(value: Cell, column: int, tag: str) -> str:
-        text, attributes = escape(cell_text(value)), f' align="{"right" if column else "left"}"'
+        text, attributes = escape(cell_text(value)), f' align="{sides[column]}"'
         if for_office and isinstance(value, str):
             attributes += ' sdnum="1033;0;@"' + " style=\"mso-number-format:'\\@'\""
         elif for_office:

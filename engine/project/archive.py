@@ -25,7 +25,7 @@ from engine.project.migration import from_version_1
 from engine.project.project import Project
 from engine.project.second_file import SecondFile
 from engine.project.source import Opened, Source, stamp_of
-from engine.project.stored_source import path_within, without_old_names
+from engine.project.stored_source import path_within, stored_reshaping, without_old_names
 from engine.text.translation import _
 
 VERSION = 2
@@ -77,7 +77,7 @@ def save_project(
     manifest = _Manifest(
         VERSION, describe_columns(table), model, project.descent, table.filter, project.pinned, view=view or {}
     )
-    manifest = replace(manifest, reshaping=table.reshaping, filled=table.filled)
+    manifest = replace(manifest, reshaping=stored_reshaping(table), filled=table.filled)
     if second := project.second:
         described = _StoredSecond(second.name, describe_columns(second.table), second.solve, second.notes)
         manifest = replace(manifest, second=described)

@@ -72,4 +72,5 @@ def _merge_reshaped(
     is_own = [fresh.find(column.id) is not None for column in new.columns]
     own = {id: names[id] for id in compress(names, is_own)}
     made = {id: digest(name) for id, name in names.items() if id not in own}
-    return replace(table, reshaping=replace(reshaping, names=made)), own, [note, *on_unsettled(table.columns)]
+    table = replace(table, reshaping=replace(reshaping, names=made, note=note.message))
+    return table, own, [note, *on_unsettled(table.columns)]

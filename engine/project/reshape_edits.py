@@ -19,6 +19,7 @@ from engine.project.open import new_project
 from engine.project.project import Project
 from engine.project.source import Opened
 from engine.project.stored_source import digest
+from engine.text.format import listing, quoted
 from engine.text.translation import _
 
 
@@ -53,7 +54,8 @@ def reshape(
         raise no_periods()
     new, note = reshaped(table, how, date_order)
     made = [column for column in new.columns if table.find(column.id) is None]
-    new = replace(new, reshaping=Reshaping(how, {column.id: digest(column.name) for column in made}, date_order))
+    names = {column.id: digest(column.name) for column in made}
+    new = replace(new, reshaping=Reshaping(how, names, date_order, note.message))
     edits: list[Edit] = [SetTable(new, new_project(new).model), *([] if how == "dates" else [SetPinned(())])]
     return Together(tuple(edits)), [note, *on_unsettled(made)]
 
@@ -70,5 +72,12 @@ def reshaped_on_opening(opened: Opened, how: Reshape, date_order: DateOrder | No
     project, reading = edit.apply(opened.project)[0], opened.reading
     if reading:
         reading = replace(reading, problems=(*problems, *still_true(reading.problems, project.table)))
-    source = opened.source.noting(reading) if opened.source and reading else opened.source
-    return replace(opened, project=project, source=source, reading=reading)
+    return replace(opened, project=project, reading=reading)
+
+
+def rearranging_notes(table: Table) -> list[str]:
+    """What reshaping and filling did to the table."""
+    notes = [table.reshaping.note] if table.reshaping and table.reshaping.note else []
+    if filled := [column.name for column in table.columns if column.id in table.filled]:
+        notes.append(_("Blanks in {names} were filled from above.").format(names=listing(quoted(filled))))
+    return notes

@@ -9,7 +9,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from engine.data.table import Table
+from engine.data.table import Reshaping, Table
 from engine.project.source import Source
 
 _DIGEST = "sha256:"
@@ -32,6 +32,13 @@ def without_old_names(source: Source, table: Table) -> Source:
     return replace(
         source, names=names, options=replace(source.options, kinds=kinds, missing_codes=(), real_codes=()), notes=notes
     )
+
+
+def stored_reshaping(table: Table) -> Reshaping | None:
+    """Its note does not name what was left out."""
+    if table.reshaping is None:
+        return None
+    return replace(table.reshaping, note=re.sub(r"(?s)(?<=[“「]).+(?=[”」])", "…", table.reshaping.note))
 
 
 def with_file_names(source: Source, names: Iterable[str]) -> Source:

@@ -27,7 +27,6 @@ class ResultTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
-    starts_page: bool = False
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "ResultTable":

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import compare, rivals
-from engine.analysis.diagnostic_points import residual_scatters
 from engine.output.excel_formula import excel_formula
 from engine.output.predictions import write_predictions
 from engine.output.result_tables import trace_columns
@@ -25,7 +24,8 @@ from engine.progress import Cancelled
 from engine.text.translation import _
 from gui.export.gif import frames, write_gif
 from gui.export.offscreen_views import OffscreenViews, offscreen_views
-from gui.export.report import draw_report, write_report
+from gui.export.report import Plotted, draw_report, write_report
+from gui.export.report_bar import ReportBar
 from gui.files.save import WRITERS, Saving
 from gui.state.playback import Playback
 from gui.widgets.dialogs import ask_where
@@ -41,6 +41,8 @@ class Exporting(QObject):
         super().__init__(window)
         self._playback, self._session, self._document = playback, playback.session, playback.session.document
         self._saving, self._view, self._window = saving, view, window
+        self.bar = ReportBar()
+        self._document.replaced.connect(self.bar.hide)
 
     def data(self) -> None:
         if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
@@ -75,34 +77,30 @@ class Exporting(QObject):
                     _("Copied. Paste it in row 2 of a sheet with this table's columns from A on, and fill down.")
                 )
 
-    def report(self) -> None:
-        if not (path := self._ask(_("{name} report"), {_("Web page"): ".html", _("PDF"): ".pdf"})):
+    def report(self, with_descent: bool = False) -> None:
+        if not (path := self._ask(_("{name} report"), {_("PDF"): ".pdf", _("Web page"): ".html"})):
             return
-        analysis, document, pinned = self._analysis, self._document, self._document.project.pinned
+        analysis, document, project = self._analysis, self._document, self._document.project
 
-        def prepare() -> Any:
-            comparison = compare(analysis.table, rivals("pinned", analysis, pinned)) if pinned else None
-            return residual_scatters(analysis), comparison
+        def prepare() -> tuple[Plotted, Results]:
+            comparison = compare(analysis.table, rivals("pinned", analysis, project.pinned)) if project.pinned else None
+            return Plotted.of(analysis), Results(analysis, comparison=comparison, second=project.second)
 
-        def draw(prepared: Any) -> None:
+        def draw(prepared: tuple[Plotted, Results]) -> None:
             if analysis is not self._session.snapshot.current:
                 self.said.emit(_("The report was not made, as the table or the model changed meanwhile."))
                 return
-            scatters, comparison = prepared
-            if drawn := self._draw(_("Drawing the pictures"), partial(draw_report, scatters=scatters)):
-                work = partial(
-                    write_report,
-                    drawn,
-                    document.name,
-                    document.origin.source,
-                    comparison,
-                    path,
-                    second=document.project.second,
-                )
-                self._saving.write(path, work)
+            plotted, results = prepared
+            if drawn := self._draw(_("Drawing the pictures"), lambda views: draw_report(views, plotted, with_descent)):
+                work = partial(write_report, results, drawn, document.name, document.origin.source, path)
+                self._saving.write(path, work, lambda: self.bar.show_report(path))
 
+        self.bar.hide()
         self._saving.wait()
         self._saving.lane.start(prepare, draw, self._saving.fail)
+
+    def report_with_descent(self) -> None:
+        self.report(with_descent=True)
 
     def animation(self) -> None:
         path = self._ask(_("{name} descent"), {_("Animated GIF"): ".gif"})

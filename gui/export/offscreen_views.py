@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
@@ -14,9 +15,11 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import Scatter
 from engine.analysis.snapshot import Snapshot
 from engine.descent.timeline import Start, Timeline
+from engine.output.explanation import EffectBars
 from engine.project.project import Project
 from engine.worker import JobLane
 from gui.plots.cost import CostPanel
+from gui.plots.effects import EffectChart
 from gui.plots.residuals import ResidualPlots
 from gui.scene.panel import ScenePanel
 from gui.state.document import Document
@@ -67,17 +70,27 @@ class OffscreenViews(QWidget):
             self._playback.show(timeline, paused=True)
             self._playback.state_changed.emit()  # Throttled views then draw at once.
 
-    def show_exact(self) -> None:
-        exact = Timeline(start=Start(self.analysis.fit.coefficients))
-        self.show_timeline(exact.begun(self.analysis.objective))
-
-    def scene(self, size: QSize) -> QImage | None:
+    def scene(self, size: QSize, only_exact: bool = False) -> QImage | None:
         self.process_events()
         while self._scene.lane.busy:
             self._scene.lane.finishes_within(10)
             self.process_events()
         with on_paper():
+            if only_exact and (view := self._scene.view) and view.content:
+                view.show_content(replace(view.content, only_exact=True))
             return self._scene.image(size.width(), size.height())
+
+    def exact_scene(self, size: QSize) -> QImage | None:
+        exact = Timeline(start=Start(self.analysis.fit.coefficients))
+        self.show_timeline(exact.begun(self.analysis.objective))
+        return self.scene(size, only_exact=True)
+
+    def effects(self, bars: EffectBars, width: int, sharpness: int) -> QImage:
+        """Up to half as wide again, if long names need that."""
+        chart = self._build(EffectChart)
+        chart.show_bars(bars)
+        chart.setFixedWidth(min(max(width, chart.unabridged_width()), width * 3 // 2))
+        return self._rendered(chart, chart, sharpness)
 
     def cost(self, size: QSize, sharpness: int = 1) -> QImage:
         self._cost.canvas.setFixedSize(size)

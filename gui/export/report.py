@@ -9,63 +9,68 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import Comparison
-from engine.analysis.diagnostic_points import Scatter
+from engine.analysis.diagnostic_points import Scatter, residual_scatters
 from engine.atomic_write import replacing
 from engine.descent.run import Run
-from engine.output.report import WIDTH, Picture, Report
-from engine.project.second_file import SecondFile
+from engine.output.explanation import EffectBars, effect_bars
+from engine.output.report.blocks import WIDTH, Picture
+from engine.output.report.contents import MOST_BARS, Pictures, Report
+from engine.output.results import Results
+from engine.project.reshape_edits import rearranging_notes
 from engine.project.source import Source
 from engine.text.translation import _
 from gui.export.offscreen_views import OffscreenViews
-from gui.export.pdf import as_pdf
+from gui.export.pdf.pages import as_pdf
 from gui.widgets.png import png
 
 _PIXEL_RATIO = 2
+_RESIDUALS_WIDTH = 800
+"""Shrunk to the page, the plots' labels are as large as its small print."""
+
+
+@dataclass(frozen=True)
+class Plotted:
+    """What the pictures show, which a job can work out."""
+
+    bars: EffectBars
+    scatters: list[Scatter]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Plotted:
+        return cls(effect_bars(analysis, MOST_BARS), residual_scatters(analysis))
 
 
 @dataclass(frozen=True)
 class Drawn:
     """The pictures, which only the GUI thread can draw. The rest of a report is made in any thread."""
 
-    analysis: Analysis
     run: Run | None
-    cost: QImage | None
-    scene: QImage | None
-    residuals: QImage
+    images: dict[str, tuple[QImage | None, str]]
+    """With their captions, by their names in `Pictures`."""
 
 
-def draw_report(views: OffscreenViews, scatters: list[Scatter]) -> Drawn:
-    run = views.timeline.run
+def draw_report(views: OffscreenViews, plotted: Plotted, with_descent: bool) -> Drawn:
+    run = views.timeline.run if with_descent else None
     cost = views.cost(QSize(WIDTH, 240), _PIXEL_RATIO) if run else None
+    effects = views.effects(plotted.bars, WIDTH, _PIXEL_RATIO) if plotted.bars.bars else None
     views.process_events(0.2)
-    views.show_exact()
-    scene = views.scene(QSize(WIDTH, 440) * _PIXEL_RATIO)
+    scene = views.exact_scene(QSize(WIDTH, 400) * _PIXEL_RATIO)
     views.process_events(0.6)
-    return Drawn(views.analysis, run, cost, scene, views.residuals(scatters, WIDTH, _PIXEL_RATIO))
+    residuals = views.residuals(plotted.scatters, _RESIDUALS_WIDTH, _PIXEL_RATIO)
+    images = {
+        "cost": (cost, _("The cost at each step of descent.")),
+        "effects": (effects, plotted.bars.caption),
+        "scene": (scene, _("The rows and the fitted model.")),
+        "residuals": (residuals, _("A residual is a row's actual value less its fitted value.")),
+    }
+    return Drawn(run, images)
 
 
-def write_report(
-    drawn: Drawn,
-    name: str,
-    source: Source | None,
-    comparison: Comparison | None,
-    path: Path,
-    with_path: bool = False,
-    second: SecondFile | None = None,
-) -> None:
-    report = Report(
-        source.path.name if source and source.path else name,
-        drawn.analysis,
-        source.notes if source else (),
-        drawn.run,
-        scene=None if drawn.scene is None else _picture(drawn.scene, _("The rows and the fitted model.")),
-        cost=None if drawn.cost is None else _picture(drawn.cost, _("The cost at each step of descent.")),
-        residuals=_picture(drawn.residuals, ""),
-        comparison=comparison,
-        with_path=with_path,
-        second=second,
-    )
+def write_report(results: Results, drawn: Drawn, name: str, source: Source | None, path: Path) -> None:
+    name = source.path.name if source and source.path else name
+    notes = [*(source.notes if source else ()), *rearranging_notes(results.analysis.table)]
+    pictures = {key: _picture(image, caption) for key, (image, caption) in drawn.images.items() if image is not None}
+    report = Report(name, results, list(dict.fromkeys(notes)), Pictures(**pictures), drawn.run)
     content = as_pdf(report) if path.suffix.lower() == ".pdf" else report.html().encode()
     with replacing(path) as file:
         file.write(content)

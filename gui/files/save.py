@@ -102,10 +102,15 @@ class Saving(QObject):
         """Wait until the file that is being written is done, or the user cancels."""
         wait_for(self.lane, _("Saving"), self._window)
 
-    def write(self, path: Path, work: Callable[[], None]) -> None:
+    def write(self, path: Path, work: Callable[[], None], then: Callable[[], None] = lambda: None) -> None:
         """Export: the work stays unsaved."""
+
+        def done(_nothing: None) -> None:
+            self._announce(path)
+            then()
+
         self.wait()  # A second file must not cancel the first.
-        self.lane.start(work, lambda _nothing: self._announce(path), self.fail)
+        self.lane.start(work, done, self.fail)
 
     def fail(self, problem: Problem) -> None:
         self._say(problem.message, "error", offer=self._document.modified)

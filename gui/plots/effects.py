@@ -1,6 +1,6 @@
 """A chart of effects with their intervals. It paints from plain data, so a report can render it off screen."""
 
-from math import isfinite
+from math import ceil, isfinite
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
@@ -13,6 +13,8 @@ from gui.theme import colours, faint
 from gui.widgets.controls import LEFT, RIGHT, plain_tooltip
 
 _GAP, _DOT = 10, 3.5
+_TEXT_SHARE = 0.67
+"""At most. The bars keep the rest."""
 _CENTRE, _MIDDLE = Qt.AlignmentFlag.AlignCenter, Qt.TextElideMode.ElideMiddle
 
 
@@ -35,6 +37,10 @@ class EffectChart(QWidget):
         self.setFixedHeight(self._top + len(bars) * self._line + 8)
         self.update()
 
+    def unabridged_width(self) -> int:
+        """The least at which no name or step is cut."""
+        return ceil((self._labels_width + self._figures_width + 4 * _GAP) / _TEXT_SHARE)
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             row = (event.y() - self._top) // self._line
@@ -49,7 +55,7 @@ class EffectChart(QWidget):
             if not self.chart.bars:
                 return
             figures = self._figures_width
-            labels = min(self._labels_width, 0.67 * self.width() - figures - 4 * _GAP)  # The bars keep a third.
+            labels = min(self._labels_width, _TEXT_SHARE * self.width() - figures - 4 * _GAP)
             left = labels + 2 * _GAP + _DOT
             plot = QRectF(left, self._top, self.width() - left - figures - 2 * _GAP - _DOT, 0)
             plot.setHeight(len(self.chart.bars) * self._line)

@@ -78,7 +78,7 @@ class Layers:
 
     def camera(self, content: SceneContent, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera:
         picture, theme = content.picture, colours()
-        if self._changed("entries", picture, content.settings, content.racers, theme):
+        if self._changed("entries", picture, content.settings, content.racers, content.only_exact, theme):
             self.entries = _entries(content, theme)
         if self._changed("layout", picture.axes, self.entries, size, font):
             metrics = QFontMetricsF(tick_font(font))

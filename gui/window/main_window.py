@@ -198,7 +198,7 @@ class MainWindow(QMainWindow):
         across.setContentsMargins(4, 0, 10, 0)
         across.addWidget(self.views.row, 1, Qt.AlignmentFlag.AlignLeft)
         across.addWidget(primary_button(_("Report…"), self.exporting.report))
-        self.setCentralWidget(_stacked(top, rule(), self.recovery_bar, self.bar, self.panes))
+        self.setCentralWidget(_stacked(top, rule(), self.recovery_bar, self.bar, self.exporting.bar, self.panes))
         # In one widget, which a passing message hides whole.
         self.statusBar().addWidget(row_of(self.status.from_zero, self.status, stretch=False), 2)
         self.status.from_zero.hide()

@@ -80,7 +80,8 @@ def file_items(
             window,
             _("&Export"),
             [
-                action(window, _("&Report (HTML or PDF)…"), exporting.report, "Ctrl+P", "export_report"),
+                action(window, _("&Report (PDF or HTML)…"), exporting.report, "Ctrl+P", "export_report"),
+                action(window, _("Report &with Descent…"), exporting.report_with_descent, "", "export_descent_report"),
                 action(window, _("&Data with Fitted Values…"), exporting.data, "", "export"),
                 action(window, _("&Forecasts…"), exporting.forecasts, "", "export_forecasts"),
                 action(window, _("&Script (NumPy or Octave)…"), exporting.script, "", "export_script"),

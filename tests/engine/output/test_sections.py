@@ -5,7 +5,7 @@ from engine.analysis.analysis import analyse
 from engine.data.table import Table
 from engine.output import sections
 from engine.output.answers import Outcome, as_html, as_text
-from engine.output.report import Picture, Report
+from engine.output.report.contents import Report
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_a_section_is_computed_only_by_an_output_that_needs_it(analysis, monkeyp
 
 
 def test_only_a_shortened_list_of_forecasts_says_so(analysis):
-    report = Report("a", analysis, (), None, None, None, Picture(b"", 1, 1, ""))
+    report = Report("a", Outcome(analysis))
     assert "The first 500 of 600 rows." in report.html()
     assert "The first 100 of 600 rows. To save them all, add --output FILE." in as_text(Outcome(analysis))
     assert "The first" not in as_text(Outcome(analysis, layout="narrow"))

@@ -10,13 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QImage, QTextCursor, QTextDocument
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QProgressDialog, QTableView
 
 import main
-from engine.output.report import Picture, Report
 from gui import app, preferences
-from gui.export.pdf import as_document
 from gui.theme import DARK, LIGHT, colours
 
 
@@ -58,23 +56,9 @@ def test_a_report_is_self_contained_and_keeps_names_as_text(start, shops, dialog
         "left out (row 13)",
         "Forecasts",
         "Durbin",
-        "Converged",
     ):
         assert words in html
-    assert [picture.width() for picture in pictures_in(html)] == [1360] * 3
-
-
-def test_the_pdf_has_the_web_pages_words_in_its_formats(user, shops):
-    def blocks(document):
-        ends = (QTextCursor(document.findBlockByNumber(k)) for k in range(document.blockCount()))
-        filled = (end for end in ends if end.block().text())
-        return [(end.block().text(), end.blockFormat().alignment(), end.charFormat().fontWeight()) for end in filled]
-
-    user.open(shops)
-    report = Report("shops", user.window.playback.snapshot.analysis, (), None, None, None, Picture(b"", 1, 1, ""))
-    whole = QTextDocument()
-    whole.setHtml(report.html())
-    assert blocks(as_document(report)) == blocks(whole)
+    assert [picture.width() for picture in pictures_in(html)] == [1360, 1360, 1600]
 
 
 def test_a_report_is_light_in_a_dark_window(dark, dialogs, tmp_path):

@@ -17,6 +17,7 @@ from pathlib import Path
 from random import Random
 
 from PySide6.QtCore import QEvent, QObject, QSettings, Qt, QThread, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QMainWindow
 
 from gui import app, preferences
@@ -61,6 +62,7 @@ class Monkey(QObject):
         write_tables(folder, self.random)
         QFileDialog.getOpenFileName = lambda *_words: (str(self.random.choice(self.files())), "")
         QFileDialog.getSaveFileName = self.name_to_save
+        QDesktopServices.openUrl = lambda _url: self.random.random() < 0.5
         QTimer.singleShot(0, self.take_step)
 
     def files(self):

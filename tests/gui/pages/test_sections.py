@@ -2,7 +2,7 @@ from PySide6.QtWidgets import QLabel
 
 from engine.output import sections
 from engine.output.answers import Outcome, as_html, as_text
-from engine.output.report import Picture, Report
+from engine.output.report.contents import Report
 from engine.problems import Problem
 from engine.text.result_table import ResultTable
 
@@ -30,7 +30,7 @@ def test_one_new_entry_shows_in_text_json_notebook_report_and_window(user, monke
 
     monkeypatch.setattr(sections, "SECTIONS", [*sections.SECTIONS, *map(section, PAGES)])
     outcome = Outcome(user.window.session.snapshot.current)
-    report = Report("a", outcome.analysis, (), None, None, None, Picture(b"", 1, 1, ""))
+    report = Report("a", outcome)
     for group, page in PAGES.items():
         assert outcome.record()[group] == 8
         for text in (as_text(outcome), as_html(outcome), report.html(), visible_text(open_page(user, page))):

@@ -148,7 +148,8 @@ def test_a_report_and_a_failure_to_write_it_are_japanese(user, painted, dialogs,
     assert '<html lang="ja">' in html
     assert "偏回帰係数" in html
     assert any("書き込めませんでした" in text for text in texts_of(user.window))
-    assert english_in([*plain(html).splitlines(), *painted, *texts_of(user.window)]) == {}
+    shown = [text.replace(str(tmp_path), "") for text in texts_of(user.window)]
+    assert english_in([*plain(html).splitlines(), *painted, *shown]) == {}
 
 
 def test_the_font_has_every_character(japanese):

@@ -1,0 +1,153 @@
+"""What a report says, for a reader who has seen neither the data nor the window: a summary, and then the details."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from itertools import takewhile
+
+from engine.analysis.coach import verdict, with_origin
+from engine.descent.races import entrant_name
+from engine.descent.run import Run
+from engine.output.headline import fit_in_brief, typical_error, what_is_predicted
+from engine.output.predictions import prediction_table
+from engine.output.report.blocks import Block, Bullets, Headline, Picture, Text, as_web_page
+from engine.output.results import Results
+from engine.output.sections import Part, parts_of, problems_of
+from engine.text.translation import _, ngettext
+
+MOST_BARS = 8
+_MOST_FORECASTS, _MOST_CAVEATS = 8, 6
+"""In the summary."""
+
+
+@dataclass(frozen=True)
+class Pictures:
+    effects: Picture | None = None
+    scene: Picture | None = None
+    residuals: Picture | None = None
+    cost: Picture | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    """Of the data's file, without its folder."""
+    requested: Results
+    reading_notes: Sequence[str] = ()
+    pictures: Pictures = Pictures()
+    run: Run | None = None
+    """Only if descent was asked for. The results are the exact ones all the same."""
+
+    @property
+    def title(self) -> str:
+        return _("Regression report: {name}").format(name=self.name)
+
+    def html(self) -> str:
+        return as_web_page(self.title, [*self.summary(), *self.details()])
+
+    def summary(self) -> Iterator[Block]:
+        """For the first page."""
+        analysis, made = self._results.analysis, _("Made with Planefit on {date}.").format(date=date.today())
+        yield Text(_("A model of “{target}”").format(target=analysis.target.name), "title")
+        yield Text(f"{self.name} · {made}", "quiet")
+        yield Text(what_is_predicted(analysis))
+        meaning = _(
+            "The typical error is the RMSE of the fitted rows; on new rows it is usually larger. "
+            "R² is the share of the variation that the model accounts for."
+        )
+        yield Headline(typical_error(analysis), fit_in_brief(analysis), meaning)
+        yield from _headed(_("What matters most"), self._drivers())
+        yield from self._first_forecasts()
+        yield from _headed(_("Caveats"), self._first_caveats())
+
+    def details(self) -> Iterator[Block]:
+        analysis, pictures = self._results.analysis, self.pictures
+        yield from _headed(_("More caveats"), _bullets(self._caveats[_MOST_CAVEATS:]))
+        missing = Text(_("The 3D picture is left out, because OpenGL is not available here."), "quiet")
+        yield from _headed(_("The model"), [Text(analysis.equation(analysis.fit, most=12)), pictures.scene or missing])
+        yield from _headed(_("The data"), self._data())
+        statistics = [*self._effects[1], *parts_of(self._results, "explain", "compare")]
+        yield from _headed(_("Statistics"), _blocks(statistics))
+        checks = _blocks(parts_of(self._results, "check"))
+        yield from _headed(_("Diagnostics"), [*filter(None, [pictures.residuals]), *checks])
+        yield from _headed(_("Descent"), self._descent())
+        yield from _headed(_("The forecasts in detail"), _blocks(parts_of(self._results, "predict")))
+
+    @cached_property
+    def _results(self) -> Results:
+        return replace(self.requested, run=None, reading_problems=(), with_diagnostics=True, layout="paged")
+
+    @cached_property
+    def _effects(self) -> tuple[list[str], list[Part]]:
+        return _leading_notes(parts_of(self._results, "effects"))
+
+    @cached_property
+    def _caveats(self) -> list[str]:
+        """Warnings before notes, and within those the forecasts' and the checks' come first."""
+        results = self._results
+        labelled = results.own_predictions.problems  # The data's problems know those rows only by their numbers.
+        others = problems_of(results, "data", "effects", "explain", "check", "compare")
+        others = [problem for problem in others if problem.code not in {each.code for each in labelled}]
+        problems = [*problems_of(results, "predict"), *labelled, *problems_of(results, "findings"), *others]
+        problems.sort(key=lambda problem: problem.severity == "note")
+        return list(dict.fromkeys(problem.message for problem in problems))
+
+    def _drivers(self) -> list[Block]:
+        return [*_bullets(self._effects[0]), *filter(None, [self.pictures.effects])]
+
+    def _first_forecasts(self) -> list[Block]:
+        predictions = self._results.predictions
+        if not (count := len(predictions.rows)):
+            return []
+        table = prediction_table(predictions, _MOST_FORECASTS, of_mean=False)
+        notes = []
+        if len(table.header) > 3 and predictions.subject.id == predictions.analysis.target.id:
+            note = _("Low and high are the ends of the {level} prediction interval for the row's actual value.")
+            notes.append(note.format(level=predictions.analysis.spec.level_text))
+        if count > _MOST_FORECASTS:
+            note = _("The first {shown:,} of {count:,} rows. More are at the end of this report.")
+            notes.append(note.format(shown=_MOST_FORECASTS, count=count))
+        return _headed(table.title, _blocks([replace(table, title=""), *notes]))
+
+    def _first_caveats(self) -> list[Block]:
+        notes = [_("The model shows what goes together in this data. It does not show what causes what.")]
+        if (count := len(self._caveats) - _MOST_CAVEATS) > 0:
+            more = ngettext("{count:,} more caveat follows.", "{count:,} more caveats follow.", count)
+            notes.append(more.format(count=count))
+        return [*_bullets(self._caveats[:_MOST_CAVEATS]), *_blocks(notes)]
+
+    def _data(self) -> list[Block]:
+        analysis, (notes, others) = self._results.analysis, _leading_notes(parts_of(self._results, "data"))
+        source = _("From “{name}”. The fit uses {used:,} of the table's {rows:,} rows.")
+        texts = [source.format(name=self.name, used=analysis.fit.count, rows=len(analysis.table))]
+        if count := len(analysis.forecasts.rows):
+            texts.append(_("Rows with a blank target, to be forecast: {count:,}").format(count=count))
+        return [Bullets([*texts, *self.reading_notes, *notes]), *_blocks(others)]
+
+    def _descent(self) -> list[Block]:
+        if (run := self.run) is None:
+            return []
+        progress = with_origin(_("It had reached step {step:,} when this report was made.").format(step=run.step), run)
+        outcome = Bullets([entrant_name(run.setup), verdict(run).message if run.status else progress])
+        return [outcome, *filter(None, [self.pictures.cost])]
+
+
+def _headed(heading: str, blocks: list[Block]) -> list[Block]:
+    return [Text(heading, "heading"), *blocks] if blocks else []
+
+
+def _bullets(texts: Sequence[str]) -> list[Block]:
+    return [Bullets(texts)] if texts else []
+
+
+def _blocks(parts: Sequence[Part]) -> list[Block]:
+    return [Text(part, "quiet") if isinstance(part, str) else part for part in parts]
+
+
+def _leading_notes(parts: list[Part]) -> tuple[list[str], list[Part]]:
+    """The notes before any table, and the rest."""
+    notes = [str(note) for note in takewhile(lambda part: isinstance(part, str), parts)]
+    return notes, parts[len(notes) :]
