@@ -24,7 +24,7 @@ def what_is_predicted(analysis: Analysis) -> str:
 
 def typical_error(analysis: Analysis) -> str:
     text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
-    return text.format(error=figure(analysis.fit.rmse, 3))
+    return text.format(error=figure(float(f"{analysis.fit.rmse:.3g}"), 3))
 
 
 def fit_in_brief(analysis: Analysis) -> str:

@@ -1,7 +1,9 @@
 """The model, which stays beside every view: its target and features, how good it is, and what stops it."""
 
 from collections.abc import Callable
+from functools import partial
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.coach import scale_hints
@@ -18,6 +20,7 @@ from gui.state.playback import Playback
 from gui.widgets.controls import Disclosure
 
 _FEW_COLUMNS = 8
+_LEAST_ROWS, _MOST_ROWS = 2, 11
 
 
 class ModelPanel(QWidget):
@@ -29,10 +32,11 @@ class ModelPanel(QWidget):
         self.variables = Variables(self._session, self.summary)
         self.more = Disclosure(_("Powers, logs, weights, penalty"), lambda: Terms(self._session))
         self.coefficients = Coefficients(playback)
+        self.coefficients.limit_rows(_MOST_ROWS)
         self.estimates = Disclosure(_("Coefficients"), lambda: self.coefficients)
         self.estimates.restore_view(True)
         self.notices = NoticePager(self._session.document)
-        layout = QVBoxLayout(self)
+        self._layout = layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 6)
         for widget in (self.variables, self.notices, self.more, self.estimates):
             layout.addWidget(widget, stretch=1000 * (widget is self.variables))
@@ -40,6 +44,28 @@ class ModelPanel(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._session.document.replaced.connect(self._fit_to_table)
         playback.state_changed.connect(self._show_problems)
+        self._last_chosen = self.more
+        for part in (self.more, self.estimates):
+            part.heading.pressed.connect(partial(setattr, self, "_last_chosen", part))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize) and self.isVisible():
+            self._fit_to_height()
+        return super().event(event)
+
+    def _fit_to_height(self) -> None:
+        """The panel never scrolls. The coefficients show the rows that there is room for, or else one part folds."""
+        if not self.estimates.view_state():
+            return
+        row = self.coefficients.verticalHeader().defaultSectionSize()
+        others = self.estimates.heading.height() + self.coefficients.horizontalHeader().sizeHint().height() + 36
+        for part in (self.variables, self.notices, self.more):
+            height = part.heightForWidth(part.width()) if part is self.notices else part.minimumSizeHint().height()
+            others += (height + self._layout.spacing()) * part.isVisible()
+        rows = (self.height() - others) // row
+        if rows < _LEAST_ROWS and self.more.view_state():
+            (self.estimates if self._last_chosen is self.more else self.more).restore_view(False)
+        self.coefficients.limit_rows(min(max(rows, _LEAST_ROWS), _MOST_ROWS))
 
     def _fit_to_table(self) -> None:
         """A long list of features needs the room more than the coefficients do."""

@@ -63,7 +63,7 @@ class _PausingDelegate(QStyledItemDelegate):
 
 class Coefficients(ResultTableView):
     def __init__(self, playback: Playback) -> None:
-        super().__init__(_("Coefficients"), _Model(playback), most_rows=11)
+        super().__init__(_("Coefficients"), _Model(playback))
         self.setObjectName("coefficients")
         self._playback = playback
         self.setItemDelegate(_PausingDelegate(playback, self))

@@ -15,7 +15,6 @@ from gui.theme import colours, paint_notice
 from gui.widgets.controls import button, label, plain_tooltip, row_of
 
 _MOST_UNFOLDED = 12
-
 _MOST_KINDS = 12
 
 

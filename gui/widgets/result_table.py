@@ -156,6 +156,11 @@ class ResultTableView(QTableView):
             middle = self.viewport().mapTo(content, self.visualRect(self.currentIndex()).center())
             page.ensureVisible(0, middle.y(), 0, 2 * self.verticalHeader().defaultSectionSize())
 
+    def limit_rows(self, most: int) -> None:
+        if most != self._most_rows:
+            self._most_rows = most
+            self._lay_out()
+
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._lay_out()

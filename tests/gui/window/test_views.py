@@ -64,7 +64,7 @@ def test_panes_collapse_and_maximise(user):
 def test_the_summary_counts_what_check_shows_without_being_asked(wide):
     summary = wide.window.model.summary
     assert summary.fit.whole.endswith("80 rows · 10 left out")
-    assert summary.error.whole == f"Typically off by {wide.window.session.snapshot.current.fit.rmse:.3f}"
+    assert summary.error.whole == f"Typically off by {wide.window.session.snapshot.current.fit.rmse:.3g}"
     text = summary.findings.text()
     wide.click(summary.findings)
     wide.wait()
@@ -79,3 +79,12 @@ def test_features_are_searched_and_show_their_type_blanks_and_importance(wide):
     assert [items[row].data(DETAILS).importance for row in (17, 30)] == [1, None]
     wide.qtbot.keyClicks(variables.search, "feat 7")
     assert [item.text() for item in items if not item.isHidden()] == ["Ｆeature 7", "Ｆeature 17", "Ｆeature 27"]
+
+
+def test_the_model_panel_fits_a_small_window_whatever_is_unfolded(wide):
+    wide.window.resize(1093, 560)
+    panel = wide.window.model
+    for part in (panel.estimates, panel.more, panel.estimates):
+        wide.click(part.heading)
+        wide.qtbot.waitUntil(lambda: panel.layout().totalMinimumSize().height() <= panel.height())
+    assert wide.window.height() == 560
