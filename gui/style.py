@@ -106,6 +106,10 @@ def _frame(option: Any, painter: QPainter) -> None:
     _box(painter, option.rect, None, theme.accent if option.state & _State.State_HasFocus else theme.grid, 0)
 
 
+def _menu(option: Any, painter: QPainter) -> None:
+    _box(painter, option.rect, colours().background, colours().border, 0)
+
+
 def _header(option: Any, painter: QPainter) -> None:
     theme, box = colours(), option.rect
     painter.fillRect(box, QColor(theme.panel))
@@ -160,6 +164,7 @@ _PRIMITIVES: dict[_Primitive, Callable[[Any, QPainter], None]] = {
     _Primitive.PE_IndicatorRadioButton: _radio_button,
     _Primitive.PE_FrameFocusRect: _focus_ring,
     _Primitive.PE_Frame: _frame,
+    _Primitive.PE_PanelMenu: _menu,
     _Primitive.PE_PanelScrollAreaCorner: _nothing,
 }
 _CONTROLS: dict[_Control, Callable[[Any, QPainter], None]] = {

@@ -172,8 +172,8 @@ class Grid(QTableView):
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         self._line_start = None
-        super().currentChanged(current, previous)
         self.place_pinned()
+        super().currentChanged(current, previous)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _TAB:

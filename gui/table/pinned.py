@@ -51,11 +51,13 @@ class PinnedColumns:
         bar.setValue(min(max(bar.value(), start + view.columnWidth(column) - room), start - self.first.width()))
 
     def _choose(self, width: int) -> tuple[range, range]:
-        """As many as leave room to scroll in, and none if the data's columns all fit."""
+        """As many as leave room to scroll in and for the cursor's column; none if the data's columns all fit."""
         view, count = self._view, len(self._cells.table.columns)
         room, end = width * _MOST_PINNED, count
         if self._names.sectionPosition(count) <= width:
             return range(0), range(count, count)
+        if 0 < (here := view.currentIndex().column()) < count:
+            room = min(room, width - view.columnWidth(here))
         first = range(view.columnWidth(0) <= room)
         room -= sum(map(view.columnWidth, first))
         while end < self._cells.columnCount() and (room := room - view.columnWidth(end)) >= 0:

@@ -1,6 +1,7 @@
 """Markdown set for reading, in the theme's colours."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
@@ -47,12 +48,17 @@ def fit_pictures(document: QTextDocument, width: int) -> None:
     """They are scaled here, because the document would do it without smoothing."""
     ratio, room = QGuiApplication.primaryScreen().devicePixelRatio(), max(width - 2 * _MARGIN - 4, 100)
     for name in {each.toImageFormat().name() for each in document.allFormats() if each.isImageFormat()}:
-        if not (image := QImage(str(MANUAL / name))).isNull():
+        if not (image := _picture(name)).isNull():
             pixels = round(min(room, image.width()) * ratio)
             image = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
             image.setDevicePixelRatio(ratio)
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
             document.markContentsDirty(0, document.characterCount())
+
+
+@cache
+def _picture(name: str) -> QImage:
+    return QImage(str(MANUAL / name))
 
 
 def _set_block(block: QTextBlock) -> None:

@@ -46,7 +46,6 @@ from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import capture, picture_parts, restore
 from gui.window import menus
 from gui.window.lesson_panel import LessonPanel, load_lesson
-from gui.window.manual import show_manual
 from gui.window.panes import Panes
 from gui.window.welcome import Welcome
 from resources import FOLDER
@@ -119,6 +118,8 @@ class MainWindow(QMainWindow):
         self.statusBar().showMessage(text, 2000 + 60 * len(text))
 
     def open_manual(self) -> None:
+        from gui.window.manual import show_manual  # noqa: PLC0415  # It would slow the launch.
+
         show_manual(self, self.views.front, self.views.view)
 
     def offer_welcome(self) -> None:

@@ -36,6 +36,8 @@ def test_the_name_and_the_fitted_value_stay_in_sight(wide):
 
 def test_the_cursor_is_never_under_them(wide, qtbot):
     grid = wide.grid
+    grid.setColumnWidth(5, grid.viewport().width() - 20)
+    grid.updateGeometries()
     for key in [Qt.Key.Key_Left] * 9 + [Qt.Key.Key_Right] * 19:
         qtbot.keyClick(grid, key)
         cell = grid.visualRect(grid.currentIndex()).translated(grid.viewport().pos())
