@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator
 
 Measure = Callable[[str], float]
 
-_PHRASE = re.compile(r"(?:「[^」]*」|[^\s、。；・ぁ-ん])*[ぁ-ん]*[、。；・）]*\s*")
+_PARTICLES = "のはがをにでともへやびて"
+_PHRASE = re.compile(
+    rf"(?:「[^」]*」|[^\s、。；・{_PARTICLES}]|[{_PARTICLES}](?=[ぁ-ん]))*[{_PARTICLES}]?[、。；・）]*\s*"
+)
 """A word with the space after it. In Japanese, a word or a quoted name with its particles and punctuation."""
 _PARTS = (
     _PHRASE.findall,

@@ -64,6 +64,10 @@ img {{ max-width: 100%; height: auto; }} .quiet {{ color: #636c76; font-size: 12
 table {{ border-collapse: collapse; min-width: 50%; font-size: 13px; font-variant-numeric: tabular-nums; }}
 td, th {{ padding: 3px 8px; border-bottom: 1px solid #dfe3e8; word-break: keep-all; }}
 th {{ color: #636c76; border-color: #636c76; vertical-align: bottom; }} td[align=right] {{ white-space: nowrap; }}
+@media print {{
+  body {{ font-size: 12px; margin: 0; }} table, .quiet {{ font-size: 10.5px; }}
+  .table {{ overflow: visible; }} td, th {{ word-break: inherit; }}
+}}
 """
 
 

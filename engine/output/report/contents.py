@@ -19,7 +19,7 @@ from engine.output.sections import Part, parts_of, problems_of
 from engine.text.translation import _, ngettext
 
 MOST_BARS = 8
-_MOST_FORECASTS, _MOST_CAVEATS = 8, 6
+_MOST_FORECASTS, _MOST_CAVEATS = 8, 7
 """In the summary."""
 
 

@@ -34,6 +34,7 @@ def as_pdf(report: Report) -> bytes:
     writer.setTitle(report.title)
     pages = pages_of(report)
     with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.translate(_LEFT, _TOP)
         for number, page in enumerate(pages, 1):
             if number > 1:

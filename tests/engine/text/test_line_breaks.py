@@ -11,6 +11,7 @@ from engine.text.line_breaks import wrapped
         ("goes with Year.Built and half-bath", 18, ["goes with", "Year.Built and", "half-bath"]),
         ("他の条件が同じなら、「駅からの距離」が大きい。", 13, ["他の条件が同じなら、", "「駅からの距離」が大きい。"]),
         ("専有面積と管理費及び修繕積立金", 12, ["専有面積と管理費及び", "修繕積立金"]),
+        ("2 + 最寄り駅からの距離", 8, ["2 +", "最寄り駅からの", "距離"]),
         ("advertising_spend_total", 20, ["advertising_spend_", "total"]),
         ("専有面積（平方メートル）", 9, ["専有面積", "（平方メートル）"]),
         ("abcdefg", 3, ["abc", "def", "g"]),

@@ -11,9 +11,11 @@ from PySide6.QtGui import QImage
 
 from engine import from_options
 from engine.data.table import Table
+from engine.output import sections
 from engine.output.report.blocks import Picture, Text
 from engine.output.report.contents import Pictures, Report
 from engine.output.results import Results
+from engine.problems import Problem
 from engine.text.result_table import ResultTable
 from gui.export.pdf.pages import TEXT_HEIGHT, as_pdf, height_of, pages_of
 from gui.export.pdf.strips import TEXT_WIDTH, Words
@@ -101,3 +103,13 @@ def test_the_file_has_numbered_pages_and_no_p_of_zero(qapp):
         assert re.search(rf"Regression report: shops.csv +{number} ?/ ?{len(pages)}\s*$", page)
     assert re.search(r"p of F +<0.0001", text)
     assert len(re.findall(r"Feature\.\d+ .* <0.0001 ", text)) == 40
+
+
+def test_caveats_that_page_one_has_no_room_for_follow_it(qapp, monkeypatch):
+    problems = [Problem(f"code {k}", f"Caveat {k}. " + "A word. " * 25) for k in range(12)]
+    section = sections.Section("data", problems=lambda _results: problems)
+    monkeypatch.setattr(sections, "SECTIONS", [*sections.SECTIONS, section])
+    first, second = (" ".join(texts_of(page)) for page in pages_of(made_up_report(*CASES["wide"]))[:2])
+    assert "Caveat 0." in first
+    assert "more caveats follow." in first
+    assert re.findall(r"Caveat (\d+)", first + second) == [str(k) for k in range(12)]
