@@ -167,11 +167,7 @@ class CurveView(QWidget):
                 painter.setPen(QPen(self.palette().highlight(), 2, j=Qt.PenJoinStyle.MiterJoin))
                 painter.drawRect(box)
             painter.setClipRect(box)
-            if self.profile.derived:
-                painter.setPen(QColor(theme.muted))
-                flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(box.adjusted(4, 4, -4, 0), flags, _("Follows from other features"))
-            else:
+            if not self.profile.derived:
                 (self._paint_levels if self.axis.levels else self._paint_curve)(painter, curve)
             if marks.goal is not None:
                 y = round(self.y_of(np.array([marks.goal]))[0]) + 0.5
@@ -267,8 +263,14 @@ class CurveView(QWidget):
             ticks = self.axis.ticks(most)
             if sum(metrics.horizontalAdvance(text) + 16 for text in ticks.labels) <= box.width():
                 break
-        if self.axis.levels and room < min(26, max(map(metrics.horizontalAdvance, ticks.labels))):
-            text = _("{count:,} levels").format(count=len(self.axis.levels))
+        crowded = self.axis.levels and room < min(26, max(map(metrics.horizontalAdvance, ticks.labels)))
+        if crowded or self.profile.derived:
+            text = (
+                _("{count:,} levels").format(count=len(self.axis.levels))
+                if crowded
+                else _("Follows from other features")
+            )
+            text = _elided(text, font, self.width())
             painter.drawText(QPointF(box.center().x() - metrics.horizontalAdvance(text) / 2, baseline), text)
             return
         end = self.width() - (metrics.horizontalAdvance(ticks.note) + _SIDE if ticks.note else 0)

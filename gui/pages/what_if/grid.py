@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPalette, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -46,7 +46,7 @@ class CurveGrid(QScrollArea):
         self._point: Floats = np.empty(0)
         self._marks: Marks | None = None
         self._curves: dict[int, Curve] = {}
-        self._search, self._gutter, self._across = "", 0, 1
+        self._search, self._gutter, self._across, self._row_height = "", 0, 1, _LEAST_HEIGHT
 
     def showing(self, profiles: Profiles, after: QWidget) -> Iterator[None]:
         """Makes the curves a few at a time. A feature keeps its view, and so its focus. Tab leads here from `after`."""
@@ -95,6 +95,11 @@ class CurveGrid(QScrollArea):
         super().resizeEvent(event)
         self._arrange()
 
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        if self._marks:
+            self._show_marks(self._marks, steady=False)
+        super().scrollContentsBy(across, down)
+
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Shows the whole curve of the field that gets the focus."""
         moved = super().focusNextPrevChild(forwards)
@@ -110,8 +115,13 @@ class CurveGrid(QScrollArea):
 
     def _show_marks(self, marks: Marks, steady: bool) -> None:
         self._marks = marks
-        for view in self.views:
+        for view in self._in_sight():
             view.show_value(float(self._point[view.profile.index]), marks, steady)
+
+    def _in_sight(self) -> list[CurveView]:
+        top, height = self.verticalScrollBar().value(), self._row_height
+        first, last = top // height, (top + self.height()) // height
+        return self._listed[first * self._across : (last + 1) * self._across]
 
     def _arrange(self) -> None:
         if not (marks := self._marks):
@@ -131,7 +141,7 @@ class CurveGrid(QScrollArea):
         height = (
             room.height() // down if down <= in_sight else max(_LEAST_HEIGHT, int(room.height() / (in_sight + 0.3)))
         )
-        height = min(height, max(_LEAST_HEIGHT, width * 5 // 4))
+        height = self._row_height = min(height, max(_LEAST_HEIGHT, width * 5 // 4))
         self._sheet.resize(self._gutter + self._across * width, down * height)
         for place, view in enumerate(self._listed):
             row, column = divmod(place, self._across)
@@ -147,8 +157,7 @@ class CurveGrid(QScrollArea):
         """The first curve to be painted has all those in sight computed in one go."""
         assert self._profiles
         if index not in self._curves:
-            sight = QRect(-self._sheet.pos(), self.viewport().size())
-            views = (view for view in self._listed if view.profile.index == index or view.geometry().intersects(sight))
+            views = *self._in_sight(), next(view for view in self.views if view.profile.index == index)
             axes = {view.profile.index: view.axis for view in views if view.profile.index not in self._curves}
             self._curves |= self._profiles.curves(self._point, axes)
         return self._curves[index]
@@ -164,12 +173,11 @@ class CurveGrid(QScrollArea):
                     self._sheet.rect(), Qt.AlignmentFlag.AlignCenter, _("No feature has this in its name.")
                 )
             metrics, ticks = painter.fontMetrics(), self._marks.ticks
-            for view in self._listed[:: self._across]:
-                if -view.height() < view.y() + self._sheet.y() < self.height():
-                    heights = [*view.y_of(np.array(ticks.values)).tolist(), view.field.geometry().center().y()]
-                    for y, text in zip(heights, (*ticks.labels, ticks.note), strict=True):
-                        left = self._gutter - metrics.horizontalAdvance(text)
-                        painter.drawText(QPointF(left, view.y() + y + metrics.capHeight() / 2), text)
+            for view in self._in_sight()[:: self._across]:
+                heights = [*view.y_of(np.array(ticks.values)).tolist(), view.field.geometry().center().y()]
+                for y, text in zip(heights, (*ticks.labels, ticks.note), strict=True):
+                    left = self._gutter - metrics.horizontalAdvance(text)
+                    painter.drawText(QPointF(left, view.y() + y + metrics.capHeight() / 2), text)
 
 
 def _identity(profile: Profile) -> tuple[int, str, str]:

@@ -115,6 +115,7 @@ def test_of_eighty_curves_only_those_in_sight_are_computed(open_page, qtbot):
     qtbot.keyClick(page.grid.views[40].field, Qt.Key.Key_Tab)
     following = page.grid.views[41]
     assert following.field.hasFocus() and following.visibleRegion().boundingRect() == following.rect()
+    assert float(following.field.text()) == pytest.approx(x[following.profile.index].mean(), abs=0.006)
     qtbot.keyClicks(page.search, "V33")
     assert [view.profile.basis.name for view in page.grid.views if view.isVisible()] == ["v33"]
 
