@@ -28,6 +28,7 @@ LEAVE_ONE_OUT = 0
 _MOST_REFITS = 200
 _HIGHEST_DEGREE = 10
 _MOST_NAMED = 6
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -132,11 +133,13 @@ def model_name(table: Table, spec: ModelSpec) -> str:
 
 
 def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
-    """A model of many features is named by how it differs from the current one, or they would all read alike."""
+    """Long lists of features would all read alike, so such a model is named by how it differs from the current."""
     now, its = _titles(analysis.table, analysis.spec), _titles(analysis.table, spec)
     added, dropped = [title for title in its if title not in now], [title for title in now if title not in its]
-    if len(its) <= _MOST_NAMED or spec.target != analysis.spec.target or len(added + dropped) >= len(its):
-        return model_name(analysis.table, spec)
+    name = model_name(analysis.table, spec)
+    is_short = len(its) <= _MOST_NAMED and len(name) <= _LONGEST_NAME
+    if is_short or spec.target != analysis.spec.target or len(added + dropped) >= len(its):
+        return name
     changes = [
         text.format(names=listing(titles, 3))
         for text, titles in ((_("with {names}"), added), (_("without {names}"), dropped))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QButtonGroup, QSizePolicy
 
 from engine.analysis.analysis import Analysis
@@ -17,8 +18,9 @@ from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
 from gui.plots.curves import CurvePlot
+from gui.plots.model_errors import ModelErrors
 from gui.state.session import Session
-from gui.widgets.controls import Choice, button, label, row_of
+from gui.widgets.controls import Choice, action, button, label, row_of
 from gui.widgets.result_table import TitledResultTable
 
 
@@ -50,11 +52,15 @@ class ComparisonPage(AnalysisView):
 
         self.table, self.sections = TitledResultTable(), SectionsView(self.document)
         self.hint = label(_("Pin this model and then change it, to see the two side by side."), muted=True)
+        self.errors = ModelErrors()
         self.plot = CurvePlot(_("Error against degree"))
         self.table.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.view.selectionModel().selectionChanged.connect(self._enable)
         self.table.view.doubleClicked.connect(self._use)
+        use = action(self, _("Use Selected"), self._use, "Return")  # In a long table, the button is out of sight.
+        use.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.view.addAction(use)
         self.pin = button(_("Pin the Current Model"), lambda: self._repin(self.document.spec))
         self.use, self.unpin = (
             button(_("Use Selected"), self._use),
@@ -64,7 +70,14 @@ class ComparisonPage(AnalysisView):
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.plot.name_axes(_("degree"), "RMSE")
         self.plot.x_axis.whole = self.plot.y_axis.log = True
-        for widget in (row_of(self.pin, self.use, self.unpin), self.plot, self.table, self.hint, self.sections):
+        for widget in (
+            row_of(self.pin, self.use, self.unpin),
+            self.plot,
+            self.table,
+            self.sections,
+            self.errors,
+            self.hint,
+        ):
             self.body.addWidget(widget)
         self.document.changed.connect(self._follow_pins)
 
@@ -79,9 +92,14 @@ class ComparisonPage(AnalysisView):
 
     def work(self, analysis: Analysis) -> Callable[[], tuple[Comparison, Content]]:
         models, folds = rivals(self._mode, analysis, self._pinned), self.folds.value
+        ranked = self._mode == "features"
 
         def compute() -> tuple[Comparison, Content]:
             comparison = compare(analysis.table, models, folds)
+            if ranked:
+                first, *others = comparison.entries
+                others.sort(key=lambda entry: np.nan_to_num(entry.validated_rmse, nan=np.inf))
+                comparison = replace(comparison, entries=[first, *others])
             return comparison, Content.of(Results(analysis, comparison=comparison, layout="narrow"), "compare")
 
         return compute
@@ -97,6 +115,7 @@ class ComparisonPage(AnalysisView):
         self.table.show_table(models)
         self.turns.start(self.sections.showing(replace(content, parts=others)))
         self.hint.setVisible(len(entries) == 1 and self._mode == "pinned")
+        self.errors.show_entries(entries if self._mode == "pinned" else ())
         self.plot.setVisible(self._mode == "degrees")
         if self._mode == "degrees":
             errors = np.array([(entry.rmse, entry.validated_rmse) for entry in entries])

@@ -29,7 +29,7 @@ class Notices(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         if listed:
-            self._layout.setSpacing(1)
+            self._layout.setSpacing(4)
 
     def show_problems(self, problems: Iterable[Problem]) -> None:
         kinds = by_kind(problems)
@@ -64,7 +64,7 @@ class Notice(QWidget):
         self.unfold.toggled.connect(self._show_details)
         self.unfold.setVisible(self.sentence.text() != problems[0].message)
         self._grid = grid = QGridLayout(self)
-        grid.setContentsMargins(*((11, 3, 4, 3) if listed else (11, 6, 4, 6)))
+        grid.setContentsMargins(*((11, 2, 4, 2) if listed else (11, 6, 4, 6)))
         grid.setSpacing(4)
         grid.setColumnStretch(0, 1)
         grid.setRowMinimumHeight(0, 24 * listed)

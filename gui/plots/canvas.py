@@ -58,11 +58,13 @@ class Axis(pg.AxisItem):
             if len(ticks) > 1 and not thinned:
                 return ticks
         # With so little room, whichever spacing gives the most labels.
-        return fitting(max(range(2, 7), key=lambda most: len(fitting(most)[0])))[0]
+        return fitting(max(range(2, 10), key=lambda most: len(fitting(most)[0])))[0]
 
     def _fitting(self, low: float, high: float, pixels: float, most: int) -> tuple[list[float], bool]:
         """Round values whose labels are clear of each other, and whether some had to be skipped for that."""
         ticks = self._round_values(low, high, most)
+        if self.log and ticks[:2] == [_ZERO, 0] and -_ZERO / (high - low) * pixels < 24:
+            del ticks[1]  # On a long axis 1 stands too close to 0.
         metrics, across = QFontMetrics(self.style["tickFont"] or self.label.font()), self.orientation == "bottom"
         texts, places = self.tickStrings(ticks, 1, 1), (np.array(ticks) - low) / (high - low) * pixels
         halves = np.array([metrics.horizontalAdvance(text) if across else metrics.ascent() for text in texts]) / 2
@@ -108,7 +110,7 @@ def _tick_text(value: float) -> str:
 
 def _unbroken(name: str) -> str:
     """As markup. Qt breaks Japanese even within <nobr>, unless word joiners forbid it."""
-    return "".join(escape(char) + "\u2060" * (char > "\u2fff") for char in name)
+    return "".join(escape(char) + "\u2060" * (char > "\u2fff" or char in "…-/") for char in name)
 
 
 @cache

@@ -84,7 +84,7 @@ class ScatterMatrixView(QWidget):
                     _draw_name(painter, box.adjusted(1, 1, -1, -1), self.matrix.names[row])
                 else:
                     painter.fillRect(box, faint(theme.data, 0.03 + 0.25 * min(r * r, 1) if r == r else 0.03))
-                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "r = " + _two_decimals(r))
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "r = " + _rounded(r))
 
     def _text_cells(self) -> list[tuple[int, int]]:
         size = len(self.matrix.names) if self.matrix else 0
@@ -109,8 +109,9 @@ class ScatterMatrixView(QWidget):
             plot.setGeometry(self._cell(row, column).adjusted(-left, 0, 0, bottom))
 
 
-def _two_decimals(r: float) -> str:
-    return f"{round(r, 2) + 0:.2f}".replace("-", "−") if r == r else UNDEFINED
+def _rounded(r: float) -> str:
+    digits = 2 if abs(r) < 0.99 else 4
+    return f"{round(r, digits) + 0:.{digits}f}".replace("-", "−") if r == r else UNDEFINED
 
 
 def _draw_name(painter: QPainter, box: QRect, name: str) -> None:

@@ -43,7 +43,7 @@ class PathsPlot(StepPlot):
             self._framed_for, self._heights = key, padded(held)
         (left, right), (bottom, top) = self.span(), self._heights
         self.x_axis.least = left
-        self.show_range(left - (right - left) / 80, right, bottom, top)
+        self.show_range(left - (right - left) / 30, right, bottom, top)
         x, beyond = self.place(history, path.numbers - history.offset), (2 * bottom - top, 2 * top - bottom)
         for index, (curve, line) in enumerate(zip(self.curves, self.exact, strict=True)):
             curve.setVisible(index < len(shown))

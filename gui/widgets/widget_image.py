@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPalette
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollBar, QWidget
 
 from gui.theme import LIGHT, colours, on_paper, palette_of
 
@@ -82,8 +82,13 @@ def laid_out_for(view: QWidget, width: int, height: int) -> Iterator[None]:
 
 def _paint(view: QWidget, painter: QPainter) -> None:
     signals = [part.picturing for part in (view, *view.findChildren(QWidget)) if hasattr(part, "picturing")]
+    bars = [bar for bar in view.findChildren(QScrollBar) if bar.isVisible()]
+    for bar in bars:
+        bar.hide()
     for signal in signals:
         signal.emit(True)
     QWidget.render(view, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
     for signal in signals:
         signal.emit(False)
+    for bar in bars:
+        bar.show()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
@@ -51,6 +52,7 @@ class Marks:
 class CurveView(QWidget):
     moved = Signal(int, float, bool)
     """The feature's index among the inputs, its new value, and whether a drag is under way."""
+    picturing = Signal(bool)
 
     def __init__(self, profile: Profile, curve_of: Callable[[int], Curve], parent: QWidget) -> None:
         super().__init__(parent)
@@ -58,7 +60,8 @@ class CurveView(QWidget):
         self.value, self.axis = profile.typical, profile.axis(profile.typical)
         self.marks: Marks | None = None
         self._backdrop: tuple[object, QPixmap] = None, QPixmap()
-        self._dragging = False
+        self._dragging = self._pictured = False
+        self.picturing.connect(partial(setattr, self, "_pictured"))
         name = profile.basis.name
         self.field: Choice | ValueField
         if profile.basis.levels:
@@ -161,9 +164,14 @@ class CurveView(QWidget):
             ratio = painter.deviceTransform().m11()  # Higher than the screen's for a saved image.
             key = self.profile, self.axis, marks.axis, marks.ticks, self.size(), self.field.x(), ratio, theme
             if key != self._backdrop[0]:
-                self._backdrop = key, self._paint_backdrop(marks, ratio)
-            painter.drawPixmap(0, 0, self._backdrop[1])
-            if self.hasFocus():
+                self._backdrop = key, self._backdrop_image(marks, ratio)
+            if self._pictured:  # The pixmap would be blurred in a larger image.
+                painter.save()
+                self._paint_backdrop(painter, marks)
+                painter.restore()
+            else:
+                painter.drawPixmap(0, 0, self._backdrop[1])
+            if self.hasFocus() and not self._pictured:
                 painter.setPen(QPen(self.palette().highlight(), 2, j=Qt.PenJoinStyle.MiterJoin))
                 painter.drawRect(box)
             painter.setClipRect(box)
@@ -226,30 +234,34 @@ class CurveView(QWidget):
         painter.setBrush(QColor(theme.warning if marks.extrapolated else theme.forecast))
         painter.drawPolygon(QPolygonF([QPointF(x + across, y + down) for across, down in _DIAMOND]))
 
-    def _paint_backdrop(self, marks: Marks, ratio: float) -> QPixmap:
-        """What a drag leaves as it is: the name, the grid, the rows and the axis."""
-        pixmap, theme, box = QPixmap(self.size() * ratio), colours(), self.box
+    def _backdrop_image(self, marks: Marks, ratio: float) -> QPixmap:
+        pixmap = QPixmap(self.size() * ratio)
         pixmap.setDevicePixelRatio(ratio)
-        pixmap.fill(QColor(theme.background))
+        pixmap.fill(QColor(colours().background))
         with QPainter(pixmap) as painter:
-            bold = QFont(self.font())
-            bold.setBold(True)
-            painter.setFont(bold)
-            painter.setPen(QColor(theme.text))
-            room = QRectF(_SIDE, self.field.y(), self.field.x() - _SIDE - 4, self.field.height())
-            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, _elided(self.profile.basis.name, bold, room.width()))
-            painter.setPen(QColor(theme.grid))
-            for y in self.y_of(np.array(marks.ticks.values)).round():
-                painter.drawLine(QLineF(box.left(), y, box.right(), y))
-            painter.drawRect(box)
-            self._paint_ticks(painter)
-            painter.setClipRect(box)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            across, heights = self.profile.points
-            size, strength = (float(np.interp(len(across), (20, 400), ends)) for ends in ((5, 3), (0.45, 0.2)))
-            painter.setPen(QPen(faint(theme.data, strength), size, c=Qt.PenCapStyle.RoundCap))
-            painter.drawPoints(_polygon(self.x_of(across), self.y_of(heights)))
+            self._paint_backdrop(painter, marks)
         return pixmap
+
+    def _paint_backdrop(self, painter: QPainter, marks: Marks) -> None:
+        """What a drag leaves as it is: the name, the grid, the rows and the axis."""
+        theme, box = colours(), self.box
+        bold = QFont(self.font())
+        bold.setBold(True)
+        painter.setFont(bold)
+        painter.setPen(QColor(theme.text))
+        room = QRectF(_SIDE, self.field.y(), self.field.x() - _SIDE - 4, self.field.height())
+        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, _elided(self.profile.basis.name, bold, room.width()))
+        painter.setPen(QColor(theme.grid))
+        for y in self.y_of(np.array(marks.ticks.values)).round():
+            painter.drawLine(QLineF(box.left(), y, box.right(), y))
+        painter.drawRect(box)
+        self._paint_ticks(painter)
+        painter.setClipRect(box)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        across, heights = self.profile.points
+        size, strength = (float(np.interp(len(across), (20, 400), ends)) for ends in ((5, 3), (0.45, 0.2)))
+        painter.setPen(QPen(faint(theme.data, strength), size, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoints(_polygon(self.x_of(across), self.y_of(heights)))
 
     def _paint_ticks(self, painter: QPainter) -> None:
         """Levels are named where each has room for a few letters; the field always names the chosen one."""

@@ -36,7 +36,7 @@ class CurveGrid(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(_LEAST_HEIGHT)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addActions(image_actions(self.viewport()))
+        self.addActions(image_actions(self))
         self._sheet = QWidget()
         self.setWidget(self._sheet)
         self._sheet.installEventFilter(self)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from pytest import approx
 
 from engine.project.edits import SetExcluded
@@ -74,3 +75,10 @@ def test_pinned_models_of_many_features_are_named_by_their_difference(wide):
     document.set_model(document.spec.without(document.table.named("x9").id))
     wide.wait()
     assert [entry.name for entry in page.comparison.entries] == ["now: y ~ 12 features", "with x9"]
+    wide.press_button("Each feature")
+    wide.wait()
+    assert [entry.name for entry in page.comparison.entries[:2]] == ["all together", "x7"]
+    page.table.view.selectRow(1)
+    page.table.view.setFocus()
+    wide.qtbot.keyClick(page.table.view, Qt.Key.Key_Return)
+    assert document.spec.feature_columns == (document.table.named("x7").id,)
