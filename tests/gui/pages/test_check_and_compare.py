@@ -81,4 +81,4 @@ def test_pinned_models_of_many_features_are_named_by_their_difference(wide):
     page.table.view.selectRow(1)
     page.table.view.setFocus()
     wide.qtbot.keyClick(page.table.view, Qt.Key.Key_Return)
-    assert document.spec.feature_columns == (document.table.named("x7").id,)
+    assert document.spec.feature_columns == [document.table.named("x7").id]

@@ -12,8 +12,6 @@ def test_each_offer_mends_its_problem_and_undoes(start, tmp_path):
     assert "“visits” is simply the sum of “members”, “guests”" in user.notices()
     document.set_model(document.spec.adding(document.table.named("sex").id))
     user.wait()
-    user.window.views.open("check")
-    user.wait()
     for label in ("Merge them", "Use it, with blank as no", "Leave them all out"):
         pager = user.window.model.notices
         offers = [[remedy.label for problem in page for remedy in problem.remedies] for page in pager.pages]

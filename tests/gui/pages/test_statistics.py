@@ -103,7 +103,7 @@ def test_pinning_and_comparing(user):
     user.press_button("Use Selected")
     user.press_button("Each feature")
     user.wait()
-    assert figures(page.table, 1)[:2] == approx([18.35, 34.42], abs=0.005)
+    assert figures(page.table, 1)[::2] == approx([18.35, 34.42], abs=0.005)
     user.press_button("Degrees")
     user.wait()
     assert 10 ** page.plot.curves[0].getData()[1] == approx(figures(page.table, 1))
