@@ -10,7 +10,7 @@ from typing import Any
 # busy core make them up to a hundred times as slow.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Loading libraries makes many objects and no garbage: collecting all the while would take an eighth of the launch.
-gc.set_threshold(200_000)
+gc.set_threshold(500_000)
 
 from engine.cli.arguments import parse_arguments
 from engine.cli.commands import run_command

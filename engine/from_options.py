@@ -32,7 +32,6 @@ from engine.project.level_edits import MergeLevels, ReadBlankAsNo
 from engine.project.log_target import log_target_project
 from engine.project.open import is_project, open_file, open_second_file
 from engine.project.project import Project
-from engine.project.reshape_edits import reshaped_on_opening
 from engine.project.second_file import SecondFile
 from engine.project.source import Opened
 from engine.text.translation import _
@@ -93,8 +92,11 @@ def opened_with(options: dict[str, Any]) -> Opened:
 
 
 def in_requested_shape(opened: Opened, options: dict[str, Any]) -> Opened:
-    how = options.get("reshape")
-    return reshaped_on_opening(opened, how, options.get("date_order")) if how else opened
+    if not (how := options.get("reshape")):
+        return opened
+    from engine.project.reshape_edits import reshaped_on_opening  # noqa: PLC0415 (most fits start sooner without it)
+
+    return reshaped_on_opening(opened, how, options.get("date_order"))
 
 
 def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> RunHistory:

@@ -33,7 +33,8 @@ def read_columns(
     orders = {proof.date_order for proof in proofs} - {None}
     decimal = given.decimal or (decimals.pop() if len(decimals) == 1 else None)
     order = given.date_order or (orders.pop() if len(orders) == 1 else None)
-    east_asian = any(re.search("[ぁ-ヿ一-鿿가-힣]", untyped.name) for untyped in untyped_columns)
+    names = "".join(untyped.name for untyped in untyped_columns)
+    east_asian = not names.isascii() and re.search("[ぁ-ヿ一-鿿가-힣]", names)
 
     def by_file_style(untyped: UntypedColumn) -> Mark | None:
         if (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import stat
 import zlib
 from dataclasses import replace
@@ -17,16 +18,14 @@ import polars as pl
 
 from engine.data.column import Texts, as_texts
 from engine.data.limits import check_archive, check_size
-from engine.data.read import notes, stata_spss
+from engine.data.read import notes
 from engine.data.read.grid_to_table import AUTODETECT, Reading, ReadOptions, read_grid, read_named
 from engine.data.read.layout.layout_notes import on_stray_quotes
 from engine.data.read.numpy_parquet import read_npy, read_npz
 from engine.data.read.other_formats import HEAD_BYTES, other_format, refuse_other_archive, refuse_other_format
 from engine.data.read.packed import table_members, unpacked
-from engine.data.read.parquet import read_parquet
 from engine.data.read.text.delimited import not_text, read_delimited, records
 from engine.data.read.text.delimited_fast import Plan
-from engine.data.read.workbook.sheet_to_table import read_workbook, unknown_sheet
 from engine.problems import Refusal, cause_of, is_panic
 from engine.text.translation import _
 
@@ -39,6 +38,8 @@ SUFFIXES = (*_TABLE_SUFFIXES, ".gz", ".zip")
 
 _ZIP, _GZIP, _XLS = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b\x08", b"\xd0\xcf\x11\xe0"
 _PARQUET, _NPY = b"PAR1\x15", b"\x93NUMPY"
+_STATA_OR_SPSS = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01|\$FL[23]@")
+"""Before Stata 13, a file starts with its version and byte order."""
 _DAMAGE = (BadZipFile, BadGzipFile, zlib.error, EOFError, KeyError, ParseError, ValueError, RuntimeError)
 
 
@@ -108,7 +109,7 @@ def _read_lines(file: BinaryIO, options: ReadOptions, compact: bool) -> Reading:
 def _read(file: BinaryIO, name: str, options: ReadOptions, is_unpacked: bool = False) -> Reading:
     head = file.read(HEAD_BYTES)
     file.seek(0)
-    if not head.startswith((*_ZIP, _GZIP, _XLS, _PARQUET, _NPY)) and not stata_spss.SIGNATURE.match(head):
+    if not head.startswith((*_ZIP, _GZIP, _XLS, _PARQUET, _NPY)) and not _STATA_OR_SPSS.match(head):
         refuse_other_format(head)
         return read_stream(file, options)
     try:
@@ -121,6 +122,10 @@ def _read(file: BinaryIO, name: str, options: ReadOptions, is_unpacked: bool = F
 
 
 def _read_binary(file: BinaryIO, head: bytes, name: str, options: ReadOptions, is_unpacked: bool) -> Reading:
+    from engine.data.read.parquet import read_parquet  # noqa: PLC0415 (a CSV opens sooner without these readers)
+    from engine.data.read.stata_spss import read_stata_or_spss  # noqa: PLC0415 (likewise)
+    from engine.data.read.workbook.sheet_to_table import read_workbook  # noqa: PLC0415 (likewise)
+
     if head.startswith(_PARQUET):
         return read_parquet(file, options)
     if head.startswith(_NPY):
@@ -132,7 +137,7 @@ def _read_binary(file: BinaryIO, head: bytes, name: str, options: ReadOptions, i
             raise _packed_twice()
         return _read_packed(GzipFile(fileobj=file), name, options)
     if not head.startswith(_ZIP):
-        return stata_spss.read_stata_or_spss(file, options)
+        return read_stata_or_spss(file, options)
     with ZipFile(file) as archive:
         check_archive(archive)
         names = archive.namelist()
@@ -167,7 +172,7 @@ def _read_member(archive: ZipFile, options: ReadOptions) -> Reading:
     inner = None if options.sheet in members else options.sheet
     reading = _read_packed(archive.open(name), name, replace(options, sheet=inner))
     if inner is not None and not reading.sheets:
-        raise unknown_sheet(inner, members)
+        raise notes.unknown_sheet(inner, members)
     if len(members) == 1:
         return reading
     message = _("Read “{name}”, one of {count} files in the archive.").format(name=name, count=len(members))

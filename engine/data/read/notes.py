@@ -15,7 +15,7 @@ from engine.data.parse.marked_cells import marked_cells, on_marked
 from engine.data.parse.months import JANUARY_OR_OCTOBER
 from engine.data.parse.numbers import CURRENCIES, LETTERS
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
-from engine.problems import Problem, Remedy, Reread
+from engine.problems import Problem, Refusal, Remedy, Reread
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
 
@@ -54,6 +54,11 @@ def _is_garbled_number(column: Column) -> bool:
     odd = cells.str.contains(r"[\x{80}-\x{ff}\x{ff61}-\x{ff9f}\x{f8f0}-\x{f8f3}]")
     numeric = cells.str.contains(r"^-?\P{ascii}{0,4} ?[0-9][-0-9., ]*[a-z]{0,2}(\P{ascii}{1,4}[A-Z0-9]*)?$")
     return bool((odd & numeric).any()) and 2 * int(numeric.sum()) > len(cells)
+
+
+def unknown_sheet(name: str, sheets: tuple[str, ...]) -> Refusal:
+    message = _("There is no sheet “{name}”. The sheets are {names}.")
+    return Refusal("unknown_sheet", message.format(name=name, names=listing(quoted(sheets), 20)))
 
 
 def on_cells(

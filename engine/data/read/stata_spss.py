@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -21,8 +20,6 @@ from engine.progress import checkpoint
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 
-SIGNATURE = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01|\$FL[23]@")
-"""Before Stata 13, a file starts with its version and byte order."""
 _MONTHS_IN_PERIOD = {"%tm": 1, "%tq": 3, "%th": 6}
 """Stata counts these periods from 1960."""
 

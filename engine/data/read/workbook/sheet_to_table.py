@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.data.parse.raw import Grid, RawColumn, rows_of
 from engine.data.read.grid_to_table import Reading, ReadOptions, no_table, read_grid
-from engine.data.read.notes import from_file, note
+from engine.data.read.notes import from_file, note, unknown_sheet
 from engine.data.read.workbook.marks import Cells, Marks, Range, blanks, merged_cells, with_cells
 from engine.data.read.workbook.workbook import Sheet, Workbook, open_workbook
 from engine.problems import Problem, Refusal
@@ -30,11 +30,6 @@ def read_workbook(data: bytes, options: ReadOptions) -> Reading:
         chosen = note("sheet", message.format(name=reading.options.sheet, count=len(book.sheets)))
         reading = replace(reading, problems=(chosen, *reading.problems))
     return replace(reading, sheets=book.sheets)
-
-
-def unknown_sheet(name: str, sheets: tuple[str, ...]) -> Refusal:
-    message = _("There is no sheet “{name}”. The sheets are {names}.")
-    return Refusal("unknown_sheet", message.format(name=name, names=listing(quoted(sheets), 20)))
 
 
 def _best_sheet(book: Workbook, options: ReadOptions) -> Reading:
