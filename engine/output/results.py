@@ -27,6 +27,7 @@ class Results:
     comparison: Comparison | None = None
     with_diagnostics: bool = False
     with_path: bool = False
+    with_mean_limits: bool = True
     layout: Literal["wide", "narrow", "paged"] = "wide"
     """The room for tables: a terminal or notebook, a side panel, or printed pages. The JSON does not depend on it."""
     second: SecondFile | None = None

@@ -95,13 +95,13 @@ def _coefficients(results: Results) -> list[Part]:
 
 def _predictions(results: Results, predictions: Predictions | Problem | None) -> Iterator[Part]:
     if isinstance(predictions, Predictions):
-        yield prediction_table(predictions, results.most_forecasts)
-        yield from prediction_notes(results, predictions)
+        yield prediction_table(predictions, results.most_forecasts, results.with_mean_limits)
+        yield from _prediction_notes(results, predictions)
         if results.layout == "paged":
             yield feature_table(predictions, results.most_forecasts)
 
 
-def prediction_notes(results: Results, predictions: Predictions) -> Iterator[str]:
+def _prediction_notes(results: Results, predictions: Predictions) -> Iterator[str]:
     if (count := len(predictions.rows)) > results.most_forecasts:
         note = _("The first {shown:,} of {count:,} rows.").format(shown=results.most_forecasts, count=count)
         how = {"wide": _("To save them all, add --output FILE."), "narrow": _("Save Forecasts writes them all.")}

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from engine.analysis.analysis import Analysis
 from engine.problems import Problem
@@ -51,6 +52,7 @@ class AnalysisView(QWidget):
         self.session, self.document = session, session.document
         self.lane, self.turns = JobLane(self), StepRunner(self)
         self._stale = True
+        self._focus: QWidget | None = None
         self.controls, self.body = QVBoxLayout(), QVBoxLayout()
         self._message, self._content = label(muted=True), QWidget()
         self._content.setLayout(self.body)
@@ -82,6 +84,9 @@ class AnalysisView(QWidget):
         self._stale = True
         self.lane.cancel()
         self._again.hide()
+        if (focus := self.window().focusWidget()) and self._content.isAncestorOf(focus):
+            self._focus = focus
+            self.setFocus()  # Disabling would pass the keyboard on to another pane.
         self._content.setEnabled(False)
         snapshot = self.session.snapshot
         if snapshot.refusal:
@@ -102,6 +107,8 @@ class AnalysisView(QWidget):
         self._content.setEnabled(True)
         self._content.show()
         self.present(result)
+        if self._focus and isValid(self._focus) and self.hasFocus():
+            self._focus.setFocus()
 
     def _refuse(self, problem: Problem) -> None:
         self._content.hide()

@@ -8,10 +8,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.model.prediction.solving import can_solve_for
-from engine.output.predictions import prediction_table
 from engine.output.results import Results
-from engine.output.sections import prediction_notes
-from engine.problems import Problem
+from engine.output.sections import parts_of
 from engine.project.edits import SetSecondFile
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
@@ -112,14 +110,12 @@ class ForecastsPage(AnalysisView):
 
 def _versions(results: Results) -> list[Content]:
     """Empty where there is nothing to forecast."""
-    found = results.second_predictions or results.own_predictions
-    if isinstance(found, Problem):
-        return [Content([found], [])]
-    if not (found.second or len(found.rows)):
+    content = Content.of(results, "predict")
+    if results.second is None and len(results.analysis.forecasts.rows):
+        content = replace(content, problems=[*results.own_predictions.problems, *content.problems])
+    if not (content.parts or content.problems):
         return []
-    problems, notes = found.problems, [*prediction_notes(results, found)]
-    tables = (prediction_table(found, results.most_forecasts, of_mean) for of_mean in (True, False))
-    return [Content(problems, [table, *notes]) for table in tables]
+    return [content, replace(content, parts=parts_of(replace(results, with_mean_limits=False), "predict"))]
 
 
 def _invitation(predict_file: Callable[[], object]) -> QWidget:

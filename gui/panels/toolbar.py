@@ -5,7 +5,7 @@ from functools import cache
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QSlider, QToolBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QWidget
 
 from engine.descent.methods import METHODS
 from engine.descent.settings import SCALING_NAMES
@@ -22,13 +22,13 @@ _SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FULL_SPEED)
 _GAP = 4
 
 
-class DescentToolbar(QToolBar):
+class DescentToolbar(QWidget):
     def __init__(self, playback: Playback, step_estimate: StepEstimator, show_more: Callable[[], object]) -> None:
-        super().__init__(_("Descent"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setObjectName("transport")
-        self.setIconSize(QSize(16, 16))
-        self.toggleViewAction().setVisible(False)
-        self.layout().setSpacing(_GAP)  # type: ignore[union-attr]
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(_GAP, 3, _GAP, 3)
+        self._row.setSpacing(_GAP)
         self._playback, self._document = playback, playback.session.document
         self._icon = cache(icon)  # Qt keeps scaled copies of every icon that it has shown.
         self.run = action(
@@ -36,24 +36,23 @@ class DescentToolbar(QToolBar):
         )
         self.step = action(self, _("Step"), playback.step_once, "F6", "step")
         self.reset = action(self, _("Reset"), playback.reset, "F7", "reset")
-        self.addActions([self.run, self.step, self.reset])
-        for control in (self.step, self.reset):
-            control.setPriority(QAction.Priority.LowPriority)  # Shown by its icon alone.
-        self._captions: list[QAction] = []
+        self._captions: list[QWidget] = []
         em = self.fontMetrics().horizontalAdvance
-        self.widgetForAction(self.run).setMinimumWidth(max(em(_("Run")), em(_("Pause"))) + 36)
+        self._add_button(self.run, with_text=True).setFixedWidth(max(em(_("Run")), em(_("Pause"))) + 36)
+        self._add_button(self.step)
+        self._add_button(self.reset)
 
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(len(_SPEEDS) - 1)
         self.speed.setPageStep(1)
         self.speed.valueChanged.connect(lambda index: playback.set_speed(_SPEEDS[index]))
-        self._speed_item = self._add(
+        self._add(
             _("Speed"), self.speed, 64, _("From one step a second to flat out. Auto starts slowly and speeds up.")
         )
         self._speed_text = label(wrap=False)
         self._speed_text.setMinimumWidth(max(em(_speed_text(speed)) for speed in _SPEEDS) + 10)
         self._speed_text.setIndent(4)
-        self._speed_figure = self.addWidget(self._speed_text)
+        self._row.addWidget(self._speed_text)
 
         self.method = Choice(_("Method"), {name: _(method.label) for name, method in METHODS.items()})
         # A rate that suits one method seldom suits another.
@@ -66,7 +65,7 @@ class DescentToolbar(QToolBar):
 
         self.dial = RateDial(playback, step_estimate)
         self.dial.setFixedWidth(96)
-        self._dial_item = self.addWidget(self.dial)
+        self._row.addWidget(self.dial)
 
         self.scaling = Choice(_("Scaling"), {name: _(text) for name, text in SCALING_NAMES.items()})
         self.scaling.chosen.connect(lambda scaling: self._document.change_descent(scaling=scaling))
@@ -79,7 +78,8 @@ class DescentToolbar(QToolBar):
         self.more = action(self, _("More…"), show_more, "", "descent_settings")
         self.more.setToolTip(_("Stopping rule, step limit and the coach"))
         self.more.setIconText(self.more.text())
-        self.addAction(self.more)
+        self._more_button = self._add_button(self.more, with_text=True)
+        self._row.addStretch(1)
 
         playback.state_changed.connect(self._show)
         self._document.changed.connect(self._show)
@@ -99,21 +99,26 @@ class DescentToolbar(QToolBar):
     def _fit_to_width(self) -> None:
         """As room runs short, the least needed items go: the captions first, and the speed last."""
 
-        def width(item: QAction) -> int:
-            widget = self.widgetForAction(item)
-            return max(min(widget.sizeHint().width(), widget.maximumWidth()), widget.minimumWidth()) + _GAP
-
         for choice in (self.method, self.scaling):
             choice.setFixedWidth(self.fontMetrics().horizontalAdvance(choice.currentText()) + 36)
             choice.view().setMinimumWidth(choice.sizeHint().width())
-        needed = sum(map(width, self.actions())) + 2 * _GAP
-        for items in (self._captions, [self.more], [self._speed_figure], [self._dial_item], [self._speed_item]):
+        needed = _GAP + sum(map(_width, self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)))
+        for widgets in (self._captions, [self._more_button], [self._speed_text], [self.dial], [self.speed]):
             fits = needed <= self.width()
-            for item in items:
-                needed -= 0 if fits else width(item)
-                item.setVisible(fits)
+            for widget in widgets:
+                needed -= 0 if fits else _width(widget)
+                widget.setVisible(fits)
 
-    def _add(self, name: str, control: QWidget, width: int | None, tip: str) -> QAction:
+    def _add_button(self, command: QAction, with_text: bool = False) -> QToolButton:
+        made = QToolButton(autoRaise=True)
+        made.setDefaultAction(command)
+        made.setIconSize(QSize(16, 16))
+        if with_text:
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._row.addWidget(made)
+        return made
+
+    def _add(self, name: str, control: QWidget, width: int | None, tip: str) -> None:
         caption = label(name, wrap=False)
         caption.setContentsMargins(4, 0, 0, 0)
         caption.setBuddy(control)
@@ -121,9 +126,9 @@ class DescentToolbar(QToolBar):
         control.setToolTip(plain_tooltip(f"{control.accessibleName()}\n{tip}"))
         if width:
             control.setFixedWidth(width)
-        item = self.addWidget(caption)
-        self._captions += [item] * (name != "α")
-        return self.addWidget(control)
+        self._captions += [caption] * (name != "α")
+        self._row.addWidget(caption)
+        self._row.addWidget(control)
 
     def _draw_buttons(self) -> None:
         """Only when they change: a new icon lays the whole toolbar out again."""
@@ -151,6 +156,10 @@ class DescentToolbar(QToolBar):
         self.method.show_value(settings.method)
         self._fit_to_width()
         self.alpha.setEnabled(METHODS[settings.method].default_alpha is not None)
+
+
+def _width(widget: QWidget) -> int:
+    return max(min(widget.sizeHint().width(), widget.maximumWidth()), widget.minimumWidth()) + _GAP
 
 
 def _speed_text(speed: float | None) -> str:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox
 
 from gui.panels.feature_list import DETAILS
 
@@ -88,3 +89,14 @@ def test_the_model_panel_fits_a_small_window_whatever_is_unfolded(wide):
         wide.click(part.heading)
         wide.qtbot.waitUntil(lambda: panel.layout().totalMinimumSize().height() <= panel.height())
     assert wide.window.height() == 560
+
+
+def test_a_control_keeps_the_keyboard_while_its_page_is_computed_again(wide):
+    page = wide.window.views.open("pairs")
+    wide.wait()
+    choice = page.findChild(QComboBox)
+    choice.setFocus()
+    before = choice.currentText()
+    wide.qtbot.keyClick(choice, Qt.Key.Key_Up if choice.currentIndex() else Qt.Key.Key_Down)
+    wide.wait()
+    assert choice.hasFocus() and choice.currentText() != before
