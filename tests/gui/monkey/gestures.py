@@ -158,7 +158,8 @@ class Gestures:
             if usable(box) and box.count() and box.view().isVisible():
                 box.view().setCurrentIndex(box.model().index(row := self.random.randrange(box.count()), 0))
                 self.log(box.itemText(row))
-                yield partial(QTest.keyPress, box.view(), Qt.Key.Key_Return)  # The choice may disable the list.
+                popup = box.view().window()  # Kept, or PySide would take its handle for deleted.
+                yield partial(QTest.keyClick, popup.windowHandle(), Qt.Key.Key_Return)
 
     def field(self):
         for field in self.find(W.QLineEdit, lambda field: not field.isReadOnly()):
