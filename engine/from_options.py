@@ -11,12 +11,10 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.comparison import compare, rivals
-from engine.analysis.prediction.matching import counterpart
 from engine.arrays import Floats
 from engine.data.column import Column
-from engine.data.levels import folded
 from engine.data.read.formats import ReadOptions
-from engine.data.spellings import only_mark, respelled
+from engine.data.spellings import only_mark
 from engine.data.table import Table
 from engine.descent.history import RunHistory
 from engine.descent.run import Run
@@ -140,18 +138,8 @@ def second_options(options: dict[str, Any]) -> ReadOptions:
 
 
 def predicting(outcome: Outcome, second: SecondFile, options: dict[str, Any]) -> Outcome:
-    """With the options that changed the fitted table's cells applied to the second file's too."""
-    first, table = outcome.analysis.table, second.table
-    for like in map(first.named, options.get("merge_levels", ())):
-        if (own := counterpart(first, table, like)) and own.kind == "text":
-            known = {folded(level): level for level in like.levels[1]}
-            spellings = {level: known.get(folded(level), level) for level in own.levels[1]}
-            table = table.with_column(own.with_cells(*respelled(own, spellings)))
-    for like in map(first.named, options.get("blank_as_no", ())):
-        if (own := counterpart(first, table, like)) and (only_mark(own) or not own.filled.any()):
-            table = table.with_column(Column(own.id, own.name, own.present.astype(float)))
-    solve = first.named(options["solve"]).id if options.get("solve") is not None else None
-    outcome = replace(outcome, second=replace(second, table=table, solve=solve))
+    solve = outcome.analysis.table.named(options["solve"]).id if options.get("solve") is not None else None
+    outcome = replace(outcome, second=replace(second, solve=solve))
     outcome.requested_predictions()
     return outcome
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from hashlib import sha256
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,8 @@ Suffix = Literal["multiplier", "unit"]
 DateOrder = Literal["ymd", "dmy", "mdy"]
 Texts = pl.Series
 """Strings in bulk, null for a blank cell."""
+
+_DIGEST = "sha256:"
 
 UNIX_EPOCH = 25569
 """1970-01-01 as a value: dates count in days from 1899-12-30, as in Excel."""
@@ -46,6 +49,23 @@ class Convention:
     """Those that look like such codes, and that the user has said are values."""
 
 
+@dataclass(frozen=True)
+class Corrections:
+    """What the user has corrected in a column. Reload and a second file repeat it."""
+
+    source_name: str = ""
+    """For a renamed column, the digest of its first name."""
+    merged_levels: bool = False
+    yes_mark: str = ""
+    """The mark that was read as 1, where a blank was read as 0."""
+    marked: tuple[tuple[str, str], ...] = ()
+    """Each reason for which cells were marked, with the reading that was chosen."""
+
+    @property
+    def changes_cells(self) -> bool:
+        return bool(self.merged_levels or self.yes_mark or self.marked)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     id: int
@@ -64,6 +84,15 @@ class Column:
     """For a computed column, the formula that gives its cells."""
     plain_levels: bool = False
     """Whether every text is a level, even #N/A, and they are plainly sorted: so it is in a version 1 project."""
+    corrections: Corrections = Corrections()
+
+    @property
+    def source_digest(self) -> str:
+        """Of the name that it had before any renaming."""
+        return self.corrections.source_name or digest(self.name)
+
+    def remembering(self, **corrections: Any) -> Column:
+        return replace(self, corrections=replace(self.corrections, **corrections))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -167,6 +196,10 @@ class Column:
 
     def blank(self, length: int) -> Column:
         return replace(self, values=np.full(length, np.nan), typed=None)
+
+
+def digest(name: str) -> str:
+    return name if name.startswith(_DIGEST) else _DIGEST + sha256(name.encode()).hexdigest()
 
 
 def as_texts(strings: Sequence[str | None]) -> Texts:

@@ -12,7 +12,8 @@ from engine.data.column import Column
 from engine.data.computed_columns import recomputed
 from engine.data.fill import filled_from_above, used_rows
 from engine.data.parse.cells import parse_column
-from engine.data.parse.marked_cells import with_codes
+from engine.data.parse.marked_cells import settled_like, with_codes
+from engine.data.spellings import spelled_like, with_blank_as_no
 from engine.data.table import Table
 
 
@@ -29,18 +30,25 @@ def merge_reloaded(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[
     for column in fresh.columns:
         if before := known.get(column.name):
             column = filled_from_above(column, used_rows(fresh)) if before.id in old.filled else column
-            columns.append(
-                replace(_read_like(column, before), id=before.id, name=before.name, plain_levels=before.plain_levels)
-            )
+            kept = {name: getattr(before, name) for name in ("id", "name", "plain_levels", "corrections")}
+            if mark := before.corrections.yes_mark:
+                column = with_blank_as_no(column, mark, used_rows(fresh))
+            columns.append(replace(corrected_like(_read_like(column, before), before), **kept))
         else:
             name = column.name
             while name in taken:
                 name += "′"
             columns.append(replace(column, id=next(ids), name=name))
-    shared = [column for column in columns if column.id in names]
-    excluded = _same_rows([old.column(column.id) for column in shared], old.excluded, shared, len(fresh))
+    excluded = same_rows(old, old.excluded, replace(fresh, columns=tuple(columns)))
     table = Table((*columns, *computed), fresh.row_ids, excluded, old.filter, filled=old.filled)
     return recomputed(table), {column.id: name for column, name in zip(columns, fresh.names, strict=True)}
+
+
+def corrected_like(column: Column, like: Column) -> Column:
+    """With levels merged, and marked cells read, as the user chose for `like`."""
+    if like.corrections.merged_levels and column.kind == like.kind == "text":
+        return spelled_like(column, like)
+    return settled_like(column, like)
 
 
 def _read_like(column: Column, before: Column) -> Column:
@@ -52,12 +60,14 @@ def _read_like(column: Column, before: Column) -> Column:
     return column
 
 
-def _same_rows(old: list[Column], marked: Flags, new: list[Column], length: int) -> Flags:
+def same_rows(old: Table, marked: Flags, new: Table) -> Flags:
     """The new rows that hold what the marked old ones held, wherever they now stand."""
-    if not (old and marked.any()):
-        return np.zeros(length, bool)
+    shared = {column.id for column in old.columns if not column.formula} & {column.id for column in new.columns}
+    if not (shared and marked.any()):
+        return np.zeros(len(new), bool)
 
-    def keys(columns: list[Column]) -> pl.Series:
+    def keys(table: Table) -> pl.Series:
+        columns = map(table.column, sorted(shared))
         cells = pl.DataFrame({str(c.id): c.texts() if c.kind == "text" else pl.Series(c.values) for c in columns})
         repeats = pl.DataFrame({"row": cells.hash_rows()}).with_columns(nth=pl.int_range(pl.len()).over("row"))
         return repeats.hash_rows()

@@ -30,6 +30,8 @@ class Reshaping:
     date_order: DateOrder | None = None
     note: str = ""
     """What was done and left out, for a report."""
+    filled: tuple[str, ...] = ()
+    """Digests of the file's names for the columns that were filled from above beforehand."""
 
 
 @dataclass(frozen=True, eq=False)

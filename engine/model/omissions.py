@@ -25,8 +25,7 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     if spec.weights is not None:
         lacking[table.column(spec.weights).name] = ~(table.column(spec.weights).values > 0)
     names = tuple(name for name, flags in lacking.items() if flags[rows].any())
-    for name in names:
-        yield from on_marked(table.named(name))
+    yield from on_marked(map(table.named, names))
     message = ngettext(
         "{count:,} row is left out (row {rows}): it has no usable value for {names}.",
         "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",

@@ -224,8 +224,8 @@ class SettleMarked:
     choice: ReadMarked
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
-        column = project.table.find(self.choice.column)
-        return (Together(()) if column is None else ReplaceColumn(self.choice.applied_to(column))).apply(project)
+        columns = filter(None, map(project.table.find, (self.choice.column, *self.choice.others)))
+        return Together(tuple(ReplaceColumn(self.choice.applied_to(column)) for column in columns)).apply(project)
 
 
 def edit_for(remedy: Remedy) -> Edit:

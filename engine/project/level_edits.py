@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from engine.data.column import Column
 from engine.data.fill import used_rows
-from engine.data.spellings import commonest_spellings, respelled
-from engine.project.edits import Edit, ReplaceColumn, SetCells, SetModel, Together
+from engine.data.spellings import commonest_spellings, only_mark, respelled, with_blank_as_no
+from engine.project.edits import AmendColumn, Edit, ReplaceColumn, SetCells, SetModel, Together
 from engine.project.project import Project
 
 
@@ -24,7 +21,8 @@ class MergeLevels:
         if column is None:
             return project, Together(())
         spellings = commonest_spellings(column)
-        edits: list[Edit] = [SetCells(*respelled(column, spellings))]
+        remember = AmendColumn(column.id, {"corrections": replace(column.corrections, merged_levels=True)})
+        edits: list[Edit] = [SetCells(*respelled(column, spellings)), remember]
         for feature in model.features if model else ():
             if model and feature.column == column.id and feature.reference in spellings:
                 edits.append(SetModel(model.with_options([column.id], reference=spellings[feature.reference])))
@@ -41,6 +39,6 @@ class ReadBlankAsNo:
         column = project.table.find(self.column)
         if column is None:
             return project, Together(())
-        blank = used_rows(project.table) & ~column.filled
-        values = np.where(column.present, 1.0, np.where(blank, 0.0, np.nan))
-        return ReplaceColumn(Column(column.id, column.name, values)).apply(project)
+        mark = only_mark(column)
+        numbers = with_blank_as_no(column, mark, used_rows(project.table)).remembering(yes_mark=mark)
+        return ReplaceColumn(replace(numbers, role="data")).apply(project)

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import compress
+from typing import get_args
 
 import numpy as np
 
-from engine.data.merge_reloaded import merge_reloaded
+from engine.data.column import digest
+from engine.data.fill import filled_from_above, used_rows
+from engine.data.merge_reloaded import merge_reloaded, same_rows
+from engine.data.parse.marked_cells import Reason, on_marked
 from engine.data.read.formats import read_file
 from engine.data.read.notes import on_unsettled
 from engine.data.reshape import reshaped
@@ -16,7 +20,7 @@ from engine.problems import Problem
 from engine.project.project import Project
 from engine.project.reshape_edits import still_true
 from engine.project.source import Source, stamp_of
-from engine.project.stored_source import digest, with_file_names
+from engine.project.stored_source import with_file_names
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
 
@@ -28,6 +32,7 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
     old, problems = project.table, list(reading.problems)
     again = old.reshaping if old.reshaping and not _is_saved_reshaped(old.reshaping, source, reading.table) else None
     filtered: tuple[int, ...] = ()
+    included = ~old.excluded & np.isin(old.row_ids, source.filtered)
     if not again or again.how == "dates":  # The other ways of reshaping leave the filtered rows out altogether.
         old = replace(old, excluded=old.excluded & ~np.isin(old.row_ids, source.filtered))
         filtered = reading.filtered
@@ -48,7 +53,12 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
             lost,
         )
         problems.insert(0, Problem("exclusions_lost", message.format(count=lost)))
-    table = replace(table, excluded=table.excluded | np.isin(table.row_ids, filtered))
+    hidden = np.isin(table.row_ids, filtered) & ~same_rows(old, included, table)
+    table = replace(table, excluded=table.excluded | hidden)
+    problems = [problem for problem in problems if problem.code not in get_args(Reason)] + on_marked(table.columns)
+    if corrected := [column.name for column in table.columns if column.corrections.changes_cells]:
+        message = _("Your corrections to {names} were repeated.").format(names=listing(quoted(corrected), 3))
+        problems.append(Problem("corrections_repeated", message, tuple(corrected), "note"))
     return (
         replace(project, table=table),
         replace(source, names=source.names | names, stamp=stamp).noting(reading),
@@ -66,6 +76,9 @@ def _merge_reshaped(
     old: Table, reshaping: Reshaping, source: Source, fresh: Table
 ) -> tuple[Table, dict[int, str], list[Problem]]:
     """With the file's names for the columns that are its own, and the notes on reshaping it."""
+    for column in fresh.columns:
+        if column.source_digest in reshaping.filled:
+            fresh = fresh.with_column(filled_from_above(column, used_rows(fresh)))
     new, note = reshaped(fresh, reshaping.how, reshaping.date_order)
     known = with_file_names(replace(source, names=source.names | reshaping.names), new.names).names
     table, names = merge_reloaded(old, known, new)

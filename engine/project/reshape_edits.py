@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.column import DateOrder
+from engine.data.column import DateOrder, digest
 from engine.data.fill import filled_from_above, used_rows
 from engine.data.period_layout import LAYOUT_CODES, fitting_reshape
 from engine.data.read.notes import on_unsettled
@@ -18,7 +18,6 @@ from engine.project.edits import Edit, SetCells, SetPinned, SetTable, Together
 from engine.project.open import new_project
 from engine.project.project import Project
 from engine.project.source import Opened
-from engine.project.stored_source import digest
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 
@@ -55,7 +54,8 @@ def reshape(
     new, note = reshaped(table, how, date_order)
     made = [column for column in new.columns if table.find(column.id) is None]
     names = {column.id: digest(column.name) for column in made}
-    new = replace(new, reshaping=Reshaping(how, names, date_order, note.message))
+    filled = tuple(column.source_digest for column in table.columns if column.id in table.filled)
+    new = replace(new, reshaping=Reshaping(how, names, date_order, note.message, filled))
     edits: list[Edit] = [SetTable(new, new_project(new).model), *([] if how == "dates" else [SetPinned(())])]
     return Together(tuple(edits)), [note, *on_unsettled(made)]
 

@@ -54,7 +54,8 @@ def new_columns(table: Table, number: int) -> list[Column]:
 
 
 def rename(table: Table, column: Column, name: str) -> Edit:
-    return AmendColumn(column.id, {"name": _free_name(table, column, name)})
+    corrections = replace(column.corrections, source_name=column.source_digest)
+    return AmendColumn(column.id, {"name": _free_name(table, column, name), "corrections": corrections})
 
 
 def retype(column: Column, kind: Kind) -> Edit:
@@ -64,6 +65,7 @@ def retype(column: Column, kind: Kind) -> Edit:
     read = parse_column(column.name, column.texts(), kind, column.convention)
     # Text has no use for a convention, but the way back does.
     convention = column.convention if kind == "text" else read.convention
+    read = replace(read, corrections=column.corrections)
     return ReplaceColumn(replace(read, id=column.id, name=column.name, convention=convention, role="data"))
 
 

@@ -6,13 +6,11 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 
+from engine.data.column import digest
 from engine.data.table import Reshaping, Table
 from engine.project.source import Source
-
-_DIGEST = "sha256:"
 
 
 def path_within(source: Path, project: Path) -> Path | None:
@@ -45,10 +43,6 @@ def with_file_names(source: Source, names: Iterable[str]) -> Source:
     """With the file's names in the place of their digests."""
     known = {digest(name): name for name in names}
     return replace(source, names={id: known.get(name, name) for id, name in source.names.items()})
-
-
-def digest(name: str) -> str:
-    return name if name.startswith(_DIGEST) else _DIGEST + sha256(name.encode()).hexdigest()
 
 
 def _with_current_names(note: str, current: Mapping[str, str]) -> str:

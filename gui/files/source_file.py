@@ -128,15 +128,14 @@ class SourceFile(QObject):
         if self._marked and self._marked.label in self._bar.buttons and not self._bar.isHidden():
             asked = self._marked.change
             assert isinstance(asked, ReadMarked)
-            column = self._document.table.find(asked.column)
-            if column is None or not any(self._marked in problem.remedies for problem in on_marked(column)):
+            columns = filter(None, map(self._document.table.find, (asked.column, *asked.others)))
+            if not any(self._marked in problem.remedies for problem in on_marked(columns)):
                 self._marked = None
                 self._show_open_questions()
 
     def _show_open_questions(self) -> None:
         columns = self._document.table.columns
-        marked = [problem for column in columns for problem in on_marked(column)]
-        self._show_problems([*filter(None, map(doubt_of, columns)), *marked])
+        self._show_problems([*filter(None, map(doubt_of, columns)), *on_marked(columns)])
 
     def _reload(self) -> None:
         project, source = self._document.project, self._document.origin.source

@@ -5,17 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.clipboard.match_names import is_among
 from engine.data.column import Column
 from engine.data.computed_columns import recomputed
 from engine.data.formula.syntax import inputs
+from engine.data.merge_reloaded import corrected_like
 from engine.data.parse.cells import doubt_of, parse_cells
-from engine.data.parse.missing_codes import without_codes
-from engine.data.spellings import only_mark
+from engine.data.parse.marked_cells import suspected_codes_of
+from engine.data.parse.missing_codes import without_codes, without_values
+from engine.data.spellings import with_blank_as_no
 from engine.data.table import Table
 from engine.problems import Refusal, Remedy
 from engine.project.edits import SetSecondFile
-from engine.project.second_file import SecondFile
+from engine.project.second_file import SecondFile, counterpart
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
 
@@ -40,21 +41,13 @@ def matched(first: Table, second: SecondFile, needed: Sequence[Column], optional
             columns[like.id] = like.blank(len(second.table))
             waiting += map(first.named, inputs(like.formula))
         elif (own := counterpart(first, second.table, like)) is not None:
-            columns[like.id] = replace(_read_like(own, like, second), formula="")
+            columns[like.id] = replace(corrected_like(_read_like(own, like, second), like), formula="")
     ordered = tuple(columns[column.id] for column in first.columns if column.id in columns)
     return recomputed(replace(second.table, columns=ordered))
 
 
 def title_of(second: SecondFile) -> str:
     return quoted([second.name])[0] if second.name else _("The new table")
-
-
-def counterpart(first: Table, second: Table, like: Column) -> Column | None:
-    """The column of the same name or, failing that, the only one whose name differs just in case, width or spaces."""
-    if like.name in second.names:
-        return second.named(like.name)
-    alike = [own for own in second.columns if is_among(like.name, [own.name]) and own.name not in first.names]
-    return alike[0] if len(alike) == 1 else None
 
 
 def sources_of(table: Table, column: Column) -> set[str]:
@@ -75,17 +68,19 @@ def _is_computable(first: Table, second: Table, like: Column) -> bool:
 
 
 def _read_like(own: Column, like: Column, second: SecondFile) -> Column:
+    if like.corrections.yes_mark and like.kind == "number":
+        own = with_blank_as_no(own, like.corrections.yes_mark)
     if own.kind == like.kind == "number" and own.typed is None and like.typed is None:
         return without_codes(replace(like, values=own.values), like)
-    if (own.kind, like.kind) == ("text", "number") and only_mark(own) and np.isin(like.values, (0, 1)).any():
-        return replace(like, values=own.present.astype(float), typed=None)
     convention = like.convention
     if own.kind == like.kind:
         if own.doubt and not getattr(convention, own.doubt):
             raise _ambiguity(own, second)
         decimal = own.convention.decimal or (convention.decimal if own.doubt else ".")
         convention = replace(convention, decimal=decimal, date_order=own.convention.date_order or convention.date_order)
-    return parse_cells(own.texts(), replace(like, convention=convention))
+    cells = parse_cells(own.texts(), replace(like, convention=convention))
+    # However near the new values lie to a code that is marked in the fitted table, it is no value.
+    return without_values(cells, np.isin(cells.values, suspected_codes_of(like)))
 
 
 def _ambiguity(own: Column, second: SecondFile) -> Refusal:

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.labels import label_column
-from engine.analysis.prediction.matching import counterpart, matched, sources_of
+from engine.analysis.prediction.matching import matched, sources_of
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Convention, plain_texts
 from engine.data.table import Table
@@ -28,7 +28,7 @@ from engine.model.prediction.marks import (
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
 from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetSecondFile
-from engine.project.second_file import SecondFile
+from engine.project.second_file import SecondFile, counterpart
 from engine.text.format import listing, quoted
 from engine.text.result_table import cell_text
 from engine.text.translation import _, ngettext

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -20,7 +20,7 @@ from engine.data.parse.numbers import LETTERS
 from engine.data.parse.outlying_spellings import SIGNS, Spelling, Style, sample_of
 from engine.data.parse.raw import matches
 from engine.problems import Problem, Remedy
-from engine.text.format import listing
+from engine.text.format import listing, quoted
 from engine.text.translation import N_, _, ngettext
 
 Reason = Literal["missing_code", "odd_scale", "odd_mark", "odd_suffix", "swapped_dates"]
@@ -128,6 +128,8 @@ class ReadMarked:
     column: int
     reason: Reason
     choice: Choice
+    others: tuple[int, ...] = ()
+    """More columns that it holds for."""
 
     def applied_to(self, column: Column) -> Column:
         for marked in marked_cells(column):
@@ -139,8 +141,18 @@ class ReadMarked:
             values = marked.readings[self.choice]
             read = np.flatnonzero(np.isfinite(values))
             cells = replace(column, values=values, typed=marked.spelled(column, self.choice, slice(None)))
-            return column.with_cells(marked.rows[read], cells.take(read))
+            chosen = dict(column.corrections.marked) | {self.reason: self.choice}
+            return column.with_cells(marked.rows[read], cells.take(read)).remembering(marked=tuple(chosen.items()))
         return column
+
+
+def settled_like(column: Column, like: Column) -> Column:
+    """With its marked cells read as the user chose for those of `like`."""
+    for marked in marked_cells(column) if like.corrections.marked else ():
+        for choice in marked.readings:
+            if (marked.reason, choice) in like.corrections.marked:
+                column = ReadMarked(column.id, marked.reason, choice).applied_to(column)
+    return column
 
 
 def suspected_codes_of(column: Column) -> list[float]:
@@ -169,18 +181,26 @@ def split_codes(text: str) -> list[str]:
     return re.sub(r"[;、]|,(?![0-9])", " ", text).split()
 
 
-def on_marked(column: Column) -> list[Problem]:
-    """A problem for each reason, with a remedy for each reading."""
-    return [_problem(column, marked) for marked in marked_cells(column)]
+def on_marked(columns: Iterable[Column]) -> list[Problem]:
+    """A problem for each column and reason, with a remedy for each reading. Columns with the same codes share one."""
+    groups: dict[object, list[tuple[Column, Marked]]] = {}
+    for column in columns:
+        for marked in marked_cells(column):
+            key = tuple(suspected_codes_of(column)) if marked.reason == "missing_code" else marked
+            groups.setdefault(key, []).append((column, marked))
+    return [_problem(*first, [column for column, _marked in rest]) for first, *rest in groups.values()]
 
 
-def _problem(column: Column, marked: Marked) -> Problem:
+def _problem(column: Column, marked: Marked, others: Sequence[Column]) -> Problem:
     count = len(marked.rows)
     message = ngettext(
         "In “{name}”, row {rows} is marked and left out: {why}",
         "In “{name}”, rows {rows} are marked and left out: {why}",
         count,
     ).format(name=column.name, rows=listing(marked.rows + 1, 4), why=marked.explanation(column, 0))
+    names = [other.name for other in others]
+    if others:
+        message += " " + _("The same goes for {names}.").format(names=listing(quoted(names)))
     if marked.reason == "missing_code":
         codes = list(map(written, suspected_codes_of(column)))
         missing = ngettext("{codes} is missing", "{codes} are missing", len(codes))
@@ -190,7 +210,7 @@ def _problem(column: Column, marked: Marked) -> Problem:
         label = ngettext("Read as {value}", "Read as {value}, and so on", count)
         labels = [label.format(value=marked.spelled(column, choice, slice(1))[0]) for choice in marked.readings]
     remedies = tuple(
-        Remedy(label, ReadMarked(column.id, marked.reason, choice))
+        Remedy(label, ReadMarked(column.id, marked.reason, choice, tuple(other.id for other in others)))
         for label, choice in zip(labels, marked.readings, strict=True)
     )
-    return Problem(marked.reason, message, (column.name,), remedies=remedies)
+    return Problem(marked.reason, message, (column.name, *names), remedies=remedies)

@@ -66,11 +66,11 @@ def on_cells(
 ) -> Iterator[Problem]:
     """`totals` are rows that `untyped_columns` have and `columns` do not."""
     yield from _on_errors(columns)
+    yield from on_marked(columns)
     converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for untyped, column in zip(untyped_columns, columns, strict=True):
         typos = np.flatnonzero(unreadable(column))
         if len(typos):
-            yield from on_marked(column)
             marked = [row for group in marked_cells(column) for row in group.rows.tolist()]
             if rest := np.setdiff1d(typos, marked).tolist():
                 yield _on_typos(column, rest)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from contextvars import copy_context
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
 
-from engine.data.column import Column, Convention, Doubt, Kind, Role
+from engine.data.column import Column, Convention, Corrections, Doubt, Kind, Role
 from engine.data.limits import check_shape
 from engine.data.table import Table
 from engine.progress import checkpoint
@@ -27,6 +27,7 @@ class StoredColumn:
     doubt: Doubt | None
     formula: str
     plain_levels: bool = False
+    corrections: Corrections = field(default_factory=Corrections)
 
 
 class _CancellableFile(io.RawIOBase):

@@ -59,7 +59,7 @@ def test_a_doubtful_cell_is_marked_with_each_reading_offered(cells, code, readin
     assert read.listed() == cells.split("|")
     assert np.flatnonzero(~read.present).tolist() == np.flatnonzero(unreadable(read)).tolist() == [1]
     assert read.text(1) in explanation_of(read, 1) and explanation_of(read, 0) is None
-    (problem,) = on_marked(read)
+    (problem,) = on_marked([read])
     assert (problem.code, problem.columns) == (code, ("c",))
     settled = [remedy.change.applied_to(read) for remedy in problem.remedies]
     assert_allclose([each.values[1] for each in settled], readings)
@@ -146,13 +146,13 @@ def opened(tmp_path):
 def test_the_choice_lasts_through_typing_a_project_and_reload(opened, tmp_path, choice, value):
     problem = next(problem for problem in analyse(opened.project.table).problems if problem.code == "missing_code")
     project, undo = edit_for(problem.remedies[choice]).apply(opened.project)
-    assert on_marked(undo.apply(project)[0].table.columns[0])
+    assert on_marked(undo.apply(project)[0].table.columns[:1])
     save_project(tmp_path / "a.planefit", project, opened.source)
     loaded = load_project(tmp_path / "a.planefit")
     fresh = reloaded(loaded.project, loaded.source)[0]
     ages = type_cell(fresh.table.columns[0], 0, "-999").apply(fresh)[0].table.columns[0]
     assert_array_equal(ages.values, [value, 51, value, 45, 62, 29])
-    assert not on_marked(ages)
+    assert not on_marked([ages])
 
 
 def test_a_marked_cell_is_saved_and_exported_as_typed(opened, tmp_path):
