@@ -26,7 +26,7 @@ class Xls:
 
     def read(self, name: str) -> tuple[list[tuple[pl.Series, pl.Series]], Marks]:
         """From column A on: each column's numbers, and its other cells as text."""
-        sheet = self._book.get_sheet_by_name(name)
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         columns = [_numbers_and_texts(cells) for cells in zip(*rows, strict=True)]
         return columns, Marks([Range(*first, *last) for first, last in sheet.merged_cell_ranges])
