@@ -41,10 +41,11 @@ def spelled_like(column: Column, like: Column) -> Column:
 def with_blank_as_no(column: Column, mark: str, used: Flags | bool = True) -> Column:
     """The mark becomes 1, and a blank in a `used` row 0. Any other text stays as typed, without a value."""
     values = column.values
-    if column.kind == "text":
+    if column.typed is not None:
         codes, names = column.levels
         known = {"0": 0.0, "1": 1.0, _as_mark(mark): 1.0}
-        values = np.array([*(known.get(_as_mark(name), np.nan) for name in names), np.nan])[codes]
+        read = np.array([*(known.get(_as_mark(name), np.nan) for name in names), np.nan])[codes]
+        values = np.where(np.isnan(values), read, values)
     values = np.where(used & ~column.filled, 0.0, values)
     numbers = replace(column, values=values, typed=None, kind="number", convention=Convention(), doubt=None)
     others = np.flatnonzero(column.filled & np.isnan(values))
