@@ -15,6 +15,7 @@ gc.set_threshold(500_000)
 from engine.cli.arguments import parse_arguments
 from engine.cli.commands import run_command
 from engine.problems import Refusal, is_panic
+from engine.text.option_names import wording_for
 from engine.text.result_table import printable
 from engine.text.terminal import prepare_streams, print_error
 from engine.text.translation import _
@@ -51,7 +52,11 @@ def _dispatch(command: str, options: dict[str, Any]) -> int:
         provide_display(or_none=command == "report")
         from gui.headless import save_report, save_screenshot  # noqa: PLC0415 (Qt needs the display's libraries)
 
-        save_report(options) if command == "report" else save_screenshot(options["file"], options["screenshot"])
+        if command == "report":
+            with wording_for("command line"):
+                save_report(options)
+        else:
+            save_screenshot(options["file"], options["screenshot"])
         return 0
     require_display()
     from gui.app import run_window  # noqa: PLC0415 (likewise)

@@ -32,6 +32,7 @@ from engine.project.open import is_project, open_file, open_second_file
 from engine.project.project import Project
 from engine.project.second_file import SecondFile
 from engine.project.source import Opened
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 
@@ -84,7 +85,9 @@ def _descent(run: Run) -> Descent:
 def opened_with(options: dict[str, Any]) -> Opened:
     reading = ReadOptions(**options_for(ReadOptions, options))
     if is_project(options["file"]) and reading != (second_options(options) if "predict" in options else ReadOptions()):
-        message = _("A project's table is already read. Options such as --text and --sheet are for data files.")
+        message = with_options(
+            _("A project's table is already read. Options for reading (--text, --sheet) are for data files.")
+        )
         raise Refusal("already_read", message)
     return in_requested_shape(open_file(options["file"], reading), options)
 
@@ -114,14 +117,14 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     if which := options.get("compare"):
         comparison = compare(analysis.table, rivals(which, analysis, project.pinned), options.get("folds", FOLDS))
     elif "folds" in options:
-        raise Refusal("no_comparison", _("--folds needs --compare."))
+        raise Refusal("no_comparison", with_options(_("--folds needs --compare.")))
     if options.get("path") and analysis.spec.penalty == "none":
-        raise Refusal("no_penalty", _("A coefficient path needs --penalty ridge or lasso."))
+        raise Refusal("no_penalty", with_options(_("A coefficient path needs --penalty ridge or lasso.")))
     extras = options.get("diagnostics", False), options.get("path", False)
     outcome = Outcome(analysis, run, opened.problems, comparison, *extras, second=project.second)
     if "predict" not in options:
         if "solve" in options:
-            raise Refusal("cannot_solve", _("--solve needs --predict."))
+            raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
         return outcome
     second = open_second_file(Path(options["predict"]), analysis.table, second_options(options))
     return predicting(outcome, second, options)
@@ -159,9 +162,10 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
     try:
         return _analyse(project.table, project.model, wanted)
     except Refusal as refusal:
-        # Rows that reading excluded are then the likely cause.
-        if ragged := next((problem for problem in opened.problems if problem.code == "ragged_rows"), None):
-            raise Refusal(refusal.problem.code, f"{refusal} {ragged.message}", ragged.columns) from refusal
+        # Rows that reading excluded, or codes that it made text, are then the likely cause.
+        causes = ("ragged_rows", "only_labels") if refusal.problem.code == "no_target" else ("ragged_rows",)
+        if cause := next((problem for problem in opened.problems if problem.code in causes), None):
+            raise Refusal(refusal.problem.code, f"{refusal} {cause.message}", cause.columns) from refusal
         raise
 
 

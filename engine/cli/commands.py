@@ -9,10 +9,12 @@ from typing import Any
 
 from engine.from_options import opened_with, requested_outcome, save_predictions
 from engine.output.answers import Description, Outcome, as_json, as_text
+from engine.text.option_names import wording_for
 from engine.text.result_table import printable
 from engine.text.terminal import print_error
 
 
+@wording_for("command line")
 def run_command(command: str, options: dict[str, Any]) -> int:
     """`options` has only what the user gave."""
     atexit.register(gc.freeze)  # Searching the libraries for cycles at exit would take an eighth of a small fit's time.

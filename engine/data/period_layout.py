@@ -14,6 +14,7 @@ from engine.data.parse.months import month_of
 from engine.data.parse.periods import YEAR_NAME, Period, is_part_of_year, is_year, periods_of
 from engine.data.table import Reshape, Table
 from engine.problems import Problem
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 LAYOUT_CODES = PERIODS_ACROSS, YEAR_AND_MONTH = "periods_across", "year_and_month"
@@ -119,14 +120,18 @@ def on_periods(table: Table) -> Iterator[Problem]:
     """Points a layout out only where little else could be meant."""
     across = find_across(table)
     if across and grid_side(across) is not None and _is_most_of(table, across):
-        message = _("This is a grid of years by months or quarters. Reshape it into dated rows (--reshape stack).")
+        message = with_options(
+            _("This is a grid of years by months or quarters. Reshape it into dated rows (--reshape stack).")
+        )
         yield Problem(PERIODS_ACROSS, message)
     elif across and len(table) < MOST_COLUMNS and _is_series(across, table.names) and _is_most_of(table, across):
-        message = _("The periods run across the columns. Reshape them into dated rows (--reshape transpose).")
+        message = with_options(
+            _("The periods run across the columns. Reshape them into dated rows (--reshape transpose).")
+        )
         yield Problem(PERIODS_ACROSS, message)
     elif not across and _may_lack_dates(table) and (pair := find_year_and_month(table)):
         year, month = pair
-        message = _("“{year}” and “{month}” can be joined into dates (--reshape dates).")
+        message = with_options(_("“{year}” and “{month}” can be joined into dates (--reshape dates)."))
         yield Problem(YEAR_AND_MONTH, message.format(year=year.name, month=month.name), (year.name, month.name), "note")
 
 

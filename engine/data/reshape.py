@@ -30,6 +30,7 @@ from engine.data.table import Reshape, Table
 from engine.problems import Problem, Refusal
 from engine.progress import checkpoint
 from engine.text.format import listing, quoted
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 CANNOT_RESHAPE = "cannot_reshape"
@@ -85,7 +86,9 @@ def _transposed(table: Table, across: Across, date_order: DateOrder | None) -> _
 
 def _stacked(table: Table, across: Across) -> _Result:
     if (side := grid_side(across)) is None:
-        message = _("This is no grid of years by months or quarters. Try --reshape transpose.")
+        message = with_options(
+            _("This is no grid of years by months or quarters. Try transposing it (--reshape transpose).")
+        )
         raise Refusal(CANNOT_RESHAPE, message)
     others = [column for column in across.labels if column.kind == "text" and column is not side]
     side_cells = filled_from_above(side) if others else side

@@ -47,6 +47,21 @@ def passed_over(table: Table, spec: ModelSpec) -> dict[int, str]:
     )
 
 
+def target_reason(table: Table, spec: ModelSpec) -> str | None:
+    """Why the default target is this model's, where it is not simply the last usable column."""
+    if (target := table.find(spec.target)) is None or target.present[-2:].any():
+        return None
+    taken = {*_unusable(table), spec.weights}
+    first = next(filter(_varies, _blank_at_the_end(table, [c for c in table.columns if c.id not in taken])), None)
+    if first is None or first.id != spec.target:
+        return None
+    message = _(
+        "“{name}” is the default target, as the first column that is blank in just the last rows ({count:,} of them). "
+        "If those are not rows to forecast, choose another target."
+    )
+    return message.format(name=first.name, count=len(table) - _length(first.filled))
+
+
 def choose_model(
     table: Table, target: str | None = None, features: Sequence[str] | None = None, weights: str | None = None
 ) -> ModelSpec:

@@ -10,6 +10,7 @@ from engine.model.default_model import choose_model, complete_choice, default_fe
 from engine.model.spec import Errors, ModelSpec, Penalty
 from engine.model.terms import basis_for
 from engine.problems import Refusal
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 
@@ -86,7 +87,7 @@ def requested_model(
     changes = {name: value for name, value in given.items() if value is not None}
     if strength is not None:
         if penalty is None and spec.penalty == "none":
-            raise Refusal("no_penalty", _("A strength needs --penalty ridge or lasso."))
+            raise Refusal("no_penalty", with_options(_("A strength needs --penalty ridge or lasso.")))
         changes["strength"] = None if strength == "cv" else strength
     return replace(spec, **changes)
 

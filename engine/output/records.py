@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.model.cross_validation import FOLDS
-from engine.model.default_model import passed_over
+from engine.model.default_model import passed_over, target_reason
 from engine.model.prediction.solving import Solutions
 from engine.output.predictions import prediction_arrays
 from engine.output.results import Results
@@ -20,6 +20,7 @@ def data(results: Results) -> Record:
     analysis, encoding = results.analysis, results.analysis.design.encoding
     return {
         "target": analysis.target.name,
+        "target_reason": target_reason(analysis.table, analysis.spec),
         "features": [source.name for source in encoding.inputs],
         "references": encoding.references,
         "passed_over": [

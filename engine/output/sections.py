@@ -12,7 +12,7 @@ from engine.analysis.coach import headline, shortfall
 from engine.analysis.findings import all_clear, findings, unused_dates
 from engine.analysis.prediction.matching import about
 from engine.analysis.prediction.predictions import Predictions
-from engine.model.default_model import passed_over
+from engine.model.default_model import passed_over, target_reason
 from engine.output import explanation, records, result_tables
 from engine.output.predictions import feature_table, prediction_table
 from engine.output.records import Record
@@ -67,6 +67,8 @@ def _applying(results: Results, groups: tuple[Group, ...]) -> Iterator[Section]:
 def _data(results: Results) -> Iterator[Part]:
     table, used = results.analysis.table, results.analysis.spec.columns
     reasons = {column: f" ({reason})" for column, reason in passed_over(table, results.analysis.spec).items()}
+    if reason := target_reason(table, results.analysis.spec):
+        yield reason
     if unused := [column.name + reasons.get(column.id, "") for column in table.columns if column.id not in used]:
         yield _("Passed over: {names}").format(names=listing(unused, most=20))
     if len(excluded := np.flatnonzero(~table.active)):

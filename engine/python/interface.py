@@ -34,6 +34,7 @@ from engine.project.open import new_project, open_second_file
 from engine.project.second_file import SecondFile, second_file
 from engine.project.source import Opened
 from engine.python.options import DescendKeywords, FitKeywords, Name, ReadKeywords, checked
+from engine.text.option_names import wording_for
 from engine.text.translation import _
 
 
@@ -183,6 +184,7 @@ def opened_from(data: Data, options: dict[str, Any]) -> Opened:
 @contextmanager
 def refusals_as_value_errors() -> Iterator[None]:
     try:
-        yield
+        with wording_for("python"):
+            yield
     except Refusal as refusal:
         raise ValueError(str(refusal)) from None

@@ -9,9 +9,11 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QGridLayout,
+    QHBoxLayout,
     QPlainTextEdit,
     QTableWidget,
     QTableWidgetItem,
@@ -59,6 +61,14 @@ class ImportDialog(QDialog):
             choice.chosen.connect(partial(self._change, option))
             form.addWidget(label(names[option]), 0, column)
             form.addWidget(choice, 1, column)
+        labels = {"all_rows": _("Keep All Rows"), "obey_quotes": _("Obey the Quotes"), "as_stored": _("Read as Stored")}
+        self.switches = {option: QCheckBox(text) for option, text in labels.items()}
+        switches = QHBoxLayout()
+        for option, switch in self.switches.items():
+            switch.setChecked(getattr(self._options, option))
+            switch.toggled.connect(partial(self._change, option))
+            switches.addWidget(switch)
+        switches.addStretch()
         self._raw, self.result_table = _read_only_table(_("The file")), _read_only_table(_("The result"))
         for table in (self._raw, self.result_table):
             table.horizontalScrollBar().valueChanged.connect(self._fill)
@@ -75,6 +85,7 @@ class ImportDialog(QDialog):
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
         layout.addLayout(form)
+        layout.addLayout(switches)
         activity = JobProgress(self._lane, _("Reading"), cancellable=False)
         heading = label(_("The file's first rows"), bold=True)
         for widget in (heading, self._raw, self._count, self.result_table, self._notes, activity, buttons):
@@ -175,13 +186,15 @@ class ImportDialog(QDialog):
             "decimal": {".": "1.5", ",": "1,5"},
             "date_order": {"ymd": _("year first"), "dmy": _("day first"), "mdy": _("month first")},
         }
+        is_text = not reading or reading.options.separator is not None
+        for option, applies in (("obey_quotes", is_text), ("as_stored", not (reading and is_text))):
+            self.switches[option].setEnabled(applies or self.switches[option].isChecked())
         for option, choice in self.choices.items():
             given, used = getattr(self._options, option), reading and getattr(reading.options, option)
             found = values[option].get(codecs.lookup(used).name if option == "encoding" and used else used)
             automatic = _("auto: {value}").format(value=found) if found and given is None else _("auto")
             choice.offer({None: automatic} | values[option])
             choice.show_value(given)
-            is_text = not reading or reading.options.separator is not None
             choice.setEnabled({"encoding": is_text, "separator": is_text}.get(option, bool(values[option])))
 
 

@@ -15,7 +15,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.parse.cells import doubt_of
 from engine.data.parse.marked_cells import ReadMarked, on_marked
+from engine.data.read.notes import note
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
+from engine.model.default_model import target_reason
 from engine.problems import Problem, Remedy, Reread
 from engine.project.edits import SetProject, edit_for
 from engine.project.precomputed_edit import PrecomputedEdit
@@ -44,7 +46,7 @@ class SourceFile(QObject):
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._notice_change)
         self._watcher.directoryChanged.connect(self._notice_change)
-        document.replaced.connect(lambda: self._show_problems(document.origin.problems))
+        document.replaced.connect(self._show_reading)
         document.state_changed.connect(self._watch)
         document.changed.connect(self._drop_answered)
         self._watch()
@@ -82,6 +84,11 @@ class SourceFile(QObject):
     def _offer_reload(self, path: Path) -> None:
         self._offer = _("“{name}” has changed on disk.").format(name=path.name)
         self._bar.say(self._offer, "warning", {_("Reload"): self._reload})
+
+    def _show_reading(self) -> None:
+        document = self._document
+        reason = target_reason(document.table, document.spec) if document.origin.reading else None
+        self._show_problems([*([note("default_target", reason)] if reason else []), *document.origin.problems])
 
     def _show_problems(self, problems: Sequence[Problem], lead: str = "") -> None:
         origin, path = self._document.origin, self._path

@@ -15,6 +15,7 @@ from engine.data.parse.numbers import CURRENCIES, Numerals, split_affixes
 from engine.data.parse.outlying_spellings import sample_of
 from engine.data.parse.raw import RawColumn, matches
 from engine.problems import Problem, Remedy
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 UNKNOWN_CONVENTION = Convention()
@@ -106,23 +107,23 @@ def _doubt(column: Column) -> Problem:
         choices = {label: replace(column.convention, decimal=mark) for mark, label in marks.items()}
         message = _(
             "In “{name}”, “{cell}” could have a decimal mark or a thousands mark. "
-            "Choose the decimal mark; on the command line, add --decimal . or --decimal ,"
+            "Choose the decimal mark (--decimal . or --decimal ,)."
         )
     elif column.doubt == "suffix":
         meanings: dict[Suffix, str] = {"multiplier": _("A multiplier: {value}"), "unit": _("A unit: {value}")}
         choices = {label: replace(column.convention, suffix=suffix) for suffix, label in meanings.items()}
         message = _(
             "In “{name}”, the letter of “{cell}” could be a multiplier or a unit. "
-            "Choose which; on the command line, add --suffix multiplier or --suffix unit."
+            "Choose which (--suffix multiplier or --suffix unit)."
         )
     else:
         labels = {"dmy": _("Day first: {value}"), "mdy": _("Month first: {value}"), "ymd": _("Year first: {value}")}
         orders = untyped.dates.choices
         choices = {labels[order]: replace(column.convention, date_order=order) for order in orders}
         message = _(
-            "In “{name}”, “{cell}” could be more than one date. "
-            "Choose the order; on the command line, add --date-order dmy, mdy or ymd."
+            "In “{name}”, “{cell}” could be more than one date. Choose the order (--date-order dmy, mdy or ymd)."
         )
+    message = with_options(message)
     read = [untyped.marked(untyped.column(choice)) for choice in choices.values()]
     settled = [
         replace(column, values=new.values, typed=new.typed, convention=new.convention, doubt=new.doubt) for new in read

@@ -27,6 +27,7 @@ from engine.data.read.packed import table_members, unpacked
 from engine.data.read.text.delimited import not_text, read_delimited, records
 from engine.data.read.text.delimited_fast import Plan
 from engine.problems import Refusal, cause_of, is_panic
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 __all__ = ["AUTODETECT", "SUFFIXES", "ReadOptions", "Reading", "read_file", "read_stream", "read_text", "split_block"]
@@ -87,7 +88,9 @@ def read_stream(file: BinaryIO, options: ReadOptions) -> Reading:
     try:
         return _read_lines(file, options, compact=True)
     except UnicodeError as error:
-        message = _("Not all of the file is text in one encoding, or in the one chosen. Choose another (--encoding).")
+        message = with_options(
+            _("Not all of the file is text in one encoding, or in the one chosen. Choose another (--encoding).")
+        )
         raise Refusal("wrong_encoding", message) from error
 
 

@@ -17,6 +17,7 @@ from engine.data.parse.numbers import CURRENCIES, LETTERS
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
 from engine.problems import Problem, Refusal, Remedy, Reread
 from engine.text.format import listing, quoted
+from engine.text.option_names import with_options
 from engine.text.translation import _, ngettext
 
 SKIPPED = "skipped"
@@ -40,7 +41,9 @@ def on_encoding(encoding: str, columns: Sequence[Column]) -> Iterator[Problem]:
     name = _(LEGACY_ENCODINGS[encoding]) if encoding in LEGACY_ENCODINGS else encoding
     garbled = [column.name for column in columns if _is_garbled_number(column)]
     if garbled:
-        message = _("Read the text as {encoding}, which leaves {names} unreadable. Try another encoding (--encoding).")
+        message = with_options(
+            _("Read the text as {encoding}, which leaves {names} unreadable. Try another encoding (--encoding).")
+        )
         yield Problem("encoding", message.format(encoding=name, names=listing(quoted(garbled))), tuple(garbled))
     else:
         yield note("encoding", _("Read the text as {encoding}.").format(encoding=name))

@@ -18,6 +18,7 @@ from engine.data.read.parquet import period_starts
 from engine.data.read.workbook.marks import duration_text
 from engine.progress import checkpoint
 from engine.text.format import listing, quoted
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 _MONTHS_IN_PERIOD = {"%tm": 1, "%tq": 3, "%th": 6}
@@ -55,6 +56,11 @@ def read_stata_or_spss(file: BinaryIO, options: ReadOptions) -> Reading:
         if names
     ]
     reading = read_named(named, [], options)
+    if labelled and not any(column.kind == "number" for column in reading.table.columns):
+        message = with_options(
+            _("Every column of numbers has labels. To fit their codes, read them as stored (--as-stored).")
+        )
+        problems.insert(0, replace(from_file(message), code="only_labels", severity="warning"))
     descriptions = [label or "" for label in about.column_labels]
     preview = [*reading.preview[:1], *[descriptions] * any(descriptions), *reading.preview[1:]]
     used = replace(reading.options, encoding=options.encoding, as_stored=options.as_stored)

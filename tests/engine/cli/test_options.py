@@ -15,6 +15,7 @@ from engine.from_options import opened_with, requested_outcome
 from engine.problems import Refusal
 from engine.project.archive import save_project
 from engine.project.open import open_file
+from engine.text.option_names import wording_for
 
 
 @pytest.fixture
@@ -43,6 +44,7 @@ def test_zero_is_accepted_however_it_is_written(zero):
 
 
 @pytest.mark.parametrize("arguments", [("--folds", "5"), ("--text", "w"), ("--sheet", "other")])
+@wording_for("command line")
 def test_an_option_that_could_do_nothing_is_refused(files, arguments):
     with pytest.raises(Refusal, match=arguments[0]):
         fitted(files[1], *arguments)

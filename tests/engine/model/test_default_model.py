@@ -7,6 +7,7 @@ from engine.data.table import Table
 from engine.model.default_model import choose_model, passed_over
 from engine.project.project import Project
 from engine.project.shape_edits import compute
+from engine.python import interface
 from engine.python.interface import fit
 
 X, Y, WHOLE = [3, 1, 4, 1, 5, 9], [2.5, 7, 1, 8, 2, 8], [1040, 2311, 1877, 1502, 4410, 3006]
@@ -92,3 +93,11 @@ def test_columns_that_a_formula_ties_to_the_target_are_no_features():
     assert chosen(table, target="y") == ("y", ["a", "b", "square"])
     assert chosen(table, target="percent") == ("percent", ["b", "square"])
     assert set(passed_over(table, choose_model(table, "y")).values()) == {"tied to the target by a formula"}
+
+
+def test_the_output_says_why_a_column_blank_at_the_end_is_the_target():
+    data = {"new": [1, 3, 2, 5, None, None], "a": [2, 7, 1, 8, 2, 8], "b": [3, 1, 4, 1, 5, 9]}
+    assert "“new” is the default target" in repr(model := interface.fit(data))
+    assert "(2 of them)" in model.to_dict()["target_reason"]
+    assert interface.fit(data, target="b").to_dict()["target_reason"] is None
+    assert interface.fit(data | {"new": [1, 3, 2, 5, 4, 4]}).to_dict()["target_reason"] is None

@@ -11,6 +11,7 @@ from engine.data.read.layout.row_lengths import RowLengths
 from engine.data.read.notes import SKIPPED, note
 from engine.problems import Problem, Remedy, Reread
 from engine.text.format import listing, quoted
+from engine.text.option_names import with_options
 from engine.text.translation import _, ngettext
 
 
@@ -39,7 +40,9 @@ def on_header(header: Header, titles: int) -> Iterator[Problem]:
         message = _("Took the numbers in row {row:,} as the columns' names.").format(row=header.main + 1)
         yield Problem("header", message, (), "note", (Remedy(_("Read as Data"), Reread("header_row", 0)),))
     elif header.signs:
-        message = _("Read row {row} as data, but its numbers could be the columns' names (--header-row {row}).")
+        message = with_options(
+            _("Read row {row} as data, but its numbers could be the columns' names (--header-row {row}).")
+        )
         remedy = Remedy(_("Read as Names"), Reread("header_row", header.start + 1))
         yield Problem("header", message.format(row=header.start + 1), remedies=(remedy,))
 
@@ -61,7 +64,9 @@ def on_body(body: Body) -> Iterator[Problem]:
         message = _("Row {row:,} of the file looks like a title. Exclude the rows under it if they are another table.")
         yield Problem("possible_table", message.format(row=body.heading + 1))
     if body.other_table is not None:
-        message = _("Read only the first table. Another has its names in row {row} of the file (--header-row {row}).")
+        message = with_options(
+            _("Read only the first table. Another has its names in row {row} of the file (--header-row {row}).")
+        )
         remedy = Remedy(_("Read the Next Table"), Reread("header_row", body.other_table + 1))
         yield Problem(SKIPPED, message.format(row=body.other_table + 1), remedies=(remedy, *_all_rows()))
 

@@ -27,6 +27,7 @@ from engine.data.read.text.space_aligned import Splitter, is_aligned, splitter_f
 from engine.data.read.text.stray_quotes import may_have_stray_quotes, without_stray_quotes
 from engine.problems import Refusal
 from engine.progress import checkpoint
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 HEAD_LINES = 200
@@ -69,9 +70,11 @@ class Delimited:
 
 
 def not_text() -> Refusal:
-    message = _(
-        "This is not a table that Planefit can read. Save it as CSV (UTF-8) or xlsx. "
-        "If it is text in an unusual encoding, name that with --encoding."
+    message = with_options(
+        _(
+            "This is not a table that Planefit can read. Save it as CSV (UTF-8) or xlsx. "
+            "If it is text in an unusual encoding, name that (--encoding)."
+        )
     )
     return Refusal("not_a_table", message)
 

@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from engine.data.column import Convention, as_texts
 from engine.data.parse.cells import doubt_of, parse_cells, parse_column, unreadable
 from engine.data.read.formats import split_block
+from engine.text.option_names import wording_for
 
 NAN = np.nan
 quick = settings(max_examples=120, deadline=None, derandomize=True)
@@ -155,6 +156,7 @@ def test_a_day_that_does_not_exist_is_a_typo():
         (["1.234", "2.345"], "--decimal", [1.234, 1234]),
     ],
 )
+@wording_for("command line")
 def test_an_ambiguity_names_its_column_and_offers_each_choice(cells, option, choices):
     problem = doubt_of(column(*cells))
     assert problem.columns == ("c",)
