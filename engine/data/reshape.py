@@ -13,6 +13,7 @@ from engine.data.column import Column, Convention, DateOrder, as_texts, plain_te
 from engine.data.fill import filled_from_above
 from engine.data.limits import check_shape
 from engine.data.parse.cells import parse_column
+from engine.data.parse.missing_codes import without_codes
 from engine.data.parse.periods import (
     Months,
     Period,
@@ -146,7 +147,13 @@ class _Cells:
     def __init__(self, columns: Sequence[Column]) -> None:
         marks = {column.convention.decimal for column in columns}
         is_open = any(column.doubt for column in columns)
-        self._convention = Convention("," if "," in marks else None if is_open else ".")
+        missing = {code for column in columns for code in column.convention.missing_codes}
+        real = {code for column in columns for code in column.convention.real_codes} - missing
+        self._convention = Convention(
+            "," if "," in marks else None if is_open else ".",
+            missing_codes=tuple(sorted(missing)),
+            real_codes=tuple(sorted(real)),
+        )
         blank = columns[0].blank(1)
         self._columns = [replace(column, convention=self._convention).followed_by(blank) for column in columns]
         self._values = np.column_stack([column.values for column in self._columns])
@@ -160,7 +167,7 @@ class _Cells:
         texts = as_texts(typed) if any(typed) else None
         column = Column(0, name, self._values[rows, places], texts, convention=self._convention)
         if self._is_read[rows, places].all():
-            return column
+            return without_codes(column)
         return parse_column(name, column.texts(), convention=self._convention)
 
 

@@ -59,7 +59,7 @@ def target_reason(table: Table, spec: ModelSpec) -> str | None:
         "“{name}” is the default target, as the first column that is blank in just the last rows ({count:,} of them). "
         "If those are not rows to forecast, choose another target."
     )
-    return message.format(name=first.name, count=len(table) - _length(first.filled))
+    return message.format(name=first.name, count=len(table) - _length(first.present))
 
 
 def choose_model(

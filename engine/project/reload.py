@@ -8,10 +8,10 @@ from typing import get_args
 
 import numpy as np
 
-from engine.data.column import digest
+from engine.data.column import Doubt, digest
 from engine.data.fill import filled_from_above, used_rows
 from engine.data.merge_reloaded import merge_reloaded, same_rows
-from engine.data.parse.marked_cells import Reason, on_marked
+from engine.data.parse.marked_cells import Reason
 from engine.data.read.formats import read_file
 from engine.data.read.notes import on_unsettled
 from engine.data.reshape import reshaped
@@ -23,6 +23,8 @@ from engine.project.source import Source, stamp_of
 from engine.project.stored_source import with_file_names
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
+
+_ABOUT_CELLS = ("unreadable_cells", *get_args(Reason), *(f"ambiguous_{doubt}" for doubt in get_args(Doubt)))
 
 
 def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Problem]]:
@@ -55,7 +57,9 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
         problems.insert(0, Problem("exclusions_lost", message.format(count=lost)))
     hidden = np.isin(table.row_ids, filtered) & ~same_rows(old, included, table)
     table = replace(table, excluded=table.excluded | hidden)
-    problems = [problem for problem in problems if problem.code not in get_args(Reason)] + on_marked(table.columns)
+    # The reading knows nothing of what the user has settled.
+    problems = [problem for problem in problems if problem.code not in _ABOUT_CELLS]
+    problems += on_unsettled([column for column in table.columns if not column.formula])
     if corrected := [column.name for column in table.columns if column.corrections.changes_cells]:
         message = _("Your corrections to {names} were repeated.").format(names=listing(quoted(corrected), 3))
         problems.append(Problem("corrections_repeated", message, tuple(corrected), "note"))
@@ -86,4 +90,4 @@ def _merge_reshaped(
     own = {id: names[id] for id in compress(names, is_own)}
     made = {id: digest(name) for id, name in names.items() if id not in own}
     table = replace(table, reshaping=replace(reshaping, names=made, note=note.message))
-    return table, own, [note, *on_unsettled(table.columns)]
+    return table, own, [note]

@@ -69,18 +69,12 @@ def on_cells(
 ) -> Iterator[Problem]:
     """`totals` are rows that `untyped_columns` have and `columns` do not."""
     yield from _on_errors(columns)
-    yield from on_marked(columns)
+    yield from on_unsettled(columns)
     converted: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for untyped, column in zip(untyped_columns, columns, strict=True):
-        typos = np.flatnonzero(unreadable(column))
-        if len(typos):
-            marked = [row for group in marked_cells(column) for row in group.rows.tolist()]
-            if rest := np.setdiff1d(typos, marked).tolist():
-                yield _on_typos(column, rest)
-        if doubt := doubt_of(column):
-            yield doubt
+        if column.doubt:
             continue
-        for kind, detail, count in _conversions(untyped, column, len(typos), totals):
+        for kind, detail, count in _conversions(untyped, column, int(np.count_nonzero(unreadable(column))), totals):
             if count:
                 converted[kind, detail][column.name] = converted[kind, detail].get(column.name, 0) + count
     for (kind, detail), counts in converted.items():
@@ -91,10 +85,13 @@ def on_cells(
 
 
 def on_unsettled(columns: Sequence[Column]) -> Iterator[Problem]:
-    """Unreadable cells and ambiguous columns."""
+    """Marked and unreadable cells, and ambiguous columns."""
+    yield from on_marked(columns)
     for column in columns:
         if len(typos := np.flatnonzero(unreadable(column))):
-            yield _on_typos(column, typos.tolist())
+            marked = [row for group in marked_cells(column) for row in group.rows.tolist()]
+            if rest := np.setdiff1d(typos, marked).tolist():
+                yield _on_typos(column, rest)
         if doubt := doubt_of(column):
             yield doubt
 

@@ -99,5 +99,6 @@ def test_the_output_says_why_a_column_blank_at_the_end_is_the_target():
     data = {"new": [1, 3, 2, 5, None, None], "a": [2, 7, 1, 8, 2, 8], "b": [3, 1, 4, 1, 5, 9]}
     assert "“new” is the default target" in repr(model := interface.fit(data))
     assert "(2 of them)" in model.to_dict()["target_reason"]
+    assert "(2 of them)" in repr(interface.fit(data | {"new": ["1", "3", "2", "5", "N/A", "N/A"]}))
     assert interface.fit(data, target="b").to_dict()["target_reason"] is None
     assert interface.fit(data | {"new": [1, 3, 2, 5, 4, 4]}).to_dict()["target_reason"] is None

@@ -142,3 +142,21 @@ def test_one_choice_settles_a_code_in_every_column_that_has_it(tmp_path):
     assert [problem.columns for problem in opened.problems] == [("a", "b"), ("c",)]
     table = edit_for(opened.problems[0].remedies[0]).apply(opened.project)[0].table
     assert [column.convention.missing_codes for column in table.columns] == [(-999,), (-999,), ()]
+
+
+def test_reload_does_not_ask_again_for_a_decimal_mark(tmp_path):
+    opened = open_file(written(tmp_path / "a.csv", "a;b\n1.234;2\n5.678;3\n2.345;7\n"))
+    project = edit_for(opened.problems[0].remedies[1]).apply(opened.project)[0]
+    project, _source, problems = reloaded(project, opened.source)
+    assert (project.table.columns[0].values.tolist(), problems) == ([1234, 5678, 2345], [])
+
+
+@pytest.mark.parametrize(
+    ("cell", "options", "is_value"),
+    [(-999, {}, False), (-1, {"missing_codes": [-1]}, False), (-1, {}, True), (-999, {"real_codes": [-999]}, True)],
+)
+def test_codes_hold_through_a_reshape(tmp_path, cell, options, is_value):
+    text = f"item,2019,2020,2021,2022,2023,2024\nads,1,3,{cell},2,5,4\nsales,12,32,22,21,50,44\n"
+    model = fit(written(tmp_path / "a.csv", text), reshape="transpose", **options)
+    assert model.to_dict()["rows_used"] == 5 + is_value
+    assert np.isfinite(model.predict({"ads": [cell]})["value"][0]) == is_value
