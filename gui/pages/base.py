@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 from shiboken6 import isValid
@@ -26,6 +27,17 @@ class LazyPage(QScrollArea):
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self._build = build
         self._awaited: Any = None
+        self.verticalScrollBar().rangeChanged.connect(self._keep_scroll_bar)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and not self.verticalScrollBar().maximum():
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        return super().event(event)
+
+    def _keep_scroll_bar(self, _least: int, most: int) -> None:
+        """Its room stays until the page is resized. Content that is shorter when narrower would make it come and go."""
+        if most:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def view_state(self) -> Any:
         content = self.widget()

@@ -111,6 +111,7 @@ class _PrimaryButton(QPushButton):
             painter.setPen(QColor(theme.background))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextShowMnemonic, self.text())
             if self.hasFocus():
+                painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRoundedRect(box.adjusted(2, 2, -2, -2), 2, 2)
 
 
