@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,14 +16,16 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.parse.cells import doubt_of
 from engine.data.parse.marked_cells import ReadMarked, on_marked
+from engine.data.period_layout import LAYOUT_CODES
 from engine.data.read.notes import note
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
 from engine.model.default_model import target_reason
 from engine.problems import Problem, Remedy, Reread
 from engine.project.edits import SetProject, edit_for
+from engine.project.open import open_file
 from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.reload import reloaded
-from engine.project.source import Source, stamp_of
+from engine.project.source import Opened, Source, stamp_of
 from engine.text.translation import _
 from gui.files.import_dialog import ImportDialog
 from gui.files.open import Opening
@@ -30,6 +33,9 @@ from gui.files.reshaping import Reshaping
 from gui.state.document import Document
 from gui.widgets.controls import action
 from gui.widgets.message_bar import MessageBar
+
+_OPTION = re.compile(r" ?[(（]--(header-row|reshape|encoding)[ a-z0-9]*[)）]")
+"""A hint for the command line. The bar has a button in its place."""
 
 
 class SourceFile(QObject):
@@ -50,6 +56,24 @@ class SourceFile(QObject):
         document.state_changed.connect(self._watch)
         document.changed.connect(self._drop_answered)
         self._watch()
+
+    def translate_notes(self, shown: bool) -> None:
+        """The notes were worded when the file was read, so after a change of language it is read again for them."""
+        source = self._document.origin.source
+        if not self._document.origin.problems:
+            return
+        self._show_open_questions()
+        if not shown:
+            self._bar.hide()
+        elif source and source.path and not source.has_changed:
+            self._opening.lane.start(
+                partial(open_file, source.path, source.options), self._show_notes, lambda _problem: None
+            )
+
+    def _show_notes(self, fresh: Opened) -> None:
+        table, lasting = self._document.table, fresh.source.notes if fresh.source else ()
+        layout = () if table.reshaping else (problem for problem in fresh.problems if problem.code in LAYOUT_CODES)
+        self._show_open_questions(*layout, *(problem for problem in fresh.problems if problem.message in lasting))
 
     @property
     def _path(self) -> Path | None:
@@ -112,11 +136,12 @@ class SourceFile(QObject):
                 reread = partial(self._opening.open, path, replace(origin.source.options, encoding=other))
                 offers[_("Read as {encoding}").format(encoding=other.upper())] = reread
         if path:
-            offers[_("Details…")] = self._preview
-        serious = [problem for problem in problems if problem.severity != "note"]
-        texts = [lead] * bool(lead) + [problem.message for problem in dict.fromkeys([*serious, *problems])]
-        if texts:
-            self._bar.say(" ".join(texts), "warning" if serious else "note", offers)
+            offers[_("Import Settings…")] = self._preview
+        texts = {_OPTION.sub("", problem.message): problem.severity for problem in problems}
+        serious = [text for text, severity in texts.items() if severity != "note"]
+        if lead or texts:
+            notes = [text for text in texts if text not in serious]
+            self._bar.say(" ".join(filter(None, [lead, *serious])), "warning" if serious else "note", offers, notes)
         elif path and self._has_changed:
             self._offer_reload(path)
         else:
@@ -140,9 +165,9 @@ class SourceFile(QObject):
                 self._marked = None
                 self._show_open_questions()
 
-    def _show_open_questions(self) -> None:
+    def _show_open_questions(self, *others: Problem) -> None:
         columns = self._document.table.columns
-        self._show_problems([*filter(None, map(doubt_of, columns)), *on_marked(columns)])
+        self._show_problems([*filter(None, map(doubt_of, columns)), *on_marked(columns), *others])
 
     def _reload(self) -> None:
         project, source = self._document.project, self._document.origin.source

@@ -106,6 +106,12 @@ class AnalysisView(QWidget):
         elif snapshot.current and self.isVisible():
             self.lane.start(self.work(snapshot.current), self._present, self._refuse)
 
+    def clear(self) -> None:
+        """There is nothing to work out."""
+        self.lane.cancel()
+        for widget in (self._again, self._message, self._content):
+            widget.hide()
+
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self.refresh()

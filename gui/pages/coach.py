@@ -14,7 +14,7 @@ from gui.panels.notices import Notices
 from gui.panels.rate_dial import RateDial
 from gui.state.playback import Playback
 from gui.state.step_estimate import StepEstimator
-from gui.widgets.controls import Choice, NumberField, label
+from gui.widgets.controls import Choice, Disclosure, NumberField, label
 from gui.widgets.result_table import TitledResultTable
 from gui.widgets.side_by_side import SideBySide
 
@@ -29,7 +29,7 @@ class CoachPage(QWidget):
         self.step_estimate.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.step_estimate.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         step_estimate.changed.connect(self.step_estimate.setText)
-        self.verdict, self.curvature = Notices(self._document), TitledResultTable()
+        self.verdict, self.curvature = Notices(self._document, listed=True), TitledResultTable()
         self.ranges = TitledResultTable()
 
         rules = {
@@ -58,6 +58,7 @@ class CoachPage(QWidget):
             field.setFixedWidth(130)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(3)
         rate, settings = QWidget(), QWidget()
         settings.setLayout(self._form)
         column = QVBoxLayout(rate)
@@ -66,10 +67,15 @@ class CoachPage(QWidget):
         for widget in (label(_("Learning rate α"), bold=True), self.dial, self.step_estimate):
             column.addWidget(widget)
 
+        tables = SideBySide(self.curvature, self.ranges, from_width=600)
+        tables.setParent(self)
+        tables.hide()
         layout = QVBoxLayout(self)
+        layout.setContentsMargins(9, 9, 9, 0)
+        layout.setSpacing(4)
         layout.addWidget(SideBySide(rate, settings, from_width=900))
         layout.addWidget(self.verdict)
-        layout.addWidget(SideBySide(self.curvature, self.ranges, from_width=900))
+        layout.addWidget(Disclosure(_("Curvature and scaled ranges"), lambda: tables))
         layout.addStretch(1)
         playback.state_changed.connect(self._show)
 

@@ -1,12 +1,13 @@
 """The model, which stays beside every view: its target and features, how good it is, and what stops it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from engine.analysis.coach import scale_hints
+from engine.analysis.coach import headline, scale_hints
 from engine.analysis.findings import unused_dates
 from engine.problems import Problem
 from engine.text.translation import _
@@ -77,6 +78,8 @@ class ModelPanel(QWidget):
         problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal]
         if run:
             short = None if run.status == "converged" else self._playback.verdict()
+            if short and run.status not in (None, "diverged"):
+                short = replace(short, brief=headline(run))
             problems += [short] if short else scale_hints(run.objective, run.setup.settings)
         problems += [*analysis.problems, *unused_dates(analysis)] if analysis else ()
         self.notices.show_problems(filter(None, problems))

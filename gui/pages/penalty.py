@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from engine.analysis.analysis import Analysis
 from engine.output.results import Results
-from engine.problems import Refusal
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
@@ -17,6 +17,7 @@ from gui.pages.sections import Content, SectionsView
 from gui.plots.curves import CurvePlot
 from gui.state.session import Session
 from gui.widgets.controls import Disclosure, button, label, row_of
+from gui.widgets.invitation import invitation
 from gui.widgets.side_by_side import SideBySide
 
 
@@ -24,14 +25,25 @@ class PenaltyPage(AnalysisView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.penalties: dict[str, QPushButton] = {
-            name: button(text, lambda name=name: self.document.set_model(self.document.spec.with_penalty(name)))  # type: ignore[misc]
+            name: button(text, partial(self._choose, name))
             for name, text in {"none": _("No penalty"), "ridge": _("Ridge"), "lasso": _("Lasso")}.items()
         }
         group = QButtonGroup(self)
         for control in self.penalties.values():
             control.setCheckable(True)
             group.addButton(control)
-        self.controls.addWidget(row_of(*self.penalties.values()))
+        ridge, lasso = (button(self.penalties[name].text(), partial(self._choose, name)) for name in ("ridge", "lasso"))
+        self._invitation = invitation(
+            _("Shrink the coefficients"),
+            _(
+                "A penalty can give better forecasts where features are many, or move together. Choose one to see "
+                "each coefficient and the cross-validated error at every strength."
+            ),
+            [(ridge, _("Shrinks every coefficient, and keeps them all.")), (lasso, _("Sets some to exactly 0."))],
+        )
+        self._choices = row_of(*self.penalties.values())
+        self.controls.addWidget(self._choices)
+        self.controls.addWidget(self._invitation)
         self.summary, self.path, self.errors = (
             label(),
             CurvePlot(_("Coefficient path")),
@@ -49,18 +61,19 @@ class PenaltyPage(AnalysisView):
         self.body.addWidget(Disclosure(_("The path as a table"), lambda: self.sections))
         self.fill_height()
 
+    def refresh(self) -> None:
+        penalty = self.document.spec.penalty
+        self.penalties[penalty].setChecked(True)
+        self._choices.setVisible(penalty != "none")
+        self._invitation.setVisible(penalty == "none")
+        if penalty == "none" and not self.session.snapshot.refusal:
+            self.clear()
+        else:
+            super().refresh()
+
     def work(self, analysis: Analysis) -> Callable[[], Any]:
-        self.penalties[analysis.spec.penalty].setChecked(True)
-
-        def compute() -> Any:
-            if analysis.spec.penalty == "none":
-                message = _(
-                    "Ridge shrinks every coefficient; the lasso sets some to exactly 0. Choose one to see its path."
-                )
-                raise Refusal("no_penalty", message)
-            return analysis, analysis.path, Content.of(Results(analysis, with_path=True, layout="narrow"), "compare")
-
-        return compute
+        results = Results(analysis, with_path=True, layout="narrow")
+        return lambda: (analysis, analysis.path, Content.of(results, "compare"))
 
     def present(self, result: Any) -> None:
         analysis, path, content = result
@@ -75,3 +88,6 @@ class PenaltyPage(AnalysisView):
         text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
         self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))
         self.turns.start(self.sections.showing(content))
+
+    def _choose(self, penalty: Any) -> None:
+        self.document.set_model(self.document.spec.with_penalty(penalty))

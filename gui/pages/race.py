@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QVBoxLayout, QWidget
 
 from engine.descent import races
@@ -16,6 +16,7 @@ from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.controls import button, label, row_of
+from gui.widgets.invitation import invitation
 from gui.widgets.result_table import Index, ResultTableModel, ResultTableView
 from gui.widgets.side_by_side import SideBySide
 from gui.widgets.throttle import Throttle
@@ -26,7 +27,10 @@ _SWATCH = int(Qt.ItemDataRole.DecorationRole)
 class _Standings(ResultTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role == _SWATCH and not index.column():
-            return QColor(colours().series[index.row()])
+            (square := QPixmap(12, 12)).fill(colours().series[index.row()])
+            swatch = QIcon(square)
+            swatch.addPixmap(square, QIcon.Mode.Selected)  # Qt would tint it, unlike its curve.
+            return swatch
         return super().data(index, role)
 
 
@@ -36,11 +40,17 @@ class RacePage(QWidget):
         self._playback, self._document = playback, playback.session.document
         self._own: races.Entrants = []
         presets = {
-            _("Ladder of Rates"): races.ladder,
-            _("Scalings"): races.scalings,
-            _("All Optimisers"): races.optimisers,
+            _("Ladder of Rates"): (partial(self._start, races.ladder), _("Six rates, from slow to just too high.")),
+            _("Scalings"): (partial(self._start, races.scalings), _("One method, on each scaling of the features.")),
+            _("All Optimisers"): (partial(self._start, races.optimisers), _("Every method, each at its own rate.")),
         }
-        self._presets = row_of(*(button(text, partial(self._start, make)) for text, make in presets.items()))
+        ways = presets | {_("Add Current Settings"): (self._add, _("Then change them, and add again."))}
+        self._invitation = invitation(
+            _("Race several descents"),
+            _("They start together, and each draws its own curve in the cost plot."),
+            [(button(text, run), explanation) for text, (run, explanation) in ways.items()],
+        )
+        self._presets = row_of(*(button(text, run) for text, (run, _explanation) in presets.items()))
         self.add, self.end = button(_("Add Current Settings"), self._add), button(_("End Race"), self._end)
         self.use = button(_("Use Selected Settings"), self._use)
         self.standings = ResultTableView(_("Race results"), _Standings())
@@ -48,10 +58,10 @@ class RacePage(QWidget):
         self.standings.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.standings.selectionModel().currentRowChanged.connect(self._follow)
         self._note = label(muted=True)
-        controls = SideBySide(self._presets, row_of(self.add, self.use, self.end), from_width=960)
+        self._controls = SideBySide(self._presets, row_of(self.add, self.use, self.end), from_width=960)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(9, 6, 9, 0)
-        for widget in (controls, self.standings, self._note):
+        layout.setContentsMargins(9, 9, 9, 0)
+        for widget in (self._invitation, self._controls, self.standings, self._note):
             layout.addWidget(widget)
         layout.addStretch(1)
         throttle = Throttle(self._show, 200, self)
@@ -105,17 +115,20 @@ class RacePage(QWidget):
         timeline = self._playback.timeline
         racing = bool(timeline.entrants and timeline.histories)
         possible = self._setup() is not None
-        for control in (self._presets, self.add):
+        for control in (self._invitation, self._presets, self.add):
             control.setEnabled(possible)
         self.use.setEnabled(racing)
-        self.end.setEnabled(bool(timeline.entrants or self._own))
+        begun = bool(timeline.entrants or self._own)
+        self._controls.setVisible(begun)
+        self._note.setVisible(begun)
+        self._invitation.setVisible(not begun)
         self.standings.setVisible(racing)
         if racing:
             self.standings.show_table(
                 race_table([(history.label, timeline.shown(history)) for history in timeline.histories])
             )
             self.standings.selectRow(timeline.focus)
-            text = _("The plane and the equation follow the selected row. A race ends by step {steps:,}.")
+            text = _("The coefficients and the other pages follow the selected row. A race ends by step {steps:,}.")
         else:
             text = _("Race a ready-made field, or make your own: add the current settings, change them, and add again.")
         self._note.setText(text.format(steps=races.RACE_STEPS))

@@ -62,6 +62,8 @@ class _PausingDelegate(QStyledItemDelegate):
 
 
 class Coefficients(ResultTableView):
+    least_name_width = 48
+
     def __init__(self, playback: Playback) -> None:
         super().__init__(_("Coefficients"), _Model(playback))
         self.setObjectName("coefficients")

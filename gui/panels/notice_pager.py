@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from engine.problems import Problem, by_kind
 from engine.text.translation import _
@@ -18,11 +18,10 @@ class NoticePager(QWidget):
         self._place, self._notices = 0, Notices(document)
         self.next = QToolButton(autoRaise=True)
         self.next.clicked.connect(lambda: self._show(self._place + 1))
-        layout = QVBoxLayout(self)
+        layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._notices)
-        layout.addWidget(self.next, alignment=Qt.AlignmentFlag.AlignRight)
+        layout.addWidget(self._notices, 0, 0)
+        layout.addWidget(self.next, 0, 0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
 
     @property
     def problems(self) -> list[Problem]:
@@ -38,6 +37,9 @@ class NoticePager(QWidget):
     def _show(self, place: int) -> None:
         count = len(self.pages)
         self._place = place % max(count, 1)
-        self._notices.show_problems(self.pages[self._place] if count else ())
-        self.next.setText(_("{number} of {count}").format(number=self._place + 1, count=count) + "  ›")
+        self.next.setText(f"{self._place + 1}/{count} ›")
+        self.next.setToolTip(_("{number} of {count}").format(number=self._place + 1, count=count))
         self.next.setVisible(count > 1)
+        self.next.setFixedSize(self.fontMetrics().size(0, self.next.text()) + QSize(10, 10))
+        corner = self.next.size() - QSize(6, 6) if count > 1 else None
+        self._notices.show_problems(self.pages[self._place] if count else (), corner)

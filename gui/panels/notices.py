@@ -25,22 +25,24 @@ class Notices(QWidget):
         self._document, self._listed = document, listed
         self.setAccessibleName(_("Notices"))
         self.problems: list[Problem] = []
+        self._corner: QSize | None = None
         self.lines: list[Notice] = []
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         if listed:
-            self._layout.setSpacing(4)
+            self._layout.setSpacing(6)
 
-    def show_problems(self, problems: Iterable[Problem]) -> None:
+    def show_problems(self, problems: Iterable[Problem], corner: QSize | None = None) -> None:
+        """`corner` is kept clear at the top right of a line."""
         kinds = by_kind(problems)
-        if (ordered := [problem for kind in kinds for problem in kind]) == self.problems:
+        if (ordered := [problem for kind in kinds for problem in kind]) == self.problems and corner == self._corner:
             return
-        self.problems = ordered
+        self.problems, self._corner = ordered, corner
         self.setVisible(bool(ordered))
         while (item := self._layout.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
-        self.lines = [Notice(kind, self._document, self._listed) for kind in kinds[:_MOST_KINDS]]
+        self.lines = [Notice(kind, self._document, self._listed, corner) for kind in kinds[:_MOST_KINDS]]
         for line in self.lines:
             self._layout.addWidget(line)
             line.show()
@@ -51,7 +53,7 @@ class Notices(QWidget):
 class Notice(QWidget):
     """Problems of one kind in a sentence, which unfolds to each of them in full."""
 
-    def __init__(self, problems: list[Problem], document: Document, listed: bool) -> None:
+    def __init__(self, problems: list[Problem], document: Document, listed: bool, corner: QSize | None) -> None:
         super().__init__()
         self._problems, self._document, self._listed = problems, document, listed
         self.details: QWidget | None = None
@@ -69,8 +71,13 @@ class Notice(QWidget):
         grid.setColumnStretch(0, 1)
         grid.setRowMinimumHeight(0, 24 * listed)
         grid.addWidget(self.sentence, 0, 0)
-        grid.addWidget(self.unfold, 0, 2)
-        grid.setColumnMinimumWidth(2, self.unfold.sizeHint().width() * listed)
+        grid.addLayout(side := QVBoxLayout(), 0, 2)
+        side.setSpacing(0)
+        if corner:
+            side.addSpacing(corner.height())
+            side.addStretch(1)
+        side.addWidget(self.unfold, alignment=Qt.AlignmentFlag.AlignRight)
+        grid.setColumnMinimumWidth(2, corner.width() if corner else self.unfold.sizeHint().width() * listed)
         remedies = problems[0].remedies if len(problems) == 1 else ()
         for row, remedy in enumerate(remedies, 2):
             if listed and len(remedies) == 1:

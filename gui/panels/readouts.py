@@ -5,9 +5,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.coach import headline, outcome, with_origin
 from engine.text.format import figure
-from engine.text.translation import _, ngettext
+from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.controls import ElidedLabel
@@ -29,6 +30,7 @@ class Equation(QLabel):
         font.setPointSizeF(font.pointSizeF() * 1.2)
         self.setFont(font)
         self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.setContentsMargins(8, 0, 8, 0)
         self.caption = ElidedLabel()
         self.caption.setObjectName("equation_caption")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -54,9 +56,10 @@ class Equation(QLabel):
             self.caption.show_text("")
             return
         fit = analysis.fit if run is None or run.is_exact else run.fit
-        for most in range(min(len(analysis.estimates), 12), 0, -1):  # As many terms as two lines hold.
+        room = self.contentsRect()
+        for most in _term_counts(analysis):  # As many terms as two lines hold.
             text = analysis.equation(fit, most)
-            if self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, text).height() <= self.height():
+            if self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() <= room.height():
                 break
         self.setText(text)
         palette = QPalette()
@@ -64,10 +67,22 @@ class Equation(QLabel):
             self.caption.show_text(_("The exact answer"))
         else:
             palette.setColor(QPalette.ColorRole.WindowText, QColor(colours().current))
-            exact = analysis.equation(analysis.fit, 12)
-            self.caption.show_text(_("Descent so far, not the answer. Exact: {equation}").format(equation=exact))
+            self.caption.show_text(self._unfinished(analysis))
         if palette.windowText() != self.palette().windowText():
             self.setPalette(palette)
+
+    def _unfinished(self, analysis: Analysis) -> str:
+        """With as many whole terms of the exact answer as the line holds."""
+        for most in _term_counts(analysis):
+            exact = analysis.equation(analysis.fit, most).removeprefix(f"{analysis.target.name} = ")
+            text = _("Descent so far. Exact: {equation}").format(equation=exact)
+            if self.caption.fontMetrics().horizontalAdvance(text) <= self.contentsRect().width():
+                break
+        return text
+
+
+def _term_counts(analysis: Analysis) -> range:
+    return range(min(len(analysis.estimates), 12), 0, -1)
 
 
 class Status(ElidedLabel):
@@ -76,7 +91,8 @@ class Status(ElidedLabel):
         self.setObjectName("status")
         self.setIndent(4)
         self._playback = playback
-        self._rows = ""
+        self._rows: list[str] = []
+        self._with_descent = True
         self.from_zero = QToolButton()
         self.from_zero.setText(_("Run from 0"))
         self.from_zero.setToolTip(_("This run carried on from an earlier one. Start again from θ = 0."))
@@ -87,20 +103,27 @@ class Status(ElidedLabel):
         playback.moved.connect(throttle.request)
         playback.state_changed.connect(self._show)
 
+    def show_descent(self, wanted: bool) -> None:
+        self._with_descent = wanted
+        self._show()
+
     def _count_rows(self) -> None:
-        self._rows = ""
+        """Those that the model panel does not count."""
+        self._rows = []
         if analysis := self._playback.snapshot.current:
-            used, design = analysis.fit.count, analysis.design
             counts = [
-                (ngettext("{count:,} row", "{count:,} rows", used), used),
-                (_("{count:,} left out"), np.count_nonzero(design.left_out)),
                 (_("{count:,} excluded"), np.count_nonzero(~analysis.table.active)),
                 (_("{count:,} predicted"), np.count_nonzero(~analysis.forecasts.unseen)),
             ]
-            self._rows = "".join(" · " + text.format(count=count) for text, count in counts if count)
+            self._rows = [text.format(count=count) for text, count in counts if count]
         self._show()
 
     def _show(self) -> None:
+        run = self._playback.timeline.run
+        self.from_zero.setVisible(bool(self._with_descent and run and run.setup.start.any()))
+        self.show_text(" · ".join([self._descent(), *self._rows] if self._with_descent else self._rows))
+
+    def _descent(self) -> str:
         snapshot = self._playback.snapshot
         timeline, run = snapshot.timeline, snapshot.timeline.run
         if self._playback.lane.busy:
@@ -124,5 +147,4 @@ class Status(ElidedLabel):
             text = _("Step {step:,}, cost {cost}") if snapshot.running else _("Paused at step {step:,}, cost {cost}")
             text = text.format(step=timeline.step, cost=figure(run.cost, 6))
             text = with_origin(text, run) if timeline.earlier else text
-        self.from_zero.setVisible(bool(run and run.setup.start.any()))
-        self.show_text(text + self._rows)
+        return text

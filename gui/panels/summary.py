@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from engine.output.headline import fit_in_brief, typical_error
 from engine.problems import by_kind, in_brief
@@ -12,7 +12,19 @@ from engine.text.translation import _, ngettext
 from gui.state.checks import Checks
 from gui.state.session import Session
 from gui.theme import colours
-from gui.widgets.controls import ElidedLabel, plain_tooltip
+from gui.widgets.controls import LEFT, ElidedLabel, plain_tooltip
+
+
+class _Link(QToolButton):
+    """Without a button's padding, so that it lines up with the labels above."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            font = self.font()
+            font.setUnderline(self.underMouse() or self.hasFocus())
+            painter.setFont(font)
+            painter.setPen(self.palette().buttonText().color())
+            painter.drawText(self.rect(), LEFT, self.text())
 
 
 class Summary(QWidget):
@@ -32,8 +44,9 @@ class Summary(QWidget):
             "R² is the share of the target's variation that the model accounts for: 0 for none, 1 for all. "
             "A row is left out where a value that the model needs is blank or unreadable."
         )
-        self.findings = QToolButton(autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.findings = _Link(autoRaise=True)
         self.findings.setObjectName("findings")
+        self.findings.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.findings.setCursor(Qt.CursorShape.PointingHandCursor)
         self.findings.clicked.connect(lambda: show_checks())
         layout = QVBoxLayout(self)

@@ -37,10 +37,11 @@ class ModelErrors(QWidget):
         line, errors = metrics.height(), [(entry.rmse, entry.validated_rmse) for entry in self.entries]
         largest = max(map(max, errors), default=0) or 1
         room = width - max((metrics.horizontalAdvance(figure(each)) for pair in errors for each in pair), default=0) - 6
+        tints = theme.muted, theme.data
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.background)
             left = _MARGIN
-            for name, colour in zip((_("training"), _("cross-validated")), theme.series, strict=False):
+            for name, colour in zip((_("training"), _("cross-validated")), tints, strict=True):
                 painter.setPen(colour)
                 painter.drawText(QRectF(left, _MARGIN, width, line), LEFT, text := f"■ {name} RMSE")
                 left += metrics.horizontalAdvance(text) + 14
@@ -50,7 +51,7 @@ class ModelErrors(QWidget):
                 name = metrics.elidedText(entry.name, Qt.TextElideMode.ElideMiddle, width)
                 painter.drawText(QRectF(_MARGIN, top, width, line), LEFT, name)
                 painter.setPen(theme.muted)
-                for row, (error, colour) in enumerate(zip(pair, theme.series, strict=False), 1):
+                for row, (error, colour) in enumerate(zip(pair, tints, strict=True), 1):
                     bar = QRectF(_MARGIN, top + row * line, room * error / largest, line)
                     painter.fillRect(bar.adjusted(0, 3, 0, -3), colour)
                     painter.drawText(QRectF(bar.right() + 6, bar.top(), width, line), LEFT, figure(error))

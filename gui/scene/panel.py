@@ -68,7 +68,7 @@ class ScenePanel(QWidget):
         view = self.view = SceneView()
         view.setObjectName("scene")
         view.setAccessibleName(_("3D scene"))
-        view.setMinimumSize(260, 170)
+        view.setMinimumSize(260, 110)
         self.pointer, self.options = (
             Pointer(view, playback, selection),
             OptionsMenu(view, playback.session.document, self),

@@ -41,11 +41,15 @@ class ColumnWidths:
         """Measuring every column of a wide table would hold the window."""
         if index < 40:
             return self._needed(index)
-        return min(max(self._names.width_for(index), 80), _WIDEST) if index < 200 else 80
+        return min(max(self._for_name(index), 80), _WIDEST) if index < 200 else 80
+
+    def _for_name(self, index: int) -> int:
+        """In a small window, long names would leave room for the figures of only one column."""
+        return min(self._names.width_for(index), max(self._view.window().width() // 9, 110))
 
     def _needed(self, index: int) -> int:
         cells, top = self._cells, max(0, self._view.rowAt(0))
         texts = [cells.shown(row, index) for row in range(top, min(top + 30, cells.rowCount()))]
         metrics, bold = self._view.fontMetrics(), 1.0 if cells.column_at(index) is not None else 1.15
         needed = round(max(map(metrics.horizontalAdvance, {"00000", *map(shortened, texts)})) * bold) + 12
-        return min(max(needed, self._names.width_for(index)), _WIDEST)
+        return min(max(needed, self._for_name(index)), _WIDEST)

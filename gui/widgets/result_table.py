@@ -89,6 +89,8 @@ class ResultTableView(QTableView):
     Sorting moves rows only on the screen. An index, selected or edited, always means that row of the table given.
     """
 
+    least_name_width = 84
+
     def __init__(self, name: str, model: ResultTableModel | None = None, most_rows: int | None = None) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
@@ -205,7 +207,7 @@ class ResultTableView(QTableView):
         room = self.contentsRect().width() - too_long * self.verticalScrollBar().sizeHint().width()
         spare = max(0, room - sum(needed)) // len(needed)
         widths = [width + spare for width in others]
-        widths.insert(0, max(room - sum(widths), min(first, 84)))
+        widths.insert(0, max(room - sum(widths), min(first, self.least_name_width)))
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         too_wide = sum(widths) > room

@@ -146,6 +146,7 @@ class MainWindow(QMainWindow):
         self._remember_layout()
         document, window = self.document, self._open_window()
         window.document.take_over(document, self.view_state())
+        window.source.translate_notes(shown=not self.bar.isHidden())
         window.lesson.resume(self.lesson.lesson, self.lesson.place)
         if not self.welcome.isHidden():
             window.offer_welcome()
@@ -203,10 +204,10 @@ class MainWindow(QMainWindow):
         # In one widget, which a passing message hides whole.
         self.statusBar().addWidget(row_of(self.status.from_zero, self.status, stretch=False), 2)
         self.status.from_zero.hide()
-        step_estimate = ElidedLabel()
-        step_estimate.setAlignment(RIGHT)
-        self.step_estimate.changed.connect(step_estimate.show_text)
-        self.statusBar().addWidget(step_estimate, 1)
+        self._estimate = ElidedLabel()
+        self._estimate.setAlignment(RIGHT)
+        self.step_estimate.changed.connect(self._estimate.show_text)
+        self.statusBar().addWidget(row_of(self._estimate, stretch=False), 1)
         for activity in (
             JobProgress(self.opening.lane, _("Opening")),
             JobProgress(self.saving.lane, _("Saving")),
@@ -220,7 +221,9 @@ class MainWindow(QMainWindow):
 
     def _follow_view(self) -> None:
         descending = self.views.view in ("fit", "descent")
-        self._heading.setVisible(descending)
+        self._heading.setVisible(self.views.view == "fit")
+        self.status.show_descent(descending)
+        self._estimate.setVisible(descending)
         self.panes.show_descent(descending)
 
     def _add_menus(self) -> None:

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 from engine.text.translation import _
 from gui.widgets.controls import action
 
-_SIDE, _LEAST_TABLE, _MOST_TABLE = 0.235, 0.25, 0.3
-"""Shares of the width."""
+_SIDE, _LEAST_TABLE, _MOST_TABLE, _WIDE_TABLE = 0.235, 0.25, 0.34, 0.29
+"""Shares of the width. The last is for a table that has to scroll anyway."""
+_LEAST_SIDE_PIXELS = 270
 
 
 class Panes(QSplitter):
@@ -22,7 +23,7 @@ class Panes(QSplitter):
         for widget in (view, descent):
             self.middle.addWidget(widget)
         self.middle.setSizes([440, 240])
-        model.setMinimumWidth(270)
+        model.setMinimumWidth(_LEAST_SIDE_PIXELS)
         for widget in (table, self.middle, model):
             self.addWidget(widget)
         self.make_room_for_table(0)
@@ -41,8 +42,10 @@ class Panes(QSplitter):
         self._arrange()
 
     def make_room_for_table(self, pixels: int) -> None:
-        table = min(max(pixels / self.window().width(), _LEAST_TABLE), _MOST_TABLE)
-        self.setSizes([round(10_000 * share) for share in (table, 1 - table - _SIDE, _SIDE)])
+        width = self.window().width()
+        table = max(pixels / width, _LEAST_TABLE) if pixels <= _MOST_TABLE * width else _WIDE_TABLE
+        side = max(_SIDE, _LEAST_SIDE_PIXELS / width)
+        self.setSizes([round(10_000 * share) for share in (table, 1 - table - side, side)])
 
     def view_state(self) -> list[list[int]]:
         """A list of layouts, of which the first is used; empty while a pane is out of sight."""

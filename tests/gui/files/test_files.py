@@ -31,7 +31,7 @@ def test_a_clean_file_opens_in_silence_and_a_messy_one_says_what_was_done(start,
 
 def test_the_preview_overrules_the_reading(start, messy, qtbot):
     user = start(messy)
-    user.press_button("Details")
+    user.press_button("Import Settings")
     dialog = user.window.findChild(ImportDialog)
     user.wait()
     user.choose(dialog.result_table.cellWidget(0, 1), "text")

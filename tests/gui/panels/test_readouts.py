@@ -18,7 +18,7 @@ def test_an_unfinished_equation_says_so_and_gives_the_exact_one(user):
     user.wait()
     assert equation.text() != exact
     assert colour_of(equation) == QColor(colours().current)
-    assert equation.caption.whole == f"Descent so far, not the answer. Exact: {exact}"
+    assert equation.caption.whole == f"Descent so far. Exact: {exact.removeprefix('sessions = ')}"
     user.trigger("undo")
     user.wait()
     assert (equation.text(), equation.caption.whole) == (exact, "The exact answer")
@@ -60,3 +60,11 @@ def test_a_run_that_carried_on_says_so_and_offers_to_run_from_zero(user):
     user.wait()
     assert not window.playback.timeline.run.setup.start.any()
     assert window.status.whole.startswith("Converged") and "since" not in window.status.whole
+
+
+def test_descent_is_spoken_of_only_in_the_views_that_have_it(user):
+    views, status = user.window.views, user.window.status
+    views.open("explain")
+    assert status.whole == ""
+    views.open("descent")
+    assert status.whole.startswith("Converged")
