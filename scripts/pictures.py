@@ -9,8 +9,6 @@ from PySide6.QtCore import QEventLoop, QSize, QTimer
 from engine.descent import races
 from engine.descent.timeline import FULL_SPEED
 from engine.lessons import built_in_lessons
-from engine.project.cell_edits import type_cell
-from engine.project.shape_edits import add_rows
 from gui import preferences
 from gui.app import create_window, dispose, start_application
 from gui.display import provide_display
@@ -43,6 +41,7 @@ def draw(language: str) -> None:
     if language == "en":
         with offscreen_views(window.session.snapshot.current, window.playback.timeline, {}) as views:
             write_gif(frames(views), IMAGES / "descent.gif")
+        window.welcome.hide()
         window.views.open("race")
         window.playback.race(races.optimisers(window.playback.timeline.run.setup))
         shoot("race")
@@ -54,12 +53,10 @@ def draw(language: str) -> None:
         settle()
         window.views.open("landscape")
         shoot("landscape")
-        document = window.document
-        document.apply(add_rows(document.table, rows := len(document.table)), "")
-        for index, text in enumerate(["85", "3", "1", "600"]):
-            document.apply(type_cell(document.table.columns[index], rows, text), "")
         window.views.open("inference")
-        shoot("inference")
+        shoot("explain")
+        window.views.open("what_if")
+        shoot("what_if")
     dispose(window)
 
 
