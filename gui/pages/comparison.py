@@ -53,7 +53,7 @@ class ComparisonPage(AnalysisView):
         self.table, self.sections = TitledResultTable(), SectionsView(self.document)
         self.hint = label(_("Pin this model and then change it, to see the two side by side."), muted=True)
         self.errors = ModelErrors()
-        self.plot = CurvePlot(_("Error against degree"))
+        self.plot = CurvePlot(_("Error against degree"), of_errors=True)
         self.table.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.view.selectionModel().selectionChanged.connect(self._enable)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.model.prediction.solving import can_solve_for
@@ -17,6 +17,7 @@ from gui.pages.sections import Content, SectionsView
 from gui.panels.notices import Notices
 from gui.state.session import Session
 from gui.widgets.controls import Choice, button, label, primary_button, row_of
+from gui.widgets.invitation import invitation
 from gui.widgets.result_table import column_widths
 
 _SHORT_LIST = 12
@@ -119,15 +120,10 @@ def _versions(results: Results) -> list[Content]:
 
 
 def _invitation(predict_file: Callable[[], object]) -> QWidget:
-    layout = QVBoxLayout(invitation := QWidget())
-    layout.setContentsMargins(14, 18, 14, 0)
-    layout.setSpacing(10)
-    layout.addWidget(label(_("Forecast new rows"), bold=True))
     text = _(
         "Choose a file that has the model's features under the same column names. Each of its rows gets a forecast "
         "with its interval, which follows any change that you make to the model."
     )
-    layout.addWidget(label(text))
-    layout.addWidget(row_of(primary_button(_("Predict Another File…"), predict_file)))
-    layout.addWidget(label(_("Or add a row to the table, and leave its target blank."), muted=True))
-    return invitation
+    way = primary_button(_("Predict Another File…"), predict_file)
+    other_way = _("Or add a row to the table, and leave its target blank.")
+    return invitation(_("Forecast new rows"), text, [(way, other_way)])

@@ -17,7 +17,7 @@ from gui.pages.sections import Content, SectionsView
 from gui.plots.curves import CurvePlot
 from gui.state.session import Session
 from gui.widgets.controls import Disclosure, button, label, row_of
-from gui.widgets.invitation import invitation
+from gui.widgets.invitation import invitation, swap
 from gui.widgets.side_by_side import SideBySide
 
 
@@ -47,7 +47,7 @@ class PenaltyPage(AnalysisView):
         self.summary, self.path, self.errors = (
             label(),
             CurvePlot(_("Coefficient path")),
-            CurvePlot(_("Error against strength")),
+            CurvePlot(_("Error against strength"), of_errors=True),
         )
         for plot, name in ((self.path, _("standardised coefficient")), (self.errors, _("validated RMSE"))):
             plot.x_axis.log = True
@@ -64,8 +64,10 @@ class PenaltyPage(AnalysisView):
     def refresh(self) -> None:
         penalty = self.document.spec.penalty
         self.penalties[penalty].setChecked(True)
-        self._choices.setVisible(penalty != "none")
-        self._invitation.setVisible(penalty == "none")
+        if penalty == "none":
+            swap(self._choices, self._invitation, self)
+        else:
+            swap(self._invitation, self._choices, self.penalties[penalty])
         if penalty == "none" and not self.session.snapshot.refusal:
             self.clear()
         else:

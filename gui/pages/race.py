@@ -16,7 +16,7 @@ from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours
 from gui.widgets.controls import button, label, row_of
-from gui.widgets.invitation import invitation
+from gui.widgets.invitation import invitation, swap
 from gui.widgets.result_table import Index, ResultTableModel, ResultTableView
 from gui.widgets.side_by_side import SideBySide
 from gui.widgets.throttle import Throttle
@@ -117,11 +117,13 @@ class RacePage(QWidget):
         possible = self._setup() is not None
         for control in (self._invitation, self._presets, self.add):
             control.setEnabled(possible)
-        self.use.setEnabled(racing)
         begun = bool(timeline.entrants or self._own)
-        self._controls.setVisible(begun)
         self._note.setVisible(begun)
-        self._invitation.setVisible(not begun)
+        if begun:
+            swap(self._invitation, self._controls, self.add)
+        else:
+            swap(self._controls, self._invitation, self)
+        self.use.setEnabled(racing)
         self.standings.setVisible(racing)
         if racing:
             self.standings.show_table(

@@ -17,8 +17,10 @@ _MOST_NAMED = 6
 
 
 class CurvePlot(Canvas):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, of_errors: bool = False) -> None:
+        """With `of_errors`, the last curve is the cross-validated error, and one before it the training error."""
         super().__init__(name)
+        self._of_errors = of_errors
         self.setMinimumHeight(170)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.curves: list[Curve] = []
@@ -32,7 +34,8 @@ class CurvePlot(Canvas):
         self._shown, theme = (x, curves, marked), colours()
         for curve in self.curves:
             self.view.removeItem(curve)
-        named, self.curves = theme.series[: min(len(curves), _MOST_NAMED)], []
+        tints = (theme.muted, theme.data)[-len(curves) :] if self._of_errors else theme.series
+        named, self.curves = tints[: min(len(curves), _MOST_NAMED)], []
         for index, y in enumerate(curves.values()):
             pen = pg.mkPen(named[index], width=2) if index < len(named) else pg.mkPen(faint(theme.muted, 0.4))
             self.curves.append(self.add(Curve(x, y, pen=pen, antialias=True, connect="finite")))

@@ -1,22 +1,33 @@
 """The first column and the results, kept in sight while the other columns scroll."""
 
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QLinearGradient,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from gui.table.headers import ColumnHeader
 from gui.table.model import TableModel
 from gui.table.painting import paint_cells
-from gui.theme import colours
+from gui.theme import colours, faint
 
 _MOST_PINNED = 0.62
 """Of the grid's width."""
+_FADE_PIXELS, _CELL_MARGIN = 24, 4
 
 
 class PinnedColumns:
     def __init__(self, view: QTableView, cells: TableModel, names: ColumnHeader) -> None:
         self._view, self._cells, self._names = view, cells, names
         self.first, self.results = _Strip(view, cells, names), _Strip(view, cells, names)
+        self._fade = _Fade(view)
 
     def place(self, editing: bool) -> None:
         """A strip shows only while its columns are scrolled away, and never over the cell that is being typed in."""
@@ -31,6 +42,11 @@ class PinnedColumns:
             away = strip.start < left if strip is self.first else strip.start > left
             strip.setVisible(bool(width) and away and not strip.geometry().intersects(edited))
             strip.update()
+        edge = self.results.geometry()
+        last = view.columnAt(edge.left() - 1 - area.left())
+        hidden = view.columnViewportPosition(last) + view.columnWidth(last) - (edge.left() - area.left())
+        self._fade.setGeometry(edge.left() - _FADE_PIXELS, edge.top(), _FADE_PIXELS, edge.height())
+        self._fade.setVisible(not self.results.isHidden() and hidden > _CELL_MARGIN and not editing)
 
     def holds(self, column: int) -> bool:
         return column in self.first.columns or column in self.results.columns
@@ -63,6 +79,22 @@ class PinnedColumns:
         while end < self._cells.columnCount() and (room := room - view.columnWidth(end)) >= 0:
             end += 1
         return first, range(count, end)
+
+
+class _Fade(QWidget):
+    """Over a column that runs on under the results. Cut cleanly, 1604 would read as 160."""
+
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        gradient = QLinearGradient(0, 0, self.width(), 0)
+        gradient.setColorAt(0, faint(colours().background, 0))
+        gradient.setColorAt(1, colours().background)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), gradient)
 
 
 class _Strip(QWidget):

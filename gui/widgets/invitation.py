@@ -22,3 +22,11 @@ def invitation(title: str, text: str, ways: Iterable[tuple[QPushButton, str]]) -
         grid.addWidget(control, row, 0, Qt.AlignmentFlag.AlignVCenter)
         grid.addWidget(label(explanation, muted=True), row, 1)
     return made
+
+
+def swap(old: QWidget, new: QWidget, focus: QWidget) -> None:
+    """Hiding the widget that has the keyboard would pass it on to another pane, so it goes to `focus`."""
+    new.show()
+    if (focused := old.window().focusWidget()) and old.isAncestorOf(focused):
+        focus.setFocus()
+    old.hide()

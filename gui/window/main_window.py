@@ -200,7 +200,8 @@ class MainWindow(QMainWindow):
         across.setContentsMargins(4, 0, 10, 0)
         across.addWidget(self.views.row, 1, Qt.AlignmentFlag.AlignLeft)
         across.addWidget(primary_button(_("Report…"), self.exporting.report))
-        self.setCentralWidget(_stacked(top, rule(), self.recovery_bar, self.bar, self.exporting.bar, self.panes))
+        bars = self.recovery_bar, self.bar, self.exporting.bar
+        self.setCentralWidget(_stacked(top, rule(), *bars, self.panes, rule(), stretched=-2))
         # In one widget, which a passing message hides whole.
         self.statusBar().addWidget(row_of(self.status.from_zero, self.status, stretch=False), 2)
         self.status.from_zero.hide()
