@@ -35,6 +35,7 @@ class ModelPanel(QWidget):
         self.coefficients = Coefficients(playback)
         self.coefficients.limit_rows(_MOST_ROWS)
         self.estimates = Disclosure(_("Coefficients"), lambda: self.coefficients)
+        self.estimates.heading.setToolTip(_("Type over a descent value to set it by hand."))
         self.estimates.restore_view(True)
         self.notices = NoticePager(self._session.document)
         self._layout = layout = QVBoxLayout(self)

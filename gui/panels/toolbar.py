@@ -19,7 +19,7 @@ from gui.widgets.controls import Choice, NumberField, action, label, plain_toolt
 from gui.widgets.icons import icon
 
 _SPEEDS = (None, 1, 2, 5, 10, 30, 100, 300, 1000, 10_000, FULL_SPEED)
-_GAP = 4
+_GAP, _ICON_BUTTON = 4, 24
 
 
 class DescentToolbar(QWidget):
@@ -38,7 +38,8 @@ class DescentToolbar(QWidget):
         self.reset = action(self, _("Reset"), playback.reset, "F7", "reset")
         self._captions: list[QWidget] = []
         em = self.fontMetrics().horizontalAdvance
-        self._add_button(self.run, with_text=True).setFixedWidth(max(em(_("Run")), em(_("Pause"))) + 36)
+        self._run_button = self._add_button(self.run, with_text=True)
+        self._run_width = max(em(_("Run")), em(_("Pause"))) + 36
         self._add_button(self.step)
         self._add_button(self.reset)
 
@@ -47,7 +48,7 @@ class DescentToolbar(QWidget):
         self.speed.setPageStep(1)
         self.speed.valueChanged.connect(lambda index: playback.set_speed(_SPEEDS[index]))
         self._add(
-            _("Speed"), self.speed, 64, _("From one step a second to flat out. Auto starts slowly and speeds up.")
+            _("Speed"), self.speed, 56, _("From one step a second to flat out. Auto starts slowly and speeds up.")
         )
         self._speed_text = label(wrap=False)
         self._speed_text.setMinimumWidth(max(em(_speed_text(speed)) for speed in _SPEEDS) + 10)
@@ -97,17 +98,21 @@ class DescentToolbar(QWidget):
         super().resizeEvent(event)
 
     def _fit_to_width(self) -> None:
-        """As room runs short, the least needed items go: the captions first, and the speed last."""
-
+        """As room runs short, the least needed items go: the captions first, and at last the word on Run."""
         for choice in (self.method, self.scaling):
             choice.setFixedWidth(self.fontMetrics().horizontalAdvance(choice.currentText()) + 36)
             choice.view().setMinimumWidth(choice.sizeHint().width())
-        needed = _GAP + sum(map(_width, self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)))
-        for widgets in (self._captions, [self._more_button], [self._speed_text], [self.dial], [self.speed]):
+        parts = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        needed = 2 * _GAP + self._run_width + sum(_width(part) for part in parts if part is not self._run_button)
+        for widgets in (self._captions, [self._more_button], [self._speed_text], [self.dial]):
             fits = needed <= self.width()
             for widget in widgets:
                 needed -= 0 if fits else _width(widget)
                 widget.setVisible(fits)
+        styles, worded = Qt.ToolButtonStyle, needed <= self.width()
+        self._run_button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if worded else styles.ToolButtonIconOnly)
+        self._run_button.setFixedWidth(self._run_width if worded else _ICON_BUTTON)
+        self.speed.setVisible(worded or needed - self._run_width + _ICON_BUTTON <= self.width())
 
     def _add_button(self, command: QAction, with_text: bool = False) -> QToolButton:
         made = QToolButton(autoRaise=True)

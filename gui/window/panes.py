@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 from engine.text.translation import _
 from gui.widgets.controls import action
 
-_SIDE, _LEAST_TABLE, _MOST_TABLE, _WIDE_TABLE = 0.235, 0.25, 0.34, 0.29
+_SIDE, _LEAST_TABLE, _MOST_TABLE, _WIDE_TABLE = 0.235, 0.25, 0.345, 0.29
 """Shares of the width. The last is for a table that has to scroll anyway."""
 _LEAST_SIDE_PIXELS = 270
 
@@ -42,7 +42,7 @@ class Panes(QSplitter):
         self._arrange()
 
     def make_room_for_table(self, pixels: int) -> None:
-        width = self.window().width()
+        width = self.window().width() - 2 * self.handleWidth()
         table = max(pixels / width, _LEAST_TABLE) if pixels <= _MOST_TABLE * width else _WIDE_TABLE
         side = max(_SIDE, _LEAST_SIDE_PIXELS / width)
         self.setSizes([round(10_000 * share) for share in (table, 1 - table - side, side)])
