@@ -50,7 +50,7 @@ def residual_scatters(analysis: Analysis) -> list[Scatter]:
     scatter = partial(scatter_of, used=analysis.design.used)
     scatters = [
         scatter(_("Residuals against fitted"), _("fitted"), _("residual"), fitted, analysis.residuals, "zero"),
-        scatter(_("Actual against predicted"), _("predicted"), _("actual"), fitted, actual, "diagonal"),
+        scatter(_("Actual against fitted"), _("fitted"), _("actual"), fitted, actual, "diagonal"),
         scatter(_("Normal Q–Q"), _("normal quantile"), sized, per_row(quantiles), per_row(standardised), "diagonal"),
         scatter(
             _("Leverage and Cook's distance"),

@@ -11,6 +11,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import MOST_POINTS, Scatter, scatter_of
 from engine.arrays import Floats
+from engine.model.factorisation import SIZE_LIMIT
 from engine.progress import checkpoint
 
 MOST_COLUMNS = 4
@@ -45,7 +46,7 @@ def scatter_matrix(analysis: Analysis, wanted: Sequence[int] = ()) -> ScatterMat
             names[place], values[place] = design.encoding.names[term], source.scaled(design.inputs[index])
     dates = [column.kind == "date" for column in columns]
     known = np.where(design.to_predict | design.left_out, np.nan, 0.0)
-    values = [each + known for each in values]
+    values = [np.where(np.abs(each) < SIZE_LIMIT, each + known, np.nan) for each in values]
     correlations, scatters = np.eye(len(names)), {}
     for column, row in combinations(range(len(names)), 2):
         checkpoint()

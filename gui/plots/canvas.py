@@ -123,7 +123,8 @@ def padded(values: Floats) -> tuple[float, float]:
     """A range a little wider than the finite values."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
-    margin = max(0.07 * (high - low), 1e-9 * abs(high)) or 1.0
+    margin = max(0.07 * (high - low), 1e-9 * abs(high))
+    margin = margin if margin > 1e-150 else 1.0  # Any narrower, and the view's transform overflows.
     return low - margin, high + margin
 
 

@@ -100,3 +100,17 @@ def test_a_control_keeps_the_keyboard_while_its_page_is_computed_again(wide):
     wide.qtbot.keyClick(choice, Qt.Key.Key_Up if choice.currentIndex() else Qt.Key.Key_Down)
     wide.wait()
     assert choice.hasFocus() and choice.currentText() != before
+
+
+@pytest.mark.parametrize("cells", [["1e-300"] * 4, ["1e-300", "2e-300", "0", ""], ["1e308", "-1e308", "0", "1"]])
+def test_pairs_draws_a_column_of_any_size(start, tmp_path, cells):
+    lines = [f"{k},{cell},{k * k}" for k, cell in enumerate(cells)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["x,odd,y", *lines]))
+    user = start(path)
+    user.window.document.set_model(user.window.document.spec.without(1))
+    page = user.window.views.open("pairs")
+    user.wait()
+    user.choose(page.findChildren(QComboBox)[1], "odd")
+    user.wait()
+    page.grab()
+    assert "odd" in page.matrix.matrix.names
