@@ -107,9 +107,9 @@ def rate_zones(setup: RunSetup) -> tuple[float, float, float] | None:
         return None
     usual = setup.usual_alpha
     if setup.method.stable_under:
-        return usual / 5, sqrt(usual * setup.alpha_limit), setup.alpha_limit
+        return usual / 5, sqrt(usual) * sqrt(setup.alpha_limit), setup.alpha_limit
     if setup.batches:  # An estimate: the noise of a batch adds the mean row's curvature, shared among its rows.
         curvatures = setup.objective.curvatures
         limit = max(2 / float(curvatures[-1] + setup.is_noisy * curvatures.sum() / setup.rows), 1.5 * usual)
-        return usual / 5, sqrt(usual * limit), limit
+        return usual / 5, sqrt(usual) * sqrt(limit), limit
     return usual / 10, 5 * usual, inf  # Adam's steps are bounded by α, so it only ever swings more widely.

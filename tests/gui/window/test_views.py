@@ -114,3 +114,14 @@ def test_pairs_draws_a_column_of_any_size(start, tmp_path, cells):
     user.wait()
     page.grab()
     assert "odd" in page.matrix.matrix.names
+
+
+@pytest.mark.parametrize("strength", [1e300, 1e-300])
+def test_every_page_copes_with_an_extreme_penalty(user, strength):
+    user.window.document.change_model(penalty="ridge", strength=strength)
+    for name in user.window.views.pages:
+        user.window.views.open(name)
+        user.wait()
+        user.window.grab()
+    flat = user.window.document.table.named("sessions").values.std()
+    assert user.window.session.snapshot.current.fit.rmse == pytest.approx(flat if strength > 1 else 18.35, rel=1e-3)
