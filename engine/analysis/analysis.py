@@ -57,8 +57,13 @@ class Analysis:
         omissions = *rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit)
         relation = relation_problem(self.target.name, self.spec, self.design)
         levels = level_problems(self.table, self.spec)
-        marks, rows = forecast_marks(self.design, self.forecasts), self.forecasts.rows
-        return (*relation, *levels, *omissions, *mark_problems(marks, lambda places: list(rows[places] + 1)))
+        marks, rows = forecast_marks(self.design, self.fit, self.forecasts), self.forecasts.rows
+        return (
+            *relation,
+            *levels,
+            *omissions,
+            *mark_problems(marks, lambda places: list(rows[places] + 1), self.table, self.spec),
+        )
 
     @cached_property
     def importances(self) -> dict[int, float]:

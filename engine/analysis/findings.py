@@ -85,9 +85,13 @@ def _collinearity(analysis: Analysis) -> Iterator[Problem]:
         closeness[worst] = 0
         high = sorted([worst, int(closeness.argmax())])
     message = _(
-        "{names} move together (VIF {vif}), so their separate coefficients are uncertain; "
-        "forecasts for rows like these are not harmed."
-    ).format(names=listing(quoted(encoding.names[term] for term in high)), vif=figure(diagnostics.vif[worst], 2))
+        "{names} move together, so their separate coefficients are up to {times} times as uncertain as they "
+        "would otherwise be (VIF {vif}). Forecasts for rows like these are not harmed."
+    ).format(
+        names=listing(quoted(encoding.names[term] for term in high)),
+        times=figure(diagnostics.vif[worst] ** 0.5, 2),
+        vif=figure(diagnostics.vif[worst], 2),
+    )
     source = encoding.inputs[encoding.terms[worst].factors[0].input]
     remedy = Remedy(_("Leave out “{name}”").format(name=source.name), SetModel(spec.without(source.column)))
     brief = _("{names} move together, so their coefficients are uncertain.")

@@ -6,12 +6,14 @@ from typing import Any
 
 from engine.data.column import Column
 from engine.data.table import Table
-from engine.model.default_model import choose_model, complete_choice, default_features
+from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
 from engine.model.spec import Errors, ModelSpec, Penalty
 from engine.model.terms import basis_for
-from engine.problems import Refusal
+from engine.problems import Problem, Refusal
 from engine.text.option_names import with_options
 from engine.text.translation import _
+
+_MANY_FEATURES = 5
 
 
 def possible_targets(table: Table, spec: ModelSpec) -> list[Column]:
@@ -30,6 +32,25 @@ def features_taking(table: Table, spec: ModelSpec, option: str) -> list[int]:
 def toggling(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     """With the column as a feature if it was not one, and without if it was."""
     return _in_table_order(table, spec, {*spec.feature_columns} ^ {column})
+
+
+def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
+    """A model that is the default one for its target becomes the default one for this. Another keeps its choices."""
+
+    def default(target: int | None) -> ModelSpec:
+        return using_every_number(table, ModelSpec(target))
+
+    return default(column) if spec == default(spec.target) else spec.predicting(column)
+
+
+def guessed_target(table: Table, spec: ModelSpec) -> Problem | None:
+    """While the model is the default one, and there were many columns to choose from."""
+    if spec.target is None or len(spec.features) < _MANY_FEATURES or spec != choose_model(table):
+        return None
+    message = target_reason(table, spec) or _(
+        "The target “{name}” is only a guess: it is the last usable column of numbers. Choose yours above."
+    ).format(name=table.column(spec.target).name)
+    return Problem("guessed_target", message)
 
 
 def using_every_number(table: Table, spec: ModelSpec) -> ModelSpec:

@@ -55,7 +55,10 @@ def effect_bars(analysis: Analysis, most: int | None = LEADING_BARS) -> EffectBa
     if most is not None and len(effects) > most:
         effects = _leading(effects, _MOST_LEVELS)[:most]
     bars = tuple(map(wording.bar, effects))
-    caption = [_("Each bar is for a typical step of its feature. Those that matter most come first.")]
+    caption = [
+        _("Each bar is for a typical step of its feature."),
+        _("The order is by share of the variation explained, not by length."),
+    ]
     if any(bar.low < bar.high for bar in bars):
         caption.append(_("Lines are {level} confidence intervals.").format(level=analysis.spec.level_text))
     if any(bar.unclear for bar in bars):
@@ -129,7 +132,8 @@ class _Wording:
         elif effect.varies_with:
             parts.append(_("That is an average: it varies with {names}.").format(names=_few(effect.varies_with)))
         if effect.includes and not effect.unclear:
-            parts.append(_("It includes {names}, which cannot be held equal.").format(names=_few(effect.includes)))
+            text = _("The exception is {names}, which always changes with it and is counted in.")
+            parts.append(text.format(names=_few(effect.includes)))
         return _joined(parts)
 
     def _shown(self, effect: Effect) -> list[float]:

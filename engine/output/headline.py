@@ -1,6 +1,13 @@
 """What a model predicts and how well, in a few words."""
 
-from engine.analysis.analysis import Analysis
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis, analyse
+from engine.problems import Refusal
 from engine.text.format import figure, listing, quoted
 from engine.text.translation import _, ngettext
 
@@ -24,7 +31,25 @@ def what_is_predicted(analysis: Analysis) -> str:
 
 def typical_error(analysis: Analysis) -> str:
     text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
-    return text.format(error=figure(float(f"{analysis.fit.rmse:.3g}"), 3))
+    return text.format(error=_error(analysis))
+
+
+def rows_set_aside(analysis: Analysis) -> Iterator[str]:
+    """What the user kept out of the fit. Excluded rows are fitted again, as leaving them out can flatter the error."""
+    table = analysis.table
+    if count := int(table.excluded.sum()):
+        text = ngettext("{count:,} row was excluded by hand.", "{count:,} rows were excluded by hand.", count)
+        text = text.format(count=count)
+        with suppress(Refusal):
+            whole = analyse(replace(table, excluded=np.zeros(len(table), bool)), analysis.spec)
+            text += " " + _("With none excluded, the typical error is {error}.").format(error=_error(whole))
+        yield text
+    if table.filter:
+        yield _("Rows are used only where {condition}").format(condition=table.filter)
+
+
+def _error(analysis: Analysis) -> str:
+    return figure(float(f"{analysis.fit.rmse:.3g}"), 3)
 
 
 def fit_in_brief(analysis: Analysis) -> str:

@@ -48,6 +48,12 @@ def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) 
     return ResultTable(header, list(zip(*columns, strict=True)), title)
 
 
+def mean_limits_note(table: ResultTable) -> list[str]:
+    if _("mean low") not in table.header:
+        return []
+    return [_("Low and high bound one row's actual value. Mean low and mean high bound the average of many such rows.")]
+
+
 def _answer_lines(found: Solutions, numbers: Floats, remarks: list[str]) -> Iterator[tuple[int, Floats, str]]:
     """A row's place, figures and remark. One with several answers has a line for each, with that answer's limits."""
     for place, count in enumerate(found.counts[: len(numbers)].tolist()):
@@ -65,7 +71,10 @@ def feature_table(predictions: Predictions, most: int) -> ResultTable:
     analysis, label = predictions.analysis, _label_name(predictions)
     used = [analysis.target.id, *leading_features(analysis)]
     given = [predictions.features.column(column) for column in used if column != predictions.subject.id]
-    given = [column for column in given if column.name != label][:_MOST_FEATURES]
+    given = [column for column in given if column.name != label]
+    remarked = {mark.column for mark in predictions.marks if mark.flags[:most].any()}
+    wanted = sorted(given, key=lambda column: column.name not in remarked)[:_MOST_FEATURES]
+    given = [column for column in given if column.id in {each.id for each in wanted}]
     texts = (column.take(predictions.rows[:most]).listed() for column in given)
     rows: list[tuple[Cell, ...]] = list(zip(predictions.labels(slice(most)), *texts, strict=True))
     return ResultTable([label, *(column.name for column in given)], rows if given else [], _("Their features"))

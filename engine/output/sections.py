@@ -14,7 +14,7 @@ from engine.analysis.prediction.matching import about
 from engine.analysis.prediction.predictions import Predictions
 from engine.model.default_model import passed_over, target_reason
 from engine.output import explanation, records, result_tables
-from engine.output.predictions import feature_table, prediction_table
+from engine.output.predictions import feature_table, mean_limits_note, prediction_table
 from engine.output.records import Record
 from engine.output.results import Results
 from engine.problems import Problem
@@ -97,7 +97,8 @@ def _coefficients(results: Results) -> list[Part]:
 
 def _predictions(results: Results, predictions: Predictions | Problem | None) -> Iterator[Part]:
     if isinstance(predictions, Predictions):
-        yield prediction_table(predictions, results.most_forecasts, results.with_mean_limits)
+        yield (table := prediction_table(predictions, results.most_forecasts, results.with_mean_limits))
+        yield from mean_limits_note(table)
         yield from _prediction_notes(results, predictions)
         if results.layout == "paged":
             yield feature_table(predictions, results.most_forecasts)

@@ -44,6 +44,8 @@ def solutions_in_words(analysis: Analysis, basis: Basis, span: tuple[float, floa
         message = _("{count} values of “{name}” give this forecast: {values}.")
         return message.format(count=len(texts), name=basis.name, values=listing(texts, 4))
     answer = _("“{name}” = {value}.").format(name=basis.name, value=texts[0])
+    if solutions.extrapolated[0]:
+        answer += " " + _("That is an extrapolation: no fitted row is like this one.")
     if isfinite(solutions.answers[0, 0, 1]) or analysis.inference.undefined:
         return answer
     if analysis.design.weights is not None:

@@ -1,12 +1,14 @@
 """The forecast as a curve over each feature, with the other features held at a point that the user chooses.
 
-A point has a number for each of the model's inputs: its value, or its level's index.
+A point has a number for each of the model's inputs: its value, or its level's index. Where a method is told
+which inputs are `given`, the other numbers are not held, but take the values to expect beside those.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from math import floor, isfinite, log10
 
 import numpy as np
@@ -16,18 +18,22 @@ from engine.analysis.prediction.predictions import is_tied
 from engine.arrays import Flags, Floats
 from engine.background import precompute
 from engine.data.column import Column
+from engine.model.prediction.following import Following, solve_along
 from engine.model.prediction.forecasts import forecast_at
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
 from engine.model.terms.basis import Basis
 from engine.scene.derived_features import DerivedFeatures
 from engine.scene.shown_rows import Held, ShownRows, snapped
 from engine.scene.surface import Axis, padded
+from engine.text.format import listing, quoted
 from engine.text.translation import _
 
 _MOST_POINTS = 400
 _NODES = 41
 _BEYOND = 0.1
 """How far an axis goes past the fitted rows, as a share of their range."""
+
+Given = Collection[int] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +85,11 @@ class Profile:
             return self.span[0]
         return snapped(value, self.span, self.whole, self.basis.positive_only)
 
+    def readable(self, value: float) -> float:
+        """An expected value, without the digits that say nothing."""
+        whole = self.whole and (self.basis.kind == "date" or self.span[1] - self.span[0] >= 100)
+        return snapped(value, self.span, whole, self.basis.positive_only) if isfinite(value) else value
+
     def stepped(self, value: float, steps: float) -> float:
         """A step is a power of ten that divides the range into 10 to 100 parts, or one level."""
         step = steps * 10.0 ** floor(log10((self.span[1] - self.span[0]) / 10 or 1))
@@ -127,26 +138,30 @@ class Profiles:
         """The feature that matters most comes first."""
         targets = design.target[sample.rows[: sample.fitted_count]]
         self._targets = float(targets.min()), float(targets.max())
+        self._following = Following(analysis.inference)
+        self.holding_extrapolates = self._holding_extrapolates()
+        """Whether moving one feature within its range, with the others held, can take a total or a part out of its."""
 
     @property
     def predicts_rows(self) -> bool:
         """Whether the limits are those of a new row, and not of the mean."""
         return self.analysis.design.weights is None
 
-    def point(self, held: Held) -> Floats:
-        given = self.sample.resolved(held)
-        point = np.array(list((self.sample.starts | given).values()))
+    def point(self, held: Held, given: Given = None) -> Floats:
+        values = self.sample.resolved(held)
+        point = np.array(list((self.sample.starts | values).values()))
         with np.errstate(all="ignore"):
-            self._derived.fill_in(point[:, None], also=self._derived.combinations.keys() - given.keys())
+            self._let_follow(point[:, None], given)
+            self._derived.fill_in(point[:, None], also=self._derived.combinations.keys() - values.keys())
         return point
 
     def held(self, point: Floats) -> dict[int, float | str]:
         sources = zip(self.analysis.design.encoding.inputs, point.tolist(), strict=True)
         return {basis.column: basis.levels[int(x)] if basis.levels else x for basis, x in sources if isfinite(x)}
 
-    def spelled_out(self, held: Held) -> Held:
+    def spelled_out(self, held: Held, given: Given = None) -> Held:
         """With a value for every number. An untouched category stays free, for the scene to split by."""
-        values = self.held(self.point(held)).items()
+        values = self.held(self.point(held, given)).items()
         return {column: each for column, each in values if column in held or not isinstance(each, str)}
 
     def moved(self, held: Held, index: int, value: float) -> Held:
@@ -162,7 +177,7 @@ class Profiles:
         """A curve of one node."""
         return self._through(point[:, None], np.zeros(1))
 
-    def curves(self, point: Floats, axes: Mapping[int, Axis]) -> dict[int, Curve]:
+    def curves(self, point: Floats, axes: Mapping[int, Axis], given: Given = None) -> dict[int, Curve]:
         """For the inputs that have these indices, along these axes."""
         nodes = {index: self._nodes(index, axis, point[index]) for index, axis in axes.items()}
         ends = np.cumsum([len(across) for across in nodes.values()]).tolist()
@@ -170,26 +185,61 @@ class Profiles:
         points = np.repeat(point[:, None], ends[-1], axis=1)
         for index, part in parts.items():
             points[index, part] = nodes[index]
+            self._let_follow(points[:, part], given, index)
         with np.errstate(all="ignore"):
             self._derived.fill_in(points)
         every = self._through(points, np.concatenate(list(nodes.values())))
         return {index: every.part(part) for index, part in parts.items()}
+
+    def extrapolation_in_words(self, point: Floats) -> str:
+        """A feature that others determine is named only if none that can be set is out of range."""
+        beyond = [each for each in self.ranked if not each.covers(point[each.index])]
+        if settable := [each for each in beyond if not each.derived]:
+            beyond, text = settable, _("Extrapolation: outside the fitted range of {names}.")
+        elif beyond:
+            text = _("Extrapolation: {names}, worked out from other features, is out of range.")
+        else:
+            text = _("Extrapolation: no fitted row has values like these together.")
+        return text.format(names=listing(quoted(each.basis.name for each in beyond), 2))
 
     def target_axis(self, forecast: Curve, goal: float | None) -> Axis:
         ends = [*self._targets, *forecast.values, *forecast.low, *forecast.high, *([] if goal is None else [goal])]
         ends = [end for end in ends if isfinite(end) and abs(end) < 1e300]
         return Axis(self.analysis.target.name, *padded(min(ends), max(ends)), self.analysis.target.kind)
 
-    def solve(self, point: Floats, index: int, goal: float) -> Solutions:
+    def solve(self, point: Floats, index: int, goal: float, given: Given = None) -> Solutions:
+        if given is not None:
+            return solve_along(self.analysis.inference, index, goal, partial(self._along, point, index, given))
         return solve_at(self.analysis.inference, list(point[:, None]), index, np.array([goal]))
 
-    def shortened(self, point: Floats, index: int, value: float) -> float:
+    def shortened(self, point: Floats, index: int, value: float, given: Given = None) -> float:
         """An answer with the fewest digits, from five, that leave its forecast as it is shown."""
-        points = np.repeat(point[:, None], 13, axis=1)
-        points[index] = [float(f"{value:.{digits}g}") for digits in range(5, 18)]
+        points = self._along(point, index, given, np.array([float(f"{value:.{digits}g}") for digits in range(5, 18)]))
         forecasts = self._through(points, points[index]).values
         close = np.abs(forecasts - forecasts[-1]) <= min(self.analysis.fit.rmse / 2000, 0.49)
         return float(points[index, close.argmax()])
+
+    def _along(self, point: Floats, index: int, given: Given, values: Floats) -> Floats:
+        points = np.repeat(point[:, None], len(values), axis=1)
+        points[index] = values
+        with np.errstate(all="ignore"):
+            self._let_follow(points, given, index)
+            self._derived.fill_in(points)
+        return points
+
+    def _let_follow(self, points: Floats, given: Given, *moved: int) -> None:
+        if given is not None:
+            with np.errstate(all="ignore"):
+                self._following.fill_in(points, {*given, *moved} - self._derived.indices)
+
+    def _holding_extrapolates(self) -> bool:
+        spans, start = self.sample.spans, self.point({})
+        combined = self._derived.combinations.keys() & self._derived.indices
+        for index in spans.keys() - self._derived.indices if combined else ():
+            points = self._along(start, index, None, np.array(spans[index], float))
+            if any((abs(points[k] - np.mean(spans[k])) > 0.5001 * np.ptp(spans[k])).any() for k in combined):
+                return True
+        return False
 
     def _nodes(self, index: int, axis: Axis, value: float) -> Floats:
         """With the ends of the fitted range, where extrapolation begins, and the point itself."""

@@ -4,41 +4,54 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import residual_scatters
 from engine.output.results import Results
-from engine.output.sections import problems_of
 from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
 from gui.panels.notices import Notices
 from gui.plots.residuals import ResidualPlots
+from gui.state.checks import Checks
 from gui.state.selection import Selection
 from gui.state.session import Session
 
 
 class DiagnosticsPage(AnalysisView):
-    def __init__(self, session: Session, selection: Selection) -> None:
+    def __init__(self, session: Session, selection: Selection, found: Checks) -> None:
         super().__init__(session)
         self.findings, self.checks = Notices(self.document, listed=True), SectionsView(self.document)
         self.residuals = ResidualPlots(selection)
-        for widget in (self.findings, self.residuals, self.checks):
+        self._found = found
+        self.controls.addWidget(self.findings)  # They are known long before the plots are.
+        for widget in (self.residuals, self.checks):
             self.body.addWidget(widget)
+        found.changed.connect(self._show_findings)
+        session.outdated.connect(self._show_findings)
 
     def work(self, analysis: Analysis) -> Callable[[], Any]:
         results = Results(analysis, with_diagnostics=True, layout="narrow")
         return lambda: (
             analysis,
-            [*problems_of(results, "findings"), *problems_of(results, "data")],
             residual_scatters(analysis),
             Content.of(results, "check"),
         )
 
     def present(self, result: Any) -> None:
-        analysis, findings, scatters, checks = result
-        self.findings.show_problems(findings)
+        analysis, scatters, checks = result
         self.turns.start(chain([None], self.residuals.drawing(analysis, scatters), self.checks.showing(checks)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_findings()
+        super().showEvent(event)
+
+    def _show_findings(self) -> None:
+        """The last model's stay, disabled, until the next one's are known."""
+        snapshot, problems = self.session.snapshot, self._found.problems
+        self.findings.setEnabled(problems is not None and snapshot.current is not None)
+        if self.isVisible() and (snapshot.refusal or problems is not None):
+            self.findings.show_problems(() if snapshot.refusal else problems or ())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.residuals.fit_height(min(self.width() // 3, 300))

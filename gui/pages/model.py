@@ -7,8 +7,10 @@ from functools import partial
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.coach import headline, scale_hints
 from engine.analysis.findings import unused_dates
+from engine.model.editing import guessed_target
 from engine.problems import Problem
 from engine.text.translation import _
 from gui.panels.coefficients import Coefficients
@@ -46,6 +48,7 @@ class ModelPanel(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._session.document.replaced.connect(self._fit_to_table)
         playback.state_changed.connect(self._show_problems)
+        self._guess: tuple[Analysis | None, Problem | None] = None, None
         self._last_chosen = self.more
         for part in (self.more, self.estimates):
             part.heading.pressed.connect(partial(setattr, self, "_last_chosen", part))
@@ -76,7 +79,9 @@ class ModelPanel(QWidget):
     def _show_problems(self) -> None:
         snapshot = self._playback.snapshot
         analysis, run = snapshot.analysis, snapshot.timeline.run
-        problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal]
+        if analysis is not self._guess[0]:
+            self._guess = analysis, guessed_target(analysis.table, analysis.spec) if analysis else None
+        problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal, self._guess[1]]
         if run:
             short = None if run.status == "converged" else self._playback.verdict()
             if short and run.status not in (None, "diverged"):

@@ -22,6 +22,7 @@ from gui.pages.penalty import PenaltyPage
 from gui.pages.race import RacePage
 from gui.pages.what_if.page import WhatIfPage
 from gui.pages.worked_step import WorkingPage
+from gui.state.checks import Checks
 from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.state.step_estimate import StepEstimator
@@ -43,6 +44,7 @@ class Views(QStackedWidget):
         step_estimate: StepEstimator,
         scene: QWidget,
         forecasting: ForecastCommands,
+        checks: Checks,
     ) -> None:
         super().__init__()
         self._playback, session = playback, playback.session
@@ -65,7 +67,7 @@ class Views(QStackedWidget):
         self._add("predict", _("Predict"), _("What if?"), predict)
         self._offer_second_file(forecasting)
         check: _Pages = {
-            "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection)),
+            "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection, checks)),
             "pairs": (_("Pairs"), lambda: PairsPage(session, selection)),
         }
         self._add("check", _("Check"), _("Can I trust it?"), check)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidgetItem, QSizePolicy
 from engine.background import is_quick
 from engine.data.column import KIND_NAMES, Column
 from engine.model.default_model import passed_over
-from engine.model.editing import possible_targets, toggling, using_every_number
+from engine.model.editing import changing_target, possible_targets, toggling, using_every_number
 from engine.text.translation import _
 from gui.panels.feature_list import DETAILS, Details, FeatureList
 from gui.state.session import Session
@@ -59,7 +59,7 @@ class Variables(QWidget):
         session.analysed.connect(self._follow_analysis)
 
     def _choose_target(self, column: int) -> None:
-        self._document.set_model(self._document.spec.predicting(column))
+        self._document.set_model(changing_target(self._document.table, self._document.spec, column))
 
     def _use_all(self) -> None:
         self._document.set_model(using_every_number(self._document.table, self._document.spec))

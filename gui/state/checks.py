@@ -23,7 +23,7 @@ class Checks(QObject):
         super().__init__(parent)
         self._session, self._lane = session, JobLane(self)
         self.problems: list[Problem] | None = None
-        """Of the data and the findings; None until they are known for the analysis on show."""
+        """Of the findings and the data; None until they are known for the analysis on show."""
         session.outdated.connect(self._lane.cancel)
         session.analysed.connect(self._start)
 
@@ -40,4 +40,5 @@ class Checks(QObject):
 def _check(analysis: Analysis) -> list[Problem]:
     sleep(_SECONDS_FOR_PAINTING)  # The edit reaches the screen first, and a drag never gets this far.
     checkpoint()
-    return problems_of(Results(analysis, with_diagnostics=True), "data", "findings")
+    results = Results(analysis, with_diagnostics=True)
+    return [*problems_of(results, "findings"), *problems_of(results, "data")]

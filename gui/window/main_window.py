@@ -69,8 +69,10 @@ class MainWindow(QMainWindow):
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
         forecasting = ForecastCommands(lambda: self.second_file.browse(), lambda: self.exporting.forecasts())
-        self.views = Views(self.playback, self.selection, self.step_estimate, self.scene, forecasting)
         self.model = ModelPanel(self.playback, lambda: self.views.open("diagnostics"))
+        self.views = Views(
+            self.playback, self.selection, self.step_estimate, self.scene, forecasting, self.model.checks
+        )
         self.lesson = LessonPanel(self.playback, self.views)
         self.welcome = Welcome()
         self.status = Status(self.playback)

@@ -22,7 +22,7 @@ from engine.model.prediction.marks import (
     forecast_marks,
     in_order,
     mark_problems,
-    negative_mark,
+    negative_marks,
     solution_marks,
 )
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
@@ -90,7 +90,8 @@ class Predictions:
     @property
     def problems(self) -> list[Problem]:
         """They name the rows by their labels."""
-        problems = [*mark_problems(self.marks, lambda places: (quoted if self.label else list)(self.labels(places)))]
+        table, spec, written = self.analysis.table, self.analysis.spec, quoted if self.label else list
+        problems = [*mark_problems(self.marks, lambda places: written(self.labels(places)), table, spec)]
         return problems + [
             Problem("skipped", note, severity="note") for note in (self.second.notes if self.second else ())
         ]
@@ -127,7 +128,7 @@ class Predictions:
 def own_predictions(analysis: Analysis, inference: Inference | None = None) -> Predictions:
     """For the rows with a blank target. `inference` has other coefficients than the exact ones, such as descent's."""
     forecasts = forecast(analysis.design, inference) if inference else analysis.forecasts
-    marks = forecast_marks(analysis.design, forecasts)
+    marks = forecast_marks(analysis.design, (inference or analysis).fit, forecasts)
     return Predictions(analysis, None, forecasts.rows, analysis.target, forecasts, analysis.table, marks)
 
 
@@ -150,7 +151,7 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
     found: Forecasts | Solutions
     if unknown is None:
         subject, found = analysis.target, forecast_at(inference, inputs, weights, len(rows))
-        marks.append(negative_mark(analysis.design, found))
+        marks += negative_marks(analysis.design, inference.fit, inputs, found)
     else:
         targets = usable(analysis.target.id, table.column(analysis.target.id).values)
         subject = analysis.table.column(bases[unknown].column)

@@ -8,10 +8,13 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Column
 from engine.data.parse.cells import unreadable
+from engine.data.table import Table
 from engine.model.design import Design
-from engine.model.prediction.forecasts import Forecasts
+from engine.model.fit import Fit
+from engine.model.prediction.forecasts import Forecasts, block_slices
 from engine.model.prediction.solving import Solutions
-from engine.problems import Problem
+from engine.model.spec import ModelSpec
+from engine.problems import Problem, Remedy
 from engine.text.format import listing, quoted
 from engine.text.translation import N_, _, ngettext
 
@@ -64,7 +67,7 @@ def cell_marks(cells: Column, values: Floats, levels: tuple[str, ...] = ()) -> l
     ]
 
 
-def forecast_marks(design: Design, forecasts: Forecasts) -> tuple[Mark, ...]:
+def forecast_marks(design: Design, fit: Fit, forecasts: Forecasts) -> tuple[Mark, ...]:
     """For the design's own rows with a blank target, whose features are all filled in."""
     rows = forecasts.rows
     marks = [
@@ -72,14 +75,28 @@ def forecast_marks(design: Design, forecasts: Forecasts) -> tuple[Mark, ...]:
         for basis, values in zip(design.encoding.inputs, design.inputs, strict=True)
     ]
     marks += [] if design.weights is None else [Mark("no_weight", ~(design.weights[rows] > 0))]
-    marks.append(negative_mark(design, forecasts))
+    marks += negative_marks(design, fit, design.inputs, forecasts)
     return in_order([*marks, *extrapolation_marks(design, design.inputs, rows, forecasts.extrapolated)])
 
 
-def negative_mark(design: Design, forecasts: Forecasts) -> Mark:
-    """Where the target is always positive, as a price is. An extrapolation has been marked already."""
-    flags = (forecasts.values < 0) & ~forecasts.extrapolated
-    return Mark("negative", flags & bool(flags.any() and design.target[design.rows].min() > 0))
+def negative_marks(design: Design, fit: Fit, inputs: Sequence[Floats], forecasts: Forecasts) -> list[Mark]:
+    """Where the target is always positive, as a price is. An extrapolation has been marked already.
+
+    A row is marked with the feature whose terms take it furthest below the forecast of the average row.
+    """
+    places = np.flatnonzero((forecasts.values < 0) & ~forecasts.extrapolated)
+    if not (len(places) and inputs and design.target[design.rows].min() > 0):
+        return []
+    encoding, causes = design.encoding, np.full(len(forecasts.values), -1)
+    shares = np.zeros((len(inputs), len(encoding.terms)))
+    for place, term in enumerate(encoding.terms):
+        for factor in term.factors:
+            shares[factor.input, place] = fit.coefficients[place] / len(term.factors)
+    for these in block_slices(len(places)):
+        rows = forecasts.rows[places[these]]
+        matrix = encoding.matrix([values[rows] for values in inputs], len(rows))
+        causes[places[these]] = (shares @ (matrix - fit.moments.means[:, None])).argmin(axis=0)
+    return [Mark("negative", causes == index, encoding.inputs[index].name) for index in np.unique(causes[places])]
 
 
 def extrapolation_marks(design: Design, inputs: Sequence[Floats], rows: Ints, extrapolated: Flags) -> list[Mark]:
@@ -103,7 +120,9 @@ def solution_marks(solutions: Solutions, complete: Flags, has_band: Flags) -> li
     ]
 
 
-def mark_problems(marks: Sequence[Mark], name_rows: Callable[[Ints], Sequence[object]]) -> Iterator[Problem]:
+def mark_problems(
+    marks: Sequence[Mark], name_rows: Callable[[Ints], Sequence[object]], table: Table, spec: ModelSpec
+) -> Iterator[Problem]:
     """`name_rows` gives what to call the rows at some places of the marks' flags."""
     for code in dict.fromkeys(mark.code for mark in marks):
         alike = [mark for mark in marks if mark.code == code]
@@ -113,7 +132,12 @@ def mark_problems(marks: Sequence[Mark], name_rows: Callable[[Ints], Sequence[ob
         message = _message(code, len(places)).format(rows=rows, names=listing(quoted(names)))
         if levels := alike[0].levels:
             message += " " + _("The fitted rows have {levels}.").format(levels=listing(quoted(levels)))
-        yield Problem(code, message, names, "note" if code == "no_weight" else "warning")
+        remedies = tuple(
+            Remedy(_("Leave out “{name}”").format(name=name), spec.without(table.named(name).id))
+            for name in names[:2]
+            if code == "negative" and len(spec.features) > 1
+        )
+        yield Problem(code, message, names, "note" if code == "no_weight" else "warning", remedies)
 
 
 def _message(code: str, count: int) -> str:
@@ -161,8 +185,10 @@ def _message(code: str, count: int) -> str:
             count,
         ),
         "negative": ngettext(
-            "Row {rows} has a forecast below 0, which no fitted row's target is. The model may not suit such a row.",
-            "Rows {rows} have forecasts below 0, which no fitted row's target is. The model may not suit such rows.",
+            "Row {rows} has a negative forecast, though the target is always positive in the data. "
+            "Its {names} pulls it down the most.",
+            "Rows {rows} have negative forecasts, though the target is always positive in the data. "
+            "They are pulled down the most by {names}.",
             count,
         ),
         "no_limits": ngettext(

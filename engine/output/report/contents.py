@@ -11,7 +11,7 @@ from itertools import takewhile
 from engine.analysis.coach import verdict, with_origin
 from engine.descent.races import entrant_name
 from engine.descent.run import Run
-from engine.output.headline import fit_in_brief, typical_error, what_is_predicted
+from engine.output.headline import fit_in_brief, rows_set_aside, typical_error, what_is_predicted
 from engine.output.predictions import prediction_table
 from engine.output.report.blocks import Block, Bullets, Headline, Picture, Text, as_web_page
 from engine.output.results import Results
@@ -59,8 +59,9 @@ class Report:
             "R² is the share of the variation that the model accounts for."
         )
         yield Headline(typical_error(analysis), fit_in_brief(analysis), meaning)
-        yield from _headed(_("What matters most"), self._drivers())
+        yield from map(Text, rows_set_aside(analysis))
         yield from self._first_forecasts()
+        yield from _headed(_("What matters most"), self._drivers())
         yield from _headed(_("Caveats"), self._first_caveats())
 
     def details(self) -> Iterator[Block]:

@@ -25,7 +25,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
-from engine.scene.profiles import Curve, Profile
+from engine.scene.profiles import Curve, Given, Profile
 from engine.scene.surface import Axis
 from engine.text.ticks import Ticks
 from engine.text.translation import _
@@ -47,11 +47,13 @@ class Marks:
     forecast: float
     extrapolated: bool
     goal: float | None
+    given: Given = None
 
 
 class CurveView(QWidget):
     moved = Signal(int, float, bool)
     """The feature's index among the inputs, its new value, and whether a drag is under way."""
+    cleared = Signal(int)
     picturing = Signal(bool)
 
     def __init__(self, profile: Profile, curve_of: Callable[[int], Curve], parent: QWidget) -> None:
@@ -71,6 +73,7 @@ class CurveView(QWidget):
             self.field = ValueField(name)
             self.field.entered.connect(self._move)
             self.field.stepped.connect(self._step)
+            self.field.emptied.connect(lambda: self.cleared.emit(self.profile.index))
         self.field.setParent(self)
         self.setAccessibleName(_("Curve of “{name}”").format(name=name))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # From the keyboard, the field does all that the curve does.
@@ -94,7 +97,11 @@ class CurveView(QWidget):
         self.value, self.marks = value, marks
         if not steady:
             self.axis = self.profile.axis(value)
-        self.field.show_value(value)
+        follows = not (marks.given is None or self.profile.index in marks.given or self.profile.basis.levels)
+        if follows != (font := self.field.font()).italic():
+            font.setItalic(follows)
+            self.field.setFont(font)
+        self.field.show_value(self.profile.readable(value) if follows else value)
         if not steady:
             self._place_field()
         self.update()

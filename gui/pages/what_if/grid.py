@@ -27,6 +27,7 @@ _MADE_AT_ONCE = 24
 class CurveGrid(QScrollArea):
     moved = Signal(int, float, bool)
     """As a curve's."""
+    cleared = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,6 +65,7 @@ class CurveGrid(QScrollArea):
             self.views.append(view := CurveView(profile, self._curve_of, self._sheet))
             view.hide()
             view.moved.connect(self.moved)
+            view.cleared.connect(self.cleared)
             if count % _MADE_AT_ONCE == 0:
                 yield
         self.views.sort(key=lambda view: view.profile.rank)
@@ -159,7 +161,7 @@ class CurveGrid(QScrollArea):
         if index not in self._curves:
             views = *self._in_sight(), next(view for view in self.views if view.profile.index == index)
             axes = {view.profile.index: view.axis for view in views if view.profile.index not in self._curves}
-            self._curves |= self._profiles.curves(self._point, axes)
+            self._curves |= self._profiles.curves(self._point, axes, self._marks.given if self._marks else None)
         return self._curves[index]
 
     def _paint_axis(self) -> None:

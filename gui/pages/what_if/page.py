@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPalette, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
 from engine.output.what_if import to_precision
-from engine.scene.profiles import Curve, Profiles
-from engine.text.format import listing, quoted
+from engine.scene.profiles import Curve, Given, Profiles
+from engine.scene.shown_rows import Held
 from engine.text.ticks import Ticks
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
@@ -38,6 +38,14 @@ class WhatIfPage(AnalysisView):
         self._what_if, self._selection = session.what_if, selection
         self._profiles: Profiles | None = None
         self._scene_fits = False
+        self._set: set[int] = set()
+        """The columns that the user gave a value."""
+        self._known: Held = {}
+        """The shared values as this page last saw them. One that differs was set elsewhere."""
+        self._wish: bool | None = None
+        self.follow, self.others = QCheckBox(_("Let the other features follow")), ElidedLabel()
+        self.follow.setToolTip(_("Numbers that you have not set take the values that usually go with those you have"))
+        self.follow.clicked.connect(self._choose_following)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
         self.title, self.interval, self.interval_name, self.note = (ElidedLabel() for _each in range(4))
@@ -55,6 +63,7 @@ class WhatIfPage(AnalysisView):
         self._place()
         self.search.textChanged.connect(self.grid.search)
         self.grid.moved.connect(self._move)
+        self.grid.cleared.connect(self._unset)
         self.solver.solved.connect(self._go_to_answer)
         self.solver.goal_changed.connect(self._follow)
         self._what_if.changed.connect(self._follow)
@@ -66,6 +75,13 @@ class WhatIfPage(AnalysisView):
 
     def present(self, result: Profiles) -> None:
         self.turns.start(self._showing(result))
+
+    def view_state(self) -> dict[str, bool | None]:
+        return {"follow": self._wish}
+
+    def restore_view(self, state: dict[str, bool | None]) -> None:
+        self._wish = None if state["follow"] is None else bool(state["follow"])
+        self._follow()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -83,7 +99,7 @@ class WhatIfPage(AnalysisView):
         large = self.forecast.font()
         large.setPointSizeF(large.pointSizeF() * 2.4)
         self.forecast.setFont(large)
-        for muted in (self.title, self.interval_name):
+        for muted in (self.title, self.interval_name, self.others):
             muted.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         limits, answer, tools = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
         limits.setSpacing(0)
@@ -102,6 +118,10 @@ class WhatIfPage(AnalysisView):
         heading.addWidget(self.title)
         heading.addLayout(answer)
         heading.addWidget(self.note)
+        heading.addLayout(others := QHBoxLayout())
+        others.setSpacing(14)
+        others.addWidget(self.follow)
+        others.addWidget(self.others, 1)
         self.body.addLayout(heading)
         self.body.addLayout(tools)
         self.body.addWidget(self.grid, 4)
@@ -116,6 +136,8 @@ class WhatIfPage(AnalysisView):
         self._profiles = None
         yield from self.grid.showing(profiles, after=self.keep)
         self._profiles = profiles
+        for widget in (self.follow, self.others):
+            widget.setVisible(len(profiles.ranked) > 1)
         self.search.setVisible(len(profiles.ranked) >= _SEARCHED_FROM)
         if self.search.isHidden():
             self.search.clear()
@@ -133,20 +155,61 @@ class WhatIfPage(AnalysisView):
     def _follow(self) -> None:
         if not (profiles := self._profiles) or not self.isVisible():
             return
-        held, steady = self._what_if.values, self._what_if.dragging
-        point = profiles.point(held)
+        self.follow.setChecked(profiles.holding_extrapolates if self._wish is None else self._wish)
+        self._notice_values_set_elsewhere(profiles)
+        held, steady, given = self._what_if.values, self._what_if.dragging, self._given(profiles)
+        if held and given is not None and (followed := profiles.spelled_out(held, given)) != held:
+            self._share(followed, steady)  # This comes back here.
+            return
+        point = profiles.point(held, given)
+        self.others.show_text(
+            _("They are now held at the values below.") if given is None else _("Values in italics follow yours.")
+        )
         forecast = profiles.forecast(point)
         self._show_forecast(profiles, forecast)
         self._show_note(profiles, point, bool(forecast.extrapolated[0]))
         self.reset.setEnabled(bool(held) or self.solver.goal is not None)
         axis, goal = profiles.target_axis(forecast, self.solver.goal), self.solver.goal
-        marks = Marks(axis, Ticks((), ()), forecast.values[0], forecast.extrapolated[0], goal)
+        marks = Marks(axis, Ticks((), ()), forecast.values[0], forecast.extrapolated[0], goal, given)
         self.grid.show_point(point, marks, steady)
-        self.solver.show_point(point, steady)
+        self.solver.show_point(point, given, steady)
         self._scene_fits = self._has_room_for_scene()
         self.scene.setVisible(self._scene_fits)
         if self._scene_fits:
-            self.scene.show_held(profiles.sample, profiles.spelled_out(held), steady)
+            self.scene.show_held(profiles.sample, profiles.spelled_out(held, given), steady)
+
+    def _given(self, profiles: Profiles) -> Given:
+        given = {each.index for each in profiles.ranked if each.basis.column in self._set and not each.derived}
+        return given if self.follow.isChecked() else None
+
+    def _notice_values_set_elsewhere(self, profiles: Profiles) -> None:
+        """By the scene's sliders, or by a project that was opened."""
+        if (values := self._what_if.values) is not self._known:
+            before = {**profiles.held(profiles.point({})), **self._known}
+            self._set = {
+                column for column, value in values.items() if column in self._set or value != before.get(column)
+            }
+            self._known = values
+
+    def _share(self, values: Held, dragging: bool = False) -> None:
+        self._known = values
+        self._what_if.set(values, True, dragging)
+
+    def _choose_following(self, wanted: bool) -> None:
+        self._wish = wanted
+        self._share_what_is_set()
+
+    def _unset(self, index: int) -> None:
+        if self._profiles:
+            self._set.discard(self._profiles.analysis.design.encoding.inputs[index].column)
+            self._share_what_is_set()
+
+    def _share_what_is_set(self) -> None:
+        values = {column: value for column, value in self._what_if.values.items() if column in self._set}
+        if values and self._profiles:
+            self._share(self._profiles.spelled_out(values))
+        else:
+            self._what_if.reset()
 
     def _show_forecast(self, profiles: Profiles, forecast: Curve) -> None:
         analysis = profiles.analysis
@@ -168,18 +231,12 @@ class WhatIfPage(AnalysisView):
         self.interval.show_text(_("{low} to {high}").format(low=low, high=high) if limited else explanation)
 
     def _show_note(self, profiles: Profiles, point: Floats, extrapolated: bool) -> None:
-        beyond = [each.basis.name for each in profiles.ranked if not each.covers(point[each.index])]
-        self.note.explanation = _("Each curve holds the other features at their values. The dots are fitted rows.")
+        self.note.explanation = _("The dots are fitted rows.")
         if extrapolated:
             self.note.explanation = _(
                 "The forecast assumes that the pattern carries on, which the interval does not allow for."
             )
-            text = (
-                _("Extrapolation: outside the fitted range of {names}.")
-                if beyond
-                else _("Extrapolation: no fitted row has values like these together.")
-            )
-            text = "⚠ " + text.format(names=listing(quoted(beyond), 2))
+            text = "⚠ " + profiles.extrapolation_in_words(point)
         elif profiles.ranked:
             text = _("Drag a curve or type a value. Dotted parts are extrapolation.")
         else:
@@ -203,11 +260,13 @@ class WhatIfPage(AnalysisView):
 
     def _start_from_row(self) -> None:
         if self._profiles and (row := self._selected_row()) is not None:
-            self._what_if.set(self._profiles.held(self._profiles.row(row)), marked=True)
+            self._set = {*self._profiles.analysis.spec.feature_columns}
+            self._share(self._profiles.held(self._profiles.row(row)))
 
     def _move(self, index: int, value: float, dragging: bool = False) -> None:
         if self._profiles:
-            self._what_if.set(self._profiles.moved(self._what_if.values, index, value), True, dragging)
+            self._set.add(self._profiles.analysis.design.encoding.inputs[index].column)
+            self._share(self._profiles.moved(self._what_if.values, index, value), dragging)
 
     def _go_to_answer(self, index: int, value: float) -> None:
         self._move(index, value)
@@ -215,14 +274,14 @@ class WhatIfPage(AnalysisView):
 
     def _keep(self) -> None:
         if profiles := self._profiles:
-            self._what_if.row_asked.emit(profiles.held(profiles.point(self._what_if.values)))
+            self._what_if.row_asked.emit(profiles.held(profiles.point(self._what_if.values, self._given(profiles))))
 
     def _reset(self) -> None:
         self.solver.set_goal(None)
         self._what_if.reset()
 
     def _forget(self) -> None:
-        self._profiles = None
+        self._profiles, self._wish, self._set, self._known = None, None, set(), {}
         self.solver.reset()
         self.search.clear()
 

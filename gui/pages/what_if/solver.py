@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from engine.arrays import Floats
 from engine.model.prediction.solving import Solutions
 from engine.output.what_if import solutions_in_words
-from engine.scene.profiles import Profile, Profiles
+from engine.scene.profiles import Given, Profile, Profiles
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.pages.what_if.field import ValueField
@@ -30,6 +30,7 @@ class Solver(QWidget):
         self._profiles: Profiles | None = None
         self._solvable: dict[int, Profile] = {}
         self._point: Floats | None = None
+        self._given: Given = None
         self._chosen: int | None = None
         self.field, self.feature = ValueField(_("Target to reach")), Choice(_("Feature to solve for"))
         self.field.setPlaceholderText(_("a target"))
@@ -43,8 +44,8 @@ class Solver(QWidget):
             row.addWidget(widget, stretch)
         row.addStretch(1)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.answer)  # Above the row, which then stays where it is at the foot of the page.
         layout.addLayout(row)
-        layout.addWidget(self.answer)
         self.answer.hide()
         self.field.entered.connect(self.set_goal)
         self.field.emptied.connect(lambda: self.set_goal(None))
@@ -64,9 +65,9 @@ class Solver(QWidget):
         self.field.show_value(self.goal)
         self.setVisible(bool(self._solvable))
 
-    def show_point(self, point: Floats, dragging: bool) -> None:
+    def show_point(self, point: Floats, given: Given, dragging: bool) -> None:
         """A high degree takes several frames to solve, so the answer waits for the end of a drag."""
-        self._point = point
+        self._point, self._given = point, given
         if dragging:
             self.lane.cancel()
             self.answer.setEnabled(False)
@@ -94,15 +95,17 @@ class Solver(QWidget):
             self.answer.hide()
             return
 
+        given = self._given
+
         def show(solutions: Solutions) -> None:
             self._say(solutions_in_words(profiles.analysis, profile.basis, profile.span, solutions))
             if go and isfinite(value := float(solutions.values[0])):
                 days = profile.basis.kind == "date" and profile.whole
                 self.solved.emit(
-                    profile.index, round(value) if days else profiles.shortened(point, profile.index, value)
+                    profile.index, round(value) if days else profiles.shortened(point, profile.index, value, given)
                 )
 
-        work = partial(profiles.solve, point, profile.index, self.goal)
+        work = partial(profiles.solve, point, profile.index, self.goal, given)
         self.lane.start(work, show, lambda problem: self._say(problem.message))
 
     def _say(self, text: str) -> None:

@@ -86,7 +86,10 @@ def test_an_odd_row_is_reported_with_the_coefficient_that_a_refit_gives():
 @pytest.mark.parametrize("options", [{}, {"interactions": True}, {"intercept": False}])
 def test_the_samples_features_move_together(options):
     (problem,) = findings(fit(read_table(SAMPLES / "blog_traffic.csv"), **options))
-    assert problem.message.startswith("“users”, “views” move together (VIF 119)")
+    assert problem.message.startswith(
+        "“users”, “views” move together, so their separate coefficients are up to 11 times"
+    )
+    assert "(VIF 119)" in problem.message
 
 
 def test_monthly_sales_as_a_shop_keeps_them():

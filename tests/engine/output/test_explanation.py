@@ -165,7 +165,8 @@ def test_a_penalty_has_no_interval_and_the_lasso_no_effect_of_noise(data):
 def test_what_cannot_be_held_equal_is_named(data):
     columns = {"area": data.area, "twice": 2 * data.area, "lift": data.lift, "price": data.price}
     area, lift = said(columns)
-    assert area.endswith("It includes “twice”, which cannot be held equal.") and lift.endswith("other things equal.")
+    assert area.endswith("The exception is “twice”, which always changes with it and is counted in.")
+    assert lift.endswith("other things equal.")
     assert "moves too closely" in said(columns | {"twice": data.area + data.noise / 100})[0]
     assert (
         "it varies with “lift”" in said({name: data[name] for name in ("area", "lift", "price")}, interactions=True)[0]

@@ -132,3 +132,32 @@ def test_models_without_an_interval_a_feature_or_an_intercept(open_page):
         page.grab()
         assert page.interval_name.whole == name and len(page.grid.views) == len(spec.features)
     assert shown(page) == pytest.approx(Y.mean(), abs=0.06) and not page.solver.isVisible()
+
+
+def test_the_other_features_follow_once_ticked_and_go_back_when_not(open_page):
+    user, page = open_page()
+    a, b, _c = page.grid.views
+    user.type_into_field(a.field, "9")
+    assert not page.follow.isChecked() and "held" in page.others.whole and b.value == round(B.mean(), 2)
+    page.follow.click()
+    assert b.value == pytest.approx(np.polyval(np.polyfit(A, B, 1), 9)) and b.field.font().italic()
+    assert shown(page) == pytest.approx(np.polyval(np.polyfit(A, Y, 1), 9), abs=0.006)
+    page.follow.click()
+    assert (a.value, b.value) == (9, round(B.mean(), 2))
+
+
+def test_a_click_selects_a_value_and_an_answer_leaves_the_button_in_place(open_page, qtbot):
+    user, page = open_page()
+    field, place = page.grid.views[0].field, page.solver.go.mapTo(page, QPoint())
+    qtbot.mouseClick(field, Qt.MouseButton.LeftButton)
+    qtbot.keyClicks(field, "8")
+    assert field.text() == "8"
+    user.type_into_field(page.solver.field, "150")
+    user.wait()
+    assert page.solver.answer.isVisible() and page.solver.go.mapTo(page, QPoint()) == place
+
+
+def test_findings_show_before_the_plots_are_computed(open_page):
+    user, _page = open_page()
+    page = user.window.views.open("diagnostics")
+    assert page.findings.isVisible() and page.findings.problems and not page.residuals.isVisible()
