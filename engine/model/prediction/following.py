@@ -69,6 +69,7 @@ def solve_along(inference: Inference, unknown: int, target: float, points_at: Ca
     """As `solve_at` for one row, where `points_at` gives all the inputs at values of the unknown.
 
     The forecast is then no polynomial, so its crossings and its band's are bracketed on a grid and narrowed down.
+    Far out, the others have stopped following, so an answer beyond the fitted range counts only if none is within it.
     """
     design, basis = inference.design, inference.design.encoding.inputs[unknown]
     low, high = (float(ends[design.encoding.plain_terms[unknown]]) for ends in design.extremes)
@@ -90,14 +91,12 @@ def solve_along(inference: Inference, unknown: int, target: float, points_at: Ca
 
     with np.errstate(all="ignore"):
         roots, ends = crossings(0, _PLACES), crossings(-1, _PLACES) + crossings(1, _PLACES)
+        roots = [root for root in roots if abs(root) <= 1] or sorted(roots, key=abs)[:1]
         answers = np.full((max(len(roots), 1), 3), np.nan)
         for answer, root in zip(answers, roots, strict=False):
             below, above = [end for end in ends if end <= root], [end for end in ends if end >= root]
             answer[:] = (root, max(below), min(above)) if below and above else (root, np.nan, np.nan)
-        inside = np.abs(answers[:, 0]) <= 1
-        candidates = answers[inside] if len(roots) > 1 else answers
-        chosen = candidates[0] if len(candidates) == 1 else np.full(3, np.nan)
-        value, *limits = unscaled(np.where([True, *[len(ends) == 2] * 2], chosen, np.nan))[:, None]
-        return Solutions(
-            value, limits[0], limits[1], unscaled(answers)[None], inside[None], forecasts(chosen[:1]).extrapolated
-        )
+        chosen = answers[0] if len(roots) == 1 else np.full(3, np.nan)
+        value, least, most = unscaled(chosen)[:, None]
+        inside, extrapolated = np.abs(answers[None, :, 0]) <= 1, forecasts(chosen[:1]).extrapolated
+        return Solutions(value, least, most, unscaled(answers)[None], inside, extrapolated)

@@ -43,7 +43,7 @@ def test_curves_and_solving_are_those_of_the_model_of_the_set_feature_alone():
     assert middle.values == pytest.approx(intercept + slope * middle.across)
     found = profiles.solve(point, 0, 500.0, set())
     assert found.values == pytest.approx([(500 - intercept) / slope]) and not found.extrapolated[0]
-    low, high = (profiles.forecast(profiles.point({0: float(end)}, {0})) for end in found.answers[0, 0, 1:])
+    low, high = (profiles.forecast(profiles.point({0: float(end)}, {0})) for end in (*found.low, *found.high))
     assert [*low.high, *high.low] == pytest.approx([500, 500])
 
 
