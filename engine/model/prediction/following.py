@@ -25,6 +25,7 @@ class Following:
         root = fit.factorisation.factor[fit.intercept :] / self._spreads / np.sqrt(fit.moments.weight)
         centres = fit.moments.means / self._spreads * (not fit.intercept)
         self._correlations = root.T @ root - np.outer(centres, centres)
+        self._tied = [each for term, others in fit.factorisation.dependencies.items() for each in (term, *others)]
         self._level_terms = [
             (place, term.factors[0])
             for place, term in enumerate(encoding.terms)
@@ -34,7 +35,8 @@ class Following:
     def fill_in(self, points: Floats, given: Collection[int]) -> None:
         """`points` has a row for each input. Categories always count as given.
 
-        A value that would leave its fitted range stops at the end, and is then given too, so that parts still add up.
+        A value that would leave its fitted range stops at the end. A total or a part is then given too, so that the
+        parts still add up.
         """
         plain, bases = self._encoding.plain_terms, self._encoding.inputs
         terms = np.array([*plain.values(), *(place for place, _factor in self._level_terms)], int)
@@ -53,7 +55,8 @@ class Following:
             expected = means[unknown] + spreads[unknown] * (self._correlations[np.ix_(terms[unknown], known)] @ weights)
             values[np.ix_(unknown, these)] = within = expected.clip(low[unknown], high[unknown])
             groups: dict[bytes, list[int]] = {}
-            for place, inside in enumerate((within == expected).T if rounds else ()):
+            loose = (within == expected) | ~np.isin(terms[unknown], self._tied)[:, None]
+            for place, inside in enumerate(loose.T if rounds else ()):
                 if inside.any() and not inside.all():
                     groups.setdefault(inside.tobytes(), []).append(place)
             for key, places in groups.items():
