@@ -24,7 +24,6 @@ from engine.progress import Cancelled
 from engine.text.translation import _
 from gui.export.gif import frames, write_gif
 from gui.export.offscreen_views import OffscreenViews, offscreen_views
-from gui.export.report import Plotted, draw_report, write_report
 from gui.export.report_bar import ReportBar
 from gui.files.save import WRITERS, Saving
 from gui.state.playback import Playback
@@ -78,6 +77,8 @@ class Exporting(QObject):
                 )
 
     def report(self, with_descent: bool = False) -> None:
+        from gui.export.report import Plotted, draw_report, write_report  # noqa: PLC0415 - 8 ms of the launch
+
         if not (path := self._ask(_("{name} report"), {_("PDF"): ".pdf", _("Web page"): ".html"})):
             return
         analysis, document, project = self._analysis, self._document, self._document.project

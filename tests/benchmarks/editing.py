@@ -51,6 +51,8 @@ class Painted(QObject):
 
 def delay(window, text):
     """It ends with the turn of the event loop that paints them, and so includes the rest of that frame."""
+    window.model.estimates.restore_view(True)
+    settle(window)
     painted, cells, start = Painted(window), window.table.model, perf_counter()
     window.model.coefficients.viewport().installEventFilter(painted)
     cells.setData(cells.index(3, 0), text)

@@ -70,7 +70,8 @@ def test_a_model_picked_in_a_sorted_comparison_is_the_one_used(qtbot, bench):
     qtbot.waitUntil(lambda: page.table.view.model().rowCount() > 1 and not page.lane.busy)
     view = page.table.view
     before = names(view)
-    click_heading(qtbot, view, 0)
+    for _click in ("ascending", "descending"):
+        click_heading(qtbot, view, 0)
     assert names(view).index("t") != before.index("t")
     qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place(view, names(view).index("t")))
     click_heading(qtbot, view, 0)
