@@ -61,7 +61,8 @@ class _Feature:
     def __init__(self, inference: Inference, index: int) -> None:
         self._inference, self._fit, self._encoding = inference, inference.fit, inference.design.encoding
         self._index, self._basis = index, self._encoding.inputs[index]
-        self._values = inference.design.inputs[index][inference.design.rows]
+        values, rows = inference.design.inputs[index], inference.design.rows
+        self._values = values if len(rows) == len(values) else values[rows]
         self._terms = {
             place: factor
             for place, term in enumerate(self._encoding.terms)
@@ -112,7 +113,7 @@ class _Feature:
         return sorted(found, key=lambda effect: -abs(effect.change) * counts[int(effect.end)] ** 0.5)
 
     def _round_step(self, spread: float) -> float:
-        least = float(not (self._values % 1).any())
+        least = float(np.array_equal(np.floor(self._values), self._values))
         if self._basis.kind != "date":
             return max(least, _one_digit(spread))
         unit = next((unit for unit in (YEAR, 1, HOUR, MINUTE) if unit <= max(least, spread)), SECOND)

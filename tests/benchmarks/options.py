@@ -68,9 +68,9 @@ def forecasts(path, x, y):
     finished = fitted(path, truth)
     agree([row["value"] for row in finished.record["predictions"]], truth[0] + x[known:] @ truth[1:], 1e-5)
     yield "Half the rows forecast, as JSON", finished
-    finished = run(planefit("fit", path))
-    assert finished.output.count(b"\n") > len(y) - known
-    yield "Half the rows forecast, as a table", finished
+    finished = run(planefit("fit", path, "--output", output := path.with_name("forecasts.csv")))
+    assert output.read_bytes().count(b"\n") == len(y) - known + 1
+    yield "Half the rows forecast, with `--output`", finished
 
 
 def messy(path, x, y):

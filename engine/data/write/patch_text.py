@@ -35,9 +35,10 @@ class Dialect:
         self._record = re.compile(rb'(?!\Z)(?:[^"\r\n]*+|%b(?:%b%b)*+)(?:\r\n?|\n|\Z)' % (field, mark, field))
         self._needs_quotes = re.compile(rb'["\r\n%b]' % mark)
 
-    def record_bounds(self, content: bytes) -> Ints:
+    def record_bounds(self, content: bytes, begin: int, end: int) -> Ints:
         """Where each record starts, and where the last one ends."""
-        return np.append(0, np.fromiter((match.end() for match in self._record.finditer(content)), np.int64))
+        ends = (match.end() for match in self._record.finditer(content, begin, end))
+        return np.append(begin, np.fromiter(ends, np.int64))
 
     def fields(self, record: bytes) -> list[bytes]:
         return self._field.findall(record + self.separator) if b'"' in record else record.split(self.separator)
@@ -57,13 +58,12 @@ class Patch:
     dialect: Dialect
     header: bool
 
-    def pieces(self, content: bytes) -> Iterator[bytes]:
+    def pieces(self, text: bytes) -> Iterator[bytes]:
         """Both are in UTF-8, and each piece is of whole records."""
-        text = content.removeprefix(codecs.BOM_UTF8)
-        yield content[: len(content) - len(text)]
-        # Old Windows programs end a file with Ctrl-Z.
-        text, end = (text[:-1], b"\x1a") if text.endswith(b"\x1a") else (text, b"")
-        bounds, layout = self.dialect.record_bounds(text), self.layout
+        # The records lie between any BOM and any Ctrl-Z, with which old Windows programs end a file. They are not cut
+        # out, as copying a large file would keep the window waiting.
+        begin, end = len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8), len(text) - text.endswith(b"\x1a")
+        bounds, layout = self.dialect.record_bounds(text, begin, end), self.layout
         top = layout.first_row if layout.header_row is None else layout.header_row
         start, names_end, first, last = bounds.take(
             [top, top + 1, layout.first_row, layout.first_row + len(self.old)], mode="clip"
@@ -77,8 +77,8 @@ class Patch:
         for block in self._rows(text, bounds[layout.first_row :]):
             yield held
             held = block
-        yield held if not text or text.endswith((b"\r", b"\n")) or text[last:] else held.rstrip(b"\r\n")
-        yield text[last:] + end
+        yield held if begin == end or text.endswith((b"\r", b"\n"), begin, end) or last < end else held.rstrip(b"\r\n")
+        yield text[last:]
 
     def _header(self, record: bytes) -> bytes:
         names = self.dialect.quoted_fields(escape_formulas(as_texts(self.new.names)))
