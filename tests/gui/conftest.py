@@ -4,7 +4,7 @@ import gc
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QSettings, Qt, QThread
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QSettings, Qt, QThread
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMessageBox, QTableView
 from shiboken6 import isValid
@@ -12,6 +12,7 @@ from shiboken6 import isValid
 from engine.data.table import Table
 from engine.descent.timeline import FULL_SPEED
 from engine.project.project import Project
+from engine.worker import JobLane
 from gui import preferences
 from gui.app import create_window
 from gui.state.document import Document
@@ -33,11 +34,12 @@ def nothing_is_left_running(qapp, monkeypatch):
 
 
 @pytest.fixture
-def bench(qtbot):
+def bench(qtbot, nothing_is_left_running):
     """What a view is given, without the main window: `bench.open(table)` loads a table and lets descent finish."""
-    document = Document(Project(Table.of([])))
-    session = Session(document)
-    playback = Playback(session)
+    owner = QObject()  # Qt deletes them in order, as it does with a window. Python would do so in any order.
+    document = Document(Project(Table.of([])), owner)
+    session = Session(document, owner)
+    playback = Playback(session, owner)
     playback.set_speed(FULL_SPEED)
 
     def settle():
@@ -51,12 +53,15 @@ def bench(qtbot):
         document=document,
         session=session,
         playback=playback,
-        selection=Selection(document),
+        selection=Selection(document, owner),
         open=open_table,
         settle=settle,
     )
-    session.lane.close()
+    for lane in owner.findChildren(JobLane):
+        lane.close()
     playback.close()
+    owner.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 @pytest.fixture(autouse=True)
