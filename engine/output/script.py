@@ -4,7 +4,6 @@ Users' text goes only into comments and the quoted `names`, so it never becomes 
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from math import inf
 from pathlib import Path
 from string import Template
@@ -33,9 +32,9 @@ def write_script(analysis: Analysis, run: Run | None, path: Path) -> None:
         message = _("A script carries its data, up to {count:,} cells. Export the table as CSV instead.")
         raise Refusal("too_long", message.format(count=_MOST_CELLS))
     language = Octave() if path.suffix.lower() == ".m" else NumPy()
-    lines = chain(_data(analysis, language), _exact(analysis, language), _descent(run, language) if run else ())
+    lines = [*_data(analysis, language), *_exact(analysis, language), *(_descent(run, language) if run else ()), ""]
     with replacing(path) as file:
-        file.writelines(f"{line}\n".encode() for line in lines)  # Joined, they would keep the window waiting.
+        file.write("\n".join(lines).encode())
 
 
 def _data(analysis: Analysis, language: Language) -> Iterator[str]:
