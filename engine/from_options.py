@@ -27,7 +27,6 @@ from engine.output.answers import Outcome
 from engine.output.predictions import write_predictions
 from engine.problems import Refusal
 from engine.project.level_edits import MergeLevels, ReadBlankAsNo
-from engine.project.log_target import log_target_project
 from engine.project.open import is_project, open_file, open_second_file
 from engine.project.project import Project
 from engine.project.second_file import SecondFile
@@ -182,11 +181,7 @@ def _with_blank_as_no(project: Project, marked: list[Column], wanted: dict[str, 
 
 
 def _analyse(table: Table, saved: ModelSpec | None, options: dict[str, Any]) -> Analysis:
-    spec = requested_model(table, saved, **options)
-    if spec.target is not None and table.column(spec.target).name in options.get("log", ()):
-        project = log_target_project(table, spec)
-        return analyse(project.table, project.model)
-    return analyse(table, spec)
+    return analyse(table, requested_model(table, saved, **options))
 
 
 def _begin(analysis: Analysis, settings: DescentSettings) -> Run:

@@ -22,8 +22,8 @@ from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
+from engine.model.families import family_of
 from engine.model.fit import Fit
-from engine.model.gaussian import Gaussian
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
 from engine.model.omissions import rows_left_out, terms_dropped
@@ -122,7 +122,7 @@ class Analysis:
     @cached_property
     def residuals(self) -> Floats:
         """Actual minus fitted."""
-        return self.design.target - self.fitted
+        return self.design.observed - self.fitted
 
     def with_results(self) -> list[Column]:
         """The table's columns and the results, under names that keep them out of a later default model."""
@@ -171,7 +171,7 @@ class Analysis:
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
     spec = spec or complete_choice(table, choose_model(table))
     design = build_design(table, spec)
-    return Analysis(table, spec, design, Gaussian().fit(design, spec))
+    return Analysis(table, spec, design, family_of(spec).fit(design, spec))
 
 
 def same_cost(old: Analysis, new: Analysis) -> bool:

@@ -15,7 +15,7 @@ from engine.data.parse.marked_cells import Choice
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
-from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
+from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Penalty, as_level
 from engine.text.translation import LANGUAGES, N_, _, use_language
 from engine.version import VERSION
 
@@ -122,6 +122,8 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--reference", metavar=("NAME", "LEVEL"), nargs=2, action="append", help=_("a category's level with no term"))
     add("--merge-levels", metavar="NAME", nargs="+", help=_("categories in which case and width do not matter"))
     add("--blank-as-no", metavar="NAME", nargs="+", help=_("columns of marks, such as x, to use as 1 and 0"))
+    add("--family", choices=get_args(FamilyName), help=_("default: logistic for yes or no, and else linear"))
+    add("--exposure", metavar="NAME", help=_("for poisson: the column to which the mean is proportional"))
     add("--weights", metavar="NAME", help=_("column of precision weights"))
     add("--penalty", choices=get_args(Penalty), help=_("penalty on the standardised coefficients (default: none)"))
     add("--strength", metavar="λ", type=_strength, help=_("the penalty's strength, or cv (default)"))

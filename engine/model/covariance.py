@@ -26,7 +26,7 @@ class Covariance(Protocol):
     robust: bool
     """Whether M can differ from the identity."""
 
-    def estimate(self, design: Design, fit: Fit) -> tuple[Floats, int]:
+    def estimate(self, design: Design, fit: Fit) -> tuple[Floats, float]:
         """M over the residual variance, and the degrees of freedom of its tests. A Refusal says why it has none."""
 
 
@@ -35,8 +35,8 @@ class Classic(Covariance):
 
     label, heading, robust = N_("classic"), N_("std. error"), False
 
-    def estimate(self, design: Design, fit: Fit) -> tuple[Floats, int]:
-        return np.eye(len(fit.free)), fit.freedom
+    def estimate(self, design: Design, fit: Fit) -> tuple[Floats, float]:
+        return np.eye(len(fit.free)), fit.test_freedom
 
 
 class HC3(Covariance):
@@ -47,7 +47,7 @@ class HC3(Covariance):
 
     label, heading, robust = N_("robust (HC3)"), N_("HC3 error"), True
 
-    def estimate(self, design: Design, fit: Fit) -> tuple[Floats, int]:
+    def estimate(self, design: Design, fit: Fit) -> tuple[Floats, float]:
         total = np.zeros((len(fit.free), len(fit.free)))
         for coordinates, residuals, leverages in weighted_blocks(design, fit):
             if leverages.max() == 1:
@@ -57,7 +57,7 @@ class HC3(Covariance):
                 raise Refusal("no_inference", message)
             coordinates *= residuals / fit.residual_se / (1 - leverages)
             total += coordinates @ coordinates.T
-        return total, fit.freedom
+        return total, fit.test_freedom
 
 
 COVARIANCES: dict[Errors, Covariance] = {"classic": Classic(), "hc3": HC3()}

@@ -14,6 +14,7 @@ from engine.data.parse.cells import doubt_of, unreadable
 from engine.data.table import Table
 from engine.model.encoding import Encoding, learn_encoding
 from engine.model.spec import ModelSpec
+from engine.model.target import as_zeros_and_ones, fitted_target
 from engine.model.terms import basis_for
 from engine.problems import Refusal
 from engine.progress import checkpoint
@@ -42,6 +43,9 @@ class Design:
     encoding: Encoding
     inputs: list[Floats]
     target: Floats
+    """As it is fitted: the logarithm of a log target, and 0 or 1 for yes or no."""
+    observed: Floats
+    """The target in the units of the predictions."""
     weights: Floats | None
     used: Flags
     """The rows that are fitted."""
@@ -72,7 +76,7 @@ class Design:
         return self.encoding.matrix(block.inputs, len(block))
 
     def predict(self, coefficients: Floats, rows: Ints) -> Floats:
-        """The model's value for the rows at these ascending positions; NaN where a feature is missing."""
+        """The linear predictor for the rows at these ascending positions; NaN where a feature is missing."""
         parts = [self.encoding.predict(coefficients, block.inputs, len(block)) for block in self.blocks(rows)]
         return np.concatenate(parts) if parts else np.empty(0)
 
@@ -89,11 +93,15 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     target = table.column(spec.target)
     weights = None if spec.weights is None else table.column(spec.weights)
     features = [table.column(feature.column) for feature in spec.features]
+    if spec.family == "logistic":
+        target = as_zeros_and_ones(target)
     _check_columns(target, features, weights)
 
     complete = table.active.copy()
     for feature, column in zip(spec.features, features, strict=True):
         complete &= basis_for(table, feature).usable(column)
+    if spec.exposure is not None:
+        complete &= table.column(spec.exposure).values > 0
     used = complete & target.present
     if weights is not None:
         _check_weights(weights, used)
@@ -111,8 +119,9 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
         to_predict &= holds_something & ~unreadable(target)
         left_out &= holds_something & ~to_predict
     inputs = [source.read(table) for source in encoding.inputs]
+    fitted = fitted_target(target, spec, used)
     return Design(
-        encoding, inputs, target.values, None if weights is None else weights.values, used, to_predict, left_out
+        encoding, inputs, fitted, target.values, None if weights is None else weights.values, used, to_predict, left_out
     )
 
 

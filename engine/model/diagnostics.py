@@ -12,8 +12,8 @@ from engine.arrays import Floats
 from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
 from engine.model.encoding import INTERCEPT, Term
+from engine.model.families.gaussian import Gaussian
 from engine.model.fit import Fit
-from engine.model.gaussian import Gaussian
 from engine.model.influence import Influence, weighted_blocks
 from engine.model.spec import ModelSpec
 

@@ -13,16 +13,18 @@ def _special() -> Any:
     return special
 
 
-def t_tails(t: Floats | float, freedom: int) -> Floats:
+def t_tails(t: Floats | float, freedom: float) -> Floats:
     """The two-sided p-value; NaN without degrees of freedom."""
     return np.asarray(2 * _special().stdtr(freedom, -np.abs(t)))
 
 
-def t_quantile(probability: float, freedom: int) -> float:
+def t_quantile(probability: float, freedom: float) -> float:
     return float(_special().stdtrit(freedom, probability))
 
 
-def f_tail(f: float, numerator: int, denominator: int) -> float:
+def f_tail(f: float, numerator: int, denominator: float) -> float:
+    if denominator == np.inf:
+        return chi_squared_tail(f * numerator, numerator)
     return float(_special().fdtrc(numerator, denominator, f))
 
 

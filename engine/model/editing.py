@@ -7,7 +7,7 @@ from typing import Any
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
-from engine.model.spec import Errors, ModelSpec, Penalty
+from engine.model.spec import Errors, FamilyName, ModelSpec, Penalty
 from engine.model.terms import basis_for
 from engine.problems import Problem, Refusal
 from engine.text.option_names import with_options
@@ -79,6 +79,8 @@ def requested_model(
     level: float | None = None,
     penalty: Penalty | None = None,
     strength: float | str | None = None,
+    family: FamilyName | None = None,
+    exposure: str | None = None,
 ) -> ModelSpec:
     """The saved model, or else the default one, changed by the options. These name columns by their names."""
     if saved is None:
@@ -92,7 +94,7 @@ def requested_model(
         if features is not None:
             spec = spec.using(table.named(name).id for name in dict.fromkeys(features))
     for column in map(table.named, log):
-        spec = spec if column.id == spec.target else _with_log(table, spec, column)
+        spec = replace(spec, log_target=True) if column.id == spec.target else _with_log(table, spec, column)
     for name, text in dict(reference).items():
         spec = _with_reference(table, spec, table.named(name), text)
     if degree is not None:
@@ -104,6 +106,8 @@ def requested_model(
         "errors": errors,
         "level": level,
         "penalty": penalty,
+        "family": family,
+        "exposure": None if exposure is None else table.named(exposure).id,
     }
     changes = {name: value for name, value in given.items() if value is not None}
     if strength is not None:

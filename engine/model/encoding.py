@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats
 from engine.data.table import Table
-from engine.model.spec import ModelSpec
+from engine.model.spec import Feature, ModelSpec
 from engine.model.terms import basis_for
 from engine.model.terms.basis import Basis, Notation
 from engine.problems import Refusal
@@ -39,8 +39,10 @@ class Term:
 @dataclass(frozen=True)
 class Encoding:
     inputs: tuple[Basis, ...]
-    """One for each feature."""
+    """One for each feature, and the exposure."""
     terms: tuple[Term, ...]
+    exposure: int | None = None
+    """The input that has no term, and whose logarithm is added to the linear predictor."""
 
     @property
     def intercept(self) -> bool:
@@ -105,9 +107,13 @@ class Encoding:
             matrix[index] = values
         return matrix
 
+    def offset(self, inputs: Sequence[Floats]) -> Floats | float:
+        return 0.0 if self.exposure is None else self.inputs[self.exposure].scaled(inputs[self.exposure])
+
     def predict(self, coefficients: Floats, inputs: Sequence[Floats], length: int) -> Floats:
+        """The linear predictor η."""
         with np.errstate(over="ignore", invalid="ignore"):
-            return coefficients @ self.matrix(inputs, length)
+            return coefficients @ self.matrix(inputs, length) + self.offset(inputs)
 
 
 def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:
@@ -131,4 +137,7 @@ def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:
     if not terms:
         raise Refusal("no_terms", _("The model is empty. Choose a feature, or allow an intercept."))
     pairs = (pair for groups in combinations(multiplied, 2) for pair in product(*groups))
-    return Encoding(inputs, (*terms, *(Term(f"{a.name}×{b.name}", a.factors + b.factors) for a, b in pairs)))
+    terms += [Term(f"{a.name}×{b.name}", a.factors + b.factors) for a, b in pairs]
+    if spec.exposure is None:
+        return Encoding(inputs, tuple(terms))
+    return Encoding((*inputs, basis_for(table, Feature(spec.exposure, log=True))), tuple(terms), len(inputs))

@@ -25,6 +25,8 @@ class Family(Protocol):
     def mean(self, eta: Floats) -> Floats:
         """The expected target: the inverse of the link function."""
 
+    def link(self, mean: Floats) -> Floats: ...
+
     def working(self, eta: Floats, block: Block) -> tuple[Floats | None, Floats]:
         """The rows' working weights (None if all are 1) and working residuals, as in IRLS."""
 
@@ -69,9 +71,9 @@ class Fit(ABC):
     def validated_rmse(self, design: Design, folds: Folds) -> float:
         """On held-out rows, when the same terms are fitted with the same penalty to the others."""
 
-    def predict(self, matrix: Floats) -> Floats:
-        """The expected target for rows of the design, given as columns of `matrix`."""
-        return self.family.mean(self.coefficients @ matrix)
+    def predict(self, matrix: Floats, offset: Floats | float = 0.0) -> Floats:
+        """The expected target for rows of the design, given as columns of `matrix`, and their `Encoding.offset`."""
+        return self.family.mean(self.coefficients @ matrix + offset)
 
     def predict_rows(self, design: Design, rows: Ints) -> Floats:
         """The same for the table's rows at these ascending positions; NaN where a feature is missing."""
@@ -107,6 +109,11 @@ class Fit(ABC):
     def freedom(self) -> int:
         """The residuals' degrees of freedom; 0 under a penalty, where counting terms does not give them."""
         return self.count - len(self.free) if self.penalty == "none" else 0
+
+    @property
+    def test_freedom(self) -> float:
+        """Of the t and F tests with classic errors; infinite where they are normal and χ²."""
+        return self.freedom
 
     @property
     def residual_se(self) -> float:

@@ -31,7 +31,7 @@ class Inference:
 
     It is free of units, since a variance in the user's units can leave the range of a double where its root does not.
     """
-    freedom: int
+    freedom: float
     """The degrees of freedom of the t and F tests."""
     undefined: Problem | None = None
 

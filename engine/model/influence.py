@@ -35,7 +35,7 @@ def weighted_rows(design: Design, fit: Fit, block: Block) -> tuple[Floats, Float
     """Some fitted rows' orthonormal coordinates and residuals, both times √weight."""
     matrix = design.matrix(block)
     coordinates = fit.factorisation.orthonormal(matrix)
-    weights, residuals = fit.family.working(fit.coefficients @ matrix, block)
+    weights, residuals = fit.family.working(fit.coefficients @ matrix + design.encoding.offset(block.inputs), block)
     if weights is not None:
         coordinates *= np.sqrt(weights)
         residuals *= np.sqrt(weights)

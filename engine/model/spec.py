@@ -10,6 +10,8 @@ from typing import Any, Literal, Self, get_args
 
 Penalty = Literal["none", "ridge", "lasso"]
 Errors = Literal["classic", "hc3"]
+FamilyName = Literal["linear", "logistic", "poisson"]
+Missing = Literal["drop", "fill"]
 
 MOST_DEGREE = 20
 
@@ -21,10 +23,26 @@ class Feature:
     log: bool = False
     reference: str | None = None
     """For a category, the level that has no term; the first if None."""
+    spline: int = 0
+    """The number of terms of a natural cubic spline, which then stands in place of the powers."""
+    category: bool = False
+    """Whether numbers or dates are read as levels, as texts always are."""
+    lag: int = 0
+    """The value is taken from so many rows above."""
+    lowest: int = 1
+    """The powers run from this one to `degree`."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.degree, Integral) and 1 <= self.degree <= MOST_DEGREE):
             raise ValueError(f"degree must be 1 to {MOST_DEGREE}, not {self.degree!r}")
+
+
+@dataclass(frozen=True)
+class Product:
+    factors: tuple[Feature, ...]
+    """Every term of each is multiplied. They need not be among the model's features."""
+    place: int | None = None
+    """How many features stand before it, if a formula has it before the last."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +57,20 @@ class ModelSpec:
     """λ, or None to choose it by cross-validation."""
     errors: Errors = "classic"
     level: float = 0.95
+    products: tuple[Product, ...] = ()
+    missing: Missing = "drop"
+    log_target: bool = False
+    family: FamilyName = "linear"
+    exposure: int | None = None
+    """For counts, the column to which the mean is proportional."""
+    cluster: int | None = None
+    """The column by which the standard errors are clustered."""
+    lags: int | None = None
+    """For Newey–West errors, or None to choose them from the number of rows."""
 
     def __post_init__(self) -> None:
         choices = {"penalty": get_args(Penalty), "errors": get_args(Errors)}
+        choices |= {"family": get_args(FamilyName), "missing": get_args(Missing)}
         for name, known in (choices | dict.fromkeys(("intercept", "interactions"), (True, False))).items():
             if (value := getattr(self, name)) not in known:
                 raise ValueError(f"{name} must be one of {', '.join(map(repr, known))}, not {value!r}")
@@ -53,7 +82,9 @@ class ModelSpec:
     @property
     def columns(self) -> set[int]:
         """The ids of all the columns that it uses."""
-        return {column for column in (self.target, self.weights, *self.feature_columns) if column is not None}
+        factors = (factor.column for product in self.products for factor in product.factors)
+        roles = self.target, self.weights, self.exposure, self.cluster
+        return {column for column in (*roles, *self.feature_columns, *factors) if column is not None}
 
     @property
     def feature_columns(self) -> list[int]:
@@ -98,7 +129,10 @@ class ModelSpec:
             self,
             target=None if self.target == column else self.target,
             weights=None if self.weights == column else self.weights,
+            exposure=None if self.exposure == column else self.exposure,
+            cluster=None if self.cluster == column else self.cluster,
             features=tuple(feature for feature in self.features if feature.column != column),
+            products=tuple(p for p in self.products if all(factor.column != column for factor in p.factors)),
         )
 
 

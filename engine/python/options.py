@@ -17,7 +17,7 @@ from engine.data.read.frames import column_name
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
-from engine.model.spec import MOST_DEGREE, Errors, Penalty, as_level
+from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Penalty, as_level
 from engine.text.translation import _
 
 Name = str | int
@@ -57,6 +57,8 @@ class DescendKeywords(ReadKeywords, total=False):
     reference: Mapping[Any, Name]
     merge_levels: Sequence[Name]
     blank_as_no: Sequence[Name]
+    family: FamilyName
+    exposure: Name
     weights: Name
     penalty: Penalty
     strength: Annotated[float, Meta(ge=0, le=sys.float_info.max)] | Literal["cv"]

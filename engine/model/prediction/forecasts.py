@@ -63,7 +63,7 @@ def forecast_at(
             some = [column[these] for column in inputs]
             matrix = design.encoding.matrix(some, len(values[these]))
             coordinates = fit.factorisation.orthonormal(matrix)
-            values[these] = fit.predict(matrix)
+            values[these] = fit.predict(matrix, design.encoding.offset(some))
             errors[these] = inference.errors_at(coordinates)
             unusual[these] = leverages_of(coordinates) > inference.greatest_leverage * (1 + 1e-6)
             unusual[these] |= _out_of_range(design, matrix) | _breaks_a_dependency(fit, matrix, coordinates)

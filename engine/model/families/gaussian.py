@@ -24,6 +24,9 @@ class Gaussian(Family):
     def mean(self, eta: Floats) -> Floats:
         return eta
 
+    def link(self, mean: Floats) -> Floats:
+        return mean
+
     def working(self, eta: Floats, block: Block) -> tuple[Floats | None, Floats]:
         return block.weights, block.target - eta
 
@@ -37,6 +40,18 @@ class Gaussian(Family):
             self, summary.moments, summary.factorisation, spec.intercept, kept, summary.solution, summary=summary
         )
         return plain if spec.penalty == "none" or spec.strength == 0 else plain.penalised(design, spec)
+
+
+class LogNormal(Gaussian):
+    """Least squares on the target's logarithm, which the design holds. Its "mean" is the geometric one."""
+
+    def mean(self, eta: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.exp(eta)
+
+    def link(self, mean: Floats) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.log(mean)
 
 
 @dataclass(frozen=True, eq=False)
