@@ -1,0 +1,67 @@
+"""The wording for rows that lie far from the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.analysis.analysis import Analysis
+from engine.arrays import Ints
+from engine.model.influence import weighted_rows
+from engine.problems import Problem, Remedy
+from engine.project.edits import SetExcluded
+from engine.text.format import figure, listing
+from engine.text.translation import _, ngettext
+
+
+def outlier_findings(analysis: Analysis, indices: Ints, in_this_fit: bool = True) -> Iterator[Problem]:
+    if len(indices) == 1 and in_this_fit:
+        yield _outlier_finding(analysis, int(indices[0]))
+    elif len(rows := analysis.design.rows[indices]):
+        message = ngettext(
+            "Row {rows} lies far from the pattern of the others. Check it for a slip.",
+            "Rows {rows} lie far from the pattern of the others. Check them for slips.",
+            len(rows),
+        )
+        message = message.format(rows=listing(rows + 1, most=len(rows)))
+        brief = _("{count:,} rows lie far from the rest. Check them for slips.").format(count=len(rows))
+        yield Problem("odd_row", message, remedies=(_excluding(rows),), brief=brief if len(rows) > 4 else "")
+
+
+def _excluding(rows: Ints) -> Remedy:
+    label = _("Exclude row {row}").format(row=rows[0] + 1) if len(rows) == 1 else _("Exclude these rows")
+    return Remedy(label, SetExcluded(rows, True))
+
+
+def _outlier_finding(analysis: Analysis, index: int) -> Problem:
+    fit, design, influence = analysis.fit, analysis.design, analysis.diagnostics.influence
+    row = design.rows[index]
+    coordinates = weighted_rows(design, fit, design.block(design.rows[index : index + 1]))[0][:, 0]
+    # DFBETA: without the row the coefficients fall by (XᵀX)⁻¹·x·e / (1 − h).
+    moves = np.zeros(len(fit.coefficients))
+    moves[fit.free] = (
+        fit.factorisation.inverse @ coordinates * (influence.residuals[index] / (1 - influence.leverages[index]))
+    )
+    term = int(np.abs(moves * fit.deviations).argmax())
+    now, without = fit.coefficients[term], fit.coefficients[term] - moves[term]
+    share = abs(moves[term] / without) if abs(moves[term]) < abs(without) else 1.0
+    if influence.cooks_distances[index] < 0.2:
+        message = _("Row {row} is much further from the fit than the rest, by {miss}. Check it for a slip.")
+    elif 0.01 < share < 1:
+        message = _(
+            "Row {row} alone moves the coefficient of “{name}” by {share:.0%}, from {without} to {now}. "
+            "Check it for a slip."
+        )
+    else:
+        message = _("Row {row} alone moves the coefficient of “{name}” from {without} to {now}. Check it for a slip.")
+    digits = next((count for count in range(3, 15) if figure(without, count - 1) != figure(now, count - 1)), 15)
+    message = message.format(
+        row=row + 1,
+        name=design.encoding.labels[term],
+        miss=figure(abs(analysis.residuals[row]), 3),
+        share=share,
+        without=figure(without, digits),
+        now=figure(now, digits),
+    )
+    return Problem("odd_row", message, remedies=(_excluding(np.array([row])),))
