@@ -103,7 +103,7 @@ class Analysis:
     @cached_property
     def intervals(self) -> dict[str, Floats]:
         """Columns for the table, blank but for the forecasts. Empty if no forecast has an interval."""
-        if np.isnan(self.forecasts.mean_margins).all():
+        if np.isnan(self.forecasts.mean_low).all():
             return {}
         columns = {}
         for name, limits in self.forecasts.limits.items():

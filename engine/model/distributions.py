@@ -36,6 +36,32 @@ def normal_below(z: float) -> float:
     return float(_special().ndtr(z))
 
 
+def count_quantiles(probability: float, means: Floats, dispersions: Floats) -> Floats:
+    """Of negative binomial counts with the variances dispersion·mean; of Poisson's where a dispersion is 1 or less.
+
+    Cornish and Fisher's guess is nearly always the answer. From it, steps double until they pass it, and then halve.
+    """
+    with np.errstate(all="ignore"):
+        z, dispersions = _special().ndtri(probability), np.maximum(dispersions, 1 + 1e-7)
+        guesses = means + z * np.sqrt(dispersions * means) + (z * z - 1) * (2 * dispersions - 1) / 6
+        guesses = np.round(guesses).clip(0)
+        sizes, steps = np.maximum(means / (dispersions - 1), 1e-300), np.ones(len(means))
+    short, enough = np.full(len(means), -np.inf), np.full(len(means), np.inf)
+    pending = np.flatnonzero(guesses < 1e15)  # Beyond that, doubles run out of whole numbers.
+    while len(pending):
+        tried = guesses[pending]
+        reached = (tried >= 0) & ~(
+            _special().betainc(sizes[pending], tried + 1, 1 / dispersions[pending]) < probability
+        )
+        enough[pending[reached]], short[pending[~reached]] = tried[reached], tried[~reached]
+        below, above, step = short[pending], enough[pending], steps[pending]
+        onwards = np.where(reached, np.maximum(tried - step, -1), tried + step)
+        guesses[pending] = np.where(np.isfinite(above - below), np.ceil((below + above) / 2), onwards)
+        steps[pending] *= 2
+        pending = pending[(above - below > 1) & (guesses[pending] < 1e15)]
+    return np.abs(guesses)  # Never −0.
+
+
 def quadratic_form_below_zero(weights: Floats) -> float:
     """The chance that Σ weight·z² < 0, for independent standard normal z.
 

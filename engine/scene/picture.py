@@ -238,7 +238,7 @@ class Picture:
         if not len(self.sample.forecasts):
             return np.empty(0)
         forecasts = self.analysis.forecasts
-        return forecasts.margins[np.searchsorted(forecasts.rows, self.sample.forecasts)]
+        return (forecasts.high - forecasts.values)[np.searchsorted(forecasts.rows, self.sample.forecasts)]
 
     def _floor_axis(self, k: int) -> Axis:
         values = self.sample.across[k][self.sample.rows[self.sample.framed]]

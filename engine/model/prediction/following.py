@@ -85,7 +85,8 @@ def solve_along(inference: Inference, unknown: int, target: float, points_at: Ca
 
     def crossings(side: int, places: Floats, rounds: int = 4) -> list[float]:
         found = forecasts(places)
-        misses = found.values - target + (side * found.margins if side else 0)
+        band = (found.mean_high, found.mean_low) if inference.spec.family == "logistic" else (found.high, found.low)
+        misses = (found.values, *band)[side] - target
         before, after = misses[:-1], misses[1:]
         starts = np.flatnonzero(((before < 0) != (after < 0)) & np.isfinite(before + after))
         if not rounds:

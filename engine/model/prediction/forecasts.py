@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.design import BLOCK_ROWS, Design
+from engine.model.distributions import count_quantiles
 from engine.model.fit import Fit
 from engine.model.inference import Inference
 from engine.model.influence import leverages_of
@@ -17,27 +18,28 @@ from engine.progress import checkpoint
 
 @dataclass(frozen=True, eq=False)
 class Forecasts:
+    """In the target's own units; for yes or no, probabilities."""
+
     rows: Ints
     values: Floats
-    margins: Floats
-    """Half the prediction interval: where the row's own value will lie."""
-    mean_margins: Floats
-    """Half the confidence interval: where the mean of many such rows lies."""
+    low: Floats
+    high: Floats
+    """The prediction interval: where the row's own value will lie. Yes or no has none."""
+    mean_low: Floats
+    mean_high: Floats
+    """The confidence interval: where the mean of many such rows lies."""
     extrapolated: Flags
     unseen: Flags
     """There is no value: a category has a level that no fitted row has, or another input is NaN."""
 
     @property
     def limits(self) -> dict[str, Floats]:
-        """Of the prediction interval and of the mean's, by their names in JSON."""
-        own, mean = self.margins, self.mean_margins
-        offsets = {"low": -own, "high": own, "mean_low": -mean, "mean_high": mean}
-        return {name: self.values + offset for name, offset in offsets.items()}
+        """By their names in JSON."""
+        return {"low": self.low, "high": self.high, "mean_low": self.mean_low, "mean_high": self.mean_high}
 
 
-NO_FORECASTS = Forecasts(
-    np.empty(0, np.int64), np.empty(0), np.empty(0), np.empty(0), np.empty(0, bool), np.empty(0, bool)
-)
+_NONE = np.empty(0)
+NO_FORECASTS = Forecasts(np.empty(0, np.int64), _NONE, _NONE, _NONE, _NONE, _NONE, _NONE > 0, _NONE > 0)
 
 
 def forecast(design: Design, inference: Inference) -> Forecasts:
@@ -57,24 +59,52 @@ def forecast_at(
     """
     design, fit = inference.design, inference.fit
     count = len(inputs[0]) if inputs else count  # A model with no features has no array to tell it.
-    values, errors, unusual = np.empty(count), np.empty(count), np.empty(count, bool)
+    etas, errors, unusual = np.empty(count), np.empty(count), np.empty(count, bool)
+    unseen = np.isnan(sum(inputs, np.zeros(count)))
     with np.errstate(over="ignore", invalid="ignore"):
         for these in block_slices(count):
             some = [column[these] for column in inputs]
-            matrix = design.encoding.matrix(some, len(values[these]))
+            matrix = design.encoding.matrix(some, len(etas[these]))
             coordinates = fit.factorisation.orthonormal(matrix)
-            values[these] = fit.predict(matrix, design.encoding.offset(some))
+            etas[these] = fit.coefficients @ matrix + design.encoding.offset(some)
             errors[these] = inference.errors_at(coordinates)
             unusual[these] = leverages_of(coordinates) > inference.greatest_leverage * (1 + 1e-6)
             unusual[these] |= _out_of_range(design, matrix) | _breaks_a_dependency(fit, matrix, coordinates)
-        margins = inference.critical_t * np.hypot(errors, own_errors(inference, weights, count))
-    unseen = np.isnan(sum(inputs, np.zeros(count)))
-    values[unseen] = np.nan
-    return Forecasts(np.arange(count), values, margins, inference.critical_t * errors, unusual & ~unseen, unseen)
+        etas[unseen] = np.nan
+        low, high = prediction_limits(inference, etas, errors, weights)
+        mean_low, mean_high = mean_limits(inference, etas, errors)
+    return Forecasts(np.arange(count), fit.family.mean(etas), low, high, mean_low, mean_high, unusual & ~unseen, unseen)
+
+
+def mean_limits(inference: Inference, etas: Floats, errors: Floats) -> tuple[Floats, Floats]:
+    """From the linear predictor η, with any exposure in it, and η's standard errors."""
+    margins, mean = inference.critical_t * errors, inference.fit.family.mean
+    return mean(etas - margins), mean(etas + margins)
+
+
+def prediction_limits(
+    inference: Inference, etas: Floats, errors: Floats, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """As `mean_limits`, for a new row's own value.
+
+    A count is taken as negative binomial, with the variance dispersion·μ / weight + (μ·error of η)².
+    """
+    own, spec = own_errors(inference, weights, len(etas)), inference.spec
+    if spec.family == "linear":
+        return mean_limits(inference, etas, np.hypot(errors, own))
+    low, high = np.full((2, len(etas)), np.nan)
+    for these in block_slices(len(etas)) if spec.family == "poisson" else ():
+        means = inference.fit.family.mean(etas[these])
+        dispersions = own[these] ** 2 + means * errors[these] ** 2
+        low[these], high[these] = (count_quantiles((1 + side * spec.level) / 2, means, dispersions) for side in (-1, 1))
+    return low, high
 
 
 def own_errors(inference: Inference, weights: Floats | None, count: int) -> Floats:
-    """Each new row's standard deviation about its mean, s / √weight; NaN without a weight where one is needed."""
+    """Each new row's standard deviation about its mean, s / √weight; NaN without a weight where one is needed.
+
+    For a count it is still to be multiplied by the root of the mean.
+    """
     if inference.design.weights is None or weights is None:
         weights = np.full(count, 1.0 if inference.design.weights is None else np.nan)
     return np.asarray(inference.fit.residual_se / np.sqrt(np.where(weights > 0, weights, np.nan)))

@@ -17,7 +17,7 @@ def figures(x_unit, y_unit, errors, weight_unit=1.0):
     analysis = fit(table, weights="w", errors=errors)
     inference, forecasts, units = analysis.inference, analysis.forecasts, y_unit / np.array([1, x_unit, x_unit])
     parts = inference.std_errors / units, inference.limits[0] / units, inference.p, analysis.diagnostics.vif[1:]
-    return np.hstack([*parts, inference.f, forecasts.margins / y_unit, forecasts.mean_margins / y_unit])
+    return np.hstack([*parts, inference.f, forecasts.high / y_unit, forecasts.mean_low / y_unit])
 
 
 @pytest.mark.parametrize("errors", ["classic", "hc3"])

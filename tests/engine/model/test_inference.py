@@ -69,8 +69,8 @@ def test_inference_and_forecasts(seed, rows, weighted, errors, level):
     assert (*residual[:2], total[0]) == approx((classic.ssr, classic.df_resid, classic.centered_tss))
 
     frame, forecasts = theirs.get_prediction(x[-2:], weights=w[-2:]).summary_frame(1 - level), analysis.forecasts
-    assert forecasts.values + forecasts.margins == approx(frame["obs_ci_upper"].to_numpy())
-    assert forecasts.values - forecasts.mean_margins == approx(frame["mean_ci_lower"].to_numpy())
+    assert forecasts.high == approx(frame["obs_ci_upper"].to_numpy())
+    assert forecasts.mean_low == approx(frame["mean_ci_lower"].to_numpy())
 
 
 @given(seeds, st.booleans())
@@ -148,8 +148,8 @@ def test_95_percent_intervals_cover_95_percent():
         y = mean + random.normal(size=11)
         analysis = fit(Table.from_columns({"a": x[0], "b": x[1], "y": np.append(y[:-1], np.nan)}))
         (low, high), forecasts = analysis.inference.limits, analysis.forecasts
-        misses = np.abs(forecasts.values[0] - [y[-1], mean[-1]])
-        covered.append([low[1] < 2 < high[1], misses[0] < forecasts.margins[0], misses[1] < forecasts.mean_margins[0]])
+        row, average = forecasts.low < y[-1] < forecasts.high, forecasts.mean_low < mean[-1] < forecasts.mean_high
+        covered.append([low[1] < 2 < high[1], *row, *average])
     assert np.mean(covered, axis=0) == approx([0.95] * 3, abs=0.02)
 
 
