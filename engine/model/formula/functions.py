@@ -1,0 +1,170 @@
+"""What a name or a function in a formula stands for: one feature."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from unicodedata import normalize
+
+from engine.data.column import Column
+from engine.data.table import Table
+from engine.model.formula.syntax import Node, bad_formula
+from engine.model.spec import MOST_DEGREE, Feature
+from engine.problems import Refusal
+from engine.text.translation import _
+
+MOST_LAG = 100_000
+FUNCTIONS = "log", "poly", "spline", "category", "lag", "offset"
+_OTHER_SPELLINGS = {
+    "ln": "log",
+    "ns": "spline",
+    "c": "category",
+    "factor": "category",
+    "as.factor": "category",
+    "relevel": "category",
+    "l": "lag",
+    "power": "pow",
+}
+_MODULE = re.compile(r"^(np|numpy|math|smf|sm\.formula|sm\.families)\.")
+
+
+def function_of(node: Node) -> str:
+    """A call's function in our own spelling. Other nodes have none."""
+    name = _MODULE.sub("", normalize("NFKC", node.value).casefold()) if node.kind == "call" else ""
+    return _OTHER_SPELLINGS.get(name, name)
+
+
+def is_function(word: str) -> bool:
+    return function_of(Node("call", word, word)) in (*FUNCTIONS, "i", "q")
+
+
+def arguments(call: Node, *parameters: str, required: int = 1) -> list[Node | None]:
+    """One for each parameter. A parameter lists the keywords by which it is known, with spaces between."""
+    given: dict[int, Node] = {}
+    for keyword, argument in sorted(zip(call.labels, call.parts, strict=True), key=lambda pair: not pair[0]):
+        free = (i for i, known in enumerate(parameters) if i not in given and keyword in ("", *known.split()))
+        if (place := next(free, None)) is None:
+            message = _("{function}(…) cannot take “{argument}” here.")
+            typed = f"{keyword} = {argument.source}" if keyword else argument.source
+            raise bad_formula(message.format(function=call.value, argument=typed))
+        given[place] = argument
+    if not given.keys() >= set(range(required)):
+        raise bad_formula(_("“{term}” lacks an argument.").format(term=call.source))
+    return [given.get(place) for place in range(len(parameters))]
+
+
+def only_argument(call: Node) -> Node:
+    arguments(call, "x")
+    return call.parts[0]
+
+
+def whole_number(node: Node | None, within: Node, most: int) -> int:
+    if node is None or node.kind != "number" or not (1 <= float(node.value) <= most and float(node.value).is_integer()):
+        raise bad_formula(_("“{term}” needs a whole number from 1 to {most:,}.").format(term=within.source, most=most))
+    return int(float(node.value))
+
+
+def no_term(node: Node | None) -> Refusal:
+    message = _("“{term}” cannot be a term of a model. Make it a computed column, and name that.")
+    return bad_formula(message.format(term=node.source if node else ""))
+
+
+class Features:
+    """Reads the features of one table."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._by_name = {column.name: column for column in table.columns}
+
+    def column(self, name: str) -> Column:
+        """Case and width do not matter, nor the dots that R puts for spaces and signs, if just one column fits."""
+        if name in self._by_name:
+            return self._by_name[name]
+        alike = [column for column in self._table.columns if _folded(name) in _spellings(column.name)]
+        return alike[0] if len(alike) == 1 else self._table.named(name)
+
+    def read(self, node: Node | None) -> Feature:
+        if node is None or (node.kind not in ("name", "text", "call") and node.value != "^"):
+            raise no_term(node)
+        if node.kind == "call":
+            return self._called(node)
+        if node.kind == "operation":
+            return self._power(node, node.parts)
+        return Feature(self.column(node.value).id)
+
+    def _called(self, call: Node) -> Feature:
+        match function_of(call):
+            case "i" | "q":
+                return self.read(only_argument(call))
+            case "log":
+                inner = self._number(only_argument(call), call)
+                if inner.log:
+                    raise no_term(call)
+                return replace(inner, log=True)
+            case "pow":
+                return self._power(call, arguments(call, "x", "", required=2))
+            case "poly":
+                x, degree, raw = arguments(call, "x", "degree", "raw")
+                if raw and raw.kind != "name":
+                    raise no_term(call)
+                return replace(self._number(x, call), degree=whole_number(degree, call, MOST_DEGREE))
+            case "spline":
+                x, terms = arguments(call, "x", "df")
+                return replace(self._number(x, call), spline=whole_number(terms, call, MOST_DEGREE))
+            case "category":
+                return self._category(call)
+            case "lag":
+                x, rows = arguments(call, "x", "k n")
+                return _lagged(self.read(x), rows, call)
+            case shift if shift.endswith(".shift"):
+                column = self.column(call.value[: -len(".shift")])
+                return _lagged(Feature(column.id), arguments(call, "periods", required=0)[0], call)
+        message = _(
+            "A model formula has no function “{name}”. The nearest are: {names}. "
+            "For other calculations, add a computed column."
+        )
+        nearest = get_close_matches(function_of(call), FUNCTIONS, cutoff=0)
+        raise Refusal("unknown_function", message.format(name=call.value, names=", ".join(nearest)))
+
+    def _power(self, node: Node, parts: Sequence[Node | None]) -> Feature:
+        if len(parts) != 2:
+            raise no_term(node)
+        power = whole_number(parts[1], node, MOST_DEGREE)
+        return replace(self._number(parts[0], node), degree=power, lowest=power)
+
+    def _number(self, node: Node | None, within: Node) -> Feature:
+        """A feature that is one column of numbers, perhaps lagged or logged."""
+        feature = self.read(node)
+        if (column := self._table.column(feature.column)).kind == "text":
+            message = _("“{name}” holds text, but “{term}” needs numbers.")
+            raise Refusal("bad_formula", message.format(name=column.name, term=within.source), (column.name,))
+        if feature != Feature(feature.column, log=feature.log, lag=feature.lag):
+            raise no_term(within)
+        return feature
+
+    def _category(self, call: Node) -> Feature:
+        x, level = arguments(call, "x", "ref reference")
+        feature = self.read(x)
+        if feature.log or feature.spline or feature.degree > 1:
+            raise no_term(call)
+        if level and function_of(level) == "treatment":
+            level = arguments(level, "reference", required=0)[0]
+        elif level and (level.kind, level.source) == ("name", "Treatment"):
+            level = None
+        column = self._table.column(feature.column)
+        if level and (level.parts or (column.kind == "text" and level.value not in column.levels[1])):
+            message = _("“{name}” is no category with a level “{level}”.")
+            raise bad_formula(message.format(name=column.name, level=level.source if level.parts else level.value))
+        return replace(feature, category=column.kind != "text", reference=level.value if level else feature.reference)
+
+
+def _lagged(feature: Feature, rows: Node | None, call: Node) -> Feature:
+    return replace(feature, lag=feature.lag + (whole_number(rows, call, MOST_LAG) if rows else 1))
+
+
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).casefold()
+
+
+def _spellings(name: str) -> tuple[str, str]:
+    return _folded(name), re.sub(r"\W", ".", _folded(name))

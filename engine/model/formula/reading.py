@@ -1,0 +1,201 @@
+"""From a formula to a model: its operators, its two sides, and the call of R or statsmodels around it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+
+from engine.data.table import Table
+from engine.model.default_model import default_features
+from engine.model.formula.functions import (
+    MOST_LAG,
+    Features,
+    arguments,
+    function_of,
+    is_function,
+    no_term,
+    only_argument,
+    whole_number,
+)
+from engine.model.formula.syntax import Node, bad_formula, parse, too_large
+from engine.model.spec import MOST_DEGREE, FamilyName, Feature, ModelSpec, Product
+from engine.text.translation import _
+
+MOST_TERMS = 10_000
+
+_Term = tuple[Feature, ...]
+"""A feature, or the factors of a product."""
+_FITTING_CALLS: dict[str, FamilyName] = dict.fromkeys(("lm", "ols", "wls", "glm"), "linear")
+_FITTING_CALLS |= {"logit": "logistic", "poisson": "poisson"}
+_FAMILIES: dict[str, tuple[FamilyName, str]] = {
+    "gaussian": ("linear", "identity"),
+    "binomial": ("logistic", "logit"),
+    "poisson": ("poisson", "log"),
+    "quasipoisson": ("poisson", "log"),
+}
+"""With the one link that each has here."""
+
+
+def read_formula(table: Table, spec: ModelSpec, text: str) -> tuple[ModelSpec, FamilyName | None]:
+    """`spec` with the formula's target, terms, intercept and exposure; and the family, if the formula tells it."""
+    features = Features(table)
+    tree, family, offset = _tree(table, text), None, None
+    if function_of(tree) == "summary":
+        tree = only_argument(tree)
+    if function_of(tree) in _FITTING_CALLS:
+        call = tree
+        formula, kind, data, weights, offset = arguments(call, "formula", "family", "data", "weights", "offset")
+        if kind and not data and function_of(call) != "glm":
+            kind, data = None, kind
+        if data and data.kind != "name":
+            raise bad_formula(_("{function}(…) cannot take “{argument}” here.").format(function=call.value, argument=data.source))
+        tree, family = formula or call, _family(kind) if kind else _FITTING_CALLS[function_of(call)]
+        spec = replace(spec, weights=_plain_column(features, weights) if weights else None)
+    if tree.kind == "text":
+        tree = _tree(table, tree.value)
+    if tree.kind != "operation" or tree.labels != ("", "~"):
+        raise bad_formula(_("A formula has the target, one ~, and then the terms: price ~ area + age."))
+    target = features.read(tree.parts[0])
+    if target != Feature(target.column, log=target.log):
+        raise bad_formula(_("Before the ~ stands one column, or its logarithm, such as log(price)."))
+    spec = replace(spec, target=target.column, log_target=target.log, exposure=None, intercept=True)
+    if spec.weights == spec.target:
+        spec = replace(spec, weights=None)
+    spec = _RightSide(table, features, spec).model(tree.parts[1], offset)
+    return spec, family or (None if spec.exposure is None else "poisson")
+
+
+def _tree(table: Table, text: str) -> Node:
+    """A column named “log(x)” needs its brackets, or the function could not be written."""
+    return parse(text, (name for name in table.names if not is_function(name.partition("(")[0])))
+
+
+def _family(node: Node) -> FamilyName:
+    family, link = _FAMILIES.get(function_of(node) or node.value, (None, ""))
+    if family is None or any(part.value != link for part in node.parts):
+        message = _("“{family}” is not among the families: gaussian, binomial with the logit link, and poisson.")
+        raise bad_formula(message.format(family=node.source))
+    return family
+
+
+def _plain_column(features: Features, node: Node, log: bool = False) -> int:
+    feature = features.read(node)
+    if feature != Feature(feature.column, log=log):
+        raise bad_formula(_("An offset is the logarithm of one column: offset(log(exposure)).")) if log else no_term(node)
+    return feature.column
+
+
+class _RightSide:
+    def __init__(self, table: Table, features: Features, spec: ModelSpec) -> None:
+        self._table, self._features, self._spec = table, features, spec
+        self._crossed = False
+
+    def model(self, side: Node, offset: Node | None) -> ModelSpec:
+        signed = list(zip(side.labels, side.parts, strict=True)) if _is_sum(side) else [("", side)]
+        offsets = [only_argument(part) for sign, part in signed if sign != "-" and function_of(part) == "offset"]
+        for logarithm in filter(None, [offset, *offsets]):
+            if self._spec.exposure is not None:
+                raise bad_formula(_("An offset is the logarithm of one column: offset(log(exposure))."))
+            self._spec = replace(self._spec, exposure=_plain_column(self._features, logarithm, log=True))
+        terms = self._sum((sign, part) for sign, part in signed if function_of(part) != "offset")
+        if any(factor.column == self._spec.target and not factor.lag for term in terms for factor in term):
+            name = self._table.column(self._spec.target or 0).name
+            raise bad_formula(_("“{name}” is the target, so it can be a term only with a lag.").format(name=name))
+        features, products = _in_order(terms)
+        spec = replace(self._spec, features=features, products=products, interactions=False)
+        return spec
+
+    def _terms(self, node: Node) -> list[_Term]:
+        if node.kind == "dot":
+            usable = set(default_features(self._table, self._spec))
+            usable |= {column.id for column in self._table.columns if (column.kind, column.role) == ("text", "data")}
+            usable -= {self._spec.target, self._spec.exposure, self._spec.cluster}
+            return [(Feature(column.id),) for column in self._table.columns if column.id in usable]
+        if _is_sum(node):
+            return self._sum(zip(node.labels, node.parts, strict=True))
+        if node.kind == "operation" and node.value in "*/:":
+            terms = self._terms(node.parts[0])
+            for sign, part in zip(node.labels[1:], node.parts[1:], strict=True):
+                terms = _combined(terms, sign, self._terms(part))
+            return terms
+        if node.kind == "operation" and node.labels == ("", "^") and (_is_sum(node.parts[0]) or node.parts[0].kind == "dot"):
+            self._crossed = True
+            terms = each = self._terms(node.parts[0])
+            for _order in range(1, min(len(each), whole_number(node.parts[1], node, MOST_DEGREE))):
+                terms = _distinct([*terms, *_combined(terms, ":", each)])
+            return terms
+        if function_of(node) == "i" and set(only_argument(node).labels) == {"", "*"}:
+            return [self._multiplied(node)]
+        if function_of(node) == "lag" and len(node.parts) == 2 and node.parts[1].labels == ("", ":"):
+            first, last = (0 if end.value == "0" else whole_number(end, node, MOST_LAG) for end in node.parts[1].parts)
+            feature = self._features.read(node.parts[0])
+            return _distinct((replace(feature, lag=feature.lag + k),) for k in range(min(first, last), max(first, last) + 1))
+        return [(self._features.read(node),)]
+
+    def _sum(self, signed: Iterable[tuple[str, Node]]) -> list[_Term]:
+        terms: dict[frozenset[Feature], _Term] = {}
+        for sign, part in signed:
+            if part.kind == "number" and float(part.value) in (-1, 0, 1):
+                self._spec = replace(self._spec, intercept=(float(part.value) == 1) != (sign == "-"))
+                continue
+            for term in self._terms(part):
+                if sign == "-":
+                    terms.pop(frozenset(term), None)
+                else:
+                    terms.setdefault(frozenset(term), term)
+            if len(terms) > MOST_TERMS:
+                raise too_large()
+        return list(terms.values())
+
+    def _multiplied(self, call: Node) -> _Term:
+        """Inside I(…) a star is arithmetic, so that x*x is the square."""
+        powers: dict[Feature, int] = {}
+        for factor in map(self._features.read, call.parts[0].parts):
+            if factor.lowest < factor.degree or factor.spline:
+                raise no_term(call)
+            plain = replace(factor, degree=1, lowest=1)
+            powers[plain] = powers.get(plain, 0) + factor.degree
+        if max(powers.values()) > MOST_DEGREE:
+            raise no_term(call)
+        return tuple(replace(factor, degree=power, lowest=power) for factor, power in powers.items())
+
+
+def _is_sum(node: Node) -> bool:
+    return node.kind == "operation" and node.value in "+-"
+
+
+def _combined(left: list[_Term], sign: str, right: list[_Term]) -> list[_Term]:
+    """a:b is the product, a*b is a + b + a:b, and a/b is a + a:b."""
+    if len(left) * len(right) > 4 * MOST_TERMS:
+        raise too_large()
+    outer = [tuple(factor for term in left for factor in term)] if sign == "/" else left
+    products = [tuple(dict.fromkeys(one + other)) for one in outer for other in right]
+    return _distinct({":": [], "*": left + right, "/": left}[sign] + products)
+
+
+def _distinct(terms: Iterable[_Term]) -> list[_Term]:
+    """a:b is b:a."""
+    found: dict[frozenset[Feature], _Term] = {}
+    for term in terms:
+        found.setdefault(frozenset(term), term)
+        if len(found) > MOST_TERMS:
+            raise too_large()
+    return list(found.values())
+
+
+def _in_order(terms: list[_Term]) -> tuple[tuple[Feature, ...], tuple[Product, ...]]:
+    """Powers that follow each other, as in x + x^2, become one feature."""
+    singly = _distinct(part for term in terms for part in (_each_power(term[0]) if len(term) == 1 else [term]))
+    features: list[Feature] = []
+    products: list[Product] = []
+    for before, term in pairwise([(), *singly]):
+        if len(term) > 1:
+            products.append(Product(term, len(features)))
+        elif (power := term[0].degree - 1) and before == (replace(term[0], degree=power, lowest=power),):
+            features[-1] = replace(features[-1], degree=power + 1)
+        else:
+            features.append(term[0])
+    return tuple(features), tuple(replace(p, place=None) if p.place == len(features) else p for p in products)
+
+
+def _each_power(feature: Feature) -> list[_Term]:
+    return [(replace(feature, degree=power, lowest=power),) for power in range(feature.lowest, feature.degree + 1)]
