@@ -7,6 +7,7 @@ from typing import Any
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
+from engine.model.formula.reading import read_formula
 from engine.model.spec import Errors, FamilyName, ModelSpec, Penalty
 from engine.model.terms import basis_for
 from engine.problems import Problem, Refusal
@@ -43,6 +44,17 @@ def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     return default(column) if spec == default(spec.target) else spec.predicting(column)
 
 
+def with_formula(table: Table, spec: ModelSpec, text: str) -> ModelSpec:
+    """What a formula does not say, such as the penalty, stays. The family does too, while the target is the same."""
+    typed, family = read_formula(table, spec, text)
+    assert typed.target is not None
+    if family is None and typed.log_target:
+        family = "linear"
+    elif family is None:
+        family = (spec if typed.target == spec.target else changing_target(table, ModelSpec(), typed.target)).family
+    return replace(typed, family=family)
+
+
 def guessed_target(table: Table, spec: ModelSpec) -> Problem | None:
     """While the model is the default one, and there were many columns to choose from."""
     if spec.target is None or len(spec.features) < _MANY_FEATURES or spec != choose_model(table):
@@ -66,6 +78,7 @@ def requested_model(
     table: Table,
     saved: ModelSpec | None,
     *,
+    formula: str | None = None,
     target: str | None = None,
     features: Sequence[str] | None = None,
     intercept: bool | None = None,
@@ -83,7 +96,13 @@ def requested_model(
     exposure: str | None = None,
 ) -> ModelSpec:
     """The saved model, or else the default one, changed by the options. These name columns by their names."""
-    if saved is None:
+    if formula is not None:
+        if target is not None or features is not None:
+            message = _("A formula names the target and the features. Leave out --target and --features.")
+            raise Refusal("bad_formula", with_options(message))
+        base = saved or ModelSpec()
+        spec = with_formula(table, base if weights is None else base.weighted_by(table.named(weights).id), formula)
+    elif saved is None:
         spec = choose_model(table, target, features, weights)
         if features is None or spec.target is None:
             spec = complete_choice(table, spec)

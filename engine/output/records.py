@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import passed_over, target_reason
+from engine.model.formula.writing import formula_of
 from engine.model.prediction.solving import Solutions
 from engine.output.predictions import prediction_arrays
 from engine.output.results import Results
@@ -22,6 +23,7 @@ def data(results: Results) -> Record:
         "target": analysis.target.name,
         "target_reason": target_reason(analysis.table, analysis.spec),
         "features": [source.name for source in encoding.inputs],
+        "formula": formula_of(analysis.table, analysis.spec),
         "references": encoding.references,
         "passed_over": [
             {"name": analysis.table.column(column).name, "reason": reason}

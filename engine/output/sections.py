@@ -13,6 +13,7 @@ from engine.analysis.findings import all_clear, findings, unused_dates
 from engine.analysis.prediction.matching import about
 from engine.analysis.prediction.predictions import Predictions
 from engine.model.default_model import passed_over, target_reason
+from engine.model.formula.writing import formula_of
 from engine.output import explanation, records, result_tables
 from engine.output.predictions import feature_table, mean_limits_note, prediction_table
 from engine.output.records import Record
@@ -67,6 +68,7 @@ def _applying(results: Results, groups: tuple[Group, ...]) -> Iterator[Section]:
 def _data(results: Results) -> Iterator[Part]:
     table, used = results.analysis.table, results.analysis.spec.columns
     reasons = {column: f" ({reason})" for column, reason in passed_over(table, results.analysis.spec).items()}
+    yield _("Formula: {formula}").format(formula=formula_of(table, results.analysis.spec))
     if reason := target_reason(table, results.analysis.spec):
         yield reason
     if unused := [column.name + reasons.get(column.id, "") for column in table.columns if column.id not in used]:

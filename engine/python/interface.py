@@ -142,9 +142,9 @@ def read(data: Data, **options: Unpack[ReadKeywords]) -> Table:
         return Table(opened_from(data, checked(options, ReadKeywords)))
 
 
-def fit(data: Data, **options: Unpack[FitKeywords]) -> Model:
+def fit(data: Data, formula: str | None = None, **options: Unpack[FitKeywords]) -> Model:
     """Fit a linear model, as `planefit fit` does. The keywords are that command's options."""
-    given = checked(options, FitKeywords)
+    given = checked(options, FitKeywords, formula)
     with refusals_as_value_errors():
         outcome = requested_outcome(opened := opened_from(data, given), given)
     if outcome.run and outcome.run.status == "diverged":
@@ -155,9 +155,9 @@ def fit(data: Data, **options: Unpack[FitKeywords]) -> Model:
     return Model(outcome, given)
 
 
-def descend(data: Data, **options: Unpack[DescendKeywords]) -> Descent:
+def descend(data: Data, formula: str | None = None, **options: Unpack[DescendKeywords]) -> Descent:
     """Run gradient descent from θ = 0, and keep the cost of every step. Divergence is a status, not an error."""
-    given = checked(options, DescendKeywords)
+    given = checked(options, DescendKeywords, formula)
     with refusals_as_value_errors():
         descent = requested_descent(opened_from(data, given), given)
     return Descent(str(descent.status), descent.steps, descent.estimates, descent.costs)

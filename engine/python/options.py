@@ -85,7 +85,7 @@ class FitKeywords(DescendKeywords, total=False):
     output: FilePath
 
 
-def checked(keywords: Mapping[str, Any], declared: type) -> dict[str, Any]:
+def checked(keywords: Mapping[str, Any], declared: type, formula: str | None = None) -> dict[str, Any]:
     """The keywords in the form in which the command line gives its options. None stands for the default."""
     types = get_type_hints(declared, include_extras=True)
     if "method" in types:
@@ -95,6 +95,8 @@ def checked(keywords: Mapping[str, Any], declared: type) -> dict[str, Any]:
         message = _("There is no option “{name}”. The nearest names are: {names}.")
         raise TypeError(message.format(name=unknown[0], names=nearest))
     options = {name: _valid(name, value, types[name]) for name, value in keywords.items() if value is not None}
+    if formula is not None:
+        options["formula"] = _valid("formula", formula, str)
     options["kinds"] = pop_kinds(options)
     if "level" in options:
         options["level"] = as_level(options["level"])

@@ -44,9 +44,7 @@ def arguments(call: Node, *parameters: str, required: int = 1) -> list[Node | No
     for keyword, argument in sorted(zip(call.labels, call.parts, strict=True), key=lambda pair: not pair[0]):
         free = (i for i, known in enumerate(parameters) if i not in given and keyword in ("", *known.split()))
         if (place := next(free, None)) is None:
-            message = _("{function}(…) cannot take “{argument}” here.")
-            typed = f"{keyword} = {argument.source}" if keyword else argument.source
-            raise bad_formula(message.format(function=call.value, argument=typed))
+            raise no_argument(call, f"{keyword} = {argument.source}" if keyword else argument.source)
         given[place] = argument
     if not given.keys() >= set(range(required)):
         raise bad_formula(_("“{term}” lacks an argument.").format(term=call.source))
@@ -62,6 +60,10 @@ def whole_number(node: Node | None, within: Node, most: int) -> int:
     if node is None or node.kind != "number" or not (1 <= float(node.value) <= most and float(node.value).is_integer()):
         raise bad_formula(_("“{term}” needs a whole number from 1 to {most:,}.").format(term=within.source, most=most))
     return int(float(node.value))
+
+
+def no_argument(call: Node, argument: str) -> Refusal:
+    return bad_formula(_("{function}(…) cannot take “{argument}” here.").format(function=call.value, argument=argument))
 
 
 def no_term(node: Node | None) -> Refusal:

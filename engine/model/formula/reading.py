@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
+from math import comb
 
 from engine.data.table import Table
 from engine.model.default_model import default_features
@@ -12,12 +13,15 @@ from engine.model.formula.functions import (
     arguments,
     function_of,
     is_function,
+    no_argument,
     no_term,
     only_argument,
     whole_number,
 )
 from engine.model.formula.syntax import Node, bad_formula, parse, too_large
+from engine.model.formula.writing import crossed_features
 from engine.model.spec import MOST_DEGREE, FamilyName, Feature, ModelSpec, Product
+from engine.problems import Refusal
 from engine.text.translation import _
 
 MOST_TERMS = 10_000
@@ -47,7 +51,7 @@ def read_formula(table: Table, spec: ModelSpec, text: str) -> tuple[ModelSpec, F
         if kind and not data and function_of(call) != "glm":
             kind, data = None, kind
         if data and data.kind != "name":
-            raise bad_formula(_("{function}(…) cannot take “{argument}” here.").format(function=call.value, argument=data.source))
+            raise no_argument(call, data.source)
         tree, family = formula or call, _family(kind) if kind else _FITTING_CALLS[function_of(call)]
         spec = replace(spec, weights=_plain_column(features, weights) if weights else None)
     if tree.kind == "text":
@@ -80,8 +84,12 @@ def _family(node: Node) -> FamilyName:
 def _plain_column(features: Features, node: Node, log: bool = False) -> int:
     feature = features.read(node)
     if feature != Feature(feature.column, log=log):
-        raise bad_formula(_("An offset is the logarithm of one column: offset(log(exposure)).")) if log else no_term(node)
+        raise _bad_offset() if log else no_term(node)
     return feature.column
+
+
+def _bad_offset() -> Refusal:
+    return bad_formula(_("An offset is the logarithm of one column: offset(log(exposure))."))
 
 
 class _RightSide:
@@ -94,7 +102,7 @@ class _RightSide:
         offsets = [only_argument(part) for sign, part in signed if sign != "-" and function_of(part) == "offset"]
         for logarithm in filter(None, [offset, *offsets]):
             if self._spec.exposure is not None:
-                raise bad_formula(_("An offset is the logarithm of one column: offset(log(exposure))."))
+                raise _bad_offset()
             self._spec = replace(self._spec, exposure=_plain_column(self._features, logarithm, log=True))
         terms = self._sum((sign, part) for sign, part in signed if function_of(part) != "offset")
         if any(factor.column == self._spec.target and not factor.lag for term in terms for factor in term):
@@ -102,6 +110,9 @@ class _RightSide:
             raise bad_formula(_("“{name}” is the target, so it can be a term only with a lag.").format(name=name))
         features, products = _in_order(terms)
         spec = replace(self._spec, features=features, products=products, interactions=False)
+        if self._crossed and len(products) == comb(len(features), 2) > 0:
+            pairs = tuple(map(Product, combinations(crossed_features(spec), 2)))
+            return replace(spec, products=(), interactions=True) if products == pairs else spec
         return spec
 
     def _terms(self, node: Node) -> list[_Term]:
@@ -117,7 +128,11 @@ class _RightSide:
             for sign, part in zip(node.labels[1:], node.parts[1:], strict=True):
                 terms = _combined(terms, sign, self._terms(part))
             return terms
-        if node.kind == "operation" and node.labels == ("", "^") and (_is_sum(node.parts[0]) or node.parts[0].kind == "dot"):
+        if (
+            node.kind == "operation"
+            and node.labels == ("", "^")
+            and (_is_sum(node.parts[0]) or node.parts[0].kind == "dot")
+        ):
             self._crossed = True
             terms = each = self._terms(node.parts[0])
             for _order in range(1, min(len(each), whole_number(node.parts[1], node, MOST_DEGREE))):
@@ -128,7 +143,9 @@ class _RightSide:
         if function_of(node) == "lag" and len(node.parts) == 2 and node.parts[1].labels == ("", ":"):
             first, last = (0 if end.value == "0" else whole_number(end, node, MOST_LAG) for end in node.parts[1].parts)
             feature = self._features.read(node.parts[0])
-            return _distinct((replace(feature, lag=feature.lag + k),) for k in range(min(first, last), max(first, last) + 1))
+            return _distinct(
+                (replace(feature, lag=feature.lag + k),) for k in range(min(first, last), max(first, last) + 1)
+            )
         return [(self._features.read(node),)]
 
     def _sum(self, signed: Iterable[tuple[str, Node]]) -> list[_Term]:

@@ -1,6 +1,7 @@
 """From a model to the formula that gives it again."""
 
 import re
+from dataclasses import replace
 
 from engine.data.table import Table
 from engine.model.formula.syntax import WORD
@@ -15,12 +16,17 @@ def formula_of(table: Table, spec: ModelSpec) -> str:
     placed += [(place, feature_text(table, feature)) for place, feature in enumerate(spec.features)]
     parts = [text for _place, text in sorted(placed, key=lambda pair: pair[0])]
     if spec.interactions and len(spec.features) > 1:
-        firsts = [_factor(table, f) for f in spec.features]
+        firsts = [_factor(table, feature) for feature in crossed_features(spec)]
         parts = [*([] if parts == firsts else parts), f"({' + '.join(firsts)})^2"]
     if spec.exposure is not None:
         parts.append(f"offset({_value(table, Feature(spec.exposure, log=True))})")
     target = _value(table, Feature(spec.target, log=spec.log_target))
     return f"{target} ~ {' + '.join(parts) or '1'}" + ("" if spec.intercept else " - 1")
+
+
+def crossed_features(spec: ModelSpec) -> list[Feature]:
+    """What `interactions` multiplies in pairs: of a feature's powers, only the first."""
+    return [replace(feature, degree=feature.lowest) for feature in spec.features]
 
 
 def product_text(table: Table, product: Product) -> str:
