@@ -5,6 +5,7 @@ These classes are stored in a project file as they are, so a new field needs a d
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from math import inf
 from numbers import Integral, Real
 from typing import Any, Literal, Self, get_args
 
@@ -14,6 +15,8 @@ FamilyName = Literal["linear", "logistic", "poisson"]
 Missing = Literal["drop", "fill"]
 
 MOST_DEGREE = 20
+MOST_SPLINE = 50
+MOST_LAG = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,19 @@ class Feature:
     """The value is taken from so many rows above."""
     lowest: int = 1
     """The powers run from this one to `degree`."""
+    pool: int = 0
+    """Levels with fewer fitted rows become one level, which a new row's unseen level or blank also takes."""
+    tame: bool = False
+    """Whether a value beyond the fitted range counts as the nearer end of that range."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.degree, Integral) and 1 <= self.degree <= MOST_DEGREE):
             raise ValueError(f"degree must be 1 to {MOST_DEGREE}, not {self.degree!r}")
+        for name, most in (("spline", MOST_SPLINE), ("lag", MOST_LAG), ("pool", inf)):
+            if not (isinstance(value := getattr(self, name), Integral) and 0 <= int(value) <= most):
+                raise ValueError(f"{name} must be 0 to {most}, not {value!r}")
+        if not (isinstance(self.lowest, Integral) and 1 <= self.lowest <= MOST_DEGREE):
+            raise ValueError(f"lowest must be 1 to {MOST_DEGREE}, not {self.lowest!r}")
 
 
 @dataclass(frozen=True)
