@@ -18,6 +18,8 @@ from engine.data.table import Table
 from engine.descent.objective import Objective
 from engine.descent.quadratic import build_objective
 from engine.descent.settings import Scaling
+from engine.model.assessment.deviance import Deviances
+from engine.model.assessment.ranking import Ranking
 from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice
 from engine.model.design import Design, build_design
@@ -95,6 +97,15 @@ class Analysis:
     @cached_property
     def diagnostics(self) -> Diagnostics:
         return Diagnostics(self.design, Influence.of(self.design, self.fit))
+
+    @cached_property
+    def deviances(self) -> Deviances:
+        return Deviances.of(self.inference)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """Only for yes or no."""
+        return Ranking.of(self.design, self.fit)
 
     @cached_property
     def path(self) -> PenaltyPath:

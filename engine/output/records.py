@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import passed_over, target_reason
+from engine.model.families.generalised import GeneralisedFit
 from engine.model.formula.writing import formula_of
 from engine.model.prediction.solving import Solutions
 from engine.output.predictions import prediction_arrays
@@ -67,12 +68,23 @@ def fit(results: Results) -> Record:
     penalty = {"kind": fit.penalty, "strength": fit.strength}
     if fit.penalty != "none" and (analysis.fit.searched or results.with_path):
         penalty |= _validation(analysis.path.ordered_by)
+    family, deviances = analysis.spec.family, analysis.deviances
+    linear = dict.fromkeys(("residual_se", "adjusted_r_squared", "f", "f_p"), nan)
+    if family == "linear":
+        linear = {"residual_se": fit.residual_se, "adjusted_r_squared": fit.adjusted_r_squared}
+        linear |= {"f": inference.f, "f_p": inference.f_p}
     return {
+        "family": family,
+        "scale": "logarithm" if analysis.spec.log_target else "target",
         "rmse": fit.rmse,
         "r_squared": fit.r_squared,
-        "r_squared_centred": fit.intercept,
-        **_inferred(results, residual_se=fit.residual_se, adjusted_r_squared=fit.adjusted_r_squared),
-        **_inferred(results, f=inference.f, f_p=inference.f_p, aic=inference.aic, bic=inference.bic),
+        "r_squared_centred": fit.intercept or family != "linear",
+        **_inferred(results, **linear, aic=inference.aic, bic=inference.bic),
+        "deviance": fit.deviance if isinstance(fit, GeneralisedFit) else nan,
+        "null_deviance": deviances.null,
+        **_inferred(results, dispersion=deviances.dispersion),
+        **_inferred(results, chi_squared=deviances.chi_squared, chi_squared_p=deviances.p),
+        "auc": analysis.ranking.auc if family == "logistic" and results.at_optimum else nan,
         "penalty": None if fit.penalty == "none" else penalty,
     }
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import nan
 from typing import Any
 
@@ -163,27 +163,47 @@ def coefficient_table(analysis: Analysis) -> ResultTable:
 
 
 def fit_table(analysis: Analysis) -> ResultTable:
-    fit, inference = analysis.fit, analysis.inference
-    rows: list[tuple[Cell, Cell]] = [
-        (explained("rows_used", _("rows used")), fit.count),
-        (_rmse(), fit.rmse),
-        (_r_squared(fit), fit.r_squared),
-    ]
+    fit, inference, spec = analysis.fit, analysis.inference, analysis.spec
+    rows: list[tuple[Cell, Cell]] = [(explained("rows_used", _("rows used")), fit.count)]
+    rows += _least_squares_figures(analysis) if spec.family == "linear" else _deviance_figures(analysis)
     if fit.penalty != "none":
         name = _("strength λ") if fit.searched is None else _("strength λ (cross-validated)")
         if fit.searched and fit.searched.ordered_by:
             name = _("strength λ (validated in time order)")
-        return ResultTable(("", ""), [*rows, (explained("strength", name), fit.strength)], _("Fit"))
-    test = _("robust F") if inference.estimator.robust else "F"
-    rows += [
-        (explained("adjusted", _("adjusted R²")), fit.adjusted_r_squared),
-        (explained("residual_se", _("residual standard error")), fit.residual_se),
-        (explained("f", f"{test} ({inference.model_freedom:,}, {inference.freedom:,})"), inference.f),
-        (explained("f_p", _("p of F")), PValue(inference.f_p)),
-        (explained("aic", "AIC"), inference.aic),
-        (explained("bic", "BIC"), inference.bic),
-    ]
-    return ResultTable(("", ""), rows, _("Fit"))
+        rows.append((explained("strength", name), fit.strength))
+    else:
+        rows += [(explained("aic", "AIC"), inference.aic), (explained("bic", "BIC"), inference.bic)]
+    titles = {"linear": _("Fit"), "logistic": _("Fit (logistic)"), "poisson": _("Fit (Poisson)")}
+    return ResultTable(("", ""), rows, _("Fit of the logarithm") if spec.log_target else titles[spec.family])
+
+
+def _least_squares_figures(analysis: Analysis) -> Iterator[tuple[Cell, Cell]]:
+    fit, inference, log = analysis.fit, analysis.inference, analysis.spec.log_target
+    yield explained("log_rmse", _("RMSE of the logarithm")) if log else _rmse(), fit.rmse
+    yield _r_squared(fit), fit.r_squared
+    if fit.penalty == "none":
+        test = _("robust F") if inference.estimator.robust else "F"
+        yield explained("adjusted", _("adjusted R²")), fit.adjusted_r_squared
+        yield explained("log_rmse" if log else "residual_se", _("residual standard error")), fit.residual_se
+        yield explained("f", f"{test} ({inference.model_freedom:,}, {inference.freedom:,})"), inference.f
+        yield explained("f_p", _("p of F")), PValue(inference.f_p)
+
+
+def _deviance_figures(analysis: Analysis) -> Iterator[tuple[Cell, Cell]]:
+    deviances, inference = analysis.deviances, analysis.inference
+    if analysis.spec.family == "logistic":
+        yield explained("auc", "AUC"), analysis.ranking.auc
+    else:
+        yield _rmse(), analysis.fit.rmse
+    yield explained("deviance", _("deviance")), deviances.fitted
+    yield explained("null_deviance", _("deviance without features")), deviances.null
+    yield explained("deviance_explained", _("share of deviance explained")), deviances.explained
+    if analysis.fit.penalty == "none":
+        if analysis.spec.family == "poisson":
+            yield explained("dispersion", _("dispersion")), deviances.dispersion
+        test = _("robust χ²") if inference.estimator.robust else _("likelihood ratio χ²")
+        yield explained("chi_squared", f"{test} ({inference.model_freedom:,})"), deviances.chi_squared
+        yield explained("chi_squared_p", _("p of χ²")), PValue(deviances.p)
 
 
 def anova_table(analysis: Analysis) -> ResultTable:

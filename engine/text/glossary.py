@@ -35,6 +35,23 @@ GLOSSARY = {
     "f_p": N_("The chance of an F this large if no feature were linked to the target."),
     "aic": N_("Weighs the fit against the number of terms. Among models of the same rows and target, lower is better."),
     "bic": N_("Like AIC, but harder on extra terms. Among models of the same rows and target, lower is better."),
+    "log_rmse": N_("The typical miss of the target's logarithm. 0.1 is a miss of about 10% of the target."),
+    "auc": N_(
+        "The chance that a row that is yes gets a higher probability than one that is no. 0.5 is guessing, and 1 is "
+        "perfect. On new rows it is usually lower."
+    ),
+    "deviance": N_("How far the fit is from a perfect one. Among models of the same rows and target, lower is better."),
+    "null_deviance": N_("The deviance of a model that has no features."),
+    "deviance_explained": N_(
+        "The share of the deviance that the features remove: 0 is none, and 1 is all. For yes or no, this is "
+        "McFadden's R², and 0.2 is already a good fit."
+    ),
+    "dispersion": N_(
+        "How many times the counts' variance is that of Poisson counts. Above 1, errors and intervals are widened to "
+        "match."
+    ),
+    "chi_squared": N_("Tests all the features together. Near the number in brackets, they do no better than chance."),
+    "chi_squared_p": N_("The chance of a χ² this large if no feature were linked to the target."),
     "strength": N_("How hard the penalty pulls the coefficients towards zero."),
     "squares": N_("Variation, as a sum of squared differences. The model's and the residuals' add up to the total."),
     "freedom": N_("Degrees of freedom: the number of independent pieces of information in the sum of squares."),

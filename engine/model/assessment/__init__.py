@@ -1,0 +1,1 @@
+"""How well a model of yes or no, or of counts, fits its rows."""
