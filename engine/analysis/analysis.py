@@ -16,7 +16,7 @@ from engine.data.column import Column
 from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
 from engine.descent.objective import Objective
-from engine.descent.quadratic import build_objective
+from engine.descent.objectives import build_objective
 from engine.descent.settings import Scaling
 from engine.model.assessment.deviance import Deviances
 from engine.model.assessment.ranking import Ranking

@@ -125,8 +125,7 @@ class Landscape:
         low, high = points.min(axis=0, initial=0), points.max(axis=0, initial=0)
         if old is not None and (low >= old[0]).all() and (high <= old[1]).all():
             return old
-        spread = objective.exact.moments.target_spread or objective.target_size
-        least = 0.01 * spread / sqrt((self._root**2).sum(axis=0).max())
+        least = 0.01 * objective.eta_spread / sqrt((self._root**2).sum(axis=0).max())
         margin = max((0.07 if old is None else 0.2) * float((high - low).max()), least)
         # There is room beyond the optimum too, to show the far side of the bowl.
         return np.array([np.minimum(low, -0.45 * high) - margin, np.maximum(high, -0.45 * low) + margin])

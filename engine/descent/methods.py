@@ -17,13 +17,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.descent.objective import Objective
-from engine.descent.quadratic import QuadraticObjective
 from engine.text.translation import N_
 
 State = Sequence[Floats]
@@ -41,16 +39,24 @@ class Step:
     beta: float
     number: int
     """From 1."""
+    reach: Floats | None = None
+    """Given where the rate is to be cut whenever a step could change some row's η by more than 1."""
+
+    def rate(self, gradient: Floats) -> float:
+        return self.alpha if self.reach is None else self.alpha / max(1, self.alpha * self.reach.dot(np.abs(gradient)))
 
 
 def plain(state: State, step: Step) -> State:
     (theta,) = state
-    return (step.objective.shrunk(theta - step.alpha * step.gradient(theta), step.alpha),)
+    gradient = step.gradient(theta)
+    rate = step.rate(gradient)
+    return (step.objective.shrunk(theta - rate * gradient, rate),)
 
 
 def momentum(state: State, step: Step) -> State:
     theta, velocity = state
-    velocity = step.beta * velocity - step.alpha * step.gradient(theta)
+    gradient = step.gradient(theta)
+    velocity = step.beta * velocity - step.rate(gradient) * gradient
     return theta + velocity, velocity
 
 
@@ -71,25 +77,23 @@ def adam(state: State, step: Step) -> State:
 
 def conjugate(state: State, step: Step) -> State:
     """Each direction d is made conjugate to the last (dᵀH·last = 0), and followed to the lowest point along it."""
-    assert isinstance(step.objective, QuadraticObjective)
     theta, direction = state
-    gradient, hessian = step.gradient(theta), step.objective.hessian
-    curved = hessian @ direction
+    gradient, curved = step.gradient(theta), step.objective.curved(theta, direction)
     direction = (gradient @ curved) / (direction @ curved or np.inf) * direction - gradient
-    return theta - (gradient @ direction) / (direction @ hessian @ direction or np.inf) * direction, direction
+    return theta + step.objective.lowest_along(theta, direction, gradient) * direction, direction
 
 
 def _inverse_curvature(objective: Objective, rows: int) -> float:
     """1 / λmax. A batch can curve more steeply than all the rows: its steepest row adds its share."""
-    steepest = float(objective.curvatures[-1])
+    steepest = objective.steepest
     if rows < objective.exact.count:
         steepest += max(objective.row_curvature - steepest, 0) / rows
     return 1 / steepest
 
 
 def _adam_alpha(objective: Objective, _rows: int) -> float:
-    """Adam moves each θ by about α a step whatever the gradient, so α is in the target's units."""
-    return 0.1 * objective.target_size / sqrt(objective.curvatures[-1])
+    """Adam moves each θ by about α a step whatever the gradient, so α is in θ's own units."""
+    return 0.1 * objective.theta_size
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,6 @@ class Method:
     rows: Callable[[int], int] | None = None
     """From the number of rows, how many a step looks at; None for all."""
     does_lasso: bool = False
-    needs_quadratic: bool = False
 
 
 METHODS = {
@@ -125,14 +128,9 @@ METHODS = {
         does_lasso=True,
     ),
     "adam": Method(N_("Adam"), adam, 2, _adam_alpha),
-    "conjugate": Method(N_("conjugate gradient"), conjugate, 1, None, needs_quadratic=True),
+    "conjugate": Method(N_("conjugate gradient"), conjugate, 1, None),
 }
 
 
 def able_methods(objective: Objective) -> dict[str, Method]:
-    return {
-        name: method
-        for name, method in METHODS.items()
-        if (objective.lasso is None or method.does_lasso)
-        and (isinstance(objective, QuadraticObjective) or not method.needs_quadratic)
-    }
+    return {name: method for name, method in METHODS.items() if objective.lasso is None or method.does_lasso}

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import hypot, sqrt
+from math import sqrt
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from engine.model.design import Design
 from engine.model.fit import Fit
 
 TOLERANCE = 1e-8
-"""Converged means this close to the optimum, in standard deviations of the target."""
+"""Converged means this close to the optimum, in standard deviations of the target, or in log-odds or log-counts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,42 @@ class Objective(ABC):
     def batch_gradient(self, places: Ints, size: int, theta: Floats) -> Floats:
         """Over the fitted rows at these places, divided by the full batch `size` even if they are fewer."""
 
+    @abstractmethod
+    def curved(self, theta: Floats, direction: Floats) -> Floats:
+        """The Hessian at θ, times the direction."""
+
+    @abstractmethod
+    def lowest_along(self, theta: Floats, direction: Floats, gradient: Floats) -> float:
+        """The multiple of the direction that leads from θ to the least cost."""
+
+    @abstractmethod
+    def prediction_changes(self, before: Floats, after: Floats) -> Floats:
+        """The root mean square change of the predictions from each θ to the other."""
+
+    @property
+    @abstractmethod
+    def steepest(self) -> float:
+        """The greatest curvature anywhere or, unless that `is_bounded`, at the optimum."""
+
+    @property
+    def is_bounded(self) -> bool:
+        return True
+
+    @property
+    @abstractmethod
+    def theta_size(self) -> float:
+        """A move of θ that changes the linear predictor η by about its own size."""
+
+    @property
+    @abstractmethod
+    def eta_spread(self) -> float:
+        """What a change of η is measured against."""
+
+    @property
+    @abstractmethod
+    def rounding(self) -> float:
+        """A large mean limits what the intercept can resolve, and the slopes too unless the features are centred."""
+
     @property
     @abstractmethod
     def row_curvature(self) -> float:
@@ -68,41 +104,52 @@ class Objective(ABC):
         return theta if self.lasso is None else np.sign(theta) * np.maximum(np.abs(theta) - alpha * self.lasso, 0)
 
     def penalty(self, theta: Floats) -> float:
-        if self.ridge is not None:
-            return float(self.ridge @ theta**2) / 2
-        return 0.0 if self.lasso is None else float(self.lasso @ np.abs(theta))
+        return float(self.penalties_at(theta))
 
-    def prediction_changes(self, moves: Floats) -> Floats:
-        """The root mean square change of the predictions when θ moves by so much."""
-        changes = moves @ self.root.T
-        return np.asarray(np.sqrt(np.einsum("...i,...i", changes, changes)))
+    def penalties_at(self, thetas: Floats) -> Floats:
+        if self.ridge is not None:
+            return thetas**2 @ self.ridge / 2
+        return np.zeros(thetas.shape[:-1]) if self.lasso is None else np.abs(thetas) @ self.lasso
+
+    def expanded_gaps(self, thetas: Floats, slopes: Floats) -> Floats:
+        """J − J* by the quadratic expansion about the optimum, where the loss has the gradient `slopes`.
+
+        It is a sum of terms that are never negative, since subtracting J* would cancel near the optimum.
+        With d = θ − θ*, the smooth part rises by g·d + ½·dᵀHd, where g is its gradient at θ*. Without the lasso g is 0.
+        With it g·θ* = −Σ lasso·|θ*|, so g·d and the penalty's rise together make Σ (lasso·|θ| + g·θ).
+        """
+        misses = thetas - self.optimum
+        changes = misses @ self.root.T
+        gaps = np.asarray(np.einsum("...i,...i", changes, changes) / 2)
+        if self.ridge is not None:
+            gaps += misses**2 @ self.ridge / 2
+        if self.lasso is not None:  # g is made to meet the optimality conditions exactly.
+            at_zero = np.clip(slopes, -self.lasso, self.lasso)
+            slopes = np.where(self.optimum == 0, at_zero, -self.lasso * np.sign(self.optimum))
+            gaps += (self.lasso * np.abs(thetas) + slopes * thetas).sum(axis=-1)
+        return gaps
 
     def certified(self, thetas: Floats, gaps: Floats) -> Flags:
         """Whether both the predictions and each standardised coefficient are within tolerance of the optimum's."""
-        close = gaps <= (self.tolerance + self._rounding) ** 2 / 2
+        close = gaps <= self.gap_tolerance
         # Among dependent terms the lasso has many optima, all with the same predictions.
         if close.any() and (self.lasso is None or len(self.root) == len(self.optimum)):
             distances = np.abs(thetas - self.optimum) * self.exact.deviations[self.exact.free] / self.scales
-            close &= distances.max(axis=-1) <= self.tolerance + self._rounding * (not self.centres.any())
+            close &= distances.max(axis=-1) <= self.tolerance + self.rounding * (not self.centres.any())
         return close
 
     @property
-    def target_size(self) -> float:
-        return hypot(self.exact.moments.target_mean, self.exact.moments.target_spread) or 1.0
-
-    @property
     def tolerance(self) -> float:
-        """In the target's units. A flat target has no spread, so its size serves."""
-        return TOLERANCE * (self.exact.moments.target_spread or self.target_size)
+        """In the units of η."""
+        return TOLERANCE * self.eta_spread
 
     @property
-    def _rounding(self) -> float:
-        """A large mean limits what the intercept can resolve, and the slopes too unless the features are centred."""
-        return 4e-15 * self.target_size
+    def gap_tolerance(self) -> float:
+        return (self.tolerance + self.rounding) ** 2 / 2
 
     @cached_property
     def axes(self) -> tuple[Floats, Floats]:
-        """The Hessian's eigenvalues, ascending, and its eigenvectors as rows.
+        """The eigenvalues of the Hessian at the optimum, ascending, and its eigenvectors as rows.
 
         They come from the root's singular values, since forming the Hessian would lose the small ones.
         """
@@ -154,6 +201,19 @@ class Objective(ABC):
     def scaled_ranges(self) -> tuple[Floats, Floats]:
         low, high = (ends[self.exact.free] for ends in self.design.extremes)
         return (low - self.centres) / self.scales, (high - self.centres) / self.scales
+
+    @cached_property
+    def reach(self) -> Floats:
+        """Each scaled term's greatest size, so that a move of θ changes no row's η by more than reach·|move|."""
+        low, high = self.scaled_ranges()
+        return np.maximum(-low, high)
+
+
+def penalties(exact: Fit, scales: Floats) -> tuple[Floats | None, Floats | None]:
+    """`ridge` and `lasso`. They are on standardised coefficients, so the scaling cannot move the optimum."""
+    sizes = exact.deviations[exact.free] / scales
+    ridge = exact.strength * sizes**2 if exact.penalty == "ridge" else None
+    return ridge, exact.strength * sizes if exact.penalty == "lasso" else None
 
 
 def centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[Floats, Floats]:

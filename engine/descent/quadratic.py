@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import sqrt
+from math import hypot, sqrt
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.descent.objective import Objective, centres_and_scales
+from engine.descent.objective import Objective, centres_and_scales, penalties
 from engine.descent.settings import Scaling
 from engine.model.design import Design
 from engine.model.fit import Fit
@@ -30,25 +30,11 @@ class QuadraticObjective(Objective):
         return self.exact.rmse**2 / 2 + self.penalty(self.optimum)
 
     def gaps(self, thetas: Floats) -> Floats:
-        """As a sum of terms that are never negative, since subtracting J* would cancel near the optimum.
-
-        With d = θ − θ*, the smooth part rises by g·d + ½·dᵀHd, where g is its gradient at θ*. Without the lasso g is 0.
-        With it g·θ* = −Σ lasso·|θ*|, so g·d and the penalty's rise together make Σ (lasso·|θ| + g·θ).
-        """
-        misses = thetas - self.optimum
-        gaps = self.prediction_changes(misses) ** 2 / 2
-        if self.ridge is not None:
-            gaps += misses**2 @ self.ridge / 2
-        if self.lasso is not None:
-            gaps += (self.lasso * np.abs(thetas) + self._slopes_at_optimum * thetas).sum(axis=-1)
-        return gaps
+        return self.expanded_gaps(thetas, self._slopes_at_optimum)
 
     @cached_property
     def _slopes_at_optimum(self) -> Floats:
-        """g, made to meet the lasso's optimality conditions exactly."""
-        assert self.lasso is not None
-        at_zero = np.clip(self.gradient(self.optimum), -self.lasso, self.lasso)
-        return np.where(self.optimum == 0, at_zero, -self.lasso * np.sign(self.optimum))
+        return self.gradient(self.optimum)
 
     def slice_gaps(self, anchor: Floats, shown: Sequence[int], axes: Sequence[Floats]) -> Floats:
         """By Taylor's expansion about the anchor, which is exact, for one or two entries."""
@@ -58,7 +44,7 @@ class QuadraticObjective(Objective):
         for index, slope, move in zip(shown, slopes, moves, strict=True):
             rise = (slope + self.hessian[index, index] * move / 2) * move
             if self.lasso is not None:
-                start, at_optimum = anchor[index], self.gradient(self.optimum)[index]
+                start, at_optimum = anchor[index], self._slopes_at_optimum[index]
                 rise += at_optimum * move + self.lasso[index] * (np.abs(start + move) - abs(start))
             total = total + rise
         if len(moves) == 2:
@@ -74,6 +60,36 @@ class QuadraticObjective(Objective):
         # On a few numbers `dot` takes half the time of `@`, and this runs at every step.
         gradient: Floats = (features.dot(theta) - rows[:, -1]).dot(features) / size
         return gradient if self.ridge is None else gradient + self.ridge * len(rows) / size * theta
+
+    def curved(self, theta: Floats, direction: Floats) -> Floats:
+        return self.hessian @ direction
+
+    def lowest_along(self, theta: Floats, direction: Floats, gradient: Floats) -> float:
+        return float(-(gradient @ direction) / (direction @ self.hessian @ direction or np.inf))
+
+    def prediction_changes(self, before: Floats, after: Floats) -> Floats:
+        return np.asarray(np.linalg.norm((after - before) @ self.root.T, axis=-1))
+
+    @property
+    def steepest(self) -> float:
+        return float(self.curvatures[-1])
+
+    @property
+    def target_size(self) -> float:
+        return hypot(self.exact.moments.target_mean, self.exact.moments.target_spread) or 1.0
+
+    @property
+    def theta_size(self) -> float:
+        return self.target_size / sqrt(self.steepest)
+
+    @property
+    def eta_spread(self) -> float:
+        """A flat target has no spread, so its size serves."""
+        return self.exact.moments.target_spread or self.target_size
+
+    @property
+    def rounding(self) -> float:
+        return 4e-15 * self.target_size
 
     @cached_property
     def row_curvature(self) -> float:
@@ -97,9 +113,9 @@ class QuadraticObjective(Objective):
         return rows
 
 
-def build_objective(design: Design, exact: Fit, scaling: Scaling) -> QuadraticObjective:
+def quadratic_objective(design: Design, exact: Fit, scaling: Scaling) -> QuadraticObjective:
     moments, cost, free = exact.moments, exact.quadratic, exact.free
-    assert cost is not None, "the family needs an objective of its own"
+    assert cost is not None
     centres, scales = centres_and_scales(design, exact, scaling)
     root = cost.factor[:, free] / sqrt(moments.weight)
     optimum = exact.coefficients[free] * scales
@@ -109,9 +125,6 @@ def build_objective(design: Design, exact: Fit, scaling: Scaling) -> QuadraticOb
         optimum[0] = moments.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]
     root /= scales
     linear = cost.effects / sqrt(moments.weight) @ root
-    # The penalty is on standardised coefficients, so the scaling cannot move its optimum.
-    sizes = exact.deviations[free] / scales
-    ridge = exact.strength * sizes**2 if exact.penalty == "ridge" else None
-    lasso = exact.strength * sizes if exact.penalty == "lasso" else None
+    ridge, lasso = penalties(exact, scales)
     hessian = root.T @ root + (0 if ridge is None else np.diag(ridge))
     return QuadraticObjective(design, exact, centres, scales, root, optimum, ridge, lasso, hessian, linear)

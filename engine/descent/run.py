@@ -84,7 +84,7 @@ class Run:
             if settings.stop == "converged":
                 ends |= objective.certified(thetas, gaps)
             elif settings.stop == "prediction":
-                ends |= objective.prediction_changes(np.diff(thetas, axis=0, prepend=[self.theta])) < PREDICTION_RULE
+                ends |= objective.prediction_changes(np.vstack([self.theta, thetas[:-1]]), thetas) < PREDICTION_RULE
         last = int(ends.argmax()) if ends.any() else len(ends) - 1
         if not gaps[last] < OVERFLOW:  # Stay at the last place that can be drawn and printed.
             run, steps = self.advance(last) if last else (self, self._steps(self.step, states[:0], gaps[:0]))

@@ -112,9 +112,14 @@ class RunSetup:
         first, from_zero = self.objective.gaps(np.array([self.start, 0 * self.start]))
         return min(OVERFLOW, _BLOW_UP * float(max(first, from_zero, self.objective.least_cost)))
 
+    @cached_property
+    def reach(self) -> Floats | None:
+        """No one rate is safe where the curvature has no bound, so one from the data is cut far from the optimum."""
+        return None if self.objective.is_bounded or self.settings.alpha else self.objective.reach
+
     def step(self, number: int) -> Step:
         gradient = self.batches.gradient(number) if self.batches else self.objective.gradient
-        return Step(self.objective, gradient, self.alpha_at(number), self.beta, number)
+        return Step(self.objective, gradient, self.alpha_at(number), self.beta, number, self.reach)
 
     @property
     def is_affine(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.descent.objective import Objective
-from engine.descent.quadratic import build_objective
+from engine.descent.objectives import build_objective
 from engine.descent.run import Run
 from engine.descent.setup import RunSetup
 from engine.text.format import roughly

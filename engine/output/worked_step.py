@@ -11,7 +11,6 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.descent.methods import ADAM_BETAS
-from engine.descent.quadratic import QuadraticObjective
 from engine.descent.run import Run
 from engine.output.math_html import MOST_TERMS, Typesetter, grid, heading, line, remark
 from engine.text.format import figure, listing
@@ -65,7 +64,6 @@ def _intermediates(method: str, values: dict[str, Any], move: Floats, number: in
 class _Working(Typesetter):
     def __init__(self, run: Run, digits: int) -> None:
         super().__init__(digits)
-        assert isinstance(run.objective, QuadraticObjective), "the formulas are those of squared error"
         self.run, self.objective, self.fit = run, run.objective, run.fit
         self.shown = range(min(len(run.theta), MOST_TERMS))
         self.more = " + …" if len(run.theta) > MOST_TERMS else ""
@@ -160,9 +158,9 @@ class _Working(Typesetter):
             yield line(template.format(j=self.sub(j), result=self.result(after[0][j]), **texts))
 
     def batch(self, places: Ints) -> Iterator[str]:
-        rows, size, ridge = self.objective.scaled_rows[places], self.run.setup.rows, self.objective.ridge
-        sums = (rows[:, :-1] @ self.run.theta - rows[:, -1]) @ rows[:, :-1]
-        penalties = 0 * sums if ridge is None else ridge * self.run.theta * len(rows) / size
+        size, ridge = self.run.setup.rows, self.objective.ridge
+        penalties = 0 * self.run.theta if ridge is None else ridge * self.run.theta * len(places) / size
+        sums = (self.objective.batch_gradient(places, size, self.run.theta) - penalties) * size
         text = _("Here g comes from this step's rows alone: {rows}.")
         yield remark(text.format(rows=listing(self.objective.design.rows[places] + 1)))
         for j in self.shown:
