@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from heapq import merge
 from typing import Any
 
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
 from engine.model.formula.reading import read_formula
-from engine.model.spec import Errors, FamilyName, ModelSpec, Penalty
+from engine.model.spec import Errors, FamilyName, Feature, ModelSpec, Penalty, Product, factors_of
 from engine.model.terms import basis_for
 from engine.problems import Problem, Refusal
 from engine.text.option_names import with_options
@@ -27,12 +28,15 @@ def possible_weights(table: Table, spec: ModelSpec) -> list[Column]:
 
 def features_taking(table: Table, spec: ModelSpec, option: str) -> list[int]:
     """The columns of the features to which this field of `Feature` applies."""
-    return [feature.column for feature in spec.features if option in basis_for(table, feature).options]
+    features = (factor for part in spec.parts for factor in factors_of(part))
+    return [feature.column for feature in features if option in basis_for(table, feature).options]
 
 
 def toggling(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     """With the column as a feature if it was not one, and without if it was."""
-    return _in_table_order(table, spec, {*spec.feature_columns} ^ {column})
+    if column in spec.feature_columns:
+        return spec.without_terms_of(column)
+    return _with_columns(table, spec, [column])
 
 
 def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
@@ -67,11 +71,16 @@ def guessed_target(table: Table, spec: ModelSpec) -> Problem | None:
 
 def using_every_number(table: Table, spec: ModelSpec) -> ModelSpec:
     """With the features that a default model would have, as well as its own."""
-    return _in_table_order(table, spec, {*default_features(table, spec), *spec.feature_columns})
+    return _with_columns(table, spec, {*default_features(table, spec)} - {*spec.feature_columns})
 
 
-def _in_table_order(table: Table, spec: ModelSpec, features: Collection[int]) -> ModelSpec:
-    return spec.using(column.id for column in table.columns if column.id in features)
+def _with_columns(table: Table, spec: ModelSpec, columns: Collection[int]) -> ModelSpec:
+    """Each comes before the first feature that is to its right in the table. The other terms keep their order."""
+
+    def place(part: Feature | Product) -> int:
+        return table.index_of(part.column) if isinstance(part, Feature) else len(table.columns)
+
+    return spec.with_parts(merge(spec.parts, sorted(map(Feature, columns), key=place), key=place))
 
 
 def requested_model(
@@ -117,7 +126,7 @@ def requested_model(
     for name, text in dict(reference).items():
         spec = _with_reference(table, spec, table.named(name), text)
     if degree is not None:
-        spec = spec.with_options(features_taking(table, spec, "degree"), degree=degree)
+        spec = spec.with_degree(degree, features_taking(table, spec, "degree"))
     given: dict[str, Any] = {
         "intercept": False if no_intercept else intercept,
         "interactions": interactions,

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from math import inf
 from numbers import Integral, Real
+from operator import itemgetter
 from typing import Any, Literal, Self, get_args
 
 Penalty = Literal["none", "ridge", "lasso"]
@@ -94,39 +95,81 @@ class ModelSpec:
     @property
     def columns(self) -> set[int]:
         """The ids of all the columns that it uses."""
-        factors = (factor.column for product in self.products for factor in product.factors)
         roles = self.target, self.weights, self.exposure, self.cluster
-        return {column for column in (*roles, *self.feature_columns, *factors) if column is not None}
+        return {column for column in (*roles, *self.feature_columns) if column is not None}
 
     @property
     def feature_columns(self) -> list[int]:
-        return [feature.column for feature in self.features]
+        """Each column that a term is made of, once. Those that occur only in products come last."""
+        factors = (factor for product in self.products for factor in product.factors)
+        return list(dict.fromkeys(feature.column for feature in (*self.features, *factors)))
 
     @property
     def level_text(self) -> str:
         return f"{100 * self.level:g}%"
 
+    @property
+    def parts(self) -> list[Feature | Product]:
+        """The features and products in the order of their terms. The products have no `place`."""
+        end = len(self.features)
+        placed: list[tuple[int, Feature | Product]]
+        placed = [(end if p.place is None else p.place, Product(p.factors)) for p in self.products]
+        return [part for _place, part in sorted([*placed, *enumerate(self.features)], key=itemgetter(0))]
+
+    def with_parts(self, parts: Iterable[Feature | Product]) -> Self:
+        """With these features and products, in this order, and each once."""
+        features: dict[Feature, None] = {}
+        products: dict[frozenset[Feature], tuple[tuple[Feature, ...], int]] = {}
+        for part in parts:
+            if len(factors := tuple(dict.fromkeys(factors_of(part)))) == 1:
+                features[factors[0]] = None
+            else:
+                products.setdefault(frozenset(factors), (factors, len(features)))
+        placed = (Product(factors, place if place < len(features) else None) for factors, place in products.values())
+        return replace(self, features=tuple(features), products=tuple(placed))
+
     def predicting(self, column: int) -> Self:
         """The new target stops being a feature or the weights."""
-        return replace(self.without(column), target=column)
+        return self if column == self.target else replace(self.without(column), target=column, log_target=False)
 
     def using(self, columns: Iterable[int]) -> Self:
-        """With these features, in this order. Those that it already has keep their options."""
-        known = {feature.column: feature for feature in self.features}
-        return replace(self, features=tuple(known.get(column) or Feature(column) for column in columns))
+        """With terms of just these columns, in this order. Those that it already has keep their terms."""
+        order = {column: place for place, column in enumerate(dict.fromkeys(columns))}
+        kept = [part for part in self.parts if all(factor.column in order for factor in factors_of(part))]
+        present = dict.fromkeys(factor.column for part in kept for factor in factors_of(part))
+        if list(present) == list(order):
+            return self.with_parts(kept)
+        features = [part for part in kept if isinstance(part, Feature)]
+        features += [Feature(column) for column in order if column not in present]
+        features.sort(key=lambda feature: order[feature.column])
+        return self.with_parts([*features, *(part for part in kept if isinstance(part, Product))])
 
     def adding(self, column: int) -> Self:
-        return self.using([*self.feature_columns, column])
+        if any(feature.column == column for feature in self.features):
+            return self
+        return replace(self, features=(*self.features, Feature(column)))
 
     def with_options(self, columns: Collection[int], **options: Any) -> Self:
-        """With these fields of `Feature` set for the features that have these columns."""
-        return replace(self, features=tuple(replace(f, **options) if f.column in columns else f for f in self.features))
+        """With these fields of `Feature` set wherever these columns occur, in products too."""
 
-    def with_degree(self, degree: int) -> Self:
-        return self.with_options(self.columns, degree=degree)
+        def changed(feature: Feature) -> Feature:
+            return replace(feature, **options) if feature.column in columns else feature
+
+        return self.with_parts(Product(tuple(map(changed, factors_of(part)))) for part in self.parts)
+
+    def with_degree(self, degree: int, columns: Collection[int] | None = None) -> Self:
+        """With powers 1 to `degree` of these columns, or of all. Splines, categories and products stay."""
+        chosen = set(self.columns if columns is None else columns)
+        raised = {
+            f: replace(f, degree=degree, lowest=1) for f in self.features if f.column in chosen and _has_powers(f)
+        }
+        return self.with_parts(raised.get(part, part) if isinstance(part, Feature) else part for part in self.parts)
 
     def with_next_power(self, columns: Collection[int]) -> Self:
-        return replace(self, features=tuple(replace(f, degree=f.degree + (f.column in columns)) for f in self.features))
+        """Where a column occurs several times, the one with its highest power, and then its least lag, gets the next."""
+        by_degree = sorted(self.features, key=lambda feature: (feature.degree, -feature.lag))
+        raised = {f.column: f for f in by_degree if f.column in columns and _has_powers(f)}.values()
+        return replace(self, features=tuple(replace(f, degree=f.degree + (f in raised)) for f in self.features))
 
     def with_penalty(self, penalty: Penalty) -> Self:
         """Its strength is left to cross-validation, as ridge's and lasso's are on different scales."""
@@ -134,18 +177,27 @@ class ModelSpec:
 
     def weighted_by(self, column: int | None) -> Self:
         """The column of weights stops being a feature."""
-        return replace(self, weights=column, features=tuple(f for f in self.features if f.column != column))
+        return replace(self.without_terms_of(column), weights=column)
+
+    def without_terms_of(self, column: int | None) -> Self:
+        return self.with_parts(part for part in self.parts if all(f.column != column for f in factors_of(part)))
 
     def without(self, column: int) -> Self:
         return replace(
-            self,
+            self.without_terms_of(column),
             target=None if self.target == column else self.target,
             weights=None if self.weights == column else self.weights,
             exposure=None if self.exposure == column else self.exposure,
             cluster=None if self.cluster == column else self.cluster,
-            features=tuple(feature for feature in self.features if feature.column != column),
-            products=tuple(p for p in self.products if all(factor.column != column for factor in p.factors)),
         )
+
+
+def factors_of(part: Feature | Product) -> tuple[Feature, ...]:
+    return part.factors if isinstance(part, Product) else (part,)
+
+
+def _has_powers(feature: Feature) -> bool:
+    return not (feature.spline or feature.category)
 
 
 def as_level(number: float) -> float:

@@ -9,12 +9,11 @@ from unicodedata import normalize
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.formula.syntax import Node, bad_formula
-from engine.model.spec import MOST_DEGREE, Feature
+from engine.model.spec import MOST_DEGREE, MOST_LAG, MOST_SPLINE, Feature
 from engine.problems import Refusal
 from engine.text.translation import _
 
-MOST_LAG = 100_000
-FUNCTIONS = "log", "poly", "spline", "category", "lag", "offset"
+FUNCTIONS = "log", "poly", "spline", "category", "lag", "clip", "offset"
 _OTHER_SPELLINGS = {
     "ln": "log",
     "ns": "spline",
@@ -103,6 +102,8 @@ class Features:
                 if inner.log:
                     raise no_term(call)
                 return replace(inner, log=True)
+            case "clip":
+                return replace(self._number(only_argument(call), call), tame=True)
             case "pow":
                 return self._power(call, arguments(call, "x", "", required=2))
             case "poly":
@@ -112,15 +113,15 @@ class Features:
                 return replace(self._number(x, call), degree=whole_number(degree, call, MOST_DEGREE))
             case "spline":
                 x, terms = arguments(call, "x", "df")
-                return replace(self._number(x, call), spline=whole_number(terms, call, MOST_DEGREE))
+                return replace(self._number(x, call), spline=whole_number(terms, call, MOST_SPLINE))
             case "category":
                 return self._category(call)
             case "lag":
                 x, rows = arguments(call, "x", "k n")
-                return _lagged(self.read(x), rows, call)
+                return lagged(self.read(x), rows, call)
             case shift if shift.endswith(".shift"):
                 column = self.column(call.value[: -len(".shift")])
-                return _lagged(Feature(column.id), arguments(call, "periods", required=0)[0], call)
+                return lagged(Feature(column.id), arguments(call, "periods", required=0)[0], call)
         message = _(
             "A model formula has no function “{name}”. The nearest are: {names}. "
             "For other calculations, add a computed column."
@@ -135,19 +136,19 @@ class Features:
         return replace(self._number(parts[0], node), degree=power, lowest=power)
 
     def _number(self, node: Node | None, within: Node) -> Feature:
-        """A feature that is one column of numbers, perhaps lagged or logged."""
+        """A feature that is one column of numbers, perhaps lagged, clipped or logged."""
         feature = self.read(node)
         if (column := self._table.column(feature.column)).kind == "text":
             message = _("“{name}” holds text, but “{term}” needs numbers.")
             raise Refusal("bad_formula", message.format(name=column.name, term=within.source), (column.name,))
-        if feature != Feature(feature.column, log=feature.log, lag=feature.lag):
+        if feature != Feature(feature.column, log=feature.log, lag=feature.lag, tame=feature.tame):
             raise no_term(within)
         return feature
 
     def _category(self, call: Node) -> Feature:
-        x, level = arguments(call, "x", "ref reference")
+        x, level, pool = arguments(call, "x", "ref reference", "pool")
         feature = self.read(x)
-        if feature.log or feature.spline or feature.degree > 1:
+        if feature.log or feature.spline or feature.tame or feature.degree > 1:
             raise no_term(call)
         if level and function_of(level) == "treatment":
             level = arguments(level, "reference", required=0)[0]
@@ -157,11 +158,16 @@ class Features:
         if level and (level.parts or (column.kind == "text" and level.value not in column.levels[1])):
             message = _("“{name}” is no category with a level “{level}”.")
             raise bad_formula(message.format(name=column.name, level=level.source if level.parts else level.value))
+        if pool:
+            feature = replace(feature, pool=whole_number(pool, call, 10**9))
         return replace(feature, category=column.kind != "text", reference=level.value if level else feature.reference)
 
 
-def _lagged(feature: Feature, rows: Node | None, call: Node) -> Feature:
-    return replace(feature, lag=feature.lag + (whole_number(rows, call, MOST_LAG) if rows else 1))
+def lagged(feature: Feature, rows: Node | int | None, call: Node) -> Feature:
+    lag = feature.lag + (whole_number(rows, call, MOST_LAG) if isinstance(rows, Node) else 1 if rows is None else rows)
+    if lag > MOST_LAG:
+        raise no_term(call)
+    return replace(feature, lag=lag)
 
 
 def _folded(name: str) -> str:

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import pairwise
 from math import comb
 
 from engine.data.table import Table
 from engine.model.default_model import default_features
 from engine.model.formula.functions import (
-    MOST_LAG,
     Features,
     arguments,
     function_of,
     is_function,
+    lagged,
     no_argument,
     no_term,
     only_argument,
     whole_number,
 )
 from engine.model.formula.syntax import Node, bad_formula, parse, too_large
-from engine.model.formula.writing import crossed_features
-from engine.model.spec import MOST_DEGREE, FamilyName, Feature, ModelSpec, Product
+from engine.model.formula.writing import all_pairs
+from engine.model.spec import MOST_DEGREE, MOST_LAG, FamilyName, Feature, ModelSpec, Product
 from engine.problems import Refusal
 from engine.text.translation import _
 
@@ -108,11 +108,9 @@ class _RightSide:
         if any(factor.column == self._spec.target and not factor.lag for term in terms for factor in term):
             name = self._table.column(self._spec.target or 0).name
             raise bad_formula(_("“{name}” is the target, so it can be a term only with a lag.").format(name=name))
-        features, products = _in_order(terms)
-        spec = replace(self._spec, features=features, products=products, interactions=False)
-        if self._crossed and len(products) == comb(len(features), 2) > 0:
-            pairs = tuple(map(Product, combinations(crossed_features(spec), 2)))
-            return replace(spec, products=(), interactions=True) if products == pairs else spec
+        spec = replace(self._spec.with_parts(_parts(terms)), interactions=False)
+        if self._crossed and len(spec.products) == comb(len(spec.features), 2) and spec.products == all_pairs(spec):
+            return replace(spec, products=(), interactions=True)
         return spec
 
     def _terms(self, node: Node) -> list[_Term]:
@@ -143,9 +141,7 @@ class _RightSide:
         if function_of(node) == "lag" and len(node.parts) == 2 and node.parts[1].labels == ("", ":"):
             first, last = (0 if end.value == "0" else whole_number(end, node, MOST_LAG) for end in node.parts[1].parts)
             feature = self._features.read(node.parts[0])
-            return _distinct(
-                (replace(feature, lag=feature.lag + k),) for k in range(min(first, last), max(first, last) + 1)
-            )
+            return _distinct((lagged(feature, k, node),) for k in range(min(first, last), max(first, last) + 1))
         return [(self._features.read(node),)]
 
     def _sum(self, signed: Iterable[tuple[str, Node]]) -> list[_Term]:
@@ -199,19 +195,17 @@ def _distinct(terms: Iterable[_Term]) -> list[_Term]:
     return list(found.values())
 
 
-def _in_order(terms: list[_Term]) -> tuple[tuple[Feature, ...], tuple[Product, ...]]:
+def _parts(terms: list[_Term]) -> list[Feature | Product]:
     """Powers that follow each other, as in x + x^2, become one feature."""
     singly = _distinct(part for term in terms for part in (_each_power(term[0]) if len(term) == 1 else [term]))
-    features: list[Feature] = []
-    products: list[Product] = []
+    parts: list[_Term] = []
     for before, term in pairwise([(), *singly]):
-        if len(term) > 1:
-            products.append(Product(term, len(features)))
-        elif (power := term[0].degree - 1) and before == (replace(term[0], degree=power, lowest=power),):
-            features[-1] = replace(features[-1], degree=power + 1)
+        power = term[0].degree - 1
+        if len(term) == 1 and power and before == (replace(term[0], degree=power, lowest=power),):
+            parts[-1] = (replace(parts[-1][0], degree=power + 1),)
         else:
-            features.append(term[0])
-    return tuple(features), tuple(replace(p, place=None) if p.place == len(features) else p for p in products)
+            parts.append(term)
+    return [Product(part) if len(part) > 1 else part[0] for part in parts]
 
 
 def _each_power(feature: Feature) -> list[_Term]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 
 from engine.data.table import Table
 from engine.model.formula.syntax import WORD
@@ -12,11 +13,9 @@ def formula_of(table: Table, spec: ModelSpec) -> str:
     """Empty while there is no target."""
     if spec.target is None:
         return ""
-    placed = [(len(spec.features) if p.place is None else p.place, product_text(table, p)) for p in spec.products]
-    placed += [(place, feature_text(table, feature)) for place, feature in enumerate(spec.features)]
-    parts = [text for _place, text in sorted(placed, key=lambda pair: pair[0])]
+    parts = [part_text(table, part) for part in spec.parts]
     if spec.interactions and len(spec.features) > 1:
-        firsts = [_factor(table, feature) for feature in crossed_features(spec)]
+        firsts = [_factor(table, as_factor(feature)) for feature in spec.features]
         parts = [*([] if parts == firsts else parts), f"({' + '.join(firsts)})^2"]
     if spec.exposure is not None:
         parts.append(f"offset({_value(table, Feature(spec.exposure, log=True))})")
@@ -24,36 +23,49 @@ def formula_of(table: Table, spec: ModelSpec) -> str:
     return f"{target} ~ {' + '.join(parts) or '1'}" + ("" if spec.intercept else " - 1")
 
 
-def crossed_features(spec: ModelSpec) -> list[Feature]:
-    """What `interactions` multiplies in pairs: of a feature's powers, only the first."""
-    return [replace(feature, degree=feature.lowest) for feature in spec.features]
+def as_factor(feature: Feature) -> Feature:
+    """A product that is not typed takes only the first of a feature's powers."""
+    return replace(feature, degree=feature.lowest)
 
 
-def product_text(table: Table, product: Product) -> str:
-    return ":".join(_factor(table, factor) for factor in product.factors)
+def all_pairs(spec: ModelSpec) -> tuple[Product, ...]:
+    """The products that `interactions` stands for."""
+    return tuple(map(Product, combinations(map(as_factor, spec.features), 2)))
 
 
-def feature_text(table: Table, feature: Feature) -> str:
-    value = _value(table, feature)
-    if feature.category or table.column(feature.column).kind == "text":
+def part_text(table: Table, part: Feature | Product) -> str:
+    if isinstance(part, Product):
+        return ":".join(_factor(table, factor) for factor in part.factors)
+    return " + ".join(_terms(table, part))
+
+
+def _terms(table: Table, feature: Feature) -> list[str]:
+    column = table.column(feature.column)
+    if feature.category or column.kind == "text":
+        value = _value(table, Feature(column.id, lag=feature.lag))
         options = [] if feature.reference is None else ['ref="' + feature.reference.replace('"', '""') + '"']
-        return f"category({', '.join([value, *options])})" if feature.category or options else value
+        options += [f"pool={feature.pool}"] if feature.pool else []
+        return [f"category({', '.join([value, *options])})" if column.kind != "text" or options else value]
+    value = _value(table, feature)
     if feature.spline:
-        return f"spline({value}, {feature.spline})"
-    return " + ".join(value if k == 1 else f"{value}^{k}" for k in range(feature.lowest, feature.degree + 1))
+        return [f"spline({value}, {feature.spline})"]
+    return [
+        value if power == 1 else f"{value}^{power}"
+        for power in range(min(feature.lowest, feature.degree), feature.degree + 1)
+    ]
 
 
 def _factor(table: Table, feature: Feature) -> str:
-    if feature.lowest == feature.degree or feature.spline or feature.category:
-        return feature_text(table, feature)
-    if feature.lowest == 1:
-        return f"poly({_value(table, feature)}, {feature.degree})"
-    return f"({feature_text(table, feature)})"
+    if len(terms := _terms(table, feature)) == 1:
+        return terms[0]
+    return f"poly({terms[0]}, {feature.degree})" if feature.lowest == 1 else f"({' + '.join(terms)})"
 
 
 def _value(table: Table, feature: Feature) -> str:
-    column = table.column(feature.column)
-    text = column.name if re.fullmatch(WORD, column.name) else "[" + column.name.replace("]", "]]") + "]"
+    name = table.column(feature.column).name
+    text = name if re.fullmatch(WORD, name) else "[" + name.replace("]", "]]") + "]"
     if feature.lag:
         text = f"lag({text}, {feature.lag})"
-    return f"log({text})" if feature.log and not feature.category and column.kind != "text" else text
+    if feature.tame:
+        text = f"clip({text})"
+    return f"log({text})" if feature.log else text
