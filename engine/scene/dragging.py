@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from math import floor, log10, sqrt
+from math import floor, inf, log10, sqrt
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.model.fit import Fit
+from engine.model.target import outcomes
 from engine.project.edits import Edit, SetCells
-from engine.scene.picture import Picture
+from engine.scene.picture import Picture, Terms, predictor_at
+from engine.scene.shading import format_value
 from engine.text.translation import _
+
+_NEAREST = 0.001
+"""How near a handle comes to a value that the model never reaches, such as a probability of 0: a share of the axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,20 +24,21 @@ class Handle:
     purpose: str
     lifts: bool
     xy: Floats
-    terms: Floats
-    """The terms' values at the handle."""
+    terms: Terms
     direction: Floats
-    """The change of coefficients that raises the surface there by one unit of the target."""
+    """The change of coefficients that raises η there by one."""
 
     def place(self, picture: Picture, coefficients: Floats) -> Floats:
         """On the surface or, where that is outside the box, on the floor or ceiling, to be pulled back from there."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            height = picture.axes[-1].to_box(coefficients @ self.terms)
-        return np.append(self.xy, np.fmax(np.fmin(height, 1), -1))
+        return np.append(self.xy, picture.height_of(coefficients, self.terms).clip(-1, 1))
 
-    def moved(self, coefficients: Floats, height: float) -> Floats:
-        """The coefficients with which the surface has this height at the handle."""
-        return coefficients + (height - float(coefficients @ self.terms)) * self.direction
+    def moved(self, picture: Picture, coefficients: Floats, height: float) -> Floats:
+        """The coefficients with which the surface has this height at the handle, or as near as the family allows."""
+        family, eta = picture.analysis.fit.family, predictor_at(coefficients, self.terms)
+        if picture.kept != "difference":
+            margin = _NEAREST * (1 if picture.yes_or_no else picture.axes[-1].high - picture.axes[-1].low)
+            height = min(max(height, margin), 1 - margin if picture.yes_or_no else inf)
+        return coefficients + (family.link(np.array(height)) - eta) * self.direction
 
 
 def handles(picture: Picture) -> list[Handle]:
@@ -42,11 +48,11 @@ def handles(picture: Picture) -> list[Handle]:
     middle, units = ends.mean(axis=0), np.eye(1, len(fit.coefficients))[0]
 
     def terms(xy: Floats) -> Floats:
-        return picture.terms_over(xy[None])[:, 0]
+        return picture.terms_over(xy[None])[0][:, 0]
 
     if fit.intercept:
         xy = middle if picture.flat and not picture.axes[0].levels else np.array([ends[1, 0], ends[0, 1]])
-        made.append(Handle(_("Drag to lift the model"), True, xy, terms(xy), units))
+        made.append(Handle(_("Drag to lift the model"), True, xy, picture.terms_over(xy[None]), units))
     for k, index in enumerate(picture.shown):
         if (term := picture.analysis.design.encoding.plain_terms.get(index)) is None or term not in fit.free:
             continue
@@ -57,13 +63,14 @@ def handles(picture: Picture) -> list[Handle]:
             # Without an intercept, an end near zero barely moves with the slope.
             if abs(rise := direction @ terms(xy)) > 0.1 * abs(direction @ (terms(ends[1]) - terms(ends[0]))):
                 purpose = _("Drag to change the slope of “{name}”").format(name=sources[index].name)
-                made.append(Handle(purpose, False, xy, terms(xy), direction / rise))
+                made.append(Handle(purpose, False, xy, picture.terms_over(xy[None]), direction / rise))
     return made
 
 
 def slopes(picture: Picture, coefficients: Floats) -> Floats:
-    """Along the box's x and y: those of the plane that is nearest to the surface."""
-    xy, heights = picture.mesh.xy, picture.surfaces(coefficients)[0, :, 2]
+    """Along the box's x and y: those of the plane that is nearest to η, whose level lines are the surface's."""
+    xy = picture.mesh.xy
+    heights = np.nan_to_num(picture.predictor(coefficients)[: len(xy)])
     return np.asarray(np.linalg.lstsq(xy - xy.mean(axis=0), heights / (np.abs(heights).max() or 1))[0])
 
 
@@ -82,10 +89,30 @@ def why_not_draggable(picture: Picture, row: int) -> str:
     return ""
 
 
+def allowed_value(picture: Picture, value: float, decimals: int) -> float:
+    """The nearest that the target's cell can take: an outcome, a count from 0, or a number that has a logarithm."""
+    if picture.yes_or_no:
+        return float(value > 0.5)
+    least = 10.0**-decimals if picture.analysis.spec.log_target else 0.0 if picture.kept == "ratio" else -inf
+    return max(round(value, decimals), least)
+
+
+def value_text(picture: Picture, value: float) -> str:
+    target = picture.analysis.target
+    return outcomes(target)[int(value)] if picture.yes_or_no else format_value(value, target.kind, 12)
+
+
+def rise_per_unit(picture: Picture, row: int, coefficients: Floats) -> float:
+    """How far the row's point rises for one unit more of its target."""
+    if picture.kept != "ratio":
+        return 1.0
+    return max(float(picture.marks(np.array([row])).heights.at(coefficients, np.ones(1))[0]), 1e-9)
+
+
 def decimals(picture: Picture, row: int) -> int:
     """How many the target's other cells have; negative for round thousands and the like."""
     rows, axis = picture.sample.rows[:2000], picture.axes[-1]
-    values = picture.analysis.target.values[rows[rows != row]]
+    values = picture.analysis.design.observed[rows[rows != row]]
     values, size = values[np.isfinite(values)], floor(log10(axis.high - axis.low))
     coarsest = 0 if picture.analysis.target.kind == "date" else min(0, 2 - size)
     for places in range(coarsest, 7 - size):
@@ -96,4 +123,7 @@ def decimals(picture: Picture, row: int) -> int:
 
 
 def set_target(picture: Picture, row: int, value: float) -> Edit:
-    return SetCells(np.array([row]), replace(picture.analysis.target, values=np.array([value + 0.0]), typed=None))
+    target = picture.analysis.target
+    if picture.yes_or_no and len(alike := np.flatnonzero(picture.analysis.design.observed == value)):
+        return SetCells(np.array([row]), target.take(alike[:1]))  # The outcome is written as the column writes it.
+    return SetCells(np.array([row]), replace(target, values=np.array([value + 0.0]), typed=None))

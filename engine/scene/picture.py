@@ -3,41 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.encoding import Encoding
+from engine.model.target import outcomes
 from engine.progress import checkpoint
+from engine.scene.points import Heights, RowPoints, kept_by
 from engine.scene.shading import MOST_COLOURS, Shading, format_value
 from engine.scene.shown_rows import MOST_DROPS, Held, ShownRows, snapped
-from engine.scene.surface import Axis, build_mesh, padded
+from engine.scene.surface import FAR, Axis, build_mesh, padded
 from engine.text.translation import _
 
 Window = tuple[float, float, float]
 """The part of a flat plot that is shown: its magnification, and its middle in the whole plot's box."""
 
+Terms = tuple[Floats, Floats | float]
+"""At some places: the terms' values, a column for each place, and the exposure's part of η."""
+
 WHOLE: Window = (1.0, 0.0, 0.0)
-_FAR = 1e200
-
-
-@dataclass(frozen=True, eq=False)
-class RowPoints:
-    """Rows as points. A point's height above a surface is its residual from that surface's model."""
-
-    rows: Ints
-    xy: Floats
-    axis: Axis
-    base: Floats
-    shifts: Floats | None
-    """For each term, its value with the other features held less its value in the row. None if nothing is held."""
-
-    def at(self, coefficients: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            heights = self.base if self.shifts is None else self.base + coefficients @ self.shifts
-        return np.column_stack([self.xy, _in_box(self.axis, heights)])
+_MOST_TERMS_FOR_FINE_MESH = 100
 
 
 class Picture:
@@ -54,6 +42,8 @@ class Picture:
         """With `like`, the axes keep that picture's ranges. If `marked`, the held values are a what-if point."""
         self.sample, self.analysis, self.shown = sample, sample.analysis, sample.shown
         self._encoding = self.analysis.design.encoding
+        self._mean, self.kept = self.analysis.fit.family.mean, kept_by(self.analysis.spec)
+        self.yes_or_no = self.kept == "outcome"
         self.flat = len(sample.across) == 1
         """Whether there is only one axis besides the target's. Then y is 0 throughout."""
         asked = sample.resolved(held or {})
@@ -72,13 +62,17 @@ class Picture:
 
         ground = [framed(self._floor_axis(k), k) for k in range(len(sample.across))]
         self._build_mesh(ground)
-        base, shifts = self._heights(sample.rows)
-        self.axes = (*ground, framed(self._target_axis(base, shifts), -1))
-        self.points = RowPoints(sample.rows, self._xy(sample.rows), self.axes[-1], base, shifts)
-        self._drop_matrix = self._terms_of(sample.rows[: min(sample.fitted_count, MOST_DROPS)])
+        heights = self._heights(sample.rows)
+        self.axes = (*ground, framed(self._target_axis(heights), -1))
+        self.points = RowPoints(sample.rows, self._xy(sample.rows), self.axes[-1], heights)
+        dropped = sample.rows[: min(sample.fitted_count, MOST_DROPS)]
+        self._beneath = self._terms_of(dropped)
+        if self.yes_or_no:  # Its points do not move, so a residual ends at the row's own probability.
+            self._beneath = sample.matrix[:, : len(dropped)], 0.0
 
     def can_split(self, index: int) -> bool:
-        return 1 < len(self._encoding.inputs[index].levels) <= MOST_COLOURS
+        """For yes or no, the points' colours are taken by the outcomes."""
+        return 1 < len(self._encoding.inputs[index].levels) <= MOST_COLOURS and not self.yes_or_no
 
     def held_at(self, index: int) -> str:
         """A held input's level, or its value to as many digits as its range makes worth reading."""
@@ -89,7 +83,10 @@ class Picture:
 
     @cached_property
     def shading(self) -> Shading | None:
-        """As asked for, or else by the level whose surface a point belongs to."""
+        """As asked for, or else by the outcome, or by the level whose surface a point belongs to."""
+        if self.yes_or_no and not self.sample.shading:
+            target = self.analysis.target
+            return Shading(target.name, "outcomes", self.analysis.design.target[self.sample.rows], outcomes(target))
         if self.sample.shading or self.split is None:
             return self.sample.shading
         levels = self.analysis.design.inputs[self.split][self.sample.rows]
@@ -102,7 +99,7 @@ class Picture:
             drawn = sample.rows[rows.take(rows.searchsorted(sample.rows), mode="clip") == sample.rows]
             rows = np.append(drawn, rows[:: len(rows) // max(1, sample.most - len(drawn)) + 1])
         rows = rows[sample.placeable[rows]]
-        return RowPoints(rows, self._xy(rows), self.axes[-1], *self._heights(rows))
+        return RowPoints(rows, self._xy(rows), self.axes[-1], self._heights(rows))
 
     def rows_where(self, coefficients: Floats, test: Callable[[Floats], Flags]) -> Ints:
         """Of all the rows, drawn or not, those whose places pass the test."""
@@ -113,10 +110,13 @@ class Picture:
             found.append(marks.rows[test(marks.at(coefficients))])
         return np.concatenate(found)
 
+    def predictor(self, coefficients: Floats) -> Floats:
+        """η at the mesh's places, one level after another."""
+        return predictor_at(coefficients, self._over_mesh)
+
     def surfaces(self, coefficients: Floats) -> Floats:
         """The mesh's vertices, for each level or just once. They may lie far outside the box, but are finite."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            return self._vertices(coefficients @ self._matrix)
+        return self._vertices(self._mean(self.predictor(coefficients)))
 
     @cached_property
     def exact(self) -> Floats:
@@ -129,14 +129,14 @@ class Picture:
             return np.empty((0, 3))
         ground = (np.array([self._what_if[index]]) for index in self.shown)
         x, *y = [axis.to_box(value)[0] for axis, value in zip(self.axes, ground, strict=False)] or [0.0]
-        return np.array([[x, *(y or [0.0]), z] for z in (*_in_box(self.axes[-1], self._what_if_height), -1)])
+        return np.array([[x, *(y or [0.0]), z] for z in (*self.axes[-1].to_finite_box(self._what_if_height), -1)])
 
     @cached_property
     def _what_if_height(self) -> Floats:
         if not self._what_if:
             return np.empty(0)
         inputs = [np.array([value]) for value in self._what_if.values()]
-        return self._encoding.predict(self.analysis.fit.coefficients, inputs, 1)
+        return self._mean(self._encoding.predict(self.analysis.fit.coefficients, inputs, 1))
 
     @cached_property
     def excluded_beyond_axes(self) -> int:
@@ -144,41 +144,46 @@ class Picture:
         return len(self.sample.beyond) + int((np.abs(heights) > 1).sum())
 
     def has_band(self, prediction: bool) -> bool:
-        return not (self.analysis.inference.undefined or (prediction and self.analysis.design.weights is not None))
+        has_row_limits = self.analysis.design.weights is None and not self.yes_or_no
+        return not self.analysis.inference.undefined and (has_row_limits or not prediction)
 
     def band(self, prediction: bool) -> tuple[Floats, Floats] | None:
         """The lower and upper limits about `exact`: for the mean, or for one new row. None where there are none."""
-        inference, fit = self.analysis.inference, self.analysis.fit
         if not self.has_band(prediction):
             return None
-        margins = inference.critical_t * np.hypot(self._errors, prediction * fit.residual_se)
-        middle = fit.coefficients @ self._matrix
-        return self._vertices(middle - margins), self._vertices(middle + margins)
+        low, high = ("low", "high") if prediction else ("mean_low", "mean_high")
+        return self._vertices(self._limits[low]), self._vertices(self._limits[high])
 
     @cached_property
     def intervals(self) -> Floats:
-        """Both ends of each forecast's prediction interval."""
-        count = len(margins := self._margins())
-        ends = np.repeat(self.points.at(self.analysis.fit.coefficients)[len(self.sample.rows) - count :], 2, axis=0)
-        ends[:, 2] += np.outer(margins, (-2, 2)).ravel() / (self.axes[-1].high - self.axes[-1].low)
-        return ends[np.isfinite(ends[:, 2])]
+        """Both ends of each forecast's interval."""
+        heights = self._interval_ends(self.points.heights).T.ravel()
+        xy = np.repeat(self.points.xy[len(self.sample.rows) - len(self.sample.forecasts) :], 2, axis=0)
+        return np.column_stack([xy, self.axes[-1].to_finite_box(heights)])[~np.isnan(heights)]
 
     def drops(self, places: Floats, coefficients: Floats | None) -> Floats:
-        """Both ends of a line from each of the first points to this model's surface, or else to the floor."""
-        ends = np.repeat(places[: self._drop_matrix.shape[1]], 2, axis=0)
-        with np.errstate(over="ignore", invalid="ignore"):
-            ends[1::2, 2] = -1 if coefficients is None else _in_box(self.axes[-1], coefficients @ self._drop_matrix)
+        """Both ends of a line from each of the first points to this model's value, or else to the floor."""
+        ends = np.repeat(places[: self._beneath[0].shape[1]], 2, axis=0)
+        ends[1::2, 2] = -1 if coefficients is None else self.height_of(coefficients, self._beneath)
         return ends
 
-    def terms_over(self, xy: Floats) -> Floats:
-        """The terms' values on the first surface above these places of the floor."""
+    def height_of(self, coefficients: Floats, terms: Terms) -> Floats:
+        """In the box."""
+        return self.axes[-1].to_finite_box(self._mean(predictor_at(coefficients, terms)))
+
+    def terms_over(self, xy: Floats) -> Terms:
+        """On the first surface above these places of the floor."""
         across = [axis.from_box(part) for axis, part in zip(self.axes[:-1], xy.T, strict=False)]
         across = [np.rint(values) if axis.levels else values for axis, values in zip(self.axes, across, strict=False)]
         return self._terms_at(across, np.zeros(1))
 
     @cached_property
-    def _errors(self) -> Floats:
-        return self.analysis.inference.errors_at(self.analysis.fit.factorisation.orthonormal(self._matrix))
+    def _limits(self) -> dict[str, Floats]:
+        inference, fit = self.analysis.inference, self.analysis.fit
+        errors = inference.errors_at(fit.factorisation.orthonormal(self._over_mesh[0]))
+        eta, own = self.predictor(fit.coefficients), inference.critical_t * np.hypot(errors, fit.residual_se)
+        offsets = {"low": -own, "high": own, "mean_low": -inference.critical_t * errors, "mean_high": inference.critical_t * errors}
+        return {name: self._mean(eta + offset) for name, offset in offsets.items()}
 
     def _build_mesh(self, ground: list[Axis]) -> None:
         positive = [self._encoding.inputs[index].positive_only for index in self.shown] or [False]
@@ -186,23 +191,26 @@ class Picture:
             0.9 * values[self.sample.rows].min() if only_positive else -np.inf
             for only_positive, values in zip(positive, self.sample.across, strict=True)
         ]
-        self.mesh, nodes = build_mesh(ground, starts, 201 if self.flat else 25)
+        fine = self.kept != "difference" and len(self._encoding.terms) <= _MOST_TERMS_FOR_FINE_MESH
+        self.mesh, nodes = build_mesh(ground, starts, 201 if self.flat else 49 if fine and not self.levels else 25)
         count = max(1, len(self.levels))
         levels = np.repeat(np.arange(count, dtype=float), len(self.mesh.xy))
-        self._matrix = self._terms_at([np.tile(values, count) for values in nodes], levels)
+        self._over_mesh = self._terms_at([np.tile(values, count) for values in nodes], levels)
 
     def _vertices(self, heights: Floats) -> Floats:
         vertices = np.empty((max(1, len(self.levels)), len(self.mesh.xy), 3))
-        vertices[..., :2], vertices[..., 2] = self.mesh.xy, _in_box(self.axes[-1], heights).reshape(len(vertices), -1)
+        vertices[..., :2] = self.mesh.xy
+        vertices[..., 2] = self.axes[-1].to_finite_box(heights).reshape(len(vertices), -1)
         return vertices
 
-    def _terms_at(self, across: Sequence[Floats], levels: Floats) -> Floats:
+    def _terms_at(self, across: Sequence[Floats], levels: Floats) -> Terms:
         held, resting, moving, encoding = self._held_terms
         values = dict(zip(self.shown, across, strict=False)) | {self.split: levels}
+        inputs = [values.get(k, value) for k, value in enumerate(held)]
         terms = np.repeat(resting, len(across[0]), axis=1)
         if moving:
-            terms[moving] = encoding.matrix([values.get(k, value) for k, value in enumerate(held)], len(across[0]))
-        return terms
+            terms[moving] = encoding.matrix(inputs, len(across[0]))
+        return terms, encoding.offset(inputs)
 
     @cached_property
     def _held_terms(self) -> tuple[list[Floats], Floats, list[int], Encoding]:
@@ -212,7 +220,7 @@ class Picture:
         moving = [k for k, term in enumerate(encoding.terms) if any(f.input not in self.held for f in term.factors)]
         return held, encoding.matrix(held, 1), moving, replace(encoding, terms=tuple(encoding.terms[k] for k in moving))
 
-    def _terms_of(self, rows: Ints) -> Floats:
+    def _terms_of(self, rows: Ints) -> Terms:
         levels = np.zeros(1) if self.split is None else self.analysis.design.inputs[self.split][rows]
         return self._terms_at([values[rows] for values in self.sample.across], levels)
 
@@ -220,57 +228,61 @@ class Picture:
         x, *y = (axis.to_box(values[rows]) for axis, values in zip(self.axes, self.sample.across, strict=False))
         return np.column_stack([x, *(y or [0 * x])])
 
-    def _heights(self, rows: Ints) -> tuple[Floats, Floats | None]:
-        """`base` and `shifts` for marks. A forecast is the exact model's, so it stays on the exact surface."""
+    def _heights(self, rows: Ints) -> Heights:
+        """A forecast is the exact model's, so it is moved by the exact coefficients."""
         analysis, design = self.analysis, self.analysis.design
         ahead = design.to_predict[rows]
-        base = np.where(ahead, analysis.fitted[rows], design.target[rows])
-        if not self.held:
-            return base, None
-        shifts = self._terms_of(rows) - (
-            self.sample.matrix if rows is self.sample.rows else design.matrix(design.block(rows))
-        )
-        base[ahead] += analysis.fit.coefficients @ shifts[:, ahead]
+        values = np.where(ahead, analysis.fitted[rows], design.observed[rows])
+        if not self.held or self.yes_or_no:
+            return Heights(values, self.kept)
+        block, (terms, offset) = design.block(rows), self._terms_of(rows)
+        shifts = terms - (self.sample.matrix if rows is self.sample.rows else design.matrix(block))
+        fixed = np.zeros(len(rows)) + offset - self._encoding.offset(block.inputs)
+        fixed[ahead] += analysis.fit.coefficients @ shifts[:, ahead]
         shifts[:, ahead] = 0
-        return base, shifts
+        return Heights(values, self.kept, shifts, fixed)
 
-    def _margins(self) -> Floats:
+    def _interval_ends(self, heights: Heights) -> Floats:
+        """A row of the sample's forecasts' lower limits and one of the upper, moved as their points are."""
         if not len(self.sample.forecasts):
-            return np.empty(0)
-        forecasts = self.analysis.forecasts
-        return (forecasts.high - forecasts.values)[np.searchsorted(forecasts.rows, self.sample.forecasts)]
+            return np.empty((2, 0))
+        forecasts, first = self.analysis.forecasts, len(self.sample.rows) - len(self.sample.forecasts)
+        limits, places = forecasts.limits, np.searchsorted(forecasts.rows, self.sample.forecasts)
+        ends = np.zeros((2, len(self.sample.rows)))
+        ends[:, first:] = [limits[("mean_" if self.yes_or_no else "") + end][places] for end in ("low", "high")]
+        return heights.at(self.analysis.fit.coefficients, ends)[:, first:]
 
     def _floor_axis(self, k: int) -> Axis:
         values = self.sample.across[k][self.sample.rows[self.sample.framed]]
         if not self.shown:
             return Axis(_("row"), *padded(values.min(), values.max()), whole=True)
         source = self._encoding.inputs[self.shown[k]]
-        if source.kind == "text":
+        if source.levels:
             return Axis(source.name, -0.5, len(source.levels) - 0.5, "text", source.levels)
         whole = bool((values == np.rint(values)).all())
         values = np.append(values, self._what_if[self.shown[k]] if self._what_if else [])
         return Axis(source.name, *padded(values.min(), values.max()), source.kind, whole=whole)
 
-    def _target_axis(self, base: Floats, shifts: Floats | None) -> Axis:
+    def _target_axis(self, heights: Heights) -> Axis:
         """Room for the points all through descent; then for the exact surface, intervals and zero, if they are near."""
-        exact, margins = self.analysis.fit.coefficients, np.nan_to_num(self._margins())
-        heights = base if shifts is None else base + exact @ shifts
-        ahead = heights[len(heights) - len(margins) :]
-        wanted = np.concatenate([exact @ self._matrix, ahead - margins, ahead + margins])
-        framed = np.append(base[self.sample.framed], heights[self.sample.framed])
+        target, exact = self.analysis.target, self.analysis.fit.coefficients
+        if self.yes_or_no:
+            return Axis(f"P({target.name} = {outcomes(target)[1]})", *padded(0, 1))
+        wanted = np.append(self._mean(self.predictor(exact)), self._interval_ends(heights))
+        framed = np.append(*(heights.at(each)[self.sample.framed] for each in (0 * exact, exact))).clip(-FAR, FAR)
         low, high = framed.min(), framed.max()
-        for height in self._what_if_height[np.abs(self._what_if_height) < _FAR]:
+        for height in self._what_if_height[np.abs(self._what_if_height) < FAR]:
             low, high = min(low, height), max(high, height)
         reach = 0.3 * (high - low)
-        low, high = np.clip(wanted.min(), low - reach, low), np.clip(wanted.max(), high, high + reach)
+        low, high = np.clip(np.nanmin(wanted), low - reach, low), np.clip(np.nanmax(wanted), high, high + reach)
         if low - reach / 2 < 0 < high + reach / 2:
             low, high = min(low, 0), max(high, 0)
-        return Axis(self.analysis.target.name, *padded(low, high), self.analysis.target.kind)
+        return Axis(target.name, *padded(low, high), target.kind)
 
 
-def _in_box(axis: Axis, heights: Floats) -> Floats:
+def predictor_at(coefficients: Floats, terms: Terms) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.fmax(np.fmin(axis.to_box(heights), _FAR), -_FAR)
+        return coefficients @ terms[0] + terms[1]
 
 
 def _magnified(axis: Axis, zoom: float, middle: float) -> Axis:

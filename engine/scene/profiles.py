@@ -131,12 +131,12 @@ class Profiles:
                 sample.whole[index],
                 index in derived.indices,
                 can_solve_for(sources[index]) and index not in derived.indices | tied,
-                (design.inputs[index][rows] + spread * bool(sources[index].levels), design.target[rows]),
+                (design.inputs[index][rows] + spread * bool(sources[index].levels), design.observed[rows]),
             )
             for rank, index in enumerate(order)
         ]
         """The feature that matters most comes first."""
-        targets = design.target[sample.rows[: sample.fitted_count]]
+        targets = design.observed[sample.rows[: sample.fitted_count]]
         self._targets = float(targets.min()), float(targets.max())
         self._following = Following(analysis.inference)
         self.holding_extrapolates = self._holding_extrapolates()

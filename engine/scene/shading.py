@@ -22,7 +22,7 @@ MOST_COLOURS = 8
 @dataclass(frozen=True, eq=False)
 class Shading:
     title: str
-    scale: Literal["diverging", "warning", "sequential", "levels"]
+    scale: Literal["diverging", "warning", "sequential", "levels", "outcomes"]
     values: Floats
     """For each point: from 0 to 1, or the index of its label. NaN where it has none."""
     labels: tuple[str, ...]

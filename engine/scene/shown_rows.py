@@ -33,10 +33,11 @@ class ShownRows:
         """Show the features that have these column ids, as far as the model has them, else those that matter most."""
         self.analysis = analysis
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
-        self.choices = [index for index, source in enumerate(sources) if len(source.levels) <= MOST_LEVELS]
+        features = (index for index in range(len(sources)) if index != design.encoding.exposure)
+        self.choices = [index for index in features if len(sources[index].levels) <= MOST_LEVELS]
         asked = [index for column in columns for index in self.choices if sources[index].column == column]
         # A category shows without an axis too, as a surface for each level.
-        ranks = {i: (sources[i].kind == "text", -analysis.importances[sources[i].column]) for i in self.choices}
+        ranks = {i: (bool(sources[i].levels), -analysis.importances[sources[i].column]) for i in self.choices}
         ranked = sorted(sorted(ranks, key=ranks.__getitem__)[:2], key=lambda i: (ranks[i][0], i))
         self.shown = list(dict.fromkeys(asked + ranked))[:2]
         """Indices among the model's inputs."""
@@ -53,7 +54,7 @@ class ShownRows:
         for source, values in zip(sources, design.inputs, strict=True):
             if len(source.levels) == 1:  # It has no term, so a row of another level gets a value, but has no place.
                 known &= values == 0
-        aside, ahead = known & ~table.active & np.isfinite(design.target), known & design.to_predict
+        aside, ahead = known & ~table.active & np.isfinite(design.observed), known & design.to_predict
         self.beyond = self._beyond_the_floor(aside, design.used | ahead)
         """Excluded rows that are not drawn, because they do not set the axes' ranges."""
         aside[self.beyond] = False
@@ -61,8 +62,8 @@ class ShownRows:
         groups = design.rows, np.flatnonzero(aside), np.flatnonzero(ahead)
         self.total = sum(map(len, groups))
         parts = [
-            self._choose(groups[0], self.most, design.target),
-            self._choose(groups[1], self.most // 4, design.target),
+            self._choose(groups[0], self.most, design.observed),
+            self._choose(groups[1], self.most // 4, design.observed),
             self._choose(groups[2], MOST_DROPS, analysis.fitted),
         ]
         self.rows = np.concatenate(parts)
@@ -95,7 +96,7 @@ class ShownRows:
 
     def by_importance(self, indices: Iterable[int]) -> list[int]:
         sources = self.analysis.design.encoding.inputs
-        return sorted(indices, key=lambda index: -self.analysis.importances[sources[index].column])
+        return sorted(indices, key=lambda index: -self.analysis.importances.get(sources[index].column, 0.0))
 
     def _beyond_the_floor(self, aside: Flags, framed: Flags) -> Ints:
         rows = np.flatnonzero(aside)

@@ -11,6 +11,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Kind
 from engine.text.ticks import Ticks, date_ticks, number_ticks
 
+FAR = 1e200
 _MARGIN = 0.05
 _STRIP = 0.35
 """Half the width of a level's piece of the surface."""
@@ -27,6 +28,10 @@ class Axis:
 
     def to_box(self, values: Floats) -> Floats:
         return (values - self.low) / (self.high - self.low) * 2 - 1
+
+    def to_finite_box(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.fmax(np.fmin(self.to_box(values), FAR), -FAR)
 
     def from_box(self, places: Floats) -> Floats:
         return self.low + (places + 1) / 2 * (self.high - self.low)

@@ -26,7 +26,11 @@ from gui.table.clipboard import copied_from, fetch
 from gui.widgets.message_bar import MessageBar
 from resources import SAMPLES
 
-SAMPLE_NAMES = {"blog_traffic.csv": N_("Blog traffic"), "made_up_house_prices.csv": N_("House prices (made up)")}
+SAMPLE_NAMES = {
+    "blog_traffic.csv": N_("Blog traffic"),
+    "made_up_house_prices.csv": N_("House prices (made up)"),
+    "made_up_exam_passes.csv": N_("Passing an exam (made up)"),
+}
 
 
 class Opening(QObject):

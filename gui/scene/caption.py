@@ -21,7 +21,11 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
     if picture.held:
         held, indices = _("“{name}” ({value})"), sample.by_importance(picture.held)
         values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in indices]
-        message = _("Held: {values}. Points are moved to match.")
+        message = {
+            "difference": _("Held: {values}. Points are moved to match."),
+            "ratio": _("Held: {values}. Points are scaled to match."),
+            "outcome": _("Held: {values}. Points are as observed, each with its own values of these."),
+        }[picture.kept]
         sentences.append(message.format(values=listing(values, 2 if len(values) == 2 else 1)))
     if len(sample.rows) < sample.total:
         message = _("Showing {shown:,} of {total:,} points. The fit is not limited to those.")
@@ -33,8 +37,12 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
         sentences.append(message.format(count=count))
     if settings.drops in ("plane", "squares") and sample.fitted_count > MOST_DROPS:
         sentences.append(_("Residuals are drawn for {count:,} points.").format(count=MOST_DROPS))
+    if settings.drops in ("plane", "squares") and picture.yes_or_no and picture.held:
+        sentences.append(_("A residual ends at the row's own probability."))
     if (settings.confidence or settings.prediction) and (undefined := picture.analysis.inference.undefined):
         sentences.append(_("There is no band. {reason}").format(reason=undefined.message))
+    elif settings.prediction and picture.yes_or_no:
+        sentences.append(_("There is no prediction band, as a new row is either yes or no."))
     elif settings.prediction and not picture.has_band(prediction=True):
         sentences.append(_("There is no prediction band, as its width depends on a row's weight."))
     if settings.colour_by == "influence" and not picture.analysis.fit.freedom:

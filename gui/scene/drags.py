@@ -8,8 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from engine.arrays import Floats
-from engine.scene.dragging import Handle, decimals, set_target
-from engine.scene.shading import format_value
+from engine.scene.dragging import Handle, allowed_value, decimals, rise_per_unit, set_target, value_text
 from engine.text.translation import _
 from gui.scene.view import SceneView
 from gui.state.playback import Playback
@@ -50,7 +49,7 @@ class HandleDrag(Drag):
 
     def move(self, y: float) -> None:
         if self._playback.snapshot.analysis is self._picture.analysis:
-            self._playback.set_coefficients(self._handle.moved(self._start, self._value_at(y)))
+            self._playback.set_coefficients(self._handle.moved(self._picture, self._start, self._value_at(y)))
 
     def end(self, keep: bool) -> None:
         if not keep and self._playback.snapshot.analysis is self._picture.analysis:
@@ -69,16 +68,19 @@ class PointDrag(Drag):
     def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float, row: int) -> None:
         super().__init__(view, playback, place, y)
         self._row, self._session, self._document = row, playback.session, playback.session.document
-        self._start = self._written = self._wanted = float(self._picture.analysis.target.values[row])
-        self._offset, self._decimals = self._start - self._value_at(y), decimals(self._picture, row)
+        self._start = self._written = self._wanted = float(self._picture.analysis.design.observed[row])
+        self._grabbed, self._decimals = self._value_at(y), decimals(self._picture, row)
+        assert view.content
+        self._rise = rise_per_unit(self._picture, row, view.content.coefficients)
         self._table, run = self._document.table, playback.timeline.run
         self._had_ended = bool(run and run.status not in (None, "diverged") and not playback.timeline.entrants)
         self._pinned = self._over = False
         self._session.analysed.connect(self._follow)
 
     def move(self, y: float) -> None:
-        self._wanted, target = round(self._value_at(y) + self._offset, self._decimals), self._picture.analysis.target
-        old, new = (format_value(value, target.kind, 12) for value in (self._start, self._wanted))
+        value, target = self._start + (self._value_at(y) - self._grabbed) / self._rise, self._picture.analysis.target
+        self._wanted = allowed_value(self._picture, value, self._decimals)
+        old, new = (value_text(self._picture, value) for value in (self._start, self._wanted))
         self.note = _("{name}: {old} → {new}. Escape cancels.").format(name=target.name, old=old, new=new)
         if self._view.content and self._table_unchanged:
             self._view.show_content(replace(self._view.content, dragged=(self._row, self._wanted)))

@@ -11,10 +11,12 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMatrix4x4, QPai
 
 from engine.arrays import Floats, Ints
 from engine.scene.dragging import Handle, handles
-from engine.scene.picture import Picture, RowPoints
+from engine.scene.picture import Picture
+from engine.scene.points import RowPoints
 from engine.text.translation import _
 from gui.scene.axes import AxisLayout, choose_ticks, lay_out_axes, margins
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
+from gui.scene.boundary import BoundaryLayers
 from gui.scene.camera import CORNERS, Camera
 from gui.scene.gl import constants
 from gui.scene.gl.items import Item, Lines, Points, Programs, Shape, Surface, Triangles
@@ -43,6 +45,8 @@ class SceneContent:
     """The row that is being dragged, and its new value, which the picture does not have yet."""
     only_exact: bool = False
     """Whether the one model is the exact fit, and no descent's."""
+    threshold: float = 0.5
+    """The probability at which a yes/no model's decision boundary lies."""
 
     @property
     def coefficients(self) -> Floats:
@@ -50,12 +54,12 @@ class SceneContent:
         return self.picture.analysis.fit.coefficients if self.models is None else self.models[self.focus]
 
     def places(self, marks: RowPoints) -> Floats:
-        places = marks.at(self.coefficients)
-        if self.dragged:
-            row, value = self.dragged
-            heights = marks.axis.to_box(np.array([value, self.picture.analysis.target.values[row]]))
-            places[marks.rows == row, 2] += heights[0] - heights[1]
-        return places
+        return marks.at(self.coefficients, self.dragged)
+
+    @property
+    def drops(self) -> str:
+        """Squares are what least squares makes small, so any other model has lines in their place."""
+        return "plane" if self.settings.drops == "squares" and self.picture.kept != "difference" else self.settings.drops
 
 
 class Layers:
@@ -72,13 +76,14 @@ class Layers:
             [Lines(1.8) for _each in colours().series],
         )
         self.other_models = [Lines(1.5) for _each in colours().series]
+        self.boundary = BoundaryLayers()
         self.handles: list[Handle] = []
         self.axis_layouts: list[AxisLayout] = []
         self._inputs: dict[str, object] = {}
 
     def camera(self, content: SceneContent, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera:
         picture, theme = content.picture, colours()
-        if self._changed("entries", picture, content.settings, content.racers, content.only_exact, theme):
+        if self._changed("entries", picture, content.settings, content.racers, content.only_exact, content.threshold, theme):
             self.entries = _entries(content, theme)
         if self._changed("layout", picture.axes, self.entries, size, font):
             metrics = QFontMetricsF(tick_font(font))
@@ -101,10 +106,11 @@ class Layers:
         ):
             self._restyle(content, theme, camera.size[1])
         if self._changed(
-            "models", content, theme, camera.size, camera if content.settings.drops == "squares" else None
+            "models", content, theme, camera.size, camera if content.drops == "squares" else None
         ):
             self._move_points(content, camera, theme)
             self._move_surfaces(content)
+            self.boundary.show(content.picture, content.coefficients, content.threshold, theme)
 
     def paint(
         self,
@@ -132,6 +138,7 @@ class Layers:
         programs.gl.glScissor(*(round(ratio * part) for part in (left, height - bottom, right - left, bottom - top)))
         programs.gl.glEnable(constants.SCISSOR_TEST)
         items: list[Item] = [
+            *self.boundary.behind,
             self.floor_points,
             self.points,
             self.squares,
@@ -139,8 +146,8 @@ class Layers:
             *self.bands,
             *self.band_outlines,
         ]
-        items += [*self.surfaces, self.exact, *self.other_models, *self.outlines, self.intervals, self.ghost_points]
-        items += [self.marker_stem, self.marker]
+        items += [*self.surfaces, self.exact, *self.other_models, *self.outlines, *self.boundary.in_front]
+        items += [self.intervals, self.ghost_points, self.marker_stem, self.marker]
         for item in items:
             item.draw(programs, matrix, ratio)
         if content.dragged:
@@ -167,7 +174,7 @@ class Layers:
         styles[styles[:, 3] == Shape.DIAMOND, :3] = rgb(theme.forecast)
         self.ghost_points.colour = faint(theme.data, 0.75)
         strength = float(np.interp(log_count, (1, 2.5, 4), (0.6, 0.22, 0.14)))
-        self.drop_lines.colour = faint(theme.data, strength if content.settings.drops == "floor" else strength + 0.25)
+        self.drop_lines.colour = faint(theme.data, strength if content.drops == "floor" else strength + 0.25)
         self.floor_points.colour, self.squares.colour = (
             faint(theme.muted, strength + 0.1),
             faint(theme.data, strength / 4),
@@ -212,7 +219,7 @@ class Layers:
                 band_fill.set_places(_joined(np.concatenate(limits), picture.mesh.triangles) if limits else _NOTHING)
 
     def _move_points(self, content: SceneContent, camera: Camera, theme: Colours) -> None:
-        picture, drops, places = content.picture, content.settings.drops, content.places(content.picture.points)
+        picture, drops, places = content.picture, content.drops, content.places(content.picture.points)
         self.points.set_places(places)
         self.ghost_points.set_places(places if len(places) <= _MOST_GHOST_POINTS else _NOTHING)
         self.selected.set_places(content.places(content.selected) if content.selected else _NOTHING)
@@ -286,6 +293,9 @@ def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
     elif picture.shading and picture.shading.scale != "levels":
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(picture.levels)]
     entries.append(Entry(_("exact"), "line" if content.only_exact else "dashes", (theme.exact,)))
+    if picture.yes_or_no:
+        text = _("boundary at {threshold}").format(threshold=f"{100 * content.threshold:.3g}%")
+        entries.append(Entry(text, "line", (theme.text,)))
     level = picture.analysis.spec.level_text
     for k, (wanted, text, colour) in enumerate(
         [

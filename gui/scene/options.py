@@ -63,6 +63,8 @@ class OptionsMenu(QMenu):
         self._settings = settings
         for each, (field, value) in self._marks.items():
             each.setChecked(getattr(settings, field) == value)
+            if value == "squares":
+                each.setEnabled(not self._view.content or self._view.content.picture.kept == "difference")
         for each in (self._angles.menuAction(), self._parallel):
             each.setEnabled(not self._view.flat)
 
