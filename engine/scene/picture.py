@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.encoding import Encoding
+from engine.model.prediction.forecasts import mean_limits, prediction_limits
 from engine.model.target import outcomes
 from engine.progress import checkpoint
 from engine.scene.points import Heights, RowPoints, kept_by
@@ -151,8 +152,10 @@ class Picture:
         """The lower and upper limits about `exact`: for the mean, or for one new row. None where there are none."""
         if not self.has_band(prediction):
             return None
-        low, high = ("low", "high") if prediction else ("mean_low", "mean_high")
-        return self._vertices(self._limits[low]), self._vertices(self._limits[high])
+        limits, eta = prediction_limits if prediction else mean_limits, self.predictor(self.analysis.fit.coefficients)
+        with np.errstate(over="ignore", invalid="ignore"):
+            low, high = limits(self.analysis.inference, eta, self._errors)
+        return self._vertices(low), self._vertices(high)
 
     @cached_property
     def intervals(self) -> Floats:
@@ -178,12 +181,8 @@ class Picture:
         return self._terms_at(across, np.zeros(1))
 
     @cached_property
-    def _limits(self) -> dict[str, Floats]:
-        inference, fit = self.analysis.inference, self.analysis.fit
-        errors = inference.errors_at(fit.factorisation.orthonormal(self._over_mesh[0]))
-        eta, own = self.predictor(fit.coefficients), inference.critical_t * np.hypot(errors, fit.residual_se)
-        offsets = {"low": -own, "high": own, "mean_low": -inference.critical_t * errors, "mean_high": inference.critical_t * errors}
-        return {name: self._mean(eta + offset) for name, offset in offsets.items()}
+    def _errors(self) -> Floats:
+        return self.analysis.inference.errors_at(self.analysis.fit.factorisation.orthonormal(self._over_mesh[0]))
 
     def _build_mesh(self, ground: list[Axis]) -> None:
         positive = [self._encoding.inputs[index].positive_only for index in self.shown] or [False]
