@@ -34,6 +34,8 @@ class Boundary:
 
     def side(self, yes: bool) -> Floats:
         """Triangles that cover where the model says this: on the floor or, over one feature, at full height."""
+        if not self._margins.any():  # As at the start of descent, it says neither.
+            return np.empty((0, 3))
         xy = self._mesh.xy
         whole, corners = xy[self._cells[(self._yes == yes).all(axis=1)]], xy[self._crossed]
         alone = (self._margins[self._crossed[:, 0]] > 0) == yes

@@ -12,18 +12,24 @@ from gui.scene.gl.items import Item, Lines, Triangles
 from gui.scene.legend import outcome_colours
 from gui.theme import Colours, faint
 
-_TINT = 0.1
-
 
 class BoundaryLayers:
-    """An upright wall that cuts the surface at the threshold, and on each side of it the colour of what is predicted."""
+    """An upright wall that cuts the surface at the threshold, and on each side the colour of what is predicted."""
 
     def __init__(self) -> None:
         self.sides, self.wall = (Triangles(), Triangles()), Triangles()
         self.line, self.edges = Lines(2.0), Lines(1.0)
+        self.exact = Lines(1.4, dashes=14.0)
         self.line.on_top = True
         self.behind: list[Item] = []
         self.in_front: list[Item] = []
+
+    def show_exact(self, picture: Picture, threshold: float, theme: Colours) -> None:
+        """Where the wall will come to stand. In a flat plot the exact curve shows that."""
+        self.exact.colour = faint(theme.exact, 0.85)
+        drawn = picture.yes_or_no and not picture.flat
+        places = Boundary(picture, picture.analysis.fit.coefficients, threshold).at(-1) if drawn else np.empty((0, 3))
+        self.exact.set_places(places)
 
     def show(self, picture: Picture, coefficients: Floats, threshold: float, theme: Colours) -> None:
         self.behind, self.in_front = [], []
@@ -46,6 +52,6 @@ class BoundaryLayers:
             self.wall.set_places(corners[:, [0, 1, 2, 1, 2, 3]].reshape(-1, 3))
             self.in_front = [self.wall, self.edges, self.line]
         for says_yes, (side, colour) in enumerate(zip(self.sides, outcome_colours(theme), strict=True)):
-            side.colour = faint(colour, _TINT)
+            side.colour = faint(colour, 0.07 if picture.flat else 0.13)
             side.set_places(boundary.side(bool(says_yes)))
-        self.behind = [*self.sides]
+        self.behind = [*self.sides, self.exact]

@@ -24,7 +24,7 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
         message = {
             "difference": _("Held: {values}. Points are moved to match."),
             "ratio": _("Held: {values}. Points are scaled to match."),
-            "outcome": _("Held: {values}. Points are as observed, each with its own values of these."),
+            "outcome": _("Held: {values}. Points stay at their outcomes."),
         }[picture.kept]
         sentences.append(message.format(values=listing(values, 2 if len(values) == 2 else 1)))
     if len(sample.rows) < sample.total:

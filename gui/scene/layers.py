@@ -59,7 +59,11 @@ class SceneContent:
     @property
     def drops(self) -> str:
         """Squares are what least squares makes small, so any other model has lines in their place."""
-        return "plane" if self.settings.drops == "squares" and self.picture.kept != "difference" else self.settings.drops
+        if self.settings.drops == "floor" and self.picture.flat and self.picture.yes_or_no:
+            return "none"  # The points lie along the frame already.
+        return (
+            "plane" if self.settings.drops == "squares" and self.picture.kept != "difference" else self.settings.drops
+        )
 
 
 class Layers:
@@ -83,7 +87,9 @@ class Layers:
 
     def camera(self, content: SceneContent, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera:
         picture, theme = content.picture, colours()
-        if self._changed("entries", picture, content.settings, content.racers, content.only_exact, content.threshold, theme):
+        if self._changed(
+            "entries", picture, content.settings, content.racers, content.only_exact, content.threshold, theme
+        ):
             self.entries = _entries(content, theme)
         if self._changed("layout", picture.axes, self.entries, size, font):
             metrics = QFontMetricsF(tick_font(font))
@@ -105,9 +111,9 @@ class Layers:
             "picture", content.picture, content.settings, content.racers, content.focus, theme, camera.size
         ):
             self._restyle(content, theme, camera.size[1])
-        if self._changed(
-            "models", content, theme, camera.size, camera if content.drops == "squares" else None
-        ):
+        if self._changed("boundary", content.picture, content.threshold, theme):
+            self.boundary.show_exact(content.picture, content.threshold, theme)
+        if self._changed("models", content, theme, camera.size, camera if content.drops == "squares" else None):
             self._move_points(content, camera, theme)
             self._move_surfaces(content)
             self.boundary.show(content.picture, content.coefficients, content.threshold, theme)
@@ -175,6 +181,8 @@ class Layers:
         self.ghost_points.colour = faint(theme.data, 0.75)
         strength = float(np.interp(log_count, (1, 2.5, 4), (0.6, 0.22, 0.14)))
         self.drop_lines.colour = faint(theme.data, strength if content.drops == "floor" else strength + 0.25)
+        if picture.yes_or_no:  # Blue stands for no, and half the lines are of full height.
+            self.drop_lines.colour = faint(theme.muted, 0.6 * self.drop_lines.colour.alphaF())
         self.floor_points.colour, self.squares.colour = (
             faint(theme.muted, strength + 0.1),
             faint(theme.data, strength / 4),
@@ -185,7 +193,7 @@ class Layers:
             zip(self.surfaces, self.outlines, self.other_models, strict=True)
         ):
             colour = theme.series[k] if by_level else theme.series[content.focus] if content.racers else plain
-            surface.colour = faint(colour, max(1, len(picture.levels)) ** -1)
+            surface.colour = faint(colour, 0.7 if picture.yes_or_no else max(1, len(picture.levels)) ** -1)
             edge.colour, other_model.colour, other_model.trace = QColor(colour), QColor(theme.series[k]), 0.3
             edge.width, edge.on_top, other_model.on_top = 2.6 if picture.flat else 1.8, picture.flat, picture.flat
         self.exact.colour, self.exact.on_top = faint(theme.exact, 0.85), picture.flat
