@@ -19,7 +19,7 @@ class Boundary:
         cut = picture.analysis.fit.family.link(np.array(threshold)).clip(-50, 50)
         self._margins = np.nan_to_num(picture.predictor(coefficients) - cut).clip(-FAR, FAR)
         self._cells = self._mesh.outline.reshape(-1, 2) if self._flat else self._mesh.triangles.reshape(-1, 3)
-        self._yes = self._margins[self._cells] > 0
+        self._yes = self._margins[self._cells] >= 0
         crossed = self._yes.any(axis=1) & ~self._yes.all(axis=1)
         cells, yes = self._cells[crossed], self._yes[crossed]
         # A crossed cell is turned so that its first corner is alone on its side.
@@ -38,7 +38,7 @@ class Boundary:
             return np.empty((0, 3))
         xy = self._mesh.xy
         whole, corners = xy[self._cells[(self._yes == yes).all(axis=1)]], xy[self._crossed]
-        alone = (self._margins[self._crossed[:, 0]] > 0) == yes
+        alone = (self._margins[self._crossed[:, 0]] >= 0) == yes
         tips = np.concatenate([corners[:, :1], self._cuts], axis=1)[alone]
         rest = np.concatenate([corners[:, 1:], self._cuts], axis=1)[~alone]
         if not self._flat:

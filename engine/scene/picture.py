@@ -268,7 +268,7 @@ class Picture:
         if self.yes_or_no:
             return Axis(f"P({target.name} = {outcomes(target)[1]})", *padded(0, 1))
         wanted = np.append(self._mean(self.predictor(exact)), self._interval_ends(heights))
-        framed = np.append(*(heights.at(each)[self.sample.framed] for each in (0 * exact, exact))).clip(-FAR, FAR)
+        framed = np.array([heights.at(each)[self.sample.framed] for each in (0 * exact, exact)]).clip(-FAR, FAR)
         low, high = framed.min(), framed.max()
         for height in self._what_if_height[np.abs(self._what_if_height) < FAR]:
             low, high = min(low, height), max(high, height)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from engine.arrays import Floats
-from engine.model.fit import Fit
+from engine.descent.run import Run
 from engine.scene.dragging import least_rmse
 from engine.scene.picture import Picture
 from engine.scene.shown_rows import MOST_DROPS
@@ -64,6 +64,10 @@ def out_of_view_note(picture: Picture, coefficients: Floats) -> str:
     return message.format(distance=figure(float(f"{gap * (axis.high - axis.low) / 2:.3g}"), 3))
 
 
-def score(fit: Fit) -> str:
+def score(picture: Picture, run: Run) -> str:
+    """Only plain least squares makes the RMSE as small as it can be."""
+    if picture.kept != "difference":
+        message = _("Cost {cost}; the best possible is {best}.")
+        return message.format(cost=figure(run.cost, 4), best=figure(run.objective.least_cost, 4))
     message = _("RMSE {rmse}; the best possible is {best}.")
-    return message.format(rmse=figure(fit.rmse, 4), best=figure(least_rmse(fit), 4))
+    return message.format(rmse=figure(run.fit.rmse, 4), best=figure(least_rmse(run.fit), 4))

@@ -308,7 +308,7 @@ class ScenePanel(QWidget):
         if content and not text:
             by_hand = run and self._playback.snapshot.paused and not run.step and run.fit.coefficients.any()
             text = out_of_view_note(content.picture, content.coefficients) or (
-                score(run.fit) if run and by_hand else ""
+                score(content.picture, run) if run and by_hand else ""
             )
         self.notice.show_text(text, visible=bool(text and content))
         if text and content:

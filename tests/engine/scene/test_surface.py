@@ -102,7 +102,7 @@ def test_a_handle_goes_where_it_is_put_and_changes_one_slope(intercept):
     start, changed = picture.analysis.fit.coefficients, []
     for handle in handles(picture):
         across, deep, _ = in_units(picture, handle.place(picture, start))
-        *constant, first, second = theta = handle.moved(start, 17.0)
+        *constant, first, second = theta = handle.moved(picture, start, 17.0)
         assert sum(constant) + first * across + second * np.log(deep) == pytest.approx([17])
         changed.append(np.flatnonzero(theta[-2:] != start[-2:]).tolist())
     assert changed == [[]] * intercept + [[0], [0], [1], [1]]
