@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from engine.data.table import Table
+from engine.model.spec import Feature, ModelSpec
 from engine.project.edits import AmendColumn, DeleteRows, ReorderRows, SetFilter
 from engine.project.project import Project
 from gui.scene.settings import CameraPose
@@ -209,3 +210,32 @@ def test_a_flat_plot_zooms_and_its_box_takes_rows_that_are_not_drawn(hand):
     chosen, slack = np.isin(np.arange(len(a)), hand.selected()), (up.high - up.low) / 200
     depth = np.minimum(0.5 - np.abs(a - 1), 1.5 - np.abs(a + noise - 0.5))
     assert chosen[depth > slack].all() and not chosen[depth < -slack].any()
+
+
+def test_dragging_a_point_past_the_middle_changes_its_outcome(hand):
+    outcomes = ["no", "yes", "yes", "no", "no", "no", "yes"]
+    table = Table.from_columns({"a": A, "y": outcomes})
+    hand.document.replace(Project(table, ModelSpec(1, (Feature(0),), family="logistic")))
+    hand.wait()
+    hand.click(start := hand.spot(3, 0))
+    for height, outcome in ((0.3, "no"), (0.7, "yes")):
+        hand.pull(start, hand.spot(3, height))
+        hand.release()
+        assert hand.document.table.named("y").text(5) == outcome
+    assert hand.document.history.count() == 1
+
+
+def test_a_scaled_count_follows_the_mouse_and_stops_at_zero(hand):
+    table = Table.from_columns({"a": A, "hours": B, "y": np.rint(Y * B) - 20 * (A == 1)})
+    hand.document.replace(Project(table, ModelSpec(2, (Feature(0),), family="poisson", exposure=1)))
+    hand.wait()
+    scale = B.mean() / B[0]
+    hand.click(hand.spot(1, scale))
+    hand.pull(hand.spot(1, scale), hand.spot(1, 40 * scale))
+    hand.release()
+    assert hand.cells()[0] == 40
+    hand.user.trigger("undo")
+    hand.wait()
+    hand.pull(hand.spot(1, scale), hand.spot(1, -6 * scale))
+    hand.release()
+    assert hand.cells()[0] == 0
