@@ -77,7 +77,7 @@ class Analysis:
 
     @cached_property
     def inference(self) -> Inference:
-        return infer(self.design, self.fit, self.spec)
+        return infer(self.table, self.design, self.fit, self.spec)
 
     @property
     def std_errors(self) -> Floats:

@@ -132,6 +132,8 @@ def _add_model(add: Callable[..., object]) -> None:
 
 def _add_statistics(add: Callable[..., object]) -> None:
     add("--errors", choices=get_args(Errors), help=_("kind of standard errors (default: classic)"))
+    add("--lags", metavar="N", type=_between(int, -1), help=_("for newey-west (default: from the number of rows)"))
+    add("--cluster", metavar="NAME", help=_("column by which the standard errors are clustered"))
     add("--level", metavar="P", type=_level, help=_("of the limits and intervals (default: 0.95)"))
     add("--diagnostics", action="store_true", help=_("check the residuals, and say what was found"))
     add("--compare", choices=get_args(Rivals), help=_("a project's pinned models, each feature alone, or degrees"))

@@ -108,6 +108,8 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
         if used.any() and not (weights.values[used] > 0).any():
             raise Refusal("no_rows", _("No usable row has a weight above 0."), (weights.name,))
         used &= weights.values > 0
+    if spec.cluster is not None:
+        used = _in_a_cluster(table.column(spec.cluster), used)
     if not used.any():
         message = _("No row has a value both for “{target}” and for every feature.").format(target=target.name)
         raise Refusal("no_rows", message, (target.name, *(column.name for column in features if not column.count)))
@@ -137,6 +139,15 @@ def _check_columns(target: Column, features: list[Column], weights: Column | Non
     if any(column.id == target.id for column in [*features, *numeric[1:]]):
         message = _("“{name}” is the target, so it cannot also be a feature or the weights.")
         raise Refusal("target_is_feature", message.format(name=target.name), (target.name,))
+
+
+def _in_a_cluster(cluster: Column, used: Flags) -> Flags:
+    if doubt := doubt_of(cluster):
+        raise Refusal(doubt.code, doubt.message, doubt.columns, doubt.remedies)
+    if used.any() and not (used & cluster.present).any():
+        message = _("“{name}” is blank in every usable row, so it gives no clusters.")
+        raise Refusal("no_rows", message.format(name=cluster.name), (cluster.name,))
+    return used & cluster.present
 
 
 def _check_weights(weights: Column, used: Flags) -> None:

@@ -26,6 +26,10 @@ def possible_weights(table: Table, spec: ModelSpec) -> list[Column]:
     return [c for c in table.columns if c.id == spec.weights or (c.kind == "number" and c.id != spec.target)]
 
 
+def possible_clusters(table: Table, spec: ModelSpec) -> list[Column]:
+    return [column for column in table.columns if column.id != spec.target]
+
+
 def features_taking(table: Table, spec: ModelSpec, option: str) -> list[int]:
     """The columns of the features to which this field of `Feature` applies."""
     features = (factor for part in spec.parts for factor in factors_of(part))
@@ -98,6 +102,8 @@ def requested_model(
     interactions: bool | None = None,
     weights: str | None = None,
     errors: Errors | None = None,
+    cluster: str | None = None,
+    lags: int | None = None,
     level: float | None = None,
     penalty: Penalty | None = None,
     strength: float | str | None = None,
@@ -127,11 +133,11 @@ def requested_model(
         spec = _with_reference(table, spec, table.named(name), text)
     if degree is not None:
         spec = spec.with_degree(degree, features_taking(table, spec, "degree"))
+    spec = _with_errors(table, spec, errors, cluster, lags)
     given: dict[str, Any] = {
         "intercept": False if no_intercept else intercept,
         "interactions": interactions,
         "weights": None if weights is None else table.named(weights).id,
-        "errors": errors,
         "level": level,
         "penalty": penalty,
         "family": family,
@@ -143,6 +149,24 @@ def requested_model(
             raise Refusal("no_penalty", with_options(_("A strength needs --penalty ridge or lasso.")))
         changes["strength"] = None if strength == "cv" else strength
     return replace(spec, **changes)
+
+
+def _with_errors(
+    table: Table, spec: ModelSpec, errors: Errors | None, cluster: str | None, lags: int | None
+) -> ModelSpec:
+    if cluster is not None:
+        if errors not in (None, "classic"):
+            message = _("Clustered errors are a kind of their own. Give --cluster or --errors, not both.")
+            raise Refusal("two_kinds_of_errors", with_options(message))
+        if (column := table.named(cluster)).id == spec.target:
+            message = _("“{name}” is the target, so it cannot also give the clusters.")
+            raise Refusal("target_is_cluster", message.format(name=column.name), (column.name,))
+        spec = spec.clustered_by(column.id)
+    elif errors is not None:
+        spec = spec.with_errors(errors)
+    if lags is not None and spec.errors != "newey-west":
+        raise Refusal("no_newey_west", with_options(_("--lags needs Newey–West errors: see --errors.")))
+    return spec if lags is None else replace(spec, lags=lags)
 
 
 def _with_log(table: Table, spec: ModelSpec, column: Column) -> ModelSpec:

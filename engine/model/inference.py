@@ -9,9 +9,12 @@ from math import log, nan, pi
 import numpy as np
 
 from engine.arrays import Floats
-from engine.model.covariance import COVARIANCES, Covariance
+from engine.data.table import Table
+from engine.model.covariance import estimator_for
+from engine.model.covariance.kinds import NO_VARIANCE, Covariance
 from engine.model.design import Design
-from engine.model.distributions import f_tail, t_quantile, t_tails
+from engine.model.distributions import f_tail, poisson_peak, t_quantile, t_tails
+from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.model.influence import greatest_leverage
 from engine.model.spec import ModelSpec
@@ -26,6 +29,7 @@ class Inference:
     design: Design
     fit: Fit
     spec: ModelSpec
+    estimator: Covariance
     covariance: Floats
     """Of the kept terms' coefficients, in orthonormal coordinates, over the residual variance.
 
@@ -35,14 +39,13 @@ class Inference:
     """The degrees of freedom of the t and F tests."""
     undefined: Problem | None = None
 
-    @property
-    def estimator(self) -> Covariance:
-        return COVARIANCES[self.spec.errors]
-
     @cached_property
     def std_errors(self) -> Floats:
         errors = np.full(len(self.fit.coefficients), nan)
         errors[self.fit.factorisation.kept] = self.errors_at(self.fit.factorisation.inverse.T)
+        if self.spec.cluster is not None and not self.undefined:  # As for the mean of one cluster.
+            classic = self.fit.residual_se * np.hypot.reduce(self.fit.factorisation.inverse, axis=1)
+            errors[self.fit.factorisation.kept[errors[self.fit.factorisation.kept] < NO_VARIANCE**0.5 * classic]] = nan
         return errors
 
     @property
@@ -85,18 +88,19 @@ class Inference:
 
         R is triangular, so those coefficients are 0 just when their effects z are, and F = zᵀM⁻¹z / their number.
         """
-        slopes = slice(self.fit.intercept, None)
         if self.undefined or not self.model_freedom:
             return nan
-        effects, covariance = (
-            self.fit.factorisation.effects[slopes] / self.fit.residual_se,
-            self.covariance[slopes, slopes],
-        )
-        if not self.estimator.robust:
-            return float(effects @ effects) / self.model_freedom
-        if np.linalg.matrix_rank(covariance, hermitian=True) < len(effects):
-            return nan
-        return float(effects @ np.linalg.solve(covariance, effects)) / self.model_freedom
+        slopes = slice(self.fit.intercept, None)
+        return self.wald(self.fit.factorisation.effects[slopes], self.covariance[slopes, slopes]) / self.model_freedom
+
+    def wald(self, effects: Floats, covariance: Floats) -> float:
+        """zᵀM⁻¹z for effects along orthonormal directions; NaN if M is singular, as with too few clusters."""
+        effects = effects / self.fit.residual_se
+        if not self.estimator.robust or not len(effects):
+            return float(effects @ effects)
+        variances, axes = np.linalg.eigh(covariance)
+        singular = variances[0] < NO_VARIANCE * 1e-3 * max(variances[-1], 1)
+        return nan if singular else float(((effects @ axes) ** 2 / variances).sum())
 
     @property
     def f_p(self) -> float:
@@ -117,8 +121,13 @@ class Inference:
 
     @cached_property
     def log_likelihood(self) -> float:
-        """Of normal errors with the variances σ² / weight, at its maximum σ² = residual squares / m."""
+        """For a linear model, of normal errors with the variances σ² / weight, at σ² = residual squares / m."""
         fit, weights = self.fit, self.design.weights
+        if isinstance(fit, GeneralisedFit) and fit.penalty == "none":
+            # The deviance is measured from the fit of every row, where a yes or no is certain.
+            block = self.design.block(self.design.rows)
+            best = poisson_peak(block.target) if self.spec.family == "poisson" else np.zeros(1)
+            return float((best if block.weights is None else best * block.weights).sum()) - fit.deviance / 2
         if fit.penalty != "none" or fit.freedom <= 0 or not fit.residual_squares:
             return nan
         count = fit.count
@@ -134,12 +143,12 @@ class Inference:
         return log(self.fit.count) * len(self.fit.free) - 2 * self.log_likelihood
 
 
-def infer(design: Design, fit: Fit, spec: ModelSpec) -> Inference:
-    size = len(fit.factorisation.kept)
+def infer(table: Table, design: Design, fit: Fit, spec: ModelSpec) -> Inference:
+    size, estimator = len(fit.factorisation.kept), estimator_for(table, design, spec)
 
     def undefined(reason: str, covariance: float = nan) -> Inference:
         problem = Problem("no_inference", reason, severity="note")
-        return Inference(design, fit, spec, np.full((size, size), covariance), fit.freedom, problem)
+        return Inference(design, fit, spec, estimator, np.full((size, size), covariance), fit.freedom, problem)
 
     if fit.penalty != "none":
         return undefined(
@@ -154,6 +163,6 @@ def infer(design: Design, fit: Fit, spec: ModelSpec) -> Inference:
     if not fit.residual_squares:
         return undefined(_("The fit is perfect, so the standard errors are 0, and t, p, F and AIC are undefined."), 0.0)
     try:
-        return Inference(design, fit, spec, *COVARIANCES[spec.errors].estimate(design, fit))
+        return Inference(design, fit, spec, estimator, *estimator.estimate(design, fit))
     except Refusal as refusal:
         return undefined(str(refusal))

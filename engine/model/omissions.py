@@ -24,6 +24,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
         lacking[table.column(spec.target).name] = table.column(spec.target).filled & np.isnan(design.target)
     if spec.weights is not None:
         lacking[table.column(spec.weights).name] = ~(table.column(spec.weights).values > 0)
+    if spec.cluster is not None:
+        lacking.setdefault(table.column(spec.cluster).name, ~table.column(spec.cluster).present)
     names = tuple(name for name, flags in lacking.items() if flags[rows].any())
     yield from on_marked(map(table.named, names))
     message = ngettext(

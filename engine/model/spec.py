@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Any, Literal, Self, get_args
 
 Penalty = Literal["none", "ridge", "lasso"]
-Errors = Literal["classic", "hc3"]
+Errors = Literal["classic", "hc3", "newey-west"]
 FamilyName = Literal["linear", "logistic", "poisson"]
 Missing = Literal["drop", "fill"]
 
@@ -77,7 +77,7 @@ class ModelSpec:
     exposure: int | None = None
     """For counts, the column to which the mean is proportional."""
     cluster: int | None = None
-    """The column by which the standard errors are clustered."""
+    """The column by which the standard errors are clustered, whatever `errors` says."""
     lags: int | None = None
     """For Newey–West errors, or None to choose them from the number of rows."""
 
@@ -91,6 +91,8 @@ class ModelSpec:
             raise ValueError(f"level must lie between 0 and 1, not {self.level!r}")
         if not (self.strength is None or (isinstance(self.strength, Real) and self.strength >= 0)):
             raise ValueError(f"strength must be a number of 0 or more, not {self.strength!r}")
+        if not (self.lags is None or (isinstance(self.lags, Integral) and self.lags >= 0)):
+            raise ValueError(f"lags must be a whole number of 0 or more, not {self.lags!r}")
 
     @property
     def columns(self) -> set[int]:
@@ -174,6 +176,12 @@ class ModelSpec:
     def with_penalty(self, penalty: Penalty) -> Self:
         """Its strength is left to cross-validation, as ridge's and lasso's are on different scales."""
         return replace(self, penalty=penalty, strength=None)
+
+    def with_errors(self, errors: Errors) -> Self:
+        return replace(self, errors=errors, cluster=None, lags=self.lags if errors == "newey-west" else None)
+
+    def clustered_by(self, column: int) -> Self:
+        return replace(self.with_errors("classic"), cluster=column)
 
     def weighted_by(self, column: int | None) -> Self:
         """The column of weights stops being a feature."""

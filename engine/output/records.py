@@ -53,16 +53,6 @@ def descent(results: Results) -> Record:
     return {"descent": record}
 
 
-def coefficients(results: Results) -> Record:
-    analysis, fit, inference = results.analysis, results.fit, results.analysis.inference
-    low, high = inference.limits
-    inferred = _inferred(results, std_error=inference.std_errors, t=inference.t, p=inference.p, low=low, high=high)
-    terms = _rows(
-        name=analysis.design.encoding.names, estimate=fit.estimates, **inferred, standardised=fit.standardised
-    )
-    return {"terms": terms, "level": analysis.spec.level}
-
-
 def fit(results: Results) -> Record:
     analysis, fit, inference = results.analysis, results.fit, results.analysis.inference
     penalty = {"kind": fit.penalty, "strength": fit.strength}
@@ -79,11 +69,11 @@ def fit(results: Results) -> Record:
         "rmse": fit.rmse,
         "r_squared": fit.r_squared,
         "r_squared_centred": fit.intercept or family != "linear",
-        **_inferred(results, **linear, aic=inference.aic, bic=inference.bic),
+        **inferred(results, **linear, aic=inference.aic, bic=inference.bic),
         "deviance": fit.deviance if isinstance(fit, GeneralisedFit) else nan,
         "null_deviance": deviances.null,
-        **_inferred(results, dispersion=deviances.dispersion),
-        **_inferred(results, chi_squared=deviances.chi_squared, chi_squared_p=deviances.p),
+        **inferred(results, dispersion=deviances.dispersion),
+        **inferred(results, chi_squared=deviances.chi_squared, chi_squared_p=deviances.p),
         "auc": analysis.ranking.auc if family == "logistic" and results.at_optimum else nan,
         "penalty": None if fit.penalty == "none" else penalty,
     }
@@ -97,7 +87,7 @@ def anova(results: Results) -> Record:
 
 def predictions(results: Results) -> Record:
     found = results.predictions
-    rows = _rows(**prediction_arrays(found))
+    rows = record_rows(**prediction_arrays(found))
     for row in rows if isinstance(found.found, Solutions) else ():
         answers = (answer for answer in row["answers"] if isfinite(answer[0]))
         row["answers"] = [dict(zip(("value", "low", "high"), answer, strict=True)) for answer in answers]
@@ -118,7 +108,7 @@ def diagnostics(results: Results) -> Record:
         "durbin_watson_p": diagnostics.durbin_watson_p,
         "breusch_pagan": dict(zip(("statistic", "p"), diagnostics.breusch_pagan, strict=True)),
         "jarque_bera": dict(zip(("statistic", "p"), diagnostics.jarque_bera, strict=True)),
-        "most_influential": _rows(
+        "most_influential": record_rows(
             row=results.analysis.design.rows[most] + 1,
             leverage=influence.leverages[most],
             standardised_residual=influence.standardised[most],
@@ -138,10 +128,12 @@ def comparison(results: Results) -> Record:
 
 def path(results: Results) -> Record:
     path = results.analysis.path
-    return {"path": _rows(strength=path.strengths, validated_rmse=path.validated_rmse, estimates=path.coefficients)}
+    return {
+        "path": record_rows(strength=path.strengths, validated_rmse=path.validated_rmse, estimates=path.coefficients)
+    }
 
 
-def _inferred(results: Results, **figures: Any) -> Record:
+def inferred(results: Results, **figures: Any) -> Record:
     """Figures that hold only at the optimum, and are NaN short of it."""
     return figures if results.at_optimum else {key: nan * value for key, value in figures.items()}
 
@@ -151,6 +143,6 @@ def _validation(ordered_by: str | None, folds: int = FOLDS) -> Record:
     return {"validation": kind, "ordered_by": ordered_by}
 
 
-def _rows(**columns: Any) -> list[Record]:
+def record_rows(**columns: Any) -> list[Record]:
     lists = [column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values()]
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import nan
-from typing import Any
 
 import numpy as np
 
@@ -146,20 +145,6 @@ def term_notes(analysis: Analysis) -> list[str]:
     note = _("The levels of “{name}” are measured from “{level}”.")
     notes = [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
     return notes + [source.note for source in analysis.design.encoding.inputs if source.note]
-
-
-def coefficient_table(analysis: Analysis) -> ResultTable:
-    inference, fit, level = analysis.inference, analysis.fit, analysis.spec.level_text
-    columns: dict[str, Iterable[Any]] = {
-        _("term"): analysis.design.encoding.labels,
-        explained("estimate", _("estimate")): fit.estimates,
-    }
-    if fit.penalty == "none":
-        columns[explained("std_error", _(inference.estimator.heading))] = inference.std_errors
-        columns |= {explained("t", "t"): map(ThreeDigits, inference.t), explained("p", "p"): map(PValue, inference.p)}
-        columns |= zip(limit_headings("confidence", level), inference.limits, strict=True)
-    columns[explained("standardised", _("std. β"))] = map(ThreeDigits, fit.standardised)
-    return ResultTable.of(columns, _("Coefficients"))
 
 
 def fit_table(analysis: Analysis) -> ResultTable:

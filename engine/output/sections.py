@@ -18,6 +18,7 @@ from engine.output import explanation, records, result_tables
 from engine.output.predictions import feature_table, mean_limits_note, prediction_table
 from engine.output.records import Record
 from engine.output.results import Results
+from engine.output.statistics.coefficients import coefficient_parts, coefficient_problems, coefficient_record
 from engine.problems import Problem
 from engine.text.format import figure, listing
 from engine.text.result_table import ResultTable
@@ -87,14 +88,6 @@ def _descent(results: Results) -> Iterator[Part]:
     yield _("{outcome}, with α = {alpha} and cost {cost}.").format(
         outcome=headline(run), alpha=figure(run.setup.alpha, 4), cost=figure(run.cost)
     )
-
-
-def _coefficients(results: Results) -> list[Part]:
-    table = result_tables.coefficient_table(results.analysis)
-    if results.layout != "narrow" or len(table.header) <= 5:
-        return [table]
-    limits = _("Confidence limits and standardised coefficients")
-    return [table.part(slice(1, 5), table.title), table.part(slice(5, None), limits)]
 
 
 def _predictions(results: Results, predictions: Predictions | Problem | None) -> Iterator[Part]:
@@ -178,15 +171,15 @@ SECTIONS = [
     Section(
         "explain",
         applies=lambda results: results.at_optimum,
-        parts=_coefficients,
-        problems=lambda results: [results.analysis.inference.undefined],
-        record=records.coefficients,
-        otherwise=records.coefficients,
+        parts=coefficient_parts,
+        problems=coefficient_problems,
+        record=coefficient_record,
+        otherwise=coefficient_record,
     ),
     Section("explain", parts=lambda results: result_tables.term_notes(results.analysis)),
     Section(
         "explain",
-        applies=lambda results: results.at_optimum and results.fit.penalty == "none",
+        applies=lambda results: results.at_optimum and results.fit.penalty == "none" and results.fit.quadratic,
         parts=lambda results: [result_tables.anova_table(results.analysis)],
         record=records.anova,
         otherwise=lambda _results: {"anova": None},

@@ -75,6 +75,8 @@ class DescendKeywords(ReadKeywords, total=False):
 
 class FitKeywords(DescendKeywords, total=False):
     errors: Errors
+    lags: Annotated[int, Meta(ge=0)]
+    cluster: Name
     level: Annotated[float, Meta(gt=0, lt=100)]
     diagnostics: bool
     compare: Rivals

@@ -7,6 +7,16 @@ GLOSSARY = {
         "The coefficient: how much the target differs where this term is 1 higher and the others are the same. "
         "The intercept is the model's value where every term is 0."
     ),
+    "log_estimate": N_(
+        "The coefficient: how much the logarithm of the odds, or of the rate, differs where this term is 1 higher and "
+        "the others are the same."
+    ),
+    "odds_ratio": N_("What the odds of yes are multiplied by where this term is 1 higher. 1 is no difference."),
+    "rate_ratio": N_("What the expected count is multiplied by where this term is 1 higher. 1 is no difference."),
+    "ratio_limit": N_("A confidence limit of the ratio. If 1 lies between the two limits, the direction is in doubt."),
+    "part_statistic": N_("How much worse the model fits without all the terms of this part, measured against chance."),
+    "part_freedom": N_("Degrees of freedom: how many coefficients are tested together."),
+    "part_p": N_("The chance of a statistic this large if this part added nothing to the others."),
     "std_error": N_("How much the estimate would typically vary from one sample of this size to another."),
     "t": N_("The estimate divided by its standard error. Beyond about ±2, it can be told from zero."),
     "p": N_(

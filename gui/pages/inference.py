@@ -9,7 +9,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.model.covariance import COVARIANCES
 from engine.model.spec import as_level
 from engine.output.explanation import EffectBars, effect_bars, sentences
 from engine.output.results import Results
@@ -17,9 +16,10 @@ from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
+from gui.panels.errors import ErrorControls
 from gui.plots.effects import EffectChart
 from gui.state.session import Session
-from gui.widgets.controls import Choice, NumberField, button, label
+from gui.widgets.controls import NumberField, button, label
 from gui.widgets.image_actions import image_actions
 from gui.widgets.result_table import column_widths
 
@@ -72,17 +72,16 @@ class InferencePage(AnalysisView):
         self._shown: _Explanation | None = None
         self._tables: Content | None = None
         self._wide_width = 0
-        self.errors = Choice(_("Standard errors"), {name: _(kind.label) for name, kind in COVARIANCES.items()})
-        self.errors.chosen.connect(lambda errors: self.document.change_model(errors=errors))
+        self.errors = ErrorControls(self.document)
         self.level = NumberField(
             _("Confidence level"), lambda value: 0 < value < 100, _("Type a percentage, such as 95.")
         )
         self.level.setFixedWidth(44)
         self.level.entered.connect(self._set_level)
-        captions = (label(text, muted=True, wrap=False) for text in (_("Standard errors"), _("Level"), "%"))
+        captions = (label(text, muted=True, wrap=False) for text in (_("Level"), "%"))
         heading = QHBoxLayout()
         heading.addWidget(label(_("What matters"), bold=True, wrap=False), stretch=1)
-        for widget in (next(captions), self.errors, next(captions), self.level, next(captions)):
+        for widget in (self.errors, next(captions), self.level, next(captions)):
             heading.addWidget(widget)
         self.controls.addLayout(heading)
 
@@ -101,7 +100,6 @@ class InferencePage(AnalysisView):
         self.body.addWidget(self.sections)
 
     def work(self, analysis: Analysis) -> Callable[[], _Explanation]:
-        self.errors.show_value(analysis.spec.errors)
         self.level.show_value(100 * analysis.spec.level)
         return lambda: _Explanation.of(analysis)
 

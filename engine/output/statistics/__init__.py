@@ -1,0 +1,1 @@
+"""The tables of coefficients and of tests, and the table of models for a paper."""
