@@ -105,7 +105,7 @@ class GeneralisedObjective(Objective):
                 mean = self.family.mean(eta + length * change)
                 slope += (mean - target) @ (weights * change)
                 curvature += self.family.variance(mean) @ (weights * change**2)
-            move = max(-longest, min(longest, float(-slope / max(curvature, 1e-300))))
+            move = max(-longest, min(longest, -float(slope) / max(float(curvature), 1e-300)))
             length += move
             if not abs(move) > LINE_TOLERANCE * abs(length):
                 break
@@ -164,7 +164,7 @@ def generalised_objective(design: Design, exact: Fit, scaling: Scaling) -> Gener
         eta, shares = rows.eta(optimum), rows.weights / count
         mean = family.mean(eta)
         variances = family.variance(mean) * shares
-        root = np.linalg.qr(np.vstack([root, (rows.terms * np.sqrt(variances)).T]), mode="r")
+        root = np.asarray(np.linalg.qr(np.vstack([root, (rows.terms * np.sqrt(variances)).T]), mode="r"))
         gram += (rows.terms * shares) @ rows.terms.T
         slopes += rows.terms @ ((mean - rows.target) * shares)
         loss += float(family.deviances(eta, rows.target) @ shares) / 2
