@@ -10,10 +10,10 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats
-from engine.model.encoding import Factor
 from engine.model.fit import HIGH_VIF
 from engine.model.inference import Inference
 from engine.model.terms.basis import Basis
+from engine.model.terms.layout import Factor
 from engine.progress import checkpoint
 
 Step = Literal["difference", "ratio", "stretch", "values", "levels"]

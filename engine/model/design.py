@@ -15,7 +15,7 @@ from engine.data.table import Table
 from engine.model.encoding import Encoding, learn_encoding
 from engine.model.spec import ModelSpec
 from engine.model.target import as_zeros_and_ones, fitted_target
-from engine.model.terms import basis_for
+from engine.model.terms.layout import inputs_for
 from engine.problems import Refusal
 from engine.progress import checkpoint
 from engine.text.translation import _
@@ -92,17 +92,18 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
         raise Refusal("no_target", _("Choose the column to predict."))
     target = table.column(spec.target)
     weights = None if spec.weights is None else table.column(spec.weights)
-    features = [table.column(feature.column) for feature in spec.features]
+    bases = inputs_for(table, spec)
+    features = [table.column(basis.column) for basis in bases]
     if spec.family == "logistic":
         target = as_zeros_and_ones(target)
-    _check_columns(target, features, weights)
+    _check_columns(target, features, weights, [basis.column for basis in bases if not basis.lag])
 
     complete = table.active.copy()
-    for feature, column in zip(spec.features, features, strict=True):
-        complete &= basis_for(table, feature).usable(column)
     if spec.exposure is not None:
         complete &= table.column(spec.exposure).values > 0
     used = complete & target.present
+    for basis, column in zip(bases, features, strict=True):
+        used &= basis.usable(column)
     if weights is not None:
         _check_weights(weights, used)
         if used.any() and not (weights.values[used] > 0).any():
@@ -116,6 +117,8 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
 
     encoding = learn_encoding(table, spec, used)
     to_predict, left_out = complete & ~target.present, table.active & ~used
+    for basis, column in zip(bases, features, strict=True) if to_predict.any() else ():
+        to_predict &= basis.predictable(column)
     if left_out.any():
         holds_something = np.logical_or.reduce([column.filled for column in table.columns])
         to_predict &= holds_something & ~unreadable(target)
@@ -127,7 +130,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     )
 
 
-def _check_columns(target: Column, features: list[Column], weights: Column | None) -> None:
+def _check_columns(target: Column, features: list[Column], weights: Column | None, unlagged: list[int]) -> None:
     numeric = [target] if weights is None else [target, weights]
     for column in numeric + features:
         if doubt := doubt_of(column):
@@ -136,7 +139,7 @@ def _check_columns(target: Column, features: list[Column], weights: Column | Non
         if column.kind == "text":
             message = _("“{name}” holds text, where the target and the weights need numbers.")
             raise Refusal("not_numeric", message.format(name=column.name), (column.name,))
-    if any(column.id == target.id for column in [*features, *numeric[1:]]):
+    if target.id in [*unlagged, *(column.id for column in numeric[1:])]:
         message = _("“{name}” is the target, so it cannot also be a feature or the weights.")
         raise Refusal("target_is_feature", message.format(name=target.name), (target.name,))
 

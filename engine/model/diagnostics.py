@@ -11,11 +11,11 @@ import numpy as np
 from engine.arrays import Floats
 from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
-from engine.model.encoding import INTERCEPT, Term
 from engine.model.families.gaussian import Gaussian
 from engine.model.fit import Fit
 from engine.model.influence import Influence, weighted_blocks
 from engine.model.spec import ModelSpec
+from engine.model.terms.layout import INTERCEPT, Term
 
 _MOST_ROWS_EXACT = 200
 

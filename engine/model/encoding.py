@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import combinations, product
 
 import numpy as np
 
@@ -14,33 +13,19 @@ from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
 from engine.model.terms import basis_for
 from engine.model.terms.basis import Basis, Notation
-from engine.problems import Refusal
+from engine.model.terms.category import BlankMark
+from engine.model.terms.layout import Part, Term, inputs_for, lay_out
+from engine.model.terms.number import Number
 from engine.text.translation import _
-
-MOST_TERMS = 2000
-INTERCEPT = "intercept"
-
-
-@dataclass(frozen=True)
-class Factor:
-    """One function of one of an encoding's inputs."""
-
-    input: int
-    part: int
-
-
-@dataclass(frozen=True)
-class Term:
-    name: str
-    factors: tuple[Factor, ...] = ()
-    """What is multiplied to give the term: nothing for the intercept."""
 
 
 @dataclass(frozen=True)
 class Encoding:
     inputs: tuple[Basis, ...]
-    """One for each feature, and the exposure."""
+    """One for each way of reading a column, the features' first; then the marks of blanks, and the exposure."""
     terms: tuple[Term, ...]
+    parts: tuple[Part, ...]
+    """The features and products, in the order of their terms."""
     exposure: int | None = None
     """The input that has no term, and whose logarithm is added to the linear predictor."""
 
@@ -75,13 +60,14 @@ class Encoding:
     def references(self) -> dict[str, str]:
         """For each category that has one, the level with no term of its own."""
         own = {(factor.input, factor.part) for term in self.terms if len(term.factors) == 1 for factor in term.factors}
-        levels = (
-            (index, source, k, name) for index, source in enumerate(self.inputs) for k, name in enumerate(source.levels)
-        )
+        alone = {part.inputs[0] for part in self.parts if len(part.inputs) == 1}
+        own |= {(f.input, f.part) for term in self.terms for f in term.factors if f.input not in alone}
+        categories = ((index, source) for index, source in enumerate(self.inputs) if not isinstance(source, BlankMark))
+        levels = ((index, source, k, name) for index, source in categories for k, name in enumerate(source.levels))
         return {source.name: name for index, source, k, name in levels if (index, k) not in own}
 
     def columns_of(self, terms: Sequence[int]) -> tuple[str, ...]:
-        names = (self.inputs[factor.input].name for term in terms for factor in self.terms[term].factors)
+        names = (self.inputs[factor.input].column_name for term in terms for factor in self.terms[term].factors)
         return tuple(dict.fromkeys(names))
 
     def spell(self, term: Term, variables: Sequence[str], notation: Notation) -> list[str]:
@@ -117,27 +103,11 @@ class Encoding:
 
 
 def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:
-    inputs = tuple(
-        basis_for(table, feature).learn(table.column(feature.column), used, spec.intercept) for feature in spec.features
-    )
-
-    def terms_of(index: int, parts: Sequence[int]) -> list[Term]:
-        return [Term(inputs[index].name_of(part), (Factor(index, part),)) for part in parts]
-
-    terms, has_constant = [Term(INTERCEPT)] if spec.intercept else [], spec.intercept
-    for index, basis in enumerate(inputs):
-        terms += terms_of(index, basis.parts(has_constant))
-        has_constant = has_constant or basis.sums_to_one
-    multiplied = [terms_of(index, basis.product_parts) for index, basis in enumerate(inputs) if spec.interactions]
-    sizes = [len(group) for group in multiplied]
-    count = len(terms) + (sum(sizes) ** 2 - sum(size**2 for size in sizes)) // 2
-    if count > MOST_TERMS:
-        message = _("This model has {count:,} terms; the limit is {limit:,}. Use fewer features, powers or products.")
-        raise Refusal("too_many_terms", message.format(count=count, limit=MOST_TERMS))
-    if not terms:
-        raise Refusal("no_terms", _("The model is empty. Choose a feature, or allow an intercept."))
-    pairs = (pair for groups in combinations(multiplied, 2) for pair in product(*groups))
-    terms += [Term(f"{a.name}×{b.name}", a.factors + b.factors) for a, b in pairs]
+    inputs = [basis.learn(table.column(basis.column), used, spec.intercept) for basis in inputs_for(table, spec)]
+    filled = [basis for basis in inputs if isinstance(basis, Number) and basis.had_blanks]
+    inputs += [BlankMark(basis.column, basis.column_name, basis.kind, basis.features, fill=True) for basis in filled]
+    terms, parts = lay_out(inputs, spec)
     if spec.exposure is None:
-        return Encoding(inputs, tuple(terms))
-    return Encoding((*inputs, basis_for(table, Feature(spec.exposure, log=True))), tuple(terms), len(inputs))
+        return Encoding(tuple(inputs), terms, parts)
+    exposure = basis_for(table, Feature(spec.exposure, log=True)).learn(table.column(spec.exposure), used, False)
+    return Encoding((*inputs, exposure), terms, parts, len(inputs))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.arrays import Flags
 from engine.data.parse.marked_cells import on_marked
 from engine.data.table import Table
 from engine.model.design import Design
@@ -19,9 +20,13 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     if not len(rows):
         return
     inputs = design.encoding.inputs
-    lacking = {source.name: ~source.usable(table.column(source.column)) for source in inputs}
+    lacking: dict[str, Flags] = {}
+    for source in inputs:
+        unusable = ~source.usable(table.column(source.column))
+        lacking[source.column_name] = lacking.get(source.column_name, False) | unusable
     if spec.target is not None:
-        lacking[table.column(spec.target).name] = table.column(spec.target).filled & np.isnan(design.target)
+        target = table.column(spec.target)
+        lacking[target.name] = lacking.get(target.name, False) | (target.filled & np.isnan(design.target))
     if spec.weights is not None:
         lacking[table.column(spec.weights).name] = ~(table.column(spec.weights).values > 0)
     if spec.cluster is not None:
@@ -33,7 +38,7 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
         "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",
         len(rows),
     ).format(count=len(rows), rows=listing(rows + 1), names=listing(quoted(names)))
-    requirements = dict.fromkeys(source.requirement for source in inputs if source.name in names)
+    requirements = dict.fromkeys(source.requirement for source in inputs if source.column_name in names)
     message = " ".join([message, *filter(None, requirements)])
     brief = _("{count:,} rows lack a usable value and are left out.").format(count=len(rows))
     yield Problem("rows_left_out", message, names, brief=brief if len(names) > 2 and len(rows) > 1 else "")
@@ -58,7 +63,7 @@ def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
     for source in encoding.inputs:
         if len(source.levels) == 1 and fit.intercept:
             message = _("{names} is the same in every row used, so it is dropped.")
-            yield Problem("constant", message.format(names=listing(quoted([source.name]))), (source.name,))
+            yield Problem("constant", message.format(names=listing(quoted([source.name]))), (source.column_name,))
     if dependent and len(fit.factorisation.kept) == fit.count:
         message = _(
             "There are only {rows:,} usable rows for {terms:,} terms, so {names} had to be dropped, and the rest fit "

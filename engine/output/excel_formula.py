@@ -1,9 +1,14 @@
 """The equation as a spreadsheet formula."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
+from math import inf, prod
 
 from engine.analysis.analysis import Analysis
-from engine.model.terms.basis import Basis
+from engine.model.terms.basis import Basis, Level, NoneOf
+from engine.model.terms.category import Category
 from engine.problems import Refusal
 from engine.text.translation import _
 
@@ -17,6 +22,8 @@ class _Excel:
     decimal_comma: bool
     compared_plainly: list[str]
     """The cells whose levels are told apart by "=" rather than by text functions."""
+    texts: list[str]
+    """The cells of columns of text."""
 
     def signed(self, number: float) -> str:
         return f"{float(number):+}".upper().replace(".", "," if self.decimal_comma else ".")
@@ -30,15 +37,46 @@ class _Excel:
     def power(self, x: str, exponent: int) -> str:
         return f"{x}^{exponent}"
 
-    def is_level(self, x: str, index: int, level: str) -> str:
+    def clip(self, x: str, low: float, high: float) -> str:
+        x = x if low == -inf else self._call("MAX", x, self._number(low))
+        return x if high == inf else self._call("MIN", x, self._number(high))
+
+    def weighted_sum(self, constant: float, terms: Sequence[tuple[float, str]]) -> str:
+        return f"({self._number(constant)}{''.join(f'{self.signed(weight)}*{x}' for weight, x in terms)})"
+
+    def filled(self, x: str, number: float) -> str:
+        if self.decimal_comma:
+            return f'({x}{self.signed(number)}*({x}=""))'
+        return self._call("IF", f"ISNUMBER({x})", x, self._number(number))
+
+    def is_level(self, x: str, index: int, level: Level) -> str:
+        if isinstance(level, NoneOf):
+            return "(1{})".format("".join(f"-{self.is_level(x, index, each)}" for each in level.levels))
+        if level is None:
+            if self.decimal_comma:
+                return f'({x}="")'
+            return f'(TRIM({x})="")' if x in self.texts else f"NOT(ISNUMBER({x}))"
+        if not isinstance(level, str):
+            if level % 1 == 0:  # Compared as text, so that a blank is not 0.
+                return f'({x}&""="0")' if level == 0 else f"({x}={level:.0f})"
+            return f"(ABS(N({x}){self.signed(-level)})<{self._number(float(f'{abs(level):.0e}') * 2e-13)})"
         text = '"{}"'.format(level.replace('"', '""'))
-        if x in self.compared_plainly:
-            return f'({x}&""={text})'
-        return f"EXACT(TRIM({x}){';' if self.decimal_comma else ','}TRIM({text}))"
+        return f'({x}&""={text})' if x in self.compared_plainly else self._call("EXACT", f"TRIM({x})", f"TRIM({text})")
+
+    def _number(self, number: float) -> str:
+        return self.signed(number).removeprefix("+")
+
+    def _call(self, function: str, *arguments: str) -> str:
+        return f"{function}({(';' if self.decimal_comma else ',').join(arguments)})"
+
+
+def first_row(analysis: Analysis) -> int:
+    """The sheet's row that the formula is for: the first below the header that has every lag above it."""
+    return 2 + max((source.lag for source in analysis.design.encoding.inputs), default=0)
 
 
 def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
-    """For row 2 of a sheet that has the table's columns from A on, as an export has.
+    """For `first_row` of a sheet that has the table's columns from A on, as an export has.
 
     Where the decimal mark is a comma, arguments are separated by semicolons. Most such languages also translate the
     names of text functions, so a category is there written without them wherever "=" can tell its levels apart.
@@ -46,28 +84,43 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
     from xlsxwriter.utility import xl_col_to_name  # noqa: PLC0415 - slow to load
 
     encoding, comma = analysis.design.encoding, decimal_mark == ","
-    cells = [f"{xl_col_to_name(analysis.table.index_of(source.column))}2" for source in encoding.inputs]
-    sources = zip(cells, encoding.inputs, strict=True)
-    plain = {cell: source.levels for cell, source in sources if comma and _equals_suffices(analysis, source)}
-    excel = _Excel(comma, list(plain))
+    row, table = first_row(analysis), analysis.table
+    cells = [f"{xl_col_to_name(table.index_of(source.column))}{row - source.lag}" for source in encoding.inputs]
+    texts = {
+        c: each
+        for c, each in zip(cells, encoding.inputs, strict=True)
+        if isinstance(each, Category) and each.kind == "text"
+    }
+    plain = {cell: source for cell, source in texts.items() if comma and _equals_suffices(analysis, source)}
+    excel = _Excel(comma, list(plain), list(texts))
     products = (
-        "*".join([excel.signed(value), *encoding.spell(term, cells, excel)])
-        for term, value in zip(encoding.terms, analysis.estimates, strict=True)
-        if value == value
+        "*".join([excel.signed(value), *factors]) for factors, value in _summands(analysis, cells, excel).items()
     )
     formula = "=" + "".join(products).removeprefix("+")
     # A text that matches no level, as with a stray space, must give an error and not the reference level's value.
-    for cell, levels in plain.items():
-        formula += f"+0/({'+'.join(excel.is_level(cell, index, level) for index, level in enumerate(levels))})"
+    for cell, source in plain.items():
+        if not source.pool:
+            levels = dict.fromkeys([*source.contents, *[None] * source.fill])
+            formula += f"+0/({'+'.join(excel.is_level(cell, index, level) for index, level in enumerate(levels))})"
     if len(formula) > _MOST_CHARACTERS:
         raise Refusal("too_long", _("This model has too many terms for one Excel formula. Export a script instead."))
     return formula
 
 
+def _summands(analysis: Analysis, cells: list[str], excel: _Excel) -> dict[tuple[str, ...], float]:
+    """Each product of factors with its coefficient: the terms, and what a row takes that has none of the levels."""
+    encoding, summands = analysis.design.encoding, defaultdict[tuple[str, ...], float](float)
+    for term, value in zip(encoding.terms, analysis.estimates, strict=True):
+        averages = (encoding.inputs[f.input].spell_average(f.part, cells[f.input], excel) for f in term.factors)
+        spelt = zip(encoding.spell(term, cells, excel), averages, strict=True)
+        for factors in product(*([(1.0, own), *filter(None, [average])] for own, average in spelt)):
+            if value == value:
+                summands[tuple(text for _share, text in factors)] += value * prod(share for share, _text in factors)
+    return summands
+
+
 def _equals_suffices(analysis: Analysis, source: Basis) -> bool:
-    """Whether it is a category with no stray spaces, and no levels that differ only in case, which "=" ignores."""
-    if not source.levels:
-        return False
+    """Whether the category has no stray spaces, and no levels that differ only in case, which "=" ignores."""
     texts = analysis.table.column(source.column).texts()
     distinct = len({level.casefold() for level in source.levels}) == len(source.levels)
     return distinct and bool((texts == texts.str.strip_chars()).all())

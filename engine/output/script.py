@@ -14,7 +14,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.atomic_write import replacing
 from engine.descent.run import Run
-from engine.model.encoding import Term
+from engine.model.terms.layout import Term
 from engine.output.script_languages import NumPy, Octave
 from engine.problems import Refusal
 from engine.progress import checkpoint

@@ -1,10 +1,33 @@
 """The text of an exported script, in NumPy and in Octave. `script.py` fills in each `$name` and joins the pieces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from math import inf
 from typing import ClassVar
 
+from engine.model.terms.basis import Level
 
-class NumPy:
+
+class _Script:
+    """What NumPy and Octave write alike in a term."""
+
+    least: ClassVar[str]
+    greatest: ClassVar[str]
+
+    def minus(self, x: str, number: float) -> str:
+        return f"({x} - {number!r})"
+
+    def clip(self, x: str, low: float, high: float) -> str:
+        x = x if low == -inf else f"{self.greatest}({x}, {low!r})"
+        return x if high == inf else f"{self.least}({x}, {high!r})"
+
+    def weighted_sum(self, constant: float, terms: Sequence[tuple[float, str]]) -> str:
+        return "({})".format(" + ".join([repr(constant), *(f"{weight!r} * {x}" for weight, x in terms)]))
+
+    def filled(self, x: str, number: float) -> str:
+        return x
+
+
+class NumPy(_Script):
     """Its methods make it a `Notation` for terms."""
 
     comment = "# $text"
@@ -13,6 +36,7 @@ class NumPy:
     column = "$name = data[:, $from_0]"
     vector = "$name = np.array([$items])"
     ones, times = "np.ones(m)", " * "
+    least, greatest = "np.minimum", "np.maximum"
     scaled_weights = "w / np.sum(w) * m"
     design = """\
 m = len(y)
@@ -95,17 +119,14 @@ theta = theta - np.sum(g * v) / max(np.sum(v * bend(v)), 1e-300) * v""",
     def log(self, x: str) -> str:
         return f"np.log({x})"
 
-    def minus(self, x: str, number: float) -> str:
-        return f"({x} - {number!r})"
-
     def power(self, x: str, exponent: int) -> str:
         return f"{x}**{exponent}"
 
-    def is_level(self, x: str, index: int, level: str) -> str:
+    def is_level(self, x: str, index: int, level: Level) -> str:
         return f"1.0 * ({x} == {index})"
 
 
-class Octave:
+class Octave(_Script):
     """The same pieces as `NumPy` has."""
 
     comment = "% $text"
@@ -114,6 +135,7 @@ class Octave:
     column = "$name = data(:, $from_1);"
     vector = "$name = [$items]';"
     ones, times = "ones(m, 1)", " .* "
+    least, greatest = "min", "max"
     scaled_weights = "w ./ sum(w) .* m"
     design = """\
 m = numel(y);
@@ -198,11 +220,8 @@ theta = theta - sum(g .* v) ./ max(sum(v .* bend(v)), 1e-300) .* v;""",
     def log(self, x: str) -> str:
         return f"log({x})"
 
-    def minus(self, x: str, number: float) -> str:
-        return f"({x} - {number!r})"
-
     def power(self, x: str, exponent: int) -> str:
         return f"{x}.^{exponent}"
 
-    def is_level(self, x: str, index: int, level: str) -> str:
+    def is_level(self, x: str, index: int, level: Level) -> str:
         return f"1.0 .* ({x} == {index})"

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import compare, rivals
-from engine.output.excel_formula import excel_formula
+from engine.output.excel_formula import excel_formula, first_row
 from engine.output.predictions import write_predictions
 from engine.output.result_tables import trace_columns
 from engine.output.results import Results
@@ -73,7 +73,9 @@ class Exporting(QObject):
                 self._saving.fail(refusal.problem)
             else:
                 self.said.emit(
-                    _("Copied. Paste it in row 2 of a sheet with this table's columns from A on, and fill down.")
+                    _(
+                        "Copied. Paste it in row {row} of a sheet with this table's columns from A on, and fill down."
+                    ).format(row=first_row(self._analysis))
                 )
 
     def report(self, with_descent: bool = False) -> None:

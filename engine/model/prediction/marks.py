@@ -71,7 +71,7 @@ def forecast_marks(design: Design, fit: Fit, forecasts: Forecasts) -> tuple[Mark
     """For the design's own rows with a blank target, whose features are all filled in."""
     rows = forecasts.rows
     marks = [
-        Mark("unseen_category", np.isnan(values[rows]), basis.name, basis.levels)
+        Mark("unseen_category", np.isnan(values[rows]), basis.column_name, basis.levels)
         for basis, values in zip(design.encoding.inputs, design.inputs, strict=True)
     ]
     marks += [] if design.weights is None else [Mark("no_weight", ~(design.weights[rows] > 0))]
@@ -96,7 +96,9 @@ def negative_marks(design: Design, fit: Fit, inputs: Sequence[Floats], forecasts
         rows = forecasts.rows[places[these]]
         matrix = encoding.matrix([values[rows] for values in inputs], len(rows))
         causes[places[these]] = (shares @ (matrix - fit.moments.means[:, None])).argmin(axis=0)
-    return [Mark("negative", causes == index, encoding.inputs[index].name) for index in np.unique(causes[places])]
+    return [
+        Mark("negative", causes == index, encoding.inputs[index].column_name) for index in np.unique(causes[places])
+    ]
 
 
 def extrapolation_marks(design: Design, inputs: Sequence[Floats], rows: Ints, extrapolated: Flags) -> list[Mark]:
@@ -106,7 +108,7 @@ def extrapolation_marks(design: Design, inputs: Sequence[Floats], rows: Ints, ex
         basis, (lows, highs), flags = design.encoding.inputs[index], design.extremes, extrapolated.copy()
         scaled = basis.scaled(inputs[index][places])
         flags[extrapolated] = (scaled < lows[term]) | (scaled > highs[term])
-        marks.append(Mark("extrapolation", flags, basis.name))
+        marks.append(Mark("extrapolation", flags, basis.column_name))
         unexplained &= ~flags
     return [*marks, Mark("extrapolation", unexplained)]
 

@@ -1,15 +1,22 @@
-"""The kinds of term. Each is a subclass of `Basis`, and `basis_for` picks the one that a feature asks for."""
+"""The kinds of term. A `Basis` is one way of reading a column, with all the functions of it that a model uses."""
+
+from collections.abc import Sequence
 
 from engine.data.table import Table
 from engine.model.spec import Feature
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import Category
-from engine.model.terms.powers import Powers
+from engine.model.terms.number import Number
+
+Reading = tuple[int, int, bool]
 
 
-def basis_for(table: Table, feature: Feature) -> Basis:
-    """It has yet to learn from the rows."""
-    column = table.column(feature.column)
-    if column.kind == "text":
-        return Category(column.id, column.name, column.kind, reference=feature.reference)
-    return Powers(column.id, column.name, column.kind, degree=feature.degree, log=feature.log)
+def reading_of(table: Table, feature: Feature) -> Reading:
+    """The column, the lag and whether it is a category. Features that agree in these share one basis."""
+    return feature.column, feature.lag, feature.category or table.column(feature.column).kind == "text"
+
+
+def basis_for(table: Table, feature: Feature, alike: Sequence[Feature] = (), fill: bool = False) -> Basis:
+    """For this feature and those with the same reading. It has yet to learn from the rows."""
+    column, kind = table.column(feature.column), Category if reading_of(table, feature)[2] else Number
+    return kind(column.id, column.name, column.kind, (feature, *alike), fill)

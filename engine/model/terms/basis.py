@@ -3,11 +3,25 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Flags, Floats
 from engine.data.column import Column, Kind
+from engine.data.parse.cells import unreadable
 from engine.data.table import Table
+from engine.model.spec import Feature
+
+
+@dataclass(frozen=True)
+class NoneOf:
+    levels: tuple["Level", ...]
+
+
+Level = str | float | NoneOf | None
+"""What a cell holds to have a level: a text, a number or date, anything but some levels, or nothing."""
 
 
 class Notation(Protocol):
@@ -20,17 +34,30 @@ class Notation(Protocol):
 
     def power(self, x: str, exponent: int) -> str: ...
 
-    def is_level(self, x: str, index: int, level: str) -> str:
-        """1 or 0. A script's data holds the level's index, and a spreadsheet's its text."""
+    def clip(self, x: str, low: float, high: float) -> str:
+        """One end may be infinite."""
+
+    def weighted_sum(self, constant: float, terms: Sequence[tuple[float, str]]) -> str:
+        """In parentheses."""
+
+    def filled(self, x: str, number: float) -> str:
+        """The number in place of a blank. A script's data is filled already, and a spreadsheet's is not."""
+
+    def is_level(self, x: str, index: int, level: Level) -> str:
+        """1 or 0. A script's data holds the level's index, and a spreadsheet's its text or number."""
 
 
 @dataclass(frozen=True)
 class Basis(ABC):
-    """The functions of one column that a model can use. They are numbered from 0, and a `part` is such a number."""
+    """The functions of one reading of a column. They are numbered from 0, and a `part` is such a number."""
 
     column: int
-    name: str
+    column_name: str
     kind: Kind
+    features: tuple[Feature, ...]
+    """Those of the model, and the factors of its products, that read the column in this way."""
+    fill: bool = False
+    """Whether blanks are filled."""
     levels: tuple[str, ...] = ()
     """If the column is read as a category, its levels among the fitted rows, in order."""
 
@@ -38,13 +65,40 @@ class Basis(ABC):
     """The fields of `Feature` that apply to this kind."""
     sums_to_one: ClassVar[bool] = False
     """Whether all the functions together can stand in for an intercept."""
-    plain_part: ClassVar[int | None] = None
-    """The function that is the scaled value itself, if there is one."""
+
+    @property
+    def lag(self) -> int:
+        return self.features[0].lag
+
+    @property
+    def name(self) -> str:
+        """Of the value that is read."""
+        return f"lag({self.column_name}, {self.lag})" if self.lag else self.column_name
+
+    @property
+    def plain_part(self) -> int | None:
+        """The function that is the scaled value itself in the fitted rows, if there is one."""
+        return None
+
+    def lagged(self, cells: NDArray[Any], lacking: float) -> NDArray[Any]:
+        """From an entry for each cell of the column, one for each row that reads it."""
+        if not self.lag:
+            return cells
+        rows = np.full_like(cells, lacking)
+        rows[self.lag :] = cells[: -self.lag]
+        return rows
 
     # Learning
 
     def usable(self, column: Column) -> Flags:
-        """The rows whose cell can be fitted."""
+        """The rows that can be fitted."""
+        cells = self._accepted(column)
+        return self.lagged(cells | blanks(column) if self.fill else cells, False)
+
+    def predictable(self, column: Column) -> Flags:
+        return self.usable(column)
+
+    def _accepted(self, column: Column) -> Flags:
         return column.present
 
     @abstractmethod
@@ -52,19 +106,26 @@ class Basis(ABC):
         """With whatever depends on the fitted rows, such as levels or an origin."""
 
     @abstractmethod
-    def parts(self, has_constant: bool) -> Sequence[int]:
-        """The functions that become terms, given whether the terms before them can already make a constant."""
+    def parts(self, feature: Feature, has_constant: bool) -> Sequence[int]:
+        """The functions that one of `features` stands for, given whether other terms can already make a constant."""
 
-    @property
-    @abstractmethod
-    def product_parts(self) -> Sequence[int]:
-        """The functions that enter products with other features."""
+    def product_parts(self, feature: Feature) -> Sequence[int]:
+        """Those that enter the products of all pairs of features."""
+        return self.parts(feature, True)
+
+    def variables(self, feature: Feature) -> frozenset[Hashable]:
+        """What a formula would call the feature's variables. Two features overlap if they share one."""
+        return frozenset([None])
 
     # Values
 
     @abstractmethod
     def read(self, table: Table) -> Floats:
         """Each row's value in the user's units, or its level's index; NaN where the model cannot use the cell."""
+
+    def substituted(self, column: Column) -> Flags:
+        """The rows for which `read` gives a substitute, as no fitted row is like them."""
+        return np.zeros(len(column), bool)
 
     def scaled(self, values: Floats) -> Floats:
         """The step from the values read that all the functions share."""
@@ -101,12 +162,19 @@ class Basis(ABC):
 
     @abstractmethod
     def spell(self, part: int, variable: str, notation: Notation) -> str:
-        """The function in a formula or script, where `variable` holds the column."""
+        """The function in a formula or script, where `variable` holds the cell that is read."""
+
+    def spell_average(self, part: int, variable: str, notation: Notation) -> tuple[float, str] | None:
+        """What a spreadsheet must add to that for new rows, if anything: a number, and 1 or 0 to multiply it by."""
+        return None
+
+    def title_of(self, feature: Feature) -> str:
+        """All the feature's functions in short, for a model's name."""
+        return self.name
 
     @property
     def title(self) -> str:
-        """All the functions in short, for a model's name."""
-        return self.name
+        return self.title_of(self.features[0])
 
     @property
     def note(self) -> str:
@@ -117,3 +185,8 @@ class Basis(ABC):
     def requirement(self) -> str:
         """Why a cell that is filled may yet not be usable, if it may."""
         return ""
+
+
+def blanks(column: Column) -> Flags:
+    """The cells that are empty or say that the value is missing. One that cannot be read is not among them."""
+    return ~column.present & ~unreadable(column)
