@@ -121,6 +121,9 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
         raise Refusal("no_penalty", with_options(_("A coefficient path needs --penalty ridge or lasso.")))
     extras = options.get("diagnostics", False), options.get("path", False)
     outcome = Outcome(analysis, run, opened.problems, comparison, *extras, second=project.second)
+    if "threshold" in options and analysis.spec.family != "logistic":
+        raise Refusal("no_threshold", with_options(_("--threshold needs a target of yes or no.")))
+    outcome = replace(outcome, threshold=options.get("threshold", project.threshold))
     if "predict" not in options:
         if "solve" in options:
             raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))

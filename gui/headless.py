@@ -50,7 +50,7 @@ def save_report(options: dict[str, Any]) -> None:
     _application = start_application()
     try:
         with offscreen_views(analysis, timeline, opened.view) as views:
-            drawn = draw_report(views, Plotted.of(analysis), with_descent)
+            drawn = draw_report(views, Plotted.of(outcome), with_descent)
     finally:
         dispose()
     write_report(outcome, drawn, options["file"].name, opened.source, options["output"])

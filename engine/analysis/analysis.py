@@ -24,6 +24,7 @@ from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
+from engine.model.distributions import normal_below
 from engine.model.families import family_of
 from engine.model.fit import Fit
 from engine.model.inference import Inference, infer
@@ -97,6 +98,18 @@ class Analysis:
     @cached_property
     def diagnostics(self) -> Diagnostics:
         return Diagnostics(self.design, Influence.of(self.design, self.fit))
+
+    @cached_property
+    def residual_tests(self) -> dict[str, tuple[float, float]]:
+        """Those that apply to the family, each with its statistic and p."""
+        found = self.diagnostics
+        tests = {"durbin_watson": (found.durbin_watson, found.durbin_watson_p)}
+        if self.spec.family == "linear":
+            return tests | {"breusch_pagan": found.breusch_pagan, "jarque_bera": found.jarque_bera}
+        if self.spec.family == "logistic":
+            return tests | {"hosmer_lemeshow": self.ranking.calibration().hosmer_lemeshow()}
+        scores = {"extra_scatter": found.counts.scatter_z, "extra_zeros": found.counts.zeros_z}
+        return tests | {name: (z, normal_below(-z)) for name, z in scores.items()}
 
     @cached_property
     def deviances(self) -> Deviances:

@@ -11,7 +11,9 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Flags, Floats, Ints
+from engine.model.assessment.ranking import Calibration, Ranking
 from engine.model.distributions import normal_quantiles
+from engine.model.target import outcomes
 from engine.text.translation import _
 
 Guide = Literal["zero", "diagonal", "cook", "none"]
@@ -33,35 +35,74 @@ class Scatter:
     guide: Guide
 
 
+@dataclass(frozen=True, eq=False)
+class ProbabilityPoints:
+    """What the plots of a yes/no model show."""
+
+    outcomes: tuple[str, str]
+    ranking: Ranking
+    roc: tuple[Floats, Floats, Floats]
+    calibration: Calibration
+    bins: Calibration
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> ProbabilityPoints | None:
+        if analysis.spec.family != "logistic":
+            return None
+        ranking, bins = analysis.ranking, min(max(isqrt(analysis.fit.count), 2), 50)
+        return cls(outcomes(analysis.target), ranking, ranking.roc(), ranking.calibration(), ranking.calibration(bins))
+
+
 def residual_scatters(analysis: Analysis) -> list[Scatter]:
-    """Those that are defined: a penalised or perfect fit has no standardised residuals."""
-    influence, rows = analysis.diagnostics.influence, analysis.design.rows
-
-    def per_row(values: Floats) -> Floats:
-        placed = np.full(len(analysis.table), np.nan)
-        placed[rows] = values
-        return placed
-
+    """Those that suit the family and are defined: a penalised or perfect fit has no standardised residuals."""
+    scatters = [] if analysis.spec.family == "logistic" else _against_fitted(analysis)
+    influence, design = analysis.diagnostics.influence, analysis.design
     standardised = influence.standardised
     known = np.flatnonzero(standardised == standardised)
-    quantiles = np.full(len(rows), np.nan)
-    quantiles[known[np.argsort(standardised[known])]] = normal_quantiles((np.arange(len(known)) + 0.5) / len(known))
-    fitted, actual, sized = analysis.fitted, analysis.design.target, _("standardised residual")
-    scatter = partial(scatter_of, used=analysis.design.used)
-    scatters = [
-        scatter(_("Residuals against fitted"), _("fitted"), _("residual"), fitted, analysis.residuals, "zero"),
-        scatter(_("Actual against fitted"), _("fitted"), _("actual"), fitted, actual, "diagonal"),
-        scatter(_("Normal Q–Q"), _("normal quantile"), sized, per_row(quantiles), per_row(standardised), "diagonal"),
-        scatter(
-            _("Leverage and Cook's distance"),
-            _("leverage"),
-            sized,
-            per_row(influence.leverages),
-            per_row(standardised),
-            "cook",
-        ),
+    if not len(known) or analysis.fit.penalty != "none":
+        return scatters
+
+    def scatter(title: str, x_name: str, y_name: str, x: Floats, y: Floats, guide: Guide) -> Scatter:
+        places = np.full((2, len(analysis.table)), np.nan)
+        places[:, design.rows] = x, y
+        return scatter_of(title, x_name, y_name, places[0], places[1], guide, design.used)
+
+    sized = _("standardised residual")
+    if analysis.spec.family == "linear":
+        quantiles = np.full(len(standardised), np.nan)
+        quantiles[known[np.argsort(standardised[known])]] = normal_quantiles((np.arange(len(known)) + 0.5) / len(known))
+        third = scatter(_("Normal Q–Q"), _("normal quantile"), sized, quantiles, standardised, "diagonal")
+    else:
+        distances = influence.cooks_distances
+        third = scatter(
+            _("Influence of each row"),
+            _("row"),
+            _("Cook's distance"),
+            (design.rows + 1).astype(float),
+            distances,
+            "zero",
+        )
+    leverage = scatter(
+        _("Leverage and Cook's distance"), _("leverage"), sized, influence.leverages, standardised, "cook"
+    )
+    return [*scatters, third, leverage]
+
+
+def _against_fitted(analysis: Analysis) -> list[Scatter]:
+    """The residuals are on the scale on which they should scatter evenly."""
+    design, fitted = analysis.design, analysis.fitted
+    x_name, y_name, x, y = _("fitted"), _("residual"), fitted, analysis.residuals
+    with np.errstate(all="ignore"):
+        if analysis.spec.log_target:
+            x_name, y_name, x = _("fitted logarithm"), _("residual of the logarithm"), np.log(fitted)
+            y = design.target - x
+        elif analysis.spec.family == "poisson":
+            y_name, y = _("Pearson residual"), y / np.sqrt(fitted)
+    scatter = partial(scatter_of, used=design.used)
+    return [
+        scatter(_("Residuals against fitted"), x_name, y_name, x, y, "zero"),
+        scatter(_("Actual against fitted"), _("fitted"), _("actual"), fitted, design.observed, "diagonal"),
     ]
-    return scatters if len(known) else scatters[:2]
 
 
 def cook_contour(distance: float, terms: int, leverages: Floats) -> Floats:

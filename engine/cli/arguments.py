@@ -135,6 +135,7 @@ def _add_statistics(add: Callable[..., object]) -> None:
     add("--lags", metavar="N", type=_between(int, -1), help=_("for newey-west (default: from the number of rows)"))
     add("--cluster", metavar="NAME", help=_("column by which the standard errors are clustered"))
     add("--level", metavar="P", type=_level, help=_("of the limits and intervals (default: 0.95)"))
+    add("--threshold", metavar="P", type=_between(float, 0, 1), help=_("least probability of a yes (default: 0.5)"))
     add("--diagnostics", action="store_true", help=_("check the residuals, and say what was found"))
     add("--compare", choices=get_args(Rivals), help=_("a project's pinned models, each feature alone, or degrees"))
     add("--folds", metavar="K", type=_folds, help=_("for --compare: a number (default: 10), or loo"))

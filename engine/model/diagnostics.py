@@ -1,4 +1,4 @@
-"""Figures that test what least squares assumes."""
+"""Figures that test what a model assumes."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from math import nan
 import numpy as np
 
 from engine.arrays import Floats
+from engine.model.assessment.counts import CountChecks
 from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
 from engine.model.families.gaussian import Gaussian
@@ -38,7 +39,19 @@ class Diagnostics:
 
     @property
     def vif(self) -> Floats:
-        return self.fit.vif
+        """For yes or no and for counts, with the rows weighted as the fit weights them."""
+        fit, qr = self.fit, self.fit.factorisation
+        if fit.quadratic is not None:
+            return fit.vif
+        factors = np.full(len(fit.coefficients), nan)
+        lengths = np.linalg.norm(qr.factor[fit.intercept :, qr.kept], axis=0)
+        factors[qr.kept] = ((qr.inverse * lengths[:, None]) ** 2).sum(axis=1)
+        factors[: fit.intercept] = nan
+        return factors
+
+    @cached_property
+    def counts(self) -> CountChecks:
+        return CountChecks.of(self.design, self.influence)
 
     @cached_property
     def durbin_watson(self) -> float:
@@ -108,17 +121,3 @@ class Diagnostics:
         skewness, kurtosis = self.shape
         statistic = self.fit.count / 6 * (skewness**2 + kurtosis**2 / 4)
         return statistic, chi_squared_tail(statistic, 2)
-
-    @cached_property
-    def correlations(self) -> Floats:
-        """Among all the terms and, last, the target; NaN for a constant."""
-        moments, cost = self.fit.moments, self.fit.quadratic
-        assert cost is not None
-        means, spreads = (
-            np.append(moments.means, moments.target_mean),
-            np.append(moments.spreads, moments.target_spread),
-        )
-        root = cost.with_target[self.fit.intercept :]
-        covariances = root.T @ root / moments.weight - (0 if self.fit.intercept else np.outer(means, means))
-        spreads = np.where(spreads > 0, spreads, nan)
-        return np.asarray(np.clip(covariances / np.outer(spreads, spreads), -1, 1))

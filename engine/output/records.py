@@ -100,14 +100,14 @@ def predictions(results: Results) -> Record:
 
 def diagnostics(results: Results) -> Record:
     diagnostics = results.analysis.diagnostics
-    influence = diagnostics.influence
+    influence, tests = diagnostics.influence, results.analysis.residual_tests
     most = np.argsort(-np.nan_to_num(influence.cooks_distances))[:10]
     record = {
         "vif": diagnostics.vif.tolist(),
         "durbin_watson": diagnostics.durbin_watson,
         "durbin_watson_p": diagnostics.durbin_watson_p,
-        "breusch_pagan": dict(zip(("statistic", "p"), diagnostics.breusch_pagan, strict=True)),
-        "jarque_bera": dict(zip(("statistic", "p"), diagnostics.jarque_bera, strict=True)),
+        **dict.fromkeys(("breusch_pagan", "jarque_bera", "hosmer_lemeshow", "extra_scatter", "extra_zeros")),
+        **{name: {"statistic": value, "p": p} for name, (value, p) in tests.items() if name != "durbin_watson"},
         "most_influential": record_rows(
             row=results.analysis.design.rows[most] + 1,
             leverage=influence.leverages[most],

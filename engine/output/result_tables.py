@@ -213,21 +213,22 @@ def anova_table(analysis: Analysis) -> ResultTable:
 
 
 def residual_test_table(analysis: Analysis) -> ResultTable:
-    diagnostics = analysis.diagnostics
-    (spread, spread_p), (shape, shape_p) = diagnostics.breusch_pagan, diagnostics.jarque_bera
+    names = {
+        "durbin_watson": _("Durbin–Watson (2 if neighbours are unrelated)"),
+        "breusch_pagan": _("Breusch–Pagan (equal scatter)"),
+        "jarque_bera": _("Jarque–Bera (bell shape)"),
+        "hosmer_lemeshow": _("Hosmer–Lemeshow (calibration)"),
+        "extra_scatter": _("Dean–Lawless z (Poisson scatter)"),
+        "extra_zeros": _("z of the number of zeros"),
+    }
     rows: list[list[Cell]] = [
-        [
-            explained("durbin_watson", _("Durbin–Watson (2 if neighbours are unrelated)")),
-            ThreeDigits(diagnostics.durbin_watson),
-            PValue(diagnostics.durbin_watson_p),
-        ],
-        [explained("breusch_pagan", _("Breusch–Pagan (equal scatter)")), ThreeDigits(spread), PValue(spread_p)],
-        [explained("jarque_bera", _("Jarque–Bera (bell shape)")), ThreeDigits(shape), PValue(shape_p)],
+        [explained(key, names[key]), ThreeDigits(statistic), PValue(p)]
+        for key, (statistic, p) in analysis.residual_tests.items()
     ]
     return ResultTable(
         [_("test"), explained("test_statistic", _("statistic")), explained("test_p", "p")],
         rows,
-        _("Tests of the residuals"),
+        _("Tests of the logarithm's residuals") if analysis.spec.log_target else _("Tests of the residuals"),
     )
 
 

@@ -12,6 +12,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
 from engine.analysis.prediction.predictions import Predictions, own_predictions, second_predictions
 from engine.descent.run import Run
+from engine.model.assessment.ranking import THRESHOLD
 from engine.model.fit import Fit
 from engine.model.inference import Inference
 from engine.problems import Problem, Refusal
@@ -31,6 +32,7 @@ class Results:
     layout: Literal["wide", "narrow", "paged"] = "wide"
     """The room for tables: a terminal or notebook, a side panel, or printed pages. The JSON does not depend on it."""
     second: SecondFile | None = None
+    threshold: float = THRESHOLD
 
     @property
     def fit(self) -> Fit:

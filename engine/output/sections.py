@@ -14,7 +14,7 @@ from engine.analysis.prediction.matching import about
 from engine.analysis.prediction.predictions import Predictions
 from engine.model.default_model import passed_over, target_reason
 from engine.model.formula.writing import formula_of
-from engine.output import explanation, records, result_tables
+from engine.output import classification, explanation, records, result_tables
 from engine.output.predictions import feature_table, mean_limits_note, prediction_table
 from engine.output.records import Record
 from engine.output.results import Results
@@ -24,7 +24,7 @@ from engine.text.format import figure, listing
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 
-Group = Literal["data", "descent", "findings", "effects", "explain", "predict", "check", "compare"]
+Group = Literal["data", "descent", "findings", "effects", "explain", "predict", "classify", "check", "compare"]
 """A page of the report or the window names the groups that it shows."""
 Part = ResultTable | str
 """A table, or a note in plain text."""
@@ -194,6 +194,18 @@ SECTIONS = [
         "predict",
         applies=lambda results: len(results.analysis.forecasts.rows),
         parts=lambda results: _predictions(results, results.own_predictions),
+    ),
+    Section(
+        "classify",
+        applies=lambda results: results.at_optimum and results.analysis.spec.family == "logistic",
+        parts=lambda results: classification.confusion_parts(results.analysis, results.threshold),
+        record=classification.record,
+        otherwise=lambda _results: {"classification": None},
+    ),
+    Section(
+        "check",
+        applies=lambda results: results.with_diagnostics and results.analysis.spec.family == "logistic",
+        parts=lambda results: [classification.calibration_table(results.analysis)],
     ),
     Section(
         "check",

@@ -8,7 +8,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -18,6 +18,7 @@ from engine.data.table import Reshaping
 from engine.data.write.project_parquet import StoredColumn, describe_columns, read_cells, write_cells
 from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
+from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import settled_model
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal, cause_of
@@ -59,6 +60,7 @@ class _Manifest(_Versioned):
     reshaping: Reshaping | None = None
     filled: tuple[int, ...] = ()
     second: _StoredSecond | None = None
+    threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] = THRESHOLD
 
 
 def save_project(
@@ -77,7 +79,7 @@ def save_project(
     manifest = _Manifest(
         VERSION, describe_columns(table), model, project.descent, table.filter, project.pinned, view=view or {}
     )
-    manifest = replace(manifest, reshaping=stored_reshaping(table), filled=table.filled)
+    manifest = replace(manifest, reshaping=stored_reshaping(table), filled=table.filled, threshold=project.threshold)
     if second := project.second:
         described = _StoredSecond(second.name, describe_columns(second.table), second.solve, second.notes)
         manifest = replace(manifest, second=described)
@@ -122,7 +124,7 @@ def load_project(path: Path, private: bool = False) -> Opened:
         found = Path(os.path.normpath(path.absolute().parent / source.path))
         # In a file from elsewhere, an anchor could name a network share.
         source = replace(source, path=None if source.path.anchor and not private else found)
-    project = Project(table, manifest.model, manifest.descent, manifest.pinned, second)
+    project = Project(table, manifest.model, manifest.descent, manifest.pinned, second, manifest.threshold)
     if manifest.version == 1:
         project = from_version_1(project)
     return Opened(project, path.absolute(), source, view=manifest.view, stamp=stamp)

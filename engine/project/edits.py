@@ -66,6 +66,14 @@ class SetSecondFile:
 
 
 @dataclass(frozen=True)
+class SetThreshold:
+    threshold: float
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, threshold=self.threshold), SetThreshold(project.threshold)
+
+
+@dataclass(frozen=True)
 class SetDescent:
     descent: DescentSettings
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
+from engine.model.assessment.ranking import THRESHOLD
 from engine.model.spec import ModelSpec
 from engine.project.second_file import SecondFile
 
@@ -17,6 +18,8 @@ class Project:
     pinned: tuple[ModelSpec, ...] = ()
     """Models kept for comparison."""
     second: SecondFile | None = None
+    threshold: float = THRESHOLD
+    """The probability from which a row is predicted as yes. It is no part of the model, so moving it fits nothing."""
 
     def forgetting(self, column: int) -> "Project":
         """With the column removed from the model, and without the pinned models that use it."""

@@ -78,6 +78,7 @@ class FitKeywords(DescendKeywords, total=False):
     lags: Annotated[int, Meta(ge=0)]
     cluster: Name
     level: Annotated[float, Meta(gt=0, lt=100)]
+    threshold: Annotated[float, Meta(gt=0, lt=1)]
     diagnostics: bool
     compare: Rivals
     folds: Annotated[int, Meta(ge=2, le=200)] | Literal["loo"]

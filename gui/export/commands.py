@@ -87,7 +87,8 @@ class Exporting(QObject):
 
         def prepare() -> tuple[Plotted, Results]:
             comparison = compare(analysis.table, rivals("pinned", analysis, project.pinned)) if project.pinned else None
-            return Plotted.of(analysis), Results(analysis, comparison=comparison, second=project.second)
+            results = Results(analysis, comparison=comparison, second=project.second, threshold=project.threshold)
+            return Plotted.of(results), results
 
         def draw(prepared: tuple[Plotted, Results]) -> None:
             if analysis is not self._session.snapshot.current:

@@ -12,12 +12,13 @@ from PySide6.QtGui import QImage, QPalette
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.diagnostic_points import Scatter
+from engine.analysis.diagnostic_points import ProbabilityPoints, Scatter
 from engine.analysis.snapshot import Snapshot
 from engine.descent.timeline import Start, Timeline
 from engine.output.explanation import EffectBars
 from engine.project.project import Project
 from engine.worker import JobLane
+from gui.plots.classification import ClassificationPlots
 from gui.plots.cost import CostPanel
 from gui.plots.effects import EffectChart
 from gui.plots.residuals import ResidualPlots
@@ -98,13 +99,21 @@ class OffscreenViews(QWidget):
 
     def residuals(self, scatters: list[Scatter], width: int, sharpness: int) -> QImage:
         plots = self._build(lambda: ResidualPlots(self._selection))
+        return self._drawn(plots, plots.drawing(self.analysis, scatters), width, sharpness)
+
+    def probabilities(self, points: ProbabilityPoints, threshold: float, width: int, sharpness: int) -> QImage:
+        plots = self._build(ClassificationPlots)
+        plots.show_threshold(threshold)
+        return self._drawn(plots, plots.drawing(points), width, sharpness)
+
+    def _drawn(self, plots: QWidget, steps: Iterator[None], width: int, sharpness: int) -> QImage:
         with on_paper():
             plots.setPalette(QPalette(LIGHT.background, LIGHT.background))
             plots.setFixedWidth(width)
-        steps = plots.drawing(self.analysis, scatters)
-        for _scatter in scatters:
+        while True:
             with on_paper():
-                next(steps)
+                if next(steps, True):
+                    break
             self.process_events()
         return self._rendered(plots, plots, sharpness)
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 
-from engine.analysis.analysis import Analysis
-from engine.analysis.diagnostic_points import Scatter, residual_scatters
+from engine.analysis.diagnostic_points import ProbabilityPoints, Scatter, residual_scatters
 from engine.atomic_write import replacing
 from engine.descent.run import Run
 from engine.output.explanation import EffectBars, effect_bars
@@ -34,10 +33,17 @@ class Plotted:
 
     bars: EffectBars
     scatters: list[Scatter]
+    probabilities: ProbabilityPoints | None
+    threshold: float
+    residuals_caption: str
 
     @classmethod
-    def of(cls, analysis: Analysis) -> Plotted:
-        return cls(effect_bars(analysis, MOST_BARS), residual_scatters(analysis))
+    def of(cls, results: Results) -> Plotted:
+        analysis, caption = results.analysis, _("A residual is a row's actual value less its fitted value.")
+        if analysis.spec.log_target:
+            caption = _("A residual here is the logarithm of a row's actual value less that of its fitted value.")
+        bars, probabilities = effect_bars(analysis, MOST_BARS), ProbabilityPoints.of(analysis)
+        return cls(bars, residual_scatters(analysis), probabilities, results.threshold, caption)
 
 
 @dataclass(frozen=True)
@@ -56,12 +62,18 @@ def draw_report(views: OffscreenViews, plotted: Plotted, with_descent: bool) -> 
     views.process_events(0.2)
     scene = views.exact_scene(QSize(WIDTH, 400) * _PIXEL_RATIO)
     views.process_events(0.6)
-    residuals = views.residuals(plotted.scatters, _RESIDUALS_WIDTH, _PIXEL_RATIO)
+    residuals = views.residuals(plotted.scatters, _RESIDUALS_WIDTH, _PIXEL_RATIO) if plotted.scatters else None
+    points = plotted.probabilities
+    probabilities = views.probabilities(points, plotted.threshold, _RESIDUALS_WIDTH, _PIXEL_RATIO) if points else None
     images = {
         "cost": (cost, _("The cost at each step of descent.")),
         "effects": (effects, plotted.bars.caption),
         "scene": (scene, _("The rows and the fitted model.")),
-        "residuals": (residuals, _("A residual is a row's actual value less its fitted value.")),
+        "residuals": (residuals, plotted.residuals_caption),
+        "probabilities": (
+            probabilities,
+            _("How well the probabilities tell the two outcomes apart, and how true they are."),
+        ),
     }
     return Drawn(run, images)
 

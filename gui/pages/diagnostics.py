@@ -7,9 +7,10 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.diagnostic_points import residual_scatters
+from engine.analysis.diagnostic_points import ProbabilityPoints, residual_scatters
 from engine.output.results import Results
 from gui.pages.base import AnalysisView
+from gui.pages.classification import ClassificationView
 from gui.pages.sections import Content, SectionsView
 from gui.panels.notices import Notices
 from gui.plots.residuals import ResidualPlots
@@ -23,9 +24,10 @@ class DiagnosticsPage(AnalysisView):
         super().__init__(session)
         self.findings, self.checks = Notices(self.document, listed=True), SectionsView(self.document)
         self.residuals = ResidualPlots(selection)
+        self.classification = ClassificationView(self.document)
         self._found = found
         self.controls.addWidget(self.findings)  # They are known long before the plots are.
-        for widget in (self.residuals, self.checks):
+        for widget in (self.classification, self.residuals, self.checks):
             self.body.addWidget(widget)
         found.changed.connect(self._show_findings)
         session.outdated.connect(self._show_findings)
@@ -34,13 +36,18 @@ class DiagnosticsPage(AnalysisView):
         results = Results(analysis, with_diagnostics=True, layout="narrow")
         return lambda: (
             analysis,
+            ProbabilityPoints.of(analysis),
             residual_scatters(analysis),
             Content.of(results, "check"),
         )
 
     def present(self, result: Any) -> None:
-        analysis, scatters, checks = result
-        self.turns.start(chain([None], self.residuals.drawing(analysis, scatters), self.checks.showing(checks)))
+        analysis, points, scatters, checks = result
+        self.classification.forget()
+        self.classification.setVisible(points is not None)
+        self.residuals.setVisible(bool(scatters))
+        first = self.classification.showing(analysis, points) if points else [None]
+        self.turns.start(chain(first, self.residuals.drawing(analysis, scatters), self.checks.showing(checks)))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_findings()
@@ -54,4 +61,5 @@ class DiagnosticsPage(AnalysisView):
             self.findings.show_problems(() if snapshot.refusal else problems or ())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.residuals.fit_height(min(self.width() // 3, 300))
+        for plots in (self.classification.plots, self.residuals):
+            plots.fit_height(min(self.width() // 3, 300))

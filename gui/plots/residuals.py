@@ -11,7 +11,7 @@ from gui.plots.rows import RowPlot
 from gui.state.selection import Selection
 from gui.widgets.controls import label
 
-_LEAST_HEIGHT = 195
+LEAST_HEIGHT = 195
 
 
 class ResidualPlots(QWidget):
@@ -20,7 +20,7 @@ class ResidualPlots(QWidget):
         self._selection = selection
         self.plots: list[RowPlot] = []
         self._titles = [label(bold=True) for _plot in range(4)]
-        self._note, self._height = label(muted=True), _LEAST_HEIGHT
+        self._note, self._height = label(muted=True), LEAST_HEIGHT
         self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         for index, title in enumerate(self._titles):
@@ -30,16 +30,18 @@ class ResidualPlots(QWidget):
 
     def fit_height(self, pixels: int) -> None:
         """For each plot."""
-        self._height = max(pixels, _LEAST_HEIGHT)
+        self._height = max(pixels, LEAST_HEIGHT)
         for plot in self.plots:
             plot.setFixedHeight(self._height)
 
     def drawing(self, analysis: Analysis, scatters: list[Scatter]) -> Iterator[None]:
         """Shows the scatters, a plot at each step."""
+        if not scatters:
+            return
         for index, title in enumerate(self._titles):
             wanted = index < len(scatters)
             title.setText(scatters[index].title if wanted else "")
-            self._grid.setRowMinimumHeight(index // 2 * 2 + 1, _LEAST_HEIGHT if index // 2 * 2 < len(scatters) else 0)
+            self._grid.setRowMinimumHeight(index // 2 * 2 + 1, LEAST_HEIGHT if index // 2 * 2 < len(scatters) else 0)
             title.setVisible(wanted)
             if index < len(self.plots):
                 self.plots[index].setVisible(wanted)

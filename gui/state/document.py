@@ -61,7 +61,7 @@ class Document(QObject):
         return (
             self.revision is not self._saved_revision
             or ((now.model, now.pinned) != (then.model, then.pinned) and not (self._title and path is None))
-            or now.second != then.second
+            or (now.second, now.threshold) != (then.second, then.threshold)
             or (now.descent != then.descent and is_project(path))
         )
 

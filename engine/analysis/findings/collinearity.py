@@ -26,7 +26,10 @@ def collinearity(analysis: Analysis) -> Iterator[Problem]:
         return
     worst = max(reversed(high), key=lambda term: round(float(diagnostics.vif[term]), 6))
     if len(high) == 1:
-        closeness = np.nan_to_num(np.abs(diagnostics.correlations[worst, :-1]))
+        centred = analysis.fit.factorisation.factor[1:]  # The first row of R holds the means.
+        lengths = np.linalg.norm(centred, axis=0)
+        directions = centred / np.where(lengths > 0, lengths, np.inf)
+        closeness = np.abs(directions[:, worst] @ directions)
         closeness[worst] = 0
         high = sorted([worst, int(closeness.argmax())])
     message = _(

@@ -10,8 +10,10 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.model.design import Design
+from engine.model.distributions import chi_squared_tail
 from engine.model.fit import Family, Fit
 
+THRESHOLD = 0.5
 _TIE = 1e-10
 """Log-odds this close differ by rounding alone."""
 
@@ -69,6 +71,17 @@ class Calibration:
     rows: Floats
     """With weights, the number of equal rows that would be as precise."""
 
+    @property
+    def errors(self) -> Floats:
+        """The standard errors of the observed shares, if the probabilities are right."""
+        return np.sqrt(self.predicted * (1 - self.predicted) / self.rows)
+
+    def hosmer_lemeshow(self, least_variance: float = 1e-300) -> tuple[float, float]:
+        """The statistic and its p. A `least_variance` for a group's count stops one unlikely row from deciding it."""
+        variances = np.maximum((self.rows * self.errors) ** 2, least_variance)
+        statistic = float(((self.rows * (self.observed - self.predicted)) ** 2 / variances).sum())
+        return (statistic, chi_squared_tail(statistic, len(self.rows) - 2)) if len(self.rows) > 2 else (nan, nan)
+
     def limits(self, z: float) -> tuple[Floats, Floats]:
         """Wilson's, of the observed shares."""
         extra = z**2 / self.rows
@@ -116,11 +129,16 @@ class Ranking:
             places = _even_edges(np.nan_to_num(2 - false - true), most)
         return self.family.mean(np.append(self.scores, np.inf)[places]), false[places], true[places]
 
-    @cached_property
-    def calibration(self) -> Calibration:
-        """In up to 10 groups. Rows of equal probability stay together."""
+    def histograms(self, bars: int = 20) -> tuple[Floats, Floats]:
+        """Edges of probability, and the shares of the noes and of the yeses between them."""
+        edges = np.linspace(0, min(1.0, float(self.family.mean(self.scores[-1:])[0]) * 1.05), bars + 1)
+        places = np.append(np.searchsorted(self.scores, self.family.link(edges[:-1])), len(self.scores))
+        return edges, np.array([np.diff(below[places]) / (below[-1] or 1) for below in (self.no, self.yes)])
+
+    def calibration(self, most: int = 10) -> Calibration:
+        """In up to so many groups, of about 15 rows or more. Rows of equal probability stay together."""
         weights = self.yes + self.no
-        edges = _even_edges(weights, int(np.clip(weights[-1] ** 2 / self.squared_weights[-1] // 15, 2, 10)))
+        edges = _even_edges(weights, int(np.clip(weights[-1] ** 2 / self.squared_weights[-1] // 15, 2, most)))
         sizes = np.diff(weights[edges])
         expected = np.add.reduceat(np.diff(weights) * self.family.mean(self.scores), edges[:-1])
         observed = np.clip(np.diff(self.yes[edges]) / sizes, 0, 1)

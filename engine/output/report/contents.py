@@ -29,6 +29,7 @@ class Pictures:
     scene: Picture | None = None
     residuals: Picture | None = None
     cost: Picture | None = None
+    probabilities: Picture | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ class Report:
         yield from _headed(_("The data"), self._data())
         statistics = [*self._effects[1], *parts_of(self._results, "explain", "compare")]
         yield from _headed(_("Statistics"), _blocks(statistics))
+        confusion = _blocks(parts_of(self._results, "classify"))
+        yield from _headed(_("Yes or no"), [*confusion, *filter(None, [pictures.probabilities])])
         checks = _blocks(parts_of(self._results, "check"))
         yield from _headed(_("Diagnostics"), [*filter(None, [pictures.residuals]), *checks])
         yield from _headed(_("Descent"), self._descent())

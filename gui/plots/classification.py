@@ -1,0 +1,191 @@
+"""The plots of a yes/no model. Three of them show the threshold, and set it where they are clicked or dragged."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from engine.analysis.diagnostic_points import ProbabilityPoints
+from engine.arrays import Floats
+from engine.text.format import figure, quoted
+from engine.text.translation import _
+from gui.plots.canvas import Canvas, padded
+from gui.plots.items import Curve, Upright, rings
+from gui.plots.residuals import LEAST_HEIGHT
+from gui.theme import colours, faint
+from gui.widgets.controls import label
+
+_UNIT = np.array([0.0, 1.0])
+
+
+class _Plot(Canvas):
+    dragged = Signal(float)
+    released = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("")
+        self.points: ProbabilityPoints | None = None
+        self.guide, self.first, self.second = (self.add(Curve()) for _line in range(3))
+        self.dots, self.line = self.add(pg.ScatterPlotItem()), self.add(Upright())
+        self.restyled.connect(self._redraw)
+
+    def show_points(self, points: ProbabilityPoints) -> None:
+        self.points = points
+        self.setAccessibleName(self.heading(points))
+        self._redraw()
+
+    def heading(self, points: ProbabilityPoints) -> str:
+        raise NotImplementedError
+
+    def draw(self, points: ProbabilityPoints) -> None:
+        raise NotImplementedError
+
+    def show_threshold(self, threshold: float) -> None:
+        self.line.setValue(threshold)
+
+    def threshold_at(self, x: float, y: float) -> float:
+        return x
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton and self.points:
+            point = self.point_at(event.position())
+            self.dragged.emit(self.threshold_at(point.x(), point.y()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.released.emit()
+
+    def _redraw(self) -> None:
+        if self.points:
+            self.line.setPen(pg.mkPen(colours().selection, width=2))
+            self.draw(self.points)
+
+    def _show_guide(self, x: Floats, y: Floats) -> None:
+        self.guide.setData(x, y, pen=pg.mkPen(colours().exact, style=Qt.PenStyle.DashLine), antialias=True)
+
+    def _show_dots(self, x: Floats, y: Floats) -> None:
+        self.dots.fragmentAtlas.clear()
+        self.dots.setData(x, y, size=7, pen=None, brush=faint(colours().data, 0.9))
+
+
+class _Outcomes(_Plot):
+    def heading(self, points: ProbabilityPoints) -> str:
+        return _("Probabilities by outcome")
+
+    def draw(self, points: ProbabilityPoints) -> None:
+        edges, shares = points.ranking.histograms()
+        tints = colours().current, colours().data
+        for curve, share, tint in zip((self.first, self.second), shares, tints, strict=True):
+            x, y = edges.repeat(2), np.concatenate([[0], 100 * share.repeat(2), [0]])
+            curve.setData(x, y, pen=pg.mkPen(tint, width=1.5), fillLevel=0, brush=faint(tint, 0.2))
+        self.name_axes(_("probability"), _("% of its rows"))
+        self.show_legend(list(zip((f"■ {name}" for name in quoted(points.outcomes)), tints, strict=True)), inside=True)
+        self.show_range(*padded(edges), 0, 125 * (float(np.max(shares)) or 1))
+
+
+class _Roc(_Plot):
+    def heading(self, points: ProbabilityPoints) -> str:
+        return _("ROC curve (AUC {auc})").format(auc=figure(points.ranking.auc, 3))
+
+    def draw(self, points: ProbabilityPoints) -> None:
+        self.line.hide()
+        self._show_guide(_UNIT, _UNIT)
+        self.first.setData(*points.roc[1:], pen=pg.mkPen(colours().data, width=2), antialias=True, connect="finite")
+        self.dots.fragmentAtlas.clear()
+        self.dots.setData(*self.dots.getData(), **rings(colours().selection, 11, 2.5))
+        no, yes = (self.shortened(name, 70) for name in quoted(points.outcomes))
+        self.name_axes(_("{no} taken for {yes}").format(no=no, yes=yes), _("{yes} found").format(yes=yes))
+        self.show_range(*padded(_UNIT), *padded(_UNIT))
+
+    def show_threshold(self, threshold: float) -> None:
+        if self.points:
+            confusion = self.points.ranking.confusion(threshold)
+            self.dots.fragmentAtlas.clear()
+            self.dots.setData(
+                [1 - confusion.specificity], [confusion.sensitivity], **rings(colours().selection, 11, 2.5)
+            )
+
+    def threshold_at(self, x: float, y: float) -> float:
+        assert self.points
+        thresholds, false, true = self.points.roc
+        return float(thresholds[np.nan_to_num(np.hypot(false - x, true - y)).argmin()])
+
+
+class _Calibration(_Plot):
+    def heading(self, points: ProbabilityPoints) -> str:
+        return _("Calibration")
+
+    def draw(self, points: ProbabilityPoints) -> None:
+        groups = points.calibration
+        limits = np.column_stack(groups.limits(1.96)).ravel()
+        self._show_guide(_UNIT, _UNIT)
+        self.first.setData(groups.predicted.repeat(2), limits, pen=pg.mkPen(colours().data), connect="pairs")
+        self._show_dots(groups.predicted, groups.observed)
+        self.name_axes(_("probability"), _("actual share"))
+        ends = padded(np.append(groups.predicted, limits))
+        self.show_range(*ends, *ends)
+
+
+class _BinnedResiduals(_Plot):
+    def heading(self, points: ProbabilityPoints) -> str:
+        return _("Binned residuals")
+
+    def draw(self, points: ProbabilityPoints) -> None:
+        bins = points.bins
+        residuals, margins = bins.observed - bins.predicted, 1.96 * bins.errors
+        self._show_guide(_UNIT, 0 * _UNIT)
+        for curve, sign in ((self.first, 1), (self.second, -1)):
+            curve.setData(bins.predicted, sign * margins, pen=pg.mkPen(colours().muted), antialias=True)
+        self._show_dots(bins.predicted, residuals)
+        self.name_axes(_("probability"), _("mean residual"))
+        self.show_range(*padded(bins.predicted), *padded(np.concatenate([residuals, margins, -margins])))
+
+
+class ClassificationPlots(QWidget):
+    dragged = Signal(float)
+    released = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plots: list[_Plot] = []
+        self._titles = [label(bold=True) for _plot in range(4)]
+        self._height, self._threshold = LEAST_HEIGHT, 0.5
+        self._grid = grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for index, title in enumerate(self._titles):
+            grid.addWidget(title, index // 2 * 2, index % 2)
+            grid.setColumnStretch(index % 2, 1)
+        note = _(
+            "The upright line and the ring mark the threshold. Probabilities can be trusted where the calibration's "
+            "95% bars cross the diagonal, and about 19 in 20 binned residuals lie between the grey lines."
+        )
+        grid.addWidget(label(note, muted=True), 4, 0, 1, 2)
+
+    def fit_height(self, pixels: int) -> None:
+        self._height = max(pixels, LEAST_HEIGHT)
+        for plot in self.plots:
+            plot.setFixedHeight(self._height)
+
+    def drawing(self, points: ProbabilityPoints) -> Iterator[None]:
+        """Shows the points, a plot at each step."""
+        for index, kind in enumerate((_Outcomes, _Roc, _Calibration, _BinnedResiduals)):
+            if index == len(self.plots):
+                self.plots.append(plot := kind())
+                plot.setFixedHeight(self._height)
+                plot.dragged.connect(self.dragged)
+                plot.released.connect(self.released)
+                self._grid.addWidget(plot, index // 2 * 2 + 1, index % 2)
+            self.plots[index].show_points(points)
+            self.plots[index].show_threshold(self._threshold)
+            self._titles[index].setText(self.plots[index].accessibleName())
+            yield
+
+    def show_threshold(self, threshold: float) -> None:
+        self._threshold = threshold
+        for plot in self.plots:
+            plot.show_threshold(threshold)
