@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from engine.analysis.importance import importances
 from engine.analysis.level_problems import level_problems
 from engine.analysis.relation_problem import relation_problem
 from engine.arrays import Floats
-from engine.data.column import Column
+from engine.data.column import Column, Kind
 from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
 from engine.descent.objective import Objective
@@ -33,6 +34,7 @@ from engine.model.omissions import rows_left_out, terms_dropped
 from engine.model.prediction.forecasts import NO_FORECASTS, Forecasts, forecast
 from engine.model.prediction.marks import forecast_marks, mark_problems
 from engine.model.spec import ModelSpec
+from engine.model.target import outcomes
 from engine.problems import Problem
 from engine.text.format import equation
 from engine.text.translation import _
@@ -50,6 +52,50 @@ class Analysis:
     def target(self) -> Column:
         assert self.spec.target is not None
         return self.table.column(self.spec.target)
+
+    @property
+    def outcome(self) -> str:
+        """For yes or no, what the probabilities are of."""
+        return f"{self.target.name} = {outcomes(self.target)[1]}"
+
+    @property
+    def predicted_kind(self) -> Kind:
+        return self.target.kind if self.spec.family == "linear" and not self.spec.log_target else "number"
+
+    @property
+    def left_side(self) -> str:
+        """Of the equation: what the terms add up to."""
+        name, exposure = self.target.name, self.table.find(self.spec.exposure)
+        if self.spec.family == "logistic":
+            return f"logit(P({self.outcome}))"
+        if exposure:
+            return f"log({name} / {exposure.name})"
+        return f"log({name})" if self.spec.log_target or self.spec.family == "poisson" else name
+
+    @cached_property
+    def typical_error(self) -> float:
+        """The RMSE in the target's own units, which for a log target `fit.rmse` is not."""
+        if not self.spec.log_target:
+            return self.fit.rmse
+        misses = self.residuals[self.design.rows]
+        size = float(np.abs(misses).max()) or 1.0
+        return size * sqrt(self._row_mean((misses / size) ** 2))
+
+    def error_near(self, forecast: float) -> float:
+        """Roughly how far a row with this forecast strays from it, which settles the digits worth showing."""
+        if self.spec.family == "linear":
+            return self.fit.rmse * (forecast if self.spec.log_target else 1)
+        return min(forecast, sqrt(abs(forecast)) if self.spec.family == "poisson" else 1 - forecast)
+
+    @cached_property
+    def share_right(self) -> float:
+        """For yes or no: of the fitted rows, those whose outcome is the one that the model finds the likelier."""
+        rows = self.design.rows
+        return self._row_mean((self.fitted[rows] >= 0.5) == self.design.observed[rows])
+
+    def _row_mean(self, values: Floats) -> float:
+        weights = self.design.weights
+        return float(np.average(values, weights=None if weights is None else weights[self.design.rows]))
 
     @property
     def estimates(self) -> Floats:
@@ -70,7 +116,8 @@ class Analysis:
 
     @cached_property
     def importances(self) -> dict[int, float]:
-        return importances(self.fit, self.design.encoding)
+        explained = None if self.spec.family == "linear" else self.deviances.explained
+        return importances(self.fit, self.design.encoding, explained)
 
     @cached_property
     def effects(self) -> list[Effect]:
@@ -91,9 +138,10 @@ class Analysis:
         return forecast(self.design, self.inference)
 
     @cached_property
-    def first_forecast_terms(self) -> Floats:
-        """The terms of the few forecasts that are shown anew at each step of descent, a column for each."""
-        return self.design.matrix(self.design.block(self.forecasts.rows[:3]))
+    def first_forecast_terms(self) -> tuple[Floats, Floats | float]:
+        """The terms and offsets of the few forecasts that are shown anew at each step of descent."""
+        block = self.design.block(self.forecasts.rows[:3])
+        return self.design.matrix(block), self.design.encoding.offset(block.inputs)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
@@ -131,8 +179,9 @@ class Analysis:
             return {}
         columns = {}
         for name, limits in self.forecasts.limits.items():
-            columns[name.replace("_", " ")] = column = np.full(len(self.table), np.nan)
-            column[self.forecasts.rows] = limits
+            if name.startswith("mean") or self.spec.family != "logistic":
+                columns[name.replace("_", " ")] = column = np.full(len(self.table), np.nan)
+                column[self.forecasts.rows] = limits
         return columns
 
     @cached_property
@@ -161,7 +210,7 @@ class Analysis:
                 -1,
                 _(name) + RESULT_SUFFIX,
                 values,
-                kind="number" if name in ("residual", "excluded", "extrapolation") else self.target.kind,
+                kind="number" if name in ("residual", "excluded", "extrapolation") else self.predicted_kind,
             )
             for name, values in results.items()
         ]
@@ -188,8 +237,9 @@ class Analysis:
         """With enough digits to give the predictions back, even where large terms cancel."""
         moments = self.fit.moments
         bulk = float(np.abs(self.fit.coefficients) @ moments.sizes)
-        digits = int(min(15, np.log10(max(bulk / (moments.target_spread or np.inf), 10)) + 4))
-        return equation(self.target.name, self.design.encoding.names, fit.estimates, fit.intercept, most, digits)
+        spread = moments.target_spread if self.spec.family == "linear" else 1.0
+        digits = int(min(15, np.log10(max(bulk / (spread or np.inf), 10)) + 4))
+        return equation(self.left_side, self.design.encoding.names, fit.estimates, fit.intercept, most, digits)
 
 
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:

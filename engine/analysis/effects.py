@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from math import exp, expm1, floor, log10
+from math import exp, expm1, floor, log10, nan
 from typing import Literal
 
 import numpy as np
 
+from engine.analysis.average_effects import AverageEffects, Move
 from engine.arrays import Floats
 from engine.model.fit import HIGH_VIF
 from engine.model.inference import Inference
@@ -40,6 +41,10 @@ class Effect:
     """Features that were dropped because they follow from this one, and so cannot be held equal."""
     collinear: bool
     """Whether it is a single term, in no product, that moves closely with others."""
+    probability: tuple[float, float] = nan, nan
+    """For yes or no: the mean change in the probability over the fitted rows, and half its confidence interval."""
+    marginal: tuple[float, float] = nan, nan
+    """For yes or no, and a difference: the probability's mean slope, and its standard error."""
 
     @property
     def unclear(self) -> bool:
@@ -51,10 +56,26 @@ def effects(inference: Inference, importances: dict[int, float]) -> list[Effect]
     """The features that matter most come first, and a category's levels likewise."""
     inputs = inference.design.encoding.inputs
     found: list[Effect] = []
-    for index in sorted(range(len(inputs)), key=lambda index: -importances[inputs[index].column]):
+    averages = AverageEffects(inference) if inference.spec.family == "logistic" else None
+    features = [index for index in range(len(inputs)) if index != inference.design.encoding.exposure]
+    for index in sorted(features, key=lambda index: -importances[inputs[index].column]):
         checkpoint()
-        found += _Feature(inference, index).effects()
+        own = _Feature(inference, index).effects()
+        found += [_with_average(effect, [index], averages, inference.critical_t) for effect in own] if averages else own
     return found
+
+
+def _with_average(effect: Effect, inputs: list[int], averages: AverageEffects, critical_t: float) -> Effect:
+    """A difference or a ratio is a step from each row's own value."""
+
+    def move(to: float) -> Move:
+        if effect.step == "difference":
+            return lambda x: x + to
+        return (lambda x: x * to) if effect.step == "ratio" else (lambda x: np.full(len(x), float(to)))
+
+    change, error = averages.difference(inputs, move(effect.start), move(effect.end))
+    marginal = averages.slope(inputs, effect.end) if effect.step == "difference" else effect.marginal
+    return replace(effect, probability=(change, critical_t * error), marginal=marginal)
 
 
 class _Feature:

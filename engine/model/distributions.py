@@ -64,7 +64,7 @@ def count_quantiles(probability: float, means: Floats, dispersions: Floats) -> F
         guesses[pending] = np.where(np.isfinite(above - below), np.ceil((below + above) / 2), onwards)
         steps[pending] *= 2
         pending = pending[(above - below > 1) & (guesses[pending] < 1e15)]
-    return np.abs(guesses)  # Never −0.
+    return np.asarray(np.abs(guesses))  # Never −0.
 
 
 def quadratic_form_below_zero(weights: Floats) -> float:

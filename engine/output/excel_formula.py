@@ -76,7 +76,7 @@ def first_row(analysis: Analysis) -> int:
 
 
 def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
-    """For `first_row` of a sheet that has the table's columns from A on, as an export has.
+    """For `first_row` of a sheet that has the table's columns from A on, as an export has; in the target's units.
 
     Where the decimal mark is a comma, arguments are separated by semicolons. Most such languages also translate the
     names of text functions, so a category is there written without them wherever "=" can tell its levels apart.
@@ -96,7 +96,12 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
     products = (
         "*".join([excel.signed(value), *factors]) for factors, value in _summands(analysis, cells, excel).items()
     )
-    formula = "=" + "".join(products).removeprefix("+")
+    formula = "".join(products).removeprefix("+")
+    if analysis.spec.family == "logistic":
+        formula = f"1/(1+EXP(-({formula})))"
+    elif analysis.spec.family == "poisson" or analysis.spec.log_target:
+        formula = f"EXP({formula})" + ("" if encoding.exposure is None else f"*{cells[encoding.exposure]}")
+    formula = "=" + formula
     # A text that matches no level, as with a stray space, must give an error and not the reference level's value.
     for cell, source in plain.items():
         if not source.pool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from math import floor, isfinite, log10
+from math import e, floor, isfinite, log10
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from engine.analysis.effects import HOUR, MINUTE, SECOND, YEAR, Effect
 from engine.data.column import Column, Convention, plain_texts
 from engine.data.units import logarithm_of, unit_of
 from engine.output.result_tables import limit_headings
-from engine.text.format import figure, listing, quoted
+from engine.text.format import figure, in_sequence, listing, quoted
 from engine.text.glossary import explained
 from engine.text.result_table import ResultTable
 from engine.text.translation import _, language, ngettext
@@ -33,6 +33,8 @@ class Bar:
     text: str
     """The change, rounded and signed."""
     sentence: str
+    ratios: tuple[float, ...] = ()
+    """Of the odds or the rate, with its limits."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def effect_bars(analysis: Analysis, most: int | None = LEADING_BARS) -> EffectBa
         caption.append(_("Lines are {level} confidence intervals.").format(level=analysis.spec.level_text))
     if any(bar.unclear for bar in bars):
         caption.append(_("A hollow dot cannot be told from zero."))
-    return EffectBars(bars, wording.axis, _joined(caption))
+    return EffectBars(bars, wording.axis, in_sequence(caption))
 
 
 def effect_table(analysis: Analysis) -> ResultTable:
@@ -71,6 +73,11 @@ def effect_table(analysis: Analysis) -> ResultTable:
     header = [_("feature"), _("step in it"), explained("effect", _("difference"))]
     header += limit_headings("confidence", analysis.spec.level_text) * any(isfinite(bar.low) for bar in chart.bars)
     rows = [(bar.feature, bar.step, bar.change, bar.low, bar.high)[: len(header)] for bar in chart.bars]
+    if name := {"logistic": _("odds ratio"), "poisson": _("rate ratio")}.get(analysis.spec.family):
+        limits = [explained("ratio_limit", text) for text in (_("ratio low"), _("ratio high"))]
+        added = [explained(f"{analysis.spec.family}_ratio", name), *limits * (len(header) > 3)]
+        rows = [(*row, *bar.ratios[: len(added)]) for row, bar in zip(rows, chart.bars, strict=True)]
+        header += added
     return ResultTable(header, rows, chart.axis)
 
 
@@ -85,6 +92,7 @@ def effect_records(analysis: Analysis) -> list[dict[str, object]]:
             "change": effect.change,
             "low": effect.change - effect.margin,
             "high": effect.change + effect.margin,
+            **wording.figures(effect),
             "importance": analysis.importances[effect.feature.column],
             "sentence": wording.sentence(effect),
         }
@@ -106,25 +114,55 @@ class _Wording:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self._target, self._log_base = logarithm_of(analysis.target) or (analysis.target.name, 0.0)
-        self._unit = unit_of(analysis.target)
+        self._yes_or_no = analysis.spec.family == "logistic"
+        if self._yes_or_no:
+            self._target, self._log_base = analysis.outcome, 0.0
+        elif analysis.spec.log_target or analysis.spec.family == "poisson":
+            self._target, self._log_base = analysis.target.name, e
+        self._unit = "%" if self._yes_or_no else "" if self._log_base else unit_of(analysis.target)
 
     @property
     def axis(self) -> str:
         names = {"%": _("percentage points"), "date": _("days")}
         unit = "%" if self._log_base else names.get(self._unit, self._unit)
         text = _("Difference in “{target}” ({unit})") if unit else _("Difference in “{target}”")
+        text = _("Difference in the chance of “{target}” ({unit})") if self._yes_or_no else text
         return text.format(target=self._target, unit=unit)
+
+    def figures(self, effect: Effect) -> dict[str, float]:
+        """By their keys in JSON: those in the target's own terms, where the linear predictor's are not."""
+        if not (self._yes_or_no or self._log_base):
+            return {}
+        shown = self._shown(effect)
+        if self._yes_or_no:
+            named = {"odds_ratio": _ratios(effect), "points": shown}
+        else:
+            named = {"ratio": _ratios(effect, self._log_base), "percent": shown}
+        ends = "", "_low", "_high"
+        found = {name + end: each for name, three in named.items() for end, each in zip(ends, three, strict=True)}
+        return (
+            found | {"marginal": effect.marginal[0], "marginal_error": effect.marginal[1]} if self._yes_or_no else found
+        )
 
     def bar(self, effect: Effect) -> Bar:
         change, low, high = self._shown(effect)
         step = self._step(effect)[0]
         text = _signed(_rounded(change, (high - low) / 2), "%" if self._log_base else "")
-        return Bar(effect.feature.name, step, change, low, high, effect.unclear, text, self.sentence(effect))
+        words = text, self.sentence(effect)
+        return Bar(effect.feature.name, step, change, low, high, effect.unclear, *words, tuple(_ratios(effect)))
 
     def sentence(self, effect: Effect) -> str:
-        alone = len(self._analysis.spec.features) == 1
+        alone = len(self._analysis.design.encoding.inputs) == 1
         claim = self._claim(effect, self._step(effect)[1])
         parts = [(_("{claim}.") if alone else _("{claim}, other things equal.")).format(claim=claim)]
+        if self._yes_or_no and not effect.unclear:
+            ratio, low, high = (figure(each, 3) for each in _ratios(effect))
+            text = (
+                _("The odds ratio is {ratio} ({low} to {high}).")
+                if effect.margin > 0
+                else _("The odds ratio is {ratio}.")
+            )
+            parts.append(text.format(ratio=ratio, low=low, high=high))
         if effect.unclear and effect.collinear:
             parts.append(_("It moves too closely with other features to be told apart from them."))
         if len(effect.varies_with) > 2:
@@ -134,11 +172,14 @@ class _Wording:
         if effect.includes and not effect.unclear:
             text = _("The exception is {names}, which always changes with it and is counted in.")
             parts.append(text.format(names=_few(effect.includes)))
-        return _joined(parts)
+        return in_sequence(parts)
 
     def _shown(self, effect: Effect) -> list[float]:
         """The change and its limits. For a logarithm, they are percentages of what it was taken of."""
-        figures = effect.change + np.array([0.0, -effect.margin, effect.margin])
+        change, margin = effect.probability if self._yes_or_no else (effect.change, effect.margin)
+        figures = change + np.array([0.0, -margin, margin])
+        if self._yes_or_no:
+            figures = figures.clip(-1, 1)
         with np.errstate(over="ignore"):
             shown = 100 * np.expm1(figures * np.log(self._log_base)) if self._log_base else figures
         return [float(each) * (100 if self._unit == "%" else 1) for each in shown]
@@ -147,6 +188,13 @@ class _Wording:
         change, low, high = self._shown(effect)
         margin, dated = (high - low) / 2, self._unit == "date"
         fields = {"step": step, "target": self._target}
+        if effect.unclear and self._yes_or_no:
+            _ratio, low_text, high_text = (figure(each, 3) for each in _ratios(effect))
+            text = _(
+                "The data cannot tell whether {step} goes with a higher or a lower chance of “{target}” "
+                "(odds ratio {low} to {high})"
+            )
+            return text.format(low=low_text, high=high_text, **fields)
         if effect.unclear:
             low_text, high_text = (_sign(end) + self._amount(_rounded(end, margin)) for end in (low, high))
             text = _("The data cannot tell whether {step} goes with a higher or a lower “{target}” ({low} to {high})")
@@ -156,9 +204,17 @@ class _Wording:
         if change > 0:
             text = _("{step} goes with {change} more in “{target}”{limits}")
             text = _("{step} goes with “{target}” being {change} later{limits}") if dated else text
+            text = (
+                _("{step} goes with a chance of “{target}” that is {change} higher{limits}")
+                if self._yes_or_no
+                else text
+            )
         else:
             text = _("{step} goes with {change} less in “{target}”{limits}")
             text = _("{step} goes with “{target}” being {change} earlier{limits}") if dated else text
+            text = (
+                _("{step} goes with a chance of “{target}” that is {change} lower{limits}") if self._yes_or_no else text
+            )
         limits = " " * (language() == "ja")  # Between a figure and the word after it.
         if margin > 1e-9 * abs(change) and self._log_base:  # The interval is not symmetric.
             near, far = (self._amount(_rounded(end, margin)) for end in sorted((low, high), key=abs))
@@ -194,9 +250,10 @@ class _Wording:
         return f"{start} → {end}", text.format(name=name, start=start, end=end)
 
 
-def _joined(texts: list[str]) -> str:
-    """Japanese has no space between sentences."""
-    return " ".join(texts).replace("。 ", "。")
+def _ratios(effect: Effect, base: float = e) -> list[float]:
+    """What the change and its limits multiply by, where the linear predictor is a logarithm."""
+    with np.errstate(over="ignore"):
+        return list((base ** (effect.change + np.array([0.0, -effect.margin, effect.margin]))).tolist())
 
 
 def _few(names: tuple[str, ...]) -> str:

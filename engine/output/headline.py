@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
+from engine.model.spec import ModelSpec
 from engine.problems import Refusal
-from engine.text.format import figure, listing, quoted
+from engine.text.format import figure, in_sequence, listing, percentage, quoted
 from engine.text.translation import _, ngettext
 
 
@@ -19,19 +20,62 @@ def leading_features(analysis: Analysis) -> list[int]:
 
 def what_is_predicted(analysis: Analysis) -> str:
     spec, table, target = analysis.spec, analysis.table, analysis.target.name
-    if not spec.features:
-        return _("“{target}” is predicted by its mean, as the model has no features.").format(target=target)
-    methods = {"none": _("linear regression"), "ridge": _("ridge regression"), "lasso": _("lasso regression")}
-    text = _("“{target}” is predicted by {method} from {features}.")
-    if weights := table.find(spec.weights):
-        text = _("“{target}” is predicted by {method} from {features}, with the rows weighted by “{weights}”.")
     features = listing(quoted(table.column(column).name for column in leading_features(analysis)), most=4)
-    return text.format(target=target, features=features, method=methods[spec.penalty], weights=weights and weights.name)
+    weights, exposure = table.find(spec.weights), table.find(spec.exposure)
+    if not features:
+        text = _("“{target}” is predicted by its mean, as the model has no features.")
+    elif weights:
+        text = _("“{target}” is predicted by {method} from {features}, with the rows weighted by “{weights}”.")
+    else:
+        text = _("“{target}” is predicted by {method} from {features}.")
+    parts = [text.format(target=target, features=features, method=_method(spec), weights=weights and weights.name)]
+    if spec.log_target:
+        parts.append(
+            _("Its logarithm is fitted, so forecasts are typical values (medians) and effects are in percent.")
+        )
+    if spec.family == "logistic":
+        parts.append(_("A forecast is the chance of “{target}”.").format(target=analysis.outcome))
+    if exposure:
+        parts.append(_("The count is taken to be proportional to “{name}”.").format(name=exposure.name))
+    return in_sequence(parts)
+
+
+def _method(spec: ModelSpec) -> str:
+    if spec.family == "linear":
+        return {"none": _("linear regression"), "ridge": _("ridge regression"), "lasso": _("lasso regression")}[
+            spec.penalty
+        ]
+    method = _("logistic regression") if spec.family == "logistic" else _("Poisson regression")
+    return method if spec.penalty == "none" else _("{value} ({notes})").format(value=method, notes=_(spec.penalty))
 
 
 def typical_error(analysis: Analysis) -> str:
     text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
-    return text.format(error=_error(analysis))
+    return (_("Right for {error} of the rows") if analysis.spec.family == "logistic" else text).format(
+        error=_error(analysis)
+    )
+
+
+def error_meaning(analysis: Analysis) -> str:
+    if analysis.spec.family == "logistic":
+        return _(
+            "A row counts as right if the model gives what happened a chance above 50%. "
+            "On new rows the share is usually somewhat smaller."
+        )
+    return _(
+        "The typical error is the root mean square error (RMSE) of the fitted rows, in the target's own units. "
+        "On new rows it is usually somewhat larger."
+    )
+
+
+def fit_meaning(analysis: Analysis) -> str:
+    if analysis.spec.family == "logistic":
+        return _("The baseline is the share that is right when every row is given the commoner outcome.")
+    if analysis.spec.family == "poisson":
+        return _("Deviance R² is the share of the counts' misfit that the features remove: 0 for none, 1 for all.")
+    if analysis.spec.log_target:
+        return _("R² is the share of the variation in the target's logarithm that the model accounts for.")
+    return _("R² is the share of the target's variation that the model accounts for: 0 for none, 1 for all.")
 
 
 def rows_set_aside(analysis: Analysis) -> Iterator[str]:
@@ -42,21 +86,38 @@ def rows_set_aside(analysis: Analysis) -> Iterator[str]:
         text = text.format(count=count)
         with suppress(Refusal):
             whole = analyse(replace(table, excluded=np.zeros(len(table), bool)), analysis.spec)
-            text += " " + _("With none excluded, the typical error is {error}.").format(error=_error(whole))
+            other = _("With none excluded, the typical error is {error}.")
+            if analysis.spec.family == "logistic":
+                other = _("With none excluded, the model is right for {error} of the rows.")
+            text += " " + other.format(error=_error(whole))
         yield text
     if table.filter:
         yield _("Rows are used only where {condition}").format(condition=table.filter)
 
 
 def _error(analysis: Analysis) -> str:
-    return figure(float(f"{analysis.fit.rmse:.3g}"), 3)
+    if analysis.spec.family == "logistic":
+        return percentage(analysis.share_right)
+    return figure(float(f"{analysis.typical_error:.3g}"), 3)
+
+
+def _score(analysis: Analysis) -> str:
+    fit, spec = analysis.fit, analysis.spec
+    if spec.family == "logistic":
+        return _("Baseline {share}").format(share=percentage(0.5 + abs(fit.moments.target_mean - 0.5)))
+    name, share = "R²" if fit.intercept else _("R² (uncentred)"), fit.r_squared
+    if spec.family == "poisson":
+        name, share = _("Deviance R²"), analysis.deviances.explained
+    elif spec.log_target:
+        name = _("{score} of the log").format(score=name)
+    # Enough digits that only a perfect fit shows as 1.
+    digits = next((digits for digits in range(3, 9) if round(share, digits) < 1), 3)
+    return f"{name} {figure(round(share, digits), digits)}"
 
 
 def fit_in_brief(analysis: Analysis) -> str:
     fit = analysis.fit
-    # Enough digits that only a perfect fit shows as 1.
-    digits = next((digits for digits in range(3, 9) if round(fit.r_squared, digits) < 1), 3)
     rows = ngettext("{count:,} row", "{count:,} rows", fit.count).format(count=fit.count)
     if count := int(analysis.design.left_out.sum()):
         rows += " · " + _("{count:,} left out").format(count=count)
-    return f"{'R²' if fit.intercept else _('R² (uncentred)')} {figure(round(fit.r_squared, digits), digits)} · {rows}"
+    return f"{_score(analysis)} · {rows}"

@@ -49,6 +49,8 @@ def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) 
 
 
 def mean_limits_note(table: ResultTable) -> list[str]:
+    if _("chance low") in table.header:
+        return [_("Chance low and chance high are the confidence limits of the probability.")]
     if _("mean low") not in table.header:
         return []
     return [_("Low and high bound one row's actual value. Mean low and mean high bound the average of many such rows.")]
@@ -109,7 +111,7 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
         if column.role != "result"
     ]
     for name, values in _figures(predictions, of_mean=True).items():
-        columns.append(Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.subject.kind))
+        columns.append(Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.kind))
     remarks = as_texts(predictions.remarks())
     columns.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
     write_xlsx(columns, path) if excel else write_csv(columns, path, as_typed=True)
@@ -133,6 +135,10 @@ def _figures(predictions: Predictions, of_mean: bool) -> dict[str, Floats]:
     name, kind = explained("forecast", _("forecast")), "prediction"
     if isinstance(found, Solutions):
         name, kind = explained("solved", _("solved {name}").format(name=predictions.subject.name)), "solved_limit"
+    elif predictions.analysis.spec.family == "logistic":
+        names = _("chance low"), _("chance high")
+        limits = zip((explained("mean_limit", name) for name in names), (found.mean_low, found.mean_high), strict=True)
+        return {explained("probability", f"P({predictions.analysis.outcome})"): found.values, **dict(limits)}
     headings = dict(zip(("low", "high"), limit_headings(kind, level), strict=True))
     if of_mean:
         headings["mean_low"] = explained("mean_limit", _("mean low"))

@@ -32,7 +32,7 @@ def descent_table(analysis: Analysis, fit: Fit | None) -> ResultTable:
     )
     rows += [(_rmse(), fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
     with np.errstate(over="ignore", invalid="ignore"):
-        predictions = fit.coefficients @ analysis.first_forecast_terms
+        predictions = fit.predict(*analysis.first_forecast_terms)
     for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
         rows.append((_("row {row}").format(row=row + 1), now, value))
     return ResultTable([_("term"), explained("descent", _("descent")), explained("exact", _("exact"))], rows)

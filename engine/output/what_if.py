@@ -8,7 +8,7 @@ from engine.analysis.analysis import Analysis
 from engine.data.column import Column, Kind
 from engine.model.prediction.solving import Solutions
 from engine.model.terms.basis import Basis
-from engine.text.format import UNDEFINED, figure, listing
+from engine.text.format import UNDEFINED, figure, listing, percentage
 from engine.text.translation import _
 
 
@@ -22,6 +22,26 @@ def to_precision(value: float, kind: Kind, error: float) -> str:
     if decimals > 8 or abs(value) >= 1e12:
         return figure(value, 6)
     return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")
+
+
+def forecast_in_words(analysis: Analysis, value: float, limits: tuple[float, float], of_row: bool) -> list[str]:
+    """The forecast and its limits: percentages for yes or no, and whole numbers for the limits of one count."""
+    if analysis.spec.family == "logistic":
+        return [percentage(each) for each in (value, *limits)]
+    kind, error = analysis.predicted_kind, analysis.error_near(value)
+    whole = of_row and analysis.spec.family == "poisson"
+    return [to_precision(value, kind, error), *(to_precision(end, kind, 100 if whole else error) for end in limits)]
+
+
+def forecast_title(analysis: Analysis) -> str:
+    if analysis.spec.family == "logistic":
+        return _("Chance of “{target}”").format(target=analysis.outcome)
+    return _("Forecast of “{target}”").format(target=analysis.target.name)
+
+
+def goal_column(analysis: Analysis) -> Column:
+    """A column whose cells are written as a target to reach is: for yes or no, 0.8 or 80%."""
+    return Column(-1, analysis.outcome, np.zeros(1)) if analysis.spec.family == "logistic" else analysis.target
 
 
 def solutions_in_words(analysis: Analysis, basis: Basis, span: tuple[float, float], solutions: Solutions) -> str:
@@ -48,6 +68,6 @@ def solutions_in_words(analysis: Analysis, basis: Basis, span: tuple[float, floa
         answer += " " + _("That is an extrapolation: no fitted row is like this one.")
     if isfinite(solutions.answers[0, 0, 1]) or analysis.inference.undefined:
         return answer
-    if analysis.design.weights is not None:
+    if analysis.design.weights is not None and analysis.spec.family != "logistic":
         return f"{answer} {_('It has no limits, as they depend on the weight of a row.')}"
     return f"{answer} {_('It has no limits: the curve is too flat for the width of its band.')}"

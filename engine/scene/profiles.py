@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import partial
 from math import floor, isfinite, log10
 
 import numpy as np
@@ -18,9 +17,9 @@ from engine.analysis.prediction.predictions import is_tied
 from engine.arrays import Flags, Floats
 from engine.background import precompute
 from engine.data.column import Column
-from engine.model.prediction.following import Following, solve_along
+from engine.model.prediction.following import Following
 from engine.model.prediction.forecasts import forecast_at
-from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
+from engine.model.prediction.solving import Solutions, can_solve_for, solve_along, solve_at
 from engine.model.terms.basis import Basis
 from engine.scene.derived_features import DerivedFeatures
 from engine.scene.shown_rows import Held, ShownRows, snapped
@@ -145,7 +144,7 @@ class Profiles:
     @property
     def predicts_rows(self) -> bool:
         """Whether the limits are those of a new row, and not of the mean."""
-        return self.analysis.design.weights is None
+        return self.analysis.design.weights is None and self.analysis.spec.family != "logistic"
 
     def point(self, held: Held, given: Given = None) -> Floats:
         values = self.sample.resolved(held)
@@ -205,18 +204,19 @@ class Profiles:
     def target_axis(self, forecast: Curve, goal: float | None) -> Axis:
         ends = [*self._targets, *forecast.values, *forecast.low, *forecast.high, *([] if goal is None else [goal])]
         ends = [end for end in ends if isfinite(end) and abs(end) < 1e300]
-        return Axis(self.analysis.target.name, *padded(min(ends), max(ends)), self.analysis.target.kind)
+        return Axis(self.analysis.target.name, *padded(min(ends), max(ends)), self.analysis.predicted_kind)
 
     def solve(self, point: Floats, index: int, goal: float, given: Given = None) -> Solutions:
-        if given is not None:
-            return solve_along(self.analysis.inference, index, goal, partial(self._along, point, index, given))
-        return solve_at(self.analysis.inference, list(point[:, None]), index, np.array([goal]))
+        inference, goals = self.analysis.inference, np.array([goal])
+        if given is None:
+            return solve_at(inference, list(point[:, None]), index, goals)
+        return solve_along(inference, index, goals, lambda values, _rows: [*self._along(point, index, given, values)])
 
     def shortened(self, point: Floats, index: int, value: float, given: Given = None) -> float:
         """An answer with the fewest digits, from five, that leave its forecast as it is shown."""
         points = self._along(point, index, given, np.array([float(f"{value:.{digits}g}") for digits in range(5, 18)]))
         forecasts = self._through(points, points[index]).values
-        close = np.abs(forecasts - forecasts[-1]) <= min(self.analysis.fit.rmse / 2000, 0.49)
+        close = np.abs(forecasts - forecasts[-1]) <= min(self.analysis.error_near(forecasts[-1]) / 2000, 0.49)
         return float(points[index, close.argmax()])
 
     def _along(self, point: Floats, index: int, given: Given, values: Floats) -> Floats:

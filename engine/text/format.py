@@ -32,6 +32,21 @@ def roughly(count: float) -> str:
     return f"{float(f'{count:.2g}'):,.0f}" if count < 1e12 else figure(count, 2)
 
 
+def percentage(share: float) -> str:
+    """To a tenth of a point, or with the digits that keep it from reading as none or all."""
+    if not isfinite(share):
+        return UNDEFINED
+    decimals = next((decimals for decimals in range(1, 5) if 0 < round(100 * share, decimals) < 100), 0)
+    if not decimals and 0 < share < 1:
+        return "<0.0001%" if share < 0.5 else ">99.9999%"
+    return f"{100 * share:.{decimals}f}%"
+
+
+def in_sequence(sentences: Iterable[str]) -> str:
+    """Japanese has no space between sentences."""
+    return " ".join(sentences).replace("。 ", "。")
+
+
 def quoted(names: Iterable[str]) -> list[str]:
     return [_("“{name}”").format(name=name) for name in names]
 

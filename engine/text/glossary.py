@@ -32,6 +32,16 @@ GLOSSARY = {
         "different units can be compared."
     ),
     "effect": N_("How much the target differs over this step of the feature, with the other features the same."),
+    "logistic_ratio": N_(
+        "What this step multiplies the odds by. The odds are the chance of yes over the chance of no; 1 is no change."
+    ),
+    "poisson_ratio": N_("What this step multiplies the expected count by, at the same exposure; 1 is no change."),
+    "ratio_limit": N_("A confidence limit of the ratio. If 1 lies between the two, the direction is in doubt."),
+    "probability": N_("The chance of yes that the model gives this row, from 0 to 1."),
+    "log_loss": N_(
+        "The mean of −log of the chance that the model gave to what happened. Lower is better; always saying 50% "
+        "scores 0.693."
+    ),
     "rows_used": N_("The rows that the model was fitted to. Excluded and incomplete rows are not counted."),
     "rmse": N_("Root mean square error: the typical miss on the fitted rows, in the target's units. Lower is better."),
     "r_squared": N_("The share of the target's variation that the model accounts for: 0 is none, and 1 is all."),

@@ -74,7 +74,7 @@ class Equation(QLabel):
     def _unfinished(self, analysis: Analysis) -> str:
         """With as many whole terms of the exact answer as the line holds."""
         for most in _term_counts(analysis):
-            exact = analysis.equation(analysis.fit, most).removeprefix(f"{analysis.target.name} = ")
+            exact = analysis.equation(analysis.fit, most).removeprefix(f"{analysis.left_side} = ")
             text = _("Descent so far. Exact: {equation}").format(equation=exact)
             if self.caption.fontMetrics().horizontalAdvance(text) <= self.contentsRect().width():
                 break

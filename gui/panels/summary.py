@@ -6,8 +6,9 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from engine.output.headline import fit_in_brief, typical_error
+from engine.output.headline import error_meaning, fit_in_brief, fit_meaning, typical_error
 from engine.problems import by_kind, in_brief
+from engine.text.format import in_sequence
 from engine.text.translation import _, ngettext
 from gui.state.checks import Checks
 from gui.state.session import Session
@@ -36,14 +37,6 @@ class Summary(QWidget):
         font.setPointSizeF(font.pointSizeF() * 1.3)
         font.setBold(True)
         self.error.setFont(font)
-        self.error.explanation = _(
-            "How far the fitted values are from the real ones, in the target's units: the root mean square error "
-            "(RMSE). On new rows it is usually somewhat larger."
-        )
-        self.fit.explanation = _(
-            "R² is the share of the target's variation that the model accounts for: 0 for none, 1 for all. "
-            "A row is left out where a value that the model needs is blank or unreadable."
-        )
         self.findings = _Link(autoRaise=True)
         self.findings.setObjectName("findings")
         self.findings.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -65,6 +58,9 @@ class Summary(QWidget):
         analysis = self._session.snapshot.current
         self.setVisible(analysis is not None)
         if analysis:
+            left_out = _("A row is left out where a value that the model needs is blank or unreadable.")
+            self.error.explanation = error_meaning(analysis)
+            self.fit.explanation = in_sequence([fit_meaning(analysis), left_out])
             self.error.show_text(typical_error(analysis))
             self.fit.show_text(fit_in_brief(analysis))
 

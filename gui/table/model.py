@@ -92,7 +92,7 @@ class TableModel(QAbstractTableModel):
         if analysis is None or not result.wanted(analysis):
             return Column(0, _(result.name), np.broadcast_to(np.nan, len(self.table)))
         return Column(
-            0, _(result.name), result.values(analysis), kind=analysis.target.kind if result.like_target else "number"
+            0, _(result.name), result.values(analysis), kind=analysis.predicted_kind if result.like_target else "number"
         )
 
     def part(self, index: int) -> str:

@@ -21,14 +21,17 @@ class Result:
 
 def _interval(name: str, meaning: str) -> Result:
     return Result(
-        name, meaning, lambda analysis: analysis.intervals[name], wanted=lambda analysis: bool(analysis.intervals)
+        name, meaning, lambda analysis: analysis.intervals[name], wanted=lambda analysis: name in analysis.intervals
     )
 
 
 RESULTS = (
     Result(
         N_("fitted"),
-        N_("What the exact fit gives for each row. Where the target is blank, this is the forecast."),
+        N_(
+            "What the exact fit gives for each row: for yes or no, a probability. "
+            "Where the target is blank, this is the forecast."
+        ),
         lambda analysis: analysis.fitted,
     ),
     Result(N_("residual"), N_("The target minus the fitted value."), lambda analysis: analysis.residuals, False),

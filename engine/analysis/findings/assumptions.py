@@ -9,7 +9,6 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.findings.rules import CHANCE
 from engine.problems import Problem, Remedy
 from engine.project.edits import SetModel
-from engine.project.log_target import predicting_the_logarithm
 from engine.text.format import figure
 from engine.text.translation import _
 
@@ -46,6 +45,7 @@ def not_normal(analysis: Analysis) -> Iterator[Problem]:
             "say. If the target is an amount, try predicting its logarithm."
         )
         positive = analysis.target.kind == "number" and (analysis.design.target[analysis.design.rows] > 0).all()
-        remedy = Remedy(_("Predict the logarithm"), predicting_the_logarithm(analysis.table, analysis.spec))
+        positive = positive and analysis.spec.family == "linear" and not analysis.spec.log_target
+        remedy = Remedy(_("Predict the logarithm"), SetModel(replace(analysis.spec, log_target=True)))
         brief = _("The residuals are far from bell-shaped, so prediction intervals may mislead.")
         yield Problem("not_normal", message, remedies=(remedy,) if positive and skewness > 0 else (), brief=brief)

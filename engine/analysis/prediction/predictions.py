@@ -11,7 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.labels import label_column
 from engine.analysis.prediction.matching import matched, sources_of
 from engine.arrays import Floats, Ints
-from engine.data.column import Column, Convention, plain_texts
+from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.data.table import Table
 from engine.model.inference import Inference
 from engine.model.prediction.forecasts import Forecasts, forecast, forecast_at, own_errors
@@ -53,6 +53,11 @@ class Predictions:
     @property
     def table(self) -> Table:
         return self.second.table if self.second else self.analysis.table
+
+    @property
+    def kind(self) -> Kind:
+        """Of the values."""
+        return self.subject.kind if isinstance(self.found, Solutions) else self.analysis.predicted_kind
 
     @cached_property
     def label(self) -> Column | None:
@@ -98,7 +103,7 @@ class Predictions:
 
     def rounded(self, values: Floats) -> Floats:
         """Dates to the day or, where the subject has times of day, to the second."""
-        if self.subject.kind != "date":
+        if self.kind != "date":
             return values
         steps = 86_400 if self._has_times else 1
         return np.round(values * steps) / steps
@@ -109,7 +114,7 @@ class Predictions:
 
     def shown(self, values: Floats) -> list[str] | list[float]:
         """Values of the subject as cells of a table of results."""
-        if self.subject.kind == "date":
+        if self.kind == "date":
             return plain_texts(self.rounded(values), "date", Convention()).fill_null("").to_list()
         return list(values.tolist())
 
@@ -148,6 +153,7 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
     ]
     weights = column.values if (column := table.find(analysis.spec.weights)) else None
     inferred, weighed = np.isfinite(inference.covariance).all(), np.isfinite(own_errors(inference, weights, len(rows)))
+    weighed |= analysis.spec.family == "logistic"  # A probability's limits need no weight.
     found: Forecasts | Solutions
     if unknown is None:
         subject, found = analysis.target, forecast_at(inference, inputs, weights, len(rows))

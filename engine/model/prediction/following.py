@@ -1,18 +1,13 @@
 """The values to expect of some features given the others, by linear regression among the features. No row is read."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.model.inference import Inference
-from engine.model.prediction.forecasts import Forecasts, forecast_at
-from engine.model.prediction.solving import Solutions
 
 _ROUNDS = 4
-_REACH = np.geomspace(1, 1000, 30)[1:]
-_PLACES = np.concatenate([-_REACH[::-1], np.linspace(-1, 1, 81), _REACH])
-"""Where answers are looked for. The fitted range runs from −1 to 1."""
 
 
 class Following:
@@ -66,41 +61,3 @@ class Following:
         for place, index in enumerate(plain):
             if free[place]:
                 points[index] = bases[index].unscaled(values[place])
-
-
-def solve_along(inference: Inference, unknown: int, target: float, points_at: Callable[[Floats], Floats]) -> Solutions:
-    """As `solve_at` for one row, where `points_at` gives all the inputs at values of the unknown.
-
-    The forecast is then no polynomial, so its crossings and its band's are bracketed on a grid and narrowed down.
-    Far out, the others have stopped following, so an answer beyond the fitted range counts only if none is within it.
-    """
-    design, basis = inference.design, inference.design.encoding.inputs[unknown]
-    low, high = (float(ends[design.encoding.plain_terms[unknown]]) for ends in design.extremes)
-
-    def unscaled(places: Floats) -> Floats:
-        return basis.unscaled((low + high) / 2 + (high - low) / 2 * places)
-
-    def forecasts(places: Floats) -> Forecasts:
-        return forecast_at(inference, list(points_at(unscaled(places))))
-
-    def crossings(side: int, places: Floats, rounds: int = 4) -> list[float]:
-        found = forecasts(places)
-        band = (found.mean_high, found.mean_low) if inference.spec.family == "logistic" else (found.high, found.low)
-        misses = (found.values, *band)[side] - target
-        before, after = misses[:-1], misses[1:]
-        starts = np.flatnonzero(((before < 0) != (after < 0)) & np.isfinite(before + after))
-        if not rounds:
-            return [places[k] + (places[k + 1] - places[k]) * before[k] / (before[k] - after[k]) for k in starts]
-        return [x for k in starts for x in crossings(side, np.linspace(places[k], places[k + 1], 17), rounds - 1)[:1]]
-
-    with np.errstate(all="ignore"):
-        roots, ends = crossings(0, _PLACES), crossings(-1, _PLACES) + crossings(1, _PLACES)
-        roots = [root for root in roots if abs(root) <= 1] or sorted(roots, key=abs)[:1]
-        answers = np.full((max(len(roots), 1), 3), np.nan)
-        for answer, root in zip(answers, roots, strict=False):
-            below, above = [end for end in ends if end <= root], [end for end in ends if end >= root]
-            answer[:] = (root, max(below), min(above)) if below and above else (root, np.nan, np.nan)
-        chosen = answers[0] if len(roots) == 1 else np.full(3, np.nan)
-        value, least, most = unscaled(chosen)[:, None]
-        inside, extrapolated = np.abs(answers[None, :, 0]) <= 1, forecasts(chosen[:1]).extrapolated
-        return Solutions(value, least, most, unscaled(answers)[None], inside, extrapolated)

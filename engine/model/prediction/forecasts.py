@@ -85,19 +85,26 @@ def mean_limits(inference: Inference, etas: Floats, errors: Floats) -> tuple[Flo
 def prediction_limits(
     inference: Inference, etas: Floats, errors: Floats, weights: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    """As `mean_limits`, for a new row's own value.
-
-    A count is taken as negative binomial, with the variance dispersion·μ / weight + (μ·error of η)².
-    """
-    own, spec = own_errors(inference, weights, len(etas)), inference.spec
-    if spec.family == "linear":
+    """As `mean_limits`, for a new row's own value."""
+    own, family = own_errors(inference, weights, len(etas)), inference.spec.family
+    if family == "linear":
         return mean_limits(inference, etas, np.hypot(errors, own))
     low, high = np.full((2, len(etas)), np.nan)
-    for these in block_slices(len(etas)) if spec.family == "poisson" else ():
-        means = inference.fit.family.mean(etas[these])
-        dispersions = own[these] ** 2 + means * errors[these] ** 2
-        low[these], high[these] = (count_quantiles((1 + side * spec.level) / 2, means, dispersions) for side in (-1, 1))
+    for these in block_slices(len(etas)) if family == "poisson" else ():
+        low[these], high[these] = _count_limits(inference, etas[these], errors[these], own[these] ** 2)
     return low, high
+
+
+def _count_limits(inference: Inference, etas: Floats, errors: Floats, dispersions: Floats) -> tuple[Floats, Floats]:
+    """Whole numbers. On each side, the count's distance from its mean and the mean's own margin add in squares."""
+    means, (mean_low, mean_high) = inference.fit.family.mean(etas), mean_limits(inference, etas, errors)
+    tail = (1 - inference.spec.level) / 2
+    below = np.maximum(means - count_quantiles(tail, means, dispersions), 0)
+    above = np.maximum(count_quantiles(1 - tail, means, dispersions) - means, 0)
+    # μ − h is taken as (μ² − h²) / (μ + h), in which a small lower limit of a great mean does not cancel.
+    total = np.maximum(means + np.hypot(below, means - mean_low), 1e-300)
+    low = mean_low * ((2 * means - mean_low) / total) - below * (below / total)
+    return np.round(np.maximum(low, 0)), np.round(means + np.hypot(above, mean_high - means))
 
 
 def own_errors(inference: Inference, weights: Floats | None, count: int) -> Floats:

@@ -10,6 +10,7 @@ from engine.data.column import Column
 from engine.data.parse.cells import unreadable
 from engine.data.table import Table
 from engine.model.design import Design
+from engine.model.families.generalised import Binomial
 from engine.model.fit import Fit
 from engine.model.prediction.forecasts import Forecasts, block_slices
 from engine.model.prediction.solving import Solutions
@@ -74,7 +75,8 @@ def forecast_marks(design: Design, fit: Fit, forecasts: Forecasts) -> tuple[Mark
         Mark("unseen_category", np.isnan(values[rows]), basis.column_name, basis.levels)
         for basis, values in zip(design.encoding.inputs, design.inputs, strict=True)
     ]
-    marks += [] if design.weights is None else [Mark("no_weight", ~(design.weights[rows] > 0))]
+    if design.weights is not None and not isinstance(fit.family, Binomial):
+        marks.append(Mark("no_weight", ~(design.weights[rows] > 0)))
     marks += negative_marks(design, fit, design.inputs, forecasts)
     return in_order([*marks, *extrapolation_marks(design, design.inputs, rows, forecasts.extrapolated)])
 

@@ -3,9 +3,10 @@
 With the other features held, the model is a polynomial ŷ(u) in the feature's scaled value, and so is its variance.
 The answers are the roots of ŷ(u) − y. The limits are Fieller's, the ends of the set where
 (ŷ(u) − y)² ≤ t²·(var ŷ(u) + s² / weight): see Draper and Smith, Applied Regression Analysis, section 3.2.
+Here y and ŷ are on the scale of the linear predictor. Yes or no has no s², so its limits are those of the probability.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb
 
@@ -13,7 +14,8 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.inference import Inference
-from engine.model.prediction.forecasts import block_slices, forecast_at, own_errors
+from engine.model.prediction.forecasts import Forecasts, block_slices, forecast_at, own_errors
+from engine.model.prediction.searching import search
 from engine.model.terms.basis import Basis
 from engine.problems import Refusal
 from engine.text.translation import _
@@ -49,29 +51,67 @@ class Solutions:
 
 
 def can_solve_for(basis: Basis) -> bool:
-    return basis.exponent(0) is not None
+    return not basis.levels
 
 
 def solve_at(
     inference: Inference, inputs: Sequence[Floats], unknown: int, targets: Floats, weights: Floats | None = None
 ) -> Solutions:
     """`inputs` and `weights` are as for `forecast_at`. The values in `inputs[unknown]` are not used."""
-    basis = inference.design.encoding.inputs[unknown]
-    if not can_solve_for(basis):
+    encoding, family = inference.design.encoding, inference.spec.family
+    basis, alike = encoding.inputs[unknown], encoding.alike(unknown)
+    if not all(can_solve_for(encoding.inputs[index]) for index in alike):
         message = _("“{name}” is a category. Only a number or a date can be solved for.")
         raise Refusal("cannot_solve", message.format(name=basis.name), (basis.name,))
+
+    def inputs_at(values: Floats, rows: Ints | slice = slice(None)) -> list[Floats]:
+        return [values if index in alike else given[rows] for index, given in enumerate(inputs)]
+
+    parts = {factor.part for term in encoding.terms for factor in term.factors if factor.input == unknown}
+    powers = unknown in encoding.plain_terms and all(basis.exponent(part) is not None for part in parts)
+    if family == "poisson" or len(alike) > 1 or not powers:
+        return solve_along(inference, unknown, targets, inputs_at, weights)
     polynomial, count = _Polynomial.of(inference, unknown), len(targets)
-    own = own_errors(inference, weights, count)
+    own = own_errors(inference, weights, count) if family == "linear" else np.zeros(count)
     chosen, answers = np.empty((count, 3)), np.empty((count, polynomial.degree, 3))
     with np.errstate(all="ignore"):
+        etas = _finite(inference.fit.family.link(targets))
         for these in block_slices(count):
             others = polynomial.multipliers([values[these] for values in inputs])
-            chosen[these], answers[these] = polynomial.solve(others, targets[these], own[these])
+            chosen[these], answers[these] = polynomial.solve(others, etas[these], own[these])
         inside = np.abs(answers[..., 0]) <= _EDGE
         chosen, answers = (_finite(basis.unscaled(polynomial.scaled(z))) for z in (chosen, answers))
     values, low, high = chosen.T
-    found = [values if index == unknown else given for index, given in enumerate(inputs)]
-    return Solutions(values, low, high, answers, inside, forecast_at(inference, found).extrapolated)
+    return Solutions(values, low, high, answers, inside, forecast_at(inference, inputs_at(values)).extrapolated)
+
+
+def solve_along(
+    inference: Inference,
+    unknown: int,
+    targets: Floats,
+    inputs_at: Callable[[Floats, Ints], Sequence[Floats]],
+    weights: Floats | None = None,
+) -> Solutions:
+    """For any model. `inputs_at` gives all the inputs of some rows, at values of the unknown."""
+    design, basis = inference.design, inference.design.encoding.inputs[unknown]
+    fitted = design.inputs[unknown][design.rows]
+    ends = np.array([np.nanmin(fitted), np.nanmax(fitted)])
+    least, most = np.log(ends) if basis.positive_only else ends
+
+    def unscaled(places: Floats) -> Floats:
+        values = (least + most) / 2 + (most - least) / 2 * places
+        return _finite(np.exp(values) if basis.positive_only else values)
+
+    def forecasts(places: Floats, rows: Ints) -> Forecasts:
+        return forecast_at(inference, inputs_at(unscaled(places), rows), None if weights is None else weights[rows])
+
+    with np.errstate(all="ignore"):
+        family = inference.spec.family
+        reachable = np.where(np.isfinite(inference.fit.family.link(targets)), targets, np.nan)
+        chosen, answers = search(forecasts, reachable, of_mean=family == "logistic")
+        values, low, high = unscaled(chosen).T
+        extrapolated = forecasts(chosen[:, 0], np.arange(len(targets))).extrapolated & np.isfinite(values)
+        return Solutions(values, low, high, unscaled(answers), np.abs(answers[..., 0]) <= 1, extrapolated)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,19 @@ from itertools import takewhile
 from engine.analysis.coach import verdict, with_origin
 from engine.descent.races import entrant_name
 from engine.descent.run import Run
-from engine.output.headline import fit_in_brief, rows_set_aside, typical_error, what_is_predicted
-from engine.output.predictions import prediction_table
+from engine.output.headline import (
+    error_meaning,
+    fit_in_brief,
+    fit_meaning,
+    rows_set_aside,
+    typical_error,
+    what_is_predicted,
+)
+from engine.output.predictions import mean_limits_note, prediction_table
 from engine.output.report.blocks import Block, Bullets, Headline, Picture, Text, as_web_page
 from engine.output.results import Results
 from engine.output.sections import Part, parts_of, problems_of
+from engine.text.format import in_sequence
 from engine.text.translation import _, ngettext
 
 MOST_BARS = 8
@@ -55,10 +63,7 @@ class Report:
         yield Text(_("A model of “{target}”").format(target=analysis.target.name), "title")
         yield Text(f"{self.name} · {made}", "quiet")
         yield Text(what_is_predicted(analysis))
-        meaning = _(
-            "The typical error is the RMSE of the fitted rows; on new rows it is usually larger. "
-            "R² is the share of the variation that the model accounts for."
-        )
+        meaning = in_sequence([error_meaning(analysis), fit_meaning(analysis)])
         yield Headline(typical_error(analysis), fit_in_brief(analysis), meaning)
         yield from map(Text, rows_set_aside(analysis))
         yield from self._first_forecasts()
@@ -107,8 +112,8 @@ class Report:
         if not (count := len(predictions.rows)):
             return []
         table = prediction_table(predictions, _MOST_FORECASTS, of_mean=False)
-        notes = []
-        if len(table.header) > 3 and predictions.subject.id == predictions.analysis.target.id:
+        notes = mean_limits_note(table)
+        if not notes and len(table.header) > 3 and predictions.subject.id == predictions.analysis.target.id:
             note = _("Low and high are the ends of the {level} prediction interval for the row's actual value.")
             notes.append(note.format(level=predictions.analysis.spec.level_text))
         if count > _MOST_FORECASTS:

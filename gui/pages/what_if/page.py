@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QSizePolicy, QV
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
-from engine.output.what_if import to_precision
+from engine.output.what_if import forecast_in_words, forecast_title
 from engine.scene.profiles import Curve, Given, Profiles
 from engine.scene.shown_rows import Held
 from engine.text.ticks import Ticks
@@ -141,7 +141,7 @@ class WhatIfPage(AnalysisView):
         self.search.setVisible(len(profiles.ranked) >= _SEARCHED_FROM)
         if self.search.isHidden():
             self.search.clear()
-        self.title.show_text(_("Forecast of “{target}”").format(target=profiles.analysis.target.name))
+        self.title.show_text(forecast_title(profiles.analysis))
         self.solver.show_profiles(profiles)
         self._follow()
         self._follow_selection()
@@ -213,14 +213,14 @@ class WhatIfPage(AnalysisView):
 
     def _show_forecast(self, profiles: Profiles, forecast: Curve) -> None:
         analysis = profiles.analysis
-        value, low, high = (
-            to_precision(float(each[0]), analysis.target.kind, analysis.fit.rmse)
-            for each in (forecast.values, forecast.low, forecast.high)
-        )
+        limits = float(forecast.low[0]), float(forecast.high[0])
+        value, low, high = forecast_in_words(analysis, float(forecast.values[0]), limits, profiles.predicts_rows)
         self.forecast.setText(value)
         undefined, limited = analysis.inference.undefined, bool(np.isfinite(forecast.low[0]))
         if undefined and not limited:
             name, explanation = _("No interval"), undefined.message
+        elif analysis.spec.family == "logistic":
+            name, explanation = _("{level} confidence interval"), _("Where the share of yes among many such rows lies.")
         elif profiles.predicts_rows:
             name, explanation = _("{level} prediction interval"), _("Where a new row with these values will lie.")
         else:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.arrays import Floats
 from engine.model.prediction.solving import Solutions
-from engine.output.what_if import solutions_in_words
+from engine.output.what_if import goal_column, solutions_in_words
 from engine.scene.profiles import Given, Profile, Profiles
 from engine.text.translation import _
 from engine.worker import JobLane
@@ -33,7 +33,6 @@ class Solver(QWidget):
         self._given: Given = None
         self._chosen: int | None = None
         self.field, self.feature = ValueField(_("Target to reach")), Choice(_("Feature to solve for"))
-        self.field.setPlaceholderText(_("a target"))
         self.field.setMaximumWidth(110)
         self.feature.setMaximumWidth(220)
         self.go, self.answer = button(_("Solve"), self._go), label()
@@ -53,9 +52,10 @@ class Solver(QWidget):
         self.feature.chosen.connect(self._choose)
 
     def show_profiles(self, profiles: Profiles) -> None:
-        target, chosen = profiles.analysis.target, self._chosen
-        if self._profiles and self._profiles.analysis.target.id != target.id:
+        target, chosen = goal_column(profiles.analysis), self._chosen
+        if self._profiles and self._profiles.analysis.target.id != profiles.analysis.target.id:
             self.goal = None
+        self.field.setPlaceholderText("80%" if profiles.analysis.spec.family == "logistic" else _("a target"))
         self.lane.cancel()
         self._profiles, self._point = profiles, None
         self._solvable = {each.basis.column: each for each in profiles.ranked if each.solvable}

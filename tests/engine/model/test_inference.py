@@ -266,7 +266,7 @@ def test_a_level_seen_once_neither_hides_extrapolation_nor_spoils_validation():
 
 def test_the_target_can_be_logged():
     analysis = fit(Table.from_columns({"x": [1, 2, 3], "my y": np.exp([3, 5, 7])}), log=["my y"])
-    assert (analysis.target.name, analysis.estimates) == ("log(my y)", approx([1, 2]))
+    assert (analysis.left_side, analysis.estimates) == ("log(my y)", approx([1, 2]))
 
 
 def test_a_comparisons_progress_never_goes_back():

@@ -1,5 +1,7 @@
 """Effects against statsmodels' contrasts, and the sentences that are made of them. The data is made up."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +14,6 @@ from engine.data.read.frames import read_frame
 from engine.model.spec import Feature, ModelSpec
 from engine.output.answers import Outcome, as_text
 from engine.output.explanation import effect_bars, sentences
-from engine.project.log_target import log_target_project
 from engine.text.translation import use_language
 
 
@@ -116,10 +117,9 @@ def test_a_curve_that_turns_is_told_on_both_sides(data):
 
 def test_a_logged_target_is_told_in_percent(data):
     plain = analysis_of(data, {"area": {"log": True}})
-    project = log_target_project(plain.table, plain.spec)
     peer = smf.ols("np.log(price) ~ np.log(area)", data).fit()
     change, low, high = 100 * (1.5 ** np.array([peer.params.iloc[1], *peer.conf_int().iloc[1]]) - 1)
-    analysis = analyse(project.table, project.model)
+    analysis = analyse(plain.table, replace(plain.spec, log_target=True))
     assert sentences(analysis) == [
         f"50% more in “area” goes with {change:.3g}% more in “price” (between {low:.1f}% and {high:.1f}%)."
     ]
