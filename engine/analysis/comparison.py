@@ -41,6 +41,14 @@ class Entry:
     validated_rmse: float = nan
     remark: str = ""
     """Why the figures are missing, or not comparable with the first model's."""
+    log_loss: float = nan
+    validated_log_loss: float = nan
+    """Only where every model that is compared is of yes or no."""
+
+    @property
+    def errors(self) -> tuple[float, float]:
+        """By which it is judged: on the fitted rows, and on held-out ones."""
+        return (self.log_loss, self.validated_log_loss) if self.log_loss >= 0 else (self.rmse, self.validated_rmse)
 
 
 @dataclass(frozen=True)
@@ -53,10 +61,19 @@ class Comparison:
     """The date in whose order every model was validated; None for random folds and leave-one-out."""
 
     @property
+    def measure(self) -> str:
+        return measure_of(self.entries)
+
+    @property
     def best(self) -> Entry | None:
-        rivals = [entry for entry in self.entries if not entry.remark and entry.validated_rmse >= 0]
+        rivals = [entry for entry in self.entries if not entry.remark and entry.errors[1] >= 0]
         judged = len(rivals) > 1 and rivals[0] is self.entries[0]
-        return min(rivals, key=lambda entry: entry.validated_rmse) if judged else None
+        return min(rivals, key=lambda entry: entry.errors[1]) if judged else None
+
+
+def measure_of(entries: Sequence[Entry]) -> str:
+    """The name of their `errors`."""
+    return _("log-loss") if any(entry.log_loss >= 0 for entry in entries) else "RMSE"
 
 
 def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = FOLDS) -> Comparison:
@@ -71,30 +88,48 @@ def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = 
     time_order = next(filter(None, timelines), None)
     if time_order:
         folds = len(time_order.periods(np.flatnonzero(shared), folds or _MOST_REFITS)) - 1
+    by_log_loss = all(spec.family == "logistic" for _name, spec in compress(models, comparable))
     same_rows, entries = replace(table, excluded=~shared, filter=""), []
     for index, ((name, spec), counts) in enumerate(zip(models, comparable, strict=True)):
         with standing_at(index / len(models)):
-            entries.append(_entry(name, spec, same_rows if counts else table, counts, folds, time_order))
+            entry = _entry(name, spec, same_rows if counts else table, folds, time_order, by_log_loss)
+        entries.append(_beside(first, entry, counts))
     return Comparison(
         entries, int(shared.sum()), folds and min(folds, int(shared.sum())), time_order.name if time_order else None
     )
 
 
 def _entry(
-    name: str, spec: ModelSpec, table: Table, comparable: bool, folds: int, time_order: TimeOrder | None
+    name: str, spec: ModelSpec, table: Table, folds: int, time_order: TimeOrder | None, by_log_loss: bool
 ) -> Entry:
     try:
         analysis = analyse(table, spec)
-        figures = analysis.fit.rmse, analysis.fit.adjusted_r_squared, analysis.inference.aic
-        validated = _validated_rmse(analysis, folds, time_order)
+        fit, aic = analysis.fit, analysis.inference.aic
+        if spec.log_target:  # The density of y is that of log y over y, so this is the AIC of the target itself.
+            aic += 2 * float(analysis.design.target[analysis.design.rows].sum())
+        rmse, log_loss = _validated(analysis, folds, time_order)
     except Refusal as refusal:
         return Entry(name, spec, remark=str(refusal))
-    remark = "" if comparable else _("Not comparable: it has another target or other weights.")
-    if validated != validated:
-        remark = remark or _(
-            "It cannot be validated this way: that needs 3 rows, or else a refit for each of too many."
-        )
-    return Entry(name, spec, *figures, validated, remark)
+    entry = Entry(
+        name, spec, analysis.typical_error, fit.adjusted_r_squared if spec.family == "linear" else nan, aic, rmse
+    )
+    if by_log_loss:
+        fitted = analysis.deviances.fitted / (2 * fit.moments.weight) if spec.family == "logistic" else nan
+        entry = replace(entry, log_loss=fitted, validated_log_loss=log_loss if fitted >= 0 else nan)
+    if rmse != rmse:
+        remark = _("It cannot be validated this way: that needs 3 rows, or else a refit for each of too many.")
+        return replace(entry, remark=remark)
+    return entry
+
+
+def _beside(first: ModelSpec, entry: Entry, comparable: bool) -> Entry:
+    """Without the figures that mean something else than the first model's: a chance is no density, nor log y, y."""
+    if not comparable:
+        other = _("Not comparable: it has another target or other weights.")
+        return replace(entry, remark=other) if entry.rmse >= 0 else entry
+    if entry.spec.family != first.family:
+        return replace(entry, adjusted_r_squared=nan, aic=nan)
+    return entry if entry.spec.log_target == first.log_target else replace(entry, adjusted_r_squared=nan)
 
 
 def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> list[tuple[str, ModelSpec]]:
@@ -129,6 +164,7 @@ def model_name(table: Table, spec: ModelSpec) -> str:
     parts = _titles(table, spec)
     features = listing(parts) if len(parts) <= _MOST_NAMED else _("{count:,} features").format(count=len(parts))
     target = "" if spec.target is None else table.column(spec.target).name
+    target = f"log({target})" if spec.log_target else target
     return f"{target} ~ {features or 1}" + _options(spec)
 
 
@@ -138,7 +174,11 @@ def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
     added, dropped = [title for title in its if title not in now], [title for title in now if title not in its]
     name = model_name(analysis.table, spec)
     is_short = len(its) <= _MOST_NAMED and len(name) <= _LONGEST_NAME
-    if is_short or spec.target != analysis.spec.target or len(added + dropped) >= len(its):
+    if (
+        is_short
+        or (spec.target, spec.log_target) != (analysis.spec.target, analysis.spec.log_target)
+        or len(added + dropped) >= len(its)
+    ):
         return name
     changes = [
         text.format(names=listing(titles, 3))
@@ -154,6 +194,10 @@ def _titles(table: Table, spec: ModelSpec) -> list[str]:
 
 def _options(spec: ModelSpec) -> str:
     extras = {
+        _("logistic"): spec.family == "logistic",
+        _("Poisson"): spec.family == "poisson" and spec.exposure is None,
+        _("Poisson with exposure"): spec.family == "poisson" and spec.exposure is not None,
+        _("blanks filled"): spec.missing == "fill",
         _("products"): spec.interactions,
         _("no intercept"): not spec.intercept,
         _("weighted"): spec.weights is not None,
@@ -163,14 +207,18 @@ def _options(spec: ModelSpec) -> str:
     return f" ({listing(notes)})" if notes else ""
 
 
-def _validated_rmse(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> float:
-    fit = analysis.fit
-    if fit.count < 3 or (time_order and np.isnan(time_order.dates[analysis.design.rows]).any()):
-        return nan
+def _validated(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> tuple[float, float]:
+    """On held-out rows: the RMSE in the target's own units and, for yes or no, the log-loss."""
+    fit, design = analysis.fit, analysis.design
+    if fit.count < 3 or (time_order and np.isnan(time_order.dates[design.rows]).any()):
+        return nan, nan
     if folds == LEAVE_ONE_OUT:
-        influence = analysis.diagnostics.influence
-        if fit.penalty == "none" and influence.leverages.max() < 1:
-            return leave_one_out_rmse(influence.residuals, influence.leverages, fit.moments.weight)
+        if analysis.spec.family == "linear" and fit.penalty == "none":
+            influence = analysis.diagnostics.influence
+            if influence.leverages.max() < 1:
+                return leave_one_out_rmse(
+                    design, influence.residuals, influence.leverages, analysis.spec.log_target
+                ), nan
         if fit.count > _MOST_REFITS:
-            return nan
-    return fit.validated_rmse(analysis.design, Folds.of(analysis.design, time_order, folds or fit.count))
+            return nan, nan
+    return fit.validated_rmse(design, Folds.of(design, time_order, folds or fit.count)), nan

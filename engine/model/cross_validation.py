@@ -91,9 +91,15 @@ class PenaltyPath:
         return float(self.strengths[self.validated_rmse.argmin()])
 
 
-def leave_one_out_rmse(residuals: Floats, leverages: Floats, weight: float) -> float:
+def leave_one_out_rmse(design: Design, residuals: Floats, leverages: Floats, unlogged: bool) -> float:
     """For least squares, from the weighted residuals, where no row alone decides a coefficient.
 
     Leaving a row out turns its residual e into e / (1 − h), by the Sherman–Morrison formula for (XᵀX − x·xᵀ)⁻¹.
+    With `unlogged`, a log target is judged in its own units.
     """
-    return float(np.sqrt(((residuals / (1 - leverages)) ** 2).sum() / weight))
+    misses = residuals / (1 - leverages)
+    weights = np.ones(len(misses)) if design.weights is None else design.weights[design.rows]
+    if unlogged:
+        with np.errstate(over="ignore"):
+            misses = np.sqrt(weights) * design.observed[design.rows] * np.expm1(-misses / np.sqrt(weights))
+    return float(np.sqrt((misses**2).sum() / weights.sum()))

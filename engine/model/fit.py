@@ -69,7 +69,7 @@ class Fit(ABC):
 
     @abstractmethod
     def validated_rmse(self, design: Design, folds: Folds) -> float:
-        """On held-out rows, when the same terms are fitted with the same penalty to the others."""
+        """In the target's own units, on held-out rows, when the same terms and penalty are fitted to the others."""
 
     def predict(self, matrix: Floats, offset: Floats | float = 0.0) -> Floats:
         """The expected target for rows of the design, given as columns of `matrix`, and their `Encoding.offset`."""

@@ -30,9 +30,7 @@ def what_is_predicted(analysis: Analysis) -> str:
         text = _("“{target}” is predicted by {method} from {features}.")
     parts = [text.format(target=target, features=features, method=_method(spec), weights=weights and weights.name)]
     if spec.log_target:
-        parts.append(
-            _("Its logarithm is fitted, so forecasts are typical values (medians) and effects are in percent.")
-        )
+        parts.append(_("Its logarithm is fitted, so forecasts are medians and effects are in percent."))
     if spec.family == "logistic":
         parts.append(_("A forecast is the chance of “{target}”.").format(target=analysis.outcome))
     if exposure:

@@ -242,33 +242,34 @@ def vif_table(analysis: Analysis) -> ResultTable:
 
 
 def comparison_table(comparison: Comparison) -> ResultTable:
-    best, folds = comparison.best, comparison.folds
-    validated = _("{folds}-fold RMSE").format(folds=folds) if folds else _("leave-one-out RMSE")
-    validated = _("time-order RMSE") if comparison.ordered_by else validated
+    best, folds, measure = comparison.best, comparison.folds, comparison.measure
+    validated = _("{folds}-fold {measure}") if folds else _("leave-one-out {measure}")
+    validated = (_("time-order {measure}") if comparison.ordered_by else validated).format(folds=folds, measure=measure)
+    header = [
+        _("model"),
+        _rmse() if measure == "RMSE" else explained("log_loss", measure),
+        explained("adjusted", _("adj. R²")),
+        explained("aic", "AIC"),
+        explained("validated", validated),
+    ]
     rows: list[list[Cell]] = [
         [
             ("★ " if entry is best else "≠ " if entry.remark else "") + entry.name,
-            *(entry.rmse, entry.adjusted_r_squared, entry.aic, entry.validated_rmse),
+            *(entry.errors[0], entry.adjusted_r_squared, entry.aic, entry.errors[1]),
         ]
         for entry in comparison.entries
     ]
-    title = _("Models on the same {rows:,} rows").format(rows=comparison.rows)
-    return ResultTable(
-        [
-            _("model"),
-            _rmse(),
-            explained("adjusted", _("adj. R²")),
-            explained("aic", "AIC"),
-            explained("validated", validated),
-        ],
-        rows,
-        title,
-    )
+    if all(entry.spec.family != "linear" for entry in comparison.entries):
+        for line in (header, *rows):
+            del line[2]
+    return ResultTable(header, rows, _("Models on the same {rows:,} rows").format(rows=comparison.rows))
 
 
 def comparison_notes(comparison: Comparison) -> list[str]:
     notes = [f"≠ {entry.name}: {entry.remark}" for entry in comparison.entries if entry.remark]
     star = [_("★ predicts best on rows that it was not fitted to.")] * bool(comparison.best)
+    if len({(entry.spec.family, entry.spec.log_target) for entry in comparison.entries}) > 1:
+        star.append(_("Errors are in the target's own units. A figure that cannot be compared is left blank."))
     return star + validation_notes(comparison.ordered_by) + notes
 
 

@@ -68,7 +68,6 @@ class ComparisonPage(AnalysisView):
         )
         self.plot.setFixedHeight(210)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.plot.name_axes(_("degree"), "RMSE")
         self.plot.x_axis.whole = self.plot.y_axis.log = True
         for widget in (
             row_of(self.pin, self.use, self.unpin),
@@ -98,7 +97,7 @@ class ComparisonPage(AnalysisView):
             comparison = compare(analysis.table, models, folds)
             if ranked:
                 first, *others = comparison.entries
-                others.sort(key=lambda entry: np.nan_to_num(entry.validated_rmse, nan=np.inf))
+                others.sort(key=lambda entry: np.nan_to_num(entry.errors[1], nan=np.inf))
                 comparison = replace(comparison, entries=[first, *others])
             return comparison, Content.of(Results(analysis, comparison=comparison, layout="narrow"), "compare")
 
@@ -118,7 +117,8 @@ class ComparisonPage(AnalysisView):
         self.errors.show_entries(entries if self._mode == "pinned" else ())
         self.plot.setVisible(self._mode == "degrees")
         if self._mode == "degrees":
-            errors = np.array([(entry.rmse, entry.validated_rmse) for entry in entries])
+            self.plot.name_axes(_("degree"), comparison.measure)
+            errors = np.array([entry.errors for entry in entries])
             training, validated = np.log10(np.where(errors > 0, errors, np.nan)).T
             best = entries.index(comparison.best) + 1 if comparison.best else None
             self.plot.show_curves(

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.comparison import Entry
+from engine.analysis.comparison import Entry, measure_of
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.theme import colours
@@ -27,14 +27,14 @@ class ModelErrors(QWidget):
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
         """Those that can be compared."""
-        self.entries = [entry for entry in entries if not entry.remark and isfinite(entry.rmse + entry.validated_rmse)]
+        self.entries = [entry for entry in entries if not entry.remark and isfinite(sum(entry.errors))]
         self.setFixedHeight(round(self.fontMetrics().height() * (1.5 + 3.5 * len(self.entries))) + _MARGIN)
         self.setVisible(bool(self.entries))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, metrics, width = colours(), self.fontMetrics(), self.width() - 2 * _MARGIN
-        line, errors = metrics.height(), [(entry.rmse, entry.validated_rmse) for entry in self.entries]
+        line, errors = metrics.height(), [entry.errors for entry in self.entries]
         largest = max(map(max, errors), default=0) or 1
         room = width - max((metrics.horizontalAdvance(figure(each)) for pair in errors for each in pair), default=0) - 6
         tints = theme.muted, theme.data
@@ -43,7 +43,9 @@ class ModelErrors(QWidget):
             left = _MARGIN
             for name, colour in zip((_("training"), _("cross-validated")), tints, strict=True):
                 painter.setPen(colour)
-                painter.drawText(QRectF(left, _MARGIN, width, line), LEFT, text := f"■ {name} RMSE")
+                painter.drawText(
+                    QRectF(left, _MARGIN, width, line), LEFT, text := f"■ {name} {measure_of(self.entries)}"
+                )
                 left += metrics.horizontalAdvance(text) + 14
             for index, (entry, pair) in enumerate(zip(self.entries, errors, strict=True)):
                 top = _MARGIN + line * (1.5 + 3.5 * index)

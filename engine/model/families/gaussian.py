@@ -79,7 +79,8 @@ class _LeastSquaresFit(Fit):
 
     def validated_rmse(self, design: Design, folds: Folds) -> float:
         dropped = np.flatnonzero(np.isnan(self.estimates)).tolist()
-        return float(held_out_rmse(design, folds, self.penalty, np.array([self.strength]), dropped)[0])
+        strengths, unlogged = np.array([self.strength]), isinstance(self.family, LogNormal)
+        return float(held_out_rmse(design, folds, self.penalty, strengths, dropped, unlogged)[0])
 
     def penalised(self, design: Design, spec: ModelSpec) -> Fit:
         path = None if spec.strength else self.penalty_path(design, spec)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.model.cross_validation import Folds
 from engine.model.design import Design
 from engine.model.least_squares.penalties import Standardised
@@ -13,9 +13,16 @@ from engine.model.spec import Penalty
 
 
 def held_out_rmse(
-    design: Design, folds: Folds, penalty: Penalty, strengths: Floats, dropped: Sequence[int] = ()
+    design: Design,
+    folds: Folds,
+    penalty: Penalty,
+    strengths: Floats,
+    dropped: Sequence[int] = (),
+    unlogged: bool = False,
 ) -> Floats:
     """For each strength. Scaling is learnt from the training rows alone.
+
+    With `unlogged`, a log target is judged in its own units, which does take a pass over the test rows.
 
     Stacked factors S of some folds' [X y] have the same SᵀS as those folds' rows, so one QR of S factors them all.
     """
@@ -30,6 +37,18 @@ def held_out_rmse(
         # Least squares is the limit of ridge, which also settles a term that the training rows lack.
         path = training.path("ridge", np.zeros(1)) if penalty == "none" else training.path(penalty, strengths)
         test = summaries[index].cost
-        squares += test.least + ((path @ test.factor.T - test.effects) ** 2).sum(axis=1)
+        if unlogged:
+            squares += _unlogged_squares(design, folds.rows[index], path)
+        else:
+            squares += test.least + ((path @ test.factor.T - test.effects) ** 2).sum(axis=1)
         tested += summaries[index].moments.weight
     return np.sqrt(squares / tested)
+
+
+def _unlogged_squares(design: Design, rows: Ints, path: Floats) -> Floats:
+    squares = np.zeros(len(path))
+    for block in design.blocks(rows):
+        with np.errstate(over="ignore"):
+            misses = (np.exp(path @ design.matrix(block)) - np.exp(block.target)) ** 2
+        squares += misses.sum(axis=1) if block.weights is None else misses @ block.weights
+    return squares

@@ -1,4 +1,4 @@
-"""Inverse prediction where the forecast or its band is no polynomial: crossings are bracketed on a grid, and bisected."""
+"""Inverse prediction where the forecast or its band is no polynomial: crossings are bracketed, then bisected."""
 
 from collections.abc import Callable, Iterator, Sequence
 
