@@ -29,7 +29,7 @@ class AverageEffects:
 
         def terms(before: Floats, after: Floats, weights: Floats) -> tuple[float, Floats]:
             p, q = self._fit.predict(before), self._fit.predict(after)
-            return (q - p) @ weights, after @ (q * (1 - q) * weights) - before @ (p * (1 - p) * weights)
+            return float((q - p) @ weights), after @ (q * (1 - q) * weights) - before @ (p * (1 - p) * weights)
 
         return self._averaged(inputs, start, end, terms)
 
@@ -39,7 +39,7 @@ class AverageEffects:
         def terms(before: Floats, after: Floats, weights: Floats) -> tuple[float, Floats]:
             p, derivatives = self._fit.predict(before), (after - before) / step
             slopes, weights = self._fit.coefficients @ derivatives, p * (1 - p) * weights
-            return slopes @ weights, derivatives @ weights + before @ ((1 - 2 * p) * slopes * weights)
+            return float(slopes @ weights), derivatives @ weights + before @ ((1 - 2 * p) * slopes * weights)
 
         return self._averaged(inputs, lambda x: x, lambda x: x + step, terms)
 

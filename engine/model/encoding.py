@@ -66,11 +66,6 @@ class Encoding:
         levels = ((index, source, k, name) for index, source in categories for k, name in enumerate(source.levels))
         return {source.name: name for index, source, k, name in levels if (index, k) not in own}
 
-    def alike(self, index: int) -> list[int]:
-        """The inputs that read the same cell as this one, itself included, as x and log(x) do."""
-        cells = [(basis.column, getattr(basis, "lag", 0)) for basis in self.inputs]
-        return [other for other, cell in enumerate(cells) if cell == cells[index]]
-
     def columns_of(self, terms: Sequence[int]) -> tuple[str, ...]:
         names = (self.inputs[factor.input].column_name for term in terms for factor in self.terms[term].factors)
         return tuple(dict.fromkeys(names))

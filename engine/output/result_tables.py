@@ -260,8 +260,7 @@ def comparison_table(comparison: Comparison) -> ResultTable:
         for entry in comparison.entries
     ]
     if all(entry.spec.family != "linear" for entry in comparison.entries):
-        for line in (header, *rows):
-            del line[2]
+        header, rows = header[:2] + header[3:], [row[:2] + row[3:] for row in rows]
     return ResultTable(header, rows, _("Models on the same {rows:,} rows").format(rows=comparison.rows))
 
 

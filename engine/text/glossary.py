@@ -36,7 +36,6 @@ GLOSSARY = {
         "What this step multiplies the odds by. The odds are the chance of yes over the chance of no; 1 is no change."
     ),
     "poisson_ratio": N_("What this step multiplies the expected count by, at the same exposure; 1 is no change."),
-    "ratio_limit": N_("A confidence limit of the ratio. If 1 lies between the two, the direction is in doubt."),
     "probability": N_("The chance of yes that the model gives this row, from 0 to 1."),
     "log_loss": N_(
         "The mean of −log of the chance that the model gave to what happened. Lower is better; always saying 50% "

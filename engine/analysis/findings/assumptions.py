@@ -44,8 +44,8 @@ def not_normal(analysis: Analysis) -> Iterator[Problem]:
             "The residuals are far from bell-shaped, so prediction intervals may miss more or less often than they "
             "say. If the target is an amount, try predicting its logarithm."
         )
-        positive = analysis.target.kind == "number" and (analysis.design.target[analysis.design.rows] > 0).all()
-        positive = positive and analysis.spec.family == "linear" and not analysis.spec.log_target
+        plain = analysis.target.kind == "number" and not analysis.spec.log_target
+        positive = plain and (analysis.design.target[analysis.design.rows] > 0).all()
         remedy = Remedy(_("Predict the logarithm"), SetModel(replace(analysis.spec, log_target=True)))
         brief = _("The residuals are far from bell-shaped, so prediction intervals may mislead.")
         yield Problem("not_normal", message, remedies=(remedy,) if positive and skewness > 0 else (), brief=brief)

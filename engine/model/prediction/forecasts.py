@@ -103,8 +103,8 @@ def _count_limits(inference: Inference, etas: Floats, errors: Floats, dispersion
     above = np.maximum(count_quantiles(1 - tail, means, dispersions) - means, 0)
     # μ − h is taken as (μ² − h²) / (μ + h), in which a small lower limit of a great mean does not cancel.
     total = np.maximum(means + np.hypot(below, means - mean_low), 1e-300)
-    low = mean_low * ((2 * means - mean_low) / total) - below * (below / total)
-    return np.round(np.maximum(low, 0)), np.round(means + np.hypot(above, mean_high - means))
+    low: Floats = mean_low * ((2 * means - mean_low) / total) - below * (below / total)
+    return np.rint(low.clip(0)) + 0.0, np.round(means + np.hypot(above, mean_high - means))
 
 
 def own_errors(inference: Inference, weights: Floats | None, count: int) -> Floats:

@@ -19,7 +19,7 @@ _HALVINGS, _ROWS_AT_ONCE = 42, 256
 def search(forecasts_at: ForecastsAt, targets: Floats, of_mean: bool) -> tuple[Floats, Floats]:
     """As places: each row's value with its limits, and all its answers with theirs. `of_mean` chooses the band.
 
-    An answer beyond the fitted range counts only if none is within it.
+    An answer beyond the fitted range counts only if none is within it. Limits are the nearest crossings.
     """
     chosen, found = np.full((len(targets), 3), np.nan), []
     for row, (roots, ends) in enumerate(_crossings(forecasts_at, targets, of_mean)):
@@ -27,7 +27,7 @@ def search(forecasts_at: ForecastsAt, targets: Floats, of_mean: bool) -> tuple[F
             [_with_limits(root, ends) for root in [x for x in roots if abs(x) <= 1] or sorted(roots, key=abs)[:1]]
         )
         if len(found[row]) == 1:
-            chosen[row] = found[row][0] if len(ends) == 2 else (found[row][0][0], np.nan, np.nan)
+            chosen[row] = found[row][0]
     answers = np.full((len(targets), max([1, *map(len, found)]), 3), np.nan)
     for row, each in enumerate(found):
         answers[row, : len(each)] = np.reshape(each, (-1, 3))

@@ -59,8 +59,10 @@ def solve_at(
 ) -> Solutions:
     """`inputs` and `weights` are as for `forecast_at`. The values in `inputs[unknown]` are not used."""
     encoding, family = inference.design.encoding, inference.spec.family
-    basis, alike = encoding.inputs[unknown], encoding.alike(unknown)
-    if not all(can_solve_for(encoding.inputs[index]) for index in alike):
+    basis = encoding.inputs[unknown]
+    # The exposure can be a feature too.
+    alike = [k for k, other in enumerate(encoding.inputs) if other.name == basis.name and can_solve_for(other)]
+    if not can_solve_for(basis):
         message = _("“{name}” is a category. Only a number or a date can be solved for.")
         raise Refusal("cannot_solve", message.format(name=basis.name), (basis.name,))
 
