@@ -13,6 +13,9 @@ from engine.arrays import Floats
 from engine.data.computed_columns import dependency_order
 from engine.data.formula.evaluate import evaluate
 from engine.data.formula.syntax import inputs
+from engine.model.terms.category import BlankMark
+from engine.model.terms.number import Number
+from engine.scene.shown_rows import key_of
 
 
 class DerivedFeatures:
@@ -36,17 +39,34 @@ class DerivedFeatures:
             and any(encoding.terms[other].factors for other in fit.factorisation.dependencies.get(term, ()))
         }
         """Those whose only term is a linear combination of others in every fitted row, as a total is."""
-        self.indices = self._formulas.keys() | {i for i, term in self.combinations.items() if term not in fit.free}
+        keys, exposure = [key_of(source) for source in encoding.inputs], encoding.exposure
+        self._copies = {k: keys.index(keys[k]) for k in [exposure] if k is not None and keys[k] in keys[:k]}
+        """An exposure that is also a feature, and that feature."""
+        self._fillings = [
+            (mark, index, number.mean)
+            for mark, source in enumerate(encoding.inputs)
+            for index, number in enumerate(encoding.inputs)
+            if isinstance(source, BlankMark) and isinstance(number, Number) and number.features == source.features
+        ]
+        self.indices = (
+            self._formulas.keys()
+            | self._copies.keys()
+            | {i for i, term in self.combinations.items() if term not in fit.free}
+        )
         """A penalty gives a combination a coefficient of its own, and then it can be set."""
 
     def fill_in(self, points: Floats, also: Collection[int] = ()) -> None:
         """`points` has a row for each input. `also` names combinations to work out although they can be set."""
         analysis, encoding = self._analysis, self._analysis.design.encoding
         count = points.shape[1]
+        for mark, index, mean in self._fillings:
+            points[index, points[mark] == 1] = mean
         for index, (formula, read) in self._formulas.items():
             columns = (analysis.table.column(encoding.inputs[each].column) for each in read)
             cells = [replace(column, values=points[k], typed=None) for k, column in zip(read, columns, strict=True)]
             points[index] = evaluate(formula, cells, count).values
+        for copy, index in self._copies.items():
+            points[copy] = points[index]
         if wanted := {i: term for i, term in self.combinations.items() if i in self.indices or i in also}:
             factorisation = analysis.fit.factorisation
             coordinates = factorisation.orthonormal(encoding.matrix(list(points), count))

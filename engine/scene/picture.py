@@ -73,7 +73,8 @@ class Picture:
 
     def can_split(self, index: int) -> bool:
         """For yes or no, the points' colours are taken by the outcomes."""
-        return 1 < len(self._encoding.inputs[index].levels) <= MOST_COLOURS and not self.yes_or_no
+        few = 1 < len(self._encoding.inputs[index].levels) <= MOST_COLOURS
+        return few and index not in self.sample.marks and not self.yes_or_no
 
     def held_at(self, index: int) -> str:
         """A held input's level, or its value to as many digits as its range makes worth reading."""
@@ -185,12 +186,14 @@ class Picture:
         return self.analysis.inference.errors_at(self.analysis.fit.factorisation.orthonormal(self._over_mesh[0]))
 
     def _build_mesh(self, ground: list[Axis]) -> None:
-        positive = [self._encoding.inputs[index].positive_only for index in self.shown] or [False]
+        sources = [(self._encoding.inputs[index], place) for index, place in self.sample.axis_of.items()]
+        positive = [any(source.positive_only for source, place in sources if place == k) for k in range(len(ground))]
         starts = [
             0.9 * values[self.sample.rows].min() if only_positive else -np.inf
             for only_positive, values in zip(positive, self.sample.across, strict=True)
         ]
-        fine = self.kept != "difference" and len(self._encoding.terms) <= _MOST_TERMS_FOR_FINE_MESH
+        bends = self.kept != "difference" or any(each.spline for source, _place in sources for each in source.features)
+        fine = bends and len(self._encoding.terms) <= _MOST_TERMS_FOR_FINE_MESH
         self.mesh, nodes = build_mesh(ground, starts, 201 if self.flat else 49 if fine and not self.levels else 25)
         count = max(1, len(self.levels))
         levels = np.repeat(np.arange(count, dtype=float), len(self.mesh.xy))
@@ -204,7 +207,7 @@ class Picture:
 
     def _terms_at(self, across: Sequence[Floats], levels: Floats) -> Terms:
         held, resting, moving, encoding = self._held_terms
-        values = dict(zip(self.shown, across, strict=False)) | {self.split: levels}
+        values = {index: across[place] for index, place in self.sample.axis_of.items()} | {self.split: levels}
         inputs = [values.get(k, value) for k, value in enumerate(held)]
         terms = np.repeat(resting, len(across[0]), axis=1)
         if moving:

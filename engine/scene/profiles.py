@@ -21,8 +21,9 @@ from engine.model.prediction.following import Following
 from engine.model.prediction.forecasts import forecast_at
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_along, solve_at
 from engine.model.terms.basis import Basis
+from engine.model.terms.category import BlankMark, Category
 from engine.scene.derived_features import DerivedFeatures
-from engine.scene.shown_rows import Held, ShownRows, snapped
+from engine.scene.shown_rows import Held, ShownRows, key_of, snapped
 from engine.scene.surface import Axis, padded
 from engine.text.format import listing, quoted
 from engine.text.translation import _
@@ -116,7 +117,9 @@ class Profiles:
         computed = any(column.formula for column in (*columns, analysis.target))
         tied = {index for index, column in enumerate(columns) if computed and is_tied(analysis, column)}
         shares = analysis.importances
-        order = sorted(range(len(sources)), key=lambda k: (k in derived.indices, -shares[sources[k].column]))
+        order = sorted(
+            range(len(sources)), key=lambda k: (k in derived.indices | sample.marks, -shares[sources[k].column])
+        )
         # So that the rows of a level do not hide each other.
         spread = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
         self.ranked = [
@@ -155,8 +158,23 @@ class Profiles:
         return point
 
     def held(self, point: Floats) -> dict[int, float | str]:
+        return {key_of(basis): basis.levels[int(x)] if basis.levels else x for basis, x in self._values(point)}
+
+    def cells(self, point: Floats) -> dict[int, float | str]:
+        """By column id, for a new row of the table. A lagged value is another row's, and a blank is left out."""
+        values = [(basis, x) for basis, x in self._values(point) if not basis.lag]
+        cells = {
+            basis.column: basis.contents[int(x)] if isinstance(basis, Category) else x
+            for basis, x in values
+            if not isinstance(basis, BlankMark)
+        }
+        blank = {basis.column for basis, x in values if isinstance(basis, BlankMark) and x}
+        return {column: cell for column, cell in cells.items() if isinstance(cell, float | str) and column not in blank}
+
+    def _values(self, point: Floats) -> list[tuple[Basis, float]]:
+        """Without those that are missing, or of a level that no fitted row has."""
         sources = zip(self.analysis.design.encoding.inputs, point.tolist(), strict=True)
-        return {basis.column: basis.levels[int(x)] if basis.levels else x for basis, x in sources if isfinite(x)}
+        return [(basis, x) for basis, x in sources if isfinite(x) and not (basis.levels and x == len(basis.levels))]
 
     def spelled_out(self, held: Held, given: Given = None) -> Held:
         """With a value for every number. An untouched category stays free, for the scene to split by."""
@@ -166,7 +184,7 @@ class Profiles:
     def moved(self, held: Held, index: int, value: float) -> Held:
         basis = self.analysis.design.encoding.inputs[index]
         chosen = basis.levels[int(value)] if basis.levels else float(value)
-        return self.spelled_out({**self.spelled_out(held), basis.column: chosen})
+        return self.spelled_out({**self.spelled_out(held), key_of(basis): chosen})
 
     def row(self, position: int) -> Floats:
         """A row of the table as a point, with NaN where the model cannot use its cell."""

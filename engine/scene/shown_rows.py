@@ -9,11 +9,13 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Flags, Floats, Ints
+from engine.model.terms.basis import Basis
+from engine.model.terms.category import BlankMark
 from engine.scene.shading import ColourBy, shade
 from engine.scene.surface import padded
 
 Held = Mapping[int, float | str]
-"""By column id: the value, or the level, that a feature is held at."""
+"""By `key_of`: the value, or the level, that a feature is held at."""
 
 MOST_POINTS = 20_000
 MOST_LEVELS = 40
@@ -26,34 +28,49 @@ _FURTHEST = 1000
 """A held value stays within this many times the size of its feature's values, so that its powers are finite."""
 
 
+def key_of(source: Basis) -> int:
+    """What a project calls an input: its column's id, with more above 32 bits for a further reading of the column."""
+    reading = 2 if isinstance(source, BlankMark) else int(bool(source.levels) and source.kind != "text")
+    return source.column + ((3 * source.lag + reading) << 32)
+
+
+def column_of(key: int) -> int:
+    return key % (1 << 32)
+
+
 class ShownRows:
     def __init__(
         self, analysis: Analysis, columns: Sequence[int] = (), colour_by: ColourBy = "none", most: int = MOST_POINTS
     ) -> None:
-        """Show the features that have these column ids, as far as the model has them, else those that matter most."""
+        """Show the features that have these keys, as far as the model has them, else those that matter most."""
         self.analysis = analysis
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
-        features = (index for index in range(len(sources)) if index != design.encoding.exposure)
+        self.keys = [key_of(source) for source in sources]
+        self.marks = {index for index, source in enumerate(sources) if isinstance(source, BlankMark)}
+        """The inputs that say where a blank was filled. The picture is of rows that have the value."""
+        features = (index for index in range(len(sources)) if index not in {design.encoding.exposure, *self.marks})
         self.choices = [index for index in features if len(sources[index].levels) <= MOST_LEVELS]
-        asked = [index for column in columns for index in self.choices if sources[index].column == column]
+        asked = [index for column in columns for index in self.choices if self.keys[index] == column]
         # A category shows without an axis too, as a surface for each level.
         ranks = {i: (bool(sources[i].levels), -analysis.importances[sources[i].column]) for i in self.choices}
         ranked = sorted(sorted(ranks, key=ranks.__getitem__)[:2], key=lambda i: (ranks[i][0], i))
         self.shown = list(dict.fromkeys(asked + ranked))[:2]
         """Indices among the model's inputs."""
-        self.columns = (*(sources[index].column for index in self.shown), analysis.target.id)
-        """The ids of the columns along the axes."""
+        self.columns = (*(self.keys[index] for index in self.shown), analysis.target.id)
+        """The keys of the inputs along the axes, and the target's id."""
+        self.axis_of = {k: self.columns.index(key) for k, key in enumerate(self.keys) if key in self.columns[:-1]}
+        """For those inputs, and for an exposure that is one of them too."""
         self.across = [design.inputs[index] for index in self.shown] or [np.arange(1.0, 1 + len(table))]
         typical = {index: self._typical(index) for index in range(len(sources))}
-        self.typical = {index: value for index, value in typical.items() if index not in self.shown}
+        self.typical = {index: value for index, value in typical.items() if index not in self.axis_of}
         self.spans = {index: self._span(index) for index in typical}
 
         self.most = min(most, _MOST_NUMBERS // len(design.encoding.terms))
         self._outliers = _OUTLIERS * most // MOST_POINTS
         known = np.isfinite(analysis.fitted)
-        for source, values in zip(sources, design.inputs, strict=True):
-            if len(source.levels) == 1:  # It has no term, so a row of another level gets a value, but has no place.
-                known &= values == 0
+        for index, source in enumerate(sources):
+            if len(source.levels) == 1 or (source.levels and index in self.shown):
+                known &= design.inputs[index] < len(source.levels)  # A new level may get a value, but has no place.
         aside, ahead = known & ~table.active & np.isfinite(design.observed), known & design.to_predict
         self.beyond = self._beyond_the_floor(aside, design.used | ahead)
         """Excluded rows that are not drawn, because they do not set the axes' ranges."""
@@ -86,7 +103,7 @@ class ShownRows:
         """By input, and usable: a level may have gone, and a logarithm needs a positive value."""
         values = {}
         for index, source in enumerate(self.analysis.design.encoding.inputs):
-            value = held.get(source.column)
+            value = held.get(self.keys[index])
             if isinstance(value, str) and value in source.levels:
                 values[index] = float(source.levels.index(value))
             elif isinstance(value, float) and not source.levels and (value > 0 or not source.positive_only):
@@ -96,7 +113,8 @@ class ShownRows:
 
     def by_importance(self, indices: Iterable[int]) -> list[int]:
         sources = self.analysis.design.encoding.inputs
-        return sorted(indices, key=lambda index: -self.analysis.importances.get(sources[index].column, 0.0))
+        shares = self.analysis.importances
+        return sorted(indices, key=lambda index: (index in self.marks, -shares.get(sources[index].column, 0.0)))
 
     def _beyond_the_floor(self, aside: Flags, framed: Flags) -> Ints:
         rows = np.flatnonzero(aside)
@@ -111,6 +129,8 @@ class ShownRows:
         """A feature's mean, or a category's commonest level."""
         design = self.analysis.design
         source = design.encoding.inputs[index]
+        if index in self.marks:
+            return 0.0
         if source.levels:
             return float(np.bincount(design.inputs[index][design.used].astype(np.int64)).argmax())
         if source.linear_scale and (term := design.encoding.plain_terms.get(index)) is not None:

@@ -14,7 +14,7 @@ _STOPS = 200
 
 class HoldSlider(QWidget):
     held = Signal(int, object)
-    """A column's id and its value or level; None for the usual."""
+    """An input's key and its value or level; None for the usual."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,13 +39,14 @@ class HoldSlider(QWidget):
 
     def show_picture(self, picture: Picture | None) -> None:
         self._picture = picture
-        self.setVisible(bool(picture and picture.sample.typical))
-        if not picture or not picture.sample.typical:
+        settable = [index for index in picture.sample.typical if index not in picture.sample.marks] if picture else []
+        self.setVisible(bool(settable))
+        if not picture or not settable:
             return
-        sources = picture.analysis.design.encoding.inputs
-        indices = {sources[index].column: index for index in picture.sample.typical}
-        first = picture.sample.by_importance(picture.held or picture.sample.typical)[0]
-        column = self._column if self._column in indices else sources[first].column
+        sources, keys = picture.analysis.design.encoding.inputs, picture.sample.keys
+        indices = {keys[index]: index for index in settable}
+        first = picture.sample.by_importance([index for index in settable if index in picture.held] or settable)[0]
+        column = self._column if self._column in indices else keys[first]
         self.feature.offer({column: sources[index].name for column, index in indices.items()})
         self.feature.show_value(column)
         index = self._index = indices[column]
@@ -69,4 +70,5 @@ class HoldSlider(QWidget):
         assert self._picture
         source = self._picture.analysis.design.encoding.inputs[self._index]
         low, high = self._picture.sample.spans[self._index]
-        self.held.emit(source.column, source.levels[stop] if source.levels else low + (high - low) * stop / _STOPS)
+        value = source.levels[stop] if source.levels else low + (high - low) * stop / _STOPS
+        self.held.emit(self._picture.sample.keys[self._index], value)

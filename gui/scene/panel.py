@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage, QPalette, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.scene.picture import WHOLE, Picture
-from engine.scene.shown_rows import ShownRows
+from engine.scene.shown_rows import ShownRows, column_of
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.scene.backdrop import tick_font
@@ -118,7 +118,7 @@ class ScenePanel(QWidget):
     def view_state(self) -> dict[str, Any]:
         state = replace(self._state, pose=self.view.pose) if self.view else self._state
         table = self._playback.session.document.table  # A held level is a cell of a column that may have gone.
-        held = {column: level for column, level in self._what_if.values.items() if table.find(column) is not None}
+        held = {key: level for key, level in self._what_if.values.items() if table.find(column_of(key)) is not None}
         state = replace(state, held=held, marked=self._what_if.marked)
         return dict(msgspec.json.decode(msgspec.json.encode(state)))
 
@@ -278,8 +278,8 @@ class ScenePanel(QWidget):
             box.setVisible(bool(picture and len(picture.sample.choices) > 2))
             if picture and len(picture.sample.choices) > 2:
                 sources = picture.analysis.design.encoding.inputs
-                box.offer({sources[index].column: sources[index].name for index in picture.sample.choices})
-                box.show_value(sources[picture.shown[place]].column)
+                box.offer({picture.sample.keys[index]: sources[index].name for index in picture.sample.choices})
+                box.show_value(picture.sample.columns[place])
         names = [axis.name for axis in picture.axes] if picture else []
         description = _("{target} against {features}")
         self.view.setAccessibleDescription(

@@ -14,7 +14,7 @@ from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
 from engine.output.what_if import forecast_in_words, forecast_title
 from engine.scene.profiles import Curve, Given, Profiles
-from engine.scene.shown_rows import Held
+from engine.scene.shown_rows import Held, key_of
 from engine.text.ticks import Ticks
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
@@ -179,7 +179,7 @@ class WhatIfPage(AnalysisView):
             self.scene.show_held(profiles.sample, profiles.spelled_out(held, given), steady)
 
     def _given(self, profiles: Profiles) -> Given:
-        given = {each.index for each in profiles.ranked if each.basis.column in self._set and not each.derived}
+        given = {each.index for each in profiles.ranked if key_of(each.basis) in self._set and not each.derived}
         return given if self.follow.isChecked() else None
 
     def _notice_values_set_elsewhere(self, profiles: Profiles) -> None:
@@ -201,7 +201,7 @@ class WhatIfPage(AnalysisView):
 
     def _unset(self, index: int) -> None:
         if self._profiles:
-            self._set.discard(self._profiles.analysis.design.encoding.inputs[index].column)
+            self._set.discard(self._profiles.sample.keys[index])
             self._share_what_is_set()
 
     def _share_what_is_set(self) -> None:
@@ -260,12 +260,12 @@ class WhatIfPage(AnalysisView):
 
     def _start_from_row(self) -> None:
         if self._profiles and (row := self._selected_row()) is not None:
-            self._set = {*self._profiles.analysis.spec.feature_columns}
+            self._set = {*self._profiles.sample.keys}
             self._share(self._profiles.held(self._profiles.row(row)))
 
     def _move(self, index: int, value: float, dragging: bool = False) -> None:
         if self._profiles:
-            self._set.add(self._profiles.analysis.design.encoding.inputs[index].column)
+            self._set.add(self._profiles.sample.keys[index])
             self._share(self._profiles.moved(self._what_if.values, index, value), dragging)
 
     def _go_to_answer(self, index: int, value: float) -> None:
@@ -274,7 +274,7 @@ class WhatIfPage(AnalysisView):
 
     def _keep(self) -> None:
         if profiles := self._profiles:
-            self._what_if.row_asked.emit(profiles.held(profiles.point(self._what_if.values, self._given(profiles))))
+            self._what_if.row_asked.emit(profiles.cells(profiles.point(self._what_if.values, self._given(profiles))))
 
     def _reset(self) -> None:
         self.solver.set_goal(None)

@@ -58,7 +58,7 @@ class Solver(QWidget):
         self.field.setPlaceholderText("80%" if profiles.analysis.spec.family == "logistic" else _("a target"))
         self.lane.cancel()
         self._profiles, self._point = profiles, None
-        self._solvable = {each.basis.column: each for each in profiles.ranked if each.solvable}
+        self._solvable = {profiles.sample.keys[each.index]: each for each in profiles.ranked if each.solvable}
         self.feature.offer({column: each.basis.name for column, each in self._solvable.items()})
         self.feature.show_value(chosen if chosen in self._solvable else next(iter(self._solvable), None))
         self.field.read_like(target)
