@@ -35,6 +35,11 @@ class Colours:
     series: tuple[str, ...]
     """For things that only need telling apart, such as a category's levels."""
 
+    @property
+    def outcomes(self) -> tuple[str, str]:
+        """Of no and of yes."""
+        return self.data, self.error
+
 
 LIGHT = Colours(
     background="#ffffff",

@@ -27,6 +27,8 @@ Terms = tuple[Floats, Floats | float]
 
 WHOLE: Window = (1.0, 0.0, 0.0)
 _MOST_TERMS_FOR_FINE_MESH = 100
+_SPREAD = 0.3
+"""How far a yes/no point may stand from the middle of its level."""
 
 
 class Picture:
@@ -227,7 +229,11 @@ class Picture:
         return self._terms_at([values[rows] for values in self.sample.across], levels)
 
     def _xy(self, rows: Ints) -> Floats:
-        x, *y = (axis.to_box(values[rows]) for axis, values in zip(self.axes, self.sample.across, strict=False))
+        across = [values[rows] for values in self.sample.across]
+        for k in range(len(across)) if self.yes_or_no else ():
+            if self.axes[k].levels:  # All of a level's points would hide behind two.
+                across[k] = across[k] + _SPREAD * self.sample.scatter(rows, k)
+        x, *y = (axis.to_box(values) for axis, values in zip(self.axes, across, strict=False))
         return np.column_stack([x, *(y or [0 * x])])
 
     def _heights(self, rows: Ints) -> Heights:

@@ -116,6 +116,10 @@ class ShownRows:
         shares = self.analysis.importances
         return sorted(indices, key=lambda index: (index in self.marks, -shares.get(sources[index].column, 0.0)))
 
+    def scatter(self, rows: Ints, axis: int) -> Floats:
+        """From −1 to 1, and always the same for a row."""
+        return _id_hash(self.analysis.table.row_ids[rows] + ((1 + axis) << 30)) / 2.0**31 - 1
+
     def _beyond_the_floor(self, aside: Flags, framed: Flags) -> Ints:
         rows = np.flatnonzero(aside)
         beyond, sources = np.zeros(len(rows), bool), self.analysis.design.encoding.inputs

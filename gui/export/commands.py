@@ -121,10 +121,11 @@ class Exporting(QObject):
         playback = self._playback
         if playback.snapshot.running:
             playback.pause()
+        threshold = playback.session.document.project.threshold
         with (
             suppress(Cancelled),
             progress_dialog(text, self._window) as process_events,
-            offscreen_views(self._analysis, playback.timeline, self._view(), process_events) as views,
+            offscreen_views(self._analysis, playback.timeline, self._view(), process_events, threshold) as views,
         ):
             return draw(views)
         return None

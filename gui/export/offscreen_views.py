@@ -15,6 +15,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import ProbabilityPoints, Scatter
 from engine.analysis.snapshot import Snapshot
 from engine.descent.timeline import Start, Timeline
+from engine.model.assessment.ranking import THRESHOLD
 from engine.output.explanation import EffectBars
 from engine.project.project import Project
 from engine.worker import JobLane
@@ -40,9 +41,10 @@ def offscreen_views(
     timeline: Timeline,
     view: Mapping[str, Any],
     process_events: Callable[..., None] = lambda _fraction=None: None,
+    threshold: float = THRESHOLD,
 ) -> Iterator[OffscreenViews]:
     """`view` is the window's view state. `process_events` is called between steps, with any known fraction done."""
-    views = OffscreenViews(analysis, timeline, process_events)
+    views = OffscreenViews(analysis, timeline, process_events, threshold)
     try:
         views.set_up(view)
         yield views
@@ -51,11 +53,13 @@ def offscreen_views(
 
 
 class OffscreenViews(QWidget):
-    def __init__(self, analysis: Analysis, timeline: Timeline, process_events: Callable[..., None]) -> None:
+    def __init__(
+        self, analysis: Analysis, timeline: Timeline, process_events: Callable[..., None], threshold: float
+    ) -> None:
         super().__init__()
         self.process_events, self._views = process_events, list[QWidget]()
         self.analysis, self.timeline = analysis, timeline.copy()
-        document = Document(Project(analysis.table, analysis.spec), self)
+        document = Document(Project(analysis.table, analysis.spec, threshold=threshold), self)
         self._selection = Selection(document, self)
         self._playback = Playback(Session(document, self, Snapshot(analysis, self.timeline, paused=True)), self)
 

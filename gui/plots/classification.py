@@ -79,7 +79,7 @@ class _Outcomes(_Plot):
 
     def draw(self, points: ProbabilityPoints) -> None:
         edges, shares = points.ranking.histograms()
-        tints = colours().current, colours().data
+        tints = colours().outcomes
         for curve, share, tint in zip((self.first, self.second), shares, tints, strict=True):
             x, y = edges.repeat(2), np.concatenate([[0], 100 * share.repeat(2), [0]])
             curve.setData(x, y, pen=pg.mkPen(tint, width=1.5), fillLevel=0, brush=faint(tint, 0.2))

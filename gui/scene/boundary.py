@@ -9,7 +9,6 @@ from engine.arrays import Floats
 from engine.scene.boundary import Boundary
 from engine.scene.picture import Picture
 from gui.scene.gl.items import Item, Lines, Triangles
-from gui.scene.legend import outcome_colours
 from gui.theme import Colours, faint
 
 
@@ -51,7 +50,7 @@ class BoundaryLayers:
             corners = np.concatenate([floor.reshape(-1, 2, 3), top.reshape(-1, 2, 3)], axis=1)
             self.wall.set_places(corners[:, [0, 1, 2, 1, 2, 3]].reshape(-1, 3))
             self.in_front = [self.wall, self.edges, self.line]
-        for says_yes, (side, colour) in enumerate(zip(self.sides, outcome_colours(theme), strict=True)):
+        for says_yes, (side, colour) in enumerate(zip(self.sides, theme.outcomes, strict=True)):
             side.colour = faint(colour, 0.07 if picture.flat else 0.13)
             side.set_places(boundary.side(bool(says_yes)))
         self.behind = [*self.sides, self.exact]

@@ -9,7 +9,7 @@ from engine.descent.run import Run
 from engine.scene.dragging import least_rmse
 from engine.scene.picture import Picture
 from engine.scene.shown_rows import MOST_DROPS
-from engine.text.format import figure, listing
+from engine.text.format import figure, listing, quoted
 from engine.text.translation import _, ngettext
 from gui.scene.settings import SceneSettings
 
@@ -18,8 +18,8 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
     sentences, sample, sources = [], picture.sample, picture.analysis.design.encoding.inputs
     if not sources:
         sentences.append(_("With no feature, the model gives every row the same value."))
-    if picture.held:
-        held, indices = _("“{name}” ({value})"), sample.by_importance(picture.held)
+    if indices := sample.by_importance(k for k, value in picture.held.items() if value or k not in sample.marks):
+        held = _("“{name}” ({value})")
         values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in indices]
         message = {
             "difference": _("Held: {values}. Points are moved to match."),
@@ -27,6 +27,9 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
             "outcome": _("Held: {values}. Points stay at their outcomes."),
         }[picture.kept]
         sentences.append(message.format(values=listing(values, 2 if len(values) == 2 else 1)))
+    if filled := [sources[k].column_name for k in sorted(sample.marks) if sources[k].column in sample.columns[:-1]]:
+        message = _("Blanks in {names} are drawn at the mean.")
+        sentences.append(message.format(names=listing(quoted(dict.fromkeys(filled)), 2)))
     if len(sample.rows) < sample.total:
         message = _("Showing {shown:,} of {total:,} points. The fit is not limited to those.")
         sentences.append(message.format(shown=len(sample.rows), total=sample.total))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMatrix4x4, QPainter
 
 from engine.arrays import Floats, Ints
+from engine.model.assessment.ranking import THRESHOLD
 from engine.scene.dragging import Handle, handles
 from engine.scene.picture import Picture
 from engine.scene.points import RowPoints
@@ -45,7 +46,7 @@ class SceneContent:
     """The row that is being dragged, and its new value, which the picture does not have yet."""
     only_exact: bool = False
     """Whether the one model is the exact fit, and no descent's."""
-    threshold: float = 0.5
+    threshold: float = THRESHOLD
     """The probability at which a yes/no model's decision boundary lies."""
 
     @property

@@ -52,16 +52,11 @@ def shading_entries(shading: Shading, theme: Colours) -> list[Entry]:
     return [Entry(shading.title), *(Entry(text, "ball", (stops[k],)) for k, text in enumerate(shading.labels))]
 
 
-def outcome_colours(theme: Colours) -> tuple[str, str]:
-    """Of no and of yes."""
-    return theme.data, theme.error
-
-
 def _stops(shading: Shading, theme: Colours) -> tuple[str, ...]:
     plain = blend(theme.muted, theme.background, 0.3)
     return {
         "levels": theme.series,
-        "outcomes": outcome_colours(theme),
+        "outcomes": theme.outcomes,
         "diverging": (theme.data, plain, theme.error),
         "warning": (plain, blend(plain, theme.error, 0.7), theme.error),
         "sequential": (blend(theme.data, theme.background, 0.62), theme.data, blend(theme.data, theme.text, 0.85)),

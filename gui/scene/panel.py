@@ -87,6 +87,7 @@ class ScenePanel(QWidget):
         view.pose_changed.connect(self._follow_pose)
         playback.moved.connect(self._follow)
         playback.session.document.replaced.connect(self._forget)
+        playback.session.document.changed.connect(self._show_threshold)
         selection.changed.connect(self._show_selection)
         self._what_if.changed.connect(self._follow_what_if)
         self._show_sample(None)
@@ -264,6 +265,7 @@ class ScenePanel(QWidget):
             self._animation.coefficients = None
             dragged = old.dragged if old and picture and self._selection.knows(old.picture.analysis.table) else None
             self.view.show_content(SceneContent(picture, state.look, dragged=dragged) if picture else None)
+        self._show_threshold()
         self._show_controls(picture)
         self._show_selection()
         self._animate(jump=True)
@@ -315,6 +317,11 @@ class ScenePanel(QWidget):
             left, top = self.view.camera().margins[:2]
             left = round(left) + 3 if content.picture.flat else 4
             self.notice.place(left, round(top) + 1, self.view.width() - left - 4)
+
+    def _show_threshold(self) -> None:
+        threshold = self._playback.session.document.project.threshold
+        if self.view and (content := self.view.content) and content.threshold != threshold:
+            self.view.show_content(replace(content, threshold=threshold))
 
     def _show_selection(self) -> None:
         if self.view and (content := self.view.content) and self._selection.knows(content.picture.analysis.table):

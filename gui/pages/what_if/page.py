@@ -176,7 +176,8 @@ class WhatIfPage(AnalysisView):
         self._scene_fits = self._has_room_for_scene()
         self.scene.setVisible(self._scene_fits)
         if self._scene_fits:
-            self.scene.show_held(profiles.sample, profiles.spelled_out(held, given), steady)
+            threshold = self.document.project.threshold
+            self.scene.show_held(profiles.sample, profiles.spelled_out(held, given), steady, threshold)
 
     def _given(self, profiles: Profiles) -> Given:
         given = {each.index for each in profiles.ranked if key_of(each.basis) in self._set and not each.derived}

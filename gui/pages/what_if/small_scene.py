@@ -21,10 +21,11 @@ class SmallScene(SceneView):
         self.setAccessibleName(_("3D scene"))
         self._grip = QPointF()
 
-    def show_held(self, sample: ShownRows, held: Held, steady: bool) -> None:
+    def show_held(self, sample: ShownRows, held: Held, steady: bool, threshold: float) -> None:
         like = self.content.picture if self.content and steady else None
         picture = Picture(sample, held, like=like, marked=True)
-        self.show_content(SceneContent(picture, _LOOK, sample.analysis.fit.coefficients[None], only_exact=True))
+        exact = sample.analysis.fit.coefficients[None]
+        self.show_content(SceneContent(picture, _LOOK, exact, only_exact=True, threshold=threshold))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.position()

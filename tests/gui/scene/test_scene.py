@@ -13,7 +13,9 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
-from engine.model.spec import ModelSpec
+from engine.model.spec import Feature, ModelSpec
+from engine.project.edits import SetThreshold
+from engine.project.project import Project
 from gui.plots.canvas import Canvas
 from gui.scene.panel import ScenePanel
 from gui.scene.settings import CameraPose
@@ -342,3 +344,17 @@ def test_the_slider_starts_on_the_held_feature_that_matters_most(panel, bench):
     bench.open(Table.from_columns({"slight": slight, "fair": fair, "a": a, "b": b, "y": y}))
     panel.settle()
     assert panel.hold_slider.feature.currentText() == "fair" and panel.caption.text().startswith("Held: “fair”")
+
+
+def test_the_decision_boundary_follows_the_model_and_the_threshold(panel, bench):
+    table = Table.from_columns({"a": A, "b": B, "y": [0.0, 1, 1, 0, 1, 0, 0]})
+    bench.document.replace(Project(table, ModelSpec(2, (Feature(0), Feature(1)), family="logistic")))
+    bench.settle()
+    bench.playback.set_coefficients(np.array([-3.0, 1, -0.5]))
+    for threshold in (0.5, 0.8):
+        bench.document.apply(SetThreshold(threshold), "")
+        image = pixels(panel)
+        a, b, height = in_units(panel, panel.view.layers.boundary.line)
+        assert 1 / (1 + np.exp(3 - a + b / 2)) == pytest.approx(threshold, abs=1e-5)
+        assert height == pytest.approx(threshold, abs=1e-5)
+    assert ((blueness(at(panel, image, panel.view.layers.points.places)) < 0) == table.named("y").values).all()
