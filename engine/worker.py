@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from engine.descent.run import BLOCK_STEPS, Run
+from engine.descent.run import BLOCK_STEPS, Run, single_steps
 from engine.descent.timeline import steps_per_second
 from engine.problems import Problem, Refusal
 from engine.progress import Cancelled, listener
@@ -33,9 +33,12 @@ class DescentWorker(QThread):
     """It has stopped on an unexpected error, which is then raised in the window's thread."""
     _raised = Signal(object)
 
-    def __init__(self, runs: Sequence[Run], speed: float | None, parent: QObject | None = None) -> None:
+    def __init__(
+        self, runs: Sequence[Run], speed: float | None, parent: QObject | None = None, once: bool = False
+    ) -> None:
+        """With `once` it takes a single step."""
         super().__init__(parent)
-        self._runs, self._speed = list(runs), speed
+        self._runs, self._speed, self._once = list(runs), speed, once
         self._cancelled, self._shown = Event(), Semaphore(0)
         self._raised.connect(self._raise)
 
@@ -48,10 +51,20 @@ class DescentWorker(QThread):
         self._shown.release()
 
     def run(self) -> None:
+        token = listener.set(self._checkpoint)
         try:
             self._descend()
+        except Cancelled:
+            pass
         except BaseException as error:
             self._raised.emit(error)
+        finally:
+            listener.reset(token)
+
+    def _checkpoint(self, _fraction: float | None) -> None:
+        """Pause need not wait for a pass over the rows to end."""
+        if self._cancelled.is_set():
+            raise Cancelled
 
     def _raise(self, error: BaseException) -> None:
         if not self._cancelled.is_set():
@@ -59,13 +72,18 @@ class DescentWorker(QThread):
         raise error
 
     def _descend(self) -> None:
-        affordable, last = 16, perf_counter()
+        if self._once:
+            self.stepped.emit(self, single_steps(self._runs))
+            self._shown.acquire()
+            return
+        affordable, last = 16 if all(run.objective.is_quadratic for run in self._runs) else 1, perf_counter()
         while going := [run for run in self._runs if run.status is None]:
             rate = steps_per_second(self._speed, going[0].step)
             if self._cancelled.wait(max(0, last + max(1 / rate, _FRAME) - perf_counter())):
                 return
             now = perf_counter()
-            count = max(1, round(min(rate * min(now - last, 0.1), affordable)))
+            stride = min(run.setup.stride for run in going)
+            count = max(1, round(min(rate * min(now - last, 0.1), max(affordable, stride))))
             last = now
             blocks = [run.advance(count) if run.status is None else (run, None) for run in self._runs]
             affordable = int(min(count * _BLOCK_SECONDS / (perf_counter() - now) + 1, 4 * affordable, 2 * BLOCK_STEPS))

@@ -23,6 +23,7 @@ _FAR_OUTSIDE = 10.0
 _LEAST_GAIN = 3
 """A remedy is offered when it cuts the steps by this factor."""
 _FEW_STEPS = 20
+_MUCH_FLATTER = 5
 _ILL_CONDITIONED = 100
 """The condition number from which correlation is what makes descent slow."""
 
@@ -83,6 +84,13 @@ def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Pro
 
 
 def _divergence(setup: RunSetup) -> Problem:
+    if not setup.objective.is_quadratic:
+        message = _("Descent diverged: α = {alpha} is too high, so its steps overshoot and never settle.")
+        if setup.method.stable_under and setup.alpha > setup.alpha_limit:
+            message += " " + _("Near the optimum the limit is {limit}; on the way there it can be lower.")
+        message = message.format(alpha=figure(setup.alpha, 4), limit=figure(setup.alpha_limit, 4))
+        remedy = _remedy(_("Choose α from the data"), setup.settings, alpha=None) if setup.settings.alpha else ()
+        return Problem("diverged", message, severity="error", remedies=remedy)
     message = _("Descent diverged: α = {alpha} is too high, so each step overshoots further than the last.")
     if setup.method.stable_under:
         message += " " + _("With this scaling, rates under {limit} are safe.")
@@ -94,18 +102,23 @@ def _divergence(setup: RunSetup) -> Problem:
 
 def _distance(run: Run) -> str:
     objective, exact = run.objective, run.objective.exact
-    sizes = np.abs(exact.coefficients) + 1e-3 * exact.rmse / np.where(exact.deviations > 0, exact.deviations, 1)
+    noise = exact.rmse if objective.is_quadratic else 1.0
+    sizes = np.abs(exact.coefficients) + 1e-3 * noise / np.where(exact.deviations > 0, exact.deviations, 1)
     term = int((np.abs(run.fit.coefficients - exact.coefficients) / np.where(sizes > 0, sizes, inf)).argmax())
     digits = 4
     while digits < 12 and figure(run.fit.coefficients[term], digits) == figure(exact.coefficients[term], digits):
         digits += 1
-    if figure(run.fit.rmse) == figure(exact.rmse):
+    value, best = (run.fit.rmse, exact.rmse) if objective.is_quadratic else (run.cost, objective.least_cost)
+    if not objective.is_quadratic:
+        message = _("The cost is {gap} above the least, and the coefficient of “{name}” is {now}, not {exact}.")
+    elif figure(value) == figure(best):
         message = _("RMSE is as good as the best, but the coefficient of “{name}” is {now}, not {exact}.")
     else:
         message = _("RMSE is {rmse} against {best} at best, and the coefficient of “{name}” is {now}, not {exact}.")
     return message.format(
-        rmse=figure(run.fit.rmse),
-        best=figure(exact.rmse),
+        rmse=figure(value),
+        best=figure(best),
+        gap=figure(run.gap, 3),
         name=objective.design.encoding.labels[term],
         now=figure(run.fit.coefficients[term], digits),
         exact=figure(exact.coefficients[term], digits),
@@ -151,6 +164,9 @@ def _cause(run: Run) -> _Advice:
         )
     if standard.objective.effective_condition > _ILL_CONDITIONED and (short or not setup.method.memories):
         return _correlation(setup, ample)
+    if objective.steepest > _MUCH_FLATTER * objective.curvatures[-1] and setup.settings.method == "batch":
+        message = _("The cost is much flatter near the optimum than at the start, so a rate that is safe is slow.")
+        return message, _quicker_method(setup, ample)
     if short:
         return _("It is on its way."), _remedy(_("Run until converged"), ample) if ample != setup.settings else ()
     return _("The rate and the scaling suit this data."), ()
@@ -165,11 +181,14 @@ def _noise(setup: RunSetup, ample: DescentSettings) -> _Advice:
 
 def _correlation(setup: RunSetup, ample: DescentSettings) -> _Advice:
     message = _("The terms are strongly correlated, which makes a narrow canyon that no scaling mends.")
+    remedies = _quicker_method(setup, ample)
+    return message if remedies else message + " " + _("Use the exact answer, or fewer terms."), remedies
+
+
+def _quicker_method(setup: RunSetup, ample: DescentSettings) -> tuple[Remedy, ...]:
     lasso = setup.objective.lasso is not None
     method, label = ("nesterov", _("Use Nesterov")) if lasso else ("conjugate", _("Use conjugate gradient"))
-    if method == setup.settings.method:
-        return message + " " + _("Use the exact answer, or fewer terms."), ()
-    return message, _remedy(label, ample, method=method, alpha=None, rate="auto")
+    return () if method == setup.settings.method else _remedy(label, ample, method=method, alpha=None, rate="auto")
 
 
 def _batch_steps(setup: RunSetup, alpha: float) -> float:

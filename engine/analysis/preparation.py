@@ -3,7 +3,9 @@
 from engine.analysis.analysis import Analysis
 from engine.background import is_quick, precompute
 from engine.descent.methods import METHODS
+from engine.descent.objectives import has_quick_steps
 from engine.descent.settings import DescentSettings, Scaling
+from engine.descent.timeline import Timeline
 
 Prepared = frozenset[tuple[Scaling, bool]]
 """The descents of an analysis that are ready to start, by their scaling and whether they sample rows."""
@@ -23,18 +25,22 @@ def prepare_descents(analysis: Analysis, *descents: DescentSettings) -> Prepared
     prepared = set()
     for settings in descents:
         objective = analysis.objective(settings.scaling)
-        precompute(objective, "axes")
+        precompute(objective, "axes", "steepest", "theta_size", "hessian")
         if _samples(settings):
             precompute(objective, "row_curvature")
         prepared |= {(settings.scaling, False), (settings.scaling, _samples(settings))}
     return frozenset(prepared)
 
 
+def prepare_runs(analysis: Analysis, timeline: Timeline) -> tuple[Prepared, Timeline]:
+    return prepare_descents(analysis, *(each for _label, each in timeline.planned)), timeline.begun(analysis.objective)
+
+
 def is_ready(analysis: Analysis, settings: DescentSettings, prepared: Prepared) -> bool:
-    """Whether a descent with these settings would start at once."""
+    """Whether the objective of a descent with these settings is at hand."""
     terms, samples = len(analysis.estimates), _samples(settings)
     cells = max(curvature_cells(terms), terms * analysis.fit.count if samples else 0)
-    return is_quick(cells) or (settings.scaling, samples) in prepared
+    return (is_quick(cells) and has_quick_steps(analysis.fit)) or (settings.scaling, samples) in prepared
 
 
 def curvature_cells(terms: int) -> int:

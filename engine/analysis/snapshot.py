@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from engine.analysis.analysis import Analysis, same_cost
 from engine.analysis.preparation import Prepared, is_ready
 from engine.descent.timeline import Timeline
+from engine.model.spec import ModelSpec
 from engine.problems import Problem
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
@@ -50,7 +51,7 @@ class Snapshot:
     def _timeline_for(self, new: Analysis, prepared: Prepared) -> Timeline:
         """Descent goes on where its cost is the same, and else starts from the coefficients that it had reached."""
         old, timeline, run = self.analysis, self.timeline, self.timeline.run
-        if not (old and run) or old.spec.target != new.spec.target:
+        if not (old and run) or _scale_of(old.spec) != _scale_of(new.spec):
             return timeline.from_zero()
         histories = (*timeline.histories, *timeline.branches)
         if same_cost(old, new) and all(is_ready(new, history.run.setup.settings, prepared) for history in histories):
@@ -61,3 +62,8 @@ class Snapshot:
             return timeline.from_zero()
         cause = _("data changed") if old.spec == new.spec else _("model changed")
         return timeline.from_coefficients(new.carry_over(old, run.fit), cause)
+
+
+def _scale_of(spec: ModelSpec) -> tuple[object, ...]:
+    """What gives the coefficients their meaning. When it changes, the old ones are no start."""
+    return spec.target, spec.family, spec.log_target, spec.exposure

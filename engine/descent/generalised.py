@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf, sqrt
@@ -21,6 +21,7 @@ _NEAR = 1e-4
 """Where no row's η is further than this from the optimum's, the cost is its quadratic expansion to four digits."""
 _CELLS = 65_536
 """How many values of η are made at once."""
+_SAMPLE_ROWS = 300
 LINE_STEPS, LINE_TOLERANCE = 20, 1e-3
 
 
@@ -32,10 +33,6 @@ class GeneralisedObjective(Objective):
     rows: ScaledRows
     least_loss: float
     """J* without the penalty."""
-    slopes: Floats
-    """The gradient of the loss at the optimum, which only a penalty keeps from 0."""
-    mean_variance: float
-    """At the optimum."""
     gram: Floats
     """The mean of x·xᵀ."""
 
@@ -46,7 +43,7 @@ class GeneralisedObjective(Objective):
     def gaps(self, thetas: Floats) -> Floats:
         """By subtracting J*, except near the optimum, where that would cancel."""
         many = np.atleast_2d(thetas)
-        gaps, far = self.expanded_gaps(many, self.slopes), ~(np.abs(many - self.optimum) @ self.reach < _NEAR)
+        gaps, far = self.expanded_gaps(many), ~(np.abs(many - self.optimum) @ self.reach < _NEAR)
         if far.any():
             gaps[far] = (self._losses(many[far]) + self.penalties_at(many[far]) - self.least_cost).clip(0)
         return gaps.reshape(thetas.shape[:-1])
@@ -65,11 +62,11 @@ class GeneralisedObjective(Objective):
                 squares[some] += (mean(rows.eta(after[some])) - mean(rows.eta(before[some]))) ** 2 @ rows.weights
         return np.sqrt(squares / self.exact.count)
 
-    def slice_gaps(self, anchor: Floats, shown: Sequence[int], axes: Sequence[Floats]) -> Floats:
-        thetas = np.tile(anchor, (*np.broadcast(*axes, 0).shape, 1))
-        for index, values in zip(shown, axes, strict=True):
-            thetas[..., index] = values
-        return self.expanded_gaps(thetas, self.slopes)
+    @cached_property
+    def sample(self) -> Rows:
+        """Few enough rows to draw the landscape from at every frame: all of a small table's."""
+        count = self.exact.count
+        return self.rows.take(np.random.default_rng(0).choice(count, min(count, _SAMPLE_ROWS), replace=False))
 
     def gradient(self, theta: Floats) -> Floats:
         gradient = np.zeros(len(theta))
@@ -142,10 +139,6 @@ class GeneralisedObjective(Objective):
     def rounding(self) -> float:
         return 4e-15 * float(np.abs(self.exact.coefficients) @ self.exact.moments.sizes)
 
-    @property
-    def gap_tolerance(self) -> float:
-        return super().gap_tolerance * self.mean_variance
-
 
 def _chunks(count: int, rows: int) -> Iterator[slice]:
     size = max(1, _CELLS // rows)
@@ -173,18 +166,5 @@ def generalised_objective(design: Design, exact: Fit, scaling: Scaling) -> Gener
         root = np.linalg.svd(root / np.sqrt(gram.diagonal()))[0].T[:rank] @ root
     ridge, lasso = penalties(exact, scales)
     return GeneralisedObjective(
-        design,
-        exact,
-        centres,
-        scales,
-        root,
-        optimum,
-        ridge,
-        lasso,
-        family,
-        scaled,
-        max(loss, 0),
-        slopes,
-        variance,
-        gram,
+        design, exact, centres, scales, root, optimum, slopes, variance, ridge, lasso, family, scaled, abs(loss), gram
     )

@@ -10,8 +10,10 @@ from math import inf, sqrt
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.descent.generalised import GeneralisedObjective
 from engine.descent.history import RunHistory
 from engine.descent.objective import Objective
+from engine.descent.sampled_slice import SampledSlice
 
 BANDS = 13
 _FAR = 1e300
@@ -108,15 +110,34 @@ class Landscape:
         singular = np.linalg.svd(self._root, compute_uv=False)
         return float(singular[0] / singular[-1]) ** 2 if singular[-1] > 1e-150 * singular[0] else inf
 
+    @cached_property
+    def _sampled(self) -> SampledSlice | None:
+        if isinstance(self.objective, GeneralisedObjective):
+            return SampledSlice(self.objective, self.theta_at(self.optimum), self.shown)
+        return None
+
+    @property
+    def sample_size(self) -> int | None:
+        """The number of rows that the slice is estimated from; None if it is that of all the rows."""
+        size = len(self.objective.sample) if isinstance(self.objective, GeneralisedObjective) else None
+        return None if size == self.objective.exact.count else size
+
+    def heights(self, gaps: Floats) -> Floats:
+        """What contours and the bowl are drawn by. Poisson's walls rise exponentially, and would hide the floor."""
+        return gaps if self.objective.is_bounded else np.log1p(gaps / self.objective.mean_variance)
+
     def gaps(self, *axes: Floats) -> Floats:
         """J − J* where the shown coefficients have these values, which broadcast against each other."""
         with np.errstate(over="ignore", invalid="ignore"):
-            total = self.objective.slice_gaps(self.theta_at(self.optimum), self.shown, axes)
+            total = self.objective.expanded_slice(self.theta_at(self.optimum), self.shown, axes)
+            if self._sampled:
+                total = total + self._sampled.departures(axes)
         return np.asarray(np.fmin(total, _FAR).clip(0))
 
     def grid(self, frame: Frame, columns: int, rows: int) -> Floats:
-        """The gaps from the frame's top left corner to its bottom right."""
-        return self.gaps(np.linspace(*frame.ends(0), columns), np.linspace(*frame.ends(1), rows)[::-1, None])
+        """The heights from the frame's top left corner to its bottom right."""
+        across, up = np.linspace(*frame.ends(0), columns), np.linspace(*frame.ends(1), rows)[::-1, None]
+        return self.heights(self.gaps(across, up))
 
     def bounds(self, paths: Sequence[Path], old: Floats | None = None) -> Floats:
         """The lowest and highest offsets from the optimum to keep in view; `old` itself while it holds the paths."""
@@ -125,7 +146,7 @@ class Landscape:
         low, high = points.min(axis=0, initial=0), points.max(axis=0, initial=0)
         if old is not None and (low >= old[0]).all() and (high <= old[1]).all():
             return old
-        least = 0.01 * objective.eta_spread / sqrt((self._root**2).sum(axis=0).max())
+        least = 0.01 * objective.eta_spread * sqrt(objective.mean_variance) / sqrt((self._root**2).sum(axis=0).max())
         margin = max((0.07 if old is None else 0.2) * float((high - low).max()), least)
         # There is room beyond the optimum too, to show the far side of the bowl.
         return np.array([np.minimum(low, -0.45 * high) - margin, np.maximum(high, -0.45 * low) + margin])
@@ -183,7 +204,7 @@ class Relief:
         self.low = float(landscape.grid(self.frame, 41, 41).min())
         # The surface is clipped at one height, so that its rim is a contour, above everything within the bounds.
         corners = landscape.optimum + 0.95 * bounds
-        corner = landscape.gaps(corners[:, 0], corners[:, 1:]).max()
+        corner = landscape.heights(landscape.gaps(corners[:, 0], corners[:, 1:])).max()
         self.high = max(float(max(gaps[1].max(), gaps[:, 1].max(), corner)), self.low * (1 + 1e-9), 1e-290)
         ticks = np.linspace(-1, 1, cells + 1)
         nodes = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
@@ -192,5 +213,5 @@ class Relief:
 
     def lifted(self, places: Floats) -> Floats:
         """The surface above these places in the floor."""
-        gaps = self.landscape.gaps(*self.frame.from_box(places).T)
+        gaps = self.landscape.heights(self.landscape.gaps(*self.frame.from_box(places).T))
         return np.column_stack([places, (gaps - self.low) / (self.high - self.low) * 2 - 1])

@@ -33,10 +33,18 @@ class Objective(ABC):
     root: Floats
     """A square root of the unpenalised cost's Hessian at the optimum, which is rootᵀ·root."""
     optimum: Floats
+    slopes: Floats
+    """The unpenalised cost's gradient at the optimum, which only a penalty keeps from 0."""
+    mean_variance: float
+    """The mean curvature of a row's cost in its linear predictor η, at the optimum."""
     ridge: Floats | None
     """The penalty is ½·Σ ridge·θ²."""
     lasso: Floats | None
     """The penalty is Σ lasso·|θ|, which the gradients leave to `shrunk`."""
+
+    @property
+    def is_quadratic(self) -> bool:
+        return self.exact.quadratic is not None
 
     @property
     @abstractmethod
@@ -46,10 +54,6 @@ class Objective(ABC):
     @abstractmethod
     def gaps(self, thetas: Floats) -> Floats:
         """J − J*."""
-
-    @abstractmethod
-    def slice_gaps(self, anchor: Floats, shown: Sequence[int], axes: Sequence[Floats]) -> Floats:
-        """J − J* at θ = `anchor`, but with its entries `shown` taken from `axes`, which broadcast together."""
 
     @abstractmethod
     def gradient(self, theta: Floats) -> Floats: ...
@@ -111,8 +115,8 @@ class Objective(ABC):
             return thetas**2 @ self.ridge / 2
         return np.zeros(thetas.shape[:-1]) if self.lasso is None else np.abs(thetas) @ self.lasso
 
-    def expanded_gaps(self, thetas: Floats, slopes: Floats) -> Floats:
-        """J − J* by the quadratic expansion about the optimum, where the loss has the gradient `slopes`.
+    def expanded_gaps(self, thetas: Floats) -> Floats:
+        """J − J* by the quadratic expansion about the optimum, which for squared error is exact.
 
         It is a sum of terms that are never negative, since subtracting J* would cancel near the optimum.
         With d = θ − θ*, the smooth part rises by g·d + ½·dᵀHd, where g is its gradient at θ*. Without the lasso g is 0.
@@ -124,10 +128,30 @@ class Objective(ABC):
         if self.ridge is not None:
             gaps += misses**2 @ self.ridge / 2
         if self.lasso is not None:  # g is made to meet the optimality conditions exactly.
-            at_zero = np.clip(slopes, -self.lasso, self.lasso)
+            at_zero = np.clip(self.slopes, -self.lasso, self.lasso)
             slopes = np.where(self.optimum == 0, at_zero, -self.lasso * np.sign(self.optimum))
             gaps += (self.lasso * np.abs(thetas) + slopes * thetas).sum(axis=-1)
         return gaps
+
+    def expanded_slice(self, anchor: Floats, shown: Sequence[int], axes: Sequence[Floats]) -> Floats:
+        """The same at θ = `anchor`, but with one or two entries `shown` taken from `axes`, which broadcast together."""
+        moves = [values - anchor[index] for values, index in zip(axes, shown, strict=True)]
+        slopes = self.hessian[list(shown)] @ (anchor - self.optimum)
+        total = self.expanded_gaps(anchor)
+        for index, slope, move in zip(shown, slopes, moves, strict=True):
+            rise = (slope + self.hessian[index, index] * move / 2) * move
+            if self.lasso is not None:
+                start, at_optimum = anchor[index], self.slopes[index]
+                rise += at_optimum * move + self.lasso[index] * (np.abs(start + move) - abs(start))
+            total = total + rise
+        if len(moves) == 2:
+            total += self.hessian[tuple(shown)] * moves[0] * moves[1]
+        return total
+
+    @cached_property
+    def hessian(self) -> Floats:
+        """At the optimum, with the ridge penalty's."""
+        return self.root.T @ self.root + (0 if self.ridge is None else np.diag(self.ridge))
 
     def certified(self, thetas: Floats, gaps: Floats) -> Flags:
         """Whether both the predictions and each standardised coefficient are within tolerance of the optimum's."""
@@ -145,7 +169,7 @@ class Objective(ABC):
 
     @property
     def gap_tolerance(self) -> float:
-        return (self.tolerance + self.rounding) ** 2 / 2
+        return (self.tolerance + self.rounding) ** 2 / 2 * self.mean_variance
 
     @cached_property
     def axes(self) -> tuple[Floats, Floats]:
@@ -178,7 +202,7 @@ class Objective(ABC):
 
     @property
     def alpha_limit(self) -> float:
-        """The learning rate above which batch descent diverges: 2 / λmax."""
+        """The learning rate above which batch descent cannot settle at the optimum: 2 / λmax."""
         return float(2 / self.curvatures[-1])
 
     def coefficients(self, thetas: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import hypot, sqrt
@@ -20,8 +19,6 @@ from engine.model.fit import Fit
 class QuadraticObjective(Objective):
     """Without a penalty, J(θ) = J* + ½‖root·(θ − optimum)‖², so a step costs the same at any number of rows."""
 
-    hessian: Floats
-    """With the ridge penalty's."""
     linear: Floats
     """Minus the gradient at θ = 0."""
 
@@ -30,26 +27,7 @@ class QuadraticObjective(Objective):
         return self.exact.rmse**2 / 2 + self.penalty(self.optimum)
 
     def gaps(self, thetas: Floats) -> Floats:
-        return self.expanded_gaps(thetas, self._slopes_at_optimum)
-
-    @cached_property
-    def _slopes_at_optimum(self) -> Floats:
-        return self.gradient(self.optimum)
-
-    def slice_gaps(self, anchor: Floats, shown: Sequence[int], axes: Sequence[Floats]) -> Floats:
-        """By Taylor's expansion about the anchor, which is exact, for one or two entries."""
-        moves = [values - anchor[index] for values, index in zip(axes, shown, strict=True)]
-        slopes = self.hessian[list(shown)] @ (anchor - self.optimum)
-        total = self.gaps(anchor)
-        for index, slope, move in zip(shown, slopes, moves, strict=True):
-            rise = (slope + self.hessian[index, index] * move / 2) * move
-            if self.lasso is not None:
-                start, at_optimum = anchor[index], self._slopes_at_optimum[index]
-                rise += at_optimum * move + self.lasso[index] * (np.abs(start + move) - abs(start))
-            total = total + rise
-        if len(moves) == 2:
-            total += self.hessian[tuple(shown)] * moves[0] * moves[1]
-        return total
+        return self.expanded_gaps(thetas)
 
     def gradient(self, theta: Floats) -> Floats:
         return self.hessian @ theta - self.linear
@@ -126,5 +104,5 @@ def quadratic_objective(design: Design, exact: Fit, scaling: Scaling) -> Quadrat
     root /= scales
     linear = cost.effects / sqrt(moments.weight) @ root
     ridge, lasso = penalties(exact, scales)
-    hessian = root.T @ root + (0 if ridge is None else np.diag(ridge))
-    return QuadraticObjective(design, exact, centres, scales, root, optimum, ridge, lasso, hessian, linear)
+    slopes = root.T @ (root @ optimum) - linear
+    return QuadraticObjective(design, exact, centres, scales, root, optimum, slopes, 1.0, ridge, lasso, linear)

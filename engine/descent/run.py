@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -22,6 +22,8 @@ Status = Literal["converged", "stopped_by_rule", "step_limit", "diverged"]
 
 PREDICTION_RULE = 1e-3
 BLOCK_STEPS = 4096
+_SWINGING_STEPS = 100
+"""From here on, a rising cost at an unstable rate ends a run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,11 @@ class Run:
     def cost(self) -> float:
         return self.objective.least_cost + self.gap
 
+    @property
+    def deviance(self) -> float:
+        """From the cost, as the fit would need a pass over the rows."""
+        return 2 * self.objective.exact.moments.weight * (self.cost - self.objective.penalty(self.theta))
+
     @cached_property
     def fit(self) -> Fit:
         return self.objective.fit_at(self.theta)
@@ -71,28 +78,36 @@ class Run:
         return bool(self.objective.certified(self.theta[None], np.array([self.gap]))[0])
 
     def here(self) -> Steps:
-        return self._steps(self.step, self.state[None], np.array([self.gap]))
+        return Steps(np.array([self.step]), np.array([self.cost]), np.array([self.gap]), self.state[None])
 
     def advance(self, count: int) -> tuple[Run, Steps]:
         """Take `count` steps, or fewer if the run ends first."""
         setup, objective, settings = self.setup, self.objective, self.setup.settings
         with np.errstate(over="ignore", invalid="ignore"):
-            states = setup.advance(self.state, self.step, min(count, settings.steps - self.step))
+            every = setup.advance(self.state, self.step, min(count, settings.steps - self.step))
+            numbers = np.arange(self.step + 1, self.step + 1 + len(every))
+            kept = slice(None) if setup.stride == 1 else setup.kept(numbers)
+            states, numbers = every[kept], numbers[kept]
             thetas = states[:, 0]
             gaps = objective.gaps(thetas)
             ends = ~(gaps <= setup.ceiling)
+            if not objective.is_quadratic:  # Too high a rate swings for ever there, without blowing up.
+                rising = np.diff(gaps, prepend=self.gap) > objective.gap_tolerance
+                ends |= rising & (numbers >= _SWINGING_STEPS) & (setup.alpha_at(settings.steps) > setup.alpha_limit)
             if settings.stop == "converged":
                 ends |= objective.certified(thetas, gaps)
             elif settings.stop == "prediction":
-                ends |= objective.prediction_changes(np.vstack([self.theta, thetas[:-1]]), thetas) < PREDICTION_RULE
+                before = np.vstack([self.theta, every[:-1, 0]])[kept]
+                ends |= objective.prediction_changes(before, thetas) < PREDICTION_RULE
         last = int(ends.argmax()) if ends.any() else len(ends) - 1
+        steps = Steps(numbers, objective.least_cost + gaps, gaps, states)
         if not gaps[last] < OVERFLOW:  # Stay at the last place that can be drawn and printed.
-            run, steps = self.advance(last) if last else (self, self._steps(self.step, states[:0], gaps[:0]))
-            return replace(run, status="diverged"), steps
-        run = Run(setup, states[last].copy(), float(gaps[last]), self.step + last + 1)
+            run = Run(setup, states[last - 1].copy(), float(gaps[last - 1]), int(numbers[last - 1])) if last else self
+            return replace(run, status="diverged"), steps.take(slice(last))
+        run = Run(setup, states[last].copy(), float(gaps[last]), int(numbers[last]))
         if ends[last] or run.step == settings.steps:
             run = replace(run, status=run._verdict(bool(ends[last]), gaps[last - 1] if last else self.gap))
-        return run, self._steps(self.step + 1, states[: last + 1], gaps[: last + 1])
+        return run, steps.take(slice(last + 1))
 
     def to_the_end(self) -> Iterator[tuple[Run, Steps]]:
         run = self
@@ -112,5 +127,7 @@ class Run:
             return "diverged"
         return "stopped_by_rule" if stopped else "step_limit"
 
-    def _steps(self, first: int, states: Floats, gaps: Floats) -> Steps:
-        return Steps(np.arange(first, first + len(gaps)), self.objective.least_cost + gaps, gaps, states)
+
+def single_steps(runs: Sequence[Run]) -> list[tuple[Run, Steps | None]]:
+    """One more step of each run that has not ended."""
+    return [(run, None) if run.status else run.advance(1) for run in runs]

@@ -88,7 +88,7 @@ class RunSetup:
         if default is None or rate == "constant" or (rate == "auto" and not (noisy and self.settings.alpha is None)):
             return inf
         # With a half-life τ the flattest axis shrinks as steps ** −(α·λmin·τ); this makes that power 4.
-        usual = self.alpha if self.method.stable_under or noisy else self.objective.alpha_limit / 2
+        usual = self.alpha if self.method.stable_under or noisy else 1 / self.objective.steepest
         return max(4 / (usual * self.objective.flattest), 10.0)
 
     @overload
@@ -104,10 +104,24 @@ class RunSetup:
         stable_under = self.method.stable_under
         return stable_under(self.beta) / float(self.objective.curvatures[-1]) if stable_under else np.nan
 
+    @property
+    def is_stable(self) -> bool:
+        """Whether the cost cannot run away. Where the curvature has no bound, only a cut rate makes sure of that."""
+        return self.alpha < self.alpha_limit if self.objective.is_bounded else self.reach is not None
+
+    @cached_property
+    def stride(self) -> int:
+        """Every so many steps are kept, so that the passes for their costs take no longer than the steps do."""
+        return 1 if self.objective.is_quadratic else max(1, self.objective.exact.count // (1000 + 8 * self.rows))
+
+    def kept(self, numbers: Ints) -> Ints:
+        """The places of those steps, of the last one, and of the powers of two, which show the quick start."""
+        return np.flatnonzero((numbers % self.stride == 0) | (numbers & (numbers - 1) == 0) | (numbers == numbers[-1]))
+
     @cached_property
     def ceiling(self) -> float:
         """The gap past which the run has diverged. Momentum can swing far out and still be stable."""
-        if self.alpha < self.alpha_limit:
+        if self.is_stable:
             return OVERFLOW
         first, from_zero = self.objective.gaps(np.array([self.start, 0 * self.start]))
         return min(OVERFLOW, _BLOW_UP * float(max(first, from_zero, self.objective.least_cost)))
@@ -124,7 +138,7 @@ class RunSetup:
     @property
     def is_affine(self) -> bool:
         """Whether every step is the same affine map of the state."""
-        smooth_quadratic = isinstance(self.objective, QuadraticObjective) and self.objective.lasso is None
+        smooth_quadratic = self.objective.is_quadratic and self.objective.lasso is None
         return smooth_quadratic and self.method.stable_under is not None and self.half_life == inf
 
     def advance(self, state: Floats, done: int, count: int) -> Floats:

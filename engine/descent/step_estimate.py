@@ -49,8 +49,15 @@ def estimate_steps(setup: RunSetup) -> StepEstimate:
     for run, _steps in run.to_the_end():  # noqa: B007, B020
         if perf_counter() > deadline:
             break
+    if run.status is None and setup.settings.method == "batch" and _expansion_tells(setup):
+        return StepEstimate(run.step + steps_to_converge(setup.objective, setup.alpha, run.theta))
     diverges = run.status == "diverged" if run.status else setup.alpha_at(run.step) > setup.alpha_limit
     return StepEstimate(run.step, diverges, run.status is None)
+
+
+def _expansion_tells(setup: RunSetup) -> bool:
+    """Whether the steps that remain are about those on the cost's quadratic expansion."""
+    return setup.objective.lasso is None and setup.half_life == inf and setup.alpha < setup.alpha_limit
 
 
 def estimate_sentences(setup: RunSetup) -> str:
@@ -65,6 +72,8 @@ def estimate_sentences(setup: RunSetup) -> str:
         text += " " + _("With standard scaling: {step_estimate}.").format(
             step_estimate=estimate_steps(standardised(setup))
         )
+    if not setup.objective.is_quadratic:
+        text += " " + _("This cost's curvature varies, so steps and limits of α are estimates.")
     return text
 
 
@@ -90,7 +99,7 @@ def steps_to_converge(objective: Objective, alpha: float, start: Floats) -> floa
     def converged(steps: int) -> bool:
         signs = np.where(alpha * curvatures > 1, (-1) ** steps, 1)
         thetas = (objective.optimum + (distances * signs * np.exp(shrink * float(steps))) @ axes)[None]
-        return bool(objective.certified(thetas, objective.gaps(thetas))[0])
+        return bool(objective.certified(thetas, objective.expanded_gaps(thetas))[0])
 
     low, high = 0, _NEVER
     if not converged(high):
@@ -107,7 +116,7 @@ def rate_zones(setup: RunSetup) -> tuple[float, float, float] | None:
         return None
     usual = setup.usual_alpha
     if setup.method.stable_under:
-        return usual / 5, sqrt(usual) * sqrt(setup.alpha_limit), setup.alpha_limit
+        return usual / 5, sqrt(setup.objective.alpha_limit / 2) * sqrt(setup.alpha_limit), setup.alpha_limit
     if setup.batches:  # An estimate: the noise of a batch adds the mean row's curvature, shared among its rows.
         curvatures = setup.objective.curvatures
         limit = max(2 / float(curvatures[-1] + setup.is_noisy * curvatures.sum() / setup.rows), 1.5 * usual)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from math import isfinite, sqrt
 from typing import Any
@@ -152,7 +153,8 @@ class LandscapePage(QWidget):
         if self.landscape and values is not None:
             cost = self.landscape.objective.least_cost + float(self.landscape.gaps(*values))
             text = _("Start from θ = ({values}), where the cost is {cost}")
-            text = text.format(values=", ".join(map(figure, values)), cost=figure(cost, 6))
+            amount = f"≈ {figure(cost, 3)}" if self.landscape.sample_size else figure(cost, 6)
+            text = text.format(values=", ".join(map(figure, values)), cost=amount)
         self.readout.show_text(text)
 
     def _draw(self) -> None:
@@ -289,8 +291,17 @@ class LandscapePage(QWidget):
             )
         if objective.lasso is not None and view != _PATHS:
             text += " " + _("The lasso adds a crease wherever a coefficient is 0.")
-        self.caption.setText(text)
+        self.caption.setText(" ".join([*(_approximations(landscape) if view != _PATHS else ()), text]))
         self._side.fit_notes()
+
+
+def _approximations(landscape: Landscape) -> Iterator[str]:
+    if landscape.sample_size:
+        yield _("Estimated from a sample of {count:,} rows.").format(count=landscape.sample_size)
+    if not landscape.objective.is_quadratic:
+        yield _("The condition numbers are those at the optimum.")
+    if not landscape.objective.is_bounded and len(landscape.shown) == 2:
+        yield _("Heights are on a log scale.")
 
 
 def _amount(value: float) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QVBoxLayout, QWidget
 
+from engine.analysis.preparation import is_ready
 from engine.descent import races
 from engine.descent.methods import able_methods
 from engine.descent.setup import RunSetup
@@ -74,7 +75,7 @@ class RacePage(QWidget):
     def _setup(self) -> RunSetup | None:
         """Of the project's own settings, whichever entrant is on show."""
         analysis, settings = self._playback.snapshot.analysis, self._document.project.descent
-        if analysis is None:
+        if analysis is None or not is_ready(analysis, settings, self._playback.snapshot.prepared):
             return None
         objective = analysis.objective(settings.scaling)
         return (

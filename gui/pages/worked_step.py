@@ -1,11 +1,16 @@
 """The current step and the exact answer, written out."""
 
+from functools import partial
+
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextEdit, QVBoxLayout, QWidget
 
+from engine.descent.objectives import has_quick_steps
 from engine.output.worked_solution import exact_working
 from engine.output.worked_step import step_working
 from engine.text.translation import _
+from engine.worker import JobLane
 from gui.state.playback import Playback
 from gui.widgets.controls import Choice, label, row_of
 from gui.widgets.throttle import Throttle
@@ -33,7 +38,8 @@ class WorkingPage(QWidget):
         layout.setContentsMargins(9, 6, 9, 0)
         layout.addWidget(row_of(self.subject, self.digits, self._where))
         layout.addWidget(self.text, 1)
-        throttle = Throttle(self._show, 300, self)
+        self._lane = JobLane(self)
+        self._throttle = throttle = Throttle(self._show, 300, self)
         playback.moved.connect(throttle.request)
         playback.state_changed.connect(throttle.flush)
         for choice in (self.subject, self.digits):
@@ -45,13 +51,26 @@ class WorkingPage(QWidget):
     def _show(self) -> None:
         if not self.isVisible():
             return
-        analysis, run, text = self._playback.snapshot.analysis, self._playback.timeline.run, ""
-        if self.subject.value == "exact":
-            text = exact_working(analysis.design, analysis.fit, self.digits.value) if analysis else ""
-        elif run:
-            text = step_working(run, self.digits.value)
-        stepping = run is not None and self.subject.value == "step"
-        self._where.setText(_("at step {step:,}").format(step=self._playback.timeline.step) if stepping else "")
+        analysis, run = self._playback.snapshot.analysis, self._playback.timeline.run
+        if self.subject.value == "exact" or run is None:
+            self._lane.cancel()
+            wanted = analysis and self.subject.value == "exact"
+            self._write(
+                "", exact_working(analysis.design, analysis.fit, self.digits.value) if analysis and wanted else ""
+            )
+            return
+        where = _("at step {step:,}").format(step=self._playback.timeline.step)
+        if has_quick_steps(run.objective.exact):
+            self._lane.cancel()
+            self._write(where, step_working(run, self.digits.value))
+        elif self._lane.busy:  # A new job would cancel it, and while descent runs none would ever finish.
+            QTimer.singleShot(100, self, self._throttle.request)
+        else:
+            work = partial(step_working, run, self.digits.value)
+            self._lane.start(work, partial(self._write, where), lambda _problem: None)
+
+    def _write(self, where: str, text: str) -> None:
+        self._where.setText(where)
         place = self.text.verticalScrollBar().value()
         self.text.setHtml(text or _("There is no model to write out yet."))
         self.text.document().pageCount()  # Finishes the layout, so that there is room to scroll back.

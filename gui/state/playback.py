@@ -8,12 +8,13 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.coach import verdict
-from engine.analysis.preparation import Prepared, curvature_cells, is_ready, prepare_descents
+from engine.analysis.preparation import Prepared, curvature_cells, is_ready, prepare_runs
 from engine.analysis.snapshot import Snapshot
 from engine.arrays import Floats
 from engine.background import is_quick
+from engine.descent.objectives import has_quick_steps
 from engine.descent.races import Entrants
-from engine.descent.run import Run
+from engine.descent.run import Run, single_steps
 from engine.descent.timeline import Timeline
 from engine.descent.trace import Steps
 from engine.problems import Problem
@@ -50,12 +51,12 @@ class Playback(QObject):
         return self.snapshot.timeline
 
     def verdict(self) -> Problem | None:
-        """On the run on show, if it has ended. For a wide model it comes later, with `state_changed`."""
+        """On the run on show, if it has ended. For a large model it comes later, with `state_changed`."""
         run = self.timeline.run
         if not (run and run.status):
             return None
         if self._judged[0] is not run:
-            quick = is_quick(curvature_cells(len(run.theta)))
+            quick = is_quick(curvature_cells(len(run.theta))) and has_quick_steps(run.objective.exact)
             self._judged = run, verdict(run) if quick else None
             if not quick:
                 self._judging.start(partial(verdict, run), partial(self._judge, run), lambda _problem: None)
@@ -68,11 +69,14 @@ class Playback(QObject):
             self._judged = None, None
             self._judging.cancel()
             self.lane.cancel()
-            descents = [settings for _label, settings in timeline.planned]
-            if analysis and all(is_ready(analysis, settings, self.snapshot.prepared) for settings in descents):
+            if (
+                analysis
+                and has_quick_steps(analysis.fit)
+                and all(is_ready(analysis, settings, self.snapshot.prepared) for _label, settings in timeline.planned)
+            ):
                 timeline = timeline.begun(analysis.objective)
             elif analysis:
-                self.lane.start(partial(prepare_descents, analysis, *descents), self._begin, lambda _problem: None)
+                self.lane.start(partial(prepare_runs, analysis, timeline), self._begin, lambda _problem: None)
         self._update(timeline, paused)
         self._resume()
         self.moved.emit()
@@ -93,7 +97,10 @@ class Playback(QObject):
         self._update(self.timeline.cut_at_cursor(), paused=True)
         self._resume()
         runs = [history.run for history in self.timeline.histories]
-        self._record([(run, None) if run.status else run.advance(1) for run in runs])
+        if all(has_quick_steps(run.objective.exact) for run in runs):
+            self._record(single_steps(runs))
+        else:
+            self._start_worker(once=True)
 
     def reset(self) -> None:
         self.show(self.timeline.from_zero(), paused=True)
@@ -136,9 +143,12 @@ class Playback(QObject):
         self._judged = run, problem
         self.state_changed.emit()
 
-    def _begin(self, prepared: Prepared) -> None:
+    def _begin(self, ready: tuple[Prepared, Timeline]) -> None:
+        prepared, timeline = ready
         self.session.snapshot = replace(self.snapshot, prepared=self.snapshot.prepared | prepared)
-        self._follow_analysis()
+        self._update(timeline, self.snapshot.paused)
+        self._resume()
+        self.moved.emit()
 
     def _follow_analysis(self) -> None:
         self.show(self.timeline, self.snapshot.paused)
@@ -152,12 +162,16 @@ class Playback(QObject):
         self._halt()
         snapshot = self.snapshot
         if snapshot.running and not snapshot.outdated:
-            self._worker = DescentWorker([history.run for history in self.timeline.histories], snapshot.speed, self)
-            self._worker.stepped.connect(self._receive)
-            self._worker.failed.connect(self.pause)
-            self._worker.finished.connect(self._worker.deleteLater)
-            self._worker.start()
+            self._start_worker()
         self.state_changed.emit()
+
+    def _start_worker(self, once: bool = False) -> None:
+        runs = [history.run for history in self.timeline.histories]
+        self._worker = DescentWorker(runs, self.snapshot.speed, self, once)
+        self._worker.stepped.connect(self._receive)
+        self._worker.failed.connect(self.pause)
+        self._worker.finished.connect(self._worker.deleteLater)
+        self._worker.start()
 
     def _halt(self) -> None:
         if self._worker:
