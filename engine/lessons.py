@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from engine.analysis.analysis import Analysis
+from engine.descent.objectives import has_quick_steps
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.editing import requested_model
@@ -120,6 +122,7 @@ def model_facts(analysis: Analysis, run: Run | None) -> dict[str, Any]:
     if run:
         settings = run.setup.settings
         facts |= {"method": settings.method, "scaling": settings.scaling, "alpha": run.setup.alpha}
-        facts |= {"status": run.status or "going", "step": run.step, "rmse": run.fit.rmse}
+        facts |= {"status": run.status or "going", "step": run.step}
+        facts["rmse"] = run.fit.rmse if has_quick_steps(analysis.fit) else inf
         facts["by_hand"] = bool(run.setup.start.any()) and not run.step
     return facts

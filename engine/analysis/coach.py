@@ -14,6 +14,7 @@ from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.descent.setup import RunSetup
 from engine.descent.step_estimate import has_formula, standardised, steps_to_converge
+from engine.model.families.gaussian import LogNormal
 from engine.problems import Problem, Remedy
 from engine.project.edits import SetDescent
 from engine.text.format import figure, listing, quoted, roughly
@@ -28,6 +29,12 @@ _ILL_CONDITIONED = 100
 """The condition number from which correlation is what makes descent slow."""
 
 _Advice = tuple[str, tuple[Remedy, ...]]
+
+
+def cost_name(objective: Objective) -> str:
+    if objective.is_quadratic:
+        return _("cost J of the log") if isinstance(objective.exact.family, LogNormal) else _("cost J")
+    return _("log-loss J") if objective.is_bounded else _("Poisson cost J")
 
 
 def headline(run: Run) -> str:
@@ -115,6 +122,8 @@ def _distance(run: Run) -> str:
         message = _("RMSE is as good as the best, but the coefficient of “{name}” is {now}, not {exact}.")
     else:
         message = _("RMSE is {rmse} against {best} at best, and the coefficient of “{name}” is {now}, not {exact}.")
+    if isinstance(exact.family, LogNormal):
+        message += " " + _("The RMSE is that of the logarithm, on which descent runs.")
     return message.format(
         rmse=figure(value),
         best=figure(best),

@@ -20,11 +20,20 @@ class Batches:
     def rows(self, number: int) -> Ints:
         """Those of a step, by their place among the fitted rows."""
         epoch, place = divmod(number - 1, self.per_epoch)
+        return self._order(epoch)[place * self._size : (place + 1) * self._size]
+
+    def single_rows(self, done: int, count: int) -> Ints:
+        """Where a batch is one row: those of the `count` steps that follow the first `done`."""
+        first, place = divmod(done, self.per_epoch)
+        orders = [self._order(epoch) for epoch in range(first, (done + count - 1) // self.per_epoch + 1)]
+        return np.concatenate([orders[0][place : place + count], *(order[:count] for order in orders[1:])])[:count]
+
+    def _order(self, epoch: int) -> Ints:
         known, order = self._shuffled
         if known != epoch:
             order = np.random.default_rng([self._seed, epoch]).permutation(self._objective.exact.count)
             self._shuffled = epoch, order
-        return order[place * self._size : (place + 1) * self._size]
+        return order
 
     def gradient(self, number: int) -> Callable[[Floats], Floats]:
         return partial(self._objective.batch_gradient, self.rows(number), self._size)

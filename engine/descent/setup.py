@@ -16,6 +16,7 @@ from engine.descent.minibatches import Batches
 from engine.descent.objective import Objective
 from engine.descent.quadratic import QuadraticObjective
 from engine.descent.settings import DescentSettings
+from engine.descent.single_rows import MOST_TERMS, single_row_steps
 from engine.problems import Refusal, Remedy
 from engine.text.translation import _
 
@@ -145,6 +146,10 @@ class RunSetup:
         """The `count` states that follow `state`, which was reached in `done` steps."""
         if self.is_affine and count > 2 * state.size + 16:
             return self._matrix_powers.states(state.ravel(), count).reshape(count, *state.shape)
+        one_row = self.batches if self.rows == 1 and state.size <= MOST_TERMS and count > 64 else None
+        if one_row and isinstance(self.objective, QuadraticObjective):
+            rates = self.alpha_at(np.arange(done + 1, done + count + 1))
+            return single_row_steps(self.objective, state[0], one_row.single_rows(done, count), rates)[:, None]
         states, now, update = [], tuple(state), self.method.update
         for number in range(done + 1, done + count + 1):
             now = tuple(update(now, self.step(number)))

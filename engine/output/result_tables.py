@@ -16,6 +16,8 @@ from engine.descent.objective import Objective
 from engine.descent.run import Run
 from engine.descent.setup import RunSetup
 from engine.model.cross_validation import PenaltyPath
+from engine.model.families.gaussian import LogNormal
+from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.text.format import figure
 from engine.text.glossary import explained
@@ -23,14 +25,20 @@ from engine.text.result_table import Cell, PValue, ResultTable, ThreeDigits
 from engine.text.translation import _
 
 
-def descent_table(analysis: Analysis, fit: Fit | None) -> ResultTable:
-    """The current coefficients, from descent or set by hand, beside the exact ones."""
+def descent_table(analysis: Analysis, fit: Fit | None, deviance: float | None = None) -> ResultTable:
+    """The current coefficients, from descent or set by hand, beside the exact ones.
+
+    Unless it is given, the deviance of a yes/no or count model takes a pass over the rows.
+    """
     exact = analysis.fit
     fit = fit or analysis.fit_at(nan * exact.coefficients)
     rows: list[tuple[Cell, ...]] = list(
         zip(analysis.design.encoding.labels, fit.estimates, exact.estimates, strict=True)
     )
-    rows += [(_rmse(), fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
+    if isinstance(fit, GeneralisedFit) and isinstance(exact, GeneralisedFit):
+        rows.append((_error_heading(exact), fit.deviance if deviance is None else deviance, exact.deviance))
+    else:
+        rows += [(_error_heading(exact), fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
     with np.errstate(over="ignore", invalid="ignore"):
         predictions = fit.predict(*analysis.first_forecast_terms)
     for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
@@ -50,6 +58,13 @@ def limit_headings(key: str, level: str) -> tuple[str, str]:
     return explained(key, _("{level} low").format(level=level)), explained(key, _("{level} high").format(level=level))
 
 
+def _error_heading(exact: Fit) -> str:
+    """Of the measure that descent lowers."""
+    if exact.quadratic is None:
+        return explained("deviance", _("deviance"))
+    return explained("rmse", _("RMSE of the log")) if isinstance(exact.family, LogNormal) else _rmse()
+
+
 def range_table(objective: Objective) -> ResultTable:
     names, ranges = objective.design.encoding.names, zip(objective.exact.free, *objective.scaled_ranges(), strict=True)
     rows = [(names[term], ThreeDigits(low), ThreeDigits(high)) for term, low, high in ranges]
@@ -67,7 +82,11 @@ def curvature_table(setup: RunSetup) -> ResultTable:
     rows += [(explained("half_life", _("steps until the rate has halved")), ThreeDigits(setup.half_life))] * (
         setup.half_life < np.inf
     )
-    return ResultTable(("", ""), rows, _("The shape of the cost"))
+    return ResultTable(
+        ("", ""),
+        rows,
+        _("The shape of the cost") if objective.is_quadratic else _("The shape of the cost at the optimum"),
+    )
 
 
 def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
@@ -84,7 +103,7 @@ def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
             outcomes[run.status],
             run.step,
             ThreeDigits(run.step / run.setup.steps_per_pass),
-            run.fit.rmse,
+            run.fit.rmse if run.objective.is_quadratic else run.deviance,
             ThreeDigits(run.gap),
         ]
         for name, run in runs
@@ -95,7 +114,7 @@ def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
             _("outcome"),
             explained("steps", _("steps")),
             explained("passes", _("passes")),
-            _rmse(),
+            _error_heading(runs[0][1].objective.exact),
             explained("gap", _("gap")),
         ],
         rows,

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from html import escape
+from itertools import chain
 
 import numpy as np
 
 from engine.model.design import Design
 from engine.model.factorisation import SumOfSquares
+from engine.model.families.gaussian import LogNormal
+from engine.model.families.generalised import Binomial, Poisson
 from engine.model.fit import Fit
 from engine.output.math_html import Typesetter, grid, heading, line, matrix_equation, remark
 from engine.text.translation import _
@@ -16,11 +19,59 @@ _WIDEST_MATRIX = 6
 
 def exact_working(design: Design, fit: Fit, digits: int) -> str:
     cost = fit.quadratic
-    if cost is None or fit.penalty != "none":
+    write = Typesetter(digits)
+    if cost is None:
+        return "".join(_likelihood_equations(design, fit, write))
+    if fit.penalty != "none":
         text = _("The normal equation holds for plain least squares. Turn the penalty off to see it.")
         return heading(_("The normal equation")) + remark(text)
-    write = Typesetter(digits)
-    return "".join([*_normal_equation(design, fit, cost, write), *_moments(design, fit, cost, write)])
+    parts = (
+        _normal_equation(design, fit, cost, write),
+        link_working(design, fit, "bᵀx"),
+        _moments(design, fit, cost, write),
+    )
+    return "".join(chain(*parts))
+
+
+def link_working(design: Design, fit: Fit, eta: str) -> Iterator[str]:
+    """How the prediction h and the y of the formulas follow from the linear predictor and the target."""
+    if isinstance(fit.family, Binomial):
+        yield line(f"h(x) = 1 / (1 + exp(−{eta}))")
+        yield remark(_("y is 1 for yes and 0 for no, and h is the probability of yes."))
+    elif isinstance(fit.family, Poisson):
+        exposure = design.encoding.exposure
+        factor = "" if exposure is None else f"{escape(design.encoding.inputs[exposure].column_name)} × "
+        yield line(f"h(x) = {factor}exp({eta})")
+    elif isinstance(fit.family, LogNormal):
+        yield remark(_("Here y is the natural logarithm of the target."))
+
+
+def _likelihood_equations(design: Design, fit: Fit, write: Typesetter) -> Iterator[str]:
+    yield heading(_("The likelihood equations"))
+    yield from link_working(design, fit, "bᵀx")
+    if fit.penalty != "none":
+        yield remark(_("These equations hold without a penalty. Turn it off to see them."))
+        return
+    weighted, variance = (
+        "Xᵀ" if design.weights is None else "XᵀW",
+        "h·(1 − h)" if isinstance(fit.family, Binomial) else "h",
+    )
+    yield line(f"{weighted}h = {weighted}y")
+    yield remark(_("No formula solves them for b. Newton's method repeats this step until b stays as it is:"))
+    yield line(f"b := b + ({weighted}VX)<sup>−1</sup>{weighted}(y − h), &nbsp; V = diag({variance})")
+    if len(fit.free) > _WIDEST_MATRIX:
+        yield remark(_("The matrices are written out for up to {count} terms.").format(count=_WIDEST_MATRIX))
+        return
+    root = np.linalg.inv(fit.factorisation.inverse)
+    yield heading(_("Where it ends"))
+    yield matrix_equation(f"{weighted}VX =", [[write.number(value) for value in row] for row in root.T @ root])
+    yield matrix_equation("b =", [[write.result(value)] for value in fit.coefficients[fit.free]])
+    yield _names(design, fit)
+
+
+def _names(design: Design, fit: Fit) -> str:
+    terms = enumerate(fit.free, not fit.intercept)
+    return line(", &nbsp;".join(f"b<sub>{j}</sub>: {escape(design.encoding.labels[term])}" for j, term in terms))
 
 
 def _normal_equation(design: Design, fit: Fit, cost: SumOfSquares, write: Typesetter) -> Iterator[str]:
@@ -30,7 +81,7 @@ def _normal_equation(design: Design, fit: Fit, cost: SumOfSquares, write: Typese
     if len(fit.free) > _WIDEST_MATRIX:
         yield remark(_("The matrices are written out for up to {count} terms.").format(count=_WIDEST_MATRIX))
         return
-    factor, first = cost.factor[:, fit.free], int(not fit.intercept)
+    factor = cost.factor[:, fit.free]
     gram, right_side = (
         [[write.number(value) for value in row] for row in part]
         for part in (factor.T @ factor, (cost.effects @ factor)[:, None])
@@ -39,8 +90,7 @@ def _normal_equation(design: Design, fit: Fit, cost: SumOfSquares, write: Typese
     yield matrix_equation(
         f"{transposed}y =", right_side, "&nbsp; b =", [[write.result(value)] for value in fit.coefficients[fit.free]]
     )
-    names = (f"b<sub>{first + j}</sub>: {escape(design.encoding.labels[term])}" for j, term in enumerate(fit.free))
-    yield line(", &nbsp;".join(names))
+    yield _names(design, fit)
 
 
 def _moments(design: Design, fit: Fit, cost: SumOfSquares, write: Typesetter) -> Iterator[str]:

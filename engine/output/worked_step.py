@@ -12,7 +12,9 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.descent.methods import ADAM_BETAS
 from engine.descent.run import Run
+from engine.model.families.generalised import Binomial, Poisson
 from engine.output.math_html import MOST_TERMS, Typesetter, grid, heading, line, remark
+from engine.output.worked_solution import link_working
 from engine.text.format import figure, listing
 from engine.text.translation import _
 
@@ -38,6 +40,13 @@ _UPDATES = {
         "d := −g + c·d, &nbsp; c = gᵀHd / dᵀHd, &nbsp; θ := θ + t·d, &nbsp; t = −gᵀd / dᵀHd, &nbsp; H = ∇²J",
         "d{j} := −{g} + {kept} × {old0} = {new0}<br>θ{j} := {theta} + {length} × {new0} = {result}",
     ),
+}
+_LINE_SEARCH = (
+    "d := −g + c·d, &nbsp; c = gᵀHd / dᵀHd, &nbsp; θ := θ + t·d, &nbsp; t = argmin J(θ + t·d), &nbsp; H = ∇²J(θ)"
+)
+_LOSSES: dict[type, str] = {
+    Binomial: "[−y·ln h − (1 − y)·ln(1 − h)]",
+    Poisson: "[y·ln(y / h) − (y − h)]",
 }
 
 
@@ -90,13 +99,20 @@ class _Working(Typesetter):
         objective, design, theta = self.objective, self.objective.design, self.run.theta
         yield heading(_("The hypothesis"))
         terms = " + ".join(f"{self.factor(theta[j])}·x{self.sub(j)}" for j in self.shown)
-        yield line(f"h(x) = θᵀx = {terms}{self.more}")
+        if objective.is_quadratic:
+            yield line(f"h(x) = θᵀx = {terms}{self.more}")
+        else:
+            yield line(f"θᵀx = {terms}{self.more}")
+        yield from link_working(design, self.fit, "θᵀx")
         rows = design.rows[:_MOST_ROWS]
         block = design.block(rows)
         scaled = (design.matrix(block)[self.fit.free].T - objective.centres) / objective.scales
         features = [j for j in self.shown if j or not self.fit.intercept][:2]
         columns = {f"x{self.sub(j)}": scaled[:, j] for j in features}
-        columns |= {"h(x)": scaled @ theta, "y": block.target, "h − y": scaled @ theta - block.target}
+        h = scaled @ theta
+        if not objective.is_quadratic:
+            columns["θᵀx"], h = h, self.fit.family.mean(h + design.encoding.offset(block.inputs))
+        columns |= {"h(x)": h, "y": block.target, "h − y": h - block.target}
         columns |= {} if block.weights is None else {"w": block.weights}
         body = zip(map(str, rows + 1), *(map(self.number, values) for values in columns.values()), strict=True)
         yield grid([[_("row"), *columns], *body])
@@ -107,8 +123,12 @@ class _Working(Typesetter):
         yield heading(_("The cost"))
         penalty = {"none": "", "ridge": " + λ/2·Σ (σθ)²", "lasso": " + λ·Σ |σθ|"}[self.fit.penalty]
         added = f" + {self.number(self.objective.penalty(self.run.theta))}" if penalty else ""
-        numbers = f"{self.number(self.fit.residual_squares)} / (2 × {self.number(self.total)}){added}"
-        yield line(f"J = {self.sum}(h − y)² / 2{self.m}{penalty} = {numbers} = {self.result(self.run.cost)}")
+        if loss := _LOSSES.get(type(self.fit.family)):
+            formula, numbers = f"{loss} / {self.m}", f"{self.number(self.run.deviance / 2)} / {self.number(self.total)}"
+        else:
+            formula = f"(h − y)² / 2{self.m}"
+            numbers = f"{self.number(self.fit.residual_squares)} / (2 × {self.number(self.total)})"
+        yield line(f"J = {self.sum}{formula}{penalty} = {numbers}{added} = {self.result(self.run.cost)}")
         if penalty:
             sizes = self.fit.deviations[self.fit.free] / self.objective.scales
             text = _("λ = {strength}, and σ is each scaled feature's standard deviation: {sizes}.")
@@ -135,11 +155,13 @@ class _Working(Typesetter):
             return step.gradient(theta)
 
         after = setup.method.update(list(run.state), replace(step, gradient=recording))
+        gradient = step.gradient(asked[0])
+        rate = step.alpha if setup.settings.method == "adam" else step.rate(gradient)
         values: dict[str, Any] = {
             "theta": run.theta,
             "at": asked[0],
-            "g": step.gradient(asked[0]),
-            "alpha": step.alpha,
+            "g": gradient,
+            "alpha": rate,
             "beta": step.beta,
         }
         for slot, (old, new) in enumerate(zip(run.state[1:], after[1:], strict=True)):
@@ -147,7 +169,11 @@ class _Working(Typesetter):
         values |= _intermediates(setup.settings.method, values, after[0] - run.theta, step.number)
         rule, template = _UPDATES.get(setup.settings.method, _PLAIN)
         yield heading(_("The update, to the next step"))
-        yield line(rule.format(number=step.number))
+        searches = setup.settings.method == "conjugate" and not self.objective.is_quadratic
+        yield line(_LINE_SEARCH if searches else rule.format(number=step.number))
+        if rate < step.alpha:
+            text = _("In this step α is cut from {alpha}, so that the gradient moves no row's θᵀx by more than 1.")
+            yield remark(text.format(alpha=figure(step.alpha, self.digits)))
         if setup.batches:
             yield from self.batch(setup.batches.rows(step.number))
         if self.objective.lasso is not None:

@@ -1,6 +1,6 @@
 """Descent's coefficients beside the exact ones. Typing over one sets it by hand."""
 
-from math import isfinite
+from math import isfinite, nan
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -80,4 +80,6 @@ class Coefficients(ResultTableView):
         if snapshot.analysis is None:
             self.show_table(ResultTable((), ()))
         else:
-            self.show_table(snapshot.early_coefficients or descent_table(snapshot.analysis, snapshot.timeline.fit))
+            run = snapshot.timeline.run
+            fit, deviance = (run.fit, run.deviance) if run else (None, nan)
+            self.show_table(snapshot.early_coefficients or descent_table(snapshot.analysis, fit, deviance))

@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from engine.analysis.coach import cost_name
 from engine.arrays import Floats
 from engine.descent.history import RunHistory
 from engine.descent.trace import Steps, outline
@@ -98,7 +99,7 @@ class CostPanel(QWidget):
 
     def _heights(self, history: RunHistory, costs: Floats) -> Floats:
         """Costs that are only rounding error would stretch a log axis without end."""
-        noise = max((history.run.objective.tolerance / 100) ** 2, 1e-300)
+        noise = max((history.run.objective.tolerance / 100) ** 2 * history.run.objective.mean_variance, 1e-300)
         return np.log10(np.maximum(costs, noise)) if self.log_cost.isChecked() else costs
 
     def _points(self, history: RunHistory, steps: Steps) -> tuple[Floats, Floats]:
@@ -174,7 +175,7 @@ class CostPanel(QWidget):
         since = (
             _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if timeline.earlier else unit
         )
-        self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else _("cost J"))
+        self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else cost_name(history.run.objective))
         least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
         legend = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
         legend += [("— " + _("before branching"), theme.muted)] * bool(timeline.branches)

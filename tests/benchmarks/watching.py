@@ -1,17 +1,19 @@
 """The window while descent runs flat out."""
 
 from dataclasses import replace
+from functools import partial
 from time import perf_counter
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QPoint, Qt, QThread, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.descent.settings import DescentSettings
 from engine.descent.timeline import FULL_SPEED
-from engine.project.edits import SetDescent
+from engine.project.edits import SetDescent, SetModel
+from engine.worker import DescentWorker
 
 from .live import frames_per_second, spin, until, window_on
 from .measure import Row, duration, made_up, table_of
@@ -44,6 +46,45 @@ def rows():
         playback.pause()
         yield rewinding(window)
         yield racing(window)
+    yield from logistic()
+
+
+def logistic():
+    """Every step is a pass over a million rows, none of which may be made in the window's thread."""
+    x, y = made_up(10**6, 10)
+    noisy = y + np.random.default_rng(1).logistic(0, y.std(), len(y))
+    with window_on(table_of(x, 1.0 * (noisy > np.median(y)))) as window:
+        playback, stalls, delays = window.playback, {}, []
+        window.document.apply(SetModel(replace(playback.snapshot.analysis.spec, family="logistic")), "")
+        playback.set_speed(FULL_SPEED)
+        until(lambda: playback.snapshot.current and playback.timeline.run)
+        assert not playback.timeline.run.objective.is_quadratic
+        for method, page in (("batch", "landscape"), ("conjugate", "working"), ("stochastic", "coach")):
+            window.views.open(page)
+            spin(0.5)
+            settings = DescentSettings(method, "range", stop="never")
+            stalls[method] = longest_stall(partial(window.document.apply, SetDescent(settings), ""), 1)
+            playback.run_from_zero()
+            stalls[method] = max(stalls[method], longest_stall(playback.play, 3))
+            assert playback.timeline.step
+            delays.append(pause_delay(window))
+            stalls["Step"] = max(stalls.get("Step", 0), longest_stall(playback.step_once, 1))
+    result = ", ".join(f"{name} {duration(stall)}" for name, stall in stalls.items())
+    yield Row("Longest stall, logistic descent on 1e6 × 10", "", result, "100 ms", max(stalls.values()) < 0.1)
+    yield Row(
+        "From its Pause to a stopped thread", "", f"{duration(max(delays))} at worst", "100 ms", max(delays) < 0.1
+    )
+
+
+def longest_stall(gesture, seconds):
+    """The longest that the event loop kept a timer waiting, from the gesture on."""
+    ticks, timer = [perf_counter()], QTimer(interval=2)
+    timer.timeout.connect(lambda: ticks.append(perf_counter()))
+    timer.start()
+    gesture()
+    spin(seconds)
+    timer.stop()
+    return np.diff([*ticks, perf_counter()]).max()
 
 
 def rewinding(window):
@@ -87,7 +128,7 @@ def pause_delay(window):
     """From the moment the click is due, so that waiting for the event loop counts."""
     due = perf_counter() + 0.1
     QTimer.singleShot(100, window.toolbar.run.trigger)
-    until(lambda: not window.playback.snapshot.running and not window.playback.findChildren(QThread))
+    until(lambda: not window.playback.snapshot.running and not window.playback.findChildren(DescentWorker))
     delay = perf_counter() - due
     spin(0.3)
     return delay
