@@ -7,6 +7,7 @@ from functools import cached_property
 from math import pi, sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats
 from engine.descent.generalised import GeneralisedObjective
@@ -57,7 +58,7 @@ class SampledSlice:
         return np.asarray(np.log(np.fmin(ratios, 1e250).clip(1e-12)))
 
     @cached_property
-    def _table(self) -> Floats:
+    def _table(self) -> NDArray[np.float32]:
         """By radius and angle. The last angle is the first again."""
         angles = np.linspace(-pi, pi, _ANGLES + 1)
         circle = np.column_stack([np.cos(angles), np.sin(angles)])

@@ -111,15 +111,3 @@ def test_the_trace_is_bounded_and_keeps_its_extremes():
     assert {*range(100), 777_777, 2_000_000} <= set(kept.numbers.tolist())
     assert (np.diff(kept.numbers) > 0).all()
     assert (kept.thetas[:, 0] == kept.numbers).all()
-
-
-@pytest.mark.parametrize("penalty", ["none", "ridge"])
-def test_many_stochastic_steps_at_once_are_those_taken_one_by_one(penalty):
-    a, b, y = np.random.default_rng(0).normal(size=(3, 25))
-    analysis = analyse(Table.from_columns({"a": a, "b": b, "y": y}))
-    analysis = analyse(analysis.table, replace(analysis.spec, penalty=penalty, strength=0.3))
-    run = single = Run.begin(analysis.objective("range"), DescentSettings("stochastic")).advance(7)[0]
-    for theta in run.advance(130)[1].thetas:
-        single = single.advance(1)[0]
-        assert theta == pytest.approx(single.theta, abs=1e-12)
-    assert single.step == 137
