@@ -13,7 +13,7 @@ def test_a_held_feature_has_its_own_mean_and_range_whatever_its_origin(degree, l
     a, b, day, y = np.random.default_rng(0).normal([0, 0, 45_000, 0], 3, (40, 4)).T
     table = Table.from_columns({"a": a, "b": b, "day": day, "y": y})
     analysis = analyse(table, requested_model(table, None, degree=degree, log=log))
-    assert bool(analysis.design.encoding.inputs[2].origin) == (degree == 3)
+    assert ("−" in analysis.design.encoding.names[-1]) == (degree == 3)
     sample = ShownRows(analysis, [0, 1])
     assert sample.typical[2] == pytest.approx(day.mean(), rel=1e-12)
     assert sample.spans[2] == pytest.approx((day.min(), day.max()), rel=1e-12)
