@@ -85,10 +85,23 @@ class PenaltyPath:
     validated_rmse: Floats
     ordered_by: str | None
     """The date in whose order the rows were validated; None for random folds."""
+    validated_deviance: Floats | None = None
+    """The mean on held-out rows, for yes or no and for counts."""
+
+    @property
+    def errors(self) -> Floats:
+        """What the strength is chosen by."""
+        return self.validated_rmse if self.validated_deviance is None else self.validated_deviance
+
+    @property
+    def error_name(self) -> str:
+        if self.validated_deviance is None:
+            return _("time-order RMSE") if self.ordered_by else _("validated RMSE")
+        return _("time-order mean deviance") if self.ordered_by else _("validated mean deviance")
 
     @property
     def best(self) -> float:
-        return float(self.strengths[self.validated_rmse.argmin()])
+        return float(self.strengths[self.errors.argmin()])
 
 
 def leave_one_out_rmse(design: Design, residuals: Floats, leverages: Floats, unlogged: bool) -> float:

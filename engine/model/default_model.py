@@ -1,6 +1,6 @@
 """The model that a table suggests when the user has not said."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -13,6 +13,7 @@ from engine.data.identifiers import identifier_of
 from engine.data.parse.cells import unreadable
 from engine.data.table import Table
 from engine.model.spec import ModelSpec
+from engine.model.target import is_yes_or_no, with_target
 from engine.problems import Refusal, Remedy
 from engine.text.format import listing
 from engine.text.translation import N_, _
@@ -39,7 +40,9 @@ def passed_over(table: Table, spec: ModelSpec) -> dict[int, str]:
     if target is None:
         return reasons
     tied = tied_by_formulas(table, target.name)
-    unknown = _blank_at_the_end(table, [c for c in table.columns if c.id not in reasons and c.id != spec.weights])
+    unknown = _blank_at_the_end(table, _candidates(table, reasons, {spec.weights, spec.exposure}))
+    if target.kind == "text":
+        del reasons[target.id]
     return (
         {column.id: _("blank in the rows to forecast") for column in unknown if target in unknown and column != target}
         | {column.id: _("tied to the target by a formula") for column in table.columns if column.name in tied}
@@ -51,8 +54,8 @@ def target_reason(table: Table, spec: ModelSpec) -> str | None:
     """Why the default target is this model's, where it is not simply the last usable column."""
     if (target := table.find(spec.target)) is None or target.present[-2:].any():
         return None
-    taken = {*_unusable(table), spec.weights}
-    first = next(filter(_varies, _blank_at_the_end(table, [c for c in table.columns if c.id not in taken])), None)
+    candidates = _candidates(table, _unusable(table), {spec.weights, spec.exposure})
+    first = next(filter(_varies, _blank_at_the_end(table, candidates)), None)
     if first is None or first.id != spec.target:
         return None
     message = _(
@@ -63,21 +66,26 @@ def target_reason(table: Table, spec: ModelSpec) -> str | None:
 
 
 def choose_model(
-    table: Table, target: str | None = None, features: Sequence[str] | None = None, weights: str | None = None
+    table: Table,
+    target: str | None = None,
+    features: Sequence[str] | None = None,
+    weights: str | None = None,
+    exposure: str | None = None,
 ) -> ModelSpec:
     """The named columns, and for the rest those of the rule in docs/models.md."""
     spec = ModelSpec(weights=None if weights is None else table.named(weights).id)
+    exposed = None if exposure is None else table.named(exposure).id
     named = None if features is None else [table.named(name).id for name in dict.fromkeys(features)]
     if target is None:
-        taken = {*_unusable(table), spec.weights, *(named or ())}
-        spec = replace(spec, target=_default_target(table, [c for c in table.columns if c.id not in taken]))
+        column = _default_target(table, _candidates(table, _unusable(table), {spec.weights, exposed, *(named or ())}))
     else:
-        spec = replace(spec, target=table.named(target).id)
+        column = table.named(target).id
+    spec = replace(spec if column is None else with_target(table, spec, column), weights=spec.weights, exposure=exposed)
     return spec.using(default_features(table, spec) if named is None else named)
 
 
 def default_features(table: Table, spec: ModelSpec) -> list[int]:
-    taken = {*passed_over(table, spec), spec.target, spec.weights}
+    taken = {*passed_over(table, spec), spec.target, spec.weights, spec.exposure}
     return [column.id for column in table.columns if column.id not in taken]
 
 
@@ -96,7 +104,7 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
         raise Refusal("no_target", message + _numbers_passed_over(table, spec))
     if not spec.features:
         target = table.column(spec.target)
-        others = [column for column in table.columns if column.count and column.id not in (spec.target, spec.weights)]
+        others = [column for column in table.columns if column.count and column.id not in spec.columns]
         remedies = tuple(
             Remedy(_("Use “{name}”").format(name=column.name), spec.adding(column.id))
             for column in sorted(others, key=lambda column: (column.kind != "date", column.kind != "text"))[:2]
@@ -134,6 +142,13 @@ def _unusable(table: Table) -> dict[int, str]:
     return reasons
 
 
+def _candidates(table: Table, unusable: Collection[int], taken: Collection[int | None]) -> list[Column]:
+    """For the default target: the usable columns, and a last column of yes and no."""
+    last = next((c for c in reversed(table.columns) if c.role == "data" and (c.kind == "text" or c.count)), None)
+    answers = last.id if last is not None and is_yes_or_no(table, last) else None
+    return [c for c in table.columns if c.id not in taken and (c.id not in unusable or c.id == answers)]
+
+
 def _default_target(table: Table, usable: Sequence[Column]) -> int | None:
     candidates = chain(_blank_at_the_end(table, usable), reversed(usable))
     return next((column.id for column in candidates if _varies(column)), None)
@@ -158,7 +173,8 @@ def _length(cells: Flags) -> int:
 
 
 def _varies(column: Column) -> bool:
-    return bool(column.doubt or np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
+    """Texts come here only as yes and no."""
+    return bool(column.doubt or column.kind == "text" or np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
 
 
 def _awaits_forecasts(column: Column) -> bool:

@@ -14,7 +14,7 @@ from engine.data.parse.cells import doubt_of, unreadable
 from engine.data.table import Table
 from engine.model.encoding import Encoding, learn_encoding
 from engine.model.spec import ModelSpec
-from engine.model.target import as_zeros_and_ones, fitted_target
+from engine.model.target import as_numbers, check_exposure, check_target, fitted_target
 from engine.model.terms.layout import inputs_for
 from engine.problems import Refusal
 from engine.progress import checkpoint
@@ -94,12 +94,12 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     weights = None if spec.weights is None else table.column(spec.weights)
     bases = inputs_for(table, spec)
     features = [table.column(basis.column) for basis in bases]
-    if spec.family == "logistic":
-        target = as_zeros_and_ones(target)
+    target = as_numbers(table, spec, target)
     _check_columns(target, features, weights, [basis.column for basis in bases if not basis.lag])
 
     complete = table.active.copy()
     if spec.exposure is not None:
+        check_exposure(table, spec, complete)
         complete &= table.column(spec.exposure).values > 0
     used = complete & target.present
     for basis, column in zip(bases, features, strict=True):
@@ -114,6 +114,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     if not used.any():
         message = _("No row has a value both for “{target}” and for every feature.").format(target=target.name)
         raise Refusal("no_rows", message, (target.name, *(column.name for column in features if not column.count)))
+    check_target(table, spec, target, used)
 
     encoding = learn_encoding(table, spec, used)
     to_predict, left_out = complete & ~target.present, table.active & ~used

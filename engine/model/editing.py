@@ -10,6 +10,7 @@ from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
 from engine.model.formula.reading import read_formula
 from engine.model.spec import Errors, FamilyName, Feature, ModelSpec, Penalty, Product, factors_of
+from engine.model.target import may_be_target, with_family, with_target
 from engine.model.terms import basis_for
 from engine.problems import Problem, Refusal
 from engine.text.option_names import with_options
@@ -19,7 +20,7 @@ _MANY_FEATURES = 5
 
 
 def possible_targets(table: Table, spec: ModelSpec) -> list[Column]:
-    return [column for column in table.columns if column.kind != "text" or column.id == spec.target]
+    return [column for column in table.columns if column.id == spec.target or may_be_target(table, column)]
 
 
 def possible_weights(table: Table, spec: ModelSpec) -> list[Column]:
@@ -47,9 +48,9 @@ def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     """A model that is the default one for its target becomes the default one for this. Another keeps its choices."""
 
     def default(target: int | None) -> ModelSpec:
-        return using_every_number(table, ModelSpec(target))
+        return using_every_number(table, ModelSpec() if target is None else with_target(table, ModelSpec(), target))
 
-    return default(column) if spec == default(spec.target) else spec.predicting(column)
+    return default(column) if spec == default(spec.target) else with_target(table, spec, column)
 
 
 def with_formula(table: Table, spec: ModelSpec, text: str) -> ModelSpec:
@@ -59,7 +60,7 @@ def with_formula(table: Table, spec: ModelSpec, text: str) -> ModelSpec:
     if family is None and typed.log_target:
         family = "linear"
     elif family is None:
-        family = (spec if typed.target == spec.target else changing_target(table, ModelSpec(), typed.target)).family
+        family = with_target(table, spec, typed.target).family
     return replace(typed, family=family)
 
 
@@ -118,11 +119,15 @@ def requested_model(
         base = saved or ModelSpec()
         spec = with_formula(table, base if weights is None else base.weighted_by(table.named(weights).id), formula)
     elif saved is None:
-        spec = choose_model(table, target, features, weights)
+        spec = choose_model(table, target, features, weights, exposure)
         if features is None or spec.target is None:
             spec = complete_choice(table, spec)
     else:
-        spec = saved if target is None else saved.predicting(table.named(target).id)
+        spec = saved if target is None else with_target(table, saved, table.named(target).id)
+        if family is not None:
+            spec = with_family(spec, family)
+        if exposure is not None and features is None:
+            spec = spec.without(table.named(exposure).id)
         if weights is not None and features is None:
             spec = spec.weighted_by(table.named(weights).id)
         if features is not None:

@@ -136,11 +136,15 @@ class Fit(ABC):
         spread = sqrt(self.total_squares / self.moments.weight) or nan
         return self.estimates * np.where(self.deviations > 0, self.deviations, nan) / spread
 
+    @property
+    def lengths(self) -> Floats:
+        """The root of each term's sum of squares, centred like `deviations`, with the factorisation's weights."""
+        return self.deviations * sqrt(self.moments.weight)
+
     @cached_property
     def vif(self) -> Floats:
         """For every term: how many times the other terms multiply its coefficient's variance, ‖x‖²·(XᵀX)⁻¹_jj."""
         qr, factors = self.factorisation, np.full(len(self.coefficients), nan)
-        lengths = self.deviations[qr.kept] * np.sqrt(self.moments.weight)
-        factors[qr.kept] = ((qr.inverse * lengths[:, None]) ** 2).sum(axis=1)
+        factors[qr.kept] = ((qr.inverse * self.lengths[qr.kept, None]) ** 2).sum(axis=1)
         factors[: self.intercept] = nan
         return factors

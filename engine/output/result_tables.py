@@ -297,10 +297,10 @@ def validation_notes(ordered_by: str | None) -> list[str]:
 
 
 def path_table(analysis: Analysis, path: PenaltyPath) -> ResultTable:
-    rows = np.column_stack([path.strengths, path.validated_rmse, path.coefficients]).tolist()
-    validated = _("time-order RMSE") if path.ordered_by else _("validated RMSE")
+    rows = np.column_stack([path.strengths, path.errors, path.coefficients]).tolist()
+    validated = explained("validated" if path.validated_deviance is None else "validated_deviance", path.error_name)
     return ResultTable(
-        [explained("strength", "λ"), explained("validated", validated), *analysis.design.encoding.labels],
+        [explained("strength", "λ"), validated, *analysis.design.encoding.labels],
         rows,
         _("Coefficient path"),
     )

@@ -124,7 +124,7 @@ def _comparison(results: Results) -> list[Part]:
 def _path(results: Results) -> Iterator[Part]:
     """On paper, every fifth strength and the best, a few terms to a table."""
     path = results.analysis.path
-    table, best = result_tables.path_table(results.analysis, path), path.validated_rmse.argmin()
+    table, best = result_tables.path_table(results.analysis, path), path.errors.argmin()
     if results.layout == "paged":
         table = replace(table, rows=[row for index, row in enumerate(table.rows) if index % 5 == 0 or index == best])
         for start in range(2, len(table.header), _TERMS_ACROSS_A_PAGE):

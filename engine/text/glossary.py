@@ -60,6 +60,7 @@ GLOSSARY = {
         "perfect. On new rows it is usually lower."
     ),
     "deviance": N_("How far the fit is from a perfect one. Among models of the same rows and target, lower is better."),
+    "validated_deviance": N_("The deviance per row, on rows that the fit did not see. Lower is better."),
     "null_deviance": N_("The deviance of a model that has no features."),
     "deviance_explained": N_(
         "The share of the deviance that the features remove: 0 is none, and 1 is all. For yes or no, this is "

@@ -86,7 +86,8 @@ class PenaltyPage(AnalysisView):
         self.path.show_curves(
             x, {analysis.design.encoding.names[term]: standardised[:, term] for term in largest}, marked
         )
-        self.errors.show_curves(x, {_("cross-validated"): path.validated_rmse}, marked)
+        self.errors.name_axes(_("strength λ"), path.error_name)
+        self.errors.show_curves(x, {_("cross-validated"): path.errors}, marked)
         text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
         self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))
         self.turns.start(self.sections.showing(content))

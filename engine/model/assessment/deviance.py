@@ -5,9 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import nan
 
-import numpy as np
-
-from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail
 from engine.model.families.generalised import GeneralisedFit
 from engine.model.inference import Inference
@@ -28,7 +25,7 @@ class Deviances:
         fit, freedom = inference.fit, inference.model_freedom
         if not isinstance(fit, GeneralisedFit):
             return cls()
-        null = _null_deviance(inference.design, fit)
+        null = fit.null_deviance
         if inference.undefined or not freedom:
             return cls(fit.deviance, null, fit.dispersion)
         if inference.estimator.robust:
@@ -40,14 +37,3 @@ class Deviances:
     def explained(self) -> float:
         """For yes or no, this is McFadden's R²."""
         return 1 - self.fitted / self.null if self.null > 0 else nan
-
-
-def _null_deviance(design: Design, fit: GeneralisedFit) -> float:
-    """With an intercept, the model's total is the target's. Without one, η is only the offset."""
-    block = design.block(design.rows)
-    eta = np.zeros(len(block)) + design.encoding.offset(block.inputs)
-    if fit.intercept:
-        if not fit.moments.target_spread and design.encoding.exposure is None:
-            return 0.0
-        eta += fit.family.link(np.asarray(fit.moments.target_mean / np.average(np.exp(eta), weights=block.weights)))
-    return fit.moments.weight * float(np.average(fit.family.deviances(eta, block.target), weights=block.weights))

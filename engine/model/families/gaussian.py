@@ -20,6 +20,15 @@ from engine.problems import Refusal
 from engine.text.translation import _
 
 
+def summarise_terms(design: Design) -> Summary:
+    """Refuses a design that leaves nothing to estimate."""
+    summary = summarise(design)
+    if not len(summary.factorisation.kept):
+        message = _("Every feature is 0 in every row, so there is nothing to fit without an intercept.")
+        raise Refusal("no_terms", message)
+    return summary
+
+
 class Gaussian(Family):
     def mean(self, eta: Floats) -> Floats:
         return eta
@@ -31,11 +40,8 @@ class Gaussian(Family):
         return block.weights, block.target - eta
 
     def fit(self, design: Design, spec: ModelSpec) -> Fit:
-        summary = summarise(design)
+        summary = summarise_terms(design)
         kept = summary.factorisation.kept
-        if not len(kept):
-            message = _("Every feature is 0 in every row, so there is nothing to fit without an intercept.")
-            raise Refusal("no_terms", message)
         plain = _LeastSquaresFit(
             self, summary.moments, summary.factorisation, spec.intercept, kept, summary.solution, summary=summary
         )

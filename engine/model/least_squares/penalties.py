@@ -13,7 +13,7 @@ from engine.progress import checkpoint
 from engine.text.translation import _
 
 _PATH_LENGTH = 100
-_TIE_BREAK = 1e-13
+TIE_BREAK = 1e-13
 """A tiny ridge penalty, which keeps the lasso's equations solvable among dependent columns."""
 
 
@@ -40,12 +40,7 @@ class Standardised:
         return cls(terms, scales[terms], root[:, terms] / scales[terms], root[:, -1], means, len(scales))
 
     def strengths(self, penalty: Penalty) -> Floats:
-        """Descending, from one that shrinks every slope to about 0 to one that hardly shrinks any."""
-        if penalty == "ridge":
-            return np.geomspace(1e3, 1e-6, _PATH_LENGTH)
-        # θ = 0 meets the lasso's optimality conditions from this strength up.
-        all_zero = np.abs(self.target @ self.root).max(initial=0) or 1.0
-        return np.asarray(all_zero * np.geomspace(1, 1e-4, _PATH_LENGTH))
+        return path_strengths(penalty, np.abs(self.target @ self.root).max(initial=0))
 
     def path(self, penalty: Penalty, strengths: Floats) -> Floats:
         """The coefficients in the user's units, a row for each of the descending strengths."""
@@ -57,6 +52,16 @@ class Standardised:
         return coefficients
 
 
+def path_strengths(penalty: Penalty, steepest: float, curvature: float = 1.0) -> Floats:
+    """Descending, from one that shrinks every slope to about 0 to one that hardly shrinks any.
+
+    θ = 0 meets the lasso's optimality conditions from the cost's steepest slope there up.
+    """
+    if penalty == "ridge":
+        return curvature * np.geomspace(1e3, 1e-6, _PATH_LENGTH)
+    return (steepest or 1.0) * np.geomspace(1, 1e-4, _PATH_LENGTH)
+
+
 def _ridge_path(problem: Standardised, strengths: Floats) -> Floats:
     """With root = U·S·Vᵀ, the solution of (rootᵀ·root + λ)·θ = rootᵀ·target is V·(S / (S² + λ))·Uᵀ·target."""
     left, singular, right = np.linalg.svd(problem.root, full_matrices=False)
@@ -66,15 +71,15 @@ def _ridge_path(problem: Standardised, strengths: Floats) -> Floats:
 
 
 def _lasso_path(problem: Standardised, strengths: Floats) -> Floats:
-    gram = problem.root.T @ problem.root + _TIE_BREAK * np.eye(len(problem.terms))
+    gram = problem.root.T @ problem.root + TIE_BREAK * np.eye(len(problem.terms))
     linear, thetas = problem.target @ problem.root, np.zeros((len(strengths) + 1, len(problem.terms)))
     for index, strength in enumerate(strengths):
         checkpoint()
-        thetas[index + 1] = _lasso(gram, linear, strength, thetas[index].copy())
+        thetas[index + 1] = lasso(gram, linear, strength, thetas[index].copy())
     return thetas[1:]
 
 
-def _lasso(gram: Floats, linear: Floats, strength: float, theta: Floats) -> Floats:
+def lasso(gram: Floats, linear: Floats, strength: float, theta: Floats) -> Floats:
     """An active-set method for ½·θᵀGθ − linear·θ + λ·Σ|θ|, which is exact.
 
     At the optimum, linear − Gθ is λ·sign(θ) where θ is not 0, and within ±λ elsewhere. With the signs known the first

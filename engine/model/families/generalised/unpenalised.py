@@ -1,0 +1,124 @@
+"""The maximum of the likelihood: in plain doubles where the terms allow, else by reweighted least squares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.model.design import Design
+from engine.model.factorisation import Factorisation
+from engine.model.families.generalised.likelihood import (
+    MOST_HALVINGS,
+    MOST_STEPS,
+    Likelihood,
+    Optimum,
+    Sums,
+    converged,
+    not_converged,
+    total,
+)
+from engine.model.families.generalised.newton import StandardisedCost
+from engine.model.least_squares.gram import combined_blocks
+from engine.model.least_squares.summary import Summary, summarise
+
+_USUAL_STEPS = 12
+"""Data that needs more may be separated."""
+_MOST_CONDITION = 1e6
+_SAMPLED_EVERY = 31
+"""A prime, so that the sample meets every weekday, hour and month."""
+_SAMPLED_PER_TERM = 100
+
+
+def maximise(family: Likelihood, design: Design, summary: Summary, in_doubt: Callable[[], None]) -> Optimum:
+    """`summary` is the design's own. `in_doubt` is called, to raise, unless the steps prove that there is a maximum."""
+    return _by_newton(family, design, summary) or _by_least_squares(family, design, summary, in_doubt)
+
+
+def only(design: Design, rows: Ints) -> Design:
+    """With just these rows fitted."""
+    used = np.zeros(len(design.used), bool)
+    used[rows] = True
+    return replace(design, used=used)
+
+
+def working_summary(family: Likelihood, design: Design, eta: Floats) -> Summary:
+    """Least squares on the working residuals at the fitted rows' η. Its solution is Newton's step."""
+    weights, residuals = np.zeros((2, len(design.used)))
+    block = replace(design, inputs=[]).block(design.rows)
+    weights[design.rows], residuals[design.rows] = family.working(eta, block)
+    return summarise(replace(design, target=residuals, weights=weights))
+
+
+def _by_newton(family: Likelihood, design: Design, summary: Summary) -> Optimum | None:
+    """None where rounding could spoil the result, or hide separation."""
+    basis = summary.factorisation
+    cost = StandardisedCost.of(family, design, summary.moments, basis.kept)
+    if np.linalg.norm(basis.inverse[1:] * cost.scales[1:, None]) ** 2 * summary.moments.weight > _MOST_CONDITION:
+        return None
+    start = None
+    if len(design.rows) > _SAMPLED_EVERY * _SAMPLED_PER_TERM * len(basis.kept):
+        sample = replace(cost, design=only(design, design.rows[::_SAMPLED_EVERY]))
+        start = sample.minimise(sample.expansion(sample.null_theta()), 1e-4, most=_USUAL_STEPS)
+    if start is not None and np.linalg.cond(start[1].hessian) < _MOST_CONDITION:
+        first = cost.expansion(start[0])
+    else:
+        first = cost.expansion(cost.null_theta())
+    found = cost.minimise(first, cost.tolerance, most=_USUAL_STEPS)
+    if found is None:
+        return None
+    theta, last = found
+    curvatures = np.linalg.eigvalsh(last.hessian)
+    if not curvatures[0] * _MOST_CONDITION > max(curvatures[-1], 1e-3):
+        return None
+    # The kept terms are the standardised ones times `unscale`, and the others are combinations of them.
+    root = np.linalg.cholesky(last.hessian * summary.moments.weight).T
+    unscale = np.diag(cost.scales)
+    unscale[0] += cost.centres
+    factor = root @ unscale @ basis.inverse @ basis.factor
+    factor[:, basis.kept] = root @ unscale
+    inverse = np.transpose([cost.coefficients(column)[basis.kept] for column in np.linalg.inv(root).T])
+    weighted = Factorisation(basis.kept, factor, inverse, basis.effects, basis.dependencies)
+    return Optimum.of(cost.coefficients(theta), weighted, last.sums)
+
+
+def _by_least_squares(family: Likelihood, design: Design, summary: Summary, in_doubt: Callable[[], None]) -> Optimum:
+    block, coefficients = design.block(design.rows), np.zeros(len(summary.solution))
+    coefficients[0] = family.null_intercept(design)
+    eta, previous = np.full(len(block), coefficients[0]) + design.encoding.offset(block.inputs), inf
+
+    def deviance(eta: Floats) -> float:
+        return total(family.deviances(eta, block.target), block.weights)
+
+    for count in range(MOST_STEPS):
+        if count == _USUAL_STEPS:
+            in_doubt()
+        working = working_summary(family, design, eta)
+        if not np.array_equal(working.factorisation.kept, summary.factorisation.kept):
+            break
+        change = _combination(design, working.solution, summary.moments.sizes)
+        size = float(np.max(np.abs(change) / (5 + np.abs(eta))))
+        if converged(size, previous, 1e-10):
+            if count < _USUAL_STEPS and np.abs(eta).max() > 20:
+                in_doubt()
+            return Optimum.of(coefficients + working.solution, working.factorisation, Sums.of(family, eta, block))
+        # A long step could land where the working weights are lost in rounding.
+        shares, limit = 0.5 ** np.arange(MOST_HALVINGS) / max(size, 1), inf if size < 1e-3 else deviance(eta)
+        share = next((share for share in shares if deviance(eta + share * change) <= limit * (1 + 1e-12)), 0)
+        if not share:
+            break
+        coefficients, eta, previous = coefficients + share * working.solution, eta + share * change, size
+    in_doubt()
+    raise not_converged()
+
+
+def _combination(design: Design, coefficients: Floats, sizes: Floats) -> Floats:
+    """X·b for the fitted rows, with twice the digits where large terms may cancel."""
+    plain = replace(design, encoding=replace(design.encoding, exposure=None), weights=None)
+    if np.abs(coefficients) @ sizes < 1e5:
+        return plain.predict(coefficients, design.rows)
+    padded = np.pad(coefficients, (int(not design.encoding.intercept), 1))
+    return np.concatenate([part[0] for part in combined_blocks(plain, design.rows, padded[None])])
