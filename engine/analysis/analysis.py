@@ -56,7 +56,7 @@ class Analysis:
     @property
     def outcome(self) -> str:
         """For yes or no, what the probabilities are of."""
-        return f"{self.target.name} = {outcomes(self.target)[1]}"
+        return f"{self.target.name} = {outcomes(self.table, self.target)[1]}"
 
     @property
     def predicted_kind(self) -> Kind:

@@ -50,7 +50,13 @@ class ProbabilityPoints:
         if analysis.spec.family != "logistic":
             return None
         ranking, bins = analysis.ranking, min(max(isqrt(analysis.fit.count), 2), 50)
-        return cls(outcomes(analysis.target), ranking, ranking.roc(), ranking.calibration(), ranking.calibration(bins))
+        return cls(
+            outcomes(analysis.table, analysis.target),
+            ranking,
+            ranking.roc(),
+            ranking.calibration(),
+            ranking.calibration(bins),
+        )
 
 
 def residual_scatters(analysis: Analysis) -> list[Scatter]:

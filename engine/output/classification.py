@@ -20,7 +20,7 @@ _RATES = "sensitivity", "specificity", "precision", "negative_predictive_value",
 
 def confusion_parts(analysis: Analysis, threshold: float) -> tuple[ResultTable, ResultTable, str]:
     """The counts, the rates and a note. Quick at any size, once the analysis has its ranking."""
-    confusion, (no, yes) = analysis.ranking.confusion(threshold), quoted(outcomes(analysis.target))
+    confusion, (no, yes) = analysis.ranking.confusion(threshold), quoted(outcomes(analysis.table, analysis.target))
     note = _(
         "A row is predicted as {yes} where its probability is at least {threshold}. These are the fitted rows; on new "
         "rows the model usually does a little worse."
@@ -69,7 +69,7 @@ def calibration_table(analysis: Analysis) -> ResultTable:
 
 
 def record(results: Results) -> Record:
-    ranking, (no, yes) = results.analysis.ranking, outcomes(results.analysis.target)
+    ranking, (no, yes) = results.analysis.ranking, outcomes(results.analysis.table, results.analysis.target)
     confusion = ranking.confusion(results.threshold)
     found = {"yes": yes, "no": no, **asdict(confusion), **{key: getattr(confusion, key) for key in _RATES}}
     if results.with_diagnostics:

@@ -128,9 +128,10 @@ def comparison(results: Results) -> Record:
 
 def path(results: Results) -> Record:
     path = results.analysis.path
-    return {
-        "path": record_rows(strength=path.strengths, validated_rmse=path.validated_rmse, estimates=path.coefficients)
-    }
+    errors = {"validated_rmse": path.validated_rmse}
+    if path.validated_deviance is not None:
+        errors["validated_deviance"] = path.validated_deviance
+    return {"path": record_rows(strength=path.strengths, **errors, estimates=path.coefficients)}
 
 
 def inferred(results: Results, **figures: Any) -> Record:

@@ -99,7 +99,11 @@ def allowed_value(picture: Picture, value: float, decimals: int) -> float:
 
 def value_text(picture: Picture, value: float) -> str:
     target = picture.analysis.target
-    return outcomes(target)[int(value)] if picture.yes_or_no else format_value(value, target.kind, 12)
+    return (
+        outcomes(picture.analysis.table, target)[int(value)]
+        if picture.yes_or_no
+        else format_value(value, target.kind, 12)
+    )
 
 
 def rise_per_unit(picture: Picture, row: int, coefficients: Floats) -> float:

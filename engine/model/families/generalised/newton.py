@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, sqrt
+from math import inf, isfinite, sqrt
 
 import numpy as np
 
@@ -109,6 +109,8 @@ class StandardisedCost:
 
         for _step in range(most):
             checkpoint()
+            if not isfinite(at.cost):
+                return None
             try:
                 goal = _minimum(at, first, penalty, strength)
             except np.linalg.LinAlgError:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,11 @@ _MOST_NAMED = 6
 def refuse_pure_levels(family: Likelihood, design: Design, spec: ModelSpec) -> None:
     """The commonest case, which takes only counting: a level whose rows all have the same side."""
     encoding = design.encoding
-    for index in sorted({term.factors[0].input for term in encoding.terms if len(term.factors) == 1}):
-        if not (levels := (source := encoding.inputs[index]).levels):
+    alone = [term.factors[0] for term in encoding.terms if len(term.factors) == 1]
+    for index, source in enumerate(encoding.inputs):
+        levels = source.levels
+        # Each level must be free to move by itself.
+        if len(levels) < 2 or sum(factor.input == index for factor in alone) + encoding.intercept < len(levels):
             continue
         codes, sides = design.inputs[index][design.rows].astype(np.intp), family.sides(design.target[design.rows])
         counts = np.bincount(codes, minlength=len(levels))
@@ -40,7 +44,7 @@ def refuse_pure_levels(family: Likelihood, design: Design, spec: ModelSpec) -> N
             else:
                 message = _("Separation: in “{name}”, all the counts of {levels} are 0.")
             names = _some([f"“{levels[level]}”" for level in pure])
-            raise _refusal(message.format(name=source.name, levels=names), spec, {source.column: source.name})
+            raise _refusal(message.format(name=source.name, levels=names), spec, {source.column: source.column_name})
 
 
 def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> None:
@@ -55,7 +59,7 @@ def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> No
     for column in needed[::-1] if 1 < len(needed) <= 2 * _MOST_NAMED else ():
         if _separating(family, design, rest := [other for other in needed if other != column]) is not None:
             needed = rest
-    columns = {source.column: source.name for source in design.encoding.inputs if source.column in needed}
+    columns = {source.column: source.column_name for source in design.encoding.inputs if source.column in needed}
     if spec.family == "logistic":
         message = _("Separation: {names} can tell the outcome of some or all rows without a miss.")
     else:
@@ -94,7 +98,7 @@ def _direction(family: Likelihood, design: Design, transform: Floats, sizes: Flo
     gain = sum(design.matrix(block) @ family.sides(block.target) for block in design.blocks()) @ transform
     rounding = max(_ROUNDING, 4 * np.finfo(float).eps * float((sizes @ np.abs(transform)).sum()))
     constraints, taken = np.empty((0, len(gain))), np.zeros(len(sides), bool)
-    options = {"primal_feasibility_tolerance": _ROUNDING / 10, "presolve": False}
+    options: Any = {"primal_feasibility_tolerance": _ROUNDING / 10, "presolve": False}
     while True:
         found = linprog(
             -gain, constraints, np.full(len(constraints), rounding - _ROUNDING), bounds=(-1, 1), options=options
