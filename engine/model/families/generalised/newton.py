@@ -109,7 +109,7 @@ class StandardisedCost:
 
         for _step in range(most):
             checkpoint()
-            if not isfinite(at.cost):
+            if not isfinite(at.cost + at.theta[0]):
                 return None
             try:
                 goal = _minimum(at, first, penalty, strength)
