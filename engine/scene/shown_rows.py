@@ -51,8 +51,12 @@ class ShownRows:
         features = (index for index in range(len(sources)) if index not in {design.encoding.exposure, *self.marks})
         self.choices = [index for index in features if len(sources[index].levels) <= MOST_LEVELS]
         asked = [index for column in columns for index in self.choices if self.keys[index] == column]
-        # A category shows without an axis too, as a surface for each level.
-        ranks = {i: (bool(sources[i].levels), -analysis.importances[sources[i].column]) for i in self.choices}
+        # A category shows without an axis too, as a surface for each level. A column's lags add little to it.
+        firsts = {sources[index].column: index for index in reversed(self.choices)}.values()
+        ranks = {
+            i: (bool(sources[i].levels), i not in firsts, -analysis.importances[sources[i].column])
+            for i in self.choices
+        }
         ranked = sorted(sorted(ranks, key=ranks.__getitem__)[:2], key=lambda i: (ranks[i][0], i))
         self.shown = list(dict.fromkeys(asked + ranked))[:2]
         """Indices among the model's inputs."""

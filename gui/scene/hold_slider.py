@@ -13,8 +13,8 @@ _STOPS = 200
 
 
 class HoldSlider(QWidget):
-    held = Signal(int, object)
-    """An input's key and its value or level; None for the usual."""
+    held = Signal(object, object)
+    """An input's key and its value or level; None for the usual. A key is too large for Qt's int."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -358,3 +358,19 @@ def test_the_decision_boundary_follows_the_model_and_the_threshold(panel, bench)
         assert 1 / (1 + np.exp(3 - a + b / 2)) == pytest.approx(threshold, abs=1e-5)
         assert height == pytest.approx(threshold, abs=1e-5)
     assert ((blueness(at(panel, image, panel.view.layers.points.places)) < 0) == table.named("y").values).all()
+
+
+def test_a_lag_can_be_held_or_shown_and_a_project_keeps_that(panel, bench):
+    bench.document.replace(Project(TABLE, ModelSpec(2, (Feature(0), Feature(0, lag=1), Feature(1)))))
+    bench.settle()
+    panel.settle()
+    panel.hold_slider.slider.setValue(panel.hold_slider.slider.maximum())
+    assert "“lag(a, 1)” (9)" in panel.caption.text()
+    panel.features[1].setCurrentIndex(1)
+    panel.features[1].activated.emit(1)
+    state = json.loads(json.dumps(panel.view_state()))
+    panel.restore_view({})
+    panel.restore_view(state)
+    panel.settle()
+    assert [axis.name for axis in panel.picture.axes] == ["a", "lag(a, 1)", "y"]
+    assert list(bench.session.what_if.values.values()) == [9]
