@@ -16,6 +16,7 @@ from engine.model.encoding import Encoding, learn_encoding
 from engine.model.spec import ModelSpec
 from engine.model.target import as_numbers, check_exposure, check_target, fitted_target
 from engine.model.terms.layout import inputs_for
+from engine.model.terms.sparse_rows import SparseRows
 from engine.problems import Refusal
 from engine.progress import checkpoint
 from engine.text.translation import _
@@ -75,6 +76,9 @@ class Design:
     def matrix(self, block: Block) -> Floats:
         return self.encoding.matrix(block.inputs, len(block))
 
+    def sparse_rows(self, block: Block) -> SparseRows:
+        return self.encoding.sparse_rows(block.inputs, len(block))
+
     def predict(self, coefficients: Floats, rows: Ints) -> Floats:
         """The linear predictor for the rows at these ascending positions; NaN where a feature is missing."""
         parts = [self.encoding.predict(coefficients, block.inputs, len(block)) for block in self.blocks(rows)]
@@ -83,8 +87,12 @@ class Design:
     @cached_property
     def extremes(self) -> tuple[Floats, Floats]:
         """Each term's least and greatest value among the fitted rows."""
-        ends = [[(np.min(x), np.max(x)) for x in self.encoding.values(block.inputs)] for block in self.blocks()]
-        return np.min(ends, axis=(0, 2)), np.max(ends, axis=(0, 2))
+        encoding, places = self.encoding.dense, self.encoding.dense_places
+        low, high = np.zeros(len(self.encoding.terms)), np.ones(len(self.encoding.terms))
+        if len(places):
+            ends = [[(np.min(x), np.max(x)) for x in encoding.values(block.inputs)] for block in self.blocks()]
+            low[places], high[places] = np.min(ends, axis=(0, 2)), np.max(ends, axis=(0, 2))
+        return low, high
 
 
 def build_design(table: Table, spec: ModelSpec) -> Design:

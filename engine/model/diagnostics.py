@@ -14,7 +14,7 @@ from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
 from engine.model.families.gaussian import Gaussian
 from engine.model.fit import Fit
-from engine.model.influence import Influence, weighted_blocks
+from engine.model.influence import Influence, weighted_rows
 from engine.model.spec import ModelSpec
 from engine.model.terms.layout import INTERCEPT, Term
 
@@ -68,7 +68,7 @@ class Diagnostics:
         if not self.testable or self.fit.freedom < 2:
             return nan
         if self.fit.count <= _MOST_ROWS_EXACT:
-            ((coordinates, _residuals, _leverages),) = weighted_blocks(self.design, self.fit)
+            coordinates = weighted_rows(self.design, self.fit, self.design.block(self.design.rows))[0]
             steps = np.diff(np.linalg.qr(coordinates.T, mode="complete")[0][:, len(coordinates) :], axis=0)
             return quadratic_form_below_zero(np.linalg.eigvalsh(steps.T @ steps) - self.durbin_watson)
         mean, variance = self._durbin_watson_moments()
@@ -83,7 +83,8 @@ class Diagnostics:
         count, freedom, size = self.fit.count, self.fit.freedom, len(self.fit.free)
         qaq, aq_squares = np.zeros((size, size)), 0.0
         last_row, last_step = None, np.zeros((size, 1))
-        for coordinates, _residuals, _leverages in weighted_blocks(self.design, self.fit):
+        for block in self.design.blocks():
+            coordinates = weighted_rows(self.design, self.fit, block)[0]
             steps = np.diff(coordinates, prepend=coordinates[:, :1] if last_row is None else last_row)
             qaq += steps @ steps.T
             aq_squares += (np.diff(steps, prepend=last_step) ** 2).sum()

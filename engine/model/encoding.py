@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.arrays import Flags, Floats, Ints
 from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
 from engine.model.terms import basis_for
@@ -16,6 +16,7 @@ from engine.model.terms.basis import Basis, Notation
 from engine.model.terms.category import BlankMark
 from engine.model.terms.layout import Part, Term, inputs_for, lay_out
 from engine.model.terms.number import Number
+from engine.model.terms.sparse_rows import Indicators, SparseRows
 from engine.text.translation import _
 
 
@@ -93,13 +94,33 @@ class Encoding:
             matrix[index] = values
         return matrix
 
+    @cached_property
+    def indicators(self) -> list[Indicators]:
+        """Of the categories with many levels."""
+        return list(Indicators.among(self.inputs, self.terms))
+
+    @cached_property
+    def dense_places(self) -> Ints:
+        """The other terms."""
+        return np.delete(np.arange(len(self.terms)), [term for kind in self.indicators for term in kind.terms])
+
+    @property
+    def dense(self) -> Encoding:
+        """With only those terms, for their values."""
+        return replace(self, terms=tuple(self.terms[k] for k in self.dense_places)) if self.indicators else self
+
+    def sparse_rows(self, inputs: Sequence[Floats], length: int) -> SparseRows:
+        """The same as `matrix`, at a cost that does not grow with a category's levels."""
+        categories = [(kind, kind.codes(inputs)) for kind in self.indicators]
+        return SparseRows(len(self.terms), self.dense_places, self.dense.matrix(inputs, length), categories)
+
     def offset(self, inputs: Sequence[Floats]) -> Floats | float:
         return 0.0 if self.exposure is None else self.inputs[self.exposure].scaled(inputs[self.exposure])
 
     def predict(self, coefficients: Floats, inputs: Sequence[Floats], length: int) -> Floats:
         """The linear predictor η."""
         with np.errstate(over="ignore", invalid="ignore"):
-            return coefficients @ self.matrix(inputs, length) + self.offset(inputs)
+            return self.sparse_rows(inputs, length).combined(coefficients) + self.offset(inputs)
 
 
 def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:

@@ -1,6 +1,7 @@
 """What a fit keeps of its rows. X is the design matrix and y the target, both times √weight, and X = Q·R."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,6 +43,13 @@ class Factorisation:
     """Qᵀy: the unpenalised coefficients in orthonormal coordinates."""
     dependencies: dict[int, list[int]]
     """For each term that is not kept, the earlier terms that it is a combination of."""
+
+    @cached_property
+    def basis(self) -> Floats:
+        """Tᵀ, with a column for every term."""
+        basis = np.zeros(self.factor.shape)
+        basis[:, self.kept] = self.inverse.T
+        return basis
 
     def orthonormal(self, matrix: Floats) -> Floats:
         """Rows of the design (as columns of `matrix`) in coordinates where XᵀX is the identity: Tᵀx."""

@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.model.design import Block, Design
 from engine.model.fit import Fit
+from engine.model.terms.sparse_rows import SparseRows, Transform
 
 ALONE = 1 - 1e-9
 """A leverage above this is 1 but for rounding: the row alone decides a coefficient."""
@@ -23,31 +24,42 @@ def leverages_of(coordinates: Floats) -> Floats:
 
 def greatest_leverage(design: Design, fit: Fit) -> float:
     """Not counting a row that alone decides a coefficient, as a level's only row does: it would hide extrapolation."""
-    greatest = 0.0
+    greatest, transform = 0.0, to_orthonormal(design, fit)
     for block in design.blocks():
-        leverages = leverages_of(fit.factorisation.orthonormal(design.matrix(block)))
+        leverages = transform.squared_lengths(transform.begun(design.sparse_rows(block)))
         shared = leverages * (1 if block.weights is None else block.weights) < ALONE
         greatest = leverages[shared].max(initial=greatest)
     return float(greatest) or 1.0
 
 
+def working_rows(design: Design, fit: Fit, block: Block) -> tuple[SparseRows, Floats | None, Floats]:
+    """Some fitted rows' terms, working weights and working residuals."""
+    terms = design.sparse_rows(block)
+    return terms, *fit.family.working(terms.combined(fit.coefficients) + design.encoding.offset(block.inputs), block)
+
+
+def weighted_terms(design: Design, fit: Fit, block: Block) -> tuple[SparseRows, Floats]:
+    """Their terms and residuals, both times √weight."""
+    terms, weights, residuals = working_rows(design, fit, block)
+    return (terms, residuals) if weights is None else (terms.times(root := np.sqrt(weights)), residuals * root)
+
+
 def weighted_rows(design: Design, fit: Fit, block: Block) -> tuple[Floats, Floats]:
-    """Some fitted rows' orthonormal coordinates and residuals, both times √weight."""
-    matrix = design.matrix(block)
-    coordinates = fit.factorisation.orthonormal(matrix)
-    weights, residuals = fit.family.working(fit.coefficients @ matrix + design.encoding.offset(block.inputs), block)
-    if weights is not None:
-        coordinates *= np.sqrt(weights)
-        residuals *= np.sqrt(weights)
-    return coordinates, residuals
+    """The same, in orthonormal coordinates."""
+    terms, residuals = weighted_terms(design, fit, block)
+    return terms.combined(fit.factorisation.basis), residuals
 
 
-def weighted_blocks(design: Design, fit: Fit) -> Iterator[tuple[Floats, Floats, Floats]]:
-    """The same for each block of fitted rows, with their leverages."""
+def to_orthonormal(design: Design, fit: Fit) -> Transform:
+    return Transform(fit.factorisation.basis, design.encoding.dense_places)
+
+
+def leverage_blocks(design: Design, fit: Fit, transform: Transform) -> Iterator[tuple[SparseRows, Floats, Floats]]:
+    """For each block of fitted rows: `weighted_terms` with the transform begun, and the leverages."""
     for block in design.blocks():
-        coordinates, residuals = weighted_rows(design, fit, block)
-        leverages = leverages_of(coordinates)
-        yield coordinates, residuals, np.where(leverages > ALONE, 1.0, leverages)
+        terms, residuals = weighted_terms(design, fit, block)
+        leverages = transform.squared_lengths(begun := transform.begun(terms))
+        yield begun, residuals, np.where(leverages > ALONE, 1.0, leverages)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +73,8 @@ class Influence:
 
     @classmethod
     def of(cls, design: Design, fit: Fit) -> Influence:
-        residuals, leverages = zip(*(parts[1:] for parts in weighted_blocks(design, fit)), strict=True)
+        blocks = leverage_blocks(design, fit, to_orthonormal(design, fit))
+        residuals, leverages = zip(*(parts[1:] for parts in blocks), strict=True)
         return cls(fit, np.concatenate(residuals), np.concatenate(leverages))
 
     @cached_property

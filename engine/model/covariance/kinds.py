@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from math import cbrt, isinf
 from typing import ClassVar
 
@@ -12,7 +13,8 @@ from engine.model.covariance.groups import Groups
 from engine.model.covariance.scores import group_scores, moving_sums, row_scores
 from engine.model.design import Design
 from engine.model.fit import Fit
-from engine.model.influence import weighted_blocks
+from engine.model.influence import leverage_blocks, to_orthonormal
+from engine.model.terms.sparse_rows import SparseRows
 from engine.problems import Problem, Refusal
 from engine.text.translation import N_, _
 
@@ -82,16 +84,16 @@ class HC3(Covariance):
         return _("The standard errors are robust (HC3): they allow some rows to scatter more than others.")
 
     def estimate(self, design: Design, fit: Fit) -> tuple[Floats, float]:
-        total = np.zeros((len(fit.free), len(fit.free)))
-        for coordinates, residuals, leverages in weighted_blocks(design, fit):
+        def scores(terms: SparseRows, residuals: Floats, leverages: Floats) -> SparseRows:
             if leverages.max() == 1:
                 message = _(
                     "HC3 errors are undefined, because one row alone decides a coefficient. Use classic errors."
                 )
                 raise Refusal("no_inference", message)
-            coordinates *= residuals / fit.residual_se / (1 - leverages)
-            total += coordinates @ coordinates.T
-        return total, fit.test_freedom
+            return terms.times(residuals / fit.residual_se / (1 - leverages))
+
+        transform = to_orthonormal(design, fit)
+        return transform.gram(starmap(scores, leverage_blocks(design, fit, transform))), fit.test_freedom
 
 
 @dataclass(frozen=True)

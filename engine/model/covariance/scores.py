@@ -8,6 +8,8 @@ from engine.arrays import Floats, Ints
 from engine.model.covariance.groups import Groups
 from engine.model.design import Design
 from engine.model.fit import Fit
+from engine.model.influence import working_rows
+from engine.model.terms.sparse_rows import SparseRows
 
 _MOST_CELLS = 2**22
 """Of the groups' sums at one time."""
@@ -15,7 +17,8 @@ _MOST_CELLS = 2**22
 
 def row_scores(design: Design, fit: Fit) -> Iterator[Floats]:
     """In orthonormal coordinates, a block of rows at a time."""
-    return map(fit.factorisation.orthonormal, _scores(design, fit, design.rows))
+    basis = fit.factorisation.basis
+    return (scores.combined(basis) for scores in _scores(design, fit, design.rows))
 
 
 def group_scores(design: Design, fit: Fit, groups: Groups) -> Iterator[Floats]:
@@ -28,9 +31,8 @@ def group_scores(design: Design, fit: Fit, groups: Groups) -> Iterator[Floats]:
             rows, numbers = rows[inside], numbers[inside] - first
         sums = np.zeros((len(fit.coefficients), min(batch, groups.count - first)))
         for scores in _scores(design, fit, rows):
-            places, numbers = np.split(numbers, [scores.shape[1]])
-            for total, values in zip(sums, scores, strict=True):
-                np.add.at(total, places, values)
+            places, numbers = np.split(numbers, [scores.dense.shape[1]])
+            scores.add_by_group(sums, places)
         yield fit.factorisation.orthonormal(sums)
 
 
@@ -44,9 +46,7 @@ def moving_sums(scores: Iterable[Floats], size: int, width: int) -> Iterator[Flo
     yield totals[:, -1:] - totals[:, -width:]
 
 
-def _scores(design: Design, fit: Fit, rows: Ints) -> Iterator[Floats]:
+def _scores(design: Design, fit: Fit, rows: Ints) -> Iterator[SparseRows]:
     for block in design.blocks(rows):
-        matrix = design.matrix(block)
-        weights, residuals = fit.family.working(fit.coefficients @ matrix + design.encoding.offset(block.inputs), block)
-        matrix *= (residuals if weights is None else weights * residuals) / fit.residual_se
-        yield matrix
+        terms, weights, residuals = working_rows(design, fit, block)
+        yield terms.times((residuals if weights is None else weights * residuals) / fit.residual_se)

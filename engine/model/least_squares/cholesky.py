@@ -97,14 +97,14 @@ def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats,
     lengths = np.sqrt(np.abs(np.diag(gram)))
     found = _cholesky(gram, lengths, 1e-6)
     kept = found.kept
-    if found.inflation(lengths) > _MOST_INFLATION:
+    if found.inflation(lengths / _allowances(design, len(lengths))) > _MOST_INFLATION:
         return None
 
     # The residual of a nearly explained variable is lost in the sums of squares: measure it on the rows.
     unsure = np.setdiff1d(np.flatnonzero(found.remainders < _NEARLY_EXPLAINED * lengths), kept)
     if len(unsure):
         residuals = (basis[:, unsure] - basis[:, kept] @ found.combinations[:, unsure]).T
-        squares = sum(((residuals @ block) ** 2).sum(axis=1) for block in shifted_blocks(design, rows, shifts))
+        squares = sum((block.combined(residuals) ** 2).sum(axis=1) for block in shifted_blocks(design, rows, shifts))
         found.remainders[unsure] = np.sqrt(squares)
     rounding = _ROUNDING * (norms + norms[kept] @ np.abs(found.combinations))
     if np.delete(found.remainders > rounding, kept)[:-1].any() or (found.remainders <= rounding)[kept].any():
@@ -114,6 +114,14 @@ def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats,
     shift = 2 * np.eye(len(kept)) - unshift[np.ix_(kept, kept)]
     combinations = shift @ (found.combinations + np.outer(np.eye(len(kept))[0], shifts))
     return replace(found, factor=found.factor @ unshift, inverse=shift @ found.inverse, combinations=combinations)
+
+
+def _allowances(design: Design, size: int) -> Floats:
+    """A rare reference level inflates the intercept and the other levels by m over its count. Ten digits remain."""
+    allowances = np.ones(size)
+    for kind in design.encoding.indicators:
+        allowances[kind.terms] = allowances[: design.encoding.intercept] = 10
+    return allowances
 
 
 def _refined_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats, norms: Floats) -> Elimination | None:
@@ -165,7 +173,7 @@ def _swapped_sums(
     residuals = combined_blocks(design, rows, np.pad(basis[:, swapped].T, ((0, 0), (first, 0))))
     for block, left in zip(shifted_blocks(design, rows, shifts), residuals, strict=True):
         own += left @ left.T
-        mixed += left @ block[first:].T
+        mixed += block.sums(left)[:, first:]
     cross[swapped], gram[swapped], gram[:, swapped] = mixed, mixed, mixed.T
     gram[np.ix_(swapped, swapped)] = own
     return gram, cross

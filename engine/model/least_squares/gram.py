@@ -1,6 +1,7 @@
 """The Gram matrix, the sums of products of [1, terms, target] over the fitted rows: in doubles, or exactly."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from engine.arrays import Floats, Ints
 from engine.model.design import BLOCK_ROWS, Block, Design
 from engine.model.least_squares.double_double import accurate_product, two_product, two_sum
+from engine.model.terms.sparse_rows import Indicators, SparseRows
 
 # Products of two 20-bit slices, summed over a block of 2¹³ rows, fit a double's 53 bits.
 _SLICE_BITS = (53 - (BLOCK_ROWS - 1).bit_length()) // 2
@@ -17,31 +19,41 @@ _SLICES = 5
 
 
 def typical_values(design: Design, rows: Ints) -> Floats:
-    """A rough median of each variable, and 0 for the ones. Subtracting it keeps large means from costing digits."""
+    """A rough median of each variable, to subtract, so that large means cost no digits. 0 for ones and indicators."""
     sample = design.block(rows[:: max(1, len(rows) // 64)])
     variables = np.vstack([design.matrix(sample)[design.encoding.intercept :], sample.target])
-    return np.append(0.0, np.sort(variables)[:, len(sample) // 2])
+    shifts = np.append(0.0, np.sort(variables)[:, len(sample) // 2])
+    for kind in indicator_variables(design):
+        shifts[kind.terms] = 0
+    return shifts
 
 
-def shifted_blocks(design: Design, rows: Ints, shifts: Floats) -> Iterator[Floats]:
+def indicator_variables(design: Design) -> list[Indicators]:
+    """The categories of many levels, by their places in [1, terms, target]."""
+    return [replace(kind, terms=kind.terms + (not design.encoding.intercept)) for kind in design.encoding.indicators]
+
+
+def shifted_blocks(design: Design, rows: Ints, shifts: Floats) -> Iterator[SparseRows]:
     """√weight · ([1, terms, target] − shifts), a variable to a row. Each block overwrites the one before."""
+    dense, kinds = design.encoding.dense, indicator_variables(design)
+    places = np.delete(np.arange(len(shifts)), [place for kind in kinds for place in kind.terms])
     # Rows that lie a power of two apart would compete for the same places in the cache.
-    buffer = np.ones((len(shifts), min(BLOCK_ROWS, len(rows)) + 8))
+    buffer = np.ones((len(places), min(BLOCK_ROWS, len(rows)) + 8))
     for block in design.blocks(rows):
-        out = buffer[:, : len(block)]
-        terms = list(design.encoding.values(block.inputs))[design.encoding.intercept :]
+        out, root = buffer[:, : len(block)], None if block.weights is None else np.sqrt(block.weights)
+        terms = list(dense.values(block.inputs))[design.encoding.intercept :]
         for index, values in enumerate([*terms, block.target], start=1):
-            np.subtract(values, shifts[index], out=out[index])
-        if block.weights is not None:
-            out[0] = np.sqrt(block.weights)
-            out[1:] *= out[0]
-        yield out
+            np.subtract(values, shifts[places[index]], out=out[index])
+        if root is not None:
+            out[0] = root
+            out[1:] *= root
+        yield SparseRows(len(shifts), places, out, [(kind, kind.codes(block.inputs)) for kind in kinds], root)
 
 
 def quick_gram(design: Design, rows: Ints, shifts: Floats) -> Floats:
     gram = np.zeros((len(shifts), len(shifts)))
     for block in shifted_blocks(design, rows, shifts):
-        gram += block @ block.T
+        block.add_gram(gram)
     return gram
 
 
