@@ -28,7 +28,7 @@ def f_tail(f: float, numerator: int, denominator: float) -> float:
     return float(_special().fdtrc(numerator, denominator, f))
 
 
-def chi_squared_tail(value: float, freedom: int) -> float:
+def chi_squared_tail(value: float, freedom: float) -> float:
     return float(_special().chdtrc(freedom, value))
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.findings.assumptions import autocorrelation, not_normal, unequal_spread
+from engine.analysis.findings.assumptions import not_normal, unequal_spread
 from engine.analysis.findings.causes import causes
 from engine.analysis.findings.collinearity import collinearity
+from engine.analysis.findings.dependence import dependence
 from engine.analysis.findings.rules import is_checkable
 from engine.problems import Problem, Remedy
 from engine.project.edits import SetModel
@@ -22,8 +23,9 @@ def findings(analysis: Analysis) -> list[Problem]:
         return [Problem("unchecked", message, severity="note")]
     found = list(collinearity(analysis))
     if is_checkable(analysis):
-        first = causes(analysis) or [*unequal_spread(analysis), *autocorrelation(analysis), *not_normal(analysis)]
-        found = first + found
+        first = causes(analysis)
+        together = dependence(analysis, over_time=all(cause.code == "odd_row" for cause in first))
+        found = [*first, *together, *(() if first else (*unequal_spread(analysis), *not_normal(analysis))), *found]
     return found
 
 

@@ -1,4 +1,4 @@
-"""What classic errors assume of the residuals: equal scatter, independence and a bell shape."""
+"""What classic errors assume of the residuals: equal scatter and a bell shape."""
 
 from __future__ import annotations
 
@@ -9,32 +9,19 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.findings.rules import CHANCE
 from engine.problems import Problem, Remedy
 from engine.project.edits import SetModel
-from engine.text.format import figure
 from engine.text.translation import _
 
 
 def unequal_spread(analysis: Analysis) -> Iterator[Problem]:
     statistic, chance = analysis.diagnostics.breusch_pagan
     if chance < CHANCE and statistic > 0.01 * analysis.fit.count:
-        if analysis.spec.errors == "hc3":
-            message = _("Some rows scatter more than others. HC3 errors allow for that; prediction intervals do not.")
+        if analysis.inference.estimator.robust:
+            message = _("Some rows scatter more than others. These errors allow for that; prediction intervals do not.")
             yield Problem("unequal_spread", message, severity="note")
         else:
             message = _("Some rows scatter more than others, so the standard errors and intervals may mislead.")
-            remedy = Remedy(_("Use robust (HC3) errors"), SetModel(replace(analysis.spec, errors="hc3")))
+            remedy = Remedy(_("Use robust (HC3) errors"), SetModel(analysis.spec.with_errors("hc3")))
             yield Problem("unequal_spread", message, remedies=(remedy,))
-
-
-def autocorrelation(analysis: Analysis) -> Iterator[Problem]:
-    if analysis.diagnostics.durbin_watson < 1.6 and analysis.diagnostics.durbin_watson_p < CHANCE:
-        message = _(
-            "Neighbouring rows miss in the same direction (Durbin–Watson {value}). If the rows are in time order, the "
-            "intervals are too narrow, and a trend or a season may be missing."
-        )
-        brief = _("Neighbouring rows miss alike, so a trend or a season may be missing.")
-        yield Problem(
-            "autocorrelated", message.format(value=figure(analysis.diagnostics.durbin_watson, 2)), brief=brief
-        )
 
 
 def not_normal(analysis: Analysis) -> Iterator[Problem]:
