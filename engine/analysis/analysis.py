@@ -20,6 +20,7 @@ from engine.descent.objective import Objective
 from engine.descent.objectives import build_objective
 from engine.descent.settings import Scaling
 from engine.model.assessment.deviance import Deviances
+from engine.model.assessment.part_tests import PartTest, part_tests
 from engine.model.assessment.ranking import Ranking
 from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice
@@ -158,6 +159,10 @@ class Analysis:
             return tests | {"hosmer_lemeshow": self.ranking.calibration().hosmer_lemeshow()}
         scores = {"extra_scatter": found.counts.scatter_z, "extra_zeros": found.counts.zeros_z}
         return tests | {name: (z, normal_below(-z)) for name, z in scores.items()}
+
+    @cached_property
+    def tests(self) -> list[PartTest]:
+        return part_tests(self.inference)
 
     @cached_property
     def deviances(self) -> Deviances:

@@ -21,6 +21,8 @@ from engine.model.spec import ModelSpec
 from engine.problems import Problem, Refusal
 from engine.text.translation import _
 
+_SINGULAR = 1e-13
+
 
 @dataclass(frozen=True, eq=False)
 class Inference:
@@ -90,16 +92,15 @@ class Inference:
         """
         if self.undefined or not self.model_freedom:
             return nan
-        slopes = slice(self.fit.intercept, None)
-        return self.wald(self.fit.factorisation.effects[slopes], self.covariance[slopes, slopes]) / self.model_freedom
+        return self.wald(np.eye(len(self.covariance))[:, self.fit.intercept :]) / self.model_freedom
 
-    def wald(self, effects: Floats, covariance: Floats) -> float:
-        """zᵀM⁻¹z for effects along orthonormal directions; NaN if M is singular, as with too few clusters."""
-        effects = effects / self.fit.residual_se
+    def wald(self, directions: Floats) -> float:
+        """χ² for no effect along these orthonormal directions; NaN if M is singular there, as with few clusters."""
+        effects = self.fit.factorisation.effects / self.fit.residual_se @ directions
         if not self.estimator.robust or not len(effects):
             return float(effects @ effects)
-        variances, axes = np.linalg.eigh(covariance)
-        singular = variances[0] < NO_VARIANCE * 1e-3 * max(variances[-1], 1)
+        variances, axes = np.linalg.eigh(directions.T @ self.covariance @ directions)
+        singular = variances[0] < _SINGULAR * max(variances[-1], 1)
         return nan if singular else float(((effects @ axes) ** 2 / variances).sum())
 
     @property

@@ -19,12 +19,13 @@ from engine.output.predictions import feature_table, mean_limits_note, predictio
 from engine.output.records import Record
 from engine.output.results import Results
 from engine.output.statistics.coefficients import coefficient_parts, coefficient_problems, coefficient_record
+from engine.output.statistics.part_tests import part_test_table
 from engine.problems import Problem
 from engine.text.format import figure, listing
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 
-Group = Literal["data", "descent", "findings", "effects", "explain", "predict", "classify", "check", "compare"]
+Group = Literal["data", "descent", "findings", "effects", "explain", "tests", "predict", "classify", "check", "compare"]
 """A page of the report or the window names the groups that it shows."""
 Part = ResultTable | str
 """A table, or a note in plain text."""
@@ -183,6 +184,13 @@ SECTIONS = [
         parts=lambda results: [result_tables.anova_table(results.analysis)],
         record=records.anova,
         otherwise=lambda _results: {"anova": None},
+    ),
+    Section(
+        "tests",
+        applies=lambda results: results.at_optimum and results.fit.penalty == "none",
+        parts=lambda results: part_test_table(results.analysis),
+        record=lambda results: {"tests": [vars(test) for test in results.analysis.tests]},
+        otherwise=lambda _results: {"tests": []},
     ),
     Section(
         "predict",

@@ -66,6 +66,22 @@ class _Bullets(QWidget):
                 widget.setVisible(row < len(texts))
 
 
+class _PartTests(AnalysisView):
+    """A job of its own, as likelihood ratios take longer than the rest of the page."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._page.setContentsMargins(0, 0, 0, 0)
+        self.sections = SectionsView(self.document)
+        self.body.addWidget(self.sections)
+
+    def work(self, analysis: Analysis) -> Callable[[], Content]:
+        return lambda: Content.of(Results(analysis), "tests")
+
+    def present(self, result: Content) -> None:
+        self.turns.start(self.sections.showing(result))
+
+
 class InferencePage(AnalysisView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -98,6 +114,8 @@ class InferencePage(AnalysisView):
         self.body.addWidget(self.chart)
         self.body.addLayout(below)
         self.body.addWidget(self.sections)
+        self.tests = _PartTests(session)
+        self.body.addWidget(self.tests)
 
     def work(self, analysis: Analysis) -> Callable[[], _Explanation]:
         self.level.show_value(100 * analysis.spec.level)

@@ -76,7 +76,7 @@ class Report:
         missing = Text(_("The 3D picture is left out, because OpenGL is not available here."), "quiet")
         yield from _headed(_("The model"), [Text(analysis.equation(analysis.fit, most=12)), pictures.scene or missing])
         yield from _headed(_("The data"), self._data())
-        statistics = [*self._effects[1], *parts_of(self._results, "explain", "compare")]
+        statistics = [*self._effects[1], *parts_of(self._results, "explain", "tests", "compare")]
         yield from _headed(_("Statistics"), _blocks(statistics))
         confusion = _blocks(parts_of(self._results, "classify"))
         yield from _headed(_("Yes or no"), [*confusion, *filter(None, [pictures.probabilities])])
