@@ -173,7 +173,9 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
 
 def _with_blank_as_no(project: Project, marked: list[Column], wanted: dict[str, Any]) -> Project:
     """The model is settled first, as a last column of ones and zeros would become its target."""
-    spec = project.model or choose_model(project.table, *map(wanted.get, ("target", "features", "weights", "exposure")))
+    spec = project.model or choose_model(
+        project.table, *map(wanted.get, ("target", "features", "weights", "exposure", "cluster"))
+    )
     for column in marked:
         if not only_mark(column):
             message = _("“{name}” is not a column of one mark, such as x, and blanks.")

@@ -40,7 +40,7 @@ def passed_over(table: Table, spec: ModelSpec) -> dict[int, str]:
     if target is None:
         return reasons
     tied = tied_by_formulas(table, target.name)
-    unknown = _blank_at_the_end(table, _candidates(table, reasons, {spec.weights, spec.exposure}))
+    unknown = _blank_at_the_end(table, _candidates(table, reasons, {spec.weights, spec.exposure, spec.cluster}))
     if target.kind == "text":
         del reasons[target.id]
     return (
@@ -54,7 +54,7 @@ def target_reason(table: Table, spec: ModelSpec) -> str | None:
     """Why the default target is this model's, where it is not simply the last usable column."""
     if (target := table.find(spec.target)) is None or target.present[-2:].any():
         return None
-    candidates = _candidates(table, _unusable(table), {spec.weights, spec.exposure})
+    candidates = _candidates(table, _unusable(table), {spec.weights, spec.exposure, spec.cluster})
     first = next(filter(_varies, _blank_at_the_end(table, candidates)), None)
     if first is None or first.id != spec.target:
         return None
@@ -71,21 +71,24 @@ def choose_model(
     features: Sequence[str] | None = None,
     weights: str | None = None,
     exposure: str | None = None,
+    cluster: str | None = None,
 ) -> ModelSpec:
     """The named columns, and for the rest those of the rule in docs/models.md."""
     spec = ModelSpec(weights=None if weights is None else table.named(weights).id)
-    exposed = None if exposure is None else table.named(exposure).id
+    exposed, clusters = (None if name is None else table.named(name).id for name in (exposure, cluster))
     named = None if features is None else [table.named(name).id for name in dict.fromkeys(features)]
     if target is None:
-        column = _default_target(table, _candidates(table, _unusable(table), {spec.weights, exposed, *(named or ())}))
+        taken = {spec.weights, exposed, clusters, *(named or ())}
+        column = _default_target(table, _candidates(table, _unusable(table), taken))
     else:
         column = table.named(target).id
     spec = replace(spec if column is None else with_target(table, spec, column), weights=spec.weights, exposure=exposed)
+    spec = replace(spec, cluster=clusters)
     return spec.using(default_features(table, spec) if named is None else named)
 
 
 def default_features(table: Table, spec: ModelSpec) -> list[int]:
-    taken = {*passed_over(table, spec), spec.target, spec.weights, spec.exposure}
+    taken = {*passed_over(table, spec), spec.target, spec.weights, spec.exposure, spec.cluster}
     return [column.id for column in table.columns if column.id not in taken]
 
 

@@ -32,11 +32,6 @@ def chi_squared_tail(value: float, freedom: float) -> float:
     return float(_special().chdtrc(freedom, value))
 
 
-def poisson_peak(counts: Floats) -> Floats:
-    """The logarithm of each count's probability where the mean is that count."""
-    return np.asarray(_special().xlogy(counts, counts) - counts - _special().gammaln(counts + 1), float)
-
-
 def normal_below(z: float) -> float:
     return float(_special().ndtr(z))
 

@@ -119,7 +119,7 @@ def requested_model(
         base = saved or ModelSpec()
         spec = with_formula(table, base if weights is None else base.weighted_by(table.named(weights).id), formula)
     elif saved is None:
-        spec = choose_model(table, target, features, weights, exposure)
+        spec = choose_model(table, target, features, weights, exposure, cluster)
         if features is None or spec.target is None:
             spec = complete_choice(table, spec)
     else:

@@ -13,7 +13,7 @@ from engine.data.table import Table
 from engine.model.covariance import estimator_for
 from engine.model.covariance.kinds import NO_VARIANCE, Covariance
 from engine.model.design import Design
-from engine.model.distributions import f_tail, poisson_peak, t_quantile, t_tails
+from engine.model.distributions import f_tail, t_quantile, t_tails
 from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.model.influence import greatest_leverage
@@ -125,10 +125,7 @@ class Inference:
         """For a linear model, of normal errors with the variances σ² / weight, at σ² = residual squares / m."""
         fit, weights = self.fit, self.design.weights
         if isinstance(fit, GeneralisedFit) and fit.penalty == "none":
-            # The deviance is measured from the fit of every row, where a yes or no is certain.
-            block = self.design.block(self.design.rows)
-            best = poisson_peak(block.target) if self.spec.family == "poisson" else np.zeros(1)
-            return float((best if block.weights is None else best * block.weights).sum()) - fit.deviance / 2
+            return fit.log_likelihood
         if fit.penalty != "none" or fit.freedom <= 0 or not fit.residual_squares:
             return nan
         count = fit.count

@@ -79,7 +79,7 @@ def _losses(inference: Inference, directions: dict[Terms, Floats]) -> dict[Terms
     if inference.undefined:
         return dict.fromkeys(directions, nan)
     if isinstance(fit, GeneralisedFit) and not inference.estimator.robust:
-        rises = deviance_rises(inference.design, fit, inference.spec, directions)
+        rises = deviance_rises(inference.design, fit, directions)
         return {terms: rise / fit.residual_se**2 for terms, rise in rises.items()}
     return {terms: inference.wald(basis) for terms, basis in directions.items()}
 

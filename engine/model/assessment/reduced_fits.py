@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from math import nan
-
 import numpy as np
 
 from engine.arrays import Floats
 from engine.model.design import Design
 from engine.model.families.generalised import GeneralisedFit
-from engine.model.spec import ModelSpec
-from engine.problems import Refusal
 from engine.progress import standing_at
 
 Terms = frozenset[int]
@@ -21,16 +16,14 @@ _SETTLED = 1e-9
 _LEAST_PROGRESS = 10
 
 
-def deviance_rises(
-    design: Design, fit: GeneralisedFit, spec: ModelSpec, directions: dict[Terms, Floats]
-) -> dict[Terms, float]:
+def deviance_rises(design: Design, fit: GeneralisedFit, directions: dict[Terms, Floats]) -> dict[Terms, float]:
     """`directions` has, for each set of terms, those in orthonormal coordinates that are lost with it."""
     rises = {terms: 0.0 for terms, basis in directions.items() if not basis.size}
     with np.errstate(over="ignore", invalid="ignore"):
         rises |= _all_at_once(design, fit, {terms: basis for terms, basis in directions.items() if basis.size})
     for terms in directions.keys() - rises.keys():
         with standing_at(len(rises) / len(directions)):
-            rises[terms] = _refitted(design, fit, spec, terms) - fit.deviance
+            rises[terms] = fit.deviance_with({*range(len(fit.coefficients))} - terms) - fit.deviance
     return rises
 
 
@@ -71,11 +64,3 @@ def _pass(design: Design, fit: GeneralisedFit, points: Floats) -> tuple[Floats, 
         deviances += family.deviances(eta, block.target) @ weights
         gradients += (block.target - family.mean(eta)) * weights @ matrix.T
     return deviances, qr.orthonormal(gradients.T).T
-
-
-def _refitted(design: Design, fit: GeneralisedFit, spec: ModelSpec, left_out: Terms) -> float:
-    terms = tuple(term for place, term in enumerate(design.encoding.terms) if place not in left_out)
-    try:
-        return fit.family.fit(replace(design, encoding=replace(design.encoding, terms=terms)), spec).deviance
-    except Refusal:
-        return nan

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from math import nan
 from typing import Any
 
 import numpy as np
@@ -66,7 +65,7 @@ def coefficient_record(results: Results) -> Record:
     analysis, fit, inference = results.analysis, results.fit, results.analysis.inference
     linear, (low, high) = analysis.spec.family == "linear", inference.limits
     columns = inferred(results, std_error=inference.std_errors, t=inference.t, p=inference.p, low=low, high=high)
-    columns["standardised"] = fit.standardised * (1 if linear else nan)
+    columns["standardised"] = fit.standardised
     if not linear:
         limits = {f"ratio_{side}": _ratios(columns[side]) for side in ("low", "high")}
         columns |= {"ratio": _ratios(fit.estimates), **limits}

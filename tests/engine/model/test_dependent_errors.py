@@ -150,3 +150,9 @@ def test_limits_cover_the_truth_where_classic_ones_do_not():
                 covered.append(low[1] < 2 < high[1])
     rates = np.reshape(covered, (-1, 4)).mean(axis=0)
     assert (rates[::2] > 0.89).all() and (rates[1::2] < 0.82).all()
+
+
+def test_the_clusters_are_neither_the_default_target_nor_a_default_feature():
+    record = Outcome(fit(Table.from_columns(panel()), cluster="firm")).record()
+    assert (record["target"], record["features"]) == ("y", ["a", "b", "w"])
+    assert record["errors"] == {"kind": "clustered", "cluster": "firm", "clusters": 12}
