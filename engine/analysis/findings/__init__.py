@@ -2,31 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.findings.assumptions import not_normal, unequal_spread
 from engine.analysis.findings.causes import causes
 from engine.analysis.findings.collinearity import collinearity
+from engine.analysis.findings.counts import extra_scatter, extra_zeros
 from engine.analysis.findings.dependence import dependence
+from engine.analysis.findings.other_family import other_family
 from engine.analysis.findings.rules import is_checkable
+from engine.analysis.findings.yes_or_no import few_events, near_separation, poor_calibration, rare_outcome
+from engine.model.spec import FamilyName
 from engine.problems import Problem, Remedy
 from engine.project.edits import SetModel
 from engine.text.format import figure
 from engine.text.translation import _
 
+_ASSUMPTIONS: dict[FamilyName, tuple[Callable[[Analysis], Iterator[Problem]], ...]] = {
+    "linear": (unequal_spread, not_normal),
+    "logistic": (poor_calibration,),
+    "poisson": (extra_zeros, extra_scatter),
+}
+
 
 def findings(analysis: Analysis) -> list[Problem]:
-    """The most important first. A bad row or a missed curve sets off the other tests, which then add nothing."""
+    """The most important first."""
+    family = analysis.spec.family
+    unsuited = list(other_family(analysis)) if family == "linear" else []
+    rare = list(rare_outcome(analysis)) if family == "logistic" else []
     if analysis.fit.penalty != "none":
-        message = _("The checks assume plain least squares. Turn the penalty off to run them.")
-        return [Problem("unchecked", message, severity="note")]
-    found = list(collinearity(analysis))
-    if is_checkable(analysis):
-        first = causes(analysis)
-        together = dependence(analysis, over_time=all(cause.code == "odd_row" for cause in first))
-        found = [*first, *together, *(() if first else (*unequal_spread(analysis), *not_normal(analysis))), *found]
-    return found
+        message = _("The checks assume a fit without a penalty. Turn the penalty off to run them.")
+        return [*unsuited, *rare, Problem("unchecked", message, severity="note")]
+    found = unsuited
+    if family != "linear":
+        separated = list(near_separation(analysis)) if family == "logistic" else []
+        found = separated or [*_of_residuals(analysis), *few_events(analysis)]
+    elif all(problem.code == "negative_counts" for problem in unsuited):  # Zeros and ones set off every test.
+        found = unsuited + [_with_scale(analysis, each) for each in _of_residuals(analysis, suited=not unsuited)]
+    return [*found, *collinearity(analysis), *rare]
+
+
+def _of_residuals(analysis: Analysis, suited: bool = True) -> list[Problem]:
+    """A bad row, a missed curve or an unsuited family sets off the other tests, which then add nothing."""
+    if not is_checkable(analysis):
+        return []
+    first = causes(analysis)
+    together = dependence(analysis, over_time=all(cause.code == "odd_row" for cause in first))
+    tests = () if first or not suited else _ASSUMPTIONS[analysis.spec.family]
+    return [*first, *together, *(problem for test in tests for problem in test(analysis))]
+
+
+def _with_scale(analysis: Analysis, problem: Problem) -> Problem:
+    if not analysis.spec.log_target:
+        return problem
+    message = _("{finding} The checks are made on the logarithm of the target.").format(finding=problem.message)
+    return replace(problem, message=message, brief=problem.brief or problem.message)
 
 
 def unused_dates(analysis: Analysis) -> Iterator[Problem]:
@@ -41,12 +73,16 @@ def unused_dates(analysis: Analysis) -> Iterator[Problem]:
 
 def all_clear(analysis: Analysis) -> Problem:
     """What to say when there are no findings."""
-    if is_checkable(analysis) and analysis.inference.f_p > 0.05:
+    if is_checkable(analysis) and analysis.deviances.p > 0.05:
+        message = _("The checks find no fault, but the features explain no more than chance would (p {p}).")
+        return Problem("weak", message.format(p=figure(analysis.deviances.p, 2)), severity="note")
+    if is_checkable(analysis) and analysis.spec.family == "linear" and analysis.inference.f_p > 0.05:
         message = _("The residuals look healthy, but the features explain no more than chance would (R² {r2}, p {p}).")
         message = message.format(r2=figure(analysis.fit.r_squared, 2), p=figure(analysis.inference.f_p, 2))
-        return Problem("weak", message, severity="note")
+        return _with_scale(analysis, Problem("weak", message, severity="note"))
     if is_checkable(analysis):
-        return Problem("healthy", _("The checks find nothing that calls this fit into question."), severity="note")
+        message = _("The checks find nothing that calls this fit into question.")
+        return _with_scale(analysis, Problem("healthy", message, severity="note"))
     return Problem(
         "unchecked", _("The fit is perfect, or has too few rows, so there is nothing to check."), severity="note"
     )

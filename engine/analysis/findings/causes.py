@@ -1,4 +1,4 @@
-"""Tells outliers from missing terms in a linear model."""
+"""Tells outliers from missing terms."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.findings.missing_terms import MOST_CURVES_TRIED, curvature, unused_column
-from engine.analysis.findings.odd_rows import outlier_findings
+from engine.analysis.findings.odd_rows import outlier_findings, without_rows
 from engine.analysis.findings.rules import CHANCE, is_checkable
 from engine.arrays import Ints
+from engine.model.assessment.influential import influential_rows
 from engine.model.outliers import outlying_rows
 from engine.model.spec import MOST_DEGREE
 from engine.problems import Problem, Refusal
-from engine.project.edits import SetExcluded, edit_for
+from engine.project.edits import edit_for
 from engine.project.project import Project
 
 _MOST_FURTHER_TERMS = 8
@@ -25,40 +26,32 @@ _MOST_FURTHER_TERMS = 8
 def causes(analysis: Analysis) -> list[Problem]:
     """Outliers can imitate or mask curvature, and curvature or an unused column can imitate or mask outliers."""
     outliers = _outliers(analysis)
-    missing = _missing_terms(analysis, outliers) or list(_curve_through(analysis, outliers))
+    missing = _missing_terms(analysis, outliers, every_remedy=True) or list(_curve_through(analysis, outliers))
     if not missing:
         return list(outlier_findings(analysis, outliers))
     distances = analysis.diagnostics.influence.cooks_distances
     dominant = outliers[distances[outliers] > 1]
     rows = np.union1d(analysis.design.rows[dominant], _outliers_after_remedies(analysis, missing))
-    indices = np.searchsorted(analysis.design.rows, rows)
+    indices = np.flatnonzero(np.isin(analysis.design.rows, rows))
     odd = list(outlier_findings(analysis, indices, in_this_fit=bool(np.isin(indices, outliers).all())))
     return odd + missing if len(dominant) else missing + odd
-
-
-def _without(analysis: Analysis, indices: Ints) -> Analysis | None:
-    if not len(indices):
-        return analysis
-    table = SetExcluded(analysis.design.rows[indices], True).apply(Project(analysis.table))[0].table
-    with suppress(Refusal):
-        return analyse(table, analysis.spec)
-    return None
 
 
 def _outliers(analysis: Analysis) -> Ints:
     if not is_checkable(analysis):
         return np.empty(0, np.int64)
-    return outlying_rows(analysis.design, analysis.diagnostics.influence, CHANCE)
+    search = outlying_rows if analysis.spec.family == "linear" else influential_rows
+    return search(analysis.design, analysis.diagnostics.influence, CHANCE)
 
 
-def _missing_terms(analysis: Analysis, outliers: Ints) -> list[Problem]:
-    rest = _without(analysis, outliers)
-    return [*(curvature(rest) if rest else ()), *unused_column(analysis)]
+def _missing_terms(analysis: Analysis, outliers: Ints, every_remedy: bool = False) -> list[Problem]:
+    rest = without_rows(analysis, outliers)
+    return [*(curvature(rest, every_remedy) if rest else ()), *unused_column(analysis)]
 
 
 def _curve_through(analysis: Analysis, outliers: Ints) -> Iterator[Problem]:
     """Outliers at different places that all lie on one curve are curvature, though the other rows do not show it."""
-    for bend in curvature(analysis) if len(outliers) > 1 else ():
+    for bend in curvature(analysis, every_remedy=True) if len(outliers) > 1 else ():
         places = analysis.table.named(bend.columns[0]).values[analysis.design.rows[outliers]]
         if len(set(places)) > 1 and not len(_outliers(_remedied(analysis, bend))):
             yield bend

@@ -9,17 +9,24 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.model.fit import HIGH_VIF
-from engine.problems import Problem, Remedy
+from engine.model.spec import Feature, factors_of
+from engine.model.terms import Reading, reading_of
+from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetModel
 from engine.text.format import figure, listing, quoted
 from engine.text.translation import _
 
 
 def collinearity(analysis: Analysis) -> Iterator[Problem]:
-    """Powers, products and a category's levels move together by design, so only the plain features are judged."""
-    spec = analysis.spec
-    if (plain_spec := replace(spec.with_degree(1), interactions=False, intercept=True)) != spec:
-        analysis = analyse(analysis.table, plain_spec)
+    """Powers, splines, products and levels move together by design, so only the plain features are judged."""
+    spec, plain = analysis.spec, dict[Reading, Feature]()
+    for feature in spec.features:
+        plain.setdefault(reading_of(analysis.table, feature), replace(feature, degree=1, lowest=1, spline=0))
+    plain_spec = replace(spec, features=tuple(plain.values()), products=(), interactions=False, intercept=True)
+    try:
+        analysis = analysis if plain_spec == spec else analyse(analysis.table, plain_spec)
+    except Refusal:
+        return
     encoding, diagnostics = analysis.design.encoding, analysis.diagnostics
     high = [term for term in encoding.plain_terms.values() if diagnostics.vif[term] > HIGH_VIF]
     if not high:
@@ -41,7 +48,10 @@ def collinearity(analysis: Analysis) -> Iterator[Problem]:
         vif=figure(diagnostics.vif[worst], 2),
     )
     source = encoding.inputs[encoding.terms[worst].factors[0].input]
-    remedy = Remedy(_("Leave out “{name}”").format(name=source.name), SetModel(spec.without(source.column)))
+    rest = (
+        part for part in spec.parts if all((f.column, f.lag) != (source.column, source.lag) for f in factors_of(part))
+    )
+    remedy = Remedy(_("Leave out “{name}”").format(name=source.name), SetModel(spec.with_parts(rest)))
     brief = _("{names} move together, so their coefficients are uncertain.")
     brief = brief.format(names=listing(quoted(encoding.names[term] for term in high), most=2))
     yield Problem("high_vif", message, encoding.columns_of(high), remedies=(remedy,), brief=brief)

@@ -12,7 +12,10 @@ from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.findings.rules import CHANCE
 from engine.model.distributions import f_tail
 from engine.model.factorisation import SIZE_LIMIT
-from engine.model.spec import MOST_DEGREE
+from engine.model.families.generalised import GeneralisedFit
+from engine.model.fit import Fit
+from engine.model.spec import MOST_DEGREE, Feature, ModelSpec
+from engine.model.terms.layout import Factor
 from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetModel
 from engine.text.format import figure
@@ -20,45 +23,86 @@ from engine.text.translation import _
 
 MOST_CURVES_TRIED = 30
 _MOST_COLUMNS_TRIED = 5
+_SPLINE_TERMS = 4
 
 
-def curvature(analysis: Analysis) -> Iterator[Problem]:
-    """Each numeric feature's next power is tried, all in one fit."""
-    spec, inputs = analysis.spec, analysis.design.encoding.inputs
-    tried = [
-        k for k, source in enumerate(inputs) if "degree" in source.options and spec.features[k].degree < MOST_DEGREE
-    ]
-    tried = [inputs[k].column for k in tried if _next_power_is_in_range(analysis, k)][:MOST_CURVES_TRIED]
-
+def curvature(analysis: Analysis, every_remedy: bool = False) -> Iterator[Problem]:
+    """Each numeric feature's next power is tried, all in one fit. The first remedy adds the power."""
+    spec, tried = analysis.spec, _raisable(analysis)[:MOST_CURVES_TRIED]
+    raised = {feature: replace(feature, degree=feature.degree + 1) for feature in tried}
     try:
-        wider = analyse(analysis.table, replace(spec.with_next_power(tried), errors="classic"))
+        wider = analyse(analysis.table, _swapped(spec, raised).with_errors("classic")) if tried else analysis
     except Refusal:
         return
-    if wider.fit.freedom <= 0 or not wider.fit.residual_se < 0.98 * analysis.fit.residual_se:
+    if wider.fit.freedom <= 0 or not _misfit(wider.fit) < (1 - 0.02 * _scale(spec)) * _misfit(analysis.fit):
         return
-    terms = wider.design.encoding.terms
-    known = {term.factors for term in analysis.design.encoding.terms}  # Not by name, which changes with the origin.
-    added = [index for index in wider.fit.free if terms[index].factors not in known]
+    added = {_highest_power(wider, higher): feature for feature, higher in raised.items()}
+    added = {term: feature for term, feature in added.items() if term in wider.fit.free}
     perfect = not wider.fit.residual_squares
     strengths = np.abs(wider.fit.coefficients * wider.fit.deviations if perfect else wider.inference.t)
     best = max(added, key=lambda index: strengths[index], default=None)
     if best is None or not (perfect or wider.inference.p[best] * len(added) < CHANCE):
         return
-    source = terms[best].factors[0].input
+    term, feature = wider.design.encoding.terms[best], added[best]
+    source, power = wider.design.encoding.inputs[term.factors[0].input], _swapped(spec, {feature: raised[feature]})
+    remedies = [Remedy(_("Add {term}").format(term=term.name), SetModel(power))]
+    if every_remedy and feature.degree == 1:
+        remedies += _other_curves(analysis, feature, source.name, power)
     message = _("The residuals bend with “{name}”, so the fit is too high in some of its range and too low elsewhere.")
-    remedy = Remedy(
-        _("Add {term}").format(term=terms[best].name), SetModel(spec.with_next_power([inputs[source].column]))
-    )
-    name = inputs[source].name
-    brief = _("The fit misses a curve in “{name}”.").format(name=name)
-    yield Problem("curved", message.format(name=name), (name,), remedies=(remedy,), brief=brief)
+    message, brief = (text.format(name=source.name) for text in (message, _("The fit misses a curve in “{name}”.")))
+    yield Problem("curved", message, (source.column_name,), remedies=tuple(remedies), brief=brief)
 
 
-def _next_power_is_in_range(analysis: Analysis, feature: int) -> bool:
-    """One that is not would make the whole trial fail."""
-    term = analysis.design.encoding.plain_terms[feature]
-    size = analysis.fit.moments.sizes[term] or 1.0
-    return bool(abs(np.log(size)) * (analysis.spec.features[feature].degree + 1) < np.log(SIZE_LIMIT))
+def _other_curves(analysis: Analysis, feature: Feature, name: str, power: ModelSpec) -> Iterator[Remedy]:
+    """A logarithm or a spline, where it leaves less unexplained than the power does, on the same rows."""
+    curves = {_("Use a spline of “{name}”"): replace(feature, spline=_SPLINE_TERMS)}
+    if not feature.log and analysis.table.column(feature.column).kind == "number":
+        curves = {_("Use the logarithm of “{name}”"): replace(feature, log=True)} | curves
+    for label, curve in curves.items():
+        with suppress(Refusal):
+            fit = analyse(analysis.table, spec := _swapped(analysis.spec, {feature: curve})).fit
+            enough_rows = fit.count == analysis.fit.count and fit.freedom > len(fit.free)
+            if enough_rows and _misfit(fit) < _misfit(analyse(analysis.table, power).fit):
+                yield Remedy(label.format(name=name), SetModel(spec))
+
+
+def _swapped(spec: ModelSpec, features: dict[Feature, Feature]) -> ModelSpec:
+    return replace(spec, features=tuple(features.get(feature, feature) for feature in spec.features))
+
+
+def _raisable(analysis: Analysis) -> list[Feature]:
+    """For each column and lag, the feature with the highest power. A spline bends freely already."""
+    found = []
+    for source in analysis.design.encoding.inputs:
+        own = [feature for feature in source.features if feature in analysis.spec.features]
+        if own and "degree" in source.options and not any(feature.spline for feature in own):
+            feature = max(own, key=lambda each: each.degree)
+            size = analysis.fit.moments.sizes[_highest_power(analysis, feature)] or 1.0
+            # A power out of range would make the whole trial fail.
+            if feature.degree < MOST_DEGREE and abs(np.log(size)) * (1 + 1 / feature.degree) < np.log(SIZE_LIMIT):
+                found.append(feature)
+    return list(dict.fromkeys(found))
+
+
+def _highest_power(analysis: Analysis, feature: Feature) -> int:
+    encoding = analysis.design.encoding
+    index, source = next((k, source) for k, source in enumerate(encoding.inputs) if feature in source.features)
+    factors = (Factor(index, source.parts(feature, True)[-1]),)
+    return next(place for place, term in enumerate(encoding.terms) if term.factors == factors)
+
+
+def _squares(fit: Fit) -> float:
+    return fit.deviance if isinstance(fit, GeneralisedFit) else fit.residual_squares
+
+
+def _misfit(fit: Fit) -> float:
+    """The residual standard error, or its like from the deviance."""
+    return float(np.sqrt(max(_squares(fit), 0) / fit.freedom)) if fit.freedom > 0 else np.nan
+
+
+def _scale(spec: ModelSpec) -> float:
+    """Of what counts as a large gain. Most of the deviance of yes or no stays, even in the true model."""
+    return 0.2 if spec.family == "logistic" else 1.0
 
 
 def unused_column(analysis: Analysis) -> Iterator[Problem]:
@@ -73,13 +117,19 @@ def unused_column(analysis: Analysis) -> Iterator[Problem]:
         with suppress(Refusal):
             better = analyse(analysis.table, wider).fit
             added = fit.freedom - better.freedom
-            if added > 0 and 0 < better.residual_se < 0.9 * fit.residual_se:
-                f = (fit.residual_squares - better.residual_squares) / added / better.residual_se**2
-                if f_tail(f, added, better.freedom) * min(len(unused), _MOST_COLUMNS_TRIED) < CHANCE:
-                    message = _(
-                        "The residuals differ by “{name}”, which is not used. With it, RMSE is {better}, not {now}."
-                    )
-                    message = message.format(name=column.name, better=figure(better.rmse, 3), now=figure(fit.rmse, 3))
+            if added > 0 and 0 < _misfit(better) < (1 - 0.1 * _scale(spec)) * _misfit(fit):
+                f = (_squares(fit) - _squares(better)) / added / better.residual_se**2
+                if f_tail(f, added, better.test_freedom) * min(len(unused), _MOST_COLUMNS_TRIED) < CHANCE:
                     remedy = Remedy(_("Use “{name}”").format(name=column.name), SetModel(wider))
-                    yield Problem("unused_column", message, (column.name,), remedies=(remedy,))
+                    yield Problem("unused_column", _gain(column.name, fit, better), (column.name,), remedies=(remedy,))
                     return
+
+
+def _gain(name: str, fit: Fit, better: Fit) -> str:
+    if isinstance(fit, GeneralisedFit):
+        message = _(
+            "The residuals differ by “{name}”, which is not used. With it, the deviance is {better}, not {now}."
+        )
+        return message.format(name=name, better=figure(_squares(better), 3), now=figure(fit.deviance, 3))
+    message = _("The residuals differ by “{name}”, which is not used. With it, RMSE is {better}, not {now}.")
+    return message.format(name=name, better=figure(better.rmse, 3), now=figure(fit.rmse, 3))

@@ -1,23 +1,34 @@
-"""The wording for rows that lie far from the rest."""
+"""Rows that lie far from the rest, and what they do to the fit."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
-from engine.analysis.analysis import Analysis
-from engine.arrays import Ints
+from engine.analysis.analysis import Analysis, analyse
+from engine.arrays import Floats, Ints
 from engine.model.influence import weighted_rows
-from engine.problems import Problem, Remedy
+from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetExcluded
+from engine.project.project import Project
 from engine.text.format import figure, listing
 from engine.text.translation import _, ngettext
 
 
+def without_rows(analysis: Analysis, indices: Ints) -> Analysis | None:
+    if not len(indices):
+        return analysis
+    table = SetExcluded(analysis.design.rows[indices], True).apply(Project(analysis.table))[0].table
+    with suppress(Refusal):
+        return analyse(table, analysis.spec)
+    return None
+
+
 def outlier_findings(analysis: Analysis, indices: Ints, in_this_fit: bool = True) -> Iterator[Problem]:
-    if len(indices) == 1 and in_this_fit:
-        yield _outlier_finding(analysis, int(indices[0]))
+    if len(indices) == 1 and in_this_fit and (moves := _moves(analysis, indices)) is not None:
+        yield _outlier_finding(analysis, int(indices[0]), moves)
     elif len(rows := analysis.design.rows[indices]):
         message = ngettext(
             "Row {rows} lies far from the pattern of the others. Check it for a slip.",
@@ -34,15 +45,25 @@ def _excluding(rows: Ints) -> Remedy:
     return Remedy(label, SetExcluded(rows, True))
 
 
-def _outlier_finding(analysis: Analysis, index: int) -> Problem:
+def _moves(analysis: Analysis, index: Ints) -> Floats | None:
+    """How far the coefficients fall without this one row; None if the same terms cannot then be fitted."""
     fit, design, influence = analysis.fit, analysis.design, analysis.diagnostics.influence
-    row = design.rows[index]
-    coordinates = weighted_rows(design, fit, design.block(design.rows[index : index + 1]))[0][:, 0]
-    # DFBETA: without the row the coefficients fall by (XᵀX)⁻¹·x·e / (1 − h).
+    if analysis.spec.family != "linear":
+        rest = without_rows(analysis, index)
+        same = rest and rest.design.encoding.keys == design.encoding.keys
+        return fit.coefficients - rest.fit.coefficients if rest and same else None
+    # DFBETA is (XᵀX)⁻¹·x·e / (1 − h).
+    coordinates = weighted_rows(design, fit, design.block(design.rows[index]))[0][:, 0]
     moves = np.zeros(len(fit.coefficients))
     moves[fit.free] = (
         fit.factorisation.inverse @ coordinates * (influence.residuals[index] / (1 - influence.leverages[index]))
     )
+    return moves
+
+
+def _outlier_finding(analysis: Analysis, index: int, moves: Floats) -> Problem:
+    fit, design, influence = analysis.fit, analysis.design, analysis.diagnostics.influence
+    row = design.rows[index]
     term = int(np.abs(moves * fit.deviations).argmax())
     now, without = fit.coefficients[term], fit.coefficients[term] - moves[term]
     share = abs(moves[term] / without) if abs(moves[term]) < abs(without) else 1.0
