@@ -1,15 +1,15 @@
 """The edits to a model that depend on its table, with their checks. The others are methods of `ModelSpec`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from heapq import merge
 from typing import Any
 
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
 from engine.model.formula.reading import read_formula
-from engine.model.spec import Errors, FamilyName, Feature, ModelSpec, Penalty, Product, factors_of
+from engine.model.shaping import with_features
+from engine.model.spec import Errors, FamilyName, Feature, ModelSpec, Penalty, factors_of
 from engine.model.target import may_be_target, with_family, with_target
 from engine.model.terms import basis_for
 from engine.problems import Problem, Refusal
@@ -31,6 +31,15 @@ def possible_clusters(table: Table, spec: ModelSpec) -> list[Column]:
     return [column for column in table.columns if column.id != spec.target]
 
 
+def possible_exposures(table: Table, spec: ModelSpec) -> list[Column]:
+    return possible_weights(table, replace(spec, weights=spec.exposure))
+
+
+def with_exposure(spec: ModelSpec, column: int | None) -> ModelSpec:
+    """The exposure stops being a feature."""
+    return replace(spec.without_terms_of(column), exposure=column)
+
+
 def features_taking(table: Table, spec: ModelSpec, option: str) -> list[int]:
     """The columns of the features to which this field of `Feature` applies."""
     features = (factor for part in spec.parts for factor in factors_of(part))
@@ -41,7 +50,7 @@ def toggling(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     """With the column as a feature if it was not one, and without if it was."""
     if column in spec.feature_columns:
         return spec.without_terms_of(column)
-    return _with_columns(table, spec, [column])
+    return with_features(table, spec, [Feature(column)])
 
 
 def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
@@ -76,16 +85,7 @@ def guessed_target(table: Table, spec: ModelSpec) -> Problem | None:
 
 def using_every_number(table: Table, spec: ModelSpec) -> ModelSpec:
     """With the features that a default model would have, as well as its own."""
-    return _with_columns(table, spec, {*default_features(table, spec)} - {*spec.feature_columns})
-
-
-def _with_columns(table: Table, spec: ModelSpec, columns: Collection[int]) -> ModelSpec:
-    """Each comes before the first feature that is to its right in the table. The other terms keep their order."""
-
-    def place(part: Feature | Product) -> int:
-        return table.index_of(part.column) if isinstance(part, Feature) else len(table.columns)
-
-    return spec.with_parts(merge(spec.parts, sorted(map(Feature, columns), key=place), key=place))
+    return with_features(table, spec, map(Feature, {*default_features(table, spec)} - {*spec.feature_columns}))
 
 
 def requested_model(

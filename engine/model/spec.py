@@ -168,7 +168,7 @@ class ModelSpec:
         return self.with_parts(raised.get(part, part) if isinstance(part, Feature) else part for part in self.parts)
 
     def with_next_power(self, columns: Collection[int]) -> Self:
-        """Where a column occurs several times, the one with its highest power, and then its least lag, gets the next."""
+        """Where a column occurs several times, the one with the highest power and least lag gets the next."""
         by_degree = sorted(self.features, key=lambda feature: (feature.degree, -feature.lag))
         raised = {f.column: f for f in by_degree if f.column in columns and _has_powers(f)}.values()
         return replace(self, features=tuple(replace(f, degree=f.degree + (f in raised)) for f in self.features))

@@ -33,7 +33,7 @@ class ModelPanel(QWidget):
         self.checks = Checks(self._session, self)
         self.summary = Summary(self._session, self.checks, show_checks)
         self.variables = Variables(self._session, self.summary)
-        self.more = Disclosure(_("Powers, logs, weights, penalty"), lambda: Terms(self._session))
+        self.more = Disclosure(_("Formula and options"), lambda: Terms(self._session))
         self.coefficients = Coefficients(playback)
         self.coefficients.limit_rows(_MOST_ROWS)
         self.estimates = Disclosure(_("Coefficients"), lambda: self.coefficients)

@@ -1,14 +1,14 @@
-"""The less usual parts of a model: powers, logs, products, reference levels, weights and penalties."""
-
-from typing import Any
+"""The less usual parts of a model: its formula, its family, and the options that hold for all its features."""
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
-from engine.model.editing import features_taking, possible_weights
-from engine.model.spec import MOST_DEGREE, Penalty
+from engine.model.editing import features_taking, possible_exposures, possible_weights, with_exposure
+from engine.model.spec import MOST_DEGREE, FamilyName, Penalty
+from engine.model.target import with_family
 from engine.text.format import figure
 from engine.text.translation import _
+from gui.panels.formula_field import FormulaField
 from gui.state.session import Session
 from gui.widgets.controls import Choice, NumberField, row_of
 
@@ -17,20 +17,28 @@ class Terms(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._document = session, session.document
-        self.feature = Choice(_("Feature to shape"))
-        self.feature.chosen.connect(self._show)
-        self.degree = QSpinBox()
-        self.degree.setMinimum(1)
-        self.degree.setMaximum(MOST_DEGREE)
-        self.degree.setAccessibleName(_("Highest power"))
+        self.formula = FormulaField(self._document)
+        families = {"linear": _("linear"), "logistic": _("yes or no (logistic)"), "poisson": _("counts (Poisson)")}
+        self.family = Choice(_("Family"), families)
+        self.family.chosen.connect(self._choose_family)
+        self.exposure = Choice(_("Exposure"))
+        self.exposure.setToolTip(_("The column to which the count is proportional, such as people or days."))
+        self.exposure.chosen.connect(self._expose)
+        self.degree = QSpinBox(minimum=1, maximum=MOST_DEGREE)
         self.degree.setKeyboardTracking(False)
-        self.degree.valueChanged.connect(lambda degree: self._set_option("degree", degree))
-        self.log = QCheckBox(_("Logarithm"))
-        self.log.clicked.connect(lambda checked: self._set_option("log", checked))
-        self.reference = Choice(_("Reference level"))
-        self.reference.chosen.connect(lambda level: self._set_option("reference", level))
-        self.products = QCheckBox(_("Pairwise products"))
+        self.degree.setAccessibleName(_("Highest power"))
+        self.degree.setToolTip(_("For every numeric feature. The menu beside a feature sets its own."))
+        self.degree.valueChanged.connect(self._raise)
+        self.products = QCheckBox(_("All products"))
+        self.products.setToolTip(_("Pairwise products"))
         self.products.clicked.connect(lambda checked: self._document.change_model(interactions=checked))
+        self.intercept = QCheckBox(_("Intercept"))
+        self.intercept.clicked.connect(lambda checked: self._document.change_model(intercept=checked))
+        self.fill = QCheckBox(_("Fill blanks"))
+        self.fill.setToolTip(
+            _("Keep rows with blank features: a number becomes the mean and is marked, a text a level.")
+        )
+        self.fill.clicked.connect(lambda checked: self._document.change_model(missing="fill" if checked else "drop"))
         self.weights = Choice(_("Weights"))
         self.weights.chosen.connect(self._weigh)
         self.penalty = Choice(_("Penalty"), {"none": _("none"), "ridge": _("ridge"), "lasso": _("lasso")})
@@ -41,25 +49,30 @@ class Terms(QWidget):
 
         self._form = form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
+        form.setVerticalSpacing(4)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._powers = row_of(self.degree, self.log)
-        form.addRow(_("Feature"), self.feature)
-        form.addRow(_("Powers to"), self._powers)
-        form.addRow(_("Reference"), self.reference)
-        form.addRow("", self.products)
+        form.addRow(self.formula)
+        form.addRow(self.formula.error)
+        form.addRow(_("Family"), self.family)
+        form.addRow(_("Exposure"), self.exposure)
+        form.addRow(_("Powers to"), row_of(self.degree, self.products))
         form.addRow(_("Weights"), self.weights)
         form.addRow(_("Penalty"), row_of(self.penalty, self.strength, stretch=False))
+        form.addRow(row_of(self.intercept, self.fill))
         self._document.changed.connect(self._show)
-        session.analysed.connect(self._show)
+        session.analysed.connect(self._show_strength)
         self._show()
+        self._show_strength()
 
-    def _chosen(self, option: str) -> set[int]:
-        """The columns of the features that the option's control acts on: the one picked, or all that take it."""
-        columns = features_taking(self._document.table, self._document.spec, option)
-        return {column for column in columns if self.feature.value in (None, column)}
+    def _choose_family(self, family: FamilyName) -> None:
+        self._document.set_model(with_family(self._document.spec, family))
 
-    def _set_option(self, option: str, value: Any) -> None:
-        self._document.set_model(self._document.spec.with_options(self._chosen(option), **{option: value}))
+    def _expose(self, column: int | None) -> None:
+        self._document.set_model(with_exposure(self._document.spec, column))
+
+    def _raise(self, degree: int) -> None:
+        spec = self._document.spec
+        self._document.set_model(spec.with_degree(degree, features_taking(self._document.table, spec, "degree")))
 
     def _weigh(self, column: int | None) -> None:
         self._document.set_model(self._document.spec.weighted_by(column))
@@ -68,30 +81,25 @@ class Terms(QWidget):
         self._document.set_model(self._document.spec.with_penalty(penalty))
 
     def _show(self) -> None:
-        spec, table, analysis = self._document.spec, self._document.table, self._session.snapshot.current
-        names, picked = {f.column: table.column(f.column).name for f in spec.features}, self.feature.value
-        self.feature.offer({None: _("every numeric one")} | names)
-        self.feature.show_value(picked if picked in names else None)
-        numeric = self._chosen("degree")
-        chosen = [feature for feature in spec.features if feature.column in numeric]
-        category = picked in names and bool(self._chosen("reference"))
-        self._form.setRowVisible(self._powers, not category)
-        self._form.setRowVisible(self.reference, category)
-        self._powers.setEnabled(bool(chosen))
+        spec, table = self._document.spec, self._document.table
+        self.family.show_value(spec.family)
+        self._form.setRowVisible(self.exposure, spec.family == "poisson")
+        self.exposure.offer({None: _("none")} | {column.id: column.name for column in possible_exposures(table, spec)})
+        self.exposure.show_value(spec.exposure)
+        numeric = set(features_taking(table, spec, "degree"))
+        self.degree.setEnabled(bool(numeric))
         with QSignalBlocker(self.degree):
-            self.degree.setValue(max((feature.degree for feature in chosen), default=1))
-        self.log.setChecked(bool(chosen) and all(feature.log for feature in chosen))
-        if category and analysis and picked in analysis.spec.columns:
-            encoding = analysis.design.encoding
-            source = next(source for source in encoding.inputs if source.column == picked)
-            self.reference.offer({level: level for level in source.levels})
-            self.reference.show_value(encoding.references.get(source.name))
-            self.reference.setEnabled(source.name in encoding.references)
+            self.degree.setValue(max((f.degree for f in spec.features if f.column in numeric), default=1))
         self.products.setChecked(spec.interactions)
+        self.intercept.setChecked(spec.intercept)
+        self.fill.setChecked(spec.missing == "fill")
         self.weights.offer({None: _("none")} | {column.id: column.name for column in possible_weights(table, spec)})
         self.weights.show_value(spec.weights)
         self.penalty.show_value(spec.penalty)
         self.strength.setVisible(spec.penalty != "none")
         self.strength.show_value(spec.strength)
+
+    def _show_strength(self) -> None:
+        analysis = self._session.snapshot.current
         found = figure(analysis.fit.strength, 3) if analysis else ""
         self.strength.setPlaceholderText(_("λ by CV {strength}").format(strength=found))

@@ -3,19 +3,20 @@
 from math import sqrt
 from unicodedata import normalize
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.background import is_quick
-from engine.data.column import KIND_NAMES, Column
+from engine.data.column import KIND_NAMES
 from engine.model.default_model import passed_over
 from engine.model.editing import changing_target, possible_targets, toggling, using_every_number
+from engine.model.shaping import terms_in_brief
 from engine.text.translation import _
-from gui.panels.feature_list import DETAILS, Details, FeatureList
+from gui.panels.feature_list import COLUMN, Details, FeatureList
+from gui.panels.term_menu import TermMenu
 from gui.state.session import Session
-from gui.widgets.controls import Choice, action, label, plain_tooltip, row_of
+from gui.widgets.controls import Choice, action, fill_menu, label, pop_up, row_of
 
-_COLUMN = Qt.ItemDataRole.UserRole
 _ROWS_WITHOUT_SEARCH = 6
 
 
@@ -24,26 +25,30 @@ class Variables(QWidget):
         super().__init__()
         self._session, self._document = session, session.document
         self._importances: dict[int, float] = {}
+        self._spec, self._table = self._document.spec, self._document.table
+        self._chosen: set[int] = set()
+        self._reasons: dict[int, str] = {}
+        self._rows: list[tuple[int, str, bool]] = []
         self.target = Choice(_("Target"))
         self.target.chosen.connect(self._choose_target)
         self.search = QLineEdit(placeholderText=_("Search"), clearButtonEnabled=True)
         self.search.setAccessibleName(_("Search the features"))
         self.search.textChanged.connect(self._filter)
-        self.features = FeatureList()
+        self.features = FeatureList(self._details)
         self.features.itemChanged.connect(self._tick)
-        self.features.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.features.menu_asked.connect(self._open_menu)
         self.feature_actions = [
             action(self, _("Use Every Numeric Column"), self._use_all),
-            action(self, _("Use No Features"), lambda: self._document.change_model(features=())),
+            action(self, _("Use No Features"), lambda: self._document.change_model(features=(), products=())),
             action(self, _("List by Importance"), self._show, "", "by_importance"),
         ]
         self.feature_actions[-1].setCheckable(True)
-        self.features.addActions(self.feature_actions)
-        self.intercept = QCheckBox(_("Intercept"))
-        self.intercept.clicked.connect(lambda checked: self._document.change_model(intercept=checked))
+        self.log = QCheckBox(_("log"))
+        self.log.setToolTip(_("Fit the target's logarithm, so that effects are percentages."))
+        self.log.clicked.connect(lambda checked: self._document.change_model(log_target=checked))
         self.target.setSizePolicy(self.search.sizePolicy())
-        choosing = row_of(label(_("Target"), wrap=False), self.target, stretch=False)
-        searching = row_of(label(_("From"), wrap=False), self.search, self.intercept, stretch=False)
+        choosing = row_of(label(_("Target"), wrap=False), self.target, self.log, stretch=False)
+        searching = row_of(label(_("From"), wrap=False), self.search, stretch=False)
         keeps_room = self.search.sizePolicy()
         keeps_room.setRetainSizeWhenHidden(True)
         self.search.setSizePolicy(keeps_room)
@@ -65,7 +70,7 @@ class Variables(QWidget):
         self._document.set_model(using_every_number(self._document.table, self._document.spec))
 
     def _tick(self, item: QListWidgetItem) -> None:
-        self._document.set_model(toggling(self._document.table, self._document.spec, item.data(_COLUMN)))
+        self._document.set_model(toggling(self._document.table, self._document.spec, item.data(COLUMN)))
 
     def _filter(self) -> None:
         words = _folded(self.search.text()).split()
@@ -73,41 +78,65 @@ class Variables(QWidget):
             name = _folded(self.features.item(row).text())
             self.features.setRowHidden(row, not all(word in name for word in words))
 
+    def _open_menu(self, column: int | None, where: QPoint, with_commands: bool) -> None:
+        if column is None:
+            pop_up(self.features, self.feature_actions, where)
+            return
+        menu = TermMenu(self.features, self._document, self._session.snapshot.current, column)
+        fill_menu(menu, [None, *self.feature_actions] if with_commands else [])
+        menu.popup(where)
+
     def _follow_analysis(self) -> None:
         analysis = self._session.snapshot.current
         self._importances = analysis.importances if analysis else {}
-        self._show()
+        if self.feature_actions[-1].isChecked():
+            self._list_columns()
+        self.features.viewport().update()
 
     def _show(self) -> None:
-        spec, table = self._document.spec, self._document.table
+        spec, table = self._spec, self._table = self._document.spec, self._document.table
+        self._chosen, self._reasons = set(spec.feature_columns), passed_over(table, spec)
         self.target.offer({column.id: column.name for column in possible_targets(table, spec)})
         self.target.show_value(spec.target)
-        self.intercept.setChecked(spec.intercept)
-        chosen, reasons = set(spec.feature_columns), passed_over(table, spec)
-        columns = [column for column in table.columns if column.id != spec.target]
+        self.log.setChecked(spec.log_target)
+        numbers = spec.target is not None and table.column(spec.target).kind == "number"
+        self.log.setEnabled(spec.log_target or (numbers and spec.family == "linear"))
+        self._list_columns()
+        self.features.viewport().update()
+
+    def _list_columns(self) -> None:
+        """The target is listed only while its own lags are features."""
+        columns = [c for c in self._table.columns if c.id != self._spec.target or c.id in self._chosen]
         if self.feature_actions[-1].isChecked():
             columns.sort(key=lambda column: -self._importances.get(column.id, -1))
+        rows = [(column.id, column.name, column.id in self._chosen) for column in columns]
         with QSignalBlocker(self.features):
             # Items are reused, as one of them may be in the middle of being clicked.
-            while self.features.count() > len(columns):
+            while self.features.count() > len(rows):
                 self.features.takeItem(self.features.count() - 1)
-            self.features.addItems([""] * (len(columns) - self.features.count()))
-            greatest = max(self._importances.values(), default=0) or 1
-            for row, column in enumerate(columns):
-                self._fill(self.features.item(row), column, column.id in chosen, reasons.get(column.id), greatest)
-        self.features.setMaximumHeight(self.features.height_of(max(len(columns), 2)))
-        self.search.setVisible(len(columns) > _ROWS_WITHOUT_SEARCH or bool(self.search.text()))
+            self.features.addItems([""] * (len(rows) - self.features.count()))
+            for place, (column, name, chosen) in enumerate(rows):
+                if self._rows[place : place + 1] != [(column, name, chosen)]:
+                    item = self.features.item(place)
+                    item.setText(name)
+                    item.setData(COLUMN, column)
+                    item.setCheckState(Qt.CheckState.Checked if chosen else Qt.CheckState.Unchecked)
+        self._rows = rows
+        self.features.setMaximumHeight(self.features.height_of(max(len(rows), 2)))
+        self.search.setVisible(len(rows) > _ROWS_WITHOUT_SEARCH or bool(self.search.text()))
         if self.search.text():
             self._filter()
 
-    def _fill(self, item: QListWidgetItem, column: Column, chosen: bool, reason: str | None, greatest: float) -> None:
+    def _details(self, column_id: int) -> Details:
+        column, chosen, reason = self._table.column(column_id), column_id in self._chosen, self._reasons.get(column_id)
         importance = self._importances.get(column.id, 0.0) if chosen else None
         kind = reason if reason and not chosen and column.kind == "number" else _(KIND_NAMES[column.kind])
         # Counting a long text column's blanks would hold the window, so that waits for the analysis.
         counted = column.kind != "text" or is_quick(len(column)) or self._session.snapshot.current
         blanks = len(column) - column.count if counted else 0
         remarks = [kind, *[_("{count:,} blank").format(count=blanks)] * bool(blanks)]
-        lines = [column.name, " · ".join(remarks)]
+        terms = terms_in_brief(self._table, self._spec, column.id) if chosen else ""
+        lines = [column.name, " · ".join(filter(None, [*remarks, terms]))]
         if importance is not None:
             text = _(
                 "It accounts for about {share:.0%} of the target's variation. Features that move together share it."
@@ -115,11 +144,8 @@ class Variables(QWidget):
             lines.append(text.format(share=importance))
         # Nearly all are numbers, so that is said only where there is room.
         brief = remarks[1:] if blanks and kind == _(KIND_NAMES["number"]) else remarks
-        item.setText(column.name)
-        item.setToolTip(plain_tooltip("\n".join(lines)))
-        item.setData(_COLUMN, column.id)
-        item.setData(DETAILS, Details(" · ".join(brief), importance and sqrt(importance / greatest)))
-        item.setCheckState(Qt.CheckState.Checked if chosen else Qt.CheckState.Unchecked)
+        bar = importance and sqrt(importance / max(self._importances.values()))
+        return Details(" · ".join(brief), terms, bar, "\n".join(lines))
 
 
 def _folded(text: str) -> str:

@@ -65,6 +65,10 @@ def no_argument(call: Node, argument: str) -> Refusal:
     return bad_formula(_("{function}(…) cannot take “{argument}” here.").format(function=call.value, argument=argument))
 
 
+def bad_offset() -> Refusal:
+    return bad_formula(_("An offset is added once, and is the logarithm of one column: offset(log(exposure))."))
+
+
 def no_term(node: Node | None) -> Refusal:
     message = _("“{term}” cannot be a term of a model. Make it a computed column, and name that.")
     return bad_formula(message.format(term=node.source if node else ""))
@@ -114,6 +118,8 @@ class Features:
             case "spline":
                 x, terms = arguments(call, "x", "df")
                 return replace(self._number(x, call), spline=whole_number(terms, call, MOST_SPLINE))
+            case "offset":
+                raise bad_offset()
             case "category":
                 return self._category(call)
             case "lag":
@@ -155,9 +161,11 @@ class Features:
         elif level and (level.kind, level.source) == ("name", "Treatment"):
             level = None
         column = self._table.column(feature.column)
-        if level and (level.parts or (column.kind == "text" and level.value not in column.levels[1])):
+        if level and (
+            level.kind not in ("text", "number") or (column.kind == "text" and level.value not in column.levels[1])
+        ):
             message = _("“{name}” is no category with a level “{level}”.")
-            raise bad_formula(message.format(name=column.name, level=level.source if level.parts else level.value))
+            raise bad_formula(message.format(name=column.name, level=level.source.strip("\"'")))
         if pool:
             feature = replace(feature, pool=whole_number(pool, call, 10**9))
         return replace(feature, category=column.kind != "text", reference=level.value if level else feature.reference)

@@ -10,6 +10,7 @@ from engine.model.default_model import default_features
 from engine.model.formula.functions import (
     Features,
     arguments,
+    bad_offset,
     function_of,
     is_function,
     lagged,
@@ -21,7 +22,6 @@ from engine.model.formula.functions import (
 from engine.model.formula.syntax import Node, bad_formula, parse, too_large
 from engine.model.formula.writing import all_pairs
 from engine.model.spec import MOST_DEGREE, MOST_LAG, FamilyName, Feature, ModelSpec, Product
-from engine.problems import Refusal
 from engine.text.translation import _
 
 MOST_TERMS = 10_000
@@ -84,12 +84,8 @@ def _family(node: Node) -> FamilyName:
 def _plain_column(features: Features, node: Node, log: bool = False) -> int:
     feature = features.read(node)
     if feature != Feature(feature.column, log=log):
-        raise _bad_offset() if log else no_term(node)
+        raise bad_offset() if log else no_term(node)
     return feature.column
-
-
-def _bad_offset() -> Refusal:
-    return bad_formula(_("An offset is the logarithm of one column: offset(log(exposure))."))
 
 
 class _RightSide:
@@ -102,9 +98,9 @@ class _RightSide:
         offsets = [only_argument(part) for sign, part in signed if sign != "-" and function_of(part) == "offset"]
         for logarithm in filter(None, [offset, *offsets]):
             if self._spec.exposure is not None:
-                raise _bad_offset()
+                raise bad_offset()
             self._spec = replace(self._spec, exposure=_plain_column(self._features, logarithm, log=True))
-        terms = self._sum((sign, part) for sign, part in signed if function_of(part) != "offset")
+        terms = self._sum((sign, part) for sign, part in signed if sign == "-" or function_of(part) != "offset")
         if any(factor.column == self._spec.target and not factor.lag for term in terms for factor in term):
             name = self._table.column(self._spec.target or 0).name
             raise bad_formula(_("“{name}” is the target, so it can be a term only with a lag.").format(name=name))

@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtWidgets import QLabel, QMessageBox
+from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QToolTip
 from pytest import approx
 
 from engine import read_table
@@ -115,7 +117,10 @@ def test_markup_in_a_name_stays_text(start, tmp_path):
     labels = [label for label in user.window.findChildren(QLabel) if "<b>" in label.text() or "<i>" in label.text()]
     assert len(labels) >= 2
     assert {label.textFormat().name for label in labels} == {"PlainText"}
-    assert "&lt;b&gt;" in user.window.model.variables.features.item(0).toolTip()
+    view = user.window.model.variables.features.viewport()
+    QApplication.sendEvent(view, QHelpEvent(QEvent.Type.ToolTip, QPoint(40, 8), view.mapToGlobal(QPoint(40, 8))))
+    assert "&lt;b&gt;" in QToolTip.text()
+    QToolTip.hideText()
 
 
 def test_an_open_windows_work_is_not_offered_to_another(user, start, qtbot):

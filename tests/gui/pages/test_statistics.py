@@ -118,21 +118,3 @@ def test_a_lasso_shows_its_path_and_no_p_values(houses):
     inference = open_page(houses, "inference")
     assert "p" not in inference.sections.tables[1].view.tables.table.header
     assert "no standard errors" in inference.sections.notices.problems[0].message
-
-
-def test_terms_are_shaped_in_the_model_page(start, tmp_path, qtbot):
-    rows = [(x, kind, 1 + np.log(x) ** 2 + 3 * (kind == "b")) for x in range(1, 6) for kind in "ab"]
-    (path := tmp_path / "a.csv").write_text("x,kind,y\n" + "".join(f"{x},{kind},{y}\n" for x, kind, y in rows))
-    user = start(path)
-    features = user.window.model.variables.features
-    features.setCurrentRow(1)
-    qtbot.keyClick(features, Qt.Key.Key_Space)
-    user.press_button("Powers")
-    terms = user.window.model.more.content
-    qtbot.keyClick(terms.degree, Qt.Key.Key_Up)
-    user.click(terms.log)
-    user.wait()
-    user.choose(terms.feature, "kind")
-    user.choose(terms.reference, "b")
-    user.wait()
-    assert user.plane() == approx([4, 0, 1, -3], abs=1e-5)

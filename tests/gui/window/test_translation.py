@@ -94,7 +94,7 @@ def user(japanese, painted, start, japanese_file):
 def test_every_menu_and_page_is_japanese_and_fits(user, painted, english_in):
     window, seen = user.window, set()
     buttons = {
-        "model": ["Powers, logs, weights, penalty"],
+        "model": ["Formula and options"],
         "comparison": ["Pin the Current Model", "Each feature alone", "Degrees"],
         "penalty": ["Lasso", "No penalty"],
         "landscape": ["3D bowl", "Coefficients"],

@@ -3,8 +3,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
-from gui.panels.feature_list import DETAILS
-
 VIEWS = ["fit", "explain", "predict", "check", "compare", "descent"]
 
 
@@ -76,8 +74,8 @@ def test_the_summary_counts_what_check_shows_without_being_asked(wide):
 def test_features_are_searched_and_show_their_type_blanks_and_importance(wide):
     variables = wide.window.model.variables
     items = [variables.features.item(row) for row in range(31)]
-    assert [items[row].data(DETAILS).remark for row in (0, 3, 30)] == ["number", "10 blank", "text"]
-    assert [items[row].data(DETAILS).importance for row in (17, 30)] == [1, None]
+    assert [variables.features.details(row).remark for row in (0, 3, 30)] == ["number", "10 blank", "text"]
+    assert [variables.features.details(row).importance for row in (17, 30)] == [1, None]
     wide.qtbot.keyClicks(variables.search, "feat 7")
     assert [item.text() for item in items if not item.isHidden()] == ["Ｆeature 7", "Ｆeature 17", "Ｆeature 27"]
 

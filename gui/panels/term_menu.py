@@ -1,0 +1,122 @@
+"""The menu beside a feature, which says how it enters the model: its shape, its lags and its products."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine.analysis.analysis import Analysis
+from engine.model.formula.writing import part_text
+from engine.model.shaping import features_of, products_on_offer, reshaped, toggling_lag, toggling_product
+from engine.model.spec import Feature, ModelSpec
+from engine.text.translation import _
+from gui.state.document import Document
+
+_DEGREES = range(2, 7)
+_SPLINE_TERMS = range(2, 9)
+_LAGS = 0, 1, 2, 3, 4, 7, 12
+_MOST_ENTRIES = 25
+
+
+class _Entry(NamedTuple):
+    text: str
+    ticked: bool
+    model: Callable[[], ModelSpec]
+
+
+class TermMenu(QMenu):
+    def __init__(self, parent: QWidget, document: Document, analysis: Analysis | None, column: int) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._document, self._column = document, column
+        self._table, self._spec = table, spec = document.table, document.spec
+        self._features = features_of(spec, column)
+        document.changed.connect(self.close)
+        if (kind := table.column(column).kind) != "text":
+            self._add_shapes(with_logarithm=kind == "number")
+        inputs = analysis.design.encoding.inputs if analysis else ()
+        levels = next((source for source in inputs if source.column == column and source.levels), None)
+        if analysis and levels and (reference := analysis.design.encoding.references.get(levels.name)) is not None:
+            self._add_list(self, _("Reference level"), partial(self._references, levels.levels, reference))
+        self.addSeparator()
+        self._add_list(self, _("Lag"), self._lags)
+        if self._features and spec.feature_columns != [column]:
+            self._add_list(self, _("Product with"), self._products)
+
+    def _add_shapes(self, with_logarithm: bool) -> None:
+        plain, features = Feature(self._column), self._features
+
+        def entry(text: str, ticked: bool, shape: Feature) -> _Entry:
+            return _Entry(text, ticked, partial(reshaped, self._table, self._spec, shape))
+
+        straight = any(replace(feature, lag=0, tame=False) == plain for feature in features)
+        self._fill(self, [entry(_("Straight"), straight, plain)])
+        if with_logarithm:
+            self._fill(self, [entry(_("Logarithm"), any(f.log for f in features), replace(plain, log=True))])
+        degree, terms = max((f.degree for f in features), default=1), max((f.spline for f in features), default=0)
+        powers = [
+            entry(_("Up to {degree}").format(degree=each), each == degree, replace(plain, degree=each))
+            for each in sorted({*_DEGREES, degree} - {1})
+        ]
+        splines = [
+            entry(_("{count} terms").format(count=each), each == terms, replace(plain, spline=each))
+            for each in sorted({*_SPLINE_TERMS, terms} - {0, 1})
+        ]
+        self._add_list(self, _("Powers"), lambda: powers, ticked=degree > 1)
+        self._add_list(self, _("Spline"), lambda: splines, ticked=terms > 0)
+        self._fill(self, [entry(_("Category"), any(f.category for f in features), replace(plain, category=True))])
+
+    def _references(self, levels: Sequence[str], reference: str) -> list[_Entry]:
+        choose = partial(self._spec.with_options, [self._column])
+        return [_Entry(level, level == reference, partial(choose, reference=level)) for level in levels]
+
+    def _lags(self) -> list[_Entry]:
+        used = {feature.lag for feature in self._features}
+        return [
+            _Entry(
+                _("Lag {rows}").format(rows=lag) if lag else _("The same row"),
+                lag in used,
+                partial(toggling_lag, self._table, self._spec, self._column, lag),
+            )
+            for lag in sorted({*_LAGS, *used})
+            if lag or self._column != self._spec.target
+        ]
+
+    def _products(self) -> list[_Entry]:
+        return [
+            _Entry(part_text(self._table, product), used, partial(toggling_product, self._spec, product))
+            for product, used in products_on_offer(self._spec, self._column).items()
+        ]
+
+    def _add_list(self, parent: QMenu, title: str, entries: Callable[[], list[_Entry]], ticked: bool = False) -> None:
+        """It is filled when it opens."""
+        menu = QMenu(self._shown(title), parent)
+        parent.addMenu(menu)
+        menu.menuAction().setCheckable(ticked)
+        menu.menuAction().setChecked(ticked)
+        menu.aboutToShow.connect(lambda: self._fill(menu, entries() if menu.isEmpty() else []))
+
+    def _fill(self, menu: QMenu, entries: list[_Entry]) -> None:
+        """A long list is cut into submenus."""
+        if len(entries) > _MOST_ENTRIES:
+            size = max(_MOST_ENTRIES, -(-len(entries) // _MOST_ENTRIES))
+            for start in range(0, len(entries), size):
+                some = entries[start : start + size]
+                self._add_list(menu, f"{some[0].text} … {some[-1].text}", some.copy, any(each.ticked for each in some))
+            return
+        for entry in entries:
+            made = menu.addAction(self._shown(entry.text))
+            made.setCheckable(True)
+            made.setChecked(entry.ticked)
+            made.triggered.connect(partial(self._choose, entry))
+
+    def _choose(self, entry: _Entry) -> None:
+        self._document.set_model(entry.model())
+
+    def _shown(self, text: str) -> str:
+        return (
+            self.fontMetrics().elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, 360).replace("&", "&&")
+        )
