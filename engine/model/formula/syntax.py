@@ -73,7 +73,7 @@ def _tokens(text: str, names: Iterable[str]) -> Iterator[_Token]:
     by_first_word: dict[str, list[str]] = {}
     for name in sorted(names, key=len, reverse=True):
         first = re.match(r"\w[\w.]*", name)
-        if first and first[0] != name and not re.search(r"[-+*:^~,]", normalize("NFKC", name)):
+        if first and first[0] != name and _is_unmistakable(name):
             by_first_word.setdefault(first[0], []).append(name)
     at = 0
     while found := _TOKEN.match(text, at):
@@ -92,6 +92,12 @@ def _tokens(text: str, names: Iterable[str]) -> Iterator[_Token]:
     yield _Token("end", "", at, at)
 
 
+def _is_unmistakable(name: str) -> bool:
+    """Whether it could not be a shorter name followed by more of the formula."""
+    plain = normalize("NFKC", name)
+    return plain.count("(") == plain.count(")") and not re.search(r"[-+*:^~,]|\s$", plain)
+
+
 class _Parser:
     def __init__(self, text: str, names: Iterable[str]) -> None:
         self._text = text
@@ -107,10 +113,9 @@ class _Parser:
         parts = [self.expression(level + 1)]
         while sign := self._take(*_LEVELS[level]):
             signs.append(sign)
+            if sign in ("+", "-"):
+                self._take("+")  # R's console begins each further line with a plus.
             parts.append(self.expression(level + 1))
-            # R's console begins each further line with a plus.
-            while sign in "+-" and self._signs_ahead("+", "+"):
-                self._at += 1
         if sign := next(filter(None, signs), ""):
             return Node("operation", sign, self._since(start), tuple(parts), tuple(signs))
         return parts[0]
@@ -128,7 +133,7 @@ class _Parser:
             return inner
         if self._take("."):
             return Node("dot", ".", ".")
-        if self._signs_ahead("-") and self._tokens[start + 1].kind == "number":
+        if token[:2] == ("sign", "-") and self._tokens[start + 1].kind == "number":
             self._at += 2
             return Node("number", "-" + self._tokens[start + 1].value, self._since(start))
         if token.kind == "sign" or token.kind == "end":
@@ -158,9 +163,6 @@ class _Parser:
         inner = self.expression()
         self._depth -= 1
         return inner
-
-    def _signs_ahead(self, *signs: str) -> bool:
-        return [token[:2] for token in self._tokens[self._at : self._at + len(signs)]] == [("sign", s) for s in signs]
 
     def _take(self, *signs: str) -> str:
         token = self._tokens[self._at]
