@@ -18,21 +18,8 @@ from engine.problems import Refusal
 from engine.python.interface import fit
 from main import main
 
-NUMBERS = (
-    "y",
-    "a",
-    "b",
-    "c",
-    "floor area",
-    "Sepal.Length",
-    "価格（万円）",
-    "面積",
-    "log(a)",
-    "x[1]",
-    "2020",
-    "log",
-    "a+b",
-)
+NUMBERS = "y", "a", "b", "c", "floor area", "Sepal.Length", "価格（万円）", "面積"
+NUMBERS += "log(a)", "x[1]", "2020", "log", "a+b", "a)"
 RANDOM = np.random.default_rng(0)
 DATA = {name: RANDOM.uniform(1, 2, 40) for name in NUMBERS} | {"zone": np.resize(["p", "q", 'r "s"'], 40)}
 TABLE = Table.from_columns(DATA)

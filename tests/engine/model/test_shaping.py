@@ -24,7 +24,7 @@ def model(side):
         ("a + a:b", lambda spec: toggling(TABLE, spec, B), "a"),
         ("a + lag(y, 1)", lambda spec: toggling(TABLE, spec, Y), "a"),
         ("a + lag(y, 1)", lambda spec: spec.predicting(Y), "a + lag(y, 1)"),
-        ("a + a:b", lambda spec: spec.adding(B), "a + a:b + b"),
+        ("a + a:b", lambda spec: spec.adding(B), "a + b + a:b"),
         ("a + a:b + c", lambda spec: spec.weighted_by(B), "a + c"),
         ("a + b + log(a) + a:b + c + a:c", lambda spec: spec.using([B, A]), "b + a + log(a) + a:b"),
         ("a + lag(a, 1) + b", lambda spec: spec.with_next_power([A]), "a + a^2 + lag(a, 1) + b"),
