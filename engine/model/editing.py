@@ -1,6 +1,6 @@
 """The edits to a model that depend on its table, with their checks. The others are methods of `ModelSpec`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -62,9 +62,9 @@ def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     return default(column) if spec == default(spec.target) else with_target(table, spec, column)
 
 
-def with_formula(table: Table, spec: ModelSpec, text: str) -> ModelSpec:
+def with_formula(table: Table, spec: ModelSpec, text: str, taken: Collection[int] = ()) -> ModelSpec:
     """What a formula does not say, such as the penalty, stays. The family does too, while the target is the same."""
-    typed, family = read_formula(table, spec, text)
+    typed, family = read_formula(table, spec, text, taken)
     assert typed.target is not None
     if family is None and typed.log_target:
         family = "linear"
@@ -116,8 +116,8 @@ def requested_model(
         if target is not None or features is not None:
             message = _("A formula names the target and the features. Leave out --target and --features.")
             raise Refusal("bad_formula", with_options(message))
-        base = saved or ModelSpec()
-        spec = with_formula(table, base if weights is None else base.weighted_by(table.named(weights).id), formula)
+        taken = [table.named(name).id for name in (weights, exposure, cluster) if name is not None]
+        spec = with_formula(table, saved or ModelSpec(), formula, taken)
     elif saved is None:
         spec = choose_model(table, target, features, weights, exposure, cluster)
         if features is None or spec.target is None:

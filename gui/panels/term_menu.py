@@ -37,7 +37,8 @@ class TermMenu(QMenu):
         document.changed.connect(self.close)
         if (kind := table.column(column).kind) != "text":
             self._add_shapes(with_logarithm=kind == "number")
-        inputs = analysis.design.encoding.inputs if analysis else ()
+        is_category = kind == "text" or any(feature.category for feature in self._features)
+        inputs = analysis.design.encoding.inputs if analysis and is_category else ()
         levels = next((source for source in inputs if source.column == column and source.levels), None)
         if analysis and levels and (reference := analysis.design.encoding.references.get(levels.name)) is not None:
             self._add_list(self, _("Reference level"), partial(self._references, levels.levels, reference))

@@ -10,6 +10,8 @@ from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.formula.syntax import Node, bad_formula
 from engine.model.spec import MOST_DEGREE, MOST_LAG, MOST_SPLINE, Feature
+from engine.model.terms.category import BLANK, OTHER
+from engine.model.terms.levels import levels_of
 from engine.problems import Refusal
 from engine.text.translation import _
 
@@ -161,9 +163,7 @@ class Features:
         elif level and (level.kind, level.source) == ("name", "Treatment"):
             level = None
         column = self._table.column(feature.column)
-        if level and (
-            level.kind not in ("text", "number") or (column.kind == "text" and level.value not in column.levels[1])
-        ):
+        if level and (level.kind not in ("text", "number") or level.value not in (*levels_of(column), BLANK, OTHER)):
             message = _("“{name}” is no category with a level “{level}”.")
             raise bad_formula(message.format(name=column.name, level=level.source.strip("\"'")))
         if pool:

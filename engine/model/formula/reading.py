@@ -1,6 +1,6 @@
 """From a formula to a model: its operators, its two sides, and the call of R or statsmodels around it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import pairwise
 from math import comb
@@ -39,8 +39,13 @@ _FAMILIES: dict[str, tuple[FamilyName, str]] = {
 """With the one link that each has here."""
 
 
-def read_formula(table: Table, spec: ModelSpec, text: str) -> tuple[ModelSpec, FamilyName | None]:
-    """`spec` with the formula's target, terms, intercept and exposure; and the family, if the formula tells it."""
+def read_formula(
+    table: Table, spec: ModelSpec, text: str, taken: Collection[int] = ()
+) -> tuple[ModelSpec, FamilyName | None]:
+    """`spec` with the formula's target, terms, intercept and exposure; and the family, if the formula tells it.
+
+    A dot in it leaves out the `taken` columns.
+    """
     features = Features(table)
     tree, family, offset = _tree(table, text), None, None
     if function_of(tree) == "summary":
@@ -64,7 +69,7 @@ def read_formula(table: Table, spec: ModelSpec, text: str) -> tuple[ModelSpec, F
     spec = replace(spec, target=target.column, log_target=target.log, exposure=None, intercept=True)
     if spec.weights == spec.target:
         spec = replace(spec, weights=None)
-    spec = _RightSide(table, features, spec).model(tree.parts[1], offset)
+    spec = _RightSide(table, features, spec, taken).model(tree.parts[1], offset)
     return spec, family or (None if spec.exposure is None else "poisson")
 
 
@@ -89,8 +94,8 @@ def _plain_column(features: Features, node: Node, log: bool = False) -> int:
 
 
 class _RightSide:
-    def __init__(self, table: Table, features: Features, spec: ModelSpec) -> None:
-        self._table, self._features, self._spec = table, features, spec
+    def __init__(self, table: Table, features: Features, spec: ModelSpec, taken: Collection[int]) -> None:
+        self._table, self._features, self._spec, self._taken = table, features, spec, taken
         self._crossed = False
 
     def model(self, side: Node, offset: Node | None) -> ModelSpec:
@@ -105,7 +110,7 @@ class _RightSide:
             name = self._table.column(self._spec.target or 0).name
             raise bad_formula(_("“{name}” is the target, so it can be a term only with a lag.").format(name=name))
         spec = replace(self._spec.with_parts(_parts(terms)), interactions=False)
-        if self._crossed and len(spec.products) == comb(len(spec.features), 2) and spec.products == all_pairs(spec):
+        if self._crossed and comb(len(spec.features), 2) <= MOST_TERMS and spec.products == all_pairs(spec) != ():
             return replace(spec, products=(), interactions=True)
         return spec
 
@@ -113,7 +118,7 @@ class _RightSide:
         if node.kind == "dot":
             usable = set(default_features(self._table, self._spec))
             usable |= {column.id for column in self._table.columns if (column.kind, column.role) == ("text", "data")}
-            usable -= {self._spec.target, self._spec.exposure, self._spec.cluster}
+            usable -= {self._spec.target, self._spec.exposure, self._spec.cluster, *self._taken}
             return [(Feature(column.id),) for column in self._table.columns if column.id in usable]
         if _is_sum(node):
             return self._sum(zip(node.labels, node.parts, strict=True))

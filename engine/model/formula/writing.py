@@ -14,9 +14,8 @@ def formula_of(table: Table, spec: ModelSpec) -> str:
     if spec.target is None:
         return ""
     parts = [part_text(table, part) for part in spec.parts]
-    if spec.interactions and len(spec.features) > 1:
-        firsts = [_factor(table, as_factor(feature)) for feature in spec.features]
-        parts = [*([] if parts == firsts else parts), f"({' + '.join(firsts)})^2"]
+    if spec.interactions:
+        parts = _with_crossing(table, spec, parts)
     if spec.exposure is not None:
         parts.append(f"offset({_value(table, Feature(spec.exposure, log=True))})")
     target = _value(table, Feature(spec.target, log=spec.log_target))
@@ -24,13 +23,37 @@ def formula_of(table: Table, spec: ModelSpec) -> str:
 
 
 def as_factor(feature: Feature) -> Feature:
-    """A product that is not typed takes only the first of a feature's powers."""
-    return replace(feature, degree=feature.lowest)
+    """A product that is not typed takes only a feature's first power, or a spline's straight part."""
+    return feature if feature.degree == 1 and not feature.spline else replace(feature, degree=feature.lowest, spline=0)
 
 
 def all_pairs(spec: ModelSpec) -> tuple[Product, ...]:
     """The products that `interactions` stands for."""
-    return tuple(map(Product, combinations(map(as_factor, spec.features), 2)))
+    return tuple(Product((a, b)) for a, b in combinations(_crossed(spec), 2) if _reading(a) != _reading(b))
+
+
+def _crossed(spec: ModelSpec) -> list[Feature]:
+    return list(dict.fromkeys(map(as_factor, spec.features)))
+
+
+def _reading(feature: Feature) -> tuple[int, int, bool]:
+    return feature.column, feature.lag, feature.category
+
+
+def _with_crossing(table: Table, spec: ModelSpec, parts: list[str]) -> list[str]:
+    """R's (a + b)^2, less what it has beyond `all_pairs`: a spline's plain column, and products such as x:log(x)."""
+    crossed = _crossed(spec)
+    alike: dict[tuple[int, int, bool], list[Feature]] = {}
+    for feature in crossed:
+        alike.setdefault(_reading(feature), []).append(feature)
+    own = {as_factor(feature) for feature in spec.features if not feature.spline}
+    beyond: list[Feature | Product] = [feature for feature in crossed if feature not in own]
+    beyond += [Product(pair) for group in alike.values() for pair in combinations(group, 2)]
+    if len(alike) < 2:
+        return parts
+    firsts = [part_text(table, feature) for feature in crossed]
+    crossing = " - ".join([f"({' + '.join(firsts)})^2", *(part_text(table, part) for part in beyond)])
+    return [crossing] if parts == firsts else [*parts, crossing]
 
 
 def part_text(table: Table, part: Feature | Product) -> str:

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -10,18 +9,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+from engine.analysis.analysis import analyse
+from engine.cli.arguments import parse_arguments
 from engine.data.table import Table
+from engine.from_options import opened_with, requested_outcome
 from engine.model.editing import requested_model, with_formula
-from engine.model.formula.writing import formula_of
+from engine.model.formula.writing import all_pairs, formula_of
+from engine.model.shaping import toggling_product
 from engine.model.spec import Feature, ModelSpec, Product, factors_of
 from engine.problems import Refusal
 from engine.python.interface import fit
-from main import main
 
 NUMBERS = "y", "a", "b", "c", "floor area", "Sepal.Length", "価格（万円）", "面積"
 NUMBERS += "log(a)", "x[1]", "2020", "log", "a+b", "a)"
 RANDOM = np.random.default_rng(0)
 DATA = {name: RANDOM.uniform(1, 2, 40) for name in NUMBERS} | {"zone": np.resize(["p", "q", 'r "s"'], 40)}
+DATA["2020"] = np.resize([1, 1.5, 2], 40)
 TABLE = Table.from_columns(DATA)
 Y, A, B, C = range(4)
 ZONE = TABLE.named("zone").id
@@ -155,7 +158,13 @@ def features():
         st.builds(Feature, number, st.integers(1, 3), flag, lag=lag, tame=flag),
         st.builds(Feature, number, st.just(5), flag, lowest=st.just(5)),
         st.builds(Feature, number, log=flag, spline=st.integers(1, 5), lag=lag, tame=flag),
-        st.builds(Feature, number, category=st.just(True), reference=st.sampled_from([None, "1.5"]), pool=pool),
+        st.builds(
+            Feature,
+            st.just(NUMBERS.index("2020")),
+            category=st.just(True),
+            reference=st.sampled_from([None, "1.5"]),
+            pool=pool,
+        ),
         st.builds(Feature, st.just(ZONE), reference=level, lag=lag, pool=pool),
     )
 
@@ -169,7 +178,7 @@ def features():
 @settings(max_examples=80)
 def test_every_model_is_read_back_from_its_formula(singles, products, random, flags):
     random.shuffle(parts := [*singles, *products])
-    crossed = flags[2] and not products and len(singles) > 1
+    crossed = flags[2] and not products and len({feature.column for feature in singles}) > 1
     spec = ModelSpec(Y, intercept=flags[0], log_target=flags[1], interactions=crossed).with_parts(parts)
     assert read(formula_of(TABLE, spec)) == spec
 
@@ -184,12 +193,21 @@ def test_a_mistyped_formula_is_refused_or_gives_a_model_that_can_be_retyped(piec
     assert formula_of(TABLE, read(shown)) == shown
 
 
-def test_python_and_the_command_line_fit_a_formula_as_statsmodels_does(tmp_path, capsys):
+@pytest.mark.parametrize("side", ["spline(a, 3) + b + zone", "a + log(a) + b + b^2", "a + b + c + a:b:c"])
+def test_all_products_fit_the_same_when_retyped_or_taken_singly(side):
+    spec = replace(read("y ~ " + side), interactions=True)
+    singly = toggling_product(toggling_product(spec, all_pairs(spec)[0]), all_pairs(spec)[0])
+    fits = [analyse(TABLE, each).fit for each in (spec, read(formula_of(TABLE, spec)), singly)]
+    assert [(len(each.estimates), approx(each.rmse)) for each in fits[1:]] == [
+        (len(fits[0].estimates), fits[0].rmse)
+    ] * 2
+
+
+def test_python_and_the_command_line_fit_a_formula_as_statsmodels_does(tmp_path):
     frame, formula = pd.DataFrame(DATA), "np.log(y) ~ a + I(a**2) + np.log(b) + a:c"
     expected = smf.ols(formula, frame).fit().params.to_numpy()
     assert fit(frame, formula).estimates == approx(expected)
     frame.to_csv(path := tmp_path / "a.csv", index=False)
-    assert main(["fit", str(path), "--formula", formula, "--json"]) == 0
-    record = json.loads(capsys.readouterr().out)
-    assert [term["estimate"] for term in record["terms"]] == approx(expected)
-    assert record["formula"] == "log(y) ~ a + a^2 + log(b) + a:c"
+    options = parse_arguments(["fit", str(path), "--formula", formula])[1]
+    assert requested_outcome(opened_with(options), options).analysis.fit.estimates == approx(expected)
+    assert "Formula: log(y) ~ a + a^2 + log(b) + a:c" in str(fit(frame, formula))
