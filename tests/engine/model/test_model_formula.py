@@ -204,10 +204,10 @@ def test_all_products_fit_the_same_when_retyped_or_taken_singly(side):
 
 
 def test_python_and_the_command_line_fit_a_formula_as_statsmodels_does(tmp_path):
-    frame, formula = pd.DataFrame(DATA), "np.log(y) ~ a + I(a**2) + np.log(b) + a:c"
+    frame, formula = pd.DataFrame(DATA), "np.log(y) ~ a + I(a**2) + np.log(b) + c + a:c"
     expected = smf.ols(formula, frame).fit().params.to_numpy()
     assert fit(frame, formula).estimates == approx(expected)
     frame.to_csv(path := tmp_path / "a.csv", index=False)
     options = parse_arguments(["fit", str(path), "--formula", formula])[1]
     assert requested_outcome(opened_with(options), options).analysis.fit.estimates == approx(expected)
-    assert "Formula: log(y) ~ a + a^2 + log(b) + a:c" in str(fit(frame, formula))
+    assert "Formula: log(y) ~ a + a^2 + log(b) + c + a:c" in str(fit(frame, formula))
