@@ -7,7 +7,7 @@ from functools import cache
 from resources import MANUAL
 
 _FIRST = (
-    *("getting-started", "importing", "marked-cells", "reshaping", "editing", "models", "yes-no-and-counts"),
+    *("getting-started", "importing", "marked-cells", "reshaping", "editing", "models", "terms", "yes-no-and-counts"),
     *("predicting", "scene", "descent", "landscape", "lessons", "saving", "command-line", "python"),
 )
 """In reading order. The other pages follow by name."""

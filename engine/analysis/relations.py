@@ -54,7 +54,7 @@ class _Values:
 
 def exact_relation(design: Design) -> Relation | None:
     sources = design.encoding.inputs
-    numeric = [index for index, source in enumerate(sources) if source.kind != "text"][:_MOST_FEATURES]
+    numeric = [index for index, source in enumerate(sources) if not source.levels][:_MOST_FEATURES]
     rows = design.rows
     size = _SAMPLE_ROWS + len(numeric)
     # Steps of the golden ratio spread evenly with no period: every nth row could always be the same day of the week.
@@ -177,7 +177,7 @@ def _ranges(design: Design, sample: Ints) -> Iterator[Relation]:
     if len(sample) < 30:
         return
     for index, x in enumerate(design.inputs[:_MOST_FEATURES]):
-        is_number = design.encoding.inputs[index].kind == "number"
+        is_number = design.encoding.inputs[index].kind == "number" and not design.encoding.inputs[index].levels
         for bands, values in [(x, design.target), *([(design.target, x)] if is_number else [])]:
             if all(_are_bands(bands[rows], values[rows]) for rows in (sample, design.rows)):
                 yield Relation("ranges", (index,))

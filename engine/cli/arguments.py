@@ -15,7 +15,7 @@ from engine.data.parse.marked_cells import Choice
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
-from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Penalty, as_level
+from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Missing, Penalty, as_level
 from engine.text.translation import LANGUAGES, N_, _, use_language
 from engine.version import VERSION
 
@@ -121,6 +121,7 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--interactions", action="store_true", help=_("pairwise products of the features"))
     add("--log", metavar="NAME", nargs="+", help=_("features, or the target, to take the logarithm of"))
     add("--reference", metavar=("NAME", "LEVEL"), nargs=2, action="append", help=_("a category's level with no term"))
+    add("--missing", choices=get_args(Missing), help=_("leave out rows with blanks (default), or fill and mark them"))
     add("--merge-levels", metavar="NAME", nargs="+", help=_("categories in which case and width do not matter"))
     add("--blank-as-no", metavar="NAME", nargs="+", help=_("columns of marks, such as x, to use as 1 and 0"))
     add("--family", choices=get_args(FamilyName), help=_("default: logistic for yes or no, and else linear"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from engine.model.spec import ModelSpec
 from engine.model.target import as_numbers, check_exposure, check_target, fitted_target
 from engine.model.terms.layout import inputs_for
 from engine.model.terms.sparse_rows import SparseRows
-from engine.problems import Refusal
+from engine.problems import Refusal, Remedy
 from engine.progress import checkpoint
 from engine.text.translation import _
 
@@ -54,6 +54,8 @@ class Design:
     """The rows whose features are all there and whose target is blank."""
     left_out: Flags
     """The rows that hold something, are not excluded, and yet can be neither fitted nor predicted."""
+    substituted: dict[int, Flags] = field(default_factory=dict)
+    """By input, where some are to be predicted: the rows that were read as the mean or as another level."""
 
     @cached_property
     def rows(self) -> Ints:
@@ -94,6 +96,28 @@ class Design:
             low[places], high[places] = np.min(ends, axis=(0, 2)), np.max(ends, axis=(0, 2))
         return low, high
 
+    def beyond_range(self, index: int, values: Floats) -> Flags:
+        """Which of these values of an input lie outside those of the fitted rows. No level or exposure does."""
+        basis = self.encoding.inputs[index]
+        if basis.levels or index == self.encoding.exposure:
+            return np.zeros(len(values), bool)
+        if (term := self.encoding.plain_terms.get(index)) is None:
+            low, high = self._ranges[index]
+        else:
+            values, (low, high) = basis.scaled(values), (ends[term] for ends in self.extremes)
+        return (values < low) | (values > high)
+
+    @cached_property
+    def _ranges(self) -> dict[int, tuple[float, float]]:
+        """Of the numbers that have no plain term."""
+        known, bases = self.encoding.plain_terms, self.encoding.inputs
+        fitted = ((k, self.inputs[k][self.rows]) for k, basis in enumerate(bases) if not (basis.levels or k in known))
+        return {index: (values.min(), values.max()) for index, values in fitted}
+
+
+def fill_remedy(spec: ModelSpec) -> Remedy:
+    return Remedy(_("Fill and Mark Blanks"), replace(spec, missing="fill"))
+
 
 def build_design(table: Table, spec: ModelSpec) -> Design:
     if spec.target is None:
@@ -121,7 +145,9 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
         used = _in_a_cluster(table.column(spec.cluster), used)
     if not used.any():
         message = _("No row has a value both for “{target}” and for every feature.").format(target=target.name)
-        raise Refusal("no_rows", message, (target.name, *(column.name for column in features if not column.count)))
+        gappy = spec.missing == "drop" and target.count and any(c.count < len(c) for c in features)
+        empty = (column.name for column in features if not column.count)
+        raise Refusal("no_rows", message, (target.name, *empty), (fill_remedy(spec),) if gappy else ())
     check_target(table, spec, target, used)
 
     encoding = learn_encoding(table, spec, used)
@@ -134,9 +160,12 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
         left_out &= holds_something & ~to_predict
     inputs = [source.read(table) for source in encoding.inputs]
     fitted = fitted_target(target, spec, used)
-    return Design(
-        encoding, inputs, fitted, target.values, None if weights is None else weights.values, used, to_predict, left_out
-    )
+    substituted = {
+        index: source.substituted(table.column(source.column))
+        for index, source in enumerate(encoding.inputs if to_predict.any() else ())
+    }
+    weighing = None if weights is None else weights.values
+    return Design(encoding, inputs, fitted, target.values, weighing, used, to_predict, left_out, substituted)
 
 
 def _check_columns(target: Column, features: list[Column], weights: Column | None, unlagged: list[int]) -> None:

@@ -9,9 +9,10 @@ from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
 from engine.model.formula.reading import read_formula
 from engine.model.shaping import with_features
-from engine.model.spec import Errors, FamilyName, Feature, ModelSpec, Penalty, factors_of
+from engine.model.spec import Errors, FamilyName, Feature, Missing, ModelSpec, Penalty, factors_of
 from engine.model.target import may_be_target, with_family, with_target
 from engine.model.terms import basis_for
+from engine.model.terms.levels import levels_of
 from engine.problems import Problem, Refusal
 from engine.text.option_names import with_options
 from engine.text.translation import _
@@ -101,6 +102,7 @@ def requested_model(
     log: Sequence[str] = (),
     reference: Mapping[str, str] | Sequence[tuple[str, str]] = (),
     interactions: bool | None = None,
+    missing: Missing | None = None,
     weights: str | None = None,
     errors: Errors | None = None,
     cluster: str | None = None,
@@ -142,6 +144,7 @@ def requested_model(
     given: dict[str, Any] = {
         "intercept": False if no_intercept else intercept,
         "interactions": interactions,
+        "missing": missing,
         "weights": None if weights is None else table.named(weights).id,
         "level": level,
         "penalty": penalty,
@@ -181,7 +184,7 @@ def _with_log(table: Table, spec: ModelSpec, column: Column) -> ModelSpec:
 
 
 def _with_reference(table: Table, spec: ModelSpec, column: Column, level: str) -> ModelSpec:
-    if column.id not in features_taking(table, spec, "reference") or level not in column.levels[1]:
+    if column.id not in features_taking(table, spec, "reference") or level not in levels_of(column):
         message = _("“{name}” is no category with a level “{level}”.")
         raise _refusal(spec, column, message.format(name=column.name, level=level))
     return spec.with_options([column.id], reference=level)

@@ -1,47 +1,83 @@
 """Telling the user which rows and terms a fit leaves out, and why."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Flags
 from engine.data.parse.marked_cells import on_marked
 from engine.data.table import Table
-from engine.model.design import Design
+from engine.model.design import Design, fill_remedy
 from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
-from engine.problems import Problem
+from engine.model.terms.category import BlankMark
+from engine.model.terms.layout import inputs_for
+from engine.problems import Problem, Remedy
 from engine.text.format import listing, quoted
+from engine.text.option_names import with_options
 from engine.text.translation import _, ngettext
+
+_COSTLY_SHARE = 0.1
+"""Of the rows that could be fitted. Where blanks cost so many, filling them is offered."""
 
 
 def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Problem]:
-    rows = np.flatnonzero(design.left_out)
+    inputs, left_out = design.encoding.inputs, design.left_out.copy()
+    furthest = max(inputs, key=lambda source: source.lag, default=None)
+    if furthest and left_out[: furthest.lag].any():
+        message = ngettext(
+            "The first row is left out: {name} needs a row above it.",
+            "The first {count:,} rows are left out: {name} needs so many rows above.",
+            furthest.lag,
+        ).format(count=furthest.lag, name=furthest.name)
+        yield Problem("first_rows_left_out", message, (furthest.column_name,), "note")
+        left_out[: furthest.lag] = False
+    rows = np.flatnonzero(left_out)
     if not len(rows):
         return
-    inputs = design.encoding.inputs
-    lacking: dict[str, Flags] = {}
-    for source in inputs:
-        unusable = ~source.usable(table.column(source.column))
-        lacking[source.column_name] = lacking.get(source.column_name, False) | unusable
-    if spec.target is not None:
-        target = table.column(spec.target)
-        lacking[target.name] = lacking.get(target.name, False) | (target.filled & np.isnan(design.target))
-    if spec.weights is not None:
-        lacking[table.column(spec.weights).name] = ~(table.column(spec.weights).values > 0)
-    if spec.cluster is not None:
-        lacking.setdefault(table.column(spec.cluster).name, ~table.column(spec.cluster).present)
-    names = tuple(name for name, flags in lacking.items() if flags[rows].any())
-    yield from on_marked(map(table.named, names))
+    unusable = [source for source in inputs if not source.usable(table.column(source.column))[rows].all()]
+    unusable = [source for source in unusable if not isinstance(source, BlankMark)]
+    roles = []
+    if (target := table.find(spec.target)) and (target.filled[rows] & np.isnan(design.target[rows])).any():
+        roles.append(target.name)
+    if (weights := table.find(spec.weights)) and not (weights.values[rows] > 0).all():
+        roles.append(weights.name)
+    names = [*dict.fromkeys([*(source.name for source in unusable), *roles])]
+    columns = tuple(dict.fromkeys([*(source.column_name for source in unusable), *roles]))
+    yield from on_marked(map(table.named, columns))
     message = ngettext(
         "{count:,} row is left out (row {rows}): it has no usable value for {names}.",
         "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",
         len(rows),
     ).format(count=len(rows), rows=listing(rows + 1), names=listing(quoted(names)))
-    requirements = dict.fromkeys(source.requirement for source in inputs if source.column_name in names)
-    message = " ".join([message, *filter(None, requirements)])
+    sentences = [message, *dict.fromkeys(source.requirement for source in unusable)]
+    remedies: tuple[Remedy, ...] = ()
+    if any(source.column == spec.target for source in unusable):
+        sentences.append(_("A forecast is not used as a lag of the target."))
+    if (kept := _kept_by_filling(table, spec, design)) > 1 and kept >= _COSTLY_SHARE * (kept + len(design.rows)):
+        sentences.append(
+            with_options(_("Filling and marking the blanks (--missing fill) would keep {count:,} of them.")).format(
+                count=kept
+            )
+        )
+        remedies = (fill_remedy(spec),)
     brief = _("{count:,} rows lack a usable value and are left out.").format(count=len(rows))
-    yield Problem("rows_left_out", message, names, brief=brief if len(names) > 2 and len(rows) > 1 else "")
+    message = " ".join(filter(None, sentences))
+    yield Problem(
+        "rows_left_out", message, columns, remedies=remedies, brief=brief * (len(names) > 2 and len(rows) > 1)
+    )
+
+
+def _kept_by_filling(table: Table, spec: ModelSpec, design: Design) -> int:
+    """How many more rows would be fitted."""
+    kept = design.left_out & ~np.isnan(design.target)
+    for source in inputs_for(table, replace(spec, missing="fill")):
+        kept &= source.usable(table.column(source.column))
+    for column in filter(None, map(table.find, (spec.weights, spec.exposure))):
+        kept &= column.values > 0
+    if cluster := table.find(spec.cluster):
+        kept &= cluster.present
+    return int(kept.sum()) if spec.missing == "drop" else 0
 
 
 def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:

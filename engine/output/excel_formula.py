@@ -59,7 +59,8 @@ class _Excel:
         if not isinstance(level, str):
             if level % 1 == 0:  # Compared as text, so that a blank is not 0.
                 return f'({x}&""="0")' if level == 0 else f"({x}={level:.0f})"
-            return f"(ABS(N({x}){self.signed(-level)})<{self._number(float(f'{abs(level):.0e}') * 2e-13)})"
+            low, high = (self._number(level + side * 1e-13 * abs(level)) for side in (-1, 1))
+            return f"({x}>{low})*({x}<{high})"  # A computed cell can differ in its last digits.
         text = '"{}"'.format(level.replace('"', '""'))
         return f'({x}&""={text})' if x in self.compared_plainly else self._call("EXACT", f"TRIM({x})", f"TRIM({text})")
 

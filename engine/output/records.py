@@ -23,7 +23,7 @@ def data(results: Results) -> Record:
     return {
         "target": analysis.target.name,
         "target_reason": target_reason(analysis.table, analysis.spec),
-        "features": [source.name for source in encoding.inputs],
+        "features": [analysis.table.column(column).name for column in analysis.spec.feature_columns],
         "formula": formula_of(analysis.table, analysis.spec),
         "references": encoding.references,
         "passed_over": [

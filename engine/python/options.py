@@ -17,7 +17,7 @@ from engine.data.read.frames import column_name
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
-from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Penalty, as_level
+from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Missing, Penalty, as_level
 from engine.text.translation import _
 
 Name = str | int
@@ -55,6 +55,7 @@ class DescendKeywords(ReadKeywords, total=False):
     interactions: bool
     log: Sequence[Name]
     reference: Mapping[Any, Name]
+    missing: Missing
     merge_levels: Sequence[Name]
     blank_as_no: Sequence[Name]
     family: FamilyName

@@ -26,6 +26,10 @@ from engine.model.prediction.marks import (
     solution_marks,
 )
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
+from engine.model.spec import Feature
+from engine.model.terms import basis_for
+from engine.model.terms.basis import Basis
+from engine.model.terms.category import BlankMark
 from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetSecondFile
 from engine.project.second_file import SecondFile, counterpart
@@ -143,14 +147,19 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
     table, bases = _given(analysis, second, unknown), analysis.design.encoding.inputs
     marks = [Mark("ragged_row", table.excluded)]
 
-    def usable(column: int, values: Floats, levels: tuple[str, ...] = ()) -> Floats:
-        marks.extend(cell_marks(table.column(column), values, levels))
-        return np.where(table.excluded, np.nan, values) if table.excluded.any() else values
+    def usable(basis: Basis) -> Floats:
+        values = basis.read(table)
+        marks.extend(cell_marks(basis, table.column(basis.column), values))
+        if not table.excluded.any():
+            return values
+        marks.append(
+            Mark("unreadable", basis.lagged(table.excluded, False) & ~table.excluded, basis.column_name, basis.name)
+        )
+        return np.where(table.excluded | basis.lagged(table.excluded, False), np.nan, values)
 
-    inputs = [
-        np.zeros(len(rows)) if index == unknown else usable(basis.column, basis.read(table), basis.levels)
-        for index, basis in enumerate(bases)
-    ]
+    # The value that is solved for is not blank, so its mark, if it has one, is 0.
+    solved = None if unknown is None else bases[unknown].column
+    inputs = [np.zeros(len(rows)) if basis.column == solved else usable(basis) for basis in bases]
     weights = column.values if (column := table.find(analysis.spec.weights)) else None
     inferred, weighed = np.isfinite(inference.covariance).all(), np.isfinite(own_errors(inference, weights, len(rows)))
     weighed |= analysis.spec.family == "logistic"  # A probability's limits need no weight.
@@ -159,7 +168,7 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
         subject, found = analysis.target, forecast_at(inference, inputs, weights, len(rows))
         marks += negative_marks(analysis.design, inference.fit, inputs, found)
     else:
-        targets = usable(analysis.target.id, table.column(analysis.target.id).values)
+        targets = usable(basis_for(table, Feature(analysis.target.id)))
         subject = analysis.table.column(bases[unknown].column)
         found = solve_at(inference, inputs, unknown, targets, weights)
         marks += solution_marks(found, complete=np.isfinite(sum(inputs, targets)), has_band=inferred & weighed)
@@ -172,20 +181,26 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
 def _given(analysis: Analysis, second: SecondFile, unknown: int | None) -> Table:
     """The second file in the model's columns. Features that it lacks can be left out, and one can be solved for."""
     first, spec, bases = analysis.table, analysis.spec, analysis.design.encoding.inputs
-    needed = [analysis.target if index == unknown else first.column(basis.column) for index, basis in enumerate(bases)]
+    solved = None if unknown is None else bases[unknown].column
+    needed = [analysis.target if basis.column == solved else first.column(basis.column) for basis in bases]
     try:
         return matched(first, second, needed, [*filter(None, [first.find(spec.weights)])])
     except Refusal as refusal:
         problem, remedies = refusal.problem, []
-        lacking = [basis for basis in bases if basis.name in problem.columns]
-        if problem.code != "missing_column" or len(lacking) < len(problem.columns):
+        lacking = [basis for basis in bases if basis.column_name in problem.columns]
+        if problem.code != "missing_column" or len({basis.column for basis in lacking}) < len(problem.columns):
             raise
         has_target = unknown is None and counterpart(first, second.table, analysis.target)
-        if has_target and len(lacking) == 1 and can_solve_for(lacking[0]):
+        if (
+            has_target
+            and len(problem.columns) == 1
+            and _read_once(analysis, lacking[0].column)
+            and can_solve_for(lacking[0])
+        ):
             solving = SetSecondFile(replace(second, solve=lacking[0].column))
             remedies.append(Remedy(_("Solve for “{name}”").format(name=lacking[0].name), solving))
-        if kept := [basis.column for basis in bases if basis not in lacking]:
-            label = ngettext("Leave It Out of the Model", "Leave Them Out of the Model", len(lacking))
+        if kept := [column for column in spec.feature_columns if first.column(column).name not in problem.columns]:
+            label = ngettext("Leave It Out of the Model", "Leave Them Out of the Model", len(problem.columns))
             remedies.append(Remedy(label, spec.using(kept)))
         raise Refusal(problem.code, problem.message, problem.columns, tuple(remedies)) from None
 
@@ -200,7 +215,7 @@ def is_tied(analysis: Analysis, column: Column) -> bool:
 
 
 def _unknown(analysis: Analysis, second: SecondFile) -> int | None:
-    """The place among the features of the one to solve for. All else that the model uses must be free of it."""
+    """The place among the inputs of the one to solve for. All else that the model uses must be free of it."""
     first, features = analysis.table, analysis.spec.feature_columns
     if (column := first.find(second.solve)) is None:
         return None
@@ -213,4 +228,13 @@ def _unknown(analysis: Analysis, second: SecondFile) -> int | None:
             "Use the model's own powers, logarithms and products instead."
         )
         raise Refusal("cannot_solve", message.format(name=column.name), (column.name,))
-    return features.index(column.id)
+    if not _read_once(analysis, column.id):
+        message = _("“{name}” cannot be solved for, as the model has a lag of it, or has it as a category too.")
+        raise Refusal("cannot_solve", message.format(name=column.name), (column.name,))
+    return [basis.column for basis in analysis.design.encoding.inputs].index(column.id)
+
+
+def _read_once(analysis: Analysis, column: int) -> bool:
+    """Whether the model reads the column in one way only, and from the row itself."""
+    own = (basis for basis in analysis.design.encoding.inputs if basis.column == column)
+    return [basis.lag for basis in own if not isinstance(basis, BlankMark)] == [0]

@@ -69,7 +69,7 @@ def forecast_at(
             etas[these] = fit.coefficients @ matrix + design.encoding.offset(some)
             errors[these] = inference.errors_at(coordinates)
             unusual[these] = leverages_of(coordinates) > inference.greatest_leverage * (1 + 1e-6)
-            unusual[these] |= _out_of_range(design, matrix) | _breaks_a_dependency(fit, matrix, coordinates)
+            unusual[these] |= _out_of_range(design, some) | _breaks_a_dependency(fit, matrix, coordinates)
         etas[unseen] = np.nan
         low, high = prediction_limits(inference, etas, errors, weights)
         mean_low, mean_high = mean_limits(inference, etas, errors)
@@ -123,11 +123,9 @@ def block_slices(count: int) -> Iterator[slice]:
         yield slice(start, start + BLOCK_ROWS)
 
 
-def _out_of_range(design: Design, matrix: Floats) -> Flags:
+def _out_of_range(design: Design, inputs: Sequence[Floats]) -> Flags:
     """Leverage alone would pass a value beyond the short side of a skewed feature."""
-    alone = [place for place, term in enumerate(design.encoding.terms) if len(term.factors) == 1]
-    low, high = (ends[alone, None] for ends in design.extremes)
-    return np.asarray(((matrix[alone] < low) | (matrix[alone] > high)).any(axis=0))
+    return np.asarray(np.any([design.beyond_range(index, values) for index, values in enumerate(inputs)], axis=0))
 
 
 def _breaks_a_dependency(fit: Fit, matrix: Floats, coordinates: Floats) -> Flags:

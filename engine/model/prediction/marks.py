@@ -15,18 +15,22 @@ from engine.model.fit import Fit
 from engine.model.prediction.forecasts import Forecasts, block_slices
 from engine.model.prediction.solving import Solutions
 from engine.model.spec import ModelSpec
+from engine.model.terms.basis import Basis
 from engine.problems import Problem, Remedy
 from engine.text.format import listing, quoted
 from engine.text.translation import N_, _, ngettext
 
 _REMARKS = {
     "ragged_row": N_("wrong number of cells"),
+    "no_lag": N_("no row above"),
     "blank": N_("blank"),
     "unreadable": N_("unreadable"),
     "not_positive": N_("not above 0"),
     "unseen_category": N_("unseen category"),
     "no_answer": N_("no answer"),
     "several_answers": N_("several answers"),
+    "filled": N_("blank, filled"),
+    "other_level": N_("taken as other levels"),
     "extrapolation": N_("extrapolation"),
     "negative": N_("below 0"),
     "no_limits": N_("no limits"),
@@ -42,13 +46,19 @@ class Mark:
     flags: Flags
     """The rows that have it."""
     column: str = ""
+    reading: str = ""
+    """What the model calls the value, if not by the column's name."""
     levels: tuple[str, ...] = ()
     """For an unseen category, those that the fitted rows have."""
 
     @property
+    def name(self) -> str:
+        return self.reading or self.column
+
+    @property
     def remark(self) -> str:
         words = _(_REMARKS[self.code])
-        return _("{remark}: {detail}").format(remark=words, detail=self.column) if self.column else words
+        return _("{remark}: {detail}").format(remark=words, detail=self.name) if self.column else words
 
 
 def in_order(marks: Sequence[Mark]) -> tuple[Mark, ...]:
@@ -56,27 +66,36 @@ def in_order(marks: Sequence[Mark]) -> tuple[Mark, ...]:
     return tuple(sorted((mark for mark in marks if mark.flags.any()), key=lambda mark: [*_REMARKS].index(mark.code)))
 
 
-def cell_marks(cells: Column, values: Floats, levels: tuple[str, ...] = ()) -> list[Mark]:
-    """Why the model could not use some cells. `values` is what it read from them."""
+def cell_marks(basis: Basis, cells: Column, values: Floats) -> list[Mark]:
+    """Why the model could not use some cells, or took something in their place. `values` is what it read."""
+    marks = _substitute_marks(basis, basis.substituted(cells))
     if not (lacking := np.isnan(values)).any():
-        return []
-    typos = unreadable(cells)
+        return marks
+    typos, present, name = unreadable(cells), basis.lagged(cells.present, False), basis.name
     return [
-        Mark("blank", ~cells.present & ~typos, cells.name),
-        Mark("unreadable", typos, cells.name),
-        Mark("unseen_category" if levels else "not_positive", lacking & cells.present, cells.name, levels),
+        *marks,
+        Mark("no_lag", np.arange(len(values)) < basis.lag, cells.name, name),
+        Mark("blank", lacking & basis.lagged(~cells.present & ~typos, False), cells.name, name),
+        Mark("unreadable", basis.lagged(typos, False), cells.name, name),
+        Mark("unseen_category" if basis.levels else "not_positive", lacking & present, cells.name, name, basis.levels),
     ]
+
+
+def _substitute_marks(basis: Basis, flags: Flags) -> list[Mark]:
+    return [Mark("other_level" if basis.levels else "filled", flags, basis.column_name, basis.name)]
 
 
 def forecast_marks(design: Design, fit: Fit, forecasts: Forecasts) -> tuple[Mark, ...]:
     """For the design's own rows with a blank target, whose features are all filled in."""
     rows = forecasts.rows
     marks = [
-        Mark("unseen_category", np.isnan(values[rows]), basis.column_name, basis.levels)
+        Mark("unseen_category", np.isnan(values[rows]), basis.column_name, basis.name, basis.levels)
         for basis, values in zip(design.encoding.inputs, design.inputs, strict=True)
     ]
     if design.weights is not None and not isinstance(fit.family, Binomial):
         marks.append(Mark("no_weight", ~(design.weights[rows] > 0)))
+    for index, flags in design.substituted.items():
+        marks += _substitute_marks(design.encoding.inputs[index], flags[rows])
     marks += negative_marks(design, fit, design.inputs, forecasts)
     return in_order([*marks, *extrapolation_marks(design, design.inputs, rows, forecasts.extrapolated)])
 
@@ -106,11 +125,10 @@ def negative_marks(design: Design, fit: Fit, inputs: Sequence[Floats], forecasts
 def extrapolation_marks(design: Design, inputs: Sequence[Floats], rows: Ints, extrapolated: Flags) -> list[Mark]:
     """One for each feature that is out of its fitted range, and one for rows that are unusual only as a whole."""
     marks, unexplained, places = [], extrapolated.copy(), rows[extrapolated]
-    for index, term in design.encoding.plain_terms.items() if len(places) else ():
-        basis, (lows, highs), flags = design.encoding.inputs[index], design.extremes, extrapolated.copy()
-        scaled = basis.scaled(inputs[index][places])
-        flags[extrapolated] = (scaled < lows[term]) | (scaled > highs[term])
-        marks.append(Mark("extrapolation", flags, basis.column_name))
+    for index, basis in enumerate(design.encoding.inputs) if len(places) else ():
+        flags = extrapolated.copy()
+        flags[extrapolated] = design.beyond_range(index, inputs[index][places])
+        marks.append(Mark("extrapolation", flags, basis.column_name, basis.name))
         unexplained &= ~flags
     return [*marks, Mark("extrapolation", unexplained)]
 
@@ -131,9 +149,10 @@ def mark_problems(
     for code in dict.fromkeys(mark.code for mark in marks):
         alike = [mark for mark in marks if mark.code == code]
         places = np.flatnonzero(np.logical_or.reduce([mark.flags for mark in alike]))
-        names = tuple(mark.column for mark in alike if mark.column)
+        names = tuple(dict.fromkeys(mark.column for mark in alike if mark.column))
+        readings = dict.fromkeys(mark.name for mark in alike if mark.column)
         rows = listing([*name_rows(places[:_MOST_NAMED]), *places[_MOST_NAMED:].tolist()], _MOST_NAMED)
-        message = _message(code, len(places)).format(rows=rows, names=listing(quoted(names)))
+        message = _message(code, len(places)).format(rows=rows, names=listing(quoted(readings)))
         if levels := alike[0].levels:
             message += " " + _("The fitted rows have {levels}.").format(levels=listing(quoted(levels)))
         remedies = tuple(
@@ -149,6 +168,21 @@ def _message(code: str, count: int) -> str:
         "ragged_row": ngettext(
             "Row {rows} has no result: it has more or fewer cells than the header.",
             "Rows {rows} have no result: they have more or fewer cells than the header.",
+            count,
+        ),
+        "no_lag": ngettext(
+            "Row {rows} has no result: {names} comes from rows above it in the same file. Begin with earlier rows.",
+            "Rows {rows} have no result: {names} comes from rows above them in the same file. Begin with earlier rows.",
+            count,
+        ),
+        "filled": ngettext(
+            "Row {rows} has no value of {names}, so the fitted rows' mean is used. Intervals do not allow for that.",
+            "Rows {rows} lack a value of {names}, so the fitted rows' mean is used. Intervals do not allow for that.",
+            count,
+        ),
+        "other_level": ngettext(
+            "Row {rows} has a rare, new or blank {names}. It counts as the pooled levels, or else as the average.",
+            "Rows {rows} have a rare, new or blank {names}. They count as the pooled levels, or else as the average.",
             count,
         ),
         "blank": ngettext(
