@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.model.fit import Fit
-from engine.model.target import outcomes
 from engine.project.edits import Edit, SetCells
 from engine.scene.picture import Picture, Terms, predictor_at
 from engine.scene.shading import format_value
@@ -98,12 +97,8 @@ def allowed_value(picture: Picture, value: float, decimals: int) -> float:
 
 
 def value_text(picture: Picture, value: float) -> str:
-    target = picture.analysis.target
-    return (
-        outcomes(picture.analysis.table, target)[int(value)]
-        if picture.yes_or_no
-        else format_value(value, target.kind, 12)
-    )
+    names: dict[float, str] = dict(enumerate(picture.sample.outcomes))  # An excluded row may have any other value.
+    return names.get(value) or format_value(value, picture.analysis.target.kind, 12)
 
 
 def rise_per_unit(picture: Picture, row: int, coefficients: Floats) -> float:

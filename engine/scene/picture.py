@@ -11,7 +11,6 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.model.encoding import Encoding
 from engine.model.prediction.forecasts import mean_limits, prediction_limits
-from engine.model.target import outcomes
 from engine.progress import checkpoint
 from engine.scene.points import Heights, RowPoints, kept_by
 from engine.scene.shading import MOST_COLOURS, Shading, format_value
@@ -89,13 +88,8 @@ class Picture:
     def shading(self) -> Shading | None:
         """As asked for, or else by the outcome, or by the level whose surface a point belongs to."""
         if self.yes_or_no and not self.sample.shading:
-            target = self.analysis.target
-            return Shading(
-                target.name,
-                "outcomes",
-                self.analysis.design.target[self.sample.rows],
-                outcomes(self.analysis.table, target),
-            )
+            values = self.analysis.design.observed[self.sample.rows]
+            return Shading(self.analysis.target.name, "outcomes", values, self.sample.outcomes)
         if self.sample.shading or self.split is None:
             return self.sample.shading
         levels = self.analysis.design.inputs[self.split][self.sample.rows]
@@ -280,7 +274,7 @@ class Picture:
         """Room for the points all through descent; then for the exact surface, intervals and zero, if they are near."""
         target, exact = self.analysis.target, self.analysis.fit.coefficients
         if self.yes_or_no:
-            return Axis(f"P({target.name} = {outcomes(self.analysis.table, target)[1]})", *padded(0, 1))
+            return Axis(f"P({target.name} = {self.sample.outcomes[1]})", *padded(0, 1))
         wanted = np.append(self._mean(self.predictor(exact)), self._interval_ends(heights))
         framed = np.array([heights.at(each)[self.sample.framed] for each in (0 * exact, exact)]).clip(-FAR, FAR)
         low, high = framed.min(), framed.max()

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Flags, Floats, Ints
+from engine.model.target import outcomes
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark
 from engine.scene.shading import ColourBy, shade
@@ -45,6 +46,7 @@ class ShownRows:
         """Show the features that have these keys, as far as the model has them, else those that matter most."""
         self.analysis = analysis
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
+        self.outcomes: tuple[str, ...] = outcomes(table, analysis.target) if analysis.spec.family == "logistic" else ()
         self.keys = [key_of(source) for source in sources]
         self.marks = {index for index, source in enumerate(sources) if isinstance(source, BlankMark)}
         """The inputs that say where a blank was filled. The picture is of rows that have the value."""
@@ -151,7 +153,7 @@ class ShownRows:
         source = design.encoding.inputs[index]
         if source.levels:
             return 0, len(source.levels) - 1
-        if (term := design.encoding.plain_terms.get(index)) is None:
+        if (term := design.encoding.plain_terms.get(index)) is None or not source.linear_scale:
             values = design.inputs[index][design.used]
         else:  # This saves a pass over the rows.
             values = source.unscaled(np.array([side[term] for side in design.extremes]))

@@ -70,5 +70,5 @@ class HoldSlider(QWidget):
         assert self._picture
         source = self._picture.analysis.design.encoding.inputs[self._index]
         low, high = self._picture.sample.spans[self._index]
-        value = source.levels[stop] if source.levels else low + (high - low) * stop / _STOPS
+        value = source.levels[stop] if source.levels else float(f"{low + (high - low) * stop / _STOPS:.15g}")
         self.held.emit(self._picture.sample.keys[self._index], value)
