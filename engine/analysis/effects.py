@@ -14,11 +14,12 @@ from engine.arrays import Floats
 from engine.model.fit import HIGH_VIF
 from engine.model.inference import Inference
 from engine.model.terms.basis import Basis
-from engine.model.terms.layout import Factor
+from engine.model.terms.category import BlankMark
+from engine.model.terms.layout import Factor, Term
 from engine.progress import checkpoint
 
-Step = Literal["difference", "ratio", "stretch", "values", "levels"]
-"""So much more or so many times more, from anywhere; a stretch of a curve; one value, or level, against another."""
+Step = Literal["difference", "ratio", "stretch", "values", "levels", "blank"]
+"""So much or so many times more; a stretch of a curve; one value or level against another; a blank against the mean."""
 
 YEAR, HOUR, MINUTE, SECOND = 365.25, 1 / 24, 1 / 1440, 1 / 86_400
 """In days."""
@@ -61,11 +62,11 @@ def effects(inference: Inference, importances: dict[int, float]) -> list[Effect]
     for index in sorted(features, key=lambda index: -importances[inputs[index].column]):
         checkpoint()
         own = _Feature(inference, index).effects()
-        found += [_with_average(effect, [index], averages, inference.critical_t) for effect in own] if averages else own
+        found += [_with_average(effect, index, averages, inference.critical_t) for effect in own] if averages else own
     return found
 
 
-def _with_average(effect: Effect, inputs: list[int], averages: AverageEffects, critical_t: float) -> Effect:
+def _with_average(effect: Effect, index: int, averages: AverageEffects, critical_t: float) -> Effect:
     """A difference or a ratio is a step from each row's own value."""
 
     def move(to: float) -> Move:
@@ -73,8 +74,8 @@ def _with_average(effect: Effect, inputs: list[int], averages: AverageEffects, c
             return lambda x: x + to
         return (lambda x: x * to) if effect.step == "ratio" else (lambda x: np.full(len(x), float(to)))
 
-    change, error = averages.difference(inputs, move(effect.start), move(effect.end))
-    marginal = averages.slope(inputs, effect.end) if effect.step == "difference" else effect.marginal
+    change, error = averages.difference(index, move(effect.start), move(effect.end))
+    marginal = averages.slope(index, effect.end) if effect.step == "difference" else effect.marginal
     return replace(effect, probability=(change, critical_t * error), marginal=marginal)
 
 
@@ -83,30 +84,33 @@ class _Feature:
         self._inference, self._fit, self._encoding = inference, inference.fit, inference.design.encoding
         self._index, self._basis = index, self._encoding.inputs[index]
         values, rows = inference.design.inputs[index], inference.design.rows
+        if (mark := self._encoding.mark_of(index)) is not None and mark != index:
+            given = rows[inference.design.inputs[mark][rows] == 0]
+            rows = given if len(given) else rows
         self._values = values if len(rows) == len(values) else values[rows]
+        every = ((place, term.factors) for place, term in enumerate(self._encoding.terms))
         self._terms = {
-            place: factor
-            for place, term in enumerate(self._encoding.terms)
-            for factor in term.factors
-            if factor.input == index
+            place: parts for place, factors in every if (parts := [f.part for f in factors if f.input == index])
         }
-        alone = {
-            place: factor for place, factor in self._terms.items() if self._encoding.terms[place].factors == (factor,)
+        """The feature's functions in each term that has any."""
+        self._own = {
+            parts[0]: place for place, parts in self._terms.items() if len(self._encoding.terms[place].factors) == 1
         }
-        self._own = {factor.part: place for place, factor in alone.items()}
         self._means: dict[tuple[Factor, ...], float] = {(): 1.0}
-        if len(alone) < len(self._terms):
+        if len(self._own) < len(self._terms):
             self._means |= zip((term.factors for term in self._encoding.terms), self._fit.moments.means, strict=True)
 
     def effects(self) -> list[Effect]:
         low, high = float(self._values.min()), float(self._values.max())
-        if low == high or all(map(self._is_confounded, self._own)):
+        if low == high or not self._terms or (self._own and all(map(self._is_confounded, self._own))):
             return []
+        if isinstance(self._basis, BlankMark):
+            return [self._effect("blank", 0, 1)]
         if self._basis.levels:
             return self._of_levels()
         if ((self._values == low) | (self._values == high)).all():
             return [self._effect("values", low, high)]
-        if len(self._own) > 1:
+        if any([*map(self._basis.exponent, parts)] != [1] for parts in self._terms.values()):
             return [self._effect("stretch", *ends) for ends in pairwise(self._landmarks(low, high))]
         scaled = self._basis.scaled(self._values)
         size = np.abs(scaled).max()
@@ -128,7 +132,7 @@ class _Feature:
         """Of several levels, the first may be too rare to measure the others from, so the commonest is the default."""
         counts, names = np.bincount(self._values.astype(np.intp)), self._basis.levels
         levels = [level for level in range(len(names)) if not self._is_confounded(level)]
-        chosen = self._inference.spec.features[self._index].reference
+        chosen = self._basis.features[0].reference
         base = max(levels, key=lambda level: (names[level] == chosen, counts[level] if len(levels) > 2 else 0))
         found = [self._effect("levels", base, level) for level in levels if level != base]
         return sorted(found, key=lambda effect: -abs(effect.change) * counts[int(effect.end)] ** 0.5)
@@ -166,14 +170,23 @@ class _Feature:
     def _contrast(self, start: float, end: float) -> Floats:
         """The mean difference in each term if every fitted row had the one value and then the other."""
         scaled, contrast = self._basis.scaled(np.array([start, end], float)), np.zeros(len(self._encoding.terms))
-        for place, factor in self._terms.items():
-            before, after = np.prod(self._basis.multiplicands(factor.part, scaled), axis=0)
-            others = tuple(other for other in self._encoding.terms[place].factors if other != factor)
-            contrast[place] = (after - before) * self._means[others]
+        for place, parts in self._terms.items():
+            before, after = np.prod([x for part in parts for x in self._basis.multiplicands(part, scaled)], axis=0)
+            others = tuple(other for other in self._encoding.terms[place].factors if other.input != self._index)
+            contrast[place] = (after - before) * self._mean(others) if after != before else 0.0
         return contrast
 
+    def _mean(self, factors: tuple[Factor, ...]) -> float:
+        """Of their product. Only where that is no term of the model does it take a pass over the rows."""
+        if factors not in self._means:
+            design, alone = self._inference.design, replace(self._encoding, terms=(Term("", factors),))
+            values = np.concatenate([alone.matrix(block.inputs, len(block))[0] for block in design.blocks()])
+            weights = None if design.weights is None else design.weights[design.rows]
+            self._means[factors] = float(np.average(values, weights=weights))
+        return self._means[factors]
+
     def _others(self, terms: list[int]) -> tuple[str, ...]:
-        return tuple(name for name in self._encoding.columns_of(terms) if name != self._basis.name)
+        return tuple(name for name in self._encoding.columns_of(terms) if name != self._basis.column_name)
 
 
 def _one_digit(number: float) -> float:

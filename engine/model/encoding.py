@@ -67,6 +67,13 @@ class Encoding:
         levels = ((index, source, k, name) for index, source in categories for k, name in enumerate(source.levels))
         return {source.name: name for index, source, k, name in levels if (index, k) not in own}
 
+    def mark_of(self, index: int) -> int | None:
+        """The input that marks this one's blanks, if any; for a mark, itself."""
+        own = self.inputs[index].features
+        return next(
+            (k for k, each in enumerate(self.inputs) if isinstance(each, BlankMark) and each.features == own), None
+        )
+
     def columns_of(self, terms: Sequence[int]) -> tuple[str, ...]:
         names = (self.inputs[factor.input].column_name for term in terms for factor in self.terms[term].factors)
         return tuple(dict.fromkeys(names))

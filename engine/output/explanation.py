@@ -47,8 +47,8 @@ class EffectBars:
 def sentences(analysis: Analysis) -> list[str]:
     """Of the features that matter most: a category's leading level, and all of a curve."""
     effects, wording = _leading(analysis.effects, levels=1), _Wording(analysis)
-    cut = {effect.feature.column for effect in effects[_MOST_SENTENCES:]}
-    return [wording.sentence(effect) for effect in effects if effect.feature.column not in cut]
+    cut = {effect.feature.name for effect in effects[_MOST_SENTENCES:]}
+    return [wording.sentence(effect) for effect in effects if effect.feature.name not in cut]
 
 
 def effect_bars(analysis: Analysis, most: int | None = LEADING_BARS) -> EffectBars:
@@ -242,6 +242,9 @@ class _Wording:
                 return f"×{times}", _("{times} times as much in “{name}”").format(times=times, name=name)
             size = f"{figure(100 * (effect.end - 1), 3)}%"
             return f"+{size}", _("{size} more in “{name}”").format(size=size, name=name)
+        if effect.step == "blank":
+            text = _("“{name}” being blank rather than at its mean")
+            return _("mean → blank"), text.format(name=effect.feature.column_name)
         start, end = (_value(column, effect, value) for value in (effect.start, effect.end))
         if effect.step == "levels":
             text = _("“{name}” being “{end}” rather than “{start}”")

@@ -15,7 +15,9 @@ from engine.text.translation import _, ngettext
 
 def leading_features(analysis: Analysis) -> list[int]:
     """The features' columns, those that matter most first."""
-    return sorted(analysis.spec.feature_columns, key=lambda column: -analysis.importances.get(column, 0))
+    encoding = analysis.design.encoding
+    columns = dict.fromkeys(basis.column for index, basis in enumerate(encoding.inputs) if index != encoding.exposure)
+    return sorted(columns, key=lambda column: -analysis.importances[column])
 
 
 def what_is_predicted(analysis: Analysis) -> str:

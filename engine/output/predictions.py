@@ -71,7 +71,8 @@ def _answer_lines(found: Solutions, numbers: Floats, remarks: list[str]) -> Iter
 def feature_table(predictions: Predictions, most: int) -> ResultTable:
     """What the rows were predicted from, for a reader who does not have the data."""
     analysis, label = predictions.analysis, _label_name(predictions)
-    used = [analysis.target.id, *leading_features(analysis)]
+    exposure = [] if analysis.spec.exposure is None else [analysis.spec.exposure]
+    used = dict.fromkeys([analysis.target.id, *exposure, *leading_features(analysis)])
     given = [predictions.features.column(column) for column in used if column != predictions.subject.id]
     given = [column for column in given if column.name != label]
     remarked = {mark.column for mark in predictions.marks if mark.flags[:most].any()}

@@ -40,15 +40,15 @@ def write_script(analysis: Analysis, run: Run | None, path: Path) -> None:
 def _data(analysis: Analysis, language: Language) -> Iterator[str]:
     """The fitted rows, and the design matrix made from them."""
     encoding, block = analysis.design.encoding, analysis.design.block(analysis.design.rows)
-    variables = [f"x{index + 1}" for index in range(len(encoding.inputs))]
+    spec, variables = analysis.spec, [f"x{index + 1}" for index in range(len(encoding.inputs))]
     yield _comment(language, _("Written by Planefit. It repeats the exact fit and the descent."))
     yield language.imports
     for variable, source in zip(variables, encoding.inputs, strict=True):
         levels = ", ".join(f"{k} = {level}" for k, level in enumerate(source.levels))
         yield _comment(language, f"{variable}: {source.name}" + (f" ({levels})" if levels else ""))
-    yield _comment(language, f"y: {analysis.target.name}")
+    yield _comment(language, f"y: {analysis.outcome if spec.family == 'logistic' else analysis.target.name}")
 
-    columns = dict(zip(variables, block.inputs, strict=True)) | {"y": block.target}
+    columns = dict(zip(variables, block.inputs, strict=True)) | {"y": analysis.design.observed[analysis.design.rows]}
     columns |= {} if block.weights is None else {"w": block.weights}
     yield language.data_start
     for done, row in enumerate(np.column_stack(list(columns.values()))):
@@ -57,6 +57,11 @@ def _data(analysis: Analysis, language: Language) -> Iterator[str]:
     yield language.data_end
     for index, name in enumerate(columns):
         yield _fill(language.column, name=name, from_0=index, from_1=index + 1)
+    if spec.log_target:
+        yield _fill(language.assignment, name="y", value=language.log("y"))
+    if spec.family != "linear":
+        offset = "0 * y" if encoding.exposure is None else language.log(variables[encoding.exposure])
+        yield _fill(language.assignment, name="offset", value=offset)
 
     terms = _fitted_terms(analysis)
     products = (language.times.join(encoding.spell(term, variables, language)) or language.ones for term in terms)
@@ -69,13 +74,27 @@ def _data(analysis: Analysis, language: Language) -> Iterator[str]:
 
 
 def _exact(analysis: Analysis, language: Language) -> Iterator[str]:
-    fit = analysis.fit
+    fit, family = analysis.fit, analysis.spec.family
+    mean = language.means[
+        {"logistic": "logit", "poisson": "log"}.get(family, "log" if analysis.spec.log_target else "identity")
+    ]
     yield "\n" + _comment(language, _("The exact answer, worked out on standardised terms."))
     yield _vector(language, "is_feature", (int(bool(term.factors)) for term in _fitted_terms(analysis)))
     strengths = {kind: float(fit.strength if fit.penalty == kind else 0) for kind in ("ridge", "lasso")}
     yield _fill(language.standardise, centred="is_feature" if fit.intercept else 0, **strengths)
-    yield language.solve[fit.penalty]
+    if family == "linear":
+        yield language.solve[fit.penalty]
+    else:
+        yield _comment(language, _("Newton's method: each step is a weighted least-squares fit."))
+        start, variance = (
+            ("0 * y", f"mu{language.times}(1 - mu)") if family == "logistic" else (language.log("y + 0.5"), "mu")
+        )
+        solve = indent(language.solve[fit.penalty], "    ")
+        yield _fill(language.newton, start=start, mean=mean.format("eta"), variance=variance, solve=solve)
     yield _fill(language.report, result="exact", scaled="b", scales="sds", centres="means")
+    yield _comment(language, _("Each row's prediction, in the target's own units."))
+    eta = language.linear_predictor + " + offset" * (family != "linear")
+    yield _fill(language.assignment, name="predicted", value=mean.format(eta))
 
 
 def _descent(run: Run, language: Language) -> Iterator[str]:

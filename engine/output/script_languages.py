@@ -50,6 +50,21 @@ S = (X - means[None, :]) / sds[None, :] * np.sqrt(w / m)[:, None]
 t = y * np.sqrt(w / m)
 ridge = $ridge * is_feature
 lasso = $lasso * is_feature"""
+    assignment = "$name = $value"
+    means: ClassVar = {"identity": "{}", "log": "np.exp({})", "logit": "1 / (1 + np.exp(-({})))"}
+    linear_predictor = "X @ exact"
+    newton = """\
+eta = $start
+for newton in range(100):
+    mu = $mean
+    variance = np.maximum($variance, 1e-300)
+    S = (X - means[None, :]) / sds[None, :] * np.sqrt(w * variance / m)[:, None]
+    t = (eta - offset + (y - mu) / variance) * np.sqrt(w * variance / m)
+$solve
+    change = (X - means[None, :]) @ (b / sds) + offset - eta
+    eta = eta + change
+    if np.max(np.abs(change)) < 1e-9:
+        break"""
     solve: ClassVar = {
         "none": "b = np.linalg.lstsq(S, t)[0]",
         "ridge": """\
@@ -62,8 +77,8 @@ pull = S.T @ t
 for k in range(1, 1000000 + 1):
     before = 1 * b
     for j in range(len(b)):
-        c = pull[j] - H[j] @ b + b[j]
-        b[j] = np.sign(c) * max(abs(c) - lasso[j], 0)
+        c = pull[j] - H[j] @ b + H[j, j] * b[j]
+        b[j] = np.sign(c) * max(abs(c) - lasso[j], 0) / H[j, j]
     if np.max(np.abs(b - before)) <= 1e-14 * np.max(np.abs(b)):
         break""",
     }
@@ -149,6 +164,21 @@ S = (X - means') ./ sds' .* sqrt(w ./ m);
 t = y .* sqrt(w ./ m);
 ridge = $ridge .* is_feature;
 lasso = $lasso .* is_feature;"""
+    assignment = "$name = $value;"
+    means: ClassVar = {"identity": "{}", "log": "exp({})", "logit": "1 ./ (1 + exp(-({})))"}
+    linear_predictor = "X * exact"
+    newton = """\
+eta = $start;
+for newton = 1:100
+    mu = $mean;
+    variance = max($variance, 1e-300);
+    S = (X - means') ./ sds' .* sqrt(w .* variance ./ m);
+    t = (eta - offset + (y - mu) ./ variance) .* sqrt(w .* variance ./ m);
+$solve
+    change = (X - means') * (b ./ sds) + offset - eta;
+    eta = eta + change;
+    if max(abs(change)) < 1e-9, break; end
+end"""
     solve: ClassVar = {
         "none": "b = S \\ t;",
         "ridge": """\
@@ -161,8 +191,8 @@ pull = S' * t;
 for k = 1:1000000
     before = 1 .* b;
     for j = 1:numel(b)
-        c = pull(j) - H(j, :) * b + b(j);
-        b(j) = sign(c) * max(abs(c) - lasso(j), 0);
+        c = pull(j) - H(j, :) * b + H(j, j) * b(j);
+        b(j) = sign(c) * max(abs(c) - lasso(j), 0) / H(j, j);
     end
     if max(abs(b - before)) <= 1e-14 * max(abs(b)), break; end
 end""",

@@ -39,11 +39,6 @@ def forecast_title(analysis: Analysis) -> str:
     return _("Forecast of “{target}”").format(target=analysis.target.name)
 
 
-def goal_column(analysis: Analysis) -> Column:
-    """A column whose cells are written as a target to reach is: for yes or no, 0.8 or 80%."""
-    return Column(-1, analysis.outcome, np.zeros(1)) if analysis.spec.family == "logistic" else analysis.target
-
-
 def solutions_in_words(analysis: Analysis, basis: Basis, span: tuple[float, float], solutions: Solutions) -> str:
     """Of the first row."""
     texts = []

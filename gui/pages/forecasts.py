@@ -93,7 +93,9 @@ class ForecastsPage(AnalysisView):
 
     def _offer_unknowns(self, analysis: Analysis, solve: int | None) -> None:
         options: dict[int | None, str] = {None: analysis.target.name}
-        options |= {basis.column: basis.name for basis in analysis.design.encoding.inputs if can_solve_for(basis)}
+        inputs = analysis.design.encoding.inputs
+        lagged = {basis.column for basis in inputs if basis.lag}
+        options |= {b.column: b.name for b in inputs if can_solve_for(b) and b.column not in lagged}
         if column := analysis.table.find(solve):
             options[solve] = column.name
         self.unknown.offer(options)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from engine.model.prediction.marks import (
     solution_marks,
 )
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_at
-from engine.model.spec import Feature
+from engine.model.spec import Feature, ModelSpec
 from engine.model.terms import basis_for
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark
@@ -182,7 +182,7 @@ def _given(analysis: Analysis, second: SecondFile, unknown: int | None) -> Table
     """The second file in the model's columns. Features that it lacks can be left out, and one can be solved for."""
     first, spec, bases = analysis.table, analysis.spec, analysis.design.encoding.inputs
     solved = None if unknown is None else bases[unknown].column
-    needed = [analysis.target if basis.column == solved else first.column(basis.column) for basis in bases]
+    needed = [goal_column(analysis) if basis.column == solved else first.column(basis.column) for basis in bases]
     try:
         return matched(first, second, needed, [*filter(None, [first.find(spec.weights)])])
     except Refusal as refusal:
@@ -199,15 +199,24 @@ def _given(analysis: Analysis, second: SecondFile, unknown: int | None) -> Table
         ):
             solving = SetSecondFile(replace(second, solve=lacking[0].column))
             remedies.append(Remedy(_("Solve for “{name}”").format(name=lacking[0].name), solving))
-        if kept := [column for column in spec.feature_columns if first.column(column).name not in problem.columns]:
+        kept = reduce(ModelSpec.without, (basis.column for basis in lacking), spec)
+        if kept.features and kept.target is not None:
             label = ngettext("Leave It Out of the Model", "Leave Them Out of the Model", len(problem.columns))
-            remedies.append(Remedy(label, spec.using(kept)))
+            remedies.append(Remedy(label, kept))
         raise Refusal(problem.code, problem.message, problem.columns, tuple(remedies)) from None
+
+
+def goal_column(analysis: Analysis) -> Column:
+    """A column whose cells are written as a target to reach is: for yes or no, 0.8 or 80%."""
+    target = analysis.target
+    if analysis.spec.family != "logistic":
+        return target
+    return Column(target.id, target.name, np.zeros(len(target)))
 
 
 def is_tied(analysis: Analysis, column: Column) -> bool:
     """Whether a formula keeps this feature from changing while the model's other columns are held."""
-    first, features = analysis.table, analysis.spec.feature_columns
+    first, features = analysis.table, [basis.column for basis in analysis.design.encoding.inputs]
     others = [analysis.target, *(first.column(other) for other in features if other != column.id)]
     held = set().union(*(sources_of(first, other) for other in others))
     sources = {name for name in sources_of(first, column) if not first.named(name).formula}
@@ -216,7 +225,7 @@ def is_tied(analysis: Analysis, column: Column) -> bool:
 
 def _unknown(analysis: Analysis, second: SecondFile) -> int | None:
     """The place among the inputs of the one to solve for. All else that the model uses must be free of it."""
-    first, features = analysis.table, analysis.spec.feature_columns
+    first, features = analysis.table, [basis.column for basis in analysis.design.encoding.inputs]
     if (column := first.find(second.solve)) is None:
         return None
     if column.id not in features:

@@ -8,9 +8,10 @@ from math import isfinite
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from engine.analysis.prediction.predictions import goal_column
 from engine.arrays import Floats
 from engine.model.prediction.solving import Solutions
-from engine.output.what_if import goal_column, solutions_in_words
+from engine.output.what_if import solutions_in_words
 from engine.scene.profiles import Given, Profile, Profiles
 from engine.text.translation import _
 from engine.worker import JobLane
