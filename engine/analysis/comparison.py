@@ -15,6 +15,7 @@ from engine.analysis.analysis import Analysis, analyse
 from engine.data.table import Table
 from engine.model.cross_validation import FOLDS, Folds, TimeOrder, leave_one_out_rmse
 from engine.model.design import build_design
+from engine.model.families.generalised import GeneralisedFit
 from engine.model.spec import ModelSpec
 from engine.model.terms import basis_for
 from engine.problems import Refusal
@@ -221,4 +222,8 @@ def _validated(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> 
                 ), nan
         if fit.count > _MOST_REFITS:
             return nan, nan
-    return fit.validated_rmse(design, Folds.of(design, time_order, folds or fit.count)), nan
+    held_out = Folds.of(design, time_order, folds or fit.count)
+    if isinstance(fit, GeneralisedFit):
+        deviance, rmse = fit.validated(design, held_out)
+        return rmse, deviance / 2
+    return fit.validated_rmse(design, held_out), nan

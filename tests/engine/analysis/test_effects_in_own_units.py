@@ -10,6 +10,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 from engine import Table, fit
+from engine.analysis.analysis import analyse
 from engine.analysis.comparison import LEAVE_ONE_OUT, compare
 from engine.model.cross_validation import fold_numbers
 from engine.output.explanation import effect_records, effect_table, sentences
@@ -53,7 +54,7 @@ def test_average_effects_are_statsmodels_marginal_effects(data):
     assert (ours["x"]["to"], ours["x"]["points"]) == (2, approx(points))
     assert effect_table(analysis).rows[0][-3:] == approx(ratios)
     assert sentences(analysis)[0].startswith(f"2 more in “x” goes with a chance of “won = 1” that is {points:.1f} perc")
-    assert "The odds ratio is {:.3g} (".format(*ratios) in sentences(analysis)[0]
+    assert "The odds ratio is {:.2f} ({:.2f} to {:.2f}).".format(*ratios) in sentences(analysis)[0]
     assert sum(analysis.importances.values()) == approx(peer.prsquared)
     (no, _wrong), (_missed, yes) = peer.pred_table()
     assert typical_error(analysis) == f"Right for {(no + yes) / 400:.1%} of the rows"
@@ -75,7 +76,7 @@ def test_a_log_targets_typical_error_is_in_its_own_units(data):
         typical_error(analysis)
         == f"Typically off by {np.sqrt(((data.price - np.exp(peer.predict())) ** 2).mean()):.3g}"
     )
-    assert fit_in_brief(analysis).startswith(f"R² of the log {peer.rsquared:.3f}")
+    assert fit_in_brief(analysis).startswith(f"R² of the log {peer.rsquared:.3g} ·")
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,7 @@ def test_a_log_targets_typical_error_is_in_its_own_units(data):
         ("x + x:z:g", "x + x:z:g"),
         ("z + log(z) + x", "z + np.log(z) + x"),
         ("z^2 + g", "I(z**2) + g"),
-        ("spline(z, 2) + category(g):x", "cr(z, knots=[z.median()]) + C(g):x"),
+        ("spline(z, 2) + category(g):x", "cr(z, knots=[z.median()], constraints='center') + C(g):x"),
     ],
 )
 def test_an_effect_is_the_mean_difference_when_every_row_is_moved(data, ours, theirs):
@@ -103,7 +104,8 @@ def test_a_lag_and_a_blank_have_effects_of_their_own(data):
     blank, filled = data.gappy.isna(), data.gappy.fillna(data.gappy[1:].mean())
     frame = data.assign(filled=filled, blank=1.0 * blank, before=data.z.shift())[1:]
     peer = smf.logit("won ~ filled + blank + z + before", frame).fit(disp=0)
-    ours = records(analysed(data, "won ~ gappy + z + lag(z, 1)", family="logistic", missing="fill"))
+    dropping = analysed(data, "won ~ gappy + z + lag(z, 1)", family="logistic")
+    ours = records(analyse(dropping.table, replace(dropping.spec, missing="fill")))
     assert ours["lag(z, 1)"]["change"] == approx(peer.params.before * ours["lag(z, 1)"]["to"])
     assert ours["blank(gappy)"]["odds_ratio"] == approx(np.exp(peer.params.blank))
     assert "“gappy” being blank rather than at its mean" in ours["blank(gappy)"]["sentence"]

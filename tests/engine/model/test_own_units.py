@@ -6,11 +6,11 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
 
-import engine
 from engine import Table, fit
 from engine.model.distributions import count_quantiles
 from engine.model.prediction.forecasts import forecast_at
 from engine.model.prediction.solving import solve_at
+from engine.python import interface
 
 MODELS = {"log": {"log": ["y"]}, "logistic": {"family": "logistic"}, "poisson": {"family": "poisson", "exposure": "t"}}
 NEW = {"x": np.array([-1.0, 0.3, 2.5]), "t": np.array([1.0, 20.0, 300.0])}
@@ -38,7 +38,7 @@ def analysed(kind, columns, **options):
 @pytest.mark.parametrize("kind", MODELS)
 def test_a_second_files_forecasts_are_statsmodels(kind):
     data, _mean = made_up(kind, np.random.default_rng(1), dispersion=3)
-    ours = engine.python.interface.fit(data, target="y", features=["x"], **MODELS[kind]).predict(NEW)
+    ours = interface.fit(data, target="y", features=["x"], **MODELS[kind]).predict(NEW)
     design, new = sm.add_constant(data["x"]), sm.add_constant(NEW["x"])
     if kind == "log":
         frame = np.exp(sm.OLS(np.log(data["y"]), design).fit().get_prediction(new).summary_frame())
@@ -83,7 +83,7 @@ def test_count_quantiles_are_scipys():
     for share in (0.025, 0.975):
         expected = stats.nbinom.ppf(share, means / (dispersions - 1), 1 / dispersions)
         assert (count_quantiles(share, means, dispersions) == expected).all()
-        assert (count_quantiles(share, means[means < 1e3], 0.5) == stats.poisson.ppf(share, means[means < 1e3])).all()
+        assert (count_quantiles(share, means / 1e4, 1 / dispersions) == stats.poisson.ppf(share, means / 1e4)).all()
 
 
 @pytest.mark.parametrize("formula", ["y ~ x", "y ~ spline(x, 3)"])
@@ -109,7 +109,5 @@ def test_a_solution_leads_to_its_target_and_its_limits_to_the_bands_edges(kind, 
 def test_a_second_file_gives_the_chance_to_reach_where_the_target_is_text():
     data, _mean = made_up("logistic", np.random.default_rng(5))
     a, b = sm.Logit(data["y"], sm.add_constant(data["x"])).fit(disp=0).params
-    model = engine.python.interface.fit(
-        {"x": data["x"], "y": np.where(data["y"], "yes", "no")}, "y ~ x", family="logistic"
-    )
+    model = interface.fit({"x": data["x"], "y": np.where(data["y"], "yes", "no")}, "y ~ x", family="logistic")
     assert model.predict({"y": ["50%", "80%"]}, solve="x")["value"] == approx([-a / b, (np.log(4) - a) / b])
