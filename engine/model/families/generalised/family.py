@@ -20,7 +20,6 @@ from engine.model.families.generalised.newton import StandardisedCost
 from engine.model.families.generalised.separation import refuse_pure_levels, refuse_separation
 from engine.model.families.generalised.unpenalised import maximise, working_summary
 from engine.model.fit import Fit
-from engine.model.least_squares.summary import summarise
 from engine.model.spec import ModelSpec
 
 _FAR = 60.0
@@ -32,11 +31,10 @@ class Generalised(Likelihood):
         if spec.penalty != "none" and spec.strength != 0:
             return self._penalised_fit(design, spec)
         refuse_pure_levels(self, design, spec)
-        summary = summarise_terms(design)
-        best = maximise(self, design, summary, cache(lambda: refuse_separation(self, design, spec)))
+        best = maximise(self, design, cache(lambda: refuse_separation(self, design, spec)))
         basis = best.factorisation
         return GeneralisedFit(
-            self, summary.moments, basis, spec.intercept, basis.kept, best.coefficients, design=design, optimum=best
+            self, best.moments, basis, spec.intercept, basis.kept, best.coefficients, design=design, optimum=best
         )
 
     def penalty_path(self, design: Design, moments: Moments, spec: ModelSpec) -> PenaltyPath:
@@ -53,7 +51,7 @@ class Generalised(Likelihood):
         coefficients = penalised.solution(cost, spec.penalty, strength)
         eta = design.predict(coefficients, design.rows)
         sums = Sums.of(self, eta, design.block(design.rows))
-        best = Optimum.of(coefficients, working_summary(self, design, eta).factorisation, sums)
+        best = Optimum.of(coefficients, working_summary(self, design, eta).factorisation, sums, moments)
         fit = GeneralisedFit(
             self, moments, best.factorisation, spec.intercept, cost.terms, coefficients, design=design, optimum=best
         )
@@ -162,14 +160,13 @@ class GeneralisedFit(Fit):
     def deviance_with(self, terms: Collection[int]) -> float:
         """The least deviance of these terms alone, on the same rows and with no penalty."""
         encoding = self.design.encoding
-        if len(terms):
-            design = replace(
-                self.design, encoding=replace(encoding, terms=tuple(encoding.terms[t] for t in sorted(terms)))
-            )
-            summary = summarise(design)
-            if len(summary.factorisation.kept):  # Fewer terms cannot separate where all do not.
-                return maximise(self.family, design, summary, lambda: None).sums.deviance
-        return self._sums_at(np.zeros(len(self.coefficients))).deviance
+        chosen = tuple(encoding.terms[term] for term in sorted(terms) if self.moments.sizes[term])
+        if not chosen:
+            return self._sums_at(np.zeros(len(self.coefficients))).deviance
+        design = replace(self.design, encoding=replace(encoding, terms=chosen))
+        return maximise(
+            self.family, design, lambda: None
+        ).sums.deviance  # Fewer terms cannot separate where all do not.
 
     @cached_property
     def log_likelihood(self) -> float:

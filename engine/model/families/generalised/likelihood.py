@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.model.design import Block, Design
-from engine.model.factorisation import Factorisation
+from engine.model.factorisation import Factorisation, Moments
 from engine.model.fit import Family
 from engine.problems import Refusal
 from engine.text.translation import _
@@ -81,10 +81,12 @@ class Optimum:
     factorisation: Factorisation
     """With the working weights."""
     sums: Sums
+    moments: Moments
+    """With the user's weights only."""
 
     @classmethod
-    def of(cls, coefficients: Floats, factorisation: Factorisation, sums: Sums) -> Optimum:
-        return cls(coefficients, replace(factorisation, effects=factorisation.factor @ coefficients), sums)
+    def of(cls, coefficients: Floats, factorisation: Factorisation, sums: Sums, moments: Moments) -> Optimum:
+        return cls(coefficients, replace(factorisation, effects=factorisation.factor @ coefficients), sums, moments)
 
 
 def total(values: Floats, weights: Floats | None) -> float:

@@ -60,7 +60,7 @@ class StandardisedCost:
     @property
     def tolerance(self) -> float:
         """The last step is taken, so this is the error of the Hessian, and its square that of θ."""
-        return 1e-7 if len(self.design.rows) > _MANY_ROWS else 1e-10
+        return 1e-6 if len(self.design.rows) > _MANY_ROWS else 1e-10
 
     def coefficients(self, theta: Floats) -> Floats:
         """In the user's units."""
@@ -96,6 +96,22 @@ class StandardisedCost:
             hessian = gram[:-1, :-1] / self._weight / self.scales / self.scales[:, None]
         cost = deviance / (2 * self._weight) if np.isfinite(gram).all() else inf
         return Expansion(theta, cost, descent, hessian, Sums(deviance, float(gram[-1, -1]), float(squares)))
+
+    def descent_and_moments(self, theta: Floats, centre: float) -> tuple[Floats, Moments]:
+        """A pass without the Hessian, where there is an intercept and every term has a θ. `centre` is the target's."""
+        descent, (sums, squares) = np.zeros(len(theta)), np.zeros((2, len(theta) + 1))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for block, variables in self._centred():
+                eta = theta / self.scales @ variables[:-1] + self.design.encoding.offset(block.inputs)
+                np.subtract(block.target, centre, out=variables[-1])
+                weighted = variables if block.weights is None else variables * block.weights
+                descent += weighted[:-1] @ (block.target - self.family.mean(eta))
+                sums += weighted @ variables[0]
+                squares += np.vecdot(weighted, variables)
+            offsets = sums / self._weight
+            means, spreads = offsets + np.append(self.centres, centre), np.sqrt(squares / self._weight - offsets**2)
+        moments = Moments(len(self.design.rows), self._weight, means[:-1], spreads[:-1], means[-1], spreads[-1])
+        return descent / self._weight / self.scales, moments
 
     def minimise(
         self, at: Expansion, tolerance: float, penalty: Penalty = "none", strength: float = 0.0, most: int = MOST_STEPS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -87,16 +88,14 @@ def _trained(
 
 def _path_of(family: Likelihood, training: Design, penalty: Penalty, strengths: Floats) -> Floats:
     """Without a penalty, the path's weakest ridge stands in where the training rows have no maximum."""
-    summary = summarise(training)
-    cost = StandardisedCost.of(family, training, summary.moments)
+    if penalty == "none":
+        with suppress(Refusal):
+            return maximise(family, training, _give_up).coefficients[None]
+        penalty, strengths = "ridge", np.array([_LEAST_RIDGE])
+    cost = StandardisedCost.of(family, training, summarise(training).moments)
     if not len(cost.terms):
-        return np.zeros((len(strengths), len(summary.solution)))
-    if penalty != "none":
-        return path(cost, penalty, strengths) if len(strengths) > 1 else solution(cost, penalty, strengths[0])[None]
-    try:
-        return maximise(family, training, summary, _give_up).coefficients[None]
-    except Refusal:
-        return solution(cost, "ridge", _LEAST_RIDGE)[None]
+        return np.zeros((len(strengths), len(training.encoding.terms)))
+    return path(cost, penalty, strengths) if len(strengths) > 1 else solution(cost, penalty, strengths[0])[None]
 
 
 def _give_up() -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.model.design import Design
 from engine.model.factorisation import Factorisation
+from engine.model.families.gaussian import summarise_terms
 from engine.model.families.generalised.likelihood import (
     MOST_HALVINGS,
     MOST_STEPS,
@@ -21,7 +22,7 @@ from engine.model.families.generalised.likelihood import (
     not_converged,
     total,
 )
-from engine.model.families.generalised.newton import StandardisedCost
+from engine.model.families.generalised.newton import Expansion, StandardisedCost
 from engine.model.least_squares.gram import combined_blocks
 from engine.model.least_squares.summary import Summary, summarise
 
@@ -33,9 +34,10 @@ _SAMPLED_EVERY = 31
 _SAMPLED_PER_TERM = 100
 
 
-def maximise(family: Likelihood, design: Design, summary: Summary, in_doubt: Callable[[], None]) -> Optimum:
-    """`summary` is the design's own. `in_doubt` is called, to raise, unless the steps prove that there is a maximum."""
-    return _by_newton(family, design, summary) or _by_least_squares(family, design, summary, in_doubt)
+def maximise(family: Likelihood, design: Design, in_doubt: Callable[[], None]) -> Optimum:
+    """`in_doubt` is called, to raise, unless the steps prove that there is a maximum."""
+    summary, start = _from_a_sample(family, design) or (summarise_terms(design), None)
+    return _by_newton(family, design, summary, start) or _by_least_squares(family, design, summary, in_doubt)
 
 
 def only(design: Design, rows: Ints) -> Design:
@@ -53,27 +55,47 @@ def working_summary(family: Likelihood, design: Design, eta: Floats) -> Summary:
     return summarise(replace(design, target=residuals, weights=weights))
 
 
-def _by_newton(family: Likelihood, design: Design, summary: Summary) -> Optimum | None:
-    """None where rounding could spoil the result, or hide separation."""
-    basis = summary.factorisation
-    cost = StandardisedCost.of(family, design, summary.moments, basis.kept)
-    if np.linalg.norm(basis.inverse[1:] * cost.scales[1:, None]) ** 2 * summary.moments.weight > _MOST_CONDITION:
+def _from_a_sample(family: Likelihood, design: Design) -> tuple[Summary, Floats] | None:
+    """Coefficients near the optimum, and a summary whose moments are all the rows' and whose terms are all kept.
+
+    Terms that are independent in some rows are so in all. One step with the sample's Hessian follows its own optimum.
+    """
+    width = len(design.encoding.terms)
+    if not design.encoding.intercept or len(design.rows) < _SAMPLED_EVERY * _SAMPLED_PER_TERM * width:
         return None
-    start = None
-    if len(design.rows) > _SAMPLED_EVERY * _SAMPLED_PER_TERM * len(basis.kept):
-        sample = replace(cost, design=only(design, design.rows[::_SAMPLED_EVERY]))
-        start = sample.minimise(sample.expansion(sample.null_theta()), 1e-4, most=_USUAL_STEPS)
-    if start is not None and np.linalg.cond(start[1].hessian) < _MOST_CONDITION:
-        first = cost.expansion(start[0])
-    else:
-        first = cost.expansion(cost.null_theta())
-    found = cost.minimise(first, cost.tolerance, most=_USUAL_STEPS)
+    sample = only(design, design.rows[::_SAMPLED_EVERY])
+    summary = summarise(sample)
+    cost = StandardisedCost.of(family, sample, summary.moments)
+    found = _safe_minimum(cost, cost.null_theta(), 1e-2) if len(summary.factorisation.kept) == width else None
     if found is None:
         return None
     theta, last = found
-    curvatures = np.linalg.eigvalsh(last.hessian)
-    if not curvatures[0] * _MOST_CONDITION > max(curvatures[-1], 1e-3):
+    descent, moments = replace(cost, design=design).descent_and_moments(theta, summary.moments.target_mean)
+    step = np.linalg.solve(last.hessian, descent)
+    if not (np.isfinite(moments.spreads).all() and last.size(step) < 1):  # The sample is unlike the rest.
         return None
+    return replace(summary, moments=moments), cost.coefficients(theta + step)
+
+
+def _safe_minimum(cost: StandardisedCost, start: Floats, tolerance: float) -> tuple[Floats, Expansion] | None:
+    """None where rounding could spoil the result, or hide separation."""
+
+    def safe(at: Expansion) -> bool:
+        curvatures = np.linalg.eigvalsh(at.hessian) if at.cost < inf else np.zeros(1)
+        return bool(curvatures[0] * _MOST_CONDITION > max(curvatures[-1], 1e-3))
+
+    first = cost.expansion(start)
+    found = cost.minimise(first, tolerance, most=_USUAL_STEPS) if safe(first) else None
+    return found if found and safe(found[1]) else None
+
+
+def _by_newton(family: Likelihood, design: Design, summary: Summary, start: Floats | None) -> Optimum | None:
+    basis = summary.factorisation
+    cost = StandardisedCost.of(family, design, summary.moments, basis.kept)
+    found = _safe_minimum(cost, cost.null_theta() if start is None else cost.theta(start), cost.tolerance)
+    if found is None:
+        return None
+    theta, last = found
     # The kept terms are the standardised ones times `unscale`, and the others are combinations of them.
     root = np.linalg.cholesky(last.hessian * summary.moments.weight).T
     unscale = np.diag(cost.scales)
@@ -82,7 +104,7 @@ def _by_newton(family: Likelihood, design: Design, summary: Summary) -> Optimum 
     factor[:, basis.kept] = root @ unscale
     inverse = np.transpose([cost.coefficients(column)[basis.kept] for column in np.linalg.inv(root).T])
     weighted = Factorisation(basis.kept, factor, inverse, basis.effects, basis.dependencies)
-    return Optimum.of(cost.coefficients(theta), weighted, last.sums)
+    return Optimum.of(cost.coefficients(theta), weighted, last.sums, summary.moments)
 
 
 def _by_least_squares(family: Likelihood, design: Design, summary: Summary, in_doubt: Callable[[], None]) -> Optimum:
@@ -104,7 +126,8 @@ def _by_least_squares(family: Likelihood, design: Design, summary: Summary, in_d
         if converged(size, previous, 1e-10):
             if count < _USUAL_STEPS and np.abs(eta).max() > 20:
                 in_doubt()
-            return Optimum.of(coefficients + working.solution, working.factorisation, Sums.of(family, eta, block))
+            sums = Sums.of(family, eta, block)
+            return Optimum.of(coefficients + working.solution, working.factorisation, sums, summary.moments)
         # A long step could land where the working weights are lost in rounding.
         shares, limit = 0.5 ** np.arange(MOST_HALVINGS) / max(size, 1), inf if size < 1e-3 else deviance(eta)
         share = next((share for share in shares if deviance(eta + share * change) <= limit * (1 + 1e-12)), 0)

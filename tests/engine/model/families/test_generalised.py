@@ -48,6 +48,9 @@ def test_a_weighted_fit_matches_statsmodels(family, intercept, rows):
     assert ours.residual_squares == approx(w @ theirs.resid_response**2, rel=1e-8)
     counted = reference(family, theirs.model.exog, y, freq_weights=w, exposure=e)
     assert ours.log_likelihood == approx(counted.llf, rel=1e-10)
+    assert ours.moments.means[-3:] == approx(np.average(x, axis=0, weights=w))
+    assert ours.moments.spreads[-3:] ** 2 == approx(np.diag(np.cov(x.T, aweights=w, ddof=0)))
+    assert ours.total_squares == approx(w @ (y - np.average(y, weights=w)) ** 2)
     if intercept:
         assert ours.null_deviance == approx(reference(family, np.ones(rows), y, var_weights=w, exposure=e).deviance)
     if family == "poisson":
