@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, isfinite, sqrt
 
@@ -15,6 +15,7 @@ from engine.model.factorisation import Moments
 from engine.model.families.generalised.likelihood import MOST_HALVINGS, MOST_STEPS, Likelihood, Sums, converged, total
 from engine.model.least_squares.penalties import TIE_BREAK, lasso
 from engine.model.spec import Penalty
+from engine.model.terms.sparse_rows import SparseRows
 from engine.progress import checkpoint
 
 _MOST_KEPT_CELLS = 2_000_000
@@ -79,39 +80,39 @@ class StandardisedCost:
 
     def expansion(self, theta: Floats) -> Expansion:
         """With the Pearson residuals beside the terms, one Gram matrix holds Hessian, gradient and Pearson's sum."""
-        gram, slopes = np.zeros((len(theta) + 1, len(theta) + 1)), theta / self.scales
+        gram, slopes = np.zeros((len(self._shifts), len(self._shifts))), self._slopes(theta)
         deviance = squares = 0.0
         with np.errstate(over="ignore", invalid="ignore"):
-            for block, variables in self._blocks():
-                eta = slopes @ variables[:-1] + self.design.encoding.offset(block.inputs)
+            for block, rows in self._blocks():
+                eta = rows.combined(slopes) + self.design.encoding.offset(block.inputs)
                 deviations, residuals = self.family.pearson(eta, block.target)
                 deviance += total(self.family.deviances(eta, block.target), block.weights)
-                roots = 1.0 if block.weights is None else np.sqrt(block.weights)
-                np.multiply(residuals, roots, out=variables[-1])
-                misses = variables[-1] * deviations
-                squares += misses @ misses
-                variables[:-1] *= deviations if block.weights is None else deviations * roots
-                gram += variables @ variables.T
-            descent = gram[-1, :-1] / self._weight / self.scales
-            hessian = gram[:-1, :-1] / self._weight / self.scales / self.scales[:, None]
+                squares += total((residuals * deviations) ** 2, block.weights)
+                np.divide(residuals, deviations, out=rows.dense[-1])
+                rows.times(deviations if block.weights is None else deviations * np.sqrt(block.weights)).add_gram(gram)
+            halfway = self._standardised(gram / self._weight)
+            descent, hessian = halfway[-1], self._standardised(halfway.T)
         cost = deviance / (2 * self._weight) if np.isfinite(gram).all() else inf
-        return Expansion(theta, cost, descent, hessian, Sums(deviance, float(gram[-1, -1]), float(squares)))
+        return Expansion(theta, cost, descent, hessian, Sums(deviance, float(gram[-1, -1]), squares))
 
     def descent_and_moments(self, theta: Floats, centre: float) -> tuple[Floats, Moments]:
-        """A pass without the Hessian, where there is an intercept and every term has a θ. `centre` is the target's."""
-        descent, (sums, squares) = np.zeros(len(theta)), np.zeros((2, len(theta) + 1))
+        """A pass without the Hessian, where there is an intercept. `centre` is near the target's mean."""
+        (descent, sums, squares), slopes = np.zeros((3, len(self._shifts))), self._slopes(theta)
         with np.errstate(over="ignore", invalid="ignore"):
-            for block, variables in self._centred():
-                eta = theta / self.scales @ variables[:-1] + self.design.encoding.offset(block.inputs)
-                np.subtract(block.target, centre, out=variables[-1])
-                weighted = variables if block.weights is None else variables * block.weights
-                descent += weighted[:-1] @ (block.target - self.family.mean(eta))
-                sums += weighted @ variables[0]
-                squares += np.vecdot(weighted, variables)
+            for block, rows in self._shifted():
+                eta = rows.combined(slopes) + self.design.encoding.offset(block.inputs)
+                np.subtract(block.target, centre, out=rows.dense[-1])
+                weights = rows.dense[0] if block.weights is None else block.weights
+                descent += rows.sums(weights * (block.target - self.family.mean(eta)))
+                sums += (part := rows.sums(weights))
+                # An indicator is its own square.
+                part[rows.places] = np.vecdot(rows.dense, rows.dense if block.weights is None else rows.dense * weights)
+                squares += part
             offsets = sums / self._weight
-            means, spreads = offsets + np.append(self.centres, centre), np.sqrt(squares / self._weight - offsets**2)
+            means = offsets + np.append(self._shifts[:-1], centre)
+            spreads = np.sqrt(squares / self._weight - offsets**2)
         moments = Moments(len(self.design.rows), self._weight, means[:-1], spreads[:-1], means[-1], spreads[-1])
-        return descent / self._weight / self.scales, moments
+        return self._standardised(descent / self._weight), moments
 
     def minimise(
         self, at: Expansion, tolerance: float, penalty: Penalty = "none", strength: float = 0.0, most: int = MOST_STEPS
@@ -149,24 +150,48 @@ class StandardisedCost:
         design = self.design
         return len(design.rows) if design.weights is None else float(design.weights.sum(where=design.used))
 
-    def _blocks(self) -> Iterator[tuple[Block, Floats]]:
-        """The centred terms and a spare row, which the caller may overwrite."""
-        if len(self.design.rows) * len(self.terms) > _MOST_KEPT_CELLS:
-            return self._centred()
-        return ((block, variables.copy()) for block, variables in self._kept)
+    @cached_property
+    def _shifts(self) -> Floats:
+        """What a pass subtracts from each term and from a spare one. Indicators stay sparse, and are centred after."""
+        shifts = np.zeros(len(self.design.encoding.terms) + 1)
+        shifts[self.terms] = self.centres
+        for kind in self.design.encoding.indicators:
+            shifts[kind.terms] = 0
+        return shifts
+
+    def _slopes(self, theta: Floats) -> Floats:
+        """The coefficients of the shifted terms."""
+        slopes = np.zeros(len(self._shifts))
+        slopes[self.terms] = theta / self.scales
+        slopes[0] -= slopes[self.terms] @ (self.centres - self._shifts[self.terms])
+        return slopes
+
+    def _standardised(self, sums: Floats) -> Floats:
+        """From sums of products with the shifted terms, along the last axis, those with the standardised ones."""
+        return (sums[..., self.terms] - sums[..., :1] * (self.centres - self._shifts[self.terms])) / self.scales
+
+    def _blocks(self) -> Iterator[tuple[Block, SparseRows]]:
+        """As `_shifted`, but a small design is encoded only once."""
+        if len(self.design.rows) * len(self.design.encoding.dense_places) > _MOST_KEPT_CELLS:
+            return self._shifted()
+        return ((block, replace(rows, dense=rows.dense.copy())) for block, rows in self._kept)
 
     @cached_property
-    def _kept(self) -> list[tuple[Block, Floats]]:
-        return [(block, variables.copy()) for block, variables in self._centred()]
+    def _kept(self) -> list[tuple[Block, SparseRows]]:
+        return [(block, replace(rows, dense=rows.dense.copy())) for block, rows in self._shifted()]
 
-    def _centred(self) -> Iterator[tuple[Block, Floats]]:
+    def _shifted(self) -> Iterator[tuple[Block, SparseRows]]:
+        """The shifted terms and a spare one of zeros, which the caller may overwrite."""
+        encoding = self.design.encoding
+        dense, places = encoding.dense, np.append(encoding.dense_places, len(encoding.terms))
         # Rows that lie a power of two apart would compete for the same places in the cache.
-        buffer = np.zeros((len(self.terms) + 1, min(BLOCK_ROWS, len(self.design.rows)) + 8))
+        buffer = np.empty((len(places), min(BLOCK_ROWS, len(self.design.rows)) + 8))
         for block in self.design.blocks():
-            variables, values = buffer[:, : len(block)], list(self.design.encoding.values(block.inputs))
-            for out, term, centre in zip(variables, self.terms, self.centres, strict=False):
-                np.subtract(values[term], centre, out=out)
-            yield block, variables
+            out = buffer[:, : len(block)]
+            for row, values, shift in zip(out, [*dense.values(block.inputs), 0.0], self._shifts[places], strict=True):
+                np.subtract(values, shift, out=row)
+            categories = [(kind, kind.codes(block.inputs)) for kind in encoding.indicators]
+            yield block, SparseRows(len(self._shifts), places, out, categories)
 
 
 def _minimum(at: Expansion, first: int, penalty: Penalty, strength: float) -> Floats:

@@ -60,7 +60,7 @@ def held_out(family: Likelihood, design: Design, folds: Folds, penalty: Penalty,
     sums, weight = np.zeros((2, len(strengths))), 0.0
     for test, coefficients in _trained(family, design, folds, penalty, strengths):
         for block in design.blocks(folds.rows[test]):
-            etas = coefficients @ design.matrix(block) + design.encoding.offset(block.inputs)
+            etas = design.encoding.predict(coefficients, block.inputs, len(block))
             weights = np.ones(len(block)) if block.weights is None else block.weights
             with np.errstate(over="ignore"):
                 for start in range(0, len(etas), rows := max(1, 20_000 // len(block))):  # These stay in the cache.

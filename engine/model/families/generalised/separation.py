@@ -95,7 +95,7 @@ def _direction(family: Likelihood, design: Design, transform: Floats, sizes: Flo
     from scipy.optimize import linprog  # noqa: PLC0415 - It would slow the launch, and few fits need it.
 
     sides = family.sides(design.target[design.rows])
-    gain = sum(design.matrix(block) @ family.sides(block.target) for block in design.blocks()) @ transform
+    gain = sum(design.sparse_rows(block).sums(family.sides(block.target)) for block in design.blocks()) @ transform
     rounding = max(_ROUNDING, 4 * np.finfo(float).eps * float((sizes @ np.abs(transform)).sum()))
     constraints, taken = np.empty((0, len(gain))), np.zeros(len(sides), bool)
     options: Any = {"primal_feasibility_tolerance": _ROUNDING / 10, "presolve": False}

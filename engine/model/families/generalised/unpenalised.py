@@ -102,7 +102,8 @@ def _by_newton(family: Likelihood, design: Design, summary: Summary, start: Floa
     unscale[0] += cost.centres
     factor = root @ unscale @ basis.inverse @ basis.factor
     factor[:, basis.kept] = root @ unscale
-    inverse = np.transpose([cost.coefficients(column)[basis.kept] for column in np.linalg.inv(root).T])
+    inverse = np.linalg.inv(root) / cost.scales[:, None]
+    inverse[0] -= cost.centres @ inverse
     weighted = Factorisation(basis.kept, factor, inverse, basis.effects, basis.dependencies)
     return Optimum.of(cost.coefficients(theta), weighted, last.sums, summary.moments)
 

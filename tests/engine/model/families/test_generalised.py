@@ -164,3 +164,19 @@ def test_the_lasso_meets_its_optimality_conditions_with_more_terms_than_rows(fam
     assert descent[slopes != 0] == approx(0.03 * np.sign(slopes[slopes != 0]))
     assert np.abs(descent).max() <= 0.03 + 1e-9
     assert not intercept or w @ analysis.fitted == approx(w @ y)
+
+
+@each_family
+@pytest.mark.parametrize(("rows", "intercept"), [(600, True), (600, False), (40_000, True)])
+def test_a_category_of_many_levels_matches_its_columns_of_zeros_and_ones(family, rows, intercept):
+    (x, y), levels = made_up(family, rows, 1), np.arange(rows) % 10
+    table = Table.from_columns({"x": x[:, 0], "zone": [f"z{level}" for level in levels], "y": y})
+    options = {"target": "y", "features": ["x", "zone"], "family": family, "intercept": intercept}
+    dummies = np.column_stack([x, np.eye(10)[levels, int(intercept) :]])
+    analysis, theirs = fit(table, **options), reference(family, sm.add_constant(dummies) if intercept else dummies, y)
+    assert analysis.estimates == approx(theirs.params)
+    assert analysis.std_errors == approx(theirs.bse * analysis.fit.residual_se)
+    assert analysis.fit.moments.spreads[-9:] == approx(0.3)
+    if intercept and rows < 1000:
+        ridge = fit(table, **options, penalty="ridge", strength=0.1)
+        assert ridge.fitted == approx(scikit_ridge(family, dummies, y, 0.1)(dummies))
