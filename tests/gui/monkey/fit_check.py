@@ -1,4 +1,4 @@
-"""Whether the window's fit is NumPy's least squares of the table that it shows."""
+"""Whether the window's fit is the optimum for the table that it shows, by NumPy's least squares."""
 
 import re
 from itertools import combinations
@@ -6,8 +6,10 @@ from itertools import combinations
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableView
+from scipy.interpolate import CubicSpline
 
 from engine.model.spec import Feature, ModelSpec
+from engine.model.target import outcomes
 from gui.state.session import Session
 
 
@@ -25,12 +27,21 @@ def check_fit(window):
         raise WrongFit("the fit is of an earlier table or model")
     check_cells(window.findChild(QTableView, "data_table").model(), table)
     spec = analysis.spec
-    if not is_least_squares(spec) or len(table) * len(analysis.estimates) ** 2 > 1e8:
+    if not is_known(spec) or len(table) * len(analysis.estimates) ** 2 > 1e8:
         return False
     with np.errstate(all="ignore"):
         used, matrix, target, weights = design(table, spec)
         if not np.array_equal(used, analysis.design.used):
             raise WrongFit(f"other rows are fitted: {spec}")
+        fitted = analysis.fitted[used]
+        if spec.log_target:
+            fitted, target = np.log(fitted), np.log(target)
+        elif spec.family != "linear":  # At the optimum, a step of reweighted least squares changes nothing.
+            variances = fitted if spec.family == "poisson" else fitted * (1 - fitted)
+            if not variances.min() > 1e-6:
+                return False
+            eta = np.log(fitted if spec.family == "poisson" else fitted / (1 - fitted))
+            fitted, target, weights = eta, eta + (target - fitted) / variances, weights * variances
         root = np.sqrt(weights)
         lengths, size = np.linalg.norm(matrix * root[:, None], axis=0), np.linalg.norm(target * root)
         lengths[~matrix.any(axis=0)] = 1
@@ -40,10 +51,10 @@ def check_fit(window):
     if singular[rank - 1] < 1e-6 * singular[0]:  # Whether a term is dropped is then a matter of judgement.
         return False
     estimates = scaled / lengths
-    if not np.linalg.norm((analysis.fitted[used] - matrix @ estimates) * root) <= 1e-7 * size:
+    if not np.linalg.norm((fitted - matrix @ estimates) * root) <= 1e-7 * size:
         raise WrongFit(f"the fitted values differ: {spec}")
     # A category's reference level and the origin of powers are free choices, which the fitted values do not depend on.
-    plain = all(feature.degree == 1 and table.column(feature.column).kind != "text" for feature in spec.features)
+    plain = all(f.degree == 1 and not (f.spline or is_category(table, f)) for f in spec.features)
     if plain and rank == len(estimates):
         shown = shown_estimates(window.findChild(QTableView, "coefficients").model(), rank)
         if not (np.abs(shown - estimates) <= 1e-6 * (np.abs(estimates) + size / lengths)).all():
@@ -51,39 +62,62 @@ def check_fit(window):
     return True
 
 
-def is_least_squares(spec):
-    """False too for any option that `design` does not know."""
-    features = tuple(Feature(each.column, each.degree, each.log, each.reference) for each in spec.features)
-    same = ("target", "intercept", "interactions", "weights", "strength", "errors", "level")
-    return spec == ModelSpec(features=features, **{name: getattr(spec, name) for name in same})
+def is_known(spec):
+    """False for any option that `design` does not know."""
+    features = tuple(
+        Feature(f.column, f.degree, f.log, f.reference, f.spline, f.category, f.lag) for f in spec.features
+    )
+    same = ("target", "intercept", "interactions", "weights", "strength", "errors", "level", "log_target", "family")
+    known = ModelSpec(features=features, **{name: getattr(spec, name) for name in (*same, "lags")})
+    once = len(features) == len(spec.feature_columns)
+    return spec == known and (once or not spec.interactions) and (spec.intercept or not any(f.spline for f in features))
+
+
+def is_category(table, feature):
+    return feature.category or table.column(feature.column).kind == "text"
+
+
+def texts(column):
+    return np.array([(text or "").strip() for text in column.texts()])
 
 
 def design(table, spec):
     """The rows that are used, and their terms, target and weights."""
-    target = table.column(spec.target).values
+    column = table.column(spec.target)
+    target = column.values
+    if column.kind == "text":
+        target = np.where(texts(column) == "", np.nan, texts(column) == outcomes(column)[1])
     weights = np.ones(len(table)) if spec.weights is None else table.column(spec.weights).values
     used, inputs = table.active & np.isfinite(target) & (weights > 0), []
     for feature in spec.features:
         column = table.column(feature.column)
         if column.kind == "text":
-            inputs.append(np.array([(text or "").strip() for text in column.texts()]))
-            used &= inputs[-1] != ""
+            present = (values := texts(column)) != ""
         else:
-            inputs.append(np.log(column.values) if feature.log else column.values)
-            used &= np.isfinite(inputs[-1])
+            present = np.isfinite(values := np.log(column.values) if feature.log else column.values)
+        inputs.append(np.roll(values, feature.lag))
+        used &= np.roll(present, feature.lag) & (np.arange(len(table)) >= feature.lag)
     terms, crossed = [np.ones((used.sum(), int(spec.intercept)))], []
     for feature, values in zip(spec.features, inputs, strict=True):
         x = values[used, None]
-        if x.dtype.kind == "U":
+        if is_category(table, feature):
             levels = np.unique(x)
             terms.append(x == levels)
             crossed.append(x == levels[levels != (feature.reference if feature.reference in levels else levels[0])])
         else:
-            terms.append(x ** np.arange(1, feature.degree + 1))
+            terms.append(spline(x[:, 0], feature.spline) if feature.spline else x ** np.arange(1, feature.degree + 1))
             crossed.append(x)
     if spec.interactions:
         terms += [(a[:, :, None] * b[:, None, :]).reshape(len(a), -1) for a, b in combinations(crossed, 2)]
     return used, np.hstack(terms), target[used], weights[used]
+
+
+def spline(x, size):
+    """A column for each knot: the natural spline that is 1 there and 0 at the others."""
+    knots, distinct = np.quantile(x, np.linspace(0, 1, size + 1)), np.unique(x)
+    if len(distinct) <= size or len(set(knots)) <= size:
+        knots = np.quantile(distinct, np.linspace(0, 1, min(size + 1, len(distinct))))
+    return CubicSpline(knots, np.eye(len(knots)), bc_type="natural")(x) if len(knots) > 1 else x[:, None]
 
 
 def check_cells(cells, table):
