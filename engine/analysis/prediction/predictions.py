@@ -240,7 +240,7 @@ def _unknown(analysis: Analysis, second: SecondFile) -> int | None:
     if not _read_once(analysis, column.id):
         message = _("“{name}” cannot be solved for, as the model has a lag of it, or has it as a category too.")
         raise Refusal("cannot_solve", message.format(name=column.name), (column.name,))
-    return [basis.column for basis in analysis.design.encoding.inputs].index(column.id)
+    return features.index(column.id)
 
 
 def _read_once(analysis: Analysis, column: int) -> bool:
