@@ -107,8 +107,8 @@ class RunSetup:
 
     @property
     def is_stable(self) -> bool:
-        """Whether the cost cannot run away. Where the curvature has no bound, only a cut rate makes sure of that."""
-        return self.alpha < self.alpha_limit if self.objective.is_bounded else self.reach is not None
+        """Whether the steps are safe. Where the curvature has no bound, only the automatic steps are."""
+        return self.alpha < self.alpha_limit if self.objective.is_bounded else self.settings.alpha is None
 
     @cached_property
     def stride(self) -> int:
@@ -130,7 +130,8 @@ class RunSetup:
     @cached_property
     def reach(self) -> Floats | None:
         """No one rate is safe where the curvature has no bound, so one from the data is cut far from the optimum."""
-        return None if self.objective.is_bounded or self.settings.alpha else self.objective.reach
+        cuts = self.method.stable_under or self.method.rows
+        return self.objective.reach if cuts and not (self.objective.is_bounded or self.settings.alpha) else None
 
     def step(self, number: int) -> Step:
         gradient = self.batches.gradient(number) if self.batches else self.objective.gradient

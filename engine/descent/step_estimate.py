@@ -73,7 +73,7 @@ def estimate_sentences(setup: RunSetup) -> str:
             step_estimate=estimate_steps(standardised(setup))
         )
     if not setup.objective.is_quadratic:
-        text += " " + _("This cost's curvature varies, so steps and limits of α are estimates.")
+        text += " " + _("Only estimates, as the curvature varies.")
     return text
 
 

@@ -156,7 +156,7 @@ class _Working(Typesetter):
 
         after = setup.method.update(list(run.state), replace(step, gradient=recording))
         gradient = step.gradient(asked[0])
-        rate = step.alpha if setup.settings.method == "adam" else step.rate(gradient)
+        rate = step.rate(gradient)
         values: dict[str, Any] = {
             "theta": run.theta,
             "at": asked[0],

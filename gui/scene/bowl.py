@@ -68,7 +68,8 @@ class BowlView(Viewport):
             self._built_for = key
             relief = self.relief = Relief(landscape, bounds)
             floor = (Axis(name, *relief.frame.ends(index)) for index, name in enumerate(names))
-            self._axes = (*floor, Axis(_("gap J − J*"), relief.low, relief.high))
+            height = _("gap J − J*") if landscape.objective.is_bounded else "ln(1 + (J − J*) / ȳ)"
+            self._axes = (*floor, Axis(height, relief.low, relief.high))
             self._floor = contour_image(landscape, relief.frame, _FLOOR_PIXELS, _FLOOR_PIXELS)
         self.trails = trails
         self.redraw()

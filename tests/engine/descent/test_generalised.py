@@ -82,6 +82,27 @@ def test_sampling_comes_near_and_every_kept_cost_is_that_of_all_the_rows(family,
 
 
 @each_family
+@pytest.mark.parametrize(("penalty", "method"), [("ridge", "conjugate"), ("lasso", "batch"), ("lasso", "nesterov")])
+def test_a_penalised_descent_ends_where_no_small_move_lowers_the_cost(family, penalty, method):
+    analysis, model = case(family, penalty=penalty)
+    run = descend(analysis, method=method, scaling="range", steps=5000)
+    spreads = np.sqrt(np.cov(model.exog.T, aweights=model.var_weights, ddof=0).diagonal())
+
+    def penalised(b):
+        return cost(model, b) + 0.08 * (((b * spreads) ** 2 / 2) if penalty == "ridge" else np.abs(b * spreads)).sum()
+
+    best = run.fit.coefficients
+    assert run.status == "converged" and run.cost == pytest.approx(penalised(best))
+    assert all(penalised(best + move) > penalised(best) for move in 1e-5 * np.vstack([np.eye(3), -np.eye(3)]))
+
+
+@pytest.mark.parametrize("people", [1e-6, 1e6])
+@pytest.mark.parametrize("method", ["batch", "momentum", "nesterov", "conjugate"])
+def test_the_automatic_rate_is_safe_where_the_start_is_a_million_times_off(people, method):
+    assert descend(case("poisson", people=people)[0], method=method, steps=1000).status == "converged"
+
+
+@each_family
 def test_too_high_a_rate_soon_diverges_and_the_remedy_converges(family):
     analysis = case(family)[0]
     run = descend(analysis, alpha=1.2 * analysis.objective("standard").alpha_limit)
