@@ -43,10 +43,17 @@ class GeneralisedObjective(Objective):
     def gaps(self, thetas: Floats) -> Floats:
         """By subtracting J*, except near the optimum, where that would cancel."""
         many = np.atleast_2d(thetas)
-        gaps, far = self.expanded_gaps(many), ~(np.abs(many - self.optimum) @ self.reach < _NEAR)
+        misses = many - self.optimum
+        if len(self.root) < len(self.optimum):  # Among dependent terms, some moves change no prediction.
+            misses = misses @ self._row_space @ self._row_space.T
+        gaps, far = self.expanded_gaps(many), ~(np.abs(misses) @ self.reach < _NEAR)
         if far.any():
             gaps[far] = (self._losses(many[far]) + self.penalties_at(many[far]) - self.least_cost).clip(0)
         return gaps.reshape(thetas.shape[:-1])
+
+    @cached_property
+    def _row_space(self) -> Floats:
+        return np.linalg.qr(self.root.T).Q
 
     def _losses(self, thetas: Floats) -> Floats:
         losses = np.zeros(len(thetas))

@@ -40,29 +40,29 @@ class Step:
     number: int
     """From 1."""
     reach: Floats | None = None
-    """Given where the rate is to be cut whenever a step could change some row's η by more than 1."""
+    """Given where α and β are to be cut, so that neither's part of a step changes any row's η by more than 1."""
 
-    def rate(self, gradient: Floats) -> float:
-        return self.alpha if self.reach is None else self.alpha / max(1, self.alpha * self.reach.dot(np.abs(gradient)))
+    def cut(self, factor: float, move: Floats) -> float:
+        return factor if self.reach is None else factor / max(1, factor * self.reach.dot(np.abs(move)))
 
 
 def plain(state: State, step: Step) -> State:
     (theta,) = state
     gradient = step.gradient(theta)
-    rate = step.rate(gradient)
+    rate = step.cut(step.alpha, gradient)
     return (step.objective.shrunk(theta - rate * gradient, rate),)
 
 
 def momentum(state: State, step: Step) -> State:
     theta, velocity = state
     gradient = step.gradient(theta)
-    velocity = step.beta * velocity - step.rate(gradient) * gradient
+    velocity = step.cut(step.beta, velocity) * velocity - step.cut(step.alpha, gradient) * gradient
     return theta + velocity, velocity
 
 
 def nesterov(state: State, step: Step) -> State:
     theta, velocity = state
-    (moved,) = plain([theta + step.beta * velocity], step)
+    (moved,) = plain([theta + step.cut(step.beta, velocity) * velocity], step)
     return moved, moved - theta
 
 

@@ -156,13 +156,14 @@ class _Working(Typesetter):
 
         after = setup.method.update(list(run.state), replace(step, gradient=recording))
         gradient = step.gradient(asked[0])
-        rate = step.rate(gradient)
+        rate = step.cut(step.alpha, gradient)
+        beta = step.cut(step.beta, run.state[-1])
         values: dict[str, Any] = {
             "theta": run.theta,
             "at": asked[0],
             "g": gradient,
             "alpha": rate,
-            "beta": step.beta,
+            "beta": beta,
         }
         for slot, (old, new) in enumerate(zip(run.state[1:], after[1:], strict=True)):
             values |= {f"old{slot}": old, f"new{slot}": new}
@@ -171,9 +172,8 @@ class _Working(Typesetter):
         yield heading(_("The update, to the next step"))
         searches = setup.settings.method == "conjugate" and not self.objective.is_quadratic
         yield line(_LINE_SEARCH if searches else rule.format(number=step.number))
-        if rate < step.alpha:
-            text = _("In this step α is cut from {alpha}, so that the gradient moves no row's θᵀx by more than 1.")
-            yield remark(text.format(alpha=figure(step.alpha, self.digits)))
+        if rate < step.alpha or beta < step.beta:
+            yield remark(_("This step is shortened, so that neither α·g nor β·v moves any row's θᵀx by more than 1."))
         if setup.batches:
             yield from self.batch(setup.batches.rows(step.number))
         if self.objective.lasso is not None:
