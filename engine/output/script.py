@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.atomic_write import replacing
+from engine.descent.generalised import LINE_STEPS, LINE_TOLERANCE
 from engine.descent.run import Run
 from engine.model.terms.layout import Term
 from engine.output.script_languages import NumPy, Octave
@@ -32,7 +33,12 @@ def write_script(analysis: Analysis, run: Run | None, path: Path) -> None:
         message = _("A script carries its data, up to {count:,} cells. Export the table as CSV instead.")
         raise Refusal("too_long", message.format(count=_MOST_CELLS))
     language = Octave() if path.suffix.lower() == ".m" else NumPy()
-    lines = [*_data(analysis, language), *_exact(analysis, language), *(_descent(run, language) if run else ()), ""]
+    lines = [
+        *_data(analysis, language),
+        *_exact(analysis, language),
+        *(_descent(run, analysis.spec.family, language) if run else ()),
+        "",
+    ]
     with replacing(path) as file:
         file.write("\n".join(lines).encode())
 
@@ -59,9 +65,8 @@ def _data(analysis: Analysis, language: Language) -> Iterator[str]:
         yield _fill(language.column, name=name, from_0=index, from_1=index + 1)
     if spec.log_target:
         yield _fill(language.assignment, name="y", value=language.log("y"))
-    if spec.family != "linear":
-        offset = "0 * y" if encoding.exposure is None else language.log(variables[encoding.exposure])
-        yield _fill(language.assignment, name="offset", value=offset)
+    offset = "0 * y" if encoding.exposure is None else language.log(variables[encoding.exposure])
+    yield _fill(language.assignment, name="offset", value=offset)
 
     terms = _fitted_terms(analysis)
     products = (language.times.join(encoding.spell(term, variables, language)) or language.ones for term in terms)
@@ -75,9 +80,7 @@ def _data(analysis: Analysis, language: Language) -> Iterator[str]:
 
 def _exact(analysis: Analysis, language: Language) -> Iterator[str]:
     fit, family = analysis.fit, analysis.spec.family
-    mean = language.means[
-        {"logistic": "logit", "poisson": "log"}.get(family, "log" if analysis.spec.log_target else "identity")
-    ]
+    mean, variance = _family(family, language)
     yield "\n" + _comment(language, _("The exact answer, worked out on standardised terms."))
     yield _vector(language, "is_feature", (int(bool(term.factors)) for term in _fitted_terms(analysis)))
     strengths = {kind: float(fit.strength if fit.penalty == kind else 0) for kind in ("ridge", "lasso")}
@@ -86,32 +89,49 @@ def _exact(analysis: Analysis, language: Language) -> Iterator[str]:
         yield language.solve[fit.penalty]
     else:
         yield _comment(language, _("Newton's method: each step is a weighted least-squares fit."))
-        start, variance = (
-            ("0 * y", f"mu{language.times}(1 - mu)") if family == "logistic" else (language.log("y + 0.5"), "mu")
-        )
+        start = "0 * y" if family == "logistic" else language.log("y + 0.5")
         solve = indent(language.solve[fit.penalty], "    ")
         yield _fill(language.newton, start=start, mean=mean.format("eta"), variance=variance, solve=solve)
     yield _fill(language.report, result="exact", scaled="b", scales="sds", centres="means")
     yield _comment(language, _("Each row's prediction, in the target's own units."))
-    eta = language.linear_predictor + " + offset" * (family != "linear")
+    eta = language.linear_predictor + " + offset"
+    mean = language.means["log"] if analysis.spec.log_target else mean
     yield _fill(language.assignment, name="predicted", value=mean.format(eta))
 
 
-def _descent(run: Run, language: Language) -> Iterator[str]:
+def _descent(run: Run, family: str, language: Language) -> Iterator[str]:
     setup, settings = run.setup, run.setup.settings
     yield "\n" + _comment(language, _("Descent: {settings}").format(settings=f"{settings.method}, {settings.scaling}"))
     yield _vector(language, "centres", run.objective.centres.tolist())
     yield _vector(language, "scales", run.objective.scales.tolist())
     yield _vector(language, "theta", setup.start.tolist())
-    yield _fill(language.objective, alpha=setup.alpha if setup.method.default_alpha else 0, beta=setup.beta)
+    (mean, variance), alpha = _family(family, language), setup.alpha if setup.method.default_alpha else 0
+    yield _fill(language.objective, mean=mean.format("eta"), variance=variance, alpha=alpha, beta=setup.beta)
     body = [language.fixed_rate if setup.half_life == inf else _fill(language.decaying_rate, half_life=setup.half_life)]
     if setup.batches:
         if isinstance(language, Octave):
             yield _comment(language, _("Octave shuffles the rows in its own way, so the path differs a little."))
         body.append(_fill(language.batch, size=setup.rows, per_epoch=setup.steps_per_pass, seed=settings.seed))
-    body.append(language.updates.get(settings.method, language.plain_update))
+    if setup.reach is not None:
+        at = "theta + beta * v" if settings.method == "nesterov" else "theta"
+        body.append(_fill(language.cut_rate, beta=setup.beta, at=at))
+    if settings.method == "conjugate" and not run.objective.is_quadratic:
+        body.append(_fill(language.line_search, searches=LINE_STEPS, tolerance=LINE_TOLERANCE))
+    else:
+        body.append(language.updates.get(settings.method, language.plain_update))
     yield _fill(language.loop, steps=run.step, body=indent("\n".join(body), "    "))
     yield _fill(language.report, result="descent", scaled="theta", scales="scales", centres="centres")
+
+
+def _family(family: str, language: Language) -> tuple[str, str]:
+    """The mean of y, with {} for the linear predictor, and its variance at the mean `mu`."""
+    spelt = {
+        "linear": ("identity", "1"),
+        "logistic": ("logit", f"mu{language.times}(1 - mu)"),
+        "poisson": ("log", "mu"),
+    }
+    link, variance = spelt[family]
+    return language.means[link], variance
 
 
 def _fitted_terms(analysis: Analysis) -> list[Term]:

@@ -91,8 +91,11 @@ for name, value in zip(names, $result):
 Z = (X - centres[None, :]) / scales[None, :]
 ridge = ridge * (sds / scales) ** 2
 lasso = lasso * sds / scales
-bend = lambda d: Z.T @ (w * (Z @ d)) / m + ridge * d
-slope = lambda at: Z.T @ (w * (Z @ at - y)) / m + ridge * at
+mean_of = lambda eta: $mean
+variance_of = lambda mu: $variance
+predict = lambda at: mean_of(Z @ at + offset)
+bend = lambda at, d: Z.T @ (w * variance_of(predict(at)) * (Z @ d)) / m + ridge * d
+slope = lambda at: Z.T @ (w * (predict(at) - y)) / m + ridge * at
 shrink = lambda at, rate: np.sign(at) * np.maximum(np.abs(at) - rate * lasso, 0)
 alpha = $alpha
 beta = $beta
@@ -108,7 +111,23 @@ epoch, place = divmod(k - 1, $per_epoch)
 if place == 0:
     order = np.random.default_rng([$seed, epoch]).permutation(m)
 r = order[place * $size : (place + 1) * $size]
-slope = lambda at: (Z[r].T @ (w[r] * (Z[r] @ at - y[r])) + len(r) * ridge * at) / $size"""
+slope = lambda at: (Z[r].T @ (w[r] * (mean_of(Z[r] @ at + offset[r]) - y[r])) + len(r) * ridge * at) / $size"""
+    cut_rate = """\
+reach = np.max(np.abs(Z), axis=0)
+beta = $beta / max(1, $beta * reach @ np.abs(v))
+rate = rate / max(1, rate * reach @ np.abs(slope($at)))"""
+    line_search = """\
+g = slope(theta)
+v = np.sum(g * bend(theta, v)) / max(np.sum(v * bend(theta, v)), 1e-300) * v - g
+longest = 1 / max(np.max(np.abs(Z @ v)), 1e-300)
+along = 0
+for search in range($searches):
+    at = theta + along * v
+    move = np.clip(-np.sum(slope(at) * v) / max(np.sum(v * bend(at, v)), 1e-300), -longest, longest)
+    along = along + move
+    if abs(move) <= $tolerance * abs(along):
+        break
+theta = theta + along * v"""
     plain_update = "theta = shrink(theta - rate * slope(theta), rate)"
     updates: ClassVar = {
         "momentum": """\
@@ -124,8 +143,8 @@ s = 0.999 * s + 0.001 * slope(theta) ** 2
 theta = theta - rate * v / (1 - 0.9**k) / (np.sqrt(s / (1 - 0.999**k)) + 1e-8)""",
         "conjugate": """\
 g = slope(theta)
-v = np.sum(g * bend(v)) / max(np.sum(v * bend(v)), 1e-300) * v - g
-theta = theta - np.sum(g * v) / max(np.sum(v * bend(v)), 1e-300) * v""",
+v = np.sum(g * bend(theta, v)) / max(np.sum(v * bend(theta, v)), 1e-300) * v - g
+theta = theta - np.sum(g * v) / max(np.sum(v * bend(theta, v)), 1e-300) * v""",
     }
 
     def strings(self, texts: Iterable[str]) -> str:
@@ -207,8 +226,11 @@ end"""
 Z = (X - centres') ./ scales';
 ridge = ridge .* (sds ./ scales) .^ 2;
 lasso = lasso .* sds ./ scales;
-bend = @(d) Z' * (w .* (Z * d)) ./ m + ridge .* d;
-slope = @(at) Z' * (w .* (Z * at - y)) ./ m + ridge .* at;
+mean_of = @(eta) $mean;
+variance_of = @(mu) $variance;
+predict = @(at) mean_of(Z * at + offset);
+bend = @(at, d) Z' * (w .* variance_of(predict(at)) .* (Z * d)) ./ m + ridge .* d;
+slope = @(at) Z' * (w .* (predict(at) - y)) ./ m + ridge .* at;
 shrink = @(at, rate) sign(at) .* max(abs(at) - rate .* lasso, 0);
 alpha = $alpha;
 beta = $beta;
@@ -224,7 +246,23 @@ end"""
 place = mod(k - 1, $per_epoch);
 if place == 0, order = randperm(m); end
 r = order(place * $size + 1 : min((place + 1) * $size, m));
-slope = @(at) (Z(r, :)' * (w(r) .* (Z(r, :) * at - y(r))) + numel(r) * ridge .* at) / $size;"""
+slope = @(at) (Z(r, :)' * (w(r) .* (mean_of(Z(r, :) * at + offset(r)) - y(r))) + numel(r) * ridge .* at) / $size;"""
+    cut_rate = """\
+reach = max(abs(Z), [], 1);
+beta = $beta ./ max(1, $beta .* reach * abs(v));
+rate = rate ./ max(1, rate .* reach * abs(slope($at)));"""
+    line_search = """\
+g = slope(theta);
+v = sum(g .* bend(theta, v)) ./ max(sum(v .* bend(theta, v)), 1e-300) .* v - g;
+longest = 1 ./ max(max(abs(Z * v)), 1e-300);
+along = 0;
+for search = 1:$searches
+    at = theta + along .* v;
+    move = max(-longest, min(longest, -sum(slope(at) .* v) ./ max(sum(v .* bend(at, v)), 1e-300)));
+    along = along + move;
+    if abs(move) <= $tolerance .* abs(along), break; end
+end
+theta = theta + along .* v;"""
     plain_update = "theta = shrink(theta - rate .* slope(theta), rate);"
     updates: ClassVar = {
         "momentum": """\
@@ -240,8 +278,8 @@ s = 0.999 .* s + 0.001 .* slope(theta) .^ 2;
 theta = theta - rate .* v ./ (1 - 0.9.^k) ./ (sqrt(s ./ (1 - 0.999.^k)) + 1e-8);""",
         "conjugate": """\
 g = slope(theta);
-v = sum(g .* bend(v)) ./ max(sum(v .* bend(v)), 1e-300) .* v - g;
-theta = theta - sum(g .* v) ./ max(sum(v .* bend(v)), 1e-300) .* v;""",
+v = sum(g .* bend(theta, v)) ./ max(sum(v .* bend(theta, v)), 1e-300) .* v - g;
+theta = theta - sum(g .* v) ./ max(sum(v .* bend(theta, v)), 1e-300) .* v;""",
     }
 
     def strings(self, texts: Iterable[str]) -> str:
