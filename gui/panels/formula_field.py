@@ -1,33 +1,37 @@
 """The model as a formula, to read, copy and type over."""
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from engine.model.editing import with_formula
 from engine.model.formula.writing import formula_of
 from engine.problems import Refusal
 from engine.text.translation import _
 from gui.state.document import Document
-from gui.theme import colours
-from gui.widgets.controls import label
-
-_LINES = 3
 
 
 class FormulaField(QPlainTextEdit):
-    """Enter or leaving it applies the text, and Esc takes the typing back. `error` is to be placed beside it."""
+    """Enter or leaving it applies the text, and Esc takes the typing back."""
+
+    refused = Signal(str)
+    """Why the text is no model; empty once the field shows the model again."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(tabChangesFocus=True)
         self._document, self._shown = document, ""
         self.setAccessibleName(_("Model formula"))
         self.setToolTip(_("The model as a formula. Type over it, or paste one from R, and press Enter."))
-        self.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + 12)
-        self.error = label()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         document.changed.connect(self._follow)
         document.replaced.connect(self._show)
         self._show()
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint() + QSize(0, self.fontMetrics().lineSpacing())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, 2 * self.fontMetrics().lineSpacing() + 12)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -62,9 +66,7 @@ class FormulaField(QPlainTextEdit):
             if text := self.toPlainText().strip():
                 self._document.set_model(with_formula(self._document.table, self._document.spec, text))
         except Refusal as refusal:
-            self.error.setStyleSheet(f"color: {colours().error}")
-            self.error.setText(refusal.problem.message)
-            self.error.show()
+            self.refused.emit(refusal.problem.message)
         else:
             self._show()
 
@@ -76,4 +78,4 @@ class FormulaField(QPlainTextEdit):
     def _show(self) -> None:
         self._shown = formula_of(self._document.table, self._document.spec)
         self.setPlainText(self._shown)
-        self.error.hide()
+        self.refused.emit("")

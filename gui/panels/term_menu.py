@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
@@ -25,6 +26,7 @@ class _Entry(NamedTuple):
     text: str
     ticked: bool
     model: Callable[[], ModelSpec]
+    exclusive: bool = False
 
 
 class TermMenu(QMenu):
@@ -51,7 +53,7 @@ class TermMenu(QMenu):
         plain, features = Feature(self._column), self._features
 
         def entry(text: str, ticked: bool, shape: Feature) -> _Entry:
-            return _Entry(text, ticked, partial(reshaped, self._table, self._spec, shape))
+            return _Entry(text, ticked, partial(reshaped, self._table, self._spec, shape), exclusive=True)
 
         straight = any(replace(feature, lag=0, tame=False) == plain for feature in features)
         self._fill(self, [entry(_("Straight"), straight, plain)])
@@ -72,7 +74,7 @@ class TermMenu(QMenu):
 
     def _references(self, levels: Sequence[str], reference: str) -> list[_Entry]:
         choose = partial(self._spec.with_options, [self._column])
-        return [_Entry(level, level == reference, partial(choose, reference=level)) for level in levels]
+        return [_Entry(level, level == reference, partial(choose, reference=level), True) for level in levels]
 
     def _lags(self) -> list[_Entry]:
         used = {feature.lag for feature in self._features}
@@ -92,12 +94,14 @@ class TermMenu(QMenu):
             for product, used in products_on_offer(self._spec, self._column).items()
         ]
 
-    def _add_list(self, parent: QMenu, title: str, entries: Callable[[], list[_Entry]], ticked: bool = False) -> None:
+    def _add_list(
+        self, parent: QMenu, title: str, entries: Callable[[], list[_Entry]], ticked: bool | None = None
+    ) -> None:
         """It is filled when it opens."""
         menu = QMenu(self._shown(title), parent)
         parent.addMenu(menu)
-        menu.menuAction().setCheckable(ticked)
-        menu.menuAction().setChecked(ticked)
+        if ticked is not None:
+            _tick(menu.menuAction(), ticked, exclusive=True)
         menu.aboutToShow.connect(lambda: self._fill(menu, entries() if menu.isEmpty() else []))
 
     def _fill(self, menu: QMenu, entries: list[_Entry]) -> None:
@@ -110,8 +114,7 @@ class TermMenu(QMenu):
             return
         for entry in entries:
             made = menu.addAction(self._shown(entry.text))
-            made.setCheckable(True)
-            made.setChecked(entry.ticked)
+            _tick(made, entry.ticked, entry.exclusive)
             made.triggered.connect(partial(self._choose, entry))
 
     def _choose(self, entry: _Entry) -> None:
@@ -121,3 +124,11 @@ class TermMenu(QMenu):
         return (
             self.fontMetrics().elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, 360).replace("&", "&&")
         )
+
+
+def _tick(action: QAction, ticked: bool, exclusive: bool) -> None:
+    """An exclusive one has a group to itself, as a typed formula can give a column two shapes at once."""
+    action.setCheckable(True)
+    action.setChecked(ticked)
+    if exclusive:
+        QActionGroup(action.parent()).addAction(action)

@@ -1,7 +1,7 @@
 """The less usual parts of a model: its formula, its family, and the options that hold for all its features."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QVBoxLayout, QWidget
 
 from engine.model.editing import features_taking, possible_exposures, possible_weights, with_exposure
 from engine.model.spec import MOST_DEGREE, FamilyName, Penalty
@@ -10,7 +10,8 @@ from engine.text.format import figure
 from engine.text.translation import _
 from gui.panels.formula_field import FormulaField
 from gui.state.session import Session
-from gui.widgets.controls import Choice, NumberField, row_of
+from gui.theme import colours
+from gui.widgets.controls import Choice, NumberField, label, row_of
 
 
 class Terms(QWidget):
@@ -18,6 +19,10 @@ class Terms(QWidget):
         super().__init__()
         self._session, self._document = session, session.document
         self.formula = FormulaField(self._document)
+        self.formula.refused.connect(self._show_error)
+        self.error = label()
+        self.error.hide()
+        self._options = QWidget()
         families = {"linear": _("linear"), "logistic": _("yes or no (logistic)"), "poisson": _("counts (Poisson)")}
         self.family = Choice(_("Family"), families)
         self.family.chosen.connect(self._choose_family)
@@ -47,22 +52,31 @@ class Terms(QWidget):
         self.strength = NumberField(_("Strength λ"), lambda value: value >= 0, complaint)
         self.strength.entered.connect(lambda strength: self._document.change_model(strength=strength))
 
-        self._form = form = QFormLayout(self)
+        self._form = form = QFormLayout(self._options)
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(4)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        form.addRow(self.formula)
-        form.addRow(self.formula.error)
         form.addRow(_("Family"), self.family)
         form.addRow(_("Exposure"), self.exposure)
         form.addRow(_("Powers to"), row_of(self.degree, self.products))
         form.addRow(_("Weights"), self.weights)
         form.addRow(_("Penalty"), row_of(self.penalty, self.strength, stretch=False))
         form.addRow(row_of(self.intercept, self.fill))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.formula, self.error, self._options):
+            layout.addWidget(widget)
         self._document.changed.connect(self._show)
         session.analysed.connect(self._show_strength)
         self._show()
         self._show_strength()
+
+    def _show_error(self, message: str) -> None:
+        """In place of the options, as a small window has no room for both."""
+        self.error.setStyleSheet(f"color: {colours().error}")
+        self.error.setText(message + "\n" + _("Esc brings back the model's formula."))
+        self.error.setVisible(bool(message))
+        self._options.setVisible(not message)
 
     def _choose_family(self, family: FamilyName) -> None:
         self._document.set_model(with_family(self._document.spec, family))

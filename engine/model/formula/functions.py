@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 from unicodedata import normalize
 
 from engine.data.column import Column
@@ -87,8 +88,16 @@ class Features:
         """Case and width do not matter, nor the dots that R puts for spaces and signs, if just one column fits."""
         if name in self._by_name:
             return self._by_name[name]
-        alike = [column for column in self._table.columns if _folded(name) in _spellings(column.name)]
+        alike = self._by_spelling.get(_folded(name), [])
         return alike[0] if len(alike) == 1 else self._table.named(name)
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[Column]]:
+        found: dict[str, list[Column]] = {}
+        for column in self._table.columns:
+            for spelling in {_folded(column.name), re.sub(r"\W", ".", _folded(column.name))}:
+                found.setdefault(spelling, []).append(column)
+        return found
 
     def read(self, node: Node | None) -> Feature:
         if node is None or (node.kind not in ("name", "text", "call") and node.value != "^"):
@@ -180,7 +189,3 @@ def lagged(feature: Feature, rows: Node | int | None, call: Node) -> Feature:
 
 def _folded(name: str) -> str:
     return normalize("NFKC", name).casefold()
-
-
-def _spellings(name: str) -> tuple[str, str]:
-    return _folded(name), re.sub(r"\W", ".", _folded(name))

@@ -56,13 +56,14 @@ def test_the_menu_beside_a_feature_shapes_it(user, qtbot):
 def test_a_typed_formula_is_one_step_to_undo_and_a_wrong_one_stays_to_be_mended(user, qtbot):
     user.press_button("Formula and options")
     field, history = user.window.model.more.content.formula, user.window.document.history
+    error = user.window.model.more.content.error
     assert field.toPlainText() == "y ~ x + days"
     user.type_into_field(field, "y ~ lgo(x) + kind")
-    assert field.error.isVisible() and "“lgo”" in field.error.text()
+    assert error.isVisible() and "“lgo”" in error.text()
     assert (field.toPlainText(), history.count()) == ("y ~ lgo(x) + kind", 0)
     user.type_into_field(field, "lm(y ~ np.log(x) + C(kind), data = d)")
     user.wait()
-    assert (field.toPlainText(), field.error.isVisible(), history.count()) == ("y ~ log(x) + kind", False, 1)
+    assert (field.toPlainText(), error.isVisible(), history.count()) == ("y ~ log(x) + kind", False, 1)
     assert user.plane() == approx([1, 2, 3], abs=1e-4)
     user.trigger("undo")
     assert field.toPlainText() == "y ~ x + days"
