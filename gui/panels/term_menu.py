@@ -101,7 +101,7 @@ class TermMenu(QMenu):
         menu = QMenu(self._shown(title), parent)
         parent.addMenu(menu)
         if ticked is not None:
-            _tick(menu.menuAction(), ticked, exclusive=True)
+            _tick(parent, menu.menuAction(), ticked, exclusive=True)
         menu.aboutToShow.connect(lambda: self._fill(menu, entries() if menu.isEmpty() else []))
 
     def _fill(self, menu: QMenu, entries: list[_Entry]) -> None:
@@ -114,7 +114,7 @@ class TermMenu(QMenu):
             return
         for entry in entries:
             made = menu.addAction(self._shown(entry.text))
-            _tick(made, entry.ticked, entry.exclusive)
+            _tick(menu, made, entry.ticked, entry.exclusive)
             made.triggered.connect(partial(self._choose, entry))
 
     def _choose(self, entry: _Entry) -> None:
@@ -126,9 +126,9 @@ class TermMenu(QMenu):
         )
 
 
-def _tick(action: QAction, ticked: bool, exclusive: bool) -> None:
+def _tick(menu: QMenu, action: QAction, ticked: bool, exclusive: bool) -> None:
     """An exclusive one has a group to itself, as a typed formula can give a column two shapes at once."""
     action.setCheckable(True)
     action.setChecked(ticked)
     if exclusive:
-        QActionGroup(action.parent()).addAction(action)
+        QActionGroup(menu).addAction(action)
