@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from sklearn.linear_model import LinearRegression
 
 from engine import fit, read_table
 from engine.analysis.findings import findings
+from engine.problems import Refusal
 
-from ..engine.test_findings import healthy, healthy_fit_with_a_date_and_categories
+from ..engine.analysis.test_family_findings import healthy_fit
+from ..engine.analysis.test_findings import healthy, healthy_fit_with_a_date_and_categories
 from .measure import Row
 
 NIST = Path(__file__).resolve().parents[3] / "shared" / "reference" / "nist"
@@ -38,6 +41,14 @@ def rows():
         random = np.random.default_rng([count, 1])
         rate = np.mean([bool(findings(simulate(random, count, width))) for _ in range(2000)])
         name = f"Findings on 2,000 healthy datasets, {count:,} × {width}, {kind}"
+        yield Row(name, "", f"{rate:.1%} raise any", "under 10%", rate < 0.1)
+    for family, (count, width) in product(("logistic", "poisson"), [(30, 1), (100, 2), (300, 5), (2000, 3)]):
+        random, alarms = np.random.default_rng(count), []
+        for _ in range(500):
+            with suppress(Refusal):
+                codes = {problem.code for problem in findings(healthy_fit(random, family, count, width))}
+                alarms.append(bool(codes - {"few_events", "rare_outcome"}))
+        name, rate = f"Findings on 500 healthy datasets, {count:,} × {width}, {family}", np.mean(alarms)
         yield Row(name, "", f"{rate:.1%} raise any", "under 10%", rate < 0.1)
 
 

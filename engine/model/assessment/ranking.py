@@ -103,10 +103,16 @@ class Ranking:
     @classmethod
     def of(cls, design: Design, fit: Fit) -> Ranking:
         scores = design.predict(fit.coefficients, design.rows)
-        order = np.argsort(scores)
-        scores, rows = scores[order], design.rows[order]
-        weights = np.ones(len(rows)) if design.weights is None else design.weights[rows]
-        yes = weights * design.target[rows]
+        if design.weights is None:
+            # The outcome goes along in each score's last bit, as sorting values is far quicker than sorting positions.
+            bits = scores.view(np.int64)
+            bits[:] = bits & ~1 | (design.target[design.rows] == 1)
+            scores.sort()
+            yes, weights = (bits & 1).astype(float), np.ones(len(scores))
+        else:
+            order = np.argsort(scores)
+            scores, weights = scores[order], design.weights[design.rows[order]]
+            yes = weights * design.target[design.rows[order]]
         edges = np.flatnonzero(np.concatenate([[True], np.diff(scores) > _TIE, [True]]))
         below = (np.append(0.0, values.cumsum())[edges] for values in (yes, weights - yes, weights**2))
         return cls(fit.family, scores[edges[:-1]], *below)

@@ -38,6 +38,15 @@ def test_fewer_than_one_healthy_dataset_in_ten_raises_an_alarm(family):
     assert np.mean([bool(findings(healthy_fit(random, family, 300, 2))) for _ in range(80)]) < 0.1
 
 
+def test_the_long_tail_of_bunched_counts_is_not_taken_for_slips():
+    random = np.random.default_rng(1)
+    tables = (
+        {"x": x, "y": random.poisson(np.exp(2 + x / 2) * random.gamma(2, 0.5, 500))}
+        for x in random.normal(size=(30, 500))
+    )
+    assert not any("odd_row" in by_code(fit(Table.from_columns(table), family="poisson")) for table in tables)
+
+
 def spoilt(family, fault):
     random = np.random.default_rng(3)
     rows = {"few_events": 30, "near_separation": 150, "odd_row": 150}.get(fault, 1500)
