@@ -24,6 +24,7 @@ from engine.model.default_model import choose_model
 from engine.model.editing import requested_model
 from engine.model.spec import ModelSpec
 from engine.output.answers import Outcome
+from engine.output.paper.table import pinned_table
 from engine.output.predictions import write_predictions
 from engine.problems import Refusal
 from engine.project.level_edits import MergeLevels, ReadBlankAsNo
@@ -120,7 +121,8 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     if options.get("path") and analysis.spec.penalty == "none":
         raise Refusal("no_penalty", with_options(_("A coefficient path needs --penalty ridge or lasso.")))
     extras = options.get("diagnostics", False), options.get("path", False)
-    outcome = Outcome(analysis, run, opened.problems, comparison, *extras, second=project.second)
+    paper = pinned_table(analysis, project.pinned) if which == "pinned" or "paper" in options else None
+    outcome = Outcome(analysis, run, opened.problems, comparison, *extras, second=project.second, paper=paper)
     if "threshold" in options and analysis.spec.family != "logistic":
         raise Refusal("no_threshold", with_options(_("--threshold needs a target of yes or no.")))
     outcome = replace(outcome, threshold=options.get("threshold", project.threshold))
@@ -135,6 +137,14 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
 def save_predictions(opened: Opened, outcome: Outcome, path: Path) -> None:
     opened.check_export(path, outcome.second)
     write_predictions(outcome.requested_predictions(), path)
+
+
+def save_paper_table(opened: Opened, outcome: Outcome, path: Path) -> None:
+    from engine.output.paper.formats import save_table  # noqa: PLC0415 (most fits start sooner without it)
+
+    assert outcome.paper is not None
+    opened.check_export(path, outcome.second)
+    save_table(outcome.paper, path)
 
 
 def second_options(options: dict[str, Any]) -> ReadOptions:

@@ -6,10 +6,10 @@
 
 from typing import TYPE_CHECKING
 
-__all__ = ["Descent", "Model", "Table", "__version__", "descend", "fit", "read", "show"]
+__all__ = ["Descent", "Model", "SideBySide", "Table", "__version__", "descend", "fit", "read", "show", "side_by_side"]
 
 if TYPE_CHECKING:
-    from engine.python.interface import Descent, Model, Table, descend, fit, read
+    from engine.python.interface import Descent, Model, SideBySide, Table, descend, fit, read, side_by_side
     from engine.version import VERSION as __version__
     from gui.show import show
 else:

@@ -110,6 +110,8 @@ def _add_predicting(add: Callable[..., object], with_output: bool) -> None:
     if with_output:
         path = _path(_("a .csv or .xlsx file"), ".csv", ".xlsx")
         add("--output", metavar="PATH", type=path, help=_("save the predicted rows with their results, as CSV or xlsx"))
+        path = _path(_("a .docx, .tex or .html file"), ".docx", ".tex", ".html")
+        add("--paper", metavar="PATH", type=path, help=_("save this model and the pinned ones as a paper's table"))
 
 
 def _add_model(add: Callable[..., object]) -> None:

@@ -7,7 +7,7 @@ import gc
 import sys
 from typing import Any
 
-from engine.from_options import opened_with, requested_outcome, save_predictions
+from engine.from_options import opened_with, requested_outcome, save_paper_table, save_predictions
 from engine.output.answers import Description, Outcome, as_json, as_text
 from engine.text.option_names import wording_for
 from engine.text.result_table import printable
@@ -28,6 +28,8 @@ def run_command(command: str, options: dict[str, Any]) -> int:
     errors = [problem for problem in answer.problems if problem.code == "diverged"]
     if isinstance(answer, Outcome) and "output" in options and not errors:
         save_predictions(opened, answer, options["output"])
+    if isinstance(answer, Outcome) and "paper" in options and not errors:
+        save_paper_table(opened, answer, options["paper"])
     if options.get("json") and sys.stdout:
         sys.stdout.buffer.writelines([as_json(answer), b"\n"])
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import nan
 from typing import Literal
@@ -15,6 +15,7 @@ from engine.descent.run import Run
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.fit import Fit
 from engine.model.inference import Inference
+from engine.output.paper.table import PaperTable
 from engine.problems import Problem, Refusal
 from engine.project.second_file import SecondFile
 
@@ -32,6 +33,7 @@ class Results:
     layout: Literal["wide", "narrow", "paged"] = "wide"
     """The room for tables: a terminal or notebook, a side panel, or printed pages. The JSON does not depend on it."""
     second: SecondFile | None = None
+    paper: PaperTable | None = field(default=None, kw_only=True)
     threshold: float = THRESHOLD
 
     @property

@@ -226,5 +226,6 @@ SECTIONS = [
     ),
     # The first of its group: the window's Compare page selects models in that group's first table.
     Section("compare", applies=lambda results: results.comparison, parts=_comparison, record=records.comparison),
+    Section("compare", parts=lambda results: results.paper.parts() if results.paper else ()),
     Section("compare", applies=lambda results: results.with_path, parts=_path, record=records.path),
 ]

@@ -90,13 +90,17 @@ def as_latex(table: ResultTable) -> str:
     def text(cell: Cell) -> str:
         written = printable(cell_text(cell))
         if isinstance(cell, str) or not isfinite(cell):
-            return written.translate(str.maketrans(_LATEX)).replace("$$^", r"{}^")
+            return latex_text(written)
         return "${}$".format(re.sub(r"e(.*)", r"\\times 10^{\1}", written.replace("−", "-").replace(",", "{,}")))
 
     lines = [" & ".join(map(text, row)) + r" \\" for row in _rows(table)]
     lines[1:1] = [r"\hline"] * any(table.header)
     opening = rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}"
     return "\n".join([opening, r"\hline", *lines, r"\hline", r"\end{tabular}", ""])
+
+
+def latex_text(text: str) -> str:
+    return printable(text).translate(str.maketrans(_LATEX)).replace("$$^", r"{}^")
 
 
 def _rows(table: ResultTable) -> list[list[Cell]]:

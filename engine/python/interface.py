@@ -24,10 +24,13 @@ from engine.from_options import (
     predicting,
     requested_descent,
     requested_outcome,
+    save_paper_table,
     save_predictions,
     second_options,
 )
 from engine.output.answers import Description, Outcome, as_html, as_json, as_text
+from engine.output.paper.formats import as_latex, as_web_page, save_table
+from engine.output.paper.table import PaperTable
 from engine.output.predictions import prediction_arrays
 from engine.problems import Refusal
 from engine.project.open import new_project, open_second_file
@@ -35,6 +38,7 @@ from engine.project.second_file import SecondFile, second_file
 from engine.project.source import Opened
 from engine.python.options import DescendKeywords, FitKeywords, Name, ReadKeywords, checked
 from engine.text.option_names import wording_for
+from engine.text.result_table import aligned, printable
 from engine.text.translation import _
 
 
@@ -133,6 +137,28 @@ class Descent:
     """The cost after each step."""
 
 
+class SideBySide:
+    """Models as the table of a paper. `side_by_side` makes one."""
+
+    def __init__(self, table: PaperTable) -> None:
+        self._table = table
+
+    def to_latex(self) -> str:
+        """A tabular, and its notes."""
+        return as_latex(self._table)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As a .docx, .tex or .html file."""
+        with refusals_as_value_errors():
+            save_table(self._table, Path(path).expanduser())
+
+    def __repr__(self) -> str:
+        return "\n".join([aligned(self._table.as_result()), *map(printable, self._table.notes)])
+
+    def _repr_html_(self) -> str:
+        return as_web_page(self._table)
+
+
 Data = str | os.PathLike[str] | Frame | Table
 
 
@@ -152,7 +178,17 @@ def fit(data: Data, formula: str | None = None, **options: Unpack[FitKeywords]) 
     if "output" in given:
         with refusals_as_value_errors():
             save_predictions(opened, outcome, given["output"])
+    if "paper" in given:
+        with refusals_as_value_errors():
+            save_paper_table(opened, outcome, given["paper"])
     return Model(outcome, given)
+
+
+def side_by_side(*models: Model) -> SideBySide:
+    """These fitted models as the columns of one table, with their exact estimates."""
+    if not (models and all(isinstance(model, Model) for model in models)):
+        raise TypeError(_("“side_by_side” takes one or more models from “fit”, each as an argument of its own."))
+    return SideBySide(PaperTable.of([model._answer.analysis for model in models]))
 
 
 def descend(data: Data, formula: str | None = None, **options: Unpack[DescendKeywords]) -> Descent:

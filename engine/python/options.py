@@ -87,6 +87,7 @@ class FitKeywords(DescendKeywords, total=False):
     predict: FilePath
     solve: Name
     output: FilePath
+    paper: FilePath
 
 
 def checked(keywords: Mapping[str, Any], declared: type, formula: str | None = None) -> dict[str, Any]:

@@ -22,6 +22,10 @@ class PValue(ThreeDigits):
     """A small one is shown as a bound, and so never as 0."""
 
 
+class Typeset(str):
+    """A cell that is already written, and is aligned as figures are."""
+
+
 @dataclass(frozen=True)
 class ResultTable:
     header: Sequence[str]
@@ -39,7 +43,7 @@ class ResultTable:
         return ResultTable([*self.header[:leading], *self.header[columns]], rows, title)
 
     def is_numeric(self, column: int) -> bool:
-        return any(not isinstance(row[column], str) for row in self.rows)
+        return any(isinstance(row[column], Typeset) or not isinstance(row[column], str) for row in self.rows)
 
     def sorted_rows(self, column: int, descending: bool) -> list[int]:
         """Equal cells keep their order, and blank or undefined ones go last."""

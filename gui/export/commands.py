@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import compare, rivals
 from engine.output.excel_formula import excel_formula, first_row
+from engine.output.paper.table import pinned_table
 from engine.output.predictions import write_predictions
 from engine.output.result_tables import trace_columns
 from engine.output.results import Results
@@ -87,7 +88,10 @@ class Exporting(QObject):
 
         def prepare() -> tuple[Plotted, Results]:
             comparison = compare(analysis.table, rivals("pinned", analysis, project.pinned)) if project.pinned else None
-            results = Results(analysis, comparison=comparison, second=project.second, threshold=project.threshold)
+            paper = pinned_table(analysis, project.pinned) if project.pinned else None
+            results = Results(
+                analysis, comparison=comparison, paper=paper, second=project.second, threshold=project.threshold
+            )
             return Plotted.of(results), results
 
         def draw(prepared: tuple[Plotted, Results]) -> None:

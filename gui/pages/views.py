@@ -18,6 +18,7 @@ from gui.pages.diagnostics import DiagnosticsPage
 from gui.pages.forecasts import ForecastCommands, ForecastsPage
 from gui.pages.inference import InferencePage
 from gui.pages.pairs import PairsPage
+from gui.pages.paper import PaperPage
 from gui.pages.penalty import PenaltyPage
 from gui.pages.race import RacePage
 from gui.pages.what_if.page import WhatIfPage
@@ -73,6 +74,7 @@ class Views(QStackedWidget):
         self._add("check", _("Check"), _("Can I trust it?"), check)
         compare: _Pages = {
             "comparison": (_("Models"), lambda: ComparisonPage(session)),
+            "paper": (_("Table for a Paper"), lambda: PaperPage(session)),
             "penalty": (_("Penalty"), lambda: PenaltyPage(session)),
         }
         self._add("compare", _("Compare"), _("Which model?"), compare)

@@ -91,7 +91,9 @@ class ResultTableView(QTableView):
 
     least_name_width = 84
 
-    def __init__(self, name: str, model: ResultTableModel | None = None, most_rows: int | None = None) -> None:
+    def __init__(
+        self, name: str, model: ResultTableModel | None = None, most_rows: int | None = None, sortable: bool = True
+    ) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setAlternatingRowColors(True)
@@ -109,6 +111,7 @@ class ResultTableView(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.horizontalHeader().setSortIndicatorClearable(True)
+        self.horizontalHeader().setSectionsClickable(sortable)
         self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
         self.horizontalHeader().sectionPressed.disconnect()  # Qt would select the column.
         self.horizontalHeader().sectionEntered.disconnect()
@@ -121,7 +124,7 @@ class ResultTableView(QTableView):
         self.addAction(action(self, _("Copy as LaTeX"), lambda: self.copy("latex")))
         sort = action(self, _("Sort by the Current Column"), self._sort_by_current, "Alt+Down")
         sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.addAction(sort)
+        self.addActions([sort] * sortable)
 
     def copy(self, form: Literal["office", "markdown", "latex"]) -> None:
         table = replace(self.tables.table, rows=[self.tables.table.rows[row] for row in self._order()])

@@ -1,0 +1,1 @@
+"""Models side by side, as a paper prints them."""

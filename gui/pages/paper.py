@@ -1,0 +1,83 @@
+"""The pinned models side by side, to copy or save for a paper."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMessageBox
+
+from engine.analysis.analysis import Analysis
+from engine.output.paper.formats import as_latex, as_web_page, save_table
+from engine.output.paper.table import PaperTable, pinned_table
+from engine.output.table_formats import as_tabbed
+from engine.problems import Refusal
+from engine.project.edits import SetPinned
+from engine.text.translation import _
+from gui.pages.base import AnalysisView
+from gui.preferences import recent_files
+from gui.state.session import Session
+from gui.widgets.controls import button, label, row_of
+from gui.widgets.dialogs import ask_where
+from gui.widgets.result_table import ResultTableView
+
+
+class PaperPage(AnalysisView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown = PaperTable((), (), (), ())
+        self._pinned = self.document.project.pinned
+        self.pin = button(_("Pin the Current Model"), self._pin)
+        self.copy_word, self.copy_latex = (
+            button(_("Copy for Word"), self._copy_word),
+            button(_("Copy as LaTeX"), self._copy_latex),
+        )
+        self.save = button(_("Save…"), self._save)
+        self.table, self.notes, self.hint = (
+            ResultTableView(_("Models side by side"), sortable=False),
+            label(muted=True),
+            label(_("Pin this model and then change it, to see the two side by side."), muted=True),
+        )
+        self.table.setAlternatingRowColors(False)
+        buttons = row_of(self.pin, self.copy_word, self.copy_latex, self.save)
+        for widget in (buttons, self.table, self.notes, self.hint):
+            self.body.addWidget(widget)
+        self.document.changed.connect(self._follow_pins)
+
+    def work(self, analysis: Analysis) -> Callable[[], PaperTable]:
+        pinned = self._pinned
+        return lambda: pinned_table(analysis, pinned)
+
+    def present(self, result: PaperTable) -> None:
+        self._shown = result
+        self.table.show_table(result.as_result())
+        self.notes.setText("\n".join(result.notes))
+        self.hint.setVisible(len(result.head[0]) == 2)
+        self.pin.setEnabled(self.document.spec not in self._pinned)
+
+    def _pin(self) -> None:
+        self.document.apply(SetPinned((*self._pinned, self.document.spec)), _("Pin model"))
+
+    def _follow_pins(self) -> None:
+        if self._pinned != (pinned := self.document.project.pinned):
+            self._pinned = pinned
+            self.refresh()
+
+    def _copy_word(self) -> None:
+        content = QMimeData()
+        content.setText(as_tabbed(self._shown.as_result()))
+        content.setHtml(as_web_page(self._shown))
+        QGuiApplication.clipboard().setMimeData(content)
+
+    def _copy_latex(self) -> None:
+        QGuiApplication.clipboard().setText(as_latex(self._shown))
+
+    def _save(self) -> None:
+        folder = next((path.parent for path in recent_files()), Path.home())
+        kinds = {_("Word document"): ".docx", "LaTeX": ".tex", _("Web page"): ".html"}
+        if answer := ask_where(self, _("Export"), folder / _("models"), kinds):
+            try:
+                self.document.origin.check_export(answer[0], self.document.project.second)
+                save_table(self._shown, answer[0])
+            except Refusal as refusal:
+                QMessageBox.warning(self, _("Export"), refusal.problem.message)
