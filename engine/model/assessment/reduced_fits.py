@@ -37,12 +37,13 @@ def _all_at_once(design: Design, fit: GeneralisedFit, directions: dict[Terms, Fl
         return np.asarray(vector - directions[terms] @ (vector @ directions[terms]))
 
     points = {terms: within(terms, fit.factorisation.effects) for terms in directions}
-    last_gains, rises = dict.fromkeys(directions, np.inf), {}
+    last_gains: dict[Terms, float] = dict.fromkeys(directions, np.inf)
+    rises = {}
     while points:
         deviances, gradients = _pass(design, fit, np.array([*points.values()]))
         for terms, deviance, gradient in zip([*points], deviances, gradients, strict=True):
             point, step = points.pop(terms), within(terms, gradient)
-            gain, rise = step @ step, deviance - fit.deviance
+            gain, rise = float(step @ step), deviance - fit.deviance
             if not gain <= max(rise, 1) < np.inf:
                 continue
             if gain < _SETTLED * max(rise, 1):

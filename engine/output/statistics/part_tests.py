@@ -5,7 +5,7 @@ from math import isnan
 
 from engine.analysis.analysis import Analysis
 from engine.text.glossary import explained
-from engine.text.result_table import PValue, ResultTable, ThreeDigits
+from engine.text.result_table import Cell, PValue, ResultTable, ThreeDigits
 from engine.text.translation import _
 
 
@@ -15,7 +15,7 @@ def part_test_table(analysis: Analysis) -> Iterator[ResultTable | str]:
         return
     linear, robust = analysis.spec.family == "linear", analysis.inference.estimator.robust
     classic, wald = ("F", _("Wald F")) if linear else (_("likelihood ratio χ²"), _("Wald χ²"))
-    columns = {
+    columns: dict[str, list[Cell]] = {
         _("feature"): [test.name for test in tests],
         explained("part_freedom", _("df")): [test.df for test in tests],
         explained("part_statistic", wald if robust else classic): [ThreeDigits(test.statistic) for test in tests],
