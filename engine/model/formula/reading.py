@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from math import comb
 
+from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.default_model import default_features
 from engine.model.formula.functions import (
@@ -117,7 +118,7 @@ class _RightSide:
     def _terms(self, node: Node) -> list[_Term]:
         if node.kind == "dot":
             usable = set(default_features(self._table, self._spec))
-            usable |= {column.id for column in self._table.columns if (column.kind, column.role) == ("text", "data")}
+            usable |= {column.id for column in self._table.columns if _has_groups(column)}
             usable -= {self._spec.target, self._spec.exposure, self._spec.cluster, *self._taken}
             return [(Feature(column.id),) for column in self._table.columns if column.id in usable]
         if _is_sum(node):
@@ -171,6 +172,12 @@ class _RightSide:
         if max(powers.values()) > MOST_DEGREE:
             raise no_term(call)
         return tuple(replace(factor, degree=power, lowest=power) for factor, power in powers.items())
+
+
+def _has_groups(column: Column) -> bool:
+    """Texts that never repeat, going by the first rows, are names or ids."""
+    texts = [*filter(None, column.head(1000).listed())] if (column.kind, column.role) == ("text", "data") else []
+    return len(set(texts)) < len(texts)
 
 
 def _is_sum(node: Node) -> bool:

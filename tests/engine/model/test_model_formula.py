@@ -75,7 +75,8 @@ def test_what_the_parts_mean():
 
 
 def test_a_dot_is_the_other_usable_columns_and_the_texts():
-    table = Table.from_columns({"id": np.arange(40.0)} | {name: DATA[name] for name in ("y", "a", "zone", "b", "c")})
+    labels = {"id": np.arange(40.0), "name": np.array([f"person {k}" for k in range(40)])}
+    table = Table.from_columns(labels | {name: DATA[name] for name in ("y", "a", "zone", "b", "c")})
     assert formula_of(table, requested_model(table, None, formula="y ~ . - b", weights="c")) == "y ~ a + zone"
 
 
