@@ -8,9 +8,10 @@ import numpy as np
 from engine.data.parse.marked_cells import on_marked
 from engine.data.table import Table
 from engine.model.design import Design, fill_remedy
+from engine.model.encoding import Encoding
 from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
-from engine.model.terms.category import BlankMark
+from engine.model.terms.category import BlankMark, Category
 from engine.model.terms.layout import inputs_for
 from engine.problems import Problem, Remedy
 from engine.text.format import listing, quoted
@@ -108,9 +109,21 @@ def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
         columns = [*dependent, *(other for term in dependent for other in dependencies[term])]
         yield Problem("collinear", message, encoding.columns_of(columns))
         return
-    for term in dependent:
+    marks = [term for term in dependent if all(_marks_blanks(encoding, each) for each in (term, *dependencies[term]))]
+    if marks:
+        message = _("The marks of other columns' blanks already cover {names}.").format(names=names(marks))
+        yield Problem("same_blanks", message, encoding.columns_of(marks), "note")
+    for term in (term for term in dependent if term not in marks):
         others = dependencies[term]
         message = _("{name} follows exactly from {others}, so it adds nothing and is dropped.")
         message = message.format(name=names([term]), others=names(others))
         brief = _("{name} follows from other features and is dropped.").format(name=names([term]))
         yield Problem("collinear", message, encoding.columns_of([term, *others]), brief=brief * (len(others) > 1))
+
+
+def _marks_blanks(encoding: Encoding, term: int) -> bool:
+    functions = ((encoding.inputs[factor.input], factor.part) for factor in encoding.terms[term].factors)
+    return any(
+        isinstance(basis, BlankMark) or (isinstance(basis, Category) and basis.contents[part] is None)
+        for basis, part in functions
+    )

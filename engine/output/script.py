@@ -52,6 +52,8 @@ def _data(analysis: Analysis, language: Language) -> Iterator[str]:
     for variable, source in zip(variables, encoding.inputs, strict=True):
         levels = ", ".join(f"{k} = {level}" for k, level in enumerate(source.levels))
         yield _comment(language, f"{variable}: {source.name}" + (f" ({levels})" if levels else ""))
+        if source.note:
+            yield _comment(language, source.note)
     yield _comment(language, f"y: {analysis.outcome if spec.family == 'logistic' else analysis.target.name}")
 
     columns = dict(zip(variables, block.inputs, strict=True)) | {"y": analysis.design.observed[analysis.design.rows]}

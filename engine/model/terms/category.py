@@ -44,9 +44,10 @@ class Category(Basis):
         if len(kept) > max(2, 0.7 * counts.sum()):
             raise self._too_many(len(kept), counts.sum())
         own, sizes = [contents[index] for index in kept], counts[kept].tolist()
-        names = level_names(column.kind, [each for each in own if each is not None]) + [BLANK] * (None in own)
+        names = level_names(column.kind, [each for each in own if each is not None])
+        names += [_distinct(BLANK, names)] * (None in own)
         if pooled := counts.sum() - sum(sizes):
-            own, names, sizes = [*own, NoneOf(tuple(own))], [*names, OTHER], [*sizes, pooled]
+            own, names, sizes = [*own, NoneOf(tuple(own))], [*names, _distinct(OTHER, names)], [*sizes, pooled]
         return replace(self, levels=tuple(names), contents=tuple(own), shares=tuple((sizes / counts.sum()).tolist()))
 
     def _too_many(self, levels: int, rows: int) -> Refusal:
@@ -124,7 +125,12 @@ class Category(Basis):
         if not isinstance(self.contents[-1], NoneOf):
             return ""
         note = _("Levels of “{name}” with fewer than {count:,} rows are pooled as {other}.")
-        return note.format(name=self.name, count=self.pool, other=OTHER)
+        return note.format(name=self.name, count=self.pool, other=self.levels[-1])
+
+
+def _distinct(name: str, taken: list[str]) -> str:
+    """A cell can hold such a text too, as those of a pivot table do."""
+    return _distinct(f"({name})", taken) if name in taken else name
 
 
 @dataclass(frozen=True)

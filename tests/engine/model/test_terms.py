@@ -218,3 +218,15 @@ def test_every_kind_survives_the_project_file_renaming_and_deleting(gappy, tmp_p
     assert after.design.encoding.keys == before.design.encoding.keys
     assert after.design.encoding.names[1] == "spline(w, 3)[1]"
     assert len(analyse(table, spec.without(g)).design.encoding.parts) == 3
+
+
+def test_columns_that_are_blank_together_share_a_mark_without_a_warning(data):
+    data["x"][:9] = data["z"][:9] = np.nan
+    problems = fitted(data, "y ~ x + z", missing="fill").problems
+    assert [(problem.code, problem.severity) for problem in problems] == [("same_blanks", "note")]
+
+
+def test_a_text_that_reads_blank_is_a_level_apart_from_the_blanks():
+    analysis = fitted({"f": ["(blank)", None, "a"] * 2, "y": [1, 5, 9, 3, 7, 11]}, "y ~ f", missing="fill")
+    assert len(set(analysis.design.encoding.names)) == 3
+    assert analysis.fitted == approx([2, 6, 10] * 2)
