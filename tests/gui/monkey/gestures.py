@@ -20,6 +20,7 @@ KEYS = "Left Right Up Down PgUp End Tab Shift+Down Shift+Right Return Esc Del In
 SHORTCUTS = "Ctrl+A Ctrl+C Ctrl+X Ctrl+V Ctrl+Z Ctrl+Z Ctrl+Y"
 ODD_TEXTS = '|0|-3|1e300|1e-300|2,5|40%|４２|$7|n/a|2031-02-28|red|大阪|<i>&|{}|"|[|=A1|' + "wide " * 40
 EXPRESSIONS = ["[{}] - [{}]", "[{}] / [{}]", "sqrt([{}])", "[{}] >= [{}]", "[{}] > 4", "[{}] *"]
+FORMULAS = ["[{}] ~ [{}] * [{}]", "log([{}]) ~ spline([{}], 3) + C([{}])", "[{}] ~ lag([{}], 1):[{}] - 1", "[{}] ~ ("]
 
 
 def front_window():
@@ -162,8 +163,9 @@ class Gestures:
                 yield partial(QTest.keyClick, popup.windowHandle(), Qt.Key.Key_Return)
 
     def field(self):
-        for field in self.find(W.QLineEdit, lambda field: not field.isReadOnly()):
-            expression = self.random.choice(EXPRESSIONS).format(*self.column_names(2))
+        kind, choices = self.random.choice([(W.QLineEdit, EXPRESSIONS)] * 2 + [(W.QPlainTextEdit, FORMULAS)])
+        for field in self.find(kind, lambda field: not field.isReadOnly()):
+            expression = self.random.choice(choices).format(*self.column_names(3))
             text = expression if self.random.random() < (0.8 if field.width() > 150 else 0.1) else self.text()
             self.log(text)
             yield field.setFocus
