@@ -91,6 +91,13 @@ def _descent(results: Results) -> Iterator[Part]:
     )
 
 
+def _has_anova(results: Results) -> bool:
+    """Its F assumes least squares on independent rows."""
+    spec = results.analysis.spec
+    independent = spec.cluster is None and spec.errors != "newey-west"
+    return results.at_optimum and results.fit.penalty == "none" and spec.family == "linear" and independent
+
+
 def _predictions(results: Results, predictions: Predictions | Problem | None) -> Iterator[Part]:
     if isinstance(predictions, Predictions):
         yield (table := prediction_table(predictions, results.most_forecasts, results.with_mean_limits))
@@ -180,7 +187,7 @@ SECTIONS = [
     Section("explain", parts=lambda results: result_tables.term_notes(results.analysis)),
     Section(
         "explain",
-        applies=lambda results: results.at_optimum and results.fit.penalty == "none" and results.fit.quadratic,
+        applies=_has_anova,
         parts=lambda results: [result_tables.anova_table(results.analysis)],
         record=records.anova,
         otherwise=lambda _results: {"anova": None},

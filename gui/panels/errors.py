@@ -21,11 +21,11 @@ class ErrorControls(QWidget):
         kinds = Classic, HC3, Clustered, NeweyWest
         self.kind = Choice(_("Standard errors"), {kind.name: _(kind.label) for kind in kinds})
         self.cluster = Choice(_("Column of the clusters"))
-        self.cluster.setMinimumContentsLength(12)
+        self.cluster.setMinimumContentsLength(7)
         self.lags = NumberField(_("Lags"), lambda value: value >= 0 and value % 1 == 0, _("Type a whole number."))
         self.lags.setPlaceholderText(_("auto"))
         self.lags.setFixedWidth(56)
-        self._by, self._lags = (label(text, muted=True, wrap=False) for text in (_("Clusters"), _("Lags")))
+        self._by, self._lags = (label(text, muted=True, wrap=False) for text in (_("by"), _("Lags")))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(label(_("Standard errors"), muted=True, wrap=False))
