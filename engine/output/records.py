@@ -67,6 +67,9 @@ def fit(results: Results) -> Record:
         "family": family,
         "scale": "logarithm" if analysis.spec.log_target else "target",
         "rmse": fit.rmse,
+        "typical_error": (analysis.typical_error if results.at_optimum else nan)
+        if analysis.spec.log_target
+        else fit.rmse,
         "r_squared": fit.r_squared,
         "r_squared_centred": fit.intercept or family != "linear",
         **inferred(results, **linear, aic=inference.aic, bic=inference.bic),

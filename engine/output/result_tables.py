@@ -278,7 +278,7 @@ def comparison_table(comparison: Comparison) -> ResultTable:
         ]
         for entry in comparison.entries
     ]
-    if all(entry.spec.family != "linear" for entry in comparison.entries):
+    if comparison.entries[0].spec.family != "linear":
         header, rows = header[:2] + header[3:], [row[:2] + row[3:] for row in rows]
     return ResultTable(header, rows, _("Models on the same {rows:,} rows").format(rows=comparison.rows))
 
@@ -288,6 +288,8 @@ def comparison_notes(comparison: Comparison) -> list[str]:
     star = [_("★ predicts best on rows that it was not fitted to.")] * bool(comparison.best)
     if len({(entry.spec.family, entry.spec.log_target) for entry in comparison.entries}) > 1:
         star.append(_("Errors are in the target's own units. A figure that cannot be compared is left blank."))
+    if any(entry.spec.log_target and entry.aic == entry.aic for entry in comparison.entries):
+        star.append(_("A log model's AIC is here that of the target itself, not of its logarithm."))
     return star + validation_notes(comparison.ordered_by) + notes
 
 
