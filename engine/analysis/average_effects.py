@@ -11,7 +11,7 @@ from engine.model.inference import Inference
 Move = Callable[[Floats], Floats]
 """From the rows' own values of a feature to the values that they are given instead."""
 
-_MOST_WORK, _LEAST_ROWS = 100_000_000, 2000
+_MOST_WORK, _LEAST_ROWS = 200_000_000, 2000
 """The work is rows × terms². Beyond it, the average is over a random sample of the rows."""
 
 

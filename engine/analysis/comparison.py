@@ -16,7 +16,7 @@ from engine.data.table import Table
 from engine.model.cross_validation import FOLDS, Folds, TimeOrder, leave_one_out_rmse
 from engine.model.design import build_design
 from engine.model.families.generalised import GeneralisedFit
-from engine.model.spec import ModelSpec
+from engine.model.spec import ModelSpec, factors_of
 from engine.model.terms import basis_for
 from engine.problems import Refusal
 from engine.progress import standing_at
@@ -148,7 +148,7 @@ def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> li
 
 def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
     spec, table = analysis.spec, analysis.table
-    alone = [(table.column(feature.column).name, spec.using([feature.column])) for feature in spec.features]
+    alone = [(table.column(column).name, spec.using([column])) for column in dict.fromkeys(spec.feature_columns)]
     return [(_("all together"), spec), *(alone if len(alone) > 1 else ())]
 
 
@@ -190,7 +190,7 @@ def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
 
 
 def _titles(table: Table, spec: ModelSpec) -> list[str]:
-    return [basis_for(table, feature).title for feature in spec.features]
+    return [":".join(basis_for(table, factor).title for factor in factors_of(part)) for part in spec.parts]
 
 
 def _options(spec: ModelSpec) -> str:

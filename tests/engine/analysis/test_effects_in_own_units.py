@@ -11,7 +11,7 @@ from pytest import approx
 
 from engine import Table, fit
 from engine.analysis.analysis import analyse
-from engine.analysis.comparison import LEAVE_ONE_OUT, compare
+from engine.analysis.comparison import LEAVE_ONE_OUT, compare, rivals
 from engine.model.cross_validation import fold_numbers
 from engine.output.explanation import effect_records, effect_table, sentences
 from engine.output.headline import fit_in_brief, typical_error
@@ -147,3 +147,9 @@ def test_yes_or_no_is_ranked_by_log_loss_and_counts_by_their_error(data):
     counts = compare(plain.table, [("plain", plain.spec), ("counts", replace(plain.spec, family="poisson"))], 5).best
     means = held_out(data, lambda rows, new: smf.poisson("n ~ x", rows).fit(disp=0).predict(new), 5)
     assert counts.validated_rmse == approx(((data.n - means) ** 2).mean() ** 0.5) and np.isnan(counts.aic)
+
+
+def test_a_models_name_has_its_products_and_a_lagged_column_is_tried_alone_once(data):
+    analysis = analysed(data, "log(price) ~ x + lag(x, 1) + z + x:z")
+    assert rivals("pinned", analysis, ())[0][0] == "now: log(price) ~ x, lag(x, 1), z, x:z"
+    assert [name for name, _spec in rivals("features", analysis, ())] == ["all together", "x", "z"]
