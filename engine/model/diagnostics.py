@@ -55,8 +55,11 @@ class Diagnostics:
 
     @cached_property
     def durbin_watson(self) -> float:
+        """NaN also where the rows are sorted by yes and no, as neighbours must then miss alike."""
+        if not self.testable or np.count_nonzero(np.diff(self.design.target[self.design.rows])) == 1:
+            return nan
         residuals = self.influence.residuals
-        return float((np.diff(residuals) ** 2).sum() / (residuals @ residuals)) if self.testable else nan
+        return float((np.diff(residuals) ** 2).sum() / (residuals @ residuals))
 
     @cached_property
     def durbin_watson_p(self) -> float:
@@ -65,7 +68,7 @@ class Diagnostics:
         With eᵀAe the sum of squared differences, d is lower when eᵀ(A − d·I)e < 0. In the space of the residuals that
         is a sum of independent z², weighted by A's eigenvalues less d. For many rows a normal distribution serves.
         """
-        if not self.testable or self.fit.freedom < 2:
+        if np.isnan(self.durbin_watson) or self.fit.freedom < 2:
             return nan
         if self.fit.count <= _MOST_ROWS_EXACT:
             coordinates = weighted_rows(self.design, self.fit, self.design.block(self.design.rows))[0]

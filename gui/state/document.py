@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.data.table import Table
+from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import choose_model
 from engine.model.spec import ModelSpec
 from engine.project.edits import Edit, SetDescent, SetModel, Together
@@ -70,6 +71,7 @@ class Document(QObject):
         """Whether a file of the cells alone would hold all the work."""
         table, model = self.table, self.project.model
         usual_model = model in (None, new_project(table).model) and not (self.project.pinned or self.project.second)
+        usual_model = usual_model and self.project.threshold == THRESHOLD
         return usual_model and not (
             table.excluded.any() or table.filter or any(column.formula for column in table.columns)
         )

@@ -153,8 +153,6 @@ def _autocorrelation(analysis: Analysis, dates: Groups | None) -> Problem | None
                 "are too narrow, and a trend or a season may be missing."
             ).format(name=dates.column.name, value=figure(value, 2))
             return Problem("autocorrelated", message, (dates.column.name,), remedies=remedies, brief=brief)
-    if np.count_nonzero(np.diff(analysis.design.target[analysis.design.rows])) < 2:
-        return None  # The rows are sorted by yes and no.
     if not (diagnostics.durbin_watson < _LOW_DURBIN_WATSON and diagnostics.durbin_watson_p < CHANCE):
         return None
     message = _(

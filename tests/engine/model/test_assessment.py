@@ -106,3 +106,9 @@ def test_the_project_keeps_its_threshold_and_the_option_overrides_it(tmp_path):
         assert (found["threshold"], found["true_yes"]) == (threshold, y[theirs.fittedvalues >= threshold].sum())
     with pytest.raises(Refusal, match="yes or no"):
         requested_outcome(opened, {"threshold": 0.7, "family": "linear"})
+
+
+def test_rows_sorted_by_outcome_have_no_durbin_watson():
+    x, y = np.random.default_rng(0).normal(size=40), np.arange(40.0)
+    assert np.isnan(fit(Table.from_columns({"x": x, "y": y // 20})).residual_tests["durbin_watson"]).all()
+    assert fit(Table.from_columns({"x": x, "y": y // 10 % 2})).diagnostics.durbin_watson < 1

@@ -18,6 +18,7 @@ def test_the_confusion_table_follows_a_typed_or_dragged_threshold(start, tmp_pat
     assert counts() == [[13, 2], [7, 8]]
     user.type_into_field(view.field, "0.1")
     assert (counts(), document.project.threshold, document.modified) == ([[15, 0], [15, 0]], 0.1, True)
+    assert not document.is_plain_data
     user.type_into_field(view.field, "7")
     assert document.project.threshold == 0.1
 
