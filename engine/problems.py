@@ -30,6 +30,13 @@ class Reread:
 
 
 @dataclass(frozen=True)
+class Refilter:
+    """A remedy's change that sets the table's filter."""
+
+    filter: str
+
+
+@dataclass(frozen=True)
 class Problem:
     code: str
     message: str

@@ -1,16 +1,18 @@
 """Which family suits a target, and the target's values as a model is fitted to them."""
 
 from dataclasses import replace
+from heapq import nlargest
 
 import numpy as np
 
 from engine.arrays import Flags, Floats
 from engine.data.column import Column
+from engine.data.formula.syntax import reference
 from engine.data.levels import SPREADSHEET_ERRORS, folded
 from engine.data.table import Table
 from engine.model.spec import FamilyName, ModelSpec
-from engine.problems import Refusal, Remedy
-from engine.text.format import listing
+from engine.problems import Refilter, Refusal, Remedy
+from engine.text.format import listing, quoted
 from engine.text.option_names import with_options
 from engine.text.translation import _
 
@@ -63,13 +65,9 @@ def outcomes(table: Table, target: Column) -> tuple[str, str]:
         return "0", "1"
     texts = _texts(table, target)
     if len(texts) == 1:
-        raise _one_outcome(target, texts[0])
+        raise _one_outcome(target, next(iter(texts)))
     if len(texts) != 2:
-        message = _(
-            "“{name}” holds {count:,} different texts ({texts}), where a target needs numbers, or two texts for yes or "
-            "no. Merge the spellings, filter the rows down to two texts, or compute a column of 0 and 1."
-        ).format(name=target.name, count=len(texts), texts=listing(texts[:4] + ["…"] * (len(texts) > 4)))
-        raise Refusal("not_numeric", message, (target.name,))
+        raise _many_texts(table, target, texts)
     no, yes = sorted(texts, key=lambda text: folded(text) in _YES)
     return no, yes
 
@@ -94,9 +92,9 @@ def as_numbers(table: Table, spec: ModelSpec, target: Column) -> Column:
         message = _("“{name}” holds two texts, which only a logistic model can predict.").format(name=target.name)
         raise Refusal("not_numeric", message, (target.name,), _use(spec, target, "logistic"))
     codes, names = target.levels
-    numbers = np.full(len(names) + 1, np.nan)
-    numbers[[names.index(no), names.index(yes)]] = 0, 1
-    return Column(target.id, target.name, numbers[codes])
+    known = {folded(no): 0, folded(yes): 1} | {no: 0, yes: 1}
+    numbers = [known.get(name, known.get(folded(name), np.nan)) for name in names]
+    return Column(target.id, target.name, np.array([*numbers, np.nan])[codes])
 
 
 def check_target(table: Table, spec: ModelSpec, target: Column, used: Flags) -> None:
@@ -161,12 +159,35 @@ def _one_outcome(target: Column, value: str) -> Refusal:
     return Refusal("one_outcome", message.format(name=target.name, value=value), (target.name,))
 
 
-def _texts(table: Table, column: Column) -> list[str]:
-    """Its levels; of more than two, those that the rows still have after excluding and filtering."""
+def _many_texts(table: Table, target: Column, texts: dict[str, int]) -> Refusal:
+    commonest, remedies = nlargest(4, texts, key=texts.__getitem__), []
+    if 2 < len(texts) <= _SAMPLE:
+        kept = [name for name in target.levels[1] if folded(name) in map(folded, commonest[:2])]
+        literals = ", ".join('"' + name.replace('"', '""') + '"' for name in [*kept, ""])
+        rule = f"({table.filter}) and " * bool(table.filter) + f"{reference(target.name)} in ({literals})"
+        label = _("Keep the rows of “{first}” and “{second}”").format(first=commonest[0], second=commonest[1])
+        remedies.append(Remedy(label, Refilter(rule)))
+    message = _(
+        "“{name}” holds {count:,} different texts, such as {texts}. A target needs numbers, or two texts for yes or "
+        "no. Filter the rows down to two, or compute a column of 0 and 1."
+    ).format(name=target.name, count=len(texts), texts=listing(quoted(commonest)))
+    return Refusal("not_numeric", message, (target.name,), tuple(remedies))
+
+
+def _texts(table: Table, column: Column) -> dict[str, int]:
+    """Its levels in order. Where there are more than two, each has its number of rows that are not excluded.
+
+    Those without rows then do not count, and “Yes” and “yes” are one, in the commoner spelling.
+    """
     codes, names = column.levels
     if len(names) <= 2:
-        return list(names)
-    return [names[level] for level in np.flatnonzero(np.bincount(codes[table.active] + 1)[1:])]
+        return dict.fromkeys(names, 0)
+    counts = np.bincount(codes[table.active] + 1)[1:]
+    texts = {names[level]: int(counts[level]) for level in np.flatnonzero(counts)}
+    if not 2 < len(texts) <= _SAMPLE:
+        return texts
+    usual = {folded(text): text for text in sorted(texts, key=texts.__getitem__)}.values()
+    return {text: count for text, count in texts.items() if text in usual}
 
 
 def _some_texts(table: Table, column: Column) -> set[str]:

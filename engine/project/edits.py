@@ -16,7 +16,7 @@ from engine.data.parse.marked_cells import ReadMarked
 from engine.data.table import Table
 from engine.descent.settings import DescentSettings
 from engine.model.spec import ModelSpec
-from engine.problems import Remedy
+from engine.problems import Refilter, Remedy
 from engine.progress import checkpoint
 from engine.project.project import Project
 from engine.project.second_file import SecondFile
@@ -242,6 +242,8 @@ def edit_for(remedy: Remedy) -> Edit:
             return SettleMarked(choice)
         case Column() as column:
             return ReplaceColumn(column)
+        case Refilter() as rows:
+            return SetFilter(rows.filter)
         case ModelSpec() as model:
             return SetModel(model)
         case DescentSettings() as settings:

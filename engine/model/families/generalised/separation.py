@@ -6,7 +6,7 @@ in some, and x·d = 0 in the others. The likelihood has a maximum unless there i
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -18,12 +18,12 @@ from engine.model.families.generalised.likelihood import Likelihood, not_converg
 from engine.model.least_squares.summary import summarise
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal, Remedy
-from engine.text.format import listing
+from engine.text.format import listing, quoted
 from engine.text.translation import _
 
 _ROUNDING = 1e-9
 """Of x·d, in coordinates whose root mean square is 1."""
-_MOST_NAMED = 6
+_MOST_TRIED = 12
 
 
 def refuse_pure_levels(family: Likelihood, design: Design, spec: ModelSpec) -> None:
@@ -43,7 +43,7 @@ def refuse_pure_levels(family: Likelihood, design: Design, spec: ModelSpec) -> N
                 message = _("Separation: in “{name}”, all the rows of {levels} have one outcome.")
             else:
                 message = _("Separation: in “{name}”, all the counts of {levels} are 0.")
-            names = _some([f"“{levels[level]}”" for level in pure])
+            names = listing(quoted([levels[level] for level in pure]))
             raise _refusal(message.format(name=source.name, levels=names), spec, {source.column: source.column_name})
 
 
@@ -56,7 +56,7 @@ def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> No
     while count < len(ranked) and _separating(family, design, ranked[:count]) is None:
         count *= 2
     needed = ranked[:count]
-    for column in needed[::-1] if 1 < len(needed) <= 2 * _MOST_NAMED else ():
+    for column in needed[::-1] if 1 < len(needed) <= _MOST_TRIED else ():
         if _separating(family, design, rest := [other for other in needed if other != column]) is not None:
             needed = rest
     columns = {source.column: source.column_name for source in design.encoding.inputs if source.column in needed}
@@ -64,7 +64,7 @@ def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> No
         message = _("Separation: {names} can tell the outcome of some or all rows without a miss.")
     else:
         message = _("Separation: {names} can single out rows whose counts are all 0.")
-    raise _refusal(message.format(names=_some([f"“{name}”" for name in columns.values()])), spec, columns)
+    raise _refusal(message.format(names=listing(quoted([*columns.values()]))), spec, columns)
 
 
 def _separating(family: Likelihood, design: Design, columns: Collection[int]) -> dict[int, float] | None:
@@ -106,7 +106,7 @@ def _direction(family: Likelihood, design: Design, transform: Floats, sizes: Flo
         if found.x is None:
             raise not_converged()
         eta = design.predict(transform @ found.x, design.rows)
-        if (sides * eta).max() < max(1e-5, 100 * rounding) and -found.fun < 0.5:
+        if (sides * eta).max() < max(1e-5, 100 * rounding) and gain @ found.x < 0.5:
             return None
         violations = np.where(taken, 0, np.where(sides, -sides * eta, np.abs(eta)))
         worst = np.flatnonzero(violations > rounding)
@@ -127,7 +127,3 @@ def _refusal(message: str, spec: ModelSpec, columns: dict[int, str]) -> Refusal:
         "Ever larger coefficients then fit ever better, so there are no estimates. A ridge penalty keeps them finite."
     )
     return Refusal("separation", f"{message} {advice}", tuple(columns.values()), tuple(remedies))
-
-
-def _some(names: Sequence[str]) -> str:
-    return listing([*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)])

@@ -71,7 +71,7 @@ def _from_a_sample(family: Likelihood, design: Design) -> tuple[Summary, Floats]
         return None
     theta, last = found
     descent, moments = replace(cost, design=design).descent_and_moments(theta, summary.moments.target_mean)
-    step = np.linalg.solve(last.hessian, descent)
+    step = np.asarray(np.linalg.solve(last.hessian, descent), float)
     if not (np.isfinite(moments.spreads).all() and last.size(step) < 1):  # The sample is unlike the rest.
         return None
     return replace(summary, moments=moments), cost.coefficients(theta + step)
