@@ -28,6 +28,7 @@ from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
 from engine.model.distributions import normal_below
 from engine.model.families import family_of
+from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
@@ -256,8 +257,13 @@ def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
 def same_cost(old: Analysis, new: Analysis) -> bool:
     """Whether descent could not tell the two apart."""
     before, after = old.fit.quadratic, new.fit.quadratic
+    if isinstance(old.fit, GeneralisedFit) and isinstance(new.fit, GeneralisedFit):
+        # A change to any fitted row shows in the last digits of these.
+        alike = np.array_equal(old.fit.coefficients, new.fit.coefficients) and old.fit.deviance == new.fit.deviance
+    else:
+        alike = bool(before and after and before.equals(after))
     return (
         old.design.encoding.keys == new.design.encoding.keys
         and (old.fit.count, old.fit.penalty, old.fit.strength) == (new.fit.count, new.fit.penalty, new.fit.strength)
-        and bool(before and after and before.equals(after))
+        and alike
     )

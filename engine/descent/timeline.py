@@ -79,6 +79,12 @@ class Timeline:
         return run.fit if (run := self.run) else None
 
     @property
+    def models(self) -> list[Floats]:
+        """The coefficients of each run on show or, while a large run is being begun, those that it will start from."""
+        waiting = [] if self.start.coefficients is None or self.refusal else [self.start.coefficients]
+        return [self.shown(history).fit.coefficients for history in self.histories] or waiting
+
+    @property
     def ended(self) -> bool:
         return all(history.run.status for history in self.histories)
 

@@ -40,10 +40,9 @@ class Drag(QObject):
 class HandleDrag(Drag):
     def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float, handle: Handle) -> None:
         super().__init__(view, playback, place, y)
-        assert playback.timeline.fit
         self._handle, self._start, self._was_paused = (
             handle,
-            playback.timeline.fit.coefficients,
+            playback.timeline.models[playback.timeline.focus],
             playback.snapshot.paused,
         )
 

@@ -232,7 +232,7 @@ class ScenePanel(QWidget):
     def _animate(self, jump: bool) -> None:
         timeline = self._playback.timeline
         if self.picture and self.picture.analysis is self._playback.snapshot.analysis:
-            models = [timeline.shown(history).fit.coefficients for history in timeline.histories]
+            models = timeline.models
             self._racers = tuple(history.label for history in timeline.histories) if timeline.entrants else ()
             self._focus = timeline.focus
             self._animation.go(np.array(models) if models else None, jump)

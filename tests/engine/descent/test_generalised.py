@@ -10,7 +10,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit
 
-from engine.analysis.analysis import analyse
+from engine.analysis.analysis import analyse, same_cost
 from engine.analysis.coach import verdict
 from engine.analysis.snapshot import Snapshot
 from engine.data.table import Table
@@ -145,6 +145,13 @@ def test_another_family_starts_from_zero(change, carries_on):
     snapshot.timeline.record([snapshot.timeline.run.advance(5)])
     after = snapshot.with_analysis(analyse(old.table, replace(old.spec, **change)), frozenset())
     assert (after.timeline.start.coefficients is not None) == carries_on
+
+
+@each_family
+def test_the_cost_is_the_same_until_a_fitted_row_changes(family):
+    old = case(family)[0]
+    assert same_cost(old, analyse(old.table, old.spec))
+    assert not same_cost(old, analyse(old.table, replace(old.spec, weights=None)))
 
 
 def after_six_steps(analysis, method):

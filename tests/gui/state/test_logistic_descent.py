@@ -33,6 +33,7 @@ def test_no_page_or_command_of_the_lab_passes_over_the_rows(user, monkeypatch, q
     assert user.plane() == pytest.approx(sm.Logit(y, np.column_stack([a**0, a, b])).fit(disp=False).params, abs=1e-6)
 
     playback.set_coefficients(np.array([1.0, 0, 0]))
+    assert playback.timeline.models[0].tolist() == [1, 0, 0]
     user.wait()
     playback.step_once()
     qtbot.waitUntil(lambda: playback.timeline.step == 1)
