@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from math import sqrt
+from math import log, sqrt
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from engine.text.format import figure
 from engine.text.translation import _
 
 _LEAST_GROUPS = 8
+_MOST_SINGLE = 0.25
+"""Numbers of which a greater share occur only once are measurements, not labels."""
 _LEAST_INFLATION = 1.4
 _LOW_DURBIN_WATSON = 1.6
 _MOST_SLOPES = 5
@@ -66,6 +68,11 @@ class _Grouping:
         return cls(groups, float(sums @ sums / own.sum()), float(own.sum() ** 2 / pairs))
 
     @property
+    def evidence(self) -> float:
+        """A likelihood ratio χ², which still ranks where `chance` underflows."""
+        return self.freedom * (self.inflation - 1 - log(self.inflation))
+
+    @property
     def chance(self) -> float:
         return chi_squared_tail(self.inflation * self.freedom, self.freedom)
 
@@ -74,7 +81,7 @@ def _strongest_grouping(analysis: Analysis) -> _Grouping | None:
     columns = islice(_labelling_columns(analysis), max(3, _MOST_CELLS // analysis.fit.count))
     tests = [test for column in columns for test in _groupings(analysis, column)]
     found = [test for test in tests if test.inflation > _LEAST_INFLATION and test.chance * len(tests) < CHANCE / 2]
-    return max(found, key=lambda test: (test.inflation - 1) * sqrt(test.freedom), default=None)
+    return max(found, key=lambda test: test.evidence, default=None)
 
 
 def _labelling_columns(analysis: Analysis) -> Iterator[Column]:
@@ -97,7 +104,7 @@ def _groupings(analysis: Analysis, column: Column) -> Iterator[_Grouping]:
         return
     if any(source.levels and source.column == column.id for source in design.encoding.inputs):
         yield from (_Grouping.of(groups, scores[known]) for scores in _slope_scores(analysis))
-    else:
+    elif column.kind != "number" or (np.bincount(groups.numbers) == 1).mean() < _MOST_SINGLE:
         residuals = analysis.diagnostics.influence.residuals[known]
         yield _Grouping.of(groups, residuals if column.kind == "text" else _without_trend(residuals, groups.numbers))
 
