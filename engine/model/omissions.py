@@ -43,6 +43,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
         roles.append(target.name)
     if (weights := table.find(spec.weights)) and not (weights.values[rows] > 0).all():
         roles.append(weights.name)
+    if (cluster := table.find(spec.cluster)) and not cluster.present[rows].all():
+        roles.append(cluster.name)
     names = [*dict.fromkeys([*(source.name for source in unusable), *roles])]
     columns = tuple(dict.fromkeys([*(source.column_name for source in unusable), *roles]))
     yield from on_marked(map(table.named, columns))
@@ -72,6 +74,8 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
 def _kept_by_filling(table: Table, spec: ModelSpec, design: Design) -> int:
     """How many more rows would be fitted."""
     kept = design.left_out & ~np.isnan(design.target)
+    if spec.cluster is not None:
+        kept &= table.column(spec.cluster).present
     for source in inputs_for(table, replace(spec, missing="fill")):
         kept &= source.usable(table.column(source.column))
     for column in filter(None, map(table.find, (spec.weights, spec.exposure))):
