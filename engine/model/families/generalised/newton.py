@@ -87,9 +87,11 @@ class StandardisedCost:
                 eta = rows.combined(slopes) + self.design.encoding.offset(block.inputs)
                 deviations, residuals = self.family.pearson(eta, block.target)
                 deviance += total(self.family.deviances(eta, block.target), block.weights)
-                squares += total((residuals * deviations) ** 2, block.weights)
+                roots = deviations if block.weights is None else deviations * np.sqrt(block.weights)
+                misses = residuals * roots
+                squares += float(misses @ misses)
                 np.divide(residuals, deviations, out=rows.dense[-1])
-                rows.times(deviations if block.weights is None else deviations * np.sqrt(block.weights)).add_gram(gram)
+                rows.times(roots).add_gram(gram)
             halfway = self._standardised(gram / self._weight)
             descent, hessian = halfway[-1], self._standardised(halfway.T)
         cost = deviance / (2 * self._weight) if np.isfinite(gram).all() else inf

@@ -29,6 +29,7 @@ from engine.model.least_squares.summary import Summary, summarise
 _USUAL_STEPS = 12
 """Data that needs more may be separated."""
 _MOST_CONDITION = 1e6
+_MOST_RESIDUAL = 1e11
 _SAMPLED_EVERY = 31
 """A prime, so that the sample meets every weekday, hour and month."""
 _SAMPLED_PER_TERM = 100
@@ -41,17 +42,21 @@ def maximise(family: Likelihood, design: Design, in_doubt: Callable[[], None]) -
 
 
 def only(design: Design, rows: Ints) -> Design:
-    """With just these rows fitted."""
-    used = np.zeros(len(design.used), bool)
-    used[rows] = True
-    return replace(design, used=used)
+    """The design of a table of just these rows, which are gathered once for all its passes."""
+    block, used = design.block(rows), np.ones(len(rows), bool)
+    return Design(design.encoding, block.inputs, block.target, block.target, block.weights, used, ~used, ~used)
 
 
 def working_summary(family: Likelihood, design: Design, eta: Floats) -> Summary:
-    """Least squares on the working residuals at the fitted rows' η. Its solution is Newton's step."""
+    """Least squares on the working residuals at the fitted rows' η. Its solution is Newton's step.
+
+    A row that is missed by far would drown the others' residuals. It gets a larger weight, with the same product.
+    """
     weights, residuals = np.zeros((2, len(design.used)))
     block = replace(design, inputs=[]).block(design.rows)
-    weights[design.rows], residuals[design.rows] = family.working(eta, block)
+    own_weights, own = family.working(eta, block)
+    excess = np.maximum(np.abs(own) / _MOST_RESIDUAL, 1)
+    weights[design.rows], residuals[design.rows] = own_weights * excess, own / excess
     return summarise(replace(design, target=residuals, weights=weights))
 
 

@@ -180,3 +180,20 @@ def test_a_category_of_many_levels_matches_its_columns_of_zeros_and_ones(family,
     if intercept and rows < 1000:
         ridge = fit(table, **options, penalty="ridge", strength=0.1)
         assert ridge.fitted == approx(scikit_ridge(family, dummies, y, 0.1)(dummies))
+
+
+@each_family
+def test_a_light_row_that_is_missed_by_far_still_pulls(family):
+    (x, y), w = made_up(family, width=1, seed=3), np.append(np.ones(300), 1e-4)
+    slope = reference(family, sm.add_constant(x), y).params[1]
+    x, y = np.vstack([x, [-200 / slope]]), np.append(y, 1)
+    analysis = fitted(family, x, y, {"w": w}, weights="w")
+    assert (w * analysis.residuals) @ sm.add_constant(x) == approx([0, 0], abs=1e-9)
+
+
+def test_weights_of_very_different_sizes_reach_the_maximum():
+    x, sides = np.append(np.linspace(-1, 1, 6), -0.9)[:, None], np.array([-1, -1, -1, 1, 1, 1, 1])
+    w = np.array([3, 1, 4, 1, 5, 9, 1e-30])
+    estimates = fitted("logistic", x, (sides + 1) / 2, {"w": w}, weights="w").estimates
+    pulls = w * sides / (1 + np.exp(sm.add_constant(x) @ estimates * sides))
+    assert pulls @ sm.add_constant(x) / w[-1] == approx([0, 0], abs=1e-6)
