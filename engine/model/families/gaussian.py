@@ -48,9 +48,7 @@ class Gaussian(Family):
         return plain if spec.penalty == "none" or spec.strength == 0 else plain.penalised(design, spec)
 
 
-class LogNormal(Gaussian):
-    """Least squares on the target's logarithm, which the design holds. Its "mean" is the geometric one."""
-
+class LogLink:
     def mean(self, eta: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return np.exp(eta)
@@ -58,6 +56,10 @@ class LogNormal(Gaussian):
     def link(self, mean: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.log(mean)
+
+
+class LogNormal(LogLink, Gaussian):
+    """Least squares on the target's logarithm, which the design holds. Its "mean" is the geometric one."""
 
 
 @dataclass(frozen=True, eq=False)

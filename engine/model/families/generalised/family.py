@@ -13,7 +13,7 @@ from engine.arrays import Floats
 from engine.model.cross_validation import Folds, PenaltyPath, TimeOrder
 from engine.model.design import Design
 from engine.model.factorisation import Moments
-from engine.model.families.gaussian import summarise_terms
+from engine.model.families.gaussian import LogLink, summarise_terms
 from engine.model.families.generalised import penalised
 from engine.model.families.generalised.likelihood import Likelihood, Optimum, Sums, total
 from engine.model.families.generalised.newton import StandardisedCost
@@ -88,15 +88,7 @@ class Binomial(Generalised):
         return np.zeros(len(target))
 
 
-class Poisson(Generalised):
-    def mean(self, eta: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return np.exp(eta)
-
-    def link(self, mean: Floats) -> Floats:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return np.log(mean)
-
+class Poisson(LogLink, Generalised):
     def variance(self, mean: Floats) -> Floats:
         return mean
 
