@@ -66,12 +66,12 @@ class Design:
         weights = None if self.weights is None else self.weights[rows]
         return Block([values[rows] for values in self.inputs], self.target[rows], weights)
 
-    def blocks(self, rows: Ints | None = None) -> Iterator[Block]:
+    def blocks(self, rows: Ints | None = None, size: int = BLOCK_ROWS) -> Iterator[Block]:
         """The fitted rows, or those at the ascending positions `rows`, in order."""
         rows = self.rows if rows is None else rows
-        for start in range(0, len(rows), BLOCK_ROWS):
+        for start in range(0, len(rows), size):
             checkpoint(start / len(rows))
-            some = rows[start : start + BLOCK_ROWS]
+            some = rows[start : start + size]
             unbroken = some[-1] - some[0] == len(some) - 1
             yield self.block(slice(some[0], some[-1] + 1) if unbroken else some)
 

@@ -31,5 +31,6 @@ def beside_peers(name, model, distribution, x, y):
     )
     agree(mine[0], stats[0])
     agree(mine, glum, 0.03)  # glum stops early, and only our Poisson errors allow for extra scatter.
-    peer = ("statsmodels", "glum")[np.argmin(times)]
-    return faster(f"{name} with standard errors, 1e6 × 10", f"{peer}, the faster of the two", ours, min(times), 4)
+    fast, slow = np.array(["statsmodels", "glum"])[np.argsort(times)]
+    beside = f"{fast}, which is faster here than {slow}"
+    return faster(f"{name} with standard errors, 1e6 × 10", beside, ours, min(times), 4)

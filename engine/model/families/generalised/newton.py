@@ -19,6 +19,8 @@ from engine.model.terms.sparse_rows import SparseRows
 from engine.progress import checkpoint
 
 _MOST_KEPT_CELLS = 2_000_000
+_BLOCK_CELLS = 300_000
+"""A pass makes many small calls for each block, so a narrow design gains by longer ones."""
 _MANY_ROWS = 50_000
 
 
@@ -186,9 +188,10 @@ class StandardisedCost:
         """The shifted terms and a spare one of zeros, which the caller may overwrite."""
         encoding = self.design.encoding
         dense, places = encoding.dense, np.append(encoding.dense_places, len(encoding.terms))
+        size = max(BLOCK_ROWS, _BLOCK_CELLS // len(places))
         # Rows that lie a power of two apart would compete for the same places in the cache.
-        buffer = np.empty((len(places), min(BLOCK_ROWS, len(self.design.rows)) + 8))
-        for block in self.design.blocks():
+        buffer = np.empty((len(places), min(size, len(self.design.rows)) + 8))
+        for block in self.design.blocks(size=size):
             out = buffer[:, : len(block)]
             for row, values, shift in zip(out, [*dense.values(block.inputs), 0.0], self._shifts[places], strict=True):
                 np.subtract(values, shift, out=row)
