@@ -63,7 +63,7 @@ def test_every_option_of_the_command_is_a_keyword(capsys):
     with pytest.raises(SystemExit):
         parse_arguments(["fit", "--help"])
     options = {name.replace("-", "_") for name in re.findall(r"--([a-z-]+[a-z])\b[ \]]", capsys.readouterr().out)}
-    assert options - {"help", "json", "language"} == set(get_type_hints(FitKeywords))
+    assert options - {"help", "json", "language", "formula"} == set(get_type_hints(FitKeywords))
 
 
 @pytest.mark.parametrize("name", get_type_hints(FitKeywords))
