@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.comparison import compare, rivals
+from engine.analysis.suggestion.search import suggest
 from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.read.formats import ReadOptions
@@ -172,6 +173,10 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
     if marked := [project.table.named(name) for name in dict.fromkeys(options.get("blank_as_no", ()))]:
         project = _with_blank_as_no(project, marked, wanted)
     try:
+        if options.get("suggest"):
+            spec = requested_model(project.table, project.model, **{"features": []} | wanted)
+            columns = spec.feature_columns if "features" in wanted else None
+            return analyse(project.table, suggest(project.table, spec, columns).spec)
         return _analyse(project.table, project.model, wanted)
     except Refusal as refusal:
         # Rows that reading excluded, or codes that it made text, are then the likely cause.

@@ -80,6 +80,12 @@ class ModelSpec:
     """The column by which the standard errors are clustered, whatever `errors` says."""
     lags: int | None = None
     """For Newey–West errors, or None to choose them from the number of rows."""
+    insisted: tuple[int, ...] = ()
+    """The columns that a suggested model must use."""
+    barred: tuple[int, ...] = ()
+    """Those that it must not use."""
+    searched: bool = False
+    """Whether a search chose the terms on these rows, so that the p-values flatter them."""
 
     def __post_init__(self) -> None:
         choices = {"penalty": get_args(Penalty), "errors": get_args(Errors)}
@@ -197,6 +203,8 @@ class ModelSpec:
             weights=None if self.weights == column else self.weights,
             exposure=None if self.exposure == column else self.exposure,
             cluster=None if self.cluster == column else self.cluster,
+            insisted=tuple(each for each in self.insisted if each != column),
+            barred=tuple(each for each in self.barred if each != column),
         )
 
 

@@ -75,6 +75,7 @@ class DescendKeywords(ReadKeywords, total=False):
 
 
 class FitKeywords(DescendKeywords, total=False):
+    suggest: bool
     errors: Errors
     lags: Annotated[int, Meta(ge=0)]
     cluster: Name
