@@ -44,7 +44,7 @@ def japanese_file(tmp_path):
 def english_in():
     """Finds the words that Japanese texts should not have, each with a text that has it."""
     names = "Planefit planefit Excel NumPy Octave Markdown LaTeX OpenGL Qt Adam Language English Shift Enter Esc"
-    names += " Word Newey West II"
+    names += " Word Newey West Wald II"
     symbols = "RMSE AIC BIC VIF HC CP CSV HTML PDF GIF JSON LGPL AI NA OK max min log exp csv html"
 
     def find(texts):
