@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.analysis.average_effects import AverageEffects, Move
+from engine.analysis.average_effects import Change, average_effects
 from engine.arrays import Floats
 from engine.model.fit import HIGH_VIF
 from engine.model.inference import Inference
@@ -56,27 +56,27 @@ class Effect:
 def effects(inference: Inference, importances: dict[int, float]) -> list[Effect]:
     """The features that matter most come first, and a category's levels likewise."""
     inputs = inference.design.encoding.inputs
-    found: list[Effect] = []
-    averages = AverageEffects(inference) if inference.spec.family == "logistic" else None
+    found: list[tuple[int, Effect]] = []
     features = [index for index in range(len(inputs)) if index != inference.design.encoding.exposure]
     for index in sorted(features, key=lambda index: -importances[inputs[index].column]):
         checkpoint()
-        own = _Feature(inference, index).effects()
-        found += [_with_average(effect, index, averages, inference.critical_t) for effect in own] if averages else own
-    return found
+        found += [(index, effect) for effect in _Feature(inference, index).effects()]
+    if inference.spec.family != "logistic":
+        return [effect for _index, effect in found]
+    averages = average_effects(inference, [_change(*each) for each in found]).tolist()
+    return [
+        replace(effect, probability=(change, inference.critical_t * error), marginal=tuple(marginal))
+        for (_index, effect), ((change, error), marginal) in zip(found, averages, strict=True)
+    ]
 
 
-def _with_average(effect: Effect, index: int, averages: AverageEffects, critical_t: float) -> Effect:
+def _change(index: int, effect: Effect) -> Change:
     """A difference or a ratio is a step from each row's own value."""
-
-    def move(to: float) -> Move:
-        if effect.step == "difference":
-            return lambda x: x + to
-        return (lambda x: x * to) if effect.step == "ratio" else (lambda x: np.full(len(x), float(to)))
-
-    change, error = averages.difference(index, move(effect.start), move(effect.end))
-    marginal = averages.slope(index, effect.end) if effect.step == "difference" else effect.marginal
-    return replace(effect, probability=(change, critical_t * error), marginal=marginal)
+    if effect.step == "difference":
+        return Change(index, None, lambda x: x + effect.end, effect.end)
+    if effect.step == "ratio":
+        return Change(index, None, lambda x: x * effect.end)
+    return Change(index, lambda x: np.full_like(x, effect.start), lambda x: np.full_like(x, effect.end))
 
 
 class _Feature:
@@ -171,6 +171,8 @@ class _Feature:
         """The mean difference in each term if every fitted row had the one value and then the other."""
         scaled, contrast = self._basis.scaled(np.array([start, end], float)), np.zeros(len(self._encoding.terms))
         for place, parts in self._terms.items():
+            if self._basis.levels and start not in parts and end not in parts:
+                continue
             before, after = np.prod([x for part in parts for x in self._basis.multiplicands(part, scaled)], axis=0)
             others = tuple(other for other in self._encoding.terms[place].factors if other.input != self._index)
             contrast[place] = (after - before) * self._mean(others) if after != before else 0.0

@@ -60,8 +60,8 @@ def _pass(design: Design, fit: GeneralisedFit, points: Floats) -> tuple[Floats, 
     coefficients[:, qr.kept] = points @ qr.inverse.T
     deviances, gradients = np.zeros(len(points)), np.zeros_like(coefficients)
     for block in design.blocks():
-        matrix, weights = design.matrix(block), np.ones(len(block)) if block.weights is None else block.weights
-        eta = coefficients @ matrix + design.encoding.offset(block.inputs)
+        rows, weights = design.sparse_rows(block), np.ones(len(block)) if block.weights is None else block.weights
+        eta = rows.combined(coefficients) + design.encoding.offset(block.inputs)
         deviances += family.deviances(eta, block.target) @ weights
-        gradients += (block.target - family.mean(eta)) * weights @ matrix.T
+        gradients += rows.sums((block.target - family.mean(eta)) * weights)
     return deviances, qr.orthonormal(gradients.T).T

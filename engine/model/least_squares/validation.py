@@ -49,6 +49,6 @@ def _unlogged_squares(design: Design, rows: Ints, path: Floats) -> Floats:
     squares = np.zeros(len(path))
     for block in design.blocks(rows):
         with np.errstate(over="ignore"):
-            misses = (np.exp(path @ design.matrix(block)) - np.exp(block.target)) ** 2
+            misses = (np.exp(design.sparse_rows(block).combined(path)) - np.exp(block.target)) ** 2
         squares += misses.sum(axis=1) if block.weights is None else misses @ block.weights
     return squares
