@@ -12,11 +12,10 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.descent.matrix_powers import MatrixPowers
 from engine.descent.methods import METHODS, Method, Step, able_methods
-from engine.descent.minibatches import Batches
+from engine.descent.minibatches import MOST_TERMS, Batches, single_row_steps
 from engine.descent.objective import Objective
 from engine.descent.quadratic import QuadraticObjective
 from engine.descent.settings import DescentSettings
-from engine.descent.single_rows import MOST_TERMS, single_row_steps
 from engine.problems import Refusal, Remedy
 from engine.text.translation import _
 
