@@ -5,8 +5,8 @@ from dataclasses import replace
 from heapq import merge
 
 from engine.data.table import Table
-from engine.model.formula.writing import all_pairs, as_factor
-from engine.model.spec import Feature, ModelSpec, Product, factors_of
+from engine.model.formula.writing import all_pairs
+from engine.model.spec import Feature, ModelSpec, Product, as_factor, factors_of
 from engine.text.translation import _
 
 

@@ -208,6 +208,11 @@ class ModelSpec:
         )
 
 
+def as_factor(feature: Feature) -> Feature:
+    """A product that is not typed takes only a feature's first power, or a spline's plain column."""
+    return feature if feature.degree == 1 and not feature.spline else replace(feature, degree=feature.lowest, spline=0)
+
+
 def factors_of(part: Feature | Product) -> tuple[Feature, ...]:
     return part.factors if isinstance(part, Product) else (part,)
 

@@ -1,12 +1,11 @@
 """From a model to the formula that gives it again."""
 
 import re
-from dataclasses import replace
 from itertools import combinations
 
 from engine.data.table import Table
 from engine.model.formula.syntax import WORD
-from engine.model.spec import Feature, ModelSpec, Product
+from engine.model.spec import Feature, ModelSpec, Product, as_factor
 
 
 def formula_of(table: Table, spec: ModelSpec) -> str:
@@ -20,11 +19,6 @@ def formula_of(table: Table, spec: ModelSpec) -> str:
         parts.append(f"offset({_value(table, Feature(spec.exposure, log=True))})")
     target = _value(table, Feature(spec.target, log=spec.log_target))
     return f"{target} ~ {' + '.join(parts) or '1'}" + ("" if spec.intercept else " - 1")
-
-
-def as_factor(feature: Feature) -> Feature:
-    """A product that is not typed takes only a feature's first power, or a spline's straight part."""
-    return feature if feature.degree == 1 and not feature.spline else replace(feature, degree=feature.lowest, spline=0)
 
 
 def all_pairs(spec: ModelSpec) -> tuple[Product, ...]:

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from math import prod
 
 from engine.data.table import Table
-from engine.model.spec import Feature, ModelSpec, factors_of
+from engine.model.spec import Feature, ModelSpec, as_factor, factors_of
 from engine.model.terms import Reading, basis_for, reading_of
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark
@@ -52,7 +52,8 @@ class Part:
 def inputs_for(table: Table, spec: ModelSpec) -> list[Basis]:
     """One for each way in which the model reads a column. A target that is not known is never filled in as a lag."""
     readings: dict[Reading, list[Feature]] = {}
-    for feature in dict.fromkeys([*spec.features, *(factor for each in spec.products for factor in each.factors)]):
+    factors = [*(factor for each in spec.products for factor in each.factors), *_paired(spec)]
+    for feature in dict.fromkeys([*spec.features, *factors]):
         readings.setdefault(reading_of(table, feature), []).append(feature)
     return [
         basis_for(table, first, others, spec.missing == "fill" and first.column != spec.target)
@@ -104,8 +105,12 @@ def lay_out(inputs: Sequence[Basis], spec: ModelSpec) -> tuple[tuple[Term, ...],
 
 def _planned(spec: ModelSpec, place_of: dict[Feature, int]) -> Iterator[_Planned]:
     yield from (_Planned(factors_of(part)) for part in spec.parts)
-    if spec.interactions:
-        yield from (_Planned((a, b), True) for a, b in combinations(spec.features, 2) if place_of[a] != place_of[b])
+    yield from (_Planned((a, b), True) for a, b in combinations(_paired(spec), 2) if place_of[a] != place_of[b])
+
+
+def _paired(spec: ModelSpec) -> list[Feature]:
+    """What the products of all pairs are made of. A spline gives its plain column, as the formula says."""
+    return [as_factor(f) if f.spline else f for f in spec.features] if spec.interactions else []
 
 
 def _first_term(feature: Feature) -> Feature:
