@@ -49,7 +49,7 @@ def _of_residuals(analysis: Analysis, suited: bool = True) -> list[Problem]:
     if not is_checkable(analysis):
         return []
     first = causes(analysis)
-    together = dependence(analysis, over_time=all(cause.code == "odd_row" for cause in first))
+    together = dependence(analysis, first)
     tests = () if first or not suited else _ASSUMPTIONS[analysis.spec.family]
     return [*first, *together, *(problem for test in tests for problem in test(analysis))]
 

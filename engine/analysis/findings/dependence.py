@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import log, sqrt
@@ -32,7 +32,7 @@ _MOST_CELLS = 10**7
 """In the columns that are tried as groups."""
 
 
-def dependence(analysis: Analysis, over_time: bool = True) -> Iterator[Problem]:
+def dependence(analysis: Analysis, causes: Sequence[Problem] = ()) -> Iterator[Problem]:
     """One finding at most, as a model has one kind of errors.
 
     Rows sorted by firm look like a series, and a series sorted into months looks grouped. Only in the series does the
@@ -44,8 +44,17 @@ def dependence(analysis: Analysis, over_time: bool = True) -> Iterator[Problem]:
     serial, grouping = _autocorrelation(analysis, dates), _strongest_grouping(analysis)
     if grouping and not (serial and _is_series(analysis, dates, grouping.groups)):
         yield _clustering(analysis, grouping.groups)
-    elif serial and over_time:
+    elif serial and not any(_accounts_for_runs(analysis, cause, dates) for cause in causes):
         yield serial
+
+
+def _accounts_for_runs(analysis: Analysis, cause: Problem, dates: Groups | None) -> bool:
+    """A missed term leaves runs in rows that are sorted by its column, as rows without dates may well be."""
+    if cause.code == "odd_row" or dates is None:
+        return cause.code != "odd_row"
+    columns = (column for column in map(analysis.table.named, cause.columns) if column.kind != "text")
+    steps = (np.diff(column.values[analysis.design.rows]) for column in columns)
+    return any((each >= 0).all() or (each <= 0).all() for each in steps)
 
 
 @dataclass(frozen=True)
