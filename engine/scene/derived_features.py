@@ -13,7 +13,8 @@ from engine.arrays import Floats
 from engine.data.computed_columns import dependency_order
 from engine.data.formula.evaluate import evaluate
 from engine.data.formula.syntax import inputs
-from engine.model.terms.category import BlankMark
+from engine.model.terms.basis import NoneOf
+from engine.model.terms.category import BlankMark, Category
 from engine.model.terms.number import Number
 from engine.scene.shown_rows import key_of
 
@@ -48,19 +49,46 @@ class DerivedFeatures:
             for index, number in enumerate(encoding.inputs)
             if isinstance(source, BlankMark) and isinstance(number, Number) and number.features == source.features
         ]
+        twins = [
+            (place, category, index)
+            for place, category in enumerate(encoding.inputs)
+            for index, number in enumerate(encoding.inputs)
+            if isinstance(category, Category) and isinstance(number, Number) and number.name == category.name
+        ]
+        self.pooled = {index: (k, each) for k, each, index in twins if isinstance(each.contents[-1], NoneOf)}
+        """Numbers that are also a category with pooled levels, which follows them."""
+        self._levelled = {index: (k, each) for k, each, index in twins if index not in self.pooled}
+        """Numbers that are also a category with a level for each value. They follow it."""
         self.indices = (
             self._formulas.keys()
             | self._copies.keys()
+            | self._levelled.keys()
+            | {mark for mark, index, _mean in self._fillings if index in self._levelled}
+            | {place for place, _category in self.pooled.values()}
             | {i for i, term in self.combinations.items() if term not in fit.free}
         )
         """A penalty gives a combination a coefficient of its own, and then it can be set."""
+
+    def marks_of(self, index: int) -> list[int]:
+        """The mark of a number's blanks, if it has one. A number that is given a value is not blank."""
+        return [mark for mark, number, _mean in self._fillings if number == index]
 
     def fill_in(self, points: Floats, also: Collection[int] = ()) -> None:
         """`points` has a row for each input. `also` names combinations to work out although they can be set."""
         analysis, encoding = self._analysis, self._analysis.design.encoding
         count = points.shape[1]
+        for index, (place, category) in self._levelled.items():
+            points[index] = np.array([*category.contents, None], float)[points[place].astype(np.intp)]
+        blank = {}
         for mark, index, mean in self._fillings:
-            points[index, points[mark] == 1] = mean
+            if index in self._levelled:
+                points[mark] = np.isnan(points[index])
+            blank[index] = points[mark] == 1
+            points[index, blank[index]] = mean
+        for index, (place, category) in self.pooled.items():
+            known = {content: level for level, content in enumerate(category.contents)}
+            contents = np.where(blank.get(index, False), np.array(None), points[index]).tolist()
+            points[place] = [known.get(content, len(known) - 1) for content in contents]
         for index, (formula, read) in self._formulas.items():
             columns = (analysis.table.column(encoding.inputs[each].column) for each in read)
             cells = [replace(column, values=points[k], typed=None) for k, column in zip(read, columns, strict=True)]

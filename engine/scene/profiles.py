@@ -72,7 +72,7 @@ class Profile:
     def axis(self, value: float) -> Axis:
         basis, (low, high) = self.basis, self.span
         if basis.levels:
-            return Axis(basis.name, -0.5, high + 0.5, "text", basis.levels)
+            return Axis(basis.label, -0.5, high + 0.5, "text", basis.level_labels)
         reach = _BEYOND * (high - low)
         first, last = padded(min(low, value), max(high, value))  # A NaN is passed over.
         return Axis(basis.name, min(first, low - reach), max(last, high + reach), basis.kind, whole=self.whole)
@@ -99,7 +99,7 @@ class Profile:
     @property
     def description(self) -> str:
         if self.basis.levels:
-            return self.basis.name
+            return self.basis.label
         low, high = (self.column.written(end) for end in self.span)
         return _("{name}: from {low} to {high} in the fitted rows").format(name=self.basis.name, low=low, high=high)
 
@@ -132,7 +132,7 @@ class Profiles:
                 sample.starts[index],
                 sample.whole[index],
                 index in derived.indices,
-                can_solve_for(sources[index]) and index not in derived.indices | tied,
+                can_solve_for(sources[index]) and index not in derived.indices | tied | derived.pooled.keys(),
                 (design.inputs[index][rows] + spread * bool(sources[index].levels), design.observed[rows]),
             )
             for rank, index in enumerate(order)
@@ -184,7 +184,9 @@ class Profiles:
     def moved(self, held: Held, index: int, value: float) -> Held:
         basis = self.analysis.design.encoding.inputs[index]
         chosen = basis.levels[int(value)] if basis.levels else float(value)
-        return self.spelled_out({**self.spelled_out(held), key_of(basis): chosen})
+        marks = {self.sample.keys[mark] for mark in self._derived.marks_of(index)}
+        others = {key: each for key, each in self.spelled_out(held).items() if key not in marks}
+        return self.spelled_out({**others, key_of(basis): chosen})
 
     def row(self, position: int) -> Floats:
         """A row of the table as a point, with NaN where the model cannot use its cell."""
@@ -201,7 +203,7 @@ class Profiles:
         parts = {index: slice(end - len(nodes[index]), end) for index, end in zip(nodes, ends, strict=True)}
         points = np.repeat(point[:, None], ends[-1], axis=1)
         for index, part in parts.items():
-            points[index, part] = nodes[index]
+            points[index, part], points[self._derived.marks_of(index), part] = nodes[index], 0
             self._let_follow(points[:, part], given, index)
         with np.errstate(all="ignore"):
             self._derived.fill_in(points)
@@ -227,7 +229,9 @@ class Profiles:
     def solve(self, point: Floats, index: int, goal: float, given: Given = None) -> Solutions:
         inference, goals = self.analysis.inference, np.array([goal])
         if given is None:
-            return solve_at(inference, list(point[:, None]), index, goals)
+            held = point[:, None].copy()
+            held[self._derived.marks_of(index)] = 0
+            return solve_at(inference, list(held), index, goals)
         return solve_along(inference, index, goals, lambda values, _rows: [*self._along(point, index, given, values)])
 
     def shortened(self, point: Floats, index: int, value: float, given: Given = None) -> float:
@@ -239,7 +243,7 @@ class Profiles:
 
     def _along(self, point: Floats, index: int, given: Given, values: Floats) -> Floats:
         points = np.repeat(point[:, None], len(values), axis=1)
-        points[index] = values
+        points[index], points[self._derived.marks_of(index)] = values, 0
         with np.errstate(all="ignore"):
             self._let_follow(points, given, index)
             self._derived.fill_in(points)

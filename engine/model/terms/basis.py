@@ -76,6 +76,15 @@ class Basis(ABC):
         return f"lag({self.column_name}, {self.lag})" if self.lag else self.column_name
 
     @property
+    def label(self) -> str:
+        """The name for people. Names and levels are the same in every language, and labels are not."""
+        return self.name
+
+    @property
+    def level_labels(self) -> tuple[str, ...]:
+        return self.levels
+
+    @property
     def plain_part(self) -> int | None:
         """The function that is the scaled value itself in the fitted rows, if there is one."""
         return None
@@ -159,6 +168,9 @@ class Basis(ABC):
 
     @abstractmethod
     def name_of(self, part: int) -> str: ...
+
+    def label_of(self, part: int) -> str:
+        return self.name_of(part)
 
     @abstractmethod
     def spell(self, part: int, variable: str, notation: Notation) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,9 +14,9 @@ from engine.model.spec import Feature
 from engine.model.terms.basis import Basis, Level, NoneOf, Notation, blanks
 from engine.model.terms.levels import coded, level_names
 from engine.problems import Refusal
-from engine.text.translation import _
+from engine.text.translation import N_, _
 
-BLANK, GIVEN, OTHER = "(blank)", "(given)", "(other)"
+BLANK, GIVEN, OTHER = N_("(blank)"), N_("(given)"), N_("(other)")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,16 @@ class Category(Basis):
     @property
     def pool(self) -> int:
         return max(feature.pool for feature in self.features)
+
+    @cached_property
+    def level_labels(self) -> tuple[str, ...]:
+        """The blank and the pooled level come last."""
+        labels = [
+            name for name, content in zip(self.levels, self.contents, strict=True) if isinstance(content, str | float)
+        ]
+        for content in self.contents[len(labels) :]:
+            labels.append(_distinct(_(BLANK if content is None else OTHER), labels))
+        return tuple(labels)
 
     def predictable(self, column: Column) -> Flags:
         return self.lagged(column.present | blanks(column), False) if self.pool else self.usable(column)
@@ -108,6 +119,9 @@ class Category(Basis):
     def name_of(self, part: int) -> str:
         return f"{self.name}[{self.levels[part]}]"
 
+    def label_of(self, part: int) -> str:
+        return f"{self.name}[{self.level_labels[part]}]"
+
     def spell(self, part: int, variable: str, notation: Notation) -> str:
         return notation.is_level(variable, part, self.contents[part])
 
@@ -125,7 +139,7 @@ class Category(Basis):
         if not isinstance(self.contents[-1], NoneOf):
             return ""
         note = _("Levels of “{name}” with fewer than {count:,} rows are pooled as {other}.")
-        return note.format(name=self.name, count=self.pool, other=self.levels[-1])
+        return note.format(name=self.name, count=self.pool, other=self.level_labels[-1])
 
 
 def _distinct(name: str, taken: list[str]) -> str:
@@ -145,6 +159,14 @@ class BlankMark(Basis):
     def name(self) -> str:
         return f"blank({super().name})"
 
+    @property
+    def label(self) -> str:
+        return _("blank({name})").format(name=super().name)
+
+    @property
+    def level_labels(self) -> tuple[str, ...]:
+        return _(GIVEN), _(BLANK)
+
     def learn(self, column: Column, used: Flags, intercept: bool) -> Self:
         return self
 
@@ -162,6 +184,9 @@ class BlankMark(Basis):
 
     def name_of(self, part: int) -> str:
         return self.name
+
+    def label_of(self, part: int) -> str:
+        return self.label
 
     def spell(self, part: int, variable: str, notation: Notation) -> str:
         return notation.is_level(variable, part, None)
