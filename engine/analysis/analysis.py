@@ -89,12 +89,6 @@ class Analysis:
             return self.fit.rmse * (forecast if self.spec.log_target else 1)
         return min(forecast, sqrt(abs(forecast)) if self.spec.family == "poisson" else 1 - forecast)
 
-    @cached_property
-    def share_right(self) -> float:
-        """For yes or no: of the fitted rows, those whose outcome is the one that the model finds the likelier."""
-        rows = self.design.rows
-        return self._row_mean((self.fitted[rows] >= 0.5) == self.design.observed[rows])
-
     def _row_mean(self, values: Floats) -> float:
         weights = self.design.weights
         return float(np.average(values, weights=None if weights is None else weights[self.design.rows]))
@@ -245,7 +239,7 @@ class Analysis:
         bulk = float(np.abs(self.fit.coefficients) @ moments.sizes)
         spread = moments.target_spread if self.spec.family == "linear" else 1.0
         digits = int(min(15, np.log10(max(bulk / (spread or np.inf), 10)) + 4))
-        return equation(self.left_side, self.design.encoding.names, fit.estimates, fit.intercept, most, digits)
+        return equation(self.left_side, self.design.encoding.labels, fit.estimates, fit.intercept, most, digits)
 
 
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:

@@ -55,7 +55,11 @@ def outcome(run: Run) -> str:
         "converged": ngettext("Converged in {steps:,} step", "Converged in {steps:,} steps", steps),
         "diverged": _("Diverged at step {steps:,}"),
         "stopped_by_rule": _("Stopped by the rule at step {steps:,}, short of the optimum"),
-        "step_limit": _("Stopped at the limit of {steps:,} steps, short of the optimum"),
+        "step_limit": ngettext(
+            "Stopped at the limit of {steps:,} step, short of the optimum",
+            "Stopped at the limit of {steps:,} steps, short of the optimum",
+            steps,
+        ),
     }[run.status or "step_limit"].format(steps=steps)
 
 
@@ -86,7 +90,7 @@ def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Pro
         message = _(
             "The range of {names} is far from −3 to 3. Descent is quickest when every feature is about that size."
         )
-        message = message.format(names=listing(quoted(encoding.names[term] for term in odd)))
+        message = message.format(names=listing(quoted(encoding.labels[term] for term in odd)))
         yield Problem("unscaled", message, encoding.columns_of(odd), "note", _standardise(settings))
 
 

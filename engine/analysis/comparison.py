@@ -166,7 +166,7 @@ def model_name(table: Table, spec: ModelSpec) -> str:
     features = listing(parts) if len(parts) <= _MOST_NAMED else _("{count:,} features").format(count=len(parts))
     target = "" if spec.target is None else table.column(spec.target).name
     target = f"log({target})" if spec.log_target else target
-    return f"{target} ~ {features or 1}" + _options(spec)
+    return f"{target} ~ {features or 1}" + _options(table, spec)
 
 
 def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
@@ -186,14 +186,16 @@ def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
         for text, titles in ((_("with {names}"), added), (_("without {names}"), dropped))
         if titles
     ]
-    return ("; ".join(changes) or _("the same features")) + _options(spec)
+    return ("; ".join(changes) or _("the same features")) + _options(analysis.table, spec)
 
 
 def _titles(table: Table, spec: ModelSpec) -> list[str]:
     return [":".join(basis_for(table, factor).title for factor in factors_of(part)) for part in spec.parts]
 
 
-def _options(spec: ModelSpec) -> str:
+def _options(table: Table, spec: ModelSpec) -> str:
+    cluster, lags = table.find(spec.cluster), spec.lags
+    newey_west = _("Newey–West") if lags is None else _("Newey–West, lag {lags:,}").format(lags=lags)
     extras = {
         _("logistic"): spec.family == "logistic",
         _("Poisson"): spec.family == "poisson" and spec.exposure is None,
@@ -203,6 +205,9 @@ def _options(spec: ModelSpec) -> str:
         _("no intercept"): not spec.intercept,
         _("weighted"): spec.weights is not None,
         f"{_(spec.penalty)} {figure(spec.strength, 3) if spec.strength else _('cv')}": spec.penalty != "none",
+        "HC3": spec.errors == "hc3" and not cluster,
+        _("clustered by {name}").format(name=cluster and cluster.name): cluster is not None,
+        newey_west: spec.errors == "newey-west",
     }
     notes = [text for text, applies in extras.items() if applies]
     return f" ({listing(notes)})" if notes else ""

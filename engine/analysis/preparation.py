@@ -14,7 +14,7 @@ Prepared = frozenset[tuple[Scaling, bool]]
 def prepare_results(analysis: Analysis) -> None:
     """The passes over the rows that the first screen needs."""
     precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms", "importances")
-    precompute(analysis, "share_right" if analysis.spec.family == "logistic" else "typical_error")
+    precompute(analysis, "ranking" if analysis.spec.family == "logistic" else "typical_error")
     for column in analysis.table.columns:
         precompute(column, "count")
     precompute(analysis.design, "extremes")

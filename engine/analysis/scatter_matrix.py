@@ -43,7 +43,7 @@ def scatter_matrix(analysis: Analysis, wanted: Sequence[int] = ()) -> ScatterMat
     for index, term in design.encoding.plain_terms.items():  # A logarithm is shown as the model has it.
         if (source := design.encoding.inputs[index]).column in shown and not source.linear_scale:
             place = shown.index(source.column)
-            names[place], values[place] = design.encoding.names[term], source.scaled(design.inputs[index])
+            names[place], values[place] = design.encoding.labels[term], source.scaled(design.inputs[index])
     dates = [column.kind == "date" for column in columns]
     known = np.where(design.to_predict | design.left_out, np.nan, 0.0)
     values = [np.where(np.abs(each) < SIZE_LIMIT, each + known, np.nan) for each in values]

@@ -78,10 +78,13 @@ def guessed_target(table: Table, spec: ModelSpec) -> Problem | None:
     """While the model is the default one, and there were many columns to choose from."""
     if spec.target is None or len(spec.features) < _MANY_FEATURES or spec != choose_model(table):
         return None
-    message = target_reason(table, spec) or _(
-        "The target “{name}” is only a guess: it is the last usable column of numbers. Choose yours above."
-    ).format(name=table.column(spec.target).name)
-    return Problem("guessed_target", message)
+    target = table.column(spec.target)
+    guess = _("The target “{name}” is only a guess: it is the last usable column of numbers. Choose yours above.")
+    if target.kind == "text":
+        guess = _(
+            "The target “{name}” is only a guess: it is the last column, and holds yes or no. Choose yours above."
+        )
+    return Problem("guessed_target", target_reason(table, spec) or guess.format(name=target.name))
 
 
 def using_every_number(table: Table, spec: ModelSpec) -> ModelSpec:

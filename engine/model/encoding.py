@@ -38,10 +38,11 @@ class Encoding:
     def names(self) -> list[str]:
         return [term.name for term in self.terms]
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         """The terms' names for people."""
-        return [term.name if term.factors else _("intercept") for term in self.terms]
+        factors = ([self.inputs[f.input].label_of(f.part) for f in term.factors] for term in self.terms)
+        return ["×".join(labels) if labels else _("intercept") for labels in factors]
 
     @cached_property
     def keys(self) -> list[Hashable]:

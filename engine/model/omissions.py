@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import Ints
+from engine.data.column import Column
 from engine.data.parse.marked_cells import on_marked
 from engine.data.table import Table
 from engine.model.design import Design, fill_remedy
 from engine.model.encoding import Encoding
 from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
+from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark, Category
 from engine.model.terms.layout import inputs_for
 from engine.problems import Problem, Remedy
@@ -53,9 +56,10 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
         "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",
         len(rows),
     ).format(count=len(rows), rows=listing(rows + 1), names=listing(quoted(names)))
-    sentences = [message, *dict.fromkeys(source.requirement for source in unusable)]
+    refused = (source for source in unusable if _has_refused_value(source, table.column(source.column), rows))
+    sentences = [message, *dict.fromkeys(source.requirement for source in refused)]
     remedies: tuple[Remedy, ...] = ()
-    if any(source.column == spec.target for source in unusable):
+    if target and any(s.column == target.id and s.lagged(~target.filled, False)[rows].any() for s in unusable):
         sentences.append(_("A forecast is not used as a lag of the target."))
     if (kept := _kept_by_filling(table, spec, design)) > 1 and kept >= _COSTLY_SHARE * (kept + len(design.rows)):
         sentences.append(
@@ -69,6 +73,11 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     yield Problem(
         "rows_left_out", message, columns, remedies=remedies, brief=brief * (len(names) > 2 and len(rows) > 1)
     )
+
+
+def _has_refused_value(source: Basis, column: Column, rows: Ints) -> bool:
+    """Whether one of these rows reads a value that is there, and yet cannot be used."""
+    return bool((source.lagged(column.present, False) & ~source.usable(column))[rows].any())
 
 
 def _kept_by_filling(table: Table, spec: ModelSpec, design: Design) -> int:

@@ -149,7 +149,7 @@ class _Wording:
         step = self._step(effect)[0]
         text = _signed(_rounded(change, (high - low) / 2), "%" if self._log_base else "")
         words = text, self.sentence(effect)
-        return Bar(effect.feature.name, step, change, low, high, effect.unclear, *words, tuple(_ratios(effect)))
+        return Bar(effect.feature.label, step, change, low, high, effect.unclear, *words, tuple(_ratios(effect)))
 
     def sentence(self, effect: Effect) -> str:
         alone = len(self._analysis.design.encoding.inputs) == 1
@@ -310,7 +310,7 @@ def _duration(days: float, unit: float | None = None) -> str:
 
 def _value(column: Column, effect: Effect, value: float) -> str:
     if effect.step == "levels":
-        return effect.feature.levels[int(value)]
+        return effect.feature.level_labels[int(value)]
     if effect.step == "values" and column.typed is not None:
         return column.text(int(np.argmax(column.values == value)))
     if column.kind == "date":

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
+from engine.model.assessment.ranking import THRESHOLD
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal
 from engine.text.format import figure, in_sequence, listing, percentage, quoted
@@ -49,19 +50,19 @@ def _method(spec: ModelSpec) -> str:
     return method if spec.penalty == "none" else _("{value} ({notes})").format(value=method, notes=_(spec.penalty))
 
 
-def typical_error(analysis: Analysis) -> str:
+def typical_error(analysis: Analysis, threshold: float = THRESHOLD) -> str:
     text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
     return (_("Right for {error} of the rows") if analysis.spec.family == "logistic" else text).format(
-        error=_error(analysis)
+        error=_error(analysis, threshold)
     )
 
 
-def error_meaning(analysis: Analysis) -> str:
+def error_meaning(analysis: Analysis, threshold: float) -> str:
     if analysis.spec.family == "logistic":
         return _(
-            "A row counts as right if the model gives what happened a chance above 50%. "
-            "On new rows the share is usually somewhat smaller."
-        )
+            "A row is predicted as yes where its probability is at least {threshold}. "
+            "On new rows the share that is right is usually somewhat smaller."
+        ).format(threshold=figure(threshold))
     return _(
         "The typical error is the root mean square error (RMSE) of the fitted rows, in the target's own units. "
         "On new rows it is usually somewhat larger."
@@ -78,7 +79,7 @@ def fit_meaning(analysis: Analysis) -> str:
     return _("R² is the share of the target's variation that the model accounts for: 0 for none, 1 for all.")
 
 
-def rows_set_aside(analysis: Analysis) -> Iterator[str]:
+def rows_set_aside(analysis: Analysis, threshold: float) -> Iterator[str]:
     """What the user kept out of the fit. Excluded rows are fitted again, as leaving them out can flatter the error."""
     table = analysis.table
     if count := int(table.excluded.sum()):
@@ -89,15 +90,15 @@ def rows_set_aside(analysis: Analysis) -> Iterator[str]:
             other = _("With none excluded, the typical error is {error}.")
             if analysis.spec.family == "logistic":
                 other = _("With none excluded, the model is right for {error} of the rows.")
-            text += " " + other.format(error=_error(whole))
+            text += " " + other.format(error=_error(whole, threshold))
         yield text
     if table.filter:
         yield _("Rows are used only where {condition}").format(condition=table.filter)
 
 
-def _error(analysis: Analysis) -> str:
+def _error(analysis: Analysis, threshold: float) -> str:
     if analysis.spec.family == "logistic":
-        return percentage(analysis.share_right)
+        return percentage(analysis.ranking.confusion(threshold).accuracy)
     return figure(float(f"{analysis.typical_error:.3g}"), 3)
 
 

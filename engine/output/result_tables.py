@@ -66,7 +66,7 @@ def _error_heading(exact: Fit) -> str:
 
 
 def range_table(objective: Objective) -> ResultTable:
-    names, ranges = objective.design.encoding.names, zip(objective.exact.free, *objective.scaled_ranges(), strict=True)
+    names, ranges = objective.design.encoding.labels, zip(objective.exact.free, *objective.scaled_ranges(), strict=True)
     rows = [(names[term], ThreeDigits(low), ThreeDigits(high)) for term, low, high in ranges]
     return ResultTable([_("scaled feature"), _("from"), _("to")], rows[objective.exact.intercept :])
 
@@ -124,7 +124,7 @@ def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
 def trace_columns(histories: Sequence[RunHistory]) -> list[Column]:
     """Every kept step with its cost, θ and coefficients. Several histories follow one another, each with its name."""
     parts, objective = [], histories[0].run.objective
-    names = [objective.design.encoding.names[term] for term in objective.exact.free]
+    names = [objective.design.encoding.labels[term] for term in objective.exact.free]
     for history in histories:
         steps, own = history.trace.steps, history.run.objective
         coefficients = own.coefficients(steps.thetas)[:, own.exact.free]
@@ -254,7 +254,7 @@ def residual_test_table(analysis: Analysis) -> ResultTable:
 def vif_table(analysis: Analysis) -> ResultTable:
     slopes = slice(analysis.fit.intercept, None)
     columns = {
-        _("term"): analysis.design.encoding.names[slopes],
+        _("term"): analysis.design.encoding.labels[slopes],
         explained("vif", "VIF"): map(ThreeDigits, analysis.diagnostics.vif[slopes]),
     }
     return ResultTable.of(columns, _("Variance inflation"))

@@ -54,7 +54,7 @@ class Picture:
         within = {index: float(np.clip(value, *sample.spans[index])) for index, value in asked.items()}
         values = self._what_if or sample.typical | within  # Only a what-if point may lie beyond the data.
         self.held = {index: values[index] for index in sample.typical if index != self.split}
-        self.levels = () if self.split is None else self._encoding.inputs[self.split].levels
+        self.levels = () if self.split is None else self._encoding.inputs[self.split].level_labels
         like = like if like and like.sample.columns == sample.columns else None
 
         def framed(axis: Axis, k: int) -> Axis:
@@ -81,7 +81,7 @@ class Picture:
         """A held input's level, or its value to as many digits as its range makes worth reading."""
         source, value, span = self._encoding.inputs[index], self.held[index], self.sample.spans[index]
         if source.levels:
-            return source.levels[int(value)]
+            return source.level_labels[int(value)]
         return format_value(snapped(value, span, whole=False), source.kind, 12)
 
     @cached_property
@@ -93,7 +93,7 @@ class Picture:
         if self.sample.shading or self.split is None:
             return self.sample.shading
         levels = self.analysis.design.inputs[self.split][self.sample.rows]
-        return Shading(self._encoding.inputs[self.split].name, "levels", levels, self.levels)
+        return Shading(self._encoding.inputs[self.split].label, "levels", levels, self.levels)
 
     def marks(self, rows: Ints) -> RowPoints:
         """The points of ascending rows: of too many, those in the sample and an even share of the rest."""
@@ -265,7 +265,7 @@ class Picture:
             return Axis(_("row"), *padded(values.min(), values.max()), whole=True)
         source = self._encoding.inputs[self.shown[k]]
         if source.levels:
-            return Axis(source.name, -0.5, len(source.levels) - 0.5, "text", source.levels)
+            return Axis(source.name, -0.5, len(source.levels) - 0.5, "text", source.level_labels)
         whole = bool((values == np.rint(values)).all())
         values = np.append(values, self._what_if[self.shown[k]] if self._what_if else [])
         return Axis(source.name, *padded(values.min(), values.max()), source.kind, whole=whole)

@@ -31,6 +31,8 @@ class ResultTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
+    unbroken: bool = False
+    """Whether the rows are read together, and so stay on one page if they can."""
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Any]], title: str = "") -> "ResultTable":

@@ -84,7 +84,7 @@ class PenaltyPage(AnalysisView):
         largest = np.argsort(-np.nan_to_num(np.abs(standardised[-1]), nan=-1))[: min(40, len(fit.free) - fit.intercept)]
         marked = np.log10(fit.strength) if fit.strength else None
         self.path.show_curves(
-            x, {analysis.design.encoding.names[term]: standardised[:, term] for term in largest}, marked
+            x, {analysis.design.encoding.labels[term]: standardised[:, term] for term in largest}, marked
         )
         self.errors.name_axes(_("strength λ"), path.error_name)
         self.errors.show_curves(x, {_("cross-validated"): path.errors}, marked)

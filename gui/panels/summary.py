@@ -32,6 +32,7 @@ class Summary(QWidget):
     def __init__(self, session: Session, checks: Checks, show_checks: Callable[[], object]) -> None:
         super().__init__()
         self._session, self._checks = session, checks
+        self._threshold = session.document.project.threshold
         self.error, self.fit = ElidedLabel(), ElidedLabel()
         font = self.error.font()
         font.setPointSizeF(font.pointSizeF() * 1.3)
@@ -48,20 +49,25 @@ class Summary(QWidget):
         for widget in (self.error, self.fit, self.findings):
             layout.addWidget(widget)
         session.analysed.connect(self._show_fit)
+        session.document.changed.connect(self._follow_threshold)
         checks.changed.connect(self._show_findings)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._show_findings()
 
+    def _follow_threshold(self) -> None:
+        if self._threshold != self._session.document.project.threshold:
+            self._show_fit()
+
     def _show_fit(self) -> None:
-        analysis = self._session.snapshot.current
+        analysis, self._threshold = self._session.snapshot.current, self._session.document.project.threshold
         self.setVisible(analysis is not None)
         if analysis:
             left_out = _("A row is left out where a value that the model needs is blank or unreadable.")
-            self.error.explanation = error_meaning(analysis)
+            self.error.explanation = error_meaning(analysis, self._threshold)
             self.fit.explanation = in_sequence([fit_meaning(analysis), left_out])
-            self.error.show_text(typical_error(analysis))
+            self.error.show_text(typical_error(analysis, self._threshold))
             self.fit.show_text(fit_in_brief(analysis))
 
     def _show_findings(self) -> None:

@@ -1,6 +1,6 @@
 """The menu beside a feature, which says how it enters the model: its shape, its lags and its products."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from engine.analysis.analysis import Analysis
 from engine.model.formula.writing import part_text
 from engine.model.shaping import features_of, products_on_offer, reshaped, toggling_lag, toggling_product
 from engine.model.spec import Feature, ModelSpec
+from engine.model.terms.basis import Basis
 from engine.text.translation import _
 from gui.state.document import Document
 
@@ -43,7 +44,7 @@ class TermMenu(QMenu):
         inputs = analysis.design.encoding.inputs if analysis and is_category else ()
         levels = next((source for source in inputs if source.column == column and source.levels), None)
         if analysis and levels and (reference := analysis.design.encoding.references.get(levels.name)) is not None:
-            self._add_list(self, _("Reference level"), partial(self._references, levels.levels, reference))
+            self._add_list(self, _("Reference level"), partial(self._references, levels, reference))
         self.addSeparator()
         self._add_list(self, _("Lag"), self._lags)
         if self._features and spec.feature_columns != [column]:
@@ -72,9 +73,10 @@ class TermMenu(QMenu):
         self._add_list(self, _("Spline"), lambda: splines, ticked=terms > 0)
         self._fill(self, [entry(_("Category"), any(f.category for f in features), replace(plain, category=True))])
 
-    def _references(self, levels: Sequence[str], reference: str) -> list[_Entry]:
+    def _references(self, category: Basis, reference: str) -> list[_Entry]:
         choose = partial(self._spec.with_options, [self._column])
-        return [_Entry(level, level == reference, partial(choose, reference=level), True) for level in levels]
+        levels = zip(category.levels, category.level_labels, strict=True)
+        return [_Entry(label, level == reference, partial(choose, reference=level), True) for level, label in levels]
 
     def _lags(self) -> list[_Entry]:
         used = {feature.lag for feature in self._features}

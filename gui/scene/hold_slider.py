@@ -47,7 +47,7 @@ class HoldSlider(QWidget):
         indices = {keys[index]: index for index in settable}
         first = picture.sample.by_importance([index for index in settable if index in picture.held] or settable)[0]
         column = self._column if self._column in indices else keys[first]
-        self.feature.offer({column: sources[index].name for column, index in indices.items()})
+        self.feature.offer({column: sources[index].label for column, index in indices.items()})
         self.feature.show_value(column)
         index = self._index = indices[column]
         source, (low, high), value = sources[index], picture.sample.spans[index], picture.held.get(index)

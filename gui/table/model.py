@@ -264,7 +264,7 @@ class TableModel(QAbstractTableModel):
             ]
             self._parts = {column: part for column, part in parts if column is not None}
         if analysis:
-            self._write = rounding(analysis.design.target[analysis.design.rows[:: len(self.table) // 1000 + 1]])
+            self._write = rounding(analysis.design.observed[analysis.design.rows[:: len(self.table) // 1000 + 1]])
             self._results = tuple(result for result in RESULTS if result.wanted(analysis))
             self._resize_columns()
         self._emit_changed()

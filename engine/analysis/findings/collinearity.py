@@ -43,7 +43,7 @@ def collinearity(analysis: Analysis) -> Iterator[Problem]:
         "{names} move together, so their separate coefficients are up to {times} times as uncertain as they "
         "would otherwise be (VIF {vif}). Forecasts for rows like these are not harmed."
     ).format(
-        names=listing(quoted(encoding.names[term] for term in high)),
+        names=listing(quoted(encoding.labels[term] for term in high)),
         times=figure(diagnostics.vif[worst] ** 0.5, 2),
         vif=figure(diagnostics.vif[worst], 2),
     )
@@ -53,5 +53,5 @@ def collinearity(analysis: Analysis) -> Iterator[Problem]:
     )
     remedy = Remedy(_("Leave out “{name}”").format(name=source.name), SetModel(spec.with_parts(rest)))
     brief = _("{names} move together, so their coefficients are uncertain.")
-    brief = brief.format(names=listing(quoted(encoding.names[term] for term in high), most=2))
+    brief = brief.format(names=listing(quoted(encoding.labels[term] for term in high), most=2))
     yield Problem("high_vif", message, encoding.columns_of(high), remedies=(remedy,), brief=brief)

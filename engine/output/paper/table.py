@@ -50,7 +50,7 @@ class PaperTable:
 
     def as_result(self) -> ResultTable:
         rows = [[name, *map(Typeset, cells)] for name, *cells in (*self.head[1:], *self.body, *self.foot)]
-        return ResultTable(self.head[0], rows, _("Models side by side"))
+        return ResultTable(self.head[0], rows, _("Models side by side"), unbroken=True)
 
     def parts(self) -> list[ResultTable | str]:
         return [self.as_result(), *self.notes]
@@ -82,10 +82,11 @@ def _term_rows(models: Sequence[Analysis]) -> Iterator[Row]:
 def _estimates(model: Analysis) -> dict[str | None, Estimate]:
     """By the term's name, or None for the intercept."""
     hidden, inference = {term for part in _many_levelled(model) for term in part.terms}, model.inference
-    columns = zip(model.design.encoding.terms, model.estimates, inference.std_errors, inference.p, strict=True)
+    encoding = model.design.encoding
+    columns = zip(encoding.terms, encoding.labels, model.estimates, inference.std_errors, inference.p, strict=True)
     return {
-        term.name if term.factors else None: _estimate(value, error, p)
-        for place, (term, value, error, p) in enumerate(columns)
+        label if term.factors else None: _estimate(value, error, p)
+        for place, (term, label, value, error, p) in enumerate(columns)
         if place not in hidden
     }
 

@@ -63,9 +63,10 @@ class Report:
         yield Text(_("A model of “{target}”").format(target=analysis.target.name), "title")
         yield Text(f"{self.name} · {made}", "quiet")
         yield Text(what_is_predicted(analysis))
-        meaning = in_sequence([error_meaning(analysis), fit_meaning(analysis)])
-        yield Headline(typical_error(analysis), fit_in_brief(analysis), meaning)
-        yield from map(Text, rows_set_aside(analysis))
+        threshold = self._results.threshold
+        meaning = in_sequence([error_meaning(analysis, threshold), fit_meaning(analysis)])
+        yield Headline(typical_error(analysis, threshold), fit_in_brief(analysis), meaning)
+        yield from map(Text, rows_set_aside(analysis, threshold))
         yield from self._first_forecasts()
         yield from _headed(_("What matters most"), self._drivers())
         yield from _headed(_("Caveats"), self._first_caveats())

@@ -46,7 +46,8 @@ def table_strips(table: ResultTable, setter: Typesetter) -> list[Strip]:
         cells = list(zip_longest(*(column.texts for column in group), fillvalue=""))
         if strips:  # A further table may hold only remarks, which few rows have.
             cells = [row for row in cells if any(row[1:])] or cells
-        rows = kept_together([_row(row, group, widths, setter.cell, LIGHT.grid) for row in cells], _MOST_ROWS_TOGETHER)
+        together = len(cells) if table.unbroken else _MOST_ROWS_TOGETHER
+        rows = kept_together([_row(row, group, widths, setter.cell, LIGHT.grid) for row in cells], together)
         strips += above if strips else _top(table.title, header, setter)
         strips += [rows[0], *(replace(row, continuation=above) for row in rows[1:])]
     return strips

@@ -64,7 +64,7 @@ class CurveView(QWidget):
         self._backdrop: tuple[object, QPixmap] = None, QPixmap()
         self._dragging = self._pictured = False
         self.picturing.connect(partial(setattr, self, "_pictured"))
-        name = profile.basis.name
+        name = profile.basis.label
         self.field: Choice | ValueField
         if profile.basis.levels:
             self.field = Choice(name)
@@ -84,12 +84,12 @@ class CurveView(QWidget):
         """The same feature, of another fit."""
         self.profile = profile
         if isinstance(self.field, Choice):
-            self.field.offer(dict(enumerate(profile.basis.levels)))
+            self.field.offer(dict(enumerate(profile.basis.level_labels)))
         else:
             self.field.read_like(profile.column, profile.basis.requirement if profile.basis.positive_only else "")
         self.field.setEnabled(not profile.derived)
         ends = (profile.rounded(end) for end in (*profile.span, profile.typical))
-        texts = profile.basis.levels[:50] or ("0000", *map(profile.column.written, ends))
+        texts = profile.basis.level_labels[:50] or ("0000", *map(profile.column.written, ends))
         self._field_width = max(map(self.fontMetrics().horizontalAdvance, texts)) + (34 if profile.basis.levels else 22)
         self._place_field()
 
@@ -257,7 +257,7 @@ class CurveView(QWidget):
         painter.setFont(bold)
         painter.setPen(QColor(theme.text))
         room = QRectF(_SIDE, self.field.y(), self.field.x() - _SIDE - 4, self.field.height())
-        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, _elided(self.profile.basis.name, bold, room.width()))
+        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, _elided(self.profile.basis.label, bold, room.width()))
         painter.setPen(QColor(theme.grid))
         for y in self.y_of(np.array(marks.ticks.values)).round():
             painter.drawLine(QLineF(box.left(), y, box.right(), y))

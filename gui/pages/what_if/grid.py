@@ -128,7 +128,7 @@ class CurveGrid(QScrollArea):
     def _arrange(self) -> None:
         if not (marks := self._marks):
             return
-        self._listed = [view for view in self.views if self._search in view.profile.basis.name.casefold()]
+        self._listed = [view for view in self.views if self._search in view.profile.basis.label.casefold()]
         room, count = self.maximumViewportSize(), max(1, len(self._listed))
         metrics = QFontMetrics(tick_font(self.font()))
         labels = (*marks.axis.ticks(6).labels, marks.ticks.note)

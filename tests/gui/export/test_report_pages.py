@@ -12,13 +12,15 @@ from PySide6.QtGui import QImage
 from engine import from_options
 from engine.data.table import Table
 from engine.output import sections
+from engine.output.paper.table import PaperTable
 from engine.output.report.blocks import Picture, Text
 from engine.output.report.contents import Pictures, Report
 from engine.output.results import Results
 from engine.problems import Problem
 from engine.text.result_table import ResultTable
 from gui.export.pdf.pages import TEXT_HEIGHT, as_pdf, height_of, pages_of
-from gui.export.pdf.strips import TEXT_WIDTH, Words
+from gui.export.pdf.strips import TEXT_WIDTH, Typesetter, Words
+from gui.export.pdf.tables import table_strips
 from gui.widgets.png import png
 
 LONG = ["専有面積（平方㍍）", "周辺五百㍍以内店舗数", "管理費修繕積立金月額合計", "advertising_spend_in_thousands"]
@@ -113,3 +115,10 @@ def test_caveats_that_page_one_has_no_room_for_follow_it(qapp, monkeypatch):
     assert "Caveat 0." in first
     assert "more caveats follow." in first
     assert re.findall(r"Caveat (\d+)", first + second) == [str(k) for k in range(12)]
+
+
+def test_the_table_for_a_paper_stays_on_one_page(qapp):
+    analysis = made_up_report(*CASES["lasso"][:2], {}).requested.analysis
+    strips = table_strips(PaperTable.of([analysis, analysis]).as_result(), Typesetter())
+    assert len(strips) > 20
+    assert all(strip.keeps_next for strip in strips[:-1])

@@ -30,3 +30,16 @@ def test_the_confusion_table_follows_a_typed_or_dragged_threshold(start, tmp_pat
     user.trigger("undo")
     assert (counts(), view.field.text()) == ([[15, 0], [15, 0]], "0.1")
     assert user.window.session.snapshot.current is analysis
+
+
+def test_the_headline_follows_the_threshold(start, tmp_path):
+    """Made up: of ten rows each, 1, 4 and 7 are yes. At 0.5, 22 of the 30 are right, and at 0.05 only the 12 yeses."""
+    rows = (f"{x},{int(k < count)}" for x, count in enumerate((1, 4, 7)) for k in range(10))
+    (path := tmp_path / "passed.csv").write_text("\n".join(["hours,passed", *rows]))
+    user = start(path)
+    view, headline = user.window.views.open("diagnostics").classification, user.window.model.summary.error
+    user.wait()
+    assert "73.3%" in headline.text()
+    user.type_into_field(view.field, "0.05")
+    assert "40.0%" in headline.text()
+    assert "at least 0.05" in headline.explanation

@@ -31,7 +31,7 @@ def refuse_pure_levels(family: Likelihood, design: Design, spec: ModelSpec) -> N
     encoding = design.encoding
     alone = [term.factors[0] for term in encoding.terms if len(term.factors) == 1]
     for index, source in enumerate(encoding.inputs):
-        levels = source.levels
+        levels = source.level_labels
         # Each level must be free to move by itself.
         if len(levels) < 2 or sum(factor.input == index for factor in alone) + encoding.intercept < len(levels):
             continue
@@ -44,7 +44,7 @@ def refuse_pure_levels(family: Likelihood, design: Design, spec: ModelSpec) -> N
             else:
                 message = _("Separation: in “{name}”, all the counts of {levels} are 0.")
             names = listing(quoted([levels[level] for level in pure]))
-            raise _refusal(message.format(name=source.name, levels=names), spec, {source.column: source.column_name})
+            raise _refusal(message.format(name=source.label, levels=names), spec, {source.column: source.column_name})
 
 
 def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> None:
