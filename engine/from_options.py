@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.comparison import compare, rivals
-from engine.analysis.suggestion.search import suggest
+from engine.analysis.suggestion.offer import Offer
 from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.read.formats import ReadOptions
@@ -72,7 +72,7 @@ def descend(table: Table, **options: Any) -> Descent:
 
 def requested_descent(opened: Opened, options: dict[str, Any]) -> Descent:
     settings = replace(opened.project.descent, **options_for(DescentSettings, options))
-    return _descent(_begin(_requested_analysis(opened, options), settings))
+    return _descent(_begin(_requested_analysis(opened, options)[0], settings))
 
 
 def _descent(run: Run) -> Descent:
@@ -111,7 +111,7 @@ def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any
 
 def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     """A project's own model and settings hold wherever the options are silent."""
-    project, analysis = opened.project, _requested_analysis(opened, options)
+    project, (analysis, offer) = opened.project, _requested_analysis(opened, options)
     run, comparison = None, None
     if options.get("method", "exact") != "exact":
         run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options))).ended()
@@ -126,7 +126,7 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     outcome = Outcome(analysis, run, opened.problems, comparison, *extras, second=project.second, paper=paper)
     if "threshold" in options and analysis.spec.family != "logistic":
         raise Refusal("no_threshold", with_options(_("--threshold needs a target of yes or no.")))
-    outcome = replace(outcome, threshold=options.get("threshold", project.threshold))
+    outcome = replace(outcome, offer=offer, threshold=options.get("threshold", project.threshold))
     if "predict" not in options:
         if "solve" in options:
             raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
@@ -165,7 +165,10 @@ def options_for(kind: type[Any], options: dict[str, Any]) -> dict[str, Any]:
     return {field.name: options[field.name] for field in fields(kind) if field.name in options}
 
 
-def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
+def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analysis, Offer | None]:
+    insist, bar = options.get("insist", []), options.get("bar", [])
+    if (insist or bar) and not options.get("suggest"):
+        raise Refusal("no_search", with_options(_("--insist and --bar are only for --suggest.")))
     wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
     project = replace(opened.project, model=None) if opened.reading else opened.project
     for name in options.get("merge_levels", ()):
@@ -174,10 +177,11 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> Analysis:
         project = _with_blank_as_no(project, marked, wanted)
     try:
         if options.get("suggest"):
-            spec = requested_model(project.table, project.model, **{"features": []} | wanted)
-            columns = spec.feature_columns if "features" in wanted else None
-            return analyse(project.table, suggest(project.table, spec, columns).spec)
-        return _analyse(project.table, project.model, wanted)
+            from engine.analysis.suggestion.requested import requested_offer  # noqa: PLC0415 (most fits start sooner)
+
+            spec, offer = requested_offer(project.table, project.model, wanted, insist, bar)
+            return analyse(project.table, spec), offer
+        return _analyse(project.table, project.model, wanted), None
     except Refusal as refusal:
         # Rows that reading excluded, or codes that it made text, are then the likely cause.
         causes = ("ragged_rows", "only_labels") if refusal.problem.code == "no_target" else ("ragged_rows",)

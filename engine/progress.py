@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 
 
 class Cancelled(Exception):
@@ -25,6 +26,23 @@ def standing_at(fraction: float) -> Iterator[None]:
     token = listener.set(lambda _part: report(fraction))
     try:
         report(fraction)
+        yield
+    finally:
+        listener.reset(token)
+
+
+@contextmanager
+def held_until(free: Event) -> Iterator[None]:
+    """For work that gives way to other work: it waits at each checkpoint until `free` is set, or it is cancelled."""
+    report = listener.get(lambda _fraction: None)
+
+    def wait(fraction: float | None) -> None:
+        report(fraction)
+        while not free.wait(0.02):
+            report(None)
+
+    token = listener.set(wait)
+    try:
         yield
     finally:
         listener.reset(token)

@@ -20,6 +20,7 @@ from gui.widgets.png import save_image
 def save_screenshot(path: Path | None, picture: Path) -> None:
     application = start_application()
     window = create_window(path)
+    window.suggestions.set_automatic(False)  # Whether it had finished would be a matter of chance.
     try:
         window.opening.lane.wait()
         if failure := window.opening.failure:

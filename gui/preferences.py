@@ -47,7 +47,7 @@ def remember_source(path: Path) -> str:
 
 
 def choice(name: str) -> str:
-    """Of "language" or "theme"; empty for the system's."""
+    """Of "language", "theme" or "suggest"; empty for the default."""
     return str(settings().value(name, ""))
 
 

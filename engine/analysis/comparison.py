@@ -200,6 +200,7 @@ def _options(table: Table, spec: ModelSpec) -> str:
         _("logistic"): spec.family == "logistic",
         _("Poisson"): spec.family == "poisson" and spec.exposure is None,
         _("Poisson with exposure"): spec.family == "poisson" and spec.exposure is not None,
+        _("searched"): spec.searched,
         _("blanks filled"): spec.missing == "fill",
         _("products"): spec.interactions,
         _("no intercept"): not spec.intercept,

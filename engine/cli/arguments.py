@@ -119,6 +119,8 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--features", metavar="NAME", nargs="+", help=_("columns to predict from (default: every other usable one)"))
     add("--formula", metavar="TEXT", help=_("the whole model in one line, such as “y ~ a + log(b)”"))
     add("--suggest", action="store_true", help=_("choose the terms, from --features or else from all usable columns"))
+    add("--insist", metavar="NAME", nargs="+", help=_("for --suggest: columns that the model must use"))
+    add("--bar", metavar="NAME", nargs="+", help=_("for --suggest: columns that it must not use"))
     add("--no-intercept", action="store_true", help=_("fit through the origin"))
     add("--degree", metavar="N", type=_between(int, 0, MOST_DEGREE + 1), help=_("powers 1…N of each numeric feature"))
     add("--interactions", action="store_true", help=_("pairwise products of the features"))

@@ -159,7 +159,7 @@ def requested_model(
         if penalty is None and spec.penalty == "none":
             raise Refusal("no_penalty", with_options(_("A strength needs --penalty ridge or lasso.")))
         changes["strength"] = None if strength == "cv" else strength
-    return replace(spec, **changes)
+    return replace(spec, **changes).after(saved or spec)
 
 
 def _with_errors(

@@ -140,6 +140,22 @@ class ModelSpec:
         """The new target stops being a feature or the weights."""
         return self if column == self.target else replace(self.without(column), target=column, log_target=False)
 
+    def after(self, old: Self) -> Self:
+        """As an edit of `old`. A searched model stays one while it keeps its target and any of its features."""
+        keeps = self.target == old.target and not set(self.feature_columns).isdisjoint(old.feature_columns)
+        return replace(self, searched=self.searched and keeps)
+
+    def insisting(self, column: int, insist: bool = True) -> Self:
+        """A column is never both insisted on and barred."""
+        insisted, barred = {*self.insisted} - {column}, {*self.barred} - {column}
+        return replace(
+            self, insisted=tuple(sorted(insisted | {column} if insist else insisted)), barred=(*sorted(barred),)
+        )
+
+    def barring(self, column: int, bar: bool = True) -> Self:
+        free = self.insisting(column, False)
+        return replace(free, barred=tuple(sorted([*free.barred, column]))) if bar else free
+
     def using(self, columns: Iterable[int]) -> Self:
         """With terms of just these columns, in this order. Those that it already has keep their terms."""
         order = {column: place for place, column in enumerate(dict.fromkeys(columns))}

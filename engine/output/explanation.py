@@ -63,6 +63,7 @@ def effect_bars(analysis: Analysis, most: int | None = LEADING_BARS) -> EffectBa
     ]
     if any(bar.low < bar.high for bar in bars):
         caption.append(_("Lines are {level} confidence intervals.").format(level=analysis.spec.level_text))
+        caption += [_("They are too narrow, as a search chose the terms.")] * analysis.spec.searched
     if any(bar.unclear for bar in bars):
         caption.append(_("A hollow dot cannot be told from zero."))
     return EffectBars(bars, wording.axis, in_sequence(caption))

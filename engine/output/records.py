@@ -125,6 +125,7 @@ def comparison(results: Results) -> Record:
     comparison = results.comparison
     assert comparison is not None
     models = [{key: value for key, value in vars(entry).items() if key != "spec"} for entry in comparison.entries]
+    models = [model | {"searched": each.spec.searched} for model, each in zip(models, comparison.entries, strict=True)]
     record = {"rows": comparison.rows, "folds": comparison.folds or None, "models": models}
     return {"comparison": record | _validation(comparison.ordered_by, comparison.folds)}
 

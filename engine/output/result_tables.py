@@ -286,6 +286,13 @@ def comparison_table(comparison: Comparison) -> ResultTable:
 def comparison_notes(comparison: Comparison) -> list[str]:
     notes = [f"≠ {entry.name}: {entry.remark}" for entry in comparison.entries if entry.remark]
     star = [_("★ predicts best on rows that it was not fitted to.")] * bool(comparison.best)
+    if any(entry.spec.searched for entry in comparison.entries):
+        star.append(
+            _(
+                "A searched model's terms were chosen on these same rows, so every figure here flatters it. "
+                "Only the error that the search itself quotes allows for that."
+            )
+        )
     if len({(entry.spec.family, entry.spec.log_target) for entry in comparison.entries}) > 1:
         star.append(_("Errors are in the target's own units. A figure that cannot be compared is left blank."))
     if any(entry.spec.log_target and entry.aic == entry.aic for entry in comparison.entries):

@@ -11,6 +11,7 @@ from typing import Literal
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
 from engine.analysis.prediction.predictions import Predictions, own_predictions, second_predictions
+from engine.analysis.suggestion.offer import Offer
 from engine.descent.run import Run
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.fit import Fit
@@ -35,6 +36,8 @@ class Results:
     second: SecondFile | None = None
     paper: PaperTable | None = field(default=None, kw_only=True)
     threshold: float = THRESHOLD
+    offer: Offer | None = None
+    """The search that found the model."""
 
     @property
     def fit(self) -> Fit:

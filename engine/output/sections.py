@@ -20,12 +20,15 @@ from engine.output.records import Record
 from engine.output.results import Results
 from engine.output.statistics.coefficients import coefficient_parts, coefficient_problems, coefficient_record
 from engine.output.statistics.part_tests import part_test_table
+from engine.output.suggestion.steps import suggestion_parts, suggestion_record
 from engine.problems import Problem
 from engine.text.format import figure, listing
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 
-Group = Literal["data", "descent", "findings", "effects", "explain", "tests", "predict", "classify", "check", "compare"]
+Group = Literal[
+    "data", "descent", "findings", "effects", "explain", "tests", "predict", "classify", "check", "compare", "search"
+]
 """A page of the report or the window names the groups that it shows."""
 Part = ResultTable | str
 """A table, or a note in plain text."""
@@ -148,6 +151,12 @@ SECTIONS = [
         parts=_data,
         problems=lambda results: [*dict.fromkeys([*results.reading_problems, *results.analysis.problems])],
         record=records.data,
+    ),
+    Section(
+        "search",
+        parts=lambda results: suggestion_parts(results.offer, results.analysis.spec) if results.offer else (),
+        problems=lambda results: results.offer.suggestion.problems if results.offer else (),
+        record=lambda results: suggestion_record(results.offer, results.analysis.spec),
     ),
     Section(
         "findings",

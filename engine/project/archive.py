@@ -142,7 +142,9 @@ def _check(manifest: _Manifest) -> None:
     ids = {column.id for column in manifest.columns}
     if len(ids) < len(manifest.columns):
         raise ValueError("columns")
-    if any(model and model.columns - ids for model in (manifest.model, *manifest.pinned)):
+    if any(
+        model and {*model.columns, *model.insisted, *model.barred} - ids for model in (manifest.model, *manifest.pinned)
+    ):
         raise ValueError("model")
     if manifest.descent.method not in METHODS:
         raise ValueError("method")

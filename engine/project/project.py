@@ -23,5 +23,5 @@ class Project:
 
     def forgetting(self, column: int) -> "Project":
         """With the column removed from the model, and without the pinned models that use it."""
-        pinned = tuple(model for model in self.pinned if column not in model.columns)
+        pinned = tuple(model.without(column) for model in self.pinned if column not in model.columns)
         return replace(self, model=self.model and self.model.without(column), pinned=pinned)

@@ -97,6 +97,11 @@ class Model(_Answer):
         """NaN where there is none, as after a descent that ended short of the optimum."""
         return self._answer.analysis.std_errors * (1.0 if self._answer.at_optimum else np.nan)
 
+    @property
+    def validated_rmse(self) -> float:
+        """With `suggest`, the error to expect on new rows, which allows for the search; otherwise NaN."""
+        return self._answer.offer.suggestion.error.rmse if self._answer.offer else np.nan
+
     def predict(self, new: Data | None = None, *, solve: Name | None = None) -> dict[str, NDArray[Any]]:
         """For each row of `new`, or else each with a blank target: `value`, its limits and marks. NaN for none.
 

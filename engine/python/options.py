@@ -76,6 +76,8 @@ class DescendKeywords(ReadKeywords, total=False):
 
 class FitKeywords(DescendKeywords, total=False):
     suggest: bool
+    insist: Sequence[Name]
+    bar: Sequence[Name]
     errors: Errors
     lags: Annotated[int, Meta(ge=0)]
     cluster: Name

@@ -28,6 +28,7 @@ from gui.export.offscreen_views import OffscreenViews, offscreen_views
 from gui.export.report_bar import ReportBar
 from gui.files.save import WRITERS, Saving
 from gui.state.playback import Playback
+from gui.state.suggestions import Suggestions
 from gui.widgets.dialogs import ask_where
 from gui.widgets.progress import progress_dialog, wait_for
 
@@ -37,11 +38,18 @@ Drawing = TypeVar("Drawing")
 class Exporting(QObject):
     said = Signal(str)
 
-    def __init__(self, playback: Playback, saving: Saving, view: Callable[[], dict[str, Any]], window: QWidget) -> None:
+    def __init__(
+        self,
+        playback: Playback,
+        suggestions: Suggestions,
+        saving: Saving,
+        view: Callable[[], dict[str, Any]],
+        window: QWidget,
+    ) -> None:
         super().__init__(window)
         self._playback, self._session, self._document = playback, playback.session, playback.session.document
         self._saving, self._view, self._window = saving, view, window
-        self.bar = ReportBar()
+        self._suggestions, self.bar = suggestions, ReportBar()
         self._document.replaced.connect(self.bar.hide)
 
     def data(self) -> None:
@@ -85,12 +93,18 @@ class Exporting(QObject):
         if not (path := self._ask(_("{name} report"), {_("PDF"): ".pdf", _("Web page"): ".html"})):
             return
         analysis, document, project = self._analysis, self._document, self._document.project
+        offer = found if (found := self._suggestions.offer) and found.step_of(analysis.spec) else None
 
         def prepare() -> tuple[Plotted, Results]:
             comparison = compare(analysis.table, rivals("pinned", analysis, project.pinned)) if project.pinned else None
             paper = pinned_table(analysis, project.pinned) if project.pinned else None
             results = Results(
-                analysis, comparison=comparison, paper=paper, second=project.second, threshold=project.threshold
+                analysis,
+                comparison=comparison,
+                paper=paper,
+                second=project.second,
+                threshold=project.threshold,
+                offer=offer,
             )
             return Plotted.of(results), results
 

@@ -15,11 +15,13 @@ from engine.problems import Problem
 from engine.text.translation import _
 from gui.panels.coefficients import Coefficients
 from gui.panels.notice_pager import NoticePager
+from gui.panels.offer import OfferLine
 from gui.panels.summary import Summary
 from gui.panels.terms import Terms
 from gui.panels.variables import Variables
 from gui.state.checks import Checks
 from gui.state.playback import Playback
+from gui.state.suggestions import Suggestions
 from gui.widgets.controls import Disclosure
 
 _FEW_COLUMNS = 8
@@ -27,12 +29,13 @@ _LEAST_ROWS, _MOST_ROWS = 2, 11
 
 
 class ModelPanel(QWidget):
-    def __init__(self, playback: Playback, show_checks: Callable[[], object]) -> None:
+    def __init__(self, playback: Playback, suggestions: Suggestions, show_page: Callable[[str], object]) -> None:
         super().__init__()
-        self._playback, self._session = playback, playback.session
+        self._playback, self._session, self._suggestions = playback, playback.session, suggestions
         self.checks = Checks(self._session, self)
-        self.summary = Summary(self._session, self.checks, show_checks)
-        self.variables = Variables(self._session, self.summary)
+        self.summary = Summary(self._session, self.checks, partial(show_page, "diagnostics"))
+        self.variables = Variables(suggestions, self.summary)
+        self.offer = OfferLine(suggestions, partial(show_page, "suggested"))
         self.more = Disclosure(_("Formula and options"), lambda: Terms(self._session))
         self.coefficients = Coefficients(playback)
         self.coefficients.limit_rows(_MOST_ROWS)
@@ -42,12 +45,13 @@ class ModelPanel(QWidget):
         self.notices = NoticePager(self._session.document)
         self._layout = layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 6)
-        for widget in (self.variables, self.notices, self.more, self.estimates):
+        for widget in (self.variables, self.offer, self.notices, self.more, self.estimates):
             layout.addWidget(widget, stretch=1000 * (widget is self.variables))
         layout.addStretch(1)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._session.document.replaced.connect(self._fit_to_table)
         playback.state_changed.connect(self._show_problems)
+        suggestions.changed.connect(self._show_problems)
         self._guess: tuple[Analysis | None, Problem | None] = None, None
         self._last_chosen = self.more
         for part in (self.more, self.estimates):
@@ -64,8 +68,9 @@ class ModelPanel(QWidget):
             return
         row = self.coefficients.verticalHeader().defaultSectionSize()
         others = self.estimates.heading.height() + self.coefficients.horizontalHeader().sizeHint().height() + 36
-        for part in (self.variables, self.notices, self.more):
-            height = part.heightForWidth(part.width()) if part is self.notices else part.minimumSizeHint().height()
+        for part in (self.variables, self.offer, self.notices, self.more):
+            wraps = part in (self.offer, self.notices)
+            height = part.heightForWidth(part.width()) if wraps else part.minimumSizeHint().height()
             others += (height + self._layout.spacing()) * part.isVisible()
         rows = (self.height() - others) // row
         if rows < _LEAST_ROWS and self.more.view_state():
@@ -82,6 +87,8 @@ class ModelPanel(QWidget):
         if analysis is not self._guess[0]:
             self._guess = analysis, guessed_target(analysis.table, analysis.spec) if analysis else None
         problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal, self._guess[1]]
+        if (offer := self._suggestions.offer) and not self.offer.isHidden():
+            problems += [problem for problem in offer.suggestion.problems if problem.severity != "note"]
         if run:
             short = None if run.status == "converged" else self._playback.verdict()
             if short and run.status not in (None, "diverged"):

@@ -21,12 +21,14 @@ from gui.pages.pairs import PairsPage
 from gui.pages.paper import PaperPage
 from gui.pages.penalty import PenaltyPage
 from gui.pages.race import RacePage
+from gui.pages.suggested import SuggestedPage
 from gui.pages.what_if.page import WhatIfPage
 from gui.pages.worked_step import WorkingPage
 from gui.state.checks import Checks
 from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.state.step_estimate import StepEstimator
+from gui.state.suggestions import Suggestions
 from gui.widgets.controls import action, button, row_of
 from gui.widgets.tab_row import TabRow
 from gui.widgets.view_state import restore
@@ -46,6 +48,7 @@ class Views(QStackedWidget):
         scene: QWidget,
         forecasting: ForecastCommands,
         checks: Checks,
+        suggestions: Suggestions,
     ) -> None:
         super().__init__()
         self._playback, session = playback, playback.session
@@ -74,6 +77,7 @@ class Views(QStackedWidget):
         self._add("check", _("Check"), _("Can I trust it?"), check)
         compare: _Pages = {
             "comparison": (_("Models"), lambda: ComparisonPage(session)),
+            "suggested": (_("Suggested"), lambda: SuggestedPage(suggestions)),
             "paper": (_("Table for a Paper"), lambda: PaperPage(session)),
             "penalty": (_("Penalty"), lambda: PenaltyPage(session)),
         }

@@ -1,4 +1,4 @@
-"""The menu beside a feature, which says how it enters the model: its shape, its lags and its products."""
+"""The menu beside a feature, which says how it enters the model: its shape, lags and products, and suggestions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -49,6 +49,12 @@ class TermMenu(QMenu):
         self._add_list(self, _("Lag"), self._lags)
         if self._features and spec.feature_columns != [column]:
             self._add_list(self, _("Product with"), self._products)
+        if column != spec.target:
+            self.addSeparator()
+            insisted, barred = column in spec.insisted, column in spec.barred
+            insist = _Entry(_("Insist on It in Suggestions"), insisted, partial(spec.insisting, column, not insisted))
+            bar = _Entry(_("Bar It from Suggestions"), barred, partial(spec.barring, column, not barred))
+            self._fill(self, [insist, bar])
 
     def _add_shapes(self, with_logarithm: bool) -> None:
         plain, features = Feature(self._column), self._features

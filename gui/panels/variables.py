@@ -14,16 +14,17 @@ from engine.model.shaping import terms_in_brief
 from engine.text.translation import _
 from gui.panels.feature_list import COLUMN, Details, FeatureList
 from gui.panels.term_menu import TermMenu
-from gui.state.session import Session
-from gui.widgets.controls import Choice, action, fill_menu, label, pop_up, row_of
+from gui.state.suggestions import Suggestions
+from gui.widgets.controls import Choice, action, button, fill_menu, label, pop_up, row_of
 
 _ROWS_WITHOUT_SEARCH = 6
 
 
 class Variables(QWidget):
-    def __init__(self, session: Session, summary: QWidget) -> None:
+    def __init__(self, suggestions: Suggestions, summary: QWidget) -> None:
         super().__init__()
-        self._session, self._document = session, session.document
+        session = suggestions.session
+        self._suggestions, self._session, self._document = suggestions, session, session.document
         self._importances: dict[int, float] = {}
         self._spec, self._table = self._document.spec, self._document.table
         self._chosen: set[int] = set()
@@ -48,7 +49,9 @@ class Variables(QWidget):
         self.log.clicked.connect(lambda checked: self._document.change_model(log_target=checked))
         self.target.setSizePolicy(self.search.sizePolicy())
         choosing = row_of(label(_("Target"), wrap=False), self.target, self.log, stretch=False)
-        searching = row_of(label(_("From"), wrap=False), self.search, stretch=False)
+        self.suggest = button(_("Suggest"), suggestions.ask)
+        self.suggest.setToolTip(_("Search for the features and terms that predict new rows best."))
+        searching = row_of(label(_("From"), wrap=False), self.search, self.suggest, stretch=False)
         keeps_room = self.search.sizePolicy()
         keeps_room.setRetainSizeWhenHidden(True)
         self.search.setSizePolicy(keeps_room)
@@ -145,6 +148,10 @@ class Variables(QWidget):
         # Nearly all are numbers, so that is said only where there is room.
         brief = remarks[1:] if blanks and kind == _(KIND_NAMES["number"]) else remarks
         bar = importance and sqrt(importance / max(self._importances.values()))
+        insisted, barred = column_id in self._spec.insisted, column_id in self._spec.barred
+        if insisted or barred:
+            lines.append(_("A suggested model must use it.") if insisted else _("A suggested model must not use it."))
+            terms = " · ".join(filter(None, [_("insisted") if insisted else _("barred"), terms]))
         return Details(" · ".join(brief), terms, bar, "\n".join(lines))
 
 

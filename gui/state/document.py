@@ -108,7 +108,7 @@ class Document(QObject):
 
     def set_model(self, spec: ModelSpec) -> None:
         if spec != self.spec:
-            self.apply(SetModel(spec), _("Change model"))
+            self.apply(SetModel(spec.after(self.spec)), _("Change model"))
 
     def change_descent(self, **changes: Any) -> None:
         if (settings := replace(self.project.descent, **changes)) != self.project.descent:

@@ -14,11 +14,11 @@ from gui.widgets.controls import label
 
 
 class JobProgress(QWidget):
-    def __init__(self, lane: JobLane, text: str, cancellable: bool = True) -> None:
+    def __init__(self, lane: JobLane, text: str, cancellable: bool = True, bar_width: int = 140) -> None:
         super().__init__()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName(text)
-        self._bar.setFixedSize(140, 14)
+        self._bar.setFixedSize(bar_width, 14)
         self.cancel = QToolButton()
         self.cancel.setText(_("Cancel"))
         self.cancel.clicked.connect(lane.cancel)

@@ -38,6 +38,7 @@ from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.state.step_estimate import StepEstimator
+from gui.state.suggestions import Suggestions
 from gui.table.panel import TablePanel
 from gui.widgets.controls import RIGHT, ElidedLabel, MenuItem, fill_menu, primary_button, row_of, rule
 from gui.widgets.message_bar import MessageBar
@@ -61,6 +62,7 @@ class MainWindow(QMainWindow):
         self.session = Session(self.document, self)
         self.playback = Playback(self.session, self)
         self.selection = Selection(self.document, self)
+        self.suggestions = Suggestions(self.session, lambda: self.has_work, self)
 
         self.step_estimate = StepEstimator(self.playback, self)
         self.toolbar = DescentToolbar(self.playback, self.step_estimate, lambda: self.views.open("coach"))
@@ -69,9 +71,15 @@ class MainWindow(QMainWindow):
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
         forecasting = ForecastCommands(lambda: self.second_file.browse(), lambda: self.exporting.forecasts())
-        self.model = ModelPanel(self.playback, lambda: self.views.open("diagnostics"))
+        self.model = ModelPanel(self.playback, self.suggestions, lambda page: self.views.open(page))
         self.views = Views(
-            self.playback, self.selection, self.step_estimate, self.scene, forecasting, self.model.checks
+            self.playback,
+            self.selection,
+            self.step_estimate,
+            self.scene,
+            forecasting,
+            self.model.checks,
+            self.suggestions,
         )
         self.lesson = LessonPanel(self.playback, self.views)
         self.welcome = Welcome()
@@ -85,7 +93,7 @@ class MainWindow(QMainWindow):
         self.second_file = SecondFileOpening(self.document, self.opening, self)
         self.second_file.opened.connect(lambda: self.views.open("forecasts"))
         self.autosave = Autosave(self.document, self.opening, self.recovery_bar, self.view_state, self)
-        self.exporting = Exporting(self.playback, self.saving, self.view_state, self)
+        self.exporting = Exporting(self.playback, self.suggestions, self.saving, self.view_state, self)
         self.exporting.said.connect(self.announce)
         self.saving.starting.connect(self.table.commit_editing)
         self.source.reshaping.starting.connect(self.table.commit_editing)
@@ -111,10 +119,9 @@ class MainWindow(QMainWindow):
 
     @property
     def has_work(self) -> bool:
-        """Whether anything but descent is still being worked out or drawn."""
-        return any(lane.busy for lane in self.findChildren(JobLane)) or any(
-            turns.busy for turns in self.findChildren(StepRunner)
-        )
+        """Whether anything but descent and an unasked search is still being worked out or drawn."""
+        lanes = (lane for lane in self.findChildren(JobLane) if lane is not self.suggestions.unasked_lane)
+        return any(lane.busy for lane in lanes) or any(turns.busy for turns in self.findChildren(StepRunner))
 
     def announce(self, text: str) -> None:
         self.statusBar().showMessage(text, 2000 + 60 * len(text))
@@ -176,6 +183,7 @@ class MainWindow(QMainWindow):
 
     def stop_work(self) -> None:
         """A thread that outlives its owner aborts the process."""
+        self.suggestions.set_automatic(False)
         self.saving.lane.wait()
         for lane in self.findChildren(JobLane):
             lane.close()
@@ -236,7 +244,7 @@ class MainWindow(QMainWindow):
             ),
             _("&Edit"): menus.edit_items(self, self.document.history, self.table),
             _("&Data"): [*self.table.data_actions, self.source.reshaping.action],
-            _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.exporting),
+            _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.suggestions, self.exporting),
             _("&View"): [
                 *(*self.views.commands, None, *self.panes.commands, None, *self.scene.actions(), None),
                 *menus.preference_menus(self, self.set_language),

@@ -27,6 +27,7 @@ HELP = {
     "diagnostics": "models.md#diagnostics",
     "pairs": "models.md#diagnostics",
     "comparison": "models.md#which-model",
+    "suggested": "suggesting.md",
     "paper": "errors.md#a-table-for-a-paper",
     "penalty": "models.md#ridge-and-lasso",
     "landscape": "landscape.md",

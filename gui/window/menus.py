@@ -23,6 +23,7 @@ from gui.files.source_file import SourceFile
 from gui.panels.toolbar import DescentToolbar
 from gui.panels.variables import Variables
 from gui.preferences import recent_files
+from gui.state.suggestions import Suggestions
 from gui.table.panel import TablePanel
 from gui.widgets.controls import MenuItem, action, fill_menu
 from gui.window.about import show_about
@@ -41,9 +42,30 @@ def edit_items(window: QWidget, history: QUndoStack, table: TablePanel) -> list[
     return [undo, redo, None, *table.edit_actions]
 
 
-def model_items(window: QWidget, toolbar: DescentToolbar, variables: Variables, exporting: Exporting) -> list[MenuItem]:
+def model_items(
+    window: QWidget, toolbar: DescentToolbar, variables: Variables, suggestions: Suggestions, exporting: Exporting
+) -> list[MenuItem]:
+    def set_automatic() -> None:
+        preferences.settings().setValue("suggest", "" if automatic.isChecked() else "asked")
+        suggestions.set_automatic(automatic.isChecked())
+
+    suggest = action(window, _("Suggest a Model"), suggestions.ask, "F8", "suggest")
+    automatic = action(window, _("Suggest Automatically"), set_automatic, "", "suggest_automatically")
+    automatic.setCheckable(True)
+    automatic.setChecked(suggestions.automatic)
     formula = action(window, _("Copy as Excel &Formula"), exporting.formula, "", "copy_formula")
-    return [toolbar.run, toolbar.step, toolbar.reset, None, *variables.feature_actions, None, formula]
+    return [
+        toolbar.run,
+        toolbar.step,
+        toolbar.reset,
+        None,
+        suggest,
+        automatic,
+        None,
+        *variables.feature_actions,
+        None,
+        formula,
+    ]
 
 
 def file_items(

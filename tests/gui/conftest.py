@@ -69,6 +69,7 @@ def private_folders(qapp, tmp_path, monkeypatch):
     """Tests never see or touch the user's own preferences and recovery files."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(preferences, "data_folder", lambda: tmp_path / "data")
+    preferences.settings().setValue("suggest", "asked")  # A search would move the panel at a chance moment.
     preferences.apply_theme()
 
 

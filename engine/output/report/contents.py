@@ -66,7 +66,7 @@ class Report:
         threshold = self._results.threshold
         meaning = in_sequence([error_meaning(analysis, threshold), fit_meaning(analysis)])
         yield Headline(typical_error(analysis, threshold), fit_in_brief(analysis), meaning)
-        yield from map(Text, rows_set_aside(analysis, threshold))
+        yield from map(Text, [*self._search[0], *rows_set_aside(analysis, threshold)])
         yield from self._first_forecasts()
         yield from _headed(_("What matters most"), self._drivers())
         yield from _headed(_("Caveats"), self._first_caveats())
@@ -77,6 +77,7 @@ class Report:
         missing = Text(_("The 3D picture is left out, because OpenGL is not available here."), "quiet")
         yield from _headed(_("The model"), [Text(analysis.equation(analysis.fit, most=12)), pictures.scene or missing])
         yield from _headed(_("The data"), self._data())
+        yield from _headed(_("How the model was chosen"), _blocks(self._search[1]))
         statistics = [*self._effects[1], *parts_of(self._results, "explain", "tests", "compare")]
         yield from _headed(_("Statistics"), _blocks(statistics))
         confusion = _blocks(parts_of(self._results, "classify"))
@@ -95,11 +96,15 @@ class Report:
         return _leading_notes(parts_of(self._results, "effects"))
 
     @cached_property
+    def _search(self) -> tuple[list[str], list[Part]]:
+        return _leading_notes(parts_of(self._results, "search"))
+
+    @cached_property
     def _caveats(self) -> list[str]:
         """Warnings before notes, and within those the forecasts' and the checks' come first."""
         results = self._results
         labelled = results.own_predictions.problems  # The data's problems know those rows only by their numbers.
-        others = problems_of(results, "data", "effects", "explain", "check", "compare")
+        others = problems_of(results, "search", "data", "effects", "explain", "check", "compare")
         others = [problem for problem in others if problem.code not in {each.code for each in labelled}]
         problems = [*problems_of(results, "predict"), *labelled, *problems_of(results, "findings"), *others]
         problems.sort(key=lambda problem: problem.severity == "note")

@@ -12,6 +12,7 @@ from engine.arrays import Floats
 from engine.output.records import Record, inferred, record_rows
 from engine.output.result_tables import limit_headings
 from engine.output.results import Results
+from engine.output.suggestion.sentences import flattery
 from engine.problems import Problem
 from engine.text.format import figure
 from engine.text.glossary import explained
@@ -58,7 +59,10 @@ def coefficient_parts(results: Results) -> Iterator[ResultTable | str]:
 
 def coefficient_problems(results: Results) -> Iterable[Problem]:
     inference = results.analysis.inference
-    return [inference.undefined] if inference.undefined else inference.estimator.cautions()
+    if inference.undefined:
+        return [inference.undefined]
+    searched = [Problem("searched", flattery(), severity="note")] * results.analysis.spec.searched
+    return [*searched, *inference.estimator.cautions()]
 
 
 def coefficient_record(results: Results) -> Record:

@@ -157,6 +157,7 @@ def main(count, seed, folder):
     os.chdir(folder)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "settings"))
     preferences.data_folder = lambda: folder / "data" / "planefit"
+    preferences.settings().setValue("suggest", "asked")  # So that a seed always plays the same gestures.
     application = app.start_application("en")
     application.setQuitOnLastWindowClosed(False)
     _monkey = Monkey(count, seed, folder)

@@ -1,0 +1,63 @@
+"""A search's result beside the user's model: whether it is worth offering, and how it is taken."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import nan
+
+from engine.analysis.suggestion.result import Step, Suggestion
+from engine.data.table import Table
+from engine.model.spec import ModelSpec
+
+_CLEARLY_BETTER = 0.95
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    table: Table
+    asked: ModelSpec
+    """The model that the search was given."""
+    suggestion: Suggestion
+    stopped: bool = False
+    """Whether the search was cancelled, and this is the best that it had found."""
+
+    def applies_to(self, table: Table, spec: ModelSpec) -> bool:
+        """Whether a search from this table and model would find the same."""
+        return table is self.table and _question(spec) == _question(self.asked)
+
+    def step_of(self, spec: ModelSpec) -> Step | None:
+        return next((step for step in reversed(self.suggestion.steps) if taking(step, spec) == spec), None)
+
+    def knows(self, spec: ModelSpec) -> bool:
+        """Whether the search has validated this model."""
+        return bool(self.step_of(spec)) or _with_errors_of(spec, self.asked) == spec
+
+    def error_of(self, spec: ModelSpec) -> float:
+        """On new rows; NaN if it is not known."""
+        if step := self.step_of(spec):
+            return step.error.figure
+        return self.suggestion.before.figure if self.knows(spec) else nan
+
+    def improves_on(self, spec: ModelSpec | None) -> bool:
+        """None stands for a model that is refused. Any model improves on one that disobeys the user."""
+        found = self.suggestion
+        if not found.found or spec is None:
+            return found.found
+        used, now = set(spec.feature_columns), self.error_of(spec)
+        if used & set(spec.barred) or set(spec.insisted) - used:
+            return True
+        return now > _ROUNDING * found.steps[0].error.figure and found.error.figure < _CLEARLY_BETTER * now
+
+
+def taking(step: Step, spec: ModelSpec) -> ModelSpec:
+    """The step's model in place of this one, whose choices for the standard errors stay."""
+    return _with_errors_of(spec, step.spec)
+
+
+def _with_errors_of(source: ModelSpec, spec: ModelSpec) -> ModelSpec:
+    return replace(spec, errors=source.errors, lags=source.lags, level=source.level)
+
+
+def _question(spec: ModelSpec) -> tuple[object, ...]:
+    return spec.target, spec.family, spec.weights, spec.exposure, spec.cluster, spec.insisted, spec.barred

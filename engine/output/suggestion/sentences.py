@@ -1,0 +1,77 @@
+"""What a search found, and what searching does to a model's statistics, in words."""
+
+from math import isfinite, nan
+
+from engine.analysis.suggestion.offer import Offer
+from engine.analysis.suggestion.result import Validation
+from engine.model.spec import ModelSpec
+from engine.text.format import figure, in_sequence
+from engine.text.translation import _, ngettext
+
+
+def flattery() -> str:
+    return _(
+        "A search chose the terms on these same rows, so the p-values and confidence limits flatter the model. "
+        "Test it on new rows before you rely on them."
+    )
+
+
+def offer_line(offer: Offer, spec: ModelSpec | None) -> str:
+    """Beside the user's model, or None if that is refused."""
+    found, step = offer.suggestion, offer.step_of(spec) if spec else None
+    if not found.found:
+        if offer.stopped:
+            return _("The search was cancelled before it found a feature that helps.")
+        assert offer.asked.target is not None
+        text = _("No feature helps to predict “{name}” on new rows.")
+        return text.format(name=offer.table.column(offer.asked.target).name)
+    now = offer.error_of(spec) if spec else nan
+    if step:
+        sentences = [_expected(offer, now)]
+    else:
+        sentences = [_would_be(offer, now)]
+        if isfinite(now) and not offer.improves_on(spec):
+            sentences.append(_("That is not clearly better."))
+    return in_sequence([_("The search was cancelled.")] * offer.stopped + sentences)
+
+
+def validation_note(validation: Validation) -> str:
+    how = {
+        "random": _("The error on new rows is from searching again without some rows, and predicting those."),
+        "time": _("The error on new rows is from searching earlier rows and predicting later ones, by “{name}”."),
+        "cluster": _("The error on new rows is from searching again without some clusters of “{name}”."),
+    }[validation.kind].format(name=validation.column)
+    sample = _("The search used a sample of {rows:,} rows.").format(rows=validation.rows)
+    return in_sequence([how, *[sample] * validation.sampled])
+
+
+def _expected(offer: Offer, error: float) -> str:
+    if not isfinite(error):
+        return _("This model was suggested. Its error on new rows is not known.")
+    if offer.asked.family == "logistic":
+        text = _("This suggested model should have a log-loss of about {error} on new rows.")
+    else:
+        text = _("This suggested model should be off by about {error} on new rows.")
+    return text.format(error=_rounded(offer, error, 2))
+
+
+def _would_be(offer: Offer, now: float) -> str:
+    count, error = len(offer.suggestion.spec.feature_columns), offer.suggestion.error.figure
+    model = ngettext("A model of {count:,} feature", "A model of {count:,} features", count).format(count=count)
+    if not isfinite(error):
+        text = _("{model} was found. Its error on new rows is not known.")
+    elif offer.asked.family == "logistic" and isfinite(now):
+        text = _("{model} would have a log-loss of about {error} on new rows, against {now} now.")
+    elif offer.asked.family == "logistic":
+        text = _("{model} would have a log-loss of about {error} on new rows.")
+    elif isfinite(now):
+        text = _("{model} would be off by about {error} on new rows, against {now} now.")
+    else:
+        text = _("{model} would be off by about {error} on new rows.")
+    digits = 3 if _rounded(offer, error, 2) == _rounded(offer, now, 2) else 2
+    return text.format(model=model, error=_rounded(offer, error, digits), now=_rounded(offer, now, digits))
+
+
+def _rounded(offer: Offer, error: float, digits: int) -> str:
+    text, target = figure(float(f"{error:.{digits}g}"), digits), offer.table.find(offer.asked.target)
+    return _("{count} days").format(count=text) if target and target.kind == "date" else text

@@ -1,0 +1,59 @@
+"""The models on the way to the suggested one, as a table and as JSON."""
+
+from itertools import pairwise
+from typing import Any
+
+from engine.analysis.suggestion.offer import Offer
+from engine.analysis.suggestion.result import HeldOut
+from engine.model.formula.writing import formula_of, part_text
+from engine.model.spec import ModelSpec
+from engine.output.suggestion.sentences import offer_line, validation_note
+from engine.text.format import listing
+from engine.text.glossary import explained
+from engine.text.result_table import Cell, ResultTable, ThreeDigits
+from engine.text.translation import _
+
+
+def error_name(offer: Offer) -> str:
+    return _("{measure} on new rows").format(measure=_("log-loss") if offer.asked.family == "logistic" else "RMSE")
+
+
+def step_table(offer: Offer, spec: ModelSpec | None) -> ResultTable:
+    """The row of `spec` is marked, if it has one."""
+    steps, current = offer.suggestion.steps, offer.step_of(spec) if spec else None
+    rows: list[list[Cell]] = []
+    for step, (old, new) in zip(steps, pairwise([[], *(step.spec.parts for step in steps)]), strict=True):
+        added, dropped = (
+            listing([part_text(offer.table, part) for part in these if part not in those])
+            for these, those in ((new, old), (old, new))
+        )
+        change = _("{new} in place of {old}").format(new=added, old=dropped) if dropped else added
+        name = "▶ " * (step is current) + (change or (_("the same features") if new else _("no features")))
+        rows.append([name, step.size, ThreeDigits(float(f"{step.error.figure:.3g}"))])
+    header = [_("added"), _("size"), explained("validated", error_name(offer))]
+    return ResultTable(header, rows, _("Steps of the search"))
+
+
+def suggestion_parts(offer: Offer, spec: ModelSpec) -> list[ResultTable | str]:
+    return [offer_line(offer, spec), step_table(offer, spec), validation_note(offer.suggestion.validation)]
+
+
+def suggestion_record(offer: Offer | None, spec: ModelSpec) -> dict[str, Any]:
+    if offer is None:
+        return {"searched": spec.searched}
+    found, table, step = offer.suggestion, offer.table, offer.step_of(spec)
+    steps = [
+        {"formula": formula_of(table, each.spec), "size": each.size, **_errors(each.error)} for each in found.steps
+    ]
+    record = {
+        "steps": steps,
+        "before": {"formula": formula_of(table, offer.asked), **_errors(found.before)},
+        "validation": vars(found.validation),
+        "insisted": [table.column(column).name for column in spec.insisted],
+        "barred": [table.column(column).name for column in spec.barred],
+    }
+    return {"searched": spec.searched, **_errors(step.error if step else HeldOut()), "suggestion": record}
+
+
+def _errors(error: HeldOut) -> dict[str, float]:
+    return {"validated_rmse": error.rmse, "validated_log_loss": error.log_loss}

@@ -1,0 +1,134 @@
+"""Searches for a better model: when asked, or else when nothing else is going on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from threading import Event
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from engine.analysis.suggestion.offer import Offer, taking
+from engine.analysis.suggestion.result import Step
+from engine.analysis.suggestion.search import suggest
+from engine.descent.objectives import has_quick_steps
+from engine.descent.timeline import steps_per_second
+from engine.model.spec import ModelSpec
+from engine.problems import Problem
+from engine.progress import held_until
+from engine.project.edits import SetModel
+from engine.text.translation import _
+from engine.worker import JobLane
+from gui import preferences
+from gui.state.session import Session
+
+_TICK_MILLISECONDS, _QUIET_TICKS = 100, 5
+_STEPS_ONE_BY_ONE = 60
+"""A second. Slower than this, descent waits for the clock and not for the processor."""
+
+
+class Suggestions(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, has_work: Callable[[], bool], parent: QObject) -> None:
+        """`has_work` tells whether the window has other jobs, to which an unasked search gives way."""
+        super().__init__(parent)
+        self.session, self._document, self._has_work = session, session.document, has_work
+        self.lane, self.unasked_lane = JobLane(self), JobLane(self)
+        self.offer: Offer | None = None
+        """Always for the document's table and target."""
+        self.refusal: Problem | None = None
+        self.asked = False
+        """Whether the user asked for the search on show, and so is owed an answer even if it is no better."""
+        self.automatic = preferences.choice("suggest") != "asked"
+        self._best: list[Offer] = []
+        self._searched = False
+        self._quiet, self._quiet_ticks = Event(), 0
+        self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
+        self._timer.timeout.connect(self._tick)
+        session.outdated.connect(self._follow_edit)
+        session.analysed.connect(self.changed)
+
+    @property
+    def model(self) -> ModelSpec | None:
+        """The user's, unless it is refused."""
+        return None if self.session.snapshot.refusal else self._document.spec
+
+    def ask(self) -> None:
+        self.asked = True
+        if not self.lane.busy and (not self._is_known() or (self.offer and self.offer.stopped)):
+            self.unasked_lane.cancel()
+            self._searched, self.refusal = True, None
+            if self._document.spec.target is None:
+                self.refusal = Problem("no_target", _("Choose a target first."))
+            else:
+                self.lane.start(self._search(), self._show, self._refuse)
+        self.changed.emit()
+
+    def keep_best(self) -> None:
+        """After the search that was asked for is cancelled."""
+        if self._best:
+            self._show(self._best[-1])
+        else:
+            self._refuse(Problem("cancelled", _("The search was cancelled before it found a feature that helps.")))
+
+    def take(self, step: Step) -> None:
+        if (spec := taking(step, self._document.spec)) != self._document.project.model:
+            self._document.apply(SetModel(spec), _("Use suggested model"))
+
+    def set_automatic(self, automatic: bool) -> None:
+        self.automatic, self._searched = automatic, self.lane.busy
+        self.unasked_lane.cancel()
+        self._timer.start()
+
+    def _is_known(self) -> bool:
+        return self.offer is not None and self.offer.knows(self._document.spec)
+
+    def _follow_edit(self) -> None:
+        """A search that was asked for starts again, as the user is still waiting for it."""
+        waiting = self.lane.busy
+        self.lane.cancel()
+        self.unasked_lane.cancel()
+        if self.offer and not self.offer.applies_to(self._document.table, self._document.spec):
+            self.offer = None
+        self.asked, self._searched, self.refusal, self._quiet_ticks, self._best = False, False, None, 0, []
+        self._timer.start()
+        self.ask() if waiting else self.changed.emit()
+
+    def _tick(self) -> None:
+        is_due = not (self._searched or self._is_known()) and self._document.spec.target is not None
+        if not (self.automatic and (is_due or self.unasked_lane.busy)):
+            self._timer.stop()
+        elif self._has_work() or self._descent_hurries():
+            self._quiet.clear()
+            self._quiet_ticks = 0
+        else:
+            self._quiet.set()
+            self._quiet_ticks += 1
+            if is_due and self._quiet_ticks >= _QUIET_TICKS:
+                self._searched = True
+                self.unasked_lane.start(held_until(self._quiet)(self._search()), self._show, self._refuse)
+
+    def _descent_hurries(self) -> bool:
+        snapshot = self.session.snapshot
+        if not (snapshot.running and (run := snapshot.timeline.run)):
+            return False
+        fast = steps_per_second(snapshot.speed, run.step) > _STEPS_ONE_BY_ONE
+        return fast or not has_quick_steps(run.objective.exact)
+
+    def _search(self) -> Callable[[], Offer]:
+        table, spec = self._document.table, self._document.spec
+        best = self._best = []
+
+        def search() -> Offer:
+            found = suggest(table, spec, keep=lambda so_far: best.append(Offer(table, spec, so_far, stopped=True)))
+            return Offer(table, spec, found)
+
+        return search
+
+    def _show(self, offer: Offer) -> None:
+        self.offer, self._best = offer, []
+        self.changed.emit()
+
+    def _refuse(self, problem: Problem) -> None:
+        self.refusal = problem
+        self.changed.emit()

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from engine.progress import checkpoint
+from gui.panels.term_menu import TermMenu
+from gui.state import suggestions
+
+
+def made_up(tmp_path, signal=1.0):
+    """y follows a and b, and c is noise."""
+    a, b, c, noise = np.random.default_rng(1).normal(size=(4, 120))
+    path = tmp_path / "made_up.csv"
+    np.savetxt(path, np.c_[a, b, c, signal * (3 * a + 2 * b) + noise], delimiter=",", header="a,b,c,y", comments="")
+    return path
+
+
+@pytest.fixture
+def poor(start, tmp_path):
+    """At a model of the noise alone."""
+    user = start(made_up(tmp_path))
+    document = user.window.document
+    document.set_model(document.spec.using([document.table.named("c").id]))
+    user.wait()
+    return user
+
+
+def names(window):
+    return {window.document.table.column(column).name for column in window.document.spec.feature_columns}
+
+
+def test_a_better_model_is_offered_unasked_and_taken_as_one_step(poor, qtbot):
+    window, line = poor.window, poor.window.model.offer
+    window.suggestions.set_automatic(True)
+    qtbot.waitUntil(line.isVisible)
+    assert line.sentence.text().startswith("A model of 2 features would be off by about")
+    assert line.sentence.text().endswith("now.")
+    assert names(window) == {"c"}
+    poor.click(line.use)
+    poor.wait()
+    assert names(window) == {"a", "b"}
+    assert line.sentence.text().startswith("This suggested model")
+    poor.trigger("undo")
+    assert names(window) == {"c"}
+    assert not window.document.spec.searched
+    assert line.use.isVisible()
+
+
+def test_noise_is_said_to_be_noise_only_when_asked(start, tmp_path, qtbot):
+    user = start(made_up(tmp_path, signal=0))
+    state, line = user.window.suggestions, user.window.model.offer
+    state.set_automatic(True)
+    qtbot.waitUntil(lambda: state.offer is not None)
+    assert line.isHidden()
+    user.click(user.window.model.variables.suggest)
+    assert line.sentence.text() == "No feature helps to predict “y” on new rows."
+    assert not line.use.isVisible()
+
+
+def test_a_barred_feature_is_marked_and_a_click_takes_a_smaller_model(poor, qtbot):
+    window = poor.window
+    menu = TermMenu(window, window.document, None, barred := window.document.table.named("b").id)
+    next(each for each in menu.actions() if each.text().startswith("Bar It")).trigger()
+    assert window.model.variables.features.details(barred).terms == "barred"
+    plot = window.views.open("suggested").plot
+    poor.wait()
+    for size, expected in ((1, {"a"}), (0, set())):
+        spot = plot.mapFromScene(plot.view.mapViewToScene(QPointF(size, plot.view.viewRect().center().y())))
+        qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        poor.wait()
+        assert names(window) == expected
+    assert window.document.spec.barred == (barred,)
+
+
+def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
+    search, kept = suggestions.suggest, []
+
+    def endless(table, spec, keep):
+        keep(search(table, spec))
+        kept.append(True)
+        while True:
+            checkpoint()
+
+    monkeypatch.setattr(suggestions, "suggest", endless)
+    poor.trigger("suggest")
+    qtbot.waitUntil(lambda: bool(kept))
+    line = poor.window.model.offer
+    poor.click(line.progress.cancel)
+    assert line.sentence.text().startswith("The search was cancelled. A model of 2 features")
+    poor.click(line.use)
+    assert names(poor.window) == {"a", "b"}
