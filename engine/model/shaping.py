@@ -1,12 +1,13 @@
 """Editing how one column enters the model: its shape, its lags and its products."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from heapq import merge
 
 from engine.data.table import Table
 from engine.model.formula.writing import all_pairs
-from engine.model.spec import Feature, ModelSpec, Product, as_factor, factors_of
+from engine.model.spec import Feature, ModelSpec, Product, SeasonName, as_factor, factors_of
+from engine.model.terms.season import SEASON_TITLES
 from engine.text.translation import _
 
 
@@ -24,14 +25,14 @@ def with_features(table: Table, spec: ModelSpec, features: Iterable[Feature]) ->
 
 
 def reshaped(table: Table, spec: ModelSpec, shape: Feature) -> ModelSpec:
-    """With this shape for its column, at each of that column's lags and in its products."""
+    """With this shape for its column, at each of that column's lags and in its products. Seasons stay."""
 
     def changed(feature: Feature, new: Feature) -> Feature:
-        if feature.column != new.column or (feature.category and new.category):
+        if feature.column != new.column or feature.season or (feature.category and new.category):
             return feature
         return replace(new, lag=feature.lag, tame=feature.tame and not new.category)
 
-    if shape.column not in spec.feature_columns:
+    if all(f.column != shape.column or f.season for part in spec.parts for f in factors_of(part)):
         return with_features(table, spec, [shape])
     return spec.with_parts(
         changed(part, shape)
@@ -48,6 +49,25 @@ def toggling_lag(table: Table, spec: ModelSpec, column: int, lag: int) -> ModelS
         return spec.with_parts(p for p in spec.parts if all((f.column, f.lag) != (column, lag) for f in factors_of(p)))
     like = [feature for feature in present if feature.lag == present[0].lag] or [Feature(column)]
     return with_features(table, spec, [replace(feature, lag=lag) for feature in like])
+
+
+def toggling_season(table: Table, spec: ModelSpec, column: int, season: SeasonName) -> ModelSpec:
+    others = [part for part in spec.parts if all((f.column, f.season) != (column, season) for f in factors_of(part))]
+    if len(others) < len(spec.parts):
+        return spec.with_parts(others)
+    return with_features(table, spec, [Feature(column, season=season)])
+
+
+def without_trend(spec: ModelSpec, column: int) -> ModelSpec:
+    """With only the seasons of this date."""
+    return spec.with_parts(part for part in spec.parts if all(f.column != column or f.season for f in factors_of(part)))
+
+
+def with_reference(spec: ModelSpec, features: Collection[Feature], level: str) -> ModelSpec:
+    return spec.with_parts(
+        Product(tuple(replace(f, reference=level) if f in features else f for f in factors_of(part)))
+        for part in spec.parts
+    )
 
 
 def products_on_offer(spec: ModelSpec, column: int) -> dict[Product, bool]:
@@ -70,7 +90,7 @@ def terms_in_brief(table: Table, spec: ModelSpec, column: int) -> str:
     """A few words on how the column enters the model; none if just as it is."""
     features = features_of(spec, column)
     words = [_("log")] if any(feature.log for feature in features) else []
-    if any(feature.category for feature in features):
+    if any(feature.category and not feature.season for feature in features):
         words.append(_("category"))
     elif terms := max((feature.spline for feature in features), default=0):
         words.append(_("spline {terms}").format(terms=terms))
@@ -78,6 +98,7 @@ def terms_in_brief(table: Table, spec: ModelSpec, column: int) -> str:
         column
     ).kind != "text":
         words.append(_("degree {degree}").format(degree=degree))
+    words += [_(title).lower() for name, title in SEASON_TITLES.items() if any(f.season == name for f in features)]
     if any(lags := sorted({feature.lag for feature in features})):
         words.append(_("lag {rows}").format(rows=", ".join(map(str, lags))))
     if any(factor.column == column for product in spec.products for factor in product.factors):

@@ -14,6 +14,7 @@ Penalty = Literal["none", "ridge", "lasso"]
 Errors = Literal["classic", "hc3", "newey-west"]
 FamilyName = Literal["linear", "logistic", "poisson"]
 Missing = Literal["drop", "fill"]
+SeasonName = Literal["month", "quarter", "weekday", "hour"]
 
 MOST_DEGREE = 20
 MOST_SPLINE = 50
@@ -39,8 +40,14 @@ class Feature:
     """Levels with fewer fitted rows become one level, which a new row's unseen level or blank also takes."""
     tame: bool = False
     """Whether a value beyond the fitted range counts as the nearer end of that range."""
+    season: SeasonName | None = None
+    """The part of a date that is read in its place. That is always a category."""
 
     def __post_init__(self) -> None:
+        if self.season is not None:
+            if self.season not in get_args(SeasonName):
+                raise ValueError(f"season must be one of {', '.join(get_args(SeasonName))}, not {self.season!r}")
+            object.__setattr__(self, "category", True)
         if not (isinstance(self.degree, Integral) and 1 <= self.degree <= MOST_DEGREE):
             raise ValueError(f"degree must be 1 to {MOST_DEGREE}, not {self.degree!r}")
         for name, most in (("spline", MOST_SPLINE), ("lag", MOST_LAG), ("pool", inf)):

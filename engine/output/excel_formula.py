@@ -9,6 +9,7 @@ from math import inf, prod
 from engine.analysis.analysis import Analysis
 from engine.model.terms.basis import Basis, Level, NoneOf
 from engine.model.terms.category import Category
+from engine.model.terms.season import Season
 from engine.problems import Refusal
 from engine.text.translation import _
 
@@ -64,6 +65,17 @@ class _Excel:
         text = '"{}"'.format(level.replace('"', '""'))
         return f'({x}&""={text})' if x in self.compared_plainly else self._call("EXACT", f"TRIM({x})", f"TRIM({text})")
 
+    def season(self, x: str, source: Season) -> str:
+        """The number that its levels are compared with. Excel would take a blank for a day in January 1900."""
+        month = f"MONTH({x})"
+        number = {
+            "month": month,
+            "quarter": f"INT(({month}+2)/3)",
+            "weekday": self._call("WEEKDAY", x, "2"),
+            "hour": f"HOUR({x})",
+        }[source.season]
+        return self._call("IF", f"ISNUMBER({x})", number, '""') if source.fill or source.pool else number
+
     def _number(self, number: float) -> str:
         return self.signed(number).removeprefix("+")
 
@@ -94,8 +106,11 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
     }
     plain = {cell: source for cell, source in texts.items() if comma and _equals_suffices(analysis, source)}
     excel = _Excel(comma, list(plain), list(texts))
+    read = [
+        excel.season(c, each) if isinstance(each, Season) else c for c, each in zip(cells, encoding.inputs, strict=True)
+    ]
     products = (
-        "*".join([excel.signed(value), *factors]) for factors, value in _summands(analysis, cells, excel).items()
+        "*".join([excel.signed(value), *factors]) for factors, value in _summands(analysis, read, excel).items()
     )
     formula = "".join(products).removeprefix("+")
     if analysis.spec.family == "logistic":

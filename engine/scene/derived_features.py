@@ -16,6 +16,7 @@ from engine.data.formula.syntax import inputs
 from engine.model.terms.basis import NoneOf
 from engine.model.terms.category import BlankMark, Category
 from engine.model.terms.number import Number
+from engine.model.terms.season import Season
 from engine.scene.shown_rows import key_of
 
 
@@ -59,8 +60,17 @@ class DerivedFeatures:
         """Numbers that are also a category with pooled levels, which follows them."""
         self._levelled = {index: (k, each) for k, each, index in twins if index not in self.pooled}
         """Numbers that are also a category with a level for each value. They follow it."""
+        self._seasons = {
+            index: (season, date)
+            for index, season in enumerate(encoding.inputs)
+            if isinstance(season, Season)
+            for date, number in enumerate(encoding.inputs)
+            if isinstance(number, Number) and (number.column, number.lag) == (season.column, season.lag)
+        }
+        """Those of a date that is a feature itself."""
         self.indices = (
             self._formulas.keys()
+            | self._seasons.keys()
             | self._copies.keys()
             | self._levelled.keys()
             | {mark for mark, index, _mean in self._fillings if index in self._levelled}
@@ -93,6 +103,8 @@ class DerivedFeatures:
             columns = (analysis.table.column(encoding.inputs[each].column) for each in read)
             cells = [replace(column, values=points[k], typed=None) for k, column in zip(read, columns, strict=True)]
             points[index] = evaluate(formula, cells, count).values
+        for index, (season, date) in self._seasons.items():
+            points[index] = season.at(points[date])
         for copy, index in self._copies.items():
             points[copy] = points[index]
         if wanted := {i: term for i, term in self.combinations.items() if i in self.indices or i in also}:

@@ -22,6 +22,7 @@ from engine.model.prediction.forecasts import forecast_at
 from engine.model.prediction.solving import Solutions, can_solve_for, solve_along, solve_at
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark, Category
+from engine.model.terms.season import Season, next_date
 from engine.scene.derived_features import DerivedFeatures
 from engine.scene.shown_rows import Held, ShownRows, key_of, snapped
 from engine.scene.surface import Axis, padded
@@ -166,8 +167,14 @@ class Profiles:
         cells = {
             basis.column: basis.contents[int(x)] if isinstance(basis, Category) else x
             for basis, x in values
-            if not isinstance(basis, BlankMark)
+            if not isinstance(basis, BlankMark | Season)
         }
+        seasons = [
+            (basis, x) for basis, x in values if isinstance(basis, Season) and basis.contents[int(x)] is not None
+        ]
+        for column in {basis.column for basis, _x in seasons} - cells.keys():
+            last = np.nanmax(self.analysis.table.column(column).values)
+            cells[column] = next_date(last, [pair for pair in seasons if pair[0].column == column])
         blank = {basis.column for basis, x in values if isinstance(basis, BlankMark) and x}
         return {column: cell for column, cell in cells.items() if isinstance(cell, float | str) and column not in blank}
 

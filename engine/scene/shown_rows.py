@@ -12,6 +12,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.model.target import outcomes
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark
+from engine.model.terms.season import SEASON_TITLES
 from engine.scene.shading import ColourBy, shade
 from engine.scene.surface import padded
 
@@ -32,7 +33,8 @@ _FURTHEST = 1000
 def key_of(source: Basis) -> int:
     """What a project calls an input: its column's id, with more above 32 bits for a further reading of the column."""
     reading = 2 if isinstance(source, BlankMark) else int(bool(source.levels) and source.kind != "text")
-    return source.column + ((3 * source.lag + reading) << 32)
+    season = [None, *SEASON_TITLES].index(source.features[0].season)
+    return source.column + ((3 * source.lag + reading) << 32) + (season << 52)
 
 
 def column_of(key: int) -> int:

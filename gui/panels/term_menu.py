@@ -11,9 +11,19 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.model.formula.writing import part_text
-from engine.model.shaping import features_of, products_on_offer, reshaped, toggling_lag, toggling_product
+from engine.model.shaping import (
+    features_of,
+    products_on_offer,
+    reshaped,
+    toggling_lag,
+    toggling_product,
+    toggling_season,
+    with_reference,
+    without_trend,
+)
 from engine.model.spec import Feature, ModelSpec
 from engine.model.terms.basis import Basis
+from engine.model.terms.season import SEASON_TITLES
 from engine.text.translation import _
 from gui.state.document import Document
 
@@ -42,10 +52,14 @@ class TermMenu(QMenu):
             self._add_shapes(with_logarithm=kind == "number")
         is_category = kind == "text" or any(feature.category for feature in self._features)
         inputs = analysis.design.encoding.inputs if analysis and is_category else ()
-        levels = next((source for source in inputs if source.column == column and source.levels), None)
-        if analysis and levels and (reference := analysis.design.encoding.references.get(levels.name)) is not None:
-            self._add_list(self, _("Reference level"), partial(self._references, levels, reference))
+        references = analysis.design.encoding.references if analysis and inputs else {}
+        categories = [source for source in inputs if source.column == column and source.name in references]
+        for source in categories:
+            title = _("Reference level") + (f": {source.name}" if len(categories) > 1 else "")
+            self._add_list(self, title, partial(self._references, source, references[source.name]))
         self.addSeparator()
+        if kind == "date" or any(feature.season for feature in self._features):
+            self._add_list(self, _("Season"), self._seasons)
         self._add_list(self, _("Lag"), self._lags)
         if self._features and spec.feature_columns != [column]:
             self._add_list(self, _("Product with"), self._products)
@@ -57,7 +71,7 @@ class TermMenu(QMenu):
             self._fill(self, [insist, bar])
 
     def _add_shapes(self, with_logarithm: bool) -> None:
-        plain, features = Feature(self._column), self._features
+        plain, features = Feature(self._column), [feature for feature in self._features if not feature.season]
 
         def entry(text: str, ticked: bool, shape: Feature) -> _Entry:
             return _Entry(text, ticked, partial(reshaped, self._table, self._spec, shape), exclusive=True)
@@ -78,11 +92,21 @@ class TermMenu(QMenu):
         self._add_list(self, _("Powers"), lambda: powers, ticked=degree > 1)
         self._add_list(self, _("Spline"), lambda: splines, ticked=terms > 0)
         self._fill(self, [entry(_("Category"), any(f.category for f in features), replace(plain, category=True))])
+        if len(features) < len(self._features):
+            alone = partial(without_trend, self._spec, self._column)
+            self._fill(self, [_Entry(_("Seasons only"), not features, alone, exclusive=True)])
 
-    def _references(self, category: Basis, reference: str) -> list[_Entry]:
-        choose = partial(self._spec.with_options, [self._column])
-        levels = zip(category.levels, category.level_labels, strict=True)
-        return [_Entry(label, level == reference, partial(choose, reference=level), True) for level, label in levels]
+    def _references(self, source: Basis, reference: str) -> list[_Entry]:
+        choose = partial(with_reference, self._spec, source.features)
+        levels = zip(source.levels, source.level_labels, strict=True)
+        return [_Entry(label, level == reference, partial(choose, level), True) for level, label in levels]
+
+    def _seasons(self) -> list[_Entry]:
+        toggle = partial(toggling_season, self._table, self._spec, self._column)
+        return [
+            _Entry(_(title), any(feature.season == name for feature in self._features), partial(toggle, name))
+            for name, title in SEASON_TITLES.items()
+        ]
 
     def _lags(self) -> list[_Entry]:
         used = {feature.lag for feature in self._features}

@@ -13,10 +13,11 @@ from engine.model.formula.syntax import Node, bad_formula
 from engine.model.spec import MOST_DEGREE, MOST_LAG, MOST_SPLINE, Feature
 from engine.model.terms.category import BLANK, OTHER
 from engine.model.terms.levels import levels_of
+from engine.model.terms.season import SEASON_TITLES, no_dates, season_names
 from engine.problems import Refusal
 from engine.text.translation import _
 
-FUNCTIONS = "log", "poly", "spline", "category", "lag", "clip", "offset"
+FUNCTIONS = "log", "poly", "spline", "category", "lag", "clip", "offset", *SEASON_TITLES
 _OTHER_SPELLINGS = {
     "ln": "log",
     "ns": "spline",
@@ -131,7 +132,7 @@ class Features:
                 return replace(self._number(x, call), spline=whole_number(terms, call, MOST_SPLINE))
             case "offset":
                 raise bad_offset()
-            case "category":
+            case "category" | "month" | "quarter" | "weekday" | "hour":
                 return self._category(call)
             case "lag":
                 x, rows = arguments(call, "x", "k n")
@@ -172,7 +173,12 @@ class Features:
         elif level and (level.kind, level.source) == ("name", "Treatment"):
             level = None
         column = self._table.column(feature.column)
-        if level and (level.kind not in ("text", "number") or level.value not in (*levels_of(column), BLANK, OTHER)):
+        if season := next((name for name in SEASON_TITLES if name == function_of(call)), None):
+            if column.kind != "date" or feature.category:
+                raise no_term(call) if feature.category else no_dates(column.name, call.source)
+            feature = replace(feature, season=season)
+        levels = season_names(feature.season) if feature.season else levels_of(column) if level else ()
+        if level and (level.kind not in ("text", "number") or level.value not in (*levels, BLANK, OTHER)):
             message = _("“{name}” is no category with a level “{level}”.")
             raise bad_formula(message.format(name=column.name, level=level.source.strip("\"'")))
         if pool:

@@ -6,6 +6,7 @@ from itertools import combinations
 from engine.data.table import Table
 from engine.model.formula.syntax import WORD
 from engine.model.spec import Feature, ModelSpec, Product, as_factor
+from engine.model.terms import Reading
 
 
 def formula_of(table: Table, spec: ModelSpec) -> str:
@@ -30,14 +31,14 @@ def _crossed(spec: ModelSpec) -> list[Feature]:
     return list(dict.fromkeys(map(as_factor, spec.features)))
 
 
-def _reading(feature: Feature) -> tuple[int, int, bool]:
-    return feature.column, feature.lag, feature.category
+def _reading(feature: Feature) -> Reading:
+    return feature.column, feature.lag, feature.category, feature.season
 
 
 def _with_crossing(table: Table, spec: ModelSpec, parts: list[str]) -> list[str]:
     """R's (a + b)^2, less what it has beyond `all_pairs`: a spline's plain column, and products such as x:log(x)."""
     crossed = _crossed(spec)
-    alike: dict[tuple[int, int, bool], list[Feature]] = {}
+    alike: dict[Reading, list[Feature]] = {}
     for feature in crossed:
         alike.setdefault(_reading(feature), []).append(feature)
     own = {as_factor(feature) for feature in spec.features if not feature.spline}
@@ -62,7 +63,8 @@ def _terms(table: Table, feature: Feature) -> list[str]:
         value = _value(table, Feature(column.id, lag=feature.lag))
         options = [] if feature.reference is None else ['ref="' + feature.reference.replace('"', '""') + '"']
         options += [f"pool={feature.pool}"] if feature.pool else []
-        return [f"category({', '.join([value, *options])})" if column.kind != "text" or options else value]
+        call = f"{feature.season or 'category'}({', '.join([value, *options])})"
+        return [call if column.kind != "text" or options or feature.season else value]
     value = _value(table, feature)
     if feature.spline:
         return [f"spline({value}, {feature.spline})"]

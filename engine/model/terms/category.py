@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Category(Basis):
     shares: tuple[float, ...] = ()
     """Of the fitted rows, in each level."""
 
-    options = frozenset({"reference"})
+    options: ClassVar[frozenset[str]] = frozenset({"reference"})
     sums_to_one = True
 
     @property
@@ -55,7 +55,7 @@ class Category(Basis):
         if len(kept) > max(2, 0.7 * counts.sum()):
             raise self._too_many(len(kept), counts.sum())
         own, sizes = [contents[index] for index in kept], counts[kept].tolist()
-        names = level_names(column.kind, [each for each in own if each is not None])
+        names = self._level_names([each for each in own if each is not None])
         names += [_distinct(BLANK, names)] * (None in own)
         if pooled := counts.sum() - sum(sizes):
             own, names, sizes = [*own, NoneOf(tuple(own))], [*names, _distinct(OTHER, names)], [*sizes, pooled]
@@ -76,10 +76,20 @@ class Category(Basis):
 
     def _coded(self, column: Column) -> tuple[Ints, list[Level]]:
         """Each row's place in a list of the cells' contents, which ends with the blank; −1 if it has none to read."""
-        codes, contents = coded(column)
+        codes, contents = self._with_blank(column)
+        return self.lagged(codes, -1), contents
+
+    def _with_blank(self, column: Column) -> tuple[Ints, list[Level]]:
+        codes, contents = self._cell_codes(column)
         if (self.fill or self.pool) and column.count < len(column):
             codes = np.where(blanks(column), len(contents), codes)
-        return self.lagged(codes, -1), [*contents, None]
+        return codes, [*contents, None]
+
+    def _cell_codes(self, column: Column) -> tuple[Ints, Sequence[Level]]:
+        return coded(column)
+
+    def _level_names(self, contents: Sequence[Level]) -> list[str]:
+        return level_names(self.kind, contents)
 
     def parts(self, feature: Feature, has_constant: bool) -> Sequence[int]:
         """The reference is the first level, unless a feature names one that the fitted rows have."""
@@ -88,7 +98,9 @@ class Category(Basis):
         return [part for part in range(len(self.levels)) if part != reference]
 
     def read(self, table: Table) -> Floats:
-        codes, contents = self._coded(table.column(self.column))
+        return self._places(*self._coded(table.column(self.column)))
+
+    def _places(self, codes: Ints, contents: list[Level]) -> Floats:
         known = {content: index for index, content in enumerate(self.contents)}
         other = len(self.levels) - isinstance(self.contents[-1], NoneOf)
         places = [known.get(each, other if self.pool or (self.fill and each is None) else np.nan) for each in contents]
