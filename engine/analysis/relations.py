@@ -54,29 +54,45 @@ class _Values:
 
 def exact_relation(design: Design) -> Relation | None:
     sources = design.encoding.inputs
-    numeric = [index for index, source in enumerate(sources) if not source.levels][:_MOST_FEATURES]
-    rows = design.rows
-    size = _SAMPLE_ROWS + len(numeric)
+    numeric = [index for index, source in enumerate(sources) if not source.levels]
+    numbers = [index for index in numeric if sources[index].kind == "number"]
+    bands = _ranges(design.target, design.inputs, numbers, design.rows)
+    return arithmetic(design.target, {index: design.inputs[index] for index in numeric}, design.rows) or next(
+        bands, None
+    )
+
+
+def spread_sample(rows: Ints, size: int) -> Ints:
+    """So many of the rows, or all if they are at most three times as many."""
+    if len(rows) <= 3 * size:
+        return rows
     # Steps of the golden ratio spread evenly with no period: every nth row could always be the same day of the week.
-    places = (np.arange(size) * (5**0.5 - 1) / 2 % 1 * len(rows)).astype(np.int64)
-    sample = rows if len(rows) <= 3 * size else rows[np.sort(places)]
+    return np.sort(rows[(np.arange(size) * (5**0.5 - 1) / 2 % 1 * len(rows)).astype(np.int64)])
+
+
+def arithmetic(target: Floats, numbers: dict[int, Floats], rows: Ints, logarithms: bool = True) -> Relation | None:
+    """Among columns that have no blank in these rows. Its `inputs` are keys of `numbers`."""
+    numeric = list(numbers)[:_MOST_FEATURES]
+    sample = spread_sample(rows, _SAMPLE_ROWS + len(numeric))
     with np.errstate(all="ignore"):
-        y = _Values(design.target, _half_unit(design.target[sample]))
-        xs = {index: _Values(design.inputs[index], _half_unit(design.inputs[index][sample])) for index in numeric}
+        y = _Values(target, _half_unit(target[sample]))
+        xs = {index: _Values(numbers[index], _half_unit(numbers[index][sample])) for index in numeric}
         found = chain(
             _linear(y, xs, sample, rows),
             _product(y, xs, sample, rows),
-            _logarithms(y, xs, sample, rows),
-            _ranges(design, sample),
+            _logarithms(y, xs if logarithms else {}, sample, rows),
         )
         return next(found, None) if np.ptp(y.at(sample)) > 0 else None
 
 
 def _half_unit(values: Floats) -> float:
-    """Half of the last decimal place that the values use; 0 if they are not rounded."""
+    """Half of the last decimal place that the values use, or single precision's; 0 if they are not rounded."""
     scaled = values[:40] * 10.0 ** np.arange(8)[:, None]
     whole = (np.abs(scaled - np.rint(scaled)) <= 1e-14 * np.abs(scaled)).all(axis=1)
-    return 0.5 * 10.0 ** -int(whole.argmax()) if whole.any() else 0.0
+    if whole.any():
+        return 0.5 * 10.0 ** -int(whole.argmax())
+    single = (np.abs(values[:40].astype(np.float32) - values[:40]) <= 1e-13 * np.abs(values[:40])).all()
+    return float(np.abs(values).max()) * 2.0**-23 if single else 0.0
 
 
 def _linear(y: _Values, xs: dict[int, _Values], sample: Ints, rows: Ints) -> Iterator[Relation]:
@@ -172,22 +188,20 @@ def _holds(
     return True
 
 
-def _ranges(design: Design, sample: Ints) -> Iterator[Relation]:
+def _ranges(target: Floats, inputs: list[Floats], numbers: list[int], rows: Ints) -> Iterator[Relation]:
     """One of the two has a few values, such as grades, each of which stands for a range of the other."""
-    if len(sample) < 30:
-        return
-    for index, x in enumerate(design.inputs[:_MOST_FEATURES]):
-        is_number = design.encoding.inputs[index].kind == "number" and not design.encoding.inputs[index].levels
-        for bands, values in [(x, design.target), *([(design.target, x)] if is_number else [])]:
-            if all(_are_bands(bands[rows], values[rows]) for rows in (sample, design.rows)):
+    sample = spread_sample(rows, _SAMPLE_ROWS + len(numbers))
+    for index, x in enumerate(inputs[:_MOST_FEATURES]):
+        for bands, values in [(x, target), *([(target, x)] if index in numbers else [])]:
+            if all(are_bands(bands[some], values[some]) for some in (sample, rows)):
                 yield Relation("ranges", (index,))
 
 
-def _are_bands(bands: Floats, values: Floats) -> bool:
+def are_bands(bands: Floats, values: Floats) -> bool:
     """Groups with wide gaps between them show a strong effect, and in sorted rows anything that grows has bands."""
     ordered = np.sort(bands)
     labels = ordered[np.diff(ordered, prepend=np.nan) != 0]  # np.unique would import numpy.ma at launch.
-    if not 2 <= len(labels) <= _MOST_BANDS or (np.diff(bands) != 0).sum() < 2 * len(labels):
+    if len(bands) < 30 or not 2 <= len(labels) <= _MOST_BANDS or (np.diff(bands) != 0).sum() < 2 * len(labels):
         return False
     ranges = sorted((group.min(), group.max()) for group in (values[bands == label] for label in labels))
     return all(0 < b[0] - a[1] < 0.15 * (b[1] - a[0]) for a, b in pairwise(ranges))

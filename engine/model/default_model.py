@@ -36,18 +36,29 @@ _REASONS = {
 def passed_over(table: Table, spec: ModelSpec) -> dict[int, str]:
     """The ids of the columns that a default model would not use beside this one's target, each with the reason."""
     reasons = _unusable(table)
-    target = table.find(spec.target)
-    if target is None:
-        return reasons
-    tied = tied_by_formulas(table, target.name)
-    unknown = _blank_at_the_end(table, _candidates(table, reasons, {spec.weights, spec.exposure, spec.cluster}))
-    if target.kind == "text":
+    if (target := table.find(spec.target)) is not None and target.kind == "text":
         del reasons[target.id]
-    return (
-        {column.id: _("blank in the rows to forecast") for column in unknown if target in unknown and column != target}
-        | {column.id: _("tied to the target by a formula") for column in table.columns if column.name in tied}
-        | reasons
-    )
+    return unknown_beforehand(table, spec) | reasons
+
+
+def unknown_beforehand(table: Table, spec: ModelSpec) -> dict[int, str]:
+    """Of those, the ones that a new row would lack as long as it lacks the target."""
+    if (target := table.find(spec.target)) is None:
+        return {}
+    tied = tied_by_formulas(table, target.name)
+    blank: list[Column] = []
+    if not target.present[-2:].any():
+        usable = _candidates(table, _unusable(table), {spec.weights, spec.exposure, spec.cluster})
+        blank = _blank_at_the_end(table, usable)
+    return {c.id: _("blank in the rows to forecast") for c in blank if target in blank and c != target} | {
+        column.id: _("tied to the target by a formula") for column in table.columns if column.name in tied
+    }
+
+
+def no_measurement(table: Table, column: Column) -> str | None:
+    """What a column holds if it only labels the rows, or is otherwise no data."""
+    what = column.role if column.role != "data" else identifier_of(table, column) if column.kind == "number" else None
+    return None if what is None else _(_REASONS[what])
 
 
 def target_reason(table: Table, spec: ModelSpec) -> str | None:
@@ -132,10 +143,10 @@ def _numbers_passed_over(table: Table, spec: ModelSpec) -> str:
 def _unusable(table: Table) -> dict[int, str]:
     reasons, numeric = {}, []
     for column in table.columns:
-        if column.role != "data":
-            reasons[column.id] = _(_REASONS[column.role])
-        elif what := (identifier_of(table, column) if column.kind == "number" else column.kind):
-            reasons[column.id] = _(_REASONS[what])
+        if reason := no_measurement(table, column):
+            reasons[column.id] = reason
+        elif column.kind != "number":
+            reasons[column.id] = _(_REASONS[column.kind])
         else:
             numeric.append(column)
     rows = max([1, *(column.count for column in table.columns if column.kind != "text")])

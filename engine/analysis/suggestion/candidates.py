@@ -1,0 +1,103 @@
+"""Which columns a search may take, and why it may not take the others."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.analysis.suggestion.leaks import Evidence
+from engine.analysis.suggestion.sample import sampled
+from engine.arrays import Floats, Ints
+from engine.data.column import Column
+from engine.data.table import Table
+from engine.model.default_model import no_measurement, unknown_beforehand
+from engine.model.spec import Feature, ModelSpec
+from engine.model.target import as_numbers
+from engine.model.terms.season import seasons_in
+from engine.problems import Problem, Refusal, Remedy
+from engine.text.translation import _
+
+_SAMPLE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Candidates:
+    columns: tuple[int, ...]
+    """Numbers, texts and dates, in the table's order. The insisted ones are among them."""
+    seasons: tuple[Feature, ...]
+    """Those that the dates among them can show."""
+    passed_over: dict[int, str]
+    """Each other column but the target, with the reason."""
+    problems: tuple[Problem, ...]
+    """A note for each column that was seen to be computed from the target, and a question for each that may be."""
+
+
+def candidates(table: Table, spec: ModelSpec, columns: Collection[int] | None = None) -> Candidates:
+    """Among these columns or all. The user's insisting overrules everything but a column's role in the model."""
+    if spec.target is None:
+        raise Refusal("no_target", _("Choose the column to predict."))
+    target = as_numbers(table, spec, table.column(spec.target))
+    asked = [c for c in table.columns if c.id != target.id and (columns is None or c.id in (*columns, *spec.insisted))]
+    roles = {spec.weights: _("the weights"), spec.exposure: _("the exposure"), spec.cluster: _("the clusters")}
+    known = unknown_beforehand(table, spec) | dict.fromkeys(spec.barred, _("barred"))
+    fitted = np.flatnonzero(table.active & target.present)
+    sample, rows = sampled(table.with_column(target), fitted, _SAMPLE_ROWS)
+
+    def reason(column: Column) -> str | None:
+        if column.id in roles or column.id in spec.insisted:
+            return roles.get(column.id)
+        return known.get(column.id) or no_measurement(table, column) or _unfit(column, sample.column(column.id), rows)
+
+    def whole(column: int) -> tuple[Floats, Floats]:
+        both = fitted[table.column(column).present[fitted]]
+        return table.column(column).values[both], target.values[both]
+
+    reasons = {column.id: why for column in asked if (why := reason(column))}
+    left = [column.id for column in asked if column.id not in reasons]
+    # A rate gives the count away only together with the exposure.
+    beside = [column for column in (spec.weights, spec.exposure) if column is not None]
+    judged = [column for column in map(sample.column, [*left, *beside]) if column.kind != "date"]
+    computed: dict[int, str] = {}
+    doubtful: list[int] = []
+    if judged and len(rows) > 2:
+        with np.errstate(all="ignore"):
+            evidence = Evidence.of(sample.column(target.id).values[rows], judged, rows)
+            computed = evidence.computed({*spec.insisted, *beside}, whole)
+            doubtful = evidence.too_good({*left} - {*computed, *spec.insisted}, spec.family == "logistic")
+    left = [column for column in left if column not in computed]
+    dates = [column for column in map(sample.column, left) if column.kind == "date"]
+    seasons = (Feature(date.id, season=season) for date in dates for season in seasons_in(date.values[rows]))
+    problems = _problems(table, spec, computed, doubtful)
+    return Candidates(tuple(left), tuple(seasons), reasons | computed, tuple(problems))
+
+
+def _unfit(column: Column, sample: Column, rows: Ints) -> str | None:
+    if column.doubt:
+        return _("can be read in two ways")
+    if not (count := np.count_nonzero(sample.present[rows])):
+        return _("mostly empty")
+    if column.kind == "text":
+        levels = np.count_nonzero(np.bincount(sample.levels[0][rows] + 1)[1:])
+        if levels > max(2, count / 2):
+            return _("names or free text")
+    else:
+        levels = 1 + (np.ptp(sample.values[rows]) != 0)
+    return _("the same in every row") if levels == 1 and count == len(rows) and sample is column else None
+
+
+def _problems(table: Table, spec: ModelSpec, computed: dict[int, str], doubtful: list[int]) -> Iterator[Problem]:
+    for column in doubtful:
+        name = table.column(column).name
+        message = _(
+            "“{name}” predicts the target almost perfectly. Is it known beforehand? "
+            "If it is recorded afterwards or worked out from the target, bar it."
+        )
+        barring = replace(spec.without_terms_of(column), barred=(*spec.barred, column))
+        remedy = Remedy(_("Bar “{name}”").format(name=name), barring)
+        brief = _("“{name}” predicts too well to be true.").format(name=name)
+        yield Problem("too_good", message.format(name=name), (name,), remedies=(remedy,), brief=brief)
+    for column, reason in computed.items():
+        name = table.column(column).name
+        message = _("The search passed over “{name}”: {reason}.").format(name=name, reason=reason)
+        remedy = Remedy(_("Insist on “{name}”").format(name=name), replace(spec, insisted=(*spec.insisted, column)))
+        yield Problem("computed_from_target", message, (name,), "note", (remedy,))
