@@ -88,7 +88,7 @@ class ModelPanel(QWidget):
             self._guess = analysis, guessed_target(analysis.table, analysis.spec) if analysis else None
         problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal, self._guess[1]]
         if (offer := self._suggestions.offer) and not self.offer.isHidden():
-            problems += [problem for problem in offer.suggestion.problems if problem.severity != "note"]
+            problems += offer.suggestion.problems
         if run:
             short = None if run.status == "converged" else self._playback.verdict()
             if short and run.status not in (None, "diverged"):

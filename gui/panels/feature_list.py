@@ -26,6 +26,8 @@ class Details:
     importance: float | None
     """The bar's length, from 0 to 1; None for a column that is not in the model."""
     tooltip: str
+    gain: str = ""
+    """What adding it would gain, in the place of the bar."""
 
 
 class FeatureList(QListWidget):
@@ -114,6 +116,10 @@ class _Delegate(QStyledItemDelegate):
             painter.fillRect(bar, faint(theme.data, 0.13))
             painter.fillRect(bar.adjusted(0, 0, round((details.importance - 1) * _BAR_WIDTH), 0), QColor(theme.data))
             box.setRight(bar.left() - 6)
+        elif details.gain:
+            painter.setPen(QColor(theme.data))
+            painter.drawText(box, RIGHT, details.gain)
+            box.setRight(box.right() - metrics.horizontalAdvance(details.gain) - 6)
         room = max(box.width() - metrics.horizontalAdvance(index.data()) - 8, box.width() * 2 // 5)
         remark = metrics.elidedText(details.terms or details.remark, Qt.TextElideMode.ElideRight, room)
         painter.setPen(QColor(theme.accent if details.terms else theme.muted))

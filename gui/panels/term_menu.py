@@ -10,6 +10,8 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.suggestion.gains import Gain
+from engine.analysis.suggestion.offer import gaining
 from engine.model.formula.writing import part_text
 from engine.model.shaping import (
     features_of,
@@ -24,6 +26,7 @@ from engine.model.shaping import (
 from engine.model.spec import Feature, ModelSpec
 from engine.model.terms.basis import Basis
 from engine.model.terms.season import SEASON_TITLES
+from engine.output.suggestion.sentences import gain_in_brief
 from engine.text.translation import _
 from gui.state.document import Document
 
@@ -41,13 +44,19 @@ class _Entry(NamedTuple):
 
 
 class TermMenu(QMenu):
-    def __init__(self, parent: QWidget, document: Document, analysis: Analysis | None, column: int) -> None:
+    def __init__(
+        self, parent: QWidget, document: Document, analysis: Analysis | None, column: int, gain: Gain | None = None
+    ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document, self._column = document, column
         self._table, self._spec = table, spec = document.table, document.spec
         self._features = features_of(spec, column)
         document.changed.connect(self.close)
+        if gain and (brief := gain_in_brief(gain)):
+            text = _("Add {terms} ({gain})").format(terms=part_text(table, gain.feature), gain=brief)
+            self._fill(self, [_Entry(text, False, partial(gaining, table, spec, gain.feature))])
+            self.addSeparator()
         if (kind := table.column(column).kind) != "text":
             self._add_shapes(with_logarithm=kind == "number")
         is_category = kind == "text" or any(feature.category for feature in self._features)

@@ -6,11 +6,13 @@ from unicodedata import normalize
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
+from engine.analysis.suggestion.gains import Gain
 from engine.background import is_quick
 from engine.data.column import KIND_NAMES
 from engine.model.default_model import passed_over
 from engine.model.editing import changing_target, possible_targets, toggling, using_every_number
 from engine.model.shaping import terms_in_brief
+from engine.output.suggestion.sentences import gain_in_brief, gain_sentence
 from engine.text.translation import _
 from gui.panels.feature_list import COLUMN, Details, FeatureList
 from gui.panels.term_menu import TermMenu
@@ -65,6 +67,7 @@ class Variables(QWidget):
         self._document.replaced.connect(self.search.clear)
         self._document.changed.connect(self._show)
         session.analysed.connect(self._follow_analysis)
+        suggestions.changed.connect(self.features.viewport().update)
 
     def _choose_target(self, column: int) -> None:
         self._document.set_model(changing_target(self._document.table, self._document.spec, column))
@@ -85,9 +88,12 @@ class Variables(QWidget):
         if column is None:
             pop_up(self.features, self.feature_actions, where)
             return
-        menu = TermMenu(self.features, self._document, self._session.snapshot.current, column)
+        menu = TermMenu(self.features, self._document, self._session.snapshot.current, column, self._gain(column))
         fill_menu(menu, [None, *self.feature_actions] if with_commands else [])
         menu.popup(where)
+
+    def _gain(self, column: int) -> Gain | None:
+        return (self._suggestions.gains or {}).get(column)
 
     def _follow_analysis(self) -> None:
         analysis = self._session.snapshot.current
@@ -148,11 +154,13 @@ class Variables(QWidget):
         # Nearly all are numbers, so that is said only where there is room.
         brief = remarks[1:] if blanks and kind == _(KIND_NAMES["number"]) else remarks
         bar = importance and sqrt(importance / max(self._importances.values()))
+        if gain := self._gain(column_id):
+            lines.append(gain_sentence(self._table, gain))
         insisted, barred = column_id in self._spec.insisted, column_id in self._spec.barred
         if insisted or barred:
             lines.append(_("A suggested model must use it.") if insisted else _("A suggested model must not use it."))
             terms = " · ".join(filter(None, [_("insisted") if insisted else _("barred"), terms]))
-        return Details(" · ".join(brief), terms, bar, "\n".join(lines))
+        return Details(" · ".join(brief), terms, bar, "\n".join(lines), gain_in_brief(gain) if gain else "")
 
 
 def _folded(text: str) -> str:

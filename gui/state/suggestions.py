@@ -1,12 +1,14 @@
-"""Searches for a better model: when asked, or else when nothing else is going on."""
+"""Searches for a better model and for what each unused feature would gain: when asked, or when the window is quiet."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine.analysis.suggestion.gains import Gain, gains
 from engine.analysis.suggestion.offer import Offer, taking
 from engine.analysis.suggestion.result import Step
 from engine.analysis.suggestion.search import suggest
@@ -21,7 +23,7 @@ from engine.worker import JobLane
 from gui import preferences
 from gui.state.session import Session
 
-_TICK_MILLISECONDS, _QUIET_TICKS = 100, 5
+_TICK_MILLISECONDS, _QUIET_TICKS = 100, 3
 _STEPS_ONE_BY_ONE = 60
 """A second. Slower than this, descent waits for the clock and not for the processor."""
 
@@ -40,6 +42,8 @@ class Suggestions(QObject):
         self.asked = False
         """Whether the user asked for the search on show, and so is owed an answer even if it is no better."""
         self.automatic = preferences.choice("suggest") != "asked"
+        self.gains: dict[int, Gain] | None = None
+        """None until they are known for the model on show."""
         self._best: list[Offer] = []
         self._searched = False
         self._quiet, self._quiet_ticks = Event(), 0
@@ -58,10 +62,8 @@ class Suggestions(QObject):
         if not self.lane.busy and (not self._is_known() or (self.offer and self.offer.stopped)):
             self.unasked_lane.cancel()
             self._searched, self.refusal = True, None
-            if self._document.spec.target is None:
-                self.refusal = Problem("no_target", _("Choose a target first."))
-            else:
-                self.lane.start(self._search(), self._show, self._refuse)
+            self.lane.start(self._search(), self._show, self._refuse)
+        self._timer.start()
         self.changed.emit()
 
     def keep_best(self) -> None:
@@ -80,6 +82,10 @@ class Suggestions(QObject):
         self.unasked_lane.cancel()
         self._timer.start()
 
+    def close(self) -> None:
+        """No job starts by itself after this."""
+        self.automatic = self.asked = False
+
     def _is_known(self) -> bool:
         return self.offer is not None and self.offer.knows(self._document.spec)
 
@@ -90,13 +96,17 @@ class Suggestions(QObject):
         self.unasked_lane.cancel()
         if self.offer and not self.offer.applies_to(self._document.table, self._document.spec):
             self.offer = None
-        self.asked, self._searched, self.refusal, self._quiet_ticks, self._best = False, False, None, 0, []
+        self.asked = self._searched = False
+        self.refusal, self.gains, self._quiet_ticks, self._best = None, None, 0, []
         self._timer.start()
         self.ask() if waiting else self.changed.emit()
 
     def _tick(self) -> None:
-        is_due = not (self._searched or self._is_known()) and self._document.spec.target is not None
-        if not (self.automatic and (is_due or self.unasked_lane.busy)):
+        """Lets unasked work go on while the window is quiet, and starts the gains and then the search."""
+        lane, snapshot = self.unasked_lane, self.session.snapshot
+        gains_due = (self.automatic or self.asked) and self.gains is None and not snapshot.refusal
+        search_due = self.automatic and not (self._searched or self._is_known())
+        if not (lane.busy or gains_due or search_due):
             self._timer.stop()
         elif self._has_work() or self._descent_hurries():
             self._quiet.clear()
@@ -104,9 +114,14 @@ class Suggestions(QObject):
         else:
             self._quiet.set()
             self._quiet_ticks += 1
-            if is_due and self._quiet_ticks >= _QUIET_TICKS:
+            if lane.busy or self._quiet_ticks < _QUIET_TICKS:
+                return
+            held = held_until(self._quiet)
+            if gains_due and snapshot.current:
+                lane.start(held(partial(gains, snapshot.current)), self._show_gains, lambda _no: self._show_gains({}))
+            elif search_due:
                 self._searched = True
-                self.unasked_lane.start(held_until(self._quiet)(self._search()), self._show, self._refuse)
+                lane.start(held(self._search()), self._show, self._refuse)
 
     def _descent_hurries(self) -> bool:
         snapshot = self.session.snapshot
@@ -127,6 +142,10 @@ class Suggestions(QObject):
 
     def _show(self, offer: Offer) -> None:
         self.offer, self._best = offer, []
+        self.changed.emit()
+
+    def _show_gains(self, found: dict[int, Gain]) -> None:
+        self.gains = found
         self.changed.emit()
 
     def _refuse(self, problem: Problem) -> None:

@@ -183,7 +183,7 @@ class MainWindow(QMainWindow):
 
     def stop_work(self) -> None:
         """A thread that outlives its owner aborts the process."""
-        self.suggestions.set_automatic(False)
+        self.suggestions.close()
         self.saving.lane.wait()
         for lane in self.findChildren(JobLane):
             lane.close()

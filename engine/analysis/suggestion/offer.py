@@ -7,7 +7,8 @@ from math import nan
 
 from engine.analysis.suggestion.result import Step, Suggestion
 from engine.data.table import Table
-from engine.model.spec import ModelSpec
+from engine.model.shaping import with_features
+from engine.model.spec import Feature, ModelSpec
 
 _CLEARLY_BETTER = 0.95
 _ROUNDING = 1e-6
@@ -53,6 +54,13 @@ class Offer:
 def taking(step: Step, spec: ModelSpec) -> ModelSpec:
     """The step's model in place of this one, whose choices for the standard errors stay."""
     return _with_errors_of(spec, step.spec)
+
+
+def gaining(table: Table, spec: ModelSpec, feature: Feature) -> ModelSpec:
+    """With the feature as its gain was reckoned: if it has blanks, they are filled."""
+    assert spec.target is not None
+    has_blanks = (table.column(spec.target).present & ~table.column(feature.column).present).any()
+    return replace(with_features(table, spec, [feature]), missing="fill" if has_blanks else spec.missing)
 
 
 def _with_errors_of(source: ModelSpec, spec: ModelSpec) -> ModelSpec:

@@ -2,11 +2,16 @@
 
 from math import isfinite, nan
 
+from engine.analysis.suggestion.gains import Gain
 from engine.analysis.suggestion.offer import Offer
 from engine.analysis.suggestion.result import Validation
+from engine.data.table import Table
+from engine.model.formula.writing import part_text
 from engine.model.spec import ModelSpec
 from engine.text.format import figure, in_sequence
 from engine.text.translation import _, ngettext
+
+_LEAST_GAIN = 0.01
 
 
 def flattery() -> str:
@@ -33,6 +38,18 @@ def offer_line(offer: Offer, spec: ModelSpec | None) -> str:
         if isfinite(now) and not offer.improves_on(spec):
             sentences.append(_("That is not clearly better."))
     return in_sequence([_("The search was cancelled.")] * offer.stopped + sentences)
+
+
+def gain_in_brief(gain: Gain) -> str:
+    """Empty if it is too small to show."""
+    return _("error −{share:.0%}").format(share=gain.share) if gain.share >= _LEAST_GAIN else ""
+
+
+def gain_sentence(table: Table, gain: Gain) -> str:
+    if gain.share < _LEAST_GAIN:
+        return _("Adding it would gain next to nothing on new rows.")
+    text = _("Adding {terms} would cut the error on new rows by about {share:.0%}.")
+    return text.format(terms=part_text(table, gain.feature), share=gain.share)
 
 
 def validation_note(validation: Validation) -> str:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 
 from engine.progress import checkpoint
 from gui.panels.term_menu import TermMenu
@@ -89,3 +89,15 @@ def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
     assert line.sentence.text().startswith("The search was cancelled. A model of 2 features")
     poor.click(line.use)
     assert names(poor.window) == {"a", "b"}
+
+
+def test_an_unused_feature_shows_its_gain_and_its_menu_adds_it(poor, qtbot):
+    window, variables = poor.window, poor.window.model.variables
+    window.suggestions.set_automatic(True)
+    qtbot.waitUntil(lambda: window.suggestions.gains is not None)
+    a = window.document.table.named("a").id
+    shown = variables.features.details(a).gain
+    assert float(shown.removeprefix("error −").removesuffix("%")) == pytest.approx(100 * (1 - (5 / 14) ** 0.5), abs=8)
+    variables.features.menu_asked.emit(a, QPoint(), False)
+    variables.findChild(TermMenu).actions()[0].trigger()
+    assert names(window) == {"a", "c"}
