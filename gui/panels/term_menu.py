@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.suggestion.gains import Gain
 from engine.analysis.suggestion.offer import gaining
+from engine.analysis.suggestion.result import Gain
 from engine.model.formula.writing import part_text
 from engine.model.shaping import (
     features_of,

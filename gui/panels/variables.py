@@ -6,7 +6,7 @@ from unicodedata import normalize
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
-from engine.analysis.suggestion.gains import Gain
+from engine.analysis.suggestion.result import Gain
 from engine.background import is_quick
 from engine.data.column import KIND_NAMES
 from engine.model.default_model import passed_over

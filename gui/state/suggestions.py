@@ -8,10 +8,9 @@ from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.analysis.suggestion.gains import Gain, gains
+from engine.analysis.analysis import Analysis
 from engine.analysis.suggestion.offer import Offer, taking
-from engine.analysis.suggestion.result import Step
-from engine.analysis.suggestion.search import suggest
+from engine.analysis.suggestion.result import Gain, Step
 from engine.descent.objectives import has_quick_steps
 from engine.descent.timeline import steps_per_second
 from engine.model.spec import ModelSpec
@@ -118,7 +117,7 @@ class Suggestions(QObject):
                 return
             held = held_until(self._quiet)
             if gains_due and snapshot.current:
-                lane.start(held(partial(gains, snapshot.current)), self._show_gains, lambda _no: self._show_gains({}))
+                lane.start(held(partial(_gains, snapshot.current)), self._show_gains, lambda _no: self._show_gains({}))
             elif search_due:
                 self._searched = True
                 lane.start(held(self._search()), self._show, self._refuse)
@@ -135,6 +134,8 @@ class Suggestions(QObject):
         best = self._best = []
 
         def search() -> Offer:
+            from engine.analysis.suggestion.search import suggest  # noqa: PLC0415  # It would slow the launch.
+
             found = suggest(table, spec, keep=lambda so_far: best.append(Offer(table, spec, so_far, stopped=True)))
             return Offer(table, spec, found)
 
@@ -151,3 +152,9 @@ class Suggestions(QObject):
     def _refuse(self, problem: Problem) -> None:
         self.refusal = problem
         self.changed.emit()
+
+
+def _gains(analysis: Analysis) -> dict[int, Gain]:
+    from engine.analysis.suggestion.gains import gains  # noqa: PLC0415  # It would slow the launch.
+
+    return gains(analysis)

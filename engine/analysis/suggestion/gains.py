@@ -1,13 +1,13 @@
 """What adding each unused column would gain, without fitting the model again for each."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.relations import spread_sample
 from engine.analysis.suggestion.candidates import Candidates, candidates
+from engine.analysis.suggestion.result import Gain
 from engine.analysis.suggestion.sample import sampled
 from engine.arrays import Flags, Floats
 from engine.data.column import Column
@@ -25,14 +25,6 @@ _SAMPLE_ROWS = 5000
 _SPLINE_TERMS = 3
 _MOST_LEVELS = 50
 _MOST_STEPS = 8
-
-
-@dataclass(frozen=True)
-class Gain:
-    share: float
-    """Of the error on new rows that would go: of the log-loss for yes or no, and else of the root of the deviance."""
-    feature: Feature
-    """The form that gains that much, with any blanks filled."""
 
 
 def gains(analysis: Analysis) -> dict[int, Gain]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import nan
 from typing import Literal
 
-from engine.model.spec import ModelSpec
+from engine.model.spec import Feature, ModelSpec
 from engine.problems import Problem
 
 
@@ -67,3 +67,11 @@ class Suggestion:
     def found(self) -> bool:
         """Whether any feature predicts better than none."""
         return bool(self.spec.parts)
+
+
+@dataclass(frozen=True)
+class Gain:
+    share: float
+    """Of the error on new rows that would go: of the log-loss for yes or no, and else of the root of the deviance."""
+    feature: Feature
+    """The form that gains that much, with any blanks filled."""

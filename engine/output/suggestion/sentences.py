@@ -2,9 +2,8 @@
 
 from math import isfinite, nan
 
-from engine.analysis.suggestion.gains import Gain
 from engine.analysis.suggestion.offer import Offer
-from engine.analysis.suggestion.result import Validation
+from engine.analysis.suggestion.result import Gain, Validation
 from engine.data.table import Table
 from engine.model.formula.writing import part_text
 from engine.model.spec import ModelSpec

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
+from engine.analysis.suggestion import search as searching
 from engine.progress import checkpoint
 from gui.panels.term_menu import TermMenu
-from gui.state import suggestions
 
 
 def made_up(tmp_path, signal=1.0):
@@ -73,7 +73,7 @@ def test_a_barred_feature_is_marked_and_a_click_takes_a_smaller_model(poor, qtbo
 
 
 def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
-    search, kept = suggestions.suggest, []
+    search, kept = searching.suggest, []
 
     def endless(table, spec, keep):
         keep(search(table, spec))
@@ -81,7 +81,7 @@ def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
         while True:
             checkpoint()
 
-    monkeypatch.setattr(suggestions, "suggest", endless)
+    monkeypatch.setattr(searching, "suggest", endless)
     poor.trigger("suggest")
     qtbot.waitUntil(lambda: bool(kept))
     line = poor.window.model.offer
@@ -97,7 +97,11 @@ def test_an_unused_feature_shows_its_gain_and_its_menu_adds_it(poor, qtbot):
     qtbot.waitUntil(lambda: window.suggestions.gains is not None)
     a = window.document.table.named("a").id
     shown = variables.features.details(a).gain
-    assert float(shown.removeprefix("error −").removesuffix("%")) == pytest.approx(100 * (1 - (5 / 14) ** 0.5), abs=8)
+    x, _b, c, y = (column.values for column in window.document.table.columns)
+    old, new = (np.linalg.lstsq(np.c_[np.ones(120), terms], y)[1][0] for terms in (c, np.c_[c, x]))
+    assert float(shown.removeprefix("error −").removesuffix("%")) == pytest.approx(
+        100 - 100 * (new / old) ** 0.5, abs=2
+    )
     variables.features.menu_asked.emit(a, QPoint(), False)
     variables.findChild(TermMenu).actions()[0].trigger()
     assert names(window) == {"a", "c"}
