@@ -98,7 +98,8 @@ def terms_in_brief(table: Table, spec: ModelSpec, column: int) -> str:
         column
     ).kind != "text":
         words.append(_("degree {degree}").format(degree=degree))
-    words += [_(title).lower() for name, title in SEASON_TITLES.items() if any(f.season == name for f in features)]
+    if seasons := [_(title).lower() for name, title in SEASON_TITLES.items() if name in {f.season for f in features}]:
+        words += [_("trend")] * (not words and not all(feature.season for feature in features)) + seasons
     if any(lags := sorted({feature.lag for feature in features})):
         words.append(_("lag {rows}").format(rows=", ".join(map(str, lags))))
     if any(factor.column == column for product in spec.products for factor in product.factors):

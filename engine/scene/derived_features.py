@@ -68,6 +68,8 @@ class DerivedFeatures:
             if isinstance(number, Number) and (number.column, number.lag) == (season.column, season.lag)
         }
         """Those of a date that is a feature itself."""
+        self.followed = self.pooled.keys() | {date for _season, date in self._seasons.values()}
+        """Numbers that a category follows, so that the forecast jumps as they move."""
         self.indices = (
             self._formulas.keys()
             | self._seasons.keys()

@@ -133,7 +133,7 @@ class Profiles:
                 sample.starts[index],
                 sample.whole[index],
                 index in derived.indices,
-                can_solve_for(sources[index]) and index not in derived.indices | tied | derived.pooled.keys(),
+                can_solve_for(sources[index]) and index not in derived.indices | tied | derived.followed,
                 (design.inputs[index][rows] + spread * bool(sources[index].levels), design.observed[rows]),
             )
             for rank, index in enumerate(order)

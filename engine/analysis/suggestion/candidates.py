@@ -1,7 +1,7 @@
 """Which columns a search may take, and why it may not take the others."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -92,12 +92,12 @@ def _problems(table: Table, spec: ModelSpec, computed: dict[int, str], doubtful:
             "“{name}” predicts the target almost perfectly. Is it known beforehand? "
             "If it is recorded afterwards or worked out from the target, bar it."
         )
-        barring = replace(spec.without_terms_of(column), barred=(*spec.barred, column))
+        barring = spec.without_terms_of(column).barring(column)
         remedy = Remedy(_("Bar “{name}”").format(name=name), barring)
         brief = _("“{name}” predicts too well to be true.").format(name=name)
         yield Problem("too_good", message.format(name=name), (name,), remedies=(remedy,), brief=brief)
     for column, reason in computed.items():
         name = table.column(column).name
         message = _("The search passed over “{name}”: {reason}.").format(name=name, reason=reason)
-        remedy = Remedy(_("Insist on “{name}”").format(name=name), replace(spec, insisted=(*spec.insisted, column)))
+        remedy = Remedy(_("Insist on “{name}”").format(name=name), spec.insisting(column))
         yield Problem("computed_from_target", message, (name,), "note", (remedy,))

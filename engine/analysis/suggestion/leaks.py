@@ -97,9 +97,11 @@ class Evidence:
         lower = np.searchsorted(self.target[order], self.target[order]) - 1  # The last row with a smaller target.
         later, values = lower >= 0, self.values[:, order]
         these, before = values[:, later], lower[later]
-        falls = (these < np.fmax.accumulate(values, axis=1)[:, before]).sum(axis=1)
-        rises = (these > np.fmin.accumulate(values, axis=1)[:, before]).sum(axis=1)
-        return np.flatnonzero(np.minimum(falls, rises) < 0.2 * np.maximum(falls, rises)).tolist()
+        highest, lowest = np.fmax.accumulate(values, axis=1), np.fmin.accumulate(values, axis=1)
+        # Of the rows that could turn back, as one at the greatest value cannot.
+        rises = (these < highest[:, before]).sum(axis=1) <= 0.2 * (these < highest[:, -1:]).sum(axis=1)
+        falls = (these > lowest[:, before]).sum(axis=1) <= 0.2 * (these > lowest[:, -1:]).sum(axis=1)
+        return np.flatnonzero((rises | falls) & (lowest[:, -1] < highest[:, -1]) & later.any()).tolist()
 
     def _alone(self, place: int, whole: Callable[[int], tuple[Floats, Floats]]) -> str | None:
         column, known = self.columns[place], ~np.isnan(self.values[place])

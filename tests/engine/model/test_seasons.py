@@ -117,6 +117,10 @@ def test_a_row_kept_from_what_if_has_the_forecast_that_was_shown(terms):
     assert analyse(longer, analysis.spec).forecasts.values == approx(profiles.forecast(point).values)
 
 
+def test_what_if_does_not_solve_for_a_date_that_its_month_follows():
+    assert not any(each.solvable for each in Profiles(fitted("y ~ date + month(date)")).ranked)
+
+
 def test_a_script_gives_the_fitted_values(tmp_path):
     analysis = fitted("y ~ month(date) + weekday(date)")
     write_script(analysis, None, tmp_path / "a.py")
