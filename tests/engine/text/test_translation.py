@@ -99,7 +99,21 @@ def test_the_command_line_answers_in_japanese(planefit, english_in, line):
 )
 def test_help_and_wrong_usage_are_japanese_but_for_what_is_typed(planefit, english_in, line):
     typed = r"--?[a-z-]+|\{.*?\}|\b[A-Z]+\b|既定: \w+|planefit \w+"
-    values = {"cv", "loo", "pdf", "momentum", "nesterov", "utf", "cp", "zip", "xlsx", "logistic", "linear", "newey", "poisson"}
+    values = {
+        "cv",
+        "loo",
+        "pdf",
+        "momentum",
+        "nesterov",
+        "utf",
+        "cp",
+        "zip",
+        "xlsx",
+        "logistic",
+        "linear",
+        "newey",
+        "poisson",
+    }
     printed = planefit(line)
     assert printed.startswith("使い方")
     assert set(english_in([re.sub(typed, "", printed)])) <= values
