@@ -19,6 +19,7 @@ SeasonName = Literal["month", "quarter", "weekday", "hour"]
 MOST_DEGREE = 20
 MOST_SPLINE = 50
 MOST_LAG = 100_000
+MOST_PERIODS = 10_000
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,14 @@ class ModelSpec:
     """Those that it must not use."""
     searched: bool = False
     """Whether a search chose the terms on these rows, so that the p-values flatter them."""
+    time: int | None = None
+    """The column of dates or years that makes this a model over time. Trend and seasons then need no feature."""
+    periods: int | None = None
+    """How many periods to forecast past the last known target, or None for the rows with a blank target."""
+    holidays: str | None = None
+    """The code of the country whose public holidays have a term."""
+    auto_log: bool = True
+    """Whether a model over time sets `log_target` for itself."""
 
     def __post_init__(self) -> None:
         choices = {"penalty": get_args(Penalty), "errors": get_args(Errors)}
@@ -106,11 +115,13 @@ class ModelSpec:
             raise ValueError(f"strength must be a number of 0 or more, not {self.strength!r}")
         if not (self.lags is None or (isinstance(self.lags, Integral) and self.lags >= 0)):
             raise ValueError(f"lags must be a whole number of 0 or more, not {self.lags!r}")
+        if not (self.periods is None or (isinstance(self.periods, Integral) and 0 <= self.periods <= MOST_PERIODS)):
+            raise ValueError(f"periods must be 0 to {MOST_PERIODS}, not {self.periods!r}")
 
     @property
     def columns(self) -> set[int]:
         """The ids of all the columns that it uses."""
-        roles = self.target, self.weights, self.exposure, self.cluster
+        roles = self.target, self.weights, self.exposure, self.cluster, self.time
         return {column for column in (*roles, *self.feature_columns) if column is not None}
 
     @property
@@ -146,6 +157,30 @@ class ModelSpec:
     def predicting(self, column: int) -> Self:
         """The new target stops being a feature or the weights."""
         return self if column == self.target else replace(self.without(column), target=column, log_target=False)
+
+    def with_log_target(self, log: bool) -> Self:
+        """As the user's own choice, which a model over time then keeps to."""
+        return replace(self, log_target=log, auto_log=self.time is None)
+
+    def over_time(self, column: int) -> Self:
+        """With the other columns' terms, and without the options that a model over time does not have."""
+        kept = self.without_terms_of(column)
+        return replace(
+            kept.with_errors("classic").with_penalty("none"),
+            time=column,
+            family="linear",
+            intercept=True,
+            weights=None,
+            exposure=None,
+            searched=False,
+            auto_log=self.auto_log if self.time is not None else not self.log_target,
+        )
+
+    def without_time(self) -> Self:
+        if self.time is None:
+            return self
+        log = self.log_target and not self.auto_log
+        return replace(self, time=None, periods=None, holidays=None, auto_log=True, log_target=log)
 
     def after(self, old: Self) -> Self:
         """As an edit of `old`. A searched model stays one while it keeps its target and any of its features."""
@@ -221,7 +256,7 @@ class ModelSpec:
 
     def without(self, column: int) -> Self:
         return replace(
-            self.without_terms_of(column),
+            (self.without_time() if self.time == column else self).without_terms_of(column),
             target=None if self.target == column else self.target,
             weights=None if self.weights == column else self.weights,
             exposure=None if self.exposure == column else self.exposure,
