@@ -1,0 +1,81 @@
+"""How far off the forecasts would have been from earlier starting points, against a simple rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.model.series.history import History
+from engine.model.series.regression import fit_series
+
+_STARTS = 4
+_FEWEST_ROWS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """An entry for each start and each row forecast from it, by start and then by time; in the target's units."""
+
+    horizon: int
+    lag: int
+    """The simple rule repeats the value this many periods before: a week of days, a year, or 1 for the last value."""
+    starts: Ints
+    """The first row of the history that the entry's fit did not see."""
+    rows: Ints
+    actual: Floats
+    value: Floats
+    low: Floats
+    high: Floats
+    naive: Floats
+
+    @property
+    def mae(self) -> float:
+        return float(np.abs(self.value - self.actual).mean())
+
+    @property
+    def naive_mae(self) -> float:
+        return float(np.abs(self.naive - self.actual).mean())
+
+    @property
+    def coverage(self) -> float:
+        """The share of the values that lay within their limits, give or take rounding."""
+        rounding = 1e-9 * np.abs(self.actual)
+        return float(((self.low - rounding <= self.actual) & (self.actual <= self.high + rounding)).mean())
+
+
+def _repeated(history: History, start: int, rows: Ints, lag: int) -> Floats:
+    """The latest value before the start that is a whole number of lags before each row, or else the last value."""
+    latest = np.full(lag, -1)
+    np.maximum.at(latest, history.periods[:start] % lag, np.arange(start))
+    return np.asarray(history.target[:start][latest[history.periods[rows] % lag]])
+
+
+def backtest(
+    history: History, horizon: int, logarithm: bool | None = None, confidence: float = 0.95
+) -> Backtest | None:
+    """Everything is chosen and fitted again on the rows before each start. None if the history is too short.
+
+    The features are taken as known. At least half of the rows come before each start, which may shorten the horizon.
+    """
+    periods, count = history.periods, len(history.periods)
+    earliest = max(_FEWEST_ROWS, (count + 1) // 2, len(history.terms("feature")) + _FEWEST_ROWS)
+    if earliest >= count:
+        return None
+    room = int(periods[-1] - periods[earliest - 1])
+    horizon = max(1, min(horizon, room))
+    step = max(1, min(horizon, (room - horizon) // (_STARTS - 1)))
+    starts = np.unique(np.searchsorted(periods, periods[-1] - horizon - step * np.arange(_STARTS), "right"))
+    starts = starts[starts >= earliest]
+    lag = history.cycle if history.cycle > 1 else round(history.year)
+    lag = lag if periods[starts[0] - 1] - periods[0] + 1 >= lag else 1
+    entries = []
+    for start in starts.tolist():
+        rows = np.arange(start, int(np.searchsorted(periods, periods[start] + horizon)))
+        found = fit_series(history.before(start), logarithm).forecast(
+            periods[rows], history.matrix[:, rows], confidence
+        )
+        naive = _repeated(history, start, rows, lag)
+        entries.append(
+            (np.full(len(rows), start), rows, history.target[rows], found.value, found.low, found.high, naive)
+        )
+    return Backtest(horizon, lag, *map(np.concatenate, zip(*entries, strict=True)))

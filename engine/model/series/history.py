@@ -1,0 +1,63 @@
+"""A series as plain arrays, and the terms that its length can bear."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+
+Role = Literal["level", "trend", "season", "yearly", "feature"]
+"""What a term is: the intercept, time itself, a weekday, month or quarter, a wave of the yearly curve, or any other."""
+
+
+@dataclass(frozen=True)
+class Borne:
+    """The terms of time that a history is long enough for."""
+
+    trend: bool
+    season: bool
+    harmonics: int
+    """The yearly curve's pairs of a sine and a cosine."""
+
+
+def borne_terms(periods: Ints, cycle: int, year: float) -> Borne:
+    """For the ascending periods with a known target; `cycle` and `year` are those of `History`."""
+    count = len(periods)
+    span = int(periods[-1] - periods[0]) + 1 if count else 0
+    seasons = len(np.unique(periods % cycle))
+    season = seasons > 1 and count >= seasons + max(seasons // 2, 4)
+    harmonics = 0
+    if year > 12 and span >= 1.5 * year:
+        harmonics = min(10 if span >= 1.95 * year else 4, count // 10)
+    return Borne(count >= 5, season, harmonics)
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """The rows with a known target, in order of time."""
+
+    periods: Ints
+    """Ascending and distinct. Neighbouring periods differ by 1, so a gap or a closed day is a number left out."""
+    matrix: Floats
+    """The design, with a row for each term and a column for each period. The intercept comes first."""
+    target: Floats
+    """In its own units."""
+    roles: tuple[Role, ...]
+    """One for each term. The trend is linear in time, and the yearly curve's waves come longest first."""
+    cycle: int
+    """The periods after which the seasons repeat: 7 days, 12 months or 4 quarters; 1 for weeks and years."""
+    year: float
+    """The periods in a year: 365.25, 52.18, 12, 4 or 1."""
+
+    def terms(self, *roles: Role) -> Ints:
+        return np.array([term for term, role in enumerate(self.roles) if role in roles], np.int64)
+
+    def before(self, row: int) -> Self:
+        """The first rows, with zeros for the terms that they are too few for."""
+        periods, matrix = self.periods[:row], self.matrix[:, :row].copy()
+        borne = borne_terms(periods, self.cycle, self.year)
+        matrix[self.terms("trend")] *= borne.trend
+        matrix[self.terms("season")] *= borne.season
+        matrix[self.terms("yearly")[2 * borne.harmonics :]] = 0
+        return replace(self, periods=periods, matrix=matrix, target=self.target[:row])

@@ -1,0 +1,102 @@
+"""The errors of a regression over time: noise, a random walk of the level, and a random walk of each season.
+
+With B the step back and s the cycle, the difference D = (1 − φB)(1 − Bˢ) turns each of the three into a short moving
+average. So D·V·Dᵀ is banded, and its Cholesky factor L gives what a Kalman filter would: L⁻¹·D whitens. A period
+without a value gets noise so large that it tells nothing, which keeps the band as narrow as the cycle.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+
+_UNKNOWN = 1e9
+"""The variance of a period without a value. What it still tells, and what rounding loses, are both about 1e-7."""
+
+
+@dataclass(frozen=True)
+class Process:
+    """Variances, as multiples of the whitened residuals' own."""
+
+    walk: float
+    """Of the level's steps. The noise has 1 − walk."""
+    season_walk: float = 0.0
+    """Of each season's steps from one cycle to the next."""
+    persistence: float = 0.0
+    """φ: the share of one period's noise that stays in the next."""
+
+
+def _lapack() -> Any:
+    from scipy.linalg import lapack  # noqa: PLC0415 (slow to load, and only a series needs it)
+
+    return lapack
+
+
+def _products(weights: Floats) -> Floats:
+    """w[j]·w[j + k], in row j and column k."""
+    places = np.arange(len(weights))
+    return np.asarray(weights[:, None] * np.append(weights, np.zeros(len(weights)))[places[:, None] + places])
+
+
+@lru_cache(maxsize=64)
+def _moving_averages(cycle: int, persistence: float) -> tuple[Floats, Floats]:
+    """The `_products` of D; and the first columns of the bands of the noise, the level's walk and the seasons'."""
+    weights = np.zeros((4, cycle + 2))
+    weights[0, [0, cycle]] = 1, -1
+    weights[1] = weights[0]
+    weights[2, :cycle] = weights[3, 0] = 1
+    weights[[0, 2, 3], 1:] -= persistence * weights[[0, 2, 3], :-1]
+    products = np.array([_products(row) for row in weights])
+    return products[0], products[1:].cumsum(axis=1)
+
+
+class Filter:
+    """Some processes over `length` periods, of which those at the ascending `known` have values."""
+
+    def __init__(self, processes: list[Process], cycle: int, known: Ints, length: int) -> None:
+        self.cycle, self.known, self.length = cycle, known, length
+        self.persistence = np.array([process.persistence for process in processes])
+        self.unknown = np.full(length, _UNKNOWN)
+        self.unknown[known] = 0
+        differences, bands = map(
+            np.array, zip(*(_moving_averages(cycle, p.persistence) for p in processes), strict=True)
+        )
+        variances = np.array([(1 - p.walk, p.walk, p.season_walk) for p in processes])
+        places, width = np.arange(length), cycle + 2
+        band = np.einsum("pc,pcjk->pjk", variances, bands).take(places.clip(max=width - 1), axis=1)
+        if len(known) < length:
+            band += np.append(np.zeros(width), self.unknown)[width + places[:, None] - np.arange(width)] @ differences
+        # The processes are factorised as one matrix, in which none touches the next.
+        band[:, -width:] *= places[-width:, None] + np.arange(width) < length
+        self.factor: Floats = _lapack().dpbtrf(band.reshape(-1, width).T, lower=1, overwrite_ab=1)[0]
+        self.deviations = self.factor[0].reshape(-1, length)
+
+    @property
+    def variances(self) -> Floats:
+        """Of each period's error given the earlier values, for each process."""
+        return np.asarray(self.deviations**2 - self.unknown)
+
+    def standardised(self, values: Floats) -> Floats:
+        """L⁻¹·D of each row of values at the known periods, by row, process and period."""
+        spread = np.zeros((len(values), self.length))
+        spread[:, self.known] = values
+        spread[:, self.cycle :] -= spread[:, : -self.cycle].copy()
+        differences = np.repeat(spread[:, None], len(self.persistence), axis=1)
+        if self.persistence.any():
+            differences[..., 1:] -= self.persistence[:, None] * spread[:, None, :-1]
+        solved, _info = _lapack().dtbtrs(self.factor, differences.reshape(len(values), -1).T, "L", overwrite_b=1)
+        return np.asarray(solved.T.reshape(differences.shape))
+
+    def whitened(self, values: Floats) -> Floats:
+        """The same at the known periods alone."""
+        standardised = self.standardised(values)
+        return standardised if len(self.known) == self.length else standardised.take(self.known, axis=2)
+
+    def expected(self, values: Floats) -> Floats:
+        """What the earlier values make of each period, by row, process and period."""
+        expected = self.standardised(values) * -self.deviations
+        expected[..., self.known] += values[:, None]
+        return np.asarray(expected)

@@ -1,0 +1,159 @@
+"""Generalised least squares over time, and its forecasts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import nan, sqrt
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.model.distributions import t_quantile
+from engine.model.series.choice import choose_process, independent_terms, takes_logarithm
+from engine.model.series.history import History, Role
+from engine.model.series.process import Filter, Process
+
+TREND_CARRIED = 0.5
+"""The share of the trend's slope that goes on past the last known period."""
+_REACH = 400
+"""Past this many cycles' worth of periods, the errors' forecast only repeats, and its variance grows evenly."""
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesForecast:
+    """In the target's own units, but for `scaled` and its parts."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+    mean_low: Floats
+    mean_high: Floats
+    scaled: Floats
+    """The value on the fitted scale: `Regression.carried` times the terms, plus `drift`."""
+    drift: Floats
+    """The errors' own forecast: how far the level and the season have moved from the terms."""
+    parts: dict[Role, Floats]
+    """These add up to `scaled`. The level holds the drift, and the trend counts from the last known period."""
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """A history, fitted with this scale and error process."""
+
+    history: History
+    logarithm: bool
+    process: Process
+
+    @cached_property
+    def scaled(self) -> Floats:
+        """The target on the fitted scale."""
+        return np.log(self.history.target) if self.logarithm else self.history.target
+
+    def unscaled(self, values: Floats) -> Floats:
+        """In the target's own units. A series that was never negative stays so."""
+        if self.logarithm:
+            return np.asarray(np.exp(values.clip(max=700)))
+        return values.clip(0) if self.history.target.min() >= 0 else values
+
+    def _filter(self, beyond: int) -> Filter:
+        known = self.history.periods - self.history.periods[0]
+        return Filter([self.process], self.history.cycle, known, int(known[-1]) + 1 + beyond)
+
+    def whiten(self, values: Floats) -> Floats:
+        """Values of the history's rows, along the last axis, such that their errors are independent and alike."""
+        return self._filter(0).whitened(np.atleast_2d(values)).reshape(values.shape)
+
+    @cached_property
+    def whitened(self) -> Floats:
+        """The design's terms, and last the scaled target. Ordinary least squares on these gives `coefficients`."""
+        return self.whiten(np.vstack([self.history.matrix, self.scaled]))
+
+    @cached_property
+    def _solved(self) -> tuple[Ints, Floats, Floats]:
+        """The kept terms, the inverse T of their factor, and the coefficients."""
+        kept, factor = independent_terms(self.whitened[:-1])
+        inverse, terms = np.linalg.inv(factor), self.whitened[kept]
+        coefficients = np.zeros(len(self.history.roles))
+        for _pass in range(2):  # The second mends the rounding of the first.
+            residuals = self.whitened[-1] - coefficients[kept] @ terms
+            coefficients[kept] += inverse @ (terms @ residuals @ inverse)
+        return kept, inverse.astype(np.float64), coefficients
+
+    @property
+    def coefficients(self) -> Floats:
+        """Of generalised least squares; 0 for a term that earlier ones explain."""
+        return self._solved[2]
+
+    @property
+    def freedom(self) -> int:
+        return len(self.scaled) - len(self._solved[0])
+
+    @cached_property
+    def residual_se(self) -> float:
+        residuals = self.whitened[-1] - self.coefficients @ self.whitened[:-1]
+        return sqrt(residuals @ residuals / self.freedom) if self.freedom else nan
+
+    @cached_property
+    def carried(self) -> Floats:
+        """The coefficients that forecast: part of the trend, the seasons shrunk by 1 − 1/F, and the level refitted."""
+        kept, inverse, coefficients = self._solved
+        carried = coefficients.copy()
+        carried[self.history.terms("trend")] *= TREND_CARRIED
+        for role in ("season", "yearly"):
+            places = np.flatnonzero([self.history.roles[term] == role for term in kept])
+            own = coefficients[kept[places]]
+            if own.any() and self.freedom:
+                explained = own @ np.linalg.solve(inverse[places] @ inverse[places].T, own)
+                carried[kept[places]] *= max(0.0, float(1 - len(own) * self.residual_se**2 / explained))
+        level = self.whitened[0]
+        carried[0] += level @ (self.whitened[-1] - carried @ self.whitened[:-1]) / (level @ level)
+        return carried
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """Each row's value from the terms and the earlier rows' errors, on the fitted scale."""
+        filtered = self._filter(0)
+        residuals = self.whitened[-1] - self.coefficients @ self.whitened[:-1]
+        return np.asarray(self.scaled - residuals * filtered.deviations[0, filtered.known])
+
+    def forecast(self, periods: Ints, matrix: Floats, confidence: float = 0.95) -> SeriesForecast:
+        """For any periods and their terms, each from the errors before it. A missing term gives NaN."""
+        history, process = self.history, self.process
+        kept, inverse, _coefficients = self._solved
+        first, last, cycle = history.periods[0], history.periods[-1], history.cycle
+        skipped = -(-(periods - last - _REACH).clip(0) // cycle) * cycle
+        places = (periods - skipped - first).clip(0)
+        filtered = self._filter(max(0, int(places.max(initial=0) + first - last)))
+        errors = self.scaled - self.carried @ history.matrix
+        expected = filtered.expected(np.vstack([history.matrix[kept], errors]))[:, 0, places]
+        steps = skipped + (first - periods).clip(0)
+        variance = filtered.variances[0, places] + steps * (process.walk + process.season_walk / cycle)
+        variance += ((inverse.T @ (matrix[kept] - expected[:-1])) ** 2).sum(axis=0)
+        scaled = self.carried @ matrix + expected[-1]
+        reach = self.residual_se * t_quantile(0.5 + confidence / 2, self.freedom)
+        row, mean = reach * np.sqrt(variance), reach * np.sqrt((variance - (1 - process.walk)).clip(0))
+        low, high, mean_low, mean_high = self.unscaled(scaled + np.array([-row, row, -mean, mean]))
+        value = self.unscaled(scaled)
+        return SeriesForecast(value, low, high, mean_low, mean_high, scaled, expected[-1], self._parts(matrix, scaled))
+
+    def _parts(self, matrix: Floats, scaled: Floats) -> dict[Role, Floats]:
+        """Seasons count from their mean, the trend from the last known period, and features from zero."""
+        history, parts = self.history, dict[Role, Floats]()
+        origins: dict[Role, Floats] = {
+            "trend": history.matrix[:, -1],
+            "season": history.matrix.mean(axis=1),
+            "yearly": np.zeros(len(matrix)),
+            "feature": np.zeros(len(matrix)),
+        }
+        for role, origin in origins.items():
+            terms = history.terms(role)
+            parts[role] = self.carried[terms] @ (matrix[terms] - origin[terms, None])
+        return {"level": scaled - sum(parts.values()), **parts}
+
+
+def fit_series(history: History, logarithm: bool | None = None) -> Regression:
+    """Chooses the error process and, unless it is given, the scale."""
+    if logarithm is None:
+        logarithm = takes_logarithm(history.target)
+    return Regression(
+        history, logarithm, choose_process(history, np.log(history.target) if logarithm else history.target)
+    )
