@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.table import Table
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import passed_over, target_reason
 from engine.model.families.generalised import GeneralisedFit
 from engine.model.formula.writing import formula_of
 from engine.model.prediction.solving import Solutions
+from engine.model.spec import ModelSpec
 from engine.output.predictions import prediction_arrays
 from engine.output.results import Results
+from engine.text.translation import _
 
 Record = dict[str, Any]
 
@@ -28,13 +31,20 @@ def data(results: Results) -> Record:
         "references": encoding.references,
         "passed_over": [
             {"name": analysis.table.column(column).name, "reason": reason}
-            for column, reason in sorted(passed_over(analysis.table, analysis.spec).items())
-            if column not in analysis.spec.columns
+            for column, reason in sorted(why_unused(analysis.table, analysis.spec).items())
         ],
         "rows_used": results.fit.count,
         "rows_left_out": int(analysis.design.left_out.sum()),
         "rows_excluded": int((~analysis.table.active).sum()),
     }
+
+
+def why_unused(table: Table, spec: ModelSpec) -> dict[int, str]:
+    """A search also tries texts and dates, so their type is then no reason."""
+    tried = {column.id for column in table.columns if spec.searched and column.kind != "number"}
+    reasons = {column: reason for column, reason in passed_over(table, spec).items() if column not in tried}
+    reasons |= dict.fromkeys(spec.barred, _("barred"))
+    return {column: reason for column, reason in reasons.items() if column not in spec.columns}
 
 
 def descent(results: Results) -> Record:

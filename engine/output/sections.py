@@ -12,7 +12,7 @@ from engine.analysis.coach import headline, shortfall
 from engine.analysis.findings import all_clear, findings, unused_dates
 from engine.analysis.prediction.matching import about
 from engine.analysis.prediction.predictions import Predictions
-from engine.model.default_model import passed_over, target_reason
+from engine.model.default_model import target_reason
 from engine.model.formula.writing import formula_of
 from engine.output import classification, explanation, records, result_tables
 from engine.output.predictions import feature_table, mean_limits_note, prediction_table
@@ -72,7 +72,7 @@ def _applying(results: Results, groups: tuple[Group, ...]) -> Iterator[Section]:
 
 def _data(results: Results) -> Iterator[Part]:
     table, used = results.analysis.table, results.analysis.spec.columns
-    reasons = {column: f" ({reason})" for column, reason in passed_over(table, results.analysis.spec).items()}
+    reasons = {column: f" ({reason})" for column, reason in records.why_unused(table, results.analysis.spec).items()}
     yield _("Formula: {formula}").format(formula=formula_of(table, results.analysis.spec))
     if reason := target_reason(table, results.analysis.spec):
         yield reason

@@ -4,6 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.suggestion.offer import Offer
 from engine.analysis.suggestion.result import Step
@@ -23,6 +24,7 @@ class StepsPlot(CurvePlot):
         super().__init__(_("Error against size"), of_errors=True)
         self.x_axis.whole = True
         self.setFixedHeight(230)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._steps: tuple[Step, ...] = ()
         self._ring = self.add(pg.ScatterPlotItem())

@@ -21,16 +21,16 @@ class Checks(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._session, self._lane = session, JobLane(self)
+        self._session, self.lane = session, JobLane(self)
         self.problems: list[Problem] | None = None
         """Of the findings and the data; None until they are known for the analysis on show."""
-        session.outdated.connect(self._lane.cancel)
+        session.outdated.connect(self.lane.cancel)
         session.analysed.connect(self._start)
 
     def _start(self) -> None:
         self._show(None)
         if analysis := self._session.snapshot.current:
-            self._lane.start(partial(_check, analysis), self._show, lambda problem: self._show([problem]))
+            self.lane.start(partial(_check, analysis), self._show, lambda problem: self._show([problem]))
 
     def _show(self, problems: list[Problem] | None) -> None:
         self.problems = problems

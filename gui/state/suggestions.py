@@ -9,7 +9,7 @@ from threading import Event
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.suggestion.offer import Offer, taking
+from engine.analysis.suggestion.offer import Offer, check_searchable, taking
 from engine.analysis.suggestion.result import Gain, Step
 from engine.descent.objectives import has_quick_steps
 from engine.descent.timeline import steps_per_second
@@ -101,7 +101,7 @@ class Suggestions(QObject):
         self.ask() if waiting else self.changed.emit()
 
     def _tick(self) -> None:
-        """Lets unasked work go on while the window is quiet, and starts the gains and then the search."""
+        """Lets unasked work go on while the window is quiet, and starts what is due. The first search comes first."""
         lane, snapshot = self.unasked_lane, self.session.snapshot
         gains_due = (self.automatic or self.asked) and self.gains is None and not snapshot.refusal
         search_due = self.automatic and not (self._searched or self._is_known())
@@ -116,7 +116,7 @@ class Suggestions(QObject):
             if lane.busy or self._quiet_ticks < _QUIET_TICKS:
                 return
             held = held_until(self._quiet)
-            if gains_due and snapshot.current:
+            if gains_due and snapshot.current and (self.offer or not search_due):
                 lane.start(held(partial(_gains, snapshot.current)), self._show_gains, lambda _no: self._show_gains({}))
             elif search_due:
                 self._searched = True
@@ -136,6 +136,7 @@ class Suggestions(QObject):
         def search() -> Offer:
             from engine.analysis.suggestion.search import suggest  # noqa: PLC0415  # It would slow the launch.
 
+            check_searchable(spec)
             found = suggest(table, spec, keep=lambda so_far: best.append(Offer(table, spec, so_far, stopped=True)))
             return Offer(table, spec, found)
 
@@ -157,4 +158,5 @@ class Suggestions(QObject):
 def _gains(analysis: Analysis) -> dict[int, Gain]:
     from engine.analysis.suggestion.gains import gains  # noqa: PLC0415  # It would slow the launch.
 
+    check_searchable(analysis.spec)
     return gains(analysis)

@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         self.session = Session(self.document, self)
         self.playback = Playback(self.session, self)
         self.selection = Selection(self.document, self)
-        self.suggestions = Suggestions(self.session, lambda: self.has_work, self)
+        self.suggestions = Suggestions(self.session, lambda: self._works_besides(self.model.checks.lane), self)
 
         self.step_estimate = StepEstimator(self.playback, self)
         self.toolbar = DescentToolbar(self.playback, self.step_estimate, lambda: self.views.open("coach"))
@@ -120,7 +120,10 @@ class MainWindow(QMainWindow):
     @property
     def has_work(self) -> bool:
         """Whether anything but descent and an unasked search is still being worked out or drawn."""
-        lanes = (lane for lane in self.findChildren(JobLane) if lane is not self.suggestions.unasked_lane)
+        return self._works_besides()
+
+    def _works_besides(self, *others: JobLane) -> bool:
+        lanes = (lane for lane in self.findChildren(JobLane) if lane not in (self.suggestions.unasked_lane, *others))
         return any(lane.busy for lane in lanes) or any(turns.busy for turns in self.findChildren(StepRunner))
 
     def announce(self, text: str) -> None:

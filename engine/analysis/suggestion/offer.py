@@ -9,6 +9,8 @@ from engine.analysis.suggestion.result import Step, Suggestion
 from engine.data.table import Table
 from engine.model.shaping import with_features
 from engine.model.spec import Feature, ModelSpec
+from engine.problems import Refusal
+from engine.text.translation import _
 
 _CLEARLY_BETTER = 0.95
 _ROUNDING = 1e-6
@@ -51,9 +53,14 @@ class Offer:
         return now > _ROUNDING * found.steps[0].error.figure and found.error.figure < _CLEARLY_BETTER * now
 
 
+def check_searchable(spec: ModelSpec) -> None:
+    if spec.time is not None:
+        raise Refusal("over_time", _("A forecast over time chooses its own terms, so no model is suggested for it."))
+
+
 def taking(step: Step, spec: ModelSpec) -> ModelSpec:
     """The step's model in place of this one, whose choices for the standard errors stay."""
-    return _with_errors_of(spec, step.spec)
+    return replace(_with_errors_of(spec, step.spec), searched=bool(step.size))
 
 
 def gaining(table: Table, spec: ModelSpec, feature: Feature) -> ModelSpec:
@@ -68,4 +75,4 @@ def _with_errors_of(source: ModelSpec, spec: ModelSpec) -> ModelSpec:
 
 
 def _question(spec: ModelSpec) -> tuple[object, ...]:
-    return spec.target, spec.family, spec.weights, spec.exposure, spec.cluster, spec.insisted, spec.barred
+    return spec.target, spec.family, spec.weights, spec.exposure, spec.cluster, spec.time, spec.insisted, spec.barred

@@ -3,7 +3,7 @@
 from functools import reduce
 from typing import Any
 
-from engine.analysis.suggestion.offer import Offer, taking
+from engine.analysis.suggestion.offer import Offer, check_searchable, taking
 from engine.analysis.suggestion.search import suggest
 from engine.data.table import Table
 from engine.model.editing import requested_model
@@ -29,6 +29,7 @@ def requested_offer(
         if refusal.problem.code != "no_features":
             raise
         spec = requested_model(table, saved, features=[], **wanted)
+    check_searchable(spec)
     insisted, barred = (_columns(table, spec, names) for names in (insist, bar))
     if both := [column for column in insisted if column in barred]:
         name = table.column(both[0]).name

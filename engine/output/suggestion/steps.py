@@ -5,8 +5,8 @@ from typing import Any
 
 from engine.analysis.suggestion.offer import Offer
 from engine.analysis.suggestion.result import HeldOut
-from engine.model.formula.writing import formula_of, part_text
-from engine.model.spec import ModelSpec
+from engine.model.formula.writing import formula_of
+from engine.model.spec import ModelSpec, factors_of
 from engine.output.suggestion.sentences import offer_line, validation_note
 from engine.text.format import listing
 from engine.text.glossary import explained
@@ -22,16 +22,18 @@ def step_table(offer: Offer, spec: ModelSpec | None) -> ResultTable:
     """The row of `spec` is marked, if it has one."""
     steps, current = offer.suggestion.steps, offer.step_of(spec) if spec else None
     rows: list[list[Cell]] = []
-    for step, (old, new) in zip(steps, pairwise([[], *(step.spec.parts for step in steps)]), strict=True):
-        added, dropped = (
-            listing([part_text(offer.table, part) for part in these if part not in those])
-            for these, those in ((new, old), (old, new))
-        )
-        change = _("{new} in place of {old}").format(new=added, old=dropped) if dropped else added
-        name = "▶ " * (step is current) + (change or (_("the same features") if new else _("no features")))
+    for step, (old, new) in zip(steps, pairwise([[], *(_names(offer, step.spec) for step in steps)]), strict=True):
+        added, dropped = [name for name in new if name not in old], [name for name in old if name not in new]
+        change = listing(added, 2) or (_("the same features") if new else _("no features"))
+        if dropped:
+            change = _("{new}, without {old}").format(new=change, old=listing(dropped, 1))
+        name = "▶ " * (step is current) + change
+        if step.spec.penalty != "none":
+            name = _("{value} ({notes})").format(value=name, notes=_(step.spec.penalty))
         rows.append([name, step.size, ThreeDigits(float(f"{step.error.figure:.3g}"))])
     header = [_("added"), _("size"), explained("validated", error_name(offer))]
-    return ResultTable(header, rows, _("Steps of the search"))
+    logged = offer.suggestion.spec.log_target
+    return ResultTable(header, rows, _("Steps of the search, on a log target") if logged else _("Steps of the search"))
 
 
 def suggestion_parts(offer: Offer, spec: ModelSpec) -> list[ResultTable | str]:
@@ -53,6 +55,11 @@ def suggestion_record(offer: Offer | None, spec: ModelSpec) -> dict[str, Any]:
         "barred": [table.column(column).name for column in spec.barred],
     }
     return {"searched": spec.searched, **_errors(step.error if step else HeldOut()), "suggestion": record}
+
+
+def _names(offer: Offer, spec: ModelSpec) -> list[str]:
+    """Of the columns alone, as whole terms would be too long for a row."""
+    return [" × ".join(offer.table.column(factor.column).name for factor in factors_of(part)) for part in spec.parts]
 
 
 def _errors(error: HeldOut) -> dict[str, float]:
