@@ -20,6 +20,7 @@ MOST_DEGREE = 20
 MOST_SPLINE = 50
 MOST_LAG = 100_000
 MOST_PERIODS = 10_000
+MOST_MARGIN = 1000
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Feature:
     """Levels with fewer fitted rows become one level, which a new row's unseen level or blank also takes."""
     tame: bool = False
     """Whether a value beyond the fitted range counts as the nearer end of that range."""
+    margin: int = 0
+    """With `tame`, that range is first widened at each end by so many times its width."""
     season: SeasonName | None = None
     """The part of a date that is read in its place. That is always a category."""
 
@@ -51,7 +54,7 @@ class Feature:
             object.__setattr__(self, "category", True)
         if not (isinstance(self.degree, Integral) and 1 <= self.degree <= MOST_DEGREE):
             raise ValueError(f"degree must be 1 to {MOST_DEGREE}, not {self.degree!r}")
-        for name, most in (("spline", MOST_SPLINE), ("lag", MOST_LAG), ("pool", inf)):
+        for name, most in (("spline", MOST_SPLINE), ("lag", MOST_LAG), ("pool", inf), ("margin", MOST_MARGIN)):
             if not (isinstance(value := getattr(self, name), Integral) and 0 <= int(value) <= most):
                 raise ValueError(f"{name} must be 0 to {most}, not {value!r}")
         if not (isinstance(self.lowest, Integral) and 1 <= self.lowest <= MOST_DEGREE):

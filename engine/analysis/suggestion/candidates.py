@@ -78,7 +78,7 @@ def _unfit(column: Column, sample: Column, rows: Ints) -> str | None:
         return _("mostly empty")
     if column.kind == "text":
         levels = np.count_nonzero(np.bincount(sample.levels[0][rows] + 1)[1:])
-        if levels > max(2, count / 2):
+        if levels > max(2, 0.68 * count):
             return _("names or free text")
     else:
         levels = 1 + (np.ptp(sample.values[rows]) != 0)

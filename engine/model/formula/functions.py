@@ -10,7 +10,7 @@ from unicodedata import normalize
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.formula.syntax import Node, bad_formula
-from engine.model.spec import MOST_DEGREE, MOST_LAG, MOST_SPLINE, Feature
+from engine.model.spec import MOST_DEGREE, MOST_LAG, MOST_MARGIN, MOST_SPLINE, Feature
 from engine.model.terms.category import BLANK, OTHER
 from engine.model.terms.levels import levels_of
 from engine.model.terms.season import SEASON_TITLES, no_dates, season_names
@@ -119,7 +119,9 @@ class Features:
                     raise no_term(call)
                 return replace(inner, log=True)
             case "clip":
-                return replace(self._number(only_argument(call), call), tame=True)
+                x, margin = arguments(call, "x", "margin")
+                widths = whole_number(margin, call, MOST_MARGIN) if margin else 0
+                return replace(self._number(x, call), tame=True, margin=widths)
             case "pow":
                 return self._power(call, arguments(call, "x", "", required=2))
             case "poly":
@@ -159,7 +161,9 @@ class Features:
         if (column := self._table.column(feature.column)).kind == "text":
             message = _("“{name}” holds text, but “{term}” needs numbers.")
             raise Refusal("bad_formula", message.format(name=column.name, term=within.source), (column.name,))
-        if feature != Feature(feature.column, log=feature.log, lag=feature.lag, tame=feature.tame):
+        if feature != Feature(
+            feature.column, log=feature.log, lag=feature.lag, tame=feature.tame, margin=feature.margin
+        ):
             raise no_term(within)
         return feature
 

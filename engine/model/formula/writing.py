@@ -86,5 +86,5 @@ def _value(table: Table, feature: Feature) -> str:
     if feature.lag:
         text = f"lag({text}, {feature.lag})"
     if feature.tame:
-        text = f"clip({text})"
+        text = f"clip({text}, {feature.margin})" if feature.margin else f"clip({text})"
     return f"log({text})" if feature.log else text

@@ -23,8 +23,8 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 class _Function:
     """Its steps come in the order of the fields."""
 
-    log: bool = False
     bounds: tuple[float, float] | None = None
+    log: bool = False
     origin: float = 0.0
     """What is subtracted."""
     shape: int | BSpline = 1
@@ -33,14 +33,14 @@ class _Function:
     """Of the spline that it belongs to, if any."""
 
     def of(self, values: Floats, logged: bool) -> list[Floats]:
+        values = values.clip(*(np.log(self.bounds) if logged else self.bounds)) if self.bounds else values
         values = _log(values) if self.log and not logged else values
-        values = values.clip(*self.bounds) if self.bounds else values
         values = values - self.origin if self.origin else values
         return [values] * self.shape if isinstance(self.shape, int) else [self.shape.at(values)]
 
     def spell(self, x: str, notation: Notation) -> str:
-        x = notation.log(x) if self.log else x
         x = notation.clip(x, *self.bounds) if self.bounds else x
+        x = notation.log(x) if self.log else x
         x = notation.minus(x, self.origin) if self.origin else x
         if isinstance(self.shape, BSpline):
             return self.shape.spell(x, notation)
@@ -80,19 +80,30 @@ class Number(Basis):
     def _accepted(self, column: Column) -> Flags:
         return column.values > 0 if self.positive_only else column.present
 
+    def predictable(self, column: Column) -> Flags:
+        if not self._holds_zero:
+            return self.usable(column)
+        return np.asarray(self.usable(column) | self.lagged(column.present, False))
+
+    @property
+    def _holds_zero(self) -> bool:
+        """Whether a new value of 0 or less is clipped before every logarithm, and so has a forecast."""
+        return self._log and all(feature.tame for feature in self.features)
+
     def learn(self, column: Column, used: Flags, intercept: bool) -> Self:
         if not self.fill and all(f.degree == f.lowest == 1 and not (f.spline or f.tame) for f in self.features):
-            return replace(self, groups=tuple((_Function(feature.log),) for feature in self.features))
+            return replace(self, groups=tuple((_Function(log=feature.log),) for feature in self.features))
         values, learnt = self.lagged(column.values, np.nan)[used], self
         if self.fill:
             blank = np.isnan(values)
             values[blank] = mean = 1.0 if blank.all() else float(values[~blank].mean())
             learnt = replace(self, mean=mean, had_blanks=bool(blank.any()))
-        groups = (self._functions_of(f, _log(values) if f.log else values, intercept) for f in self.features)
+        groups = (self._functions_of(f, values, intercept) for f in self.features)
         return replace(learnt, groups=tuple(map(tuple, groups)))
 
     def _functions_of(self, feature: Feature, values: Floats, intercept: bool) -> Iterator[_Function]:
-        plain = _Function(feature.log, (float(values.min()), float(values.max())) if feature.tame else None)
+        plain = _Function(_bounds(values, feature) if feature.tame else None, feature.log)
+        values = _log(values) if feature.log else values
         if feature.spline:
             knots = knots_for(values, feature.spline)
             yield replace(plain, origin=knots[0], knots=knots)
@@ -118,6 +129,9 @@ class Number(Basis):
     def read(self, table: Table) -> Floats:
         column = table.column(self.column)
         values = np.where(self._accepted(column), column.values, np.nan) if self.positive_only else column.values
+        if self._holds_zero and self.groups:
+            below = min(function.bounds[0] for function in self._functions if function.bounds) / 2
+            values = np.where(column.values <= 0, below, values)
         if self.mean is not None and column.count < len(column):
             values = np.where(blanks(column), self.mean, values)
         return self.lagged(values, np.nan)
@@ -186,7 +200,7 @@ class Number(Basis):
         return " ".join(dict.fromkeys(self._notes()))
 
     def _notes(self) -> Iterator[str]:
-        for first, *_others in self.groups:
+        for feature, (first, *_others) in zip(self.features, self.groups, strict=False):
             if first.knots:
                 knots = listing([self._rounded(knot, first.log) for knot in first.knots], 12)
                 note = _("The spline of “{name}” has its knots at {knots}.")
@@ -196,7 +210,12 @@ class Number(Basis):
                 yield note.format(name=self.name)
             elif self.kind == "date":
                 yield _("“{name}” counts in days from 1899-12-30, as in Excel.").format(name=self.name)
-            if first.bounds:
+            if first.bounds and feature.margin:
+                low, high = (self._rounded(end, log=False) for end in first.bounds)
+                yield _("A value of “{name}” is held between {low} and {high}.").format(
+                    name=self.name, low=low, high=high
+                )
+            elif first.bounds:
                 yield _("A value of “{name}” beyond the fitted range is held at its end.").format(name=self.name)
         if self.mean is not None and self.had_blanks:
             note = _("A blank “{name}” counts as its mean, {mean}.")
@@ -221,6 +240,13 @@ class Number(Basis):
 def _log(values: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.log(values)
+
+
+def _bounds(values: Floats, feature: Feature) -> tuple[float, float]:
+    """Under a logarithm, the lower one is divided so that it stays above 0."""
+    low, high = float(values.min()), float(values.max())
+    reach = feature.margin * (high - low) if feature.margin else 0.0
+    return low / (1 + feature.margin) if feature.log else low - reach, high + reach
 
 
 def _origin(values: Floats, degree: int) -> float:

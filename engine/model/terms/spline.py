@@ -21,10 +21,17 @@ def knots_for(values: Floats, count: int) -> tuple[float, ...]:
     """
     ordered = np.sort(values)
     distinct = ordered[np.append(True, ordered[1:] > ordered[:-1])]
-    knots = np.quantile(ordered, np.linspace(0, 1, count + 1))
+    knots = _quantiles(ordered, count + 1)
     if len(distinct) <= count or not (np.diff(knots) > 0).all():
-        knots = np.quantile(distinct, np.linspace(0, 1, min(count + 1, len(distinct))))
-    return tuple(np.unique(knots).tolist())
+        knots = _quantiles(distinct, min(count + 1, len(distinct)))
+    return tuple(sorted(set(knots.tolist())))
+
+
+def _quantiles(ordered: Floats, count: int) -> Floats:
+    """`np.quantile` would sort again, which is most of the cost of trying a spline."""
+    places = np.arange(count) * (len(ordered) - 1) / max(count - 1, 1)
+    below = ordered[places.astype(int)]
+    return np.asarray(below + places % 1 * (ordered[np.ceil(places).astype(int)] - below))
 
 
 @dataclass(frozen=True)

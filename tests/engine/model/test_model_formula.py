@@ -102,7 +102,7 @@ def test_a_call_gives_its_family_weights_and_offset():
         ("y ~ a + log(y)", "only with a lag"),
         ("y ~ I(a + b)", "computed column"),
         ("y ~ log(a^2)", "computed column"),
-        ("y ~ clip(log(a), 1)", "cannot take “1”"),
+        ("y ~ clip(log(a), 1, 2)", "cannot take “2”"),
         ("y ~ log(a, 10)", "cannot take “10”"),
         ("y ~ poly(a, 2, 3)", "cannot be a term"),
         ("y ~ a^0.5", "whole number"),

@@ -1,0 +1,149 @@
+"""The rows that are searched, and the folds in which the search is repeated."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from math import ceil, nan
+
+import numpy as np
+
+from engine.analysis.suggestion.result import HeldOut, Validation
+from engine.arrays import Flags, Floats, Ints
+from engine.data.table import Table
+from engine.model.covariance.groups import Groups
+from engine.model.cross_validation import Folds, TimeOrder, fold_numbers
+from engine.model.design import build_design
+from engine.model.families import family_of
+from engine.model.families.generalised.likelihood import Likelihood
+from engine.model.spec import ModelSpec
+
+FOLDS = 5
+_MOST_ROWS = 20_000
+_MOST_CELLS = 4_000_000
+_FEWEST_SAMPLED = 2000
+_FEWEST_DATES = 10
+_ENOUGH_TESTED = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Its arrays have an entry for each of `rows`."""
+
+    table: Table
+    """The whole table, or a sample of its rows."""
+    spec: ModelSpec
+    """Without terms."""
+    folds: Folds
+    observed: Floats
+    weights: Floats
+    """Their mean is 1."""
+    offset: Floats
+    units: Ints
+    """Rows with the same number are not independent: they are of one cluster."""
+    validation: Validation
+    share: float
+    """Of the usable rows."""
+    positive: bool
+    """Whether the target is above 0 in every usable row."""
+
+    @classmethod
+    def of(cls, table: Table, spec: ModelSpec, columns: Sequence[int]) -> Sample:
+        design = build_design(table, spec)
+        usable = rows = design.rows
+        most = max(_FEWEST_SAMPLED, min(_MOST_ROWS, _MOST_CELLS // max(len(columns), 1)))
+        if sampled := len(usable) > most:
+            rows = np.sort(np.random.default_rng(0).choice(usable, most, replace=False))
+            taken = tuple(table.column(column).take(rows) for column in dict.fromkeys([*spec.columns, *columns]))
+            table = Table(taken, table.row_ids[rows], np.zeros(most, bool))
+        places = np.arange(most) if sampled else rows
+        folds, units, validation = _folds(table, spec, columns, places)
+        order = np.searchsorted(places, np.concatenate(folds.rows))
+        block = design.block(rows[order])
+        weights = np.ones(len(rows)) if block.weights is None else block.weights / block.weights.mean()
+        offset = np.zeros(len(rows)) + design.encoding.offset(block.inputs)
+        validation = replace(validation, folds=len([*folds.splits()]), rows=len(rows), sampled=sampled)
+        share, positive = len(rows) / len(usable), bool(design.observed[usable].min() > 0)
+        return cls(table, spec, folds, block.target, weights, offset, units[order], validation, share, positive)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Positions in `table`, fold after fold."""
+        return np.concatenate(self.folds.rows)
+
+    @cached_property
+    def used(self) -> Flags:
+        return np.bincount(self.rows, minlength=len(self.table)) > 0
+
+    @cached_property
+    def slices(self) -> list[slice]:
+        """Each fold's entries."""
+        return [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, self.folds.rows)]))]
+
+    @cached_property
+    def tested(self) -> slice:
+        """The entries that are held out in their turn."""
+        return slice(self.slices[self.splits[0][0]].start, None)
+
+    @cached_property
+    def splits(self) -> list[tuple[int, list[int]]]:
+        """Each tested fold, and those that it is predicted from. Of many independent rows, some are enough."""
+        splits = [*self.folds.splits()]
+        if self.validation.kind != "random":
+            return splits
+        return splits[-max(2, ceil(_ENOUGH_TESTED / len(self.folds.rows[-1]))) :]
+
+    @cached_property
+    def likelihood(self) -> Likelihood | None:
+        """None for a linear model."""
+        family = family_of(self.spec)
+        return family if isinstance(family, Likelihood) else None
+
+    def losses(self, eta: Floats, log_target: bool, rows: slice) -> Floats:
+        """For these rows: the deviance, or the squared error in the target's own units."""
+        if self.likelihood:
+            return self.likelihood.deviances(eta, self.observed[rows])
+        return ((np.exp(eta) if log_target else eta) - self.observed[rows]) ** 2
+
+    def error(self, eta: Floats, log_target: bool, left_out: Floats | None = None) -> HeldOut:
+        """Of forecasts for the `tested` rows.
+
+        `left_out` has the same model's leave-one-out η for every row. It flatters a searched model, but shows how much
+        easier or harder the tested rows are than all.
+        """
+        means = self._mean_losses(eta, log_target, self.tested)
+        if left_out is not None and self.validation.kind == "random":
+            everywhere = self._mean_losses(left_out, log_target, slice(None))
+            tested = self._mean_losses(left_out[self.tested], log_target, self.tested)
+            means = means * np.divide(everywhere, tested, out=np.ones(2), where=tested > 0)
+        return HeldOut(float(means[0]) ** 0.5, float(means[1]) / 2 if self.spec.family == "logistic" else nan)
+
+    def _mean_losses(self, eta: Floats, log_target: bool, rows: slice) -> Floats:
+        """The squared error, and that of `losses`."""
+        losses = self.losses(eta, log_target, rows)
+        squares = (self.likelihood.mean(eta) - self.observed[rows]) ** 2 if self.likelihood else losses
+        return np.asarray(np.array([squares, losses]) @ self.weights[rows] / self.weights[rows].sum())
+
+    def lead(self, losses: Floats, rival: Floats) -> float:
+        """By how many standard errors these losses of the `tested` rows are below the rival's."""
+        gains = self.weights[self.tested] * (rival - losses)
+        totals = np.bincount(self.units[self.tested], gains - gains.mean())
+        return float(gains.sum() / (np.linalg.norm(totals) or np.inf))
+
+
+def _folds(table: Table, spec: ModelSpec, columns: Sequence[int], rows: Ints) -> tuple[Folds, Ints, Validation]:
+    """By cluster, or else in the order of a date that nearly every row has, or else at random."""
+    units, validation = np.arange(len(rows)), Validation()
+    if spec.cluster is not None and (clusters := Groups.of(table.column(spec.cluster), rows)).count > 1:
+        units, validation = clusters.numbers, Validation("cluster", clusters.column.name)
+    else:
+        for date in (column for column in map(table.column, columns) if column.kind == "date"):
+            known = date.values[rows][date.present[rows]]
+            if len(known) >= 0.9 * len(rows) and len(np.unique(known)) >= _FEWEST_DATES:
+                order = TimeOrder(date.name, np.where(date.present, date.values, known.min()))
+                return Folds(order.periods(rows, FOLDS), in_time_order=True), units, Validation("time", date.name)
+    count = min(FOLDS, int(units.max()) + 1)
+    numbers = fold_numbers(int(units.max()) + 1, count)[units]
+    return Folds([rows[numbers == fold] for fold in range(count)]), units, validation

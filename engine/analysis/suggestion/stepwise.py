@@ -1,0 +1,255 @@
+"""One stepwise search on some of the rows: add a part, drop one, or change its form, while the score falls."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from math import inf, log
+
+import numpy as np
+
+from engine.analysis.suggestion.forms import Part
+from engine.analysis.suggestion.pool import Pool
+from engine.analysis.suggestion.searched_rows import Sample
+from engine.arrays import Flags, Floats, Ints
+from engine.model.spec import Feature
+from engine.progress import checkpoint
+
+_MOST_PARTS = 30
+_MOST_PRODUCTS = 8
+_MOST_MISSES = 3
+"""Of moves in a row that promised to lower the score and did not."""
+_WIDTHS = 2, 8, 24
+"""Moves of up to so many terms are judged together."""
+_TIE_BREAK = 1e-8
+"""A ridge penalty for each row, which keeps dependent terms solvable."""
+_STEADYING = 0.05
+"""A ridge penalty in all, which keeps Newton's method finite under separation."""
+_SEPARATION = 15
+"""The charge for it, as the model would need a penalty and lose its intervals."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    parts: tuple[Part, ...]
+    eta: Floats
+    """For every row of the sample, fitted or not."""
+    left_out: Floats
+    """Each fitted row's η from the fit without it."""
+    loss: float
+    """The mean of those rows'."""
+    charge: float = 0.0
+    """For its size."""
+
+
+class Stepwise:
+    def __init__(self, sample: Sample, folds: Sequence[int], log_target: bool, columns: int) -> None:
+        """It fits the rows of these folds, and chooses among so many columns."""
+        self.sample, self.folds, self.log_target = sample, folds, log_target
+        self.weights = np.zeros(len(sample.rows))
+        for fold in folds:
+            self.weights[sample.slices[fold]] = sample.weights[sample.slices[fold]]
+        self.count = int(np.count_nonzero(self.weights))
+        self.target = np.log(sample.observed) if log_target else sample.observed
+        mean = self.weights @ self.target / (self.weights @ np.exp(sample.offset))
+        eta = sample.offset + mean
+        if family := sample.likelihood:
+            eta = sample.offset + family.link(np.asarray(mean)).clip(-30, 700)
+        self._level = float(eta[0] - sample.offset[0])
+        self._least_loss = 1e-10 * self._loss(eta) + 1e-300
+        self.model = Model((), eta, eta, self._loss(eta))
+        self.path = {0: self.model}
+        """The last model of each size that it came by."""
+        least = 0.003 * self.count
+        choice = log(max(columns, 2))
+        self._charges = (
+            least + 0.5 * choice,
+            1.5 * least + 1.5 * choice + 1,
+        )
+        """For a feature, and for a product."""
+
+    @property
+    def score(self) -> float:
+        """In the target's own units, so that it can be compared with that of a search on the logarithm."""
+        loss = self.weights @ self.sample.losses(self.held_near(self.model.left_out), self.log_target, slice(None))
+        return self.count * log(loss + 1e-300) + self.model.charge
+
+    def held_near(self, eta: Floats) -> Floats:
+        """Near the range of the fitted η, as the clipping of the features keeps a forecast."""
+        low, high = self.model.eta.min(), self.model.eta.max()
+        return eta.clip(low - 0.1 * (high - low), high + 0.1 * (high - low))
+
+    def working(self, eta: Floats) -> tuple[Floats, Floats]:
+        """The weights and residuals of the least-squares step from η."""
+        if not (family := self.sample.likelihood):
+            return self.weights, self.target - eta
+        deviations, residuals = family.pearson(eta, self.target)
+        return self.weights * deviations**2, residuals / deviations
+
+    def improve(self, pool: Pool, allowed: Collection[Part], insisted: Collection[Feature]) -> None:
+        """An insisted feature may change its form, but stays."""
+        self._pool, self._gram = pool, None if self.sample.likelihood else pool.gram(self.folds)
+        self._costs = np.append(np.take(self._charges, pool.is_product * 1), 0) + 0.5 * pool.sizes
+        chosen = [pool.place[part] for part in self.model.parts or insisted]
+        fixed = np.isin(pool.slots, [pool.slots[pool.place[feature]] for feature in insisted])
+        offered = np.zeros(len(pool.parts), bool)
+        offered[[pool.place[part] for part in allowed]] = True
+        if not self.model.parts:
+            self._take(self._fitted(chosen))
+        while self._climb(offered, fixed) and self.sample.likelihood:
+            pass
+
+    def _take(self, model: Model) -> None:
+        self.model = self.path[len(model.parts)] = model
+
+    def _climb(self, offered: Flags, fixed: Flags) -> bool:
+        """Whether it moved. The working weights stay those of the model that it starts from, for a few moves."""
+        pool, start = self._pool, self.model
+        chosen = [pool.place[part] for part in start.parts]
+        swept, inside = self._swept(pool.terms_of(chosen))
+        untried, misses = np.ones(len(pool.parts), bool), 0
+        for _move in range(2 + len(chosen) if self.sample.likelihood else 4 * _MOST_PARTS):
+            checkpoint()
+            for part, old, new, terms in self._moves(swept, chosen, offered & untried, fixed & untried | ~untried):
+                changed = [new if each == old else each for each in chosen] if old != pool.none else [*chosen, new]
+                model = self._fitted(changed := [each for each in changed if each != pool.none])
+                if self._score(model) < self._score(self.model) - 1e-6:
+                    _sweep(swept, inside, terms)
+                    self._take(model)
+                    chosen, misses = changed, 0
+                    break
+                untried[part], misses = False, misses + 1
+                if misses == _MOST_MISSES:
+                    return self.model is not start
+            else:
+                break
+        return self.model is not start
+
+    def _score(self, model: Model) -> float:
+        if self.sample.spec.family == "logistic":
+            return self.count * model.loss + model.charge
+        return self.count * log(model.loss + self._least_loss) + model.charge
+
+    def _loss(self, eta: Floats) -> float:
+        family = self.sample.likelihood
+        losses = family.deviances(eta, self.target) if family else (self.target - eta) ** 2
+        return float(self.weights @ losses / self.weights.sum())
+
+    def system(self, pool: Pool) -> tuple[Floats, Floats, float]:
+        """XᵀWX, XᵀWz and zᵀWz of the present model's least-squares step. z is without the offset and the mean."""
+        weights, residuals = self.working(self.model.eta)
+        response = self.model.eta + residuals - self.sample.offset - self._level
+        if self.sample.likelihood:
+            rooted = pool.matrix * np.sqrt(weights)
+            gram = rooted @ rooted.T
+        else:
+            gram = pool.gram(self.folds) if self._gram is None or pool is not self._pool else self._gram
+        return gram, pool.matrix @ (weights * response), float(weights @ response**2)
+
+    def eta_of(self, coefficients: Floats, matrix: Floats) -> Floats:
+        return np.asarray(coefficients @ matrix + (self.sample.offset + self._level))
+
+    def _swept(self, terms: Ints) -> tuple[Floats, Flags]:
+        """The sums of squares with these terms swept in. The target is last, after a row of zeros for padding."""
+        gram, self._moments, squares = self.system(self._pool)
+        size = len(gram)
+        swept, inside = np.zeros((size + 2, size + 2)), np.zeros(size + 2, bool)
+        swept[:size, :size] = gram
+        swept[-1, :size] = swept[:size, -1] = self._moments
+        swept[-1, -1] = squares
+        swept[range(size), range(size)] += self._ridge(gram[0, 0])
+        _sweep(swept, inside, terms)
+        return swept, inside
+
+    def _ridge(self, weight: float) -> float:
+        return _TIE_BREAK * weight + (_STEADYING if self.sample.likelihood else 0)
+
+    def _moves(
+        self, swept: Floats, chosen: list[int], offered: Flags, fixed: Flags
+    ) -> Iterator[tuple[int, int, int, Ints]]:
+        """Those that promise to lower the score, the best first: the part, the old and new in its slot, the terms."""
+        pool = self._pool
+        held = np.full(len(pool.parts), pool.none)
+        held[pool.slots[chosen]] = chosen
+        old, places = held[pool.slots], np.arange(len(pool.parts))
+        new = np.where(old == places, pool.none, places)
+        possible = np.where(old == places, ~fixed, offered)
+        # A product needs its factors among the features, as they are or as the straight part of a spline.
+        present = old[pool.factors]
+        supported = ((present == pool.factors) | (pool.lines[present] == pool.factors)).all(axis=1)
+        products = [part for part in chosen if pool.is_product[part]]
+        possible &= ~pool.is_product | supported & ((old != pool.none) | (len(products) < _MOST_PRODUCTS))
+        for factor in set(pool.factors[products].flat):
+            possible &= (pool.slots != pool.slots[factor]) | (new == factor) | (pool.lines[new] == factor)
+        growth = pool.sizes[new] - pool.sizes[old]
+        possible &= (growth <= 0) | (pool.sizes[chosen].sum() + growth < 0.6 * self.count)
+        if len(chosen) >= _MOST_PARTS:
+            possible &= old != pool.none
+        places = np.flatnonzero(possible)
+        old, new, growth = old[places], new[places], growth[places]
+        widths = pool.sizes[old] + pool.sizes[new]
+        steps = np.arange(widths.max(initial=0))
+        beyond = steps - pool.sizes[old, None]
+        terms = np.where(beyond < 0, pool.starts[old, None] + steps, pool.starts[new, None] + beyond)
+        terms[steps >= widths[:, None]] = len(swept) - 2
+        squares = max(swept[-1, -1], 0) + self._least_loss
+        falls = _falls(swept, terms, widths)
+        if self.sample.spec.family != "logistic":
+            falls = -self.count * np.log(np.maximum(1 - falls / squares, 1e-12))
+        changes = self._costs[new] - self._costs[old] + 2 * growth - falls
+        for move in np.argsort(changes, kind="stable")[:_MOST_MISSES]:
+            if changes[move] < -1e-6:
+                yield places[move], old[move], new[move], terms[move, : widths[move]]
+
+    def _fitted(self, chosen: list[int]) -> Model:
+        pool, eta = self._pool, self.model.eta
+        terms = pool.terms_of(chosen)
+        matrix = pool.matrix[terms]
+        for _step in range(1 if self._gram is not None else 25):
+            weights, residuals = self.working(eta)
+            response = eta + residuals
+            gram = (matrix * weights) @ matrix.T if self._gram is None else self._gram[terms[:, None], terms]
+            gram.flat[:: len(terms) + 1] += self._ridge(gram[0, 0])
+            inverse = np.linalg.inv(gram)
+            moments = matrix @ (weights * (response - self.sample.offset - self._level))
+            eta, before = self.eta_of(inverse @ moments, matrix), eta
+            if self._gram is not None or weights @ (eta - before) ** 2 < 1e-3 * self.model.loss:
+                break
+            eta = before + (eta - before).clip(-3, 3)
+        leverages = weights * np.einsum("ij,ij->j", inverse @ matrix, matrix)
+        # A row that alone decides a coefficient is forecast no better than before.
+        left_out = eta - (response - eta) * leverages / (1 - leverages.clip(0, 0.99))
+        left_out = np.where(leverages < 0.99, left_out, self.model.left_out)
+        loss = self._loss(left_out)
+        # The penalty's share in what is known of each coefficient: a half or more among dependent terms.
+        shares, charge = inverse.diagonal() * self._ridge(gram[0, 0]), self._costs[chosen].sum()
+        if len(chosen) > len(self.model.parts) and pool.is_product[chosen[-1]]:
+            loss = inf if shares[-pool.sizes[chosen[-1]] :].max() > 0.3 else loss
+        if self.sample.likelihood and ((shares > 0.02) & (shares < 0.3)).any():
+            charge += _SEPARATION
+        return Model(tuple(pool.parts[part] for part in chosen), eta, left_out, loss, charge)
+
+
+def _falls(swept: Floats, terms: Ints, widths: Ints) -> Floats:
+    """How far the residual sum of squares would fall if each row's terms T were swept in or out: sᵀ·S_TT⁻¹·s."""
+    falls, kinds = np.zeros(len(terms)), np.searchsorted(_WIDTHS, widths)
+    for kind in set(kinds.tolist()):
+        moves = np.flatnonzero(kinds == kind)
+        some = terms[moves, : widths[moves].max()]
+        blocks = swept.take(some[:, :, None] * len(swept) + some[:, None, :])
+        blocks.reshape(len(moves), -1)[:, :: some.shape[1] + 1] += some == len(swept) - 2
+        cross = swept[-1][some]
+        falls[moves] = (np.linalg.solve(blocks, cross[:, :, None])[:, :, 0] * cross).sum(axis=1)
+    return falls
+
+
+def _sweep(swept: Floats, inside: Flags, terms: Ints) -> None:
+    """The symmetric sweep operator, in place: those of the terms that are inside go out, and the others come in."""
+    rows, signs = swept[terms], np.where(inside[terms], -1.0, 1.0)
+    inverse = np.linalg.inv(rows[:, terms])
+    solved = inverse @ rows
+    swept -= np.dot(rows.T, solved)
+    solved[:, terms] = -inverse * signs
+    solved *= signs[:, None]
+    swept[terms], swept[:, terms] = solved, solved.T
+    inside[terms] ^= True
