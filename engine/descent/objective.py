@@ -219,8 +219,15 @@ class Objective(ABC):
     def theta(self, coefficients: Floats) -> Floats:
         slopes = coefficients[..., self.exact.free]
         theta = slopes * self.scales
-        theta[..., 0] += slopes @ self.centres
+        theta[..., 0] += slopes @ self.centres * self.scales[0]
         return theta
+
+    def scaled(self, matrix: Floats) -> Floats:
+        """The scaled terms of some rows, given as columns. A centre is a multiple of the intercept's column."""
+        terms = matrix[self.exact.free]
+        terms -= self.centres[:, None] * (1 if self.exact.moments.constant == 1 else terms[0])
+        terms /= self.scales[:, None]
+        return terms
 
     def scaled_ranges(self) -> tuple[Floats, Floats]:
         low, high = (ends[self.exact.free] for ends in self.design.extremes)
@@ -253,5 +260,5 @@ def centres_and_scales(design: Design, exact: Fit, scaling: Scaling) -> tuple[Fl
     centred = exact.intercept and scaling not in ("none", "max")
     centres = exact.moments.means[free] * centred
     if exact.intercept:
-        centres[0], scales[0] = 0, 1
+        centres[0], scales[0] = 0, 1 if scaling == "none" else exact.moments.constant
     return centres, scales

@@ -81,9 +81,7 @@ class QuadraticObjective(Objective):
         moments, start = self.exact.moments, 0
         rows = np.empty((moments.count, len(self.optimum) + 1))
         for block in self.design.blocks():
-            terms = self.design.matrix(block)[self.exact.free]
-            terms -= self.centres[:, None]
-            terms /= self.scales[:, None]
+            terms = self.scaled(self.design.matrix(block))
             out = rows[start : (start := start + len(block))]
             out[:, :-1], out[:, -1] = terms.T, block.target
             if block.weights is not None:
@@ -100,7 +98,8 @@ def quadratic_objective(design: Design, exact: Fit, scaling: Scaling) -> Quadrat
     if exact.intercept:
         # The factor's first row is the means. Going by way of the user's intercept would cancel when they are large.
         root[0] = moments.means[free] - centres
-        optimum[0] = moments.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]
+        optimum[0] = (moments.target_mean - root[0, 1:] @ exact.coefficients[free[1:]]) * scales[0]
+        root[0] *= moments.constant
     root /= scales
     linear = cost.effects / sqrt(moments.weight) @ root
     ridge, lasso = penalties(exact, scales)

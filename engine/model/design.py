@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from engine.model.terms.basis import Basis
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Column
 from engine.data.parse.cells import doubt_of, unreadable
@@ -119,12 +120,13 @@ def fill_remedy(spec: ModelSpec) -> Remedy:
     return Remedy(_("Fill and Mark Blanks"), replace(spec, missing="fill"))
 
 
-def build_design(table: Table, spec: ModelSpec) -> Design:
+def build_design(table: Table, spec: ModelSpec, bases: Sequence[Basis] | None = None) -> Design:
+    """`bases` read the model's features, if not as `inputs_for` would."""
     if spec.target is None:
         raise Refusal("no_target", _("Choose the column to predict."))
     target = table.column(spec.target)
     weights = None if spec.weights is None else table.column(spec.weights)
-    bases = inputs_for(table, spec)
+    bases = inputs_for(table, spec) if bases is None else bases
     features = [table.column(basis.column) for basis in bases]
     target = as_numbers(table, spec, target)
     _check_columns(target, features, weights, [basis.column for basis in bases if not basis.lag])
@@ -150,7 +152,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
         raise Refusal("no_rows", message, (target.name, *empty), (fill_remedy(spec),) if gappy else ())
     check_target(table, spec, target, used)
 
-    encoding = learn_encoding(table, spec, used)
+    encoding = learn_encoding(table, spec, used, bases)
     to_predict, left_out = complete & ~target.present, table.active & ~used
     for basis, column in zip(bases, features, strict=True) if to_predict.any() else ():
         to_predict &= basis.predictable(column)

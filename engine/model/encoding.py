@@ -131,10 +131,11 @@ class Encoding:
             return self.sparse_rows(inputs, length).combined(coefficients) + self.offset(inputs)
 
 
-def learn_encoding(table: Table, spec: ModelSpec, used: Flags) -> Encoding:
-    inputs = [basis.learn(table.column(basis.column), used, spec.intercept) for basis in inputs_for(table, spec)]
+def learn_encoding(table: Table, spec: ModelSpec, used: Flags, bases: Sequence[Basis] | None = None) -> Encoding:
+    bases = inputs_for(table, spec) if bases is None else bases
+    inputs = [basis.learn(table.column(basis.column), used, spec.intercept) for basis in bases]
     filled = [basis for basis in inputs if isinstance(basis, Number) and basis.had_blanks]
-    inputs += [BlankMark(basis.column, basis.column_name, basis.kind, basis.features, fill=True) for basis in filled]
+    inputs += [BlankMark(b.column, b.column_name, b.kind, b.features, fill=True, earlier=b.earlier) for b in filled]
     terms, parts = lay_out(inputs, spec)
     if spec.exposure is None:
         return Encoding(tuple(inputs), terms, parts)

@@ -22,6 +22,8 @@ class Moments:
     """Each term's standard deviation, with the total weight as divisor; exactly 0 for a constant."""
     target_mean: float
     target_spread: float
+    constant: float = 1.0
+    """The root mean square of the intercept's column. Whitening changes that column, and means are then taken by it."""
 
     @property
     def sizes(self) -> Floats:

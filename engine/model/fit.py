@@ -48,6 +48,8 @@ class Fit(ABC):
     strength: float = 0.0
     searched: PenaltyPath | None = None
     """The path along which the penalty's strength was chosen, if it was."""
+    whitened: Design | None = None
+    """Where the errors are not independent, the rows that least squares was solved on."""
 
     @property
     @abstractmethod

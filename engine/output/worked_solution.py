@@ -28,6 +28,7 @@ def exact_working(design: Design, fit: Fit, digits: int) -> str:
     parts = (
         _normal_equation(design, fit, cost, write),
         link_working(design, fit, "bᵀx"),
+        whitening_remark(fit),
         _moments(design, fit, cost, write),
     )
     return "".join(chain(*parts))
@@ -44,6 +45,16 @@ def link_working(design: Design, fit: Fit, eta: str) -> Iterator[str]:
         yield line(f"h(x) = {factor}exp({eta})")
     elif isinstance(fit.family, LogNormal):
         yield remark(_("Here y is the natural logarithm of the target."))
+
+
+def whitening_remark(fit: Fit) -> Iterator[str]:
+    if fit.whitened:
+        yield remark(
+            _(
+                "The rows are whitened: from the target and from every term, the intercept too, is taken what earlier "
+                "periods foretell of it. The errors that remain are independent."
+            )
+        )
 
 
 def _likelihood_equations(design: Design, fit: Fit, write: Typesetter) -> Iterator[str]:
@@ -95,7 +106,7 @@ def _normal_equation(design: Design, fit: Fit, cost: SumOfSquares, write: Typese
 
 def _moments(design: Design, fit: Fit, cost: SumOfSquares, write: Typesetter) -> Iterator[str]:
     terms, weight = fit.free[1:], fit.moments.weight
-    if not fit.intercept or len(terms) not in (1, 2):
+    if not fit.intercept or fit.whitened or len(terms) not in (1, 2):
         return
     root = cost.with_target[1:, [*terms, -1]]
     moments, slopes = root.T @ root / weight, fit.coefficients[terms]

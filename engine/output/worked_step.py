@@ -14,7 +14,7 @@ from engine.descent.methods import ADAM_BETAS
 from engine.descent.run import Run
 from engine.model.families.generalised import Binomial, Poisson
 from engine.output.math_html import MOST_TERMS, Typesetter, grid, heading, line, remark
-from engine.output.worked_solution import link_working
+from engine.output.worked_solution import link_working, whitening_remark
 from engine.text.format import figure, listing
 from engine.text.translation import _
 
@@ -87,11 +87,13 @@ class _Working(Typesetter):
 
     def features(self) -> Iterator[str]:
         yield heading(_("The scaled features"))
+        yield from whitening_remark(self.fit)
+        ones = f" × {self.names[0]}" if self.fit.whitened else ""
         for j in self.shown:
             centre, scale, text = self.objective.centres[j], self.objective.scales[j], self.names[j]
-            text = f"({text} − {self.factor(centre)})" if centre else text
+            text = f"({text} − {self.factor(centre)}{ones})" if centre else text
             text += f" / {self.number(scale)}" if scale != 1 else ""
-            yield line(f"x{self.sub(j)} = {1 if self.fit.intercept and not j else text}")
+            yield line(f"x{self.sub(j)} = {1 if self.fit.intercept and not (j or ones) else text}")
         if self.more:
             yield remark(_("Only the first {count} terms are written out.").format(count=MOST_TERMS))
 
@@ -106,7 +108,7 @@ class _Working(Typesetter):
         yield from link_working(design, self.fit, "θᵀx")
         rows = design.rows[:_MOST_ROWS]
         block = design.block(rows)
-        scaled = (design.matrix(block)[self.fit.free].T - objective.centres) / objective.scales
+        scaled = objective.scaled(design.matrix(block)).T
         features = [j for j in self.shown if j or not self.fit.intercept][:2]
         columns = {f"x{self.sub(j)}": scaled[:, j] for j in features}
         h = scaled @ theta
@@ -208,5 +210,6 @@ class _Working(Typesetter):
                 if objective.centres[j]
             )
             more = " − …" if self.more and shifts else ""
-            numbers = f"{self.number(self.run.theta[0])}{shifts}{more}"
+            scale = f" / {self.number(objective.scales[0])}" if objective.scales[0] != 1 else ""
+            numbers = f"{self.number(self.run.theta[0])}{scale}{shifts}{more}"
             yield line(f"b<sub>0</sub> = {numbers} = {self.result(coefficients[0])} &nbsp; ({self.names[0]})")

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Flags, Floats
+from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Column, Kind
 from engine.data.parse.cells import unreadable
 from engine.data.table import Table
@@ -60,6 +60,8 @@ class Basis(ABC):
     """Whether blanks are filled."""
     levels: tuple[str, ...] = ()
     """If the column is read as a category, its levels among the fitted rows, in order."""
+    earlier: Ints | None = field(default=None, compare=False, kw_only=True)
+    """Where a lag counts periods and not rows: the row that each row reads, or −1 for none."""
 
     options: ClassVar[frozenset[str]]
     """The fields of `Feature` that apply to this kind."""
@@ -93,6 +95,8 @@ class Basis(ABC):
         """From an entry for each cell of the column, one for each row that reads it."""
         if not self.lag:
             return cells
+        if self.earlier is not None:
+            return np.where(self.earlier < 0, lacking, cells[self.earlier]).astype(cells.dtype)
         rows = np.full_like(cells, lacking)
         rows[self.lag :] = cells[: -self.lag]
         return rows
