@@ -128,6 +128,10 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
         raise Refusal("no_threshold", with_options(_("--threshold needs a target of yes or no.")))
     outcome = replace(outcome, offer=offer, threshold=options.get("threshold", project.threshold))
     if "predict" not in options:
+        if analysis.series and (
+            lacking := next((p for p in analysis.series.problems if p.code == "future_values"), None)
+        ):
+            raise Refusal(lacking.code, lacking.message, lacking.columns, lacking.remedies)
         if "solve" in options:
             raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
         return outcome
@@ -170,6 +174,8 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
     if (insist or bar) and not options.get("suggest"):
         raise Refusal("no_search", with_options(_("--insist and --bar are only for --suggest.")))
     wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
+    if "time" in wanted:
+        wanted["time"] = wanted["time"][0]
     project = replace(opened.project, model=None) if opened.reading else opened.project
     for name in options.get("merge_levels", ()):
         project = MergeLevels(project.table.named(name).id).apply(project)[0]

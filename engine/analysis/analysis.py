@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from engine.model.assessment.deviance import Deviances
 from engine.model.assessment.part_tests import PartTest, part_tests
 from engine.model.assessment.ranking import Ranking
 from engine.model.cross_validation import PenaltyPath
-from engine.model.default_model import choose_model, complete_choice
+from engine.model.default_model import choose_model, complete_choice, regular_dates
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
 from engine.model.distributions import normal_below
@@ -41,6 +42,9 @@ from engine.problems import Problem
 from engine.text.format import equation
 from engine.text.translation import _
 
+if TYPE_CHECKING:
+    from engine.model.series.series import Series
+
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
@@ -49,6 +53,18 @@ class Analysis:
     design: Design
     fit: Fit
     """The exact answer."""
+    series: Series | None = None
+    """For a model over time. `table` then ends with any periods to forecast that the user's lacks."""
+
+    @property
+    def solved_design(self) -> Design:
+        """The rows as least squares saw them: for a model over time, whitened."""
+        return self.fit.whitened or self.design
+
+    @cached_property
+    def regular_dates(self) -> Column | None:
+        """The column with which an ordinary model could become one over time."""
+        return None if self.series else regular_dates(self.table, self.spec)
 
     @property
     def target(self) -> Column:
@@ -76,8 +92,8 @@ class Analysis:
 
     @cached_property
     def typical_error(self) -> float:
-        """The RMSE in the target's own units, which for a log target `fit.rmse` is not."""
-        if not self.spec.log_target:
+        """The RMSE in the target's own units, which for a log target or whitened rows `fit.rmse` is not."""
+        if not (self.spec.log_target or self.series):
             return self.fit.rmse
         misses = self.residuals[self.design.rows]
         size = float(np.abs(misses).max()) or 1.0
@@ -104,6 +120,7 @@ class Analysis:
         levels = level_problems(self.table, self.spec)
         marks, rows = forecast_marks(self.design, self.fit, self.forecasts), self.forecasts.rows
         return (
+            *(self.series.problems if self.series else ()),
             *relation,
             *levels,
             *omissions,
@@ -131,22 +148,27 @@ class Analysis:
     def forecasts(self) -> Forecasts:
         if not self.design.to_predict.any():  # Then there is no need to wait for the inference.
             return NO_FORECASTS
-        return forecast(self.design, self.inference)
+        return self.series.forecasts() if self.series else forecast(self.design, self.inference)
 
     @cached_property
     def first_forecast_terms(self) -> tuple[Floats, Floats | float]:
         """The terms and offsets of the few forecasts that are shown anew at each step of descent."""
         block = self.design.block(self.forecasts.rows[:3])
+        if self.series:  # The errors' forecast and the shrinking are held at those of the exact fit.
+            matrix = self.design.matrix(block)
+            return matrix, self.series.forecast.scaled[:3] - self.fit.coefficients @ matrix
         return self.design.matrix(block), self.design.encoding.offset(block.inputs)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
-        return Diagnostics(self.design, Influence.of(self.design, self.fit))
+        return Diagnostics(self.solved_design, Influence.of(self.solved_design, self.fit))
 
     @cached_property
     def residual_tests(self) -> dict[str, tuple[float, float]]:
         """Those that apply to the family, each with its statistic and p."""
         found = self.diagnostics
+        if self.series:
+            found = Diagnostics(by_date := self.series.whitened_by_date, Influence.of(by_date, self.fit))
         tests = {"durbin_watson": (found.durbin_watson, found.durbin_watson_p)}
         if self.spec.family == "linear":
             return tests | {"breusch_pagan": found.breusch_pagan, "jarque_bera": found.jarque_bera}
@@ -187,6 +209,8 @@ class Analysis:
     @cached_property
     def fitted(self) -> Floats:
         """The exact fit's value for each row of the table; NaN where a feature is missing or the row is empty."""
+        if self.series:
+            return self.series.fitted
         design = self.design
         fitted = self.fit.predict_rows(design, np.arange(len(self.table)))
         fitted[~(design.used | design.to_predict | design.left_out | ~self.table.active)] = np.nan
@@ -218,7 +242,7 @@ class Analysis:
 
     def objective(self, scaling: Scaling) -> Objective:
         if scaling not in self._objectives:
-            self._objectives[scaling] = build_objective(self.design, self.fit, scaling)
+            self._objectives[scaling] = build_objective(self.solved_design, self.fit, scaling)
         return self._objectives[scaling]
 
     @cached_property
@@ -244,6 +268,11 @@ class Analysis:
 
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
     spec = spec or complete_choice(table, choose_model(table))
+    if spec.time is not None:
+        from engine.model.series.series import Series  # noqa: PLC0415 (other models start sooner without it)
+
+        series = Series.of(table, spec)
+        return Analysis(series.table, series.spec, series.design, series.fit, series)
     design = build_design(table, spec)
     return Analysis(table, spec, design, family_of(spec).fit(design, spec))
 

@@ -80,13 +80,17 @@ def measure_of(entries: Sequence[Entry]) -> str:
 def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = FOLDS) -> Comparison:
     first = models[0][1]
     comparable = [(spec.target, spec.weights) == (first.target, first.weights) for _name, spec in models]
-    shared, designs = table.active.copy(), []
+    # Rows to forecast play no part, and must not lengthen the table.
+    asked, models = models, [(name, replace(spec, periods=None)) for name, spec in models]
+    shared, designs, dated = table.active.copy(), [], []
     for _name, spec in compress(models, comparable):
         with suppress(Refusal):  # Its entry says why.
-            designs.append(build_design(table, spec))
+            designs.append(build_design(table, spec) if spec.time is None else analyse(table, spec).design)
+            if spec.time is not None:
+                dated.append(TimeOrder(table.column(spec.time).name, table.column(spec.time).values))
             shared &= designs[-1].used
     timelines = (TimeOrder.of(replace(design, used=shared)) for design in designs if shared.any())
-    time_order = next(filter(None, timelines), None)
+    time_order = dated[0] if dated and shared.any() else next(filter(None, timelines), None)
     if time_order:
         folds = len(time_order.periods(np.flatnonzero(shared), folds or _MOST_REFITS)) - 1
     by_log_loss = all(spec.family == "logistic" for _name, spec in compress(models, comparable))
@@ -94,7 +98,7 @@ def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = 
     for index, ((name, spec), counts) in enumerate(zip(models, comparable, strict=True)):
         with standing_at(index / len(models)):
             entry = _entry(name, spec, same_rows if counts else table, folds, time_order, by_log_loss)
-        entries.append(_beside(first, entry, counts))
+        entries.append(replace(_beside(first, entry, counts), spec=asked[index][1]))
     return Comparison(
         entries, int(shared.sum()), folds and min(folds, int(shared.sum())), time_order.name if time_order else None
     )
@@ -111,9 +115,8 @@ def _entry(
         rmse, log_loss = _validated(analysis, folds, time_order)
     except Refusal as refusal:
         return Entry(name, spec, remark=str(refusal))
-    entry = Entry(
-        name, spec, analysis.typical_error, fit.adjusted_r_squared if spec.family == "linear" else nan, aic, rmse
-    )
+    is_plain = spec.family == "linear" and spec.time is None
+    entry = Entry(name, spec, analysis.typical_error, fit.adjusted_r_squared if is_plain else nan, aic, rmse)
     if by_log_loss:
         fitted = analysis.deviances.fitted / (2 * fit.moments.weight) if spec.family == "logistic" else nan
         entry = replace(entry, log_loss=fitted, validated_log_loss=log_loss if fitted >= 0 else nan)
@@ -149,6 +152,9 @@ def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> li
 def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
     spec, table = analysis.spec, analysis.table
     alone = [(table.column(column).name, spec.using([column])) for column in dict.fromkeys(spec.feature_columns)]
+    if spec.time is not None:
+        alone = [(_("time alone"), spec.using([])), *(alone if len(alone) > 1 else ())] if alone else []
+        return [(_("all together"), spec), *alone]
     return [(_("all together"), spec), *(alone if len(alone) > 1 else ())]
 
 
@@ -190,7 +196,8 @@ def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
 
 
 def _titles(table: Table, spec: ModelSpec) -> list[str]:
-    return [":".join(basis_for(table, factor).title for factor in factors_of(part)) for part in spec.parts]
+    time = [] if spec.time is None else [f"time({table.column(spec.time).name})"]
+    return time + [":".join(basis_for(table, factor).title for factor in factors_of(part)) for part in spec.parts]
 
 
 def _options(table: Table, spec: ModelSpec) -> str:
@@ -200,6 +207,7 @@ def _options(table: Table, spec: ModelSpec) -> str:
         _("logistic"): spec.family == "logistic",
         _("Poisson"): spec.family == "poisson" and spec.exposure is None,
         _("Poisson with exposure"): spec.family == "poisson" and spec.exposure is not None,
+        _("holidays"): spec.holidays is not None,
         _("searched"): spec.searched,
         _("blanks filled"): spec.missing == "fill",
         _("products"): spec.interactions,
@@ -219,6 +227,9 @@ def _validated(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> 
     fit, design = analysis.fit, analysis.design
     if fit.count < 3 or (time_order and np.isnan(time_order.dates[design.rows]).any()):
         return nan, nan
+    if analysis.series:
+        by_date = time_order and time_order.name == analysis.table.column(analysis.spec.time or 0).name
+        return analysis.series.validated_rmse(Folds.of(design, time_order, folds)) if by_date else nan, nan
     if folds == LEAVE_ONE_OUT:
         if analysis.spec.family == "linear" and fit.penalty == "none":
             influence = analysis.diagnostics.influence

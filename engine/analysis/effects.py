@@ -58,6 +58,7 @@ def effects(inference: Inference, importances: dict[int, float]) -> list[Effect]
     inputs = inference.design.encoding.inputs
     found: list[tuple[int, Effect]] = []
     features = [index for index in range(len(inputs)) if index != inference.design.encoding.exposure]
+    features = [index for index in features if not inputs[index].of_time or inputs[index].plain_part is not None]
     for index in sorted(features, key=lambda index: -importances[inputs[index].column]):
         checkpoint()
         found += [(index, effect) for effect in _Feature(inference, index).effects()]

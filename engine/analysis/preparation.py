@@ -15,6 +15,9 @@ def prepare_results(analysis: Analysis) -> None:
     """The passes over the rows that the first screen needs."""
     precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms", "importances")
     precompute(analysis, "ranking" if analysis.spec.family == "logistic" else "typical_error")
+    precompute(analysis, "regular_dates")
+    if analysis.series:
+        precompute(analysis.series, "backtest")
     for column in analysis.table.columns:
         precompute(column, "count")
     precompute(analysis.design, "extremes")

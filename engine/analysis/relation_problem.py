@@ -16,6 +16,8 @@ def relation_problem(target: str, spec: ModelSpec, design: Design) -> Iterator[P
     if not (relation := exact_relation(design)):
         return
     sources = [design.encoding.inputs[index] for index in relation.inputs]
+    if any(source.of_time for source in sources):
+        return
     names, columns = [source.name for source in sources], [source.column for source in sources]
     others = [column for column in spec.feature_columns if column not in columns]
     remedies = []

@@ -15,7 +15,7 @@ from engine.data.parse.marked_cells import Choice
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
-from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Missing, Penalty, as_level
+from engine.model.spec import MOST_DEGREE, MOST_PERIODS, Errors, FamilyName, Missing, Penalty, as_level
 from engine.text.translation import LANGUAGES, N_, _, use_language
 from engine.version import VERSION
 
@@ -121,6 +121,10 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--suggest", action="store_true", help=_("choose the terms, from --features or else from all usable columns"))
     add("--insist", metavar="NAME", nargs="+", help=_("for --suggest: columns that the model must use"))
     add("--bar", metavar="NAME", nargs="+", help=_("for --suggest: columns that it must not use"))
+    add("--time", metavar="NAME", nargs="+", help=_("forecast over time: a date or year column, or year and month"))
+    add("--periods", metavar="N", type=_between(int, -1, MOST_PERIODS + 1), help=_("for --time: how many to forecast"))
+    add("--holidays", metavar="COUNTRY", help=_("for --time: the country whose public holidays count, such as JP"))
+    add("--no-log", action="store_true", help=_("for --time: do not take the target's logarithm"))
     add("--no-intercept", action="store_true", help=_("fit through the origin"))
     add("--degree", metavar="N", type=_between(int, 0, MOST_DEGREE + 1), help=_("powers 1…N of each numeric feature"))
     add("--interactions", action="store_true", help=_("pairwise products of the features"))

@@ -45,6 +45,8 @@ class Table:
     reshaping: Reshaping | None = None
     filled: tuple[int, ...] = ()
     """The columns whose blanks were filled from above. Reload repeats this and the reshaping."""
+    future_from: int | None = None
+    """In an analysis, the first id of the rows that were added as periods to forecast. They meet any filter."""
 
     @classmethod
     def of(cls, columns: Iterable[Column]) -> Table:
@@ -73,7 +75,8 @@ class Table:
     def passing(self) -> Flags:
         """The rows that meet the filter: none, if an input has changed its type and the filter makes no sense."""
         try:
-            return np.abs(evaluate(self.filter or "1", self.columns, len(self)).values) > 0
+            met = np.abs(evaluate(self.filter or "1", self.columns, len(self)).values) > 0
+            return met if self.future_from is None else met | (self.row_ids >= self.future_from)
         except Refusal:
             return np.zeros(len(self), bool)
 

@@ -7,6 +7,8 @@ from itertools import chain
 import numpy as np
 
 from engine.arrays import Flags
+from engine.data.calendar.periods import Calendar
+from engine.data.calendar.recognise import MOST_PERIODS, calendar_of, is_time
 from engine.data.column import Column
 from engine.data.computed_columns import tied_by_formulas
 from engine.data.identifiers import identifier_of
@@ -83,30 +85,79 @@ def choose_model(
     weights: str | None = None,
     exposure: str | None = None,
     cluster: str | None = None,
+    time: str | None = None,
 ) -> ModelSpec:
     """The named columns, and for the rest those of the rule in docs/models.md."""
     spec = ModelSpec(weights=None if weights is None else table.named(weights).id)
-    exposed, clusters = (None if name is None else table.named(name).id for name in (exposure, cluster))
+    exposed, clusters, dated = (None if name is None else table.named(name).id for name in (exposure, cluster, time))
     named = None if features is None else [table.named(name).id for name in dict.fromkeys(features)]
     if target is None:
-        taken = {spec.weights, exposed, clusters, *(named or ())}
+        taken = {spec.weights, exposed, clusters, dated, *(named or ())}
         column = _default_target(table, _candidates(table, _unusable(table), taken))
     else:
         column = table.named(target).id
     spec = replace(spec if column is None else with_target(table, spec, column), weights=spec.weights, exposure=exposed)
     spec = replace(spec, cluster=clusters)
-    return spec.using(default_features(table, spec) if named is None else named)
+    if dated is not None:
+        return spec.using(named or ()).over_time(dated)
+    spec = spec.using(default_features(table, spec) if named is None else named)
+    plain = named is None and spec == ModelSpec(spec.target) and column is not None
+    if plain and table.column(column or 0).kind == "number" and (dates := _date_columns(table, spec)):
+        return as_model_over_time(table, spec, (regular_dates(table, spec) or dates[0]).id)
+    return spec
+
+
+def _date_columns(table: Table, spec: ModelSpec) -> list[Column]:
+    dates = (column for column in table.columns if column.kind == "date" and column.role in ("data", "index"))
+    return [column for column in dates if column.count and column.id != spec.target]
+
+
+def time_columns(table: Table, spec: ModelSpec) -> list[Column]:
+    """Those that could be the model's time."""
+    return [c for c in table.columns if c.id == spec.time or (c.id != spec.target and c.count and is_time(c))]
+
+
+def regular_dates(table: Table, spec: ModelSpec) -> Column | None:
+    """The first column of dates that gives each known target a period of its own."""
+    return next((column for column in _date_columns(table, spec) if _calendar(table, spec, column.id)), None)
+
+
+def _calendar(table: Table, spec: ModelSpec, time: int) -> Calendar | None:
+    target = table.find(spec.target)
+    if target is None or target.kind != "number" or target.count > MOST_PERIODS or table.column(time).doubt:
+        return None
+    try:
+        return calendar_of(table, time, table.active & target.present)
+    except Refusal:
+        return None
+
+
+def as_model_over_time(table: Table, spec: ModelSpec, time: int) -> ModelSpec:
+    """With its features, and the usual horizon unless it has one, or the table has rows to forecast."""
+    spec, dates = spec.over_time(time), table.column(time).values
+    if spec.periods is not None or spec.target is None or not (calendar := _calendar(table, spec, time)):
+        return spec
+    last = np.nanmax(dates[table.active & table.column(spec.target).present])
+    has_future = (table.active & ~table.column(spec.target).filled & (dates > last)).any()
+    return spec if has_future else replace(spec, periods=usual_horizon(calendar))
+
+
+def usual_horizon(calendar: Calendar) -> int:
+    """Four weeks of days, thirteen weeks, a year of months or quarters, or three years."""
+    periods = {"day": 4 * (7 - len(calendar.closed)), "week": 13, "month": 12, "quarter": 4, "year": 3}
+    return max(1, periods[calendar.frequency] // calendar.step)
 
 
 def default_features(table: Table, spec: ModelSpec) -> list[int]:
-    taken = {*passed_over(table, spec), spec.target, spec.weights, spec.exposure, spec.cluster}
+    taken = {*passed_over(table, spec), spec.target, spec.weights, spec.exposure, spec.cluster, spec.time}
     return [column.id for column in table.columns if column.id not in taken]
 
 
 def settled_model(table: Table) -> ModelSpec | None:
-    """The default model, if it has a target and a feature."""
+    """The default model, if it has a target, and a feature or a calendar."""
     spec = choose_model(table)
-    return spec if spec.target is not None and spec.features else None
+    dated = spec.time is not None and _calendar(table, spec, spec.time)
+    return spec if spec.target is not None and (spec.features or dated) else None
 
 
 def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
@@ -116,7 +167,7 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
     if spec.target is None:
         message = _("No column holds numbers that vary, so there is nothing to predict yet.")
         raise Refusal("no_target", message + _numbers_passed_over(table, spec))
-    if not spec.features:
+    if not spec.features and spec.time is None:
         target = table.column(spec.target)
         others = [column for column in table.columns if column.count and column.id not in spec.columns]
         remedies = tuple(

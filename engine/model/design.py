@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.model.terms.basis import Basis
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Column
 from engine.data.parse.cells import doubt_of, unreadable
@@ -16,6 +15,7 @@ from engine.data.table import Table
 from engine.model.encoding import Encoding, learn_encoding
 from engine.model.spec import ModelSpec
 from engine.model.target import as_numbers, check_exposure, check_target, fitted_target
+from engine.model.terms.basis import Basis
 from engine.model.terms.layout import inputs_for
 from engine.model.terms.sparse_rows import SparseRows
 from engine.problems import Refusal, Remedy
@@ -98,9 +98,9 @@ class Design:
         return low, high
 
     def beyond_range(self, index: int, values: Floats) -> Flags:
-        """Which of these values of an input lie outside those of the fitted rows. No level or exposure does."""
+        """Which values of an input lie outside those of the fitted rows. No level, time or exposure does."""
         basis = self.encoding.inputs[index]
-        if basis.levels or index == self.encoding.exposure:
+        if basis.levels or basis.of_time or index == self.encoding.exposure:
             return np.zeros(len(values), bool)
         if (term := self.encoding.plain_terms.get(index)) is None:
             low, high = self._ranges[index]

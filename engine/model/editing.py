@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from engine.data.calendar.holidays import country_code
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
@@ -57,6 +58,9 @@ def toggling(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
 def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     """A model that is the default one for its target becomes the default one for this. Another keeps its choices."""
 
+    if spec.time is not None:
+        return replace(spec.predicting(column), family="linear")
+
     def default(target: int | None) -> ModelSpec:
         return using_every_number(table, ModelSpec() if target is None else with_target(table, ModelSpec(), target))
 
@@ -67,7 +71,7 @@ def with_formula(table: Table, spec: ModelSpec, text: str, taken: Collection[int
     """What a formula does not say, such as the penalty, stays. The family does too, while the target is the same."""
     typed, family = read_formula(table, spec, text, taken)
     assert typed.target is not None
-    if family is None and typed.log_target:
+    if family is None and (typed.log_target or typed.time is not None):
         family = "linear"
     elif family is None:
         family = with_target(table, spec, typed.target).family
@@ -115,16 +119,20 @@ def requested_model(
     strength: float | str | None = None,
     family: FamilyName | None = None,
     exposure: str | None = None,
+    time: str | None = None,
+    periods: int | None = None,
+    holidays: str | None = None,
+    no_log: bool = False,
 ) -> ModelSpec:
     """The saved model, or else the default one, changed by the options. These name columns by their names."""
     if formula is not None:
         if target is not None or features is not None:
             message = _("A formula names the target and the features. Leave out --target and --features.")
             raise Refusal("bad_formula", with_options(message))
-        taken = [table.named(name).id for name in (weights, exposure, cluster) if name is not None]
+        taken = [table.named(name).id for name in (weights, exposure, cluster, time) if name is not None]
         spec = with_formula(table, saved or ModelSpec(), formula, taken)
     elif saved is None:
-        spec = choose_model(table, target, features, weights, exposure, cluster)
+        spec = replace(choose_model(table, target, features, weights, exposure, cluster, time), periods=None)
         if features is None or spec.target is None:
             spec = complete_choice(table, spec)
     else:
@@ -137,8 +145,10 @@ def requested_model(
             spec = spec.weighted_by(table.named(weights).id)
         if features is not None:
             spec = spec.using(table.named(name).id for name in dict.fromkeys(features))
+    spec = _with_time(table, spec, time, periods, holidays)
+    spec = spec.with_log_target(False) if no_log else spec
     for column in map(table.named, log):
-        spec = replace(spec, log_target=True) if column.id == spec.target else _with_log(table, spec, column)
+        spec = spec.with_log_target(True) if column.id == spec.target else _with_log(table, spec, column)
     for name, text in dict(reference).items():
         spec = _with_reference(table, spec, table.named(name), text)
     if degree is not None:
@@ -160,6 +170,17 @@ def requested_model(
             raise Refusal("no_penalty", with_options(_("A strength needs --penalty ridge or lasso.")))
         changes["strength"] = None if strength == "cv" else strength
     return replace(spec, **changes).after(saved or spec)
+
+
+def _with_time(table: Table, spec: ModelSpec, time: str | None, periods: int | None, holidays: str | None) -> ModelSpec:
+    if time is not None:
+        column = table.named(time).id
+        # A formula's other choices stay, to be refused if they do not apply.
+        spec = replace(spec.over_time(column), intercept=spec.intercept, exposure=spec.exposure)
+    if spec.time is None and (periods is not None or holidays is not None):
+        raise Refusal("no_time", with_options(_("--periods and --holidays need --time.")))
+    spec = spec if holidays is None else replace(spec, holidays=country_code(holidays))
+    return spec if periods is None else replace(spec, periods=periods)
 
 
 def _with_errors(

@@ -126,7 +126,7 @@ class Inference:
         fit, weights = self.fit, self.design.weights
         if isinstance(fit, GeneralisedFit) and fit.penalty == "none":
             return fit.log_likelihood
-        if fit.penalty != "none" or fit.freedom <= 0 or not fit.residual_squares:
+        if fit.penalty != "none" or fit.whitened or fit.freedom <= 0 or not fit.residual_squares:
             return nan
         count = fit.count
         precision = 0.0 if weights is None else float(np.log(weights[self.design.rows]).sum())

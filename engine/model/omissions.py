@@ -28,7 +28,16 @@ _COSTLY_SHARE = 0.1
 def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Problem]:
     inputs, left_out = design.encoding.inputs, design.left_out.copy()
     furthest = max(inputs, key=lambda source: source.lag, default=None)
-    if furthest and left_out[: furthest.lag].any():
+    if furthest and furthest.earlier is not None:
+        if count := int(np.count_nonzero(unreached := left_out & (furthest.earlier < 0))):
+            message = ngettext(
+                "{count:,} row is left out: {name} needs an earlier period that the table lacks.",
+                "{count:,} rows are left out: {name} needs earlier periods that the table lacks.",
+                count,
+            ).format(count=count, name=furthest.name)
+            yield Problem("first_rows_left_out", message, (furthest.column_name,), "note")
+            left_out &= ~unreached
+    elif furthest and left_out[: furthest.lag].any():
         message = ngettext(
             "The first row is left out: {name} needs a row above it.",
             "The first {count:,} rows are left out: {name} needs so many rows above.",
@@ -48,7 +57,7 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
         roles.append(weights.name)
     if (cluster := table.find(spec.cluster)) and not cluster.present[rows].all():
         roles.append(cluster.name)
-    names = [*dict.fromkeys([*(source.name for source in unusable), *roles])]
+    names = [*dict.fromkeys([*(source.column_name if source.of_time else source.name for source in unusable), *roles])]
     columns = tuple(dict.fromkeys([*(source.column_name for source in unusable), *roles]))
     yield from on_marked(map(table.named, columns))
     message = ngettext(
@@ -83,8 +92,8 @@ def _has_refused_value(source: Basis, column: Column, rows: Ints) -> bool:
 def _kept_by_filling(table: Table, spec: ModelSpec, design: Design) -> int:
     """How many more rows would be fitted."""
     kept = design.left_out & ~np.isnan(design.target)
-    if spec.cluster is not None:
-        kept &= table.column(spec.cluster).present
+    if spec.time is not None:
+        kept &= table.column(spec.time).present
     for source in inputs_for(table, replace(spec, missing="fill")):
         kept &= source.usable(table.column(source.column))
     for column in filter(None, map(table.find, (spec.weights, spec.exposure))):

@@ -159,7 +159,11 @@ class ModelSpec:
 
     def predicting(self, column: int) -> Self:
         """The new target stops being a feature or the weights."""
-        return self if column == self.target else replace(self.without(column), target=column, log_target=False, auto_log=True)
+        return (
+            self
+            if column == self.target
+            else replace(self.without(column), target=column, log_target=False, auto_log=True)
+        )
 
     def with_log_target(self, log: bool) -> Self:
         """As the user's own choice, which a model over time then keeps to."""

@@ -88,6 +88,7 @@ def prediction_arrays(predictions: Predictions) -> dict[str, Any]:
     found, count = predictions.found, len(predictions.rows)
     return {
         "row": predictions.rows + 1,
+        **({"time": predictions.times} if predictions.analysis.series else {}),
         "value": found.values,
         **{name: found.limits.get(name, np.full(count, np.nan)) for name in ("low", "high", "mean_low", "mean_high")},
         "extrapolation": found.extrapolated,

@@ -78,7 +78,7 @@ def fit(results: Results) -> Record:
         "scale": "logarithm" if analysis.spec.log_target else "target",
         "rmse": fit.rmse,
         "typical_error": (analysis.typical_error if results.at_optimum else nan)
-        if analysis.spec.log_target
+        if analysis.spec.log_target or analysis.series
         else fit.rmse,
         "r_squared": fit.r_squared,
         "r_squared_centred": fit.intercept or family != "linear",
@@ -106,8 +106,21 @@ def predictions(results: Results) -> Record:
         row["answers"] = [dict(zip(("value", "low", "high"), answer, strict=True)) for answer in answers]
     return {
         "predictions": rows,
+        **_over_time(results),
         "predicted_column": found.subject.name,
         "predicted_file": found.second.name if found.second else None,
+    }
+
+
+def _over_time(results: Results) -> Record:
+    if not (series := results.analysis.series):
+        return {"time": None, "backtest": None}
+    spec, test = series.spec, series.backtest
+    time = {"column": series.table.column(spec.time or 0).name, "frequency": series.calendar.frequency}
+    keys = "mae", "naive_mae", "coverage", "horizon"
+    return {
+        "time": time | {"step": series.calendar.step, "periods": len(series.future), "holidays": spec.holidays},
+        "backtest": {key: getattr(test, key) for key in keys} if test else None,
     }
 
 

@@ -42,7 +42,11 @@ def add_column(table: Table, at: int) -> Edit:
 def keeping_model(project: Project, edit: Edit) -> Edit:
     """A model left to the defaults would take a new last column for its target, so it is settled first."""
     spec = project.model or choose_model(project.table)
-    return Together((SetModel(spec), edit)) if spec.features and spec is not project.model else edit
+    return (
+        Together((SetModel(spec), edit))
+        if (spec.features or spec.time is not None) and spec is not project.model
+        else edit
+    )
 
 
 def new_columns(table: Table, number: int) -> list[Column]:

@@ -17,7 +17,7 @@ from engine.data.read.frames import column_name
 from engine.data.table import Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
-from engine.model.spec import MOST_DEGREE, Errors, FamilyName, Missing, Penalty, as_level
+from engine.model.spec import MOST_DEGREE, MOST_PERIODS, Errors, FamilyName, Missing, Penalty, as_level
 from engine.text.translation import _
 
 Name = str | int
@@ -50,6 +50,10 @@ class ReadKeywords(TypedDict, total=False):
 class DescendKeywords(ReadKeywords, total=False):
     target: Name
     features: Sequence[Name]
+    time: Name | Sequence[Name]
+    periods: Annotated[int, Meta(ge=0, le=MOST_PERIODS)]
+    holidays: str
+    no_log: bool
     no_intercept: bool
     degree: Annotated[int, Meta(ge=1, le=MOST_DEGREE)]
     interactions: bool
@@ -119,6 +123,8 @@ def _valid(name: str, value: Any, kind: Any) -> Any:
         if isinstance(value, str | Path):
             return Path(value).expanduser()
         kind = str
+    if kind == Name | Sequence[Name]:
+        kind, value = Sequence[Name], value if isinstance(value, list | tuple) else [value]
     if kind == Name and not isinstance(value, list):
         value = column_name(value)
     elif kind in (Sequence[Name], Codes) and isinstance(value, list | tuple | range):

@@ -14,8 +14,9 @@ from engine.analysis.findings.dependence import dependence
 from engine.analysis.findings.other_family import other_family
 from engine.analysis.findings.rules import is_checkable
 from engine.analysis.findings.yes_or_no import few_events, near_separation, poor_calibration, rare_outcome
+from engine.model.default_model import as_model_over_time
 from engine.model.spec import FamilyName
-from engine.problems import Problem, Remedy
+from engine.problems import Problem, Remedy, Severity
 from engine.project.edits import SetModel
 from engine.text.format import figure
 from engine.text.translation import _
@@ -62,9 +63,15 @@ def _with_scale(analysis: Analysis, problem: Problem) -> Problem:
 
 
 def unused_dates(analysis: Analysis) -> Iterator[Problem]:
-    """Cheap enough for the first screen: a forecast that ignores the date is seldom what was meant."""
+    """Cheap enough for the first screen: a series wants a model over time, and a forecast seldom ignores the date."""
     spec, dates = analysis.spec, [column for column in analysis.table.columns if column.kind == "date"]
-    if dates and len(analysis.forecasts.rows) and not any(column.id in spec.columns for column in dates):
+    ignored = dates and len(analysis.forecasts.rows) and not any(column.id in spec.columns for column in dates)
+    if spec.family != "logistic" and (time := analysis.regular_dates):
+        message = _("The rows are a series in “{name}”. A model over time allows for trend and seasons, and forecasts.")
+        remedy = Remedy(_("Forecast over time"), SetModel(as_model_over_time(analysis.table, spec, time.id)))
+        severity: Severity = "warning" if ignored else "note"
+        yield Problem("over_time", message.format(name=time.name), (time.name,), severity, (remedy,))
+    elif ignored:
         name = dates[0].name
         message = _("The forecast does not use “{name}”, so it allows for no trend over time.").format(name=name)
         remedy = Remedy(_("Use “{name}”").format(name=name), SetModel(spec.adding(dates[0].id)))

@@ -53,6 +53,8 @@ class Predictions:
     """The rows of `table`, in the columns from which they were predicted."""
     marks: tuple[Mark, ...]
     """Only those that some row has, the gravest first."""
+    periods: Floats | None = None
+    """For a model over time, the rows' numbers in its calendar."""
 
     @property
     def table(self) -> Table:
@@ -67,8 +69,17 @@ class Predictions:
     def label(self) -> Column | None:
         """None where the rows are known by their numbers."""
         first = self.analysis.table
+        if time := first.find(self.analysis.spec.time):
+            return counterpart(first, self.table, time) if self.second else time
         in_model = {first.column(column).name for column in self.analysis.spec.columns}
         return label_column(self.table, self.rows, first, in_model, self.analysis.target.name)
+
+    @property
+    def times(self) -> list[str | None]:
+        """For a model over time, the dates of the rows' periods, such as 2025-01-01."""
+        series = self.analysis.series
+        assert series is not None and self.periods is not None
+        return [series.calendar.iso(int(period)) if period == period else None for period in self.periods.tolist()]
 
     def labels(self, places: slice | Ints) -> list[str]:
         rows = self.rows[places]
@@ -136,13 +147,18 @@ class Predictions:
 
 def own_predictions(analysis: Analysis, inference: Inference | None = None) -> Predictions:
     """For the rows with a blank target. `inference` has other coefficients than the exact ones, such as descent's."""
-    forecasts = forecast(analysis.design, inference) if inference else analysis.forecasts
+    series, forecasts = analysis.series, analysis.forecasts
+    if inference:
+        forecasts = series.forecasts(inference) if series else forecast(analysis.design, inference)
     marks = forecast_marks(analysis.design, (inference or analysis).fit, forecasts)
-    return Predictions(analysis, None, forecasts.rows, analysis.target, forecasts, analysis.table, marks)
+    periods = series.periods[forecasts.rows] if series else None
+    return Predictions(analysis, None, forecasts.rows, analysis.target, forecasts, analysis.table, marks, periods)
 
 
 def second_predictions(analysis: Analysis, second: SecondFile, inference: Inference | None = None) -> Predictions:
     """For every row of the second file."""
+    if analysis.series:
+        return _dated_predictions(analysis, second, inference)
     inference, unknown, rows = inference or analysis.inference, _unknown(analysis, second), np.arange(len(second.table))
     table, bases = _given(analysis, second, unknown), analysis.design.encoding.inputs
     marks = [Mark("ragged_row", table.excluded)]
@@ -176,6 +192,25 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
     marks += extrapolation_marks(analysis.design, inputs, rows, found.extrapolated)
     marks.append(Mark("no_weight", inferred & ~weighed & np.isfinite(found.values)))
     return Predictions(analysis, second, rows, subject, found, table, in_order(marks))
+
+
+def _dated_predictions(analysis: Analysis, second: SecondFile, inference: Inference | None) -> Predictions:
+    from engine.analysis.prediction.dated import dated_forecasts  # noqa: PLC0415 (other models start sooner)
+
+    assert analysis.series is not None
+    if second.solve is not None:
+        message = _("A model over time cannot be solved for a feature. Try values of it in the rows to forecast.")
+        raise Refusal(
+            "cannot_solve", message, (), (Remedy(_("Forecast instead"), SetSecondFile(replace(second, solve=None))),)
+        )
+    first, bases = analysis.table, analysis.design.encoding.inputs
+    needed = [first.column(basis.column) for basis in bases if not basis.lag]
+    lagged = {basis.column: first.column(basis.column) for basis in bases if basis.lag}
+    table = matched(first, second, needed, list(lagged.values()))
+    lacking = (column.blank(len(table)) for column in lagged.values() if table.find(column.id) is None)
+    table = replace(table, columns=(*table.columns, *lacking))
+    found, periods, marks = dated_forecasts(analysis.series, table, inference)
+    return Predictions(analysis, second, found.rows, analysis.target, found, table, in_order(marks), periods)
 
 
 def _given(analysis: Analysis, second: SecondFile, unknown: int | None) -> Table:

@@ -42,7 +42,7 @@ class Gaussian(Family):
     def fit(self, design: Design, spec: ModelSpec) -> Fit:
         summary = summarise_terms(design)
         kept = summary.factorisation.kept
-        plain = _LeastSquaresFit(
+        plain = LeastSquaresFit(
             self, summary.moments, summary.factorisation, spec.intercept, kept, summary.solution, summary=summary
         )
         return plain if spec.penalty == "none" or spec.strength == 0 else plain.penalised(design, spec)
@@ -63,7 +63,7 @@ class LogNormal(LogLink, Gaussian):
 
 
 @dataclass(frozen=True, eq=False)
-class _LeastSquaresFit(Fit):
+class LeastSquaresFit(Fit):
     summary: Summary = field(kw_only=True)
 
     @cached_property

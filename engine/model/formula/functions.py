@@ -17,7 +17,7 @@ from engine.model.terms.season import SEASON_TITLES, no_dates, season_names
 from engine.problems import Refusal
 from engine.text.translation import _
 
-FUNCTIONS = "log", "poly", "spline", "category", "lag", "clip", "offset", *SEASON_TITLES
+FUNCTIONS = "log", "poly", "spline", "category", "lag", "clip", "offset", "time", *SEASON_TITLES
 _OTHER_SPELLINGS = {
     "ln": "log",
     "ns": "spline",
@@ -67,6 +67,10 @@ def whole_number(node: Node | None, within: Node, most: int) -> int:
 
 def no_argument(call: Node, argument: str) -> Refusal:
     return bad_formula(_("{function}(…) cannot take “{argument}” here.").format(function=call.value, argument=argument))
+
+
+def bad_time() -> Refusal:
+    return bad_formula(_("The time is added once, and is one column: time(date)."))
 
 
 def bad_offset() -> Refusal:
@@ -134,6 +138,8 @@ class Features:
                 return replace(self._number(x, call), spline=whole_number(terms, call, MOST_SPLINE))
             case "offset":
                 raise bad_offset()
+            case "time":
+                raise bad_time()
             case "category" | "month" | "quarter" | "weekday" | "hour":
                 return self._category(call)
             case "lag":

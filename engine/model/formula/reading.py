@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from math import comb
 
+from engine.data.calendar.holidays import country_code
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.default_model import default_features
@@ -12,6 +13,7 @@ from engine.model.formula.functions import (
     Features,
     arguments,
     bad_offset,
+    bad_time,
     function_of,
     is_function,
     lagged,
@@ -67,7 +69,10 @@ def read_formula(
     target = features.read(tree.parts[0])
     if target != Feature(target.column, log=target.log):
         raise bad_formula(_("Before the ~ stands one column, or its logarithm, such as log(price)."))
-    spec = replace(spec, target=target.column, log_target=target.log, exposure=None, intercept=True)
+    # Only a logarithm that is typed, or taken away, overrules the choice of a model over time.
+    auto_log = spec.auto_log if target.column == spec.target else True
+    auto_log &= not target.log
+    spec = replace(spec, target=target.column, log_target=target.log, exposure=None, intercept=True, auto_log=auto_log)
     if spec.weights == spec.target:
         spec = replace(spec, weights=None)
     spec = _RightSide(table, features, spec, taken).model(tree.parts[1], offset)
@@ -106,7 +111,9 @@ class _RightSide:
             if self._spec.exposure is not None:
                 raise bad_offset()
             self._spec = replace(self._spec, exposure=_plain_column(self._features, logarithm, log=True))
-        terms = self._sum((sign, part) for sign, part in signed if sign == "-" or function_of(part) != "offset")
+        self._read_time([part for sign, part in signed if sign != "-" and function_of(part) == "time"])
+        roles = "offset", "time"
+        terms = self._sum((sign, part) for sign, part in signed if sign == "-" or function_of(part) not in roles)
         if any(factor.column == self._spec.target and not factor.lag for term in terms for factor in term):
             name = self._table.column(self._spec.target or 0).name
             raise bad_formula(_("“{name}” is the target, so it can be a term only with a lag.").format(name=name))
@@ -114,6 +121,17 @@ class _RightSide:
         if self._crossed and comb(len(spec.features), 2) <= MOST_TERMS and spec.products == all_pairs(spec) != ():
             return replace(spec, products=(), interactions=True)
         return spec
+
+    def _read_time(self, calls: list[Node]) -> None:
+        if len(calls) > 1:
+            raise bad_time()
+        if not calls:
+            self._spec = replace(self._spec.without_time(), log_target=self._spec.log_target, auto_log=True)
+            return
+        time, country = arguments(calls[0], "x", "holidays")
+        assert time is not None
+        holidays = country_code(country.value) if country else None
+        self._spec = replace(self._spec, time=_plain_column(self._features, time), holidays=holidays)
 
     def _terms(self, node: Node) -> list[_Term]:
         if node.kind == "dot":

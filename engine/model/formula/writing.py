@@ -16,6 +16,9 @@ def formula_of(table: Table, spec: ModelSpec) -> str:
     parts = [part_text(table, part) for part in spec.parts]
     if spec.interactions:
         parts = _with_crossing(table, spec, parts)
+    if spec.time is not None:
+        holidays = f', holidays="{spec.holidays}"' if spec.holidays else ""
+        parts.insert(0, f"time({_value(table, Feature(spec.time))}{holidays})")
     if spec.exposure is not None:
         parts.append(f"offset({_value(table, Feature(spec.exposure, log=True))})")
     target = _value(table, Feature(spec.target, log=spec.log_target))

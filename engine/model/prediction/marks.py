@@ -23,6 +23,8 @@ from engine.text.translation import N_, _, ngettext
 _REMARKS = {
     "ragged_row": N_("wrong number of cells"),
     "no_lag": N_("no row above"),
+    "no_period": N_("no period"),
+    "no_earlier": N_("no earlier period"),
     "blank": N_("blank"),
     "unreadable": N_("unreadable"),
     "not_positive": N_("not above 0"),
@@ -74,7 +76,7 @@ def cell_marks(basis: Basis, cells: Column, values: Floats) -> list[Mark]:
     typos, present, name = unreadable(cells), basis.lagged(cells.present, False), basis.name
     return [
         *marks,
-        Mark("no_lag", np.arange(len(values)) < basis.lag, cells.name, name),
+        Mark("no_lag", basis.lagged(np.zeros(len(values), bool), True), cells.name, name),
         Mark("blank", lacking & basis.lagged(~cells.present & ~typos, False), cells.name, name),
         Mark("unreadable", basis.lagged(typos, False), cells.name, name),
         Mark("unseen_category" if basis.levels else "not_positive", lacking & present, cells.name, name, basis.levels),
@@ -173,6 +175,16 @@ def _message(code: str, count: int) -> str:
         "no_lag": ngettext(
             "Row {rows} has no result: {names} comes from rows above it in the same file. Begin with earlier rows.",
             "Rows {rows} have no result: {names} comes from rows above them in the same file. Begin with earlier rows.",
+            count,
+        ),
+        "no_period": ngettext(
+            "Row {rows} has no forecast: its {names} is blank, unreadable, or a weekday that the history never has.",
+            "Rows {rows} have no forecast: their {names} is blank, unreadable, or a weekday that the history lacks.",
+            count,
+        ),
+        "no_earlier": ngettext(
+            "Row {rows} has no forecast: {names} needs an earlier period that neither table has.",
+            "Rows {rows} have no forecast: {names} needs earlier periods that neither table has.",
             count,
         ),
         "filled": ngettext(

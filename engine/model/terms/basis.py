@@ -67,6 +67,8 @@ class Basis(ABC):
     """The fields of `Feature` that apply to this kind."""
     sums_to_one: ClassVar[bool] = False
     """Whether all the functions together can stand in for an intercept."""
+    of_time: ClassVar[bool] = False
+    """Whether a model over time makes it for itself, as it does the trend."""
 
     @property
     def lag(self) -> int:

@@ -59,6 +59,11 @@ class Number(Basis):
 
     options = frozenset({"degree", "log", "spline"})
 
+    @classmethod
+    def plain(cls, feature: Feature, name: str) -> Self:
+        """For values that are a term as they stand."""
+        return cls(feature.column, name, "number", (feature,), groups=((_Function(),),))
+
     @cached_property
     def _functions(self) -> list[_Function]:
         return [*dict.fromkeys(function for group in self.groups for function in group)]

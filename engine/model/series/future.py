@@ -1,0 +1,71 @@
+"""The periods to forecast, as rows of the table."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.data.calendar.periods import Calendar
+from engine.data.column import Column
+from engine.data.computed_columns import recomputed
+from engine.data.formula.syntax import inputs
+from engine.data.table import Table
+from engine.model.spec import ModelSpec
+from engine.model.terms.basis import Basis, blanks
+from engine.model.terms.category import BlankMark, Category
+
+
+def with_future(table: Table, spec: ModelSpec, calendar: Calendar) -> tuple[Table, Floats, Ints]:
+    """The table with a row for each period to forecast, each row's period, and the rows to forecast by date."""
+    assert spec.time is not None and spec.target is not None
+    periods, target = calendar.numbers(table.column(spec.time).values), table.column(spec.target)
+    last = int(np.nanmax(periods[table.active & target.present]))
+    ahead = table.active & blanks(target) & (periods > last)
+    if spec.periods is not None:
+        wanted = calendar.following(last, spec.periods)
+        ahead &= periods <= wanted.max(initial=last)
+        if len(lacking := wanted[~np.isin(wanted, periods[ahead])]):
+            table = _followed_by(table, spec.time, spec.target, calendar.values(lacking))
+            periods, ahead = np.append(periods, lacking), np.append(ahead, np.ones(len(lacking), bool))
+    rows = np.flatnonzero(ahead)
+    return table, periods, rows[np.argsort(periods[rows], kind="stable")]
+
+
+def _followed_by(table: Table, time: int, target: int, dates: Floats) -> Table:
+    """The new rows are blank, but for what is computed and what the filter holds to one value, such as the shop."""
+    rows, active = table.blank_rows(len(dates)), np.flatnonzero(table.active)
+    for column in table.columns if table.filter else ():
+        if column.name in inputs(table.filter) and column.id != target and _is_constant(column.take(active)):
+            rows = rows.with_column(column.take(np.full(len(dates), active[0])))
+    dated = replace(rows.column(time), values=dates, formula="")
+    whole = table.followed_by(rows.with_column(dated))
+    if any(column.formula for column in table.columns):
+        given = [whole.column(time), whole.column(target)]
+        for column in given:
+            whole = whole.with_column(replace(column, formula=""))
+        whole = recomputed(whole)
+        for column in given:
+            whole = whole.with_column(column)
+    return replace(whole, future_from=int(rows.row_ids[0]) if table.future_from is None else table.future_from)
+
+
+def _is_constant(column: Column) -> bool:
+    return len(column.levels[1]) == 1 if column.kind == "text" else bool(np.ptp(column.values) == 0)
+
+
+def counting_periods(basis: Basis, periods: Floats, readable: Flags) -> Basis:
+    """With its lag in periods. Of the `readable` rows that share a period, the last is read."""
+    if not basis.lag:
+        return basis
+    rows = np.flatnonzero(readable & ~np.isnan(periods))
+    rows = np.append(-1, rows[np.argsort(periods[rows], kind="stable")])
+    dated = np.append(-np.inf, periods[rows[1:]])
+    places = np.searchsorted(dated, periods - basis.lag, "right") - 1
+    return replace(basis, earlier=np.where(dated[places] == periods - basis.lag, rows[places], -1))
+
+
+def not_given(basis: Basis, column: Column) -> Flags:
+    """The rows for which the user has yet to give this input. Nothing is filled in, but a blank may be a level."""
+    if isinstance(basis, BlankMark) or (isinstance(basis, Category) and None in basis.contents):
+        return basis.lagged(np.zeros(len(column), bool), True)
+    return basis.lagged(~column.present, True)

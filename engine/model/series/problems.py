@@ -1,0 +1,82 @@
+"""What a model over time lacks: future values of its features, periods of its history, and terms."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.data.calendar.periods import count_of
+from engine.model.series.dated_design import DatedDesign
+from engine.model.series.future import not_given
+from engine.model.terms.basis import blanks
+from engine.model.terms.category import BlankMark
+from engine.problems import Problem, Remedy
+from engine.text.format import listing, quoted
+from engine.text.translation import _
+
+_MOST_NAMED = 4
+
+
+def series_problems(series: DatedDesign) -> Iterator[Problem]:
+    yield from filter(None, [future_values(series), _short_history(series), _gaps(series)])
+
+
+def future_values(series: DatedDesign) -> Problem | None:
+    """Why some periods that were asked for have no forecast."""
+    table, spec = series.table, series.spec
+    rows = series.future[~series.design.to_predict[series.future]]
+    if not len(rows):
+        return None
+    bases = [(basis, table.column(basis.column)) for basis in series.design.encoding.inputs]
+    lacking = [
+        (basis, column)
+        for basis, column in bases
+        if not isinstance(basis, BlankMark) and (not_given(basis, column) | ~basis.predictable(column))[rows].any()
+    ]
+    columns = {column.id: column.name for _basis, column in lacking if column.id != spec.target}
+    sentences = [_("There is no forecast for {periods}.").format(periods=_named(series, rows))]
+    if columns:
+        ask = _("Fill in the future values of {names}, which are never guessed, or forecast fewer periods.")
+        sentences.append(ask.format(names=listing(quoted(columns.values()))))
+    if any(column.id == spec.target for _basis, column in lacking):
+        sentences.append(_("A forecast is not used as a lag of the target."))
+    remedies = [
+        Remedy(_("Leave out “{name}”").format(name=column.name), spec.without_terms_of(column.id))
+        for column in dict.fromkeys(column for _basis, column in lacking)
+    ][:2]
+    if ready := int(np.argmin(series.design.to_predict[series.future])):
+        label = _("Forecast only {periods}").format(periods=count_of(ready, series.calendar.frequency))
+        remedies.append(Remedy(label, replace(spec, periods=ready)))
+    names = tuple(dict.fromkeys(column.name for _basis, column in lacking))
+    brief = _("Fill in the future values of {names}.").format(names=listing(quoted(columns.values()))) * bool(columns)
+    return Problem("future_values", " ".join(sentences), names, remedies=tuple(remedies), brief=brief)
+
+
+def _short_history(series: DatedDesign) -> Problem | None:
+    calendar, borne = series.calendar, series.borne
+    lacking = {
+        _("a trend"): not borne.trend,
+        _("the days of the week") if calendar.frequency == "day" else _("the seasons"): calendar.season > 1
+        and not borne.season,
+        _("a yearly curve"): calendar.frequency in ("day", "week") and not borne.harmonics,
+    }
+    if not (names := [name for name, lacks in lacking.items() if lacks]):
+        return None
+    message = _("A history of {count:,} periods is too short to estimate {terms}, so the model does without.")
+    return Problem("short_history", message.format(count=len(series.past), terms=listing(names)), severity="note")
+
+
+def _gaps(series: DatedDesign) -> Problem | None:
+    """Rows that have a date and no target, before the last that has."""
+    target = series.table.column(series.spec.target or 0)
+    rows = np.flatnonzero(series.table.active & blanks(target) & (series.periods < series.periods[series.past[-1]]))
+    if not len(rows):
+        return None
+    message = _("“{name}” is blank for {periods}. That counts as a gap in the history, not as zero.")
+    periods = _named(series, rows[np.argsort(series.periods[rows])])
+    return Problem("gaps", message.format(name=target.name, periods=periods), (target.name,), "note")
+
+
+def _named(series: DatedDesign, rows: Ints) -> str:
+    return listing([*map(series.label, rows[:_MOST_NAMED]), *rows[_MOST_NAMED:].tolist()], _MOST_NAMED)

@@ -1,0 +1,140 @@
+"""A model over time, fitted to a table: its rows by date, and their fitted values and forecasts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.table import Table
+from engine.model.cross_validation import Folds
+from engine.model.default_model import usual_horizon
+from engine.model.design import Design
+from engine.model.families import family_of
+from engine.model.families.whitened import whitened_design, whitened_fit
+from engine.model.fit import Fit
+from engine.model.inference import Inference
+from engine.model.prediction.forecasts import Forecasts
+from engine.model.series.backtest import Backtest, backtest
+from engine.model.series.choice import independent_terms
+from engine.model.series.dated_design import DatedDesign, dated_design
+from engine.model.series.problems import series_problems
+from engine.model.series.regression import Regression, SeriesForecast, fit_series
+from engine.model.spec import ModelSpec
+from engine.model.target import fitted_target
+from engine.problems import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Series(DatedDesign):
+    """Its `spec` has `log_target` settled."""
+
+    regression: Regression
+    """Its history's rows, and those of `backtest`, are places in `past`."""
+
+    @classmethod
+    def of(cls, table: Table, spec: ModelSpec) -> Series:
+        dated = dated_design(table, spec)
+        regression = fit_series(dated.history(), _logarithm(spec))
+        spec = replace(spec, log_target=regression.logarithm)
+        target = fitted_target(dated.table.column(spec.target or 0), spec, dated.design.used)
+        own = {field.name: getattr(dated, field.name) for field in fields(dated)}
+        return cls(**own | {"design": replace(dated.design, target=target), "spec": spec}, regression=regression)
+
+    @cached_property
+    def fit(self) -> Fit:
+        whitened = self.regression.whitened
+        design = whitened_design(self.design.encoding, whitened, self.past, len(self.table))
+        kept = independent_terms(whitened[:-1])[0]
+        return whitened_fit(family_of(self.spec), design, whitened, kept, self.regression.coefficients)
+
+    @property
+    def whitened_by_date(self) -> Design:
+        """For the tests that ask which residuals are neighbours."""
+        count = len(self.past)
+        return whitened_design(self.design.encoding, self.regression.whitened, np.arange(count), count)
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        return list(series_problems(self))
+
+    @cached_property
+    def forecast_rows(self) -> Ints:
+        """Those of `future` whose features are all given."""
+        return self.future[self.design.to_predict[self.future]]
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """For each row of the table: in the past, from the periods before it; in the future, the forecast."""
+        fitted = np.full(len(self.table), np.nan)
+        fitted[self.past] = self.regression.unscaled(self.regression.fitted)
+        fitted[self.forecast_rows] = self.forecast.value
+        return fitted
+
+    @cached_property
+    def forecast(self) -> SeriesForecast:
+        """For `forecast_rows`, with its parts."""
+        rows = self.forecast_rows
+        return self._forecast(self.periods[rows], self.design.matrix(self.design.block(rows)))
+
+    @cached_property
+    def past_forecast(self) -> SeriesForecast:
+        """The same for `past`, each from the periods before it."""
+        return self._forecast(self.periods[self.past], self.regression.history.matrix)
+
+    def _forecast(self, periods: Floats, matrix: Floats) -> SeriesForecast:
+        return self.regression.forecast(np.nan_to_num(periods).astype(np.int64), matrix, self.spec.level)
+
+    def forecasts(self, inference: Inference | None = None) -> Forecasts:
+        """For `forecast_rows`. `inference` has other coefficients than the exact ones, such as descent's."""
+        rows = self.forecast_rows
+        return replace(self.forecast_at(self.periods[rows], self.design.block(rows).inputs, inference), rows=rows)
+
+    def forecast_at(self, periods: Floats, inputs: Sequence[Floats], inference: Inference | None = None) -> Forecasts:
+        """For any rows, given an array for each input. A period of the history keeps its fitted value's errors."""
+        regression, history, count = self.regression, self.regression.history, len(periods)
+        matrix, unseen = self.design.encoding.matrix(inputs, count), np.isnan(sum(inputs, periods))
+        matrix[:, unseen] = np.nan
+        found = self._forecast(periods, matrix)
+        figures = np.array([found.value, found.low, found.high, found.mean_low, found.mean_high])
+        places = np.searchsorted(history.periods, periods).clip(max=len(history.periods) - 1)
+        fitted = regression.fitted[places] + regression.coefficients @ (matrix - history.matrix[:, places])
+        shifts = np.where(history.periods[places] == periods, fitted - found.scaled, 0)
+        if inference:
+            shifts += (inference.fit.coefficients - regression.coefficients) @ matrix
+            figures[1:] *= 1 if np.isfinite(inference.covariance).all() else np.nan
+        if shifts.any():
+            scaled = self.fit.family.link(figures)
+            scaled[0] = found.scaled
+            figures = np.where(shifts == 0, figures, regression.unscaled(scaled + shifts))
+        beyond = np.any([self.design.beyond_range(index, values) for index, values in enumerate(inputs)], axis=0)
+        values, low, high, mean_low, mean_high = figures
+        return Forecasts(np.arange(count), values, low, high, mean_low, mean_high, beyond & ~unseen, unseen)
+
+    @property
+    def horizon(self) -> int:
+        """How many periods past the last fitted one the forecasts reach; without any, the usual number."""
+        ahead = self.periods[self.future[-1]] - self.periods[self.past[-1]] if len(self.future) else 0
+        return int(ahead) or usual_horizon(self.calendar)
+
+    @cached_property
+    def backtest(self) -> Backtest | None:
+        """None if the history is too short. It looks no further ahead than a lag of the target is known."""
+        lags = [basis.lag for basis in self.design.encoding.inputs if basis.column == self.spec.target]
+        return backtest(self.regression.history, min([self.horizon, *lags]), _logarithm(self.spec), self.spec.level)
+
+    def validated_rmse(self, folds: Folds) -> float:
+        """For folds in time order, in the target's own units."""
+        history, misses = self.regression.history, []
+        for held_out in folds.rows[1:]:
+            rows = np.flatnonzero(np.isin(self.past, held_out))
+            earlier = fit_series(history.before(rows[0]), _logarithm(self.spec))
+            misses.append(earlier.forecast(history.periods[rows], history.matrix[:, rows]).value - history.target[rows])
+        return float(np.sqrt(np.mean(np.concatenate(misses) ** 2)))
+
+
+def _logarithm(spec: ModelSpec) -> bool | None:
+    return None if spec.auto_log else spec.log_target
