@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,8 +41,9 @@ class Series(DatedDesign):
         regression = fit_series(dated.history(), _logarithm(spec))
         spec = replace(spec, log_target=regression.logarithm)
         target = fitted_target(dated.table.column(spec.target or 0), spec, dated.design.used)
-        own = {field.name: getattr(dated, field.name) for field in fields(dated)}
-        return cls(**own | {"design": replace(dated.design, target=target), "spec": spec}, regression=regression)
+        return cls(
+            **vars(replace(dated, spec=spec, design=replace(dated.design, target=target))), regression=regression
+        )
 
     @cached_property
     def fit(self) -> Fit:
