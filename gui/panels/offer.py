@@ -47,13 +47,15 @@ class OfferLine(QWidget):
         if offer is None or taken or model is None or offer.knows(model):
             # While an edited model waits to be validated, the offer stays as it was, so that the panel keeps still.
             self._offering = offer is not None and not taken and offer.improves_on(model)
+        further = bool(offer and taken and state.asked and taken is not offer.suggestion.steps[-1])
         if state.refusal and owed:
             text = state.refusal.message
         elif offer and not searching and (owed or taken or self._offering):
-            text = offer_line(offer, model)
+            text = offer_line(offer, model, further)
         self.sentence.setText(text)
         self.sentence.setToolTip(plain_tooltip(validation_note(offer.suggestion.validation)) if offer else "")
         self.sentence.setVisible(bool(text))
         self.progress.setVisible(searching)
-        self._buttons.setVisible(bool(text and offer and offer.suggestion.found and not taken and not state.refusal))
+        can_use = offer and offer.suggestion.found and (further or not taken) and not state.refusal
+        self._buttons.setVisible(bool(text and can_use))
         self.setVisible(bool(text) or searching)

@@ -20,8 +20,8 @@ def flattery() -> str:
     )
 
 
-def offer_line(offer: Offer, spec: ModelSpec | None) -> str:
-    """Beside the user's model, or None if that is refused."""
+def offer_line(offer: Offer, spec: ModelSpec | None, further: bool = False) -> str:
+    """Beside the user's model, or None if that is refused. With `further`, a smaller step is set against the last."""
     found, step = offer.suggestion, offer.step_of(spec) if spec else None
     if not found.found:
         if offer.stopped:
@@ -30,7 +30,7 @@ def offer_line(offer: Offer, spec: ModelSpec | None) -> str:
         text = _("No feature helps to predict “{name}” on new rows.")
         return text.format(name=offer.table.column(offer.asked.target).name)
     now = offer.error_of(spec) if spec else nan
-    if step:
+    if step and not further:
         sentences = [_expected(offer, now)]
     else:
         sentences = [_would_be(offer, now)]

@@ -70,6 +70,8 @@ def test_a_barred_feature_is_marked_and_a_click_takes_a_smaller_model(poor, qtbo
         poor.wait()
         assert names(window) == expected
     assert window.document.spec.barred == (barred,)
+    poor.trigger("suggest")
+    assert window.model.offer.sentence.text().startswith("A model of 1 feature would")
 
 
 def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
