@@ -21,6 +21,7 @@ IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 def draw(language: str) -> None:
     preferences.apply_language(language)
     window = create_window()
+    window.suggestions.set_automatic(False)
     window.playback.set_speed(FULL_SPEED)
     window.resize(QSize(1366, 740))
     window.show()

@@ -51,7 +51,8 @@ class ModelPanel(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._session.document.replaced.connect(self._fit_to_table)
         playback.state_changed.connect(self._show_problems)
-        suggestions.changed.connect(self._show_problems)
+        suggestions.changed.connect(self._follow_offer)
+        self._questions: tuple[Problem, ...] = ()
         self._guess: tuple[Analysis | None, Problem | None] = None, None
         self._last_chosen = self.more
         for part in (self.more, self.estimates):
@@ -81,14 +82,20 @@ class ModelPanel(QWidget):
         """A long list of features needs the room more than the coefficients do."""
         self.estimates.restore_view(len(self._session.document.table.columns) <= _FEW_COLUMNS)
 
+    def _follow_offer(self) -> None:
+        """The search's questions are asked only while its line shows."""
+        offer = None if self.offer.isHidden() else self._suggestions.offer
+        if (questions := offer.suggestion.problems if offer else ()) != self._questions:
+            self._questions = questions
+            self._show_problems()
+
     def _show_problems(self) -> None:
         snapshot = self._playback.snapshot
         analysis, run = snapshot.analysis, snapshot.timeline.run
         if analysis is not self._guess[0]:
             self._guess = analysis, guessed_target(analysis.table, analysis.spec) if analysis else None
         problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal, self._guess[1]]
-        if (offer := self._suggestions.offer) and not self.offer.isHidden():
-            problems += offer.suggestion.problems
+        problems += self._questions
         if run:
             short = None if run.status == "converged" else self._playback.verdict()
             if short and run.status not in (None, "diverged"):

@@ -36,6 +36,8 @@ def offer_line(offer: Offer, spec: ModelSpec | None, further: bool = False) -> s
         sentences = [_would_be(offer, now)]
         if isfinite(now) and not offer.improves_on(spec):
             sentences.append(_("That is not clearly better."))
+        if isfinite(now) and spec and spec.searched and not step:
+            sentences.append(_("Your model came from a search, so its figure flatters it."))
     return in_sequence([_("The search was cancelled.")] * offer.stopped + sentences)
 
 

@@ -107,3 +107,18 @@ def test_an_unused_feature_shows_its_gain_and_its_menu_adds_it(poor, qtbot):
     variables.features.menu_asked.emit(a, QPoint(), False)
     variables.findChild(TermMenu).actions()[0].trigger()
     assert names(window) == {"a", "c"}
+
+
+def test_a_column_that_predicts_too_well_is_questioned_and_can_be_barred(start, tmp_path):
+    a, noise, slip = np.random.default_rng(3).normal(size=(3, 120))
+    path, y = tmp_path / "made_up.csv", 2 * a + noise
+    np.savetxt(path, np.c_[a, y + 0.03 * slip, y], delimiter=",", header="a,later,y", comments="")
+    user = start(path)
+    user.trigger("suggest")
+    user.wait()
+    assert "Is it known beforehand?" in user.notices()
+    user.press_button("Bar “later”")
+    user.trigger("suggest")
+    user.wait()
+    assert user.window.suggestions.offer.suggestion.spec.feature_columns == [user.window.document.table.named("a").id]
+    assert "Is it known beforehand?" not in user.notices()
