@@ -42,12 +42,8 @@ class OfferLine(QWidget):
 
     def _show(self) -> None:
         state, text = self._suggestions, ""
-        offer, model, searching, owed = (
-            state.offer,
-            state.offer and state.model,
-            state.lane.busy,
-            state.asked or self._always,
-        )
+        offer, searching, owed = state.offer, state.lane.busy, state.asked or self._always
+        model = state.model if offer else None
         taken = offer.step_of(model) if offer and model else None
         if offer is None or taken or model is None or offer.knows(model):
             # While an edited model waits to be validated, the offer stays as it was, so that the panel keeps still.
