@@ -35,6 +35,7 @@ class Forms:
         self._room = min(_MOST_LEVELS, max(8, _LEVELS_IN_ALL // max(count, 1)))
         self._most_levels = max(3, min(self._room, len(sample.rows) // 4))
         self._terms: dict[Feature, Floats] = {}
+        self._indicators: set[int] = set()
         self._forms: dict[int, list[Feature]] = {}
 
     def of(self, column: int) -> list[Feature]:
@@ -50,6 +51,8 @@ class Forms:
         values = np.sort(values[~np.isnan(values)])
         distinct = np.count_nonzero(np.diff(values)) + 1
         line = Feature(column.id)
+        if distinct == 2 and (values[0], values[-1]) == (0, 1):
+            self._indicators.add(column.id)
         if distinct <= 2 or column.kind == "date":  # The bends of a trend say nothing of its future.
             return [line] if len(values) and (distinct > 1 or len(values) < len(self._sample.rows)) else []
         forms, curved = [line], line
@@ -138,8 +141,7 @@ class Forms:
 
         def held(feature: Feature) -> Feature:
             column = self._sample.table.column(feature.column)
-            values = column.values[self._sample.rows]
-            if self.is_category(feature) or not ((values > 1) | (values % 1 > 0) | (values < 0)).any():
+            if self.is_category(feature) or column.id in self._indicators:
                 return feature
             stops = column.id in curved or (column.id in multiplied and column.kind != "date")
             long_tailed = not (plain or feature.log) and np.abs(self.factor_terms(feature)).max() > _LONG_TAIL

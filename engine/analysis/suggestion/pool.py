@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
@@ -65,5 +65,6 @@ class Pool:
         return grams
 
 
+@lru_cache(4096)
 def line_of(feature: Feature) -> Feature:
     return replace(feature, spline=0) if feature.spline else feature

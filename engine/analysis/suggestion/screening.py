@@ -63,6 +63,8 @@ def promising_products(search: Stepwise, forms: Forms) -> list[Part]:
 
 def _cells_are_filled(forms: Forms, factors: Sequence[Feature]) -> bool:
     """Whether each level, or each pair of levels, has rows enough for a term of its own."""
+    if not any(map(forms.is_category, factors)):
+        return True
     first, second = (_indicators(forms, factor) for factor in factors)
     return bool((first @ second.T).min() >= _FEWEST_IN_CELL)
 

@@ -46,8 +46,8 @@ class Sample:
     validation: Validation
     share: float
     """Of the usable rows."""
-    positive: bool
-    """Whether the target is above 0 in every usable row."""
+    may_take_logarithm: bool
+    """Whether the target of a linear model is above 0 in every usable row, and varies enough for that to matter."""
 
     @classmethod
     def of(cls, table: Table, spec: ModelSpec, columns: Sequence[int]) -> Sample:
@@ -64,8 +64,9 @@ class Sample:
         block = design.block(rows[order])
         weights = np.ones(len(rows)) if block.weights is None else block.weights / block.weights.mean()
         offset = np.zeros(len(rows)) + design.encoding.offset(block.inputs)
-        validation = replace(validation, folds=len([*folds.splits()]), rows=len(rows), sampled=sampled)
-        share, positive = len(rows) / len(usable), bool(design.observed[usable].min() > 0)
+        validation = replace(validation, folds=len(folds.rows) - folds.in_time_order, rows=len(rows), sampled=sampled)
+        share, values = len(rows) / len(usable), design.observed[usable]
+        positive = spec.family == "linear" and bool(0 < 1.5 * values.min() < values.max())
         return cls(table, spec, folds, block.target, weights, offset, units[order], validation, share, positive)
 
     @cached_property

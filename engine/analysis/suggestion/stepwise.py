@@ -45,7 +45,7 @@ class Model:
 class Stepwise:
     def __init__(self, sample: Sample, folds: Sequence[int], log_target: bool, columns: int) -> None:
         """It fits the rows of these folds, and chooses among so many columns."""
-        self.sample, self.folds, self.log_target = sample, folds, log_target
+        self.sample, self.folds, self.log_target, self.columns = sample, folds, log_target, columns
         self.weights = np.zeros(len(sample.rows))
         for fold in folds:
             self.weights[sample.slices[fold]] = sample.weights[sample.slices[fold]]
@@ -55,9 +55,11 @@ class Stepwise:
         eta = sample.offset + mean
         if family := sample.likelihood:
             eta = sample.offset + family.link(np.asarray(mean)).clip(-30, 700)
+        self._gram: Floats | None = None
+        """Of the pool that it last chose from, for a linear model."""
         self._level = float(eta[0] - sample.offset[0])
         self._least_loss = 1e-10 * self._loss(eta) + 1e-300
-        self.model = Model((), eta, eta, self._loss(eta))
+        self.model = self._first = Model((), eta, eta, self._loss(eta))
         self.path = {0: self.model}
         """The last model of each size that it came by."""
         least = 0.003 * self.count
@@ -73,6 +75,11 @@ class Stepwise:
         """In the target's own units, so that it can be compared with that of a search on the logarithm."""
         loss = self.weights @ self.sample.losses(self.held_near(self.model.left_out), self.log_target, slice(None))
         return self.count * log(loss + 1e-300) + self.model.charge
+
+    @property
+    def evidence(self) -> float:
+        """How far the search has lowered its score, which is on the scale of a likelihood ratio."""
+        return self._score(self._first) - self._score(self.model)
 
     def held_near(self, eta: Floats) -> Floats:
         """Near the range of the fitted η, as the clipping of the features keeps a forecast."""
@@ -95,7 +102,8 @@ class Stepwise:
         offered = np.zeros(len(pool.parts), bool)
         offered[[pool.place[part] for part in allowed]] = True
         if not self.model.parts:
-            self._take(self._fitted(chosen))
+            self._first = self._fitted(chosen)
+            self._take(self._first)
         while self._climb(offered, fixed) and self.sample.likelihood:
             pass
 
@@ -110,7 +118,7 @@ class Stepwise:
         untried, misses = np.ones(len(pool.parts), bool), 0
         for _move in range(2 + len(chosen) if self.sample.likelihood else 4 * _MOST_PARTS):
             checkpoint()
-            for part, old, new, terms in self._moves(swept, chosen, offered & untried, fixed & untried | ~untried):
+            for part, old, new, terms in self._moves(swept, chosen, offered & untried, fixed | ~untried):
                 changed = [new if each == old else each for each in chosen] if old != pool.none else [*chosen, new]
                 model = self._fitted(changed := [each for each in changed if each != pool.none])
                 if self._score(model) < self._score(self.model) - 1e-6:
@@ -151,11 +159,11 @@ class Stepwise:
 
     def _swept(self, terms: Ints) -> tuple[Floats, Flags]:
         """The sums of squares with these terms swept in. The target is last, after a row of zeros for padding."""
-        gram, self._moments, squares = self.system(self._pool)
+        gram, moments, squares = self.system(self._pool)
         size = len(gram)
         swept, inside = np.zeros((size + 2, size + 2)), np.zeros(size + 2, bool)
         swept[:size, :size] = gram
-        swept[-1, :size] = swept[:size, -1] = self._moments
+        swept[-1, :size] = swept[:size, -1] = moments
         swept[-1, -1] = squares
         swept[range(size), range(size)] += self._ridge(gram[0, 0])
         _sweep(swept, inside, terms)
