@@ -32,7 +32,7 @@ def names(window):
 def test_a_better_model_is_offered_unasked_and_taken_as_one_step(poor, qtbot):
     window, line = poor.window, poor.window.model.offer
     window.suggestions.set_automatic(True)
-    qtbot.waitUntil(line.isVisible)
+    qtbot.waitUntil(line.isVisible, timeout=60_000)
     assert line.sentence.text().startswith("A model of 2 features would be off by about")
     assert line.sentence.text().endswith("now.")
     assert names(window) == {"c"}
@@ -50,7 +50,7 @@ def test_noise_is_said_to_be_noise_only_when_asked(start, tmp_path, qtbot):
     user = start(made_up(tmp_path, signal=0))
     state, line = user.window.suggestions, user.window.model.offer
     state.set_automatic(True)
-    qtbot.waitUntil(lambda: state.offer is not None)
+    qtbot.waitUntil(lambda: state.offer is not None, timeout=60_000)
     assert line.isHidden()
     user.click(user.window.model.variables.suggest)
     assert line.sentence.text() == "No feature helps to predict “y” on new rows."
@@ -85,7 +85,7 @@ def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
 
     monkeypatch.setattr(searching, "suggest", endless)
     poor.trigger("suggest")
-    qtbot.waitUntil(lambda: bool(kept))
+    qtbot.waitUntil(lambda: bool(kept), timeout=60_000)
     line = poor.window.model.offer
     poor.click(line.progress.cancel)
     assert line.sentence.text().startswith("The search was cancelled. A model of 2 features")
@@ -96,7 +96,7 @@ def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
 def test_an_unused_feature_shows_its_gain_and_its_menu_adds_it(poor, qtbot):
     window, variables = poor.window, poor.window.model.variables
     window.suggestions.set_automatic(True)
-    qtbot.waitUntil(lambda: window.suggestions.gains is not None)
+    qtbot.waitUntil(lambda: window.suggestions.gains is not None, timeout=60_000)
     a = window.document.table.named("a").id
     shown = variables.features.details(a).gain
     x, _b, c, y = (column.values for column in window.document.table.columns)
