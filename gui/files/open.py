@@ -30,6 +30,7 @@ SAMPLE_NAMES = {
     "blog_traffic.csv": N_("Blog traffic"),
     "made_up_house_prices.csv": N_("House prices (made up)"),
     "made_up_exam_passes.csv": N_("Passing an exam (made up)"),
+    "made_up_shop.csv": N_("A shop's monthly sales (made up)"),
 }
 
 
