@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
@@ -12,6 +14,7 @@ from engine.data.table import Table
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import choose_model
 from engine.model.spec import ModelSpec
+from engine.problems import Refusal
 from engine.project.edits import Edit, SetDescent, SetModel, Together
 from engine.project.open import is_project, new_project
 from engine.project.project import Project
@@ -33,6 +36,7 @@ class Document(QObject):
         self.origin = Opened(project)
         """The project as it was last opened or saved, and where."""
         self._title = ""
+        self._shown, self._shown_for = project.table, cast(object, None)
         self.revision = self._saved_revision = object()
         """A token for the table's content: an edit makes a new one, and its undo brings the old one back."""
         self.history = QUndoStack(self)
@@ -41,6 +45,18 @@ class Document(QObject):
     @property
     def table(self) -> Table:
         return self.project.table
+
+    @property
+    def shown(self) -> Table:
+        """The table and, below it, the future rows of a model over time. An analysis has the same rows."""
+        if (asked := (self.table, self.project.model)) != self._shown_for:
+            shown, ids = self.table, self._shown.row_ids
+            with suppress(Refusal):
+                shown = with_future(self.table, self.spec)
+            if shown is not self.table and np.array_equal(shown.row_ids, ids):
+                shown = replace(shown, row_ids=ids)  # Views tell by their identity that no row has moved.
+            self._shown, self._shown_for = shown, asked
+        return self._shown
 
     @property
     def cell_count(self) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 from collections.abc import Callable
+from dataclasses import replace
 from uuid import uuid4
 
 import numpy as np
@@ -81,7 +82,7 @@ class Clipboard:
         def make(table: Table) -> Edit:
             if copied:
                 return cell_edits.paste(table, area, copied)
-            edit, problems = cell_edits.paste_copied(project, area, copied_from(forms), results)
+            edit, problems = cell_edits.paste_copied(replace(project, table=table), area, copied_from(forms), results)
             notes.extend(problems)
             return edit
 
@@ -90,7 +91,7 @@ class Clipboard:
             self._editor.message_raised.emit(" ".join(note.message for note in notes), False)
 
         cells = len(table) * len(table.columns) + sum(form.size() for form in forms) // 4 + sum(map(len, copied))
-        self._editor.change(_("Paste"), make, report, cells)
+        self._editor.enter(_("Paste"), make, report, cells)
 
 
 def fetch(content: QMimeData | None) -> list[QByteArray]:

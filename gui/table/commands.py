@@ -17,6 +17,7 @@ from engine.data.parse.marked_cells import codes_text, split_codes, with_codes
 from engine.data.table import Table
 from engine.project import cell_edits, reshape_edits, shape_edits
 from engine.project.edits import DeleteColumn, DeleteRows, Edit, ReplaceColumn, SetExcluded, Together
+from engine.project.future_edits import with_future_rows
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 from gui.table.editor import Editor
@@ -34,14 +35,16 @@ class Commands:
     def column(self) -> Column | None:
         """The column under the cursor; None for a result column."""
         self._grid.commit_editing()
-        return self._grid.cells.column_at(self._grid.cursor_column)
+        shown = self._grid.cells.column_at(self._grid.cursor_column)
+        return None if shown is None else self._editor.document.table.column(shown.id)
 
     def clear(self) -> None:
         self.clearing()()
 
     def clearing(self) -> Callable[[], None]:
         """Clears the cells that are selected now, even if the selection has moved on by then."""
-        areas, seen = self._data_areas(), self._grid.cells.table
+        areas, seen, end = self._data_areas(), self._grid.cells.table, self._grid.cells.data_rows
+        areas = [Area(area.rows[area.rows < end], area.columns) for area in areas]
 
         def clear() -> None:
             if self._grid.cells.table is seen:
@@ -51,7 +54,7 @@ class Commands:
 
     def fill_down(self) -> None:
         areas = self._data_areas()
-        self._editor.change(_("Fill Down"), lambda table: cell_edits.fill_down(table, areas))
+        self._editor.enter(_("Fill Down"), lambda table: cell_edits.fill_down(table, areas))
 
     def fill_blanks(self) -> None:
         """In whole columns, so that Reload can repeat it."""
@@ -61,19 +64,19 @@ class Commands:
     def add_row(self) -> None:
         self._grid.commit_editing()
         self._append_row(False)
-        self._grid.go_to(self._grid.cells.rowCount() - 1, 0)
+        self._grid.go_to(self._grid.cells.data_rows - 1, 0)
         self._grid.setFocus()
 
     def keep_row(self, values: Mapping[int, float | str]) -> None:
         def show() -> None:
-            self._grid.go_to(self._grid.cells.rowCount() - 1, 0)
+            self._grid.go_to(self._grid.cells.data_rows - 1, 0)
 
         self._editor.change(_("Add Row"), lambda table: cell_edits.append_row(table, values), show)
 
     def insert_rows(self) -> None:
-        rows = self._rows()
-        at, number = (int(rows[0]), len(rows)) if len(rows) else (0, 1)
-        number = 1 if number == self._grid.cells.rowCount() else number
+        rows, end = self._rows(), self._grid.cells.data_rows
+        at, number = (int(rows[0]), len(rows)) if len(rows) else (min(max(self._grid.currentIndex().row(), 0), end), 1)
+        number = 1 if number == end else number
         self._editor.change(_("Insert Rows"), lambda table: shape_edits.add_rows(table, at, number))
 
     def delete_rows(self) -> None:
@@ -107,7 +110,7 @@ class Commands:
         self._extend(_("Formula"), lambda table: shape_edits.compute(table, column, name, formula), then)
 
     def delete_columns(self) -> None:
-        gone, table = self._columns(), self._grid.cells.table
+        gone, table = self._columns(), self._editor.document.table
         names = {column.name for column in gone}
         kept = sorted({reader.name for name in names for reader in dependents(table, name)} - names)
         notes = []
@@ -122,7 +125,7 @@ class Commands:
 
     def sort(self, descending: bool) -> None:
         self._grid.commit_editing()
-        column = self._grid.cells.copyable(self._grid.cursor_column)
+        column = self._grid.cells.copyable(self._grid.cursor_column).head(self._grid.cells.data_rows)
         self._editor.change(_("Sort"), lambda _table: shape_edits.sort(column, descending))
 
     def retype(self, kind: Kind) -> None:
@@ -159,29 +162,34 @@ class Commands:
 
     def _type(self, row: int, index: int, text: str) -> None:
         self._typing = object()
-        edit = cell_edits.type_cell(self._grid.cells.table.columns[index], row, text)
+        table, shown = self._editor.document.table, self._grid.cells.table
+        if row < len(table):
+            edit = cell_edits.type_cell(table.columns[index], row, text)
+        else:
+            edit = with_future_rows(table, shown, cell_edits.type_cell(shown.columns[index], row, text))
         self._editor.document.apply(edit, _("Typing"), self._typing)
         self._grid.widths.widen(index)
 
     def _append_row(self, with_typing: bool) -> None:
         """A row that Enter adds after typing is undone with that typing."""
-        table = self._grid.cells.table
+        table = self._editor.document.table
         edit = shape_edits.add_rows(table, len(table))
         self._editor.change_and_wait(_("Add Row"), edit, self._typing if with_typing else None)
 
     def _columns(self) -> list[Column]:
         """The selected columns, or else the one under the cursor."""
         indexes = {index for area in self._data_areas() for index in area.columns}
-        return [self._grid.cells.table.columns[index] for index in indexes] or [
+        return [self._editor.document.table.columns[index] for index in indexes] or [
             c for c in [self.column] if c is not None
         ]
 
     def _rows(self) -> Ints:
+        """The selected rows of the data. A future row is not one."""
         self._grid.commit_editing()
         chosen = np.zeros(self._grid.cells.rowCount(), bool)
         for area in self._grid.areas():
             chosen[area.rows] = True
-        return np.flatnonzero(chosen)
+        return np.flatnonzero(chosen[: self._grid.cells.data_rows])
 
     def _data_areas(self) -> list[Area]:
         self._grid.commit_editing()

@@ -12,6 +12,7 @@ from engine.background import is_quick
 from engine.data.table import Table
 from engine.problems import Problem, Refusal
 from engine.project.edits import Edit, Together
+from engine.project.future_edits import with_future_rows
 from engine.project.precomputed_edit import PrecomputedEdit, is_instant
 from engine.text.translation import _
 from engine.worker import JobLane
@@ -78,6 +79,14 @@ class Editor(QObject):
             then()
 
         self.run(precompute, finish, cells)
+
+    def enter(
+        self, label: str, make: Callable[[Table], Edit], then: Callable[[], object] = lambda: None, cells: int | None = None
+    ) -> None:
+        """As `change`, for putting values into cells. `make` is given the future rows too."""
+        self.about_to_change.emit()
+        shown = self.document.shown
+        self.change(label, lambda table: with_future_rows(table, shown, make(shown)), then, cells)
 
     def change_and_wait(self, label: str, edit: Edit, gesture: object) -> None:
         """For an edit that the next key depends on: it is done when this returns."""

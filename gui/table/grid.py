@@ -256,7 +256,7 @@ class Grid(QTableView):
 
     def _go_down(self, row: int, column: int | None, typed: bool) -> None:
         column = self.cursor_column if column is None else column
-        if row + 1 == self.cells.rowCount() and (row < 0 or not self.cells.is_blank(row)):
+        if row + 1 == self.cells.rowCount() == self.cells.data_rows and (row < 0 or not self.cells.is_blank(row)):
             self.row_wanted.emit(typed)
         self.go_to(min(row + 1, self.cells.rowCount() - 1), column)
 

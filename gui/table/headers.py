@@ -42,17 +42,20 @@ class RowHeader(_Header):
         self.setDefaultSectionSize(self.fontMetrics().height() + 8)
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance(f"→{self._model.rowCount():02}") + 2 * _PAD, 0)
+        future = self._model.rowCount() - self._model.data_rows
+        widest = max(f"+{future}", f"{self._model.rowCount():02}", key=len)
+        return QSize(self.fontMetrics().horizontalAdvance(f"→{widest}") + 2 * _PAD, 0)
 
     def paintSection(self, painter: QPainter, rect: QRect, row: int) -> None:
         theme = colours()
         self._paint_background(painter, rect, self._model.is_selected(row))
         marks = {"left_out": ("!", theme.warning), "forecast": ("→", theme.forecast), "": ("", theme.muted)}
+        marks["future"] = "?", theme.forecast
         sign, colour = marks.get(self._model.state(row), ("×", theme.muted))
         inside = rect.adjusted(_PAD - 1, 0, -_PAD, 0)
         painter.setPen(QColor(colour))
         painter.drawText(inside, LEFT, sign)
-        painter.drawText(inside, RIGHT, str(row + 1))
+        painter.drawText(inside, RIGHT, self._model.headerData(row, Qt.Orientation.Vertical))
 
 
 class ColumnHeader(_Header):
@@ -76,7 +79,8 @@ class ColumnHeader(_Header):
         theme, column = colours(), self._model.column_at(index)
         ranges = selected_ranges(self.selectionModel())
         self._paint_background(painter, rect, any(part.left() <= index <= part.right() for part in ranges))
-        colour = {"target": theme.text, "feature": theme.data, "result": theme.exact}.get(self._model.part(index))
+        parts = {"target": theme.text, "feature": theme.data, "time": theme.data, "result": theme.exact}
+        colour = parts.get(self._model.part(index))
         if colour:
             painter.fillRect(rect.adjusted(0, rect.height() - 2, -1, 0), QColor(colour))
         line = rect.adjusted(_PAD, _PAD - 1, -_PAD, 0)
@@ -94,7 +98,7 @@ class ColumnHeader(_Header):
         column = self._model.column_at(index)
         if column is None:
             return _("exact")
-        parts = {"target": _("target"), "feature": _("feature"), "weights": _("weights")}
+        parts = {"target": _("target"), "feature": _("feature"), "weights": _("weights"), "time": _("time")}
         return "ƒ " * bool(column.formula) + parts.get(self._model.part(index), _(KIND_NAMES[column.kind]))
 
     def _small(self) -> QFont:

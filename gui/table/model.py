@@ -48,14 +48,16 @@ class TableModel(QAbstractTableModel):
     def __init__(self, session: Session, selection: Selection, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._session, self._selection = session, selection
-        self.table = session.document.table
+        self.table, self.data_rows = session.document.shown, len(session.document.table)
+        """The rows after the first `data_rows` are future periods, which the document does not hold."""
         self._results: tuple[Result, ...] = RESULTS[:2]
         self._shape = [len(self.table), len(self.table.columns) + len(self._results)]
         self._cells: dict[tuple[int, int], list[tuple[str, str]]] = {}
         self._states: dict[int, list[str]] = {}
         self._parts: dict[int, str] = {}
         self._write: Callable[[float], str] = str
-        self._struck_out, self._bold = QFont(), QFont()
+        self._struck_out, self._bold, self._italic = QFont(), QFont(), QFont()
+        self._italic.setItalic(True)
         self._struck_out.setStrikeOut(True)
         self._bold.setBold(True)
         self.restyle()
@@ -96,20 +98,26 @@ class TableModel(QAbstractTableModel):
         )
 
     def part(self, index: int) -> str:
-        """What the column is to the model: "target", "feature", "weights", "result" or nothing."""
+        """What the column is to the model: "target", "feature", "weights", "time", "result" or nothing."""
         column = self.column_at(index)
         return "result" if column is None else self._parts.get(column.id, "")
 
     def state(self, row: int) -> str:
-        """What the row is to the model: "excluded", "filtered", "left_out", "forecast" or nothing."""
+        """What the row is to the model: "excluded", "filtered", "left_out", "forecast", "future" or nothing.
+
+        A future row that has a forecast is "forecast".
+        """
         block = row // _BLOCK
         if block not in self._states:
             rows, analysis = self._rows_of(block), self._session.snapshot.current
             marks = {"excluded": self.table.excluded[rows]}
             if self.table.filter:  # An analysis has tried every row already.
                 marks["filtered"] = ~(analysis.table.passing[rows] if analysis else self.table.part(rows).passing)
+            future = np.arange(rows.start, min(rows.stop, len(self.table))) >= self.data_rows
             if analysis:
-                marks |= {"left_out": analysis.design.left_out[rows], "forecast": analysis.design.to_predict[rows]}
+                left_out = analysis.design.left_out[rows] & ~future
+                marks |= {"left_out": left_out, "forecast": analysis.design.to_predict[rows]}
+            marks["future"] = future
             self._states[block] = np.select(list(marks.values()), list(marks), "").tolist()
         return self._states[block][row % _BLOCK] if row < len(self.table) else ""
 
@@ -144,6 +152,10 @@ class TableModel(QAbstractTableModel):
             )
             plain = "selected" if selected else "derived" if column is None or column.formula else ""
             background = self._backgrounds.get("typo" if typo else state) or self._backgrounds.get(plain)
+            if row >= self.data_rows and column is not None:
+                font, foreground, background = self._italic, self._foregrounds["forecast"], self._backgrounds["forecast"]
+                if self._parts.get(column.id) == "feature" and not (text or column.formula):
+                    background = None  # It asks to be filled in.
             cell_styles.append((text, column is not None and column.kind == "text", font, foreground, background))
         return cell_styles
 
@@ -153,7 +165,7 @@ class TableModel(QAbstractTableModel):
         row, place = index.row(), index.column()
         if not (0 <= row < len(self.table) and place < len(self.table.columns) + len(self._results)):
             return None
-        column, (text, mark), state = self.column_at(place), self._cell(row, place), self.state(row)
+        column, (text, mark) = self.column_at(place), self._cell(row, place)
         if role == _EDIT:
             return text
         if role not in (_TIP, _ACCESSIBLE):
@@ -165,7 +177,7 @@ class TableModel(QAbstractTableModel):
         about = text if len(text) > 9 else ""
         if column is not None and mark:
             about = tips.about_unread(column, row, text) if mark == "unread" else tips.about_missing(text)
-        lines = [about, tips.about_row(state, row, self._session.snapshot.current)]
+        lines = [about, *self._about_row(row)]
         return tips.tooltip(lines) if role == _TIP else " ".join(lines).strip()
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
@@ -181,14 +193,18 @@ class TableModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Vertical:
             if role == _DISPLAY:
-                return str(section + 1)
-            return tips.tooltip([tips.about_row(self.state(section), section, self._session.snapshot.current)])
+                return str(section + 1) if section < self.data_rows else f"+{section + 1 - self.data_rows}"
+            return tips.tooltip(self._about_row(section))
         if (column := self.column_at(section)) is not None:
             if role == _DISPLAY:
                 return column.name
             return tips.tooltip([*tips.about_column(self.table, column, self.part(section)), *statistics(column)])
         results = self._results[section - len(self.table.columns) :]
         return _(results[0].name if role == _DISPLAY else results[0].meaning) if results else None
+
+    def _about_row(self, row: int) -> list[str]:
+        about = tips.about_row(self.state(row), row, self._session.snapshot.current)
+        return [about, tips.about_future()] if row >= self.data_rows else [about]
 
     def _is_unreliable(self, row: int) -> bool:
         """Whether the row's forecast is an extrapolation, or impossible."""
@@ -222,13 +238,13 @@ class TableModel(QAbstractTableModel):
 
     def _follow_table(self) -> None:
         """Grow and shrink at the end: a reset would cost the view its cursor and its place."""
-        old, new = self.table, self._session.document.table
+        old, new = self.table, self._session.document.shown
         ids = [[column.id for column in table.columns] for table in (old, new)]
         reshaped = old.row_ids is not new.row_ids or ids[0] != ids[1]
         if reshaped:
             self.reshaping.emit()
         same = {place for place, (a, b) in enumerate(zip(old.columns, new.columns, strict=False)) if a is b}
-        self.table, self._states = new, {}
+        self.table, self.data_rows, self._states = new, len(self._session.document.table), {}
         self._cells = {key: cells for key, cells in self._cells.items() if key[1] in same}
         if reshaped:
             self._resize(
@@ -261,6 +277,7 @@ class TableModel(QAbstractTableModel):
                 (spec.weights, "weights"),
                 *((f.column, "feature") for f in spec.features),
                 (spec.target, "target"),
+                (spec.time, "time"),
             ]
             self._parts = {column: part for column, part in parts if column is not None}
         if analysis:

@@ -146,7 +146,7 @@ class TablePanel(QWidget):
         self._actions.follow_cursor()
 
     def _follow_results(self) -> None:
-        table = self.model.table
+        table = self._document.table
         excluded = len(table) - np.count_nonzero(table.active)
         self._excluded_count.setText(_("{count:,} excluded").format(count=excluded) if excluded else "")
         self.view.widths.fit()
@@ -171,7 +171,7 @@ class TablePanel(QWidget):
         self.formula_bar.open()
 
     def _compute(self) -> None:
-        column = self.model.table.find(self._computing)
+        column = self._document.table.find(self._computing)
         name, formula = (field.text() for field in self.formula_bar.fields)
 
         def visit() -> None:

@@ -31,6 +31,10 @@ def about_missing(text: str) -> str:
     return _("“{text}” stands for a missing value.").format(text=text)
 
 
+def about_future() -> str:
+    return _("A future period, which is not in your data. Typing into it adds it to the table.")
+
+
 def about_row(state: str, row: int, analysis: Analysis | None) -> str:
     if state == "left_out" and analysis:
         design = analysis.design
@@ -53,6 +57,7 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
         "excluded": _("This row is excluded from the fit."),
         "filtered": _("This row does not meet the filter, so it is excluded from the fit."),
         "forecast": _("The target is blank, so this row gets a forecast."),
+        "future": _("It gets a forecast once its features are filled in.") if analysis else "",
     }.get(state, "")
 
 
