@@ -1,5 +1,6 @@
 """The plot that every 2D view draws on: themed, with round ticks, plain-text labels and a range that it is given."""
 
+from collections.abc import Mapping
 from functools import cache, partial
 from html import escape
 from itertools import compress, count
@@ -28,6 +29,8 @@ class Axis(pg.AxisItem):
     log = False
     whole = False
     dates = False
+    names: Mapping[float, str] = {}
+    """The only places that have ticks, with their labels."""
     least = -np.inf
     """No tick stands below this."""
     inside = False
@@ -76,6 +79,8 @@ class Axis(pg.AxisItem):
         return ticks[:: (stride := next(clear))], stride > 1
 
     def _round_values(self, low: float, high: float, most: int) -> list[float]:
+        if self.names:
+            return list(self.names)
         if self.dates:
             ticks = date_ticks(low, high, most)
             self._date_labels = dict(zip(ticks.values, ticks.labels, strict=True))
@@ -93,8 +98,8 @@ class Axis(pg.AxisItem):
         return [power for power in decades if power % stride == 0]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.dates:
-            return [self._date_labels.get(value, "") for value in values]
+        if self.names or self.dates:
+            return [(self.names or self._date_labels).get(value, "") for value in values]
         if self.log:
             values = [round(10.0**value - 0.01) if self.whole else 10.0 ** min(value, 308) for value in values]
         return [without_needless_marks(_tick_text(value), max(map(abs, values))) for value in values]

@@ -65,10 +65,8 @@ class RowPlot(Canvas):
         if event.buttons() & Qt.MouseButton.LeftButton:
             self._band.setGeometry(QRect(self._pressed.toPoint(), event.position().toPoint()).normalized())
             self._band.setVisible((event.position() - self._pressed).manhattanLength() > 4)
-        elif self._analysis and len(rows := self._nearest(event.position())):
-            QToolTip.showText(
-                event.globalPosition().toPoint(), plain_tooltip(row_summary(self._analysis, int(rows[0]))), self
-            )
+        elif text := self._hover_text(event.position()):
+            QToolTip.showText(event.globalPosition().toPoint(), plain_tooltip(text), self)
         else:
             QToolTip.hideText()
 
@@ -83,6 +81,10 @@ class RowPlot(Canvas):
         adding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
         if self._is_current:
             self._selection.select(rows, bool(adding))
+
+    def _hover_text(self, position: QPointF) -> str:
+        rows = self._nearest(position)
+        return row_summary(self._analysis, int(rows[0])) if self._analysis and len(rows) else ""
 
     @property
     def _is_current(self) -> bool:
@@ -108,11 +110,11 @@ class RowPlot(Canvas):
         scatter, theme = self.scatter, colours()
         x, y, used = scatter.x[scatter.drawn], scatter.y[scatter.drawn], self._analysis.design.used[scatter.drawn]
         dots = faint(theme.data, 0.8 if len(x) < 300 else 0.45)
-        _mark(self.points, x[used], y[used], size=self._size, pen=None, brush=dots)
+        mark(self.points, x[used], y[used], size=self._size, pen=None, brush=dots)
         (left, right), (bottom, top) = padded(x[used]), padded(y[used])
         self.show_range(left, right, bottom, top)
         seen = ~used & self._in_view(scatter.drawn)
-        _mark(self.hollow, x[seen], y[seen], **rings(theme.muted, self._size, 1))
+        mark(self.hollow, x[seen], y[seen], **rings(theme.muted, self._size, 1))
         ends = np.array([left, right])
         guide = {"zero": (ends, 0 * ends), "diagonal": (ends, ends)}.get(scatter.guide, (ends[:0], ends[:0]))
         if scatter.guide == "cook" and len(x):
@@ -135,9 +137,9 @@ class RowPlot(Canvas):
             rows = rows[:: 1 + len(rows) // MOST_POINTS]
             rows = rows[self._in_view(rows)]
             style = rings(colours().selection, self._size + 4, 2)
-            _mark(self.selected, self.scatter.x[rows], self.scatter.y[rows], **style)
+            mark(self.selected, self.scatter.x[rows], self.scatter.y[rows], **style)
 
 
-def _mark(layer: pg.ScatterPlotItem, x: Floats, y: Floats, **style: object) -> None:
+def mark(layer: pg.ScatterPlotItem, x: Floats, y: Floats, **style: object) -> None:
     layer.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
     layer.setData(x, y, **style)

@@ -208,6 +208,7 @@ class ScenePanel(QWidget):
             self._state.features,
             self._state.look.colour_by,
         )
+        analysis = analysis if analysis and analysis.spec.time is None else None  # A chart takes the scene's place.
         asked = analysis, features, colour_by
         if asked == self._asked:
             return False

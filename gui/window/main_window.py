@@ -26,6 +26,7 @@ from gui.files.open import Opening
 from gui.files.save import Saving
 from gui.files.second_file import SecondFileOpening
 from gui.files.source_file import SourceFile
+from gui.pages.fit import FitPage
 from gui.pages.forecasts import ForecastCommands
 from gui.pages.model import ModelPanel
 from gui.pages.views import Views
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         self.table = TablePanel(self.session, self.selection)
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
+        self.fit = FitPage(self.playback, self.selection, self.scene)
         self.cost = CostPanel(self.playback)
         forecasting = ForecastCommands(lambda: self.second_file.browse(), lambda: self.exporting.forecasts())
         self.model = ModelPanel(self.playback, self.suggestions, lambda page: self.views.open(page))
@@ -76,7 +78,7 @@ class MainWindow(QMainWindow):
             self.playback,
             self.selection,
             self.step_estimate,
-            self.scene,
+            self.fit,
             forecasting,
             self.model.checks,
             self.suggestions,
