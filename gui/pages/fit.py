@@ -79,7 +79,7 @@ class TimeChart(QWidget):
             self._descending.request()
         else:
             self._asked = analysis
-            self.lane.start(partial(TimeLines.of, analysis), self._show, lambda _problem: None)
+            self.lane.start(partial(TimeLines, analysis), self._show, lambda _problem: None)
 
     def _show(self, lines: TimeLines) -> None:
         self.plot.show_lines(lines)

@@ -15,6 +15,7 @@ from engine.model.shaping import terms_in_brief
 from engine.output.suggestion.sentences import gain_in_brief, gain_sentence
 from engine.text.translation import _
 from gui.panels.feature_list import COLUMN, Details, FeatureList
+from gui.panels.over_time import TimeControls
 from gui.panels.term_menu import TermMenu
 from gui.state.suggestions import Suggestions
 from gui.widgets.controls import Choice, action, button, fill_menu, label, pop_up, row_of
@@ -59,7 +60,8 @@ class Variables(QWidget):
         self.search.setSizePolicy(keeps_room)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (choosing, summary, searching):
+        self.time = TimeControls(session)
+        for widget in (choosing, self.time, summary, searching):
             widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             layout.addWidget(widget)
         layout.addWidget(self.features, 1)
