@@ -85,6 +85,9 @@ class TimeLines:
         self._gaps = _gaps(series, past)
         self.history = Line.broken(self._gaps, x[past], observed[past])
         self.forecast = Band.broken(_gaps(series, ahead), x[ahead], found.value, found.low, found.high)
+        join = np.append(past[-1:], ahead[:1])
+        self.join = Line.broken(_gaps(series, join), x[join], y[join])
+        """From the last value to the first forecast."""
         self.tested = Band.empty()
         if test := series.backtest:
             rows = past[test.rows]
@@ -94,7 +97,7 @@ class TimeLines:
         self._write = rounding(observed[past[:: len(past) // 1000 + 1]])
 
     def fit_of(self, fit: Fit) -> Line:
-        """Each period from the periods before it. With descent's coefficients, the errors stay those of the exact fit."""
+        """Each period from the periods before it. Descent's fit keeps the exact fit's errors."""
         regression = self._series.regression
         with np.errstate(over="ignore", invalid="ignore"):
             scaled = regression.fitted + (fit.coefficients - regression.coefficients) @ regression.history.matrix

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -32,6 +33,7 @@ SAMPLE_NAMES = {
     "made_up_exam_passes.csv": N_("Passing an exam (made up)"),
     "made_up_shop.csv": N_("A shop's monthly sales (made up)"),
 }
+_SAMPLE_OVER_TIME = "made_up_shop.csv"
 
 
 class Opening(QObject):
@@ -61,7 +63,10 @@ class Opening(QObject):
 
     def open_sample(self, name: str = "blog_traffic.csv") -> None:
         def read() -> Opened:  # Giving the options avoids loading the detectors, which would slow the launch.
-            return Opened(open_file(SAMPLES / name, ReadOptions("utf-8", ",")).project)
+            project = open_file(SAMPLES / name, ReadOptions("utf-8", ",")).project
+            if name == _SAMPLE_OVER_TIME and project.model:
+                project = replace(project, model=project.model.over_time(project.table.columns[0].id))
+            return Opened(project)
 
         self.lane.start(read, partial(self.adopt, title=_(SAMPLE_NAMES[name])), self.fail)
 

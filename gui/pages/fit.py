@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QPalette, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QScrollBar, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollBar, QStackedWidget, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.scene.time_lines import TimeLines
@@ -53,13 +53,17 @@ class TimeChart(QWidget):
         self.scroll_bar.setAccessibleName(_("Dates in view"))
         hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         hint.show_text(_("Scroll to zoom. Click or drag to select."))
-        foot = row_of(hint, self.whole, self.backtest, stretch=False)
+        foot = QHBoxLayout()
         foot.setContentsMargins(8, 0, 8, 4)
+        foot.setSpacing(12)
+        for part in (hint, self.whole, self.backtest):
+            foot.addWidget(part, part is hint)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
-        for widget in (self.plot, self.scroll_bar, foot):
-            layout.addWidget(widget, widget is self.plot)
+        layout.addWidget(self.plot, 1)
+        layout.addWidget(self.scroll_bar)
+        layout.addLayout(foot)
         self.backtest.toggled.connect(self._show_backtest)
         self.whole.clicked.connect(self._show_whole)
         self.scroll_bar.valueChanged.connect(self._scroll)

@@ -70,6 +70,7 @@ class Views(QStackedWidget):
         }
         self._add("predict", _("Predict"), _("What if?"), predict)
         self._offer_second_file(forecasting)
+        session.analysed.connect(self._follow_model)
         check: _Pages = {
             "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection, checks)),
             "pairs": (_("Pairs"), lambda: PairsPage(session, selection)),
@@ -105,6 +106,8 @@ class Views(QStackedWidget):
 
     def open(self, name: str) -> Any:
         """Show a page, or a view at its last page, and return the page's content."""
+        if name == "what_if" and self._playback.session.document.spec.time is not None:
+            name = "forecasts"
         if name in self.pages:
             page: QWidget = self.pages[name]
             index = next(k for k in range(self.count()) if (view := self.widget(k)) and view.isAncestorOf(page))
@@ -143,6 +146,15 @@ class Views(QStackedWidget):
         self.commands.append(command)
         self.addWidget(tabs)
         self.row.setTabToolTip(self.row.addTab(title), f"{question} ({command.shortcut().toString()})")
+
+    def _follow_model(self) -> None:
+        """Over time, the future rows of the table are the what-if."""
+        if analysis := self._playback.snapshot.analysis:
+            tabs = self.widget(self._names.index("predict"))
+            assert isinstance(tabs, QTabWidget)
+            if analysis.series:
+                tabs.setCurrentWidget(self.pages["forecasts"])
+            tabs.setTabVisible(tabs.indexOf(self.pages["what_if"]), analysis.series is None)
 
     def _offer_second_file(self, forecasting: ForecastCommands) -> None:
         """Beside the tabs of the view last added, but for the page that has the button itself."""

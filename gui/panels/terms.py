@@ -60,7 +60,8 @@ class Terms(QWidget):
         form.addRow(_("Exposure"), self.exposure)
         form.addRow(_("Powers to"), row_of(self.degree, self.products))
         form.addRow(_("Weights"), self.weights)
-        form.addRow(_("Penalty"), row_of(self.penalty, self.strength, stretch=False))
+        form.addRow(_("Penalty"), penalty := row_of(self.penalty, self.strength, stretch=False))
+        self._not_over_time = self.family, self.weights, penalty
         form.addRow(row_of(self.intercept, self.fill))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -98,6 +99,9 @@ class Terms(QWidget):
         spec, table = self._document.spec, self._document.table
         self.family.show_value(spec.family)
         self._form.setRowVisible(self.exposure, spec.family == "poisson")
+        for row in self._not_over_time:
+            self._form.setRowVisible(row, spec.time is None)
+        self.intercept.setVisible(spec.time is None)
         self.exposure.offer({None: _("none")} | {column.id: column.name for column in possible_exposures(table, spec)})
         self.exposure.show_value(spec.exposure)
         numeric = set(features_taking(table, spec, "degree"))

@@ -49,19 +49,19 @@ class Variables(QWidget):
         self.feature_actions[-1].setCheckable(True)
         self.log = QCheckBox(_("log"))
         self.log.setToolTip(_("Fit the target's logarithm, so that effects are percentages."))
-        self.log.clicked.connect(lambda checked: self._document.change_model(log_target=checked))
+        self.log.clicked.connect(lambda checked: self._document.set_model(self._document.spec.with_log_target(checked)))
         self.target.setSizePolicy(self.search.sizePolicy())
         choosing = row_of(label(_("Target"), wrap=False), self.target, self.log, stretch=False)
         self.suggest = button(_("Suggest"), suggestions.ask)
         self.suggest.setToolTip(_("Search for the features and terms that predict new rows best."))
-        searching = row_of(label(_("From"), wrap=False), self.search, self.suggest, stretch=False)
+        self._searching = row_of(label(_("From"), wrap=False), self.search, self.suggest, stretch=False)
         keeps_room = self.search.sizePolicy()
         keeps_room.setRetainSizeWhenHidden(True)
         self.search.setSizePolicy(keeps_room)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         self.time = TimeControls(session)
-        for widget in (choosing, self.time, summary, searching):
+        for widget in (choosing, self.time, summary, self._searching):
             widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             layout.addWidget(widget)
         layout.addWidget(self.features, 1)
@@ -100,6 +100,8 @@ class Variables(QWidget):
     def _follow_analysis(self) -> None:
         analysis = self._session.snapshot.current
         self._importances = analysis.importances if analysis else {}
+        if analysis:  # A model over time chooses for itself.
+            self.log.setChecked(analysis.spec.log_target)
         if self.feature_actions[-1].isChecked():
             self._list_columns()
         self.features.viewport().update()
@@ -109,15 +111,18 @@ class Variables(QWidget):
         self._chosen, self._reasons = set(spec.feature_columns), passed_over(table, spec)
         self.target.offer({column.id: column.name for column in possible_targets(table, spec)})
         self.target.show_value(spec.target)
-        self.log.setChecked(spec.log_target)
+        if spec.time is None or not spec.auto_log:
+            self.log.setChecked(spec.log_target)
+        self.suggest.setVisible(spec.time is None)
         numbers = spec.target is not None and table.column(spec.target).kind == "number"
         self.log.setEnabled(spec.log_target or (numbers and spec.family == "linear"))
         self._list_columns()
         self.features.viewport().update()
 
     def _list_columns(self) -> None:
-        """The target is listed only while its own lags are features."""
-        columns = [c for c in self._table.columns if c.id != self._spec.target or c.id in self._chosen]
+        """The target and the time are listed only while they have terms of the user's, such as lags."""
+        taken = {self._spec.target, self._spec.time} - self._chosen
+        columns = [column for column in self._table.columns if column.id not in taken]
         if self.feature_actions[-1].isChecked():
             columns.sort(key=lambda column: -self._importances.get(column.id, -1))
         rows = [(column.id, column.name, column.id in self._chosen) for column in columns]
@@ -133,6 +138,8 @@ class Variables(QWidget):
                     item.setData(COLUMN, column)
                     item.setCheckState(Qt.CheckState.Checked if chosen else Qt.CheckState.Unchecked)
         self._rows = rows
+        for part in (self._searching, self.features):
+            part.setVisible(bool(rows) or self._spec.time is None)
         self.features.setMaximumHeight(self.features.height_of(max(len(rows), 2)))
         self.search.setVisible(len(rows) > _ROWS_WITHOUT_SEARCH or bool(self.search.text()))
         if self.search.text():

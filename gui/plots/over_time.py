@@ -36,9 +36,11 @@ class TimePlot(RowPlot):
         """The part of time in view, if not the one that it opens on."""
         self.with_backtest = False
         self._descent: Fit | None = None
+        self._count = 0
         self._ahead = self.add(pg.LinearRegionItem(movable=False, pen=pg.mkPen(None)))
         self.band, self.tested_band = (self.add(QGraphicsPathItem()) for _band in range(2))
-        self.fit, self.history, self.tested, self.descent, self.forecast = (self.add(Curve()) for _line in range(5))
+        self._join, self.history, self.fit = (self.add(Curve()) for _line in range(3))
+        self.tested, self.descent, self.forecast = (self.add(Curve()) for _line in range(3))
         self.forecast_points, self.odd = (self.add(pg.ScatterPlotItem()) for _layer in range(2))
         self._cursor = self.add(Upright())
         self._cursor.hide()
@@ -51,7 +53,10 @@ class TimePlot(RowPlot):
             self.span = None
         self.lines, self._descent = lines, None
         self.show_scatter(lines.analysis, lines.scatter)
-        self.name_axes("", lines.scatter.y_name)
+
+    def name_axes(self, x: str, y: str) -> None:
+        """Dates need no name."""
+        super().name_axes("", y)
 
     def show_descent(self, fit: Fit | None) -> None:
         """The fit that descent has reached, unless it is the exact one."""
@@ -117,7 +122,8 @@ class TimePlot(RowPlot):
         self._ahead.setBrush(faint(theme.muted, 0.06))
         self._cursor.setPen(theme.border)
         self._stroke(self.history, history, theme.data, 1.8)
-        self._stroke(self.fit, fit, theme.exact, 1.2)
+        self._stroke(self.fit, fit, theme.exact, 1)
+        self._stroke(self._join, lines.join.between(left, right), theme.forecast, 1)
         self._stroke(self.forecast, forecast, theme.forecast, 2.2)
         self._stroke(self.tested, tested, theme.current, 1.8)
         _fill(self.band, forecast, theme.forecast, (right - left) / 150)

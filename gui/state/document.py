@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
@@ -13,8 +12,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from engine.data.table import Table
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import choose_model
+from engine.model.series.future import table_with_future
 from engine.model.spec import ModelSpec
-from engine.problems import Refusal
 from engine.project.edits import Edit, SetDescent, SetModel, Together
 from engine.project.open import is_project, new_project
 from engine.project.project import Project
@@ -50,9 +49,7 @@ class Document(QObject):
     def shown(self) -> Table:
         """The table and, below it, the future rows of a model over time. An analysis has the same rows."""
         if (asked := (self.table, self.project.model)) != self._shown_for:
-            shown, ids = self.table, self._shown.row_ids
-            with suppress(Refusal):
-                shown = with_future(self.table, self.spec)
+            shown, ids = table_with_future(self.table, self.spec), self._shown.row_ids
             if shown is not self.table and np.array_equal(shown.row_ids, ids):
                 shown = replace(shown, row_ids=ids)  # Views tell by their identity that no row has moved.
             self._shown, self._shown_for = shown, asked

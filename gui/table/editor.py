@@ -81,7 +81,11 @@ class Editor(QObject):
         self.run(precompute, finish, cells)
 
     def enter(
-        self, label: str, make: Callable[[Table], Edit], then: Callable[[], object] = lambda: None, cells: int | None = None
+        self,
+        label: str,
+        make: Callable[[Table], Edit],
+        then: Callable[[], object] = lambda: None,
+        cells: int | None = None,
     ) -> None:
         """As `change`, for putting values into cells. `make` is given the future rows too."""
         self.about_to_change.emit()

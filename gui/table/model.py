@@ -18,7 +18,7 @@ from engine.text.translation import _
 from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.table import tips
-from gui.table.results import RESULTS, Result
+from gui.table.results import RESULTS, Result, results_of
 from gui.theme import colours, faint
 from gui.widgets.controls import LEFT, RIGHT
 from gui.widgets.result_table import Index
@@ -153,7 +153,11 @@ class TableModel(QAbstractTableModel):
             plain = "selected" if selected else "derived" if column is None or column.formula else ""
             background = self._backgrounds.get("typo" if typo else state) or self._backgrounds.get(plain)
             if row >= self.data_rows and column is not None:
-                font, foreground, background = self._italic, self._foregrounds["forecast"], self._backgrounds["forecast"]
+                font, foreground, background = (
+                    self._italic,
+                    self._foregrounds["forecast"],
+                    self._backgrounds["forecast"],
+                )
                 if self._parts.get(column.id) == "feature" and not (text or column.formula):
                     background = None  # It asks to be filled in.
             cell_styles.append((text, column is not None and column.kind == "text", font, foreground, background))
@@ -282,7 +286,7 @@ class TableModel(QAbstractTableModel):
             self._parts = {column: part for column, part in parts if column is not None}
         if analysis:
             self._write = rounding(analysis.design.observed[analysis.design.rows[:: len(self.table) // 1000 + 1]])
-            self._results = tuple(result for result in RESULTS if result.wanted(analysis))
+            self._results = results_of(analysis)
             self._resize_columns()
         self._emit_changed()
 

@@ -27,11 +27,13 @@ from gui.table.renaming import NameEditor
 from gui.theme import colours
 from gui.widgets.controls import label
 
+_DATA_ROWS_IN_VIEW = 10
+
 
 class TablePanel(QWidget):
     def __init__(self, session: Session, selection: Selection) -> None:
         super().__init__()
-        self._document = session.document
+        self._session, self._document, self._over_time = session, session.document, False
         self.model = TableModel(session, selection, self)
         self.view = Grid(self.model, selection, self)
         self._editor = Editor(self._document, self)
@@ -150,10 +152,21 @@ class TablePanel(QWidget):
         excluded = len(table) - np.count_nonzero(table.active)
         self._excluded_count.setText(_("{count:,} excluded").format(count=excluded) if excluded else "")
         self.view.widths.fit()
+        self._reveal_future()
         self.view.widths.widen(*range(len(table.columns), self.model.columnCount()))
 
+    def _reveal_future(self) -> None:
+        """When a forecast over time begins, the table shows where the data end. Never in the middle of typing."""
+        analysis = self._session.snapshot.current
+        series = analysis.series if analysis else None
+        begins, self._over_time = series and not self._over_time, series is not None
+        if series and begins and len(series.future) and not self.view.editor and self.view.currentIndex().row() <= 0:
+            self.view.widths.widen()
+            self.view.updateGeometries()
+            self.view.verticalScrollBar().setValue(int(series.future[0]) - _DATA_ROWS_IN_VIEW)
+
     def _close_bars(self) -> None:
-        self._fresh, self._filter = True, ""
+        self._fresh, self._filter, self._over_time = True, "", False
         self.name_editor.abandon()
         for widget in (self.formula_bar, self.filter_bar):
             widget.hide()

@@ -42,3 +42,9 @@ RESULTS = (
     _interval(N_("mean low"), N_("The lower end of the confidence interval for the mean of many rows like this one.")),
     _interval(N_("mean high"), N_("The upper end of the confidence interval for the mean of many rows like this one.")),
 )
+
+
+def results_of(analysis: Analysis) -> tuple[Result, ...]:
+    """Over time, a forecast's limits stand beside it, and no period has many rows to take the mean of."""
+    results = (RESULTS[0], *RESULTS[2:4], RESULTS[1]) if analysis.series else RESULTS
+    return tuple(result for result in results if result.wanted(analysis))

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.data.calendar.spelling import dated_like
 from engine.arrays import Flags, Floats, Ints
 from engine.data.calendar.periods import Calendar
+from engine.data.calendar.recognise import calendar_of
 from engine.data.column import Column
 from engine.data.computed_columns import recomputed
 from engine.data.formula.syntax import inputs
@@ -13,6 +15,18 @@ from engine.data.table import Table
 from engine.model.spec import ModelSpec
 from engine.model.terms.basis import Basis, blanks
 from engine.model.terms.category import BlankMark, Category
+from engine.problems import Refusal
+
+
+def table_with_future(table: Table, spec: ModelSpec) -> Table:
+    """What `Analysis.table` will be, without the fit. The table itself, where there is no period to add."""
+    time, target = table.find(spec.time), table.find(spec.target)
+    if not spec.periods or time is None or target is None or time is target or target.kind != "number":
+        return table
+    try:
+        return with_future(table, spec, calendar_of(table, time.id, table.active & target.present))[0]
+    except Refusal:
+        return table
 
 
 def with_future(table: Table, spec: ModelSpec, calendar: Calendar) -> tuple[Table, Floats, Ints]:
@@ -37,7 +51,7 @@ def _followed_by(table: Table, time: int, target: int, dates: Floats) -> Table:
     for column in table.columns if table.filter else ():
         if column.name in inputs(table.filter) and column.id != target and _is_constant(column.take(active)):
             rows = rows.with_column(column.take(np.full(len(dates), active[0])))
-    dated = replace(rows.column(time), values=dates, formula="")
+    dated = dated_like(table.column(time), dates)
     whole = table.followed_by(rows.with_column(dated))
     if any(column.formula for column in table.columns):
         given = [whole.column(time), whole.column(target)]

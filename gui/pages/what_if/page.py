@@ -70,6 +70,14 @@ class WhatIfPage(AnalysisView):
         selection.changed.connect(self._follow_selection)
         self.document.replaced.connect(self._forget)
 
+    def refresh(self) -> None:
+        """A model over time has no forecast without a date, and `Views` hides this page."""
+        if self.document.spec.time is None:
+            super().refresh()
+        else:
+            self._profiles, self._stale = None, True
+            self.clear()
+
     def work(self, analysis: Analysis) -> Callable[[], Profiles]:
         return partial(Profiles, analysis)
 
