@@ -15,7 +15,7 @@ from engine.worker import JobLane
 from gui.plots.over_time import TimePlot
 from gui.state.playback import Playback
 from gui.state.selection import Selection
-from gui.widgets.controls import ElidedLabel, row_of
+from gui.widgets.controls import ElidedLabel
 from gui.widgets.throttle import Throttle
 
 

@@ -169,7 +169,8 @@ class TimePlot(RowPlot):
     def _name_ticks(self) -> None:
         assert self.lines
         most = max(2, (self.width() - 70) // _PIXELS_PER_TICK)
-        self.x_axis.names = time_ticks(self.lines.calendar, *self.view.viewRange()[0], most)
+        left, right = self.view.viewRange()[0]
+        self.x_axis.names = time_ticks(self.lines.calendar, left, right, most)
         self.x_axis.picture = None
 
 

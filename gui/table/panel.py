@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSize
+from PySide6.QtCore import QItemSelectionModel, QSize, QTimer
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
@@ -26,8 +26,6 @@ from gui.table.model import TableModel
 from gui.table.renaming import NameEditor
 from gui.theme import colours
 from gui.widgets.controls import label
-
-_DATA_ROWS_IN_VIEW = 10
 
 
 class TablePanel(QWidget):
@@ -162,8 +160,12 @@ class TablePanel(QWidget):
         begins, self._over_time = series and not self._over_time, series is not None
         if series and begins and len(series.future) and not self.view.editor and self.view.currentIndex().row() <= 0:
             self.view.widths.widen()
-            self.view.updateGeometries()
-            self.view.verticalScrollBar().setValue(int(series.future[0]) - _DATA_ROWS_IN_VIEW)
+            first = self.model.index(int(series.future[0]), self.view.cursor_column)
+            self.view.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            QTimer.singleShot(0, self, self._centre_cursor)  # A new window has yet to be laid out.
+
+    def _centre_cursor(self) -> None:
+        self.view.scrollTo(self.view.currentIndex(), Grid.ScrollHint.PositionAtCenter)
 
     def _close_bars(self) -> None:
         self._fresh, self._filter, self._over_time = True, "", False

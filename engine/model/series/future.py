@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.calendar.spelling import dated_like
 from engine.arrays import Flags, Floats, Ints
 from engine.data.calendar.periods import Calendar
 from engine.data.calendar.recognise import calendar_of
+from engine.data.calendar.spelling import dated_like
 from engine.data.column import Column
 from engine.data.computed_columns import recomputed
 from engine.data.formula.syntax import inputs

@@ -1,6 +1,7 @@
 """Whether the window's fit is the optimum for the table that it shows, by NumPy's least squares."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -23,6 +24,8 @@ def check_fit(window):
     analysis, table = session.snapshot.current, session.document.table
     if not analysis:
         return False
+    if analysis.series:
+        return check_series(window, analysis, session.document)
     if analysis.table is not table or analysis.spec != session.document.spec:
         raise WrongFit("the fit is of an earlier table or model")
     check_cells(window.findChild(QTableView, "data_table").model(), table)
@@ -60,6 +63,24 @@ def check_fit(window):
         if not (np.abs(shown - estimates) <= 1e-6 * (np.abs(estimates) + size / lengths)).all():
             raise WrongFit(f"the window shows {shown}, and lstsq gives {estimates}: {spec}")
     return True
+
+
+def check_series(window, analysis, document):
+    """The grid has the document's rows and then the future ones, and shows the forecasts that the analysis has."""
+    table, cells = document.table, window.findChild(QTableView, "data_table").model()
+    if replace(analysis.spec, log_target=document.spec.log_target) != document.spec:
+        raise WrongFit("the fit is of an earlier model")
+    if not cells.rowCount() == len(analysis.table) >= len(table) == cells.data_rows:
+        raise WrongFit(f"{cells.rowCount()} rows are shown, {len(analysis.table)} analysed and {len(table)} held")
+    for own, shown, analysed in zip(table.columns, cells.table.columns, analysis.table.columns, strict=True):
+        if not own.listed() == analysed.listed()[: len(table)] or shown.listed() != analysed.listed():
+            raise WrongFit(f"the fit is of earlier cells of {own.name}")
+    check_cells(cells, table)
+    for row, value in zip(analysis.forecasts.rows[:50], analysis.forecasts.values, strict=False):
+        text = cells.index(int(row), len(table.columns)).data(Qt.ItemDataRole.EditRole)
+        if np.isfinite(value) and not np.isclose(float(text), value, 1e-4, 1e-4 * np.nanmax(abs(analysis.target.values))):
+            raise WrongFit(f"row {row + 1} shows {text}, but its forecast is {value}")
+    return False
 
 
 def is_known(spec):

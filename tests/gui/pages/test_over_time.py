@@ -1,0 +1,122 @@
+"""Forecasting over time in the window: the switch, the chart, and the future rows of the table."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPointF, Qt
+from PySide6.QtGui import QAction, QGuiApplication
+
+from engine.analysis.analysis import analyse
+from tests.gui.monkey.fit_check import check_fit
+
+MONTHS, GAP = 36, 14
+ADVERTISING = np.random.default_rng(0).integers(10, 60, MONTHS)
+SALES = 500 + 4 * np.arange(MONTHS) + 2 * ADVERTISING + np.random.default_rng(1).normal(0, 3, MONTHS).round()
+ROWS = MONTHS - 1
+
+
+@pytest.fixture
+def shop(start, tmp_path):
+    """Three years of made-up months with one missing, forecast a year ahead."""
+    lines = [f"{2022 + k // 12}/{k % 12 + 1},{ADVERTISING[k]},{SALES[k]:.0f}" for k in range(MONTHS) if k != GAP]
+    (path := tmp_path / "shop.csv").write_text("\n".join(["month,advertising,sales", *lines]))
+    user = start(path)
+    user.wait()
+    user.press_button("Forecast over time")
+    user.wait()
+    return user
+
+
+def command(user, text):
+    next(each for each in user.grid.actions() if isinstance(each, QAction) and each.text() == text).trigger()
+    user.wait()
+    check_fit(user.window)
+
+
+def select(user, top, bottom, left, right=None):
+    cell = user.grid.model().index
+    user.grid.go_to(top, left)
+    block = QItemSelection(cell(top, left), cell(bottom, left if right is None else right))
+    user.grid.selectionModel().select(block, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+
+def test_future_cells_are_typed_filled_and_pasted_in_one_step_each(shop):
+    window, document, cells = shop.window, shop.window.document, shop.grid.model()
+    assert (cells.rowCount(), len(document.table)) == (ROWS + 12, ROWS)
+    assert cells.index(ROWS, 0).data() == "2025/1" and "advertising" in shop.notices()
+    steps = document.history.count()
+
+    shop.type_into_cell(ROWS, 1, "30")
+    shop.wait()
+    assert (cells.rowCount(), len(document.table), shop.grid.currentIndex().row()) == (ROWS + 12, ROWS + 1, ROWS + 1)
+    assert float(cells.index(ROWS, 3).data()) == pytest.approx(500 + 4 * MONTHS + 2 * 30, rel=0.03)
+
+    select(shop, ROWS, ROWS + 5, 1)
+    command(shop, "Fill &Down")
+    assert len(document.table) == ROWS + 6
+    QGuiApplication.clipboard().setText("40\n50\n")
+    select(shop, ROWS + 7, ROWS + 7, 1)
+    command(shop, "&Paste")
+    np.testing.assert_array_equal(document.table.columns[1].values[ROWS:], [30] * 6 + [np.nan, 40, 50])
+    drawn = window.fit.chart.plot.forecast.getData()[1]
+    np.testing.assert_allclose(drawn[np.isfinite(drawn)], analyse(document.table, document.spec).forecasts.values)
+    assert np.isnan(drawn).sum() == 1 and document.history.count() == steps + 3
+
+    for length in (ROWS + 6, ROWS + 1, ROWS):
+        document.history.undo()
+        assert (cells.rowCount(), len(document.table)) == (ROWS + 12, length)
+
+
+def test_commands_on_rows_leave_the_future_rows_alone(shop):
+    document, cells = shop.window.document, shop.grid.model()
+    for text in ("C&lear", "&Delete Rows", "E&xclude or Include Rows"):
+        table = document.table
+        select(shop, ROWS, ROWS + 3, 0, 2)
+        command(shop, text)
+        assert document.table is table
+    select(shop, ROWS - 1, ROWS, 0, 1)
+    command(shop, "&Copy")
+    assert QGuiApplication.clipboard().text().splitlines() == [f"2024-12-01\t{ADVERTISING[-1]}", "2025-01-01\t"]
+    command(shop, "Sort D&escending")
+    assert [cells.index(row, 0).data() for row in (0, ROWS)] == ["2024/12", "2025/1"]
+    command(shop, "Fill Blan&ks from Above")
+    assert len(document.table) == ROWS
+
+
+def test_the_chart_shows_gaps_and_shares_the_selection(shop):
+    window, plot = shop.window, shop.window.fit.chart.plot
+    shop.press_button("Leave out")
+    shop.wait()
+    assert plot.isVisible() and not window.scene.isVisible()
+    np.testing.assert_array_equal(plot.history.getData()[1], np.where(np.arange(MONTHS) == GAP, np.nan, SALES))
+    assert {"2023", "2024", "2025"} <= {name[-4:] for name in plot.x_axis.names.values()}
+
+    x, y = plot.forecast.getData()
+    spot = plot.mapFromScene(plot.view.mapViewToScene(QPointF(x[2], y[2])))
+    shop.qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+    assert shop.grid.currentIndex().row() == ROWS + 2
+    assert plot.lines.describe(ROWS + 2, False).startswith("Mar 2025\nforecast: ")
+    select(shop, 3, 4, 0)
+    np.testing.assert_array_equal(plot.selected.getData()[1], SALES[3:5])
+
+    assert not len(plot.tested.getData()[0])
+    shop.press_button("Back-test")
+    drawn = plot.tested.getData()[1]
+    np.testing.assert_array_equal(drawn[np.isfinite(drawn)], window.session.snapshot.current.series.backtest.value)
+    window.playback.reset()
+    shop.press_button("Back-test")
+    shop.wait()
+    assert np.nanmax(plot.descent.getData()[1]) < SALES.min()
+
+
+def test_the_horizon_and_the_way_back(shop):
+    window, controls = shop.window, shop.window.model.variables.time
+    shop.type_into_field(controls.periods, "3")
+    shop.wait()
+    assert shop.grid.model().rowCount() == ROWS + 3 and not controls.holidays.isVisible()
+    window.views.open("predict")
+    assert window.views.front == "forecasts"
+    window.views.open("fit")
+    shop.press_button("Forecast over time")
+    shop.wait()
+    assert shop.grid.model().rowCount() == ROWS and window.scene.isVisible() and not controls.periods.isVisible()
+    assert check_fit(window)
