@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from math import ceil
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
@@ -16,12 +17,15 @@ from engine.analysis.diagnostic_points import ProbabilityPoints, Scatter
 from engine.analysis.snapshot import Snapshot
 from engine.descent.timeline import Start, Timeline
 from engine.model.assessment.ranking import THRESHOLD
+from engine.model.fit import Fit
 from engine.output.explanation import EffectBars
 from engine.project.project import Project
+from engine.scene.time_lines import TimeLines
 from engine.worker import JobLane
 from gui.plots.classification import ClassificationPlots
 from gui.plots.cost import CostPanel
 from gui.plots.effects import EffectChart
+from gui.plots.over_time import TimePlot
 from gui.plots.residuals import ResidualPlots
 from gui.scene.panel import ScenePanel
 from gui.state.document import Document
@@ -33,6 +37,7 @@ from gui.widgets.view_state import picture_parts, restore
 from gui.widgets.widget_image import enlarged
 
 View = TypeVar("View", bound=QWidget)
+_WIDEST_CHART = 1000
 
 
 @contextmanager
@@ -59,6 +64,7 @@ class OffscreenViews(QWidget):
         super().__init__()
         self.process_events, self._views = process_events, list[QWidget]()
         self.analysis, self.timeline = analysis, timeline.copy()
+        self._chart: TimePlot | None = None
         document = Document(Project(analysis.table, analysis.spec, threshold=threshold), self)
         self._selection = Selection(document, self)
         self._playback = Playback(Session(document, self, Snapshot(analysis, self.timeline, paused=True)), self)
@@ -76,6 +82,9 @@ class OffscreenViews(QWidget):
             self._playback.state_changed.emit()  # Throttled views then draw at once.
 
     def scene(self, size: QSize, only_exact: bool = False) -> QImage | None:
+        """For a model over time, the chart that takes the scene's place."""
+        if self.analysis.series:
+            return self._chart_over_time(size, None if only_exact else self._playback.timeline.fit)
         self.process_events()
         while self._scene.lane.busy:
             self._scene.lane.finishes_within(10)
@@ -84,6 +93,20 @@ class OffscreenViews(QWidget):
             if only_exact and (view := self._scene.view) and view.content:
                 view.show_content(replace(view.content, only_exact=True))
             return self._scene.image(size.width(), size.height())
+
+    def _chart_over_time(self, size: QSize, descent: Fit | None) -> QImage:
+        """Laid out no wider than a page, and enlarged."""
+        sharpness = ceil(size.width() / _WIDEST_CHART)
+        if self._chart is None:
+            self._chart = self._build(lambda: TimePlot(self._selection))
+            self._chart.setFixedSize(size / sharpness)
+            lines = TimeLines(self.analysis)
+            self.process_events()
+            with on_paper():
+                self._chart.show_lines(lines)
+        with on_paper():
+            self._chart.show_descent(descent)
+        return self._rendered(self._chart, self._chart, sharpness)
 
     def exact_scene(self, size: QSize) -> QImage | None:
         exact = Timeline(start=Start(self.analysis.fit.coefficients))

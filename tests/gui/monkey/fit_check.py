@@ -78,7 +78,9 @@ def check_series(window, analysis, document):
     check_cells(cells, table)
     for row, value in zip(analysis.forecasts.rows[:50], analysis.forecasts.values, strict=False):
         text = cells.index(int(row), len(table.columns)).data(Qt.ItemDataRole.EditRole)
-        if np.isfinite(value) and not np.isclose(float(text), value, 1e-4, 1e-4 * np.nanmax(abs(analysis.target.values))):
+        if np.isfinite(value) and not np.isclose(
+            float(text), value, 1e-4, 1e-4 * np.nanmax(abs(analysis.target.values))
+        ):
             raise WrongFit(f"row {row + 1} shows {text}, but its forecast is {value}")
     return False
 
