@@ -8,8 +8,8 @@ from resources import MANUAL
 
 _FIRST = (
     *("getting-started", "importing", "marked-cells", "reshaping", "editing", "models", "suggesting", "terms"),
-    *("yes-no-and-counts", "errors", "predicting", "scene", "descent", "landscape", "lessons", "saving"),
-    *("command-line", "python"),
+    *("yes-no-and-counts", "errors", "predicting", "forecasting", "scene", "descent", "landscape", "lessons"),
+    *("saving", "command-line", "python"),
 )
 """In reading order. The other pages follow by name."""
 _CODE_OR_HEADING = re.compile(r"^```.*?^```|^#+ ([^\n]+)", re.MULTILINE | re.DOTALL)

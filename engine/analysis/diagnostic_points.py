@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import isqrt
 from typing import Literal
@@ -33,6 +33,8 @@ class Scatter:
     drawn: Ints
     """All the rows that have a place, or a stable sample with the extremes."""
     guide: Guide
+    dated: bool = False
+    """Whether x is a date."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,11 @@ class ProbabilityPoints:
 def residual_scatters(analysis: Analysis) -> list[Scatter]:
     """Those that suit the family and are defined: a penalised or perfect fit has no standardised residuals."""
     scatters = [] if analysis.spec.family == "logistic" else _against_fitted(analysis)
+    if analysis.series:
+        time, against_fitted = analysis.table.column(analysis.spec.time or 0), scatters[0]
+        names = _("Residuals against time"), time.name, against_fitted.y_name
+        against_time = scatter_of(*names, time.values, against_fitted.y, "zero", analysis.design.used)
+        scatters = [replace(against_time, dated=time.kind == "date"), against_fitted]
     influence, design = analysis.diagnostics.influence, analysis.design
     standardised = influence.standardised
     known = np.flatnonzero(standardised == standardised)
@@ -88,6 +95,8 @@ def residual_scatters(analysis: Analysis) -> list[Scatter]:
             distances,
             "zero",
         )
+    if analysis.series:
+        return [*scatters, third]
     leverage = scatter(
         _("Leverage and Cook's distance"), _("leverage"), sized, influence.leverages, standardised, "cook"
     )

@@ -225,15 +225,19 @@ class _Wording:
         return text.format(change=self._amount(_rounded(change, margin)), limits=limits, **fields)
 
     def _amount(self, size: float) -> str:
-        return f"{figure(abs(size), 12)}%" if self._log_base else _difference(abs(size), self._unit)
+        return f"{figure(abs(size), 12)}%" if self._log_base else difference_in(abs(size), self._unit)
 
     def _step(self, effect: Effect) -> tuple[str, str]:
         """In short for a chart, and as the start of a sentence."""
         name, column = effect.feature.name, self._analysis.table.column(effect.feature.column)
+        if effect.feature.of_time and (series := self._analysis.series):
+            count = round(effect.end - effect.start)
+            more = ngettext("{count} more public holiday", "{count} more public holidays", count).format(count=count)
+            return f"+{count}", _("A public holiday") if series.calendar.frequency == "day" else more
         if effect.step == "difference":
             unit = unit_of(column)
             dated, step = unit == "date", effect.end * (100 if unit == "%" else 1)
-            size = _duration(step) if dated else _difference(step, unit)
+            size = _duration(step) if dated else difference_in(step, unit)
             short = _("{count} pts").format(count=figure(step, 12)) if unit == "%" else size
             text = _("“{name}” being {size} later") if dated else _("{size} more in “{name}”")
             return f"+{short}", text.format(size=size, name=name)
@@ -280,18 +284,18 @@ def _signed(number: float, unit: str) -> str:
     return _sign(number) + figure(abs(number), 12) + unit
 
 
-def _with_unit(number: float, unit: str) -> str:
+def with_unit(number: float, unit: str) -> str:
     text = figure(number, 12)
     if unit in ("¥", "$", "€", "£"):
         return "−" * (number < 0) + unit + text.removeprefix("−")
     return f"{text} {unit}".strip()
 
 
-def _difference(size: float, unit: str) -> str:
+def difference_in(size: float, unit: str) -> str:
     if unit == "%":
         text = ngettext("{count} percentage point", "{count} percentage points", 1 if size == 1 else 2)
         return text.format(count=figure(size, 12))
-    return _duration(size, 1) if unit == "date" else _with_unit(size, unit)
+    return _duration(size, 1) if unit == "date" else with_unit(size, unit)
 
 
 def _duration(days: float, unit: float | None = None) -> str:
@@ -318,5 +322,5 @@ def _value(column: Column, effect: Effect, value: float) -> str:
         return str(plain_texts(np.array([value]), "date", Convention())[0])
     if (unit := unit_of(column)) == "%":
         return f"{figure(100 * value, 12)}%"
-    text = _with_unit(value, unit)
+    text = with_unit(value, unit)
     return text.replace(",", "") if abs(value) < 10_000 else text  # It may be a year.

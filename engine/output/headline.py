@@ -9,6 +9,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis, analyse
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.spec import ModelSpec
+from engine.output.over_time.backtest import backtest_error, backtest_in_brief, backtest_sentences
 from engine.problems import Refusal
 from engine.text.format import figure, in_sequence, listing, percentage, quoted
 from engine.text.translation import _, ngettext
@@ -17,7 +18,8 @@ from engine.text.translation import _, ngettext
 def leading_features(analysis: Analysis) -> list[int]:
     """The features' columns, those that matter most first."""
     encoding = analysis.design.encoding
-    columns = dict.fromkeys(basis.column for index, basis in enumerate(encoding.inputs) if index != encoding.exposure)
+    bases = (basis for index, basis in enumerate(encoding.inputs) if index != encoding.exposure and not basis.of_time)
+    columns = dict.fromkeys(basis.column for basis in bases)
     return sorted(columns, key=lambda column: -analysis.importances[column])
 
 
@@ -25,7 +27,10 @@ def what_is_predicted(analysis: Analysis) -> str:
     spec, table, target = analysis.spec, analysis.table, analysis.target.name
     features = listing(quoted(table.column(column).name for column in leading_features(analysis)), most=4)
     weights, exposure = table.find(spec.weights), table.find(spec.exposure)
-    if not features:
+    if analysis.series:
+        text = _("“{target}” is forecast from its own history and from {features}.")
+        text = text if features else _("“{target}” is forecast from its own history.")
+    elif not features:
         text = _("“{target}” is predicted by its mean, as the model has no features.")
     elif weights:
         text = _("“{target}” is predicted by {method} from {features}, with the rows weighted by “{weights}”.")
@@ -51,6 +56,8 @@ def _method(spec: ModelSpec) -> str:
 
 
 def typical_error(analysis: Analysis, threshold: float = THRESHOLD) -> str:
+    if analysis.series:
+        return backtest_error(analysis)
     text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
     return (_("Right for {error} of the rows") if analysis.spec.family == "logistic" else text).format(
         error=_error(analysis, threshold)
@@ -58,6 +65,8 @@ def typical_error(analysis: Analysis, threshold: float = THRESHOLD) -> str:
 
 
 def error_meaning(analysis: Analysis, threshold: float) -> str:
+    if analysis.series:
+        return backtest_sentences(analysis)[0]
     if analysis.spec.family == "logistic":
         return _(
             "A row is predicted as yes where its probability is at least {threshold}. "
@@ -70,6 +79,8 @@ def error_meaning(analysis: Analysis, threshold: float) -> str:
 
 
 def fit_meaning(analysis: Analysis) -> str:
+    if analysis.series:
+        return in_sequence(backtest_sentences(analysis)[1:])
     if analysis.spec.family == "logistic":
         return _("The baseline is the share that is right when every row is given the commoner outcome.")
     if analysis.spec.family == "poisson":
@@ -97,6 +108,8 @@ def rows_set_aside(analysis: Analysis, threshold: float) -> Iterator[str]:
 
 
 def _error(analysis: Analysis, threshold: float) -> str:
+    if analysis.series:
+        return figure(analysis.series.backtest.mae if analysis.series.backtest else np.nan, 3)
     if analysis.spec.family == "logistic":
         return percentage(analysis.ranking.confusion(threshold).accuracy)
     return figure(float(f"{analysis.typical_error:.3g}"), 3)
@@ -117,6 +130,8 @@ def _score(analysis: Analysis) -> str:
 
 
 def fit_in_brief(analysis: Analysis) -> str:
+    if analysis.series:
+        return backtest_in_brief(analysis)
     fit = analysis.fit
     rows = ngettext("{count:,} row", "{count:,} rows", fit.count).format(count=fit.count)
     if count := int(analysis.design.left_out.sum()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from engine.data.roles import RESULT_SUFFIX
 from engine.data.write.files import write_csv, write_xlsx
 from engine.model.prediction.solving import Solutions
 from engine.output.headline import leading_features
+from engine.output.over_time.backtest import backtest_sentences, backtest_table
+from engine.output.over_time.totals import total_in_words
 from engine.output.result_tables import limit_headings
 from engine.problems import Refusal
 from engine.text.glossary import explained
@@ -116,7 +118,16 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
         columns.append(Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.kind))
     remarks = as_texts(predictions.remarks())
     columns.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
-    write_xlsx(columns, path) if excel else write_csv(columns, path, as_typed=True)
+    write_xlsx(columns, path, _summary_sheet(predictions)) if excel else write_csv(columns, path, as_typed=True)
+
+
+def _summary_sheet(predictions: Predictions) -> list[Sequence[Cell]]:
+    """For a model over time: the total and the back-test."""
+    if not (analysis := predictions.analysis).series:
+        return []
+    table = backtest_table(analysis)
+    sentences = [[text] for text in (*total_in_words(predictions), "", *backtest_sentences(analysis), "")]
+    return [*sentences, table.header, *table.rows]
 
 
 def _as_exported(column: Column, excel: bool, is_label: bool) -> Column:
@@ -142,7 +153,7 @@ def _figures(predictions: Predictions, of_mean: bool) -> dict[str, Floats]:
         limits = zip((explained("mean_limit", name) for name in names), (found.mean_low, found.mean_high), strict=True)
         return {explained("probability", f"P({predictions.analysis.outcome})"): found.values, **dict(limits)}
     headings = dict(zip(("low", "high"), limit_headings(kind, level), strict=True))
-    if of_mean:
+    if of_mean and not predictions.analysis.series:
         headings["mean_low"] = explained("mean_limit", _("mean low"))
         headings["mean_high"] = explained("mean_limit", _("mean high"))
     return {name: found.values} | {headings[key]: values for key, values in found.limits.items() if key in headings}

@@ -38,11 +38,13 @@ def descent_table(analysis: Analysis, fit: Fit | None, deviance: float | None = 
     if isinstance(fit, GeneralisedFit) and isinstance(exact, GeneralisedFit):
         rows.append((_error_heading(exact), fit.deviance if deviance is None else deviance, exact.deviance))
     else:
-        rows += [(_error_heading(exact), fit.rmse, exact.rmse), (_r_squared(exact), fit.r_squared, exact.r_squared)]
+        rows.append((_error_heading(exact), fit.rmse, exact.rmse))
+        rows += [(_r_squared(exact), fit.r_squared, exact.r_squared)] * (not analysis.series)
     with np.errstate(over="ignore", invalid="ignore"):
         predictions = fit.predict(*analysis.first_forecast_terms)
     for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
-        rows.append((_("row {row}").format(row=row + 1), now, value))
+        name = analysis.series.label(row) if analysis.series else _("row {row}").format(row=row + 1)
+        rows.append((name, now, value))
     return ResultTable([_("term"), explained("descent", _("descent")), explained("exact", _("exact"))], rows)
 
 
@@ -62,6 +64,8 @@ def _error_heading(exact: Fit) -> str:
     """Of the measure that descent lowers."""
     if exact.quadratic is None:
         return explained("deviance", _("deviance"))
+    if exact.whitened:
+        return explained("whitened_rmse", _("whitened RMSE"))
     return explained("rmse", _("RMSE of the log")) if isinstance(exact.family, LogNormal) else _rmse()
 
 
@@ -145,6 +149,8 @@ def row_summary(analysis: Analysis, row: int) -> str:
     labels = [
         column.text(row) for column in table.columns if column.kind == "text" and column.id not in analysis.spec.columns
     ]
+    if analysis.series and not np.isnan(analysis.series.periods[row]):
+        labels = [analysis.series.label(row)]
     title = " · ".join(
         filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], "" if table.active[row] else _("excluded")])
     )
@@ -244,17 +250,22 @@ def residual_test_table(analysis: Analysis) -> ResultTable:
         [explained(key, names[key]), ThreeDigits(statistic), PValue(p)]
         for key, (statistic, p) in analysis.residual_tests.items()
     ]
+    title = _("Tests of the logarithm's residuals") if analysis.spec.log_target else _("Tests of the residuals")
     return ResultTable(
         [_("test"), explained("test_statistic", _("statistic")), explained("test_p", "p")],
         rows,
-        _("Tests of the logarithm's residuals") if analysis.spec.log_target else _("Tests of the residuals"),
+        _("Tests of the errors one period ahead") if analysis.series else title,
     )
 
 
 def vif_table(analysis: Analysis) -> ResultTable:
-    slopes = slice(analysis.fit.intercept, None)
+    """The terms of time move together by design, and are left out."""
+    encoding = analysis.design.encoding
+    slopes = [
+        k for k, term in enumerate(encoding.terms) if not all(encoding.inputs[f.input].of_time for f in term.factors)
+    ]
     columns = {
-        _("term"): analysis.design.encoding.labels[slopes],
+        _("term"): [encoding.labels[term] for term in slopes],
         explained("vif", "VIF"): map(ThreeDigits, analysis.diagnostics.vif[slopes]),
     }
     return ResultTable.of(columns, _("Variance inflation"))

@@ -15,6 +15,10 @@ from engine.analysis.prediction.predictions import Predictions
 from engine.model.default_model import target_reason
 from engine.model.formula.writing import formula_of
 from engine.output import classification, explanation, records, result_tables
+from engine.output.over_time.backtest import backtest_sentences, backtest_table
+from engine.output.over_time.components import components
+from engine.output.over_time.statistics import series_fit_table
+from engine.output.over_time.totals import total_in_words
 from engine.output.predictions import feature_table, mean_limits_note, prediction_table
 from engine.output.records import Record
 from engine.output.results import Results
@@ -22,12 +26,23 @@ from engine.output.statistics.coefficients import coefficient_parts, coefficient
 from engine.output.statistics.part_tests import part_test_table
 from engine.output.suggestion.steps import suggestion_parts, suggestion_record
 from engine.problems import Problem
-from engine.text.format import figure, listing
+from engine.text.format import figure, in_sequence, listing
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 
 Group = Literal[
-    "data", "descent", "findings", "effects", "explain", "tests", "predict", "classify", "check", "compare", "search"
+    "data",
+    "descent",
+    "findings",
+    "effects",
+    "explain",
+    "tests",
+    "predict",
+    "backtest",
+    "classify",
+    "check",
+    "compare",
+    "search",
 ]
 """A page of the report or the window names the groups that it shows."""
 Part = ResultTable | str
@@ -94,15 +109,28 @@ def _descent(results: Results) -> Iterator[Part]:
     )
 
 
+def _effects(results: Results) -> Iterator[Part]:
+    yield from (component.sentence for component in components(results.analysis))
+    yield from explanation.sentences(results.analysis)
+    yield explanation.effect_table(results.analysis)
+
+
+def _fit(results: Results) -> Iterable[Part]:
+    return [(series_fit_table if results.analysis.series else result_tables.fit_table)(results.analysis)]
+
+
 def _has_anova(results: Results) -> bool:
     """Its F assumes least squares on independent rows."""
     spec = results.analysis.spec
-    independent = spec.cluster is None and spec.errors != "newey-west"
+    independent = spec.cluster is None and spec.time is None and spec.errors != "newey-west"
     return results.at_optimum and results.fit.penalty == "none" and spec.family == "linear" and independent
 
 
 def _predictions(results: Results, predictions: Predictions | Problem | None) -> Iterator[Part]:
     if isinstance(predictions, Predictions):
+        if results.analysis.series and results.layout != "paged":
+            yield from total_in_words(predictions)
+            yield in_sequence(backtest_sentences(results.analysis))
         yield (table := prediction_table(predictions, results.most_forecasts, results.with_mean_limits))
         yield from mean_limits_note(table)
         yield from _prediction_notes(results, predictions)
@@ -117,6 +145,13 @@ def _prediction_notes(results: Results, predictions: Predictions) -> Iterator[st
         yield f"{note} {how.get(results.layout, '')}".strip()
     if predictions.second is None:
         yield from (problem.message for problem in unused_dates(results.analysis))
+
+
+def _backtest(results: Results) -> Iterator[Part]:
+    """Its sentences stand above the forecasts, if there are any."""
+    yield backtest_table(results.analysis)
+    if not len(results.predictions.rows):
+        yield in_sequence(backtest_sentences(results.analysis))
 
 
 def _second_problems(results: Results) -> list[Problem]:
@@ -174,14 +209,14 @@ SECTIONS = [
     Section(
         "effects",
         applies=lambda results: results.at_optimum,
-        parts=lambda results: [*explanation.sentences(results.analysis), explanation.effect_table(results.analysis)],
+        parts=_effects,
         record=lambda results: {"effects": explanation.effect_records(results.analysis)},
         otherwise=lambda _results: {"effects": []},
     ),
     Section(
         "explain",
         applies=lambda results: results.at_optimum,
-        parts=lambda results: [result_tables.fit_table(results.analysis)],
+        parts=_fit,
         record=records.fit,
         otherwise=records.fit,
     ),
@@ -218,6 +253,11 @@ SECTIONS = [
         "predict",
         applies=lambda results: len(results.analysis.forecasts.rows),
         parts=lambda results: _predictions(results, results.own_predictions),
+    ),
+    Section(
+        "backtest",
+        applies=lambda results: results.analysis.series,
+        parts=_backtest,
     ),
     Section(
         "classify",

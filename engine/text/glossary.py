@@ -104,6 +104,15 @@ GLOSSARY = {
         "all; over 10, they are hard to tell apart."
     ),
     "validated": N_("The typical miss on rows that were kept out of the fit: the error to expect on new rows."),
+    "backtest_miss": N_("How far the forecasts were from the actual values on average, using only earlier periods."),
+    "simple_rule": N_("The same for repeating last year's value, or last week's for days. A model should beat it."),
+    "backtest_limits": N_("How many of the actual values lay between the forecasts' low and high."),
+    "one_step": N_("The typical miss (RMSE) for the very next period. Forecasts further ahead miss by more."),
+    "lasting": N_("The share of the random variation that stays in the level. Near 0% it passes; near 100% it lasts."),
+    "whitened_rmse": N_(
+        "What descent lowers: the RMSE once what earlier periods foretell is taken out of each row. "
+        "It is not the forecast's error, which the back-test gives."
+    ),
     "descent": N_("The value that gradient descent has reached so far, or that was set by hand."),
     "exact": N_("The value at the least cost, solved directly. Descent should end here."),
     "steepest": N_("How sharply the cost bends in its steepest direction. This limits the learning rate."),

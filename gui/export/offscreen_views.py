@@ -19,10 +19,12 @@ from engine.descent.timeline import Start, Timeline
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.fit import Fit
 from engine.output.explanation import EffectBars
+from engine.output.over_time.components import Component
 from engine.project.project import Project
 from engine.scene.time_lines import TimeLines
 from engine.worker import JobLane
 from gui.plots.classification import ClassificationPlots
+from gui.plots.components import ComponentPlots
 from gui.plots.cost import CostPanel
 from gui.plots.effects import EffectChart
 from gui.plots.over_time import TimePlot
@@ -127,6 +129,10 @@ class OffscreenViews(QWidget):
     def residuals(self, scatters: list[Scatter], width: int, sharpness: int) -> QImage:
         plots = self._build(lambda: ResidualPlots(self._selection))
         return self._drawn(plots, plots.drawing(self.analysis, scatters), width, sharpness)
+
+    def components(self, parts: list[Component], width: int, sharpness: int) -> QImage:
+        plots = self._build(ComponentPlots)
+        return self._drawn(plots, plots.drawing(parts), width, sharpness)
 
     def probabilities(self, points: ProbabilityPoints, threshold: float, width: int, sharpness: int) -> QImage:
         plots = self._build(ClassificationPlots)

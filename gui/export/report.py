@@ -12,8 +12,10 @@ from engine.analysis.diagnostic_points import ProbabilityPoints, Scatter, residu
 from engine.atomic_write import replacing
 from engine.descent.run import Run
 from engine.output.explanation import EffectBars, effect_bars
+from engine.output.over_time.components import Component, components
 from engine.output.report.blocks import WIDTH, Picture
 from engine.output.report.contents import MOST_BARS, Pictures, Report
+from engine.output.report.over_time import ForecastReport
 from engine.output.results import Results
 from engine.project.reshape_edits import rearranging_notes
 from engine.project.source import Source
@@ -36,6 +38,7 @@ class Plotted:
     probabilities: ProbabilityPoints | None
     threshold: float
     residuals_caption: str
+    components: list[Component]
 
     @classmethod
     def of(cls, results: Results) -> Plotted:
@@ -43,7 +46,7 @@ class Plotted:
         if analysis.spec.log_target:
             caption = _("A residual here is the logarithm of a row's actual value less that of its fitted value.")
         bars, probabilities = effect_bars(analysis, MOST_BARS), ProbabilityPoints.of(analysis)
-        return cls(bars, residual_scatters(analysis), probabilities, results.threshold, caption)
+        return cls(bars, residual_scatters(analysis), probabilities, results.threshold, caption, components(analysis))
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ def draw_report(views: OffscreenViews, plotted: Plotted, with_descent: bool) -> 
     cost = views.cost(QSize(WIDTH, 240), _PIXEL_RATIO) if run else None
     effects = views.effects(plotted.bars, WIDTH, _PIXEL_RATIO) if plotted.bars.bars else None
     views.process_events(0.2)
-    scene = views.exact_scene(QSize(WIDTH, 400) * _PIXEL_RATIO)
+    scene = None if views.analysis.series else views.exact_scene(QSize(WIDTH, 400) * _PIXEL_RATIO)
+    parts = views.components(plotted.components, _RESIDUALS_WIDTH, _PIXEL_RATIO) if plotted.components else None
     views.process_events(0.6)
     residuals = views.residuals(plotted.scatters, _RESIDUALS_WIDTH, _PIXEL_RATIO) if plotted.scatters else None
     points = plotted.probabilities
@@ -69,6 +73,7 @@ def draw_report(views: OffscreenViews, plotted: Plotted, with_descent: bool) -> 
         "cost": (cost, _("The cost at each step of descent.")),
         "effects": (effects, plotted.bars.caption),
         "scene": (scene, _("The rows and the fitted model.")),
+        "components": (parts, _("The growth and the seasons, as the forecast uses them.")),
         "residuals": (residuals, plotted.residuals_caption),
         "probabilities": (
             probabilities,
@@ -82,7 +87,9 @@ def write_report(results: Results, drawn: Drawn, name: str, source: Source | Non
     name = source.path.name if source and source.path else name
     notes = [*(source.notes if source else ()), *rearranging_notes(results.analysis.table)]
     pictures = {key: _picture(image, caption) for key, (image, caption) in drawn.images.items() if image is not None}
-    report = Report(name, results, list(dict.fromkeys(notes)), Pictures(**pictures), drawn.run)
+    report = (ForecastReport if results.analysis.series else Report)(
+        name, results, list(dict.fromkeys(notes)), Pictures(**pictures), drawn.run
+    )
     content = as_pdf(report) if path.suffix.lower() == ".pdf" else report.html().encode()
     with replacing(path) as file:
         file.write(content)

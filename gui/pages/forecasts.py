@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.model.prediction.solving import can_solve_for
 from engine.output.results import Results
-from engine.output.sections import parts_of
+from engine.output.sections import Group, parts_of
 from engine.project.edits import SetSecondFile
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
@@ -20,6 +20,7 @@ from gui.widgets.controls import Choice, button, label, primary_button, row_of
 from gui.widgets.invitation import invitation
 from gui.widgets.result_table import column_widths
 
+_GROUPS: tuple[Group, ...] = "predict", "backtest"
 _SHORT_LIST = 12
 _MARGINS = 48
 """The page's own, and room for its scroll bar."""
@@ -113,12 +114,12 @@ class ForecastsPage(AnalysisView):
 
 def _versions(results: Results) -> list[Content]:
     """Empty where there is nothing to forecast."""
-    content = Content.of(results, "predict")
+    content = Content.of(results, *_GROUPS)
     if results.second is None and len(results.analysis.forecasts.rows):
         content = replace(content, problems=[*results.own_predictions.problems, *content.problems])
     if not (content.parts or content.problems):
         return []
-    return [content, replace(content, parts=parts_of(replace(results, with_mean_limits=False), "predict"))]
+    return [content, replace(content, parts=parts_of(replace(results, with_mean_limits=False), *_GROUPS))]
 
 
 def _invitation(predict_file: Callable[[], object]) -> QWidget:

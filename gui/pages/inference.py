@@ -11,17 +11,20 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QWidget
 from engine.analysis.analysis import Analysis
 from engine.model.spec import as_level
 from engine.output.explanation import EffectBars, effect_bars, sentences
+from engine.output.over_time.components import Component, components
 from engine.output.results import Results
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.pages.sections import Content, SectionsView
 from gui.panels.errors import ErrorControls
+from gui.plots.components import ComponentPlots
 from gui.plots.effects import EffectChart
 from gui.state.session import Session
 from gui.widgets.controls import NumberField, button, label
 from gui.widgets.image_actions import image_actions
 from gui.widgets.result_table import column_widths
+from gui.widgets.throttle import StepRunner
 
 _MARGINS = 54
 """Beside a table: the page's margins, its scroll bar, and the arrow of a sorted column."""
@@ -30,6 +33,7 @@ _MARGINS = 54
 @dataclass(frozen=True)
 class _Explanation:
     sentences: list[str]
+    components: list[Component]
     leading: EffectBars
     every: EffectBars
     wide: Content
@@ -40,7 +44,9 @@ class _Explanation:
     def of(cls, analysis: Analysis) -> "_Explanation":
         wide, narrow = Results(analysis), Results(analysis, layout="narrow")
         charts = effect_bars(analysis), effect_bars(analysis, None)
-        return cls(sentences(analysis), *charts, Content.of(wide, "explain"), Content.of(narrow, "explain"))
+        parts = components(analysis)
+        words = [*(part.sentence for part in parts), *sentences(analysis)]
+        return cls(words, parts, *charts, Content.of(wide, "explain"), Content.of(narrow, "explain"))
 
 
 class _Bullets(QWidget):
@@ -111,6 +117,8 @@ class InferencePage(AnalysisView):
         below.addWidget(self.show_all, alignment=Qt.AlignmentFlag.AlignTop)
         self.sections = SectionsView(self.document)
         self.body.addWidget(self.words)
+        self.components, self._drawing = ComponentPlots(), StepRunner(self)
+        self.body.addWidget(self.components)
         self.body.addWidget(self.chart)
         self.body.addLayout(below)
         self.body.addWidget(self.sections)
@@ -118,12 +126,15 @@ class InferencePage(AnalysisView):
         self.body.addWidget(self.tests)
 
     def work(self, analysis: Analysis) -> Callable[[], _Explanation]:
+        self.errors.setVisible(not analysis.series)
         self.level.show_value(100 * analysis.spec.level)
         return lambda: _Explanation.of(analysis)
 
     def present(self, result: _Explanation) -> None:
         self._shown = result
         self.words.show_texts(result.sentences or [_("No feature of this model has an effect to describe.")])
+        self.components.setVisible(bool(result.components))
+        self._drawing.start(self.components.drawing(result.components))
         self._show_chart()
         tables = (part for part in result.wide.parts if isinstance(part, ResultTable))
         self._wide_width = max((sum(column_widths(table, self.fontMetrics())) for table in tables), default=0)

@@ -50,6 +50,7 @@ class RowPlot(Canvas):
         self._analysis, self.scatter = analysis, scatter
         self.setAccessibleName(_("{target} against {features}").format(target=scatter.y_name, features=scatter.x_name))
         if not self._bare:
+            self.x_axis.dates = scatter.dated
             self.name_axes(scatter.x_name, scatter.y_name)
         self._draw()
 

@@ -28,7 +28,8 @@ def collinearity(analysis: Analysis) -> Iterator[Problem]:
     except Refusal:
         return
     encoding, diagnostics = analysis.design.encoding, analysis.diagnostics
-    high = [term for term in encoding.plain_terms.values() if diagnostics.vif[term] > HIGH_VIF]
+    own = (term for index, term in encoding.plain_terms.items() if not encoding.inputs[index].of_time)
+    high = [term for term in own if diagnostics.vif[term] > HIGH_VIF]
     if not high:
         return
     worst = max(reversed(high), key=lambda term: round(float(diagnostics.vif[term]), 6))

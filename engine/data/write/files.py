@@ -69,7 +69,8 @@ def write_npz(columns: Sequence[Column], path: Path) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def write_xlsx(columns: Sequence[Column], path: Path) -> None:
+def write_xlsx(columns: Sequence[Column], path: Path, summary: Sequence[Sequence[str | float]] = ()) -> None:
+    """The rows of any `summary` go on a second sheet."""
     import xlsxwriter  # noqa: PLC0415 - 18 ms of the launch
 
     rows = len(columns[0]) if columns else 0
@@ -99,6 +100,12 @@ def write_xlsx(columns: Sequence[Column], path: Path) -> None:
                     for index, cell in enumerate(cells):
                         if cell is not None:
                             (sheet.write_string if isinstance(cell, str) else sheet.write_number)(row, index, cell)
+            if summary:
+                sheet = book.add_worksheet(_("Summary"))
+                sheet.set_column(0, max(map(len, summary)), 20)
+                for row, line in enumerate(summary):
+                    for index, cell in enumerate(line):
+                        (sheet.write_string if isinstance(cell, str) else sheet.write_number)(row, index, cell)
         file.write(content.getbuffer())
 
 

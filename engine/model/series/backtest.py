@@ -28,6 +28,10 @@ class Backtest:
     high: Floats
     naive: Floats
 
+    def from_start(self, start: int) -> "Backtest":
+        own = {name: each[self.starts == start] for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        return Backtest(**vars(self) | own)
+
     @property
     def mae(self) -> float:
         return float(np.abs(self.value - self.actual).mean())

@@ -38,6 +38,8 @@ class Pictures:
     residuals: Picture | None = None
     cost: Picture | None = None
     probabilities: Picture | None = None
+    time: Picture | None = None
+    components: Picture | None = None
 
 
 @dataclass(frozen=True)
@@ -59,33 +61,37 @@ class Report:
 
     def summary(self) -> Iterator[Block]:
         """For the first page."""
-        analysis, made = self._results.analysis, _("Made with Planefit on {date}.").format(date=date.today())
+        analysis = self._results.analysis
         yield Text(_("A model of “{target}”").format(target=analysis.target.name), "title")
-        yield Text(f"{self.name} · {made}", "quiet")
+        yield self._made
         yield Text(what_is_predicted(analysis))
         threshold = self._results.threshold
         meaning = in_sequence([error_meaning(analysis, threshold), fit_meaning(analysis)])
         yield Headline(typical_error(analysis, threshold), fit_in_brief(analysis), meaning)
         yield from map(Text, [*self._search[0], *rows_set_aside(analysis, threshold)])
         yield from self._first_forecasts()
-        yield from _headed(_("What matters most"), self._drivers())
-        yield from _headed(_("Caveats"), self._first_caveats())
+        yield from headed(_("What matters most"), self._drivers())
+        yield from headed(_("Caveats"), self._first_caveats())
 
     def details(self) -> Iterator[Block]:
         analysis, pictures = self._results.analysis, self.pictures
-        yield from _headed(_("More caveats"), _bullets(self._caveats[_MOST_CAVEATS:]))
+        yield from headed(_("More caveats"), bullets(self._caveats[_MOST_CAVEATS:]))
         missing = Text(_("The 3D picture is left out, because OpenGL is not available here."), "quiet")
-        yield from _headed(_("The model"), [Text(analysis.equation(analysis.fit, most=12)), pictures.scene or missing])
-        yield from _headed(_("The data"), self._data())
-        yield from _headed(_("How the model was chosen"), _blocks(self._search[1]))
+        yield from headed(_("The model"), [Text(analysis.equation(analysis.fit, most=12)), pictures.scene or missing])
+        yield from headed(_("The data"), self._data())
+        yield from headed(_("How the model was chosen"), as_blocks(self._search[1]))
         statistics = [*self._effects[1], *parts_of(self._results, "explain", "tests", "compare")]
-        yield from _headed(_("Statistics"), _blocks(statistics))
-        confusion = _blocks(parts_of(self._results, "classify"))
-        yield from _headed(_("Yes or no"), [*confusion, *filter(None, [pictures.probabilities])])
-        checks = _blocks(parts_of(self._results, "check"))
-        yield from _headed(_("Diagnostics"), [*filter(None, [pictures.residuals]), *checks])
-        yield from _headed(_("Descent"), self._descent())
-        yield from _headed(_("The forecasts in detail"), _blocks(parts_of(self._results, "predict")))
+        yield from headed(_("Statistics"), as_blocks(statistics))
+        confusion = as_blocks(parts_of(self._results, "classify"))
+        yield from headed(_("Yes or no"), [*confusion, *filter(None, [pictures.probabilities])])
+        checks = as_blocks(parts_of(self._results, "check"))
+        yield from headed(_("Diagnostics"), [*filter(None, [pictures.residuals]), *checks])
+        yield from headed(_("Descent"), self._descent())
+        yield from headed(_("The forecasts in detail"), as_blocks(parts_of(self._results, "predict")))
+
+    @property
+    def _made(self) -> Text:
+        return Text(f"{self.name} · " + _("Made with Planefit on {date}.").format(date=date.today()), "quiet")
 
     @cached_property
     def _results(self) -> Results:
@@ -111,7 +117,7 @@ class Report:
         return list(dict.fromkeys(problem.message for problem in problems))
 
     def _drivers(self) -> list[Block]:
-        return [*_bullets(self._effects[0]), *filter(None, [self.pictures.effects])]
+        return [*bullets(self._effects[0]), *filter(None, [self.pictures.effects])]
 
     def _first_forecasts(self) -> list[Block]:
         predictions = self._results.predictions
@@ -122,17 +128,20 @@ class Report:
         if not notes and len(table.header) > 3 and predictions.subject.id == predictions.analysis.target.id:
             note = _("Low and high are the ends of the {level} prediction interval for the row's actual value.")
             notes.append(note.format(level=predictions.analysis.spec.level_text))
-        if count > _MOST_FORECASTS:
-            note = _("The first {shown:,} of {count:,} rows. More are at the end of this report.")
-            notes.append(note.format(shown=_MOST_FORECASTS, count=count))
-        return _headed(table.title, _blocks([replace(table, title=""), *notes]))
+        notes += self._cut_short(_MOST_FORECASTS, count)
+        return headed(table.title, as_blocks([replace(table, title=""), *notes]))
+
+    @staticmethod
+    def _cut_short(shown: int, count: int) -> list[str]:
+        note = _("The first {shown:,} of {count:,} rows. More are at the end of this report.")
+        return [note.format(shown=shown, count=count)] * (count > shown)
 
     def _first_caveats(self) -> list[Block]:
         notes = [_("The model shows what goes together in this data. It does not show what causes what.")]
         if (count := len(self._caveats) - _MOST_CAVEATS) > 0:
             more = ngettext("{count:,} more caveat follows.", "{count:,} more caveats follow.", count)
             notes.append(more.format(count=count))
-        return [*_bullets(self._caveats[:_MOST_CAVEATS]), *_blocks(notes)]
+        return [*bullets(self._caveats[:_MOST_CAVEATS]), *as_blocks(notes)]
 
     def _data(self) -> list[Block]:
         analysis, (notes, others) = self._results.analysis, _leading_notes(parts_of(self._results, "data"))
@@ -140,7 +149,7 @@ class Report:
         texts = [source.format(name=self.name, used=analysis.fit.count, rows=len(analysis.table))]
         if count := len(analysis.forecasts.rows):
             texts.append(_("Rows with a blank target, to be forecast: {count:,}").format(count=count))
-        return [Bullets([*texts, *self.reading_notes, *notes]), *_blocks(others)]
+        return [Bullets([*texts, *self.reading_notes, *notes]), *as_blocks(others)]
 
     def _descent(self) -> list[Block]:
         if (run := self.run) is None:
@@ -150,15 +159,15 @@ class Report:
         return [outcome, *filter(None, [self.pictures.cost])]
 
 
-def _headed(heading: str, blocks: list[Block]) -> list[Block]:
+def headed(heading: str, blocks: list[Block]) -> list[Block]:
     return [Text(heading, "heading"), *blocks] if blocks else []
 
 
-def _bullets(texts: Sequence[str]) -> list[Block]:
+def bullets(texts: Sequence[str]) -> list[Block]:
     return [Bullets(texts)] if texts else []
 
 
-def _blocks(parts: Sequence[Part]) -> list[Block]:
+def as_blocks(parts: Sequence[Part]) -> list[Block]:
     return [Text(part, "quiet") if isinstance(part, str) else part for part in parts]
 
 

@@ -37,7 +37,7 @@ def coefficient_table(analysis: Analysis) -> ResultTable:
     if tested:
         headings = limit_headings("confidence" if linear else "ratio_limit", analysis.spec.level_text)
         columns |= zip(headings, inference.limits if linear else map(_ratios, inference.limits), strict=True)
-    if linear:
+    if linear and not analysis.series:
         columns[explained("standardised", _("std. β"))] = map(ThreeDigits, fit.standardised)
     return ResultTable.of(columns, _("Coefficients"))
 
@@ -51,6 +51,7 @@ def coefficient_parts(results: Results) -> Iterator[ResultTable | str]:
             yield _("The limits are those of the ratio.")
     else:
         titles = {"logistic": _("Odds ratios"), "poisson": _("Rate ratios")}
+        titles |= {"linear": _("Confidence limits")} if analysis.series else {}
         yield table.part(slice(1, 5), table.title)
         yield table.part(slice(5, None), titles.get(family) or _("Confidence limits and standardised coefficients"))
     if tested:
@@ -82,6 +83,11 @@ def coefficient_record(results: Results) -> Record:
 
 def _error_notes(analysis: Analysis) -> Iterator[str]:
     estimator, inputs = analysis.inference.estimator, analysis.design.encoding.inputs
+    if analysis.series:
+        yield _(
+            "These terms alone do not give the forecast: it carries on part of the trend, shrinks an uncertain season, "
+            "and starts from where the level and the season have drifted to."
+        )
     if estimator.note:
         yield estimator.note
     elif analysis.spec.family == "poisson" and analysis.fit.residual_se > 1:

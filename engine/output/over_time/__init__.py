@@ -1,0 +1,1 @@
+"""A forecast over time in words, tables and the points of its plots."""

@@ -1,0 +1,63 @@
+"""What the forecasts over time come to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from engine.analysis.prediction.predictions import Predictions
+from engine.data.units import unit_of
+from engine.output.over_time.amounts import percent, value_of
+from engine.text.format import in_sequence
+from engine.text.translation import _
+
+
+@dataclass(frozen=True)
+class Total:
+    """Of the forecasts past the last known period. One that fills a gap in the history is not counted."""
+
+    first: str
+    last: str
+    count: int
+    value: float
+    year_before: float
+    """The same periods' total a year earlier; NaN unless all of those are known."""
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> Total | None:
+        series, values = predictions.analysis.series, predictions.found.values
+        if not series or predictions.second:
+            return None
+        calendar, history, periods = series.calendar, series.regression.history, series.periods[predictions.rows]
+        ahead = (periods > history.periods[-1]) & np.isfinite(values)
+        if not len(periods := periods[ahead].astype(np.int64)):
+            return None
+        year = 52 * calendar.season if calendar.frequency == "day" else round(calendar.per_year)
+        before = history.target[np.isin(history.periods, periods - year)]
+        known = len(before) == len(periods) and before.min() >= 0 and before.any()
+        first, last = (calendar.label(int(period)) for period in (periods.min(), periods.max()))
+        return cls(first, last, len(periods), float(values[ahead].sum()), float(before.sum()) if known else nan)
+
+
+def total_in_words(predictions: Predictions) -> list[str]:
+    """The total and the mean, and the change on a year before. Percentages have no total."""
+    analysis = predictions.analysis
+    if (total := Total.of(predictions)) is None:
+        return []
+    if total.count == 1:
+        text = _("For {first}, “{target}” is forecast at {mean}.")
+    elif unit_of(analysis.target) == "%":
+        text = _("From {first} to {last}, “{target}” is forecast to average {mean}.")
+    else:
+        text = _("From {first} to {last}, “{target}” is forecast to total {total}, and to average {mean}.")
+    figures = {"total": value_of(analysis, total.value), "mean": value_of(analysis, total.value / total.count)}
+    texts = [text.format(first=total.first, last=total.last, target=analysis.target.name, **figures)]
+    change = total.value / total.year_before - 1
+    if abs(change) < 5e-4:
+        texts.append(_("That is the same as a year before."))
+    elif change == change:
+        more, less = _("That is {size} more than a year before."), _("That is {size} less than a year before.")
+        texts.append((more if change > 0 else less).format(size=percent(change)))
+    return [in_sequence(texts)]

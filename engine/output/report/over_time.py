@@ -1,0 +1,61 @@
+"""The report of a forecast over time: the answer and how far to trust it, and then what it is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.output.headline import fit_in_brief, rows_set_aside, typical_error, what_is_predicted
+from engine.output.over_time.backtest import backtest_sentences
+from engine.output.over_time.totals import total_in_words
+from engine.output.predictions import prediction_table
+from engine.output.report.blocks import Block, Headline, Text
+from engine.output.report.contents import Report, as_blocks, bullets, headed
+from engine.output.sections import parts_of
+from engine.text.format import in_sequence
+from engine.text.translation import _
+
+_MOST_PERIODS, _MOST_CAVEATS = 14, 3
+"""On the first page."""
+
+
+class ForecastReport(Report):
+    @property
+    def title(self) -> str:
+        return _("Forecast report: {name}").format(name=self.name)
+
+    def summary(self) -> Iterator[Block]:
+        analysis = self._results.analysis
+        yield Text(_("A forecast of “{target}”").format(target=analysis.target.name), "title")
+        yield self._made
+        yield from map(Text, total_in_words(self._results.predictions))
+        yield from filter(None, [self.pictures.time])
+        yield Headline(typical_error(analysis), fit_in_brief(analysis), in_sequence(backtest_sentences(analysis)))
+        yield from self._first_forecasts()
+        yield from headed(_("Caveats"), bullets(self._caveats[:_MOST_CAVEATS]))
+
+    def details(self) -> Iterator[Block]:
+        results, analysis, pictures = self._results, self._results.analysis, self.pictures
+        yield from headed(_("More caveats"), bullets(self._caveats[_MOST_CAVEATS:]))
+        drivers = [Text(what_is_predicted(analysis)), *bullets(self._effects[0])]
+        yield from headed(_("What drives it"), [*drivers, *filter(None, [pictures.components, pictures.effects])])
+        tables = [replace(part, title="") for part in parts_of(results, "backtest") if not isinstance(part, str)]
+        yield from headed(_("Back-test"), [*tables])
+        set_aside = map(Text, rows_set_aside(analysis, results.threshold))
+        yield from headed(_("The data"), [*self._data(), *set_aside])
+        checks = as_blocks(parts_of(results, "check"))
+        yield from headed(_("Diagnostics"), [*filter(None, [pictures.residuals]), *checks])
+        statistics = [*self._effects[1], *parts_of(results, "explain", "tests", "compare")]
+        yield from headed(_("Statistics"), as_blocks(statistics))
+        yield from headed(_("Descent"), self._descent())
+        if len(results.predictions.rows) > _MOST_PERIODS or results.second or analysis.spec.features:
+            yield from headed(_("The forecasts in detail"), as_blocks(parts_of(results, "predict")))
+
+    def _first_forecasts(self) -> list[Block]:
+        predictions = self._results.predictions
+        if not (count := len(predictions.rows)):
+            return []
+        table = prediction_table(predictions, _MOST_PERIODS)
+        note = _("Each period's actual value should lie between low and high with a chance of {level}.")
+        notes = [note.format(level=predictions.analysis.spec.level_text)] * (len(table.header) > 3)
+        return as_blocks([replace(table, title=""), in_sequence([*notes, *self._cut_short(_MOST_PERIODS, count)])])
