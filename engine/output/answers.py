@@ -14,6 +14,7 @@ import numpy as np
 
 from engine.data.column import KIND_NAMES, Column, plain_texts
 from engine.data.table import Table
+from engine.output.headline import what_is_predicted
 from engine.output.records import Record
 from engine.output.results import Results
 from engine.output.sections import Part, parts_of, problems_of, record_of
@@ -56,7 +57,12 @@ class Outcome(Results):
         return record_of(self) | {"problems": _problem_records(self.problems)}
 
     def parts(self) -> list[Part]:
-        return [self.analysis.equation(self.fit, most=12), *parts_of(self)]
+        """The equation of a model over time is not its forecast, so that one starts with a sentence."""
+        analysis = self.analysis
+        return [
+            what_is_predicted(analysis) if analysis.series else analysis.equation(self.fit, most=12),
+            *parts_of(self),
+        ]
 
 
 def as_text(answer: Description | Outcome, encoding: str = "utf-8", omit: Collection[str] = ()) -> str:

@@ -70,17 +70,17 @@ def fit(results: Results) -> Record:
         penalty |= _validation(analysis.path.ordered_by)
     family, deviances = analysis.spec.family, analysis.deviances
     linear = dict.fromkeys(("residual_se", "adjusted_r_squared", "f", "f_p"), nan)
-    if family == "linear":
+    if family == "linear" and not analysis.series:  # Whitened rows' figures would pass for ordinary ones.
         linear = {"residual_se": fit.residual_se, "adjusted_r_squared": fit.adjusted_r_squared}
         linear |= {"f": inference.f, "f_p": inference.f_p}
     return {
         "family": family,
         "scale": "logarithm" if analysis.spec.log_target else "target",
-        "rmse": fit.rmse,
+        "rmse": nan if analysis.series else fit.rmse,
         "typical_error": (analysis.typical_error if results.at_optimum else nan)
         if analysis.spec.log_target or analysis.series
         else fit.rmse,
-        "r_squared": fit.r_squared,
+        "r_squared": nan if analysis.series else fit.r_squared,
         "r_squared_centred": fit.intercept or family != "linear",
         **inferred(results, **linear, aic=inference.aic, bic=inference.bic),
         "deviance": fit.deviance if isinstance(fit, GeneralisedFit) else nan,

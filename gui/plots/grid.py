@@ -37,7 +37,8 @@ class PlotGrid(QWidget, Generic[Plot]):
                 self._titles.append(label(bold=True))
             row, column = divmod(index + odd * (index > 0), 2)
             self._titles[index].setText(title)
-            for below, widget in enumerate((self._titles[index], self.plots[index])):
+            widgets: list[QWidget] = [self._titles[index], self.plots[index]]
+            for below, widget in enumerate(widgets):
                 self._grid.removeWidget(widget)
                 self._grid.addWidget(widget, 2 * row + below, column, 1, 1 + odd * (index == 0))
                 widget.show()
