@@ -13,7 +13,6 @@ from engine.analysis.average_effects import Change, average_effects
 from engine.arrays import Floats
 from engine.model.fit import HIGH_VIF
 from engine.model.inference import Inference
-from engine.model.series.terms import Holidays
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark
 from engine.model.terms.layout import Factor, Term
@@ -59,7 +58,7 @@ def effects(inference: Inference, importances: dict[int, float]) -> list[Effect]
     inputs = inference.design.encoding.inputs
     found: list[tuple[int, Effect]] = []
     features = [index for index in range(len(inputs)) if index != inference.design.encoding.exposure]
-    features = [index for index in features if not inputs[index].of_time or isinstance(inputs[index], Holidays)]
+    features = [index for index in features if inputs[index].has_effect]
     for index in sorted(features, key=lambda index: -importances[inputs[index].column]):
         checkpoint()
         found += [(index, effect) for effect in _Feature(inference, index).effects()]

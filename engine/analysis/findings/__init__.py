@@ -12,7 +12,6 @@ from engine.analysis.findings.collinearity import collinearity
 from engine.analysis.findings.counts import extra_scatter, extra_zeros
 from engine.analysis.findings.dependence import dependence
 from engine.analysis.findings.other_family import other_family
-from engine.analysis.findings.over_time import findings_over_time
 from engine.analysis.findings.rules import is_checkable
 from engine.analysis.findings.yes_or_no import few_events, near_separation, poor_calibration, rare_outcome
 from engine.model.default_model import as_model_over_time
@@ -32,6 +31,8 @@ _ASSUMPTIONS: dict[FamilyName, tuple[Callable[[Analysis], Iterator[Problem]], ..
 def findings(analysis: Analysis) -> list[Problem]:
     """The most important first."""
     if analysis.series:
+        from engine.analysis.findings.over_time import findings_over_time  # noqa: PLC0415 (it would slow the launch)
+
         return findings_over_time(analysis)
     family = analysis.spec.family
     unsuited = list(other_family(analysis)) if family == "linear" else []

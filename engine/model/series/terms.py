@@ -88,6 +88,7 @@ class Holidays(_Dated, Number):
     country: str = field(kw_only=True)
 
     function, heading = "holidays", N_("holidays")
+    has_effect = True
     options = frozenset()
 
     def _at(self, periods: Ints) -> Floats:

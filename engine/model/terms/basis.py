@@ -93,6 +93,11 @@ class Basis(ABC):
         """The function that is the scaled value itself in the fitted rows, if there is one."""
         return None
 
+    @property
+    def has_effect(self) -> bool:
+        """Whether a step in it is told as an effect. The trend and the seasons have words of their own."""
+        return not self.of_time
+
     def lagged(self, cells: NDArray[Any], lacking: float) -> NDArray[Any]:
         """From an entry for each cell of the column, one for each row that reads it."""
         if not self.lag:

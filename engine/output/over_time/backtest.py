@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.data.calendar.periods import Calendar, count_of
-from engine.model.series.backtest import Backtest
 from engine.output.over_time.amounts import miss_of, percent
 from engine.text.format import in_sequence
 from engine.text.glossary import explained
 from engine.text.result_table import Cell, ResultTable, ThreeDigits, Typeset
 from engine.text.translation import _, ngettext
+
+if TYPE_CHECKING:
+    from engine.model.series.backtest import Backtest
 
 _FEW_VALUES = 8
 

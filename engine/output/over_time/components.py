@@ -12,7 +12,6 @@ from engine.arrays import Floats, Ints
 from engine.data.calendar.periods import DAYS_IN_YEAR, Calendar, first_day, month_of
 from engine.data.column import UNIX_EPOCH
 from engine.data.units import unit_of
-from engine.model.series.regression import TREND_CARRIED
 from engine.model.terms.season import season_names
 from engine.output.over_time.amounts import change_of
 from engine.text.format import in_sequence
@@ -75,7 +74,7 @@ class _Components:
         short = self.history.periods[-1] - self.history.periods[0] < self.history.year
         unit, limits = per_year / 12 if short else per_year, self.analysis.inference.limits
         slope, low, high = (each[term] * unit for each in (self.regression.coefficients, *limits))
-        changes = np.array([slope, low, high, TREND_CARRIED * slope])
+        changes = np.array([slope, low, high, onward := self.regression.carried[term] * unit])
         changes = np.expm1(changes.clip(max=700)) if self.log else changes
         if abs(slope) <= self.rounding:
             return _("“{target}” has neither grown nor fallen.").format(target=self.name)
@@ -92,7 +91,7 @@ class _Components:
             target=self.name,
             size=change_of(self.analysis, changes[0], signed=False),
             each=_("a month") if short else _("a year"),
-            share=TREND_CARRIED,
+            share=onward / slope,
         )
 
     def season(self) -> Iterator[Component]:
