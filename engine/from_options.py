@@ -128,12 +128,11 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
         raise Refusal("no_threshold", with_options(_("--threshold needs a target of yes or no.")))
     outcome = replace(outcome, offer=offer, threshold=options.get("threshold", project.threshold))
     if "predict" not in options:
-        if analysis.series and (
-            lacking := next((p for p in analysis.series.problems if p.code == "future_values"), None)
-        ):
-            raise Refusal(lacking.code, lacking.message, lacking.columns, lacking.remedies)
         if "solve" in options:
             raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
+        for problem in analysis.series.problems if analysis.series and not project.second else ():
+            if problem.code == "future_values":
+                raise Refusal(problem.code, problem.message, problem.columns, problem.remedies)
         return outcome
     second = open_second_file(Path(options["predict"]), analysis.table, second_options(options))
     return predicting(outcome, second, options)

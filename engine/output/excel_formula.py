@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from itertools import product
 from math import inf, prod
 
+import numpy as np
+
 from engine.analysis.analysis import Analysis
+from engine.model.series.future import needs_value
 from engine.model.terms.basis import Basis, Level, NoneOf
 from engine.model.terms.category import Category
 from engine.model.terms.season import Season
@@ -84,7 +87,12 @@ class _Excel:
 
 
 def first_row(analysis: Analysis) -> int:
-    """The sheet's row that the formula is for: the first below the header that has every lag above it."""
+    """The sheet's row that the formula is for: the first below the header that has every lag above it.
+
+    For a model over time, it is the topmost row to forecast.
+    """
+    if analysis.series and len(analysis.series.future):
+        return 2 + int(analysis.series.future.min())
     return 2 + max((source.lag for source in analysis.design.encoding.inputs), default=0)
 
 
@@ -98,7 +106,7 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
 
     encoding, comma = analysis.design.encoding, decimal_mark == ","
     row, table = first_row(analysis), analysis.table
-    cells = [f"{xl_col_to_name(table.index_of(source.column))}{row - source.lag}" for source in encoding.inputs]
+    cells = [f"{xl_col_to_name(table.index_of(s.column))}{row - _rows_back(analysis, s)}" for s in encoding.inputs]
     texts = {
         c: each
         for c, each in zip(cells, encoding.inputs, strict=True)
@@ -113,6 +121,8 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
         "*".join([excel.signed(value), *factors]) for factors, value in _summands(analysis, read, excel).items()
     )
     formula = "".join(products).removeprefix("+")
+    if analysis.series:
+        formula = _over_time(analysis, formula, cells, excel)
     if analysis.spec.family == "logistic":
         formula = f"1/(1+EXP(-({formula})))"
     elif analysis.spec.family == "poisson" or analysis.spec.log_target:
@@ -128,15 +138,55 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
     return formula
 
 
+def _rows_back(analysis: Analysis, source: Basis) -> int:
+    """How far above its own row a formula finds the cell that it reads."""
+    if not analysis.series or source.earlier is None or not len(rows := analysis.series.future):
+        return source.lag
+    if len(set(rows - source.earlier[rows])) > 1 or (source.earlier[rows] < 0).any():
+        message = _("A formula finds {name} by counting rows. Sort the table by date, with a row for every period.")
+        raise Refusal("no_formula", message.format(name=source.name))
+    return int(rows[0] - source.earlier[rows[0]])
+
+
+def _over_time(analysis: Analysis, features: str, cells: list[str], excel: _Excel) -> str:
+    """All else in a forecast is one number for each date. Any other date gives an error, as a blank feature does."""
+    series = analysis.series
+    assert series is not None and analysis.spec.time is not None
+    if not len(series.future):
+        message = _("The formula of a model over time is for the periods to forecast. Ask for some first.")
+        raise Refusal("no_formula", message)
+    dates = analysis.table.column(analysis.spec.time).values[series.future]
+    levels = series.beside(np.array(_spelt_terms(analysis), int), series.future)
+    by_date = {
+        excel.is_level(cells[0], 0, day): level
+        for day, level in zip(dates.tolist(), levels, strict=True)
+        if level == level
+    }
+    total = features + "".join(f"{excel.signed(level)}*{is_date}" for is_date, level in by_date.items())
+    given = (cell for cell, each in zip(cells, analysis.design.encoding.inputs, strict=True) if needs_value(each))
+    checks = ["+".join(by_date), *(f'{cell}<>""' for cell in dict.fromkeys(given) if cell != cells[0])]
+    return excel.clip(total.removeprefix("+") + "".join(f"+0/({check})" for check in checks), series.floor, inf)
+
+
+def _spelt_terms(analysis: Analysis) -> list[int]:
+    """Those that are estimated; over time, without the intercept and the terms of time."""
+    encoding = analysis.design.encoding
+    return [
+        term
+        for term in analysis.fit.free
+        if not (analysis.series and all(encoding.inputs[f.input].of_time for f in encoding.terms[term].factors))
+    ]
+
+
 def _summands(analysis: Analysis, cells: list[str], excel: _Excel) -> dict[tuple[str, ...], float]:
     """Each product of factors with its coefficient: the terms, and what a row takes that has none of the levels."""
     encoding, summands = analysis.design.encoding, defaultdict[tuple[str, ...], float](float)
-    for term, value in zip(encoding.terms, analysis.estimates, strict=True):
+    for place in _spelt_terms(analysis):
+        term, value = encoding.terms[place], analysis.fit.coefficients[place]
         averages = (encoding.inputs[f.input].spell_average(f.part, cells[f.input], excel) for f in term.factors)
         spelt = zip(encoding.spell(term, cells, excel), averages, strict=True)
         for factors in product(*([(1.0, own), *filter(None, [average])] for own, average in spelt)):
-            if value == value:
-                summands[tuple(text for _share, text in factors)] += value * prod(share for share, _text in factors)
+            summands[tuple(text for _share, text in factors)] += value * prod(share for share, _text in factors)
     return summands
 
 

@@ -36,6 +36,7 @@ class NumPy(_Script):
     column = "$name = data[:, $from_0]"
     vector = "$name = np.array([$items])"
     ones, times = "np.ones(m)", " * "
+    first_term = "X[:, :1]"
     least, greatest = "np.minimum", "np.maximum"
     scaled_weights = "w / np.sum(w) * m"
     design = """\
@@ -88,7 +89,7 @@ print('$result')
 for name, value in zip(names, $result):
     print(f'{value:24.16g}  {name}')"""
     objective = """\
-Z = (X - centres[None, :]) / scales[None, :]
+Z = (X - ${ones}centres[None, :]) / scales[None, :]
 ridge = ridge * (sds / scales) ** 2
 lasso = lasso * sds / scales
 mean_of = lambda eta: $mean
@@ -169,6 +170,7 @@ class Octave(_Script):
     column = "$name = data(:, $from_1);"
     vector = "$name = [$items]';"
     ones, times = "ones(m, 1)", " .* "
+    first_term = "X(:, 1)"
     least, greatest = "min", "max"
     scaled_weights = "w ./ sum(w) .* m"
     design = """\
@@ -223,7 +225,7 @@ for j = 1:numel(names)
     printf('%24.16g  %s\\n', $result(j), names{j});
 end"""
     objective = """\
-Z = (X - centres') ./ scales';
+Z = (X - ${ones}centres') ./ scales';
 ridge = ridge .* (sds ./ scales) .^ 2;
 lasso = lasso .* sds ./ scales;
 mean_of = @(eta) $mean;

@@ -254,7 +254,7 @@ class Picture:
         if not len(self.sample.forecasts):
             return np.empty((2, 0))
         forecasts, first = self.analysis.forecasts, len(self.sample.rows) - len(self.sample.forecasts)
-        limits, places = forecasts.limits, np.searchsorted(forecasts.rows, self.sample.forecasts)
+        limits, places = forecasts.limits, forecasts.places_of(self.sample.forecasts)
         ends = np.zeros((2, len(self.sample.rows)))
         ends[:, first:] = [limits[("mean_" if self.yes_or_no else "") + end][places] for end in ("low", "high")]
         return heights.at(self.analysis.fit.coefficients, ends)[:, first:]

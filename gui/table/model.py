@@ -215,7 +215,7 @@ class TableModel(QAbstractTableModel):
         if self.state(row) != "forecast" or not self._session.snapshot.current:
             return False
         forecasts = self._session.snapshot.current.forecasts
-        place = forecasts.rows.searchsorted(row)
+        place = forecasts.places_of(row)
         return bool(forecasts.extrapolated[place] or forecasts.unseen[place])
 
     def _rows_of(self, block: int) -> slice:

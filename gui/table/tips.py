@@ -49,7 +49,7 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
         return _("This row is left out: it has no usable value for {names}.").format(names=listing(quoted(names)))
     if state == "forecast" and analysis:
         forecasts = analysis.forecasts
-        if forecasts.unseen[place := forecasts.rows.searchsorted(row)]:
+        if forecasts.unseen[place := forecasts.places_of(row)]:
             return _("There is no forecast: no fitted row has this row's category.")
         if forecasts.extrapolated[place]:
             return _("This forecast is an extrapolation: the row lies beyond the fitted rows.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,14 @@ class Forecasts:
     extrapolated: Flags
     unseen: Flags
     """There is no value: a category has a level that no fitted row has, or another input is NaN."""
+
+    def places_of(self, rows: Ints | int) -> Ints:
+        """Of some of `rows`, which over time go by date and need not ascend."""
+        return np.asarray(self._order[np.searchsorted(self.rows, rows, sorter=self._order)])
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self.rows, kind="stable")
 
     @property
     def limits(self) -> dict[str, Floats]:

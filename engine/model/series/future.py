@@ -78,8 +78,11 @@ def counting_periods(basis: Basis, periods: Floats, readable: Flags) -> Basis:
     return replace(basis, earlier=np.where(dated[places] == periods - basis.lag, rows[places], -1))
 
 
+def needs_value(basis: Basis) -> bool:
+    """In a row to forecast. Nothing is filled in there, but a blank may be a level of its own."""
+    return not (isinstance(basis, BlankMark) or (isinstance(basis, Category) and None in basis.contents))
+
+
 def not_given(basis: Basis, column: Column) -> Flags:
-    """The rows for which the user has yet to give this input. Nothing is filled in, but a blank may be a level."""
-    if isinstance(basis, BlankMark) or (isinstance(basis, Category) and None in basis.contents):
-        return basis.lagged(np.zeros(len(column), bool), True)
-    return basis.lagged(~column.present, True)
+    """The rows for which the user has yet to give this input."""
+    return basis.lagged(~column.present & needs_value(basis), True)

@@ -62,6 +62,11 @@ class Series(DatedDesign):
     def problems(self) -> list[Problem]:
         return list(series_problems(self))
 
+    @property
+    def floor(self) -> float:
+        """Below which no forecast on the fitted scale goes."""
+        return -np.inf if self.spec.log_target else float(self.regression.unscaled(np.array(-np.inf)))
+
     @cached_property
     def forecast_rows(self) -> Ints:
         """Those of `future` whose features are all given."""
@@ -85,6 +90,12 @@ class Series(DatedDesign):
     def past_forecast(self) -> SeriesForecast:
         """The same for `past`, each from the periods before it."""
         return self._forecast(self.periods[self.past], self.regression.history.matrix)
+
+    def beside(self, terms: Ints, rows: Ints) -> Floats:
+        """On the fitted scale, what these future rows' forecasts hold beside these terms times their estimates."""
+        matrix = self.design.matrix(self.design.block(rows))
+        matrix[terms] = np.nan_to_num(matrix[terms])
+        return self._forecast(self.periods[rows], matrix).scaled - self.fit.coefficients[terms] @ matrix[terms]
 
     def _forecast(self, periods: Floats, matrix: Floats) -> SeriesForecast:
         return self.regression.forecast(np.nan_to_num(periods).astype(np.int64), matrix, self.spec.level)
