@@ -14,7 +14,7 @@ from engine.analysis.importance import importances
 from engine.analysis.level_problems import level_problems
 from engine.analysis.relation_problem import relation_problem
 from engine.arrays import Floats
-from engine.data.column import Column, Kind
+from engine.data.column import Column, Kind, as_texts
 from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
 from engine.descent.objective import Objective
@@ -22,7 +22,7 @@ from engine.descent.objectives import build_objective
 from engine.descent.settings import Scaling
 from engine.model.assessment.deviance import Deviances
 from engine.model.assessment.part_tests import PartTest, part_tests
-from engine.model.assessment.ranking import Ranking
+from engine.model.assessment.ranking import THRESHOLD, Ranking, is_yes
 from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice, regular_dates
 from engine.model.design import Design, build_design
@@ -220,7 +220,14 @@ class Analysis:
         """Actual minus fitted."""
         return self.design.observed - self.fitted
 
-    def with_results(self) -> list[Column]:
+    def predicted_outcomes(self, probabilities: Floats, threshold: float) -> Column:
+        """For yes or no: each in the target's own words, and blank where there is no probability."""
+        words = Column(
+            -1, _("predicted"), np.full(3, np.nan), as_texts([*outcomes(self.table, self.target), ""]), "text"
+        )
+        return words.take(np.where(np.isnan(probabilities), 2, is_yes(probabilities, threshold)))
+
+    def with_results(self, threshold: float = THRESHOLD) -> list[Column]:
         """The table's columns and the results, under names that keep them out of a later default model."""
         results = {"fitted": self.fitted, "residual": self.residuals} | self.intervals
         if not self.table.active.all():
@@ -237,6 +244,8 @@ class Analysis:
             )
             for name, values in results.items()
         ]
+        if self.spec.family == "logistic":
+            added.append(replace(self.predicted_outcomes(self.fitted, threshold), name=_("predicted") + RESULT_SUFFIX))
         return [column for column in self.table.columns if column.role != "result"] + added
 
     def objective(self, scaling: Scaling) -> Objective:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
-from math import nan
+from math import isclose, nan
 from typing import Literal
 
 import numpy as np
@@ -70,6 +70,11 @@ class Comparison:
         rivals = [entry for entry in self.entries if not entry.remark and entry.errors[1] >= 0]
         judged = len(rivals) > 1 and rivals[0] is self.entries[0]
         return min(rivals, key=lambda entry: entry.errors[1]) if judged else None
+
+    def is_best(self, entry: Entry) -> bool:
+        """Models that differ only in how they are written, or in their standard errors, tie."""
+        best = self.best
+        return best is not None and not entry.remark and isclose(entry.errors[1], best.errors[1], rel_tol=1e-9)
 
 
 def measure_of(entries: Sequence[Entry]) -> str:
@@ -200,20 +205,26 @@ def _titles(table: Table, spec: ModelSpec) -> list[str]:
     return time + [":".join(basis_for(table, factor).title for factor in factors_of(part)) for part in spec.parts]
 
 
+def cost_options(table: Table, spec: ModelSpec) -> list[str]:
+    """The exposure, the weights and the penalty, in a few words each."""
+    columns = (_("exposure {name}"), table.find(spec.exposure)), (_("weighted by {name}"), table.find(spec.weights))
+    penalty = f"{_(spec.penalty)} {_('cv') if spec.strength is None else figure(spec.strength, 3)}"
+    named = [text.format(name=column.name) for text, column in columns if column is not None]
+    return named if spec.penalty == "none" else [*named, penalty]
+
+
 def _options(table: Table, spec: ModelSpec) -> str:
     cluster, lags = table.find(spec.cluster), spec.lags
     newey_west = _("Newey–West") if lags is None else _("Newey–West, lag {lags:,}").format(lags=lags)
     extras = {
         _("logistic"): spec.family == "logistic",
-        _("Poisson"): spec.family == "poisson" and spec.exposure is None,
-        _("Poisson with exposure"): spec.family == "poisson" and spec.exposure is not None,
+        _("Poisson"): spec.family == "poisson",
         _("holidays"): spec.holidays is not None,
         _("searched"): spec.searched,
         _("blanks filled"): spec.missing == "fill",
         _("products"): spec.interactions,
         _("no intercept"): not spec.intercept,
-        _("weighted"): spec.weights is not None,
-        f"{_(spec.penalty)} {figure(spec.strength, 3) if spec.strength else _('cv')}": spec.penalty != "none",
+        **dict.fromkeys(cost_options(table, spec), True),
         "HC3": spec.errors == "hc3" and not cluster,
         _("clustered by {name}").format(name=cluster and cluster.name): cluster is not None,
         newey_west: spec.errors == "newey-west",

@@ -81,6 +81,12 @@ class RunSetup:
         # Past the usual rate β stays as it is, so that the limit of the rate does not move as it is approached.
         return self.method.default_beta(min(1.0, sqrt(min(self.alpha, self.usual_alpha) * self.objective.flattest)))
 
+    @property
+    def builds_momentum(self) -> bool:
+        """Whether β grows as (k − 1) / (k + 2). At full size from the start, it lets a log-loss swing for long."""
+        automatic = self.settings.momentum is None and self.settings.alpha is None
+        return automatic and self.settings.method == "momentum" and not self.objective.is_quadratic
+
     @cached_property
     def half_life(self) -> float:
         """The steps after which the rate has halved: it is α / (1 + steps / half_life)."""
@@ -134,7 +140,8 @@ class RunSetup:
 
     def step(self, number: int) -> Step:
         gradient = self.batches.gradient(number) if self.batches else self.objective.gradient
-        return Step(self.objective, gradient, self.alpha_at(number), self.beta, number, self.reach)
+        beta = min(self.beta, (number - 1) / (number + 2)) if self.builds_momentum else self.beta
+        return Step(self.objective, gradient, self.alpha_at(number), beta, number, self.reach)
 
     @property
     def is_affine(self) -> bool:

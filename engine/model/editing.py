@@ -130,7 +130,9 @@ def requested_model(
             message = _("A formula names the target and the features. Leave out --target and --features.")
             raise Refusal("bad_formula", with_options(message))
         taken = [table.named(name).id for name in (weights, exposure, cluster, time) if name is not None]
-        spec = with_formula(table, saved or ModelSpec(), formula, taken)
+        base = saved or ModelSpec()
+        keeps_exposure = exposure is None and family in (None, "poisson")
+        spec = (_with_saved_exposure if keeps_exposure else with_formula)(table, base, formula, taken)
     elif saved is None:
         spec = replace(choose_model(table, target, features, weights, exposure, cluster, time), periods=None)
         if features is None or spec.target is None:
@@ -181,6 +183,20 @@ def _with_time(table: Table, spec: ModelSpec, time: str | None, periods: int | N
         raise Refusal("no_time", with_options(_("--periods and --holidays need --time.")))
     spec = spec if holidays is None else replace(spec, holidays=country_code(holidays))
     return spec if periods is None else replace(spec, periods=periods)
+
+
+def _with_saved_exposure(table: Table, saved: ModelSpec, formula: str, taken: list[int]) -> ModelSpec:
+    """It stays, as the weights do, unless the formula has another target, family or offset, or makes it a feature."""
+    if saved.exposure is not None:
+        typed, family = read_formula(table, saved, formula, [*taken, saved.exposure])
+        if (
+            family is None
+            and not typed.log_target
+            and typed.target == saved.target
+            and saved.exposure not in typed.feature_columns
+        ):
+            return replace(typed, exposure=saved.exposure)
+    return with_formula(table, saved, formula, taken)
 
 
 def _with_errors(

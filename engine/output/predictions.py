@@ -45,6 +45,8 @@ def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) 
             header.append(name)
             columns.append(predictions.shown(values))
     title = _title(predictions, both_intervals=len(header) > 4)
+    if (outcomes := predictions.outcomes(most)) is not None:
+        header, columns = [*header, _outcome_heading(predictions)], [*columns, outcomes.listed()]
     if any(remarks):
         header, columns = [*header, _("remark")], [*columns, remarks]
     return ResultTable(header, list(zip(*columns, strict=True)), title)
@@ -87,12 +89,13 @@ def feature_table(predictions: Predictions, most: int) -> ResultTable:
 
 def prediction_arrays(predictions: Predictions) -> dict[str, Any]:
     """By their keys in JSON, each with an entry for each row."""
-    found, count = predictions.found, len(predictions.rows)
+    found, count, outcomes = predictions.found, len(predictions.rows), predictions.outcomes()
     return {
         "row": predictions.rows + 1,
         **({"time": predictions.times} if predictions.analysis.series else {}),
         "value": found.values,
         **{name: found.limits.get(name, np.full(count, np.nan)) for name in ("low", "high", "mean_low", "mean_high")},
+        **({} if outcomes is None else {"predicted": [text or None for text in outcomes.listed()]}),
         "extrapolation": found.extrapolated,
         "mark": predictions.mark_codes,
         **({"label": predictions.labels(slice(None))} if predictions.label else {}),
@@ -116,6 +119,8 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
     ]
     for name, values in _figures(predictions, of_mean=True).items():
         columns.append(Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.kind))
+    if (outcomes := predictions.outcomes()) is not None:
+        columns.append(replace(outcomes, name=_outcome_heading(predictions) + RESULT_SUFFIX))
     remarks = as_texts(predictions.remarks())
     columns.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
     write_xlsx(columns, path, _summary_sheet(predictions)) if excel else write_csv(columns, path, as_typed=True)
@@ -166,6 +171,10 @@ def _labels(predictions: Predictions, most: int) -> list[str]:
         return labels
     periods = zip(predictions.periods[:most].tolist(), labels, strict=True)
     return [series.calendar.label(int(period)) if period == period else label for period, label in periods]
+
+
+def _outcome_heading(predictions: Predictions) -> str:
+    return _("predicted at {threshold}").format(threshold=f"{predictions.threshold:g}")
 
 
 def _label_name(predictions: Predictions) -> str:

@@ -272,7 +272,7 @@ def vif_table(analysis: Analysis) -> ResultTable:
 
 
 def comparison_table(comparison: Comparison) -> ResultTable:
-    best, folds, measure = comparison.best, comparison.folds, comparison.measure
+    folds, measure = comparison.folds, comparison.measure
     validated = _("{folds}-fold {measure}") if folds else _("leave-one-out {measure}")
     validated = (_("time-order {measure}") if comparison.ordered_by else validated).format(folds=folds, measure=measure)
     header = [
@@ -284,7 +284,7 @@ def comparison_table(comparison: Comparison) -> ResultTable:
     ]
     rows: list[list[Cell]] = [
         [
-            ("★ " if entry is best else "≠ " if entry.remark else "") + entry.name,
+            ("★ " if comparison.is_best(entry) else "≠ " if entry.remark else "") + entry.name,
             *(entry.errors[0], entry.adjusted_r_squared, entry.aic, entry.errors[1]),
         ]
         for entry in comparison.entries

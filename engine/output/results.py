@@ -55,7 +55,8 @@ class Results:
     @cached_property
     def own_predictions(self) -> Predictions:
         """For the rows with a blank target."""
-        return own_predictions(self.analysis, self._inference if len(self.analysis.forecasts.rows) else None)
+        found = own_predictions(self.analysis, self._inference if len(self.analysis.forecasts.rows) else None)
+        return replace(found, threshold=self.threshold)
 
     @cached_property
     def second_predictions(self) -> Predictions | Problem | None:
@@ -63,7 +64,7 @@ class Results:
         if self.second is None:
             return None
         try:
-            return second_predictions(self.analysis, self.second, self._inference)
+            return replace(second_predictions(self.analysis, self.second, self._inference), threshold=self.threshold)
         except Refusal as refusal:
             return refusal.problem
 

@@ -143,15 +143,21 @@ def _descent(run: Run, family: str, language: Language) -> Iterator[str]:
         if isinstance(language, Octave):
             yield _comment(language, _("Octave shuffles the rows in its own way, so the path differs a little."))
         body.append(_fill(language.batch, size=setup.rows, per_epoch=setup.steps_per_pass, seed=settings.seed))
+    beta = f"min({setup.beta}, (k - 1) / (k + 2))" if setup.builds_momentum else setup.beta
     if setup.reach is not None:
         at = "theta + beta * v" if settings.method == "nesterov" else "theta"
-        body.append(_fill(language.cut_rate, beta=setup.beta, at=at))
+        body.append(_fill(language.cut_rate, beta=beta, at=at))
+    elif setup.builds_momentum:
+        body.append(_fill(language.assignment, name="beta", value=beta))
     if settings.method == "conjugate" and not run.objective.is_quadratic:
         body.append(_fill(language.line_search, searches=LINE_STEPS, tolerance=LINE_TOLERANCE))
     else:
         body.append(language.updates.get(settings.method, language.plain_update))
     yield _fill(language.loop, steps=run.step, body=indent("\n".join(body), "    "))
     yield _fill(language.report, result="descent", scaled="theta", scales="scales", centres="centres")
+    if run.status != "converged":
+        short = _("Descent stops at step {step:,}, as it stood when exported. It has not reached the exact answer.")
+        yield _fill(language.message, text=language.strings([short.format(step=run.step)]))
 
 
 def _family(family: str, language: Language) -> tuple[str, str]:

@@ -30,8 +30,8 @@ class _Script:
 class NumPy(_Script):
     """Its methods make it a `Notation` for terms."""
 
-    comment = "# $text"
-    imports = "import numpy as np\n"
+    comment, message = "# $text", "print($text, file=sys.stderr)"
+    imports = "import sys\n\nimport numpy as np\n"
     data_start, data_row, data_end = "data = np.array([", "    [{}],", "])"
     column = "$name = data[:, $from_0]"
     vector = "$name = np.array([$items])"
@@ -164,7 +164,7 @@ theta = theta - np.sum(g * v) / max(np.sum(v * bend(theta, v)), 1e-300) * v""",
 class Octave(_Script):
     """The same pieces as `NumPy` has."""
 
-    comment = "% $text"
+    comment, message = "% $text", "fdisp(stderr, $text);"
     imports = ""
     data_start, data_row, data_end = "data = [", "    {}", "];"
     column = "$name = data(:, $from_1);"

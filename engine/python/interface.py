@@ -116,7 +116,7 @@ class Model(_Answer):
             with refusals_as_value_errors():
                 predictions = predicting(self._answer, self._second_file(new), options).predictions
         return {
-            key: np.array(values, object if key in ("mark", "time") else None)
+            key: np.array(values, object if key in ("mark", "time", "predicted") else None)
             for key, values in prediction_arrays(predictions).items()
         }
 

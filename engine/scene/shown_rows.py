@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from math import floor, log10
 
 import numpy as np
 
-from engine.analysis.analysis import Analysis
+from engine.analysis.analysis import Analysis, analyse
 from engine.arrays import Flags, Floats, Ints
+from engine.data.table import Table
+from engine.model.design import build_design
+from engine.model.families.generalised.separation import with_ridge
+from engine.model.spec import ModelSpec
 from engine.model.target import outcomes
 from engine.model.terms.basis import Basis
 from engine.model.terms.category import BlankMark
@@ -178,6 +183,13 @@ class ShownRows:
         hashes[largest] = hashes[ends] = 0
         chosen = np.flatnonzero(hashes <= np.partition(hashes, most - 1)[most - 1])
         return rows[chosen[np.argsort(_id_hash(ids[rows[chosen]]))[:most]]]
+
+
+def separated_rows(table: Table, spec: ModelSpec, columns: Sequence[int]) -> ShownRows:
+    """Of a yes/no model that has no estimates, and so no forecasts. A ridge fit chooses the axes."""
+    design = build_design(table, spec)
+    known = replace(table, excluded=table.excluded | design.to_predict)
+    return ShownRows(analyse(known, with_ridge(spec, len(design.rows))), columns)
 
 
 def snapped(value: float, span: tuple[float, float], whole: bool, positive: bool = False) -> float:

@@ -55,13 +55,14 @@ class Exporting(QObject):
     def data(self) -> None:
         if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
             analysis, columns = self._session.snapshot.current, list(self._document.table.columns)
-            write = WRITERS[path.suffix.lower()]
-            self._saving.write(path, lambda: write(analysis.with_results() if analysis else columns, path))
+            write, threshold = WRITERS[path.suffix.lower()], self._document.project.threshold
+            self._saving.write(path, lambda: write(analysis.with_results(threshold) if analysis else columns, path))
 
     def forecasts(self) -> None:
         """The second file's or, without one, those of the rows with a blank target."""
         if path := self._ask(_("{name} forecasts"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}):
-            results = Results(self._analysis, second=self._document.project.second)
+            project = self._document.project
+            results = Results(self._analysis, second=project.second, threshold=project.threshold)
             self._saving.write(path, lambda: write_predictions(results.requested_predictions(), path))
 
     def trace(self) -> None:

@@ -92,6 +92,10 @@ class AnalysisView(QWidget):
     def present(self, result: Any) -> None:
         raise NotImplementedError
 
+    def awaited(self, analysis: Analysis) -> str:
+        """What to say while the page cannot begin. It must refresh itself when it can."""
+        return ""
+
     def refresh(self) -> None:
         self._stale = True
         self.lane.cancel()
@@ -103,6 +107,9 @@ class AnalysisView(QWidget):
         snapshot = self.session.snapshot
         if snapshot.refusal:
             self._refuse(snapshot.refusal)
+        elif snapshot.current and (text := self.awaited(snapshot.current)):
+            self._message.setText(text)
+            self._message.setVisible(self._content.isHidden())
         elif snapshot.current and self.isVisible():
             self.lane.start(self.work(snapshot.current), self._present, self._refuse)
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import ProbabilityPoints, residual_scatters
 from engine.output.results import Results
+from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.pages.classification import ClassificationView
 from gui.pages.sections import Content, SectionsView
@@ -26,11 +27,20 @@ class DiagnosticsPage(AnalysisView):
         self.residuals = ResidualPlots(selection)
         self.classification = ClassificationView(self.document)
         self._found = found
-        self.controls.addWidget(self.findings)  # They are known long before the plots are.
+        self.controls.addWidget(self.findings)
         for widget in (self.classification, self.residuals, self.checks):
             self.body.addWidget(widget)
         found.changed.connect(self._show_findings)
+        found.changed.connect(self._follow_findings)
         session.outdated.connect(self._show_findings)
+
+    def awaited(self, analysis: Analysis) -> str:
+        """The threshold waits for the findings, which would push it from under the mouse."""
+        return _("Checking…") if analysis.spec.family == "logistic" and self._found.problems is None else ""
+
+    def _follow_findings(self) -> None:
+        if (analysis := self.session.snapshot.current) and analysis.spec.family == "logistic":
+            self.refresh()
 
     def work(self, analysis: Analysis) -> Callable[[], Any]:
         results = Results(analysis, with_diagnostics=True, layout="narrow")

@@ -35,7 +35,7 @@ class ForecastCommands:
 class ForecastsPage(AnalysisView):
     def __init__(self, session: Session, commands: ForecastCommands) -> None:
         super().__init__(session)
-        self._second = self.document.project.second
+        self._asked = self.document.project.second, self.document.project.threshold
         self._versions: list[Content] = []
         """With the mean's limits, and without them for a narrow page."""
         self._shown: Content | None = None
@@ -58,13 +58,13 @@ class ForecastsPage(AnalysisView):
         self.body.addWidget(self.notices)
         self._buttons.hide()
         self._file.hide()
-        self.document.changed.connect(self._follow_second_file)
+        self.document.changed.connect(self._follow_project)
 
     def work(self, analysis: Analysis) -> Callable[[], list[Content]]:
-        second = self.document.project.second
+        second, threshold = self.document.project.second, self.document.project.threshold
         if second:
             self._offer_unknowns(analysis, second.solve)
-        return lambda: _versions(Results(analysis, layout="narrow", second=second))
+        return lambda: _versions(Results(analysis, layout="narrow", second=second, threshold=threshold))
 
     def present(self, result: list[Content]) -> None:
         self._versions, self._shown = result, None
@@ -106,9 +106,10 @@ class ForecastsPage(AnalysisView):
         if (second := self.document.project.second) and column != second.solve:
             self.document.apply(SetSecondFile(replace(second, solve=column)), _("Predict another file"))
 
-    def _follow_second_file(self) -> None:
-        if self._second is not self.document.project.second:
-            self._second = self.document.project.second
+    def _follow_project(self) -> None:
+        project, (second, threshold) = self.document.project, self._asked
+        if second is not project.second or threshold != project.threshold:
+            self._asked = project.second, project.threshold
             self.refresh()
 
 

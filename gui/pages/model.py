@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.coach import headline, scale_hints
+from engine.analysis.comparison import cost_options
 from engine.analysis.findings import unused_dates
 from engine.model.editing import guessed_target
 from engine.problems import Problem
@@ -26,6 +27,7 @@ from gui.widgets.controls import Disclosure
 
 _FEW_COLUMNS = 8
 _LEAST_ROWS, _MOST_ROWS = 2, 11
+_LEAST_FEATURES = 5
 
 
 class ModelPanel(QWidget):
@@ -50,6 +52,7 @@ class ModelPanel(QWidget):
         layout.addStretch(1)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._session.document.replaced.connect(self._fit_to_table)
+        self._session.document.changed.connect(self._show_options)
         playback.state_changed.connect(self._show_problems)
         suggestions.changed.connect(self._follow_offer)
         self._questions: tuple[Problem, ...] = ()
@@ -73,10 +76,18 @@ class ModelPanel(QWidget):
             wraps = part in (self.offer, self.notices)
             height = part.heightForWidth(part.width()) if wraps else part.minimumSizeHint().height()
             others += (height + self._layout.spacing()) * part.isVisible()
+        features = self.variables.features
+        others += (
+            min(features.height_of(_LEAST_FEATURES), features.maximumHeight()) - features.minimumSizeHint().height()
+        )
         rows = (self.height() - others) // row
         if rows < _LEAST_ROWS and self.more.view_state():
             (self.estimates if self._last_chosen is self.more else self.more).restore_view(False)
         self.coefficients.limit_rows(min(max(rows, _LEAST_ROWS), _MOST_ROWS))
+
+    def _show_options(self) -> None:
+        document = self._session.document
+        self.more.show_brief(" · ".join(cost_options(document.table, document.spec)))
 
     def _fit_to_table(self) -> None:
         """A long list of features needs the room more than the coefficients do."""

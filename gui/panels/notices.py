@@ -16,6 +16,8 @@ from gui.widgets.controls import button, label, plain_tooltip, row_of
 
 _MOST_UNFOLDED = 12
 _MOST_KINDS = 12
+_WIDEST_BESIDE, _WIDEST_LISTED, _WIDEST_IN_PANEL = 220, 420, 220
+"""Pixels of a remedy's words."""
 
 
 class Notices(QWidget):
@@ -80,8 +82,8 @@ class Notice(QWidget):
         grid.setColumnMinimumWidth(2, corner.width() if corner else self.unfold.sizeHint().width() * listed)
         remedies = problems[0].remedies if len(problems) == 1 else ()
         for row, remedy in enumerate(remedies, 2):
-            if listed and len(remedies) == 1:
-                grid.addWidget(self._button(remedy, 170), 0, 1)
+            if listed and len(remedies) == 1 and self.fontMetrics().horizontalAdvance(remedy.label) < _WIDEST_BESIDE:
+                grid.addWidget(self._button(remedy), 0, 1)
             else:
                 grid.addWidget(row_of(self._button(remedy)), row, 0, 1, 3)
 
@@ -91,7 +93,8 @@ class Notice(QWidget):
             with QPainter(self) as painter:
                 painter.fillRect(self.rect().adjusted(3, 0, 0, 0), colours().background)
 
-    def _button(self, remedy: Remedy, pixels: int = 200) -> QPushButton:
+    def _button(self, remedy: Remedy) -> QPushButton:
+        pixels = _WIDEST_LISTED if self._listed else _WIDEST_IN_PANEL
         text = self.fontMetrics().elidedText(remedy.label, Qt.TextElideMode.ElideMiddle, pixels)
         made = button(text, partial(self._document.apply, edit_for(remedy), remedy.label))
         made.setToolTip("" if text == remedy.label else plain_tooltip(remedy.label))

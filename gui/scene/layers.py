@@ -46,6 +46,8 @@ class SceneContent:
     """The row that is being dragged, and its new value, which the picture does not have yet."""
     only_exact: bool = False
     """Whether the one model is the exact fit, and no descent's."""
+    only_points: bool = False
+    """Whether the model has no estimates, so that nothing of the picture's fit may be shown."""
     threshold: float = THRESHOLD
     """The probability at which a yes/no model's decision boundary lies."""
 
@@ -155,7 +157,7 @@ class Layers:
         ]
         items += [*self.surfaces, self.exact, *self.other_models, *self.outlines, *self.boundary.in_front]
         items += [self.intervals, self.ghost_points, self.marker_stem, self.marker]
-        for item in items:
+        for item in [self.points] if content.only_points else items:
             item.draw(programs, matrix, ratio)
         if content.dragged:
             programs.gl.glDisable(constants.SCISSOR_TEST)
@@ -297,6 +299,8 @@ def _by_level(content: SceneContent) -> bool:
 def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
     picture, sample = content.picture, content.picture.sample
     entries = shading_entries(picture.shading, theme) if picture.shading else []
+    if content.only_points:
+        return entries
     if not (_by_level(content) or content.only_exact):
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(content.racers or [_("current")])]
     elif picture.shading and picture.shading.scale != "levels":

@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage, QPalette, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.scene.picture import WHOLE, Picture
-from engine.scene.shown_rows import ShownRows, column_of
+from engine.scene.shown_rows import ShownRows, column_of, separated_rows
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.scene.backdrop import tick_font
@@ -209,16 +209,19 @@ class ScenePanel(QWidget):
             self._state.look.colour_by,
         )
         analysis = analysis if analysis and analysis.spec.time is None else None  # A chart takes the scene's place.
-        asked = analysis, features, colour_by
+        document, refusal = self._playback.session.document, self._playback.snapshot.refusal
+        separated = refusal is not None and refusal.code == "separation" and document.spec.family == "logistic"
+        asked = (document.table, document.spec) if separated else analysis, features, colour_by
         if asked == self._asked:
             return False
         self._asked = asked
         self.lane.cancel()
         if analysis and self.picture and analysis.spec == self.picture.analysis.spec:
             features += self.picture.sample.columns[:-1]  # An edit of the cells does not change the axes.
-        if analysis:  # However small it is, so that the coefficients need not wait for the scene's frame.
+        if analysis or separated:  # However small it is, so that the coefficients need not wait for the scene's frame.
+            table, spec = document.table, document.spec
             self.lane.start(
-                lambda: ShownRows(analysis, features, colour_by),
+                lambda: ShownRows(analysis, features, colour_by) if analysis else separated_rows(table, spec, features),
                 self._show_sample,
                 lambda _why: self._show_sample(None),
             )
@@ -265,7 +268,9 @@ class ScenePanel(QWidget):
         else:
             self._animation.coefficients = None
             dragged = old.dragged if old and picture and self._selection.knows(old.picture.analysis.table) else None
-            self.view.show_content(SceneContent(picture, state.look, dragged=dragged) if picture else None)
+            bare = self._playback.snapshot.analysis is None
+            content = SceneContent(picture, state.look, dragged=dragged, only_points=bare) if picture else None
+            self.view.show_content(content)
         self._show_threshold()
         self._show_controls(picture)
         self._show_selection()
@@ -276,7 +281,8 @@ class ScenePanel(QWidget):
         assert self.view
         self.empty.setVisible(picture is None)
         self.options.show_settings(self._state.look)
-        self.hold_slider.show_picture(picture)
+        bare = bool(self.view.content and self.view.content.only_points)
+        self.hold_slider.show_picture(None if bare else picture)
         for place, box in enumerate(self.features):
             box.setVisible(bool(picture and len(picture.sample.choices) > 2))
             if picture and len(picture.sample.choices) > 2:
@@ -290,7 +296,8 @@ class ScenePanel(QWidget):
         )
         hint = _("Click a point, then drag it. Shift-drag selects several.")
         self.hint.show_text(hint if picture else "")
-        self.caption.setText(caption(picture, self._state.look) if picture else "")
+        no_fit = _("The model has no estimates, so only the points are drawn.")
+        self.caption.setText(no_fit if bare else caption(picture, self._state.look) if picture else "")
         self.caption.setVisible(bool(self.caption.text()))
         self.hint.setVisible(not self.caption.text())
 
@@ -308,7 +315,7 @@ class ScenePanel(QWidget):
     def _show_notice(self) -> None:
         assert self.view
         content, run, text = self.view.content, self._playback.timeline.run, self.pointer.note
-        if content and not text:
+        if content and not (text or content.only_points):
             by_hand = run and self._playback.snapshot.paused and not run.step and run.fit.coefficients.any()
             text = out_of_view_note(content.picture, content.coefficients) or (
                 score(content.picture, run) if run and by_hand else ""

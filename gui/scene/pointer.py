@@ -164,7 +164,7 @@ class Pointer(QObject):
         draggable = point is not None and self._is_sole_selection(point[0])
         if index is not None and not draggable:
             text, cursor = view.layers.handles[index].purpose, Qt.CursorShape.SizeVerCursor
-        elif point:
+        elif point and not view.content.only_points:
             text, cursor = row_summary(view.content.picture.analysis, point[0]), Qt.CursorShape.PointingHandCursor
             if draggable:
                 obstacle = self._why_not_draggable(point[0])

@@ -87,15 +87,17 @@ class TableModel(QAbstractTableModel):
         """None for a result."""
         return self.table.columns[index] if 0 <= index < len(self.table.columns) else None
 
-    def copyable(self, index: int) -> Column:
+    def copyable(self, index: int, rows: slice | None = None) -> Column:
         if (column := self.column_at(index)) is not None:
-            return column
+            return column.part(rows) if rows else column
+        rows = rows or slice(None)
         result, analysis = self._results[index - len(self.table.columns)], self._session.snapshot.current
         if analysis is None or not result.wanted(analysis):
-            return Column(0, _(result.name), np.broadcast_to(np.nan, len(self.table)))
-        return Column(
-            0, _(result.name), result.values(analysis), kind=analysis.predicted_kind if result.like_target else "number"
-        )
+            return Column(0, _(result.name), np.broadcast_to(np.nan, len(self.table))[rows])
+        values = result.values(analysis)[rows]
+        if result.as_outcome:
+            return analysis.predicted_outcomes(values, self._session.document.project.threshold)
+        return Column(0, _(result.name), values, kind=analysis.predicted_kind if result.like_target else "number")
 
     def part(self, index: int) -> str:
         """What the column is to the model: "target", "feature", "weights", "time", "result" or nothing."""
@@ -227,8 +229,8 @@ class TableModel(QAbstractTableModel):
         if key not in self._cells:
             if len(self._cells) > 500:
                 self._cells, self._states = {}, {}
-            cells = self.copyable(place).part(self._rows_of(key[0]))
-            if place < len(self.table.columns):
+            cells = self.copyable(place, self._rows_of(key[0]))
+            if place < len(self.table.columns) or cells.kind == "text":
                 texts = cells.listed()
             elif cells.kind == "date":
                 texts = replace(cells, values=cells.values.round()).listed()

@@ -17,6 +17,8 @@ class Result:
     like_target: bool = True
     """Whether it is a date when the target is."""
     wanted: Callable[[Analysis], bool] = lambda _analysis: True
+    as_outcome: bool = False
+    """Whether the values are probabilities that are shown as yes or no."""
 
 
 def _interval(name: str, meaning: str) -> Result:
@@ -35,6 +37,13 @@ RESULTS = (
         lambda analysis: analysis.fitted,
     ),
     Result(N_("residual"), N_("The target minus the fitted value."), lambda analysis: analysis.residuals, False),
+    Result(
+        N_("predicted"),
+        N_("Yes where the probability is at least the threshold, and else no."),
+        lambda analysis: analysis.fitted,
+        wanted=lambda analysis: analysis.spec.family == "logistic" and len(analysis.forecasts.rows) > 0,
+        as_outcome=True,
+    ),
     _interval(N_("low"), N_("The lower end of the prediction interval: the range in which this row's value will lie.")),
     _interval(
         N_("high"), N_("The upper end of the prediction interval: the range in which this row's value will lie.")

@@ -275,6 +275,15 @@ class Disclosure(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.addWidget(self.heading)
+        self.brief = ElidedLabel()
+        self.brief.setContentsMargins(16, 0, 0, 0)
+        self._layout.addWidget(self.brief)
+        self.brief.hide()
+
+    def show_brief(self, text: str) -> None:
+        """What must be known of the content while it is folded."""
+        self.brief.show_text(text)
+        self.brief.setVisible(bool(text) and not self.view_state())
 
     def view_state(self) -> bool:
         return self.heading.arrowType() == Qt.ArrowType.DownArrow
@@ -286,3 +295,4 @@ class Disclosure(QWidget):
         if self.content is not None:
             self.content.setVisible(unfolded)
         self.heading.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+        self.show_brief(self.brief.whole)

@@ -107,6 +107,7 @@ def file_items(
                 action(window, _("&Data with Fitted Values…"), exporting.data, "", "export"),
                 action(window, _("&Forecasts…"), exporting.forecasts, "", "export_forecasts"),
                 action(window, _("&Script (NumPy or Octave)…"), exporting.script, "", "export_script"),
+                action(window, _("Copy as E&xcel Formula"), exporting.formula, "", "export_formula"),
                 action(window, _("&Animation of Descent (GIF)…"), exporting.animation, "", "export_animation"),
                 action(window, _("&Trace of Descent (CSV)…"), exporting.trace, "", "export_trace"),
             ],

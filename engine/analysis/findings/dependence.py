@@ -28,6 +28,7 @@ _MOST_SINGLE = 0.25
 _LEAST_INFLATION = 1.4
 _LOW_DURBIN_WATSON = 1.6
 _MOST_SLOPES = 5
+_MOST_LEVELS = 30
 _MOST_CELLS = 10**7
 """In the columns that are tried as groups."""
 
@@ -41,9 +42,9 @@ def dependence(analysis: Analysis, causes: Sequence[Problem] = ()) -> Iterator[P
     if analysis.spec.cluster is not None or analysis.spec.errors == "newey-west":
         return
     dates = periods_of(analysis.table, analysis.design)
-    serial, grouping = _autocorrelation(analysis, dates), _strongest_grouping(analysis)
+    serial, grouping = _autocorrelation(analysis, dates), _strongest_grouping(analysis, causes)
     if grouping and not (serial and _is_series(analysis, dates, grouping.groups)):
-        yield _clustering(analysis, grouping.groups)
+        yield _uneven_steps(analysis, grouping.groups) or _clustering(analysis, grouping.groups)
     elif serial and not any(_accounts_for_runs(analysis, cause, dates) for cause in causes):
         yield serial
 
@@ -86,8 +87,11 @@ class _Grouping:
         return chi_squared_tail(self.inflation * self.freedom, self.freedom)
 
 
-def _strongest_grouping(analysis: Analysis) -> _Grouping | None:
-    columns = islice(_labelling_columns(analysis), max(3, _MOST_CELLS // analysis.fit.count))
+def _strongest_grouping(analysis: Analysis, causes: Sequence[Problem]) -> _Grouping | None:
+    """A missed curve is reason enough for rows with the same value to miss together."""
+    curved = {name for cause in causes if cause.code == "curved" for name in cause.columns}
+    labelling = (column for column in _labelling_columns(analysis) if column.name not in curved)
+    columns = islice(labelling, max(3, _MOST_CELLS // analysis.fit.count))
     tests = [test for column in columns for test in _groupings(analysis, column)]
     found = [test for test in tests if test.inflation > _LEAST_INFLATION and test.chance * len(tests) < CHANCE / 2]
     return max(found, key=lambda test: test.evidence, default=None)
@@ -130,6 +134,18 @@ def _without_trend(residuals: Floats, ranks: Ints) -> Floats:
     sizes = np.bincount(ranks)
     places, means = np.linspace(-1, 1, len(sizes)), np.bincount(ranks, residuals) / sizes
     return np.asarray(residuals - np.polyval(np.polyfit(places, means, 2, w=np.sqrt(sizes)), places)[ranks])
+
+
+def _uneven_steps(analysis: Analysis, groups: Groups) -> Problem | None:
+    """Where the groups are the few values of a numeric feature, its shape is wrong, which no errors mend."""
+    column, inputs = groups.column, analysis.design.encoding.inputs
+    own = [source for source in inputs if source.column == column.id]
+    if column.kind != "number" or groups.count > _MOST_LEVELS or not own or any(s.levels or s.lag for s in own):
+        return None
+    message = _("The fit is too high at some values of “{name}” and too low at others.").format(name=column.name)
+    spec = analysis.spec.with_options([column.id], category=True, degree=1, lowest=1, log=False, spline=0, tame=False)
+    remedy = Remedy(_("Use “{name}” as a category").format(name=column.name), SetModel(spec))
+    return Problem("uneven_steps", message, (column.name,), remedies=(remedy,))
 
 
 def _clustering(analysis: Analysis, groups: Groups) -> Problem:

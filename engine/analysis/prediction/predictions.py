@@ -13,6 +13,7 @@ from engine.analysis.prediction.matching import matched, sources_of
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.data.table import Table
+from engine.model.assessment.ranking import THRESHOLD
 from engine.model.inference import Inference
 from engine.model.prediction.forecasts import Forecasts, forecast, forecast_at, own_errors
 from engine.model.prediction.marks import (
@@ -55,6 +56,13 @@ class Predictions:
     """Only those that some row has, the gravest first."""
     periods: Floats | None = None
     """For a model over time, the rows' numbers in its calendar."""
+    threshold: float = THRESHOLD
+
+    def outcomes(self, most: int | None = None) -> Column | None:
+        """The predicted yes or no, where the values are probabilities."""
+        if self.analysis.spec.family != "logistic" or isinstance(self.found, Solutions):
+            return None
+        return self.analysis.predicted_outcomes(self.found.values[:most], self.threshold)
 
     @property
     def table(self) -> Table:

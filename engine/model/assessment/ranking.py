@@ -8,7 +8,7 @@ from math import nan
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail
 from engine.model.fit import Family, Fit
@@ -156,3 +156,8 @@ def _even_edges(cumulative: Floats, parts: int) -> Ints:
     """The places that cut an ascending sum into about equal parts, with both ends."""
     cuts = np.searchsorted(cumulative, cumulative[-1] * np.arange(1, parts) / parts)
     return np.unique(np.concatenate([[0], cuts, [len(cumulative) - 1]]))
+
+
+def is_yes(probabilities: Floats, threshold: float) -> Flags:
+    """As in the confusion table, a probability that misses the threshold only by rounding reaches it."""
+    return probabilities >= threshold * (1 - _TIE * (1 - threshold))

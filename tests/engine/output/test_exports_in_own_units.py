@@ -78,4 +78,4 @@ def test_a_saved_chance_is_a_number_although_the_target_is_text(table, tmp_path)
     assert names[5].startswith("P(won = yes)")
     found = analysis.forecasts
     assert cells[5:8] == approx([*found.values, *found.mean_low, *found.mean_high])
-    assert {column.kind for column in analysis.with_results()[5:]} == {"number"}
+    assert {column.kind for column in analysis.with_results()[5:-1]} == {"number"}

@@ -44,7 +44,9 @@ def refuse_pure_levels(family: Likelihood, design: Design, spec: ModelSpec) -> N
             else:
                 message = _("Separation: in “{name}”, all the counts of {levels} are 0.")
             names = listing(quoted([levels[level] for level in pure]))
-            raise _refusal(message.format(name=source.label, levels=names), spec, {source.column: source.column_name})
+            raise _refusal(
+                message.format(name=source.label, levels=names), design, spec, {source.column: source.column_name}
+            )
 
 
 def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> None:
@@ -64,7 +66,7 @@ def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> No
         message = _("Separation: {names} can tell the outcome of some or all rows without a miss.")
     else:
         message = _("Separation: {names} can single out rows whose counts are all 0.")
-    raise _refusal(message.format(names=listing(quoted([*columns.values()]))), spec, columns)
+    raise _refusal(message.format(names=listing(quoted([*columns.values()]))), design, spec, columns)
 
 
 def _separating(family: Likelihood, design: Design, columns: Collection[int]) -> dict[int, float] | None:
@@ -119,8 +121,13 @@ def _direction(family: Likelihood, design: Design, transform: Floats, sizes: Flo
         taken[worst] = True
 
 
-def _refusal(message: str, spec: ModelSpec, columns: dict[int, str]) -> Refusal:
-    remedies = [Remedy(_("Use ridge"), spec.with_penalty("ridge"))]
+def with_ridge(spec: ModelSpec, rows: int) -> ModelSpec:
+    """λ = 1/m is a standard normal prior on each θ. Cross-validation would take the weakest λ, as no row is missed."""
+    return replace(spec, penalty="ridge", strength=float(f"{1 / rows:.2g}"))
+
+
+def _refusal(message: str, design: Design, spec: ModelSpec, columns: dict[int, str]) -> Refusal:
+    remedies = [Remedy(_("Use ridge"), with_ridge(spec, len(design.rows)))]
     if len(columns) <= 2:
         remedies += [Remedy(_("Leave out “{name}”").format(name=name), spec.without(c)) for c, name in columns.items()]
     advice = _(

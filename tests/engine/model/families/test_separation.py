@@ -74,7 +74,8 @@ def test_each_remedy_gives_a_fit():
     columns = noise(40)
     columns["y"] = 1.0 * (columns["b"] > 0)
     table, (ridge, dropped) = Table.from_columns(columns), refusal(columns).remedies
-    assert ((analyse(table, ridge.change).fitted > 0.5) == columns["y"]).all()
+    assert ridge.change.strength == 1 / 40
+    assert analyse(table, ridge.change).ranking.auc > 0.99
     assert analyse(table, dropped.change).design.encoding.names == ["intercept", "a", "c"]
 
 
