@@ -37,7 +37,7 @@ def findings_over_time(analysis: Analysis) -> list[Problem]:
 class _Checks:
     def __init__(self, analysis: Analysis) -> None:
         assert analysis.series
-        self.analysis, self.series, self.regression = analysis, analysis.series, analysis.series.regression
+        self.analysis, self.series, self.regression = analysis, analysis.series, analysis.series.regression.unweighted
         self.periods, self.calendar = self.regression.history.periods, self.series.calendar
         self.breaks, self.remaining = find_breaks(self.regression, CHANCE)
 

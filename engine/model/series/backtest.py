@@ -1,11 +1,12 @@
 """How far off the forecasts would have been from earlier starting points, against a simple rule."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.model.series.history import History
+from engine.model.series.history import History, borne_terms
 from engine.model.series.regression import fit_series
 
 _STARTS = 4
@@ -54,15 +55,28 @@ def _repeated(history: History, start: int, rows: Ints, lag: int) -> Floats:
     return np.asarray(history.target[:start][latest[history.periods[rows] % lag]])
 
 
+def _earliest_start(history: History) -> int:
+    """After half of the rows and, if that leaves some to test on, after enough of them for the model's seasons."""
+    count = len(history.periods)
+
+    def seasons(rows: int) -> int:
+        borne = borne_terms(history.periods[:rows], history.cycle, history.year)
+        return borne.season + bool(borne.harmonics)
+
+    half = max((count + 1) // 2, len(history.terms("feature")) + _FEWEST_ROWS)
+    seasonal = bisect_left(range(count), seasons(count), lo=min(half, count), key=seasons)
+    return max(half, seasonal) if seasonal <= 0.9 * count else half
+
+
 def backtest(
     history: History, horizon: int, logarithm: bool | None = None, confidence: float = 0.95
 ) -> Backtest | None:
     """Everything is chosen and fitted again on the rows before each start. None if the history is too short.
 
-    The features are taken as known. At least half of the rows come before each start, which may shorten the horizon.
+    The features are taken as known. A short history shortens the horizon.
     """
     periods, count = history.periods, len(history.periods)
-    earliest = max(_FEWEST_ROWS, (count + 1) // 2, len(history.terms("feature")) + _FEWEST_ROWS)
+    earliest = _earliest_start(history)
     if earliest >= count:
         return None
     room = int(periods[-1] - periods[earliest - 1])

@@ -5,9 +5,8 @@ average. So D·V·Dᵀ is banded, and its Cholesky factor L gives what a Kalman 
 without a value gets noise so large that it tells nothing, which keeps the band as narrow as the cycle.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,7 @@ _UNKNOWN = 1e9
 """The variance of a period without a value. What it still tells, and what rounding loses, are both about 1e-7."""
 
 
-@dataclass(frozen=True)
-class Process:
+class Process(NamedTuple):
     """Variances, as multiples of the whitened residuals' own."""
 
     walk: float
@@ -35,40 +33,38 @@ def _lapack() -> Any:
     return lapack
 
 
-def _products(weights: Floats) -> Floats:
-    """w[j]·w[j + k], in row j and column k."""
-    places = np.arange(len(weights))
-    return np.asarray(weights[:, None] * np.append(weights, np.zeros(len(weights)))[places[:, None] + places])
-
-
 @lru_cache(maxsize=64)
-def _moving_averages(cycle: int, persistence: float) -> tuple[Floats, Floats]:
-    """The `_products` of D; and the first columns of the bands of the noise, the level's walk and the seasons'."""
+def _moving_averages(cycle: int, persistence: float) -> Floats:
+    """w[j]·w[j + k] for D's weights w; and its sums up to j for those of the noise, the walk and the seasons' walks."""
     weights = np.zeros((4, cycle + 2))
     weights[0, [0, cycle]] = 1, -1
     weights[1] = weights[0]
     weights[2, :cycle] = weights[3, 0] = 1
     weights[[0, 2, 3], 1:] -= persistence * weights[[0, 2, 3], :-1]
-    products = np.array([_products(row) for row in weights])
-    return products[0], products[1:].cumsum(axis=1)
+    places = np.arange(cycle + 2)
+    products: Floats = weights[:, :, None] * np.hstack([weights, 0 * weights])[:, places[:, None] + places]
+    products[1:] = products[1:].cumsum(axis=1)
+    return products
 
 
 class Filter:
-    """Some processes over `length` periods, of which those at the ascending `known` have values."""
+    """Some processes, as rows of their fields, over `length` periods. Those at the ascending `known` have values.
 
-    def __init__(self, processes: list[Process], cycle: int, known: Ints, length: int) -> None:
+    `extra` is further noise of each known period.
+    """
+
+    def __init__(self, processes: Floats, cycle: int, known: Ints, length: int, extra: Floats | float = 0.0) -> None:
         self.cycle, self.known, self.length = cycle, known, length
-        self.persistence = np.array([process.persistence for process in processes])
-        self.unknown = np.full(length, _UNKNOWN)
-        self.unknown[known] = 0
-        differences, bands = map(
-            np.array, zip(*(_moving_averages(cycle, p.persistence) for p in processes), strict=True)
-        )
-        variances = np.array([(1 - p.walk, p.walk, p.season_walk) for p in processes])
+        walks, season_walks, self.persistence = processes.T
+        self.extra = np.full(length, _UNKNOWN)
+        self.extra[known] = extra
+        averages = np.array([_moving_averages(cycle, persistence) for persistence in self.persistence.tolist()])
+        differences, bands = averages[:, 0], averages[:, 1:]
+        variances = np.column_stack([1 - walks, walks, season_walks])
         places, width = np.arange(length), cycle + 2
         band = np.einsum("pc,pcjk->pjk", variances, bands).take(places.clip(max=width - 1), axis=1)
-        if len(known) < length:
-            band += np.append(np.zeros(width), self.unknown)[width + places[:, None] - np.arange(width)] @ differences
+        if self.extra.any():
+            band += np.append(np.zeros(width), self.extra)[width + places[:, None] - np.arange(width)] @ differences
         # The processes are factorised as one matrix, in which none touches the next.
         band[:, -width:] *= places[-width:, None] + np.arange(width) < length
         self.factor: Floats = _lapack().dpbtrf(band.reshape(-1, width).T, lower=1, overwrite_ab=1)[0]
@@ -76,8 +72,8 @@ class Filter:
 
     @property
     def variances(self) -> Floats:
-        """Of each period's error given the earlier values, for each process."""
-        return np.asarray(self.deviations**2 - self.unknown)
+        """Of each period's error given the earlier values, without its extra noise, for each process."""
+        return np.asarray(self.deviations**2 - self.extra)
 
     def standardised(self, values: Floats) -> Floats:
         """L⁻¹·D of each row of values at the known periods, by row, process and period."""
@@ -94,6 +90,15 @@ class Filter:
         """The same at the known periods alone."""
         standardised = self.standardised(values)
         return standardised if len(self.known) == self.length else standardised.take(self.known, axis=2)
+
+    def unexplained(self, whitened: Floats) -> Floats:
+        """V⁻¹·e, from one process's whitened e: each error less what all the others make of it, over its variance."""
+        spread = np.zeros(self.length)
+        spread[self.known] = whitened
+        solved: Floats = _lapack().dtbtrs(self.factor, spread, "L", "T")[0]
+        solved[:-1] -= self.persistence[0] * solved[1:]
+        solved[: -self.cycle] -= solved[self.cycle :].copy()
+        return solved[self.known]
 
     def expected(self, values: Floats) -> Floats:
         """What the earlier values make of each period, by row, process and period."""

@@ -1,21 +1,26 @@
 """Generalised least squares over time, and its forecasts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from math import nan, sqrt
+from math import nan, pi, sqrt
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.model.distributions import t_quantile
-from engine.model.series.choice import choose_process, independent_terms, takes_logarithm
+from engine.model.series.choice import choose, independent_terms
 from engine.model.series.history import History, Role
 from engine.model.series.process import Filter, Process
 
 TREND_CARRIED = 0.5
 """The share of the trend's slope that goes on past the last known period."""
+_TURNING = 0.2
+"""The variance that a change of slope adds a year ahead, as a share of the walk's."""
+_ODD, _LEAST_FREEDOM = 2.5, 8
+_GROSS = 10.0
+"""Further noise beyond this has misled the choice of the process too."""
 _REACH = 400
-"""Past this many cycles' worth of periods, the errors' forecast only repeats, and its variance grows evenly."""
+"""Past this many periods, the errors' forecast only repeats, and its variance grows evenly."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,13 @@ class Regression:
     history: History
     logarithm: bool
     process: Process
+    extra: Floats | float = 0.0
+    """Each row's further noise, which lets an odd period count for less."""
+
+    @cached_property
+    def unweighted(self) -> "Regression":
+        """With the odd periods counted in full, for the checks that look for them."""
+        return replace(self, extra=0.0) if np.any(self.extra) else self
 
     @cached_property
     def scaled(self) -> Floats:
@@ -56,11 +68,15 @@ class Regression:
 
     def _filter(self, beyond: int) -> Filter:
         known = self.history.periods - self.history.periods[0]
-        return Filter([self.process], self.history.cycle, known, int(known[-1]) + 1 + beyond)
+        return Filter(np.array([self.process]), self.history.cycle, known, int(known[-1]) + 1 + beyond, self.extra)
+
+    @cached_property
+    def _past(self) -> Filter:
+        return self._filter(0)
 
     def whiten(self, values: Floats) -> Floats:
         """Values of the history's rows, along the last axis, such that their errors are independent and alike."""
-        return self._filter(0).whitened(np.atleast_2d(values)).reshape(values.shape)
+        return self._past.whitened(np.atleast_2d(values)).reshape(values.shape)
 
     @cached_property
     def whitened(self) -> Floats:
@@ -88,9 +104,20 @@ class Regression:
         return len(self.scaled) - len(self._solved[0])
 
     @cached_property
+    def _residuals(self) -> Floats:
+        return np.asarray(self.whitened[-1] - self.coefficients @ self.whitened[:-1])
+
+    @cached_property
     def residual_se(self) -> float:
-        residuals = self.whitened[-1] - self.coefficients @ self.whitened[:-1]
-        return sqrt(residuals @ residuals / self.freedom) if self.freedom else nan
+        return sqrt(self._residuals @ self._residuals / self.freedom) if self.freedom else nan
+
+    def odd_noise(self) -> Floats:
+        """For each row, the further noise that brings it within `_ODD` deviations of what the others make of it."""
+        if self.freedom < _LEAST_FREEDOM or self.residual_se <= 1e-9 * np.abs(self.scaled).max():
+            return np.zeros(len(self.scaled))
+        misses = self._past.unexplained(self._residuals / self.residual_se)
+        deviation = np.abs(misses).mean() * sqrt(pi / 2)
+        return np.asarray(((misses / deviation / _ODD) ** 2 - 1).clip(0) * self.freedom / (misses @ misses))
 
     @cached_property
     def carried(self) -> Floats:
@@ -111,14 +138,12 @@ class Regression:
     @cached_property
     def fitted(self) -> Floats:
         """Each row's value from the terms and the earlier rows' errors, on the fitted scale."""
-        filtered = self._filter(0)
-        residuals = self.whitened[-1] - self.coefficients @ self.whitened[:-1]
-        return np.asarray(self.scaled - residuals * filtered.deviations[0, filtered.known])
+        return np.asarray(self.scaled - self._residuals * self._past.deviations[0, self._past.known])
 
     def forecast(self, periods: Ints, matrix: Floats, confidence: float = 0.95) -> SeriesForecast:
         """For any periods and their terms, each from the errors before it. A missing term gives NaN."""
         history, process = self.history, self.process
-        kept, inverse, _coefficients = self._solved
+        kept, inverse, coefficients = self._solved
         first, last, cycle = history.periods[0], history.periods[-1], history.cycle
         skipped = -(-(periods - last - _REACH).clip(0) // cycle) * cycle
         places = (periods - skipped - first).clip(0)
@@ -127,10 +152,15 @@ class Regression:
         expected = filtered.expected(np.vstack([history.matrix[kept], errors]))[:, 0, places]
         steps = skipped + (first - periods).clip(0)
         variance = filtered.variances[0, places] + steps * (process.walk + process.season_walk / cycle)
+        variance += _TURNING * process.walk * (periods - last).clip(0) ** 2.0 / history.year
         variance += ((inverse.T @ (matrix[kept] - expected[:-1])) ** 2).sum(axis=0)
         scaled = self.carried @ matrix + expected[-1]
-        reach = self.residual_se * t_quantile(0.5 + confidence / 2, self.freedom)
-        row, mean = reach * np.sqrt(variance), reach * np.sqrt((variance - (1 - process.walk)).clip(0))
+        quantile = t_quantile(0.5 + confidence / 2, self.freedom)
+        trend = history.terms("trend")
+        # The part of the trend that is not carried may go on all the same.
+        doubt = (coefficients - self.carried)[trend] @ (matrix[trend] - history.matrix[trend, -1:]) * (periods > last)
+        spread = quantile * self.residual_se * np.sqrt([variance, (variance - (1 - process.walk)).clip(0)])
+        row, mean = np.hypot(spread, quantile * doubt)
         low, high, mean_low, mean_high = self.unscaled(scaled + np.array([-row, row, -mean, mean]))
         value = self.unscaled(scaled)
         return SeriesForecast(value, low, high, mean_low, mean_high, scaled, expected[-1], self._parts(matrix, scaled))
@@ -151,9 +181,10 @@ class Regression:
 
 
 def fit_series(history: History, logarithm: bool | None = None) -> Regression:
-    """Chooses the error process and, unless it is given, the scale."""
-    if logarithm is None:
-        logarithm = takes_logarithm(history.target)
-    return Regression(
-        history, logarithm, choose_process(history, np.log(history.target) if logarithm else history.target)
-    )
+    """Chooses the error process, the weights of odd periods and, unless it is given, the scale."""
+    regression = Regression(history, *choose(history, logarithm))
+    extra = regression.odd_noise()
+    if extra.max() > _GROSS:
+        regression = Regression(history, *choose(history, logarithm, extra))
+        extra = regression.odd_noise()
+    return replace(regression, extra=extra) if extra.any() else regression

@@ -125,7 +125,7 @@ def test_a_date_and_one_number_get_a_year_of_forecasts_and_a_short_history_says_
     assert len(analyse(table_of(data)).forecasts.rows) == 12
     assert len(fit(data).predict()["value"]) == 0
     short = analyse(table_of(data[:9]))
-    assert short.design.encoding.names == ["intercept", "trend(month)"]
+    assert short.design.encoding.names == ["intercept"]
     assert [problem.code for problem in short.problems] == ["short_history"]
 
 
