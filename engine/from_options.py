@@ -94,11 +94,15 @@ def opened_with(options: dict[str, Any]) -> Opened:
 
 
 def in_requested_shape(opened: Opened, options: dict[str, Any]) -> Opened:
-    if not (how := options.get("reshape")):
-        return opened
-    from engine.project.reshape_edits import reshaped_on_opening  # noqa: PLC0415 (most fits start sooner without it)
+    if how := options.get("reshape"):
+        from engine.project.reshape_edits import reshaped_on_opening  # noqa: PLC0415 (most fits start sooner)
 
-    return reshaped_on_opening(opened, how, options.get("date_order"))
+        opened = reshaped_on_opening(opened, how, options.get("date_order"))
+    if len(options.get("time", ())) > 1 or any(map(options.get, ("filter", "every", "sum", "average"))):
+        from engine.project.time_options import in_requested_periods  # noqa: PLC0415 (most fits start sooner)
+
+        opened = in_requested_periods(opened, options)
+    return opened
 
 
 def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any]) -> RunHistory:
@@ -174,7 +178,7 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
         raise Refusal("no_search", with_options(_("--insist and --bar are only for --suggest.")))
     wanted = {name: options[name] for name in signature(requested_model).parameters if name in options}
     if "time" in wanted:
-        wanted["time"] = wanted["time"][0]
+        wanted["time"] = wanted["time"][0] if len(wanted["time"]) == 1 else opened.project.table.names[0]
     project = replace(opened.project, model=None) if opened.reading else opened.project
     for name in options.get("merge_levels", ()):
         project = MergeLevels(project.table.named(name).id).apply(project)[0]

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -71,6 +71,7 @@ def icon():
 found = Analysis(
     [ROOT / "main.py"],
     datas=[*resources(), *licences(), *copy_metadata("planefit", recursive=True)],
+    hiddenimports=collect_submodules("holidays.countries"),  # It imports a country by name.
     excludes=UNUSED_MODULES,
 )
 if sys.platform == "linux":

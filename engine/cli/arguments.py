@@ -12,7 +12,7 @@ from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
 from engine.data.column import Suffix
 from engine.data.parse.choices import pop_kinds
 from engine.data.parse.marked_cells import Choice
-from engine.data.table import Reshape
+from engine.data.table import Frequency, Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
 from engine.model.spec import MOST_DEGREE, MOST_PERIODS, Errors, FamilyName, Missing, Penalty, as_level
@@ -207,6 +207,10 @@ def _add_reading(add: Callable[..., object]) -> None:
     add(
         "--reshape", choices=get_args(Reshape), help=_("make dated rows from periods across, a grid, or year and month")
     )
+    add("--filter", metavar="CONDITION", help=_("use only the rows that meet a condition, such as: shop = 2"))
+    add("--every", choices=get_args(Frequency), help=_("for --time: first total the rows by this period"))
+    add("--sum", metavar="NAME", nargs="+", help=_("for --every: columns to sum, whatever their names"))
+    add("--average", metavar="NAME", nargs="+", help=_("for --every: columns to average"))
 
 
 def _between(kind: type[int] | type[float], low: float, high: float = inf) -> Callable[[str], float]:

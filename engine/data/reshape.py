@@ -44,10 +44,12 @@ class _Result:
     left_out: Sequence[str] = ()
 
 
-def reshaped(table: Table, how: Reshape, date_order: DateOrder | None = None) -> tuple[Table, Problem]:
+def reshaped(
+    table: Table, how: Reshape, date_order: DateOrder | None = None, pair: Sequence[Column] = ()
+) -> tuple[Table, Problem]:
     """The new table, whose new columns have ids that the old one does not use; and a note of what was done."""
     if how == "dates":
-        result = _with_dates(table)
+        result = _with_dates(table, pair)
     elif (across := find_across(table)) is None:
         raise no_periods()
     else:
@@ -67,10 +69,10 @@ def _transposed(table: Table, across: Across, date_order: DateOrder | None) -> _
     if not len(rows):
         raise no_periods()
     check_shape(len(across.columns), len(rows) + 1)
-    names = [label or _own_names(table)[1] for label in names]
-    name, headings, months = _own_names(table)[0], as_texts([column.name for column in across.columns]), None
+    names = [label or own_names(table)[1] for label in names]
+    name, headings, months = own_names(table)[0], as_texts([column.name for column in across.columns]), None
     if across.is_yearless:
-        dates = Column(0, _own_names(table)[2], np.full(len(headings), np.nan), headings, "text")
+        dates = Column(0, own_names(table)[2], np.full(len(headings), np.nan), headings, "text")
     elif across.periods:
         months = months_in_sequence(across.periods, np.arange(len(headings)))
         dates = Column(0, name, months.days, kind="date")
@@ -113,7 +115,7 @@ def _stacked(table: Table, across: Across) -> _Result:
     _check_distinct(months.days[order])
     down_of, across_of = (year_of[order], part_of[order]) if across.is_yearless else (part_of[order], year_of[order])
     others = others if len(distinct) < len(rows) else []
-    names = _joined(others) if others else [_own_names(table)[1]] * len(table)
+    names = _joined(others) if others else [own_names(table)[1]] * len(table)
     row_of: dict[str, Ints] = {}
     for row, place in zip(rows.tolist(), place_of.tolist(), strict=True):
         item = row_of.setdefault(names[row], np.full(len(distinct), -1))
@@ -126,18 +128,24 @@ def _stacked(table: Table, across: Across) -> _Result:
 
     # Blank months before the first value are no data. Those after the last are there to be forecast.
     first = int(np.argmax(_any_filled(columns)))
-    new = _new_table(table, [Column(0, _own_names(table)[0], months.days[order], kind="date"), *columns])
+    new = _new_table(table, [Column(0, own_names(table)[0], months.days[order], kind="date"), *columns])
     labels = side.listed()
     left_out = _other_columns(table, [side, *others, *across.columns])
     left_out += [labels[row] or f"#{row + 1}" for row in np.flatnonzero(filled & ~kept)]
     return _Result(new.part(slice(first, None)), months, left_out)
 
 
-def _with_dates(table: Table) -> _Result:
-    if (pair := find_year_and_month(table)) is None:
+def _with_dates(table: Table, named: Sequence[Column]) -> _Result:
+    if not (pair := named or find_year_and_month(table)):
         raise Refusal(CANNOT_RESHAPE, _("There is no column of years beside a column of months or quarters."))
     days, months = dates_of(*pair)
-    name = unique_names([*table.names, _own_names(table)[0]])[-1]
+    if months is None:
+        days, months = dates_of(pair[1], pair[0])
+    if months is None:
+        message = _("“{year}” and “{month}” are not a column of years and one of months or quarters.")
+        names = pair[0].name, pair[1].name
+        raise Refusal(CANNOT_RESHAPE, message.format(year=names[0], month=names[1]), names)
+    name = unique_names([*table.names, own_names(table)[0]])[-1]
     return _Result(replace(table, columns=(Column(_free_id(table), name, days, kind="date"), *table.columns)), months)
 
 
@@ -202,10 +210,10 @@ def _joined(labels: Sequence[Column]) -> list[str]:
     return [" ".join(" ".join(parts).split()) for parts in zip(*cells, strict=True)]
 
 
-def _own_names(table: Table) -> tuple[str, str, str]:
-    """For dates, values and undated periods. They follow the table's language, so that a script works in any locale."""
+def own_names(table: Table) -> tuple[str, str, str, str]:
+    """For dates, values, undated periods and counts. In the table's language, so that a script works in any locale."""
     is_japanese = any(re.search("[ぁ-ヿ一-鿿]", name) for name in table.names)
-    return ("日付", "値", "期間") if is_japanese else ("date", "value", "period")
+    return ("日付", "値", "期間", "件数") if is_japanese else ("date", "value", "period", "count")
 
 
 def _other_columns(table: Table, used: Sequence[Column]) -> list[str]:

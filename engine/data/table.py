@@ -12,26 +12,67 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Flags, Ints
-from engine.data.column import Column, DateOrder, as_texts
+from engine.data.column import Column, Convention, Corrections, DateOrder, Kind, as_texts
 from engine.data.formula.evaluate import evaluate
 from engine.problems import Refusal
 from engine.text.translation import _
 
 Reshape = Literal["transpose", "stack", "dates"]
+Frequency = Literal["day", "week", "month", "quarter", "year"]
+Combining = Literal["sum", "average", "omit"]
+
+
+@dataclass(frozen=True)
+class TotallingInput:
+    """A column of the rows that were totalled, without its cells."""
+
+    source: str
+    """The digest of its name in the file."""
+    name: str
+    """Empty unless it was renamed or computed."""
+    kind: Kind
+    convention: Convention
+    formula: str
+    corrections: Corrections
+    filled: bool
+    combining: Combining | None
+
+
+@dataclass(frozen=True)
+class Totalling:
+    """What it takes to total a reloaded file in the same way."""
+
+    every: Frequency
+    time: int
+    """The dates' place among `inputs`."""
+    inputs: tuple[TotallingInput, ...]
+    filter: str
+    excluded: int
+    """How many rows were excluded by hand."""
 
 
 @dataclass(frozen=True)
 class Reshaping:
     """How a table was made from one of another shape."""
 
-    how: Reshape
+    how: Reshape | Literal["total"]
     names: dict[int, str]
-    """By id, a digest of the name that each new column was given."""
+    """By id, a digest of the name that each new column was given. The dates come first."""
     date_order: DateOrder | None = None
     note: str = ""
     """What was done and left out, for a report."""
     filled: tuple[str, ...] = ()
     """Digests of the file's names for the columns that were filled from above beforehand."""
+    pair: tuple[str, ...] = ()
+    """Digests of the file's names for the year and the month, if the user named them."""
+    totalling: Totalling | None = None
+    before: Reshaping | None = None
+    """How the table that was totalled had itself been made."""
+
+    @property
+    def steps(self) -> list[Reshaping]:
+        """From the first to this one."""
+        return [*(self.before.steps if self.before else ()), self]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats
 from engine.data.column import Column
-from engine.data.formula.syntax import reference
+from engine.data.formula.syntax import literal, reference
 from engine.data.levels import SPREADSHEET_ERRORS, folded
 from engine.data.table import Table
 from engine.model.spec import FamilyName, ModelSpec
@@ -163,7 +163,7 @@ def _many_texts(table: Table, target: Column, texts: dict[str, int]) -> Refusal:
     commonest, remedies = nlargest(4, texts, key=texts.__getitem__), []
     if 2 < len(texts) <= _SAMPLE:
         kept = [name for name in target.levels[1] if folded(name) in map(folded, commonest[:2])]
-        literals = ", ".join('"' + name.replace('"', '""') + '"' for name in [*kept, ""])
+        literals = ", ".join(map(literal, [*kept, ""]))
         rule = f"({table.filter}) and " * bool(table.filter) + f"{reference(target.name)} in ({literals})"
         label = _("Keep the rows of “{first}” and “{second}”").format(first=commonest[0], second=commonest[1])
         remedies.append(Remedy(label, Refilter(rule)))

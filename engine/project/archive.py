@@ -79,7 +79,9 @@ def save_project(
     manifest = _Manifest(
         VERSION, describe_columns(table), model, project.descent, table.filter, project.pinned, view=view or {}
     )
-    manifest = replace(manifest, reshaping=stored_reshaping(table), filled=table.filled, threshold=project.threshold)
+    manifest = replace(
+        manifest, reshaping=stored_reshaping(table.reshaping), filled=table.filled, threshold=project.threshold
+    )
     if second := project.second:
         described = _StoredSecond(second.name, describe_columns(second.table), second.solve, second.notes)
         manifest = replace(manifest, second=described)
@@ -146,5 +148,7 @@ def _check(manifest: _Manifest) -> None:
         model and {*model.columns, *model.insisted, *model.barred} - ids for model in (manifest.model, *manifest.pinned)
     ):
         raise ValueError("model")
+    if manifest.reshaping and any((step.how == "total") != bool(step.totalling) for step in manifest.reshaping.steps):
+        raise ValueError("reshaping")
     if manifest.descent.method not in METHODS:
         raise ValueError("method")

@@ -21,6 +21,7 @@ from engine.project.project import Project
 from engine.project.reshape_edits import still_true
 from engine.project.source import Source, stamp_of
 from engine.project.stored_source import with_file_names
+from engine.project.total_edits import totalled_again
 from engine.text.format import listing, quoted
 from engine.text.translation import _, ngettext
 
@@ -72,7 +73,7 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
 
 def _is_saved_reshaped(reshaping: Reshaping, source: Source, fresh: Table) -> bool:
     """Whether the source is by now a copy of the reshaped table, made by Save As: it then has the column of dates."""
-    name = source.names.get(min(reshaping.names, default=-1))
+    name = source.names.get(next(iter(reshaping.names), -1))
     return name == fresh.names[0] or any(column.name == name and column.kind == "date" for column in fresh.columns)
 
 
@@ -80,14 +81,28 @@ def _merge_reshaped(
     old: Table, reshaping: Reshaping, source: Source, fresh: Table
 ) -> tuple[Table, dict[int, str], list[Problem]]:
     """With the file's names for the columns that are its own, and the notes on reshaping it."""
+    new, reshaping, notes = _reshaped_again(reshaping, source, fresh)
+    known = with_file_names(replace(source, names=source.names | reshaping.names), new.names).names
+    table, names = merge_reloaded(old, known, new)
+    is_own = [reshaping.how != "total" and fresh.find(column.id) is not None for column in new.columns]
+    own = {id: names[id] for id in compress(names, is_own)}
+    made = {id: digest(name) for id, name in names.items() if id not in own}
+    table = replace(table, reshaping=replace(reshaping, names=made))
+    return table, own, notes
+
+
+def _reshaped_again(reshaping: Reshaping, source: Source, fresh: Table) -> tuple[Table, Reshaping, list[Problem]]:
+    """With the new notes, which the returned `Reshaping` has too."""
+    before, earlier = reshaping.before, list[Problem]()
+    if before and not _is_saved_reshaped(before, source, fresh):
+        fresh, before, earlier = _reshaped_again(before, source, fresh)
+    if reshaping.how == "total":
+        assert reshaping.totalling is not None
+        new, notes = totalled_again(fresh, reshaping.totalling)
+        return new, replace(reshaping, note=notes[0].message, before=before), [*earlier, *notes]
     for column in fresh.columns:
         if column.source_digest in reshaping.filled:
             fresh = fresh.with_column(filled_from_above(column, used_rows(fresh)))
-    new, note = reshaped(fresh, reshaping.how, reshaping.date_order)
-    known = with_file_names(replace(source, names=source.names | reshaping.names), new.names).names
-    table, names = merge_reloaded(old, known, new)
-    is_own = [fresh.find(column.id) is not None for column in new.columns]
-    own = {id: names[id] for id in compress(names, is_own)}
-    made = {id: digest(name) for id, name in names.items() if id not in own}
-    table = replace(table, reshaping=replace(reshaping, names=made, note=note.message))
-    return table, own, [note]
+    pair = [column for name in reshaping.pair for column in fresh.columns if column.source_digest == name]
+    new, note = reshaped(fresh, reshaping.how, reshaping.date_order, pair if len(pair) == 2 else ())
+    return new, replace(reshaping, note=note.message), [note]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.column import DateOrder, digest
+from engine.data.column import Column, DateOrder, digest
 from engine.data.fill import filled_from_above, used_rows
 from engine.data.period_layout import LAYOUT_CODES, fitting_reshape
 from engine.data.read.notes import on_unsettled
@@ -44,18 +44,19 @@ def fill_blanks(table: Table, ids: Collection[int]) -> Edit:
 
 
 def reshape(
-    table: Table, how: Reshape | None = None, date_order: DateOrder | None = None
+    table: Table, how: Reshape | None = None, date_order: DateOrder | None = None, pair: Sequence[Column] = ()
 ) -> tuple[Edit, list[Problem]]:
     """By default in the way that fits the table. The model becomes the new table's default."""
     if table.reshaping:
         raise Refusal(CANNOT_RESHAPE, _("The table is already reshaped."))
     if not (how := how or fitting_reshape(table)):
         raise no_periods()
-    new, note = reshaped(table, how, date_order)
+    new, note = reshaped(table, how, date_order, pair)
     made = [column for column in new.columns if table.find(column.id) is None]
     names = {column.id: digest(column.name) for column in made}
     filled = tuple(column.source_digest for column in table.columns if column.id in table.filled)
-    new = replace(new, reshaping=Reshaping(how, names, date_order, note.message, filled))
+    joined = tuple(column.source_digest for column in pair)
+    new = replace(new, reshaping=Reshaping(how, names, date_order, note.message, filled, joined))
     edits: list[Edit] = [SetTable(new, new_project(new).model), *([] if how == "dates" else [SetPinned(())])]
     return Together(tuple(edits)), [note, *on_unsettled(made)]
 
@@ -68,7 +69,10 @@ def still_true(problems: Collection[Problem], table: Table) -> list[Problem]:
 
 
 def reshaped_on_opening(opened: Opened, how: Reshape, date_order: DateOrder | None) -> Opened:
-    edit, problems = reshape(opened.project.table, how, date_order)
+    return edited_on_opening(opened, *reshape(opened.project.table, how, date_order))
+
+
+def edited_on_opening(opened: Opened, edit: Edit, problems: Sequence[Problem]) -> Opened:
     project, reading = edit.apply(opened.project)[0], opened.reading
     if reading:
         reading = replace(reading, problems=(*problems, *still_true(reading.problems, project.table)))
@@ -76,8 +80,8 @@ def reshaped_on_opening(opened: Opened, how: Reshape, date_order: DateOrder | No
 
 
 def rearranging_notes(table: Table) -> list[str]:
-    """What reshaping and filling did to the table."""
-    notes = [table.reshaping.note] if table.reshaping and table.reshaping.note else []
+    """What reshaping, totalling and filling did to the table."""
+    notes = [step.note for step in table.reshaping.steps if step.note] if table.reshaping else []
     if filled := [column.name for column in table.columns if column.id in table.filled]:
         notes.append(_("Blanks in {names} were filled from above.").format(names=listing(quoted(filled))))
     return notes

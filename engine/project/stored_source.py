@@ -32,11 +32,13 @@ def without_old_names(source: Source, table: Table) -> Source:
     )
 
 
-def stored_reshaping(table: Table) -> Reshaping | None:
-    """Its note does not name what was left out."""
-    if table.reshaping is None:
+def stored_reshaping(reshaping: Reshaping | None) -> Reshaping | None:
+    """Its note does not name what was left out. That of totals says what was summed, which a report needs."""
+    if reshaping is None:
         return None
-    return replace(table.reshaping, note=re.sub(r"(?s)(?<=[“「]).+(?=[”」])", "…", table.reshaping.note))
+    unnamed = re.sub(r"(?s)(?<=[“「]).+(?=[”」])", "…", reshaping.note)
+    note = reshaping.note if reshaping.totalling else unnamed
+    return replace(reshaping, note=note, before=stored_reshaping(reshaping.before))
 
 
 def with_file_names(source: Source, names: Iterable[str]) -> Source:

@@ -37,7 +37,7 @@ def write_back(project: Project, origin: Opened, afresh: bool = False) -> Opened
     assert source is not None and path is not None
     stamp = stamp_of(path) if afresh else source.stamp
     reading = origin.reading or _reloaded_reading(path, source)
-    if (project.table.reshaping is None) != (reading.table.reshaping is None):
+    if _shape(project.table) != _shape(reading.table):
         raise Refusal(WOULD_DIFFER, _("The table has been reshaped, so the file's own layout would be lost."))
     if not reading.faithful or reading.layout is None:
         raise Refusal(WOULD_DIFFER, _("Its layout, or what it holds besides the table, would be lost."))
@@ -103,6 +103,11 @@ def _in_utf8(path: Path, encoding: str) -> tuple[bytes, str]:
         message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
         raise Refusal("not_saved", message) from error
     return content, encoding
+
+
+def _shape(table: Table) -> list[tuple[str, str | None]]:
+    steps = table.reshaping.steps if table.reshaping else []
+    return [(step.how, step.totalling.every if step.totalling else None) for step in steps]
 
 
 def _without_blank_end(table: Table) -> Table:

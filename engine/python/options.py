@@ -14,7 +14,7 @@ from engine.data.column import DateOrder, Mark, Suffix
 from engine.data.parse.choices import pop_kinds
 from engine.data.parse.marked_cells import Choice
 from engine.data.read.frames import column_name
-from engine.data.table import Reshape
+from engine.data.table import Frequency, Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
 from engine.model.spec import MOST_DEGREE, MOST_PERIODS, Errors, FamilyName, Missing, Penalty, as_level
@@ -45,10 +45,14 @@ class ReadKeywords(TypedDict, total=False):
     real_codes: Codes
     marked: Choice
     reshape: Reshape
+    filter: str
 
 
 class DescendKeywords(ReadKeywords, total=False):
     target: Name
+    every: Frequency
+    sum: Sequence[Name]
+    average: Sequence[Name]
     features: Sequence[Name]
     time: Name | Sequence[Name]
     periods: Annotated[int, Meta(ge=0, le=MOST_PERIODS)]

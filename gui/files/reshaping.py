@@ -1,18 +1,25 @@
-"""The command that gives a table one dated row for each period."""
+"""The commands that give a table one dated row for each period."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
+from engine.data.calendar.questions import Total
 from engine.data.period_layout import LAYOUT_CODES, on_periods
 from engine.data.read.notes import note
 from engine.problems import Problem
+from engine.project.edits import Edit
 from engine.project.precomputed_edit import PrecomputedEdit
+from engine.project.project import Project
 from engine.project.reshape_edits import reshape
+from engine.project.total_edits import total
 from engine.text.translation import _
 from gui.files.open import Opening
+from gui.files.total_dialog import TotalDialog
 from gui.state.document import Document
 from gui.widgets.controls import action
 
@@ -23,39 +30,60 @@ class Reshaping(QObject):
     reported = Signal(object)
     """The problems for the message bar, once the table is reshaped or that is undone."""
 
-    def __init__(self, document: Document, opening: Opening, parent: QObject) -> None:
-        super().__init__(parent)
-        self._document, self._opening = document, opening
+    def __init__(self, document: Document, opening: Opening, window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._opening, self._window = document, opening, window
         self.action = action(self, _("Res&hape into Dated Rows"), self._reshape, "", "reshape")
+        self.total = action(self, _("Total by &Period…"), self._ask_for_totals, "", "total")
+        self._steps = 0
         document.replaced.connect(self._enable)
         document.changed.connect(self._follow_table)
+        document.total_requested.connect(self._total)
+        self._enable()
 
     def offers(self, problems: Sequence[Problem]) -> dict[str, Callable[[], object]]:
         is_due = any(problem.code in LAYOUT_CODES for problem in problems)
         return {_("Reshape into Dated Rows"): self._reshape} if is_due else {}
 
     def _reshape(self) -> None:
+        source = self._document.origin.source
+        date_order = source.options.date_order if source else None
+        self._start(lambda project: reshape(project.table, None, date_order), _("Reshape"))
+
+    def _ask_for_totals(self) -> None:
         self.starting.emit()
-        document, project, source = self._document, self._document.project, self._document.origin.source
+        dialog = TotalDialog(self._document.table, self._document.spec.time, self._window)
+        dialog.chosen.connect(self._total)
+        dialog.open()
+
+    def _total(self, request: Total) -> None:
+        self._start(partial(total, request=request), _("Total by Period"))
+
+    def _start(self, make: Callable[[Project], tuple[Edit, list[Problem]]], label: str) -> None:
+        self.starting.emit()
+        document, project = self._document, self._document.project
 
         def work() -> tuple[PrecomputedEdit, list[Problem]]:
-            edit, problems = reshape(project.table, None, source.options.date_order if source else None)
+            edit, problems = make(project)
             return PrecomputedEdit(edit, project), problems
 
         def done(result: tuple[PrecomputedEdit, list[Problem]]) -> None:
             if document.table is not project.table:
-                self._reshape()
+                self._start(make, label)
                 return
-            document.apply(result[0].edit, _("Reshape"))
+            document.apply(result[0].edit, label)
             self.reported.emit([*result[1], note("reshaped", _("Undo brings the old table back."))])
 
         self._opening.lane.start(work, done, self._opening.fail)
 
     def _enable(self) -> None:
-        self.action.setEnabled(self._document.table.reshaping is None)
+        table = self._document.table
+        self._steps = len(table.reshaping.steps) if table.reshaping else 0
+        self.action.setEnabled(not self._steps)
+        self.total.setEnabled(any(column.kind == "date" for column in table.columns))
 
     def _follow_table(self) -> None:
-        table = self._document.table
-        if self.action.isEnabled() != (table.reshaping is None):
-            self._enable()
+        table, steps = self._document.table, self._steps
+        self._enable()
+        if steps != self._steps:
             self.reported.emit([] if table.reshaping else list(on_periods(table)))

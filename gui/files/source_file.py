@@ -44,7 +44,7 @@ class SourceFile(QObject):
         self._document, self._opening, self._bar, self._window = document, opening, bar, window
         self.reload = action(self, _("Re&load Source File"), self._reload, "Ctrl+R", "reload")
         self.preview = action(self, _("&Import Settings…"), self._preview, "", "import_settings")
-        self.reshaping = Reshaping(document, opening, self)
+        self.reshaping = Reshaping(document, opening, window)
         self.reshaping.reported.connect(self._show_problems)
         self._offer: str | None = None
         self._marked: Remedy | None = None

@@ -8,7 +8,6 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from engine.problems import Problem, Remedy, by_kind, in_brief
-from engine.project.edits import edit_for
 from engine.text.translation import _
 from gui.state.document import Document
 from gui.theme import colours, paint_notice
@@ -96,7 +95,7 @@ class Notice(QWidget):
     def _button(self, remedy: Remedy) -> QPushButton:
         pixels = _WIDEST_LISTED if self._listed else _WIDEST_IN_PANEL
         text = self.fontMetrics().elidedText(remedy.label, Qt.TextElideMode.ElideMiddle, pixels)
-        made = button(text, partial(self._document.apply, edit_for(remedy), remedy.label))
+        made = button(text, partial(self._document.apply_remedy, remedy))
         made.setToolTip("" if text == remedy.label else plain_tooltip(remedy.label))
         return made
 

@@ -9,12 +9,14 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from engine.data.calendar.questions import Total
 from engine.data.table import Table
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import choose_model
 from engine.model.series.future import table_with_future
 from engine.model.spec import ModelSpec
-from engine.project.edits import Edit, SetDescent, SetModel, Together
+from engine.problems import Remedy
+from engine.project.edits import Edit, SetDescent, SetModel, Together, edit_for
 from engine.project.open import is_project, new_project
 from engine.project.project import Project
 from engine.project.source import Opened, Source
@@ -28,6 +30,8 @@ class Document(QObject):
     """Another project was opened; `changed` follows."""
     state_changed = Signal()
     """`name` or `modified` may be different."""
+    total_requested = Signal(object)
+    """A remedy asks for a `Total`, which is worked out in the background."""
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -95,6 +99,12 @@ class Document(QObject):
         Each change of a gesture must overwrite all that the first one wrote, or else add rows.
         """
         self.history.push(_Change(self, edit, label, gesture))
+
+    def apply_remedy(self, remedy: Remedy) -> None:
+        if isinstance(remedy.change, Total):
+            self.total_requested.emit(remedy.change)
+        else:
+            self.apply(edit_for(remedy), remedy.label)
 
     def cancel(self, gesture: object) -> None:
         """Take back a gesture that is under way, and leave no step to undo or redo."""

@@ -248,7 +248,7 @@ class MainWindow(QMainWindow):
                 self, self.opening, self.source, self.second_file, self.saving, self.exporting
             ),
             _("&Edit"): menus.edit_items(self, self.document.history, self.table),
-            _("&Data"): [*self.table.data_actions, self.source.reshaping.action],
+            _("&Data"): [*self.table.data_actions, self.source.reshaping.action, self.source.reshaping.total],
             _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.suggestions, self.exporting),
             _("&View"): [
                 *(*self.views.commands, None, *self.panes.commands, None, *self.scene.actions(), None),

@@ -9,9 +9,9 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.column import UNIX_EPOCH
+from engine.data.table import Frequency as Frequency
 from engine.text.translation import N_, _, ngettext
 
-Frequency = Literal["day", "week", "month", "quarter", "year"]
 MONTHS_IN: dict[Frequency, int] = {"month": 1, "quarter": 3, "year": 12}
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
 MONTH_END = 31
@@ -75,7 +75,7 @@ class Calendar:
     roll: Literal["forward", "backward"] | None = None
     """Where such a date moves from a weekend."""
     slack: int = 0
-    """So many of a month's first days count as the end of the month before."""
+    """The days by which a week may be dated early, or a month's end late."""
     plain_years: bool = False
 
     @property
@@ -108,14 +108,14 @@ class Calendar:
         """Each value's period. NaN for a blank, and for a weekday that is not counted."""
         known = np.abs(values) < (1e4 if self.plain_years else 1e7)
         numbers = np.full(len(values), np.nan)
-        days = self._days(values[known])
+        days = self.days_of(values[known])
         if self.frequency == "day":
             counted = np.cumsum(self._week)
             weeks, weekday = np.divmod(np.append(days, self.origin) + 3, 7)
             place = weeks * len(self.weekdays) + counted[weekday]
             numbers[known] = np.where(np.array(self._week)[weekday], place - place[-1], np.nan)[:-1]
         elif self.frequency == "week":
-            numbers[known] = (days - self.origin + 3) // (7 * self.step)
+            numbers[known] = (days - self.origin + self.slack) // (7 * self.step)
         else:
             numbers[known] = (month_of(days - self.slack) - self.origin + self._months_before) // self._months
         return numbers
@@ -125,7 +125,8 @@ class Calendar:
         """A period that is dated at a month's end ends there."""
         return self._months - 1 if self.day == MONTH_END else 0
 
-    def _days(self, values: Floats) -> Ints:
+    def days_of(self, values: Floats) -> Ints:
+        """In days since 1970-01-01."""
         return first_day(12 * (values.astype(np.int64) - 1970)) if self.plain_years else whole_days(values)
 
     def days(self, numbers: Ints) -> Ints:
@@ -140,7 +141,10 @@ class Calendar:
 
     def values(self, numbers: Ints) -> Floats:
         """The periods as cells of the time column."""
-        days = self.days(numbers)
+        return self.cells(self.days(numbers))
+
+    def cells(self, days: Ints) -> Floats:
+        """The inverse of `days_of`."""
         return (month_of(days) // 12 + 1970 if self.plain_years else days + UNIX_EPOCH).astype(np.float64)
 
     def following(self, last: int, count: int) -> Ints:

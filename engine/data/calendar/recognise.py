@@ -18,10 +18,10 @@ from engine.data.calendar.periods import (
     weekday_of,
     whole_days,
 )
+from engine.data.calendar.questions import irregular_dates, repeated_dates
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.problems import Refusal
-from engine.text.option_names import with_options
 from engine.text.translation import _
 
 MOST_PERIODS = 200_000
@@ -39,30 +39,26 @@ def is_time(column: Column) -> bool:
 
 def calendar_of(table: Table, time: int, used: Flags) -> Calendar:
     """From the dates of the `used` rows, in any order. No two of those rows share a period."""
-    column = table.column(time)
-    if not is_time(column):
-        message = _("“{name}” holds neither dates nor years, so it cannot be the time.")
-        raise Refusal("not_time", message.format(name=column.name), (column.name,))
-    values = np.sort(column.values[used & column.present])
-    plain = column.kind == "number"
-    distinct = np.unique(values if plain else np.floor(values + 1e-9))
+    column = check_time(table.column(time))
+    rows = np.flatnonzero(used & column.present)
+    distinct = np.unique(np.floor(column.values[rows] + 1e-9))
     check_span(column, distinct)
-    if len(distinct) < len(values):
-        raise _repeated(column)
+    calendar = regular_calendar(distinct, column.kind == "number") if len(distinct) > 1 else None
     if len(distinct) < FEWEST_DATES:
         message = _("A forecast over time needs at least {count} dates in “{name}” with a known target.")
         raise Refusal("too_few_dates", message.format(count=FEWEST_DATES, name=column.name), (column.name,))
-    if (calendar := regular_calendar(distinct, plain)) is None:
-        message = with_options(
-            _("The dates in “{name}” are not evenly spaced. Total the rows by week or month (--every).")
-        )
-        raise Refusal("irregular_dates", message.format(name=column.name), (column.name,))
+    if len(distinct) < len(rows):
+        raise repeated_dates(table, column, rows, calendar)
+    if calendar is None:
+        raise irregular_dates(column, float(distinct[-1] - distinct[0]))
     return calendar
 
 
-def _repeated(column: Column) -> Refusal:
-    message = with_options(_("“{name}” has the same date in several rows. Total them by period (--every)."))
-    return Refusal("repeated_dates", message.format(name=column.name), (column.name,))
+def check_time(column: Column) -> Column:
+    if not is_time(column):
+        message = _("“{name}” holds neither dates nor years, so it cannot be the time.")
+        raise Refusal("not_time", message.format(name=column.name), (column.name,))
+    return column
 
 
 def check_span(column: Column, distinct: Floats) -> None:
@@ -121,7 +117,7 @@ def _weekly(days: Ints) -> Calendar | None:
     weekday = int(np.bincount(weekday_of(days[-_RECENT_WEEKS:])).argmax())
     weeks = (days + 3 - weekday + 3) // 7
     step = int(np.gcd.reduce(np.diff(weeks)))
-    return Calendar("week", int(7 * weeks[0] + weekday - 3), step)
+    return Calendar("week", int(7 * weeks[0] + weekday - 3), step, slack=3)
 
 
 def _daily(days: Ints) -> Calendar:

@@ -81,6 +81,11 @@ def reference(name: str) -> str:
     return name if bare else "[" + name.replace("]", "]]") + "]"
 
 
+def literal(text: str) -> str:
+    """A text as a formula spells it."""
+    return '"' + text.replace('"', '""') + '"'
+
+
 def inputs(text: str) -> set[str]:
     """The names of the columns that a formula reads."""
     return {name for token in _TOKEN.finditer(text) if (name := _column_name(token)) is not None}
