@@ -165,6 +165,8 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
     if not any(column.count for column in table.columns):
         raise Refusal("no_data", _("The table has no data yet."))
     if spec.target is None:
+        if spec.time is not None:  # Equal receipts vary once they are totalled, so the dates are asked about first.
+            calendar_of(table, spec.time, table.active)
         message = _("No column holds numbers that vary, so there is nothing to predict yet.")
         raise Refusal("no_target", message + _numbers_passed_over(table, spec))
     if not spec.features and spec.time is None:

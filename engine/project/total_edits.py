@@ -14,7 +14,7 @@ from engine.data.merge_reloaded import merge_reloaded
 from engine.data.read.layout.names import unique_names
 from engine.data.reshape import CANNOT_RESHAPE, own_names
 from engine.data.table import Reshaping, Table, Totalling, TotallingInput
-from engine.model.default_model import choose_model
+from engine.model.default_model import as_model_over_time, choose_model
 from engine.model.spec import ModelSpec
 from engine.problems import Problem, Refusal
 from engine.project.edits import Edit, SetPinned, SetTable, Together
@@ -70,7 +70,7 @@ def _model(project: Project, new: Table) -> ModelSpec:
         spec = spec.without(gone)
     if spec.target is None and (target := choose_model(new).target) is not None:
         spec = spec.predicting(target)
-    return spec
+    return as_model_over_time(new, replace(spec, periods=None), time)
 
 
 def totalled_again(fresh: Table, totalling: Totalling) -> tuple[Table, list[Problem]]:

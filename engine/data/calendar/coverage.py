@@ -51,13 +51,11 @@ def short_days(moments: Floats, day_of: Ints, counts: Ints) -> tuple[bool, bool]
     return bool(late), bool(early or (np.ptp(counts[-13:-1]) == 0 and counts[-1] < counts[-2]))
 
 
-def unfinished_rows(values: Floats, used: Flags) -> Flags:
+def unfinished_rows(values: Floats, used: Flags) -> Ints:
     """The row of a last month that is dated part of the way through, where all earlier ones are dated at their ends."""
     rows = np.flatnonzero(used & ~np.isnan(values))
     days = whole_days(values[rows])
     months = month_of(days)
     early = first_day(months + 1) - days > 5
-    flags = np.zeros(len(values), bool)
-    if len(rows) > 3 and early.sum() == 1 and early[days.argmax()] and len(np.unique(months)) == len(rows):
-        flags[rows[early]] = True
-    return flags
+    is_last = len(rows) > 3 and early.sum() == 1 and early[days.argmax()] and len(np.unique(months)) == len(rows)
+    return rows[early & is_last]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.data.calendar.coverage import unfinished_rows
 from engine.data.calendar.periods import Calendar
 from engine.data.calendar.recognise import calendar_of
 from engine.data.parse.cells import doubt_of
@@ -38,6 +39,8 @@ class DatedDesign:
     future: Ints
     """The rows to forecast, by date, whether or not their features are filled in."""
     borne: Borne
+    unfinished: Ints
+    """The row of a last period that is not over, if there is one. It is excluded in `table`."""
 
     def label(self, row: int) -> str:
         """Of a row of the table that has a period."""
@@ -58,6 +61,8 @@ class DatedDesign:
 
 def dated_design(table: Table, spec: ModelSpec) -> DatedDesign:
     """A logarithm that is left to the model is not yet taken."""
+    if len(unfinished := _unfinished(table, spec)):
+        table = replace(table, excluded=table.excluded | np.isin(np.arange(len(table)), unfinished))
     asked, calendar = spec, _calendar(table, spec)
     assert spec.time is not None and spec.target is not None
     table, periods, future = with_future(table, spec, calendar)
@@ -86,7 +91,14 @@ def dated_design(table: Table, spec: ModelSpec) -> DatedDesign:
     left_out = design.left_out & ~blanks(table.column(spec.target or 0))
     past = design.rows[np.argsort(periods[design.rows])]
     design = replace(design, to_predict=to_predict, left_out=left_out)
-    return DatedDesign(table, asked, design, calendar, periods, past, future, borne)
+    return DatedDesign(table, asked, design, calendar, periods, past, future, borne, unfinished)
+
+
+def _unfinished(table: Table, spec: ModelSpec) -> Ints:
+    time, target = table.find(spec.time), table.find(spec.target)
+    if time is None or target is None or time.kind != "date":
+        return np.zeros(0, np.int64)
+    return unfinished_rows(time.values, table.active & target.present)
 
 
 def _shared_with(own: Basis, others: list[Basis]) -> Basis:

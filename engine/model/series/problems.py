@@ -20,6 +20,12 @@ _MOST_NAMED = 4
 
 def series_problems(series: DatedDesign) -> Iterator[Problem]:
     yield from filter(None, [future_values(series), _short_history(series), _gaps(series)])
+    time = series.table.column(series.spec.time or 0)
+    for row in series.unfinished.tolist():
+        message = _(
+            "The row of {date} is left out as unfinished: the other rows are dated at the ends of their periods."
+        )
+        yield Problem("unfinished_period", message.format(date=time.text(row)), (time.name,), "note")
 
 
 def future_values(series: DatedDesign) -> Problem | None:

@@ -153,3 +153,4 @@ def test_a_last_month_dated_part_of_the_way_through_is_no_slump(opened):
     origin = opened(pd.DataFrame({"sold": dates, "amount": [*np.resize([99, 101, 100, 102, 98], 24), 30]}), **options)
     outcome = requested_outcome(origin, options)
     assert "unfinished_period" in [problem.code for problem in outcome.problems]
+    assert outcome.requested_predictions().found.values == pytest.approx([100, 100], abs=4)
