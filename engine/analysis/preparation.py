@@ -9,6 +9,8 @@ from engine.descent.timeline import Timeline
 
 Prepared = frozenset[tuple[Scaling, bool]]
 """The descents of an analysis that are ready to start, by their scaling and whether they sample rows."""
+_MOST_TESTED_AT_ONCE = 500
+"""Periods. A longer history's back-test comes with its findings, after the forecast is on screen."""
 
 
 def prepare_results(analysis: Analysis) -> None:
@@ -16,7 +18,7 @@ def prepare_results(analysis: Analysis) -> None:
     precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms", "importances")
     precompute(analysis, "ranking" if analysis.spec.family == "logistic" else "typical_error")
     precompute(analysis, "regular_dates")
-    if analysis.series:
+    if analysis.series and analysis.fit.count <= _MOST_TESTED_AT_ONCE:
         precompute(analysis.series, "backtest")
     for column in analysis.table.columns:
         precompute(column, "count")

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from engine.analysis.findings.over_time import odd_rows
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import Scatter
 from engine.arrays import Flags, Floats, Ints
@@ -60,9 +61,10 @@ class Band(Line):
 
 
 class TimeLines:
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, checked: bool = True) -> None:
+        """Unless `checked`, the back-test and the odd periods are left for later."""
         assert analysis.series and analysis.spec.time is not None
-        self.analysis, self._series = analysis, analysis.series
+        self.analysis, self._series, self.checked = analysis, analysis.series, checked
         series, table, observed = analysis.series, analysis.table, analysis.design.observed
         self.calendar: Calendar = series.calendar
         past, ahead, found = series.past, series.forecast_rows, series.forecast
@@ -89,11 +91,11 @@ class TimeLines:
         self.join = Line.broken(_gaps(series, join), x[join], y[join])
         """From the last value to the first forecast."""
         self.tested = Band.empty()
-        if test := series.backtest:
+        if checked and (test := series.backtest):
             rows = past[test.rows]
             starts = _gaps(series, rows) | (np.diff(test.starts) != 0)
             self.tested = Band.broken(starts, x[rows], test.value, test.low, test.high)
-        self.odd: Ints = past[:0]
+        self.odd = odd_rows(series) if checked else past[:0]
         self._write = rounding(observed[past[:: len(past) // 1000 + 1]])
 
     def fit_of(self, fit: Fit) -> Line:

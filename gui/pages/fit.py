@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollBar, QStackedWidget, QVBoxLayout, QWidget
 
+from gui.state.checks import Checks
 from engine.analysis.analysis import Analysis
 from engine.scene.time_lines import TimeLines
 from engine.text.translation import _
@@ -20,9 +21,9 @@ from gui.widgets.throttle import Throttle
 
 
 class FitPage(QStackedWidget):
-    def __init__(self, playback: Playback, selection: Selection, scene: QWidget) -> None:
+    def __init__(self, playback: Playback, selection: Selection, checks: Checks, scene: QWidget) -> None:
         super().__init__()
-        self._playback, self._selection, self._scene = playback, selection, scene
+        self._playback, self._selection, self._checks, self._scene = playback, selection, checks, scene
         self.chart: TimeChart | None = None
         """Built for the first model over time."""
         self.addWidget(scene)
@@ -32,7 +33,7 @@ class FitPage(QStackedWidget):
         analysis = self._playback.snapshot.analysis
         over_time = analysis is not None and analysis.spec.time is not None
         if over_time and self.chart is None:
-            self.chart = TimeChart(self._playback, self._selection)
+            self.chart = TimeChart(self._playback, self._selection, self._checks)
             self.addWidget(self.chart)
         self.setCurrentWidget(self.chart if over_time and self.chart else self._scene)
         for action in self._scene.actions():
@@ -40,10 +41,10 @@ class FitPage(QStackedWidget):
 
 
 class TimeChart(QWidget):
-    def __init__(self, playback: Playback, selection: Selection) -> None:
+    def __init__(self, playback: Playback, selection: Selection, checks: Checks) -> None:
         super().__init__()
         self._playback, self.lane = playback, JobLane(self)
-        self._asked: Analysis | None = None
+        self._asked: tuple[Analysis, bool] | None = None
         self.plot = TimePlot(selection)
         self.plot.setObjectName("time_chart")
         self.plot.setMinimumHeight(110)
@@ -70,6 +71,7 @@ class TimeChart(QWidget):
         self.plot.zoomed.connect(self._show_controls)
         self._descending = Throttle(self._show_descent, 40, self)
         playback.moved.connect(self._follow)
+        checks.changed.connect(self._follow)
         playback.session.document.replaced.connect(self._forget)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -77,18 +79,21 @@ class TimeChart(QWidget):
 
     def _follow(self) -> None:
         analysis = self._playback.snapshot.analysis
-        if not (self.isVisible() and analysis and analysis.spec.time is not None):
+        if not (self.isVisible() and analysis and analysis.series):
             return
-        if analysis is self._asked:
+        checked = analysis.series.is_tested
+        if (analysis, checked) == self._asked:
             self._descending.request()
-        else:
-            self._asked = analysis
-            self.lane.start(partial(TimeLines, analysis), self._show, lambda _problem: None)
+        elif checked or not self.backtest.isChecked():
+            self._asked = analysis, checked
+            self.lane.start(partial(TimeLines, analysis, checked), self._show, lambda _problem: None)
+            self.lane.finishes_within(10)  # One frame then shows the table's results and the chart.
 
     def _show(self, lines: TimeLines) -> None:
         self.plot.show_lines(lines)
-        self.backtest.setEnabled(bool(len(lines.tested.x)))
-        self.backtest.setChecked(self.backtest.isChecked() and self.backtest.isEnabled())
+        if lines.checked:
+            self.backtest.setEnabled(bool(len(lines.tested.x)))
+            self.backtest.setChecked(self.backtest.isChecked() and self.backtest.isEnabled())
         self._show_controls()
         self._show_descent()
 

@@ -33,6 +33,8 @@ class Summary(QWidget):
         super().__init__()
         self._session, self._checks = session, checks
         self._threshold = session.document.project.threshold
+        self._awaits_backtest = False
+        """Meanwhile the earlier figures stay, greyed."""
         self.error, self.fit = ElidedLabel(), ElidedLabel()
         font = self.error.font()
         font.setPointSizeF(font.pointSizeF() * 1.3)
@@ -63,7 +65,10 @@ class Summary(QWidget):
     def _show_fit(self) -> None:
         analysis, self._threshold = self._session.snapshot.current, self._session.document.project.threshold
         self.setVisible(analysis is not None)
-        if analysis:
+        self._awaits_backtest = bool(analysis and analysis.series and not analysis.series.is_tested)
+        for line in (self.error, self.fit):
+            line.setEnabled(not self._awaits_backtest)
+        if analysis and not self._awaits_backtest:
             left_out = _("A row is left out where a value that the model needs is blank or unreadable.")
             self.error.explanation = error_meaning(analysis, self._threshold)
             self.fit.explanation = in_sequence([fit_meaning(analysis), left_out])
@@ -72,6 +77,8 @@ class Summary(QWidget):
 
     def _show_findings(self) -> None:
         theme, problems = colours(), self._checks.problems
+        if self._awaits_backtest and problems is not None:
+            self._show_fit()
         serious = [in_brief(kind) for kind in by_kind(problems or ()) if kind[0].severity != "note"]
         if problems is None:
             text, colour = _("Checking…"), theme.muted

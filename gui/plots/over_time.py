@@ -19,8 +19,9 @@ from gui.plots.rows import RowPlot, mark
 from gui.state.selection import Selection
 from gui.theme import colours, faint
 
-_MOST_DOTTED, _MOST_SMOOTH = 130, 500
-"""Periods in view. Qt takes a tenth of a second over a thick, smooth line of a few thousand points."""
+_MOST_DOTTED, _MOST_SMOOTH, _MOST_FITTED = 130, 500, 1200
+"""Periods in view. Qt takes a tenth of a second over a thick, smooth line of a few thousand points, and
+among so many the fit would hide the data."""
 _PIXELS_PER_TICK = 64
 
 
@@ -36,7 +37,7 @@ class TimePlot(RowPlot):
         """The part of time in view, if not the one that it opens on."""
         self.with_backtest = False
         self._descent: Fit | None = None
-        self._count = 0
+        self._count, self._with_fit = 0, True
         self._ahead = self.add(pg.LinearRegionItem(movable=False, pen=pg.mkPen(None)))
         self.band, self.tested_band = (self.add(QGraphicsPathItem()) for _band in range(2))
         self._join, self.history, self.fit = (self.add(Curve()) for _line in range(3))
@@ -112,7 +113,8 @@ class TimePlot(RowPlot):
         theme, (left, right) = colours(), self.ends
         history, forecast = lines.history.between(left, right), lines.forecast.between(left, right)
         tested = lines.tested.between(left, right) if self.with_backtest else Band.empty()
-        fit = lines.fit_of(lines.analysis.fit).between(left, right) if not self.with_backtest else Line.empty()
+        self._with_fit = not self.with_backtest and len(history.x) <= _MOST_FITTED
+        fit = lines.fit_of(lines.analysis.fit).between(left, right) if self._with_fit else Line.empty()
         heights = history.y, forecast.y, forecast.low, forecast.high, tested.y, tested.low, tested.high
         margin = (right - left) / 80
         self.show_range(left - margin, right + margin, *padded(np.concatenate(heights)))
@@ -153,7 +155,7 @@ class TimePlot(RowPlot):
         level = lines.analysis.spec.level_text
         entries = [
             (True, "━ " + _("actual"), theme.data),
-            (not self.with_backtest, "─ " + _("fitted"), theme.exact),
+            (self._with_fit, "─ " + _("fitted"), theme.exact),
             (descent, "─ " + _("descent"), theme.current),
             (self.with_backtest, "━ " + _("back-test"), theme.current),
             (len(lines.forecast.x), "━ " + _("forecast, with {level} limits").format(level=level), theme.forecast),

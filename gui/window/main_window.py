@@ -70,10 +70,10 @@ class MainWindow(QMainWindow):
         self.table = TablePanel(self.session, self.selection)
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
-        self.fit = FitPage(self.playback, self.selection, self.scene)
         self.cost = CostPanel(self.playback)
         forecasting = ForecastCommands(lambda: self.second_file.browse(), lambda: self.exporting.forecasts())
         self.model = ModelPanel(self.playback, self.suggestions, lambda page: self.views.open(page))
+        self.fit = FitPage(self.playback, self.selection, self.model.checks, self.scene)
         self.views = Views(
             self.playback,
             self.selection,

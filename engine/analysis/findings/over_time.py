@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from math import expm1, sqrt
 
 import numpy as np
 
+from engine.arrays import Floats, Ints
+from engine.model.series.regression import Regression
+from engine.model.series.series import Series
 from engine.analysis.analysis import Analysis
 from engine.analysis.findings.collinearity import collinearity
 from engine.analysis.findings.rules import CHANCE
@@ -34,12 +38,23 @@ def findings_over_time(analysis: Analysis) -> list[Problem]:
     return found or [Problem("healthy", message, severity="note")]
 
 
+def odd_rows(series: Series) -> Ints:
+    """The table's rows of the periods that the findings call odd."""
+    places = [place for each in _breaks(series.regression)[0] if not each.lasting for place in (each.place, *each.twins)]
+    return series.past[places]
+
+
+@lru_cache(maxsize=1)
+def _breaks(regression: Regression) -> tuple[list[Break], Floats]:
+    return find_breaks(regression, CHANCE)
+
+
 class _Checks:
     def __init__(self, analysis: Analysis) -> None:
         assert analysis.series
         self.analysis, self.series, self.regression = analysis, analysis.series, analysis.series.regression.unweighted
         self.periods, self.calendar = self.regression.history.periods, self.series.calendar
-        self.breaks, self.remaining = find_breaks(self.regression, CHANCE)
+        self.breaks, self.remaining = _breaks(self.regression)
 
     def odd_periods(self) -> Iterator[Problem]:
         pulses = [each for each in self.breaks if not each.lasting]

@@ -138,6 +138,11 @@ class Series(DatedDesign):
         lags = [basis.lag for basis in self.design.encoding.inputs if basis.column == self.spec.target]
         return backtest(self.regression.history, min([self.horizon, *lags]), _logarithm(self.spec), self.spec.level)
 
+    @property
+    def is_tested(self) -> bool:
+        """Whether `backtest` has been worked out."""
+        return "backtest" in vars(self)
+
     def validated_rmse(self, folds: Folds) -> float:
         """For folds in time order, in the target's own units."""
         history, misses = self.regression.history, []
