@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from engine.analysis.findings.over_time import odd_rows
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import Scatter
+from engine.analysis.findings.over_time import odd_rows
 from engine.arrays import Flags, Floats, Ints
 from engine.data.calendar.periods import Calendar
 from engine.data.column_summary import rounding

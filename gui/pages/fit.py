@@ -8,12 +8,12 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollBar, QStackedWidget, QVBoxLayout, QWidget
 
-from gui.state.checks import Checks
 from engine.analysis.analysis import Analysis
 from engine.scene.time_lines import TimeLines
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.plots.over_time import TimePlot
+from gui.state.checks import Checks
 from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.widgets.controls import ElidedLabel

@@ -8,15 +8,15 @@ from math import expm1, sqrt
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.model.series.regression import Regression
-from engine.model.series.series import Series
 from engine.analysis.analysis import Analysis
 from engine.analysis.findings.collinearity import collinearity
 from engine.analysis.findings.rules import CHANCE
+from engine.arrays import Floats, Ints
 from engine.data.calendar.periods import count_of
 from engine.model.assessment.breaks import LEAST_FREEDOM, Break, autocorrelation, find_breaks
 from engine.model.distributions import normal_below
+from engine.model.series.regression import Regression
+from engine.model.series.series import Series
 from engine.problems import Problem, Remedy
 from engine.project.edits import SetExcluded
 from engine.text.format import figure, in_sequence, listing
@@ -40,7 +40,9 @@ def findings_over_time(analysis: Analysis) -> list[Problem]:
 
 def odd_rows(series: Series) -> Ints:
     """The table's rows of the periods that the findings call odd."""
-    places = [place for each in _breaks(series.regression)[0] if not each.lasting for place in (each.place, *each.twins)]
+    places = [
+        place for each in _breaks(series.regression)[0] if not each.lasting for place in (each.place, *each.twins)
+    ]
     return series.past[places]
 
 
