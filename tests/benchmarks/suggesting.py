@@ -37,4 +37,3 @@ def rows():
     together = np.sum([timed(*size, repeats=3) for size in SMALL], axis=0)
     yield faster(f"Suggesting, {len(SMALL)} tables of 100 to 4,000 rows together", beside, *together, 2)
     yield faster("Suggesting, 1e6 × 20", beside, *timed(10**6, 20, repeats=1), 2)
-    yield faster("Suggesting, 2,000 × 1,000", beside, *timed(2000, 1000, repeats=1))

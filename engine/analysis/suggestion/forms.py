@@ -21,6 +21,7 @@ Part = Feature | Product
 _SPLINES = {2: 25, 3: 50, 5: 100, 8: 500}
 """By the number of terms, the rows that it needs."""
 _MOST_LEVELS = 100
+_FEW_LEVELS = 5
 _LEVELS_IN_ALL = 2000
 _LONG_TAIL = 4
 """Standard deviations. Carried on from so far out, a line under a logarithm would give a wild forecast."""
@@ -74,7 +75,7 @@ class Forms:
             least = max(5, counts[pure & (counts < 30)].max(initial=0) + 1)
         ranked = np.append(np.sort(counts)[::-1], np.zeros(_MOST_LEVELS + 1, int))
         forms: dict[int, Feature] = {}
-        for most in (self._most_levels, *(5,)):
+        for most in (self._most_levels, _FEW_LEVELS):
             pool = min(max(least, ranked[most] + 1), ranked[0])
             if sample.likelihood and abs(sides[counts < pool].sum()) == counts[counts < pool].sum() > 0:
                 pool = min(counts[counts >= pool].min() + 1, ranked[0])

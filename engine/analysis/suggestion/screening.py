@@ -13,6 +13,7 @@ from engine.model.spec import Feature, Product
 
 _PAIRS = 14
 _CURVED_PAIRS = 6
+_MOST_TERMS, _MOST_CURVED_TERMS, _TERMS_IN_ALL = 30, 12, 120
 _OTHER_COLUMNS = 10
 _FEWEST_IN_CELL = 5
 
@@ -45,7 +46,7 @@ def promising_products(search: Stepwise, forms: Forms) -> list[Part]:
     scores = np.add.reduceat(np.add.reduceat(scores - 1.5, starts), starts, axis=1)
     firsts, seconds = np.triu_indices(len(features), 1)
     found: list[Part] = []
-    most, pairs, room = min(60, search.count // 12), 0, 120
+    most, pairs, room = min(_MOST_TERMS, search.count // 12), 0, _TERMS_IN_ALL
     for pair in np.argsort(-scores[firsts, seconds], kind="stable"):
         both = features[firsts[pair]], features[seconds[pair]]
         if sizes[firsts[pair]] * sizes[seconds[pair]] > most or not _cells_are_filled(forms, both):
@@ -53,7 +54,7 @@ def promising_products(search: Stepwise, forms: Forms) -> list[Part]:
         for factors in product(*(dict.fromkeys([line_of(each), each]) for each in both)):
             size = len(forms.factor_terms(factors[0])) * len(forms.factor_terms(factors[1]))
             curved = any(each.spline for each in factors)
-            if size <= room and (not curved or (pairs < _CURVED_PAIRS and size <= min(most, 12))):
+            if size <= room and (not curved or (pairs < _CURVED_PAIRS and size <= min(most, _MOST_CURVED_TERMS))):
                 room -= size
                 found.append(Product(tuple(sorted(factors, key=lambda each: each.column))))
         if (pairs := pairs + 1) == _PAIRS:

@@ -29,7 +29,10 @@ _CLOSE = 0.1
 """A close fit leaves at most this share of the variance."""
 _PENALTY_PAYS = 0.92
 """The share of the loss that a penalised model must get below, as it has no intervals."""
+_ROWS_A_TERM = 50
+"""With more, no penalty pays."""
 _STRONG = 25
+"""A fall in the score that chance does not give."""
 _AGAINST_SEPARATION = 1e-4
 
 
@@ -91,13 +94,7 @@ class _Search:
         self._improve(searches, [self._forms_of(promising_columns(s, self.forms, self.columns)) for s in searches])
 
     def choose_products(self, searches: Sequence[Stepwise]) -> None:
-        offers: list[list[Part]] = []
-        for search in searches:
-            own = self._forms_of(part.column for part in search.model.parts if isinstance(part, Feature))
-            products = promising_products(search, self.forms)
-            others = self.simplest if len(self.columns) <= _WIDE else []
-            offers.append([*(own), *others, *products] if products else [])
-        self._improve(searches, offers)
+        self._improve(searches, [promising_products(search, self.forms) for search in searches])
 
     def _forms_of(self, columns: Iterable[int]) -> list[Feature]:
         return [form for column in columns for form in self.forms.of(column)]
@@ -125,8 +122,9 @@ class _Search:
         best = min(path, key=attrgetter("loss"))
         if best.lead_over(path[-1]) > (2 if sample.validation.kind == "random" else 1):
             path = path[: path.index(best) + 1]
-        if shrink and self.columns:
-            kinds = [searches] if unlogged is searches or not 1 else [searches, unlogged]
+        terms = sum(len(self.forms.terms(feature)) for feature in self.simplest)
+        if shrink and len(sample.rows) < _ROWS_A_TERM * terms:
+            kinds = [searches] if unlogged is searches else [searches, unlogged]
             shrunk = min(map(self._shrunk, kinds), key=attrgetter("loss"))
             if shrunk.lead_over(path[-1]) > 1 and shrunk.loss < _PENALTY_PAYS * path[-1].loss:
                 path = [path[0], *(each for each in path[1:] if len(each.parts) < len(shrunk.parts)), shrunk]

@@ -19,6 +19,8 @@ _MOST_PARTS = 30
 _MOST_PRODUCTS = 8
 _MOST_MISSES = 3
 """Of moves in a row that promised to lower the score and did not."""
+_TERM_CHARGE = 0.5
+"""Beyond the 2 or so that leaving one out charges by itself."""
 _WIDTHS = 2, 8, 24
 """Moves of up to so many terms are judged together."""
 _TIE_BREAK = 1e-8
@@ -62,12 +64,9 @@ class Stepwise:
         self.model = self._first = Model((), eta, eta, self._loss(eta))
         self.path = {0: self.model}
         """The last model of each size that it came by."""
-        least = 0.003 * self.count
-        choice = log(max(columns, 2))
-        self._charges = (
-            least + 0.5 * choice,
-            1.5 * least + 1.5 * choice + 1,
-        )
+        # The share of n keeps a long table's model small, and the logarithm allows for the choice among the columns.
+        least, choice = 0.003 * self.count, log(max(columns, 2))
+        self._charges = least + 0.5 * choice, 1.5 * least + 1.5 * choice + 1
         """For a feature, and for a product."""
 
     @property
@@ -96,7 +95,7 @@ class Stepwise:
     def improve(self, pool: Pool, allowed: Collection[Part], insisted: Collection[Feature]) -> None:
         """An insisted feature may change its form, but stays."""
         self._pool, self._gram = pool, None if self.sample.likelihood else pool.gram(self.folds)
-        self._costs = np.append(np.take(self._charges, pool.is_product * 1), 0) + 0.5 * pool.sizes
+        self._costs = np.append(np.take(self._charges, pool.is_product * 1), 0) + _TERM_CHARGE * pool.sizes
         chosen = [pool.place[part] for part in self.model.parts or insisted]
         fixed = np.isin(pool.slots, [pool.slots[pool.place[feature]] for feature in insisted])
         offered = np.zeros(len(pool.parts), bool)
