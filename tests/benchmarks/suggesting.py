@@ -35,5 +35,5 @@ def timed(rows, width, repeats):
 def rows():
     beside = "one `HistGradientBoostingRegressor` fit"
     together = np.sum([timed(*size, repeats=3) for size in SMALL], axis=0)
-    yield faster(f"Suggesting, {len(SMALL)} tables of 100 to 4,000 rows together", beside, *together, 2)
+    yield faster(f"Suggesting, {len(SMALL)} made-up tables of 100 to 4,000 rows together", beside, *together, 2)
     yield faster("Suggesting, 1e6 × 20", beside, *timed(10**6, 20, repeats=1), 2)

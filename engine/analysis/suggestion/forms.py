@@ -126,9 +126,9 @@ class Forms:
     def guarded(self, parts: Sequence[Part], log_target: bool, close: bool) -> list[Part]:
         """Clipped, so that a new row far outside the data gets a sane forecast. The fit stays the same.
 
-        A curve stops at the ends of the data, and a line carries on for a margin. So do nearly collinear columns, whose
-        large terms would stop cancelling if one alone were held. A model of lines alone that fits
-        `close`ly is left to extrapolate.
+        A curve stops at the ends of the data, and a line carries on for a margin. So do collinear columns of a plain
+        target, whose large terms would stop cancelling if one alone were held. Under a link, several lines that carry
+        on would multiply up, so they stop. A model of lines alone that fits `close`ly is left to extrapolate.
         """
         factors = [factor for part in parts for factor in factors_of(part)]
         plain = not (log_target or self._sample.likelihood)
@@ -138,15 +138,18 @@ class Forms:
         multiplied = {each.column for part in parts if isinstance(part, Product) for each in part.factors}
 
         lines = {each.column: self.factor_terms(each)[0] for each in factors if not self.is_category(each)}
-        cancelling = {column for column, tied in zip(lines, _collinear([*lines.values()]), strict=True) if tied}
+        straight = lines.keys() - curved - self._indicators - {each.column for each in factors if each.log}
+        collinear = zip(lines, _collinear([*lines.values()]), strict=True)
+        cancelling = {column for column, tied in collinear if tied and plain} - multiplied
 
         def held(feature: Feature) -> Feature:
             column = self._sample.table.column(feature.column)
             if self.is_category(feature) or column.id in self._indicators:
                 return feature
             stops = column.id in curved or (column.id in multiplied and column.kind != "date")
-            long_tailed = not (plain or feature.log) and np.abs(self.factor_terms(feature)).max() > _LONG_TAIL
-            return replace(feature, tame=True, margin=int(column.id in cancelling or not (stops or long_tailed)))
+            if not (plain or feature.log or column.kind == "date"):
+                stops = stops or len(straight) > 1 or np.abs(self.factor_terms(feature)).max() > _LONG_TAIL
+            return replace(feature, tame=True, margin=int(column.id in cancelling or not stops))
 
         clipped = {factor: held(factor) for factor in dict.fromkeys(factors)}
         return [Product(tuple(clipped[factor] for factor in factors_of(part))) for part in parts]

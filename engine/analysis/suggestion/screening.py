@@ -51,6 +51,8 @@ def promising_products(search: Stepwise, forms: Forms) -> list[Part]:
         both = features[firsts[pair]], features[seconds[pair]]
         if sizes[firsts[pair]] * sizes[seconds[pair]] > most or not _cells_are_filled(forms, both):
             continue
+        if _nearly_collinear(blocks[firsts[pair]], blocks[seconds[pair]]):
+            continue
         for factors in product(*(dict.fromkeys([line_of(each), each]) for each in both)):
             size = len(forms.factor_terms(factors[0])) * len(forms.factor_terms(factors[1]))
             curved = any(each.spline for each in factors)
@@ -60,6 +62,11 @@ def promising_products(search: Stepwise, forms: Forms) -> list[Part]:
         if (pairs := pairs + 1) == _PAIRS:
             break
     return found
+
+
+def _nearly_collinear(first: Floats, second: Floats) -> bool:
+    """The product of such numbers is known only along their line, and is wild for a new row off it."""
+    return len(first) == len(second) == 1 and bool(abs(first[0] @ second[0]) > 0.9 * first.shape[1])
 
 
 def _cells_are_filled(forms: Forms, factors: Sequence[Feature]) -> bool:

@@ -58,6 +58,15 @@ def test_odd_new_rows_get_sane_forecasts():
     assert found.extrapolated[:3].all()
 
 
+def test_a_slip_in_one_of_two_collinear_columns_gets_a_sane_forecast():
+    random = np.random.default_rng(9)
+    a = random.normal(size=600)
+    b = a + random.normal(0, 0.05, 600)
+    columns = {"a": a, "b": b, "y": np.exp(a + 0.1 * a * b + (a - b) + random.normal(0, 0.05, 600))}
+    found = forecasts(columns, searched(columns)[1].spec, a=[50.0, 0.0], b=[0.0, 50.0])
+    assert (found.values < 100 * columns["y"].max()).all()
+
+
 @pytest.mark.parametrize(("noise", "at"), [(1, 100), (8, 19)])
 def test_a_line_carries_on(noise, at):
     random = np.random.default_rng(1)
