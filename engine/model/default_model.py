@@ -33,6 +33,7 @@ _REASONS = {
     "index": N_("the DataFrame's index"),
 }
 """By a column's role, kind or identifier."""
+_FIRST_ROWS = 1000
 
 
 def passed_over(table: Table, spec: ModelSpec) -> dict[int, str]:
@@ -103,7 +104,7 @@ def choose_model(
     spec = spec.using(default_features(table, spec) if named is None else named)
     plain = named is None and spec == ModelSpec(spec.target) and column is not None
     if plain and table.column(column or 0).kind == "number" and (dates := _date_columns(table, spec)):
-        return as_model_over_time(table, spec, (regular_dates(table, spec) or dates[0]).id)
+        return as_model_over_time(table, spec, ((len(dates) > 1 and regular_dates(table, spec)) or dates[0]).id)
     return spec
 
 
@@ -126,8 +127,12 @@ def _calendar(table: Table, spec: ModelSpec, time: int) -> Calendar | None:
     target = table.find(spec.target)
     if target is None or target.kind != "number" or target.count > MOST_PERIODS or table.column(time).doubt:
         return None
+    known = table.active & target.present
+    first = table.column(time).values[:_FIRST_ROWS][known[:_FIRST_ROWS]]
+    if len(np.unique(first, equal_nan=False)) < len(first):  # That settles it at once for most tables.
+        return None
     try:
-        return calendar_of(table, time, table.active & target.present)
+        return calendar_of(table, time, known)
     except Refusal:
         return None
 
@@ -156,7 +161,7 @@ def default_features(table: Table, spec: ModelSpec) -> list[int]:
 def settled_model(table: Table) -> ModelSpec | None:
     """The default model, if it has a target, and a feature or a calendar."""
     spec = choose_model(table)
-    dated = spec.time is not None and _calendar(table, spec, spec.time)
+    dated = spec.time is not None and (spec.periods or _calendar(table, spec, spec.time))
     return spec if spec.target is not None and (spec.features or dated) else None
 
 

@@ -180,7 +180,7 @@ def _with_time(table: Table, spec: ModelSpec, time: str | None, periods: int | N
         # A formula's other choices stay, to be refused if they do not apply.
         spec = replace(spec.over_time(column), intercept=spec.intercept, exposure=spec.exposure)
     if spec.time is None and (periods is not None or holidays is not None):
-        raise Refusal("no_time", with_options(_("--periods and --holidays need --time.")))
+        raise Refusal("no_time", with_options(_("Periods and holidays are only for a model over time (--time).")))
     spec = spec if holidays is None else replace(spec, holidays=country_code(holidays))
     return spec if periods is None else replace(spec, periods=periods)
 

@@ -29,6 +29,8 @@ def requested_offer(
         if refusal.problem.code != "no_features":
             raise
         spec = requested_model(table, saved, features=[], **wanted)
+    if saved is None and not {"time", "periods", "holidays", "formula"} & {*wanted}:
+        spec = spec.without_time()  # It is only the default, which the search is asked to replace.
     check_searchable(spec)
     insisted, barred = (_columns(table, spec, names) for names in (insist, bar))
     if both := [column for column in insisted if column in barred]:

@@ -10,12 +10,17 @@ from engine.model.encoding import Encoding
 from engine.model.factorisation import Factorisation, Moments
 from engine.model.families.gaussian import LeastSquaresFit
 from engine.model.fit import Family, Fit
-from engine.model.least_squares.summary import Summary
+from engine.model.least_squares.summary import Summary, check_sizes
 from engine.model.spec import Feature
 from engine.model.terms.layout import Factor, Term
 from engine.model.terms.number import Number
 
 _ROUNDING = 1e-13
+
+
+def check_range(design: Design, matrix: Floats, target: Floats) -> None:
+    """Before the fit, whose squares would overflow. The first of the terms is the intercept."""
+    check_sizes(design, np.append(np.abs(matrix).max(axis=1), np.abs(target).max()))
 
 
 def whitened_design(encoding: Encoding, whitened: Floats, rows: Ints, length: int) -> Design:

@@ -45,7 +45,7 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
         means = shifts + offsets
         spreads = np.sqrt(np.maximum(np.diag(gram) / weight - offsets**2, 0))
         sizes = np.hypot(means, spreads)
-    _check_sizes(design, sizes, weight / len(rows))
+    check_sizes(design, sizes, weight / len(rows))
     spreads[spreads <= 4 * np.finfo(float).eps * sizes] = 0
     norms, first = sizes * np.sqrt(weight), int(not intercept)
 
@@ -66,7 +66,9 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
     )
 
 
-def _check_sizes(design: Design, sizes: Floats, mean_weight: float) -> None:
+def check_sizes(design: Design, sizes: Floats, mean_weight: float = 1.0) -> None:
+    """`sizes` are those of [1, terms, target]."""
+
     def outside(values: Floats) -> Flags:
         return ~(values < SIZE_LIMIT) | (sizes > 0) & (values < 1 / SIZE_LIMIT)
 

@@ -45,6 +45,8 @@ def future_values(series: DatedDesign) -> Problem | None:
     if columns:
         ask = _("Fill in the future values of {names}, which are never guessed, or forecast fewer periods.")
         sentences.append(ask.format(names=listing(quoted(columns.values()))))
+    refused = (b for b, column in lacking if (b.lagged(column.present, False) & ~b.usable(column))[rows].any())
+    sentences += filter(None, dict.fromkeys(basis.requirement for basis in refused))
     if any(column.id == spec.target for _basis, column in lacking):
         sentences.append(_("A forecast is not used as a lag of the target."))
     remedies = [

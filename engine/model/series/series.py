@@ -14,7 +14,7 @@ from engine.model.cross_validation import Folds
 from engine.model.default_model import usual_horizon
 from engine.model.design import Design
 from engine.model.families import family_of
-from engine.model.families.whitened import whitened_design, whitened_fit
+from engine.model.families.whitened import check_range, whitened_design, whitened_fit
 from engine.model.fit import Fit
 from engine.model.inference import Inference
 from engine.model.prediction.forecasts import Forecasts
@@ -38,7 +38,9 @@ class Series(DatedDesign):
     @classmethod
     def of(cls, table: Table, spec: ModelSpec) -> Series:
         dated = dated_design(table, spec)
-        regression = fit_series(dated.history(), _logarithm(spec))
+        history = dated.history()
+        check_range(dated.design, history.matrix, history.target)
+        regression = fit_series(history, _logarithm(spec))
         spec = replace(spec, log_target=regression.logarithm)
         target = fitted_target(dated.table.column(spec.target or 0), spec, dated.design.used)
         return cls(

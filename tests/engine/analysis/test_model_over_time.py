@@ -149,6 +149,16 @@ def test_options_that_do_not_apply_are_refused(options):
         forecasts(shop(), **options)
 
 
+def test_a_search_replaces_the_default_model_over_time():
+    data = shop(planned=0).assign(ads=lambda rows: rows["ads"].map("level {}".format))
+    assert fit(data, suggest=True).to_dict()["time"] is None
+
+
+def test_values_whose_squares_overflow_are_refused():
+    with pytest.raises(ValueError, match="other units"):
+        forecasts(shop().assign(ads=lambda rows: rows["ads"] * 1e200))
+
+
 def test_an_ordinary_model_of_a_series_is_offered_the_model_over_time():
     (problem,) = unused_dates(analyse(table := table_of(shop())))
     analysis = analyse(table, problem.remedies[0].change.model)
