@@ -20,6 +20,14 @@ MOST_DEGREE = 20
 MOST_SPLINE = 50
 MOST_LAG = 100_000
 MOST_PERIODS = 10_000
+_CHOICES = {
+    "penalty": get_args(Penalty),
+    "errors": get_args(Errors),
+    "family": get_args(FamilyName),
+    "missing": get_args(Missing),
+    "intercept": (True, False),
+    "interactions": (True, False),
+}
 MOST_MARGIN = 1000
 
 
@@ -107,9 +115,7 @@ class ModelSpec:
     """Whether a model over time sets `log_target` for itself."""
 
     def __post_init__(self) -> None:
-        choices = {"penalty": get_args(Penalty), "errors": get_args(Errors)}
-        choices |= {"family": get_args(FamilyName), "missing": get_args(Missing)}
-        for name, known in (choices | dict.fromkeys(("intercept", "interactions"), (True, False))).items():
+        for name, known in _CHOICES.items():
             if (value := getattr(self, name)) not in known:
                 raise ValueError(f"{name} must be one of {', '.join(map(repr, known))}, not {value!r}")
         if not (isinstance(self.level, Real) and 0 < self.level < 1):

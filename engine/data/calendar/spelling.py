@@ -22,6 +22,8 @@ def dated_like(column: Column, values: Floats) -> Column:
         return cells
     known = column.take(np.flatnonzero(column.present)[-_COMPARED:])
     texts = known.listed()
+    if texts == replace(known, typed=None).listed():
+        return cells
     for pattern in _PATTERNS:
         if column.convention.date_order == "mdy" and pattern.startswith("{d}"):
             continue
