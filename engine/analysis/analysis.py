@@ -56,6 +56,11 @@ class Analysis:
     series: Series | None = None
     """For a model over time. `table` then ends with any periods to forecast that the user's lacks."""
 
+    def is_of(self, spec: ModelSpec) -> bool:
+        """Whether this is that model's analysis, though a model over time has settled its logarithm here."""
+        settled = spec.time is not None and spec.auto_log
+        return self.spec == (replace(spec, log_target=self.spec.log_target) if settled else spec)
+
     @property
     def solved_design(self) -> Design:
         """The rows as least squares saw them: for a model over time, whitened."""

@@ -150,7 +150,7 @@ def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> li
     current = _("now: {model}").format(model=model_name(analysis.table, analysis.spec))
     return [
         (current, analysis.spec),
-        *((_pinned_name(analysis, spec), spec) for spec in pinned if spec != analysis.spec),
+        *((_pinned_name(analysis, spec), spec) for spec in pinned if not analysis.is_of(spec)),
     ]
 
 

@@ -59,7 +59,8 @@ class PaperTable:
 
 def pinned_table(current: Analysis, pinned: Sequence[ModelSpec]) -> PaperTable:
     """The pinned models in their order, and then the current one. Each is fitted to all the rows that it can use."""
-    specs, models, notes = dict.fromkeys([*pinned, current.spec]), [], []
+    specs = dict.fromkeys([*(current.spec if current.is_of(spec) else spec for spec in pinned), current.spec])
+    models, notes = [], []
     for index, spec in enumerate(specs):
         try:
             with standing_at(index / len(specs)):

@@ -14,7 +14,7 @@ from openpyxl.formula.translate import Translator
 from pytest import approx
 
 from engine.analysis.analysis import analyse
-from engine.analysis.comparison import compare
+from engine.analysis.comparison import compare, rivals
 from engine.analysis.findings import unused_dates
 from engine.data.write.files import write_xlsx
 from engine.descent.methods import METHODS
@@ -204,6 +204,7 @@ def test_models_are_compared_on_later_periods():
     errors = [entry.validated_rmse for entry in comparison.entries]
     assert (comparison.ordered_by, comparison.rows, errors) == ("month", 48, sorted(errors))
     assert [entry.spec for entry in comparison.entries] == models
+    assert len(rivals("pinned", analysis, [replace(analysis.spec, log_target=False)])) == 1
 
 
 @pytest.mark.parametrize("no_log", [False, True])
