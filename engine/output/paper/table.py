@@ -134,9 +134,9 @@ def _summary(model: Analysis) -> dict[str, str]:
     weights, exposure = (column.name if (column := model.table.find(k)) else "" for k in (spec.weights, spec.exposure))
     return {
         "N": f"{fit.count:,}",
-        _("R²"): _fixed(fit.r_squared) if linear and fit.intercept else "",
+        _("R²"): _fixed(fit.r_squared) if linear and fit.intercept and not fit.whitened else "",
         _("R² (uncentred)"): _fixed(fit.r_squared) if linear and not fit.intercept else "",
-        _("adjusted R²"): _fixed(fit.adjusted_r_squared) if linear and not penalised else "",
+        _("adjusted R²"): _fixed(fit.adjusted_r_squared) if linear and not (penalised or fit.whitened) else "",
         _("pseudo R² (deviance)"): "" if linear else _fixed(model.deviances.explained),
         _("log-likelihood"): "" if linear else _fixed(model.inference.log_likelihood, 1),
         _("family"): {"linear": "", "logistic": _("logistic"), "poisson": _("Poisson")}[spec.family],
@@ -159,6 +159,8 @@ def _notes(models: Sequence[Analysis]) -> Iterator[str]:
     yield _("Standard errors are in parentheses. {stars}.").format(stars=stars)
     if searched := [f"({number})" for number, model in enumerate(models, 1) if model.spec.searched]:
         yield " ".join([*searched, flattery()])
+    if over_time := [f"({number})" for number, model in enumerate(models, 1) if model.series]:
+        yield " ".join([*over_time, _("Fitted over time, by generalised least squares.")])
     if any(model.spec.family != "linear" for model in models):
         yield _("Logistic and Poisson coefficients are logarithms of odds or rate ratios.")
     references: dict[tuple[str, str], list[str]] = {}
