@@ -2,9 +2,11 @@
 
 import pytest
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialogButtonBox
 
 from engine.project.edits import DeleteColumn
 from engine.project.shape_edits import rename
+from gui.files.total_dialog import TotalDialog
 
 WIDE = "item,Jan 2024,Feb 2024,Mar 2024,Apr 2024,Total\nads,1,3,2,5,11\nsales,12,31,22,52,117\n"
 LONGER = "item,Jan 2024,Feb 2024,Mar 2024,Apr 2024,May 2024\nads,1,3,2,5,4\nsales,12,31,22,52,41\nrain,1,0,0,2,1\n"
@@ -99,3 +101,19 @@ def test_filling_from_above_undoes_and_is_repeated_by_reload(start, dialogs, tmp
     do(user, "reload")
     shop, x, _y = user.window.document.table.columns
     assert (shop.listed(), x.listed()) == (["East", "East", "West", "West", "West"], ["1", "", "4", "5", "6"])
+
+
+def test_receipts_are_totalled_from_the_menu_and_undone_in_one_step(start, tmp_path):
+    rows = [f"2024-{month:02}-{day:02},{month}\n" for month in (1, 3, 5, 7) for day in range(1, 32) for _each in "ab"]
+    (path := tmp_path / "till.csv").write_text("sold,amount\n" + "".join(rows))
+    user = start(path)
+    document = user.window.document
+    before = document.project
+    do(user, "total")
+    user.window.findChild(TotalDialog).findChild(QDialogButtonBox).accepted.emit()
+    user.wait()
+    assert document.table.named("amount").values.tolist() == [62, 186, 310, 434]
+    assert document.spec.time == document.table.named("sold").id
+    assert "248 rows were totalled" in user.window.bar.message.text()
+    do(user, "undo")
+    assert document.project == before
