@@ -63,7 +63,10 @@ def draw_report(views: OffscreenViews, plotted: Plotted, with_descent: bool) -> 
     cost = views.cost(QSize(WIDTH, 240), _PIXEL_RATIO) if run else None
     effects = views.effects(plotted.bars, WIDTH, _PIXEL_RATIO) if plotted.bars.bars else None
     views.process_events(0.2)
-    scene = None if views.analysis.series else views.exact_scene(QSize(WIDTH, 400) * _PIXEL_RATIO)
+    height, caption = 400, _("The rows and the fitted model.")
+    if views.analysis.series:
+        height, caption = 270, _("The history and the forecast. The band lies between the forecast's limits.")
+    scene = views.exact_scene(QSize(WIDTH, height) * _PIXEL_RATIO)
     parts = views.components(plotted.components, _RESIDUALS_WIDTH, _PIXEL_RATIO) if plotted.components else None
     views.process_events(0.6)
     residuals = views.residuals(plotted.scatters, _RESIDUALS_WIDTH, _PIXEL_RATIO) if plotted.scatters else None
@@ -72,7 +75,7 @@ def draw_report(views: OffscreenViews, plotted: Plotted, with_descent: bool) -> 
     images = {
         "cost": (cost, _("The cost at each step of descent.")),
         "effects": (effects, plotted.bars.caption),
-        "scene": (scene, _("The rows and the fitted model.")),
+        "scene": (scene, caption),
         "components": (parts, _("The growth and the seasons, as the forecast uses them.")),
         "residuals": (residuals, plotted.residuals_caption),
         "probabilities": (
@@ -87,9 +90,8 @@ def write_report(results: Results, drawn: Drawn, name: str, source: Source | Non
     name = source.path.name if source and source.path else name
     notes = [*(source.notes if source else ()), *rearranging_notes(results.analysis.table)]
     pictures = {key: _picture(image, caption) for key, (image, caption) in drawn.images.items() if image is not None}
-    report = (ForecastReport if results.analysis.series else Report)(
-        name, results, list(dict.fromkeys(notes)), Pictures(**pictures), drawn.run
-    )
+    kind = ForecastReport if results.analysis.series else Report
+    report = kind(name, results, list(dict.fromkeys(notes)), Pictures(**pictures), drawn.run)
     content = as_pdf(report) if path.suffix.lower() == ".pdf" else report.html().encode()
     with replacing(path) as file:
         file.write(content)

@@ -48,7 +48,7 @@ class ForecastsPage(AnalysisView):
         self._buttons = row_of(button(_("Predict Another File…"), commands.predict_file), self.save, self._remove)
         self._file = row_of(label(_("Solve for"), wrap=False), self.unknown)
         self._start = _invitation(commands.predict_file)
-        self.sections = SectionsView(self.document)
+        self.sections = SectionsView(self.document, muted_lead=False)
         self.notices = Notices(self.document)
         """Below a short list, which then comes first. Below a long one they would go unseen."""
         self.controls.addWidget(self._buttons)

@@ -28,11 +28,11 @@ class Content:
 class SectionsView(QWidget):
     """The problems, then the tables, each with the notes that follow it."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, muted_lead: bool = True) -> None:
         super().__init__()
         self.notices = Notices(document)
         self.tables: list[TitledResultTable] = []
-        self.notes = [label(muted=True)]
+        self.notes = [label(muted=muted_lead)]
         """Those before the first table, and those after each."""
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)

@@ -14,7 +14,7 @@ from gui.plots.items import Curve
 from gui.theme import colours, faint
 from gui.widgets.controls import plain_tooltip
 
-_HEIGHT = 190
+_HEIGHT = 160
 
 
 class ComponentPlot(Canvas):
@@ -58,7 +58,7 @@ class ComponentPlot(Canvas):
 
 class ComponentPlots(PlotGrid[ComponentPlot]):
     def __init__(self) -> None:
-        super().__init__(ComponentPlot, _HEIGHT)
+        super().__init__(ComponentPlot, _HEIGHT, columns=1)
 
     def drawing(self, components: Sequence[Component]) -> Iterator[None]:
         """Shows them, a plot at each step."""

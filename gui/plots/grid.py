@@ -1,4 +1,4 @@
-"""Plots under their titles, two to a row."""
+"""Plots under their titles, one or two to a row."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, TypeVar
@@ -8,34 +8,36 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from gui.widgets.controls import label
 
 Plot = TypeVar("Plot", bound=QWidget)
+_MOST_PLOTS = 4
 
 
 class PlotGrid(QWidget, Generic[Plot]):
-    """Of an odd number, the first takes the whole width."""
+    """With two to a row, the first of an odd number takes the whole width."""
 
-    def __init__(self, make: Callable[[], Plot], height: int) -> None:
+    def __init__(self, make: Callable[[], Plot], height: int, columns: int) -> None:
         super().__init__()
         self.plots: list[Plot] = []
         self._titles: list[QLabel] = []
         self._make, self._least, self._height = make, height, height
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        for column in range(2):
+        self._columns = columns
+        for column in range(columns):
             self._grid.setColumnStretch(column, 1)
 
     def placing(self, titles: Sequence[str]) -> Iterator[Plot]:
         """A plot for each title, built only when its turn comes. The rows have their room from the start."""
-        odd = len(titles) % 2
+        odd = len(titles) % self._columns
         for unused in (*self.plots[len(titles) :], *self._titles[len(titles) :]):
             unused.hide()
-        for row in range(2):
-            self._grid.setRowMinimumHeight(2 * row + 1, self._least if 2 * row < len(titles) else 0)
+        for row in range(_MOST_PLOTS // self._columns):
+            self._grid.setRowMinimumHeight(2 * row + 1, self._least if self._columns * row < len(titles) else 0)
         for index, title in enumerate(titles):
             if index == len(self.plots):
                 self.plots.append(self._make())
                 self.plots[index].setFixedHeight(self._height)
                 self._titles.append(label(bold=True))
-            row, column = divmod(index + odd * (index > 0), 2)
+            row, column = divmod(index + odd * (index > 0), self._columns)
             self._titles[index].setText(title)
             widgets: list[QWidget] = [self._titles[index], self.plots[index]]
             for below, widget in enumerate(widgets):

@@ -15,7 +15,7 @@ LEAST_HEIGHT = 195
 
 class ResidualPlots(PlotGrid[RowPlot]):
     def __init__(self, selection: Selection) -> None:
-        super().__init__(lambda: RowPlot(selection), LEAST_HEIGHT)
+        super().__init__(lambda: RowPlot(selection), LEAST_HEIGHT, columns=2)
         self._note = label(muted=True)
         self._grid.addWidget(self._note, 4, 0, 1, 2)
 

@@ -38,7 +38,6 @@ class Pictures:
     residuals: Picture | None = None
     cost: Picture | None = None
     probabilities: Picture | None = None
-    time: Picture | None = None
     components: Picture | None = None
 
 

@@ -29,7 +29,7 @@ class ForecastReport(Report):
         yield Text(_("A forecast of “{target}”").format(target=analysis.target.name), "title")
         yield self._made
         yield from map(Text, total_in_words(self._results.predictions))
-        yield from filter(None, [self.pictures.time])
+        yield from filter(None, [self.pictures.scene])
         yield Headline(typical_error(analysis), fit_in_brief(analysis), in_sequence(backtest_sentences(analysis)))
         yield from self._first_forecasts()
         yield from headed(_("Caveats"), bullets(self._caveats[:_MOST_CAVEATS]))
