@@ -132,7 +132,7 @@ class _Components:
         yield self._shape(title, text.format(highest=highest, lowest=lowest, **self._ends(y)), x, y, ticks, bars=False)
 
     def _shape(self, title: str, text: str, x: Floats, y: Floats, ticks: dict[float, str], bars: bool) -> Component:
-        axis = _("% from the average") if self.log else _("from the average")
+        axis = _("% vs average") if self.log else _("vs average")
         scale = 100 if self.log or unit_of(self.analysis.target) == "%" else 1
         return Component(title, text, axis, x, y * scale, ticks, bars)
 

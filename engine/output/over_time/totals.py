@@ -41,6 +41,16 @@ class Total:
         return cls(first, last, len(periods), float(values[ahead].sum()), float(before.sum()) if known else nan)
 
 
+def total_in_brief(predictions: Predictions) -> str:
+    """For a headline; empty without a total."""
+    if (total := Total.of(predictions)) is None:
+        return ""
+    if total.count > 1 and unit_of(predictions.analysis.target) == "%":
+        return _("Average {value}").format(value=value_of(predictions.analysis, total.value / total.count))
+    value = value_of(predictions.analysis, total.value)
+    return _("Total {value}").format(value=value) if total.count > 1 else f"{total.first}: {value}"
+
+
 def total_in_words(predictions: Predictions) -> list[str]:
     """The total and the mean, and the change on a year before. Percentages have no total."""
     analysis = predictions.analysis

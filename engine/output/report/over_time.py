@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.output.headline import fit_in_brief, rows_set_aside, typical_error, what_is_predicted
+from engine.output.headline import rows_set_aside, typical_error, what_is_predicted
 from engine.output.over_time.backtest import backtest_sentences
-from engine.output.over_time.totals import total_in_words
+from engine.output.over_time.totals import total_in_brief, total_in_words
 from engine.output.predictions import prediction_table
 from engine.output.report.blocks import Block, Headline, Text
 from engine.output.report.contents import Report, as_blocks, bullets, headed
@@ -28,11 +28,12 @@ class ForecastReport(Report):
         analysis = self._results.analysis
         yield Text(_("A forecast of “{target}”").format(target=analysis.target.name), "title")
         yield self._made
-        yield from map(Text, total_in_words(self._results.predictions))
+        if total := total_in_brief(predictions := self._results.predictions):
+            yield Headline(total, typical_error(analysis), in_sequence(total_in_words(predictions)))
         yield from filter(None, [self.pictures.scene])
-        yield Headline(typical_error(analysis), fit_in_brief(analysis), in_sequence(backtest_sentences(analysis)))
         yield from self._first_forecasts()
-        yield from headed(_("Caveats"), bullets(self._caveats[:_MOST_CAVEATS]))
+        trust = [*backtest_sentences(analysis), *self._caveats[:_MOST_CAVEATS]]
+        yield from headed(_("How far to trust it"), bullets(trust))
 
     def details(self) -> Iterator[Block]:
         results, analysis, pictures = self._results, self._results.analysis, self.pictures
