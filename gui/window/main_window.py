@@ -134,7 +134,7 @@ class MainWindow(QMainWindow):
     def open_manual(self) -> None:
         from gui.window.manual import show_manual  # noqa: PLC0415  # It would slow the launch.
 
-        show_manual(self, self.views.front, self.views.view)
+        show_manual(self, self.views.front, self.views.view, self.document.spec.time is not None)
 
     def offer_welcome(self) -> None:
         self.welcome.offer(self.opening.browse, menus.sample_menu(self, self.opening), self._lessons, self.open_manual)

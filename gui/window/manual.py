@@ -36,13 +36,20 @@ HELP = {
     "working": "descent.md#the-lab",
 }
 """Where the manual opens, by the name of the page or else the view that is on show."""
+HELP_OVER_TIME = {
+    "model": "forecasting.md",
+    "inference": "forecasting.md#see-what-drives-it",
+    "forecasts": "forecasting.md#judge-it",
+    "diagnostics": "forecasting.md#mend-odd-periods",
+}
 START = "getting-started.md"
 
 
-def show_manual(window: QWidget, page: str, view: str) -> None:
+def show_manual(window: QWidget, page: str, view: str, over_time: bool) -> None:
     shown = window.findChild(Manual) or Manual(window)
     shown.show()
-    shown.go_to(HELP.get(page) or HELP.get(view, START))
+    own = HELP_OVER_TIME.get(page) if over_time else None
+    shown.go_to(own or HELP.get(page) or HELP.get(view, START))
     shown.raise_()
     shown.activateWindow()
 

@@ -54,7 +54,11 @@ def _breaks(regression: Regression) -> tuple[list[Break], Floats]:
 class _Checks:
     def __init__(self, analysis: Analysis) -> None:
         assert analysis.series
-        self.analysis, self.series, self.regression = analysis, analysis.series, analysis.series.regression.unweighted
+        self.analysis, self.series, self.regression = (
+            analysis,
+            analysis.series,
+            analysis.series.regression.unweighted.unweighted,
+        )
         self.periods, self.calendar = self.regression.history.periods, self.series.calendar
         self.breaks, self.remaining = _breaks(self.regression)
 
@@ -112,6 +116,8 @@ class _Checks:
 
     def backtest(self) -> Iterator[Problem]:
         if (test := self.series.backtest) is None or len(test.rows) < LEAST_FREEDOM:
+            return
+        if test.starts.min() < 2 * test.lag:  # Those fits knew much less of the season than this one does.
             return
         if test.mae > _CLEARLY_WORSE * test.naive_mae + 1e-6 * np.abs(test.actual).max():
             message = _("In the back-test, repeating earlier values did clearly better than this model.")
