@@ -28,7 +28,8 @@ class PlotGrid(QWidget, Generic[Plot]):
     def placing(self, titles: Sequence[str]) -> Iterator[Plot]:
         """A plot for each title, built only when its turn comes. The rows have their room from the start."""
         odd = len(titles) % self._columns
-        for unused in (*self.plots[len(titles) :], *self._titles[len(titles) :]):
+        for plot, unused in zip(self.plots[len(titles) :], self._titles[len(titles) :], strict=True):
+            plot.hide()
             unused.hide()
         for row in range(_MOST_PLOTS // self._columns):
             self._grid.setRowMinimumHeight(2 * row + 1, self._least if self._columns * row < len(titles) else 0)

@@ -128,7 +128,7 @@ class _Components:
         y = self._from_average(self.regression.carried[terms] @ history.matrix[terms][:, rows])
         highest, lowest = (_part_of_month(days[rows[[place]]], months) for place in (y.argmax(), y.argmin()))
         title, text = _year_texts()
-        ticks = dict(zip(first_day(np.arange(12)).astype(float).tolist(), months, strict=True))
+        ticks = dict(zip((first_day(np.arange(12)) + 15.0).tolist(), months, strict=True))
         yield self._shape(title, text.format(highest=highest, lowest=lowest, **self._ends(y)), x, y, ticks, bars=False)
 
     def _shape(self, title: str, text: str, x: Floats, y: Floats, ticks: dict[float, str], bars: bool) -> Component:

@@ -7,6 +7,7 @@ from math import nan
 
 import numpy as np
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.predictions import Predictions
 from engine.data.units import unit_of
 from engine.output.over_time.amounts import percent, value_of
@@ -40,15 +41,17 @@ class Total:
         first, last = (calendar.label(int(period)) for period in (periods.min(), periods.max()))
         return cls(first, last, len(periods), float(values[ahead].sum()), float(before.sum()) if known else nan)
 
+    @property
+    def span(self) -> str:
+        return self.first if self.count == 1 else _("{first} to {last}").format(first=self.first, last=self.last)
 
-def total_in_brief(predictions: Predictions) -> str:
-    """For a headline; empty without a total."""
-    if (total := Total.of(predictions)) is None:
-        return ""
-    if total.count > 1 and unit_of(predictions.analysis.target) == "%":
-        return _("Average {value}").format(value=value_of(predictions.analysis, total.value / total.count))
-    value = value_of(predictions.analysis, total.value)
-    return _("Total {value}").format(value=value) if total.count > 1 else f"{total.first}: {value}"
+    def in_brief(self, analysis: Analysis) -> str:
+        """For a headline."""
+        if self.count == 1:
+            return value_of(analysis, self.value)
+        if unit_of(analysis.target) == "%":
+            return _("Average {value}").format(value=value_of(analysis, self.value / self.count))
+        return _("Total {value}").format(value=value_of(analysis, self.value))
 
 
 def total_in_words(predictions: Predictions) -> list[str]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.output.headline import rows_set_aside, typical_error, what_is_predicted
+from engine.output.headline import rows_set_aside, what_is_predicted
 from engine.output.over_time.backtest import backtest_sentences
-from engine.output.over_time.totals import total_in_brief, total_in_words
+from engine.output.over_time.totals import Total, total_in_words
 from engine.output.predictions import prediction_table
 from engine.output.report.blocks import Block, Headline, Text
 from engine.output.report.contents import Report, as_blocks, bullets, headed
@@ -28,8 +28,8 @@ class ForecastReport(Report):
         analysis = self._results.analysis
         yield Text(_("A forecast of “{target}”").format(target=analysis.target.name), "title")
         yield self._made
-        if total := total_in_brief(predictions := self._results.predictions):
-            yield Headline(total, typical_error(analysis), in_sequence(total_in_words(predictions)))
+        if total := Total.of(predictions := self._results.predictions):
+            yield Headline(total.in_brief(analysis), total.span, in_sequence(total_in_words(predictions)))
         yield from filter(None, [self.pictures.scene])
         yield from self._first_forecasts()
         trust = [*backtest_sentences(analysis), *self._caveats[:_MOST_CAVEATS]]
@@ -38,8 +38,8 @@ class ForecastReport(Report):
     def details(self) -> Iterator[Block]:
         results, analysis, pictures = self._results, self._results.analysis, self.pictures
         yield from headed(_("More caveats"), bullets(self._caveats[_MOST_CAVEATS:]))
-        drivers = [Text(what_is_predicted(analysis)), *bullets(self._effects[0])]
-        yield from headed(_("What drives it"), [*drivers, *filter(None, [pictures.components, pictures.effects])])
+        words = [Text(what_is_predicted(analysis)), *bullets(self._effects[0])]
+        yield from headed(_("What drives it"), [*filter(None, [pictures.components, *words, pictures.effects])])
         tables = [replace(part, title="") for part in parts_of(results, "backtest") if not isinstance(part, str)]
         yield from headed(_("Back-test"), [*tables])
         set_aside = map(Text, rows_set_aside(analysis, results.threshold))
