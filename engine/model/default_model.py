@@ -120,7 +120,12 @@ def time_columns(table: Table, spec: ModelSpec) -> list[Column]:
 
 def regular_dates(table: Table, spec: ModelSpec) -> Column | None:
     """The first column of dates that gives each known target a period of its own."""
-    return next((column for column in _date_columns(table, spec) if _calendar(table, spec, column.id)), None)
+    for column in _date_columns(table, spec):
+        # Rising dates cannot repeat, so the first rows are enough to judge them by.
+        rising = _FIRST_ROWS < len(table) <= MOST_PERIODS and (np.diff(column.values) >= 1).all()
+        if (rising and _calendar(table.head(_FIRST_ROWS), spec, column.id)) or _calendar(table, spec, column.id):
+            return column
+    return None
 
 
 def _calendar(table: Table, spec: ModelSpec, time: int) -> Calendar | None:
