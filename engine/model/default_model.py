@@ -14,7 +14,7 @@ from engine.data.computed_columns import tied_by_formulas
 from engine.data.identifiers import identifier_of
 from engine.data.parse.cells import unreadable
 from engine.data.table import Table
-from engine.model.spec import ModelSpec
+from engine.model.spec import Feature, ModelSpec
 from engine.model.target import is_yes_or_no, with_target
 from engine.problems import Refusal, Remedy
 from engine.text.format import listing
@@ -115,7 +115,9 @@ def _date_columns(table: Table, spec: ModelSpec) -> list[Column]:
 
 def time_columns(table: Table, spec: ModelSpec) -> list[Column]:
     """Those that could be the model's time."""
-    return [c for c in table.columns if c.id == spec.time or (c.id != spec.target and c.count and is_time(c))]
+    found = (c for c in table.columns if c.id != spec.target and c.count and is_time(c))
+    ids = {c.id for c in found if c.kind == "date" or 1000 <= np.nanmin(c.values) <= np.nanmax(c.values) <= 2200}
+    return [column for column in table.columns if column.id in {spec.time, *ids}]
 
 
 def regular_dates(table: Table, spec: ModelSpec) -> Column | None:
@@ -150,6 +152,13 @@ def as_model_over_time(table: Table, spec: ModelSpec, time: int) -> ModelSpec:
     last = np.nanmax(dates[table.active & table.column(spec.target).present])
     has_future = (table.active & ~table.column(spec.target).filled & (dates > last)).any()
     return spec if has_future else replace(spec, periods=usual_horizon(calendar))
+
+
+def switched_to_time(table: Table, spec: ModelSpec, time: int) -> ModelSpec:
+    """In one click to a forecast: features that nobody chose, and that have no future values, would prevent one."""
+    dated = as_model_over_time(table, spec, time)
+    unchosen = spec.time is None and spec.parts == list(map(Feature, default_features(table, spec)))
+    return dated.with_parts(()) if unchosen and dated.periods else dated
 
 
 def usual_horizon(calendar: Calendar) -> int:

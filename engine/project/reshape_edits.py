@@ -13,8 +13,9 @@ from engine.data.period_layout import LAYOUT_CODES, fitting_reshape
 from engine.data.read.notes import on_unsettled
 from engine.data.reshape import CANNOT_RESHAPE, no_periods, reshaped
 from engine.data.table import Reshape, Reshaping, Table
+from engine.model.default_model import choose_model, switched_to_time, time_columns
 from engine.problems import Problem, Refusal
-from engine.project.edits import Edit, SetCells, SetPinned, SetTable, Together
+from engine.project.edits import Edit, SetCells, SetModel, SetPinned, SetTable, Together
 from engine.project.open import new_project
 from engine.project.project import Project
 from engine.project.source import Opened
@@ -59,6 +60,17 @@ def reshape(
     new = replace(new, reshaping=Reshaping(how, names, date_order, note.message, filled, joined))
     edits: list[Edit] = [SetTable(new, new_project(new).model), *([] if how == "dates" else [SetPinned(())])]
     return Together(tuple(edits)), [note, *on_unsettled(made)]
+
+
+def reshape_to_forecast(project: Project, date_order: DateOrder | None) -> tuple[Edit, list[Problem]]:
+    """Reshape, and make the model one over time, in one step."""
+    edit, problems = reshape(project.table, None, date_order)
+    after = edit.apply(project)[0]
+    table, spec = after.table, after.model or choose_model(after.table)
+    dates = [column for column in time_columns(table, spec) if column.kind == "date"] or time_columns(table, spec)
+    if spec.time is None and dates:
+        edit = Together((edit, SetModel(switched_to_time(table, spec, dates[0].id))))
+    return edit, problems
 
 
 def still_true(problems: Collection[Problem], table: Table) -> list[Problem]:

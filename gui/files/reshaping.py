@@ -9,13 +9,14 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.data.calendar.questions import Total
+from engine.data.column import DateOrder
 from engine.data.period_layout import LAYOUT_CODES, on_periods
 from engine.data.read.notes import note
 from engine.problems import Problem
 from engine.project.edits import Edit
 from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.project import Project
-from engine.project.reshape_edits import reshape
+from engine.project.reshape_edits import reshape, reshape_to_forecast
 from engine.project.total_edits import total
 from engine.text.translation import _
 from gui.files.open import Opening
@@ -43,12 +44,19 @@ class Reshaping(QObject):
 
     def offers(self, problems: Sequence[Problem]) -> dict[str, Callable[[], object]]:
         is_due = any(problem.code in LAYOUT_CODES for problem in problems)
-        return {_("Reshape into Dated Rows"): self._reshape} if is_due else {}
+        return {_("Reshape into Dated Rows"): self._reshape, _("Forecast over time"): self.forecast} if is_due else {}
+
+    def forecast(self) -> None:
+        self._start(partial(reshape_to_forecast, date_order=self._date_order), _("Forecast over time"))
 
     def _reshape(self) -> None:
-        source = self._document.origin.source
-        date_order = source.options.date_order if source else None
+        date_order = self._date_order
         self._start(lambda project: reshape(project.table, None, date_order), _("Reshape"))
+
+    @property
+    def _date_order(self) -> DateOrder | None:
+        source = self._document.origin.source
+        return source.options.date_order if source else None
 
     def _ask_for_totals(self) -> None:
         self.starting.emit()

@@ -1,11 +1,13 @@
 """The switch to a model over time, with its horizon and its holidays."""
 
-from PySide6.QtCore import QLocale, QSignalBlocker
+from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QVBoxLayout, QWidget
 
 from engine.data.calendar.holidays import countries, suggested_country
 from engine.data.calendar.periods import Calendar, count_of
-from engine.model.default_model import as_model_over_time, time_columns
+from engine.data.period_layout import on_periods
+from engine.model.default_model import switched_to_time, time_columns
+from engine.model.editing import using_every_number
 from engine.model.spec import MOST_PERIODS
 from engine.text.translation import _, language
 from engine.worker import JobLane
@@ -18,6 +20,9 @@ _ROWS_LOOKED_AT = 2000
 
 class TimeControls(QWidget):
     """Hidden where no column could be the time."""
+
+    reshape_wanted = Signal()
+    """The periods have yet to be made into dated rows."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -50,15 +55,20 @@ class TimeControls(QWidget):
 
     def _switch(self, wanted: bool) -> None:
         spec, analysis = self._document.spec, self._session.snapshot.current
-        if wanted:
+        table = self._document.table
+        if wanted and not table.reshaping and any(on_periods(table)):
+            self.switch.setChecked(False)
+            self.reshape_wanted.emit()
+        elif wanted:
             regular = analysis.regular_dates if analysis else None
             self._use(next(iter(self._candidates)) if regular is None else regular.id)
         elif spec.time is not None:
             plain = spec.without_time()
+            plain = plain if plain.feature_columns else using_every_number(table, plain)
             self._document.set_model(plain if plain.feature_columns else plain.adding(spec.time))
 
     def _use(self, column: int) -> None:
-        self._document.set_model(as_model_over_time(self._document.table, self._document.spec, column))
+        self._document.set_model(switched_to_time(self._document.table, self._document.spec, column))
 
     def _follow_analysis(self) -> None:
         analysis = self._session.snapshot.current

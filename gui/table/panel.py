@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSize, QTimer
+from PySide6.QtCore import QItemSelectionModel, QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
@@ -29,6 +29,9 @@ from gui.widgets.controls import label
 
 
 class TablePanel(QWidget):
+    future_shown = Signal()
+    """It has turned to the forecasts, whose limits need room."""
+
     def __init__(self, session: Session, selection: Selection) -> None:
         super().__init__()
         self._session, self._document, self._over_time = session, session.document, False
@@ -168,6 +171,7 @@ class TablePanel(QWidget):
 
     def _centre_cursor(self) -> None:
         self.view.scrollTo(self.view.currentIndex(), Grid.ScrollHint.PositionAtCenter)
+        self.future_shown.emit()
 
     def _close_bars(self) -> None:
         self._fresh, self._filter, self._over_time = True, "", False

@@ -55,5 +55,6 @@ RESULTS = (
 
 def results_of(analysis: Analysis) -> tuple[Result, ...]:
     """Over time, a forecast's limits stand beside it, and no period has many rows to take the mean of."""
-    results = (RESULTS[0], *RESULTS[2:4], RESULTS[1]) if analysis.series else RESULTS
+    named = {result.name: result for result in RESULTS}
+    results = [named[name] for name in ("fitted", "low", "high", "residual")] if analysis.series else RESULTS
     return tuple(result for result in results if result.wanted(analysis))

@@ -99,6 +99,8 @@ class MainWindow(QMainWindow):
         self.exporting.said.connect(self.announce)
         self.saving.starting.connect(self.table.commit_editing)
         self.source.reshaping.starting.connect(self.table.commit_editing)
+        self.model.variables.time.reshape_wanted.connect(self.source.reshaping.forecast)
+        self.table.future_shown.connect(self._widen_table)
         self.saving.written.connect(lambda path: self.announce(_("Saved {name}").format(name=path.name)))
         self.document.state_changed.connect(self._show_title)
         self._place()
@@ -281,6 +283,10 @@ class MainWindow(QMainWindow):
 
     def _fit_table(self) -> None:
         self.panes.make_room_for_table(self.table.wanted_width())
+
+    def _widen_table(self) -> None:
+        if self.table.isVisible():
+            self.panes.widen_table(self.table.wanted_width())
 
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")

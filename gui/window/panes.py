@@ -47,6 +47,12 @@ class Panes(QSplitter):
         side = max(_SIDE, _LEAST_SIDE_PIXELS / width)
         self.setSizes([round(10_000 * share) for share in (table, 1 - table - side, side)])
 
+    def widen_table(self, pixels: int) -> None:
+        """At the view's expense, and no further than a table gets unasked."""
+        table, view, side = self.sizes()
+        more = max(0, min(pixels, round(_MOST_TABLE * self.width())) - table)
+        self.setSizes([table + more, view - more, side])
+
     def view_state(self) -> list[list[int]]:
         """A list of layouts, of which the first is used; empty while a pane is out of sight."""
         return [self.sizes()] if all(self.sizes()) else []

@@ -14,7 +14,7 @@ from engine.analysis.findings.dependence import dependence
 from engine.analysis.findings.other_family import other_family
 from engine.analysis.findings.rules import is_checkable
 from engine.analysis.findings.yes_or_no import few_events, near_separation, poor_calibration, rare_outcome
-from engine.model.default_model import as_model_over_time
+from engine.model.default_model import switched_to_time
 from engine.model.spec import FamilyName
 from engine.problems import Problem, Remedy, Severity
 from engine.project.edits import SetModel
@@ -72,7 +72,7 @@ def unused_dates(analysis: Analysis) -> Iterator[Problem]:
     ignored = dates and len(analysis.forecasts.rows) and not any(column.id in spec.columns for column in dates)
     if spec.family != "logistic" and (time := analysis.regular_dates):
         message = _("The rows are a series in “{name}”. A model over time allows for trend and seasons, and forecasts.")
-        remedy = Remedy(_("Forecast over time"), SetModel(as_model_over_time(analysis.table, spec, time.id)))
+        remedy = Remedy(_("Forecast over time"), SetModel(switched_to_time(analysis.table, spec, time.id)))
         severity: Severity = "warning" if ignored else "note"
         yield Problem("over_time", message.format(name=time.name), (time.name,), severity, (remedy,))
     elif ignored:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from engine.arrays import Ints
 from engine.data.calendar.periods import count_of
 from engine.model.series.dated_design import DatedDesign
 from engine.model.series.future import not_given
+from engine.model.spec import ModelSpec
 from engine.model.terms.basis import blanks
 from engine.model.terms.category import BlankMark
 from engine.problems import Problem, Remedy
@@ -49,16 +51,14 @@ def future_values(series: DatedDesign) -> Problem | None:
     sentences += filter(None, dict.fromkeys(basis.requirement for basis in refused))
     if any(column.id == spec.target for _basis, column in lacking):
         sentences.append(_("A forecast is not used as a lag of the target."))
-    remedies = [
-        Remedy(_("Leave out “{name}”").format(name=column.name), spec.without_terms_of(column.id))
-        for column in dict.fromkeys(column for _basis, column in lacking)
-    ][:2]
+    names = {column.id: column.name for _basis, column in lacking}
+    label = _("Leave out “{name}”").format(name=lacking[0][1].name) if len(names) == 1 else _("Leave them all out")
+    remedies = [Remedy(label, reduce(ModelSpec.without_terms_of, names, spec))] if names else []
     if ready := int(np.argmin(series.design.to_predict[series.future])):
         label = _("Forecast only {periods}").format(periods=count_of(ready, series.calendar.frequency))
         remedies.append(Remedy(label, replace(spec, periods=ready)))
-    names = tuple(dict.fromkeys(column.name for _basis, column in lacking))
     brief = _("Fill in the future values of {names}.").format(names=listing(quoted(columns.values()))) * bool(columns)
-    return Problem("future_values", " ".join(sentences), names, remedies=tuple(remedies), brief=brief)
+    return Problem("future_values", " ".join(sentences), (*names.values(),), remedies=tuple(remedies), brief=brief)
 
 
 def _short_history(series: DatedDesign) -> Problem | None:
