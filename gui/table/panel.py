@@ -9,6 +9,7 @@ from PySide6.QtCore import QItemSelectionModel, QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from engine.model.spec import ModelSpec
 from engine.data.column import Column
 from engine.data.computed_columns import formula_error
 from engine.data.search import find
@@ -34,7 +35,8 @@ class TablePanel(QWidget):
 
     def __init__(self, session: Session, selection: Selection) -> None:
         super().__init__()
-        self._session, self._document, self._over_time = session, session.document, False
+        self._session, self._document = session, session.document
+        self._spec: ModelSpec | None = None
         self.model = TableModel(session, selection, self)
         self.view = Grid(self.model, selection, self)
         self._editor = Editor(self._document, self)
@@ -159,14 +161,22 @@ class TablePanel(QWidget):
         self.view.widths.widen(*range(len(table.columns), self.model.columnCount()))
 
     def _reveal_future(self) -> None:
-        """When a forecast over time begins, the table shows where the data end. Never in the middle of typing."""
-        analysis = self._session.snapshot.current
-        series = analysis.series if analysis else None
-        begins, self._over_time = series and not self._over_time, series is not None
-        if series and begins and len(series.future) and not self.view.editor and self.view.currentIndex().row() <= 0:
+        """A new model over time turns the table to its future rows, and the cursor to the first cell to fill in."""
+        if not (analysis := self._session.snapshot.current):
+            return
+        series, is_new, self._spec = analysis.series, self._document.spec != self._spec, self._document.spec
+        in_use = self.view.editor or (self.view.hasFocus() and self.view.currentIndex().row() > 0)
+        if series and is_new and len(series.future) and not in_use:
+            table, features = analysis.table, map(analysis.table.column, analysis.spec.feature_columns)
+            blanks = [
+                (row, table.index_of(feature.id))
+                for feature in features
+                for row in series.future[~feature.filled[series.future]][:1]
+                if feature is not analysis.target
+            ]
+            row, column = min(blanks, default=(series.future[0], 0))
             self.view.widths.widen()
-            first = self.model.index(int(series.future[0]), self.view.cursor_column)
-            self.view.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.view.selectionModel().setCurrentIndex(self.model.index(int(row), column), QItemSelectionModel.SelectionFlag.NoUpdate)
             QTimer.singleShot(0, self, self._centre_cursor)  # A new window has yet to be laid out.
 
     def _centre_cursor(self) -> None:
@@ -174,7 +184,7 @@ class TablePanel(QWidget):
         self.future_shown.emit()
 
     def _close_bars(self) -> None:
-        self._fresh, self._filter, self._over_time = True, "", False
+        self._fresh, self._filter, self._spec = True, "", None
         self.name_editor.abandon()
         for widget in (self.formula_bar, self.filter_bar):
             widget.hide()
