@@ -9,10 +9,10 @@ from PySide6.QtCore import QItemSelectionModel, QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from engine.model.spec import ModelSpec
 from engine.data.column import Column
 from engine.data.computed_columns import formula_error
 from engine.data.search import find
+from engine.model.spec import ModelSpec
 from engine.project import shape_edits
 from engine.text.translation import _
 from gui.state.selection import Selection
@@ -176,7 +176,9 @@ class TablePanel(QWidget):
             ]
             row, column = min(blanks, default=(series.future[0], 0))
             self.view.widths.widen()
-            self.view.selectionModel().setCurrentIndex(self.model.index(int(row), column), QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.view.selectionModel().setCurrentIndex(
+                self.model.index(int(row), column), QItemSelectionModel.SelectionFlag.NoUpdate
+            )
             QTimer.singleShot(0, self, self._centre_cursor)  # A new window has yet to be laid out.
 
     def _centre_cursor(self) -> None:

@@ -6,6 +6,9 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPointF, Qt
 from PySide6.QtGui import QAction, QGuiApplication
 
 from engine.analysis.analysis import analyse
+from engine.data.table import Table
+from engine.project.project import Project
+from engine.project.reshape_edits import reshape_to_forecast
 from tests.gui.monkey.fit_check import check_fit
 
 MONTHS, GAP = 36, 14
@@ -41,6 +44,9 @@ def select(user, top, bottom, left, right=None):
 
 def test_future_cells_are_typed_filled_and_pasted_in_one_step_each(shop):
     window, document, cells = shop.window, shop.window.document, shop.grid.model()
+    assert len(window.session.snapshot.current.forecasts.rows) == 12
+    window.model.variables.features.item(0).setCheckState(Qt.CheckState.Checked)
+    shop.wait()
     assert (cells.rowCount(), len(document.table)) == (ROWS + 12, ROWS)
     assert cells.index(ROWS, 0).data() == "2025/1" and "advertising" in shop.notices()
     steps = document.history.count()
@@ -82,10 +88,8 @@ def test_commands_on_rows_leave_the_future_rows_alone(shop):
     assert len(document.table) == ROWS
 
 
-def test_the_chart_shows_gaps_and_shares_the_selection(shop):
+def test_the_chart_its_selection_the_horizon_and_the_way_back(shop):
     window, plot = shop.window, shop.window.fit.chart.plot
-    shop.press_button("Leave out")
-    shop.wait()
     assert plot.isVisible() and not window.scene.isVisible()
     np.testing.assert_array_equal(plot.history.getData()[1], np.where(np.arange(MONTHS) == GAP, np.nan, SALES))
     assert {"2023", "2024", "2025"} <= {name[-4:] for name in plot.x_axis.names.values()}
@@ -107,9 +111,7 @@ def test_the_chart_shows_gaps_and_shares_the_selection(shop):
     shop.wait()
     assert np.nanmax(plot.descent.getData()[1]) < SALES.min()
 
-
-def test_the_horizon_and_the_way_back(shop):
-    window, controls = shop.window, shop.window.model.variables.time
+    controls = window.model.variables.time
     shop.type_into_field(controls.periods, "3")
     shop.wait()
     assert shop.grid.model().rowCount() == ROWS + 3 and not controls.holidays.isVisible()
@@ -119,4 +121,13 @@ def test_the_horizon_and_the_way_back(shop):
     shop.press_button("Forecast over time")
     shop.wait()
     assert shop.grid.model().rowCount() == ROWS and window.scene.isVisible() and not controls.periods.isVisible()
-    assert check_fit(window)
+    assert window.document.spec.feature_columns == [1] and check_fit(window)
+
+
+def test_months_across_the_columns_become_a_forecast_in_one_step():
+    months = {f"{2022 + k // 12}-{k % 12 + 1:02}": [SALES[k], ADVERTISING[k]] for k in range(MONTHS)}
+    project = Project(Table.from_columns({"item": ["sales", "advertising"]} | months))
+    after, undo = reshape_to_forecast(project, None)[0].apply(project)
+    series = analyse(after.table, after.model).series
+    assert [series.label(row) for row in series.forecast_rows[[0, -1]]] == ["Jan 2025", "Dec 2025"]
+    assert undo.apply(after)[0] == project
