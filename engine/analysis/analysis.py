@@ -174,6 +174,8 @@ class Analysis:
         if self.series:
             found = Diagnostics(by_date := self.series.whitened_by_date, Influence.of(by_date, self.fit))
         tests = {"durbin_watson": (found.durbin_watson, found.durbin_watson_p)}
+        if self.series:  # The others would answer to the lower weight of odd periods.
+            return tests
         if self.spec.family == "linear":
             return tests | {"breusch_pagan": found.breusch_pagan, "jarque_bera": found.jarque_bera}
         if self.spec.family == "logistic":

@@ -126,7 +126,9 @@ def _distance(run: Run) -> str:
         message = _("RMSE is as good as the best, but the coefficient of “{name}” is {now}, not {exact}.")
     else:
         message = _("RMSE is {rmse} against {best} at best, and the coefficient of “{name}” is {now}, not {exact}.")
-    if isinstance(exact.family, LogNormal):
+    if exact.whitened:
+        message += " " + _("The RMSE is that of the whitened rows, on which descent runs.")
+    elif isinstance(exact.family, LogNormal):
         message += " " + _("The RMSE is that of the logarithm, on which descent runs.")
     return message.format(
         rmse=figure(value),

@@ -71,6 +71,8 @@ def residual_scatters(analysis: Analysis) -> list[Scatter]:
         scatters = [replace(against_time, dated=time.kind == "date"), against_fitted]
     influence, design = analysis.diagnostics.influence, analysis.design
     standardised = influence.standardised
+    if analysis.series and np.isfinite(standardised).any():  # Whitening would hide the odd periods.
+        standardised = (errors := scatters[0].y[design.rows]) / (errors.std() or np.nan)
     known = np.flatnonzero(standardised == standardised)
     if not len(known) or analysis.fit.penalty != "none":
         return scatters

@@ -79,7 +79,7 @@ class _Components:
         if abs(slope) <= self.rounding:
             return _("“{target}” has neither grown nor fallen.").format(target=self.name)
         if not low * high > 0:
-            text = _("“{target}” shows no clear growth or decline: {change} {each} ({low} to {high}).")
+            text = _("“{target}” has changed by {change} {each}, which may be mere drift ({low} to {high}).")
         elif slope > 0:
             text = _("“{target}” has grown by about {size} {each} ({low} to {high}).")
         else:
