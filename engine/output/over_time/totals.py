@@ -17,7 +17,7 @@ from engine.text.translation import _
 
 @dataclass(frozen=True)
 class Total:
-    """Of the forecasts past the last known period. One that fills a gap in the history is not counted."""
+    """Of the forecasts past the last known period, as far as they run without a break."""
 
     first: str
     last: str
@@ -33,8 +33,11 @@ class Total:
             return None
         calendar, history, periods = series.calendar, series.regression.history, series.periods[predictions.rows]
         ahead = (periods > history.periods[-1]) & np.isfinite(values)
-        if not len(periods := periods[ahead].astype(np.int64)):
+        if not ahead.any():
             return None
+        lacking = np.setdiff1d(calendar.following(int(periods[ahead].min()) - 1, int(ahead.sum())), periods[ahead])
+        ahead &= periods < (lacking[0] if len(lacking) else np.inf)
+        periods = periods[ahead].astype(np.int64)
         year = 52 * calendar.season if calendar.frequency == "day" else round(calendar.per_year)
         before = history.target[np.isin(history.periods, periods - year)]
         known = len(before) == len(periods) and before.min() >= 0 and before.any()

@@ -141,3 +141,10 @@ def test_the_workbook_has_real_dates_and_the_back_test(tmp_path):
     assert book.worksheets[0]["A2"].value == datetime(2024, 1, 1)
     summary = list(book["Summary"].values)
     assert "to total" in summary[0][0] and summary[-1][:2] == ("all", approx(analysis.series.backtest.mae))
+
+
+def test_a_total_stops_at_the_first_period_without_a_forecast():
+    predictions = Results(fitted(months(60), shop())).predictions
+    values = np.where(np.arange(12) == 2, np.nan, 100.0)
+    (words,) = total_in_words(replace(predictions, found=replace(predictions.found, values=values)))
+    assert words.startswith("From Jan 2024 to Feb 2024, “sales” is forecast to total 200,")

@@ -131,3 +131,17 @@ def test_months_across_the_columns_become_a_forecast_in_one_step():
     series = analyse(after.table, after.model).series
     assert [series.label(row) for row in series.forecast_rows[[0, -1]]] == ["Jan 2025", "Dec 2025"]
     assert undo.apply(after)[0] == project
+
+
+def test_explain_and_check_plot_time_only_while_the_model_is_over_time(shop):
+    def opened(name):
+        page = shop.window.views.open(name)
+        shop.wait()
+        return page
+
+    assert opened("inference").components.plots[0].component.title.startswith("Growth")
+    assert opened("diagnostics").residuals.plots[0].x_axis.dates
+    shop.press_button("Forecast over time")
+    shop.wait()
+    assert not opened("diagnostics").residuals.plots[0].x_axis.dates
+    assert opened("inference").components.isHidden()
