@@ -34,6 +34,7 @@ from engine.output.paper.table import PaperTable
 from engine.output.predictions import prediction_arrays
 from engine.problems import Refusal
 from engine.project.open import new_project, open_second_file
+from engine.project.project import Project
 from engine.project.second_file import SecondFile, second_file
 from engine.project.source import Opened
 from engine.python.options import DescendKeywords, FitKeywords, Name, ReadKeywords, checked
@@ -216,7 +217,8 @@ def opened_from(data: Data, options: dict[str, Any]) -> Opened:
         raise ValueError(_("The options sheet and encoding are for files."))
     else:
         found = read_frame(data, reading)
-        opened = in_requested_shape(Opened(new_project(found.table), reading=found), options)
+        project = Project(found.table, None) if "time" in options else new_project(found.table)
+        opened = in_requested_shape(Opened(project, reading=found), options)
     for name in reading.kinds:
         opened.project.table.named(name)  # Refuses a name that no column has.
     return opened

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict, get_args, get_origin, get_type_hints
 
@@ -101,9 +102,12 @@ class FitKeywords(DescendKeywords, total=False):
     paper: FilePath
 
 
+_type_hints = cache(get_type_hints)
+
+
 def checked(keywords: Mapping[str, Any], declared: type, formula: str | None = None) -> dict[str, Any]:
     """The keywords in the form in which the command line gives its options. None stands for the default."""
-    types = get_type_hints(declared, include_extras=True)
+    types = dict(_type_hints(declared, include_extras=True))
     if "method" in types:
         types["method"] = Literal[("exact", *METHODS) if declared is FitKeywords else tuple(METHODS)]
     if unknown := [name for name in keywords if name not in types]:

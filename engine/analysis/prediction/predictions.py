@@ -87,7 +87,8 @@ class Predictions:
         """For a model over time, the dates of the rows' periods, such as 2025-01-01."""
         series = self.analysis.series
         assert series is not None and self.periods is not None
-        return [series.calendar.iso(int(period)) if period == period else None for period in self.periods.tolist()]
+        days = series.calendar.days(np.nan_to_num(self.periods).astype(np.int64)).astype("datetime64[D]").astype(str)
+        return [day if known else None for day, known in zip(days.tolist(), ~np.isnan(self.periods), strict=True)]
 
     def labels(self, places: slice | Ints) -> list[str]:
         rows = self.rows[places]

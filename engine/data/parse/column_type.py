@@ -222,7 +222,7 @@ class UntypedColumn:
     @cached_property
     def proven(self) -> Convention:
         """The convention as far as the column's own cells determine it."""
-        if self.notation or (not len(self.raw.rows) and self.kind == "number"):
+        if self.raw.dated or self.notation or (not len(self.raw.rows) and self.kind == "number"):
             return Convention()
         if self.kind == "number":
             numerals = self.numerals
@@ -263,7 +263,7 @@ class UntypedColumn:
         """The cells read in `convention`. If it is incomplete and the values depend on it, `doubt` is set."""
         raw, stored = self.raw, self.stored
         column = Column(0, self.name, raw.values, kind=self.kind, convention=convention)
-        if self.kind == "number" and not len(raw.rows) and stored:
+        if raw.dated or (self.kind == "number" and not len(raw.rows) and stored):
             return column
         if self.kind == "text":
             role = "code" if not self.given_kind and self.is_code else column.role

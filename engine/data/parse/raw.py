@@ -27,6 +27,8 @@ class RawColumn:
     """Where the other filled cells are, ascending."""
     texts: Texts
     """Those cells, none blank."""
+    dated: bool = False
+    """Whether the values are dates already, as an array of dates gives them."""
 
     @classmethod
     def of(cls, texts: Texts) -> RawColumn:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from numbers import Integral, Real
@@ -12,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.data.column import Kind
+from engine.data.column import UNIX_EPOCH, Kind
 from engine.data.parse.raw import RawColumn
 from engine.data.read.grid_to_table import Reading, ReadOptions, read_named
 from engine.data.read.numpy_parquet import holds_cells, raw_column, series_of
@@ -38,7 +39,7 @@ def read_frame(frame: Frame, options: ReadOptions) -> Reading:
     indexes = [cells.index for _label, cells in items if hasattr(cells, "iloc")]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise Refusal("unequal_columns", _("The Series have different indexes. Join them in a DataFrame first."))
-    columns = [(name := column_name(label), _column(name, cells)) for label, cells in items]
+    columns = [(name := column_name(label), _column(name, cells, name in options.kinds)) for label, cells in items]
     named = [(name, *column) for name, column in columns if column]
     if not named:
         raise Refusal("no_data", _("The table has no data yet."))
@@ -52,8 +53,8 @@ def column_name(label: object) -> str:
     return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
 
 
-def _column(name: str, cells: Any) -> tuple[RawColumn, Kind | None] | None:
-    """None for a polars column of lists or other things that are no cells."""
+def _column(name: str, cells: Any, has_kind: bool) -> tuple[RawColumn, Kind | None] | None:
+    """None for a polars column of lists or other things that are no cells. `has_kind` if the user gave one."""
     declared = getattr(cells, "dtype", None)
     if isinstance(cells, pl.Series):
         if not holds_cells(cells.dtype):
@@ -63,11 +64,20 @@ def _column(name: str, cells: Any) -> tuple[RawColumn, Kind | None] | None:
     else:
         is_category = getattr(declared, "name", None) == "category"
         array = _array(name, cells.astype(object) if is_category else cells)
+        if array.dtype.kind == "M" and not has_kind and _are_whole_days(array):
+            days = array.astype("datetime64[D]").astype(float) + UNIX_EPOCH
+            return replace(RawColumn.numeric(days), dated=True), "date"
         if array.dtype.kind == "m":
             array = array / _DAY
         raw, kind = raw_column(series_of(name, array))[1:] if array.dtype.kind in "biufM" else (_objects(array), None)
     copied = raw if raw.is_all_text else RawColumn(raw.values.copy(), raw.rows, raw.texts)
     return copied, "text" if is_category else kind
+
+
+def _are_whole_days(moments: NDArray[Any]) -> bool:
+    """Such dates need not be spelled out and read again, which takes longer than a fit over time."""
+    days = moments.astype("datetime64[D]")
+    return bool(len(days) and ((days == moments) & (np.abs(days.astype(float)) < 100_000)).all())
 
 
 def _array(name: str, cells: Any) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from engine.arrays import Floats, Ints
 from engine.model.series.history import History
 from engine.model.series.process import Filter, Process
 
-_SLOW = np.array([*product((0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 0.999), (0, 0.03, 0.15, 0.5), (0,))])
+_SLOW = np.array([*product((0.01, 0.15, 0.5, 0.97), (0, 0.08, 0.5), (0,))])
 """The processes tried for months, quarters and years, as rows of a `Process`'s fields."""
 _FAST = np.array([*product((0.0003, 0.003, 0.02, 0.1, 0.4, 0.95), (0.002,), (0, 0.4, 0.75))])
 """For days and weeks, whose level moves less in a period, and whose noise may last."""

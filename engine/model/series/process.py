@@ -5,7 +5,7 @@ average. So D·V·Dᵀ is banded, and its Cholesky factor L gives what a Kalman 
 without a value gets noise so large that it tells nothing, which keeps the band as narrow as the cycle.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ class Process(NamedTuple):
     """φ: the share of one period's noise that stays in the next."""
 
 
+@cache
 def _lapack() -> Any:
     from scipy.linalg import lapack  # noqa: PLC0415 (slow to load, and only a series needs it)
 

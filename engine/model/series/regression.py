@@ -14,8 +14,6 @@ from engine.model.series.process import Filter, Process
 
 TREND_CARRIED = 0.5
 """The share of the trend's slope that goes on past the last known period."""
-_TURNING = 0.2
-"""The variance that a change of slope adds a year ahead, as a share of the walk's."""
 _ODD, _LEAST_FREEDOM = 2.5, 8
 _GROSS = 10.0
 """Further noise beyond this has misled the choice of the process too."""
@@ -152,13 +150,12 @@ class Regression:
         expected = filtered.expected(np.vstack([history.matrix[kept], errors]))[:, 0, places]
         steps = skipped + (first - periods).clip(0)
         variance = filtered.variances[0, places] + steps * (process.walk + process.season_walk / cycle)
-        variance += _TURNING * process.walk * (periods - last).clip(0) ** 2.0 / history.year
         variance += ((inverse.T @ (matrix[kept] - expected[:-1])) ** 2).sum(axis=0)
         scaled = self.carried @ matrix + expected[-1]
         quantile = t_quantile(0.5 + confidence / 2, self.freedom)
         trend = history.terms("trend")
-        # The part of the trend that is not carried may go on all the same.
-        doubt = (coefficients - self.carried)[trend] @ (matrix[trend] - history.matrix[trend, -1:]) * (periods > last)
+        # Real trends stop, turn or quicken: the slope to come is in doubt by as much as the past one.
+        doubt = coefficients[trend] @ (matrix[trend] - history.matrix[trend, -1:]) * (periods > last)
         spread = quantile * self.residual_se * np.sqrt([variance, (variance - (1 - process.walk)).clip(0)])
         row, mean = np.hypot(spread, quantile * doubt)
         low, high, mean_low, mean_high = self.unscaled(scaled + np.array([-row, row, -mean, mean]))

@@ -91,8 +91,8 @@ def test_it_equals_dense_generalised_least_squares(cycle, year, process):
     carried[0] += dense_gls(x[:, :1], y - x @ carried, past)[0][0]
     gains, steps = across @ np.linalg.inv(past), periods[n:] - periods[n - 1]
     left = ahead - gains @ x
-    spread = np.diag(v[n:, n:] - gains @ across.T + left @ unscaled @ left.T) + 0.2 * process.walk * steps**2 / year
-    reach = stats.t.ppf(0.95, n - len(b)) * np.sqrt(variance * spread + (b[1] / 2 * steps) ** 2)
+    spread = np.diag(v[n:, n:] - gains @ across.T + left @ unscaled @ left.T)
+    reach = stats.t.ppf(0.95, n - len(b)) * np.sqrt(variance * spread + (b[1] * steps) ** 2)
     found = regression.forecast(periods[n:], ahead.T, 0.9)
     assert found.value == approx(ahead @ carried + gains @ (y - x @ carried), abs=1e-2)
     assert found.high - found.value == approx(reach, rel=1e-3)
@@ -103,7 +103,7 @@ def test_it_equals_dense_generalised_least_squares(cycle, year, process):
 
 def test_the_process_is_the_mean_by_dense_restricted_likelihood():
     history = monthly(sales(40) * np.exp(np.random.default_rng(1).normal(0, 0.02, 40).cumsum()))
-    grid = [Process(a, g) for a in (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 0.999) for g in (0, 0.03, 0.15, 0.5)]
+    grid = [Process(a, g) for a in (0.01, 0.15, 0.5, 0.97) for g in (0, 0.08, 0.5)]
     likelihoods = []
     for process in grid:
         v = covariance(history.periods, 12, process)
