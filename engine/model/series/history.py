@@ -26,11 +26,13 @@ def borne_terms(periods: Ints, cycle: int, year: float) -> Borne:
     count = len(periods)
     span = int(periods[-1] - periods[0]) + 1 if count else 0
     seasons = len(np.unique(periods % cycle))
+    # A season that is missing twice is closed. One that is missing once would be left without a forecast.
+    season = seasons > 1 and count >= seasons + 2 and (seasons == cycle or span >= 2 * cycle)
     harmonics = 0
     if year > 12 and span >= 0.99 * year:
         harmonics = min(10 if span >= 1.95 * year else 3, count // 10)
     # Within one cycle, a trend cannot be told from the seasons.
-    return Borne(count >= cycle + 4, seasons > 1 and count >= seasons + 2, harmonics)
+    return Borne(count >= cycle + 4, season, harmonics)
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,7 +52,7 @@ class Category(Basis):
         codes, contents = self._coded(column)
         counts = np.bincount(codes[used], minlength=len(contents))
         kept = np.flatnonzero(counts >= max(self.pool, 1))
-        if len(kept) > max(2, 0.7 * counts.sum()):
+        if len(kept) > max(2, 0.7 * counts.sum()) and not self.of_time:
             raise self._too_many(len(kept), counts.sum())
         own, sizes = [contents[index] for index in kept], counts[kept].tolist()
         names = self._level_names([each for each in own if each is not None])

@@ -12,6 +12,7 @@ from engine.model.series.choice import choose, independent_terms
 from engine.model.series.history import Borne, History, borne_terms
 from engine.model.series.process import Process
 from engine.model.series.regression import Regression, fit_series
+from engine.python.interface import fit
 
 MONTHS = np.array([0.8, 0.8, 1, 1, 1, 0.9, 1.1, 1.2, 1, 1, 1, 1.5])
 
@@ -183,6 +184,16 @@ def test_a_term_that_earlier_ones_explain_is_left_out():
 )
 def test_a_short_history_bears_fewer_terms(count, cycle, year, borne):
     assert borne_terms(np.arange(count), cycle, year) == borne
+
+
+def test_fourteen_months_have_seasons_unless_one_is_missing():
+    months, target = np.datetime64("2020-01") + np.arange(15), sales(15)
+
+    def forecast(rows):
+        return fit({"month": months[rows], "y": target[rows]}, target="y", time="month", periods=12).predict()["value"]
+
+    assert forecast(np.arange(14)) == approx(1000 * np.roll(MONTHS, -2), rel=0.1)
+    assert np.isfinite(forecast(np.arange(15) != 5)).all()
 
 
 def test_the_backtest_sees_nothing_after_its_start():
