@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from math import ceil
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtGui import QImage, QPalette
@@ -21,13 +21,11 @@ from engine.model.fit import Fit
 from engine.output.explanation import EffectBars
 from engine.output.over_time.components import Component
 from engine.project.project import Project
-from engine.scene.time_lines import TimeLines
 from engine.worker import JobLane
 from gui.plots.classification import ClassificationPlots
 from gui.plots.components import ComponentPlots
 from gui.plots.cost import CostPanel
 from gui.plots.effects import EffectChart
-from gui.plots.over_time import TimePlot
 from gui.plots.residuals import ResidualPlots
 from gui.scene.panel import ScenePanel
 from gui.state.document import Document
@@ -37,6 +35,9 @@ from gui.state.session import Session
 from gui.theme import LIGHT, on_paper
 from gui.widgets.view_state import picture_parts, restore
 from gui.widgets.widget_image import enlarged
+
+if TYPE_CHECKING:
+    from gui.plots.over_time.plot import TimePlot
 
 View = TypeVar("View", bound=QWidget)
 _WIDEST_CHART = 1000
@@ -98,6 +99,9 @@ class OffscreenViews(QWidget):
 
     def _chart_over_time(self, size: QSize, descent: Fit | None) -> QImage:
         """Laid out no wider than a page, and enlarged."""
+        from engine.scene.time_lines import TimeLines  # noqa: PLC0415  # These would slow the launch.
+        from gui.plots.over_time.plot import TimePlot  # noqa: PLC0415
+
         sharpness = ceil(size.width() / _WIDEST_CHART)
         if self._chart is None:
             self._chart = self._build(lambda: TimePlot(self._selection))
