@@ -106,6 +106,8 @@ def _monthly(days: Ints) -> Calendar | None:
     rolls: tuple[Literal["forward", "backward"] | None, ...] = (None, "backward", "forward")
     ends = slack or (first_day(months + 1) - days).max() <= 7
     usual = [MONTH_END, int(np.bincount(day).argmax())] if ends else [int(np.bincount(day).argmax()), 1]
+    if ((plain := replace(calendar, day=usual[0])).days(numbers) == days).all():
+        return plain
     dated = [replace(calendar, day=day, roll=roll) for day in usual[: 1 if slack else 2] for roll in rolls]
     return max(dated, key=lambda option: int(np.count_nonzero(option.days(numbers) == days)))
 

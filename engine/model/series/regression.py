@@ -93,13 +93,18 @@ class Regression:
         return kept, inverse.astype(np.float64), coefficients
 
     @property
+    def kept(self) -> Ints:
+        """The terms that no earlier ones explain."""
+        return self._solved[0]
+
+    @property
     def coefficients(self) -> Floats:
         """Of generalised least squares; 0 for a term that earlier ones explain."""
         return self._solved[2]
 
     @property
     def freedom(self) -> int:
-        return len(self.scaled) - len(self._solved[0])
+        return len(self.scaled) - len(self.kept)
 
     @cached_property
     def _residuals(self) -> Floats:
@@ -123,7 +128,7 @@ class Regression:
         kept, inverse, coefficients = self._solved
         carried = coefficients.copy()
         carried[self.history.terms("trend")] *= TREND_CARRIED
-        for role in ("season", "yearly"):
+        for role in sorted({"season", "yearly"}.intersection(self.history.roles)):
             places = np.flatnonzero([self.history.roles[term] == role for term in kept])
             own = coefficients[kept[places]]
             if own.any() and self.freedom:

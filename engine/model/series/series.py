@@ -19,7 +19,6 @@ from engine.model.fit import Fit
 from engine.model.inference import Inference
 from engine.model.prediction.forecasts import Forecasts
 from engine.model.series.backtest import Backtest, backtest
-from engine.model.series.choice import independent_terms
 from engine.model.series.dated_design import DatedDesign, dated_design
 from engine.model.series.problems import series_problems
 from engine.model.series.regression import Regression, SeriesForecast, fit_series
@@ -51,7 +50,7 @@ class Series(DatedDesign):
     def fit(self) -> Fit:
         whitened = self.regression.whitened
         design = whitened_design(self.design.encoding, whitened, self.past, len(self.table))
-        kept = independent_terms(whitened[:-1])[0]
+        kept = self.regression.kept
         return whitened_fit(family_of(self.spec), design, whitened, kept, self.regression.coefficients)
 
     @property
