@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -40,8 +40,9 @@ class Picture:
         window: Window = WHOLE,
         like: Picture | None = None,
         marked: bool = False,
+        ranges: Mapping[int, tuple[float, float]] | None = None,
     ) -> None:
-        """With `like`, the axes keep that picture's ranges. If `marked`, the held values are a what-if point."""
+        """The axes keep the ranges of `like`, or `ranges` by column. If `marked`, the held values are a what-if."""
         self.sample, self.analysis, self.shown = sample, sample.analysis, sample.shown
         self._encoding = self.analysis.design.encoding
         self._mean, self.kept = self.analysis.fit.family.mean, kept_by(self.analysis.spec)
@@ -60,6 +61,8 @@ class Picture:
         def framed(axis: Axis, k: int) -> Axis:
             if like:
                 return replace(axis, low=like.axes[k].low, high=like.axes[k].high)
+            if ranges and (ends := ranges.get(sample.columns[k])):
+                axis = replace(axis, low=ends[0], high=ends[1], whole=False)
             return _magnified(axis, window[0], window[1] if k == 0 else window[2]) if self.flat else axis
 
         ground = [framed(self._floor_axis(k), k) for k in range(len(sample.across))]

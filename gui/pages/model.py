@@ -113,5 +113,7 @@ class ModelPanel(QWidget):
                 short = replace(short, brief=headline(run))
             problems += [short] if short else scale_hints(run.objective, run.setup.settings)
         problems += [*analysis.problems, *unused_dates(analysis)] if analysis else ()
+        if self._session.drawing and analysis and len(analysis.design.rows) <= len(analysis.fit.coefficients) + 1:
+            problems = []  # The first points of a drawing are always too few, and always fit exactly.
         self.notices.show_problems(filter(None, problems))
         self.estimates.setVisible(analysis is not None)

@@ -80,7 +80,9 @@ class Summary(QWidget):
         if self._awaits_backtest and problems is not None:
             self._show_fit()
         serious = [in_brief(kind) for kind in by_kind(problems or ()) if kind[0].severity != "note"]
-        if problems is None:
+        if self._session.drawing:  # Each new point would raise or drop an alarm.
+            text, colour = _("See the checks"), theme.muted
+        elif problems is None:
             text, colour = _("Checking…"), theme.muted
         elif serious:
             text = "⚠ " + ngettext("{count:,} thing to check", "{count:,} things to check", len(serious))

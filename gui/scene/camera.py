@@ -76,6 +76,27 @@ class Camera:
         plane = self.matrix[1] - (1 - 2 * np.clip(y / self.size[1], -0.25, 1.25)) * self.matrix[3]
         return float(-(plane[:2] @ xy[:2] + plane[3]) / plane[2])
 
+    def moved_to(self, place: Floats, spot: Floats, directions: tuple[int, ...]) -> Floats:
+        """The place moved along these directions of the box until it is drawn as near to the spot as it can be."""
+        planes, moved = self._sight_planes(spot), place.copy()
+        # A direction that is seen almost end on is left alone: a pixel would move the place very far along it.
+        moved[list(directions)] -= np.linalg.lstsq(planes[:, directions], planes @ np.append(place, 1), 0.1)[0]
+        return moved
+
+    def inside_at(self, spot: Floats) -> Floats | None:
+        """The place halfway through the box that is drawn at the spot. None beside the box."""
+        planes = self._sight_planes(spot)
+        start, along = np.linalg.lstsq(planes[:, :3], -planes[:, 3])[0], np.cross(*planes[:, :3])
+        along = along / np.linalg.norm(along)
+        ends = (np.array([[-1], [1]]) - start) / np.where(np.abs(along) < 1e-9, 1e-9, along)
+        enters, leaves = ends.min(axis=0).max(), ends.max(axis=0).min()
+        return start + along * (enters + leaves) / 2 if enters <= leaves else None
+
+    def _sight_planes(self, spot: Floats) -> Floats:
+        """Two planes, scaled to pixels, that meet in the line of sight through a spot of the widget."""
+        clip = (2 * spot / self.size - 1) * (1, -1)
+        return np.asarray((self.matrix[:2] - clip[:, None] * self.matrix[3]) * np.array(self.size)[:, None])
+
     @property
     def shows_height(self) -> bool:
         return self.flat or abs(self.elevation) <= 70

@@ -15,7 +15,7 @@ from engine.scene.dragging import Handle, handles
 from engine.scene.picture import Picture
 from engine.scene.points import RowPoints
 from engine.text.translation import _
-from gui.scene.axes import AxisLayout, choose_ticks, lay_out_axes, margins
+from gui.scene.axes import AxisLayout, AxisTicks, choose_ticks, lay_out_axes, margins
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.boundary import BoundaryLayers
 from gui.scene.camera import CORNERS, Camera
@@ -100,8 +100,7 @@ class Layers:
                 choose_ticks(picture.axes, size, metrics),
                 Legend(self.entries, size[0], metrics),
             )
-            left, _top, right, bottom = margins(self._scales, metrics)
-            self._margins = left, self.legend.height + (7 if picture.flat else 3), right, bottom
+            self._margins = framing(self._scales, self.legend, metrics)
         view = pose.elevation, pose.azimuth, pose.zoom, pose.shift
         if self._changed("camera", size, self._margins, view, picture.flat, pose.orthographic):
             self._camera = Camera(size, self._margins, *view, picture.flat, pose.orthographic)
@@ -276,6 +275,12 @@ class Layers:
                 edge.set_places(_NOTHING)
         handle_points = [handle.place(picture, content.coefficients) for handle in self.handles if len(models)]
         self.handle_points.set_places(np.array(handle_points) if handle_points else _NOTHING)
+
+
+def framing(scales: list[AxisTicks], legend: Legend, metrics: QFontMetricsF) -> tuple[float, float, float, float]:
+    """The camera's margins, for the axes' labels and the legend."""
+    left, _top, right, bottom = margins(scales, metrics)
+    return left, legend.height + (7 if len(scales) == 2 else 3), right, bottom
 
 
 def _joined(vertices: Floats, indices: Ints) -> Floats:

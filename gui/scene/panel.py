@@ -19,6 +19,8 @@ from engine.text.translation import _
 from engine.worker import JobLane
 from gui.scene.backdrop import tick_font
 from gui.scene.caption import caption, out_of_view_note, score
+from gui.scene.drawing.pointer import DrawingPointer
+from gui.scene.drawing.tool import DrawingTool
 from gui.scene.gl.items import DrawingError
 from gui.scene.gl.probe import missing_opengl
 from gui.scene.hold_slider import HoldSlider
@@ -73,6 +75,10 @@ class ScenePanel(QWidget):
             Pointer(view, playback, selection),
             OptionsMenu(view, playback.session.document, self),
         )
+        self.draw = DrawingTool(view, playback, selection)
+        DrawingPointer(view, self.draw, self.pointer)
+        self.draw.changed.connect(self._change)
+        self.options.insertMenu(self.options.actions()[0], self.draw.menu)
         pictures = image_actions(view, self._drawn)
         self.options.addActions(pictures)
         self.addActions(self.options.actions())
@@ -89,6 +95,7 @@ class ScenePanel(QWidget):
         playback.session.document.replaced.connect(self._forget)
         playback.session.document.changed.connect(self._show_threshold)
         selection.changed.connect(self._show_selection)
+        selection.changed.connect(self._show_notice)
         self._what_if.changed.connect(self._follow_what_if)
         self._show_sample(None)
 
@@ -166,6 +173,7 @@ class ScenePanel(QWidget):
         more.setMenu(self.options)
         for widget in (self.caption, self.hint, more):
             foot.addWidget(widget, widget is not more)
+        layout.addWidget(self.draw)
         layout.addWidget(view, 1)
         layout.addLayout(controls)
         layout.addLayout(foot)
@@ -209,6 +217,7 @@ class ScenePanel(QWidget):
             self._state.look.colour_by,
         )
         analysis = analysis if analysis and analysis.spec.time is None else None  # A chart takes the scene's place.
+        features = self.draw.drawing.columns[:-1] if self.draw.drawing else features
         document, refusal = self._playback.session.document, self._playback.snapshot.refusal
         separated = refusal is not None and refusal.code == "separation" and document.spec.family == "logistic"
         asked = (document.table, document.spec) if separated else analysis, features, colour_by
@@ -262,7 +271,9 @@ class ScenePanel(QWidget):
         old, state, self._window = self.view.content, self._state, self.view.pose.window
         steady = self.pointer.drag or self.hold_slider.slider.isSliderDown()
         like, what_if, self._what_if_owed = self.picture if steady else None, self._what_if, False
-        picture = Picture(sample, what_if.values, self._window, like, what_if.marked) if sample else None
+        picture = (
+            Picture(sample, what_if.values, self._window, like, what_if.marked, self.draw.ranges) if sample else None
+        )
         if picture and old and old.picture.analysis is picture.analysis:
             self.view.show_content(replace(old, picture=picture, settings=state.look, selected=None))
         else:
@@ -271,6 +282,7 @@ class ScenePanel(QWidget):
             bare = self._playback.snapshot.analysis is None
             content = SceneContent(picture, state.look, dragged=dragged, only_points=bare) if picture else None
             self.view.show_content(content)
+        self.draw.refresh()
         self._show_threshold()
         self._show_controls(picture)
         self._show_selection()
@@ -279,7 +291,7 @@ class ScenePanel(QWidget):
 
     def _show_controls(self, picture: Picture | None) -> None:
         assert self.view
-        self.empty.setVisible(picture is None)
+        self.empty.setVisible(picture is None and not self.draw.drawing)
         self.options.show_settings(self._state.look)
         bare = bool(self.view.content and self.view.content.only_points)
         self.hold_slider.show_picture(None if bare else picture)
@@ -295,9 +307,11 @@ class ScenePanel(QWidget):
             description.format(target=names[-1], features=_(", ").join(names[:-1])) if names else self.empty.text()
         )
         hint = _("Click a point, then drag it. Shift-drag selects several.")
-        self.hint.show_text(hint if picture else "")
+        self.hint.show_text(hint if picture and not self.draw.drawing else "")
         no_fit = _("The model has no estimates, so only the points are drawn.")
         self.caption.setText(no_fit if bare else caption(picture, self._state.look) if picture else "")
+        if note := self.draw.caption():
+            self.caption.setText(note)
         self.caption.setVisible(bool(self.caption.text()))
         self.hint.setVisible(not self.caption.text())
 
@@ -314,16 +328,16 @@ class ScenePanel(QWidget):
 
     def _show_notice(self) -> None:
         assert self.view
-        content, run, text = self.view.content, self._playback.timeline.run, self.pointer.note
+        content, run, text = self.view.content, self._playback.timeline.run, self.pointer.note or self.draw.note()
         if content and not (text or content.only_points):
             by_hand = run and self._playback.snapshot.paused and not run.step and run.fit.coefficients.any()
             text = out_of_view_note(content.picture, content.coefficients) or (
                 score(content.picture, run) if run and by_hand else ""
             )
-        self.notice.show_text(text, visible=bool(text and content))
-        if text and content:
-            left, top = self.view.camera().margins[:2]
-            left = round(left) + 3 if content.picture.flat else 4
+        self.notice.show_text(text, visible=bool(text))
+        if text:
+            left, top = self.view.camera().margins[:2] if content else (0, 0)
+            left = round(left) + 3 if self.view.flat else 4
             self.notice.place(left, round(top) + 1, self.view.width() - left - 4)
 
     def _show_threshold(self) -> None:

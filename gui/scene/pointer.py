@@ -21,9 +21,9 @@ from gui.state.playback import Playback
 from gui.state.selection import Selection
 from gui.widgets.controls import plain_tooltip, pop_up
 
-_REACH = 8
+REACH = 8
 """Pixels within which the mouse is on a point."""
-_CLICK_TOLERANCE = 4
+CLICK_TOLERANCE = 4
 """Pixels that the mouse may stray during a click."""
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _Type = QEvent.Type
@@ -75,7 +75,7 @@ class Pointer(QObject):
         if not content or not self._selection.knows(content.picture.analysis.table):
             return None
         layers.arrange(content, camera := self._view.camera())
-        nearest, found = float(_REACH), None
+        nearest, found = float(REACH), None
         for marks, item in ((content.selected, layers.selected), (content.picture.points, layers.points)):
             if marks is None or not len(marks.rows):
                 continue
@@ -96,7 +96,7 @@ class Pointer(QObject):
         if not len(places) or not camera.shows_height:
             return None
         gaps = np.hypot(*(camera.project(places) - (spot.x(), spot.y())).T)
-        return int(gaps.argmin()) if gaps.min() <= _REACH - 1 else None
+        return int(gaps.argmin()) if gaps.min() <= REACH - 1 else None
 
     def _is_sole_selection(self, row: int) -> bool:
         return len(self._selection.rows) == 1 and self._selection.rows[0] == row
@@ -109,7 +109,7 @@ class Pointer(QObject):
 
     def _move(self, event: QMouseEvent) -> None:
         spot = event.position()
-        if self._doing == "pressing" and (spot - self._pressed).manhattanLength() > _CLICK_TOLERANCE:
+        if self._doing == "pressing" and (spot - self._pressed).manhattanLength() > CLICK_TOLERANCE:
             QToolTip.hideText()
             self._begin(bool(event.modifiers() & _ADDING))
         by = spot - self._last

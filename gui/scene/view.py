@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from typing import Protocol
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QSize, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFont, QImage, QKeyEvent, QWheelEvent
 
 from engine.scene.dragging import slopes
 from gui.scene.camera import Camera, edge_on_azimuth
@@ -27,11 +28,23 @@ TURNS: dict[int, tuple[int, int]] = {
 _ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 1.15, Qt.Key.Key_Equal: 1.15, Qt.Key.Key_Minus: 1 / 1.15}
 
 
+class Sheet(Protocol):
+    """A painted picture that is shown in the layers' place."""
+
+    @property
+    def flat(self) -> bool: ...
+
+    def camera(self, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera: ...
+
+    def image(self, content: SceneContent | None, camera: Camera, font: QFont, ratio: float) -> QImage: ...
+
+
 class SceneView(Viewport):
     pose_changed = Signal()
 
     def __init__(self) -> None:
         self.content: SceneContent | None = None
+        self.sheet: Sheet | None = None
         super().__init__()
         self.layers, self.pose = Layers(), CameraPose()
         self._pose_ends = self.pose, self.pose
@@ -48,13 +61,20 @@ class SceneView(Viewport):
         self.content = content
         self.redraw()
 
+    def show_sheet(self, sheet: Sheet | None) -> None:
+        if sheet is not self.sheet:
+            self.sheet = sheet
+            self.redraw()
+
     def camera(self) -> Camera:
+        if self.sheet:
+            return self.sheet.camera(self.pose, (self.width(), self.height()), self.font())
         assert self.content
         return self.layers.camera(self.content, self.pose, (self.width(), self.height()), self.font())
 
     @property
     def flat(self) -> bool:
-        return self.content is not None and self.content.picture.flat
+        return self.sheet.flat if self.sheet else self.content is not None and self.content.picture.flat
 
     def set_pose(self, pose: CameraPose) -> None:
         self.camera_animation.stop()
@@ -140,7 +160,10 @@ class SceneView(Viewport):
         show_handles: bool,
         programs: Programs,
     ) -> None:
-        if self.content:
+        if self.sheet:
+            camera = self.sheet.camera(pose, size, self.font())
+            programs.begin_frame(self.sheet.image(self.content, camera, self.font(), ratio), pixels)
+        elif self.content:
             camera = self.layers.camera(self.content, pose, size, self.font())
             self.layers.paint(self.content, camera, self.font(), programs, pixels, ratio, show_handles)
         else:

@@ -18,6 +18,7 @@ from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
 from engine.output.result_tables import descent_table
 from engine.problems import Problem
+from engine.scene.drawing import check_enough_points
 from engine.text.result_table import ResultTable
 from engine.worker import JobLane
 from gui.state.document import Document
@@ -39,6 +40,8 @@ class Session(QObject):
         self.snapshot = snapshot or Snapshot(timeline=Timeline(settings=document.project.descent))
         """Only the session and its playback replace it."""
         self.lane, self.what_if = JobLane(self), WhatIf(document, self)
+        self.drawing = False
+        """Whether points are being drawn. A table that is only half made is then not found fault with."""
         self._asked: tuple[Table, ModelSpec | None] | None = None
         document.replaced.connect(self._forget)
         document.changed.connect(self._follow)
@@ -54,7 +57,12 @@ class Session(QObject):
             return
         self._asked, self.snapshot = asked, self.snapshot.after_edit()
         self.outdated.emit()
-        if is_quick(self.document.cell_count):
+        if self.drawing and model:
+            self.lane.start(
+                partial(_fit_drawing, table, model, self.document.project.descent), self._show, self._refuse
+            )
+            self._started.emit()
+        elif is_quick(self.document.cell_count):
             settings = self.document.project.descent
             self.lane.start(lambda: _prepare(analyse(table, model), settings), self._show, self._refuse)
             self._started.emit()
@@ -77,7 +85,7 @@ class Session(QObject):
         self.analysed.emit()
 
     def _refuse(self, problem: Problem) -> None:
-        if not (self.document.project.model or problem.code.startswith("ambiguous")):
+        if self.drawing or not (self.document.project.model or problem.code.startswith("ambiguous")):
             problem = replace(problem, severity="note")  # A table that is still being typed is not an error.
         self.snapshot = self.snapshot.refused(problem)
         self.analysed.emit()
@@ -91,6 +99,11 @@ def _solve(
     if old and old.design.encoding == new.design.encoding:
         return new, descent_table(new, descent and new.fit_at(descent.coefficients))
     return new, None
+
+
+def _fit_drawing(table: Table, model: ModelSpec, settings: DescentSettings) -> tuple[Analysis, Prepared]:
+    check_enough_points(table, model)
+    return _prepare(analyse(table, model), settings)
 
 
 def _prepare(analysis: Analysis, settings: DescentSettings) -> tuple[Analysis, Prepared]:

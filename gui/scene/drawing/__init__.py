@@ -1,0 +1,1 @@
+"""Adding, moving and deleting points in the scene."""

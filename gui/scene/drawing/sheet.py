@@ -1,0 +1,109 @@
+"""The pictures that are no surface over a floor: axes that have no fit yet, and two classes seen flat."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+
+from engine.arrays import Floats, Ints
+from engine.scene.boundary import Boundary
+from engine.scene.drawing import Drawing
+from engine.text.translation import _
+from gui.scene.axes import AxisTicks, choose_ticks, lay_out_axes
+from gui.scene.backdrop import paint_backdrop, tick_font, title_font
+from gui.scene.camera import Camera
+from gui.scene.layers import SceneContent, framing
+from gui.scene.legend import Entry, Legend
+from gui.scene.settings import CameraPose
+from gui.theme import colours, faint
+
+_RADIUS = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class DrawingSheet:
+    drawing: Drawing
+    selected: Ints
+
+    @property
+    def flat(self) -> bool:
+        return len(self.drawing.axes) == 2
+
+    def camera(self, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera:
+        scales, legend = self._labels(size, font)
+        margins = framing(scales, legend, QFontMetricsF(tick_font(font)))
+        return Camera(size, margins, pose.elevation, pose.azimuth, pose.zoom, pose.shift, self.flat, pose.orthographic)
+
+    def image(self, content: SceneContent | None, camera: Camera, font: QFont, ratio: float) -> QImage:
+        (scales, legend), theme = self._labels(camera.size, font), colours()
+        layouts = lay_out_axes(scales, camera, QFontMetricsF(tick_font(font)), QFontMetricsF(title_font(font)))
+        image = paint_backdrop(camera, scales, layouts, font, theme, ratio)
+        with QPainter(image) as painter:
+            painter.setFont(tick_font(font))
+            if self.drawing.kind == "classes":
+                legend.paint(painter, theme)
+                if content and content.picture.yes_or_no and content.picture.sample.columns == self.drawing.columns:
+                    _paint_boundary(painter, content, camera)
+            self._paint_points(painter, camera)
+        return image
+
+    def _labels(self, size: tuple[int, int], font: QFont) -> tuple[list[AxisTicks], Legend]:
+        """A legend's room is kept even where none is painted, so that the first fit does not move the axes."""
+        theme, metrics = colours(), QFontMetricsF(tick_font(font))
+        entries = [Entry(_("current"), "line", (theme.current,))]
+        if self.drawing.kind == "classes":
+            name = self.drawing.table.column(self.drawing.columns[-1]).name
+            named = zip(self.drawing.outcomes, theme.outcomes, strict=True)
+            entries = [Entry(f"{name} = {outcome}", "ball", (colour,)) for outcome, colour in named]
+            entries += [Entry(_("boundary"), "line", (theme.text,)), Entry(_("exact"), "dashes", (theme.exact,))]
+        return choose_ticks(self.drawing.axes, size, metrics), Legend(entries, size[0], metrics)
+
+    def _paint_points(self, painter: QPainter, camera: Camera) -> None:
+        drawing, theme = self.drawing, colours()
+        places = drawing.places(drawing.axes)[drawing.rows]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        feet = _spots(camera, places * (1, 1, 0) - (0, 0, 1))
+        for row, spot, foot in zip(drawing.rows, _spots(camera, places), feet, strict=True):
+            colour = theme.outcomes[int(drawing.values[row, -1] == 1)] if drawing.kind == "classes" else theme.data
+            if not self.flat:
+                painter.setPen(faint(colour, 0.6))
+                painter.drawLine(spot, foot)
+            painter.setBrush(QColor(theme.background))
+            if row in self.selected:
+                painter.setPen(QPen(QColor(theme.selection), 2))
+                painter.drawEllipse(spot, _RADIUS + 3, _RADIUS + 3)
+            painter.setPen(QPen(QColor(colour), 1.5))
+            painter.setBrush(QColor(colour if drawing.table.active[row] else theme.background))
+            painter.drawEllipse(spot, _RADIUS - 1, _RADIUS - 1)
+
+
+def _paint_boundary(painter: QPainter, content: SceneContent, camera: Camera) -> None:
+    """The scene's floor, stood upright. Where the model has no estimates, the picture's fit is a ridge fit."""
+    picture, theme = content.picture, colours()
+    current, exact = (
+        Boundary(picture, coefficients, content.threshold)
+        for coefficients in (content.coefficients, picture.analysis.fit.coefficients)
+    )
+    painter.save()
+    painter.setClipRect(QRectF(*_spots(camera, np.array([[-1.0, 0, 1], [1, 0, -1]]))))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # It would show the triangles' seams.
+    painter.setPen(Qt.PenStyle.NoPen)
+    for yes, colour in enumerate(theme.outcomes):
+        painter.setBrush(faint(colour, 0.11))
+        corners = _spots(camera, current.side(bool(yes))[:, [0, 2, 1]])
+        for start in range(0, len(corners), 3):
+            painter.drawConvexPolygon(QPolygonF(corners[start : start + 3]))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    lines = [(exact, QPen(QColor(theme.exact), 1.4), 4), (current, QPen(QColor(theme.text), 2), 2)]
+    for boundary, pen, step in lines[: 1 if content.only_points else 2]:
+        ends = _spots(camera, boundary.at(0)[:, [0, 2, 1]])
+        painter.setPen(pen)  # The segments are too short for a dashed pen, so every other one is left out.
+        painter.drawLines([QLineF(*pair) for pair in zip(ends[::step], ends[1::step], strict=True)])
+    painter.restore()
+
+
+def _spots(camera: Camera, places: Floats) -> list[QPointF]:
+    return [QPointF(x, y) for x, y in camera.project(places).tolist()]
