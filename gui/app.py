@@ -35,6 +35,8 @@ def create_window(path: str | Path | None = None) -> MainWindow:
         window.opening.open_sample()
     else:
         window.opening.new()
+        if window.scene.view:  # The empty table only stands in while the file is read.
+            window.scene.draw.set_on(False, asked=False)
         window.opening.open(path := Path(path))
     if path is None or not os.path.isfile(path) or is_quick(path.stat().st_size // _BYTES_PER_CELL):  # noqa: PTH113
         window.opening.lane.wait()

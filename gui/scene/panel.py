@@ -46,6 +46,8 @@ class _State:
     held: dict[int, float | str] = field(default_factory=dict)
     marked: bool = False
     """These two are the session's what-if, and are filled in only to be saved."""
+    drawing: dict[int, tuple[float, float]] = field(default_factory=dict)
+    """The axes' ranges, if points are being drawn."""
 
 
 class ScenePanel(QWidget):
@@ -128,6 +130,7 @@ class ScenePanel(QWidget):
         table = self._playback.session.document.table  # A held level is a cell of a column that may have gone.
         held = {key: level for key, level in self._what_if.values.items() if table.find(column_of(key)) is not None}
         state = replace(state, held=held, marked=self._what_if.marked)
+        state = replace(state, drawing=dict(self.draw.ranges or {})) if self.view else state
         return dict(msgspec.json.decode(msgspec.json.encode(state)))
 
     def restore_view(self, state: dict[str, Any]) -> None:
@@ -138,6 +141,7 @@ class ScenePanel(QWidget):
         self._what_if.set(self._state.held, self._state.marked)
         if self.view:
             self.view.set_pose(self._state.pose)
+            self.draw.resume(self._state.drawing)
             self._change()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtCore import QEvent, QKeyCombination, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 
 from engine.arrays import Floats, Ints
@@ -60,7 +60,7 @@ class DrawingPointer(QObject):
                 self._cancel()
             event.accept()
             return held
-        keys = QKeySequence(event.keyCombination())
+        keys = QKeySequence(QKeyCombination(event.modifiers() & ~_Modifier.KeypadModifier, Qt.Key(event.key())))
         for command in self._tool.commands:
             if command.isEnabled() and command.isVisible() and command.shortcut() == keys:
                 event.accept()

@@ -40,10 +40,11 @@ class DrawingTool(QWidget):
         self.refusal = ""
         """Why it could not be turned on."""
         self._own_ids: set[int] = set()
+        self._saved_ranges: Ranges = {}
         self._drawing_now = False
         self._build_menu()
         self._build_bar()
-        self.document.replaced.connect(lambda: self._set(None) or self.set_on(is_blank(self.document.table), False))
+        self.document.replaced.connect(self._follow_replacement)
         self.document.changed.connect(self._follow_edit)
         playback.session.analysed.connect(self._follow_fit)
         selection.changed.connect(self.refresh)
@@ -63,7 +64,7 @@ class DrawingTool(QWidget):
     def set_on(self, on: bool, asked: bool = True) -> None:
         drawing, self.refusal = None, ""
         try:
-            drawing = self._read({}) if on else None
+            drawing = self._read(self._saved_ranges) if on else None
         except Refusal as refusal:
             self.refusal = refusal.problem.message if asked else ""
         self._own_ids = self._filled_ids() if drawing else set()
@@ -71,6 +72,12 @@ class DrawingTool(QWidget):
         if asked:
             self._view.setFocus()
             self.changed.emit()
+
+    def resume(self, ranges: Ranges) -> None:
+        """With a project's axes. One that comes from a file waits for Draw Points, so that no click edits it."""
+        self._saved_ranges = {column: (low, high) for column, (low, high) in ranges.items() if 1e-9 < high - low < 1e99}
+        if self._saved_ranges and self.document.origin.path is None:
+            self.set_on(True, asked=False)
 
     def note(self) -> str:
         """The one selected point's leverage."""
@@ -140,6 +147,10 @@ class DrawingTool(QWidget):
             self.document.apply(Together((*settle, edit)), label, gesture)
         finally:
             self._drawing_now = False
+
+    def _follow_replacement(self) -> None:
+        self._saved_ranges = {}
+        self.set_on(is_blank(self.document.table), asked=False)
 
     def _follow_edit(self) -> None:
         self.refusal = ""

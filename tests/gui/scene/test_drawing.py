@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from engine.data.table import Table
+from engine.project.archive import load_project, save_project
 from engine.project.project import Project
 from tests.gui.scene.test_dragging import LEFT, PLAIN, SHIFT, A, B, Hand, Y, least_squares
 
@@ -120,6 +121,21 @@ def test_two_separated_classes_have_a_boundary_between_them(pen):
         image = pen.view.frame()
         left, right = (QColor(image.pixel((pen.spot(x, 5) + QPoint(4, 4)) * image.devicePixelRatio())) for x in (1, 9))
         assert left.blue() > left.red() and right.red() > right.blue() and word in pen.scene.caption.text()
+
+
+def test_a_saved_drawing_opens_closed_to_clicks_and_resumes_on_its_axes(pen, tmp_path):
+    pen.begin()
+    pen.tap(pen.spot(2, 2))
+    pen.tap(pen.spot(3, 5))
+    pen.user.trigger("widen_axes")
+    save_project(path := tmp_path / "drawn.planefit", pen.document.project, view=pen.window.view_state())
+    pen.document.open(load_project(path))
+    pen.wait()
+    pen.tap(pen.view.rect().center() + QPoint(60, 60))
+    assert len(pen.points()) == 2
+    pen.user.trigger("draw")
+    pen.wait()
+    assert [(axis.low, axis.high) for axis in pen.scene.picture.axes] == [(0, 20), (0, 20)]
 
 
 def test_points_are_added_moved_and_deleted_by_keys(pen):
