@@ -46,7 +46,7 @@ def main() -> int:
 
 
 def _dispatch(command: str, options: dict[str, Any]) -> int:
-    if command in ("describe", "fit"):
+    if command in ("describe", "fit", "generate"):
         return run_command(command, options)
     if command == "report" or options["screenshot"]:
         provide_display(or_none=command == "report")

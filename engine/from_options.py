@@ -11,23 +11,28 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.comparison import compare, rivals
+from engine.analysis.sampling.made_up import made_up_project
 from engine.analysis.suggestion.offer import Offer
 from engine.arrays import Floats
 from engine.data.column import Column
 from engine.data.read.formats import ReadOptions
 from engine.data.spellings import only_mark
 from engine.data.table import Table
+from engine.data.write.files import write_csv, write_xlsx
 from engine.descent.history import RunHistory
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import choose_model
 from engine.model.editing import requested_model
+from engine.model.sampling.bootstrap import check_bootstrap
+from engine.model.sampling.generator import Generator, usual_generator
 from engine.model.spec import ModelSpec
 from engine.output.answers import Outcome
 from engine.output.paper.table import pinned_table
 from engine.output.predictions import write_predictions
 from engine.problems import Refusal
+from engine.project.archive import save_project
 from engine.project.level_edits import MergeLevels, ReadBlankAsNo
 from engine.project.open import is_project, open_file, open_second_file
 from engine.project.project import Project
@@ -131,6 +136,9 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     if "threshold" in options and analysis.spec.family != "logistic":
         raise Refusal("no_threshold", with_options(_("--threshold needs a target of yes or no.")))
     outcome = replace(outcome, offer=offer, threshold=options.get("threshold", project.threshold))
+    outcome = replace(outcome, generator=project.generator, bootstrap=options.get("bootstrap", project.bootstrap))
+    if options.get("bootstrap"):  # One that a project asks for becomes a note instead.
+        check_bootstrap(analysis.spec, analysis.fit)
     if "predict" not in options:
         if "solve" in options:
             raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
@@ -153,6 +161,26 @@ def save_paper_table(opened: Opened, outcome: Outcome, path: Path) -> None:
     assert outcome.paper is not None
     opened.check_export(path, outcome.second)
     save_table(outcome.paper, path)
+
+
+def requested_generator(options: dict[str, Any]) -> Generator:
+    given = options_for(Generator, options) | ({"slopes": tuple(options["slopes"])} if "slopes" in options else {})
+    try:
+        return replace(usual_generator(options.get("family", "linear")), **given)
+    except ValueError as error:
+        raise Refusal("bad_generator", str(error)) from error
+
+
+def save_generated(options: dict[str, Any]) -> Generator:
+    """Never over another file, as `FILE` is the data to read in every other command."""
+    generator, path = requested_generator(options), options["file"]
+    if path.exists():
+        raise Refusal("not_saved", _("“{name}” exists already. Choose a new name.").format(name=path.name))
+    if is_project(path):
+        save_project(path, made_up_project(generator))
+    else:
+        (write_csv if path.suffix.lower() == ".csv" else write_xlsx)(generator.table().columns, path)
+    return generator
 
 
 def second_options(options: dict[str, Any]) -> ReadOptions:

@@ -50,7 +50,9 @@ def save_report(options: dict[str, Any]) -> None:
     timeline = Timeline((requested_history(opened, analysis, options),) if with_descent else ())
     _application = start_application()
     try:
-        with offscreen_views(analysis, timeline, opened.view, threshold=outcome.threshold) as views:
+        with offscreen_views(
+            analysis, timeline, opened.view, threshold=outcome.threshold, generator=outcome.generator
+        ) as views:
             drawn = draw_report(views, Plotted.of(outcome), with_descent)
     finally:
         dispose()

@@ -6,10 +6,22 @@
 
 from typing import TYPE_CHECKING
 
-__all__ = ["Descent", "Model", "SideBySide", "Table", "__version__", "descend", "fit", "read", "show", "side_by_side"]
+__all__ = [
+    "Descent",
+    "Model",
+    "SideBySide",
+    "Table",
+    "__version__",
+    "descend",
+    "fit",
+    "generate",
+    "read",
+    "show",
+    "side_by_side",
+]
 
 if TYPE_CHECKING:
-    from engine.python.interface import Descent, Model, SideBySide, Table, descend, fit, read, side_by_side
+    from engine.python.interface import Descent, Model, SideBySide, Table, descend, fit, generate, read, side_by_side
     from engine.version import VERSION as __version__
     from gui.show import show
 else:

@@ -15,11 +15,12 @@ from engine.data.parse.marked_cells import Choice
 from engine.data.table import Frequency, Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
+from engine.model.sampling.generator import MOST_SAMPLES
 from engine.model.spec import MOST_DEGREE, MOST_PERIODS, Errors, FamilyName, Missing, Penalty, as_level
 from engine.text.translation import LANGUAGES, N_, _, use_language
 from engine.version import VERSION
 
-COMMANDS = ("describe", "fit", "report")
+COMMANDS = ("describe", "fit", "report", "generate")
 _ARGPARSE_WORDS = (
     N_("usage: "),
     N_("options"),
@@ -44,6 +45,8 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     if not arguments or arguments[0] not in COMMANDS:
         return "window", vars(_window_parser().parse_args(arguments))
     command, *rest = arguments
+    if command == "generate":
+        return command, vars(_generate_parser().parse_args(rest))
     purposes = {
         "describe": _("Say how a file is read."),
         "fit": _("Fit a linear model and print it."),
@@ -77,7 +80,8 @@ def _window_parser() -> ArgumentParser:
         "planefit",
         description=_("A workbench for multiple linear regression and gradient descent."),
         epilog=_(
-            "Without a window: “planefit describe”, “planefit fit” and “planefit report”. Each has its own --help."
+            "Without a window: “planefit describe”, “planefit fit”, “planefit report” and “planefit generate”. "
+            "Each has its own --help."
         ),
     )
     parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help=_("what to open (default: a sample)"))
@@ -86,6 +90,26 @@ def _window_parser() -> ArgumentParser:
         "--version", action="version", version=f"Planefit {VERSION}", help=_("show the version and exit")
     )
     _add_language(parser.add_argument)
+    return parser
+
+
+def _generate_parser() -> ArgumentParser:
+    purpose = _("Make up data whose truth is known.")
+    parser = ArgumentParser("planefit generate", description=purpose, argument_default=SUPPRESS)
+    add, kinds = parser.add_argument, _("a new .csv, .xlsx or .planefit file")
+    add("file", metavar="FILE", type=_path(kinds, ".csv", ".xlsx", ".planefit"), help=kinds)
+    _add_language(add)
+    add("--family", choices=get_args(FamilyName), help=_("a number (default), yes or no, or a count"))
+    add("--intercept", metavar="B", type=float, help=_("the true intercept"))
+    add("--slopes", metavar="B", type=float, nargs="+", help=_("the true slope of each feature, for up to five"))
+    add("--square", metavar="B", type=float, help=_("the true coefficient of x1²"))
+    add("--cube", metavar="B", type=float, help=_("the true coefficient of x1³"))
+    add("--noise", metavar="SD", type=float, help=_("a number's standard deviation about the truth"))
+    add("--rows", metavar="N", type=int, help=_("how many rows"))
+    add("--correlation", metavar="R", type=float, help=_("of each feature with the next"))
+    add("--outliers", metavar="N", type=int, help=_("how many rows do not follow the truth"))
+    add("--seed", metavar="N", type=int, help=_("the same seed gives the same rows"))
+    add("--samples", metavar="N", type=int, help=_("for a project: how many samples to fit and compare with the truth"))
     return parser
 
 
@@ -145,6 +169,8 @@ def _add_statistics(add: Callable[..., object]) -> None:
     add("--lags", metavar="N", type=_between(int, -1), help=_("for newey-west (default: from the number of rows)"))
     add("--cluster", metavar="NAME", help=_("column by which the standard errors are clustered"))
     add("--level", metavar="P", type=_level, help=_("of the limits and intervals (default: 0.95)"))
+    resamples = _between(int, -1, MOST_SAMPLES + 1)
+    add("--bootstrap", metavar="N", type=resamples, help=_("also give limits from N resamples of the rows or clusters"))
     add("--threshold", metavar="P", type=_between(float, 0, 1), help=_("least probability of a yes (default: 0.5)"))
     add("--diagnostics", action="store_true", help=_("check the residuals, and say what was found"))
     add("--compare", choices=get_args(Rivals), help=_("a project's pinned models, each feature alone, or degrees"))

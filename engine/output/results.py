@@ -11,11 +11,13 @@ from typing import Literal
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
 from engine.analysis.prediction.predictions import Predictions, own_predictions, second_predictions
+from engine.analysis.sampling.samples import Bootstrap, NewSamples
 from engine.analysis.suggestion.offer import Offer
 from engine.descent.run import Run
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.fit import Fit
 from engine.model.inference import Inference
+from engine.model.sampling.generator import Generator
 from engine.output.paper.table import PaperTable
 from engine.problems import Problem, Refusal
 from engine.project.second_file import SecondFile
@@ -38,6 +40,8 @@ class Results:
     threshold: float = THRESHOLD
     offer: Offer | None = None
     """The search that found the model."""
+    generator: Generator | None = field(default=None, kw_only=True)
+    bootstrap: int = field(default=0, kw_only=True)
 
     @property
     def fit(self) -> Fit:
@@ -67,6 +71,21 @@ class Results:
             return replace(second_predictions(self.analysis, self.second, self._inference), threshold=self.threshold)
         except Refusal as refusal:
             return refusal.problem
+
+    @cached_property
+    def resamples(self) -> Bootstrap | Problem | None:
+        try:
+            return Bootstrap.of(self.analysis, self.bootstrap) if self.bootstrap else None
+        except Refusal as refusal:
+            return replace(refusal.problem, severity="note")
+
+    @cached_property
+    def new_samples(self) -> NewSamples | Problem | None:
+        generator = self.generator
+        try:
+            return NewSamples.of(generator, self.analysis.spec) if generator and generator.samples else None
+        except Refusal as refusal:
+            return replace(refusal.problem, severity="note")
 
     @property
     def predictions(self) -> Predictions:

@@ -24,6 +24,7 @@ from engine.output.records import Record
 from engine.output.results import Results
 from engine.output.statistics.coefficients import coefficient_parts, coefficient_problems, coefficient_record
 from engine.output.statistics.part_tests import part_test_table
+from engine.output.statistics.sampling import made_up_note, sampling_parts, sampling_problems, sampling_record
 from engine.output.suggestion.steps import suggestion_parts, suggestion_record
 from engine.problems import Problem
 from engine.text.format import figure, in_sequence, listing
@@ -37,6 +38,7 @@ Group = Literal[
     "effects",
     "explain",
     "tests",
+    "sampling",
     "predict",
     "backtest",
     "classify",
@@ -88,6 +90,8 @@ def _applying(results: Results, groups: tuple[Group, ...]) -> Iterator[Section]:
 def _data(results: Results) -> Iterator[Part]:
     table, used = results.analysis.table, results.analysis.spec.columns
     reasons = {column: f" ({reason})" for column, reason in records.why_unused(table, results.analysis.spec).items()}
+    if results.generator:
+        yield made_up_note(results.generator)
     yield _("Formula: {formula}").format(formula=formula_of(table, results.analysis.spec))
     if reason := target_reason(table, results.analysis.spec):
         yield reason
@@ -243,6 +247,7 @@ SECTIONS = [
         record=lambda results: {"tests": [vars(test) for test in results.analysis.tests]},
         otherwise=lambda _results: {"tests": []},
     ),
+    Section("sampling", parts=sampling_parts, problems=sampling_problems, record=sampling_record),
     Section(
         "predict",
         parts=lambda results: _predictions(results, results.second_predictions),

@@ -20,6 +20,7 @@ from engine.descent.methods import METHODS
 from engine.descent.settings import DescentSettings
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import settled_model
+from engine.model.sampling.generator import MOST_SAMPLES, Generator
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal, cause_of
 from engine.project.migration import from_version_1
@@ -61,6 +62,8 @@ class _Manifest(_Versioned):
     filled: tuple[int, ...] = ()
     second: _StoredSecond | None = None
     threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] = THRESHOLD
+    generator: Generator | None = None
+    bootstrap: Annotated[int, msgspec.Meta(ge=0, le=MOST_SAMPLES)] = 0
 
 
 def save_project(
@@ -82,6 +85,7 @@ def save_project(
     manifest = replace(
         manifest, reshaping=stored_reshaping(table.reshaping), filled=table.filled, threshold=project.threshold
     )
+    manifest = replace(manifest, generator=project.generator, bootstrap=project.bootstrap)
     if second := project.second:
         described = _StoredSecond(second.name, describe_columns(second.table), second.solve, second.notes)
         manifest = replace(manifest, second=described)
@@ -127,6 +131,7 @@ def load_project(path: Path, private: bool = False) -> Opened:
         # In a file from elsewhere, an anchor could name a network share.
         source = replace(source, path=None if source.path.anchor and not private else found)
     project = Project(table, manifest.model, manifest.descent, manifest.pinned, second, manifest.threshold)
+    project = replace(project, generator=manifest.generator, bootstrap=manifest.bootstrap)
     if manifest.version == 1:
         project = from_version_1(project)
     return Opened(project, path.absolute(), source, view=manifest.view, stamp=stamp)

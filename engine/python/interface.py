@@ -14,6 +14,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.analysis.sampling.made_up import made_up_project
+from engine.analysis.sampling.samples import Bootstrap
 from engine.arrays import Floats
 from engine.data.read.formats import ReadOptions
 from engine.data.read.frames import Frame, column_name, read_frame
@@ -23,6 +25,7 @@ from engine.from_options import (
     options_for,
     predicting,
     requested_descent,
+    requested_generator,
     requested_outcome,
     save_paper_table,
     save_predictions,
@@ -37,7 +40,7 @@ from engine.project.open import new_project, open_second_file
 from engine.project.project import Project
 from engine.project.second_file import SecondFile, second_file
 from engine.project.source import Opened
-from engine.python.options import DescendKeywords, FitKeywords, Name, ReadKeywords, checked
+from engine.python.options import DescendKeywords, FitKeywords, GenerateKeywords, Name, ReadKeywords, checked
 from engine.text.option_names import wording_for
 from engine.text.result_table import aligned, printable
 from engine.text.translation import _
@@ -97,6 +100,12 @@ class Model(_Answer):
     def std_errors(self) -> Floats:
         """NaN where there is none, as after a descent that ended short of the optimum."""
         return self._answer.analysis.std_errors * (1.0 if self._answer.at_optimum else np.nan)
+
+    @property
+    def bootstrap_estimates(self) -> Floats:
+        """With `bootstrap`, a row of estimates for each resample; otherwise no rows."""
+        found = self._answer.resamples
+        return found.estimates.copy() if isinstance(found, Bootstrap) else np.empty((0, len(self.terms)))
 
     @property
     def validated_rmse(self) -> float:
@@ -172,6 +181,12 @@ def read(data: Data, **options: Unpack[ReadKeywords]) -> Table:
     """Read a data file or project, a pandas or polars DataFrame, or a dict of arrays or lists."""
     with refusals_as_value_errors():
         return Table(opened_from(data, checked(options, ReadKeywords)))
+
+
+def generate(**options: Unpack[GenerateKeywords]) -> Table:
+    """Make up data whose truth is known, as `planefit generate` does."""
+    with refusals_as_value_errors():
+        return Table(Opened(made_up_project(requested_generator(checked(options, GenerateKeywords)))))
 
 
 def fit(data: Data, formula: str | None = None, **options: Unpack[FitKeywords]) -> Model:

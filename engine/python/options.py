@@ -18,6 +18,7 @@ from engine.data.read.frames import column_name
 from engine.data.table import Frequency, Reshape
 from engine.descent.methods import METHODS
 from engine.descent.settings import Rate, Scaling, Stop
+from engine.model.sampling.generator import MOST_SAMPLES
 from engine.model.spec import MOST_DEGREE, MOST_PERIODS, Errors, FamilyName, Missing, Penalty, as_level
 from engine.text.translation import _
 
@@ -92,6 +93,7 @@ class FitKeywords(DescendKeywords, total=False):
     cluster: Name
     level: Annotated[float, Meta(gt=0, lt=100)]
     threshold: Annotated[float, Meta(gt=0, lt=1)]
+    bootstrap: Annotated[int, Meta(ge=0, le=MOST_SAMPLES)]
     diagnostics: bool
     compare: Rivals
     folds: Annotated[int, Meta(ge=2, le=200)] | Literal["loo"]
@@ -103,6 +105,20 @@ class FitKeywords(DescendKeywords, total=False):
 
 
 _type_hints = cache(get_type_hints)
+
+
+class GenerateKeywords(TypedDict, total=False):
+    family: FamilyName
+    intercept: float
+    slopes: Sequence[float]
+    square: float
+    cube: float
+    noise: float
+    rows: int
+    correlation: float
+    outliers: int
+    seed: int
+    samples: int
 
 
 def checked(keywords: Mapping[str, Any], declared: type, formula: str | None = None) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from engine.progress import checkpoint
 from engine.scene.points import Heights, RowPoints, kept_by
 from engine.scene.shading import MOST_COLOURS, Shading, format_value
 from engine.scene.shown_rows import MOST_DROPS, Held, ShownRows, snapped
-from engine.scene.surface import FAR, Axis, build_mesh, padded
+from engine.scene.surface import FAR, Axis, Mesh, build_mesh, padded
 from engine.text.translation import _
 
 Window = tuple[float, float, float]
@@ -41,8 +41,12 @@ class Picture:
         like: Picture | None = None,
         marked: bool = False,
         ranges: Mapping[int, tuple[float, float]] | None = None,
+        spans: Mapping[int, tuple[float, float]] | None = None,
     ) -> None:
-        """The axes keep the ranges of `like`, or `ranges` by column. If `marked`, the held values are a what-if."""
+        """The axes keep the ranges of `like`, or `ranges` by column. If `marked`, the held values are a what-if.
+
+        `spans` are ranges that the axes must hold as well as the data.
+        """
         self.sample, self.analysis, self.shown = sample, sample.analysis, sample.shown
         self._encoding = self.analysis.design.encoding
         self._mean, self.kept = self.analysis.fit.family.mean, kept_by(self.analysis.spec)
@@ -63,6 +67,9 @@ class Picture:
                 return replace(axis, low=like.axes[k].low, high=like.axes[k].high)
             if ranges and (ends := ranges.get(sample.columns[k])):
                 axis = replace(axis, low=ends[0], high=ends[1], whole=False)
+            elif spans and (k < 0 or self.shown) and not axis.levels and (span := spans.get(sample.columns[k])):
+                low, high = padded(*span)
+                axis = replace(axis, low=min(axis.low, low), high=max(axis.high, high))
             return _magnified(axis, window[0], window[1] if k == 0 else window[2]) if self.flat else axis
 
         ground = [framed(self._floor_axis(k), k) for k in range(len(sample.across))]
@@ -198,10 +205,14 @@ class Picture:
         ]
         bends = self.kept != "difference" or any(each.spline for source, _place in sources for each in source.features)
         fine = bends and len(self._encoding.terms) <= _MOST_TERMS_FOR_FINE_MESH
-        self.mesh, nodes = build_mesh(ground, starts, 201 if self.flat else 49 if fine and not self.levels else 25)
-        count = max(1, len(self.levels))
-        levels = np.repeat(np.arange(count, dtype=float), len(self.mesh.xy))
-        self._over_mesh = self._terms_at([np.tile(values, count) for values in nodes], levels)
+        self._ground = ground, starts
+        self.mesh, self._over_mesh = self.mesh_of(201 if self.flat else 49 if fine and not self.levels else 25)
+
+    def mesh_of(self, lines: int) -> tuple[Mesh, Terms]:
+        """With so many grid lines each way, and the terms at its places, one level after another."""
+        (mesh, nodes), count = build_mesh(*self._ground, lines), max(1, len(self.levels))
+        levels = np.repeat(np.arange(count, dtype=float), len(mesh.xy))
+        return mesh, self._terms_at([np.tile(values, count) for values in nodes], levels)
 
     def _vertices(self, heights: Floats) -> Floats:
         vertices = np.empty((max(1, len(self.levels)), len(self.mesh.xy), 3))

@@ -106,6 +106,8 @@ class Exporting(QObject):
                 second=project.second,
                 threshold=project.threshold,
                 offer=offer,
+                generator=project.generator,
+                bootstrap=project.bootstrap,
             )
             return Plotted.of(results), results
 
@@ -144,7 +146,14 @@ class Exporting(QObject):
         with (
             suppress(Cancelled),
             progress_dialog(text, self._window) as process_events,
-            offscreen_views(self._analysis, playback.timeline, self._view(), process_events, threshold) as views,
+            offscreen_views(
+                self._analysis,
+                playback.timeline,
+                self._view(),
+                process_events,
+                threshold,
+                self._document.project.generator,
+            ) as views,
         ):
             return draw(views)
         return None

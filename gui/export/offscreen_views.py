@@ -18,6 +18,7 @@ from engine.analysis.snapshot import Snapshot
 from engine.descent.timeline import Start, Timeline
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.fit import Fit
+from engine.model.sampling.generator import Generator
 from engine.output.explanation import EffectBars
 from engine.output.over_time.components import Component
 from engine.project.project import Project
@@ -50,9 +51,10 @@ def offscreen_views(
     view: Mapping[str, Any],
     process_events: Callable[..., None] = lambda _fraction=None: None,
     threshold: float = THRESHOLD,
+    generator: Generator | None = None,
 ) -> Iterator[OffscreenViews]:
     """`view` is the window's view state. `process_events` is called between steps, with any known fraction done."""
-    views = OffscreenViews(analysis, timeline, process_events, threshold)
+    views = OffscreenViews(analysis, timeline, process_events, threshold, generator)
     try:
         views.set_up(view)
         yield views
@@ -62,13 +64,18 @@ def offscreen_views(
 
 class OffscreenViews(QWidget):
     def __init__(
-        self, analysis: Analysis, timeline: Timeline, process_events: Callable[..., None], threshold: float
+        self,
+        analysis: Analysis,
+        timeline: Timeline,
+        process_events: Callable[..., None],
+        threshold: float,
+        generator: Generator | None,
     ) -> None:
         super().__init__()
         self.process_events, self._views = process_events, list[QWidget]()
         self.analysis, self.timeline = analysis, timeline.copy()
         self._chart: TimePlot | None = None
-        document = Document(Project(analysis.table, analysis.spec, threshold=threshold), self)
+        document = Document(Project(analysis.table, analysis.spec, threshold=threshold, generator=generator), self)
         self._selection = Selection(document, self)
         self._playback = Playback(Session(document, self, Snapshot(analysis, self.timeline, paused=True)), self)
 

@@ -88,6 +88,25 @@ class _PartTests(AnalysisView):
         self.turns.start(self.sections.showing(result))
 
 
+class _Sampling(_PartTests):
+    """The bootstrap, and the samples of made-up data, once there are any."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._asked: object = None
+        self.document.changed.connect(self._follow)
+
+    def work(self, analysis: Analysis) -> Callable[[], Content]:
+        project = self.document.project
+        results = Results(analysis, generator=project.generator, bootstrap=project.bootstrap)
+        return lambda: Content.of(results, "sampling")
+
+    def _follow(self) -> None:
+        if (asked := (self.document.project.generator, self.document.project.bootstrap)) != self._asked:
+            self._asked = asked
+            self.refresh()
+
+
 class InferencePage(AnalysisView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -124,6 +143,8 @@ class InferencePage(AnalysisView):
         self.body.addWidget(self.sections)
         self.tests = _PartTests(session)
         self.body.addWidget(self.tests)
+        self.sampling = _Sampling(session)
+        self.body.addWidget(self.sampling)
 
     def work(self, analysis: Analysis) -> Callable[[], _Explanation]:
         self.errors.setVisible(not analysis.series)

@@ -9,8 +9,10 @@ import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMatrix4x4, QPainter
 
+from engine.analysis.sampling.samples import Samples
 from engine.arrays import Floats, Ints
 from engine.model.assessment.ranking import THRESHOLD
+from engine.model.sampling.generator import Generator
 from engine.scene.dragging import Handle, handles
 from engine.scene.picture import Picture
 from engine.scene.points import RowPoints
@@ -22,6 +24,7 @@ from gui.scene.camera import CORNERS, Camera
 from gui.scene.gl import constants
 from gui.scene.gl.items import Item, Lines, Points, Programs, Shape, Surface, Triangles
 from gui.scene.legend import Entry, Legend, blend, point_colours, rgb, shading_entries
+from gui.scene.samples import SampleLayers
 from gui.scene.settings import CameraPose, SceneSettings
 from gui.theme import Colours, colours, faint
 
@@ -50,6 +53,8 @@ class SceneContent:
     """Whether the model has no estimates, so that nothing of the picture's fit may be shown."""
     threshold: float = THRESHOLD
     """The probability at which a yes/no model's decision boundary lies."""
+    generator: Generator | None = None
+    samples: Samples | None = None
 
     @property
     def coefficients(self) -> Floats:
@@ -83,17 +88,26 @@ class Layers:
             [Lines(1.8) for _each in colours().series],
         )
         self.other_models = [Lines(1.5) for _each in colours().series]
-        self.boundary = BoundaryLayers()
+        self.boundary, self.samples = BoundaryLayers(), SampleLayers()
         self.handles: list[Handle] = []
         self.axis_layouts: list[AxisLayout] = []
         self._inputs: dict[str, object] = {}
 
     def camera(self, content: SceneContent, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera:
         picture, theme = content.picture, colours()
+        if self._changed("samples", picture, content.generator, content.samples, theme):
+            self.samples.show(picture, content.generator, content.samples, theme)
         if self._changed(
-            "entries", picture, content.settings, content.racers, content.only_exact, content.threshold, theme
+            "entries",
+            self.samples.entries,
+            picture,
+            content.settings,
+            content.racers,
+            content.only_exact,
+            content.threshold,
+            theme,
         ):
-            self.entries = _entries(content, theme)
+            self.entries = _entries(content, theme) + ([] if content.only_points else self.samples.entries)
         if self._changed("layout", picture.axes, self.entries, size, font):
             metrics = QFontMetricsF(tick_font(font))
             self._scales, self.legend = (
@@ -153,9 +167,10 @@ class Layers:
             self.drop_lines,
             *self.bands,
             *self.band_outlines,
+            *self.samples.behind,
         ]
         items += [*self.surfaces, self.exact, *self.other_models, *self.outlines, *self.boundary.in_front]
-        items += [self.intervals, self.ghost_points, self.marker_stem, self.marker]
+        items += [self.samples.truth, self.intervals, self.ghost_points, self.marker_stem, self.marker]
         for item in [self.points] if content.only_points else items:
             item.draw(programs, matrix, ratio)
         if content.dragged:

@@ -13,6 +13,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage, QPalette, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
+from engine.analysis.sampling.samples import Samples
 from engine.scene.picture import WHOLE, Picture
 from engine.scene.shown_rows import ShownRows, column_of, separated_rows
 from engine.text.translation import _
@@ -61,6 +62,7 @@ class ScenePanel(QWidget):
         self._asked: object = None
         self._window, self._focus = WHOLE, 0
         self._racers: tuple[str, ...] = ()
+        self._samples: Samples | None = None
         self.view: SceneView | None = None
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -104,6 +106,11 @@ class ScenePanel(QWidget):
     @property
     def picture(self) -> Picture | None:
         return self.view.content.picture if self.view and self.view.content else None
+
+    def show_samples(self, samples: Samples | None) -> None:
+        self._samples = samples
+        if self.view and (content := self.view.content):
+            self.view.show_content(replace(content, samples=samples))
 
     def settle(self) -> None:
         """Finish the picture and any animation, so that the plane shows exactly the current model."""
@@ -275,9 +282,9 @@ class ScenePanel(QWidget):
         old, state, self._window = self.view.content, self._state, self.view.pose.window
         steady = self.pointer.drag or self.hold_slider.slider.isSliderDown()
         like, what_if, self._what_if_owed = self.picture if steady else None, self._what_if, False
-        picture = (
-            Picture(sample, what_if.values, self._window, like, what_if.marked, self.draw.ranges) if sample else None
-        )
+        generator = self._playback.session.document.project.generator
+        frames = self.draw.ranges, generator.spans if generator else None
+        picture = Picture(sample, what_if.values, self._window, like, what_if.marked, *frames) if sample else None
         if picture and old and old.picture.analysis is picture.analysis:
             self.view.show_content(replace(old, picture=picture, settings=state.look, selected=None))
         else:
@@ -285,7 +292,7 @@ class ScenePanel(QWidget):
             dragged = old.dragged if old and picture and self._selection.knows(old.picture.analysis.table) else None
             bare = self._playback.snapshot.analysis is None
             content = SceneContent(picture, state.look, dragged=dragged, only_points=bare) if picture else None
-            self.view.show_content(content)
+            self.view.show_content(content and replace(content, generator=generator, samples=self._samples))
         self.draw.refresh()
         self._show_threshold()
         self._show_controls(picture)

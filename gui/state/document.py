@@ -80,7 +80,8 @@ class Document(QObject):
             self.revision is not self._saved_revision
             or ((now.model, now.pinned) != (then.model, then.pinned) and not (self._title and path is None))
             or (now.second, now.threshold) != (then.second, then.threshold)
-            or (now.descent != then.descent and is_project(path))
+            or ((now.descent, now.bootstrap) != (then.descent, then.bootstrap) and is_project(path))
+            or now.generator != then.generator
         )
 
     @property
@@ -88,7 +89,7 @@ class Document(QObject):
         """Whether a file of the cells alone would hold all the work."""
         table, model = self.table, self.project.model
         usual_model = model in (None, new_project(table).model) and not (self.project.pinned or self.project.second)
-        usual_model = usual_model and self.project.threshold == THRESHOLD
+        usual_model = usual_model and self.project.threshold == THRESHOLD and not self.project.generator
         return usual_model and not (
             table.excluded.any() or table.filter or any(column.formula for column in table.columns)
         )

@@ -29,6 +29,7 @@ from gui.files.source_file import SourceFile
 from gui.pages.fit import FitPage
 from gui.pages.forecasts import ForecastCommands
 from gui.pages.model import ModelPanel
+from gui.pages.sampling.commands import SamplingCommands
 from gui.pages.views import Views
 from gui.panels.readouts import Equation, Status
 from gui.panels.toolbar import DescentToolbar
@@ -36,6 +37,7 @@ from gui.plots.cost import CostPanel
 from gui.scene.panel import ScenePanel
 from gui.state.document import Document
 from gui.state.playback import Playback
+from gui.state.sampling import Sampling
 from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.state.step_estimate import StepEstimator
@@ -91,6 +93,9 @@ class MainWindow(QMainWindow):
 
         self.saving = Saving(self.session, self.bar, self.view_state, self)
         self.opening = Opening(self.document, self.bar, self.saving.may_discard, self)
+        self.sampling = Sampling(self.playback, self)
+        self.sampling.changed.connect(lambda: self.scene.show_samples(self.sampling.samples))
+        self.sampler = SamplingCommands(self.sampling, self.views, self.opening.adopt, self)
         self.source = SourceFile(self.document, self.opening, self.bar, self)
         self.second_file = SecondFileOpening(self.document, self.opening, self)
         self.second_file.opened.connect(lambda: self.views.open("forecasts"))
@@ -209,8 +214,8 @@ class MainWindow(QMainWindow):
 
     def _place(self) -> None:
         self._heading = _stacked(self.equation, self.equation.caption)
-        view, descent = _stacked(self._heading, self.views), _stacked(self.toolbar, self.cost)
-        table = _stacked(self.lesson, self.table, self.welcome, stretched=1)
+        view, descent = _stacked(self._heading, self.views), self.sampler.in_place_of(_stacked(self.toolbar, self.cost))
+        table = _stacked(self.lesson, self.sampler.above_table, self.table, self.welcome, stretched=2)
         self.panes = Panes(table, view, descent, self.model)
         self.views.page_changed.connect(self._follow_view)
         across = QHBoxLayout(top := QWidget())
@@ -261,6 +266,7 @@ class MainWindow(QMainWindow):
         for title, items in contents.items():
             fill_menu(bar.addMenu(title), items)
         self._lessons = menus.lesson_menu(self, self.open_lesson)
+        fill_menu(self._lessons, [None, *self.sampler.actions])
         bar.addMenu(self._lessons)
         fill_menu(bar.addMenu(_("&Help")), menus.help_items(self, self.open_manual, self.announce, self.opening.fail))
 

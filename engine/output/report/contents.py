@@ -23,6 +23,7 @@ from engine.output.predictions import mean_limits_note, prediction_table
 from engine.output.report.blocks import Block, Bullets, Headline, Picture, Text, as_web_page
 from engine.output.results import Results
 from engine.output.sections import Part, parts_of, problems_of
+from engine.output.statistics.sampling import made_up_note
 from engine.text.format import in_sequence
 from engine.text.translation import _, ngettext
 
@@ -63,6 +64,8 @@ class Report:
         analysis = self._results.analysis
         yield Text(_("A model of “{target}”").format(target=analysis.target.name), "title")
         yield self._made
+        if generator := self._results.generator:
+            yield Text(made_up_note(generator))
         yield Text(what_is_predicted(analysis))
         threshold = self._results.threshold
         meaning = in_sequence([error_meaning(analysis, threshold), fit_meaning(analysis)])
@@ -79,7 +82,7 @@ class Report:
         yield from headed(_("The model"), [Text(analysis.equation(analysis.fit, most=12)), pictures.scene or missing])
         yield from headed(_("The data"), self._data())
         yield from headed(_("How the model was chosen"), as_blocks(self._search[1]))
-        statistics = [*self._effects[1], *parts_of(self._results, "explain", "tests", "compare")]
+        statistics = [*self._effects[1], *parts_of(self._results, "explain", "tests", "sampling", "compare")]
         yield from headed(_("Statistics"), as_blocks(statistics))
         confusion = as_blocks(parts_of(self._results, "classify"))
         yield from headed(_("Yes or no"), [*confusion, *filter(None, [pictures.probabilities])])
@@ -109,7 +112,7 @@ class Report:
         """Warnings before notes, and within those the forecasts' and the checks' come first."""
         results = self._results
         labelled = results.own_predictions.problems  # The data's problems know those rows only by their numbers.
-        others = problems_of(results, "search", "data", "effects", "explain", "check", "compare")
+        others = problems_of(results, "search", "data", "effects", "explain", "sampling", "check", "compare")
         others = [problem for problem in others if problem.code not in {each.code for each in labelled}]
         problems = [*problems_of(results, "predict"), *labelled, *problems_of(results, "findings"), *others]
         problems.sort(key=lambda problem: problem.severity == "note")

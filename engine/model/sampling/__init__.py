@@ -1,0 +1,1 @@
+"""Data made from a known truth, and refits of resampled rows."""

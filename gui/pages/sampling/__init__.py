@@ -1,0 +1,1 @@
+"""The generator's sliders, and the plots of many samples."""
