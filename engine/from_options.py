@@ -164,7 +164,9 @@ def save_paper_table(opened: Opened, outcome: Outcome, path: Path) -> None:
 
 
 def requested_generator(options: dict[str, Any]) -> Generator:
-    given = options_for(Generator, options) | ({"slopes": tuple(options["slopes"])} if "slopes" in options else {})
+    given = options_for(Generator, options)
+    if "slopes" in given:
+        given["slopes"] = tuple(given["slopes"])
     try:
         return replace(usual_generator(options.get("family", "linear")), **given)
     except ValueError as error:

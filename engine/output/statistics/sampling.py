@@ -95,7 +95,7 @@ def _too_few(found: Bootstrap) -> str:
 
 def _bootstrap_parts(found: Bootstrap) -> Iterator[ResultTable | str]:
     inference = found.analysis.inference
-    columns = {
+    columns: Record = {
         _("term"): found.encoding.labels,
         _("formula SE"): inference.std_errors,
         _("bootstrap SE"): found.std_errors,
