@@ -12,9 +12,9 @@ from engine.analysis.diagnostic_points import Scatter
 from engine.analysis.findings.over_time import odd_rows
 from engine.arrays import Flags, Floats, Ints
 from engine.data.calendar.periods import Calendar
-from engine.data.column_summary import rounding
 from engine.model.fit import Fit
 from engine.model.series.series import Series
+from engine.text.format import figure
 from engine.text.translation import _
 
 _MOST_WHOLE, _OPENING, _FEWEST = 400, 180, 6
@@ -96,7 +96,6 @@ class TimeLines:
             starts = _gaps(series, rows) | (np.diff(test.starts) != 0)
             self.tested = Band.broken(starts, x[rows], test.value, test.low, test.high)
         self.odd = odd_rows(series) if checked else past[:0]
-        self._write = rounding(observed[past[:: len(past) // 1000 + 1]])
 
     def fit_of(self, fit: Fit) -> Line:
         """Each period from the periods before it. Descent's fit keeps the exact fit's errors."""
@@ -128,19 +127,18 @@ class TimeLines:
 
     def describe(self, row: int, with_backtest: bool) -> str:
         """A period's date, its values, and its forecasts with their limits."""
-        series, analysis, write = self._series, self.analysis, self._write
+        series, analysis = self._series, self.analysis
         columns = [analysis.target, *map(analysis.table.column, analysis.spec.feature_columns[:6])]
         notes = [_("excluded")] * (not analysis.table.active[row]) + [_("odd period")] * (row in self.odd)
         lines = [" · ".join([series.label(row), *notes])]
         lines += [f"{column.name}: {text}" for column in dict.fromkeys(columns) if (text := column.text(row))]
 
         def limited(name: str, value: float, low: float, high: float) -> str:
-            limits = _("{low} to {high}").format(low=write(low), high=write(high))
-            text = _("{value} ({notes})").format(value=write(value), notes=limits) if low == low else write(value)
-            return f"{name}: {text}"
+            limits = _("{low} to {high}").format(low=figure(low), high=figure(high))
+            return f"{name}: {figure(value)}" + f"\n{limits}" * bool(low == low)
 
         if analysis.design.used[row]:
-            lines.append(f"{_('fitted')}: {write(analysis.fitted[row])}")
+            lines.append(f"{_('fitted')}: {figure(analysis.fitted[row])}")
         bands = {_("forecast"): self.forecast} | ({_("back-test"): self.tested} if with_backtest else {})
         for name, band in bands.items() if analysis.table.active[row] else ():
             places = np.flatnonzero((band.x == self.scatter.x[row]) & np.isfinite(band.y))

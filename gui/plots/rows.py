@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand, QToolTip, QWidget
 
@@ -58,6 +58,10 @@ class RowPlot(Canvas):
         if not np.isin(under := self._nearest(QPointF(event.pos())), self._selection.rows).all():
             self._selection.select(under)
         super().contextMenuEvent(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """When the mouse rests, the scene would take the hover text away for want of a tooltip of its own."""
+        return event.type() == QEvent.Type.ToolTip or bool(super().viewportEvent(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position()

@@ -22,7 +22,7 @@ from gui.theme import colours, faint
 _MOST_DOTTED, _MOST_SMOOTH, _MOST_FITTED = 130, 500, 1200
 """Periods in view. Qt takes a tenth of a second over a thick, smooth line of a few thousand points, and
 among so many the fit would hide the data."""
-_PIXELS_PER_TICK = 64
+_PIXELS_PER_TICK = 84
 
 
 class TimePlot(RowPlot):

@@ -8,8 +8,10 @@ def test_a_date_s_menu_adds_seasons_and_takes_the_trend_away(start, tmp_path):
     (path := tmp_path / "a.csv").write_text("date,y\n" + "".join(rows))
     user = start(path)
     user.wait()
+    user.press_button("Forecast over time")
+    user.wait()
+    assert formula(user) == "y ~ date"
     for entries in (
-        ["Straight"],
         ["Season", "Weekday"],
         ["Season", "Month"],
         ["Reference level: weekday(date)", "Sun"],
