@@ -13,7 +13,9 @@ from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.comparison import compare, rivals
 from engine.analysis.sampling.made_up import made_up_project
 from engine.analysis.suggestion.offer import Offer
+from engine.analysis.validation.held_out import rows_to_hold_out
 from engine.arrays import Floats
+from engine.background import precompute
 from engine.data.column import Column
 from engine.data.read.formats import ReadOptions
 from engine.data.spellings import only_mark
@@ -47,6 +49,7 @@ class Descent:
     run: Run
     costs: Floats
     """The cost after each step."""
+    held_out_costs: Floats | None = None
 
     @property
     def estimates(self) -> Floats:
@@ -72,20 +75,22 @@ def fit(table: Table, **options: Any) -> Analysis:
 def descend(table: Table, **options: Any) -> Descent:
     settings = DescentSettings(**options_for(DescentSettings, options))
     analysis = fit(table, **{name: value for name, value in options.items() if not hasattr(settings, name)})
-    return _descent(_begin(analysis, settings))
+    return _descent(analysis, settings)
 
 
 def requested_descent(opened: Opened, options: dict[str, Any]) -> Descent:
     settings = replace(opened.project.descent, **options_for(DescentSettings, options))
-    return _descent(_begin(_requested_analysis(opened, options)[0], settings))
+    return _descent(_requested_analysis(opened, options)[0], settings)
 
 
-def _descent(run: Run) -> Descent:
-    costs = []
+def _descent(analysis: Analysis, settings: DescentSettings) -> Descent:
+    run, costs, held_out_costs = _begin(analysis, settings), [], []
     for reached, steps in run.to_the_end():
         run = reached
         costs.append(steps.costs)
-    return Descent(run, np.concatenate(costs))
+        if analysis.held_out and len(analysis.held_out.rows):
+            held_out_costs.append(analysis.held_out.costs(run.objective.coefficients(steps.thetas)))
+    return Descent(run, np.concatenate(costs), np.concatenate(held_out_costs) if held_out_costs else None)
 
 
 def opened_with(options: dict[str, Any]) -> Opened:
@@ -139,6 +144,9 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     outcome = replace(outcome, generator=project.generator, bootstrap=options.get("bootstrap", project.bootstrap))
     if options.get("bootstrap"):  # One that a project asks for becomes a note instead.
         check_bootstrap(analysis.spec, analysis.fit)
+    if options.get("learning_curve"):
+        precompute(analysis, "learning_curve")  # It may be refused.
+        outcome = replace(outcome, with_learning_curve=True)
     if "predict" not in options:
         if "solve" in options:
             raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
@@ -214,6 +222,7 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
         project = MergeLevels(project.table.named(name).id).apply(project)[0]
     if marked := [project.table.named(name) for name in dict.fromkeys(options.get("blank_as_no", ()))]:
         project = _with_blank_as_no(project, marked, wanted)
+    project = _holding_out(project, wanted, options)
     try:
         if options.get("suggest"):
             from engine.analysis.suggestion.requested import requested_offer  # noqa: PLC0415 (most fits start sooner)
@@ -227,6 +236,17 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
         if cause := next((problem for problem in opened.problems if problem.code in causes), None):
             raise Refusal(refusal.problem.code, f"{refusal} {cause.message}", cause.columns) from refusal
         raise
+
+
+def _holding_out(project: Project, wanted: dict[str, Any], options: dict[str, Any]) -> Project:
+    if "hold_out" not in options:
+        if "hold_out_by" in options:
+            raise Refusal("no_hold_out", with_options(_("--hold-out-by needs --hold-out.")))
+        return project
+    table = project.table.holding_out(None)
+    target = requested_model(table, project.model, **wanted).target
+    way = options.get("hold_out_by", "random"), options.get("seed", 0)
+    return replace(project, table=table.holding_out(rows_to_hold_out(table, target, options["hold_out"], *way)))
 
 
 def _with_blank_as_no(project: Project, marked: list[Column], wanted: dict[str, Any]) -> Project:

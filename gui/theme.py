@@ -30,6 +30,7 @@ class Colours:
     exact: str
     selection: str
     forecast: str
+    held_out: str
     warning: str
     error: str
     series: tuple[str, ...]
@@ -54,6 +55,7 @@ LIGHT = Colours(
     exact="#007d58",
     selection="#c2328f",
     forecast="#7a4fc9",
+    held_out="#737a00",
     warning="#8f5f00",
     error="#c62f21",
     series=("#d9730d", "#0072b2", "#7a4fc9", "#9a9100", "#1f2328", "#3fb9c9", "#8c5a3c", "#8b949e"),
@@ -71,6 +73,7 @@ DARK = Colours(
     exact="#35c99a",
     selection="#f078c0",
     forecast="#b79cf5",
+    held_out="#cdd648",
     warning="#e3b341",
     error="#ff7b6e",
     series=("#f5a031", "#56b4e9", "#a583f2", "#f0e442", "#e6e9ed", "#8ff0e8", "#c08a66", "#8b949e"),

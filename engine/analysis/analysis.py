@@ -13,6 +13,9 @@ from engine.analysis.effects import Effect, effects
 from engine.analysis.importance import importances
 from engine.analysis.level_problems import level_problems
 from engine.analysis.relation_problem import relation_problem
+from engine.analysis.validation.costs import training_errors
+from engine.analysis.validation.held_out import HeldOutRows, refusal_over_time
+from engine.analysis.validation.learning_curve import LearningCurve, learning_curve
 from engine.arrays import Floats
 from engine.data.column import Column, Kind, as_texts
 from engine.data.roles import RESULT_SUFFIX
@@ -201,6 +204,19 @@ class Analysis:
         return self.fit.searched or self.fit.penalty_path(self.design, self.spec)
 
     @cached_property
+    def path_training_errors(self) -> Floats:
+        """For each strength, in the measure of `path.errors`."""
+        return training_errors(self.fit, self.design, self.path.coefficients)
+
+    @cached_property
+    def learning_curve(self) -> LearningCurve:
+        return learning_curve(self.design, self.fit, self.spec)
+
+    @cached_property
+    def held_out(self) -> HeldOutRows | None:
+        return HeldOutRows.of(self.table, self.design, self.fit)
+
+    @cached_property
     def intervals(self) -> dict[str, Floats]:
         """Columns for the table, blank but for the forecasts. Empty if no forecast has an interval."""
         if np.isnan(self.forecasts.mean_low).all():
@@ -237,8 +253,10 @@ class Analysis:
     def with_results(self, threshold: float = THRESHOLD) -> list[Column]:
         """The table's columns and the results, under names that keep them out of a later default model."""
         results = {"fitted": self.fitted, "residual": self.residuals} | self.intervals
-        if not self.table.active.all():
-            results["excluded"] = np.where(self.table.active, 0.0, 1.0)
+        if not self.table.included.all():
+            results["excluded"] = np.where(self.table.included, 0.0, 1.0)
+        if self.held_out:
+            results["held out"] = self.table.held_out.astype(float)
         if self.forecasts.extrapolated.any():
             results["extrapolation"] = np.full(len(self.table), np.nan)
             results["extrapolation"][self.forecasts.rows] = self.forecasts.extrapolated
@@ -247,7 +265,7 @@ class Analysis:
                 -1,
                 _(name) + RESULT_SUFFIX,
                 values,
-                kind="number" if name in ("residual", "excluded", "extrapolation") else self.predicted_kind,
+                kind="number" if name in ("residual", "excluded", "held out", "extrapolation") else self.predicted_kind,
             )
             for name, values in results.items()
         ]
@@ -284,6 +302,8 @@ class Analysis:
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
     spec = spec or complete_choice(table, choose_model(table))
     if spec.time is not None:
+        if table.set_aside is not None:
+            raise refusal_over_time()
         from engine.model.series.series import Series  # noqa: PLC0415 (other models start sooner without it)
 
         series = Series.of(table, spec)

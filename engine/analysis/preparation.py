@@ -18,6 +18,8 @@ def prepare_results(analysis: Analysis) -> None:
     precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms", "importances")
     precompute(analysis, "ranking" if analysis.spec.family == "logistic" else "typical_error")
     precompute(analysis, "regular_dates")
+    if analysis.held_out:
+        precompute(analysis.held_out.errors, "rmse")
     if analysis.series and analysis.fit.count <= _MOST_TESTED_AT_ONCE:
         precompute(analysis.series, "backtest")
     for column in analysis.table.columns:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.analysis.validation.held_out import HoldOutBy
 from engine.data.column import Suffix
 from engine.data.parse.choices import pop_kinds
 from engine.data.parse.marked_cells import Choice
@@ -176,6 +177,9 @@ def _add_statistics(add: Callable[..., object]) -> None:
     add("--compare", choices=get_args(Rivals), help=_("a project's pinned models, each feature alone, or degrees"))
     add("--folds", metavar="K", type=_folds, help=_("for --compare: a number (default: 10), or loo"))
     add("--path", action="store_true", help=_("the coefficients at each strength of the penalty"))
+    add("--hold-out", metavar="SHARE", type=_below_one, help=_("share of the rows to keep from the fit and test it on"))
+    add("--hold-out-by", choices=get_args(HoldOutBy), help=_("which rows to hold out (default: random, by --seed)"))
+    add("--learning-curve", action="store_true", help=_("training and validated error by the number of rows"))
 
 
 def _level(text: str) -> float:
@@ -186,7 +190,7 @@ def _strength(text: str) -> float | str:
     return text if text == "cv" else _zero_or_below(inf, text)
 
 
-def _momentum(text: str) -> float:
+def _below_one(text: str) -> float:
     return _zero_or_below(1, text)
 
 
@@ -208,7 +212,7 @@ def _add_descent(add: Callable[..., object]) -> None:
     add("--steps", metavar="N", type=_between(int, 0, 10**18), help=_("most steps (default: 1,000,000)"))
     add("--stop", choices=get_args(Stop), help=_("stopping rule (default: converged)"))
     add("--rate", choices=get_args(Rate), help=_("whether α decays (default: only a noisy method's automatic α)"))
-    add("--momentum", metavar="β", type=_momentum, help=_("for momentum and nesterov (default: chosen from the data)"))
+    add("--momentum", metavar="β", type=_below_one, help=_("for momentum and nesterov (default: chosen from the data)"))
     add("--batch-size", metavar="N", type=_between(int, 0), help=_("rows in a mini-batch (default: up to 256)"))
     add("--seed", metavar="N", type=_between(int, -1, 10**18), help=_("for the order of the rows (default: 0)"))
 

@@ -41,6 +41,8 @@ def merge_reloaded(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[
             columns.append(replace(column, id=next(ids), name=name))
     excluded = same_rows(old, old.excluded, replace(fresh, columns=tuple(columns)))
     table = Table((*columns, *computed), fresh.row_ids, excluded, old.filter, filled=old.filled)
+    if old.set_aside is not None:
+        table = table.holding_out(same_rows(old, old.set_aside, replace(fresh, columns=tuple(columns))))
     return recomputed(table), {column.id: name for column, name in zip(columns, fresh.names, strict=True)}
 
 

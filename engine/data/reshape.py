@@ -65,7 +65,7 @@ def no_periods() -> Refusal:
 def _transposed(table: Table, across: Across, date_order: DateOrder | None) -> _Result:
     labels = [column for column in across.labels if column.kind == "text"] or across.labels[:1]
     names, used = _row_names(labels, len(table))
-    rows = np.flatnonzero(table.active & _any_filled(across.columns))
+    rows = np.flatnonzero(table.included & _any_filled(across.columns))
     if not len(rows):
         raise no_periods()
     check_shape(len(across.columns), len(rows) + 1)
@@ -83,7 +83,7 @@ def _transposed(table: Table, across: Across, date_order: DateOrder | None) -> _
     _check_distinct(dates.values[order])
     cells = _Cells(across.columns)
     columns = [cells.column(names[row], np.full(len(order), row), order) for row in rows.tolist()]
-    left_out = _other_columns(table, [*used, *across.columns]) + [names[row] for row in np.flatnonzero(~table.active)]
+    left_out = _other_columns(table, [*used, *across.columns]) + [names[row] for row in np.flatnonzero(~table.included)]
     return _Result(_new_table(table, [dates.take(order), *columns]), months, left_out)
 
 
@@ -100,7 +100,7 @@ def _stacked(table: Table, across: Across) -> _Result:
     has_months = any(period and period.month for period in periods)
     usable = [fits(period) and not (has_months and period and period.quarter) for period in periods]
     filled = _any_filled(across.columns)
-    kept = np.array([*usable, False])[places] & table.active & (filled | side.filled)
+    kept = np.array([*usable, False])[places] & table.included & (filled | side.filled)
     rows, width = np.flatnonzero(kept), len(across.columns)
     if not len(rows):
         raise no_periods()

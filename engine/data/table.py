@@ -88,6 +88,8 @@ class Table:
     """The columns whose blanks were filled from above. Reload repeats this and the reshaping."""
     future_from: int | None = None
     """In an analysis, the first id of the rows that were added as periods to forecast. They meet any filter."""
+    set_aside: Flags | None = None
+    """The rows marked as held out, even if they are also excluded. None if there are none."""
 
     @classmethod
     def of(cls, columns: Iterable[Column]) -> Table:
@@ -109,8 +111,21 @@ class Table:
 
     @property
     def active(self) -> Flags:
-        """The rows that a model may use."""
+        """The rows that a model may learn from."""
+        return self.included if self.set_aside is None else self.included & ~self.set_aside
+
+    @property
+    def included(self) -> Flags:
+        """The rows that are neither excluded by hand nor filtered out."""
         return ~self.excluded & self.passing if self.filter else ~self.excluded
+
+    @property
+    def held_out(self) -> Flags:
+        """The rows that only judge a model."""
+        return np.zeros(len(self), bool) if self.set_aside is None else self.included & self.set_aside
+
+    def holding_out(self, rows: Flags | None) -> Table:
+        return replace(self, set_aside=rows if rows is not None and rows.any() else None)
 
     @cached_property
     def passing(self) -> Flags:
@@ -155,14 +170,24 @@ class Table:
 
     def take(self, rows: Ints) -> Table:
         columns = tuple(column.take(rows) for column in self.columns)
-        return replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])
+        return self._with_rows(columns, rows)
 
     def head(self, length: int) -> Table:
         return self.part(slice(length))
 
     def part(self, rows: slice) -> Table:
         columns = tuple(column.part(rows) for column in self.columns)
-        return replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])
+        return self._with_rows(columns, rows)
+
+    def _with_rows(self, columns: tuple[Column, ...], rows: Ints | slice) -> Table:
+        table = replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])
+        return table if self.set_aside is None else table.holding_out(self.set_aside[rows])
+
+    def _set_aside_with(self, before: Ints | int, rows: Table) -> Flags | None:
+        if self.set_aside is None and rows.set_aside is None:
+            return None
+        own, new = (np.zeros(len(each), bool) if each.set_aside is None else each.set_aside for each in (self, rows))
+        return np.insert(own, before, new)
 
     def with_inserted(self, before: Ints, rows: Table) -> Table:
         return replace(
@@ -170,6 +195,7 @@ class Table:
             columns=tuple(column.with_inserted(before, rows.column(column.id)) for column in self.columns),
             row_ids=np.insert(self.row_ids, before, rows.row_ids),
             excluded=np.insert(self.excluded, before, rows.excluded),
+            set_aside=self._set_aside_with(before, rows),
         )
 
     def blank_rows(self, count: int) -> Table:
@@ -183,6 +209,7 @@ class Table:
             columns=tuple(column.followed_by(rows.column(column.id)) for column in self.columns),
             row_ids=np.concatenate([self.row_ids, rows.row_ids]),
             excluded=np.concatenate([self.excluded, rows.excluded]),
+            set_aside=self._set_aside_with(len(self), rows),
         )
 
 

@@ -57,6 +57,8 @@ class Design:
     """The rows that hold something, are not excluded, and yet can be neither fitted nor predicted."""
     substituted: dict[int, Flags] = field(default_factory=dict)
     """By input, where some are to be predicted: the rows that were read as the mean or as another level."""
+    held_out: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The positions of the held-out rows that have a target and can be predicted."""
 
     @cached_property
     def rows(self) -> Ints:
@@ -131,7 +133,7 @@ def build_design(table: Table, spec: ModelSpec, bases: Sequence[Basis] | None = 
     target = as_numbers(table, spec, target)
     _check_columns(target, features, weights, [basis.column for basis in bases if not basis.lag])
 
-    complete = table.active.copy()
+    complete = table.included
     if spec.exposure is not None:
         check_exposure(table, spec, complete)
         complete &= table.column(spec.exposure).values > 0
@@ -145,6 +147,9 @@ def build_design(table: Table, spec: ModelSpec, bases: Sequence[Basis] | None = 
         used &= weights.values > 0
     if spec.cluster is not None:
         used = _in_a_cluster(table.column(spec.cluster), used)
+    testable = None
+    if table.set_aside is not None:
+        testable, used = used & table.set_aside, _training_rows(table.held_out, used, bases, target.id)
     if not used.any():
         message = _("No row has a value both for “{target}” and for every feature.").format(target=target.name)
         gappy = spec.missing == "drop" and target.count and any(c.count < len(c) for c in features)
@@ -167,7 +172,28 @@ def build_design(table: Table, spec: ModelSpec, bases: Sequence[Basis] | None = 
         for index, source in enumerate(encoding.inputs if to_predict.any() else ())
     }
     weighing = None if weights is None else weights.values
-    return Design(encoding, inputs, fitted, target.values, weighing, used, to_predict, left_out, substituted)
+    design = Design(encoding, inputs, fitted, target.values, weighing, used, to_predict, left_out, substituted)
+    return design if testable is None else replace(design, held_out=_scored_rows(design, spec, testable))
+
+
+def _training_rows(held_out: Flags, usable: Flags, bases: Sequence[Basis], target: int) -> Flags:
+    """Nor is a row fitted if one of its features is a held-out row's target, through a lag."""
+    used = usable & ~held_out
+    for basis in bases:
+        if basis.column == target:
+            used &= ~basis.lagged(held_out, False)
+    if usable.any() and not used.any():
+        raise Refusal("no_rows", _("Every usable row is held out, so none is left to fit."))
+    return used
+
+
+def _scored_rows(design: Design, spec: ModelSpec, rows: Flags) -> Ints:
+    """Without those of an unknown level, or with a target that the family cannot give."""
+    for values in (design.target, *design.inputs):
+        rows = rows & np.isfinite(values)
+    if spec.family != "linear":
+        rows &= design.target >= 0 if spec.family == "poisson" else np.isin(design.target, (0, 1))
+    return np.flatnonzero(rows)
 
 
 def _check_columns(target: Column, features: list[Column], weights: Column | None, unlagged: list[int]) -> None:

@@ -45,6 +45,16 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
         ).format(count=furthest.lag, name=furthest.name)
         yield Problem("first_rows_left_out", message, (furthest.column_name,), "note")
         left_out[: furthest.lag] = False
+    for source in inputs if table.set_aside is not None else ():
+        reading = left_out & source.lagged(table.held_out, False)
+        if source.column == spec.target and (count := int(np.count_nonzero(reading))):
+            message = ngettext(
+                "{count:,} row is left out: its {name} is a held-out row's target.",
+                "{count:,} rows are left out: their {name} is a held-out row's target.",
+                count,
+            ).format(count=count, name=source.name)
+            yield Problem("lag_held_out", message, (source.column_name,), "note")
+            left_out &= ~reading
     rows = np.flatnonzero(left_out)
     if not len(rows):
         return

@@ -35,7 +35,7 @@ def data(results: Results) -> Record:
         ],
         "rows_used": results.fit.count,
         "rows_left_out": int(analysis.design.left_out.sum()),
-        "rows_excluded": int((~analysis.table.active).sum()),
+        "rows_excluded": int((~analysis.table.included).sum()),
     }
 
 
@@ -156,8 +156,11 @@ def comparison(results: Results) -> Record:
 def path(results: Results) -> Record:
     path = results.analysis.path
     errors = {"validated_rmse": path.validated_rmse}
-    if path.validated_deviance is not None:
+    if path.validated_deviance is None:
+        errors["training_rmse"] = results.analysis.path_training_errors
+    else:
         errors["validated_deviance"] = path.validated_deviance
+        errors["training_deviance"] = results.analysis.path_training_errors
     return {"path": record_rows(strength=path.strengths, **errors, estimates=path.coefficients)}
 
 

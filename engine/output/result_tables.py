@@ -152,7 +152,7 @@ def row_summary(analysis: Analysis, row: int) -> str:
     if analysis.series and not np.isnan(analysis.series.periods[row]):
         labels = [analysis.series.label(row)]
     title = " · ".join(
-        filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], "" if table.active[row] else _("excluded")])
+        filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], "" if table.included[row] else _("excluded")])
     )
     columns = [*(table.column(feature.column) for feature in analysis.spec.features[:6]), analysis.target]
     lines = [f"{column.name}: {text}" for column in columns if (text := column.text(row))]

@@ -37,6 +37,7 @@ class Results:
     """The room for tables: a terminal or notebook, a side panel, or printed pages. The JSON does not depend on it."""
     second: SecondFile | None = None
     paper: PaperTable | None = field(default=None, kw_only=True)
+    with_learning_curve: bool = field(default=False, kw_only=True)
     threshold: float = THRESHOLD
     offer: Offer | None = None
     """The search that found the model."""

@@ -26,6 +26,8 @@ from engine.output.statistics.coefficients import coefficient_parts, coefficient
 from engine.output.statistics.part_tests import part_test_table
 from engine.output.statistics.sampling import made_up_note, sampling_parts, sampling_problems, sampling_record
 from engine.output.suggestion.steps import suggestion_parts, suggestion_record
+from engine.output.validation.held_out import held_out_parts, held_out_record
+from engine.output.validation.learning_curve import learning_curve_parts, learning_curve_record
 from engine.problems import Problem
 from engine.text.format import figure, in_sequence, listing
 from engine.text.result_table import ResultTable
@@ -97,8 +99,10 @@ def _data(results: Results) -> Iterator[Part]:
         yield reason
     if unused := [column.name + reasons.get(column.id, "") for column in table.columns if column.id not in used]:
         yield _("Passed over: {names}").format(names=listing(unused, most=20))
-    if len(excluded := np.flatnonzero(~table.active)):
+    if len(excluded := np.flatnonzero(~table.included)):
         yield _("Excluded rows: {rows}").format(rows=listing(excluded + 1, most=20))
+    if results.analysis.held_out:
+        yield _("Held-out rows: {rows}").format(rows=listing(np.flatnonzero(table.held_out) + 1, most=20))
     if table.filter:
         yield _("Rows are used only where {condition}").format(condition=table.filter)
     yield from (f"{column.name} = {column.formula}" for column in table.columns if column.formula)
@@ -224,6 +228,7 @@ SECTIONS = [
         record=records.fit,
         otherwise=records.fit,
     ),
+    Section("explain", applies=lambda results: results.analysis.held_out, parts=held_out_parts, record=held_out_record),
     Section(
         "explain",
         applies=lambda results: results.at_optimum,
@@ -289,4 +294,10 @@ SECTIONS = [
     Section("compare", applies=lambda results: results.comparison, parts=_comparison, record=records.comparison),
     Section("compare", parts=lambda results: results.paper.parts() if results.paper else ()),
     Section("compare", applies=lambda results: results.with_path, parts=_path, record=records.path),
+    Section(
+        "compare",
+        applies=lambda results: results.with_learning_curve,
+        parts=learning_curve_parts,
+        record=learning_curve_record,
+    ),
 ]

@@ -107,6 +107,14 @@ class SetExcluded:
 
 
 @dataclass(frozen=True, eq=False)
+class SetHeldOut:
+    rows: Flags | None
+
+    def apply(self, project: Project) -> tuple[Project, Edit]:
+        return replace(project, table=project.table.holding_out(self.rows)), SetHeldOut(project.table.set_aside)
+
+
+@dataclass(frozen=True, eq=False)
 class InsertRows:
     """Add the rows of `block` so that they end up at the ascending positions `rows`."""
 

@@ -12,6 +12,7 @@ from engine.project.edits import (
     SetDescent,
     SetExcluded,
     SetFilter,
+    SetHeldOut,
     SetModel,
     SetPinned,
     SetTable,
@@ -64,4 +65,4 @@ def is_instant(edit: Edit, project: Project) -> bool:
         return len(edit.edits) <= 2 and all(is_instant(part, project) for part in edit.edits)
     if isinstance(edit, SetCells):
         return len(edit.rows) == 1
-    return isinstance(edit, SetModel | SetPinned | SetDescent | SetExcluded | SetFilter | SetTable)
+    return isinstance(edit, SetModel | SetPinned | SetDescent | SetExcluded | SetHeldOut | SetFilter | SetTable)

@@ -56,6 +56,13 @@ def reloaded(project: Project, source: Source) -> tuple[Project, Source, list[Pr
             lost,
         )
         problems.insert(0, Problem("exclusions_lost", message.format(count=lost)))
+    if (lost := int(old.held_out.sum() - table.held_out.sum())) > 0:
+        message = ngettext(
+            "{count:,} held-out row has changed or gone, and is no longer held out.",
+            "{count:,} held-out rows have changed or gone, and are no longer held out.",
+            lost,
+        )
+        problems.insert(0, Problem("held_out_lost", message.format(count=lost)))
     hidden = np.isin(table.row_ids, filtered) & ~same_rows(old, included, table)
     table = replace(table, excluded=table.excluded | hidden)
     # The reading knows nothing of what the user has settled.

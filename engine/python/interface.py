@@ -150,6 +150,8 @@ class Descent:
     """The coefficients after the last step, in the data's own units."""
     costs: Floats = field(repr=False)
     """The cost after each step."""
+    held_out_costs: Floats | None = field(default=None, repr=False)
+    """The same on the held-out rows, without any penalty; None if there are none."""
 
 
 class SideBySide:
@@ -217,7 +219,7 @@ def descend(data: Data, formula: str | None = None, **options: Unpack[DescendKey
     given = checked(options, DescendKeywords, formula)
     with refusals_as_value_errors():
         descent = requested_descent(opened_from(data, given), given)
-    return Descent(str(descent.status), descent.steps, descent.estimates, descent.costs)
+    return Descent(str(descent.status), descent.steps, descent.estimates, descent.costs, descent.held_out_costs)
 
 
 def opened_from(data: Data, options: dict[str, Any]) -> Opened:

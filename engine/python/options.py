@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.analysis.validation.held_out import HoldOutBy
 from engine.data.column import DateOrder, Mark, Suffix
 from engine.data.parse.choices import pop_kinds
 from engine.data.parse.marked_cells import Choice
@@ -73,6 +74,8 @@ class DescendKeywords(ReadKeywords, total=False):
     weights: Name
     penalty: Penalty
     strength: Annotated[float, Meta(ge=0, le=sys.float_info.max)] | Literal["cv"]
+    hold_out: Annotated[float, Meta(ge=0, lt=1)]
+    hold_out_by: HoldOutBy
     method: str
     scaling: Scaling
     alpha: Annotated[float, Meta(gt=0, le=sys.float_info.max)]
@@ -98,6 +101,7 @@ class FitKeywords(DescendKeywords, total=False):
     compare: Rivals
     folds: Annotated[int, Meta(ge=2, le=200)] | Literal["loo"]
     path: bool
+    learning_curve: bool
     predict: FilePath
     solve: Name
     output: FilePath

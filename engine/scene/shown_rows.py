@@ -85,7 +85,9 @@ class ShownRows:
             if len(source.levels) == 1 or (source.levels and index in self.shown):
                 known &= design.inputs[index] < len(source.levels)  # A new level may get a value, but has no place.
         aside, ahead = known & ~table.active & np.isfinite(design.observed), known & design.to_predict
-        self.beyond = self._beyond_the_floor(aside, design.used | ahead)
+        held_out = aside & table.held_out & ~ahead
+        aside &= ~ahead
+        self.beyond = self._beyond_the_floor(aside & ~held_out, design.used | ahead | held_out)
         """Excluded rows that are not drawn, because they do not set the axes' ranges."""
         aside[self.beyond] = False
         self.placeable = design.used | aside | ahead
@@ -97,9 +99,10 @@ class ShownRows:
             self._choose(groups[2], MOST_DROPS, analysis.fitted),
         ]
         self.rows = np.concatenate(parts)
-        """Table positions: of fitted rows, then of excluded ones, then of `forecasts`."""
+        """Table positions: of fitted rows, then of excluded and held-out ones, then of `forecasts`."""
         self.fitted_count, self.forecasts = len(parts[0]), parts[2]
-        self.framed = design.used[self.rows] | ahead[self.rows]
+        self.held_out_count = int(held_out[self.rows].sum())
+        self.framed = design.used[self.rows] | ahead[self.rows] | held_out[self.rows]
         """Which of `rows` set the axes' ranges."""
         self.matrix = design.matrix(design.block(self.rows))
         self.shading = shade(analysis, colour_by, self.rows)

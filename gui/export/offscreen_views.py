@@ -81,7 +81,7 @@ class OffscreenViews(QWidget):
 
     def set_up(self, view: Mapping[str, Any]) -> None:
         self._scene = self._build(lambda: ScenePanel(self._playback, self._selection))
-        self._cost = self._build(lambda: CostPanel(self._playback))
+        self._cost = self._build(lambda: CostPanel(self._playback, at_once=True))
         with on_paper():
             restore(picture_parts(self._scene, self._cost), view)
         self.process_events()

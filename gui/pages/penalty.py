@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from engine.analysis.analysis import Analysis
 from engine.output.results import Results
+from engine.output.validation.learning_curve import error_name
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
@@ -75,10 +76,10 @@ class PenaltyPage(AnalysisView):
 
     def work(self, analysis: Analysis) -> Callable[[], Any]:
         results = Results(analysis, with_path=True, layout="narrow")
-        return lambda: (analysis, analysis.path, Content.of(results, "compare"))
+        return lambda: (analysis, analysis.path, analysis.path_training_errors, Content.of(results, "compare"))
 
     def present(self, result: Any) -> None:
-        analysis, path, content = result
+        analysis, path, training, content = result
         fit, x = analysis.fit, np.log10(path.strengths)
         standardised = np.array([replace(fit, coefficients=row).standardised for row in path.coefficients])
         largest = np.argsort(-np.nan_to_num(np.abs(standardised[-1]), nan=-1))[: min(40, len(fit.free) - fit.intercept)]
@@ -86,8 +87,9 @@ class PenaltyPage(AnalysisView):
         self.path.show_curves(
             x, {analysis.design.encoding.labels[term]: standardised[:, term] for term in largest}, marked
         )
-        self.errors.name_axes(_("strength λ"), path.error_name)
-        self.errors.show_curves(x, {_("cross-validated"): path.errors}, marked)
+        self.errors.name_axes(_("strength λ"), error_name(analysis))
+        validated = _("in time order") if path.ordered_by else _("cross-validated")
+        self.errors.show_curves(x, {_("training"): training, validated: path.errors}, marked)
         text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
         self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))
         self.turns.start(self.sections.showing(content))

@@ -22,6 +22,7 @@ from gui.pages.paper import PaperPage
 from gui.pages.penalty import PenaltyPage
 from gui.pages.race import RacePage
 from gui.pages.suggested import SuggestedPage
+from gui.pages.validation.learning_curve import LearningCurvePage
 from gui.pages.what_if.page import WhatIfPage
 from gui.pages.worked_step import WorkingPage
 from gui.state.checks import Checks
@@ -81,6 +82,7 @@ class Views(QStackedWidget):
             "suggested": (_("Suggested"), lambda: SuggestedPage(suggestions)),
             "paper": (_("Table for a Paper"), lambda: PaperPage(session)),
             "penalty": (_("Penalty"), lambda: PenaltyPage(session)),
+            "learning_curve": (_("Learning Curve"), lambda: LearningCurvePage(session)),
         }
         self._add("compare", _("Compare"), _("Which model?"), compare)
         descent: _Pages = {

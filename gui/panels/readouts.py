@@ -112,7 +112,7 @@ class Status(ElidedLabel):
         self._rows = []
         if analysis := self._playback.snapshot.current:
             counts = [
-                (_("{count:,} excluded"), np.count_nonzero(~analysis.table.active)),
+                (_("{count:,} excluded"), np.count_nonzero(~analysis.table.included)),
                 (_("{count:,} predicted"), np.count_nonzero(~analysis.forecasts.unseen)),
             ]
             self._rows = [text.format(count=count) for text, count in counts if count]

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from engine.output.headline import error_meaning, fit_in_brief, fit_meaning, typical_error
+from engine.output.validation.held_out import held_out_in_brief, held_out_meaning, unscored_note
 from engine.problems import by_kind, in_brief
 from engine.text.format import in_sequence
 from engine.text.translation import _, ngettext
@@ -36,6 +37,10 @@ class Summary(QWidget):
         self._awaits_backtest = False
         """Meanwhile the earlier figures stay, greyed."""
         self.error, self.fit = ElidedLabel(), ElidedLabel()
+        self.held_out = ElidedLabel()
+        bold = self.held_out.font()
+        bold.setBold(True)
+        self.held_out.setFont(bold)
         font = self.error.font()
         font.setPointSizeF(font.pointSizeF() * 1.3)
         font.setBold(True)
@@ -48,7 +53,7 @@ class Summary(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 2, 0, 0)
         layout.setSpacing(1)
-        for widget in (self.error, self.fit, self.findings):
+        for widget in (self.error, self.held_out, self.fit, self.findings):
             layout.addWidget(widget)
         session.analysed.connect(self._show_fit)
         session.document.changed.connect(self._follow_threshold)
@@ -68,6 +73,10 @@ class Summary(QWidget):
         self._awaits_backtest = bool(analysis and analysis.series and not analysis.series.is_tested)
         for line in (self.error, self.fit):
             line.setEnabled(not self._awaits_backtest)
+        self.held_out.setVisible(bool(analysis and analysis.held_out))
+        if analysis and analysis.held_out:
+            self.held_out.explanation = in_sequence([held_out_meaning(), *unscored_note(analysis)])
+            self.held_out.show_text(held_out_in_brief(analysis, self._threshold))
         if analysis and not self._awaits_backtest:
             left_out = _("A row is left out where a value that the model needs is blank or unreadable.")
             self.error.explanation = error_meaning(analysis, self._threshold)

@@ -16,6 +16,7 @@ from engine.descent.trace import Steps, outline
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.plots.canvas import brush_of
+from gui.plots.held_out_cost import HeldOutCurve
 from gui.plots.items import Curve, rings
 from gui.plots.step_plot import StepPlot
 from gui.state.playback import Playback
@@ -31,7 +32,8 @@ _EARLIER_WIDTH = 0.13
 
 
 class CostPanel(QWidget):
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, at_once: bool = False) -> None:
+        """With `at_once`, as for a report, nothing is left to a job."""
         super().__init__()
         self._playback = playback
         self.canvas = canvas = StepPlot(_("Cost plot"), playback)
@@ -40,6 +42,7 @@ class CostPanel(QWidget):
         self.floor = canvas.add(Curve(connect="pairs"))
         self.marks = canvas.add(Curve(connect="pairs"))
         self.past = canvas.add(Curve(antialias=True, connect="finite"))
+        self.held_out = HeldOutCurve(canvas, at_once)
         self.curves: list[Curve] = []
         self.dots = canvas.add(pg.ScatterPlotItem(size=6, pen=None))
         self._pointer = canvas.add(pg.ScatterPlotItem())
@@ -68,6 +71,7 @@ class CostPanel(QWidget):
 
         throttle = Throttle(self._draw, 60, self)
         playback.moved.connect(throttle.request)
+        self.held_out.extended.connect(throttle.request)
         playback.moved.connect(canvas.show_cursor)
         playback.state_changed.connect(throttle.flush)
         canvas.restyled.connect(self._redraw)
@@ -118,6 +122,7 @@ class CostPanel(QWidget):
         canvas.view.setVisible(bool(timeline.histories))
         for axis in (canvas.x_axis, canvas.y_axis):
             axis.setVisible(bool(timeline.histories))
+        held_steps, held_costs = self.held_out.costs(not self.gap.isChecked())
         if not timeline.histories:
             canvas.show_legend([], inside=True)
             return
@@ -133,7 +138,9 @@ class CostPanel(QWidget):
             self._heights(history, np.array(history.run.objective.least_cost))
             for history in (*timeline.earlier, timeline.histories[0])
         ]
-        bottom, top = self._range(np.concatenate([y for _x, y in lines.values()]), float(min(least)))
+        held_heights = self._heights(timeline.histories[timeline.focus], held_costs)
+        self.held_out.draw(held_steps, held_heights)
+        bottom, top = self._range(np.concatenate([held_heights, *(y for _x, y in lines.values())]), float(min(least)))
         canvas.x_axis.least = left
         canvas.show_range(edges[0] - (right - left) / 80, right, bottom, top)
 
@@ -178,6 +185,8 @@ class CostPanel(QWidget):
         self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else cost_name(history.run.objective))
         least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
         legend = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
+        if held_out := self.held_out.legend():
+            legend = [("— " + _("training"), theme.series[0])] * (len(timeline.histories) == 1) + held_out + legend
         legend += [("— " + _("before branching"), theme.muted)] * bool(timeline.branches)
         names = [("— " + each.label, tint) for each, tint in zip(timeline.histories, theme.series, strict=False)]
         self.canvas.show_legend(names * entrants + legend, inside=not entrants)

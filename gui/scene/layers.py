@@ -195,6 +195,8 @@ class Layers:
         rgbs = point_colours(picture.shading, theme) if picture.shading else rgb(theme.data)
         styles = self.points.styles = self.ghost_points.styles = _styles(picture, picture.points.rows, rgbs)
         styles[styles[:, 3] == Shape.DIAMOND, :3] = rgb(theme.forecast)
+        if not picture.shading:
+            styles[styles[:, 3] == Shape.FRAME, :3] = rgb(theme.held_out)
         self.ghost_points.colour = faint(theme.data, 0.75)
         strength = float(np.interp(log_count, (1, 2.5, 4), (0.6, 0.22, 0.14)))
         self.drop_lines.colour = faint(theme.data, strength if content.drops == "floor" else strength + 0.25)
@@ -306,6 +308,9 @@ def _styles(picture: Picture, rows: Ints, rgbs: Floats) -> Floats:
     design, styles = picture.analysis.design, np.empty((len(rows), 4), np.float32)
     styles[:, :3] = rgbs
     styles[:, 3] = np.where(design.used[rows], Shape.BALL, np.where(design.to_predict[rows], Shape.DIAMOND, Shape.RING))
+    if (set_aside := picture.analysis.table.set_aside) is not None:
+        held_out = set_aside[rows] & picture.analysis.table.included[rows] & ~design.to_predict[rows]
+        styles[held_out, 3] = Shape.FRAME
     return styles  # type: ignore[return-value]
 
 
@@ -338,7 +343,9 @@ def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
     ):
         if wanted and picture.has_band(prediction=bool(k)):
             entries.append(Entry(text.format(level=level), "patch", (blend(theme.background, colour, 0.3),)))
-    if len(sample.rows) > sample.fitted_count + len(sample.forecasts):
+    if sample.held_out_count:
+        entries.append(Entry(_("held out"), "frame", (theme.muted if picture.shading else theme.held_out,)))
+    if len(sample.rows) > sample.fitted_count + sample.held_out_count + len(sample.forecasts):
         entries.append(Entry(_("excluded"), "ring", (theme.muted if picture.shading else theme.data,)))
     if len(sample.forecasts) or len(picture.marker):
         entries.append(Entry(_("forecast") if len(sample.forecasts) else _("what if"), "diamond", (theme.forecast,)))

@@ -14,7 +14,17 @@ from engine.arrays import Floats
 from engine.scene.shading import Shading
 from gui.theme import Colours
 
-_GLYPHS = {"name": 0, "line": 16, "dashes": 16, "ball": 9, "ring": 9, "diamond": 10, "patch": 14, "ramp": 56}
+_GLYPHS = {
+    "name": 0,
+    "line": 16,
+    "dashes": 16,
+    "ball": 9,
+    "ring": 9,
+    "frame": 9,
+    "diamond": 10,
+    "patch": 14,
+    "ramp": 56,
+}
 _WIDEST = 130
 _APART = 12
 
@@ -22,7 +32,7 @@ _APART = 12
 @dataclass(frozen=True)
 class Entry:
     text: str
-    glyph: Literal["name", "line", "dashes", "ball", "ring", "diamond", "patch", "ramp"] = "name"
+    glyph: Literal["name", "line", "dashes", "ball", "ring", "frame", "diamond", "patch", "ramp"] = "name"
     colours: tuple[str, ...] = ()
     lead: str = ""
     """Words before the glyph."""
@@ -99,12 +109,14 @@ class Legend:
 def _paint_glyph(painter: QPainter, entry: Entry, box: QRectF) -> None:
     colour, middle = QColor(entry.colours[0]), box.center()
     painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DashLine if entry.glyph == "dashes" else Qt.PenStyle.SolidLine))
-    painter.setBrush(Qt.BrushStyle.NoBrush if entry.glyph == "ring" else colour)
+    painter.setBrush(Qt.BrushStyle.NoBrush if entry.glyph in ("ring", "frame") else colour)
     if entry.glyph in ("line", "dashes"):
         painter.setPen(QPen(colour, 2.2) if entry.glyph == "line" else painter.pen())
         painter.drawLine(QLineF(box.left(), middle.y(), box.right(), middle.y()))
     elif entry.glyph in ("ball", "ring"):
         painter.drawEllipse(middle, 3.6, 3.6)
+    elif entry.glyph == "frame":
+        painter.drawRect(QRectF(middle.x() - 3.4, middle.y() - 3.4, 6.8, 6.8))
     elif entry.glyph == "diamond":
         painter.drawPolygon(QPolygonF([middle + QPointF(*step) for step in ((-4, 0), (0, 4), (4, 0), (0, -4))]))
     else:

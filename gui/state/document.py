@@ -91,7 +91,10 @@ class Document(QObject):
         usual_model = model in (None, new_project(table).model) and not (self.project.pinned or self.project.second)
         usual_model = usual_model and self.project.threshold == THRESHOLD and not self.project.generator
         return usual_model and not (
-            table.excluded.any() or table.filter or any(column.formula for column in table.columns)
+            table.excluded.any()
+            or table.set_aside is not None
+            or table.filter
+            or any(column.formula for column in table.columns)
         )
 
     def apply(self, edit: Edit, label: str, gesture: object = None) -> None:

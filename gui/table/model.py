@@ -74,6 +74,7 @@ class TableModel(QAbstractTableModel):
             "selected": faint(theme.selection, 0.12),
             "left_out": faint(theme.warning, 0.16),
             "forecast": faint(theme.forecast, 0.14),
+            "held_out": faint(theme.held_out, 0.16),
             "derived": faint(theme.muted, 0.08),
         }
 
@@ -105,7 +106,7 @@ class TableModel(QAbstractTableModel):
         return "result" if column is None else self._parts.get(column.id, "")
 
     def state(self, row: int) -> str:
-        """What the row is to the model: "excluded", "filtered", "left_out", "forecast", "future" or nothing.
+        """What the row is to the model: "excluded", "filtered", "left_out", "forecast", "held_out", "future" or "".
 
         A future row that has a forecast is "forecast".
         """
@@ -119,6 +120,8 @@ class TableModel(QAbstractTableModel):
             if analysis:
                 left_out = analysis.design.left_out[rows] & ~future
                 marks |= {"left_out": left_out, "forecast": analysis.design.to_predict[rows]}
+            if self.table.set_aside is not None:
+                marks["held_out"] = self.table.set_aside[rows]
             marks["future"] = future
             self._states[block] = np.select(list(marks.values()), list(marks), "").tolist()
         return self._states[block][row % _BLOCK] if row < len(self.table) else ""
@@ -154,6 +157,8 @@ class TableModel(QAbstractTableModel):
             )
             plain = "selected" if selected else "derived" if column is None or column.formula else ""
             background = self._backgrounds.get("typo" if typo else state) or self._backgrounds.get(plain)
+            if state == "held_out":
+                font, background = self._italic, self._backgrounds["selected"] if selected else background
             if row >= self.data_rows and column is not None:
                 font, foreground, background = (
                     self._italic,

@@ -154,8 +154,9 @@ class TablePanel(QWidget):
 
     def _follow_results(self) -> None:
         table = self._document.table
-        excluded = len(table) - np.count_nonzero(table.active)
-        self._excluded_count.setText(_("{count:,} excluded").format(count=excluded) if excluded else "")
+        excluded = len(table) - np.count_nonzero(table.included)
+        counts = (_("{count:,} excluded"), excluded), (_("{count:,} held out"), np.count_nonzero(table.held_out))
+        self._excluded_count.setText(" · ".join(text.format(count=count) for text, count in counts if count))
         self.view.widths.fit()
         self._reveal_future()
         self.view.widths.widen(*range(len(table.columns), self.model.columnCount()))

@@ -56,6 +56,7 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
     return {
         "excluded": _("This row is excluded from the fit."),
         "filtered": _("This row does not meet the filter, so it is excluded from the fit."),
+        "held_out": _("This row is held out: the model is tested on it, and not fitted to it."),
         "forecast": _("The target is blank, so this row gets a forecast."),
         "future": _("It gets a forecast once its features are filled in.") if analysis else "",
     }.get(state, "")

@@ -31,6 +31,7 @@ from gui.pages.forecasts import ForecastCommands
 from gui.pages.model import ModelPanel
 from gui.pages.sampling.commands import SamplingCommands
 from gui.pages.views import Views
+from gui.panels.hold_out import hold_out_action
 from gui.panels.readouts import Equation, Status
 from gui.panels.toolbar import DescentToolbar
 from gui.plots.cost import CostPanel
@@ -255,7 +256,12 @@ class MainWindow(QMainWindow):
                 self, self.opening, self.source, self.second_file, self.saving, self.exporting
             ),
             _("&Edit"): menus.edit_items(self, self.document.history, self.table),
-            _("&Data"): [*self.table.data_actions, self.source.reshaping.action, self.source.reshaping.total],
+            _("&Data"): [
+                *self.table.data_actions,
+                hold_out_action(self, self.document, self.selection),
+                self.source.reshaping.action,
+                self.source.reshaping.total,
+            ],
             _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.suggestions, self.exporting),
             _("&View"): [
                 *(*self.views.commands, None, *self.panes.commands, None, *self.scene.actions(), None),

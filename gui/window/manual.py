@@ -30,6 +30,7 @@ HELP = {
     "suggested": "suggesting.md",
     "paper": "errors.md#a-table-for-a-paper",
     "penalty": "models.md#ridge-and-lasso",
+    "learning_curve": "teaching.md#the-learning-curve",
     "landscape": "landscape.md",
     "coach": "descent.md#the-lab",
     "race": "descent.md#the-lab",

@@ -91,7 +91,7 @@ def totalled(
     for used in (column, *(c for c in table.columns if ways.get(c.id, "omit") != "omit")):
         if doubt := doubt_of(used):
             raise Refusal(doubt.code, doubt.message, doubt.columns)
-    if not len(rows := np.flatnonzero(table.active & column.present)):
+    if not len(rows := np.flatnonzero(table.included & column.present)):
         raise _nothing_whole(column)
     dates = _Dates.of(column, rows)
     periods = dates.periods(every)
@@ -218,7 +218,7 @@ def _on_rows(table: Table, time: Column, summed: list[Column], rows: Ints) -> It
     if excluded := int(table.excluded.sum()):
         message = ngettext("{count:,} excluded row was left out.", "{count:,} excluded rows were left out.", excluded)
         yield message.format(count=excluded)
-    if undated := int((table.active & ~time.present).sum()):
+    if undated := int((table.included & ~time.present).sum()):
         message = ngettext(
             "{count:,} row with no date was left out.", "{count:,} rows with no date were left out.", undated
         )

@@ -53,6 +53,8 @@ def describe_columns(table: Table) -> list[StoredColumn]:
 
 def write_cells(table: Table, file: BinaryIO) -> None:
     series = {"row": pl.Series(table.row_ids), "excluded": pl.Series(table.excluded)}
+    if table.set_aside is not None:
+        series["held out"] = pl.Series(table.set_aside)
     for column in table.columns:
         series[f"value {column.id}"] = pl.Series(column.values)
         if column.typed is not None:
@@ -80,6 +82,7 @@ def read_cells(content: bytes, columns: Sequence[StoredColumn]) -> Table:
             return Column(values=values, typed=None if typed is None else typed.cast(pl.String), **vars(stored))
 
         ids, excluded = frame["row"].to_numpy().astype(np.int64), frame["excluded"].to_numpy().astype(bool)
-        return Table(tuple(map(column, columns)), ids, excluded)
+        held_out = frame["held out"].to_numpy().astype(bool) if "held out" in frame else None
+        return Table(tuple(map(column, columns)), ids, excluded).holding_out(held_out)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise ValueError(str(error)) from error

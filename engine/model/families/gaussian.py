@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.model.cross_validation import Folds, PenaltyPath, TimeOrder
 from engine.model.design import Block, Design
 from engine.model.factorisation import SumOfSquares
@@ -27,6 +27,11 @@ def summarise_terms(design: Design) -> Summary:
         message = _("Every feature is 0 in every row, so there is nothing to fit without an intercept.")
         raise Refusal("no_terms", message)
     return summary
+
+
+def sum_of_squares(design: Design, rows: Ints) -> SumOfSquares:
+    """Of the residuals of the rows at these ascending positions, as a function of the coefficients."""
+    return summarise(design, rows).cost
 
 
 class Gaussian(Family):

@@ -24,6 +24,7 @@ from engine.output.report.blocks import Block, Bullets, Headline, Picture, Text,
 from engine.output.results import Results
 from engine.output.sections import Part, parts_of, problems_of
 from engine.output.statistics.sampling import made_up_note
+from engine.output.validation.held_out import held_out_in_brief, held_out_meaning, unscored_note
 from engine.text.format import in_sequence
 from engine.text.translation import _, ngettext
 
@@ -69,7 +70,9 @@ class Report:
         yield Text(what_is_predicted(analysis))
         threshold = self._results.threshold
         meaning = in_sequence([error_meaning(analysis, threshold), fit_meaning(analysis)])
-        yield Headline(typical_error(analysis, threshold), fit_in_brief(analysis), meaning)
+        figures = [held_out_in_brief(analysis, threshold), fit_in_brief(analysis)]
+        yield Headline(typical_error(analysis, threshold), " · ".join(filter(None, figures)), meaning)
+        yield from map(Text, [held_out_meaning(), *unscored_note(analysis)] if analysis.held_out else [])
         yield from map(Text, [*self._search[0], *rows_set_aside(analysis, threshold)])
         yield from self._first_forecasts()
         yield from headed(_("What matters most"), self._drivers())

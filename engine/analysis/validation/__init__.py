@@ -1,0 +1,1 @@
+"""Errors on rows that a fit has not seen."""

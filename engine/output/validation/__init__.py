@@ -1,0 +1,1 @@
+"""Tables and words for errors on rows that a fit has not seen."""

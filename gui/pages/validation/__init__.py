@@ -1,0 +1,1 @@
+"""Pages of errors on rows that a fit has not seen."""
