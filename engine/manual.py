@@ -9,6 +9,7 @@ from resources import MANUAL
 _FIRST = (
     *("getting-started", "importing", "marked-cells", "reshaping", "editing", "models", "suggesting", "terms"),
     *("yes-no-and-counts", "errors", "predicting", "forecasting", "scene", "descent", "landscape", "lessons"),
+    "teaching",
     *("saving", "command-line", "python"),
 )
 """In reading order. The other pages follow by name."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
 
 from engine.arrays import Floats, Ints
 from engine.scene.boundary import Boundary
@@ -21,12 +21,15 @@ from gui.scene.settings import CameraPose
 from gui.theme import colours, faint
 
 _RADIUS = 6.0
+_TINT_PIXELS = (320, 200)
 
 
 @dataclass(frozen=True, eq=False)
 class DrawingSheet:
     drawing: Drawing
     selected: Ints
+    separated: bool
+    """Whether the model has no estimates, so that the boundary is a ridge fit's."""
 
     @property
     def flat(self) -> bool:
@@ -58,7 +61,8 @@ class DrawingSheet:
             name = self.drawing.table.column(self.drawing.columns[-1]).name
             named = zip(self.drawing.outcomes, theme.outcomes, strict=True)
             entries = [Entry(f"{name} = {outcome}", "ball", (colour,)) for outcome, colour in named]
-            entries += [Entry(_("boundary"), "line", (theme.text,)), Entry(_("exact"), "dashes", (theme.exact,))]
+            entries += [] if self.separated else [Entry(_("boundary"), "line", (theme.text,))]
+            entries.append(Entry(_("ridge") if self.separated else _("exact"), "dashes", (theme.exact,)))
         return choose_ticks(self.drawing.axes, size, metrics), Legend(entries, size[0], metrics)
 
     def _paint_points(self, painter: QPainter, camera: Camera) -> None:
@@ -87,22 +91,20 @@ def _paint_boundary(painter: QPainter, content: SceneContent, camera: Camera) ->
         Boundary(picture, coefficients, content.threshold)
         for coefficients in (content.coefficients, picture.analysis.fit.coefficients)
     )
-    painter.save()
-    painter.setClipRect(QRectF(*_spots(camera, np.array([[-1.0, 0, 1], [1, 0, -1]]))))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # It would show the triangles' seams.
-    painter.setPen(Qt.PenStyle.NoPen)
-    for yes, colour in enumerate(theme.outcomes):
-        painter.setBrush(faint(colour, 0.11))
-        corners = _spots(camera, current.side(bool(yes))[:, [0, 2, 1]])
-        for start in range(0, len(corners), 3):
-            painter.drawConvexPolygon(QPolygonF(corners[start : start + 3]))
+    (left, low), (right, high) = picture.mesh.xy.min(axis=0), picture.mesh.xy.max(axis=0)
+    frame = QRectF(*_spots(camera, np.array([[left, 0, high], [right, 0, low]])))
+    width, height = _TINT_PIXELS
+    xy = np.stack(np.meshgrid(np.linspace(left, right, width), np.linspace(high, low, height)), axis=-1).reshape(-1, 2)
+    sides = np.sign(picture.height_of(content.coefficients, picture.terms_over(xy)) - current.heights[1])
+    no, yes = (faint(colour, 0.11).rgba() for colour in theme.outcomes)
+    tints = np.array([no, 0, yes], np.uint32)[sides.astype(int) + 1]
+    painter.drawImage(frame, QImage(tints.data, width, height, QImage.Format.Format_ARGB32))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     lines = [(exact, QPen(QColor(theme.exact), 1.4), 4), (current, QPen(QColor(theme.text), 2), 2)]
     for boundary, pen, step in lines[: 1 if content.only_points else 2]:
         ends = _spots(camera, boundary.at(0)[:, [0, 2, 1]])
         painter.setPen(pen)  # The segments are too short for a dashed pen, so every other one is left out.
         painter.drawLines([QLineF(*pair) for pair in zip(ends[::step], ends[1::step], strict=True)])
-    painter.restore()
 
 
 def _spots(camera: Camera, places: Floats) -> list[QPointF]:

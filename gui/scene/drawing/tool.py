@@ -119,7 +119,8 @@ class DrawingTool(QWidget):
         drawing, content = self.drawing, self._view.content
         pictured = drawing and content and content.picture.sample.columns == drawing.columns
         needed = drawing and (drawing.kind == "classes" or not pictured)
-        self._view.show_sheet(DrawingSheet(drawing, self.selection.rows) if drawing and needed else None)
+        separated = bool(content and content.only_points)
+        self._view.show_sheet(DrawingSheet(drawing, self.selection.rows, separated) if drawing and needed else None)
         for command in self.commands:
             command.setEnabled(drawing is not None)
         for command in self._on_selected:
