@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from engine.analysis.analysis import Analysis, same_cost
 from engine.analysis.preparation import Prepared, is_ready
+from engine.arrays import Floats
 from engine.descent.timeline import Timeline
 from engine.model.spec import ModelSpec
 from engine.problems import Problem
@@ -62,6 +65,15 @@ class Snapshot:
             return timeline.from_zero()
         cause = _("data changed") if old.spec == new.spec else _("model changed")
         return timeline.from_coefficients(new.carry_over(old, run.fit), cause)
+
+
+def first_guess(analysis: Analysis) -> Floats:
+    """The level model at the target's mean; or zero, where that is the exact answer or the model cannot be level."""
+    fit, design = analysis.fit, analysis.design
+    coefficients = np.zeros_like(fit.coefficients)
+    if fit.intercept and len(fit.free) > 1 and analysis.spec.exposure is None:
+        coefficients[0] = fit.family.link(design.observed[design.rows].mean())
+    return coefficients
 
 
 def _scale_of(spec: ModelSpec) -> tuple[object, ...]:

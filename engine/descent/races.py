@@ -15,6 +15,7 @@ Entrants = list[tuple[str, DescentSettings]]
 MOST_ENTRANTS = len(METHODS)
 RACE_STEPS = 20_000
 """A race ends here at the latest: by then the order is plain."""
+_FIRST_STEPS = 50
 
 
 def ladder(setup: RunSetup) -> Entrants:
@@ -26,6 +27,14 @@ def ladder(setup: RunSetup) -> Entrants:
     rates = [float(f"{digit}e{exponent}") for exponent in range(power - 3, power + 2) for digit in (1, 3)]
     top = next(index for index, rate in enumerate(rates) if rate > limit * 1.001)
     return [(f"α = {figure(rate, 2)}", replace(settings, alpha=rate)) for rate in rates[top - 5 : top + 1]]
+
+
+def first_steps(entrants: Entrants) -> Entrants:
+    """Those with no step limit of the user's own stop after 50 steps, which is enough to choose a rate by."""
+    return [
+        (name, replace(settings, steps=_FIRST_STEPS) if settings.steps == DescentSettings.steps else settings)
+        for name, settings in entrants
+    ]
 
 
 def scalings(setup: RunSetup) -> Entrants:

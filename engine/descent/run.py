@@ -77,6 +77,11 @@ class Run:
         """Whether it is certified to stand at the exact answer, even if it is to go on."""
         return bool(self.objective.certified(self.theta[None], np.array([self.gap]))[0])
 
+    @property
+    def diverges(self) -> bool:
+        """Whether it has diverged, or is under way at a rate that is too high."""
+        return self.status == "diverged" if self.status else self.setup.alpha_at(self.step) > self.setup.alpha_limit
+
     def here(self) -> Steps:
         return Steps(np.array([self.step]), np.array([self.cost]), np.array([self.gap]), self.state[None])
 

@@ -51,8 +51,7 @@ def estimate_steps(setup: RunSetup) -> StepEstimate:
             break
     if run.status is None and setup.settings.method == "batch" and _expansion_tells(setup):
         return StepEstimate(run.step + steps_to_converge(setup.objective, setup.alpha, run.theta))
-    diverges = run.status == "diverged" if run.status else setup.alpha_at(run.step) > setup.alpha_limit
-    return StepEstimate(run.step, diverges, run.status is None)
+    return StepEstimate(run.step, run.diverges, run.status is None)
 
 
 def _expansion_tells(setup: RunSetup) -> bool:

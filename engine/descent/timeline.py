@@ -148,6 +148,26 @@ class Timeline:
             return Timeline(settings=settings)
         return Timeline(settings=settings, earlier=self.earlier, branches=branches, start=start)
 
+    def tried_with(self, settings: DescentSettings) -> Timeline:
+        """The same run over again with other settings: from its fork, from a start set by hand, or else from θ = 0."""
+        history = self.history
+        if history and (self.cursor is not None or history.parent):
+            return self.with_settings(settings)
+        start = Start(history.at(0).fit.coefficients, history.label) if history else self.start
+        by_hand = start.label == _("set by hand")
+        return (
+            Timeline(settings=settings, earlier=self.earlier, start=start) if by_hand else Timeline(settings=settings)
+        )
+
+    def without_entrant(self, index: int) -> Timeline:
+        """The others keep the steps that they have taken."""
+        if len(self.histories) < 2:
+            return self.racing([])
+        histories = self.histories[:index] + self.histories[index + 1 :]
+        entrants = self.entrants[:index] + self.entrants[index + 1 :]
+        rest = replace(self, histories=histories, entrants=entrants, focus=min(index, len(histories) - 1))
+        return rest.rewound(self.step)
+
     def rewound(self, step: int) -> Timeline:
         """Show an earlier step. Nothing is forgotten until `cut_at_cursor`."""
         return replace(self, cursor=max(step, 0) if step < self.last_step else None)

@@ -39,7 +39,8 @@ def descent_table(analysis: Analysis, fit: Fit | None, deviance: float | None = 
         rows.append((_error_heading(exact), fit.deviance if deviance is None else deviance, exact.deviance))
     else:
         rows.append((_error_heading(exact), fit.rmse, exact.rmse))
-        rows += [(_r_squared(exact), fit.r_squared, exact.r_squared)] * (not analysis.series)
+        explained_now = round(fit.r_squared, 12) + 0.0  # A level model has 0, not its rounding error.
+        rows += [(_r_squared(exact), explained_now, exact.r_squared)] * (not analysis.series)
     with np.errstate(over="ignore", invalid="ignore"):
         predictions = fit.predict(*analysis.first_forecast_terms)
     for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
@@ -93,7 +94,7 @@ def curvature_table(setup: RunSetup) -> ResultTable:
     )
 
 
-def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
+def race_table(runs: Sequence[tuple[str, Run]], with_gap: bool = True) -> ResultTable:
     outcomes = {
         None: "…",
         "converged": _("converged"),
@@ -108,7 +109,7 @@ def race_table(runs: Sequence[tuple[str, Run]]) -> ResultTable:
             run.step,
             ThreeDigits(run.step / run.setup.steps_per_pass),
             run.fit.rmse if run.objective.is_quadratic else run.deviance,
-            ThreeDigits(run.gap),
+            ThreeDigits(run.gap) if with_gap else "?",
         ]
         for name, run in runs
     ]
@@ -143,7 +144,7 @@ def trace_columns(histories: Sequence[RunHistory]) -> list[Column]:
     return [*(Table.from_columns({"run": labels}).columns if len(histories) > 1 else ()), *columns]
 
 
-def row_summary(analysis: Analysis, row: int) -> str:
+def row_summary(analysis: Analysis, row: int, with_fit: bool = True) -> str:
     """A row's tooltip: its number and label, its values, and its fitted value and residual."""
     table = analysis.table
     labels = [
@@ -161,7 +162,7 @@ def row_summary(analysis: Analysis, row: int) -> str:
         _("residual"): analysis.residuals[row],
     }
     return "\n".join(
-        [title, *lines, *(f"{name}: {figure(value)}" for name, value in figures.items() if value == value)]
+        [title, *lines, *(f"{name}: {figure(value)}" for name, value in figures.items() if with_fit and value == value)]
     )
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QObject, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
@@ -129,8 +129,13 @@ class Exporting(QObject):
 
     def animation(self) -> None:
         path = self._ask(_("{name} descent"), {_("Animated GIF"): ".gif"})
-        if path and (images := self._draw(_("Drawing the frames"), frames)):
+        if path and (images := self._draw(_("Drawing the frames"), partial(frames, self._session.answer_hidden))):
             self._saving.write(path, partial(write_gif, images, path))
+
+    def view_animation(self, draw: Callable[[], Sequence[QImage]], durations: Sequence[int] = ()) -> None:
+        """`draw` is called once the file is chosen, and gives no frames if the user cancels."""
+        if (path := self._ask(_("{name} view"), {_("Animated GIF"): ".gif"}, needs_model=False)) and (images := draw()):
+            self._saving.write(path, partial(write_gif, images, path, durations))
 
     @property
     def _analysis(self) -> Analysis:

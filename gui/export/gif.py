@@ -26,8 +26,10 @@ def frame_steps(last: int) -> list[int]:
     return sorted({*range(min(last, _SINGLE_STEPS) + 1), *later, last})
 
 
-def frames(views: OffscreenViews) -> list[QImage]:
+def frames(answer_hidden: bool, views: OffscreenViews) -> list[QImage]:
     """In the window's thread."""
+    if answer_hidden:
+        views.hide_answer()
     steps, images = frame_steps(views.timeline.last_step), list[QImage]()
     for step in steps:
         views.process_events(len(images) / len(steps))
@@ -54,15 +56,18 @@ def frames(views: OffscreenViews) -> list[QImage]:
     return images
 
 
-def write_gif(images: Sequence[QImage], path: Path) -> None:
-    """In any thread."""
+def write_gif(images: Sequence[QImage], path: Path, durations: Sequence[int] = ()) -> None:
+    """In any thread. `durations` are the milliseconds of all frames but the last; by default, descent's pace."""
     from PIL import Image  # noqa: PLC0415  # It would slow the launch.
 
     indexed = []
     for index, image in enumerate(images):
         checkpoint(index / len(images))
-        picture = Image.frombytes("RGBX", (image.width(), image.height()), bytes(image.constBits())).convert("RGB")
+        pixels = image.convertToFormat(QImage.Format.Format_RGBX8888)
+        picture = Image.frombytes("RGBX", (image.width(), image.height()), bytes(pixels.constBits())).convert("RGB")
         indexed.append(picture.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
-    durations = [700 if index == 0 else 300 if index <= _SINGLE_STEPS else 130 for index in range(len(indexed) - 1)]
+    durations = durations or [
+        700 if index == 0 else 300 if index <= _SINGLE_STEPS else 130 for index in range(len(indexed) - 1)
+    ]
     with replacing(path) as file:
         indexed[0].save(file, "GIF", save_all=True, append_images=indexed[1:], duration=[*durations, 2500], loop=0)

@@ -91,6 +91,10 @@ class OffscreenViews(QWidget):
             self._playback.show(timeline, paused=True)
             self._playback.state_changed.emit()  # Throttled views then draw at once.
 
+    def hide_answer(self) -> None:
+        with on_paper():
+            self._playback.hide_answer(True)
+
     def scene(self, size: QSize, only_exact: bool = False) -> QImage | None:
         """For a model over time, the chart that takes the scene's place."""
         if self.analysis.series:
@@ -118,6 +122,7 @@ class OffscreenViews(QWidget):
             with on_paper():
                 self._chart.show_lines(lines)
         with on_paper():
+            self._chart.hide_answer(self._playback.session.answer_hidden)
             self._chart.show_descent(descent)
         return self._rendered(self._chart, self._chart, sharpness)
 

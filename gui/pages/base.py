@@ -27,7 +27,18 @@ class LazyPage(QScrollArea):
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self._build = build
         self._awaited: Any = None
+        self._cover = label(muted=True)
+        self._cover.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        QVBoxLayout(self.viewport()).addWidget(self._cover)
+        self._cover.hide()
         self.verticalScrollBar().rangeChanged.connect(self._keep_scroll_bar)
+
+    def cover(self, text: str) -> None:
+        """Show this text in place of the content; with none, the content again."""
+        self._cover.setText(text)
+        self._cover.setVisible(bool(text))
+        if content := self.widget():
+            content.setVisible(not text)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and not self.verticalScrollBar().maximum():
@@ -51,7 +62,7 @@ class LazyPage(QScrollArea):
     def showEvent(self, event: QShowEvent) -> None:
         if self.widget() is None:
             self.setWidget(content := self._build())
-            content.show()
+            content.setVisible(not self._cover.text())
             self.restore_view(self._awaited)
         super().showEvent(event)
 

@@ -6,15 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from engine.descent.methods import METHODS
-from engine.descent.settings import DescentSettings
 from engine.output.result_tables import curvature_table, range_table
-from engine.text.format import figure
 from engine.text.translation import _
 from gui.panels.notices import Notices
 from gui.panels.rate_dial import RateDial
+from gui.panels.setting_sliders import count_field
 from gui.state.playback import Playback
 from gui.state.step_estimate import StepEstimator
-from gui.widgets.controls import Choice, Disclosure, NumberField, label
+from gui.widgets.controls import Choice, Disclosure, label
 from gui.widgets.result_table import TitledResultTable
 from gui.widgets.side_by_side import SideBySide
 
@@ -24,7 +23,7 @@ class CoachPage(QWidget):
         super().__init__()
         self._playback, self._document = playback, playback.session.document
         change = self._document.change_descent
-        self.dial = RateDial(playback, step_estimate, labelled=True)
+        self.dial = RateDial(playback, labelled=True)
         self.step_estimate = label(step_estimate.text)
         self.step_estimate.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.step_estimate.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
@@ -41,20 +40,14 @@ class CoachPage(QWidget):
         self.stop.chosen.connect(lambda stop: change(stop=stop))
         self.rate = Choice(_("Rate"), {"auto": _("auto"), "constant": _("constant"), "decaying": _("decaying")})
         self.rate.chosen.connect(lambda rate: change(rate=rate))
-        self.steps, self.batch_size = _count_field(_("Most steps"), 1), _count_field(_("Rows in a batch"), 1)
-        self.seed = _count_field(_("Seed"), 0)
-        self.steps.entered.connect(lambda steps: change(steps=int(steps or DescentSettings.steps)))
+        self.batch_size, self.seed = count_field(_("Rows in a batch"), 1), count_field(_("Seed"), 0)
         self.batch_size.entered.connect(lambda size: change(batch_size=size and int(size)))
         self.seed.entered.connect(lambda seed: change(seed=int(seed or 0)))
-        self.momentum = NumberField(
-            _("Momentum β"), lambda beta: 0 <= beta < 1, _("Type a number from 0 to just under 1.")
-        )
-        self.momentum.entered.connect(lambda beta: change(momentum=beta))
         self._form = QFormLayout()
-        for control in (self.stop, self.steps, self.rate, self.momentum, self.batch_size, self.seed):
+        for control in (self.stop, self.rate, self.batch_size, self.seed):
             self._form.addRow(control.accessibleName(), control)
 
-        for field in (self.steps, self.rate, self.momentum, self.batch_size, self.seed):
+        for field in (self.rate, self.batch_size, self.seed):
             field.setFixedWidth(130)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -89,18 +82,11 @@ class CoachPage(QWidget):
         self.verdict.show_problems(filter(None, [self._playback.verdict()]))
         self.curvature.show_table(curvature_table(run.setup) if run else None)
         self.ranges.show_table(replace(range_table(run.objective), title=_("Scaled ranges")) if run else None)
-        for name in ("stop", "steps", "rate", "momentum", "batch_size", "seed"):
+        for name in ("stop", "rate", "batch_size", "seed"):
             getattr(self, name).show_value(getattr(settings, name))
         method = METHODS[settings.method]
         self._form.setRowVisible(self.rate, method.default_alpha is not None)
-        self._form.setRowVisible(self.momentum, method.default_beta is not None)
         self._form.setRowVisible(self.batch_size, settings.method == "minibatch")
         self._form.setRowVisible(self.seed, method.rows is not None)
         if run:
-            self.momentum.setPlaceholderText(_("auto {value}").format(value=figure(run.setup.beta, 3)))
             self.batch_size.setPlaceholderText(_("auto {value}").format(value=run.setup.rows))
-
-
-def _count_field(name: str, least: int) -> NumberField:
-    complaint = _("Type a whole number, {least} or more.").format(least=least)
-    return NumberField(name, lambda value: least <= value < 1e15 and value % 1 == 0, complaint)

@@ -115,6 +115,9 @@ class LandscapePage(QWidget):
         self._bounds, self._zoom, self._pinned = None, 1.0, False
         self._throttle.request()
 
+    def show_controls(self, wanted: bool) -> None:
+        self._side.setVisible(wanted)
+
     def showEvent(self, event: QShowEvent) -> None:
         self._throttle.request()
 
@@ -189,16 +192,17 @@ class LandscapePage(QWidget):
         trails = self._trails(landscape)
         assert self._bounds is not None
         titles = [_("θ of {term}").format(term=self._short(names[index])) for index in landscape.shown]
+        self.contours.marks_optimum = not self._playback.session.answer_hidden
         if view == _CONTOURS:
             self.contours.name_axes(*[*titles, _("gap J − J*")][:2])
             self.contours.show_legend(self._legend(trails))
             self.contours.show_landscape(landscape, self._bounds / self._zoom, trails)
         elif self.bowl:
-            self.bowl.legend = self._legend(trails)
+            self.bowl.legend, self.bowl.marks_optimum = self._legend(trails), self.contours.marks_optimum
             self.bowl.show_landscape(landscape, self._bounds / self._zoom, trails, titles)
 
     def _short(self, name: str) -> str:
-        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 130)
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 9 * self.fontMetrics().height())
 
     def _landscape_for(self, history: RunHistory, names: list[str]) -> Landscape:
         """The old landscape while it is still valid, since the views cache their pictures of it."""
@@ -224,7 +228,8 @@ class LandscapePage(QWidget):
         if self._bounds is None or not self._pinned:
             first = timeline.histories[0]
             kept = self._bounds if first is self._framed or timeline.branches else None
-            self._framed, self._bounds = first, landscape.bounds(paths, kept)
+            framed = [path for path, each in zip(paths, timeline.histories, strict=True) if not each.run.diverges]
+            self._framed, self._bounds = first, landscape.bounds(framed or paths, kept)
         live = [Trail(landscape.points(path.thetas), tint) for path, tint in zip(paths, theme.series, strict=False)]
         live.append(live.pop(timeline.focus))
         return [Trail(landscape.points(path.thetas), theme.muted, old=True) for path in old] + live
@@ -233,7 +238,8 @@ class LandscapePage(QWidget):
         histories, theme = self._playback.timeline.histories, colours()
         names = [history.label for history in histories] if len(histories) > 1 else [_("path")]
         key = [("— " + name, tint) for name, tint in zip(names, theme.series, strict=False)]
-        return [*key, ("○ " + _("optimum"), theme.exact)] + [("— " + _("earlier paths"), theme.muted)] * trails[0].old
+        key += [("○ " + _("optimum"), theme.exact)] * (not self._playback.session.answer_hidden)
+        return key + [("— " + _("earlier paths"), theme.muted)] * trails[0].old
 
     def _build_bowl(self) -> None:
         if missing := missing_opengl():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QVBoxLayout, QWidget
 
@@ -16,7 +16,7 @@ from engine.output.result_tables import race_table
 from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours
-from gui.widgets.controls import button, label, row_of
+from gui.widgets.controls import action, button, label, row_of
 from gui.widgets.invitation import invitation, swap
 from gui.widgets.result_table import Index, ResultTableModel, ResultTableView
 from gui.widgets.side_by_side import SideBySide
@@ -36,6 +36,9 @@ class _Standings(ResultTableModel):
 
 
 class RacePage(QWidget):
+    saving_asked = Signal()
+    """The cost plot is to be saved."""
+
     def __init__(self, playback: Playback) -> None:
         super().__init__()
         self._playback, self._document = playback, playback.session.document
@@ -51,15 +54,21 @@ class RacePage(QWidget):
             _("They start together, and each draws its own curve in the cost plot."),
             [(button(text, run), explanation) for text, (run, explanation) in ways.items()],
         )
-        self._presets = row_of(*(button(text, run) for text, (run, _explanation) in presets.items()))
+        self.save = button(_("Save Plot…"), self.saving_asked.emit)
+        self._presets = row_of(*(button(text, run) for text, (run, _explanation) in presets.items()), self.save)
         self.add, self.end = button(_("Add Current Settings"), self._add), button(_("End Race"), self._end)
         self.use = button(_("Use Selected Settings"), self._use)
+        self.remove = button(_("Remove"), self._remove)
+        self.remove.setToolTip(_("Take the selected row out of the race (Del)"))
         self.standings = ResultTableView(_("Race results"), _Standings())
         self.standings.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.standings.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.standings.selectionModel().currentRowChanged.connect(self._follow)
+        delete = action(self.standings, _("Remove"), self._remove, "Del", "remove_entrant")
+        delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.standings.addAction(delete)
         self._note = label(muted=True)
-        self._controls = SideBySide(self._presets, row_of(self.add, self.use, self.end), from_width=960)
+        self._controls = SideBySide(self._presets, row_of(self.add, self.use, self.remove, self.end), from_width=1100)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(9, 9, 9, 0)
         for widget in (self._invitation, self._controls, self.standings, self._note):
@@ -71,6 +80,12 @@ class RacePage(QWidget):
 
     def showEvent(self, event: object) -> None:
         self._show()
+
+    def compare_rates(self) -> bool:
+        """Race the ladder's first steps to their end, if there is a descent to race."""
+        if setup := self._setup():
+            self._playback.race(races.first_steps(races.ladder(setup)), at_once=True)
+        return setup is not None
 
     def _setup(self) -> RunSetup | None:
         """Of the project's own settings, whichever entrant is on show."""
@@ -99,6 +114,11 @@ class RacePage(QWidget):
         self._own = []
         self._playback.race([])
 
+    def _remove(self) -> None:
+        timeline = self._playback.timeline.without_entrant(self._playback.timeline.focus)
+        self._own = timeline.entrants
+        self._playback.show(timeline, self._playback.snapshot.paused)
+
     def _use(self) -> None:
         timeline = self._playback.timeline
         settings = timeline.entrants[timeline.focus][1]
@@ -124,12 +144,13 @@ class RacePage(QWidget):
             swap(self._invitation, self._controls, self.add)
         else:
             swap(self._controls, self._invitation, self)
-        self.use.setEnabled(racing)
+        for control in (self.use, self.remove, self.save):
+            control.setEnabled(racing)
         self.standings.setVisible(racing)
         if racing:
-            self.standings.show_table(
-                race_table([(history.label, timeline.shown(history)) for history in timeline.histories])
-            )
+            runs = [(history.label, timeline.shown(history)) for history in timeline.histories]
+            with QSignalBlocker(self.standings.selectionModel()):  # Losing a row would move the selection.
+                self.standings.show_table(race_table(runs, with_gap=not self._playback.session.answer_hidden))
             self.standings.selectRow(timeline.focus)
             text = _("The coefficients and the other pages follow the selected row. A race ends by step {steps:,}.")
         else:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
@@ -36,10 +36,13 @@ from gui.widgets.view_state import restore
 
 _Pages = dict[str, tuple[str, Callable[[], QWidget]]]
 """By the name that lessons and projects use: the page's title, and what builds it."""
+_HIDING_THEIR_OWN = ("model", "landscape", "coach", "race", "working")
+"""These pages leave out the exact answer while it is hidden. Every other page is covered."""
 
 
 class Views(QStackedWidget):
     page_changed = Signal()
+    saving_plot_asked = Signal()
 
     def __init__(
         self,
@@ -72,6 +75,7 @@ class Views(QStackedWidget):
         self._add("predict", _("Predict"), _("What if?"), predict)
         self._offer_second_file(forecasting)
         session.analysed.connect(self._follow_model)
+        session.hiding_changed.connect(self._cover_pages)
         check: _Pages = {
             "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection, checks)),
             "pairs": (_("Pairs"), lambda: PairsPage(session, selection)),
@@ -88,7 +92,7 @@ class Views(QStackedWidget):
         descent: _Pages = {
             "landscape": (_("Landscape"), self._landscape),
             "coach": (_("Coach"), lambda: CoachPage(playback, step_estimate)),
-            "race": (_("Race"), lambda: RacePage(playback)),
+            "race": (_("Race"), self._race),
             "working": (_("Working"), lambda: WorkingPage(playback)),
         }
         self._add("descent", _("Descent"), _("Why does it converge, or not?"), descent)
@@ -148,6 +152,20 @@ class Views(QStackedWidget):
         self.commands.append(command)
         self.addWidget(tabs)
         self.row.setTabToolTip(self.row.addTab(title), f"{question} ({command.shortcut().toString()})")
+
+    def show_tabs(self, wanted: bool) -> None:
+        for tabs in self.findChildren(QTabWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            tabs.tabBar().setVisible(wanted and tabs.count() > 1)
+
+    def _cover_pages(self) -> None:
+        text = _("This page would give away the exact answer, which is hidden. F12 shows it.")
+        for name, page in self.pages.items():
+            page.cover(text if self._playback.session.answer_hidden and name not in _HIDING_THEIR_OWN else "")
+
+    def _race(self) -> QWidget:
+        page = RacePage(self._playback)
+        page.saving_asked.connect(self.saving_plot_asked)
+        return page
 
     def _follow_model(self) -> None:
         """Over time, the future rows of the table are the what-if."""

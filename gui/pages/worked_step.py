@@ -52,6 +52,10 @@ class WorkingPage(QWidget):
         if not self.isVisible():
             return
         analysis, run = self._playback.snapshot.analysis, self._playback.timeline.run
+        if self.subject.value == "exact" and self._playback.session.answer_hidden:
+            self._lane.cancel()
+            self._write("", _("The exact answer is hidden."))
+            return
         if self.subject.value == "exact" or run is None:
             self._lane.cancel()
             wanted = analysis and self.subject.value == "exact"

@@ -1,5 +1,6 @@
 """Descent's coefficients beside the exact ones. Typing over one sets it by hand."""
 
+from dataclasses import replace
 from math import isfinite, nan
 from typing import Any
 
@@ -34,7 +35,7 @@ class _Model(ResultTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role == _FOREGROUND and index.column():
             return QColor(colours().current if index.column() == _DESCENT else colours().exact)
-        if role == _EDIT and index.column():
+        if role == _EDIT and index.column() == _DESCENT:
             return f"{self.table.rows[index.row()][index.column()]:.8g}"
         return super().data(index, role)
 
@@ -82,4 +83,7 @@ class Coefficients(ResultTableView):
         else:
             run = snapshot.timeline.run
             fit, deviance = (run.fit, run.deviance) if run else (None, nan)
-            self.show_table(snapshot.early_coefficients or descent_table(snapshot.analysis, fit, deviance))
+            table = snapshot.early_coefficients or descent_table(snapshot.analysis, fit, deviance)
+            if self._playback.session.answer_hidden:
+                table = replace(table, rows=[(*row[:_EXACT], "?") for row in table.rows])
+            self.show_table(table)

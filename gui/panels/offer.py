@@ -31,6 +31,7 @@ class OfferLine(QWidget):
         for widget in (self.progress, self.sentence, self._buttons):
             layout.addWidget(widget)
         suggestions.changed.connect(self._show)
+        suggestions.session.hiding_changed.connect(self._show)
         self._show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -59,4 +60,4 @@ class OfferLine(QWidget):
         self.progress.setVisible(searching)
         can_use = offer and offer.suggestion.found and (further or not taken) and not state.refusal
         self._buttons.setVisible(bool(text and can_use))
-        self.setVisible(bool(text) or searching)
+        self.setVisible((bool(text) or searching) and not state.session.answer_hidden)

@@ -3,7 +3,7 @@
 from math import inf, log10
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider
 
@@ -11,7 +11,6 @@ from engine.descent.step_estimate import rate_zones
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.state.playback import Playback
-from gui.state.step_estimate import StepEstimator
 from gui.theme import colours, faint
 from gui.widgets.controls import plain_tooltip
 
@@ -22,7 +21,7 @@ _EDGE = 7
 class RateDial(QAbstractSlider):
     """Each zone gets an equal share of the width, as the oscillating one is only twofold wide."""
 
-    def __init__(self, playback: Playback, step_estimate: StepEstimator, labelled: bool = False) -> None:
+    def __init__(self, playback: Playback, labelled: bool = False) -> None:
         super().__init__(orientation=Qt.Orientation.Horizontal, tracking=False)
         self.setMaximum(_NOTCHES)
         self.setAccessibleName(_("Learning rate"))
@@ -31,7 +30,8 @@ class RateDial(QAbstractSlider):
         self._playback, self._labelled = playback, labelled
         self._bounds: list[float] = []
         self._alpha = 1.0
-        self.sliderMoved.connect(lambda notch: step_estimate.preview(self._rate(notch)))
+        self._gesture = object()
+        self.sliderMoved.connect(self._drag)
         self.actionTriggered.connect(lambda _action: None if self.isSliderDown() else self._choose())
         playback.state_changed.connect(self._follow)
         self._follow()
@@ -46,6 +46,8 @@ class RateDial(QAbstractSlider):
         return [_("slow"), _("good"), _("oscillating"), _("diverging")][: len(self._bounds) - 1]
 
     def _follow(self) -> None:
+        if self.isSliderDown():
+            return
         run = self._playback.timeline.run
         zones = rate_zones(run.setup) if run else None
         self.setEnabled(zones is not None)
@@ -70,10 +72,14 @@ class RateDial(QAbstractSlider):
     def _choose(self) -> None:
         self._playback.session.document.change_descent(alpha=self._rate(self.sliderPosition()))
 
+    def _drag(self) -> None:
+        self._playback.drag_settings(self._gesture, alpha=self._rate(self.sliderPosition()))
+
     def _x(self, notch: float) -> float:
         return _EDGE + (self.width() - 2 * _EDGE) * notch / _NOTCHES
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._gesture = object()
         self.setSliderDown(True)
         self.mouseMoveEvent(event)
 
@@ -81,8 +87,10 @@ class RateDial(QAbstractSlider):
         self.setSliderPosition(round((event.position().x() - _EDGE) / (self.width() - 2 * _EDGE) * _NOTCHES))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._choose()
-        self.setSliderDown(False)
+        self._drag()
+        with QSignalBlocker(self):
+            self.setSliderDown(False)
+        self._follow()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton
 
 from engine.analysis.analysis import Analysis
@@ -26,10 +26,7 @@ class Equation(QLabel):
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 1.2)
-        self.setFont(font)
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
+        self.size_type(self.font())
         self.setContentsMargins(8, 0, 8, 0)
         self.caption = ElidedLabel()
         self.caption.setObjectName("equation_caption")
@@ -41,6 +38,12 @@ class Equation(QLabel):
         playback.moved.connect(throttle.request)
         playback.state_changed.connect(throttle.flush)
 
+    def size_type(self, around: QFont) -> None:
+        font = QFont(around)
+        font.setPointSizeF(font.pointSizeF() * 1.2)
+        self.setFont(font)
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
+
     def resizeEvent(self, event: object) -> None:
         self._show()
 
@@ -51,11 +54,12 @@ class Equation(QLabel):
 
     def _show(self) -> None:
         analysis, run = self._playback.snapshot.analysis, self._playback.timeline.run
-        if analysis is None:
+        hidden = self._playback.session.answer_hidden
+        if analysis is None or (hidden and run is None):
             self.clear()
             self.caption.show_text("")
             return
-        fit = analysis.fit if run is None or run.is_exact else run.fit
+        fit = analysis.fit if run is None or (run.is_exact and not hidden) else run.fit
         room = self.contentsRect()
         for most in _term_counts(analysis):  # As many terms as two lines hold.
             text = analysis.equation(fit, most)
@@ -67,7 +71,7 @@ class Equation(QLabel):
             self.caption.show_text(_("The exact answer"))
         else:
             palette.setColor(QPalette.ColorRole.WindowText, QColor(colours().current))
-            self.caption.show_text(self._unfinished(analysis))
+            self.caption.show_text(_("The current model") if hidden else self._unfinished(analysis))
         if palette.windowText() != self.palette().windowText():
             self.setPalette(palette)
 

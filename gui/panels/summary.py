@@ -56,6 +56,7 @@ class Summary(QWidget):
         for widget in (self.error, self.held_out, self.fit, self.findings):
             layout.addWidget(widget)
         session.analysed.connect(self._show_fit)
+        session.hiding_changed.connect(self._show_fit)
         session.document.changed.connect(self._follow_threshold)
         checks.changed.connect(self._show_findings)
 
@@ -69,7 +70,7 @@ class Summary(QWidget):
 
     def _show_fit(self) -> None:
         analysis, self._threshold = self._session.snapshot.current, self._session.document.project.threshold
-        self.setVisible(analysis is not None)
+        self.setVisible(analysis is not None and not self._session.answer_hidden)
         self._awaits_backtest = bool(analysis and analysis.series and not analysis.series.is_tested)
         for line in (self.error, self.fit):
             line.setEnabled(not self._awaits_backtest)

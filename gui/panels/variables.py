@@ -69,6 +69,7 @@ class Variables(QWidget):
         self._document.replaced.connect(self.search.clear)
         self._document.changed.connect(self._show)
         session.analysed.connect(self._follow_analysis)
+        session.hiding_changed.connect(self._follow_analysis)
         suggestions.changed.connect(self.features.viewport().update)
 
     def _choose_target(self, column: int) -> None:
@@ -95,11 +96,11 @@ class Variables(QWidget):
         menu.popup(where)
 
     def _gain(self, column: int) -> Gain | None:
-        return (self._suggestions.gains or {}).get(column)
+        return None if self._session.answer_hidden else (self._suggestions.gains or {}).get(column)
 
     def _follow_analysis(self) -> None:
         analysis = self._session.snapshot.current
-        self._importances = analysis.importances if analysis else {}
+        self._importances = analysis.importances if analysis and not self._session.answer_hidden else {}
         if analysis:  # A model over time chooses for itself.
             self.log.setChecked(analysis.spec.log_target)
         if self.feature_actions[-1].isChecked():
@@ -147,7 +148,7 @@ class Variables(QWidget):
 
     def _details(self, column_id: int) -> Details:
         column, chosen, reason = self._table.column(column_id), column_id in self._chosen, self._reasons.get(column_id)
-        importance = self._importances.get(column.id, 0.0) if chosen else None
+        importance = self._importances.get(column.id, 0.0) if chosen and not self._session.answer_hidden else None
         kind = reason if reason and not chosen and column.kind == "number" else _(KIND_NAMES[column.kind])
         # Counting a long text column's blanks would hold the window, so that waits for the analysis.
         counted = column.kind != "text" or is_quick(len(column)) or self._session.snapshot.current

@@ -181,7 +181,9 @@ class Canvas(pg.PlotWidget):
 
     def show_legend(self, entries: list[tuple[str, str]], inside: bool = False) -> None:
         """Names in their colours, above the plot or in its top right corner."""
-        entries = [(self.shortened(name, 240), colour) for name, colour in entries]
+        entries = [
+            (self.shortened(name, max(240, 14 * self.fontMetrics().height())), colour) for name, colour in entries
+        ]
         names = (f'<nobr style="color: {colour}">{_unbroken(name)}</nobr>' for name, colour in entries)
         text = ("<br>" if inside else "&nbsp;&nbsp; ").join(names)
         if text != self._legend.text():
@@ -230,7 +232,21 @@ class Canvas(pg.PlotWidget):
         if event.type() == QEvent.Type.PaletteChange and "view" in vars(self) and self._theme is not colours():
             self._restyle()
             self.restyled.emit()
+        if event.type() == QEvent.Type.FontChange and "_limits" in vars(self):
+            self._follow_font()
         super().changeEvent(event)
+
+    def _follow_font(self) -> None:
+        """pyqtgraph's items take the application's font, not their widget's."""
+        limits, self._limits = self._limits, ()
+        for axis in (self.x_axis, self.y_axis):
+            axis.label.setFont(self.font())
+            axis.setStyle(tickFont=self.font(), tickTextHeight=self.fontMetrics().height())
+            axis.resizeEvent()
+        if limits:
+            self.show_range(*limits)
+        self._legend.setFont(self.font())
+        self._place_legend()
 
     def _draw_symbols_afresh(self, afresh: bool) -> None:
         """On screen they are copied from small pixmaps, which would be blurred in a larger image."""

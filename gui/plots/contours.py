@@ -37,6 +37,7 @@ class ContourPlot(Canvas):
         self.landscape: Landscape | None = None
         self.frame = Frame((0, 0), (1, 1))
         self.trails: list[Trail] = []
+        self.marks_optimum = True
         self._crosshair: Floats | None = None
         self._image, self._shaded_for = QImage(), object()
         self._bounds = np.empty(0)
@@ -89,7 +90,7 @@ class ContourPlot(Canvas):
             self._draw_trail(painter, trail)
         (best,) = self.pixels(frame.to_box(landscape.points(landscape.objective.optimum[None])))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for colour, width in ((theme.background, 4.5), (theme.exact, 2.2)):
+        for colour, width in ((theme.background, 4.5), (theme.exact, 2.2)) if self.marks_optimum else ():
             painter.setPen(QPen(QColor(colour), width))
             painter.drawEllipse(best, 9, 9)
         if self._crosshair is not None:

@@ -46,6 +46,8 @@ class CostPanel(QWidget):
         self.curves: list[Curve] = []
         self.dots = canvas.add(pg.ScatterPlotItem(size=6, pen=None))
         self._pointer = canvas.add(pg.ScatterPlotItem())
+        self.names_entrants = False
+        """Whether the legend does, as where the standings are out of sight."""
         self._thinned_curves: dict[tuple[RunHistory, int], tuple[Floats, Floats]] = {}
 
         self.log_cost, self.log_steps = QCheckBox(_("Log cost")), QCheckBox(_("Log steps"))
@@ -74,6 +76,7 @@ class CostPanel(QWidget):
         self.held_out.extended.connect(throttle.request)
         playback.moved.connect(canvas.show_cursor)
         playback.state_changed.connect(throttle.flush)
+        playback.session.hiding_changed.connect(self._redraw)
         canvas.restyled.connect(self._redraw)
         canvas.pointed.connect(self._hover)
         canvas.picturing.connect(self._prepare_picture)
@@ -83,11 +86,15 @@ class CostPanel(QWidget):
         self._pointer.clear()
         self.readout.show_text("")
 
+    def name_entrants(self, wanted: bool) -> None:
+        self.names_entrants = wanted
+        self._draw()
+
     def _prepare_picture(self, picturing: bool) -> None:
         """A picture leaves the standings behind, so it names the entrants of a race itself."""
         self._pointer.clear()
         if histories := self._playback.timeline.histories:
-            self._name(histories[0], entrants=picturing and len(histories) > 1)
+            self._name(histories[0], picturing)
             self.canvas.plotItem.layout.activate()
 
     def _redraw(self) -> None:
@@ -96,6 +103,9 @@ class CostPanel(QWidget):
         self.marks.setPen(theme.muted, style=Qt.PenStyle.DotLine)
         self.floor.setPen(theme.exact, width=1, style=Qt.PenStyle.DashLine)
         canvas.log_steps, canvas.in_passes = self.log_steps.isChecked(), self.passes.isChecked()
+        if hidden := self._playback.session.answer_hidden:
+            self.gap.setChecked(False)
+        self.gap.setEnabled(not hidden)
         canvas.y_axis.log = self.log_cost.isChecked()
         self._thinned_curves = {}
         self._draw()
@@ -140,7 +150,11 @@ class CostPanel(QWidget):
         ]
         held_heights = self._heights(timeline.histories[timeline.focus], held_costs)
         self.held_out.draw(held_steps, held_heights)
-        bottom, top = self._range(np.concatenate([held_heights, *(y for _x, y in lines.values())]), float(min(least)))
+        hidden = self._playback.session.answer_hidden
+        framed = np.concatenate([y[y <= y[0]] if self._may_leave(each) else y for each, (_x, y) in lines.items()])
+        framed = np.append(framed, held_heights[held_heights <= framed.max()] if len(lines) > 1 else held_heights)
+        bottom, top = self._range(framed, float(framed.min() if hidden else min(least)))
+        lines = {history: (x, np.fmin(y, top + 1000 * (top - bottom))) for history, (x, y) in lines.items()}
         canvas.x_axis.least = left
         canvas.show_range(edges[0] - (right - left) / 80, right, bottom, top)
 
@@ -149,8 +163,13 @@ class CostPanel(QWidget):
         self.past.setData(*(np.hstack(old) if old else ([], [])))
         self.marks.setData(np.repeat(edges[1:], 2), np.tile([bottom, top], len(edges) - 1))
         self.floor.setData(np.repeat([*edges, right], 2)[1:-1], np.repeat(least, 2))
-        self.floor.setVisible(not self.gap.isChecked())
+        self.floor.setVisible(not (self.gap.isChecked() or hidden))
         self._name(timeline.histories[0])
+
+    def _may_leave(self, history: RunHistory) -> bool:
+        """Whether its curve runs out at the top once it rises above its start, so as not to flatten the others."""
+        timeline = self._playback.timeline
+        return len(timeline.histories) > 1 or (history is not timeline.history and history.run.diverges)
 
     def _draw_histories(self, lines: list[tuple[Floats, Floats]]) -> None:
         self.curves += [self.canvas.add(Curve(antialias=True)) for _line in lines[len(self.curves) :]]
@@ -177,14 +196,15 @@ class CostPanel(QWidget):
             high = max(high, low + 0.05)
         return low - (high - low) * 0.08, high + (high - low) * 0.06
 
-    def _name(self, history: RunHistory, entrants: bool = False) -> None:
+    def _name(self, history: RunHistory, picturing: bool = False) -> None:
         timeline, theme, unit = self._playback.timeline, colours(), self.canvas.unit
+        entrants = (picturing or self.names_entrants) and len(timeline.histories) > 1
         since = (
             _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if timeline.earlier else unit
         )
         self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else cost_name(history.run.objective))
         least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
-        legend = [] if self.gap.isChecked() else [("╌ " + least, theme.exact)]
+        legend = [] if self.gap.isChecked() or self._playback.session.answer_hidden else [("╌ " + least, theme.exact)]
         if held_out := self.held_out.legend():
             legend = [("— " + _("training"), theme.series[0])] * (len(timeline.histories) == 1) + held_out + legend
         legend += [("— " + _("before branching"), theme.muted)] * bool(timeline.branches)

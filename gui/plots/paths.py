@@ -38,8 +38,9 @@ class PathsPlot(StepPlot):
                 (thetas if scaled else objective.coefficients(thetas)[:, objective.exact.free])[:, shown]
                 for thetas in stacks
             )
-        held, (bottom, top) = np.vstack([framed, exact]), self._heights
-        if self._framed_for != (key := (history, shown, scaled)) or held.min() < bottom or held.max() > top:
+        hidden = self.playback.session.answer_hidden
+        held, (bottom, top) = np.vstack([framed] if hidden else [framed, exact]), self._heights
+        if self._framed_for != (key := (history, shown, scaled, hidden)) or held.min() < bottom or held.max() > top:
             self._framed_for, self._heights = key, padded(held)
         (left, right), (bottom, top) = self.span(), self._heights
         self.x_axis.least = left
@@ -47,7 +48,7 @@ class PathsPlot(StepPlot):
         x, beyond = self.place(history, path.numbers - history.offset), (2 * bottom - top, 2 * top - bottom)
         for index, (curve, line) in enumerate(zip(self.curves, self.exact, strict=True)):
             curve.setVisible(index < len(shown))
-            line.setVisible(index < len(shown))
+            line.setVisible(index < len(shown) and not hidden)
             if index < len(shown):
                 y = np.nan_to_num(values[:, index]).clip(*beyond)
                 jagged = np.abs(np.diff(y)).sum() > 6 * (top - bottom)

@@ -17,6 +17,12 @@ from gui.state.playback import Playback
 from gui.theme import colours
 
 
+def _room_for(history: RunHistory) -> int:
+    """How many of its own steps the axis holds."""
+    doubled: int = 10 * 2 ** ceil(log2(max(history.last_step, 10) / 10))
+    return min(doubled - history.offset, max(history.run.setup.settings.steps, 10))
+
+
 class StepPlot(Canvas):
     pointed = Signal(float)
     """The mouse is over this step."""
@@ -46,10 +52,7 @@ class StepPlot(Canvas):
         """The range of the step axis. It doubles as needed: rescaling on every frame would cost a second repaint."""
         histories = [*self.playback.timeline.histories, *self.playback.timeline.branches]
         self.x_axis.log, self.x_axis.whole = self.log_steps, max(map(self._per_unit, histories)) == 1
-        ends = [
-            self.place(history, 10 * 2 ** ceil(log2(max(history.last_step, 10) / 10)) - history.offset)
-            for history in histories
-        ]
+        ends = [self.place(history, _room_for(history)) for history in histories]
         return float(self.place(histories[0], -histories[0].offset)), float(max(ends))
 
     def show_cursor(self) -> None:

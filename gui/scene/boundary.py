@@ -23,10 +23,10 @@ class BoundaryLayers:
         self.behind: list[Item] = []
         self.in_front: list[Item] = []
 
-    def show_exact(self, picture: Picture, threshold: float, theme: Colours) -> None:
+    def show_exact(self, picture: Picture, threshold: float, theme: Colours, hidden: bool) -> None:
         """Where the wall will come to stand. In a flat plot the exact curve shows that."""
         self.exact.colour = faint(theme.exact, 0.85)
-        drawn = picture.yes_or_no and not picture.flat
+        drawn = picture.yes_or_no and not (picture.flat or hidden)
         places = Boundary(picture, picture.analysis.fit.coefficients, threshold).at(-1) if drawn else np.empty((0, 3))
         self.exact.set_places(places)
 

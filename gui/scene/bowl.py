@@ -56,6 +56,7 @@ class BowlView(Viewport):
         self.trails: list[Trail] = []
         self.legend: list[tuple[str, str]] = []
         """Names and their colours."""
+        self.marks_optimum = True
         self._axes: tuple[Axis, ...] = ()
         self._floor, self._last_position = QImage(), QPointF()
         self._built_for, self._painted_for = object(), object()
@@ -122,10 +123,12 @@ class BowlView(Viewport):
     def _draw(self, relief: Relief) -> None:
         """One item of each kind serves for all the paths, each of which casts a shadow on the floor."""
         theme = colours()
-        self._paint(self._cross, _CROSS, QColor(theme.exact))
+        if self.marks_optimum:
+            self._paint(self._cross, _CROSS, QColor(theme.exact))
         self._paint(self._surface, relief.triangles, faint(theme.data, 0.85))
         self._points.background, self._points.relief = QColor(theme.background), 1.0
-        self._mark(relief.lifted(np.zeros((1, 2))), theme.exact, 21)
+        if self.marks_optimum:
+            self._mark(relief.lifted(np.zeros((1, 2))), theme.exact, 21)
         for trail in self.trails:
             places = relief.frame.to_box(trail.points)
             ends = relief.lifted(segments(places))

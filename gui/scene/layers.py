@@ -51,6 +51,7 @@ class SceneContent:
     """Whether the one model is the exact fit, and no descent's."""
     only_points: bool = False
     """Whether the model has no estimates, so that nothing of the picture's fit may be shown."""
+    answer_hidden: bool = False
     threshold: float = THRESHOLD
     """The probability at which a yes/no model's decision boundary lies."""
     generator: Generator | None = None
@@ -62,7 +63,11 @@ class SceneContent:
         return self.picture.analysis.fit.coefficients if self.models is None else self.models[self.focus]
 
     def places(self, marks: RowPoints) -> Floats:
-        return marks.at(self.coefficients, self.dragged)
+        places = marks.at(self.coefficients, self.dragged)
+        if self.answer_hidden:  # Forecasts lie on the floor, where they still show what is asked.
+            places = places.copy()
+            places[self.picture.analysis.design.to_predict[marks.rows], 2] = -1
+        return places
 
     @property
     def drops(self) -> str:
@@ -128,7 +133,7 @@ class Layers:
         ):
             self._restyle(content, theme, camera.size[1])
         if self._changed("boundary", content.picture, content.threshold, theme):
-            self.boundary.show_exact(content.picture, content.threshold, theme)
+            self.boundary.show_exact(content.picture, content.threshold, theme, content.answer_hidden)
         if self._changed("models", content, theme, camera.size, camera if content.drops == "squares" else None):
             self._move_points(content, camera, theme)
             self._move_surfaces(content)
@@ -216,9 +221,11 @@ class Layers:
             edge.colour, other_model.colour, other_model.trace = QColor(colour), QColor(theme.series[k]), 0.3
             edge.width, edge.on_top, other_model.on_top = 2.6 if picture.flat else 1.8, picture.flat, picture.flat
         self.exact.colour, self.exact.on_top = faint(theme.exact, 0.85), picture.flat
-        self.exact.set_places(_NOTHING if content.only_exact else _joined(picture.exact, picture.mesh.outline))
+        self.exact.set_places(
+            _NOTHING if content.only_exact or content.answer_hidden else _joined(picture.exact, picture.mesh.outline)
+        )
         self.intervals.colour = faint(theme.forecast, 0.9)
-        self.intervals.set_places(picture.intervals)
+        self.intervals.set_places(_NOTHING if content.answer_hidden else picture.intervals)
         self.marker.size, self.marker.background = 19.0, QColor(theme.background)
         self.marker.styles = np.array([[*rgb(theme.forecast), Shape.DIAMOND]])
         self.marker.set_places(picture.marker[:1])
@@ -330,7 +337,8 @@ def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(content.racers or [_("current")])]
     elif picture.shading and picture.shading.scale != "levels":
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(picture.levels)]
-    entries.append(Entry(_("exact"), "line" if content.only_exact else "dashes", (theme.exact,)))
+    if not content.answer_hidden:
+        entries.append(Entry(_("exact"), "line" if content.only_exact else "dashes", (theme.exact,)))
     if picture.yes_or_no:
         text = _("boundary at {threshold}").format(threshold=f"{100 * content.threshold:.3g}%")
         entries.append(Entry(text, "line", (theme.text,)))

@@ -79,8 +79,9 @@ class Legend:
     def __init__(self, entries: Sequence[Entry], width: int, metrics: QFontMetricsF) -> None:
         self._metrics, self._width = metrics, width
         self._lines: list[list[tuple[Entry, str, float]]] = [[]]
+        widest = max(_WIDEST, 8 * metrics.height())
         for entry in entries:
-            text = metrics.elidedText(" ".join(entry.text.split()), Qt.TextElideMode.ElideRight, _WIDEST)
+            text = metrics.elidedText(" ".join(entry.text.split()), Qt.TextElideMode.ElideRight, widest)
             size = self._indent(entry) + _GLYPHS[entry.glyph] + 4 + metrics.horizontalAdvance(text) + _APART
             if self._lines[-1] and sum(each[2] for each in self._lines[-1]) + size > width:
                 self._lines.append([])

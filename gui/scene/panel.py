@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QImage, QPalette, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
@@ -98,6 +98,7 @@ class ScenePanel(QWidget):
         playback.moved.connect(self._follow)
         playback.session.document.replaced.connect(self._forget)
         playback.session.document.changed.connect(self._show_threshold)
+        playback.session.hiding_changed.connect(self._change)
         selection.changed.connect(self._show_selection)
         selection.changed.connect(self._show_notice)
         self._what_if.changed.connect(self._follow_what_if)
@@ -111,6 +112,10 @@ class ScenePanel(QWidget):
         self._samples = samples
         if self.view and (content := self.view.content):
             self.view.show_content(replace(content, samples=samples))
+
+    @property
+    def _look(self) -> SceneSettings:
+        return self._state.look.without_answer() if self._playback.session.answer_hidden else self._state.look
 
     def settle(self) -> None:
         """Finish the picture and any animation, so that the plane shows exactly the current model."""
@@ -158,6 +163,10 @@ class ScenePanel(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.view:
             self.notice.restyle()
+        if event.type() == QEvent.Type.FontChange and self.view:
+            for small in (self.caption, self.hint):
+                small.setFont(tick_font(self.font()))
+            QTimer.singleShot(0, self, self._show_notice)  # Once the font has reached it.
         super().changeEvent(event)
 
     def _place(self, view: SceneView, layout: QVBoxLayout) -> None:
@@ -225,7 +234,7 @@ class ScenePanel(QWidget):
         analysis, features, colour_by = (
             self._playback.snapshot.analysis,
             self._state.features,
-            self._state.look.colour_by,
+            self._look.colour_by,
         )
         analysis = analysis if analysis and analysis.spec.time is None else None  # A chart takes the scene's place.
         features = self.draw.drawing.columns[:-1] if self.draw.drawing else features
@@ -279,20 +288,24 @@ class ScenePanel(QWidget):
         if sample and self.picture and sample.columns != self.picture.sample.columns:
             self._window = WHOLE
             self.view.set_pose(replace(self.view.pose, window=WHOLE))
-        old, state, self._window = self.view.content, self._state, self.view.pose.window
+        old, look, self._window = self.view.content, self._look, self.view.pose.window
+        hidden = self._playback.session.answer_hidden
         steady = self.pointer.drag or self.hold_slider.slider.isSliderDown()
         like, what_if, self._what_if_owed = self.picture if steady else None, self._what_if, False
         generator = self._playback.session.document.project.generator
         frames = self.draw.ranges, generator.spans if generator else None
-        picture = Picture(sample, what_if.values, self._window, like, what_if.marked, *frames) if sample else None
+        marked = what_if.marked and not hidden
+        picture = Picture(sample, what_if.values, self._window, like, marked, *frames) if sample else None
         if picture and old and old.picture.analysis is picture.analysis:
-            self.view.show_content(replace(old, picture=picture, settings=state.look, selected=None))
+            self.view.show_content(replace(old, picture=picture, settings=look, selected=None, answer_hidden=hidden))
         else:
             self._animation.coefficients = None
             dragged = old.dragged if old and picture and self._selection.knows(old.picture.analysis.table) else None
             bare = self._playback.snapshot.analysis is None
-            content = SceneContent(picture, state.look, dragged=dragged, only_points=bare) if picture else None
-            self.view.show_content(content and replace(content, generator=generator, samples=self._samples))
+            content = SceneContent(picture, look, dragged=dragged, only_points=bare) if picture else None
+            self.view.show_content(
+                content and replace(content, generator=generator, samples=self._samples, answer_hidden=hidden)
+            )
         self.draw.refresh()
         self._show_threshold()
         self._show_controls(picture)
@@ -320,7 +333,7 @@ class ScenePanel(QWidget):
         hint = _("Click a point, then drag it. Shift-drag selects several.")
         self.hint.show_text(hint if picture and not self.draw.drawing else "")
         no_fit = _("The model has no estimates, so only the points are drawn.")
-        self.caption.setText(no_fit if bare else caption(picture, self._state.look) if picture else "")
+        self.caption.setText(no_fit if bare else caption(picture, self._look) if picture else "")
         if note := self.draw.caption():
             self.caption.setText(note)
         self.caption.setVisible(bool(self.caption.text()))
@@ -343,7 +356,7 @@ class ScenePanel(QWidget):
         if content and not (text or content.only_points):
             by_hand = run and self._playback.snapshot.paused and not run.step and run.fit.coefficients.any()
             text = out_of_view_note(content.picture, content.coefficients) or (
-                score(content.picture, run) if run and by_hand else ""
+                score(content.picture, run, content.answer_hidden) if run and by_hand else ""
             )
         self.notice.show_text(text, visible=bool(text))
         if text:

@@ -165,7 +165,8 @@ class Pointer(QObject):
         if index is not None and not draggable:
             text, cursor = view.layers.handles[index].purpose, Qt.CursorShape.SizeVerCursor
         elif point and not view.content.only_points:
-            text, cursor = row_summary(view.content.picture.analysis, point[0]), Qt.CursorShape.PointingHandCursor
+            text = row_summary(view.content.picture.analysis, point[0], with_fit=not view.content.answer_hidden)
+            cursor = Qt.CursorShape.PointingHandCursor
             if draggable:
                 obstacle = self._why_not_draggable(point[0])
                 text += "\n" + (obstacle or _("Drag up or down to change it."))

@@ -23,6 +23,11 @@ class SceneSettings:
     prediction: bool = False
     handles: bool = True
 
+    def without_answer(self) -> SceneSettings:
+        """Less whatever is drawn from the exact fit."""
+        colour_by = "none" if self.colour_by in ("residual", "influence") else self.colour_by
+        return replace(self, colour_by=colour_by, confidence=False, prediction=False)
+
 
 @dataclass(frozen=True)
 class CameraPose:

@@ -137,9 +137,9 @@ class Document(QObject):
         if spec != self.spec:
             self.apply(SetModel(spec.after(self.spec)), _("Change model"))
 
-    def change_descent(self, **changes: Any) -> None:
+    def change_descent(self, gesture: object = None, **changes: Any) -> None:
         if (settings := replace(self.project.descent, **changes)) != self.project.descent:
-            self.apply(SetDescent(settings), _("Change descent"))
+            self.apply(SetDescent(settings), _("Change descent"), gesture)
 
     def replace(self, project: Project) -> None:
         self.open(Opened(project))

@@ -4,23 +4,27 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from time import perf_counter
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.analysis.coach import verdict
+from engine.analysis.coach import headline, verdict
 from engine.analysis.preparation import Prepared, curvature_cells, is_ready, prepare_runs
-from engine.analysis.snapshot import Snapshot
+from engine.analysis.snapshot import Snapshot, first_guess
 from engine.arrays import Floats
 from engine.background import is_quick
 from engine.descent.objectives import has_quick_steps
 from engine.descent.races import Entrants
 from engine.descent.run import Run, single_steps
-from engine.descent.timeline import Timeline
+from engine.descent.timeline import FULL_SPEED, Start, Timeline
 from engine.descent.trace import Steps
 from engine.problems import Problem
 from engine.text.translation import _
 from engine.worker import DescentWorker, JobLane
 from gui.state.session import Session
+
+_SECONDS_AT_ONCE = 0.015
 
 
 class Playback(QObject):
@@ -37,6 +41,7 @@ class Playback(QObject):
         self._judging = JobLane(self)
         self._judged: tuple[Run | None, Problem | None] = None, None
         self._worker: DescentWorker | None = None
+        self._dragging = self._at_once = False
         session.outdated.connect(self._halt)
         session.analysed.connect(self._follow_analysis)
         session.document.replaced.connect(self._follow_analysis)
@@ -60,11 +65,39 @@ class Playback(QObject):
             self._judged = run, verdict(run) if quick else None
             if not quick:
                 self._judging.start(partial(verdict, run), partial(self._judge, run), lambda _problem: None)
-        return self._judged[1]
+        problem = self._judged[1]
+        if problem and problem.code == "not_converged" and self.session.answer_hidden:
+            return replace(problem, message=headline(run))  # The rest compares it with the exact answer.
+        return problem
 
-    def show(self, timeline: Timeline, paused: bool) -> None:
-        """Put a timeline of the snapshot's analysis on show, and begin its runs if it has none yet."""
-        analysis = self.snapshot.analysis
+    def hide_answer(self, hidden: bool) -> None:
+        """Descent gives the answer away too, so it goes back to a first guess and waits there."""
+        self.session.answer_hidden, timeline, run = hidden, self.timeline, self.timeline.run
+        if hidden and run and timeline.entrants:
+            self.reset()
+        elif hidden and run and (timeline.last_step or timeline.earlier or run.is_exact):
+            guess = first_guess(self.snapshot.analysis) if self.snapshot.analysis else None
+            self.show(replace(timeline.from_zero(), start=Start(guess, _("set by hand"))), paused=True)
+        elif hidden:
+            self.pause()
+        self.session.hiding_changed.emit()
+        self.moved.emit()
+        self.state_changed.emit()
+
+    def drag_settings(self, gesture: object, **changes: Any) -> None:
+        """Show the whole of the run that these settings give. One gesture's changes undo as one step."""
+        self._dragging = True
+        try:
+            self.session.document.change_descent(gesture, **changes)
+        finally:
+            self._dragging = False
+
+    def show(self, timeline: Timeline, paused: bool, at_once: bool = False) -> None:
+        """Put a timeline of the snapshot's analysis on show, and begin its runs if it has none yet.
+
+        With `at_once` they go to their end whatever the speed.
+        """
+        analysis, self._at_once = self.snapshot.analysis, at_once and not paused
         if not timeline.histories:
             self._judged = None, None
             self._judging.cancel()
@@ -75,6 +108,10 @@ class Playback(QObject):
                 and all(is_ready(analysis, settings, self.snapshot.prepared) for _label, settings in timeline.planned)
             ):
                 timeline = timeline.begun(analysis.objective)
+                deadline = perf_counter() + _SECONDS_AT_ONCE  # A short run is then never painted half done.
+                while self._at_once and not timeline.ended and perf_counter() < deadline:
+                    runs = [history.run for history in timeline.histories]
+                    timeline.record([(run, None) if run.status else run.advance(16) for run in runs])
             elif analysis:
                 self.lane.start(partial(prepare_runs, analysis, timeline), self._begin, lambda _problem: None)
         self._update(timeline, paused)
@@ -90,6 +127,7 @@ class Playback(QObject):
             self._resume()
 
     def pause(self) -> None:
+        self._at_once = False
         self._update(self.timeline, paused=True)
         self._resume()
 
@@ -116,6 +154,7 @@ class Playback(QObject):
         self.moved.emit()
 
     def set_speed(self, speed: float | None) -> None:
+        self._at_once = False
         self.session.snapshot = replace(self.snapshot, speed=speed)
         self._resume()
 
@@ -123,8 +162,8 @@ class Playback(QObject):
         """Put the model here, in the user's units. Run then descends from there."""
         self.show(self.timeline.from_coefficients(coefficients, cause or _("set by hand")), paused=True)
 
-    def race(self, entrants: Entrants) -> None:
-        self.show(self.timeline.racing(entrants), paused=False)
+    def race(self, entrants: Entrants, at_once: bool = False) -> None:
+        self.show(self.timeline.racing(entrants), paused=False, at_once=at_once)
 
     def follow(self, index: int) -> None:
         self._update(replace(self.timeline, focus=index), self.snapshot.paused)
@@ -155,7 +194,10 @@ class Playback(QObject):
 
     def _follow_settings(self) -> None:
         timeline, settings = self.timeline, self.session.document.project.descent
-        if timeline.settings != settings:  # A branch from a rewound step plays at once.
+        if timeline.settings != settings and self._dragging:
+            waits = self.snapshot.paused and self.session.answer_hidden
+            self.show(timeline.tried_with(settings), waits, at_once=True)
+        elif timeline.settings != settings:  # A branch from a rewound step plays at once.
             self.show(timeline.with_settings(settings), self.snapshot.paused and timeline.cursor is None)
 
     def _resume(self) -> None:
@@ -167,7 +209,7 @@ class Playback(QObject):
 
     def _start_worker(self, once: bool = False) -> None:
         runs = [history.run for history in self.timeline.histories]
-        self._worker = DescentWorker(runs, self.snapshot.speed, self, once)
+        self._worker = DescentWorker(runs, FULL_SPEED if self._at_once else self.snapshot.speed, self, once)
         self._worker.stepped.connect(self._receive)
         self._worker.failed.connect(self.pause)
         self._worker.finished.connect(self._worker.deleteLater)

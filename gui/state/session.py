@@ -32,6 +32,8 @@ class Session(QObject):
     """The snapshot has early coefficients."""
     analysed = Signal()
     """The snapshot has a new analysis, or else a refusal."""
+    hiding_changed = Signal()
+    """The exact answer was hidden, or is shown again."""
     _started = Signal()
 
     def __init__(self, document: Document, parent: QObject | None = None, snapshot: Snapshot | None = None) -> None:
@@ -39,6 +41,8 @@ class Session(QObject):
         self.document = document
         self.snapshot = snapshot or Snapshot(timeline=Timeline(settings=document.project.descent))
         """Only the session and its playback replace it."""
+        self.answer_hidden = False
+        """While set, no view shows the exact fit or anything worked out from it, so that a class can guess."""
         self.lane, self.what_if = JobLane(self), WhatIf(document, self)
         self.drawing = False
         """Whether points are being drawn. A table that is only half made is then not found fault with."""
@@ -49,7 +53,8 @@ class Session(QObject):
 
     def _forget(self) -> None:
         timeline = Timeline(settings=self.document.project.descent)
-        self._asked, self.snapshot = None, Snapshot(timeline=timeline, outdated=True, speed=self.snapshot.speed)
+        self._asked = None
+        self.snapshot = Snapshot(timeline=timeline, outdated=True, paused=self.answer_hidden, speed=self.snapshot.speed)
 
     def _follow(self) -> None:
         table, model = asked = self.document.table, self.document.project.model

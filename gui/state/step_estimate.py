@@ -1,6 +1,5 @@
 """The coach's prediction for the descent on show, worked out in the background."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -20,11 +19,6 @@ class StepEstimator(QObject):
         self._setup: RunSetup | None = None
         self.text = ""
         playback.state_changed.connect(self._follow)
-
-    def preview(self, alpha: float) -> None:
-        """What would happen from θ = 0 at a rate that is being tried."""
-        if run := self._playback.timeline.run:
-            self._ask(RunSetup(run.objective, replace(run.setup.settings, alpha=alpha), 0 * run.theta))
 
     def _follow(self) -> None:
         run = self._playback.timeline.run

@@ -65,6 +65,7 @@ class TableModel(QAbstractTableModel):
         session.document.changed.connect(self._follow_table)
         session.outdated.connect(self._follow_table)
         session.analysed.connect(self._follow_results)
+        session.hiding_changed.connect(self._follow_results)
 
     def restyle(self) -> None:
         theme = colours()
@@ -93,7 +94,7 @@ class TableModel(QAbstractTableModel):
             return column.part(rows) if rows else column
         rows = rows or slice(None)
         result, analysis = self._results[index - len(self.table.columns)], self._session.snapshot.current
-        if analysis is None or not result.wanted(analysis):
+        if analysis is None or self._session.answer_hidden or not result.wanted(analysis):
             return Column(0, _(result.name), np.broadcast_to(np.nan, len(self.table))[rows])
         values = result.values(analysis)[rows]
         if result.as_outcome:
@@ -141,6 +142,8 @@ class TableModel(QAbstractTableModel):
 
     def shown(self, row: int, place: int) -> str:
         text = self._cell(row, place)[0]
+        if self._session.answer_hidden and place >= len(self.table.columns):
+            return "?"
         return f"⚠ {text}" if place == len(self.table.columns) and self._is_unreliable(row) else text
 
     def cell_styles(self, row: int, places: list[int]) -> list[CellStyle]:
@@ -150,7 +153,7 @@ class TableModel(QAbstractTableModel):
             column, (text, mark) = columns[place] if place < len(columns) else None, self._cell(row, place)
             typo = mark == "unread"
             forecast = state == "forecast" and column is None
-            text = self.shown(row, place) if forecast else text
+            text = self.shown(row, place) if column is None else text
             font = self._struck_out if excluded and column is not None else self._bold if forecast else None
             foreground = self._foregrounds.get(
                 "muted" if excluded or mark == "missing" else "error" if typo else "forecast" if forecast else ""

@@ -26,6 +26,7 @@ Draw = Callable[[int, int], QImage]
 """Makes an image of this width and height, or raises a `Refusal` that says why not."""
 
 _PIXELS = (100, 6000)
+_FOR_PAPER = (1600, 1000)
 
 
 def image_actions(view: QWidget, draw: Draw | None = None) -> list[QAction]:
@@ -34,6 +35,11 @@ def image_actions(view: QWidget, draw: Draw | None = None) -> list[QAction]:
         action(view, _("Save Image…"), partial(_make_image, view, draw, _("Save Image"), _save), name="save_image"),
         action(view, _("Copy Image…"), partial(_make_image, view, draw, _("Copy Image"), _copy), name="copy_image"),
     ]
+
+
+def save_for_paper(view: QWidget) -> None:
+    """Asks only where: the image is in light colours, and of a size and shape for a page."""
+    _use(_save, _Request(view, None, *_FOR_PAPER, light=True), _("Save Image"))
 
 
 @dataclass(frozen=True)
@@ -92,10 +98,14 @@ def _make_image(view: QWidget, draw: Draw | None, title: str, use: Callable[[_Re
     request = _Request(view, draw, dialog.across.value(), dialog.down.value(), dialog.light.isChecked())
     dialog.deleteLater()
     if accepted:
-        try:
-            use(request)
-        except Refusal as refusal:
-            QMessageBox.warning(view, title, refusal.problem.message)
+        _use(use, request, title)
+
+
+def _use(use: Callable[[_Request], None], request: _Request, title: str) -> None:
+    try:
+        use(request)
+    except Refusal as refusal:
+        QMessageBox.warning(request.view, title, refusal.problem.message)
 
 
 def _copy(request: _Request) -> None:

@@ -4,7 +4,15 @@ from dataclasses import replace
 from heapq import nlargest
 from typing import Any, Literal
 
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    Qt,
+)
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QScrollArea, QTableView, QVBoxLayout, QWidget
 
@@ -125,6 +133,13 @@ class ResultTableView(QTableView):
         sort = action(self, _("Sort by the Current Column"), self._sort_by_current, "Alt+Down")
         sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.addActions([sort] * sortable)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and "_widths" in vars(self):
+            self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+            self._widths = []
+            self.show_table(self.tables.table)
 
     def copy(self, form: Literal["office", "markdown", "latex"]) -> None:
         table = replace(self.tables.table, rows=[self.tables.table.rows[row] for row in self._order()])

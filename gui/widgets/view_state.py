@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QSplitter, QTabWidget
 
 
 def capture(parts: Mapping[str, Any]) -> dict[str, Any]:
-    """A part is a check box, splitter or tab widget, or has `view_state` and `restore_view`."""
+    """A part is a check box, checkable action, splitter or tab widget, or has `view_state` and `restore_view`."""
     return {name: _accessors(part)[0]() for name, part in parts.items()}
 
 
@@ -26,7 +27,7 @@ def picture_parts(scene: Any, cost: Any) -> dict[str, Any]:
 
 
 def _accessors(part: Any) -> tuple[Any, Any]:
-    if isinstance(part, QAbstractButton):
+    if isinstance(part, QAbstractButton | QAction):
         return part.isChecked, part.setChecked
     if isinstance(part, QSplitter):
         return part.sizes, part.setSizes

@@ -52,6 +52,7 @@ from gui.widgets.view_state import capture, picture_parts, restore
 from gui.window import menus
 from gui.window.lesson_panel import LessonPanel, load_lesson
 from gui.window.panes import Panes
+from gui.window.presenting import FullScreen, ViewSaving, hiding_command
 from gui.window.welcome import Welcome
 from resources import FOLDER
 
@@ -69,7 +70,7 @@ class MainWindow(QMainWindow):
         self.suggestions = Suggestions(self.session, lambda: self._works_besides(self.model.checks.lane), self)
 
         self.step_estimate = StepEstimator(self.playback, self)
-        self.toolbar = DescentToolbar(self.playback, self.step_estimate, lambda: self.views.open("coach"))
+        self.toolbar = DescentToolbar(self.playback, lambda: self.views.open("coach"))
         self.table = TablePanel(self.session, self.selection)
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
@@ -110,10 +111,14 @@ class MainWindow(QMainWindow):
         self.saving.written.connect(lambda path: self.announce(_("Saved {name}").format(name=path.name)))
         self.document.state_changed.connect(self._show_title)
         self._place()
+        self.hide_answer = hiding_command(self, self.playback)
+        self.view_saving = ViewSaving(self, self.playback, self.views, self.cost, self.exporting)
         self.document.replaced.connect(self._focus_table)
         self._layout = {"columns": self.panes, "pictures": self.panes.middle}
         self._remembered = (
-            picture_parts(self.scene, self.cost) | {"more_terms": self.model.more, "page": self.views} | self._layout
+            picture_parts(self.scene, self.cost)
+            | {"more_terms": self.model.more, "page": self.views, "answer_hidden": self.hide_answer}
+            | self._layout
         )
         self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
         self._recall_layout()
@@ -225,6 +230,7 @@ class MainWindow(QMainWindow):
         across.addWidget(primary_button(_("Report…"), self.exporting.report))
         bars = self.recovery_bar, self.bar, self.exporting.bar
         self.setCentralWidget(_stacked(top, rule(), *bars, self.panes, rule(), stretched=-2))
+        self.full_screen = FullScreen(self, self.panes, self.views, (self.equation, self.toolbar, self.cost), [top])
         # In one widget, which a passing message hides whole.
         self.statusBar().addWidget(row_of(self.status.from_zero, self.status, stretch=False), 2)
         self.status.from_zero.hide()
@@ -264,7 +270,15 @@ class MainWindow(QMainWindow):
             ],
             _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.suggestions, self.exporting),
             _("&View"): [
-                *(*self.views.commands, None, *self.panes.commands, None, *self.scene.actions(), None),
+                *(
+                    *self.views.commands,
+                    None,
+                    *self.panes.commands,
+                    self.full_screen.command,
+                    None,
+                    *self.scene.actions(),
+                    None,
+                ),
                 *menus.preference_menus(self, self.set_language),
             ],
         }
@@ -273,10 +287,13 @@ class MainWindow(QMainWindow):
             fill_menu(bar.addMenu(title), items)
         self._lessons = menus.lesson_menu(self, self.open_lesson)
         fill_menu(self._lessons, [None, *self.sampler.actions])
+        saving = self.view_saving
+        fill_menu(self._lessons, [None, self.hide_answer, saving.rates, saving.animate, saving.record])
         bar.addMenu(self._lessons)
         fill_menu(bar.addMenu(_("&Help")), menus.help_items(self, self.open_manual, self.announce, self.opening.fail))
 
     def _remember_layout(self) -> None:
+        self.full_screen.leave()
         settings = preferences.settings()
         settings.setValue("geometry", self.saveGeometry())
         settings.setValue("layout", json.dumps(capture(self._layout)))

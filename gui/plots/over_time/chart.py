@@ -62,6 +62,7 @@ class TimeChart(QWidget):
         analysis = self._playback.snapshot.analysis
         if not (self.isVisible() and analysis and analysis.series):
             return
+        self.plot.hide_answer(self._playback.session.answer_hidden)
         checked = analysis.series.is_tested
         if (analysis, checked) == self._asked:
             self._descending.request()

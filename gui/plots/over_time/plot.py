@@ -47,6 +47,7 @@ class TimePlot(RowPlot):
         self._cursor.hide()
         for layer in (self.points, self.hollow, self.selected):
             layer.setZValue(100)
+        self._answer_hidden = False
         self.picturing.connect(lambda: self._cursor.hide())
 
     def show_lines(self, lines: TimeLines) -> None:
@@ -68,6 +69,11 @@ class TimePlot(RowPlot):
     def show_backtest(self, wanted: bool) -> None:
         self.with_backtest = wanted
         self._draw()
+
+    def hide_answer(self, hidden: bool) -> None:
+        if hidden != self._answer_hidden:
+            self._answer_hidden = hidden
+            self._draw()
 
     def show_span(self, span: tuple[float, float] | None) -> None:
         self.span = span
@@ -96,7 +102,7 @@ class TimePlot(RowPlot):
 
     def _hover_text(self, position: QPointF) -> str:
         """Of the period under the mouse, at any height."""
-        if not self.lines:
+        if not self.lines or self._answer_hidden:
             return ""
         row = self.lines.row_at(self.point_at(position).x())
         self._cursor.setPos(self.lines.scatter.x[row])
@@ -114,6 +120,9 @@ class TimePlot(RowPlot):
         history, forecast = lines.history.between(left, right), lines.forecast.between(left, right)
         tested = lines.tested.between(left, right) if self.with_backtest else Band.empty()
         self._with_fit = not self.with_backtest and len(history.x) <= _MOST_FITTED
+        join, odd = lines.join.between(left, right), lines.odd
+        if self._answer_hidden:
+            forecast, tested, join, odd, self._with_fit = Band.empty(), Band.empty(), Line.empty(), odd[:0], False
         fit = lines.fit_of(lines.analysis.fit).between(left, right) if self._with_fit else Line.empty()
         heights = history.y, forecast.y, forecast.low, forecast.high, tested.y, tested.low, tested.high
         margin = (right - left) / 80
@@ -125,7 +134,7 @@ class TimePlot(RowPlot):
         self._cursor.setPen(theme.border)
         self._stroke(self.history, history, theme.data, 1.8)
         self._stroke(self.fit, fit, theme.exact, 1)
-        self._stroke(self._join, lines.join.between(left, right), theme.forecast, 1)
+        self._stroke(self._join, join, theme.forecast, 1)
         self._stroke(self.forecast, forecast, theme.forecast, 2.2)
         self._stroke(self.tested, tested, theme.current, 1.8)
         _fill(self.band, forecast, theme.forecast, (right - left) / 150)
@@ -135,7 +144,7 @@ class TimePlot(RowPlot):
         ahead = forecast.points(dotted)
         mark(self.forecast_points, *ahead, size=self._size, pen=None, brush=theme.forecast)
         mark(self.hollow, *self._places(lines.set_aside), **rings(theme.muted, self._size + 1, 1))
-        mark(self.odd, *self._places(lines.odd), **rings(theme.error, self._size + 7, 1.5))
+        mark(self.odd, *self._places(odd), **rings(theme.error, self._size + 7, 1.5))
         self._draw_descent()
         self._show_selection()
 
@@ -158,7 +167,11 @@ class TimePlot(RowPlot):
             (self._with_fit, "─ " + _("fitted"), theme.exact),
             (descent, "─ " + _("descent"), theme.current),
             (self.with_backtest, "━ " + _("back-test"), theme.current),
-            (len(lines.forecast.x), "━ " + _("forecast, with {level} limits").format(level=level), theme.forecast),
+            (
+                len(lines.forecast.x) and not self._answer_hidden,
+                "━ " + _("forecast, with {level} limits").format(level=level),
+                theme.forecast,
+            ),
             (len(self.odd.data), "○ " + _("odd period"), theme.error),
         ]
         self.show_legend([(name, colour) for wanted, name, colour in entries if wanted])

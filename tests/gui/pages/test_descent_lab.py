@@ -95,7 +95,7 @@ def test_a_race_of_ones_own_settings_and_its_trace(user, dialogs, tmp_path):
     assert "conjugate" in trace.named("run").text(len(trace) - 1)
 
 
-def test_the_dial_shows_zones_and_the_coach_warns_before_the_run(user, qtbot):
+def test_the_dial_shows_zones_and_the_run_follows_as_it_is_dragged(user, qtbot):
     page = user.window.views.open("coach")
     user.wait()
     assert (page.dial.zone, page.step_estimate.text()) == ("good", "At this rate: about 7,400 steps.")
@@ -103,10 +103,9 @@ def test_the_dial_shows_zones_and_the_coach_warns_before_the_run(user, qtbot):
     qtbot.mousePress(page.dial, LEFT, pos=spot)
     user.wait()
     assert (page.dial.zone, page.step_estimate.text()) == ("diverging", "At this rate: it diverges.")
-    assert user.window.playback.timeline.run.status == "converged"
+    assert user.window.playback.timeline.run.status == "diverged"
     qtbot.mouseRelease(page.dial, LEFT, pos=spot)
     user.wait()
-    assert user.window.playback.timeline.run.status == "diverged"
     user.press_button("Use α")
     user.wait()
     assert page.dial.zone == "good"
@@ -127,10 +126,10 @@ def run_course(start, path, scaling, steps, forecast):
     row = len(user.window.document.table) - 1
     for column, text in enumerate(forecast):
         user.type_into_cell(row, column, text)
-    coach = user.window.views.open("coach")
+    user.window.views.open("coach")
     user.choose(user.window.toolbar.scaling, scaling)
     user.type_into_field(user.window.toolbar.alpha, "0.01")
-    user.type_into_field(coach.steps, str(steps))
+    user.type_into_field(user.window.toolbar.steps, str(steps))
     user.press_button("Reset")
     user.wait()
     first_cost = user.window.playback.timeline.run.cost
