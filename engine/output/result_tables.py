@@ -152,9 +152,8 @@ def row_summary(analysis: Analysis, row: int, with_fit: bool = True) -> str:
     ]
     if analysis.series and not np.isnan(analysis.series.periods[row]):
         labels = [analysis.series.label(row)]
-    title = " · ".join(
-        filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], "" if table.included[row] else _("excluded")])
-    )
+    state = "" if table.active[row] else _("held out") if table.included[row] else _("excluded")
+    title = " · ".join(filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], state]))
     columns = [*(table.column(feature.column) for feature in analysis.spec.features[:6]), analysis.target]
     lines = [f"{column.name}: {text}" for column in columns if (text := column.text(row))]
     figures = {

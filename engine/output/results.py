@@ -82,9 +82,13 @@ class Results:
 
     @cached_property
     def new_samples(self) -> NewSamples | Problem | None:
-        generator = self.generator
+        generator, held_out = self.generator, tuple(self.analysis.table.held_out.nonzero()[0].tolist())
         try:
-            return NewSamples.of(generator, self.analysis.spec) if generator and generator.samples else None
+            return (
+                NewSamples.of(generator, self.analysis.spec, None, held_out)
+                if generator and generator.samples
+                else None
+            )
         except Refusal as refusal:
             return replace(refusal.problem, severity="note")
 

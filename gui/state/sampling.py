@@ -109,7 +109,9 @@ class Sampling(QObject):
         elif project.bootstrap:
             subject = snapshot.refusal
         elif generator and spec:
-            subject, work = (replace(generator, seed=0, samples=0), spec), partial(NewSamples.of, generator, spec)
+            held_out = tuple(project.table.held_out.nonzero()[0].tolist())
+            subject = replace(generator, seed=0, samples=0), spec, held_out
+            work = partial(NewSamples.of, generator, spec, held_out=held_out)
         if subject != self._subject:
             self.lane.cancel()
             self._subject, self._asked = subject, None

@@ -50,7 +50,7 @@ class RowHeader(_Header):
         theme = colours()
         self._paint_background(painter, rect, self._model.is_selected(row))
         marks = {"left_out": ("!", theme.warning), "forecast": ("→", theme.forecast), "": ("", theme.muted)}
-        marks["future"] = "?", theme.forecast
+        marks |= {"future": ("?", theme.forecast), "held_out": ("□", theme.held_out)}
         sign, colour = marks.get(self._model.state(row), ("×", theme.muted))
         inside = rect.adjusted(_PAD - 1, 0, -_PAD, 0)
         painter.setPen(QColor(colour))

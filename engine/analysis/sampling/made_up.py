@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.analysis.validation.held_out import rows_to_hold_out
 from engine.data.table import Table
 from engine.model.sampling.generator import TARGET, Generator
 from engine.model.spec import ModelSpec
@@ -25,6 +26,10 @@ def regenerated(project: Project, generator: Generator) -> Project:
         table = replace(table, columns=columns)
     if np.array_equal(table.row_ids, old.row_ids):
         table = replace(table, row_ids=old.row_ids)  # Views tell by their identity that no row has moved.
+    if (held_out := old.set_aside) is not None:
+        table = table.holding_out(
+            held_out if len(old) == len(table) else rows_to_hold_out(table, None, held_out.mean())
+        )
     for column in {column.id for column in old.columns} - set(kept):
         project = project.forgetting(column)
     model = project.model

@@ -85,21 +85,26 @@ class NewSamples:
     encoding: Encoding
     fits: dict[int, Floats]
     """By seed, oldest first: the estimates, and their lower and upper limits. NaN where there are none."""
+    held_out: tuple[int, ...] = ()
+    """The positions of the rows that each sample holds out."""
 
     @classmethod
-    def of(cls, generator: Generator, spec: ModelSpec, earlier: Samples | None = None) -> NewSamples:
+    def of(
+        cls, generator: Generator, spec: ModelSpec, earlier: Samples | None = None, held_out: tuple[int, ...] = ()
+    ) -> NewSamples:
         _check(generator, spec)
         known, encoding, refusal = {}, None, None
-        if isinstance(earlier, NewSamples) and earlier.is_like(generator, spec):
+        if isinstance(earlier, NewSamples) and earlier.is_like(generator, spec) and earlier.held_out == held_out:
             known, encoding = earlier.fits, earlier.encoding
         fits: dict[int, Floats | None] = {}
+        set_aside = np.isin(np.arange(generator.rows), held_out)
         for done in range(generator.samples):
             seed = (generator.seed - generator.samples + 1 + done) % SEEDS
             fits[seed] = known.get(seed)
             if seed not in known:
                 checkpoint(done / generator.samples)
                 try:
-                    found = analyse(replace(generator, seed=seed).table(), spec)
+                    found = analyse(replace(generator, seed=seed).table().holding_out(set_aside), spec)
                 except Refusal as refused:
                     refusal = refused
                 else:
@@ -107,7 +112,8 @@ class NewSamples:
         if encoding is None:
             raise refusal or ValueError("no samples")
         blank = np.full((3, len(encoding.terms)), nan)
-        return cls(generator, spec, encoding, {seed: blank if fit is None else fit for seed, fit in fits.items()})
+        filled = {seed: blank if fit is None else fit for seed, fit in fits.items()}
+        return cls(generator, spec, encoding, filled, held_out)
 
     def is_like(self, generator: Generator, spec: ModelSpec) -> bool:
         """Whether the truth and the model are the same, whichever samples are drawn."""

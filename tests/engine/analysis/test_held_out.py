@@ -1,5 +1,7 @@
 """Held-out rows and the learning curve, against scikit-learn. The data are made up."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -10,6 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from engine.analysis.analysis import analyse
+from engine.analysis.sampling.made_up import made_up_project, regenerated
+from engine.analysis.sampling.samples import NewSamples
 from engine.analysis.validation.descent_costs import HeldOutCosts
 from engine.analysis.validation.held_out import rows_to_hold_out
 from engine.analysis.validation.learning_curve import _splits
@@ -20,6 +24,7 @@ from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.from_options import fit
 from engine.model.editing import requested_model
+from engine.model.sampling.generator import Generator
 from engine.problems import Refusal
 from engine.project.edits import DeleteRows, ReorderRows, SetHeldOut
 from engine.project.project import Project
@@ -75,7 +80,7 @@ def test_the_errors_are_those_of_a_peer_fitted_to_the_other_rows(family):
     "options",
     [
         {"penalty": "lasso", "path": True, "missing": "fill", "method": "batch", "scaling": "range"},
-        {"diagnostics": True, "compare": "degrees", "learning_curve": True},
+        {"diagnostics": True, "compare": "degrees", "learning_curve": True, "bootstrap": 40},
         {"suggest": True},
     ],
 )
@@ -180,3 +185,13 @@ def test_what_cannot_hold_rows_out_says_why():
         fit(table.holding_out(np.ones(30, bool)), target="y", features=["year"], family="linear")
     with pytest.raises(ValueError, match="hold_out"):
         planefit.fit(made_up()[2], hold_out=1)
+
+
+def test_new_samples_of_made_up_data_hold_the_same_rows_out():
+    first = Generator(rows=40)
+    project = SetHeldOut(np.arange(40) < 10).apply(made_up_project(first))[0]
+    again = regenerated(project, generator := replace(first, seed=first.seed + 1, samples=2))
+    assert np.flatnonzero(again.table.held_out).tolist() == list(range(10))
+    drawn = NewSamples.of(generator, generator.spec, held_out=tuple(range(10)))
+    assert drawn.estimates[-1] == approx(analyse(again.table.part(slice(10, None)), generator.spec).estimates)
+    assert regenerated(project, replace(first, rows=80)).table.held_out.sum() == 20
