@@ -30,6 +30,7 @@ class DrawingSheet:
     selected: Ints
     separated: bool
     """Whether the model has no estimates, so that the boundary is a ridge fit's."""
+    answer_hidden: bool
 
     @property
     def flat(self) -> bool:
@@ -62,7 +63,8 @@ class DrawingSheet:
             named = zip(self.drawing.outcomes, theme.outcomes, strict=True)
             entries = [Entry(f"{name} = {outcome}", "ball", (colour,)) for outcome, colour in named]
             entries += [] if self.separated else [Entry(_("boundary"), "line", (theme.text,))]
-            entries.append(Entry(_("ridge") if self.separated else _("exact"), "dashes", (theme.exact,)))
+            exact = Entry(_("ridge") if self.separated else _("exact"), "dashes", (theme.exact,))
+            entries += [] if self.answer_hidden else [exact]
         return choose_ticks(self.drawing.axes, size, metrics), Legend(entries, size[0], metrics)
 
     def _paint_points(self, painter: QPainter, camera: Camera) -> None:
@@ -86,6 +88,8 @@ class DrawingSheet:
 
 def _paint_boundary(painter: QPainter, content: SceneContent, camera: Camera) -> None:
     """The scene's floor, stood upright. Where the model has no estimates, the picture's fit is a ridge fit."""
+    if content.answer_hidden and content.models is None:
+        return
     picture, theme = content.picture, colours()
     current, exact = (
         Boundary(picture, coefficients, content.threshold)
@@ -101,7 +105,7 @@ def _paint_boundary(painter: QPainter, content: SceneContent, camera: Camera) ->
     painter.drawImage(frame, QImage(tints.data, width, height, QImage.Format.Format_ARGB32))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     lines = [(exact, QPen(QColor(theme.exact), 1.4), 4), (current, QPen(QColor(theme.text), 2), 2)]
-    for boundary, pen, step in lines[: 1 if content.only_points else 2]:
+    for boundary, pen, step in lines[content.answer_hidden : 1 if content.only_points else 2]:
         ends = _spots(camera, boundary.at(0)[:, [0, 2, 1]])
         painter.setPen(pen)  # The segments are too short for a dashed pen, so every other one is left out.
         painter.drawLines([QLineF(*pair) for pair in zip(ends[::step], ends[1::step], strict=True)])

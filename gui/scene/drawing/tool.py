@@ -120,7 +120,8 @@ class DrawingTool(QWidget):
         pictured = drawing and content and content.picture.sample.columns == drawing.columns
         needed = drawing and (drawing.kind == "classes" or not pictured)
         separated = bool(content and content.only_points)
-        self._view.show_sheet(DrawingSheet(drawing, self.selection.rows, separated) if drawing and needed else None)
+        rows, hidden = self.selection.rows, self._playback.session.answer_hidden
+        self._view.show_sheet(DrawingSheet(drawing, rows, separated, hidden) if drawing and needed else None)
         for command in self.commands:
             command.setEnabled(drawing is not None)
         for command in self._on_selected:
@@ -168,9 +169,10 @@ class DrawingTool(QWidget):
         self._set(new if self._filled_ids() <= self._own_ids else None)
 
     def _follow_fit(self) -> None:
-        """The model goes straight to the exact answer, unless descent is paused or a race is on."""
+        """The model goes straight to the exact answer, unless that is hidden, descent is paused or a race is on."""
         snapshot = self._playback.snapshot
-        if self.drawing and snapshot.current and not (snapshot.paused or snapshot.timeline.entrants):
+        waits = self._playback.session.answer_hidden or snapshot.paused or snapshot.timeline.entrants
+        if self.drawing and snapshot.current and not waits:
             self._playback.set_coefficients(snapshot.current.fit.coefficients, _("data changed"))
             self._playback.play()
 

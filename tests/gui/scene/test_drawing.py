@@ -121,6 +121,12 @@ def test_two_separated_classes_have_a_boundary_between_them(pen):
         image = pen.view.frame()
         left, right = (QColor(image.pixel((pen.spot(x, 5) + QPoint(4, 4)) * image.devicePixelRatio())) for x in (1, 9))
         assert left.blue() > left.red() and right.red() > right.blue() and word in pen.scene.caption.text()
+    pen.user.trigger("undo")
+    pen.window.hide_answer.trigger()
+    pen.tap(pen.spot(1, 1))
+    image = pen.view.frame()
+    across = (QColor(image.pixel(pen.spot(x, 8.7) * image.devicePixelRatio())) for x in np.arange(0.5, 9.5, 0.01))
+    assert all(colour.lightness() > 200 for colour in across) and not pen.view.content.coefficients.any()
 
 
 def test_a_saved_drawing_opens_closed_to_clicks_and_resumes_on_its_axes(pen, tmp_path):
