@@ -83,41 +83,48 @@ class SamplesPanel(QWidget):
     def _draw_term(self, samples: Samples, term: int) -> None:
         theme, estimates = colours(), samples.estimates[:, term]
         if isinstance(samples, Bootstrap):
-            centre, name = samples.analysis.estimates[term], _("estimate")
+            centre, name = samples.analysis.estimates[term], _("from all rows")
             ends = np.array([samples.analysis.inference.limits, samples.limits])[:, :, term]
-            places, marked, width = np.array([2.0, 1.0]), np.array([False, True]), 5.0
-            names, tints = {2.0: _("formula"), 1.0: _("bootstrap")}, (theme.muted, theme.exact)
+            places, marked, width, top = np.array([2.0, 1.0]), np.array([False, True]), 5.0, 2.0
+            kinds = [(_("formula"), theme.muted), (_("bootstrap"), theme.exact)]
+            self.stack.y_axis.names = dict.fromkeys((1.0, 2.0), "")
         else:
             centre, name = samples.truth[term], _("truth")
             ends = np.array(samples.intervals)[:, -_MOST_INTERVALS:, term].T
             places, marked = np.arange(samples.count)[-len(ends) :] + 1.0, samples.missed[-len(ends) :, term]
-            names, tints, width = {}, (theme.muted, theme.error), 2.0 if len(ends) < 40 else 1.0
-        left, right = padded(np.concatenate([estimates, ends.ravel(), [centre]]))
+            width, top = 2.0 if len(ends) < 40 else 1.0, max(samples.count, 10)
+            kinds, self.stack.y_axis.names = [(_("covers"), theme.muted), (_("misses"), theme.error)], {}
+        estimates = estimates[np.isfinite(estimates)]
+        left, right = padded(np.concatenate([_without_extremes(estimates), _without_extremes(ends), [centre]]))
 
-        edges = np.linspace(left, right, 41)
-        counts = np.histogram(estimates[np.isfinite(estimates)], edges)[0]
-        self._bars.setOpts(
-            x0=edges[:-1], x1=edges[1:], height=counts, brush=faint(theme.exact, 0.6), pen=pg.mkPen(None)
-        )
+        counts, edges = np.histogram(estimates, 40, (left, right))
+        brush = faint(theme.exact, 0.6)
+        self._bars.setOpts(x0=edges[:-1], x1=edges[1:], height=counts, brush=brush, pen=pg.mkPen(None))
         self.histogram.name_axes("", _("samples"))
         self.histogram.show_range(left, right, 0, 1.08 * max(counts.max(), 5))
         shown = _("estimates of {term}").format(term=samples.encoding.labels[term])
-        self.histogram.show_legend([(f"■ {shown}", theme.exact), (f"┊ {name}", theme.text)])
+        entries = [(f"■ {shown}", theme.exact), (f"┊ {name}", theme.text)]
+        if beyond := len(estimates) - counts.sum():
+            entries.append((_("{count:,} beyond the axis").format(count=beyond), theme.muted))
+        self.histogram.show_legend(entries)
 
         known = np.isfinite(ends).all(axis=1)
-        for item, rows, tint in ((self.covering, ~marked, tints[0]), (self.missing, marked, tints[1])):
+        for item, rows, (_kind, tint) in zip((self.covering, self.missing), (~marked, marked), kinds, strict=True):
             pen = pg.mkPen(tint, width=max(width, 2.0) if item is self.missing else width)
-            _show_intervals(item, ends[rows & known], places[rows & known], pen)
-        self.stack.y_axis.names = names
-        self.stack.name_axes("", "" if names else _("sample"))
-        self.stack.show_range(left, right, places.min() - 0.8, max(places.max(), 0 if names else 10) + 0.8)
-        entries = [(f"━ {_('covers')}", tints[0]), (f"━ {_('misses')}", tints[1])]
-        self.stack.show_legend([] if names else entries)
+            item.setData(ends[rows & known].ravel(), np.repeat(places[rows & known], 2), pen=pen, connect="pairs")
+        self.stack.name_axes("", "" if self.stack.y_axis.names else _("sample"))
+        self.stack.show_range(left, right, places.min() - 0.8, top + 0.8)
+        self.stack.show_legend([(f"━ {kind}", tint) for kind, tint in kinds])
         for mark in self._marks:
             mark.setVisible(bool(np.isfinite(centre)))
             mark.setPos(np.nan_to_num(centre))
             mark.setPen(pg.mkPen(theme.text, width=1.5, style=Qt.PenStyle.DashLine))
 
 
-def _show_intervals(item: Curve, ends: Floats, places: Floats, pen: object) -> None:
-    item.setData(ends.ravel(), np.repeat(places, 2), pen=pen, connect="pairs")
+def _without_extremes(values: Floats) -> Floats:
+    """One nearly singular sample would squeeze all the others into a single bar."""
+    values = values[np.isfinite(values)]
+    if len(values) < 20:
+        return values
+    low, high = np.quantile(values, (0.1, 0.9))
+    return np.asarray(values[np.abs(values - (low + high) / 2) <= 2.5 * (high - low)])
