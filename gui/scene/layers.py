@@ -100,8 +100,9 @@ class Layers:
 
     def camera(self, content: SceneContent, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera:
         picture, theme = content.picture, colours()
-        if self._changed("samples", picture, content.generator, content.samples, theme):
-            self.samples.show(picture, content.generator, content.samples, theme)
+        shown = (None, None) if content.answer_hidden else (content.generator, content.samples)
+        if self._changed("samples", picture, *shown, theme):
+            self.samples.show(picture, *shown, theme)
         if self._changed(
             "entries",
             self.samples.entries,

@@ -21,7 +21,7 @@ from gui.state.playback import Playback
 
 class Sampling(QObject):
     changed = Signal()
-    """`samples` or `refusal` did."""
+    """`samples` or `refusal` did, or `answer_hidden`."""
 
     def __init__(self, playback: Playback, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -36,6 +36,7 @@ class Sampling(QObject):
         self._checked: tuple[object, bool] = None, False
         self._regenerated = False
         self._session.analysed.connect(self._follow_fit)
+        self._session.hiding_changed.connect(self.changed)
         self.document.replaced.connect(self._forget)
         self.document.changed.connect(self._follow)
 
@@ -43,6 +44,10 @@ class Sampling(QObject):
     def count(self) -> int:
         project = self.document.project
         return project.bootstrap or (project.generator.samples if project.generator else 0)
+
+    @property
+    def answer_hidden(self) -> bool:
+        return self._session.answer_hidden
 
     @property
     def is_made_up(self) -> bool:
@@ -91,7 +96,8 @@ class Sampling(QObject):
     def _follow_fit(self) -> None:
         """Starting descent anew for each table would leave the plane behind the sliders."""
         snapshot, regenerated, self._regenerated = self._session.snapshot, self._regenerated, False
-        if regenerated and snapshot.current and not (snapshot.paused or snapshot.timeline.entrants):
+        watched = snapshot.paused or snapshot.timeline.entrants or self.answer_hidden
+        if regenerated and snapshot.current and not watched:
             self._playback.set_coefficients(snapshot.current.fit.coefficients, _("data changed"))
             self._playback.play()
         self._follow()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QVBoxLayout, QWidget
 
 from engine.analysis.sampling.made_up import made_up_project
 from engine.model.sampling.generator import Generator
@@ -28,7 +28,7 @@ class SamplingCommands(QObject):
         self._sampling, self._views, self._adopt = sampling, views, adopt
         self.sliders: GeneratorPanel | None = None
         self.plots: SamplesPanel | None = None
-        self.above_table, self._lower = QWidget(), QStackedWidget()
+        self.above_table, self._lower = QWidget(), QVBoxLayout()
         QVBoxLayout(self.above_table).setContentsMargins(0, 0, 0, 0)
         self.above_table.hide()
         draw, bootstrap = partial(self._in_fit, sampling.draw), partial(self._in_fit, sampling.bootstrap)
@@ -39,12 +39,18 @@ class SamplingCommands(QObject):
             action(parent, _("&Bootstrap 2,000 Times"), partial(bootstrap, _RESAMPLES), "", "bootstrap"),
         ]
         sampling.document.changed.connect(self._follow)
+        sampling.changed.connect(self._follow)
         views.page_changed.connect(self._follow)
 
     def in_place_of(self, descent: QWidget) -> QWidget:
         """A pane that shows the samples while Fit has any, and else descent."""
+        pane = QWidget()
+        pane.setLayout(self._lower)
+        self._lower.setContentsMargins(0, 0, 0, 0)
+        self._lower.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
         self._lower.addWidget(descent)
-        return self._lower
+        self._descent = descent
+        return pane
 
     def make_up(self) -> None:
         if self._adopt(Opened(made_up_project(Generator())), _("Made-up data")):
@@ -62,8 +68,10 @@ class SamplingCommands(QObject):
             self.sliders = GeneratorPanel(self._sampling)
             layout.addWidget(self.sliders)
         self.above_table.setVisible(made_up)
-        wanted = bool(self._sampling.count) and self._views.view == "fit"
+        wanted = bool(self._sampling.count) and self._views.view == "fit" and not self._sampling.answer_hidden
         if wanted and self.plots is None:
             self.plots = SamplesPanel(self._sampling)
             self._lower.addWidget(self.plots)
-        self._lower.setCurrentIndex(int(wanted))
+        if self.plots:
+            self._descent.setVisible(not wanted)
+            self.plots.setVisible(wanted)

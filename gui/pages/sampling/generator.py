@@ -99,6 +99,8 @@ class GeneratorPanel(QWidget):
         for widget in (self.fold, self._truth, self._edited, row_of(self.again, self.discard)):
             layout.addWidget(widget)
         sampling.document.changed.connect(self._follow)
+        sampling.changed.connect(self._follow_hiding)
+        self._follow_hiding()
         self._follow()
 
     def _add_row(self, key: str | int, title: str) -> None:
@@ -145,6 +147,11 @@ class GeneratorPanel(QWidget):
     def _choose_features(self, count: int) -> None:
         if (old := self._sampling.document.project.generator) and count != len(old.slopes):
             self._change(None, slopes=(*old.slopes, *[0.0] * count)[:count])
+
+    def _follow_hiding(self) -> None:
+        """The truth would give a hidden answer away."""
+        for widget in (self.fold, self._truth):
+            widget.setVisible(not self._sampling.answer_hidden)
 
     def _follow(self) -> None:
         if not (generator := self._sampling.document.project.generator):

@@ -57,6 +57,13 @@ def test_a_key_draws_samples_until_the_table_is_edited_and_then_resamples(maker)
     assert len(window.sampler.plots.covering.xData) + len(window.sampler.plots.missing.xData) == 6
     window.scene.view.frame()
     assert len(window.scene.view.layers.samples.fan.places) == 3 * 8
+    maker.trigger("hide_answer")
+    maker.wait()
+    window.scene.view.frame()
+    assert not window.scene.view.layers.samples.entries
+    assert not window.sampler.plots.isVisible()
+    assert not window.sampler.sliders.sliders[0].isVisible()
+    maker.trigger("hide_answer")
 
     maker.type_into_cell(0, 2, "77")
     maker.wait()
