@@ -1,6 +1,7 @@
 """Holding rows out in the window, with real clicks. The data are made up."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from pytest import approx
 
@@ -42,7 +43,9 @@ def test_each_way_is_one_undo_step_and_the_project_keeps_the_rows(qtbot, bench, 
     assert np.flatnonzero(load_project(tmp_path / "kept.planefit").project.table.held_out).tolist() == [3, 7]
 
 
-def test_the_costs_part_and_the_best_step_is_marked(qtbot, bench):
+@pytest.mark.parametrize("quick", [True, False])
+def test_the_costs_part_and_the_best_step_is_marked(qtbot, bench, monkeypatch, quick):
+    monkeypatch.setattr("gui.plots.held_out_cost.is_quick", lambda _cells: quick)
     qtbot.addWidget(panel := CostPanel(bench.playback))
     bench.open(overfitted())
     assert not panel.held_out.curve.isVisible()
@@ -53,7 +56,7 @@ def test_the_costs_part_and_the_best_step_is_marked(qtbot, bench):
     rows = np.column_stack([np.ones(40), *(column.values for column in table.columns)])[32:]
     steps = [history.at(step).fit.coefficients for step in range(history.last_step + 1)]
     costs = ((steps @ rows[:, :-1].T - rows[:, -1]) ** 2).mean(axis=1) / 2
-    qtbot.waitUntil(lambda: 10 ** panel.held_out.curve.getData()[1][-1] == approx(costs[-1]))
+    qtbot.waitUntil(lambda: 10 ** panel.held_out.curve.getData()[1][-1:] == approx(costs[-1:]))
     assert panel.held_out.best_step == costs.argmin() < history.last_step / 2
     panel.gap.click()
     assert not panel.held_out.curve.isVisible()

@@ -40,7 +40,7 @@ def learning_curve(design: Design, fit: Fit, spec: ModelSpec) -> LearningCurve:
     time_order = TimeOrder.of(design)
     splits = _splits(design, time_order)
     most = min(len(training) for training, _test in splits)
-    fewest = max(len(fit.free) + 2 if fit.penalty == "none" else 3, most // 100)
+    fewest = max(len(fit.free) + 2 if fit.penalty == "none" else 3, min(most // 100, 4 * len(fit.free)))
     sizes = np.unique(np.geomspace(fewest, most, _SIZES).round().astype(np.int64)).tolist() if fewest < most else []
     settled, points = replace(spec, penalty=fit.penalty, strength=fit.strength), []
     for size in sizes:

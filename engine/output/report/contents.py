@@ -70,8 +70,8 @@ class Report:
         yield Text(what_is_predicted(analysis))
         threshold = self._results.threshold
         meaning = in_sequence([error_meaning(analysis, threshold), fit_meaning(analysis)])
-        figures = [held_out_in_brief(analysis, threshold), fit_in_brief(analysis)]
-        yield Headline(typical_error(analysis, threshold), " · ".join(filter(None, figures)), meaning)
+        figures = [typical_error(analysis, threshold), held_out_in_brief(analysis, threshold)]
+        yield Headline(" · ".join(filter(None, figures)), fit_in_brief(analysis), meaning)
         yield from map(Text, [held_out_meaning(), *unscored_note(analysis)] if analysis.held_out else [])
         yield from map(Text, [*self._search[0], *rows_set_aside(analysis, threshold)])
         yield from self._first_forecasts()
