@@ -12,8 +12,6 @@ from engine.analysis.sampling.made_up import made_up_project
 from engine.model.sampling.generator import Generator
 from engine.project.source import Opened
 from engine.text.translation import _
-from gui.pages.sampling.generator import GeneratorPanel
-from gui.pages.sampling.plots import SamplesPanel
 from gui.pages.views import Views
 from gui.state.sampling import Sampling
 from gui.widgets.controls import action
@@ -26,8 +24,8 @@ class SamplingCommands(QObject):
         """`adopt` opens a project, after asking about unsaved work."""
         super().__init__(parent)
         self._sampling, self._views, self._adopt = sampling, views, adopt
-        self.sliders: GeneratorPanel | None = None
-        self.plots: SamplesPanel | None = None
+        self.sliders: QWidget | None = None
+        self.plots: QWidget | None = None
         self.above_table, self._lower = QWidget(), QVBoxLayout()
         QVBoxLayout(self.above_table).setContentsMargins(0, 0, 0, 0)
         self.above_table.hide()
@@ -65,11 +63,15 @@ class SamplingCommands(QObject):
     def _follow(self) -> None:
         made_up = self._sampling.document.project.generator is not None
         if made_up and self.sliders is None and (layout := self.above_table.layout()):
+            from gui.pages.sampling.generator import GeneratorPanel  # noqa: PLC0415 (it would slow the launch)
+
             self.sliders = GeneratorPanel(self._sampling)
             layout.addWidget(self.sliders)
         self.above_table.setVisible(made_up)
         wanted = bool(self._sampling.count) and self._views.view == "fit" and not self._sampling.answer_hidden
         if wanted and self.plots is None:
+            from gui.pages.sampling.plots import SamplesPanel  # noqa: PLC0415 (likewise)
+
             self.plots = SamplesPanel(self._sampling)
             self._lower.addWidget(self.plots)
         if self.plots:
