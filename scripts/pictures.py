@@ -8,7 +8,7 @@ from PySide6.QtCore import QEventLoop, QSize, QTimer
 
 from engine.descent import races
 from engine.descent.timeline import FULL_SPEED
-from engine.lessons import built_in_lessons
+from engine.lessons.lesson import built_in_lessons
 from gui import preferences
 from gui.app import create_window, dispose, start_application
 from gui.display import provide_display

@@ -54,6 +54,7 @@ class ModelPanel(QWidget):
         self._session.document.replaced.connect(self._fit_to_table)
         self._session.document.changed.connect(self._show_options)
         playback.state_changed.connect(self._show_problems)
+        self._session.lesson_changed.connect(self._show_problems)
         suggestions.changed.connect(self._follow_offer)
         self._questions: tuple[Problem, ...] = ()
         self._guess: tuple[Analysis | None, Problem | None] = None, None
@@ -115,5 +116,7 @@ class ModelPanel(QWidget):
         problems += [*analysis.problems, *unused_dates(analysis)] if analysis else ()
         if self._session.drawing and analysis and len(analysis.design.rows) <= len(analysis.fit.coefficients) + 1:
             problems = []  # The first points of a drawing are always too few, and always fit exactly.
+        if self._session.quiet:
+            problems = [snapshot.refusal, snapshot.timeline.refusal, *self._questions]
         self.notices.show_problems(filter(None, problems))
         self.estimates.setVisible(analysis is not None)

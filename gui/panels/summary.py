@@ -58,7 +58,8 @@ class Summary(QWidget):
         session.analysed.connect(self._show_fit)
         session.hiding_changed.connect(self._show_fit)
         session.document.changed.connect(self._follow_threshold)
-        checks.changed.connect(self._show_findings)
+        for signal in (checks.changed, session.lesson_changed):
+            signal.connect(self._show_findings)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -90,7 +91,7 @@ class Summary(QWidget):
         if self._awaits_backtest and problems is not None:
             self._show_fit()
         serious = [in_brief(kind) for kind in by_kind(problems or ()) if kind[0].severity != "note"]
-        if self._session.drawing:  # Each new point would raise or drop an alarm.
+        if self._session.drawing or self._session.quiet:  # Each new point would raise or drop an alarm.
             text, colour = _("See the checks"), theme.muted
         elif problems is None:
             text, colour = _("Checking…"), theme.muted

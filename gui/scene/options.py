@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.text.translation import _
-from gui.scene.settings import CameraPose, SceneSettings
+from gui.scene.settings import FROM_THE_TOP, CameraPose, SceneSettings
 from gui.scene.view import SceneView
 from gui.state.document import Document
 from gui.widgets.controls import action
@@ -46,7 +46,7 @@ class OptionsMenu(QMenu):
         for name, text, run in (
             ("front", _("The Front"), partial(view.animate_to, CameraPose(0, -90, orthographic=True))),
             ("side", _("The Side"), partial(view.animate_to, CameraPose(0, 0, orthographic=True))),
-            ("top", _("The Top"), partial(view.animate_to, CameraPose(90, -90, orthographic=True))),
+            ("top", _("The Top"), partial(view.animate_to, FROM_THE_TOP)),
             ("edge", _("The Plane's Edge"), view.look_edge_on),
         ):
             self._angles.addAction(action(self, text, run, name=f"look_{name}"))

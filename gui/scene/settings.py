@@ -73,3 +73,6 @@ class CameraPose:
             np.array([goal.elevation, goal.azimuth, goal.zoom, *goal.shift]) - start
         )
         return replace(goal, elevation=elevation, azimuth=azimuth, zoom=zoom, shift=(across, down))
+
+
+FROM_THE_TOP = CameraPose(90, -90, orthographic=True)

@@ -165,6 +165,13 @@ class Playback(QObject):
     def race(self, entrants: Entrants, at_once: bool = False) -> None:
         self.show(self.timeline.racing(entrants), paused=False, at_once=at_once)
 
+    def go_to_exact_answer(self) -> None:
+        """Unless it is hidden, descent is paused or a race is on."""
+        snapshot = self.snapshot
+        if snapshot.current and not (self.session.answer_hidden or snapshot.paused or snapshot.timeline.entrants):
+            self.set_coefficients(snapshot.current.fit.coefficients, _("data changed"))
+            self.play()
+
     def follow(self, index: int) -> None:
         self._update(replace(self.timeline, focus=index), self.snapshot.paused)
         self.state_changed.emit()

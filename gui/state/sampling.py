@@ -95,11 +95,9 @@ class Sampling(QObject):
 
     def _follow_fit(self) -> None:
         """Starting descent anew for each table would leave the plane behind the sliders."""
-        snapshot, regenerated, self._regenerated = self._session.snapshot, self._regenerated, False
-        watched = snapshot.paused or snapshot.timeline.entrants or self.answer_hidden
-        if regenerated and snapshot.current and not watched:
-            self._playback.set_coefficients(snapshot.current.fit.coefficients, _("data changed"))
-            self._playback.play()
+        regenerated, self._regenerated = self._regenerated, False
+        if regenerated:
+            self._playback.go_to_exact_answer()
         self._follow()
         if self._waiting and self.is_made_up:
             self._waiting()

@@ -34,6 +34,7 @@ class Session(QObject):
     """The snapshot has a new analysis, or else a refusal."""
     hiding_changed = Signal()
     """The exact answer was hidden, or is shown again."""
+    lesson_changed = Signal()
     _started = Signal()
 
     def __init__(self, document: Document, parent: QObject | None = None, snapshot: Snapshot | None = None) -> None:
@@ -46,10 +47,16 @@ class Session(QObject):
         self.lane, self.what_if = JobLane(self), WhatIf(document, self)
         self.drawing = False
         """Whether points are being drawn. A table that is only half made is then not found fault with."""
+        self.in_lesson = self.quiet = False
+        """A lesson gets no unasked suggestion. A quiet one gets no advice in the model panel either."""
         self._asked: tuple[Table, ModelSpec | None] | None = None
         document.replaced.connect(self._forget)
         document.changed.connect(self._follow)
         self._started.connect(self._await_briefly, Qt.ConnectionType.QueuedConnection)
+
+    def set_lesson(self, in_lesson: bool, quiet: bool = False) -> None:
+        self.in_lesson, self.quiet = in_lesson, quiet
+        self.lesson_changed.emit()
 
     def _forget(self) -> None:
         timeline = Timeline(settings=self.document.project.descent)

@@ -103,7 +103,7 @@ class Suggestions(QObject):
     def _tick(self) -> None:
         """Lets unasked work go on while the window is quiet, and starts what is due. The first search comes first."""
         lane, snapshot = self.unasked_lane, self.session.snapshot
-        automatic = self.automatic and not self.session.drawing
+        automatic = self.automatic and not (self.session.drawing or self.session.in_lesson)
         gains_due = (automatic or self.asked) and self.gains is None and not snapshot.refusal
         search_due = automatic and not (self._searched or self._is_known())
         if not (lane.busy or gains_due or search_due):

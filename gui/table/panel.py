@@ -72,7 +72,8 @@ class TablePanel(QWidget):
         self._editor.about_to_change.connect(self.view.commit_editing)
         self._document.replaced.connect(self._close_bars)
         self._document.changed.connect(self._follow_table)
-        session.analysed.connect(self._follow_results)
+        for signal in (session.analysed, session.hiding_changed):
+            signal.connect(self._follow_results)
         session.what_if.row_asked.connect(self._commands.keep_row)
         self.view.names.sectionDoubleClicked.connect(self.name_editor.start)
         self.find_bar.entered.connect(self._find)

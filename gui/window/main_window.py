@@ -14,9 +14,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
 from engine.data.table import Table
-from engine.lessons import Lesson
+from engine.lessons.attempt import Attempt
 from engine.project.project import Project
-from engine.project.source import Opened
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui import preferences
@@ -50,7 +49,8 @@ from gui.widgets.progress import JobProgress, wait_for
 from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import capture, picture_parts, restore
 from gui.window import menus
-from gui.window.lesson_panel import LessonPanel, load_lesson
+from gui.window.lessons.controls import LessonControls
+from gui.window.lessons.panel import LessonPanel
 from gui.window.panes import Panes
 from gui.window.presenting import FullScreen, ViewSaving, hiding_command
 from gui.window.welcome import Welcome
@@ -87,7 +87,6 @@ class MainWindow(QMainWindow):
             self.model.checks,
             self.suggestions,
         )
-        self.lesson = LessonPanel(self.playback, self.views)
         self.welcome = Welcome()
         self.status = Status(self.playback)
         self.bar = MessageBar("file_bar")
@@ -98,6 +97,9 @@ class MainWindow(QMainWindow):
         self.sampling = Sampling(self.playback, self)
         self.sampling.changed.connect(lambda: self.scene.show_samples(self.sampling.samples))
         self.sampler = SamplingCommands(self.sampling, self.views, self.opening.adopt, self)
+        controls = LessonControls(self.playback, self.sampling, self.views, self.model, self.scene)
+        self.lesson = LessonPanel(controls, self.saving)
+        self.lesson.next_wanted.connect(self.open_lesson)
         self.source = SourceFile(self.document, self.opening, self.bar, self)
         self.second_file = SecondFileOpening(self.document, self.opening, self)
         self.second_file.opened.connect(lambda: self.views.open("forecasts"))
@@ -123,6 +125,9 @@ class MainWindow(QMainWindow):
         self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
         self._recall_layout()
         self._add_menus()
+        self.lesson.use_switches(
+            {"cost_plot": self.panes.cost_switch, "draw": self.scene.draw.switch, "hide_answer": self.hide_answer}
+        )
         self._show_title()
 
     def view_state(self) -> dict[str, Any]:
@@ -156,12 +161,12 @@ class MainWindow(QMainWindow):
     def open_lesson(self, path: Path) -> None:
         """In a window of its own, unless this one holds nothing of the user's."""
 
-        def begin(loaded: tuple[Lesson, Opened]) -> None:
+        def begin(attempt: Attempt) -> None:
             self.table.commit_editing()
-            spare = self.document.origin.path is None and not self.document.modified
-            (self if spare else self._open_window()).lesson.begin(*loaded)
+            spare = self.document.origin.path is None and (not self.document.modified or self.lesson.is_finished)
+            (self if spare else self._open_window()).lesson.begin(attempt, self.lesson.attempts)
 
-        self.opening.lane.start(partial(load_lesson, path), begin, self.opening.fail)
+        self.opening.lane.start(partial(Attempt.of, path), begin, self.opening.fail)
 
     def set_language(self, language: str) -> None:
         """Texts are set when widgets are made, so the work moves to a new window."""
@@ -174,7 +179,7 @@ class MainWindow(QMainWindow):
         document, window = self.document, self._open_window()
         window.document.take_over(document, self.view_state())
         window.source.translate_notes(shown=not self.bar.isHidden())
-        window.lesson.resume(self.lesson.lesson, self.lesson.place)
+        window.lesson.resume(self.lesson.attempt, self.lesson.attempts)
         if not self.welcome.isHidden():
             window.offer_welcome()
         document.replace(Project(Table.of([])))
@@ -223,7 +228,8 @@ class MainWindow(QMainWindow):
         view, descent = _stacked(self._heading, self.views), self.sampler.in_place_of(_stacked(self.toolbar, self.cost))
         table = _stacked(self.lesson, self.sampler.above_table, self.table, self.welcome, stretched=2)
         self.panes = Panes(table, view, descent, self.model)
-        self.views.page_changed.connect(self._follow_view)
+        for signal in (self.views.page_changed, self.session.lesson_changed):
+            signal.connect(self._follow_view)
         across = QHBoxLayout(top := QWidget())
         across.setContentsMargins(4, 0, 10, 0)
         across.addWidget(self.views.row, 1, Qt.AlignmentFlag.AlignLeft)
@@ -252,8 +258,8 @@ class MainWindow(QMainWindow):
     def _follow_view(self) -> None:
         descending = self.views.view in ("fit", "descent")
         self._heading.setVisible(self.views.view == "fit")
-        self.status.show_descent(descending)
-        self._estimate.setVisible(descending)
+        self.status.show_descent(descending and not self.lesson.is_exact)
+        self._estimate.setVisible(descending and not self.session.quiet)
         self.panes.show_descent(descending)
 
     def _add_menus(self) -> None:
@@ -285,7 +291,7 @@ class MainWindow(QMainWindow):
         bar = self.menuBar()
         for title, items in contents.items():
             fill_menu(bar.addMenu(title), items)
-        self._lessons = menus.lesson_menu(self, self.open_lesson)
+        self._lessons = menus.lesson_menu(self, self.open_lesson, self.lesson.hand_in)
         fill_menu(self._lessons, [None, *self.sampler.actions])
         saving = self.view_saving
         fill_menu(self._lessons, [None, self.hide_answer, saving.rates, saving.animate, saving.record])

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from engine.lessons import built_in_lessons, in_language, read_lesson
+from engine.lessons.lesson import built_in_lessons, in_language, read_lesson
 from engine.problems import Problem, Refusal
 from engine.text.translation import LANGUAGES, _
 from gui import preferences
@@ -122,9 +122,9 @@ def sample_menu(window: QWidget, opening: Opening) -> QMenu:
     return _submenu(window, _("Open Sa&mple"), samples)
 
 
-def lesson_menu(window: QWidget, open_lesson: Callable[[Path], None]) -> QMenu:
+def lesson_menu(window: QWidget, open_lesson: Callable[[Path], None], hand_in: QAction) -> QMenu:
     """The lessons are read when it first opens."""
-    menu = QMenu(_("&Lessons"), window)
+    menu = QMenu(_("&Learn"), window)
     menu.setObjectName("lessons")
 
     def browse() -> None:
@@ -133,11 +133,12 @@ def lesson_menu(window: QWidget, open_lesson: Callable[[Path], None]) -> QMenu:
 
     def list_lessons() -> None:
         for number, path in enumerate(built_in_lessons(), 1):
-            title = f"&{number}  {in_language(read_lesson(path).title)}"
+            title = f"{number // 10 or ''}&{number % 10}  {in_language(read_lesson(path).title)}"
             menu.insertAction(separator, action(menu, title, partial(open_lesson, path)))
 
     separator = menu.addSeparator()
     menu.addAction(action(menu, _("&Open Lesson…"), browse, "", "open_lesson"))
+    menu.addAction(hand_in)
     menu.aboutToShow.connect(list_lessons, Qt.ConnectionType.SingleShotConnection)
     return menu
 

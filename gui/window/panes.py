@@ -33,6 +33,7 @@ class Panes(QSplitter):
             descent: self._toggle(_("&Cost Plot"), "Ctrl+8", "show_cost"),
             model: self._toggle(_("&Model Panel"), "Ctrl+9", "show_model"),
         }
+        self.cost_switch = self._shown[descent]
         self._maximise = action(self, _("Ma&ximise Pane"), self._toggle_maximised, "Ctrl+Shift+M", "maximise")
         self._maximise.setCheckable(True)
         self.commands = [*self._shown.values(), self._maximise]

@@ -169,12 +169,8 @@ class DrawingTool(QWidget):
         self._set(new if self._filled_ids() <= self._own_ids else None)
 
     def _follow_fit(self) -> None:
-        """The model goes straight to the exact answer, unless that is hidden, descent is paused or a race is on."""
-        snapshot = self._playback.snapshot
-        waits = self._playback.session.answer_hidden or snapshot.paused or snapshot.timeline.entrants
-        if self.drawing and snapshot.current and not waits:
-            self._playback.set_coefficients(snapshot.current.fit.coefficients, _("data changed"))
-            self._playback.play()
+        if self.drawing:
+            self._playback.go_to_exact_answer()
 
     def _set(self, drawing: Drawing | None) -> None:
         ranges, self.drawing = self.ranges, drawing

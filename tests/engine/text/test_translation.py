@@ -7,7 +7,7 @@ from string import Formatter
 import pytest
 
 import main
-from engine.lessons import built_in_lessons, read_lesson
+from engine.lessons.lesson import built_in_lessons, read_lesson
 from engine.text.translation import _, language, use_language
 from scripts.catalogues import TRANSLATED, compiled, forms, po_path, untranslated, updated
 
@@ -42,11 +42,16 @@ def test_translations_keep_the_fields_the_options_and_the_mnemonics(catalogue):
     assert [(english, text) for english, text in pairs(catalogue) if parts(english) != parts(text)] == []
 
 
+def texts_of(lesson):
+    steps = (text for step in lesson.step for text in (step.text, step.hint, step.after, *step.choices) if text)
+    return [lesson.title, lesson.ending, *steps]
+
+
 def test_lessons_quote_labels_as_the_window_has_them():
     japanese = dict(pairs(updated("ja")))
     labels = {text.replace("{row}", "8") for text in japanese.values()} | {"users", "views"}
     for lesson in map(read_lesson, built_in_lessons()):
-        for text in (lesson.title, lesson.ending, *(step.text for step in lesson.step)):
+        for text in texts_of(lesson):
             assert set(re.findall("「(.*?)」", text["ja"])) <= labels
             for quoted in set(re.findall("“(.*?)”", text["en"])) & set(japanese):
                 assert f"「{japanese[quoted]}」" in text["ja"]

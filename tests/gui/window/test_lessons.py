@@ -1,10 +1,21 @@
+import re
+import shutil
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMenu
 
-from engine.lessons import built_in_lessons, read_lesson
-from engine.text.translation import LANGUAGES
+from engine.lessons.attempt import Attempt
+from engine.lessons.lesson import built_in_lessons, read_lesson
+from engine.problems import Refusal
+from engine.text.translation import LANGUAGES, _
+from gui.widgets.controls import NumberField
+from gui.window.lessons.hand_in import HandInDialog
 from gui.window.main_window import MainWindow
+from resources import FOLDER
+from tests.engine.text.test_translation import texts_of
+from tests.gui.scene.test_dragging import Hand
 
 
 def tick(user, row):
@@ -38,50 +49,150 @@ def use_the_starred_degree(user):
     user.press_button("Use Selected")
 
 
+def say(text):
+    return lambda user: user.type_into_field(user.window.lesson.question.number, text)
+
+
+def pick(number):
+    return lambda user: (user.click(user.window.lesson.question.options[number - 1]), user.press_button("Answer"))
+
+
+def then(*plays):
+    return lambda user: [(play(user), user.wait()) for play in plays]
+
+
+def say_the_steps(user):
+    say(re.search(r"[\d,]+", user.window.status.whole)[0])(user)
+
+
+def scale(user):
+    user.choose(user.window.toolbar.scaling, "standard")
+
+
+def field_named(user, name):
+    return next(f for f in user.window.findChildren(NumberField) if f.isVisible() and f.accessibleName() == _(name))
+
+
+def set_threshold(user):
+    user.type_into_field(field_named(user, "Threshold"), "0.8")
+
+
+def drag(start, end):
+    def play(user):
+        hand = Hand(user)
+        hand.wait()
+        hand.pull(hand.spot(*start), hand.spot(*end))
+        hand.release()
+
+    return play
+
+
+def last_point(user):
+    return [column.values[-1] for column in user.window.document.table.columns]
+
+
+def sample_often(user):
+    user.trigger("sample_often")
+
+
+def undo(user):
+    user.trigger("undo")
+
+
+SHOW = press("Show Me")
 PLAYS = {
     "1_by_hand": [
         lambda user: set_by_hand(user, "0", "1"),
-        lambda user: set_by_hand(user, "100", "0.45", "0.5"),
+        lambda user: set_by_hand(user, "0", "1", "0.2"),
+        say("50"),
         press("Run"),
+        say("18.35"),
     ],
-    "2_two_features": [lambda user: (tick(user, 1), tick(user, 0)), lambda user: tick(user, 0), press("Show Me")],
-    "3_learning_rate": [press("Run"), set_alpha("0.6"), set_alpha("1.6"), press("Show Me", "Ladder")],
-    "4_scaling": [press("Run"), press("Show Me"), lambda user: user.choose(user.window.toolbar.scaling, "standard")],
+    "2_two_features": [
+        lambda user: (tick(user, 1), tick(user, 0)),
+        lambda user: tick(user, 0),
+        then(SHOW, pick(3)),
+    ],
+    "3_learning_rate": [
+        *(press("Run"), say_the_steps, set_alpha("0.6"), set_alpha("1.9"), set_alpha("2.1"), pick(2)),
+        press("Show Me", "Ladder"),
+    ],
+    "4_scaling": [SHOW, press("Run"), pick(1), scale, say_the_steps],
     "5_overfitting": [
-        lambda user: set_degree(user, 2),
+        then(SHOW, lambda user: user.window.model.more.content.degree.setValue(2)),
+        pick(1),
         lambda user: set_degree(user, 10),
-        press("Show Me"),
+        say("88"),
+        then(SHOW, say("2")),
         use_the_starred_degree,
     ],
     "6_one_bad_point": [
-        press("Show Me"),
-        press("Exclude row 8"),
-        lambda user: (user.trigger("undo"), user.type_into_cell(7, 0, "5.8")),
+        say("8"),
+        press("Show Me", "Exclude row 8"),
+        then(SHOW, say("6")),
+        then(undo, lambda user: user.type_into_cell(7, 0, "5.8")),
     ],
+    "7_leverage": [
+        drag((4, 18), (4, 32)),
+        pick(2),
+        then(undo, drag((13, 36), (13, 22))),
+        then(lambda user: Hand(user).click(Hand(user).spot(*last_point(user))), say("0.87")),
+        lambda user: drag(last_point(user), (4, 16))(user),
+    ],
+    "8_what_95_means": [
+        then(*[lambda user: user.trigger("sample_again")] * 5),
+        sample_often,
+        lambda user: say(re.search(r"(?:truth:|個中) (\d+)", user.window.sampler.plots.words.text())[1])(user),
+        pick(2),
+        then(lambda user: user.type_into_field(field_named(user, "Rows"), "200"), sample_often),
+        pick(2),
+    ],
+    "9_boundary": [pick(2), then(SHOW, pick(2)), then(SHOW, say("13")), set_threshold, then(SHOW, pick(1))],
+    "10_forecast": [press("Forecast over time"), pick(3), then(SHOW, say("4,124")), pick(1), pick(1)],
 }
+FIRST_PLAYS = {
+    "2_two_features": [lambda user: (tick(user, 1), tick(user, 0)), lambda user: tick(user, 0), SHOW],
+    "3_learning_rate": [press("Run"), set_alpha("0.6"), set_alpha("1.6"), press("Show Me", "Ladder")],
+    "6_one_bad_point": [SHOW, press("Exclude row 8"), then(undo, lambda user: user.type_into_cell(7, 0, "5.8"))],
+}
+"""The others wait on long descents."""
 
 
-@pytest.mark.parametrize("path", built_in_lessons(), ids=lambda path: path.stem)
-def test_each_lesson_can_be_played_through(user, path):
-    menu, panel = user.window.findChild(QMenu, "lessons"), user.window.lesson
-    menu.aboutToShow.emit()
-    menu.actions()[built_in_lessons().index(path)].trigger()
+def play_through(user, plays):
     user.wait()
-    for place, play in enumerate(PLAYS[path.stem]):
-        assert panel.place == place
+    attempt = user.window.lesson.attempt
+    for place, play in enumerate(plays):
+        assert attempt.place == place
         play(user)
         user.wait()
-    assert panel.place == len(panel.lesson.step)
-    user.press_button("Close")
-    assert not panel.isVisible()
+    assert attempt.step is None and not attempt.unsolved
 
 
 @pytest.mark.parametrize("path", built_in_lessons(), ids=lambda path: path.stem)
-def test_each_lesson_is_in_every_language(path):
-    lesson = read_lesson(path)
-    assert all(
-        set(words) == set(LANGUAGES) for words in (lesson.title, lesson.ending, *(step.text for step in lesson.step))
-    )
+def test_each_lesson_can_be_played_through(start, path):
+    user = start()
+    menu = user.window.findChild(QMenu, "lessons")
+    menu.aboutToShow.emit()
+    menu.actions()[built_in_lessons().index(path)].trigger()
+    play_through(user, PLAYS[path.stem])
+    user.press_button("Close")
+    assert not user.window.lesson.isVisible() and user.window.panes.cost_switch.isChecked()
+
+
+def test_the_lessons_of_the_first_release_can_be_played_through(start, tmp_path):
+    user = start()
+    shutil.copytree(FOLDER / "samples", tmp_path / "samples")
+    shutil.copytree(Path(__file__).with_name("first_lessons"), tmp_path / "lessons")
+    assert [len(Attempt.of(path).unsolved) for path in sorted(tmp_path.glob("lessons/*"))] == [3, 3, 4, 3, 4, 3]
+    for name, plays in FIRST_PLAYS.items():
+        user.window.open_lesson(tmp_path / "lessons" / f"{name}.toml")
+        play_through(user, plays)
+
+
+def test_each_lesson_is_in_every_language_and_leads_to_the_next():
+    lessons = list(map(read_lesson, built_in_lessons()))
+    assert all(set(words) == set(LANGUAGES) for lesson in lessons for words in texts_of(lesson))
+    assert [lesson.next for lesson in lessons] == [*(path.name for path in built_in_lessons()[1:]), ""]
 
 
 def test_a_lesson_never_takes_the_place_of_work(user):
@@ -108,3 +219,87 @@ def test_a_teachers_own_lesson_opens_or_says_what_is_wrong(user, tmp_path, dialo
     user.wait()
     assert words in user.window.bar.message.text()
     assert user.window.lesson.text.text() == ("" if words else "<b>Forecast</b>")
+
+
+QUIZ = """
+title = "Quiz"
+ending = "The end"
+next = "quiz.toml"
+start.data = "mine.csv"
+
+[[step]]
+text = "<b>Slope?</b>"
+answer = "slope"
+within = 0.1
+hint = "Look again."
+after = "It is 2.5."
+
+[[step]]
+text = "Which?"
+choices = ["<i>this</i>", "that"]
+answer = 2
+"""
+
+
+@pytest.fixture
+def quiz(start, tmp_path):
+    (tmp_path / "mine.csv").write_text("x,y\n1,2\n2,5\n3,7\n")
+    (tmp_path / "quiz.toml").write_text(QUIZ)
+    user = start()
+    user.window.open_lesson(tmp_path / "quiz.toml")
+    user.wait()
+    return user
+
+
+def test_skipping_is_not_solving(quiz):
+    panel = quiz.window.lesson
+    quiz.press_button("Skip")
+    assert panel.outcome.text() == "You skipped step 1."
+    pick(2)(quiz)
+    assert panel.attempt.score == "Solved 1 of 2" and panel.text.text().startswith("Steps still to solve: 1.")
+    quiz.press_button("Back")
+    for wrong, words in (("two", "Type a number."), ("2.7", "Look again.")):
+        say(wrong)(quiz)
+        assert panel.attempt.place == 0 and words in panel.hint.text()
+    say("2.4")(quiz)
+    assert "It is 2.5." in panel.outcome.text()
+    quiz.press_button("Next")
+    assert panel.text.text() == "The end"
+
+
+def test_what_is_handed_in_has_every_answer_of_each_lesson_as_text(quiz, dialogs, tmp_path):
+    then(say("9"), say("2.5"), pick(1), pick(2), press("Next Lesson", "Skip", "Skip", "Save to Hand In"))(quiz)
+    dialog, dialogs.path = quiz.window.findChild(HandInDialog), tmp_path / "work.html"
+    dialog.name.setText("<script>山田</script>")
+    dialog.notes.setPlainText("a < b & c")
+    dialog.findChild(QDialogButtonBox).accepted.emit()
+    quiz.wait()
+    page = dialogs.path.read_text(encoding="utf-8")
+    assert not re.search("<(script|b|i)>", page) and page.count("<img") == 2
+    for words in ("&lt;script&gt;山田", "a &lt; b &amp; c", "Answer 1: 9", "Answer 1: &lt;i&gt;this", "Answer 2: that"):
+        assert words in page
+    assert re.findall(r"Solved \d of 2", page) == ["Solved 2 of 2", "Solved 0 of 2"]
+
+
+def test_the_next_lesson_never_takes_the_place_of_added_rows(quiz):
+    press("+ row", "Skip", "Skip", "Next Lesson")(quiz)
+    (other,) = {w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible()} - {
+        quiz.window
+    }
+    assert len(quiz.window.document.table) == 4
+    assert other.close()
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ('choices = ["a", "b"]\nanswer = 0', "number of a choice"),
+        ("answer = 1\ndone = { degree = 2 }", "either a question"),
+        ('answer = "status"', "cannot notice “status”"),
+        ("switch = { lights = true }", "lights"),
+    ],
+)
+def test_a_step_that_could_never_be_solved_is_refused(tmp_path, step, words):
+    (path := tmp_path / "bad.toml").write_text(f'title = ""\nstart.data = "a.csv"\n[[step]]\ntext = ""\n{step}')
+    with pytest.raises(Refusal, match=words):
+        read_lesson(path)

@@ -1,0 +1,100 @@
+"""A student's way through a lesson, and the page that they hand in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from engine.analysis.sampling.made_up import is_as_generated
+from engine.lessons.facts import NUMBERS
+from engine.lessons.lesson import Lesson, Step, in_language, lesson_project, read_lesson
+from engine.output.report.blocks import Block, Bullets, Picture, Text, as_web_page
+from engine.project.project import Project
+from engine.text.format import figure
+from engine.text.translation import _
+
+
+@dataclass
+class Attempt:
+    path: Path
+    lesson: Lesson
+    project: Project
+    """As the lesson begins."""
+    place: int = 0
+    """The step on show, or their count at the ending."""
+    solved: dict[int, dict[str, float]] = field(default_factory=dict)
+    """By place, the numbers that the step noticed when it was solved."""
+    answers: dict[int, list[float]] = field(default_factory=dict)
+    """By place, each that was given, right or wrong."""
+    pictures: dict[int, Picture] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, path: Path) -> Attempt:
+        lesson = read_lesson(path)
+        return cls(path, lesson, lesson_project(path, lesson))
+
+    @property
+    def step(self) -> Step | None:
+        return self.lesson.step[self.place] if self.place < len(self.lesson.step) else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the step on show waits to be solved."""
+        return self.place in self.unsolved
+
+    @property
+    def unsolved(self) -> list[int]:
+        return [place for place, step in enumerate(self.lesson.step) if step.is_task and place not in self.solved]
+
+    @property
+    def score(self) -> str:
+        message = _("Solved {solved} of {count}")
+        return message.format(solved=len(self.solved), count=len(self.solved) + len(self.unsolved))
+
+    def notice(self, facts: Mapping[str, Any]) -> bool:
+        """Whether these facts solve the step on show."""
+        if not (self.step and self.is_open and self.step.is_done(facts)):
+            return False
+        self.solved[self.place] = {name: facts[name] for name in self.step.done if name in NUMBERS}
+        return True
+
+    def answer(self, given: float, facts: Mapping[str, Any]) -> bool:
+        assert self.step
+        self.answers.setdefault(self.place, []).append(given)
+        if right := self.step.accepts(given, facts):
+            self.solved[self.place] = {}
+        return right
+
+    def holds_only_its_data(self, project: Project) -> bool:
+        """Cells may have been edited, as lessons ask, but no row or column has come or gone by hand."""
+        if is_as_generated(project.table, project.generator):
+            return True
+        now, then = ([(c.name, len(c.values)) for c in each.table.columns] for each in (project, self.project))
+        return now == then
+
+
+def hand_in_page(attempts: Sequence[Attempt], name: str, notes: str, when: datetime) -> str:
+    title = _("Lesson record")
+    blocks: list[Block] = [Text(title, "title"), Text(name), Text(f"{when:%Y-%m-%d %H:%M}", "quiet")]
+    blocks += map(Text, notes.splitlines())
+    return as_web_page(title, [*blocks, *(block for attempt in attempts for block in _record(attempt))])
+
+
+def _record(attempt: Attempt) -> Iterator[Block]:
+    yield Text(in_language(attempt.lesson.title), "heading")
+    yield Text(attempt.score)
+    for place, step in enumerate(attempt.lesson.step):
+        outcome = _("Solved") if place in attempt.solved else _("Not solved")
+        yield Text(f"{place + 1}. {outcome * step.is_task}", "subheading")
+        yield Text(in_language(step.text))
+        lines = [f"{name} = {figure(value)}" for name, value in attempt.solved.get(place, {}).items()]
+        for count, given in enumerate(attempt.answers.get(place, ()), 1):
+            answer = in_language(step.choices[int(given) - 1]) if step.choices else f"{given:.15g}"
+            lines.append(_("Answer {count}: {answer}").format(count=count, answer=answer))
+        if lines:
+            yield Bullets(lines)
+        if picture := attempt.pictures.get(place):
+            yield picture

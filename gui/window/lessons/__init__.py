@@ -1,0 +1,1 @@
+"""The lesson panel, and what a lesson does to the rest of the window."""

@@ -1,0 +1,74 @@
+"""What a lesson reads from the window and does to it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from PySide6.QtGui import QAction
+
+from engine.lessons.facts import Switch, model_facts, sample_facts
+from gui.pages.model import ModelPanel
+from gui.pages.views import Views
+from gui.scene.panel import ScenePanel
+from gui.scene.settings import FROM_THE_TOP
+from gui.state.playback import Playback
+from gui.state.sampling import Sampling
+
+_COMPARISONS = {"degrees": "degrees", "each_feature": "features"}
+
+
+class LessonControls:
+    def __init__(
+        self, playback: Playback, sampling: Sampling, views: Views, model: ModelPanel, scene: ScenePanel
+    ) -> None:
+        self.playback, self.views, self._model, self._scene = playback, views, model, scene
+        self.sampling = sampling
+        self.switches: dict[Switch, QAction] = {}
+        self._before: dict[Switch, bool] = {}
+        self._wanted: Mapping[Switch, bool] = {}
+
+    def facts(self, wanted: Collection[str]) -> dict[str, Any]:
+        """Empty while the model is being fitted, or is refused."""
+        timeline, analysis = self.playback.timeline, self.playback.snapshot.current
+        if analysis is None:
+            return {}
+        return {
+            **model_facts(self.playback.session.document.project, analysis, timeline.run, wanted),
+            **sample_facts(self.sampling.samples),
+            **{name: control.isChecked() for name, control in self.switches.items()},
+            "rewound": timeline.cursor is not None,
+            "racing": bool(timeline.entrants),
+            "page": self.views.front,
+        }
+
+    def set_switches(self, wanted: Mapping[Switch, bool]) -> None:
+        """One that is no longer named goes back to how it was. One that the learner changed meanwhile is left."""
+        for name, control in self.switches.items():
+            if wanted.get(name) == self._wanted.get(name):
+                continue
+            before = self._before.setdefault(name, control.isChecked()) if name in wanted else self._before.pop(name)
+            if wanted.get(name, before) != control.isChecked():
+                control.trigger()
+        self._wanted = wanted
+
+    def can_show(self, name: str) -> bool:
+        """Whether showing it would change anything."""
+        if name == "options":
+            return not self._model.more.view_state()
+        if mode := _COMPARISONS.get(name):
+            return self.views.front != "comparison" or not self.views.open("comparison").modes[mode].isChecked()
+        if name == "top" and (view := self._scene.view):
+            return self.views.front != "model" or view.pose.elevation != FROM_THE_TOP.elevation
+        return name in self.views.pages and name != self.views.front
+
+    def show(self, name: str) -> None:
+        if name == "options":
+            self._model.more.heading.click()
+        elif mode := _COMPARISONS.get(name):
+            self.views.open("comparison").modes[mode].click()
+        elif name == "top" and (view := self._scene.view):
+            self.views.open("model")
+            view.animate_to(FROM_THE_TOP)
+        else:
+            self.views.open(name)

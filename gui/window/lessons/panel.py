@@ -1,0 +1,220 @@
+"""The lesson panel: it stays in view above the table, and moves on when the learner has solved a step."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QEnterEvent, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from engine.lessons.attempt import Attempt
+from engine.lessons.facts import Switch
+from engine.lessons.lesson import Range, in_language
+from engine.output.report.blocks import WIDTH, Picture
+from engine.project.source import Opened
+from engine.text.translation import _
+from gui.files.save import Saving
+from gui.theme import paint_notice
+from gui.widgets.controls import action, button, label, primary_button
+from gui.widgets.png import png
+from gui.widgets.throttle import Throttle
+from gui.window.lessons.controls import LessonControls
+from gui.window.lessons.hand_in import HandInDialog
+from gui.window.lessons.question import Question
+
+
+class LessonPanel(QWidget):
+    next_wanted = Signal(Path)
+
+    def __init__(self, controls: LessonControls, saving: Saving) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.controls, self._saving, self._playback = controls, saving, controls.playback
+        self._session, self._document = self._playback.session, self._playback.session.document
+        self.attempt: Attempt | None = None
+        self.attempts: list[Attempt] = []
+        """Those that can be handed in, the one under way among them."""
+        self._revision: object = None
+        self._dialog: HandInDialog | None = None
+        self.hand_in = action(self, _("Save to Hand &In…"), self._hand_in, "", "hand_in")
+        self.hand_in.setEnabled(False)
+        self._build()
+        self._throttle = Throttle(self._check_step, 100, self)
+        for signal in (self._playback.moved, self._playback.state_changed, controls.views.page_changed):
+            signal.connect(self._throttle.request)
+        for signal in (self._document.changed, controls.sampling.changed):
+            signal.connect(self._throttle.request)
+        self._document.replaced.connect(self.end)
+        self._session.analysed.connect(self._go_to_exact_answer)
+
+    @property
+    def is_finished(self) -> bool:
+        """At a lesson's ending, with nothing in the window but what the lesson put there."""
+        attempt = self.attempt
+        return bool(attempt and attempt.step is None and attempt.holds_only_its_data(self._document.project))
+
+    @property
+    def is_exact(self) -> bool:
+        return self.attempt is not None and self.attempt.lesson.start.exact
+
+    def use_switches(self, switches: dict[Switch, QAction]) -> None:
+        self.controls.switches = switches
+        for switch in switches.values():
+            switch.toggled.connect(self._throttle.request)
+
+    def begin(self, attempt: Attempt, earlier: list[Attempt]) -> None:
+        start = attempt.lesson.start
+        self.end()
+        self._document.open(Opened(attempt.project), Path(start.data).name or _("Made-up data"))
+        self.controls.views.open("model")
+        if start.paused:
+            self._playback.pause()
+        self.resume(attempt, [*(each for each in earlier if each.solved or each.answers), attempt])
+
+    def resume(self, attempt: Attempt | None, attempts: list[Attempt]) -> None:
+        self.attempt, self.attempts[:] = attempt, attempts
+        self.hand_in.setEnabled(bool(attempts))
+        if attempt:
+            self._session.set_lesson(True, attempt.lesson.start.quiet)
+            self._title.setText(in_language(attempt.lesson.title))
+            self._go_to(attempt.place)
+            self._go_to_exact_answer()
+            self.show()
+
+    def end(self) -> None:
+        if self.attempt:
+            self.attempt = None
+            self._session.set_lesson(False)
+            self.controls.set_switches({})
+            self.hide()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """The learner may have found the place unaided."""
+        self._show_offer()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        paint_notice(self, "note")
+
+    def _build(self) -> None:
+        self._title, self._count = label(bold=True), label(muted=True, wrap=False)
+        self.outcome, self.text, self.hint, self.question = label(muted=True), label(), label(bold=True), Question()
+        self.question.answered.connect(self._answer)
+        self.question.incomplete.connect(self._show_hint)
+        self._back, self._next = button(_("Back"), lambda: self._go_by(-1)), button(_("Skip"), lambda: self._go_by(1))
+        self._offer = button(_("Show Me"), self._show_page)
+        self._save = button(_("Save to Hand In…"), self._hand_in)
+        self._onward = primary_button(_("Next Lesson"), self._open_next)
+        buttons, ending = QHBoxLayout(), QHBoxLayout()
+        buttons.addWidget(self._count, 1)
+        for control in (self._offer, self._back, self._next):
+            control.setMinimumWidth(self.fontMetrics().horizontalAdvance(control.text()) + 18)
+            buttons.addWidget(control)
+        ending.addWidget(self._save)
+        ending.addWidget(self._onward)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 6, 6, 6)
+        for widget in (self._title, self.outcome, self.text, self.question, self.hint):
+            layout.addWidget(widget)
+        layout.addLayout(ending)
+        layout.addLayout(buttons)
+        self.hide()
+
+    def _go_by(self, steps: int) -> None:
+        if attempt := self.attempt:
+            if attempt.step is None and steps > 0:
+                self.end()
+            elif attempt.step is None and attempt.unsolved:
+                self._go_to(attempt.unsolved[0])
+            else:
+                self._go_to(attempt.place + steps)
+
+    def _go_to(self, place: int) -> None:
+        attempt = self.attempt
+        assert attempt
+        attempt.place, self._revision = place, self._document.revision
+        lesson, step = attempt.lesson, attempt.step
+        self.controls.set_switches(lesson.switches_at(place))
+        self.outcome.setText(outcome := _outcome(attempt, place - 1))
+        self.outcome.setVisible(bool(outcome))
+        self.text.setText(in_language(step.text) if step else _ending(attempt))
+        self.question.ask(step if attempt.is_open else None)
+        self._show_hint("✓ " + _("Solved") if place in attempt.solved else "")
+        self._count.setText(f"{place + 1} / {len(lesson.step)}" if step else attempt.score)
+        self._back.setEnabled(place > 0)
+        self._next.setText(_("Close") if step is None else _("Skip") if attempt.is_open else _("Next"))
+        self._save.setVisible(step is None)
+        self._onward.setVisible(step is None and bool(lesson.next))
+        self._show_offer()
+
+    def _show_offer(self) -> None:
+        step = self.attempt.step if self.attempt else None
+        self._offer.setVisible(step is not None and self.controls.can_show(step.show))
+
+    def _show_hint(self, text: str) -> None:
+        self.hint.setText(text)
+        self.hint.setVisible(bool(text))
+
+    def _show_page(self) -> None:
+        if self.attempt and (step := self.attempt.step) and self.controls.can_show(step.show):
+            self.setFocus()
+            self.controls.show(step.show)
+        self._show_offer()
+
+    def _check_step(self) -> None:
+        self._show_offer()
+        if (attempt := self.attempt) and attempt.is_open and (step := attempt.step) and step.done:
+            facts = self.controls.facts(step.facts)
+            if facts and attempt.notice(facts | {"edited": self._document.revision is not self._revision}):
+                self._move_on(attempt)
+
+    def _answer(self, given: float) -> None:
+        if (attempt := self.attempt) and (step := attempt.step):
+            if attempt.answer(given, self.controls.facts(step.facts)):
+                self.setFocus()  # It would pass to Back or Skip, which one key too many would press.
+                self._move_on(attempt)
+                if self.question.number.isVisible():
+                    self.question.number.setFocus()
+            else:
+                self._show_hint(f"✗ {_('Not quite.')} {in_language(step.hint)}".strip())
+
+    def _move_on(self, attempt: Attempt) -> None:
+        image = self.controls.views.grab().toImage()
+        width = min(self.controls.views.width(), WIDTH * 2 // 3)
+        if not image.isNull():
+            attempt.pictures[attempt.place] = Picture(png(image), width, width * image.height() // image.width(), "")
+        self._go_to(attempt.place + 1)
+
+    def _go_to_exact_answer(self) -> None:
+        if self.is_exact:
+            if self._playback.snapshot.paused:
+                self._playback.play()
+            self._playback.go_to_exact_answer()
+
+    def _open_next(self) -> None:
+        if attempt := self.attempt:
+            self.next_wanted.emit(attempt.path.parent / attempt.lesson.next)
+
+    def _hand_in(self) -> None:
+        """The dialog is kept, and with it what was typed."""
+        self._dialog = self._dialog or HandInDialog(self.attempts, self._saving, self)
+        self._dialog.open()
+
+
+def _outcome(attempt: Attempt, place: int) -> str:
+    """What is said of a step once it is left behind."""
+    if place < 0 or not (step := attempt.lesson.step[place]).is_task:
+        return ""
+    if place not in attempt.solved:
+        return _("You skipped step {number}.").format(number=place + 1) if attempt.step else ""
+    judged = step.asks and step.answer not in (None, Range())
+    words = " ".join(filter(None, [_("Right.") * judged, in_language(step.after)]))
+    return words and f"✓ {words}" if judged else words
+
+
+def _ending(attempt: Attempt) -> str:
+    """The lesson's own would tell what the skipped steps were to show."""
+    if unsolved := attempt.unsolved:
+        numbers = ", ".join(str(place + 1) for place in unsolved)
+        return _("Steps still to solve: {numbers}. Back takes you to the first.").format(numbers=numbers)
+    return in_language(attempt.lesson.ending) or _("That was the last step.")
