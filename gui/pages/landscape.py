@@ -209,7 +209,8 @@ class LandscapePage(QWidget):
         objective, old = history.run.objective, self.landscape
         wanted = [names.index(name) for name in self._wanted if name in names]
         shown = tuple(dict.fromkeys(wanted + sorted(by_weight(objective)[:2])))[:2]
-        following = self.follow.isChecked() and len(names) > 2
+        # A click would otherwise set the other coefficients to their exact values.
+        following = (self.follow.isChecked() or self._playback.session.answer_hidden) and len(names) > 2
         held = path_of(history, objective, self._playback.timeline.cursor).thetas[-1] if following else None
         if not old or old.objective is not objective or old.shown != shown:
             self._bounds, self._zoom, self._pinned = None, 1.0, False
@@ -257,7 +258,7 @@ class LandscapePage(QWidget):
         self.views.button(_BOWL).setEnabled(len(names) > 1)
         for box in self.terms:
             box.setVisible(len(names) > 1 and (view != _PATHS or len(names) > len(colours().series)))
-        self.follow.setVisible(len(names) > 2 and view != _PATHS)
+        self.follow.setVisible(len(names) > 2 and view != _PATHS and not self._playback.session.answer_hidden)
         self._side.zooms.setVisible(view != _PATHS)
         self.units.setVisible(view == _PATHS)
         self.readout.setVisible(view == _CONTOURS)

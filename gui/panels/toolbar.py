@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout, QWidget
 
 from engine.descent.methods import METHODS
+from engine.descent.races import RACE_STEPS
 from engine.descent.settings import SCALING_NAMES, DescentSettings
 from engine.descent.timeline import FULL_SPEED
 from engine.text.format import figure
@@ -222,7 +223,7 @@ class DescentToolbar(QWidget):
         self.beta.show_value(settings.momentum)
         self.beta.setPlaceholderText(_("auto {value}").format(value=figure(run.setup.beta, 3) if run else ""))
         self.beta_slider.show_value(run.setup.beta if run else 0)
-        limit = self._document.project.descent.steps  # Not a race's own, which is no setting of the user's.
+        limit = _NO_LIMIT if snapshot.timeline.entrants and settings.steps == RACE_STEPS else settings.steps
         self.steps.show_value(None if limit == _NO_LIMIT else limit)
         self.steps_slider.show_value(limit)
         self._arrange(METHODS[settings.method].default_beta is not None, limit != _NO_LIMIT)

@@ -20,7 +20,7 @@ from gui.theme import colours
 def _room_for(history: RunHistory) -> int:
     """How many of its own steps the axis holds."""
     doubled: int = 10 * 2 ** ceil(log2(max(history.last_step, 10) / 10))
-    return min(doubled - history.offset, max(history.run.setup.settings.steps, 10))
+    return min(doubled - history.offset, max(ceil(1.02 * history.run.setup.settings.steps), 10))
 
 
 class StepPlot(Canvas):

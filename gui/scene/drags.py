@@ -109,7 +109,7 @@ class PointDrag(Drag):
             self._table = self._document.table
 
     def _follow(self) -> None:
-        if self._had_ended and (analysis := self._session.snapshot.current):
+        if self._had_ended and not self._session.answer_hidden and (analysis := self._session.snapshot.current):
             self._pinned = True
             self._playback.set_coefficients(analysis.fit.coefficients, _("data changed"))
         if self._over:

@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QFont
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QStackedWidget, QWidget
 
 from engine.progress import Cancelled
 from engine.text.translation import _
@@ -79,6 +79,8 @@ class FullScreen(QObject):
         way_back.hide()
         self.command.toggled.connect(way_back.setVisible)
         views.page_changed.connect(self._arrange)
+        if isinstance(lower := panes.middle.widget(1), QStackedWidget):  # Samples can take descent's place.
+            lower.currentChanged.connect(self._arrange)
 
     def leave(self) -> None:
         if self.command.isChecked():
@@ -114,8 +116,9 @@ class FullScreen(QObject):
         self._toolbar.unfold(full or views.view == "descent")
         self._cost.setVisible(only_cost or not full)
         self._cost.name_entrants(only_cost)
-        if pane := self._toolbar.parentWidget():
-            pane.setMaximumHeight(self._toolbar.sizeHint().height() if full and not only_cost else _ANY_HEIGHT)
+        if pane := self._panes.middle.widget(1):
+            only_toolbar = full and not only_cost and self._toolbar.isVisibleTo(pane)
+            pane.setMaximumHeight(self._toolbar.sizeHint().height() if only_toolbar else _ANY_HEIGHT)
         self._panes.project(view=full and not only_cost, descent=full and descending)
 
 
@@ -129,7 +132,7 @@ class ViewSaving(QObject):
         self._window, self._playback, self._views, self._cost = window, playback, views, cost
         self._exporting = exporting
         self._recorder = Recorder(lambda: cost if _shows_cost(views) else views.parentWidget() or views, self)
-        self.animate = action(window, _("Save This View as an &Animation…"), self._animate, "", "animate_view")
+        self.animate = action(window, _("Save This &View as an Animation…"), self._animate, "", "animate_view")
         self.record = action(window, _("&Record This View"), self._record, "Shift+F11", "record_view")
         self.rates = action(window, _("&Plot J for Several α and Save…"), self._plot_rates, "", "plot_rates")
         _switch(window, self.record, _("Recording. Stop and Save"))

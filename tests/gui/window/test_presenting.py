@@ -65,6 +65,20 @@ def test_the_hidden_answer_is_in_no_text_and_no_picture_until_it_is_shown(user, 
     assert window.views.open("inference").isVisible()
 
 
+def test_neither_made_up_data_nor_a_click_on_the_landscape_gives_the_answer_away(user):
+    window = user.window
+    user.trigger("hide_answer")
+    user.trigger("make_up_data")
+    user.wait()
+    user.trigger("sample_again")
+    user.wait()
+    layers = window.scene.view.layers
+    assert not (len(layers.samples.truth.places) or len(layers.samples.fan.places) or user.plane().any())
+    assert not window.sampler.above_table.isVisible()
+    landscape = window.views.open("landscape").landscape
+    assert not landscape.theta_at(np.zeros(2)).any()
+
+
 def test_the_landscape_follows_beta_and_the_limit_before_they_are_let_go(user, qtbot):
     window, toolbar = user.window, user.window.toolbar
     page = window.views.open("landscape")
