@@ -49,4 +49,8 @@ def optimisers(setup: RunSetup) -> Entrants:
 
 def entrant_name(setup: RunSetup) -> str:
     parts = [_(setup.method.label), _(SCALING_NAMES[setup.settings.scaling])]
-    return _(", ").join([*parts, f"α = {figure(setup.alpha, 3)}"] if setup.method.default_alpha else parts)
+    if setup.method.default_alpha:
+        parts.append(f"α = {figure(setup.alpha, 3)}")
+    if setup.method.default_beta and setup.settings.momentum is not None:
+        parts.append(f"β = {figure(setup.beta, 3)}")
+    return _(", ").join(parts)

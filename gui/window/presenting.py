@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QFont
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QStackedWidget, QWidget
 
@@ -76,6 +76,7 @@ class FullScreen(QObject):
         window.addAction(self._escape)
         window.statusBar().addPermanentWidget(way_back := button("Esc", self.leave))
         way_back.setToolTip(_("Esc leaves full screen."))
+        way_back.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         way_back.hide()
         self.command.toggled.connect(way_back.setVisible)
         views.page_changed.connect(self._arrange)
@@ -101,6 +102,7 @@ class FullScreen(QObject):
             part.setFont(font)
         self._equation.size_type(panes.middle.font())
         self._arrange()
+        QTimer.singleShot(0, self, self._arrange)  # The toolbar has its new height by then.
         window.setWindowState(Qt.WindowState.WindowFullScreen if wanted else self._before[0])
         if not wanted:
             panes.setSizes(self._before[1])
