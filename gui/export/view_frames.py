@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QWidget
 from engine.progress import Cancelled
 from engine.text.translation import _
 from gui.export.gif import frame_steps
+from gui.plots.canvas import Canvas
 from gui.plots.cost import CostPanel
+from gui.scene.gl.viewport import Viewport
 from gui.scene.panel import ScenePanel
 from gui.state.playback import Playback
 from gui.widgets.progress import progress_dialog
@@ -24,23 +26,23 @@ _MOST_FRAMES, _INTERVAL, _LONGEST_PAUSE = 200, 100, 2000
 def replayed(playback: Playback, view: QWidget) -> list[QImage]:
     """A frame for each of some forty steps; none if the user cancels. Descent is left paused where it was."""
     playback.pause()
-    timeline, size = playback.timeline, _frame_size(view)
+    parts = (part for part in view.findChildren(QWidget) if isinstance(part, Canvas | Viewport) and part.isVisible())
+    picture = next(parts, view)  # Without the controls around it.
+    timeline, size = playback.timeline, _frame_size(picture)
+    grows = isinstance(view, CostPanel)
     steps, images = frame_steps(timeline.last_step), list[QImage]()
     with suppress(Cancelled), progress_dialog(_("Drawing the frames"), view.window()) as process_events:
         try:
             for step in steps:
                 process_events(len(images) / len(steps))
                 # Rewinding would only move a cursor along the cost plot.
-                grows = isinstance(view, CostPanel)
                 playback.show(timeline.copy(until=step) if grows else timeline.rewound(step), paused=True)
                 for throttle in view.findChildren(Throttle):
                     throttle.flush()
                 for scene in view.findChildren(ScenePanel):
                     scene.settle()
                 images.append(
-                    widget_image(view.canvas, *_COST_PLOT)
-                    if isinstance(view, CostPanel)
-                    else enlarged(view, size.width(), size.height())
+                    widget_image(picture, *_COST_PLOT) if grows else enlarged(picture, size.width(), size.height())
                 )
         finally:
             playback.show(timeline, paused=True)

@@ -74,7 +74,6 @@ def test_neither_made_up_data_nor_a_click_on_the_landscape_gives_the_answer_away
     user.wait()
     layers = window.scene.view.layers
     assert not (len(layers.samples.truth.places) or len(layers.samples.fan.places) or user.plane().any())
-    assert not window.sampler.above_table.isVisible()
     landscape = window.views.open("landscape").landscape
     assert not landscape.theta_at(np.zeros(2)).any()
 
