@@ -59,7 +59,7 @@ class RacePage(QWidget):
         self.add, self.end = button(_("Add Current Settings"), self._add), button(_("End Race"), self._end)
         self.use = button(_("Use Selected Settings"), self._use)
         self.remove = button(_("Remove"), self._remove)
-        self.remove.setToolTip(_("Take the selected row out of the race (Del)"))
+        self.remove.setToolTip(_("Take the selected row out of the race"))
         self.standings = ResultTableView(_("Race results"), _Standings())
         self.standings.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.standings.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
