@@ -176,6 +176,7 @@ class MainWindow(QMainWindow):
         preferences.settings().setValue("language", language)
         preferences.apply_language(preferences.chosen_language())
         self._remember_layout()
+        self.lesson.controls.set_switches({})  # The lesson sets them again, and can then put them back.
         document, window = self.document, self._open_window()
         window.document.take_over(document, self.view_state())
         window.source.translate_notes(shown=not self.bar.isHidden())

@@ -11,7 +11,7 @@ from engine.lessons.facts import Switch, model_facts, sample_facts
 from gui.pages.model import ModelPanel
 from gui.pages.views import Views
 from gui.scene.panel import ScenePanel
-from gui.scene.settings import FROM_THE_TOP
+from gui.scene.settings import FROM_THE_TOP, CameraPose
 from gui.state.playback import Playback
 from gui.state.sampling import Sampling
 
@@ -51,6 +51,13 @@ class LessonControls:
             if wanted.get(name, before) != control.isChecked():
                 control.trigger()
         self._wanted = wanted
+
+    def reset_view(self) -> None:
+        """As a lesson's first words expect it."""
+        self.views.open("model")
+        self._model.more.restore_view(False)
+        if self._scene.view:
+            self._scene.view.set_pose(CameraPose())
 
     def can_show(self, name: str) -> bool:
         """Whether showing it would change anything."""

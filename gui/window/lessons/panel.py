@@ -67,15 +67,15 @@ class LessonPanel(QWidget):
         start = attempt.lesson.start
         self.end()
         self._document.open(Opened(attempt.project), Path(start.data).name or _("Made-up data"))
-        self.controls.views.open("model")
-        if start.paused:
-            self._playback.pause()
+        self.controls.reset_view()
         self.resume(attempt, [*(each for each in earlier if each.solved or each.answers), attempt])
 
     def resume(self, attempt: Attempt | None, attempts: list[Attempt]) -> None:
         self.attempt, self.attempts[:] = attempt, attempts
         self.hand_in.setEnabled(bool(attempts))
         if attempt:
+            if attempt.lesson.start.paused:
+                self._playback.pause()
             self._session.set_lesson(True, attempt.lesson.start.quiet)
             self._title.setText(in_language(attempt.lesson.title))
             self._go_to(attempt.place)

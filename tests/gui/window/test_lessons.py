@@ -10,6 +10,7 @@ from engine.lessons.attempt import Attempt
 from engine.lessons.lesson import built_in_lessons, read_lesson
 from engine.problems import Refusal
 from engine.text.translation import LANGUAGES, _
+from gui.scene.settings import CameraPose
 from gui.widgets.controls import NumberField
 from gui.window.lessons.hand_in import HandInDialog
 from gui.window.main_window import MainWindow
@@ -279,6 +280,13 @@ def test_what_is_handed_in_has_every_answer_of_each_lesson_as_text(quiz, dialogs
     for words in ("&lt;script&gt;山田", "a &lt; b &amp; c", "Answer 1: 9", "Answer 1: &lt;i&gt;this", "Answer 2: that"):
         assert words in page
     assert re.findall(r"Solved \d of 2", page) == ["Solved 2 of 2", "Solved 0 of 2"]
+
+
+def test_the_next_lesson_begins_with_the_usual_view(quiz):
+    quiz.trigger("look_top")
+    quiz.window.scene.view.settle()
+    press("Formula and options", "Skip", "Skip", "Next Lesson")(quiz)
+    assert quiz.window.scene.view.pose == CameraPose() and not quiz.window.model.more.view_state()
 
 
 def test_the_next_lesson_never_takes_the_place_of_added_rows(quiz):
