@@ -26,8 +26,9 @@ def greatest_leverage(design: Design, fit: Fit) -> float:
     """Not counting a row that alone decides a coefficient, as a level's only row does: it would hide extrapolation."""
     greatest, transform = 0.0, to_orthonormal(design, fit)
     for block in design.blocks():
-        leverages = transform.squared_lengths(transform.begun(design.sparse_rows(block)))
-        shared = leverages * (1 if block.weights is None else block.weights) < ALONE
+        terms, weights, _residuals = working_rows(design, fit, block)
+        leverages = transform.squared_lengths(transform.begun(terms))
+        shared = leverages * (1 if weights is None else weights) < ALONE
         greatest = leverages[shared].max(initial=greatest)
     return float(greatest) or 1.0
 
