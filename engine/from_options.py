@@ -252,7 +252,7 @@ def _holding_out(project: Project, wanted: dict[str, Any], options: dict[str, An
 def _with_blank_as_no(project: Project, marked: list[Column], wanted: dict[str, Any]) -> Project:
     """The model is settled first, as a last column of ones and zeros would become its target."""
     spec = project.model or choose_model(
-        project.table, *map(wanted.get, ("target", "features", "weights", "exposure", "cluster"))
+        project.table, *map(wanted.get, ("target", "features", "weights", "exposure", "cluster", "time"))
     )
     for column in marked:
         if not only_mark(column):

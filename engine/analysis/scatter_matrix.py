@@ -40,6 +40,8 @@ def scatter_matrix(analysis: Analysis, wanted: Sequence[int] = ()) -> ScatterMat
     shown = ([column for column in dict.fromkeys(wanted) if column in choices] or features or [*choices])[:MOST_COLUMNS]
     columns = [*map(table.column, shown), analysis.target]
     names, values = [column.name for column in columns], [*(column.values for column in columns[:-1]), design.target]
+    if analysis.spec.log_target:
+        names[-1] = analysis.left_side
     for index, term in design.encoding.plain_terms.items():  # A logarithm is shown as the model has it.
         if (source := design.encoding.inputs[index]).column in shown and not source.linear_scale:
             place = shown.index(source.column)

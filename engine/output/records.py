@@ -130,8 +130,8 @@ def diagnostics(results: Results) -> Record:
     most = np.argsort(-np.nan_to_num(influence.cooks_distances))[:10]
     record = {
         "vif": diagnostics.vif.tolist(),
-        "durbin_watson": diagnostics.durbin_watson,
-        "durbin_watson_p": diagnostics.durbin_watson_p,
+        "durbin_watson": tests["durbin_watson"][0],
+        "durbin_watson_p": tests["durbin_watson"][1],
         **dict.fromkeys(("breusch_pagan", "jarque_bera", "hosmer_lemeshow", "extra_scatter", "extra_zeros")),
         **{name: {"statistic": value, "p": p} for name, (value, p) in tests.items() if name != "durbin_watson"},
         "most_influential": record_rows(

@@ -154,7 +154,8 @@ def row_summary(analysis: Analysis, row: int, with_fit: bool = True) -> str:
         labels = [analysis.series.label(row)]
     state = "" if table.active[row] else _("held out") if table.included[row] else _("excluded")
     title = " · ".join(filter(None, [_("Row {row}").format(row=row + 1), *labels[:1], state]))
-    columns = [*(table.column(feature.column) for feature in analysis.spec.features[:6]), analysis.target]
+    features = [column for column in analysis.spec.feature_columns if column != analysis.target.id]
+    columns = [*map(table.column, features[:6]), analysis.target]
     lines = [f"{column.name}: {text}" for column in columns if (text := column.text(row))]
     figures = {
         _("forecast") if analysis.design.to_predict[row] else _("fitted"): analysis.fitted[row],

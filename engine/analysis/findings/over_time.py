@@ -40,25 +40,19 @@ def findings_over_time(analysis: Analysis) -> list[Problem]:
 
 def odd_rows(series: Series) -> Ints:
     """The table's rows of the periods that the findings call odd."""
-    places = [
-        place for each in _breaks(series.regression)[0] if not each.lasting for place in (each.place, *each.twins)
-    ]
-    return series.past[places]
+    pulses = (each for each in _breaks(series.regression)[0] if not each.lasting)
+    return series.past[[place for each in pulses for place in (each.place, *each.twins)]]
 
 
 @lru_cache(maxsize=1)
 def _breaks(regression: Regression) -> tuple[list[Break], Floats]:
-    return find_breaks(regression, CHANCE)
+    return find_breaks(regression.unweighted, CHANCE)
 
 
 class _Checks:
     def __init__(self, analysis: Analysis) -> None:
         assert analysis.series
-        self.analysis, self.series, self.regression = (
-            analysis,
-            analysis.series,
-            analysis.series.regression.unweighted.unweighted,
-        )
+        self.analysis, self.series, self.regression = analysis, analysis.series, analysis.series.regression
         self.periods, self.calendar = self.regression.history.periods, self.series.calendar
         self.breaks, self.remaining = _breaks(self.regression)
 
