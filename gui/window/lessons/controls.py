@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QImage
 
 from engine.lessons.facts import Switch, model_facts, sample_facts
 from gui.pages.model import ModelPanel
@@ -58,6 +58,11 @@ class LessonControls:
         self._model.more.restore_view(False)
         if self._scene.view:
             self._scene.view.set_pose(CameraPose())
+
+    def picture(self) -> QImage:
+        """Of the view, with the plane where it is going."""
+        self._scene.settle()
+        return self.views.grab().toImage()
 
     def can_show(self, name: str) -> bool:
         """Whether showing it would change anything."""

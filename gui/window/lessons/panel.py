@@ -179,7 +179,7 @@ class LessonPanel(QWidget):
                 self._show_hint(f"✗ {_('Not quite.')} {in_language(step.hint)}".strip())
 
     def _move_on(self, attempt: Attempt) -> None:
-        image = self.controls.views.grab().toImage()
+        image = self.controls.picture()
         width = min(self.controls.views.width(), WIDTH * 2 // 3)
         if not image.isNull():
             attempt.pictures[attempt.place] = Picture(png(image), width, width * image.height() // image.width(), "")
