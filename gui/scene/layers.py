@@ -163,7 +163,7 @@ class Layers:
         programs.begin_frame(self.backdrop, pixels)
         corners = camera.project(CORNERS) if camera.flat else np.array([[0, self.legend.height], [width, height]])
         (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
-        programs.gl.glScissor(*(round(ratio * part) for part in (left, height - bottom, right - left, bottom - top)))
+        programs.gl.glScissor(*(round(ratio * part) for part in (left, top, right - left, bottom - top)))
         programs.gl.glEnable(constants.SCISSOR_TEST)
         items: list[Item] = [
             *self.boundary.behind,

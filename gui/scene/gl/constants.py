@@ -1,5 +1,6 @@
 """OpenGL's constants, which PySide lacks. The calls are Qt's own: loading PyOpenGL would add a sixth to the launch."""
 
+BGRA = 0x80E1
 BLEND = 0x0BE2
 COLOR_BUFFER_BIT = 0x4000
 DEPTH_BUFFER_BIT = 0x0100
@@ -12,8 +13,10 @@ ONE = 1
 ONE_MINUS_SRC_ALPHA = 0x0303
 POINTS = 0x0000
 POINT_SPRITE = 0x8861
+RGBA = 0x1908
 SCISSOR_TEST = 0x0C11
 SRC_ALPHA = 0x0302
 TRIANGLES = 0x0004
+UNSIGNED_BYTE = 0x1401
 VERTEX_PROGRAM_POINT_SIZE = 0x8642
 ZERO = 0

@@ -24,6 +24,8 @@ from gui.theme import faint
 
 _BEYOND = 3.0
 """Heights are cut off here, well outside the box, so that a diverging surface stays drawable."""
+_UPSIDE_DOWN = QMatrix4x4(1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1)
+"""OpenGL gives a frame's lowest row first, and an image starts with its highest."""
 _STAGES = QOpenGLShader.ShaderTypeBit.Vertex, QOpenGLShader.ShaderTypeBit.Fragment, QOpenGLShader.ShaderTypeBit.Geometry
 
 
@@ -58,7 +60,7 @@ class Item:
         buffer.allocate(data, len(data))
         self._program.setAttributeBuffer(0, constants.FLOAT, 0, 3)
         self._program.enableAttributeArray(0)
-        self._set(matrix=matrix, colour=self.colour)
+        self._set(matrix=_UPSIDE_DOWN * matrix, colour=self.colour)
         self._draw(ratio)
 
     def _source(self) -> shaders.Source:
@@ -123,6 +125,7 @@ class Programs:
         self.pixels = pixels
         self._buffer.release()
         device = QOpenGLPaintDevice(pixels)
+        device.setPaintFlipped(True)
         with QPainter(device) as painter:
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
             painter.drawImage(QRect(QPoint(), pixels), backdrop)

@@ -46,7 +46,7 @@ POINTS = (
             : appearance.a < 2.5 ? away.x + away.y : max(away.x, away.y);
         float inside = diameter / 2.0 - reach;
         if (inside < -0.4) discard;
-        float shine = max(0.0, 1.0 - length(offset / diameter + 0.16) * 2.6);
+        float shine = max(0.0, 1.0 - length(offset / diameter + vec2(0.16, -0.16)) * 2.6);
         vec3 body = mix(appearance.rgb, vec3(1.0), 0.45 * relief * shine * shine);
         float rim = 0.85 * relief * clamp(0.5 + 0.08 * diameter - inside, 0.0, 1.0);
         if (abs(abs(appearance.a - 2.5) - 1.5) < 0.5) rim = clamp(inside - 0.5 - 0.12 * diameter, 0.0, 1.0);

@@ -6,6 +6,7 @@ card.
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QOffscreenSurface, QOpenGLContext, QPainter, QPaintEvent, QSurfaceFormat
@@ -13,6 +14,7 @@ from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from PySide6.QtWidgets import QWidget
 
 from engine.text.translation import _
+from gui.scene.gl import constants
 from gui.scene.gl.items import DrawingError, Programs
 from gui.theme import colours
 
@@ -43,8 +45,19 @@ class Context:
         if not (self._target.isValid() and self._target.bind()):
             raise DrawingError(_("The graphics driver cannot draw an image so large. Try a smaller one."))
         draw(self._programs)
-        image = self._target.toImage().convertToFormat(QImage.Format.Format_RGB32)
+        image = self._read(pixels)
         return image if self.native.makeCurrent(self._surface) else None
+
+    def _read(self, pixels: QSize) -> QImage:
+        """In one copy: everything is drawn upside down, so the rows come in an image's order."""
+        image = QImage(pixels, QImage.Format.Format_RGB32)
+        embedded = self.native.isOpenGLES()  # OpenGL ES need not know BGRA.
+        order = constants.RGBA if embedded else constants.BGRA
+        bits: Any = image.bits()  # PySide's stub wrongly asks for an int.
+        self.native.functions().glReadPixels(0, 0, image.width(), image.height(), order, constants.UNSIGNED_BYTE, bits)
+        if embedded:
+            image.rgbSwap()
+        return image
 
 
 class Renderer:
