@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, nan, pi
 
@@ -12,6 +12,7 @@ from engine.arrays import Floats
 from engine.data.table import Table
 from engine.model.covariance import estimator_for
 from engine.model.covariance.kinds import NO_VARIANCE, Covariance
+from engine.model.covariance.posterior import Posterior
 from engine.model.design import Design
 from engine.model.distributions import f_tail, t_quantile, t_tails
 from engine.model.families.generalised import GeneralisedFit
@@ -40,6 +41,8 @@ class Inference:
     freedom: float
     """The degrees of freedom of the t and F tests."""
     undefined: Problem | None = None
+    posterior: Posterior | None = None
+    """What gives a suggested ridge model's forecasts their limits, though its coefficients have none."""
 
     @cached_property
     def std_errors(self) -> Floats:
@@ -61,7 +64,7 @@ class Inference:
     @cached_property
     def critical_t(self) -> float:
         """How many standard errors the limits lie from an estimate."""
-        return t_quantile((1 + self.spec.level) / 2, self.freedom)
+        return t_quantile((1 + self.spec.level) / 2, (self.posterior or self).freedom)
 
     @property
     def limits(self) -> tuple[Floats, Floats]:
@@ -148,6 +151,11 @@ def infer(table: Table, design: Design, fit: Fit, spec: ModelSpec) -> Inference:
         problem = Problem("no_inference", reason, severity="note")
         return Inference(design, fit, spec, estimator, np.full((size, size), covariance), fit.freedom, problem)
 
+    # The prior is believable only at a validated strength, and says nothing of counts' extra scatter.
+    bends = sum(max(feature.spline - 1, 0) for feature in spec.features)
+    if spec.searched and spec.family != "poisson" and not estimator.robust and (posterior := Posterior.of(fit, bends)):
+        reason = _("A penalty biases the estimates on purpose, so they have no standard errors or p-values.")
+        return replace(undefined(reason), posterior=posterior)
     if fit.penalty != "none":
         return undefined(
             _("A penalty biases the estimates on purpose, so they have no standard errors, p-values or intervals.")

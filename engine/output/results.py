@@ -110,4 +110,6 @@ class Results:
             return None
         exact = self.analysis.inference
         fit = self.analysis.fit_at(nan * exact.fit.coefficients) if self.run.status == "diverged" else self.fit
-        return replace(exact, fit=fit, covariance=exact.covariance * (1 if self.at_optimum else nan))
+        if self.at_optimum:
+            return replace(exact, fit=fit)
+        return replace(exact, fit=fit, covariance=exact.covariance * nan, posterior=None)

@@ -133,11 +133,14 @@ class Suggestions(QObject):
     def _search(self) -> Callable[[], Offer]:
         table, spec = self._document.table, self._document.spec
         best = self._best = []
+        known = self.offer.suggestion if self.offer and not self.offer.stopped else None
 
         def search() -> Offer:
-            from engine.analysis.suggestion.search import suggest  # noqa: PLC0415  # It would slow the launch.
+            from engine.analysis.suggestion.search import judged_again, suggest  # noqa: PLC0415  # For a quick launch.
 
             check_searchable(spec)
+            if known:
+                return Offer(table, spec, judged_again(known, table, spec))
             found = suggest(table, spec, keep=lambda so_far: best.append(Offer(table, spec, so_far, stopped=True)))
             return Offer(table, spec, found)
 

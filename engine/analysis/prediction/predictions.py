@@ -186,7 +186,8 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
     solved = None if unknown is None else bases[unknown].column
     inputs = [np.zeros(len(rows)) if basis.column == solved else usable(basis) for basis in bases]
     weights = column.values if (column := table.find(analysis.spec.weights)) else None
-    inferred, weighed = np.isfinite(inference.covariance).all(), np.isfinite(own_errors(inference, weights, len(rows)))
+    inferred = inference.posterior is not None or np.isfinite(inference.covariance).all()
+    weighed = np.isfinite(own_errors(inference, weights, len(rows)))
     weighed |= analysis.spec.family == "logistic"  # A probability's limits need no weight.
     found: Forecasts | Solutions
     if unknown is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.model.spec import Feature, Product, factors_of
 from engine.model.terms import basis_for
 from engine.model.terms.basis import blanks
 from engine.model.terms.levels import coded
+from engine.model.terms.spline import BSpline, knots_for
 
 Part = Feature | Product
 
@@ -25,6 +27,8 @@ _FEW_LEVELS = 5
 _LEVELS_IN_ALL = 2000
 _LONG_TAIL = 4
 """Standard deviations. Carried on from so far out, a line under a logarithm would give a wild forecast."""
+_POWER_LAW = 0.7
+"""The R² between logarithms from which a feature sets the scale of the target."""
 _FEW_VALUES = 12
 """A number with no more values may be a category."""
 
@@ -36,6 +40,7 @@ class Forms:
         self._room = min(_MOST_LEVELS, max(8, _LEVELS_IN_ALL // max(count, 1)))
         self._most_levels = max(3, min(self._room, len(sample.rows) // 4))
         self._terms: dict[Feature, Floats] = {}
+        self._values: dict[Feature, Floats] = {}
         self._indicators: set[int] = set()
         self._forms: dict[int, list[Feature]] = {}
 
@@ -110,13 +115,19 @@ class Forms:
 
     def factor_terms(self, feature: Feature) -> Floats:
         """Without the mark of blanks."""
+        if feature.spline and feature not in self._terms:
+            line = replace(feature, spline=0)
+            self.factor_terms(line)
+            knots = knots_for(values := self._values[line], feature.spline)
+            bends = (BSpline.about(knots, place).at(values) for place in range(1, len(knots) - 1))
+            self._terms[feature] = standardised(np.array([values, *bends]))
         if feature not in self._terms:
             sample = self._sample
             own = replace(feature, pool=ceil(feature.pool * sample.share)) if feature.pool else feature
             basis = basis_for(sample.table, own, fill=True)
             column = sample.table.column(feature.column)
             basis = basis.learn(column, sample.used & basis.usable(column), True)
-            scaled = basis.scaled(basis.read(sample.table)[sample.rows])
+            scaled = self._values[feature] = basis.scaled(basis.read(sample.table)[sample.rows])
             terms = np.array([basis.multiplicands(part, scaled)[0] for part in basis.parts(own, True)])
             if (unread := np.isnan(scaled)).any():
                 terms[:, unread] = terms[:, ~unread].mean(axis=1, keepdims=True)
@@ -149,10 +160,21 @@ class Forms:
             stops = column.id in curved or (column.id in multiplied and column.kind != "date")
             if not (plain or feature.log or column.kind == "date"):
                 stops = stops or len(straight) > 1 or np.abs(self.factor_terms(feature)).max() > _LONG_TAIL
+            stops = stops and not self._scales_the_target(feature)
             return replace(feature, tame=True, margin=int(column.id in cancelling or not stops))
 
         clipped = {factor: held(factor) for factor in dict.fromkeys(factors)}
         return [Product(tuple(clipped[factor] for factor in factors_of(part))) for part in parts]
+
+    def _scales_the_target(self, feature: Feature) -> bool:
+        """Whether the target follows a power of it, as sales do a shop's size. That lasts beyond the data."""
+        if not (feature.log and self._sample.may_take_logarithm):
+            return False
+        return bool(np.mean(self.factor_terms(feature)[0] * self._log_target) ** 2 > _POWER_LAW)
+
+    @cached_property
+    def _log_target(self) -> Floats:
+        return np.asarray(standardised(np.log(self._sample.observed)[None])[0])
 
 
 def slot_of(part: Part) -> frozenset[tuple[int, str | None]]:

@@ -11,7 +11,7 @@ from engine.model.cross_validation import Folds
 from engine.model.design import Design, build_design
 from engine.model.families import family_of
 from engine.model.families.generalised import GeneralisedFit
-from engine.model.spec import ModelSpec
+from engine.model.spec import ModelSpec, factors_of
 from engine.problems import Refusal
 
 _QUICK_CELLS = 5_000_000
@@ -19,6 +19,8 @@ _QUICK_CELLS = 5_000_000
 
 def error_of(spec: ModelSpec, sample: Sample) -> HeldOut:
     """On those of the rows that it can use."""
+    if sample.validation.sampled and any(factor.lag for part in spec.parts for factor in factors_of(part)):
+        return HeldOut()  # In a sample, the row above is not the one before.
     with suppress(Refusal):
         design = build_design(sample.table, spec)
         folds = Folds([rows[design.used[rows]] for rows in sample.folds.rows], sample.folds.in_time_order)

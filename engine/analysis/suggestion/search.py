@@ -27,8 +27,8 @@ _WIDE = 24
 """With more columns, only the promising ones are tried in all their forms."""
 _CLOSE = 0.1
 """A close fit leaves at most this share of the variance."""
-_PENALTY_PAYS = 0.92
-"""The share of the loss that a penalised model must get below, as it has no intervals."""
+_PENALTY_PAYS, _PENALTY_PAYS_YES_OR_NO = 0.93, 0.97
+"""The share of the loss that a penalised model must get below, as it is harder to read and has no tests."""
 _ROWS_A_TERM = 50
 """With more, no penalty pays."""
 _STRONG = 25
@@ -60,12 +60,17 @@ def suggest(
         return search.suggestion(searches, shrink=True)
 
 
+def judged_again(found: Suggestion, table: Table, spec: ModelSpec) -> Suggestion:
+    """What `suggest` would give for this model, from what it gave for one with other terms. Nothing is searched."""
+    return _Search(table, spec, None).result(found.steps)
+
+
 class _Search:
     def __init__(self, table: Table, spec: ModelSpec, columns: Sequence[int] | None) -> None:
         plain = replace(spec, features=(), products=(), interactions=False, intercept=True, log_target=False)
         self.plain = replace(plain, penalty="none", strength=None, missing="fill", searched=True)
         self.usable = candidates(table, spec, columns)
-        self.sample = Sample.of(table, self.plain, self.usable.columns)
+        self.sample = Sample.of(table, self.plain, self.usable.columns, spec.columns)
         self.forms = Forms(table, self.sample, self.usable)
         self.columns = [column for column in self.usable.columns if self.forms.of(column)]
         self.simplest = [self.forms.of(column)[0] for column in self.columns]
@@ -122,19 +127,25 @@ class _Search:
         best = min(path, key=attrgetter("loss"))
         if best.lead_over(path[-1]) > (2 if sample.validation.kind == "random" else 1):
             path = path[: path.index(best) + 1]
-        terms = sum(len(self.forms.terms(feature)) for feature in self.simplest)
-        if shrink and len(sample.rows) < _ROWS_A_TERM * terms:
+        if shrink and self._rows_are_few():
             kinds = [searches] if unlogged is searches else [searches, unlogged]
-            shrunk = min(map(self._shrunk, kinds), key=attrgetter("loss"))
-            if shrunk.lead_over(path[-1]) > 1 and shrunk.loss < _PENALTY_PAYS * path[-1].loss:
+            shrunk = min(map(self._shrunk, kinds), key=attrgetter("left_out_loss"))
+            pays = _PENALTY_PAYS_YES_OR_NO if self.plain.family == "logistic" else _PENALTY_PAYS
+            if shrunk.loss < path[-1].loss and searches.share_left(shrunk, path[-1]) < pays:
                 path = [path[0], *(each for each in path[1:] if len(each.parts) < len(shrunk.parts)), shrunk]
         # Strong evidence from all the rows needs only that the tested ones agree.
         strong = sample.validation.kind == "random" and searches.whole.evidence > _STRONG
         if path[-1].lead_over(path[0]) <= (0 if strong else 1.5):
             path = path[:1]
         close = bool(path[-1].loss < _CLOSE * sample.observed.var())
-        steps = [Step(self._spec(each, close), searches.error(each)) for each in path]
+        steps = [Step(self._spec(each, close), each.error) for each in path]
         return self.result(self._estimable(steps) if sample.likelihood else steps)
+
+    def _rows_are_few(self) -> bool:
+        """For yes or no, it is those of the rarer outcome that count."""
+        count, ones = len(self.sample.rows), self.sample.observed.sum()
+        count = min(ones, count - ones) if self.plain.family == "logistic" else count
+        return bool(count < _ROWS_A_TERM * sum(len(self.forms.terms(feature)) for feature in self.simplest))
 
     def _shrunk(self, searches: Searches) -> Tried:
         """Ridge regression on every column: a number in the form that the search gave it, and all else as it is."""

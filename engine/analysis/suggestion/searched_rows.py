@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -50,13 +50,15 @@ class Sample:
     """Whether the target of a linear model is above 0 in every usable row, and varies enough for that to matter."""
 
     @classmethod
-    def of(cls, table: Table, spec: ModelSpec, columns: Sequence[int]) -> Sample:
+    def of(cls, table: Table, spec: ModelSpec, columns: Sequence[int], carried: Iterable[int] = ()) -> Sample:
+        """For a search among `columns`. A sampled table has the `carried` ones too."""
         design = build_design(table, spec)
         usable = rows = design.rows
         most = max(_FEWEST_SAMPLED, min(_MOST_ROWS, _MOST_CELLS // max(len(columns), 1)))
         if sampled := len(usable) > most:
             rows = np.sort(np.random.default_rng(0).choice(usable, most, replace=False))
-            taken = tuple(table.column(column).take(rows) for column in dict.fromkeys([*spec.columns, *columns]))
+            needed = dict.fromkeys([*spec.columns, *columns, *carried])
+            taken = tuple(table.column(column).take(rows) for column in needed)
             table = Table(taken, table.row_ids[rows], np.zeros(most, bool))
         places = np.arange(most) if sampled else rows
         folds, units, validation = _folds(table, spec, columns, places)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from math import inf, log
+from math import exp, inf, log
 
 import numpy as np
 
@@ -21,6 +21,12 @@ _MOST_MISSES = 3
 """Of moves in a row that promised to lower the score and did not."""
 _TERM_CHARGE = 0.5
 """Beyond the 2 or so that leaving one out charges by itself."""
+_LEAST_GAIN = 0.0015
+"""The share of the loss that a feature must save, however many rows there are."""
+_SPREAD_GAIN = 8
+"""Times t² of the rows' gains must exceed the charge. Under normal errors, 4·t² is about the fall in the score."""
+_ONE_ROWS_SHARE = 0.3
+"""A product that adds more to a row's leverage rests on that row, and is wild for new ones."""
 _WIDTHS = 2, 8, 24
 """Moves of up to so many terms are judged together."""
 _TIE_BREAK = 1e-8
@@ -42,6 +48,7 @@ class Model:
     """The mean of those rows'."""
     charge: float = 0.0
     """For its size."""
+    leverages: Floats | float = 0.0
 
 
 class Stepwise:
@@ -51,7 +58,8 @@ class Stepwise:
         self.weights = np.zeros(len(sample.rows))
         for fold in folds:
             self.weights[sample.slices[fold]] = sample.weights[sample.slices[fold]]
-        self.count = int(np.count_nonzero(self.weights))
+        self.count, self._weight = int(np.count_nonzero(self.weights)), float(self.weights.sum())
+        self._yes_or_no = sample.spec.family == "logistic"
         self.target = np.log(sample.observed) if log_target else sample.observed
         mean = self.weights @ self.target / (self.weights @ np.exp(sample.offset))
         eta = sample.offset + mean
@@ -65,8 +73,9 @@ class Stepwise:
         self.path = {0: self.model}
         """The last model of each size that it came by."""
         # The share of n keeps a long table's model small, and the logarithm allows for the choice among the columns.
-        least, choice = 0.003 * self.count, log(max(columns, 2))
-        self._charges = least + 0.5 * choice, 1.5 * least + 1.5 * choice + 1
+        self._least_gain = _LEAST_GAIN * self.count * (min(self.model.loss, 1) if self._yes_or_no else 1)
+        choice = log(max(columns, 2))
+        self._charges = self._least_gain + 0.5 * choice, 1.5 * self._least_gain + 1.5 * choice + 1
         """For a feature, and for a product."""
 
     @property
@@ -79,6 +88,11 @@ class Stepwise:
     def evidence(self) -> float:
         """How far the search has lowered its score, which is on the scale of a likelihood ratio."""
         return self._score(self._first) - self._score(self.model)
+
+    def with_optimism(self, loss: float, size: int) -> float:
+        """The leave-one-out loss of the path's model of this size, raised to allow for its having been chosen."""
+        optimism = 2 * (self.path[size].charge - size * self._least_gain) / self.count
+        return loss + optimism if self._yes_or_no else loss * exp(optimism)
 
     def held_near(self, eta: Floats) -> Floats:
         """Near the range of the fitted η, as the clipping of the features keeps a forecast."""
@@ -115,12 +129,14 @@ class Stepwise:
         chosen = [pool.place[part] for part in start.parts]
         swept, inside = self._swept(pool.terms_of(chosen))
         untried, misses = np.ones(len(pool.parts), bool), 0
-        for _move in range(2 + len(chosen) if self.sample.likelihood else 4 * _MOST_PARTS):
+        for _move in range(2 * len(chosen) + 1 if self.sample.likelihood else 4 * _MOST_PARTS):
             checkpoint()
             for part, old, new, terms in self._moves(swept, chosen, offered & untried, fixed | ~untried):
                 changed = [new if each == old else each for each in chosen] if old != pool.none else [*chosen, new]
-                model = self._fitted(changed := [each for each in changed if each != pool.none])
-                if self._score(model) < self._score(self.model) - 1e-6:
+                changed = [each for each in changed if each != pool.none]
+                linear = self._gram is not None
+                model = self._updated(changed, swept, inside, terms) if linear else self._fitted(changed)
+                if self._improves(model, pool.sizes[new] > pool.sizes[old]):
                     _sweep(swept, inside, terms)
                     self._take(model)
                     chosen, misses = changed, 0
@@ -132,15 +148,26 @@ class Stepwise:
                 break
         return self.model is not start
 
+    def _improves(self, model: Model, grows: bool) -> bool:
+        """A curve or a product must also gain in many rows, or it would be bent to a few extreme ones."""
+        now, last = self.model, model.parts[-1] if len(model.parts) > len(self.model.parts) else None
+        if not self._score(model) < self._score(now) - 1e-6:
+            return False
+        if not grows or self.sample.likelihood or (isinstance(last, Feature) and not last.spline):
+            return True
+        gains = self.weights * ((self.target - now.left_out) ** 2 - (self.target - model.left_out) ** 2)
+        gains /= np.abs(gains).max()
+        return bool(_SPREAD_GAIN * gains.sum() ** 2 > (model.charge - now.charge) * (gains @ gains))
+
     def _score(self, model: Model) -> float:
-        if self.sample.spec.family == "logistic":
+        if self._yes_or_no:
             return self.count * model.loss + model.charge
         return self.count * log(model.loss + self._least_loss) + model.charge
 
     def _loss(self, eta: Floats) -> float:
         family = self.sample.likelihood
         losses = family.deviances(eta, self.target) if family else (self.target - eta) ** 2
-        return float(self.weights @ losses / self.weights.sum())
+        return float(self.weights @ losses / self._weight)
 
     def system(self, pool: Pool) -> tuple[Floats, Floats, float]:
         """XᵀWX, XᵀWz and zᵀWz of the present model's least-squares step. z is without the offset and the mean."""
@@ -201,7 +228,7 @@ class Stepwise:
         terms[steps >= widths[:, None]] = len(swept) - 2
         squares = max(swept[-1, -1], 0) + self._least_loss
         falls = _falls(swept, terms, widths)
-        if self.sample.spec.family != "logistic":
+        if not self._yes_or_no:
             falls = -self.count * np.log(np.maximum(1 - falls / squares, 1e-12))
         changes = self._costs[new] - self._costs[old] + 2 * growth - falls
         for move in np.argsort(changes, kind="stable")[:_MOST_MISSES]:
@@ -224,17 +251,33 @@ class Stepwise:
                 break
             eta = before + (eta - before).clip(-3, 3)
         leverages = weights * np.einsum("ij,ij->j", inverse @ matrix, matrix)
+        return self._judged(chosen, eta, response, leverages, inverse.diagonal() * self._ridge(gram[0, 0]))
+
+    def _updated(self, chosen: list[int], swept: Floats, inside: Flags, terms: Ints) -> Model:
+        """The linear fit once these terms are swept in or out, for the cost of those terms alone."""
+        rows, entering = swept[terms], ~inside[terms]
+        held, inverse = np.flatnonzero(inside), np.linalg.inv(rows[:, terms])
+        # Each row's entries for these terms, had it been swept as one more column.
+        entries = -rows[:, held] @ self._pool.matrix[held]
+        entries[entering] += self._pool.matrix[terms[entering]]
+        solved = np.dot(inverse, entries)
+        leverages = self.model.leverages + self.weights * np.einsum("ij,ij->j", solved, entries)
+        shares = inverse.diagonal() * self._ridge(self._weight)
+        return self._judged(chosen, self.model.eta + np.dot(rows[:, -1], solved), self.target, leverages, shares)
+
+    def _judged(self, chosen: list[int], eta: Floats, response: Floats, leverages: Floats, shares: Floats) -> Model:
+        """`shares` is the penalty's in what is known of each coefficient: a half or more among dependent terms."""
+        pool = self._pool
+        left_out = response - (response - eta) / np.maximum(1 - leverages, 0.01)
         # A row that alone decides a coefficient is forecast no better than before.
-        left_out = eta - (response - eta) * leverages / (1 - leverages.clip(0, 0.99))
-        left_out = np.where(leverages < 0.99, left_out, self.model.left_out)
-        loss = self._loss(left_out)
-        # The penalty's share in what is known of each coefficient: a half or more among dependent terms.
-        shares, charge = inverse.diagonal() * self._ridge(gram[0, 0]), self._costs[chosen].sum()
+        np.copyto(left_out, self.model.left_out, where=leverages >= 0.99)
+        loss, charge = self._loss(left_out), self._costs[chosen].sum()
         if len(chosen) > len(self.model.parts) and pool.is_product[chosen[-1]]:
-            loss = inf if shares[-pool.sizes[chosen[-1]] :].max() > 0.3 else loss
+            dependent = shares[-pool.sizes[chosen[-1]] :].max() > 0.3
+            loss = inf if dependent or np.max(leverages - self.model.leverages) > _ONE_ROWS_SHARE else loss
         if self.sample.likelihood and ((shares > 0.02) & (shares < 0.3)).any():
             charge += _SEPARATION
-        return Model(tuple(pool.parts[part] for part in chosen), eta, left_out, loss, charge)
+        return Model(tuple(pool.parts[part] for part in chosen), eta, left_out, loss, charge, leverages)
 
 
 def _falls(swept: Floats, terms: Ints, widths: Ints) -> Floats:

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 
 from engine.analysis.suggestion.forms import Part
 from engine.analysis.suggestion.pool import Pool
 from engine.analysis.suggestion.result import HeldOut
+from engine.analysis.suggestion.ridge import STRENGTHS, Ridge
 from engine.analysis.suggestion.searched_rows import Sample
 from engine.analysis.suggestion.stepwise import Stepwise
 from engine.arrays import Floats
-from engine.progress import checkpoint
-
-_STRENGTHS = np.geomspace(10, 1e-6, 22)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +25,8 @@ class Tried:
     log_target: bool
     eta: Floats
     """Of the tested rows, each from the search that did not see it."""
+    left_out: Floats
+    """Of every row, from a fit of these parts to the others. It is of use only where the folds are random."""
     strength: float = 0.0
     """Of a ridge penalty."""
 
@@ -37,6 +38,17 @@ class Tried:
     def loss(self) -> float:
         weights = self.sample.weights[self.sample.tested]
         return float(weights @ self.losses / weights.sum())
+
+    @property
+    def error(self) -> HeldOut:
+        return self.sample.error(self.eta, self.log_target, self.left_out)
+
+    @cached_property
+    def left_out_loss(self) -> float:
+        """Where the folds are not random, it is `loss`."""
+        if self.sample.validation.kind != "random":
+            return self.loss
+        return float(np.mean(self.sample.weights * self.sample.losses(self.left_out, self.log_target, slice(None))))
 
     def lead_over(self, rival: Tried) -> float:
         """In standard errors."""
@@ -67,31 +79,29 @@ class Searches:
         for size in range(fewest, last + 1):
             sizes = (len(f.model.parts) if fewest < size == last else min(size, len(f.model.parts)) for f in self.folds)
             eta = self._tested([fold.path[own].eta for fold, own in zip(self.folds, sizes, strict=True)])
-            path.append(Tried(self.whole.sample, self.whole.path[size].parts, self.whole.log_target, eta))
+            model, whole = self.whole.path[size], self.whole
+            path.append(Tried(whole.sample, model.parts, whole.log_target, eta, whole.held_near(model.left_out)))
         return path
 
-    def error(self, tried: Tried) -> HeldOut:
-        whole = self.whole
-        like = whole.held_near((whole.model if tried.strength else whole.path[len(tried.parts)]).left_out)
-        like = like if tried.log_target == whole.log_target else np.exp(like)
-        return whole.sample.error(tried.eta, tried.log_target, like)
+    def share_left(self, shrunk: Tried, tried: Tried) -> float:
+        """Of `tried`'s loss. Random folds test few rows, so their figure is averaged with that of leaving one out."""
+        share = shrunk.loss / tried.loss
+        if self.whole.sample.validation.kind != "random":
+            return share
+        return sqrt(share * shrunk.left_out_loss / self.whole.with_optimism(tried.left_out_loss, len(tried.parts)))
 
     def shrunk(self, pool: Pool, models: Sequence[tuple[Part, ...]]) -> Tried:
         """Ridge regression at its best strength. There is a model for each of `all`."""
-        etas = []
-        for search, model in zip(self.folds, models[1:], strict=True):
-            checkpoint()
-            terms = pool.terms_of(pool.place[part] for part in model)[1:]
-            gram, moments, _squares = search.system(pool)
-            means = gram[0, terms] / gram[0, 0]
-            values, vectors = np.linalg.eigh(gram[terms[:, None], terms] - gram[0, 0] * np.outer(means, means))
-            rotated = (moments[terms] - means * moments[0]) @ vectors
-            slopes = rotated / (values.clip(0) + _STRENGTHS[:, None] * search.weights.sum()) @ vectors.T
-            intercepts = moments[0] / gram[0, 0] - slopes @ means
-            etas.append(search.eta_of(slopes, pool.matrix[terms]) + intercepts[:, None])
-        sample, log_target, tested = self.whole.sample, self.whole.log_target, self._tested(etas)
-        best = int((sample.losses(tested, log_target, sample.tested) @ sample.weights[sample.tested]).argmin())
-        return Tried(sample, models[0], log_target, tested[best], float(f"{_STRENGTHS[best]:.2g}"))
+        sample, log_target = self.whole.sample, self.whole.log_target
+        ridges = [Ridge(search, pool, model) for search, model in zip(self.all, models, strict=True)]
+        tested = self._tested([ridge.etas for ridge in ridges[1:]])
+        if sample.validation.kind == "random":
+            left_out = self.whole.held_near(ridges[0].left_out)
+            losses = sample.losses(left_out, log_target, slice(None)) @ sample.weights
+        else:
+            left_out, losses = tested, sample.losses(tested, log_target, sample.tested) @ sample.weights[sample.tested]
+        best = int(np.where(ridges[0].too_weak, np.inf, losses).argmin())
+        return Tried(sample, models[0], log_target, tested[best], left_out[best], float(f"{STRENGTHS[best]:.2g}"))
 
     def _tested(self, etas: list[Floats]) -> Floats:
         """Each fold's η in its held-out rows, kept near the fitted rows' as the clipping of its features would."""

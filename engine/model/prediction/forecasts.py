@@ -66,7 +66,7 @@ def forecast_at(
     A weighted model needs `weights` for the prediction interval. The first call passes over the fitted rows, unless
     `inference.greatest_leverage` and `design.extremes` were computed ahead.
     """
-    design, fit = inference.design, inference.fit
+    design, fit, posterior = inference.design, inference.fit, inference.posterior
     count = len(inputs[0]) if inputs else count  # A model with no features has no array to tell it.
     etas, errors, unusual = np.empty(count), np.empty(count), np.empty(count, bool)
     unseen = np.isnan(sum(inputs, np.zeros(count)))
@@ -76,7 +76,7 @@ def forecast_at(
             matrix = design.encoding.matrix(some, len(etas[these]))
             coordinates = fit.factorisation.orthonormal(matrix)
             etas[these] = fit.coefficients @ matrix + design.encoding.offset(some)
-            errors[these] = inference.errors_at(coordinates)
+            errors[these] = posterior.errors_at(matrix) if posterior else inference.errors_at(coordinates)
             unusual[these] = leverages_of(coordinates) > inference.greatest_leverage * (1 + 1e-6)
             unusual[these] |= _out_of_range(design, some) | _breaks_a_dependency(fit, matrix, coordinates)
         etas[unseen] = np.nan
@@ -123,7 +123,8 @@ def own_errors(inference: Inference, weights: Floats | None, count: int) -> Floa
     """
     if inference.design.weights is None or weights is None:
         weights = np.full(count, 1.0 if inference.design.weights is None else np.nan)
-    return np.asarray(inference.fit.residual_se / np.sqrt(np.where(weights > 0, weights, np.nan)))
+    deviation = inference.posterior.deviation if inference.posterior else inference.fit.residual_se
+    return np.asarray(deviation / np.sqrt(np.where(weights > 0, weights, np.nan)))
 
 
 def block_slices(count: int) -> Iterator[slice]:

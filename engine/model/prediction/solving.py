@@ -190,11 +190,14 @@ class _Polynomial:
         """Rows × powers: the coefficients of (ŷ − y)² − t²·variance, which is negative where the band holds y."""
         inference, misses = self.inference, self._misses(terms, targets)
         t = inference.critical_t / self._unit
-        errors = [t * inference.fit.residual_se * inference.fit.factorisation.orthonormal(matrix) for matrix in terms]
+        if posterior := inference.posterior:
+            errors = [t * posterior.root @ matrix for matrix in terms]
+        else:
+            errors = [t * inference.fit.residual_se * inference.fit.factorisation.orthonormal(each) for each in terms]
         band = np.zeros((len(targets), 2 * self.degree + 1))
         band[:, 0] = -((t * own) ** 2)
         for j, first in enumerate(errors):
-            weighted = inference.covariance @ first
+            weighted = first if posterior else inference.covariance @ first
             for k, second in enumerate(errors):
                 band[:, j + k] += misses[:, j] * misses[:, k] - np.einsum("ij,ij->j", weighted, second)
         return band

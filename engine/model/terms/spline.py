@@ -48,10 +48,10 @@ class _Ramp:
         return sorted([far, self.peak])
 
     @property
-    def derivatives(self) -> Floats:
+    def derivatives(self) -> tuple[float, float]:
         """The first and second, at the peak."""
         width = self.peak - self.start
-        return np.array([self.power / width, self.power * (self.power - 1) / width / width])
+        return self.power / width, self.power * (self.power - 1) / width / width
 
     def at(self, x: Floats) -> Floats:
         low, high = self.ends
@@ -78,8 +78,8 @@ class BSpline:
             outer = _Ramp(knots[far], peak, 3) if 0 <= far < len(knots) else _Ramp(near, peak, 1)
             ramps += [outer, _Ramp(near, peak, 3)]
         # Each side's weights add up to 1, and the two sides' derivatives agree at the peak.
-        a, b, c, d = (ramp.derivatives for ramp in ramps)
-        left, right = np.linalg.solve(np.column_stack([a - b, d - c]), d - b).tolist()
+        a, b, c, d = np.array([ramp.derivatives for ramp in ramps])
+        left, right = np.linalg.solve(np.array([a - b, d - c]).T, d - b).tolist()
         return cls(tuple(ramps), (left, 1 - left, right, 1 - right))
 
     @property

@@ -122,3 +122,15 @@ def test_a_column_that_predicts_too_well_is_questioned_and_can_be_barred(start, 
     user.wait()
     assert user.window.suggestions.offer.suggestion.spec.feature_columns == [user.window.document.table.named("a").id]
     assert "Is it known beforehand?" not in user.notices()
+
+
+def test_an_edited_model_is_judged_without_a_new_search(poor, qtbot, monkeypatch):
+    window, state = poor.window, poor.window.suggestions
+    state.set_automatic(True)
+    qtbot.waitUntil(lambda: state.offer is not None, timeout=60_000)
+    search = searching.suggest
+    monkeypatch.delattr(searching, "Stepwise")
+    window.document.set_model(spec := window.document.spec.using([window.document.table.named("a").id]))
+    qtbot.waitUntil(lambda: state.offer.knows(spec), timeout=60_000)
+    monkeypatch.undo()
+    assert state.offer.suggestion == search(window.document.table, spec)

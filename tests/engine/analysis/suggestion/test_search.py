@@ -178,3 +178,18 @@ def test_a_cancelled_search_has_handed_over_its_best():
 @pytest.mark.parametrize("y", [[1], [1, 2], [2, 5, 3], [4, 4, 4, 4, 4, 4], [0, 1, 0, 1, 1]])
 def test_too_little_data_gives_nothing(y):
     assert not searched({"x": np.cos(np.arange(len(y))), "y": y})[1].found
+
+
+def test_a_forecast_follows_the_feature_that_sets_the_scale_beyond_the_data():
+    random = np.random.default_rng(0)
+    size, noise = np.exp(random.uniform(1, 7, 500)), random.normal(0, 0.03, 500)
+    columns = {"size": size, "y": (3 * size + 50) * np.exp(noise)}
+    spec = searched(columns)[1].spec
+    assert forecasts(columns, spec, size=[1600]).values == pytest.approx([4850], rel=0.1)
+
+
+def test_a_long_tables_model_is_judged_though_it_has_a_barred_column():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 21_000))
+    table = Table.from_columns({"a": a, "b": b, "y": a + b + noise})
+    found = suggest(table, choose_model(table, "y").barring(table.named("b").id))
+    assert (found.before.rmse, found.error.rmse) == pytest.approx((1, 2**0.5), rel=0.03)
