@@ -152,7 +152,7 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
             raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
         for problem in analysis.series.problems if analysis.series and not project.second else ():
             if problem.code == "future_values":
-                raise Refusal(problem.code, problem.message, problem.columns, problem.remedies)
+                raise Refusal.of(problem)
         return outcome
     second = open_second_file(Path(options["predict"]), analysis.table, second_options(options))
     return predicting(outcome, second, options)

@@ -74,6 +74,10 @@ class Refusal(Exception):
         super().__init__(message)
         self.problem = Problem(code, message, columns, "error", remedies)
 
+    @classmethod
+    def of(cls, problem: Problem) -> Refusal:
+        return cls(problem.code, problem.message, problem.columns, problem.remedies)
+
 
 def is_panic(error: BaseException) -> bool:
     """A panic in a Rust library, such as polars, is no `Exception`, and each library has its own class for it."""

@@ -32,7 +32,6 @@ from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
 from engine.model.distributions import normal_below
 from engine.model.families import family_of
-from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
@@ -96,7 +95,7 @@ class Analysis:
             return f"logit(P({self.outcome}))"
         if exposure:
             return f"log({name} / {exposure.name})"
-        return f"log({name})" if self.spec.log_target or self.spec.family == "poisson" else name
+        return f"log({name})" if self.spec.multiplicative else name
 
     @cached_property
     def typical_error(self) -> float:
@@ -105,17 +104,13 @@ class Analysis:
             return self.fit.rmse
         misses = self.residuals[self.design.rows]
         size = float(np.abs(misses).max()) or 1.0
-        return size * sqrt(self._row_mean((misses / size) ** 2))
+        return size * sqrt(np.average((misses / size) ** 2, weights=self.design.weights_at(self.design.rows)))
 
     def error_near(self, forecast: float) -> float:
         """Roughly how far a row with this forecast strays from it, which settles the digits worth showing."""
         if self.spec.family == "linear":
             return self.fit.rmse * (forecast if self.spec.log_target else 1)
         return min(forecast, sqrt(abs(forecast)) if self.spec.family == "poisson" else 1 - forecast)
-
-    def _row_mean(self, values: Floats) -> float:
-        weights = self.design.weights
-        return float(np.average(values, weights=None if weights is None else weights[self.design.rows]))
 
     @property
     def estimates(self) -> Floats:
@@ -315,7 +310,7 @@ def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:
 def same_cost(old: Analysis, new: Analysis) -> bool:
     """Whether descent could not tell the two apart."""
     before, after = old.fit.quadratic, new.fit.quadratic
-    if isinstance(old.fit, GeneralisedFit) and isinstance(new.fit, GeneralisedFit):
+    if before is None and after is None:
         # A change to any fitted row shows in the last digits of these.
         alike = np.array_equal(old.fit.coefficients, new.fit.coefficients) and old.fit.deviance == new.fit.deviance
     else:

@@ -184,8 +184,7 @@ class _Feature:
         if factors not in self._means:
             design, alone = self._inference.design, replace(self._encoding, terms=(Term("", factors),))
             values = np.concatenate([alone.matrix(block.inputs, len(block))[0] for block in design.blocks()])
-            weights = None if design.weights is None else design.weights[design.rows]
-            self._means[factors] = float(np.average(values, weights=weights))
+            self._means[factors] = float(np.average(values, weights=design.weights_at(design.rows)))
         return self._means[factors]
 
     def _others(self, terms: list[int]) -> tuple[str, ...]:

@@ -55,8 +55,7 @@ def scatter_matrix(analysis: Analysis, wanted: Sequence[int] = ()) -> ScatterMat
         x, y = values[column], values[row]
         scatters[row, column] = scatter_of("", names[column], names[row], x, y, "none", design.used, MOST_POINTS // 3)
         both = design.used & np.isfinite(x + y)
-        weights = None if design.weights is None else design.weights[both]
-        correlations[row, column] = correlations[column, row] = _correlation(x[both], y[both], weights)
+        correlations[row, column] = correlations[column, row] = _correlation(x[both], y[both], design.weights_at(both))
     return ScatterMatrix(choices, shown, names, dates, correlations, dict(sorted(scatters.items())))
 
 

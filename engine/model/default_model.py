@@ -89,16 +89,16 @@ def choose_model(
     time: str | None = None,
 ) -> ModelSpec:
     """The named columns, and for the rest those of the rule in docs/models.md."""
-    spec = ModelSpec(weights=None if weights is None else table.named(weights).id)
-    exposed, clusters, dated = (None if name is None else table.named(name).id for name in (exposure, cluster, time))
+    roles = [None if name is None else table.named(name).id for name in (weights, exposure, cluster, time)]
+    weighing, exposed, clusters, dated = roles
     named = None if features is None else [table.named(name).id for name in dict.fromkeys(features)]
     if target is None:
-        taken = {spec.weights, exposed, clusters, dated, *(named or ())}
+        taken = {*roles, *(named or ())}
         column = _default_target(table, _candidates(table, _unusable(table), taken))
     else:
         column = table.named(target).id
-    spec = replace(spec if column is None else with_target(table, spec, column), weights=spec.weights, exposure=exposed)
-    spec = replace(spec, cluster=clusters)
+    spec = ModelSpec() if column is None else with_target(table, ModelSpec(), column)
+    spec = replace(spec, weights=weighing, exposure=exposed, cluster=clusters)
     if dated is not None:
         return spec.using(named or ()).over_time(dated)
     spec = spec.using(default_features(table, spec) if named is None else named)

@@ -66,8 +66,18 @@ class Design:
         return np.flatnonzero(self.used)
 
     def block(self, rows: Ints | slice) -> Block:
-        weights = None if self.weights is None else self.weights[rows]
-        return Block([values[rows] for values in self.inputs], self.target[rows], weights)
+        return Block([values[rows] for values in self.inputs], self.target[rows], self.weights_at(rows))
+
+    def weights_at(self, rows: Ints | Flags | slice) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
+
+    def weight_of(self, rows: Ints) -> float:
+        return float(len(rows) if self.weights is None else self.weights[rows].sum())
+
+    def only(self, rows: Ints) -> Design:
+        """The design of a table of just these rows, which are gathered once for all its passes."""
+        block, used = self.block(rows), np.ones(len(rows), bool)
+        return Design(self.encoding, block.inputs, block.target, block.target, block.weights, used, ~used, ~used)
 
     def blocks(self, rows: Ints | None = None, size: int = BLOCK_ROWS) -> Iterator[Block]:
         """The fitted rows, or those at the ascending positions `rows`, in order."""
@@ -200,7 +210,7 @@ def _check_columns(target: Column, features: list[Column], weights: Column | Non
     numeric = [target] if weights is None else [target, weights]
     for column in numeric + features:
         if doubt := doubt_of(column):
-            raise Refusal(doubt.code, doubt.message, doubt.columns, doubt.remedies)
+            raise Refusal.of(doubt)
     for column in numeric:
         if column.kind == "text":
             message = _("“{name}” holds text, where the target and the weights need numbers.")
@@ -212,7 +222,7 @@ def _check_columns(target: Column, features: list[Column], weights: Column | Non
 
 def _in_a_cluster(cluster: Column, used: Flags) -> Flags:
     if doubt := doubt_of(cluster):
-        raise Refusal(doubt.code, doubt.message, doubt.columns, doubt.remedies)
+        raise Refusal.of(doubt)
     if used.any() and not (used & cluster.present).any():
         message = _("“{name}” is blank in every usable row, so it gives no clusters.")
         raise Refusal("no_rows", message.format(name=cluster.name), (cluster.name,))

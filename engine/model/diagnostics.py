@@ -8,7 +8,6 @@ from math import nan
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.model.assessment.counts import CountChecks
 from engine.model.design import Design
 from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
@@ -36,18 +35,6 @@ class Diagnostics:
     def testable(self) -> bool:
         residuals, fit = self.influence.residuals, self.fit
         return fit.residual_squares > 0 and bool(residuals @ residuals) and fit.count > len(fit.factorisation.kept)
-
-    @property
-    def vif(self) -> Floats:
-        """For yes or no and for counts, with the rows weighted as the fit weights them."""
-        fit, qr = self.fit, self.fit.factorisation
-        if fit.quadratic is not None:
-            return fit.vif
-        factors = np.full(len(fit.coefficients), nan)
-        lengths = np.linalg.norm(qr.factor[fit.intercept :, qr.kept], axis=0)
-        factors[qr.kept] = ((qr.inverse * lengths[:, None]) ** 2).sum(axis=1)
-        factors[: fit.intercept] = nan
-        return factors
 
     @cached_property
     def counts(self) -> CountChecks:

@@ -59,6 +59,11 @@ class Encoding:
         return {factor.input: place for place, factor in alone if factor.part == self.inputs[factor.input].plain_part}
 
     @property
+    def feature_terms(self) -> list[int]:
+        """All but the intercept and the terms of time."""
+        return [k for k, term in enumerate(self.terms) if not all(self.inputs[f.input].of_time for f in term.factors)]
+
+    @property
     def references(self) -> dict[str, str]:
         """For each category that has one, the level with no term of its own."""
         own = {(factor.input, factor.part) for term in self.terms if len(term.factors) == 1 for factor in term.factors}

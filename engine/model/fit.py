@@ -27,6 +27,9 @@ class Family(Protocol):
 
     def link(self, mean: Floats) -> Floats: ...
 
+    def deviances(self, eta: Floats, target: Floats) -> Floats:
+        """Each row's. The cost J is their weighted mean, halved."""
+
     def working(self, eta: Floats, block: Block) -> tuple[Floats | None, Floats]:
         """The rows' working weights (None if all are 1) and working residuals, as in IRLS."""
 
@@ -98,6 +101,11 @@ class Fit(ABC):
         """By the unpenalised fit: about the target's mean or, without an intercept, about zero."""
         flat = self.intercept and not self.moments.target_spread
         return 0.0 if flat else float((self.factorisation.effects[self.intercept :] ** 2).sum())
+
+    @property
+    def deviance(self) -> float:
+        """The weighted sum of the family's deviances, which for least squares are the squared residuals."""
+        return self.residual_squares
 
     @property
     def rmse(self) -> float:

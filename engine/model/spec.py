@@ -140,6 +140,11 @@ class ModelSpec:
         return list(dict.fromkeys(feature.column for feature in (*self.features, *factors)))
 
     @property
+    def multiplicative(self) -> bool:
+        """Whether the terms add up to the logarithm of the forecast, so that effects are ratios."""
+        return self.log_target or self.family == "poisson"
+
+    @property
     def level_text(self) -> str:
         return f"{100 * self.level:g}%"
 

@@ -36,9 +36,7 @@ def with_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
     """A new target gets its automatic family. The logarithm and the exposure belonged to the old one."""
     if column == spec.target:
         return spec
-    return with_family(
-        replace(spec.predicting(column), log_target=False), automatic_family(table, table.column(column))
-    )
+    return with_family(spec.predicting(column), automatic_family(table, table.column(column)))
 
 
 def with_family(spec: ModelSpec, family: FamilyName) -> ModelSpec:

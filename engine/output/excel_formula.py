@@ -9,6 +9,7 @@ from math import inf, prod
 import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.arrays import Ints
 from engine.model.series.future import needs_value
 from engine.model.terms.basis import Basis, Level, NoneOf
 from engine.model.terms.category import Category
@@ -125,7 +126,7 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
         formula = _over_time(analysis, formula, cells, excel)
     if analysis.spec.family == "logistic":
         formula = f"1/(1+EXP(-({formula})))"
-    elif analysis.spec.family == "poisson" or analysis.spec.log_target:
+    elif analysis.spec.multiplicative:
         formula = f"EXP({formula})" + ("" if encoding.exposure is None else f"*{cells[encoding.exposure]}")
     formula = "=" + formula
     # A text that matches no level, as with a stray space, must give an error and not the reference level's value.
@@ -156,7 +157,7 @@ def _over_time(analysis: Analysis, features: str, cells: list[str], excel: _Exce
         message = _("The formula of a model over time is for the periods to forecast. Ask for some first.")
         raise Refusal("no_formula", message)
     dates = analysis.table.column(analysis.spec.time).values[series.future]
-    levels = series.beside(np.array(_spelt_terms(analysis), int), series.future)
+    levels = series.beside(_spelt_terms(analysis), series.future)
     by_date = {
         excel.is_level(cells[0], 0, day): level
         for day, level in zip(dates.tolist(), levels, strict=True)
@@ -168,14 +169,10 @@ def _over_time(analysis: Analysis, features: str, cells: list[str], excel: _Exce
     return excel.clip(total.removeprefix("+") + "".join(f"+0/({check})" for check in checks), series.floor, inf)
 
 
-def _spelt_terms(analysis: Analysis) -> list[int]:
+def _spelt_terms(analysis: Analysis) -> Ints:
     """Those that are estimated; over time, without the intercept and the terms of time."""
-    encoding = analysis.design.encoding
-    return [
-        term
-        for term in analysis.fit.free
-        if not (analysis.series and all(encoding.inputs[f.input].of_time for f in encoding.terms[term].factors))
-    ]
+    free = analysis.fit.free
+    return np.intersect1d(free, analysis.design.encoding.feature_terms).astype(np.int64) if analysis.series else free
 
 
 def _summands(analysis: Analysis, cells: list[str], excel: _Excel) -> dict[tuple[str, ...], float]:

@@ -118,7 +118,7 @@ class _Wording:
         self._yes_or_no = analysis.spec.family == "logistic"
         if self._yes_or_no:
             self._target, self._log_base = analysis.outcome, 0.0
-        elif analysis.spec.log_target or analysis.spec.family == "poisson":
+        elif analysis.spec.multiplicative:
             self._target, self._log_base = analysis.target.name, e
         self._unit = "%" if self._yes_or_no else "" if self._log_base else unit_of(analysis.target)
 

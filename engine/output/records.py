@@ -10,7 +10,6 @@ import numpy as np
 from engine.data.table import Table
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import passed_over, target_reason
-from engine.model.families.generalised import GeneralisedFit
 from engine.model.formula.writing import formula_of
 from engine.model.prediction.solving import Solutions
 from engine.model.spec import ModelSpec
@@ -83,7 +82,7 @@ def fit(results: Results) -> Record:
         "r_squared": nan if analysis.series else fit.r_squared,
         "r_squared_centred": fit.intercept or family != "linear",
         **inferred(results, **linear, aic=inference.aic, bic=inference.bic),
-        "deviance": fit.deviance if isinstance(fit, GeneralisedFit) else nan,
+        "deviance": nan if family == "linear" else fit.deviance,
         "null_deviance": deviances.null,
         **inferred(results, dispersion=deviances.dispersion),
         **inferred(results, chi_squared=deviances.chi_squared, chi_squared_p=deviances.p),
@@ -125,11 +124,10 @@ def _over_time(results: Results) -> Record:
 
 
 def diagnostics(results: Results) -> Record:
-    diagnostics = results.analysis.diagnostics
-    influence, tests = diagnostics.influence, results.analysis.residual_tests
+    influence, tests = results.analysis.diagnostics.influence, results.analysis.residual_tests
     most = np.argsort(-np.nan_to_num(influence.cooks_distances))[:10]
     record = {
-        "vif": diagnostics.vif.tolist(),
+        "vif": results.analysis.fit.vif.tolist(),
         "durbin_watson": tests["durbin_watson"][0],
         "durbin_watson_p": tests["durbin_watson"][1],
         **dict.fromkeys(("breusch_pagan", "jarque_bera", "hosmer_lemeshow", "extra_scatter", "extra_zeros")),

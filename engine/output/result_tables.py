@@ -17,7 +17,6 @@ from engine.descent.run import Run
 from engine.descent.setup import RunSetup
 from engine.model.cross_validation import PenaltyPath
 from engine.model.families.gaussian import LogNormal
-from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.text.format import figure
 from engine.text.glossary import explained
@@ -35,7 +34,7 @@ def descent_table(analysis: Analysis, fit: Fit | None, deviance: float | None = 
     rows: list[tuple[Cell, ...]] = list(
         zip(analysis.design.encoding.labels, fit.estimates, exact.estimates, strict=True)
     )
-    if isinstance(fit, GeneralisedFit) and isinstance(exact, GeneralisedFit):
+    if exact.quadratic is None:
         rows.append((_error_heading(exact), fit.deviance if deviance is None else deviance, exact.deviance))
     else:
         rows.append((_error_heading(exact), fit.rmse, exact.rmse))
@@ -262,12 +261,10 @@ def residual_test_table(analysis: Analysis) -> ResultTable:
 def vif_table(analysis: Analysis) -> ResultTable:
     """The terms of time move together by design, and are left out."""
     encoding = analysis.design.encoding
-    slopes = [
-        k for k, term in enumerate(encoding.terms) if not all(encoding.inputs[f.input].of_time for f in term.factors)
-    ]
+    slopes = encoding.feature_terms
     columns = {
         _("term"): [encoding.labels[term] for term in slopes],
-        explained("vif", "VIF"): map(ThreeDigits, analysis.diagnostics.vif[slopes]),
+        explained("vif", "VIF"): map(ThreeDigits, analysis.fit.vif[slopes]),
     }
     return ResultTable.of(columns, _("Variance inflation"))
 

@@ -100,7 +100,7 @@ class Results:
     def requested_predictions(self) -> Predictions:
         """The same, but a second file that has none is refused."""
         if isinstance(problem := self.second_predictions, Problem):
-            raise Refusal(problem.code, problem.message, problem.columns, problem.remedies)
+            raise Refusal.of(problem)
         return self.predictions
 
     @cached_property

@@ -18,7 +18,7 @@ Kept = Literal["difference", "ratio", "outcome"]
 def kept_by(spec: ModelSpec) -> Kept:
     if spec.family == "logistic":
         return "outcome"
-    return "ratio" if spec.family == "poisson" or spec.log_target else "difference"
+    return "ratio" if spec.multiplicative else "difference"
 
 
 @dataclass(frozen=True, eq=False)

@@ -155,7 +155,7 @@ class ShownRows:
             return float(np.bincount(design.inputs[index][design.used].astype(np.int64)).argmax())
         if source.linear_scale and (term := design.encoding.plain_terms.get(index)) is not None:
             return float(source.unscaled(self.analysis.fit.moments.means[term]))
-        weights = None if design.weights is None else design.weights[design.used]
+        weights = design.weights_at(design.used)
         return float(np.average(design.inputs[index][design.used], weights=weights))
 
     def _span(self, index: int) -> tuple[float, float]:

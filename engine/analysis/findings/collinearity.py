@@ -27,12 +27,12 @@ def collinearity(analysis: Analysis) -> Iterator[Problem]:
         analysis = analysis if plain_spec == spec else analyse(analysis.table, plain_spec)
     except Refusal:
         return
-    encoding, diagnostics = analysis.design.encoding, analysis.diagnostics
+    encoding, vif = analysis.design.encoding, analysis.fit.vif
     own = (term for index, term in encoding.plain_terms.items() if not encoding.inputs[index].of_time)
-    high = [term for term in own if diagnostics.vif[term] > HIGH_VIF]
+    high = [term for term in own if vif[term] > HIGH_VIF]
     if not high:
         return
-    worst = max(reversed(high), key=lambda term: round(float(diagnostics.vif[term]), 6))
+    worst = max(reversed(high), key=lambda term: round(float(vif[term]), 6))
     if len(high) == 1:
         centred = analysis.fit.factorisation.factor[1:]  # The first row of R holds the means.
         lengths = np.linalg.norm(centred, axis=0)
@@ -45,8 +45,8 @@ def collinearity(analysis: Analysis) -> Iterator[Problem]:
         "would otherwise be (VIF {vif}). Forecasts for rows like these are not harmed."
     ).format(
         names=listing(quoted(encoding.labels[term] for term in high)),
-        times=figure(diagnostics.vif[worst] ** 0.5, 2),
-        vif=figure(diagnostics.vif[worst], 2),
+        times=figure(vif[worst] ** 0.5, 2),
+        vif=figure(vif[worst], 2),
     )
     source = encoding.inputs[encoding.terms[worst].factors[0].input]
     rest = (

@@ -91,13 +91,9 @@ def _highest_power(analysis: Analysis, feature: Feature) -> int:
     return next(place for place, term in enumerate(encoding.terms) if term.factors == factors)
 
 
-def _squares(fit: Fit) -> float:
-    return fit.deviance if isinstance(fit, GeneralisedFit) else fit.residual_squares
-
-
 def _misfit(fit: Fit) -> float:
     """The residual standard error, or its like from the deviance."""
-    return float(np.sqrt(max(_squares(fit), 0) / fit.freedom)) if fit.freedom > 0 else np.nan
+    return float(np.sqrt(max(fit.deviance, 0) / fit.freedom)) if fit.freedom > 0 else np.nan
 
 
 def _scale(spec: ModelSpec) -> float:
@@ -118,7 +114,7 @@ def unused_column(analysis: Analysis) -> Iterator[Problem]:
             better = analyse(analysis.table, wider).fit
             added = fit.freedom - better.freedom
             if added > 0 and 0 < _misfit(better) < (1 - 0.1 * _scale(spec)) * _misfit(fit):
-                f = (_squares(fit) - _squares(better)) / added / better.residual_se**2
+                f = (fit.deviance - better.deviance) / added / better.residual_se**2
                 if f_tail(f, added, better.test_freedom) * min(len(unused), _MOST_COLUMNS_TRIED) < CHANCE:
                     remedy = Remedy(_("Use “{name}”").format(name=column.name), SetModel(wider))
                     yield Problem("unused_column", _gain(column.name, fit, better), (column.name,), remedies=(remedy,))
@@ -130,6 +126,6 @@ def _gain(name: str, fit: Fit, better: Fit) -> str:
         message = _(
             "The residuals differ by “{name}”, which is not used. With it, the deviance is {better}, not {now}."
         )
-        return message.format(name=name, better=figure(_squares(better), 3), now=figure(fit.deviance, 3))
+        return message.format(name=name, better=figure(better.deviance, 3), now=figure(fit.deviance, 3))
     message = _("The residuals differ by “{name}”, which is not used. With it, RMSE is {better}, not {now}.")
     return message.format(name=name, better=figure(better.rmse, 3), now=figure(fit.rmse, 3))

@@ -5,14 +5,9 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.model.design import Design
 from engine.model.factorisation import SumOfSquares
-from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 
 _CELLS_AT_ONCE = 200_000
-
-
-def weight_of(design: Design, rows: Ints) -> float:
-    return float(len(rows) if design.weights is None else design.weights[rows].sum())
 
 
 def costs_on(fit: Fit, design: Design, rows: Ints, coefficients: Floats) -> Floats:
@@ -22,12 +17,9 @@ def costs_on(fit: Fit, design: Design, rows: Ints, coefficients: Floats) -> Floa
     for block in design.blocks(rows, max(256, _CELLS_AT_ONCE // max(len(sets), 25))):
         etas = design.encoding.predict(sets, block.inputs, len(block))
         with np.errstate(over="ignore", invalid="ignore"):
-            if isinstance(fit, GeneralisedFit):
-                deviances = fit.family.deviances(etas, block.target)
-            else:
-                deviances = (block.target - etas) ** 2
+            deviances = fit.family.deviances(etas, block.target)
             sums += deviances.sum(axis=1) if block.weights is None else deviances @ block.weights
-    return sums / weight_of(design, rows) / 2
+    return sums / design.weight_of(rows) / 2
 
 
 def quadratic_costs(squares: SumOfSquares, weight: float, coefficients: Floats) -> Floats:

@@ -9,14 +9,13 @@ from typing import Literal
 
 import numpy as np
 
-from engine.analysis.validation.costs import costs_on, quadratic_costs, weight_of
+from engine.analysis.validation.costs import costs_on, quadratic_costs
 from engine.arrays import Flags, Floats, Ints
 from engine.data.table import Table
 from engine.model.assessment.ranking import is_yes
 from engine.model.design import Design
 from engine.model.factorisation import SumOfSquares
 from engine.model.families.gaussian import sum_of_squares
-from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.problems import Refusal, Remedy
 from engine.project.edits import SetHeldOut
@@ -73,8 +72,7 @@ class Errors:
         return self._mean(is_yes(self._predicted, threshold) == (self.design.target[self.rows] == 1))
 
     def _mean(self, values: Floats) -> float:
-        weights = None if self.design.weights is None else self.design.weights[self.rows]
-        return float(np.average(values, weights=weights)) if len(values) else nan
+        return float(np.average(values, weights=self.design.weights_at(self.rows))) if len(values) else nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +97,7 @@ class HeldOutRows:
 
     def costs(self, coefficients: Floats) -> Floats:
         """J on these rows, for each row of coefficients."""
-        if isinstance(self.exact, GeneralisedFit):
+        if self.exact.quadratic is None:
             return costs_on(self.exact, self.design, self.rows, coefficients)
         return quadratic_costs(*self._summary, coefficients)
 
@@ -112,4 +110,4 @@ class HeldOutRows:
 
     @cached_property
     def _summary(self) -> tuple[SumOfSquares, float]:
-        return sum_of_squares(self.design, self.rows), weight_of(self.design, self.rows)
+        return sum_of_squares(self.design, self.rows), self.design.weight_of(self.rows)

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analysis.validation.costs import as_errors, costs_on, weight_of
+from engine.analysis.validation.costs import as_errors, costs_on
 from engine.arrays import Floats, Ints
 from engine.model.cross_validation import Folds, TimeOrder
 from engine.model.design import Design
-from engine.model.families.generalised.unpenalised import only
 from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal
@@ -69,7 +68,7 @@ def _errors(design: Design, fit: Fit, spec: ModelSpec, splits: list[tuple[Ints, 
     for split in splits:
         if not (fit.quadratic or np.ptp(design.target[split[0]])):
             raise Refusal("too_few_rows", _("Too few rows differ in their target for cross-validation."))
-        coefficients = fit.family.fit(only(design, split[0]), spec).coefficients
+        coefficients = fit.family.fit(design.only(split[0]), spec).coefficients
         costs.append([costs_on(fit, design, rows, coefficients)[0] for rows in split])
-        weights.append([weight_of(design, rows) for rows in split])
+        weights.append([design.weight_of(rows) for rows in split])
     return as_errors(fit, np.average(costs, axis=0, weights=weights))

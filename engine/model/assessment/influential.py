@@ -31,9 +31,8 @@ def influential_rows(design: Design, influence: Influence, level: float) -> Ints
         means, freedom = weights * fit.family.mean(eta), fit.freedom - 1
         excess = np.maximum((fit.dispersion * fit.freedom - pearson) / freedom - 1, 1e-6)
         spread = excess / np.minimum(means, fit.moments.target_mean * fit.moments.weight / fit.count)
-        falls = _negative_binomial_deviances(weights * target, means, spread) + leverages * pearson / (
-            1 + spread * means
-        )
+        falls = _negative_binomial_deviances(weights * target, means, spread)
+        falls += leverages * pearson / (1 + spread * means)
     found = places[falls > t_quantile(1 - level / 2 / fit.count, freedom) ** 2]
     return found if len(found) <= _MOST_ROWS else found[:0]
 

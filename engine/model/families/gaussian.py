@@ -41,6 +41,9 @@ class Gaussian(Family):
     def link(self, mean: Floats) -> Floats:
         return mean
 
+    def deviances(self, eta: Floats, target: Floats) -> Floats:
+        return (target - eta) ** 2
+
     def working(self, eta: Floats, block: Block) -> tuple[Floats | None, Floats]:
         return block.weights, block.target - eta
 

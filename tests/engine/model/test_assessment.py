@@ -42,7 +42,7 @@ def test_the_figures_of_fit_agree_with_statsmodels(family, seed):
     assert np.isnan([record[key] for key in ("f", "residual_se", "adjusted_r_squared")]).all()
     assert record["diagnostics"]["jarque_bera"] is None
     slopes = theirs.cov_params()[1:, 1:]
-    assert analysis.diagnostics.vif[1:] == approx(np.diag(slopes) * np.diag(np.linalg.inv(slopes)))
+    assert analysis.fit.vif[1:] == approx(np.diag(slopes) * np.diag(np.linalg.inv(slopes)))
     if seed < 2:
         distances = theirs.get_influence().cooks_distance[0] / np.fmax(dispersion, 1)
         assert analysis.diagnostics.influence.cooks_distances == approx(distances, rel=1e-5)

@@ -16,7 +16,7 @@ def figures(x_unit, y_unit, errors, weight_unit=1.0):
     table = Table.from_columns({"x": x * x_unit, "twin": twin * x_unit, "w": w * weight_unit, "y": y * y_unit})
     analysis = fit(table, weights="w", errors=errors)
     inference, forecasts, units = analysis.inference, analysis.forecasts, y_unit / np.array([1, x_unit, x_unit])
-    parts = inference.std_errors / units, inference.limits[0] / units, inference.p, analysis.diagnostics.vif[1:]
+    parts = inference.std_errors / units, inference.limits[0] / units, inference.p, analysis.fit.vif[1:]
     return np.hstack([*parts, inference.f, forecasts.high / y_unit, forecasts.mean_low / y_unit])
 
 

@@ -87,7 +87,7 @@ def test_diagnostics(seed, weighted):
     assert ours.breusch_pagan == approx(het_breuschpagan(theirs.resid, x)[:2])
     assert ours.jarque_bera == approx(jarque_bera(theirs.resid)[:2])
     if not weighted:
-        assert ours.vif[KEPT[1:]] == approx([variance_inflation_factor(x, j) for j in range(1, 5)])
+        assert analysis.fit.vif[KEPT[1:]] == approx([variance_inflation_factor(x, j) for j in range(1, 5)])
         assert analysis.fit.standardised[KEPT[1:]] == approx(
             sm.OLS(stats.zscore(y), stats.zscore(x[:, 1:])).fit().params
         )

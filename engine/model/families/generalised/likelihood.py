@@ -24,10 +24,6 @@ class Likelihood(Family):
         """Of a row with this mean. With a canonical link it is also the derivative of the mean by η."""
 
     @abstractmethod
-    def deviances(self, eta: Floats, target: Floats) -> Floats:
-        """Each row's. The cost J is their weighted mean, halved."""
-
-    @abstractmethod
     def pearson(self, eta: Floats, target: Floats) -> tuple[Floats, Floats]:
         """Each row's standard deviation, which is never 0, and its residual in units of that."""
 

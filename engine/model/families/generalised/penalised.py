@@ -12,7 +12,7 @@ from engine.model.cross_validation import Folds
 from engine.model.design import Design
 from engine.model.families.generalised.likelihood import Likelihood, not_converged, total
 from engine.model.families.generalised.newton import StandardisedCost
-from engine.model.families.generalised.unpenalised import maximise, only
+from engine.model.families.generalised.unpenalised import maximise
 from engine.model.least_squares.penalties import path_strengths
 from engine.model.least_squares.summary import summarise
 from engine.model.spec import Penalty
@@ -79,7 +79,7 @@ def _trained(
     """Each fold with the path of its training rows, unless these have only one outcome."""
     for test, others in folds.splits():
         with standing_at(test / len(folds.rows)):
-            training = only(design, np.concatenate([folds.rows[other] for other in others]))
+            training = design.only(np.concatenate([folds.rows[other] for other in others]))
             if not np.isfinite(family.null_intercept(training)):
                 continue
             coefficients = _path_of(family, training, penalty, strengths)

@@ -8,7 +8,7 @@ from math import inf
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats
 from engine.model.design import Design
 from engine.model.factorisation import Factorisation
 from engine.model.families.gaussian import summarise_terms
@@ -41,12 +41,6 @@ def maximise(family: Likelihood, design: Design, in_doubt: Callable[[], None]) -
     return _by_newton(family, design, summary, start) or _by_least_squares(family, design, summary, in_doubt)
 
 
-def only(design: Design, rows: Ints) -> Design:
-    """The design of a table of just these rows, which are gathered once for all its passes."""
-    block, used = design.block(rows), np.ones(len(rows), bool)
-    return Design(design.encoding, block.inputs, block.target, block.target, block.weights, used, ~used, ~used)
-
-
 def working_summary(family: Likelihood, design: Design, eta: Floats) -> Summary:
     """Least squares on the working residuals at the fitted rows' η. Its solution is Newton's step.
 
@@ -68,7 +62,7 @@ def _from_a_sample(family: Likelihood, design: Design) -> tuple[Summary, Floats]
     width = len(design.encoding.terms)
     if not design.encoding.intercept or len(design.rows) < _SAMPLED_EVERY * _SAMPLED_PER_TERM * width:
         return None
-    sample = only(design, design.rows[::_SAMPLED_EVERY])
+    sample = design.only(design.rows[::_SAMPLED_EVERY])
     summary = summarise(sample)
     cost = StandardisedCost.of(family, sample, summary.moments)
     found = _safe_minimum(cost, cost.null_theta(), 1e-2) if len(summary.factorisation.kept) == width else None
