@@ -106,3 +106,13 @@ class Filter:
         expected = self.standardised(values) * -self.deviations
         expected[..., self.known] += values[:, None]
         return np.asarray(expected)
+
+    def variance_of_sum(self, weights: Floats) -> float:
+        """Of one process's errors in the last periods times these weights, given the earlier values: |Lᵀ·D⁻ᵀ·w|²."""
+        count, sums = len(weights), weights.copy()
+        for lag, share in (self.cycle, 1.0), (1, self.persistence[0]):
+            for place in range(count - lag - 1, -1, -1):
+                sums[place] += share * sums[place + lag]
+        band = self.factor[:, -count:]
+        shifted = np.append(sums, np.zeros(len(band)))[np.arange(len(band))[:, None] + np.arange(count)]
+        return float(((band * shifted).sum(axis=0) ** 2).sum())

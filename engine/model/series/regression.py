@@ -11,14 +11,16 @@ from engine.model.distributions import t_quantile
 from engine.model.series.choice import choose, independent_terms
 from engine.model.series.history import History, Role
 from engine.model.series.process import Filter, Process
+from engine.model.series.trend import Continuation, continuation
 
-TREND_CARRIED = 0.5
-"""The share of the trend's slope that goes on past the last known period."""
 _ODD, _LEAST_FREEDOM = 2.5, 8
 _GROSS = 10.0
 """Further noise beyond this has misled the choice of the process too."""
+_MOST_SLIPS, _SET_ASIDE = 1, 1e4
+"""So few gross misses get this much noise while the rest is judged. More are likely to recur, and widen the limits."""
 _REACH = 400
 """Past this many periods, the errors' forecast only repeats, and its variance grows evenly."""
+_TOTAL_REACH = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,10 @@ class SeriesForecast:
     """The errors' own forecast: how far the level and the season have moved from the terms."""
     parts: dict[Role, Floats]
     """These add up to `scaled`. The level holds the drift, and the trend counts from the last known period."""
+    variance: Floats
+    """Of the error in `scaled`."""
+    shared: Floats
+    """What one deviation in each independent source adds to that error: the coefficients, and the slope to come."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +128,27 @@ class Regression:
         deviation = np.abs(misses).mean() * sqrt(pi / 2)
         return np.asarray(((misses / deviation / _ODD) ** 2 - 1).clip(0) * self.freedom / (misses @ misses))
 
+    def noise_of_set_aside(self) -> Floats:
+        """The same for the rows with `extra` noise, measured in the deviations of the others."""
+        misses = self.extra * self._past.unexplained(self._residuals) / (self.residual_se or 1.0)
+        return np.asarray((misses / _ODD) ** 2)
+
+    @cached_property
+    def continuation(self) -> Continuation:
+        kept, inverse, coefficients = self._solved
+        history, trend = self.history, self.history.terms("trend")
+        error = self.residual_se * float(np.linalg.norm(inverse[np.isin(kept, trend)]))
+        slope = float(np.abs(coefficients[trend]).sum())
+        residuals = self.scaled - coefficients @ history.matrix
+        rise = slope * float(np.ptp(history.matrix[trend], axis=1).sum())
+        return continuation(history, residuals, self.extra, rise, error / slope if slope else nan)
+
     @cached_property
     def carried(self) -> Floats:
-        """The coefficients that forecast: part of the trend, the seasons shrunk by 1 − 1/F, and the level refitted."""
+        """The coefficients that forecast: the trend's share, the seasons shrunk by 1 − 1/F, and the level refitted."""
         kept, inverse, coefficients = self._solved
         carried = coefficients.copy()
-        carried[self.history.terms("trend")] *= TREND_CARRIED
+        carried[self.history.terms("trend")] *= self.continuation.carried
         for role in sorted({"season", "yearly"}.intersection(self.history.roles)):
             places = np.flatnonzero([self.history.roles[term] == role for term in kept])
             own = coefficients[kept[places]]
@@ -155,17 +176,35 @@ class Regression:
         expected = filtered.expected(np.vstack([history.matrix[kept], errors]))[:, 0, places]
         steps = skipped + (first - periods).clip(0)
         variance = filtered.variances[0, places] + steps * (process.walk + process.season_walk / cycle)
-        variance += ((inverse.T @ (matrix[kept] - expected[:-1])) ** 2).sum(axis=0)
         scaled = self.carried @ matrix + expected[-1]
         quantile = t_quantile(0.5 + confidence / 2, self.freedom)
         trend = history.terms("trend")
-        # Real trends stop, turn or quicken: the slope to come is in doubt by as much as the past one.
-        doubt = coefficients[trend] @ (matrix[trend] - history.matrix[trend, -1:]) * (periods > last)
-        spread = quantile * self.residual_se * np.sqrt([variance, (variance - (1 - process.walk)).clip(0)])
-        row, mean = np.hypot(spread, quantile * doubt)
+        rise = coefficients[trend] @ (matrix[trend] - history.matrix[trend, -1:]) * (periods > last)
+        estimated = self.residual_se * inverse.T @ (matrix[kept] - expected[:-1])
+        shared = np.vstack([estimated, self.continuation.doubted * rise])
+        variance = self.residual_se**2 * variance + (shared**2).sum(axis=0)
+        row, mean = quantile * np.sqrt([variance, (variance - self.residual_se**2 * (1 - process.walk)).clip(0)])
         low, high, mean_low, mean_high = self.unscaled(scaled + np.array([-row, row, -mean, mean]))
-        value = self.unscaled(scaled)
-        return SeriesForecast(value, low, high, mean_low, mean_high, scaled, expected[-1], self._parts(matrix, scaled))
+        value, parts = self.unscaled(scaled), self._parts(matrix, scaled)
+        return SeriesForecast(value, low, high, mean_low, mean_high, scaled, expected[-1], parts, variance, shared)
+
+    def total_limits(self, periods: Ints, matrix: Floats, confidence: float = 0.95) -> tuple[float, float]:
+        """Of the sum over these distinct periods to come. NaN if they lie very far ahead."""
+        history, found = self.history, self.forecast(periods, matrix, confidence)
+        ahead, total = periods - history.periods[-1], float(found.value.sum())
+        if ahead.max() > _TOTAL_REACH or (self.logarithm and not 0 < total < np.inf):
+            return nan, nan
+        weights = found.value / total if self.logarithm else np.ones(len(periods))
+        by_period = np.bincount(ahead - 1, weights).astype(np.float64)
+        known = np.append(history.periods, history.periods[-1] + 1 + np.arange(len(by_period))) - history.periods[0]
+        extra = np.append(np.broadcast_to(self.extra, history.periods.shape), np.zeros(len(by_period)))
+        filtered = Filter(np.array([self.process]), history.cycle, known, int(known[-1]) + 1, extra)
+        variance = self.residual_se**2 * filtered.variance_of_sum(by_period) + ((found.shared @ weights) ** 2).sum()
+        spread = t_quantile(0.5 + confidence / 2, self.freedom) * sqrt(variance)
+        # A sum of log-normal values is about log-normal, with a median above the sum of theirs.
+        centre = np.log(total) + (weights @ found.variance - variance) / 2 if self.logarithm else total
+        low, high = self.unscaled(centre + np.array([-spread, spread])).tolist()
+        return min(low, total), high
 
     def _parts(self, matrix: Floats, scaled: Floats) -> dict[Role, Floats]:
         """Seasons count from their mean, the trend from the last known period, and features from zero."""
@@ -186,7 +225,11 @@ def fit_series(history: History, logarithm: bool | None = None) -> Regression:
     """Chooses the error process, the weights of odd periods and, unless it is given, the scale."""
     regression = Regression(history, *choose(history, logarithm))
     extra = regression.odd_noise()
-    if extra.max() > _GROSS:
+    if (gross := extra > _GROSS).sum() > _MOST_SLIPS:
         regression = Regression(history, *choose(history, logarithm, extra))
         extra = regression.odd_noise()
+    elif gross.any():
+        extra = np.where(gross, _SET_ASIDE, 0.0)
+        regression = Regression(history, *choose(history, logarithm, extra), extra)
+        extra = regression.odd_noise() + regression.noise_of_set_aside()
     return replace(regression, extra=extra) if extra.any() else regression

@@ -98,6 +98,11 @@ class Series(DatedDesign):
         matrix[terms] = np.nan_to_num(matrix[terms])
         return self._forecast(self.periods[rows], matrix).scaled - self.fit.coefficients[terms] @ matrix[terms]
 
+    def total_limits(self, rows: Ints) -> tuple[float, float]:
+        """Of the sum of these rows' forecasts, which lie past the last known period."""
+        matrix = self.design.matrix(self.design.block(rows))
+        return self.regression.total_limits(self.periods[rows].astype(np.int64), matrix, self.spec.level)
+
     def _forecast(self, periods: Floats, matrix: Floats) -> SeriesForecast:
         return self.regression.forecast(np.nan_to_num(periods).astype(np.int64), matrix, self.spec.level)
 

@@ -18,6 +18,7 @@ from engine.text.format import in_sequence
 from engine.text.translation import _
 
 _MOST_POINTS = 300
+_WHOLE_PACE = 0.9
 _SETTLED_CYCLES = 20
 """So far ahead, the latest periods' passing errors no longer bend the season."""
 
@@ -84,7 +85,10 @@ class _Components:
             text = _("“{target}” has grown by about {size} {each} ({low} to {high}).")
         else:
             text = _("“{target}” has fallen by about {size} {each} ({low} to {high}).")
-        carried = _("As trends seldom last, the forecast goes on at {share:.0%} of that pace: {carried} {each}.")
+        if onward / slope > _WHOLE_PACE:
+            carried = _("That has been steady, so the forecast goes on at {carried} {each}.")
+        else:
+            carried = _("As trends seldom last, the forecast goes on at {share:.0%} of that pace: {carried} {each}.")
         texts = (change_of(self.analysis, change) for change in changes.tolist())
         return in_sequence([text, carried]).format(
             **dict(zip(("change", "low", "high", "carried"), texts, strict=True)),

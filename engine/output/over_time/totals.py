@@ -9,13 +9,14 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.predictions import Predictions
+from engine.arrays import Ints
 from engine.data.units import unit_of
 from engine.output.over_time.amounts import percent, value_of
 from engine.text.format import in_sequence
 from engine.text.translation import _
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Total:
     """Of the forecasts past the last known period, as far as they run without a break."""
 
@@ -25,6 +26,7 @@ class Total:
     value: float
     year_before: float
     """The same periods' total a year earlier; NaN unless all of those are known."""
+    rows: Ints
 
     @classmethod
     def of(cls, predictions: Predictions) -> Total | None:
@@ -42,7 +44,8 @@ class Total:
         before = history.target[np.isin(history.periods, periods - year)]
         known = len(before) == len(periods) and before.min() >= 0 and before.any()
         first, last = (calendar.label(int(period)) for period in (periods.min(), periods.max()))
-        return cls(first, last, len(periods), float(values[ahead].sum()), float(before.sum()) if known else nan)
+        value, year_before = float(values[ahead].sum()), float(before.sum()) if known else nan
+        return cls(first, last, len(periods), value, year_before, predictions.rows[ahead])
 
     @property
     def span(self) -> str:
@@ -58,7 +61,7 @@ class Total:
 
 
 def total_in_words(predictions: Predictions) -> list[str]:
-    """The total and the mean, and the change on a year before. Percentages have no total."""
+    """The total and the mean, the change on a year before, and the limits. Percentages have no total."""
     analysis = predictions.analysis
     if (total := Total.of(predictions)) is None:
         return []
@@ -76,4 +79,21 @@ def total_in_words(predictions: Predictions) -> list[str]:
     elif change == change:
         more, less = _("That is {size} more than a year before."), _("That is {size} less than a year before.")
         texts.append((more if change > 0 else less).format(size=percent(change)))
-    return [in_sequence(texts)]
+    return [in_sequence([*texts, *_limits_in_words(analysis, total)])]
+
+
+def _limits_in_words(analysis: Analysis, total: Total) -> list[str]:
+    """One period has its limits in the table, and coefficients short of the exact ones have none."""
+    assert analysis.series
+    if total.count == 1 or not np.isclose(total.value, analysis.series.fitted[total.rows].sum(), rtol=1e-4, atol=0):
+        return []
+    limits, text = (
+        np.array(analysis.series.total_limits(total.rows)),
+        _("The total's {level} limits are {low} to {high}."),
+    )
+    if unit_of(analysis.target) == "%":
+        limits, text = limits / total.count, _("The average's {level} limits are {low} to {high}.")
+    if not np.isfinite(limits).all():
+        return []
+    low, high = (value_of(analysis, limit) for limit in limits.tolist())
+    return [text.format(level=analysis.spec.level_text, low=low, high=high)]

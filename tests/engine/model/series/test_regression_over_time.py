@@ -85,7 +85,8 @@ def test_it_equals_dense_generalised_least_squares(cycle, year, process):
     assert regression.fitted == approx(y - lower.diagonal() * np.linalg.solve(lower, y - x @ b), abs=1e-4)
 
     carried, seasons = b.copy(), slice(2, cycle + 1)
-    carried[1] /= 2
+    share, doubted = regression.continuation
+    carried[1] *= share
     if cycle > 1:
         f = b[seasons] @ np.linalg.solve(unscaled[seasons, seasons], b[seasons]) / (cycle - 1) / variance
         carried[seasons] *= max(0, 1 - 1 / f)
@@ -93,13 +94,13 @@ def test_it_equals_dense_generalised_least_squares(cycle, year, process):
     gains, steps = across @ np.linalg.inv(past), periods[n:] - periods[n - 1]
     left = ahead - gains @ x
     spread = np.diag(v[n:, n:] - gains @ across.T + left @ unscaled @ left.T)
-    reach = stats.t.ppf(0.95, n - len(b)) * np.sqrt(variance * spread + (b[1] * steps) ** 2)
+    reach = stats.t.ppf(0.95, n - len(b)) * np.sqrt(variance * spread + (doubted * b[1] * steps) ** 2)
     found = regression.forecast(periods[n:], ahead.T, 0.9)
     assert found.value == approx(ahead @ carried + gains @ (y - x @ carried), abs=1e-2)
     assert found.high - found.value == approx(reach, rel=1e-3)
     assert (found.low < found.mean_low).all() and (found.mean_high < found.high).all()
     assert found.parts["feature"] == approx(b[-1] * ahead[:, -1], rel=1e-4)
-    assert found.parts["trend"] == approx(b[1] / 2 * steps, rel=1e-4)
+    assert found.parts["trend"] == approx(b[1] * share * steps, rel=1e-4)
 
 
 def test_the_process_is_the_mean_by_dense_restricted_likelihood():
