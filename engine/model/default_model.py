@@ -69,7 +69,7 @@ def target_reason(table: Table, spec: ModelSpec) -> str | None:
     if (target := table.find(spec.target)) is None or target.present[-2:].any():
         return None
     candidates = _candidates(table, _unusable(table), {spec.weights, spec.exposure, spec.cluster})
-    first = next(filter(_varies, _blank_at_the_end(table, candidates)), None)
+    first = next(filter(varies, _blank_at_the_end(table, candidates)), None)
     if first is None or first.id != spec.target:
         return None
     message = _(
@@ -237,13 +237,13 @@ def _candidates(table: Table, unusable: Collection[int], taken: Collection[int |
 
 def _default_target(table: Table, usable: Sequence[Column]) -> int | None:
     candidates = chain(_blank_at_the_end(table, usable), reversed(usable))
-    return next((column.id for column in candidates if _varies(column)), None)
+    return next((column.id for column in candidates if varies(column)), None)
 
 
 def _blank_at_the_end(table: Table, usable: Sequence[Column]) -> list[Column]:
     """If the last column that varies is filled to the end, those that are blank in just the last two or more rows."""
     short = [column for column in usable if not column.present[-2:].any()]
-    last = next(filter(_varies, reversed(usable)), None) if short else None
+    last = next(filter(varies, reversed(usable)), None) if short else None
     if last is None:
         return []
     end = _length(last.present)
@@ -258,7 +258,7 @@ def _length(cells: Flags) -> int:
     return len(cells) - int(cells[::-1].argmax())
 
 
-def _varies(column: Column) -> bool:
+def varies(column: Column) -> bool:
     """Texts come here only as yes and no."""
     return bool(column.doubt or column.kind == "text" or np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
 

@@ -168,8 +168,13 @@ def row_summary(analysis: Analysis, row: int, with_fit: bool = True) -> str:
 def term_notes(analysis: Analysis) -> list[str]:
     """Reference levels, centred powers and the unit of dates, which the terms' names do not show."""
     note = _("The levels of “{name}” are measured from “{level}”.")
-    notes = [note.format(name=name, level=level) for name, level in analysis.design.encoding.references.items()]
-    return notes + [source.note for source in analysis.design.encoding.inputs if source.note]
+    encoding, notes = analysis.design.encoding, []
+    of_time = {source.name: source for source in encoding.inputs if source.of_time}
+    for name, level in encoding.references.items():
+        own = of_time.get(name)
+        said = (own.label, own.label_of(own.levels.index(level))) if own else (name, level)
+        notes.append(note.format(name=said[0], level=said[1]))
+    return notes + [source.note for source in encoding.inputs if source.note]
 
 
 def fit_table(analysis: Analysis) -> ResultTable:

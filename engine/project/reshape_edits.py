@@ -13,7 +13,7 @@ from engine.data.period_layout import LAYOUT_CODES, fitting_reshape
 from engine.data.read.notes import on_unsettled
 from engine.data.reshape import CANNOT_RESHAPE, no_periods, reshaped
 from engine.data.table import Reshape, Reshaping, Table
-from engine.model.default_model import choose_model, switched_to_time, time_columns
+from engine.model.default_model import choose_model, switched_to_time, time_columns, varies
 from engine.problems import Problem, Refusal
 from engine.project.edits import Edit, SetCells, SetModel, SetPinned, SetTable, Together
 from engine.project.open import new_project
@@ -67,6 +67,13 @@ def reshape_to_forecast(project: Project, date_order: DateOrder | None) -> tuple
     edit, problems = reshape(project.table, None, date_order)
     after = edit.apply(project)[0]
     table, spec = after.table, after.model or choose_model(after.table)
+    if spec.time is None and table.reshaping and table.reshaping.how != "dates" and spec.target is not None:
+        # A sheet with periods across leads with what matters most, such as sales above customers and days open.
+        usable = {spec.target, *spec.feature_columns}
+        first = next(
+            column for column in table.columns if column.id in usable and (column.id == spec.target or varies(column))
+        )
+        spec = choose_model(table, first.name)
     dates = [column for column in time_columns(table, spec) if column.kind == "date"] or time_columns(table, spec)
     if spec.time is None and dates:
         edit = Together((edit, SetModel(switched_to_time(table, spec, dates[0].id))))

@@ -112,6 +112,15 @@ class Model(_Answer):
         """With `suggest`, the error to expect on new rows, which allows for the search; otherwise NaN."""
         return self._answer.offer.suggestion.error.rmse if self._answer.offer else np.nan
 
+    @property
+    def backtest(self) -> dict[str, NDArray[Any]] | None:
+        """Over time, the forecasts from earlier starting points beside what happened; None if there are none."""
+        series = self._answer.analysis.series
+        if not series or not (test := series.backtest):
+            return None
+        rows = {"start": series.past[test.starts] + 1, "row": series.past[test.rows] + 1}
+        return rows | {name: getattr(test, name).copy() for name in ("actual", "value", "low", "high", "naive")}
+
     def predict(self, new: Data | None = None, *, solve: Name | None = None) -> dict[str, NDArray[Any]]:
         """For each row of `new`, or else each with a blank target: `value`, its limits and marks. NaN for none.
 

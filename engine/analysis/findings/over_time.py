@@ -109,9 +109,7 @@ class _Checks:
                 return
 
     def backtest(self) -> Iterator[Problem]:
-        if (test := self.series.backtest) is None or len(test.rows) < LEAST_FREEDOM:
-            return
-        if test.starts.min() < 2 * test.lag:  # Those fits knew much less of the season than this one does.
+        if (test := self.series.backtest) is None or len(test.rows) < LEAST_FREEDOM or test.knew_little:
             return
         if test.mae > _CLEARLY_WORSE * test.naive_mae + 1e-6 * np.abs(test.actual).max():
             message = _("In the back-test, repeating earlier values did clearly better than this model.")

@@ -34,6 +34,11 @@ class Backtest:
         return Backtest(**vars(self) | own)
 
     @property
+    def knew_little(self) -> bool:
+        """Whether some fit had seen less than two rounds of the seasons."""
+        return bool(self.starts.min() < 2 * self.lag)
+
+    @property
     def mae(self) -> float:
         return float(np.abs(self.value - self.actual).mean())
 

@@ -16,7 +16,7 @@ from engine.model.series.history import Role
 from engine.model.spec import Feature
 from engine.model.terms.basis import Basis, Level, Notation
 from engine.model.terms.number import Number
-from engine.model.terms.season import Season
+from engine.model.terms.season import SEASON_TITLES, Season, season_codes, season_names
 from engine.text.translation import N_, _
 
 
@@ -120,17 +120,17 @@ class YearlyCurve(_Dated):
         return [(np.cos if part % 2 else np.sin)(tau * (part // 2 + 1) * scaled)]
 
     def name_of(self, part: int) -> str:
-        return self.name + _wave(part)
+        return f"{self.name}[{_wave(part)}]"
 
     def label_of(self, part: int) -> str:
-        return self.label + _wave(part)
+        return _("yearly {wave}").format(wave=_wave(part))
 
     def spell(self, part: int, variable: str, notation: Notation) -> str:
         raise TypeError("formulas and scripts are given the values of the terms of time")
 
 
 def _wave(part: int) -> str:
-    return f"[{'cos' if part % 2 else 'sin'} {part // 2 + 1}]"
+    return f"{'cos' if part % 2 else 'sin'} {part // 2 + 1}"
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,17 @@ class PeriodSeason(Season):
     calendar: Calendar = field(kw_only=True)
 
     of_time = True
+
+    @property
+    def label(self) -> str:
+        return _(SEASON_TITLES[self.season])
+
+    def label_of(self, part: int) -> str:
+        """Such as "Feb", "Apr–Jun" or "Tuesday"."""
+        periods = np.arange(self.calendar.season)
+        codes = season_codes((self.calendar.spans(periods)[0] + UNIX_EPOCH).astype(np.float64), self.season)
+        places = self.calendar.seasons(periods[codes == season_names(self.season).index(self.levels[part])])
+        return self.calendar.season_names()[places[0]] if len(places) else super().label_of(part)
 
     def _cell_codes(self, column: Column) -> tuple[Ints, Sequence[Level]]:
         days = self.calendar.numbers(column.values)

@@ -59,6 +59,8 @@ def backtest_sentences(analysis: Analysis) -> list[str]:
     ]
     if test.horizon < len(analysis.forecasts.rows):
         tested.append(_("The history is too short to test further ahead, where errors are usually larger."))
+    if test.knew_little:
+        tested.append(_("The test had seen the seasons less than twice, so it may make the model look worse."))
     if analysis.spec.features:
         tested.append(_("The test knew the features' true values."))
     naive = miss_of(analysis, naive_mae)

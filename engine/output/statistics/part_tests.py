@@ -16,8 +16,9 @@ def part_test_table(analysis: Analysis) -> Iterator[ResultTable | str]:
         return
     linear, robust = analysis.spec.family == "linear", analysis.inference.estimator.robust
     classic, wald = ("F", _("Wald F")) if linear else (_("likelihood ratio χ²"), _("Wald χ²"))
+    labels = {source.name: source.label for source in analysis.design.encoding.inputs if source.of_time}
     columns: dict[str, list[Cell]] = {
-        _("feature"): [test.name for test in tests],
+        _("feature"): [labels.get(test.name, test.name) for test in tests],
         explained("part_freedom", _("df")): [test.df for test in tests],
         explained("part_statistic", wald if robust else classic): [ThreeDigits(test.statistic) for test in tests],
         explained("part_p", "p"): [PValue(test.p) for test in tests],

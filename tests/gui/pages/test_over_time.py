@@ -130,6 +130,7 @@ def test_months_across_the_columns_become_a_forecast_in_one_step():
     after, undo = reshape_to_forecast(project, None)[0].apply(project)
     series = analyse(after.table, after.model).series
     assert [series.label(row) for row in series.forecast_rows[[0, -1]]] == ["Jan 2025", "Dec 2025"]
+    assert after.table.column(after.model.target).name == "sales" and not after.model.features
     assert undo.apply(after)[0] == project
 
 
