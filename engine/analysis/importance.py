@@ -12,8 +12,7 @@ def importances(fit: Fit, encoding: Encoding, explained: float | None = None) ->
 
     It starts from Pratt's measure: for a plain feature, its standardised coefficient times its correlation with the
     target. That is 0 for a suppressor, and without bound for two features that cancel each other, so it is kept
-    between `_bounds`. With
-    X = Q·R, a term's sum of products with y is Rᵀ·Qᵀy, so no row is read.
+    between `_bounds`. With X = Q·R, a term's sum of products with y is Rᵀ·Qᵀy, so no row is read.
 
     A product a·b is b̄·a + ā·b + (a − ā)(b − b̄) less a constant. Each feature gets its own part and half of the last,
     so that the shares do not depend on where a feature's zero lies.

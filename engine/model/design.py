@@ -208,9 +208,7 @@ def _scored_rows(design: Design, spec: ModelSpec, rows: Flags) -> Ints:
 
 def _check_columns(target: Column, features: list[Column], weights: Column | None, unlagged: list[int]) -> None:
     numeric = [target] if weights is None else [target, weights]
-    for column in numeric + features:
-        if doubt := doubt_of(column):
-            raise Refusal.of(doubt)
+    refuse_doubts(*numeric, *features)
     for column in numeric:
         if column.kind == "text":
             message = _("“{name}” holds text, where the target and the weights need numbers.")
@@ -220,9 +218,14 @@ def _check_columns(target: Column, features: list[Column], weights: Column | Non
         raise Refusal("target_is_feature", message.format(name=target.name), (target.name,))
 
 
+def refuse_doubts(*columns: Column) -> None:
+    for column in columns:
+        if doubt := doubt_of(column):
+            raise Refusal.of(doubt)
+
+
 def _in_a_cluster(cluster: Column, used: Flags) -> Flags:
-    if doubt := doubt_of(cluster):
-        raise Refusal.of(doubt)
+    refuse_doubts(cluster)
     if used.any() and not (used & cluster.present).any():
         message = _("“{name}” is blank in every usable row, so it gives no clusters.")
         raise Refusal("no_rows", message.format(name=cluster.name), (cluster.name,))

@@ -90,14 +90,13 @@ def toggling_product(spec: ModelSpec, product: Product) -> ModelSpec:
 def terms_in_brief(table: Table, spec: ModelSpec, column: int) -> str:
     """A few words on how the column enters the model; none if just as it is."""
     features = features_of(spec, column)
+    degree = max((feature.degree for feature in features), default=1)
     words = [_("log")] if any(feature.log for feature in features) else []
     if any(feature.category and not feature.season for feature in features):
         words.append(_("category"))
     elif terms := max((feature.spline for feature in features), default=0):
         words.append(_("spline {terms}").format(terms=terms))
-    elif (degree := max((feature.degree for feature in features), default=1)) > 1 and table.column(
-        column
-    ).kind != "text":
+    elif degree > 1 and table.column(column).kind != "text":
         words.append(_("degree {degree}").format(degree=degree))
     if seasons := [_(title).lower() for name, title in SEASON_TITLES.items() if name in {f.season for f in features}]:
         words += [_("trend")] * (not words and not all(feature.season for feature in features)) + seasons

@@ -13,7 +13,7 @@ from engine.analysis.analysis import Analysis
 from engine.arrays import Flags, Floats, Ints
 from engine.data.table import Table
 from engine.model.influence import Influence
-from engine.model.spec import Feature, ModelSpec
+from engine.model.spec import Feature, ModelSpec, factors_of
 from engine.model.target import as_numbers, outcomes
 from engine.problems import Refusal
 from engine.project.edits import Edit, InsertRows, SetCells, Together
@@ -62,8 +62,8 @@ class Drawing:
         """The axes keep these ranges, and grow only to hold a point. Refused unless a place says all of a row."""
         if len(table) > MOST_ROWS:
             raise Refusal("not_drawable", _("Points can be drawn in up to {count:,} rows.").format(count=MOST_ROWS))
-        factors = [*spec.features, *(factor for product in spec.products for factor in product.factors)]
-        features = [table.column(column) for column in dict.fromkeys(factor.column for factor in factors)]
+        factors = [factor for part in spec.parts for factor in factors_of(part)]
+        features = [table.column(column) for column in spec.feature_columns]
         target = table.find(spec.target)
         if (
             target is None

@@ -31,7 +31,7 @@ _ASSUMPTIONS: dict[FamilyName, tuple[Callable[[Analysis], Iterator[Problem]], ..
 def findings(analysis: Analysis) -> list[Problem]:
     """The most important first."""
     if analysis.series:
-        from engine.analysis.findings.over_time import findings_over_time  # noqa: PLC0415 (it would slow the launch)
+        from engine.analysis.findings.over_time import findings_over_time  # noqa: PLC0415 - 20 ms of the launch
 
         return findings_over_time(analysis)
     family = analysis.spec.family

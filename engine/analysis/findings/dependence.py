@@ -51,8 +51,10 @@ def dependence(analysis: Analysis, causes: Sequence[Problem] = ()) -> Iterator[P
 
 def _accounts_for_runs(analysis: Analysis, cause: Problem, dates: Groups | None) -> bool:
     """A missed term leaves runs in rows that are sorted by its column, as rows without dates may well be."""
-    if cause.code == "odd_row" or dates is None:
-        return cause.code != "odd_row"
+    if cause.code == "odd_row":
+        return False
+    if dates is None:
+        return True
     columns = (column for column in map(analysis.table.named, cause.columns) if column.kind != "text")
     steps = (np.diff(column.values[analysis.design.rows]) for column in columns)
     return any((each >= 0).all() or (each <= 0).all() for each in steps)

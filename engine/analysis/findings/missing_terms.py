@@ -34,7 +34,7 @@ def curvature(analysis: Analysis, every_remedy: bool = False) -> Iterator[Proble
         wider = analyse(analysis.table, _swapped(spec, raised).with_errors("classic")) if tried else analysis
     except Refusal:
         return
-    if wider.fit.freedom <= 0 or not _misfit(wider.fit) < (1 - 0.02 * _scale(spec)) * _misfit(analysis.fit):
+    if wider.fit.freedom <= 0 or not _misfit(wider.fit) < (1 - 0.02 * _gain_factor(spec)) * _misfit(analysis.fit):
         return
     added = {_highest_power(wider, higher): feature for feature, higher in raised.items()}
     added = {term: feature for term, feature in added.items() if term in wider.fit.free}
@@ -96,8 +96,8 @@ def _misfit(fit: Fit) -> float:
     return float(np.sqrt(max(fit.deviance, 0) / fit.freedom)) if fit.freedom > 0 else np.nan
 
 
-def _scale(spec: ModelSpec) -> float:
-    """Of what counts as a large gain. Most of the deviance of yes or no stays, even in the true model."""
+def _gain_factor(spec: ModelSpec) -> float:
+    """What the least gain worth a finding is multiplied by. Even the true model of yes or no leaves much deviance."""
     return 0.2 if spec.family == "logistic" else 1.0
 
 
@@ -113,7 +113,7 @@ def unused_column(analysis: Analysis) -> Iterator[Problem]:
         with suppress(Refusal):
             better = analyse(analysis.table, wider).fit
             added = fit.freedom - better.freedom
-            if added > 0 and 0 < _misfit(better) < (1 - 0.1 * _scale(spec)) * _misfit(fit):
+            if added > 0 and 0 < _misfit(better) < (1 - 0.1 * _gain_factor(spec)) * _misfit(fit):
                 f = (fit.deviance - better.deviance) / added / better.residual_se**2
                 if f_tail(f, added, better.test_freedom) * min(len(unused), _MOST_COLUMNS_TRIED) < CHANCE:
                     remedy = Remedy(_("Use “{name}”").format(name=column.name), SetModel(wider))

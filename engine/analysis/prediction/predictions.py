@@ -205,7 +205,7 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
 
 
 def _dated_predictions(analysis: Analysis, second: SecondFile, inference: Inference | None) -> Predictions:
-    from engine.analysis.prediction.dated import dated_forecasts  # noqa: PLC0415 (other models start sooner)
+    from engine.analysis.prediction.dated import dated_forecasts  # noqa: PLC0415 - 20 ms of the launch
 
     assert analysis.series is not None
     if second.solve is not None:

@@ -40,7 +40,7 @@ def refusal_over_time() -> Refusal:
 
 
 @dataclass(frozen=True, eq=False)
-class Errors:
+class RowErrors:
     """Of one model on some rows. Means are weighted."""
 
     fit: Fit
@@ -92,8 +92,8 @@ class HeldOutRows:
         return self.design.held_out
 
     @cached_property
-    def errors(self) -> Errors:
-        return Errors(self.exact, self.design, self.rows)
+    def errors(self) -> RowErrors:
+        return RowErrors(self.exact, self.design, self.rows)
 
     def costs(self, coefficients: Floats) -> Floats:
         """J on these rows, for each row of coefficients."""

@@ -28,7 +28,7 @@ class Break:
 
 
 def find_breaks(regression: Regression, chance: float) -> tuple[list[Break], Floats]:
-    """And the whitened residuals that remain. Without any, one of each kind is found with about this `chance`.
+    """The breaks, and the whitened residuals that remain. `chance` is the false alarm rate of each kind.
 
     Each break is a further term, a pulse or a step, tested by t with Bonferroni's allowance for the number of places.
     The best is added a few times over, significant or not, as several odd periods can hide each other.
@@ -58,9 +58,8 @@ def find_breaks(regression: Regression, chance: float) -> tuple[list[Break], Flo
         t = gains[best] / sqrt(max(residuals @ residuals, rounding) / freedom)
         if t_tails(t, freedom) < chance / count:
             found, remaining = len(tried), residuals
-    sizes = np.linalg.lstsq(np.vstack([basis[: len(kept)], *columns[:found]]).T, regression.whitened[-1])[0][
-        len(kept) :
-    ]
+    widened = np.vstack([basis[: len(kept)], *columns[:found]])
+    sizes = np.linalg.lstsq(widened.T, regression.whitened[-1])[0][len(kept) :]
     breaks = (Break(*each[:2], float(size), each[2]) for each, size in zip(tried, sizes, strict=False))
     return sorted(breaks, key=lambda each: each.place), remaining
 

@@ -8,6 +8,7 @@ from typing import Self, cast
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
+from engine.data.calendar.periods import month_of, weekday_of
 from engine.data.column import UNIX_EPOCH, Column
 from engine.model.spec import SeasonName
 from engine.model.terms.basis import Level
@@ -37,9 +38,9 @@ def season_codes(dates: Floats, season: SeasonName) -> Ints:
     if season == "hour":
         codes = milliseconds // 3_600_000 % 24
     elif season == "weekday":
-        codes = (days + 3) % 7  # 1970 began on a Thursday.
+        codes = weekday_of(days)
     else:
-        codes = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
+        codes = month_of(days) % 12
         codes //= 3 if season == "quarter" else 1
     return np.where(known, codes, -1)
 

@@ -10,7 +10,7 @@ from engine.analysis.analysis import Analysis, analyse
 from engine.model.spec import ModelSpec
 from engine.model.terms.basis import Basis
 from engine.model.terms.layout import Part
-from engine.output.suggestion.sentences import flattery
+from engine.output.suggestion.sentences import search_caveat
 from engine.problems import Refusal
 from engine.progress import standing_at
 from engine.text.format import UNDEFINED, figure
@@ -158,7 +158,7 @@ def _notes(models: Sequence[Analysis]) -> Iterator[str]:
     stars = ", ".join(f"{'*' * (count + 1)} p < {level}" for count, level in enumerate(STAR_LEVELS))
     yield _("Standard errors are in parentheses. {stars}.").format(stars=stars)
     if searched := [f"({number})" for number, model in enumerate(models, 1) if model.spec.searched]:
-        yield " ".join([*searched, flattery()])
+        yield " ".join([*searched, search_caveat()])
     if over_time := [f"({number})" for number, model in enumerate(models, 1) if model.series]:
         yield " ".join([*over_time, _("Fitted over time, by generalised least squares.")])
     if any(model.spec.family != "linear" for model in models):

@@ -12,7 +12,7 @@ from engine.arrays import Floats
 from engine.output.records import Record, inferred, record_rows
 from engine.output.result_tables import limit_headings
 from engine.output.results import Results
-from engine.output.suggestion.sentences import flattery
+from engine.output.suggestion.sentences import search_caveat
 from engine.problems import Problem
 from engine.text.format import figure
 from engine.text.glossary import explained
@@ -62,7 +62,7 @@ def coefficient_problems(results: Results) -> Iterable[Problem]:
     inference = results.analysis.inference
     if inference.undefined:
         return [inference.undefined]
-    searched = [Problem("searched", flattery(), severity="note")] * results.analysis.spec.searched
+    searched = [Problem("searched", search_caveat(), severity="note")] * results.analysis.spec.searched
     return [*searched, *inference.estimator.cautions()]
 
 

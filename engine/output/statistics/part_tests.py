@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 
 from engine.analysis.analysis import Analysis
-from engine.output.suggestion.sentences import flattery
+from engine.output.suggestion.sentences import search_caveat
 from engine.text.glossary import explained
 from engine.text.result_table import Cell, PValue, ResultTable, ThreeDigits
 from engine.text.translation import _
@@ -25,7 +25,7 @@ def part_test_table(analysis: Analysis) -> Iterator[ResultTable | str]:
     }
     yield ResultTable.of(columns, _("Tests of whole features (type II)"))
     if analysis.spec.searched:
-        yield flattery()
+        yield search_caveat()
     if any(len(part.inputs) > 1 for part in analysis.design.encoding.parts):
         yield _("A feature is tested without the products that contain it.")
     if not all(test.df for test in tests):

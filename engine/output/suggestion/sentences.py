@@ -13,7 +13,7 @@ from engine.text.translation import _, ngettext
 _LEAST_GAIN = 0.01
 
 
-def flattery() -> str:
+def search_caveat() -> str:
     return _(
         "A search chose the terms on these same rows, so the p-values and confidence limits flatter the model. "
         "Test it on new rows before you rely on them."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.validation.held_out import Errors
+from engine.analysis.validation.held_out import RowErrors
 from engine.output.results import Results
 from engine.text.format import figure, percentage
 from engine.text.result_table import Cell, ResultTable
@@ -66,7 +66,7 @@ def _figures(results: Results) -> Iterator[dict[str, float]]:
     """Of the training rows, and then of the held-out ones."""
     design, family = results.analysis.design, results.analysis.spec.family
     for rows in (design.rows, design.held_out):
-        errors = Errors(results.fit, design, rows)
+        errors = RowErrors(results.fit, design, rows)
         figures = {"rows": len(rows), "cost": errors.cost}
         if family == "logistic":
             yield figures | {"log_loss": errors.cost, "accuracy": errors.accuracy(results.threshold)}

@@ -156,9 +156,8 @@ class GeneralisedFit(Fit):
         if not chosen:
             return self._sums_at(np.zeros(len(self.coefficients))).deviance
         design = replace(self.design, encoding=replace(encoding, terms=chosen))
-        return maximise(
-            self.family, design, lambda: None
-        ).sums.deviance  # Fewer terms cannot separate where all do not.
+        # Fewer terms cannot separate where all do not.
+        return maximise(self.family, design, lambda: None).sums.deviance
 
     @cached_property
     def log_likelihood(self) -> float:

@@ -90,7 +90,7 @@ def total(values: Floats, weights: Floats | None) -> float:
 
 
 def converged(size: float, previous: float, tolerance: float) -> bool:
-    """By the sizes of the last two steps. Where a tiny one no longer shrinks, rounding has the last word."""
+    """By the sizes of the last two steps. A tiny one that does not shrink is rounding error."""
     return size < tolerance or 0.9 * previous < size < 1e-6
 
 

@@ -35,16 +35,17 @@ _SAMPLED_EVERY = 31
 _SAMPLED_PER_TERM = 100
 
 
-def maximise(family: Likelihood, design: Design, in_doubt: Callable[[], None]) -> Optimum:
-    """`in_doubt` is called, to raise, unless the steps prove that there is a maximum."""
+def maximise(family: Likelihood, design: Design, check_separation: Callable[[], None]) -> Optimum:
+    """`check_separation` is called unless the steps prove that there is a maximum. It may raise."""
     summary, start = _from_a_sample(family, design) or (summarise_terms(design), None)
-    return _by_newton(family, design, summary, start) or _by_least_squares(family, design, summary, in_doubt)
+    return _by_newton(family, design, summary, start) or _by_least_squares(family, design, summary, check_separation)
 
 
 def working_summary(family: Likelihood, design: Design, eta: Floats) -> Summary:
     """Least squares on the working residuals at the fitted rows' η. Its solution is Newton's step.
 
-    A row that is missed by far would drown the others' residuals. It gets a larger weight, with the same product.
+    A row that is missed by far would cost the other residuals their digits.
+    It gets a larger weight, with the same product.
     """
     weights, residuals = np.zeros((2, len(design.used)))
     block = replace(design, inputs=[]).block(design.rows)
@@ -107,7 +108,9 @@ def _by_newton(family: Likelihood, design: Design, summary: Summary, start: Floa
     return Optimum.of(cost.coefficients(theta), weighted, last.sums, summary.moments)
 
 
-def _by_least_squares(family: Likelihood, design: Design, summary: Summary, in_doubt: Callable[[], None]) -> Optimum:
+def _by_least_squares(
+    family: Likelihood, design: Design, summary: Summary, check_separation: Callable[[], None]
+) -> Optimum:
     block, coefficients = design.block(design.rows), np.zeros(len(summary.solution))
     coefficients[0] = family.null_intercept(design)
     eta, previous = np.full(len(block), coefficients[0]) + design.encoding.offset(block.inputs), inf
@@ -117,7 +120,7 @@ def _by_least_squares(family: Likelihood, design: Design, summary: Summary, in_d
 
     for count in range(MOST_STEPS):
         if count == _USUAL_STEPS:
-            in_doubt()
+            check_separation()
         working = working_summary(family, design, eta)
         if not np.array_equal(working.factorisation.kept, summary.factorisation.kept):
             break
@@ -125,7 +128,7 @@ def _by_least_squares(family: Likelihood, design: Design, summary: Summary, in_d
         size = float(np.max(np.abs(change) / (5 + np.abs(eta))))
         if converged(size, previous, 1e-10):
             if count < _USUAL_STEPS and np.abs(eta).max() > 20:
-                in_doubt()
+                check_separation()
             sums = Sums.of(family, eta, block)
             return Optimum.of(coefficients + working.solution, working.factorisation, sums, summary.moments)
         # A long step could land where the working weights are lost in rounding.
@@ -134,7 +137,7 @@ def _by_least_squares(family: Likelihood, design: Design, summary: Summary, in_d
         if not share:
             break
         coefficients, eta, previous = coefficients + share * working.solution, eta + share * change, size
-    in_doubt()
+    check_separation()
     raise not_converged()
 
 
