@@ -12,9 +12,9 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.effects import HOUR, MINUTE, SECOND, YEAR, Effect
 from engine.data.column import Column, Convention, plain_texts
 from engine.data.units import logarithm_of, unit_of
-from engine.output.result_tables import limit_headings
 from engine.text.format import figure, in_sequence, listing, quoted
 from engine.text.glossary import explained
+from engine.text.headings import limit_headings
 from engine.text.result_table import ResultTable
 from engine.text.translation import _, language, ngettext
 

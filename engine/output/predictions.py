@@ -18,9 +18,9 @@ from engine.model.prediction.solving import Solutions
 from engine.output.headline import leading_features
 from engine.output.over_time.backtest import backtest_sentences, backtest_table
 from engine.output.over_time.totals import total_in_words
-from engine.output.result_tables import limit_headings
 from engine.problems import Refusal
 from engine.text.glossary import explained
+from engine.text.headings import limit_headings
 from engine.text.result_table import Cell, ResultTable
 from engine.text.translation import _
 

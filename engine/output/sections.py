@@ -14,18 +14,25 @@ from engine.analysis.prediction.matching import about
 from engine.analysis.prediction.predictions import Predictions
 from engine.model.default_model import target_reason
 from engine.model.formula.writing import formula_of
-from engine.output import classification, explanation, records, result_tables
+from engine.output import classification, explanation, records
+from engine.output.descent_tables import descent_table
 from engine.output.over_time.backtest import backtest_sentences, backtest_table
 from engine.output.over_time.components import components
-from engine.output.over_time.statistics import series_fit_table
 from engine.output.over_time.totals import total_in_words
 from engine.output.predictions import feature_table, mean_limits_note, prediction_table
 from engine.output.records import Record
 from engine.output.results import Results
-from engine.output.statistics.coefficients import coefficient_parts, coefficient_problems, coefficient_record
+from engine.output.statistics.coefficients import (
+    coefficient_parts,
+    coefficient_problems,
+    coefficient_record,
+    term_notes,
+)
+from engine.output.statistics.fit import anova_table, fit_table, residual_test_table, vif_table
 from engine.output.statistics.part_tests import part_test_table
 from engine.output.statistics.sampling import made_up_note, sampling_parts, sampling_problems, sampling_record
 from engine.output.suggestion.steps import suggestion_parts, suggestion_record
+from engine.output.validation.comparison import comparison_notes, comparison_table, path_table, validation_notes
 from engine.output.validation.held_out import held_out_parts, held_out_record
 from engine.output.validation.learning_curve import learning_curve_parts, learning_curve_record
 from engine.problems import Problem
@@ -111,7 +118,7 @@ def _data(results: Results) -> Iterator[Part]:
 def _descent(results: Results) -> Iterator[Part]:
     run = results.run
     assert run is not None
-    yield result_tables.descent_table(results.analysis, run.fit)
+    yield descent_table(results.analysis, run.fit)
     yield _("{outcome}, with α = {alpha} and cost {cost}.").format(
         outcome=headline(run), alpha=figure(run.setup.alpha, 4), cost=figure(run.cost)
     )
@@ -121,10 +128,6 @@ def _effects(results: Results) -> Iterator[Part]:
     yield from (component.sentence for component in components(results.analysis))
     yield from explanation.sentences(results.analysis)
     yield explanation.effect_table(results.analysis)
-
-
-def _fit(results: Results) -> Iterable[Part]:
-    return [(series_fit_table if results.analysis.series else result_tables.fit_table)(results.analysis)]
 
 
 def _has_anova(results: Results) -> bool:
@@ -172,20 +175,20 @@ def _second_problems(results: Results) -> list[Problem]:
 
 def _comparison(results: Results) -> list[Part]:
     assert results.comparison is not None
-    return [result_tables.comparison_table(results.comparison), *result_tables.comparison_notes(results.comparison)]
+    return [comparison_table(results.comparison), *comparison_notes(results.comparison)]
 
 
 def _path(results: Results) -> Iterator[Part]:
     """On paper, every fifth strength and the best, a few terms to a table."""
     path = results.analysis.path
-    table, best = result_tables.path_table(results.analysis, path), path.errors.argmin()
+    table, best = path_table(results.analysis, path), path.errors.argmin()
     if results.layout == "paged":
         table = replace(table, rows=[row for index, row in enumerate(table.rows) if index % 5 == 0 or index == best])
         for start in range(2, len(table.header), _TERMS_ACROSS_A_PAGE):
             yield table.part(slice(start, start + _TERMS_ACROSS_A_PAGE), table.title, leading=2)
     else:
         yield table
-    yield from result_tables.validation_notes(path.ordered_by)
+    yield from validation_notes(path.ordered_by)
 
 
 SECTIONS = [
@@ -224,7 +227,7 @@ SECTIONS = [
     Section(
         "explain",
         applies=lambda results: results.at_optimum,
-        parts=_fit,
+        parts=lambda results: [fit_table(results.analysis)],
         record=records.fit,
         otherwise=records.fit,
     ),
@@ -237,11 +240,11 @@ SECTIONS = [
         record=coefficient_record,
         otherwise=coefficient_record,
     ),
-    Section("explain", parts=lambda results: result_tables.term_notes(results.analysis)),
+    Section("explain", parts=lambda results: term_notes(results.analysis)),
     Section(
         "explain",
         applies=_has_anova,
-        parts=lambda results: [result_tables.anova_table(results.analysis)],
+        parts=lambda results: [anova_table(results.analysis)],
         record=records.anova,
         otherwise=lambda _results: {"anova": None},
     ),
@@ -285,8 +288,8 @@ SECTIONS = [
         "check",
         applies=lambda results: results.with_diagnostics,
         parts=lambda results: [
-            result_tables.residual_test_table(results.analysis),
-            result_tables.vif_table(results.analysis),
+            residual_test_table(results.analysis),
+            vif_table(results.analysis),
         ],
         record=records.diagnostics,
     ),

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import compare, rivals
+from engine.output.descent_tables import trace_columns
 from engine.output.excel_formula import excel_formula, first_row
 from engine.output.paper.table import pinned_table
 from engine.output.predictions import write_predictions
-from engine.output.result_tables import trace_columns
 from engine.output.results import Results
 from engine.output.script import write_script
 from engine.problems import Refusal

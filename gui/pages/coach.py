@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from engine.descent.methods import METHODS
-from engine.output.result_tables import curvature_table, range_table
+from engine.output.descent_tables import curvature_table, range_table
 from engine.text.translation import _
 from gui.panels.notices import Notices
 from gui.panels.rate_dial import RateDial

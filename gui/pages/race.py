@@ -12,7 +12,7 @@ from engine.analysis.preparation import is_ready
 from engine.descent import races
 from engine.descent.methods import able_methods
 from engine.descent.setup import RunSetup
-from engine.output.result_tables import race_table
+from engine.output.descent_tables import race_table
 from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from engine.output.result_tables import descent_table
+from engine.output.descent_tables import descent_table
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from gui.state.playback import Playback

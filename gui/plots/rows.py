@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QRubberBand, QToolTip, QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import MOST_POINTS, Scatter, cook_contour
 from engine.arrays import Flags, Floats, Ints
-from engine.output.result_tables import row_summary
+from engine.output.row_summary import row_summary
 from engine.text.translation import _
 from gui.plots.canvas import Canvas, padded
 from gui.plots.items import Curve, rings

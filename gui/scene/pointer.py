@@ -10,7 +10,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.arrays import Flags, Floats, Ints
-from engine.output.result_tables import row_summary
+from engine.output.row_summary import row_summary
 from engine.scene.dragging import why_not_draggable
 from engine.text.translation import _
 from engine.worker import JobLane

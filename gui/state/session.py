@@ -16,7 +16,7 @@ from engine.descent.settings import DescentSettings
 from engine.descent.timeline import Timeline
 from engine.model.fit import Fit
 from engine.model.spec import ModelSpec
-from engine.output.result_tables import descent_table
+from engine.output.descent_tables import descent_table
 from engine.problems import Problem
 from engine.scene.drawing import check_enough_points
 from engine.text.result_table import ResultTable

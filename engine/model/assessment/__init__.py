@@ -1,1 +1,1 @@
-"""How well a model of yes or no, or of counts, fits its rows."""
+"""Figures that judge a fit: tests of whole features, deviances, the ranking of yes and no, and breaks over time."""

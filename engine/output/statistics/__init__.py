@@ -1,1 +1,1 @@
-"""The tables of coefficients and of tests, and the table of models for a paper."""
+"""The tables of the fit, its coefficients, its tests and its resamples."""

@@ -10,12 +10,12 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
 from engine.output.records import Record, inferred, record_rows
-from engine.output.result_tables import limit_headings
 from engine.output.results import Results
 from engine.output.suggestion.sentences import search_caveat
 from engine.problems import Problem
 from engine.text.format import figure
 from engine.text.glossary import explained
+from engine.text.headings import limit_headings
 from engine.text.result_table import PValue, ResultTable, ThreeDigits
 from engine.text.translation import _
 
@@ -101,3 +101,15 @@ def _error_notes(analysis: Analysis) -> Iterator[str]:
 def _ratios(logarithms: Floats) -> Floats:
     with np.errstate(over="ignore"):
         return np.exp(logarithms)
+
+
+def term_notes(analysis: Analysis) -> list[str]:
+    """Reference levels, centred powers and the unit of dates, which the terms' names do not show."""
+    note = _("The levels of “{name}” are measured from “{level}”.")
+    encoding, notes = analysis.design.encoding, []
+    of_time = {source.name: source for source in encoding.inputs if source.of_time}
+    for name, level in encoding.references.items():
+        own = of_time.get(name)
+        said = (own.label, own.label_of(own.levels.index(level))) if own else (name, level)
+        notes.append(note.format(name=said[0], level=said[1]))
+    return notes + [source.note for source in encoding.inputs if source.note]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from engine.analysis.analysis import Analysis
 from engine.output.records import Record, record_rows
-from engine.output.result_tables import validation_notes
 from engine.output.results import Results
+from engine.output.validation.comparison import validation_notes
 from engine.text.format import figure
 from engine.text.result_table import ResultTable
 from engine.text.translation import _

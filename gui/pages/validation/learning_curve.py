@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.output.result_tables import validation_notes
+from engine.output.validation.comparison import validation_notes
 from engine.output.validation.learning_curve import error_name, learning_curve_in_words, learning_curve_table
 from engine.text.format import in_sequence
 from engine.text.translation import _

@@ -8,7 +8,7 @@ from statsmodels.stats.stattools import durbin_watson
 from engine.analysis.findings import findings
 from engine.analysis.findings.over_time import odd_rows
 from engine.analysis.scatter_matrix import scatter_matrix
-from engine.output.result_tables import row_summary
+from engine.output.row_summary import row_summary
 from engine.python.interface import fit
 from tests.engine.analysis.test_model_over_time import analysed, shop
 

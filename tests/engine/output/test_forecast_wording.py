@@ -9,8 +9,8 @@ from pytest import approx
 from engine.output.over_time.backtest import backtest_sentences
 from engine.output.over_time.components import components
 from engine.output.over_time.totals import total_in_words
-from engine.output.result_tables import term_notes
 from engine.output.results import Results
+from engine.output.statistics.coefficients import term_notes
 from engine.output.statistics.part_tests import part_test_table
 from engine.python.interface import fit
 from tests.engine.output.test_forecast_over_time import fitted, months, shop

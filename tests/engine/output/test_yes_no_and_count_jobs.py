@@ -14,9 +14,9 @@ from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.editing import requested_model
 from engine.output.predictions import prediction_arrays, prediction_table, write_predictions
-from engine.output.result_tables import comparison_table
 from engine.output.results import Results
 from engine.output.script import write_script
+from engine.output.validation.comparison import comparison_table
 from engine.project.second_file import SecondFile
 
 
