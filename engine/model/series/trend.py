@@ -25,15 +25,15 @@ class Continuation(NamedTuple):
 def continuation(history: History, residuals: Floats, extra: Floats | float, rise: float, error: float) -> Continuation:
     """`rise` is the size of the trend over the whole history, and `error` its standard error over its estimate.
 
-    The history is cut into years, or at least three parts. The wander is the deviation of their mean residuals, over
-    the trend's rise in one part. It is raised for less than a year, in which a steady rise may be the season's.
-    Rows with `extra` noise count for less.
+    The history is cut into years, but into at least three parts, of about two rows or more.
+    The wander is the deviation of their mean residuals, over the trend's rise in one part. It is raised for less than
+    a year, in which a steady rise may be the season's. Rows with `extra` noise count for less.
     """
     if not (rise > 0 and error < 1e3):
         return Continuation(0.5, 1.0)
     elapsed = history.periods - history.periods[0]
     span = int(elapsed[-1]) + 1
-    count = max(_FEWEST_PARTS, int(span / history.year))
+    count = max(_FEWEST_PARTS, min(int(span / history.year), len(elapsed) // 2))
     parts = np.unique(elapsed * count // span, return_inverse=True)[1]
     if parts[-1] + 1 < _FEWEST_PARTS:  # A line passes through any two.
         return Continuation(0.5, 1.0)

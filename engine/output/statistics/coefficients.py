@@ -85,7 +85,7 @@ def _error_notes(analysis: Analysis) -> Iterator[str]:
     estimator, inputs = analysis.inference.estimator, analysis.design.encoding.inputs
     if analysis.series:
         yield _(
-            "These terms alone do not give the forecast: it carries on part of the trend, shrinks an uncertain season, "
+            "These terms alone do not give the forecast: it damps an unsteady trend, shrinks an uncertain season, "
             "and starts from where the level and the season have drifted to."
         )
     if estimator.note:

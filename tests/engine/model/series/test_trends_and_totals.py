@@ -77,3 +77,10 @@ def test_the_limits_of_a_total_hold_as_often_as_they_say():
         low, high = fit_series(monthly(target[:60])).total_limits(periods, terms(periods, 12)[0], 0.8)
         held += low <= target[60:].sum() <= high
     assert stats.binomtest(held, 100, 0.8).pvalue > 0.01
+
+
+def test_a_year_s_own_noise_does_not_make_yearly_growth_unsteady():
+    periods = np.arange(14)
+    matrix, roles = terms(periods, 1)
+    target = 1.06**periods * np.random.default_rng(0).lognormal(0, 0.02, 14)
+    assert fit_series(History(periods, matrix, target, roles, 1, 1)).continuation.carried > 0.9
