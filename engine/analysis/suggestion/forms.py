@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.analysis.suggestion.candidates import Candidates
 from engine.analysis.suggestion.searched_rows import Sample
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.spec import Feature, Product, factors_of
@@ -41,6 +41,7 @@ class Forms:
         self._most_levels = max(3, min(self._room, len(sample.rows) // 4))
         self._terms: dict[Feature, Floats] = {}
         self._values: dict[Feature, Floats] = {}
+        self._distinct: dict[Feature, tuple[Floats, Ints]] = {}
         self._indicators: set[int] = set()
         self._forms: dict[int, list[Feature]] = {}
 
@@ -106,7 +107,7 @@ class Forms:
         """A row for each, standardised. A product's factors are centred, which beside their features is the same."""
         if isinstance(part, Product):
             first, second = map(self.factor_terms, part.factors)
-            return standardised((first[:, None] * second).reshape(-1, first.shape[1]))
+            return _standardise((first[:, None] * second).reshape(-1, first.shape[1]))
         terms, column = self.factor_terms(part), self._sample.table.column(part.column)
         if self.is_category(part) or column.count == len(column):
             return terms
@@ -117,10 +118,13 @@ class Forms:
         """Without the mark of blanks."""
         if feature.spline and feature not in self._terms:
             line = replace(feature, spline=0)
-            self.factor_terms(line)
-            knots = knots_for(values := self._values[line], feature.spline)
-            bends = (BSpline.about(knots, place).at(values) for place in range(1, len(knots) - 1))
-            self._terms[feature] = standardised(np.array([values, *bends]))
+            straight = self.factor_terms(line)[0]
+            knots = knots_for(self._values[line], feature.spline)
+            if line not in self._distinct:
+                self._distinct[line] = np.unique(self._values[line], return_inverse=True)
+            values, places = self._distinct[line]
+            bends = (BSpline.about(knots, place).at(values)[places] for place in range(1, len(knots) - 1))
+            self._terms[feature] = _standardise(np.array([straight, *bends]))
         if feature not in self._terms:
             sample = self._sample
             own = replace(feature, pool=ceil(feature.pool * sample.share)) if feature.pool else feature
@@ -183,10 +187,14 @@ def slot_of(part: Part) -> frozenset[tuple[int, str | None]]:
 
 
 def standardised(terms: Floats) -> Floats:
-    terms = terms / (np.abs(terms).max(axis=1, keepdims=True) + 1e-300)
+    return _standardise(terms / (np.abs(terms).max(axis=1, keepdims=True) + 1e-300))
+
+
+def _standardise(terms: Floats) -> Floats:
+    """In place, for terms of a size near 1."""
     terms -= terms.sum(axis=1, keepdims=True) / terms.shape[1]
     spreads = np.sqrt(np.einsum("ij,ij->i", terms, terms) / terms.shape[1])
-    terms /= np.where(spreads > 1e-13, spreads, np.inf)[:, None]
+    terms *= 1 / np.where(spreads > 1e-13, spreads, np.inf)[:, None]
     return np.asarray(terms)
 
 

@@ -55,7 +55,7 @@ def suggest(
         if keep:
             keep(search.suggestion(searches, shrink=False))
     with standing_at(0.65):
-        search.choose_products(searches.all)
+        search.choose_products(searches)
     with standing_at(0.85):
         return search.suggestion(searches, shrink=True)
 
@@ -98,8 +98,12 @@ class _Search:
         self._improve(searches, [[*self.simplest, *(form for form in every if form.season)]] * len(searches))
         self._improve(searches, [self._forms_of(promising_columns(s, self.forms, self.columns)) for s in searches])
 
-    def choose_products(self, searches: Sequence[Stepwise]) -> None:
-        self._improve(searches, [promising_products(search, self.forms) for search in searches])
+    def choose_products(self, searches: Searches) -> None:
+        """The folds need none if all the rows give none."""
+        for some in ([searches.whole], searches.folds):
+            self._improve(some, [promising_products(search, self.forms) for search in some])
+            if all(isinstance(part, Feature) for part in searches.whole.model.parts):
+                break
 
     def _forms_of(self, columns: Iterable[int]) -> list[Feature]:
         return [form for column in columns for form in self.forms.of(column)]
@@ -129,9 +133,10 @@ class _Search:
             path = path[: path.index(best) + 1]
         if shrink and self._rows_are_few():
             kinds = [searches] if unlogged is searches else [searches, unlogged]
-            shrunk = min(map(self._shrunk, kinds), key=attrgetter("left_out_loss"))
             pays = _PENALTY_PAYS_YES_OR_NO if self.plain.family == "logistic" else _PENALTY_PAYS
-            if shrunk.loss < path[-1].loss and searches.share_left(shrunk, path[-1]) < pays:
+            rivals = (self._shrunk(kind, searches.expected_loss(path[-1])) for kind in kinds)
+            shrunk = min(filter(None, rivals), key=attrgetter("left_out_loss"), default=None)
+            if shrunk and shrunk.loss < path[-1].loss and searches.share_left(shrunk, path[-1]) < pays:
                 path = [path[0], *(each for each in path[1:] if len(each.parts) < len(shrunk.parts)), shrunk]
         # Strong evidence from all the rows needs only that the tested ones agree.
         strong = sample.validation.kind == "random" and searches.whole.evidence > _STRONG
@@ -147,14 +152,14 @@ class _Search:
         count = min(ones, count - ones) if self.plain.family == "logistic" else count
         return bool(count < _ROWS_A_TERM * sum(len(self.forms.terms(feature)) for feature in self.simplest))
 
-    def _shrunk(self, searches: Searches) -> Tried:
+    def _shrunk(self, searches: Searches, to_beat: float) -> Tried | None:
         """Ridge regression on every column: a number in the form that the search gave it, and all else as it is."""
         widest = {slot_of(each): each for each in map(self.forms.widest, self.columns)}
         models = []
         for search in searches.all:
             own = (p for p in search.model.parts if isinstance(p, Feature) and (p.season or not p.pool))
             models.append(tuple((widest | {slot_of(part): part for part in own}).values()))
-        return searches.shrunk(self._pool(models), models)
+        return searches.shrunk(self._pool(models), models, to_beat)
 
     def _spec(self, tried: Tried, close: bool) -> ModelSpec:
         parts = sorted(tried.parts, key=lambda part: not isinstance(part, Feature))

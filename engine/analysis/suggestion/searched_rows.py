@@ -96,7 +96,7 @@ class Sample:
         splits = [*self.folds.splits()]
         if self.validation.kind != "random":
             return splits
-        return splits[-max(2, ceil(_ENOUGH_TESTED / len(self.folds.rows[-1]))) :]
+        return splits[-ceil(_ENOUGH_TESTED / len(self.folds.rows[-1])) :]
 
     @cached_property
     def likelihood(self) -> Likelihood | None:

@@ -27,7 +27,7 @@ _SPREAD_GAIN = 8
 """Times t² of the rows' gains must exceed the charge. Under normal errors, 4·t² is about the fall in the score."""
 _ONE_ROWS_SHARE = 0.3
 """A product that adds more to a row's leverage rests on that row, and is wild for new ones."""
-_WIDTHS = 2, 8, 24
+_WIDTHS = 2, 7, 16
 """Moves of up to so many terms are judged together."""
 _TIE_BREAK = 1e-8
 """A ridge penalty for each row, which keeps dependent terms solvable."""
@@ -111,7 +111,7 @@ class Stepwise:
         self._pool, self._gram = pool, None if self.sample.likelihood else pool.gram(self.folds)
         self._costs = np.append(np.take(self._charges, pool.is_product * 1), 0) + _TERM_CHARGE * pool.sizes
         chosen = [pool.place[part] for part in self.model.parts or insisted]
-        fixed = np.isin(pool.slots, [pool.slots[pool.place[feature]] for feature in insisted])
+        fixed = (pool.slots[:, None] == pool.slots[[pool.place[feature] for feature in insisted]]).any(axis=1)
         offered = np.zeros(len(pool.parts), bool)
         offered[[pool.place[part] for part in allowed]] = True
         if not self.model.parts:
@@ -258,7 +258,7 @@ class Stepwise:
         rows, entering = swept[terms], ~inside[terms]
         held, inverse = np.flatnonzero(inside), np.linalg.inv(rows[:, terms])
         # Each row's entries for these terms, had it been swept as one more column.
-        entries = -rows[:, held] @ self._pool.matrix[held]
+        entries = -rows[:, held] @ self._pool.matrix.take(held, axis=0)
         entries[entering] += self._pool.matrix[terms[entering]]
         solved = np.dot(inverse, entries)
         leverages = self.model.leverages + self.weights * np.einsum("ij,ij->j", solved, entries)

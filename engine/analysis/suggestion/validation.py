@@ -83,24 +83,30 @@ class Searches:
             path.append(Tried(whole.sample, model.parts, whole.log_target, eta, whole.held_near(model.left_out)))
         return path
 
+    def expected_loss(self, tried: Tried) -> float:
+        """Of a model on the path, by leaving one out."""
+        return self.whole.with_optimism(tried.left_out_loss, len(tried.parts))
+
     def share_left(self, shrunk: Tried, tried: Tried) -> float:
         """Of `tried`'s loss. Random folds test few rows, so their figure is averaged with that of leaving one out."""
         share = shrunk.loss / tried.loss
         if self.whole.sample.validation.kind != "random":
             return share
-        return sqrt(share * shrunk.left_out_loss / self.whole.with_optimism(tried.left_out_loss, len(tried.parts)))
+        return sqrt(share * shrunk.left_out_loss / self.expected_loss(tried))
 
-    def shrunk(self, pool: Pool, models: Sequence[tuple[Part, ...]]) -> Tried:
-        """Ridge regression at its best strength. There is a model for each of `all`."""
-        sample, log_target = self.whole.sample, self.whole.log_target
-        ridges = [Ridge(search, pool, model) for search, model in zip(self.all, models, strict=True)]
-        tested = self._tested([ridge.etas for ridge in ridges[1:]])
-        if sample.validation.kind == "random":
-            left_out = self.whole.held_near(ridges[0].left_out)
-            losses = sample.losses(left_out, log_target, slice(None)) @ sample.weights
-        else:
-            left_out, losses = tested, sample.losses(tested, log_target, sample.tested) @ sample.weights[sample.tested]
-        best = int(np.where(ridges[0].too_weak, np.inf, losses).argmin())
+    def shrunk(self, pool: Pool, models: Sequence[tuple[Part, ...]], to_beat: float) -> Tried | None:
+        """Ridge regression at its best strength, with a model for each of `all`. None if it stands no chance."""
+        sample, log_target, whole = self.whole.sample, self.whole.log_target, Ridge(self.whole, pool, models[0])
+        left_out = self.whole.held_near(whole.left_out)
+        losses = sample.losses(left_out, log_target, slice(None)) @ sample.weights / len(sample.rows)
+        if (random := sample.validation.kind == "random") and losses.min() > to_beat:
+            return None
+        tested = self._tested(
+            [Ridge(fold, pool, model).etas for fold, model in zip(self.folds, models[1:], strict=True)]
+        )
+        if not random:
+            losses = sample.losses(tested, log_target, sample.tested) @ sample.weights[sample.tested]
+        best = int(np.where(whole.too_weak, np.inf, losses).argmin())
         return Tried(sample, models[0], log_target, tested[best], left_out[best], float(f"{STRENGTHS[best]:.2g}"))
 
     def _tested(self, etas: list[Floats]) -> Floats:
