@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.problems import Refusal, cause_of, is_panic
+from engine.problems import Refusal, cause_of, in_use, is_panic
 from engine.progress import checkpoint
 from engine.text.translation import _
 
@@ -51,7 +51,7 @@ def replacing(path: Path, make_folder: bool = False) -> Iterator[BinaryIO]:
             raise
         cause = cause_of(error) if isinstance(error, OSError) else error
         message = _("“{name}” could not be written: {cause}. Nothing was changed or lost; try another place.")
-        raise Refusal("not_saved", message.format(name=path.name, cause=cause)) from error
+        raise in_use(path, error) or Refusal("not_saved", message.format(name=path.name, cause=cause)) from error
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import ctypes
 import errno
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, get_args
 
 from engine.text.translation import _
 
 Severity = Literal["note", "warning", "error"]
+
+_GENERIC_READ, _OPEN_EXISTING, _SHARING_VIOLATION = 0x80000000, 3, 32
 
 
 @dataclass(frozen=True)
@@ -94,3 +99,28 @@ def cause_of(error: OSError) -> str:
         errno.EROFS: _("Read-only file system"),
     }
     return usual.get(error.errno or 0) or error.strerror or str(error)
+
+
+def unreadable(path: Path, error: OSError) -> Refusal:
+    message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
+    return in_use(path, error) or Refusal("unreadable_file", message)
+
+
+def in_use(path: Path, error: BaseException) -> Refusal | None:
+    """If the cause is that another program, such as Excel, holds the file open. On a share, Unix calls that busy."""
+    number = error.errno if isinstance(error, OSError) else None
+    if number == errno.EBUSY or (number == errno.EACCES and _is_held_open(path)):
+        message = _("“{name}” is open in another program, such as Excel. Close it in the other program, and try again.")
+        return Refusal("file_in_use", message.format(name=path.name))
+    return None
+
+
+def _is_held_open(path: Path) -> bool:
+    """Python reports this on Windows as it does a lack of permission. Asking for sole use tells them apart."""
+    if sys.platform == "win32":
+        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+        handle = kernel.CreateFileW(str(path), _GENERIC_READ, 0, None, _OPEN_EXISTING, 0, None)
+        if handle == -1:
+            return ctypes.get_last_error() == _SHARING_VIOLATION
+        kernel.CloseHandle(handle)
+    return False

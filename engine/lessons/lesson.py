@@ -16,7 +16,7 @@ from engine.descent.settings import DescentSettings
 from engine.lessons.facts import FACTS, NUMBERS, Switch
 from engine.model.editing import requested_model
 from engine.model.sampling.generator import Generator
-from engine.problems import Refusal
+from engine.problems import Refusal, in_use
 from engine.project.open import open_file
 from engine.project.project import Project
 from engine.text.translation import _, language
@@ -150,7 +150,7 @@ def read_lesson(path: Path) -> Lesson:
         if Path(lesson.next).anchor:
             raise ValueError(_("the next lesson's path must be relative to this one"))
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise _unreadable(path, error) from error
+        raise in_use(path, error) or _unreadable(path, error) from error
     return lesson
 
 

@@ -22,7 +22,7 @@ from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import settled_model
 from engine.model.sampling.generator import MOST_SAMPLES, Generator
 from engine.model.spec import ModelSpec
-from engine.problems import Refusal, cause_of
+from engine.problems import Refusal, unreadable
 from engine.project.migration import from_version_1
 from engine.project.project import Project
 from engine.project.second_file import SecondFile
@@ -120,8 +120,7 @@ def load_project(path: Path, private: bool = False) -> Opened:
                 cells = read_cells(archive.read(_SECOND_CELLS), stored.columns)
                 second = SecondFile(stored.name, cells, stored.solve, stored.notes)
     except OSError as error:
-        message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
-        raise Refusal("unreadable_file", message) from error
+        raise unreadable(path, error) from error
     except (ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, msgspec.DecodeError) as error:
         message = _("“{name}” is damaged, or is not a Planefit project ({cause}).")
         raise Refusal("damaged_project", message.format(name=path.name, cause=error)) from error

@@ -18,7 +18,7 @@ from engine.data.read.formats import AUTODETECT, Reading, read_file, read_stream
 from engine.data.read.grid_to_table import Layout
 from engine.data.table import Table
 from engine.data.write.patch_text import Dialect, Patch
-from engine.problems import Refusal, cause_of
+from engine.problems import Refusal, unreadable
 from engine.project.project import Project
 from engine.project.source import Opened, Source, check_unchanged, stamp_of
 from engine.project.stored_source import with_file_names
@@ -100,8 +100,7 @@ def _in_utf8(path: Path, encoding: str) -> tuple[bytes, str]:
             pieces = (content[start : start + _PIECE_BYTES] for start in range(0, len(content), _PIECE_BYTES))
             content = b"".join(text.encode() for text in codecs.iterdecode(pieces, encoding, "replace"))
     except OSError as error:
-        message = _("“{name}” cannot be read: {cause}.").format(name=path.name, cause=cause_of(error))
-        raise Refusal("not_saved", message) from error
+        raise unreadable(path, error) from error
     return content, encoding
 
 

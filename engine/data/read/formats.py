@@ -26,7 +26,7 @@ from engine.data.read.other_formats import HEAD_BYTES, other_format, refuse_othe
 from engine.data.read.packed import table_members, unpacked
 from engine.data.read.text.delimited import not_text, read_delimited, records
 from engine.data.read.text.delimited_fast import Plan
-from engine.problems import Refusal, cause_of, is_panic
+from engine.problems import Refusal, is_panic, unreadable
 from engine.text.option_names import with_options
 from engine.text.translation import _
 
@@ -55,8 +55,7 @@ def read_file(path: Path, options: ReadOptions = AUTODETECT) -> Reading:
     except FileNotFoundError as error:
         raise Refusal("missing_file", _("There is no file “{name}”.").format(name=path)) from error
     except OSError as error:
-        message = _("“{name}” cannot be read: {cause}.").format(name=path, cause=cause_of(error))
-        raise Refusal("unreadable_file", message) from error
+        raise unreadable(path, error) from error
     except MemoryError as error:
         message = _("There is not enough memory for “{name}”. Save a part of it.").format(name=path.name)
         raise Refusal("too_big", message) from error
