@@ -15,9 +15,15 @@ from engine.analysis.analysis import Analysis, analyse
 from engine.data.table import Table
 from engine.model.cross_validation import FOLDS, Folds, TimeOrder, leave_one_out_rmse
 from engine.model.design import build_design
+from engine.model.families import family_of
+from engine.model.families.gaussian import Gaussian
 from engine.model.families.generalised import GeneralisedFit
+from engine.model.inference import infer
 from engine.model.spec import ModelSpec, factors_of
 from engine.model.terms import basis_for
+from engine.model.terms.basis import Basis
+from engine.model.terms.layout import inputs_for
+from engine.model.terms.number import Number
 from engine.problems import Refusal
 from engine.progress import standing_at
 from engine.text.format import figure, listing
@@ -100,26 +106,57 @@ def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = 
         folds = len(time_order.periods(np.flatnonzero(shared), folds or _MOST_REFITS)) - 1
     by_log_loss = all(spec.family == "logistic" for _name, spec in compress(models, comparable))
     same_rows, entries = replace(table, excluded=~shared, filter=""), []
+    with standing_at(0):
+        ready = _higher_degrees(same_rows, [spec for _name, spec in models], folds, time_order)
     for index, ((name, spec), counts) in enumerate(zip(models, comparable, strict=True)):
         with standing_at(index / len(models)):
-            entry = _entry(name, spec, same_rows if counts else table, folds, time_order, by_log_loss)
+            try:
+                analysis = ready.get(spec) or analyse(same_rows if counts else table, spec)
+                entry = _entry(name, analysis, folds, time_order, by_log_loss)
+            except Refusal as refusal:
+                entry = Entry(name, spec, remark=str(refusal))
         entries.append(replace(_beside(first, entry, counts), spec=asked[index][1]))
     return Comparison(
         entries, int(shared.sum()), folds and min(folds, int(shared.sum())), time_order.name if time_order else None
     )
 
 
-def _entry(
-    name: str, spec: ModelSpec, table: Table, folds: int, time_order: TimeOrder | None, by_log_loss: bool
-) -> Entry:
-    try:
-        analysis = analyse(table, spec)
-        fit, aic = analysis.fit, analysis.inference.aic
-        if spec.log_target:  # The density of y is that of log y over y, so this is the AIC of the target itself.
-            aic += 2 * float(analysis.design.target[analysis.design.rows].sum())
-        rmse, log_loss = _validated(analysis, folds, time_order)
-    except Refusal as refusal:
-        return Entry(name, spec, remark=str(refusal))
+def _higher_degrees(
+    table: Table, specs: list[ModelSpec], folds: int, time_order: TimeOrder | None
+) -> dict[ModelSpec, Analysis]:
+    """If the models are one least-squares model at rising degrees, those after the first, from one pass."""
+    last, higher = specs[-1], specs[1:]
+    family = family_of(last)
+    if (
+        not (isinstance(family, Gaussian) and higher and folds and last.intercept)
+        or (last.penalty, last.time) != ("none", None)
+        or any(spec != last.with_degree(degree) for degree, spec in enumerate(specs, 1))
+        or any(
+            factor.degree > 1 for product in last.products for factor in product.factors
+        )  # Centring would change it.
+    ):
+        return {}
+    with suppress(Refusal):  # Each entry then says why.
+        designs = [build_design(table, spec, [*map(_centred, inputs_for(table, spec))]) for spec in higher]
+        if all(set(design.encoding.keys) <= set(designs[-1].encoding.keys) for design in designs):
+            fits = zip(
+                higher, designs, family.nested_fits(designs, Folds.of(designs[0], time_order, folds)), strict=True
+            )
+            return {spec: Analysis(table, spec, design, fit) for spec, design, fit in fits if fit}
+    return {}
+
+
+def _centred(basis: Basis) -> Basis:
+    return replace(basis, centred=True) if isinstance(basis, Number) else basis
+
+
+def _entry(name: str, analysis: Analysis, folds: int, time_order: TimeOrder | None, by_log_loss: bool) -> Entry:
+    spec, fit = analysis.spec, analysis.fit
+    # The kind of standard error plays no part in the AIC, and most kinds take a pass over the rows.
+    aic = infer(analysis.table, analysis.design, fit, spec.with_errors("classic")).aic
+    if spec.log_target:  # The density of y is that of log y over y, so this is the AIC of the target itself.
+        aic += 2 * float(analysis.design.target[analysis.design.rows].sum())
+    rmse, log_loss = _validated(analysis, folds, time_order)
     is_plain = spec.family == "linear" and spec.time is None
     entry = Entry(name, spec, analysis.typical_error, fit.adjusted_r_squared if is_plain else nan, aic, rmse)
     if by_log_loss:

@@ -110,7 +110,7 @@ def lasso(size, x, y, repeats=3, tolerance=0.01):
         repeats=repeats,
     )
     agree(analysis.path.validated_rmse, np.sqrt(model.mse_path_.mean(axis=1)), tolerance)
-    return faster(f"Cross-validated lasso, {size}", "`LassoCV`, same folds and strengths", ours, theirs, 2)
+    return faster(f"Cross-validated lasso, {size}", "`LassoCV`, same folds and strengths", ours, theirs, 3)
 
 
 def degrees(x, y):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from engine.model.factorisation import SumOfSquares
 from engine.model.fit import Family, Fit
 from engine.model.least_squares.penalties import Standardised
 from engine.model.least_squares.summary import Summary, summarise
-from engine.model.least_squares.validation import held_out_rmse
+from engine.model.least_squares.validation import fold_factors, held_out_rmse, nested_summaries
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal
 from engine.text.translation import _
@@ -48,12 +49,20 @@ class Gaussian(Family):
         return block.weights, block.target - eta
 
     def fit(self, design: Design, spec: ModelSpec) -> Fit:
-        summary = summarise_terms(design)
-        kept = summary.factorisation.kept
-        plain = LeastSquaresFit(
-            self, summary.moments, summary.factorisation, spec.intercept, kept, summary.solution, summary=summary
-        )
+        plain = self._plain_fit(design, summarise_terms(design))
         return plain if spec.penalty == "none" or spec.strength == 0 else plain.penalised(design, spec)
+
+    def nested_fits(self, designs: Sequence[Design], folds: Folds) -> Iterator[Fit | None]:
+        """Without a penalty, of designs whose rows and terms the last one has. None for one that needs `fit`'s digits.
+
+        They can be validated in these folds only, which takes no further pass over the rows.
+        """
+        for design, (summary, factors) in zip(designs, nested_summaries(designs, folds), strict=True):
+            yield summary and replace(self._plain_fit(design, summary), fold_factors=factors)
+
+    def _plain_fit(self, design: Design, summary: Summary) -> LeastSquaresFit:
+        qr, intercept = summary.factorisation, design.encoding.intercept
+        return LeastSquaresFit(self, summary.moments, qr, intercept, qr.kept, summary.solution, summary=summary)
 
 
 class LogLink:
@@ -73,6 +82,7 @@ class LogNormal(LogLink, Gaussian):
 @dataclass(frozen=True, eq=False)
 class LeastSquaresFit(Fit):
     summary: Summary = field(kw_only=True)
+    fold_factors: Sequence[Floats] = ()
 
     @cached_property
     def residual_squares(self) -> float:
@@ -89,14 +99,16 @@ class LeastSquaresFit(Fit):
     def penalty_path(self, design: Design, spec: ModelSpec) -> PenaltyPath:
         whole, time_order = self._standardised_cost(), TimeOrder.of(design)
         strengths = whole.strengths(spec.penalty)
-        validated = held_out_rmse(design, Folds.of(design, time_order), spec.penalty, strengths)
+        folds = Folds.of(design, time_order)
+        validated = held_out_rmse(design, folds, fold_factors(design, folds), spec.penalty, strengths)
         coefficients = whole.path(spec.penalty, strengths)
         return PenaltyPath(strengths, coefficients, validated, time_order.name if time_order else None)
 
     def validated_rmse(self, design: Design, folds: Folds) -> float:
         dropped = np.flatnonzero(np.isnan(self.estimates)).tolist()
         strengths, unlogged = np.array([self.strength]), isinstance(self.family, LogNormal)
-        return float(held_out_rmse(design, folds, self.penalty, strengths, dropped, unlogged)[0])
+        factors = self.fold_factors or fold_factors(design, folds)
+        return float(held_out_rmse(design, folds, factors, self.penalty, strengths, dropped, unlogged)[0])
 
     def penalised(self, design: Design, spec: ModelSpec) -> Fit:
         path = None if spec.strength else self.penalty_path(design, spec)

@@ -23,6 +23,7 @@ from engine.progress import checkpoint
 
 _ROUNDING = 1e-14
 """A term that earlier ones explain to this relative error is dependent: spreadsheets keep 15 digits."""
+_CLEAR_OF_ROUNDING = 1e5
 _DIGITS = 80
 _MOST_INFLATION = 1e4
 """Plain doubles lose about this factor in accuracy; beyond it the exact sums are worth their cost."""
@@ -60,6 +61,33 @@ def eliminate(design: Design, rows: Ints, gram: Floats, shifts: Floats, norms: F
         with localcontext(prec=_DIGITS):
             found = _cholesky(exact_gram(design, rows, norms)[first:, first:], norms[first:], _ROUNDING)
     return found
+
+
+def eliminate_factor(root: Floats, norms: Floats) -> Elimination | None:
+    """From any matrix with the Gram matrix of [X y], by Gram–Schmidt with each projection made twice.
+
+    None if a variable is so nearly explained that only exact sums could tell what is left of it from rounding.
+    """
+    size = root.shape[1]
+    axes, factor = np.zeros((size, len(root))), np.zeros((size, size))
+    inverse, combinations, remainders = np.zeros((size, size)), np.zeros((size, size)), np.zeros(size)
+    kept: list[int] = []
+    for j in range(size):
+        k, residual = len(kept), root[:, j]
+        for _projection in range(2):
+            factor[:k, j] += (along := axes[:k] @ residual)
+            residual = residual - along @ axes[:k]
+        combinations[:k, j] = inverse[:k, :k] @ factor[:k, j]
+        remainders[j] = remainder = np.linalg.norm(residual)
+        noise = _ROUNDING * (norms[j] + np.abs(combinations[:k, j]) @ norms[kept])
+        if remainder <= _CLEAR_OF_ROUNDING * noise and (remainder > noise or j == size - 1):
+            return None
+        if j < size - 1 and remainder > noise:
+            axes[k], factor[k, j] = residual / remainder, remainder
+            inverse[:k, k], inverse[k, k] = -combinations[:k, j] / remainder, 1 / remainder
+            kept.append(j)
+    k = len(kept)
+    return Elimination(np.array(kept, np.int64), factor[:k], inverse[:k, :k], combinations[:k], remainders)
 
 
 def _cholesky(gram: NDArray[Any], norms: Floats, tolerance: float, floors: Floats | None = None) -> Elimination:

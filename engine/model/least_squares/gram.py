@@ -57,6 +57,20 @@ def quick_gram(design: Design, rows: Ints, shifts: Floats) -> Floats:
     return gram
 
 
+def shifted_factor(design: Design, rows: Ints, shifts: Floats) -> Floats:
+    """A triangular factor of `quick_gram`, by Householder's QR of the rows, which does not square the condition."""
+    factor = np.empty((0, len(shifts)))
+    for block in shifted_blocks(design, rows, shifts):
+        variables = block.combined(np.eye(len(shifts))) if block.categories else block.dense
+        factor = np.asarray(np.linalg.qr(np.hstack([factor.T, variables]).T, mode="r"))
+    return factor
+
+
+def unshifted(factor: Floats, shifts: Floats, intercept: bool) -> Floats:
+    """From a factor of [1, terms, target] − shifts to one of [X y]."""
+    return (factor + np.outer(factor[:, 0], shifts))[:, not intercept :]
+
+
 def exact_gram(design: Design, rows: Ints, norms: Floats) -> NDArray[Any]:
     """The unshifted sums as Decimals, with no rounding but that of each variable to 100 bits of its norm.
 

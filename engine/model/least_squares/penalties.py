@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.model.spec import Penalty
 from engine.problems import Refusal
 from engine.progress import checkpoint
 from engine.text.translation import _
 
 _PATH_LENGTH = 100
+_FEW_TERMS = 60
+"""So few equations are solved afresh sooner than a factor is updated."""
 TIE_BREAK = 1e-13
 """A tiny ridge penalty, which keeps the lasso's equations solvable among dependent columns."""
 
@@ -73,13 +75,64 @@ def _ridge_path(problem: Standardised, strengths: Floats) -> Floats:
 def _lasso_path(problem: Standardised, strengths: Floats) -> Floats:
     gram = problem.root.T @ problem.root + TIE_BREAK * np.eye(len(problem.terms))
     linear, thetas = problem.target @ problem.root, np.zeros((len(strengths) + 1, len(problem.terms)))
+    equations = ActiveEquations(gram)
     for index, strength in enumerate(strengths):
         checkpoint()
-        thetas[index + 1] = lasso(gram, linear, strength, thetas[index].copy())
+        thetas[index + 1] = lasso(equations, linear, strength, thetas[index].copy())
     return thetas[1:]
 
 
-def lasso(gram: Floats, linear: Floats, strength: float, theta: Floats) -> Floats:
+class ActiveEquations:
+    """Solves G·θ = b in the active terms, which change little from one time to the next.
+
+    It keeps the inverse T of their Cholesky factor, in the order in which they came. A new term adds a column to T,
+    and one that leaves spoils only the columns after its own.
+    """
+
+    def __init__(self, gram: Floats) -> None:
+        self.gram, self._order, self._inverse = gram, np.empty(0, np.int64), np.zeros(gram.shape)
+
+    def solve(self, active: Flags, right: Floats) -> Floats:
+        """The other terms get 0."""
+        if np.count_nonzero(active) <= _FEW_TERMS:
+            theta = np.zeros(len(right))
+            theta[active] = np.linalg.solve(self.gram[active][:, active], right[active])
+            return theta
+        self._follow(active)
+        order, theta = self._order, np.zeros(len(right))
+        inverse = self._inverse[: len(order), : len(order)]
+        theta[order] = inverse @ (right[order] @ inverse)
+        theta[order] += inverse @ ((right - self.gram @ theta)[order] @ inverse)  # An explicit inverse loses digits.
+        return theta
+
+    def _follow(self, active: Flags) -> None:
+        stays, new = active[self._order], active.copy()
+        new[self._order] = False
+        sound = len(stays) if stays.all() else int(stays.argmin())
+        self._order, terms = self._order[:sound], np.append(self._order[sound:][stays[sound:]], np.flatnonzero(new))
+        if len(terms):
+            self._append(terms)
+
+    def _append(self, terms: Ints) -> None:
+        start, end, rows = len(self._order), len(self._order) + len(terms), self.gram[terms]
+        earlier = self._inverse[:start, :start]
+        border = rows[:, self._order] @ earlier
+        unexplained = rows[:, terms] - border @ border.T
+        if len(terms) == 1:  # Rounding can leave a dependent term less than nothing.
+            unexplained = np.maximum(np.abs(unexplained), np.finfo(float).eps * rows[:, terms])
+        try:
+            corner = np.triu(np.linalg.inv(np.linalg.cholesky(unexplained).T))
+        except np.linalg.LinAlgError:
+            if len(terms) == 1:
+                raise
+            for half in np.array_split(terms, 2):
+                self._append(half)
+            return
+        self._inverse[:start, start:end], self._inverse[start:end, start:end] = -(earlier @ border.T) @ corner, corner
+        self._order = np.append(self._order, terms)
+
+
+def lasso(equations: ActiveEquations, linear: Floats, strength: float, theta: Floats) -> Floats:
     """An active-set method for ½·θᵀGθ − linear·θ + λ·Σ|θ|, which is exact.
 
     At the optimum, linear − Gθ is λ·sign(θ) where θ is not 0, and within ±λ elsewhere. With the signs known the first
@@ -88,7 +141,7 @@ def lasso(gram: Floats, linear: Floats, strength: float, theta: Floats) -> Float
     signs = np.sign(theta)
     for _round in range(200 + 20 * len(theta)):
         active = np.flatnonzero(signs)
-        goal = np.linalg.solve(gram[active][:, active], linear[active] - strength * signs[active])
+        goal = equations.solve(signs != 0, linear - strength * signs)[active]
         crossing = goal * signs[active] < 0
         if crossing.any():  # Go as far as the first coefficient that would change sign, and drop it.
             now = theta[active]
@@ -98,7 +151,7 @@ def lasso(gram: Floats, linear: Floats, strength: float, theta: Floats) -> Float
             theta[dropped] = signs[dropped] = 0
             continue
         theta[active] = goal
-        descent = linear - gram @ theta
+        descent = linear - equations.gram @ theta
         violating = (signs == 0) & (
             np.abs(descent) > strength + 1e-11 * (np.abs(linear).max(initial=0) + np.abs(goal).sum())
         )

@@ -9,8 +9,8 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Design
 from engine.model.factorisation import SIZE_LIMIT, Factorisation, Moments, SumOfSquares
-from engine.model.least_squares.cholesky import eliminate
-from engine.model.least_squares.gram import quick_gram, typical_values
+from engine.model.least_squares.cholesky import Elimination, eliminate, eliminate_factor
+from engine.model.least_squares.gram import quick_gram, typical_values, unshifted
 from engine.problems import Refusal
 from engine.text.translation import _
 
@@ -37,21 +37,37 @@ class Summary:
 def summarise(design: Design, rows: Ints | None = None) -> Summary:
     """Summarise the fitted rows, or those at the ascending positions `rows`."""
     rows = design.rows if rows is None else rows
-    intercept = design.encoding.intercept
     with np.errstate(all="ignore"):
         shifts = typical_values(design, rows)
         gram = quick_gram(design, rows, shifts)
+    moments, norms = _moments(design, len(rows), gram, shifts)
+    return _summary(design, moments, norms, eliminate(design, rows, gram, shifts, norms))
+
+
+def summarise_factor(design: Design, factor: Floats, shifts: Floats) -> Summary | None:
+    """Summarise the fitted rows from a factor of their [1, terms, target] − shifts; None if its digits are too few."""
+    intercept = design.encoding.intercept
+    moments, norms = _moments(design, len(design.rows), factor.T @ factor, shifts)
+    found = eliminate_factor(unshifted(factor, shifts, intercept), norms[not intercept :])
+    return found and _summary(design, moments, norms, found)
+
+
+def _moments(design: Design, count: int, gram: Floats, shifts: Floats) -> tuple[Moments, Floats]:
+    """With the norms of [1, terms, target]."""
+    with np.errstate(all="ignore"):
         weight, offsets = gram[0, 0], gram[0] / gram[0, 0]
         means = shifts + offsets
         spreads = np.sqrt(np.maximum(np.diag(gram) / weight - offsets**2, 0))
         sizes = np.hypot(means, spreads)
-    check_sizes(design, sizes, weight / len(rows))
+    check_sizes(design, sizes, weight / count)
     spreads[spreads <= 4 * np.finfo(float).eps * sizes] = 0
-    norms, first = sizes * np.sqrt(weight), int(not intercept)
+    terms = slice(not design.encoding.intercept, -1)
+    moments = Moments(count, float(weight), means[terms], spreads[terms], float(means[-1]), float(spreads[-1]))
+    return moments, sizes * np.sqrt(weight)
 
-    found = eliminate(design, rows, gram, shifts, norms)
 
-    means, spreads, norms = means[first:], spreads[first:], norms[first:]
+def _summary(design: Design, moments: Moments, norms: Floats, found: Elimination) -> Summary:
+    norms = norms[not design.encoding.intercept :]
     shares = np.abs(found.combinations) * norms[found.kept, None]
     solution = np.zeros(len(norms) - 1)
     solution[found.kept] = np.where(shares[:, -1] > 1e-24 * norms[-1], found.combinations[:, -1], 0)
@@ -59,7 +75,7 @@ def summarise(design: Design, rows: Ints | None = None) -> Summary:
     dropped = sorted(set(range(len(solution))) - set(found.kept.tolist()))
     dependencies = {term: found.kept[shares[:, term] > 1e-10 * norms[term]].tolist() for term in dropped}
     return Summary(
-        Moments(len(rows), float(weight), means[:-1], spreads[:-1], float(means[-1]), float(spreads[-1])),
+        moments,
         Factorisation(found.kept, found.factor[:, :-1], found.inverse, found.factor[:, -1], dependencies),
         solution,
         0.0 if perfect else float(found.remainders[-1] ** 2),

@@ -56,6 +56,8 @@ class Number(Basis):
     mean: float | None = None
     """What a blank becomes, if blanks are filled."""
     had_blanks: bool = False
+    centred: bool = False
+    """Whether powers are always taken about a middle value, so that every degree above 1 has the same lower terms."""
 
     options = frozenset({"degree", "log", "spline"})
 
@@ -115,7 +117,8 @@ class Number(Basis):
             yield from (replace(plain, shape=BSpline.about(knots, k), knots=knots) for k in range(1, len(knots) - 1))
             return
         # Without an intercept or a lower power, moving the origin would change the model.
-        origin = _origin(values, feature.degree) if intercept and feature.lowest == 1 < feature.degree else 0.0
+        movable = intercept and feature.lowest == 1 < feature.degree
+        origin = _origin(values, feature.degree, self.centred) if movable else 0.0
         powers = range(min(feature.lowest, feature.degree), feature.degree + 1)
         yield from (replace(plain, origin=origin, shape=power) for power in powers)
 
@@ -254,9 +257,9 @@ def _bounds(values: Floats, feature: Feature) -> tuple[float, float]:
     return low / (1 + feature.margin) if feature.log else low - reach, high + reach
 
 
-def _origin(values: Floats, degree: int) -> float:
+def _origin(values: Floats, degree: int, always: bool) -> float:
     """The rounded mean where plain powers would lose ten digits to cancellation, as those of dates do; otherwise 0."""
     with np.errstate(all="ignore"):
         mean, spread = values.mean(), values.std()
-        cancels = 0 < spread < np.inf and (abs(mean) / spread) ** degree > 1e10
+        cancels = 0 < spread < np.inf and (always or (abs(mean) / spread) ** degree > 1e10)
     return round(float(mean), -int(np.floor(np.log10(spread)))) if cancels else 0.0

@@ -13,7 +13,7 @@ from engine.arrays import Floats, Ints
 from engine.model.design import BLOCK_ROWS, Block, Design
 from engine.model.factorisation import Moments
 from engine.model.families.generalised.likelihood import MOST_HALVINGS, MOST_STEPS, Likelihood, Sums, converged, total
-from engine.model.least_squares.penalties import TIE_BREAK, lasso
+from engine.model.least_squares.penalties import TIE_BREAK, ActiveEquations, lasso
 from engine.model.spec import Penalty
 from engine.model.terms.sparse_rows import SparseRows
 from engine.progress import checkpoint
@@ -210,5 +210,5 @@ def _minimum(at: Expansion, first: int, penalty: Penalty, strength: float) -> Fl
     ties = TIE_BREAK * hessian.diagonal().max()
     gram = hessian[first:, first:] - hessian[first:, :first] @ shares + ties * np.eye(len(linear) - first)
     linear = linear[first:] - hessian[first:, :first] @ alone + ties * at.theta[first:]
-    slopes = lasso(gram, linear, strength, at.theta[first:].copy())
+    slopes = lasso(ActiveEquations(gram), linear, strength, at.theta[first:].copy())
     return np.append(alone - shares @ slopes, slopes)
