@@ -40,6 +40,7 @@ from engine.project.open import new_project, open_second_file
 from engine.project.project import Project
 from engine.project.second_file import SecondFile, second_file
 from engine.project.source import Opened
+from engine.python.blas import one_blas_thread
 from engine.python.options import DescendKeywords, FitKeywords, GenerateKeywords, Name, ReadKeywords, checked
 from engine.text.option_names import wording_for
 from engine.text.result_table import aligned, printable
@@ -51,13 +52,16 @@ class _Answer:
 
     _answer: Description | Outcome
 
+    @one_blas_thread()
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints, with None for what is undefined."""
         return msgspec.json.decode(as_json(self._answer), type=dict[str, Any])
 
+    @one_blas_thread()
     def __repr__(self) -> str:
         return as_text(self._answer)
 
+    @one_blas_thread()
     def _repr_html_(self) -> str:
         return as_html(self._answer)
 
@@ -97,11 +101,13 @@ class Model(_Answer):
         return self._answer.fit.estimates.copy()
 
     @property
+    @one_blas_thread()
     def std_errors(self) -> Floats:
         """NaN where there is none, as after a descent that ended short of the optimum."""
         return self._answer.analysis.std_errors * (1.0 if self._answer.at_optimum else np.nan)
 
     @property
+    @one_blas_thread()
     def bootstrap_estimates(self) -> Floats:
         """With `bootstrap`, a row of estimates for each resample; otherwise no rows."""
         found = self._answer.resamples
@@ -113,6 +119,7 @@ class Model(_Answer):
         return self._answer.offer.suggestion.error.rmse if self._answer.offer else np.nan
 
     @property
+    @one_blas_thread()
     def backtest(self) -> dict[str, NDArray[Any]] | None:
         """Over time, the forecasts from earlier starting points beside what happened; None if there are none."""
         series = self._answer.analysis.series
@@ -121,6 +128,7 @@ class Model(_Answer):
         rows = {"start": series.past[test.starts] + 1, "row": series.past[test.rows] + 1}
         return rows | {name: getattr(test, name).copy() for name in ("actual", "value", "low", "high", "naive")}
 
+    @one_blas_thread()
     def predict(self, new: Data | None = None, *, solve: Name | None = None) -> dict[str, NDArray[Any]]:
         """For each row of `new`, or else each with a blank target: `value`, its limits and marks. NaN for none.
 
@@ -200,6 +208,7 @@ def generate(**options: Unpack[GenerateKeywords]) -> Table:
         return Table(Opened(made_up_project(requested_generator(checked(options, GenerateKeywords)))))
 
 
+@one_blas_thread()
 def fit(data: Data, formula: str | None = None, **options: Unpack[FitKeywords]) -> Model:
     """Fit a linear model, as `planefit fit` does. The keywords are that command's options."""
     given = checked(options, FitKeywords, formula)
@@ -216,6 +225,7 @@ def fit(data: Data, formula: str | None = None, **options: Unpack[FitKeywords]) 
     return Model(outcome, given)
 
 
+@one_blas_thread()
 def side_by_side(*models: Model) -> SideBySide:
     """These fitted models as the columns of one table, with their exact estimates."""
     if not (models and all(isinstance(model, Model) for model in models)):
@@ -223,6 +233,7 @@ def side_by_side(*models: Model) -> SideBySide:
     return SideBySide(PaperTable.of([model._answer.analysis for model in models]))
 
 
+@one_blas_thread()
 def descend(data: Data, formula: str | None = None, **options: Unpack[DescendKeywords]) -> Descent:
     """Run gradient descent from θ = 0, and keep the cost of every step. Divergence is a status, not an error."""
     given = checked(options, DescendKeywords, formula)
