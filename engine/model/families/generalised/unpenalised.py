@@ -29,6 +29,8 @@ from engine.model.least_squares.summary import Summary, summarise
 _USUAL_STEPS = 12
 """Data that needs more may be separated."""
 _MOST_CONDITION = 1e6
+_MOST_CONDITION_TO_START = 1e13
+"""Up to here plain doubles still find the way to the optimum, though not all its digits."""
 _MOST_RESIDUAL = 1e11
 _SAMPLED_EVERY = 31
 """A prime, so that the sample meets every weekday, hour and month."""
@@ -77,12 +79,14 @@ def _from_a_sample(family: Likelihood, design: Design) -> tuple[Summary, Floats]
     return replace(summary, moments=moments), cost.coefficients(theta + step)
 
 
-def _safe_minimum(cost: StandardisedCost, start: Floats, tolerance: float) -> tuple[Floats, Expansion] | None:
+def _safe_minimum(
+    cost: StandardisedCost, start: Floats, tolerance: float, condition: float = _MOST_CONDITION
+) -> tuple[Floats, Expansion] | None:
     """None where rounding could spoil the result, or hide separation."""
 
     def safe(at: Expansion) -> bool:
         curvatures = np.linalg.eigvalsh(at.hessian) if at.cost < inf else np.zeros(1)
-        return bool(curvatures[0] * _MOST_CONDITION > max(curvatures[-1], 1e-3))
+        return bool(curvatures[0] * condition > max(curvatures[-1], 1e-3))
 
     first = cost.expansion(start)
     found = cost.minimise(first, tolerance, most=_USUAL_STEPS) if safe(first) else None
@@ -111,9 +115,8 @@ def _by_newton(family: Likelihood, design: Design, summary: Summary, start: Floa
 def _by_least_squares(
     family: Likelihood, design: Design, summary: Summary, check_separation: Callable[[], None]
 ) -> Optimum:
-    block, coefficients = design.block(design.rows), np.zeros(len(summary.solution))
-    coefficients[0] = family.null_intercept(design)
-    eta, previous = np.full(len(block), coefficients[0]) + design.encoding.offset(block.inputs), inf
+    block, coefficients, previous = design.block(design.rows), _rough_optimum(family, design, summary), inf
+    eta = _combination(design, coefficients, summary.moments.sizes) + design.encoding.offset(block.inputs)
 
     def deviance(eta: Floats) -> float:
         return total(family.deviances(eta, block.target), block.weights)
@@ -139,6 +142,14 @@ def _by_least_squares(
         coefficients, eta, previous = coefficients + share * working.solution, eta + share * change, size
     check_separation()
     raise not_converged()
+
+
+def _rough_optimum(family: Likelihood, design: Design, summary: Summary) -> Floats:
+    """Newton's steps cost a fraction of the exact ones. Where they fail, the model without features."""
+    cost = StandardisedCost.of(family, design, summary.moments, summary.factorisation.kept)
+    if found := _safe_minimum(cost, cost.null_theta(), 1e-7, _MOST_CONDITION_TO_START):
+        return cost.coefficients(found[0])
+    return np.append(family.null_intercept(design), np.zeros(len(summary.solution) - 1))
 
 
 def _combination(design: Design, coefficients: Floats, sizes: Floats) -> Floats:
