@@ -8,12 +8,13 @@ from math import nan
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.model.assessment.counts import CountChecks
-from engine.model.design import Design
+from engine.model.design import BLOCK_ROWS, Design
 from engine.model.distributions import chi_squared_tail, normal_below, quadratic_form_below_zero
 from engine.model.families.gaussian import Gaussian
 from engine.model.fit import Fit
-from engine.model.influence import Influence, weighted_rows
+from engine.model.influence import Influence, to_orthonormal, weighted_rows, weighted_terms
 from engine.model.spec import ModelSpec
 from engine.model.terms.layout import INTERCEPT, Term
 
@@ -69,20 +70,29 @@ class Diagnostics:
 
         These follow because d is independent of its denominator eᵀe. With M = I − QQᵀ, tr(MA) = tr(A) − tr(QᵀAQ) and
         tr((MA)²) = tr(A²) − 2‖AQ‖² + ‖QᵀAQ‖², where tr(A) = 2(m − 1) and tr(A²) = 2(3m − 4).
+        A row of A is (−1, 2, −1) and one of A² is (1, −4, 6, −4, 1), but at the ends.
         """
-        count, freedom, size = self.fit.count, self.fit.freedom, len(self.fit.free)
-        qaq, aq_squares = np.zeros((size, size)), 0.0
-        last_row, last_step = None, np.zeros((size, 1))
-        for block in self.design.blocks():
-            coordinates = weighted_rows(self.design, self.fit, block)[0]
-            steps = np.diff(coordinates, prepend=coordinates[:, :1] if last_row is None else last_row)
-            qaq += steps @ steps.T
-            aq_squares += (np.diff(steps, prepend=last_step) ** 2).sum()
-            last_row, last_step = coordinates[:, -1:], steps[:, -1:]
-        aq_squares += (last_step**2).sum()
+        count, freedom = self.fit.count, self.fit.freedom
+        own, next_to, two_apart = self._lagged_products()
+        ends = weighted_rows(self.design, self.fit, self.design.block(self.design.rows[[0, -1, 1, -2]]))[0]
+        outer, inner = ends[:, :2], ends[:, 2:]
+        qaq = 2 * own - next_to - next_to.T - outer @ outer.T
+        aq_squares = np.trace(6 * own - 8 * next_to + 2 * two_apart) + (outer * (2 * inner - 4 * outer)).sum()
         mean = (2 * (count - 1) - np.trace(qaq)) / freedom
         second = (2 * (3 * count - 4) - 2 * aq_squares + (qaq**2).sum()) / freedom
         return mean, 2 * (second - mean**2) / (freedom + 2)
+
+    def _lagged_products(self) -> list[Floats]:
+        """Σ q·q′ᵀ over the rows q of Q, where q′ comes 0, 1 and 2 rows later."""
+        design, transform = self.design, to_orthonormal(self.design, self.fit)
+        totals = np.zeros((3, transform.size, transform.size))
+        for start in range(0, len(design.rows), BLOCK_ROWS):
+            (block,) = design.blocks(design.rows[start : start + BLOCK_ROWS + 2], BLOCK_ROWS + 2)
+            rows = transform.begun(weighted_terms(design, self.fit, block)[0])
+            for lag, total in enumerate(totals):
+                count = max(0, min(BLOCK_ROWS, len(block) - lag))
+                rows.part(slice(count)).add_products(total, rows.part(slice(lag, lag + count)))
+        return [transform.finished(total) for total in totals]
 
     @cached_property
     def breusch_pagan(self) -> tuple[float, float]:

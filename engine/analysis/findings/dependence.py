@@ -128,7 +128,7 @@ def _slope_scores(analysis: Analysis) -> Floats:
     """What each row adds to the first few slopes."""
     design, qr = analysis.design, analysis.fit.factorisation
     slopes = qr.inverse[np.isin(qr.kept, list(design.encoding.plain_terms.values()))][:_MOST_SLOPES]
-    return np.hstack([slopes @ block for block in row_scores(design, analysis.fit)]) if len(slopes) else slopes
+    return np.hstack([*row_scores(design, analysis.fit, slopes)]) if len(slopes) else slopes
 
 
 def _without_trend(residuals: Floats, ranks: Ints) -> Floats:

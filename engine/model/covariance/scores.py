@@ -15,9 +15,9 @@ _MOST_CELLS = 2**22
 """Of the groups' sums at one time."""
 
 
-def row_scores(design: Design, fit: Fit) -> Iterator[Floats]:
-    """In orthonormal coordinates, a block of rows at a time."""
-    basis = fit.factorisation.basis
+def row_scores(design: Design, fit: Fit, combinations: Floats | None = None) -> Iterator[Floats]:
+    """In orthonormal coordinates, or these combinations of them, a block of rows at a time."""
+    basis = fit.factorisation.basis if combinations is None else combinations @ fit.factorisation.basis
     return (scores.combined(basis) for scores in _scores(design, fit, design.rows))
 
 

@@ -59,6 +59,11 @@ class Indicators:
         own = places >= 0
         np.add.at(total.reshape(-1), places[own] * total.shape[1] + groups[own], 1.0 if values is None else values[own])
 
+    def add_counts(self, total: Floats, codes: Ints, others: Ints, values: Floats | None) -> None:
+        """The same, where the groups are the `places` of a category."""
+        own = others >= 0
+        self.add_by_group(total, codes[own], others[own], None if values is None else values[own])
+
     def places(self, codes: Ints) -> Ints:
         """Each fitted row's term; −1 for the reference level."""
         return self._places[codes]
@@ -119,8 +124,26 @@ class SparseRows:
             gram[kind.terms, kind.terms] += kind.sums(codes, squares)
         for pair in combinations(self.categories, 2):
             for (kind, codes), (other, others) in (pair, pair[::-1]):
-                own = (places := other.places(others)) >= 0
-                kind.add_by_group(gram, codes[own], places[own], None if squares is None else squares[own])
+                kind.add_counts(gram, codes, other.places(others), squares)
+
+    def part(self, rows: slice) -> SparseRows:
+        """Some of the table's rows, which are X's columns."""
+        categories = [(kind, codes[rows]) for kind, codes in self.categories]
+        height = None if self.height is None else self.height[rows]
+        return SparseRows(self.size, self.places, self.dense[:, rows], categories, height)
+
+    def add_products(self, total: Floats, other: SparseRows) -> None:
+        """X·Yᵀ, where Y has the same terms for as many other rows."""
+        if not self.categories:
+            total += self.dense @ other.dense.T
+            return
+        total[self.places] += other.sums(self.dense)
+        sums = self.sums(other.dense)
+        heights = None if self.height is None or other.height is None else self.height * other.height
+        for kind, codes in self.categories:
+            total[kind.terms[:, None], self.places] += sums[:, kind.terms].T
+            for other_kind, others in other.categories:
+                kind.add_counts(total, codes, other_kind.places(others), heights)
 
     def add_by_group(self, total: Floats, groups: Ints) -> None:
         """Each column of X to its group's column of `total`."""
@@ -147,6 +170,11 @@ class Transform:
             self._outside = np.pad(self._rest.T @ self._rest, (0, 1))  # The zeros at −1 are the reference level's.
             self._rest[:, places] = basis
 
+    @property
+    def size(self) -> int:
+        """Of rows that are `begun`."""
+        return int(self._rest.shape[1])
+
     def begun(self, rows: SparseRows) -> SparseRows:
         """With Qᵀ·A·x for the dense terms; with no categories, that is A·x."""
         return replace(rows, dense=rows.combined(self._inside))
@@ -160,7 +188,11 @@ class Transform:
 
     def gram(self, blocks: Iterable[SparseRows]) -> Floats:
         """Σ (A·x)·(A·x)ᵀ over rows that are `begun`."""
-        total = np.zeros((self._rest.shape[1], self._rest.shape[1]))
+        total = np.zeros((self.size, self.size))
         for rows in blocks:
             rows.add_gram(total)
+        return self.finished(total)
+
+    def finished(self, total: Floats) -> Floats:
+        """From sums of products of rows that are `begun`, those of A·x."""
         return self._rest @ total @ self._rest.T if self._outside.size else total
