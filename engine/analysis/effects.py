@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from math import exp, expm1, floor, log10, nan
 from typing import Literal
@@ -114,8 +115,10 @@ class _Feature:
         if any([*map(self._basis.exponent, parts)] != [1] for parts in self._terms.values()):
             return [self._effect("stretch", *ends) for ends in pairwise(self._landmarks(low, high))]
         scaled = self._basis.scaled(self._values)
-        size = np.abs(scaled).max()
-        spread = float(size * (scaled / size).std())
+        size = np.abs(self._basis.scaled(np.array([low, high]))).max()
+        deviations = scaled / size
+        deviations -= deviations.mean()
+        spread = float(size * np.sqrt(deviations @ deviations / len(scaled)))
         if not self._basis.linear_scale:
             ratio = 1 + _one_digit(expm1(spread)) if spread < 0.6 else _one_digit(exp(min(spread, 20)))
             return [self._effect("ratio", 1.0, ratio)]
@@ -162,11 +165,15 @@ class _Feature:
             for place, earlier in fit.factorisation.dependencies.items()
             if place not in fit.free and len(self._encoding.terms[place].factors) == 1 and contrast[earlier].any()
         ]
-        products = [place for place in self._terms if fit.coefficients[place]]
         margin = inference.critical_t * error
         collinear = len(self._terms) == 1 and bool(fit.vif[next(iter(self._terms))] > HIGH_VIF)
-        varies_with, includes = self._others(products), self._others(dropped)
-        return Effect(self._basis, step, start, end, change, margin, varies_with, includes, collinear)
+        return Effect(
+            self._basis, step, start, end, change, margin, self._varies_with, self._others(dropped), collinear
+        )
+
+    @cached_property
+    def _varies_with(self) -> tuple[str, ...]:
+        return self._others([place for place in self._terms if self._fit.coefficients[place]])
 
     def _contrast(self, start: float, end: float) -> Floats:
         """The mean difference in each term if every fitted row had the one value and then the other."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -25,6 +25,7 @@ Texts = pl.Series
 """Strings in bulk, null for a blank cell."""
 
 _DIGEST = "sha256:"
+_LONG = 10_000
 
 UNIX_EPOCH = 25569
 """1970-01-01 as a value: dates count in days from 1899-12-30, as in Excel."""
@@ -102,7 +103,8 @@ class Column:
         """Which cells hold a value of the column's kind."""
         if self.kind == "text":
             return self._level_texts().is_not_null().to_numpy()
-        return ~np.isnan(self.values)
+        is_full = len(self) > _LONG and not np.isnan(self.values.min())
+        return _all_rows(len(self)) if is_full else ~np.isnan(self.values)
 
     @cached_property
     def count(self) -> int:
@@ -236,3 +238,11 @@ def _numbered(texts: Texts, natural: bool) -> tuple[Ints, Texts]:
 def _joined_texts(*columns: Column) -> Texts:
     blank = pl.Series(dtype=pl.String)
     return pl.concat([blank.clear(len(column)) if column.typed is None else column.typed for column in columns])
+
+
+@lru_cache(maxsize=1)
+def _all_rows(count: int) -> Flags:
+    """One array for all the full columns of a table."""
+    flags = np.ones(count, bool)
+    flags.flags.writeable = False
+    return flags

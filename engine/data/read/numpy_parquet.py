@@ -89,7 +89,7 @@ def raw_column(series: pl.Series) -> tuple[str, RawColumn, Kind | None]:
     elif not kind.is_numeric() and kind != pl.Boolean:
         return name, RawColumn.of(series.cast(pl.String)), None
     values = series.cast(pl.Float64).to_numpy()
-    odd = np.abs(values) >= (2**53 if kind.is_integer() else np.inf)
+    odd = np.abs(values) >= 2**53 if kind.is_integer() else np.isinf(values)
     if not odd.any():
         return name, RawColumn.numeric(values), "number"
     texts = series.filter(odd).cast(pl.String)

@@ -58,7 +58,7 @@ class Gaussian(Family):
         They can be validated in these folds only, which takes no further pass over the rows.
         """
         for design, (summary, factors) in zip(designs, nested_summaries(designs, folds), strict=True):
-            yield summary and replace(self._plain_fit(design, summary), fold_factors=factors)
+            yield replace(self._plain_fit(design, summary), fold_factors=factors) if summary else None
 
     def _plain_fit(self, design: Design, summary: Summary) -> LeastSquaresFit:
         qr, intercept = summary.factorisation, design.encoding.intercept

@@ -33,13 +33,13 @@ def indicator_variables(design: Design) -> list[Indicators]:
     return [replace(kind, terms=kind.terms + (not design.encoding.intercept)) for kind in design.encoding.indicators]
 
 
-def shifted_blocks(design: Design, rows: Ints, shifts: Floats) -> Iterator[SparseRows]:
+def shifted_blocks(design: Design, rows: Ints, shifts: Floats, size: int = BLOCK_ROWS) -> Iterator[SparseRows]:
     """√weight · ([1, terms, target] − shifts), a variable to a row. Each block overwrites the one before."""
     dense, kinds = design.encoding.dense, indicator_variables(design)
     places = np.delete(np.arange(len(shifts)), [place for kind in kinds for place in kind.terms])
     # Rows that lie a power of two apart would compete for the same places in the cache.
-    buffer = np.ones((len(places), min(BLOCK_ROWS, len(rows)) + 8))
-    for block in design.blocks(rows):
+    buffer = np.ones((len(places), min(size, len(rows)) + 8))
+    for block in design.blocks(rows, size):
         out, root = buffer[:, : len(block)], None if block.weights is None else np.sqrt(block.weights)
         terms = list(dense.values(block.inputs))[design.encoding.intercept :]
         for index, values in enumerate([*terms, block.target], start=1):
@@ -52,7 +52,8 @@ def shifted_blocks(design: Design, rows: Ints, shifts: Floats) -> Iterator[Spars
 
 def quick_gram(design: Design, rows: Ints, shifts: Floats) -> Floats:
     gram = np.zeros((len(shifts), len(shifts)))
-    for block in shifted_blocks(design, rows, shifts):
+    # With few variables, longer blocks still fit the cache, and Python's share of the time halves.
+    for block in shifted_blocks(design, rows, shifts, BLOCK_ROWS * (2 if len(shifts) <= 16 else 1)):
         block.add_gram(gram)
     return gram
 

@@ -49,7 +49,7 @@ def summarise_factor(design: Design, factor: Floats, shifts: Floats) -> Summary 
     intercept = design.encoding.intercept
     moments, norms = _moments(design, len(design.rows), factor.T @ factor, shifts)
     found = eliminate_factor(unshifted(factor, shifts, intercept), norms[not intercept :])
-    return found and _summary(design, moments, norms, found)
+    return _summary(design, moments, norms, found) if found else None
 
 
 def _moments(design: Design, count: int, gram: Floats, shifts: Floats) -> tuple[Moments, Floats]:
