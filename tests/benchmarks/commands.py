@@ -1,14 +1,27 @@
 """`planefit fit` as a whole process, beside a script and gretl. polars reads on every core, and they on one."""
 
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from .measure import Row, agree, faster, made_up, ratio
+from .measure import Row, agree, duration, faster, made_up, ratio, within
 from .processes import GRETL, frame_of, gretl_command, gretl_figures, planefit, quickest, script_command, without_gretl
 
 SCRIPT = "a pandas and statsmodels script"
+# scikit-learn is given the powers of standardised columns, as it cannot fit the plain ones.
+_DEGREE_10 = """
+import sys
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+x = pd.read_csv(sys.argv[1])
+y, z = x.pop("y"), ((x - x.mean()) / x.std()).to_numpy()
+powers = np.hstack(np.cumprod([z] * 10, axis=0))
+powers /= powers.std(axis=0)
+print(np.std(y - LinearRegression().fit(powers, y).predict(powers)))
+"""
 
 
 def rows():
@@ -21,15 +34,17 @@ def rows():
         agree(ours.figures, script.record[:2])
         yield compared("`planefit fit`, 8 rows", SCRIPT, ours, script, 3)
         yield from wide_tables(path)
+        yield degrees(path)
+        yield printed_forecasts(path)
 
 
 def long_table(path):
-    work = "`planefit fit`, a 1e6 × 11 CSV"
-    frame_of(*made_up(10**6, 10)).write_csv(path, float_precision=6)
+    work = "`planefit fit`, a 900,000 × 11 CSV"
+    frame_of(*made_up(900_000, 10)).write_csv(path, float_precision=6)
     peers = [script_command(path), *([gretl_command(path)] if GRETL else [])]
     ours, script, *gretl = quickest(planefit("fit", path, "--json"), *peers, repeats=7)
     agree(ours.figures, script.record[:2])
-    yield compared(work, SCRIPT, ours, script, 3)
+    yield compared(work, SCRIPT, ours, script, 4)
     if GRETL:
         agree(ours.figures, gretl_figures(gretl[0])[:2])
     yield compared(work, "`gretlcli`", ours, gretl[0], 3) if GRETL else without_gretl(work)
@@ -49,6 +64,25 @@ def wide_tables(path):
         apart = [] if noise else [1, 2, 501]
         agree(np.delete(ours.figures, apart, axis=1), np.delete(script.record[:2], apart, axis=1), 1e-5)
         yield compared(f"`planefit fit`, 1e4 × 1,000, one column {kind}", SCRIPT, ours, script)
+
+
+def degrees(path):
+    frame_of(*made_up(200_000, 10)).write_csv(path)
+    ours, script = quickest(
+        planefit("fit", path, "--json", "--compare", "degrees"), [sys.executable, "-c", _DEGREE_10, path]
+    )
+    agree(ours.record["comparison"]["models"][-1]["rmse"], script.record, 1e-6)
+    beside = "a script with one scikit-learn fit of degree 10"
+    return within("`--compare degrees`, 200,000 × 10", beside, ours.seconds, script.seconds, 3)
+
+
+def printed_forecasts(path):
+    x, y = made_up(10**6, 10)
+    frame_of(x, np.where(np.arange(len(y)) % 2, y, np.nan)).fill_nan(None).write_csv(path)
+    (ours,) = quickest(planefit("fit", path))
+    lines = len(ours.output.splitlines())
+    result, met = f"{duration(ours.seconds)}, {lines:,} lines", lines < 500 and b"--output" in ours.output
+    return Row("Printing 500,000 forecasts", "", result, "the first ones, and a pointer to `--output`", met)
 
 
 def compared(work, beside, ours, theirs, target=None):

@@ -1,8 +1,10 @@
 """The exact fit, its standard errors, and the cross-validated lasso."""
 
+import os
 import warnings
 from dataclasses import replace
 from fractions import Fraction
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,11 +12,12 @@ import numpy as np
 import statsmodels.api as sm
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LassoCV, LinearRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import PredefinedSplit
+from threadpoolctl import threadpool_limits
 
 from engine import Table, fit
-from engine.analysis.comparison import compare, rivals
 from engine.model.cross_validation import fold_numbers
+from engine.python import interface
 
 from .measure import Row, agree, best_of, faster, made_up, table_of, within
 from .processes import GRETL, frame_of, gretl_command, gretl_figures, run, without_gretl
@@ -37,14 +40,14 @@ def statsmodels_fit(design, y):
 
 def rows():
     warnings.simplefilter("ignore", ConvergenceWarning)  # LassoCV's; its answers are checked.
-    tables = {"1e6 × 10": made_up(10**6, 10), "1e5 × 100": made_up(10**5, 100)}
+    tables = {"900,000 × 11": made_up(900_000, 10), "1e5 × 100": made_up(10**5, 100)}
     for size, (x, y) in tables.items():
         yield from exact_fit(size, x, y)
+    yield from from_python(*tables["900,000 × 11"])
     yield ill_conditioned()
     for size, (x, y) in tables.items():
         yield lasso(size, x, y)
     yield lasso("5,000 × 500", *made_up(5000, 500), repeats=1, tolerance=0.03)  # LassoCV stops 2% short here.
-    yield degrees(*made_up(10**5, 10))
 
 
 def exact_fit(size, x, y):
@@ -71,6 +74,31 @@ def exact_fit(size, x, y):
         *theirs, seconds = gretl_figures(run(gretl_command(path, repeats=3)))
     agree(mine, theirs)
     yield faster(work, "gretl's `ols`, data loaded", ours, seconds)
+
+
+def from_python(x, y):
+    """BLAS has a thread for each core, as in a notebook. A DataFrame is first copied, and checked as a file is."""
+    frame, design = frame_of(x, y), sm.add_constant(x)
+    table, work = interface.read(frame), "Exact fit with standard errors from Python, 900,000 × 11"
+
+    def ours(data=table):
+        return interface.fit(data, target="y").std_errors
+
+    peers = [lambda: LinearRegression().fit(x, y), lambda: np.linalg.lstsq(design, y)]
+    with threadpool_limits(os.cpu_count(), "blas"):
+        (threaded, *theirs), _answers = best_of(ours, *peers, repeats=3)
+    yield faster(f"{work}, BLAS's threads on", "the faster of scikit-learn and `lstsq`", threaded, min(theirs), 6)
+    yield within(f"{work}, BLAS's threads on", "the same on one thread", threaded, best_of(ours, repeats=3)[0][0], 1.2)
+    if not find_spec("polars_ds"):
+        yield Row(work, "polars-ds", "skipped: it is not installed")
+        return
+    from polars_ds import lin_reg_report
+
+    report = lin_reg_report(*frame.columns[:-1], target="y", add_bias=True)
+    (read, unread, peer), (errors, _same, answer) = best_of(ours, lambda: ours(frame), lambda: frame.select(report))
+    agree(errors, np.roll(answer.to_series().struct["std_err"], 1))
+    yield faster(f"{work}, table already read", "polars-ds's `lin_reg_report`", read, peer, 2)
+    yield faster(f"{work}, from a DataFrame", "polars-ds's `lin_reg_report`", unread, peer, 2)
 
 
 def ill_conditioned(count=10**6, degree=8):
@@ -111,20 +139,3 @@ def lasso(size, x, y, repeats=3, tolerance=0.01):
     )
     agree(analysis.path.validated_rmse, np.sqrt(model.mse_path_.mean(axis=1)), tolerance)
     return faster(f"Cross-validated lasso, {size}", "`LassoCV`, same folds and strengths", ours, theirs, 3)
-
-
-def degrees(x, y):
-    """scikit-learn is given the powers of standardised rows, ready made, as it cannot fit the plain ones."""
-    table, z = table_of(x, y), (x - x.mean(axis=0)) / x.std(axis=0)
-    models, folds = rivals("degrees", fit(table), ()), PredefinedSplit(fold_numbers(len(y)))
-    designs = [np.hstack([z**k for k in range(1, degree + 1)]) for degree in range(1, len(models) + 1)]
-    designs = [design / design.std(axis=0) for design in designs]
-    (ours, theirs), (comparison, predictions) = best_of(
-        lambda: compare(unseen(table), models),
-        lambda: [cross_val_predict(LinearRegression(), design, y, cv=folds) for design in designs],
-        repeats=1,
-    )
-    agree(
-        [entry.validated_rmse for entry in comparison.entries], np.sqrt(np.mean((predictions - y) ** 2, axis=1)), 1e-3
-    )
-    return faster("Degrees 1 to 10, cross-validated, 1e5 × 10", "scikit-learn, same folds", ours, theirs, 2)
