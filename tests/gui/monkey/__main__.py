@@ -43,6 +43,21 @@ def write_tables(folder, random):
         (folder / f"made up {rows}.csv").write_text("\n".join(lines), "utf-8")
 
 
+def write_series_and_outcomes(folder, random):
+    """Made-up sales by day, week and month with periods to come, and a table with a yes/no target."""
+    for name, days, rows in (("daily", 1, 90), ("weekly", 7, 120), ("monthly", 30.44, 40)):
+        lines = ["date,advertising,sales"]
+        for row in range(rows):
+            day, spent = date(2020, 1, 15) + timedelta(round(row * days)), random.randrange(50)
+            sales = f"{200 + row + 2 * spent + random.gauss(0, 9):.0f}" * (row < rows - 3)
+            lines.append(f"{day.replace(day=1) if name == 'monthly' else day},{spent},{sales}")
+        (folder / f"made up {name}.csv").write_text("\n".join(lines), "utf-8")
+    lines = ["hours,sleep,passed"]
+    for hours in (random.randrange(20) for _row in range(60)):
+        lines.append(f"{hours},{random.randint(4, 9)},{'yes' if hours + random.gauss(0, 4) > 10 else 'no'}")
+    (folder / "made up passes.csv").write_text("\n".join(lines), "utf-8")
+
+
 def log(*words):
     print(*words, end=" · ", flush=True)
 
@@ -60,6 +75,7 @@ class Monkey(QObject):
         self.gestures, self.script = Gestures(self.random, self.files, log), self.play(count)
         self.resizes, self.rest, self.unfinished = Counter(), 0, []
         write_tables(folder, self.random)
+        write_series_and_outcomes(folder, self.random)
         QFileDialog.getOpenFileName = lambda *_words: (str(self.random.choice(self.files())), "")
         QFileDialog.getSaveFileName = self.name_to_save
         QDesktopServices.openUrl = lambda _url: self.random.random() < 0.5

@@ -83,18 +83,23 @@ class Gestures:
             return self.answer_popup(window)
         odds = {self.button: 14, self.combo: 9, self.field: 7, self.slider: 3, self.key: 6, self.item: 4}
         if isinstance(window, W.QMainWindow):
-            odds |= {self.command: 10, self.tab: 10, self.cell: 10, self.paste: 2, self.picture: 8, self.anywhere: 3}
+            odds |= {self.command: 16, self.tab: 10, self.cell: 10, self.paste: 2, self.picture: 8, self.anywhere: 3}
             odds |= {self.context_menu: 3, self.wheel: 2, self.splitter: 4, self.resize: 1, self.drop_file: 2}
         else:
             odds[self.leave_dialog] = 12
         return self.random.choices(list(odds), list(odds.values()))[0]()
 
+    def seldom_used(self, offered, name):
+        """Any of them, but the less it has been used the likelier."""
+        [chosen] = self.random.choices(offered, [(1 + self.uses[name(each)]) ** -3 for each in offered])
+        self.uses[name(chosen)] += 1
+        return chosen
+
     def find(self, kind, wanted=lambda widget: True):
-        """Yields no widget or one, scrolled into view. Those that were seldom used are preferred."""
+        """Yields no widget or one, scrolled into view."""
         found = [widget for widget in front_window().findChildren(kind) if usable(widget) and wanted(widget)]
         if found:
-            [widget] = self.random.choices(found, [1 / (1 + self.uses[name_of(each)]) for each in found])
-            self.uses[name_of(widget)] += 1
+            widget = self.seldom_used(found, name_of)
             for area in front_window().findChildren(W.QScrollArea):
                 if area.widget() and area.widget().isAncestorOf(widget):
                     area.ensureWidgetVisible(widget)
@@ -145,7 +150,7 @@ class Gestures:
     def command(self):
         window = front_window()
         actions = [action for owner in window.findChildren(W.QWidget) if usable(owner) for action in commands(owner)]
-        action = self.random.choice(list(filter(isValid, dict.fromkeys(actions))))
+        action = self.seldom_used(list(filter(isValid, dict.fromkeys(actions))), lambda each: each.text())
         self.log(action.text())
         yield action.trigger
 
