@@ -115,9 +115,11 @@ def _date_columns(table: Table, spec: ModelSpec) -> list[Column]:
 
 def time_columns(table: Table, spec: ModelSpec) -> list[Column]:
     """Those that could be the model's time."""
-    found = (c for c in table.columns if c.id != spec.target and c.count and is_time(c))
-    ids = {c.id for c in found if c.kind == "date" or 1000 <= np.nanmin(c.values) <= np.nanmax(c.values) <= 2200}
-    return [column for column in table.columns if column.id in {spec.time, *ids}]
+    numbers = (c for c in table.columns if c.kind == "number" and not (c.values[:1] < 1000).any())  # A quick sieve.
+    years = [c for c in numbers if is_time(c) and 1000 <= np.nanmin(c.values) <= np.nanmax(c.values) <= 2200]
+    dates = [c for c in table.columns if c.kind == "date" and c.count]
+    ids = {column.id for column in (*years, *dates)} - {spec.target}
+    return [column for column in table.columns if column.id in ids or column.id == spec.time]
 
 
 def regular_dates(table: Table, spec: ModelSpec) -> Column | None:

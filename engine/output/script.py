@@ -14,11 +14,11 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
 from engine.atomic_write import replacing
+from engine.data.write.files import number_lines
 from engine.descent.generalised import LINE_STEPS, LINE_TOLERANCE
 from engine.descent.run import Run
 from engine.output.script_languages import NumPy, Octave
 from engine.problems import Refusal
-from engine.progress import checkpoint
 from engine.text.result_table import printable
 from engine.text.translation import _
 
@@ -84,9 +84,7 @@ def _data(analysis: Analysis, language: Language) -> Iterator[str]:
 
 def _rows(language: Language, rows: Floats) -> Iterator[str]:
     yield language.data_start
-    for done, row in enumerate(rows):
-        checkpoint(done / len(rows))
-        yield language.data_row.format(", ".join(map(repr, row.tolist())))
+    yield from number_lines(rows, language.data_row)
     yield language.data_end
 
 

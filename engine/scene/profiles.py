@@ -30,7 +30,8 @@ from engine.text.format import listing, quoted
 from engine.text.translation import _
 
 _MOST_POINTS = 400
-_NODES = 41
+_NODES, _FEW_NODES, _MANY_TERMS = 41, 13, 300
+"""A node costs the square of the number of terms, so among many a straight feature gets few."""
 _BEYOND = 0.1
 """How far an axis goes past the fitted rows, as a share of their range."""
 
@@ -275,8 +276,11 @@ class Profiles:
         if axis.levels:
             return np.arange(len(axis.levels), dtype=float)
         low, high = self.sample.spans[index]
-        even = np.linspace(axis.low, axis.high, _NODES)
-        if self.analysis.design.encoding.inputs[index].positive_only:
+        encoding = self.analysis.design.encoding
+        straight = not any(each.degree > 1 or each.spline or each.log for each in encoding.inputs[index].features)
+        count = _FEW_NODES if straight and len(encoding.terms) > _MANY_TERMS else _NODES
+        even = np.linspace(axis.low, axis.high, count)
+        if encoding.inputs[index].positive_only:
             even = np.append(even[even > 0], np.geomspace(low / 2, high, _NODES // 2))
         inside = 1e-9 * (high - low)
         return np.unique(np.append(even, [low + inside, high - inside, value]))

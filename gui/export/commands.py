@@ -1,12 +1,13 @@
 """The export commands: data with fitted values, the trace, a report, a script, an animation, a formula."""
 
+# ruff: noqa: PLC0415 (the writers would add 20 ms to the launch)
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QLocale, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
@@ -15,22 +16,22 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import compare, rivals
 from engine.output.descent_tables import trace_columns
-from engine.output.excel_formula import excel_formula, first_row
 from engine.output.paper.table import pinned_table
 from engine.output.predictions import write_predictions
 from engine.output.results import Results
-from engine.output.script import write_script
 from engine.problems import Refusal
 from engine.progress import Cancelled
 from engine.text.translation import _
 from gui.export.gif import frames, write_gif
-from gui.export.offscreen_views import OffscreenViews, offscreen_views
 from gui.export.report_bar import ReportBar
 from gui.files.save import WRITERS, Saving
 from gui.state.playback import Playback
 from gui.state.suggestions import Suggestions
 from gui.widgets.dialogs import ask_where
 from gui.widgets.progress import progress_dialog, wait_for
+
+if TYPE_CHECKING:
+    from gui.export.offscreen_views import OffscreenViews
 
 Drawing = TypeVar("Drawing")
 
@@ -72,10 +73,14 @@ class Exporting(QObject):
             self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
 
     def script(self) -> None:
+        from engine.output.script import write_script
+
         if path := self._ask(_("{name}_fit"), {_("NumPy script"): ".py", _("Octave script"): ".m"}):
             self._saving.write(path, partial(write_script, self._analysis, self._playback.timeline.run, path))
 
     def formula(self) -> None:
+        from engine.output.excel_formula import excel_formula, first_row
+
         if self._has_model():
             try:
                 QGuiApplication.clipboard().setText(excel_formula(self._analysis, QLocale.system().decimalPoint()))
@@ -89,7 +94,7 @@ class Exporting(QObject):
                 )
 
     def report(self, with_descent: bool = False) -> None:
-        from gui.export.report import Plotted, draw_report, write_report  # noqa: PLC0415 - 8 ms of the launch
+        from gui.export.report import Plotted, draw_report, write_report
 
         if not (path := self._ask(_("{name} report"), {_("PDF"): ".pdf", _("Web page"): ".html"})):
             return
@@ -144,6 +149,8 @@ class Exporting(QObject):
 
     def _draw(self, text: str, draw: Callable[[OffscreenViews], Drawing]) -> Drawing | None:
         """None if the user cancels."""
+        from gui.export.offscreen_views import offscreen_views
+
         playback = self._playback
         if playback.snapshot.running:
             playback.pause()

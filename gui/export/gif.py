@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRect, QSize, Qt
@@ -11,8 +12,10 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.atomic_write import replacing
 from engine.progress import checkpoint
-from gui.export.offscreen_views import OffscreenViews
 from gui.theme import LIGHT
+
+if TYPE_CHECKING:
+    from gui.export.offscreen_views import OffscreenViews
 
 _WIDTH, _TITLE, _SCENE, _COST = 960, 44, 480, 196
 _SINGLE_STEPS, _LATER_FRAMES = 12, 26

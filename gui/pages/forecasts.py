@@ -1,7 +1,7 @@
 """The forecasts of a second file or, without one, of the rows whose target is blank."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -26,28 +26,22 @@ _MARGINS = 48
 """The page's own, and room for its scroll bar."""
 
 
-@dataclass(frozen=True)
-class ForecastCommands:
-    predict_file: Callable[[], object]
-    save: Callable[[], object]
-
-
 class ForecastsPage(AnalysisView):
-    def __init__(self, session: Session, commands: ForecastCommands) -> None:
+    def __init__(self, session: Session, predict_file: Callable[[], object], save: Callable[[], object]) -> None:
         super().__init__(session)
         self._asked = self.document.project.second, self.document.project.threshold
         self._versions: list[Content] = []
         """With the mean's limits, and without them for a narrow page."""
         self._shown: Content | None = None
-        self.save = button(_("Save Forecasts…"), commands.save)
+        self.save = button(_("Save Forecasts…"), save)
         self.unknown = Choice(_("Solve for"))
         self.unknown.setMinimumContentsLength(14)
         self.unknown.setToolTip(_("Choose a feature to solve backwards: the file then gives the target."))
         self.unknown.chosen.connect(self._solve_for)
         self._remove = button(_("Remove File"), lambda: self.document.apply(SetSecondFile(None), _("Remove File")))
-        self._buttons = row_of(button(_("Predict Another File…"), commands.predict_file), self.save, self._remove)
+        self._buttons = row_of(button(_("Predict Another File…"), predict_file), self.save, self._remove)
         self._file = row_of(label(_("Solve for"), wrap=False), self.unknown)
-        self._start = _invitation(commands.predict_file)
+        self._start = _invitation(predict_file)
         self.sections = SectionsView(self.document, muted_lead=False)
         self.notices = Notices(self.document)
         """Below a short list, which then comes first. Below a long one they would go unseen."""

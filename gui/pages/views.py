@@ -1,8 +1,10 @@
 """The views that fill the middle of the window, and their pages. A page is built only when it is first opened."""
 
+# ruff: noqa: PLC0415
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,19 +14,6 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from engine.text.translation import _
 from gui.pages.base import LazyPage
-from gui.pages.coach import CoachPage
-from gui.pages.comparison import ComparisonPage
-from gui.pages.diagnostics import DiagnosticsPage
-from gui.pages.forecasts import ForecastCommands, ForecastsPage
-from gui.pages.inference import InferencePage
-from gui.pages.pairs import PairsPage
-from gui.pages.paper import PaperPage
-from gui.pages.penalty import PenaltyPage
-from gui.pages.race import RacePage
-from gui.pages.suggested import SuggestedPage
-from gui.pages.validation.learning_curve import LearningCurvePage
-from gui.pages.what_if.page import WhatIfPage
-from gui.pages.worked_step import WorkingPage
 from gui.state.checks import Checks
 from gui.state.playback import Playback
 from gui.state.selection import Selection
@@ -34,10 +23,14 @@ from gui.widgets.controls import action, button, row_of
 from gui.widgets.tab_row import TabRow
 from gui.widgets.view_state import restore
 
-_Pages = dict[str, tuple[str, Callable[[], QWidget]]]
-"""By the name that lessons and projects use: the page's title, and what builds it."""
 _HIDING_THEIR_OWN = ("model", "landscape", "coach", "race", "working")
 """These pages leave out the exact answer while it is hidden. Every other page is covered."""
+
+
+@dataclass(frozen=True)
+class ForecastCommands:
+    predict_file: Callable[[], object]
+    save: Callable[[], object]
 
 
 class Views(QStackedWidget):
@@ -56,45 +49,29 @@ class Views(QStackedWidget):
     ) -> None:
         super().__init__()
         self._playback, session = playback, playback.session
+        self._selection, self._step_estimate, self._forecasting = selection, step_estimate, forecasting
+        self._checks, self._suggestions = checks, suggestions
         self.row = TabRow(_("Views"), major=True)
         self.pages: dict[str, LazyPage] = {}
         self.commands: list[QAction] = []
         self._names: list[str] = []
-        self._add("fit", _("Fit"), _("What does it look like?"), {"model": ("", lambda: scene)})
+        self._add("fit", _("Fit"), _("What does it look like?"), {"model": ""})
         self.pages["model"].setWidget(scene)
-        self._add(
-            "explain",
-            _("Explain"),
-            _("What matters, and by how much?"),
-            {"inference": ("", lambda: InferencePage(session))},
-        )
-        predict: _Pages = {
-            "what_if": (_("What If"), lambda: WhatIfPage(session, selection)),
-            "forecasts": (_("Forecasts"), lambda: ForecastsPage(session, forecasting)),
-        }
-        self._add("predict", _("Predict"), _("What if?"), predict)
-        self._offer_second_file(forecasting)
+        self._add("explain", _("Explain"), _("What matters, and by how much?"), {"inference": ""})
+        self._add("predict", _("Predict"), _("What if?"), {"what_if": _("What If"), "forecasts": _("Forecasts")})
+        self._offer_second_file()
         session.analysed.connect(self._follow_model)
         session.hiding_changed.connect(self._cover_pages)
-        check: _Pages = {
-            "diagnostics": (_("Findings"), lambda: DiagnosticsPage(session, selection, checks)),
-            "pairs": (_("Pairs"), lambda: PairsPage(session, selection)),
-        }
-        self._add("check", _("Check"), _("Can I trust it?"), check)
-        compare: _Pages = {
-            "comparison": (_("Models"), lambda: ComparisonPage(session)),
-            "suggested": (_("Suggested"), lambda: SuggestedPage(suggestions)),
-            "paper": (_("Table for a Paper"), lambda: PaperPage(session)),
-            "penalty": (_("Penalty"), lambda: PenaltyPage(session)),
-            "learning_curve": (_("Learning Curve"), lambda: LearningCurvePage(session)),
+        self._add("check", _("Check"), _("Can I trust it?"), {"diagnostics": _("Findings"), "pairs": _("Pairs")})
+        compare = {
+            "comparison": _("Models"),
+            "suggested": _("Suggested"),
+            "paper": _("Table for a Paper"),
+            "penalty": _("Penalty"),
+            "learning_curve": _("Learning Curve"),
         }
         self._add("compare", _("Compare"), _("Which model?"), compare)
-        descent: _Pages = {
-            "landscape": (_("Landscape"), self._landscape),
-            "coach": (_("Coach"), lambda: CoachPage(playback, step_estimate)),
-            "race": (_("Race"), self._race),
-            "working": (_("Working"), lambda: WorkingPage(playback)),
-        }
+        descent = {"landscape": _("Landscape"), "coach": _("Coach"), "race": _("Race"), "working": _("Working")}
         self._add("descent", _("Descent"), _("Why does it converge, or not?"), descent)
         self.row.currentChanged.connect(self.setCurrentIndex)
         self.currentChanged.connect(self.page_changed)
@@ -137,14 +114,15 @@ class Views(QStackedWidget):
         restore({name: page for name, page in self.pages.items() if name != "model"}, state["pages"])
         self.open(state["front"])
 
-    def _add(self, name: str, title: str, question: str, pages: _Pages) -> None:
+    def _add(self, name: str, title: str, question: str, pages: dict[str, str]) -> None:
+        """`pages` has their titles, by the names that lessons and projects use."""
         tabs = QTabWidget()
         tabs.setTabBar(TabRow(title))
         tabs.setDocumentMode(True)
         tabs.tabBar().setDrawBase(False)
         tabs.setTabBarAutoHide(True)
-        for page, (text, build) in pages.items():
-            self.pages[page] = LazyPage(build)
+        for page, text in pages.items():
+            self.pages[page] = LazyPage(partial(self._build, page))
             tabs.addTab(self.pages[page], text)
         tabs.currentChanged.connect(self.page_changed)
         self._names.append(name)
@@ -162,11 +140,6 @@ class Views(QStackedWidget):
         for name, page in self.pages.items():
             page.cover(text if self._playback.session.answer_hidden and name not in _HIDING_THEIR_OWN else "")
 
-    def _race(self) -> QWidget:
-        page = RacePage(self._playback)
-        page.saving_asked.connect(self.saving_plot_asked)
-        return page
-
     def _follow_model(self) -> None:
         """Over time, the future rows of the table are the what-if."""
         if analysis := self._playback.snapshot.analysis:
@@ -176,15 +149,75 @@ class Views(QStackedWidget):
                 tabs.setCurrentWidget(self.pages["forecasts"])
             tabs.setTabVisible(tabs.indexOf(self.pages["what_if"]), analysis.series is None)
 
-    def _offer_second_file(self, forecasting: ForecastCommands) -> None:
+    def _offer_second_file(self) -> None:
         """Beside the tabs of the view last added, but for the page that has the button itself."""
-        tabs, offer = self.widget(self.count() - 1), button(_("Predict Another File…"), forecasting.predict_file)
+        tabs = self.widget(self.count() - 1)
+        offer = button(_("Predict Another File…"), self._forecasting.predict_file)
         assert isinstance(tabs, QTabWidget)
         tabs.setCornerWidget(corner := row_of(offer, stretch=False))
         corner.setContentsMargins(0, 0, 9, 0)
         self.page_changed.connect(lambda: offer.setVisible(self.front != "forecasts"))
 
-    def _landscape(self) -> QWidget:
-        from gui.pages.landscape import LandscapePage  # noqa: PLC0415  # It would slow the launch.
+    def _build(self, name: str) -> QWidget:
+        """A page's module is loaded with it: together they would add a twentieth to the launch."""
+        playback, session = self._playback, self._playback.session
+        match name:
+            case "inference":
+                from gui.pages.inference import InferencePage
 
-        return LandscapePage(self._playback)
+                return InferencePage(session)
+            case "what_if":
+                from gui.pages.what_if.page import WhatIfPage
+
+                return WhatIfPage(session, self._selection)
+            case "forecasts":
+                from gui.pages.forecasts import ForecastsPage
+
+                return ForecastsPage(session, self._forecasting.predict_file, self._forecasting.save)
+            case "diagnostics":
+                from gui.pages.diagnostics import DiagnosticsPage
+
+                return DiagnosticsPage(session, self._selection, self._checks)
+            case "pairs":
+                from gui.pages.pairs import PairsPage
+
+                return PairsPage(session, self._selection)
+            case "comparison":
+                from gui.pages.comparison import ComparisonPage
+
+                return ComparisonPage(session)
+            case "suggested":
+                from gui.pages.suggested import SuggestedPage
+
+                return SuggestedPage(self._suggestions)
+            case "paper":
+                from gui.pages.paper import PaperPage
+
+                return PaperPage(session)
+            case "penalty":
+                from gui.pages.penalty import PenaltyPage
+
+                return PenaltyPage(session)
+            case "learning_curve":
+                from gui.pages.validation.learning_curve import LearningCurvePage
+
+                return LearningCurvePage(session)
+            case "landscape":
+                from gui.pages.landscape import LandscapePage
+
+                return LandscapePage(playback)
+            case "coach":
+                from gui.pages.coach import CoachPage
+
+                return CoachPage(playback, self._step_estimate)
+            case "race":
+                from gui.pages.race import RacePage
+
+                page = RacePage(playback)
+                page.saving_asked.connect(self.saving_plot_asked)
+                return page
+            case "working":
+                from gui.pages.worked_step import WorkingPage
+
+                return WorkingPage(playback)
+        raise KeyError(name)

@@ -26,10 +26,9 @@ from gui.files.save import Saving
 from gui.files.second_file import SecondFileOpening
 from gui.files.source_file import SourceFile
 from gui.pages.fit import FitPage
-from gui.pages.forecasts import ForecastCommands
 from gui.pages.model import ModelPanel
 from gui.pages.sampling.commands import SamplingCommands
-from gui.pages.views import Views
+from gui.pages.views import ForecastCommands, Views
 from gui.panels.hold_out import hold_out_action
 from gui.panels.readouts import Equation, Status
 from gui.panels.toolbar import DescentToolbar

@@ -5,12 +5,13 @@ from __future__ import annotations
 import codecs
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from engine.arrays import Floats
 from engine.atomic_write import replacing
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
 from engine.data.formula_escape import escape_formulas
@@ -46,6 +47,15 @@ def write_csv(columns: Sequence[Column], path: Path, header: bool = True, as_typ
 def delimited_lines(columns: Sequence[Texts], separator: str, newline: str) -> str:
     frame = pl.DataFrame({str(index): cells for index, cells in enumerate(columns)})
     return frame.write_csv(include_header=False, separator=separator, line_terminator=newline)
+
+
+def number_lines(rows: Floats, form: str) -> Iterator[str]:
+    """Blocks of lines, each `form` with a row's numbers for its {}. A loop in Python would starve the window."""
+    size = max(1, _BLOCK_CELLS // rows.shape[1])
+    line = pl.format(form, pl.concat_str(pl.all().cast(pl.String), separator=", "))
+    for start in range(0, len(rows), size):
+        checkpoint(start / len(rows))
+        yield pl.DataFrame(rows[start : start + size], orient="row").select(line.str.join("\n")).item()
 
 
 def csv_cells(column: Column, as_typed: bool) -> Texts:

@@ -21,7 +21,8 @@ from gui.theme import colours
 from gui.widgets.image_actions import image_actions
 
 _LEAST_WIDTH, _LEAST_HEIGHT = 172, 140
-_MADE_AT_ONCE = 24
+_RENEWED_AT_ONCE, _COST_OF_MAKING = 240, 10
+"""Making a curve's view takes so many times as long as renewing one."""
 
 
 class CurveGrid(QScrollArea):
@@ -57,16 +58,20 @@ class CurveGrid(QScrollArea):
             (view := kept.pop(identity)).hide()
             view.deleteLater()
         self._profiles, self._marks, self._listed, self.views = profiles, None, [], list(kept.values())
+        for view in self.views:
+            view.marks = None
+        spent = 0
         for profile in profiles.ranked:
             if known := kept.get(_identity(profile)):
-                known.marks = None
                 known.show_profile(profile)
-        for count, profile in enumerate((p for p in profiles.ranked if _identity(p) not in kept), 1):
-            self.views.append(view := CurveView(profile, self._curve_of, self._sheet))
-            view.hide()
-            view.moved.connect(self.moved)
-            view.cleared.connect(self.cleared)
-            if count % _MADE_AT_ONCE == 0:
+            else:
+                self.views.append(view := CurveView(profile, self._curve_of, self._sheet))
+                view.move(0, -view.height())  # Out of sight until arranged. To show them all then would stall.
+                view.show()
+                view.moved.connect(self.moved)
+                view.cleared.connect(self.cleared)
+            if (spent := spent + (1 if known else _COST_OF_MAKING)) >= _RENEWED_AT_ONCE:
+                spent = 0
                 yield
         self.views.sort(key=lambda view: view.profile.rank)
         for first, second in pairwise([after, *(view.field for view in self.views)]):

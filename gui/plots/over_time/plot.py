@@ -179,6 +179,8 @@ class TimePlot(RowPlot):
     def _stroke(self, curve: Curve, line: Line, colour: str, width: float) -> None:
         smooth = self._count <= _MOST_SMOOTH
         pen = pg.mkPen(colour, width=width if smooth else 1)
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        curve.setSegmentedLineMode("on" if smooth else "off")  # Qt fills one thick, jagged line ten times as slowly.
         curve.setData(line.x, line.y, pen=pen, connect="finite", antialias=smooth)
 
     def _name_ticks(self) -> None:
