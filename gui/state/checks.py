@@ -1,19 +1,19 @@
 """What there is to check about the model, worked out in the background without being asked for."""
 
 from functools import partial
-from time import sleep
+from threading import Event
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
 from engine.output.results import Results
 from engine.output.sections import problems_of
 from engine.problems import Problem
-from engine.progress import checkpoint
+from engine.progress import checkpoint, held_until
 from engine.worker import JobLane
 from gui.state.session import Session
 
-_SECONDS_FOR_PAINTING = 0.04
+_MILLISECONDS_FOR_PAINTING = 40
 
 
 class Checks(QObject):
@@ -30,15 +30,18 @@ class Checks(QObject):
     def _start(self) -> None:
         self._show(None)
         if analysis := self._session.snapshot.current:
-            self.lane.start(partial(_check, analysis), self._show, lambda problem: self._show([problem]))
+            # The edit, or the first window, reaches the screen first, and a drag never gets this far.
+            painted = Event()
+            QTimer.singleShot(0, self, lambda: QTimer.singleShot(_MILLISECONDS_FOR_PAINTING, painted.set))
+            self.lane.start(partial(_check, analysis, painted), self._show, lambda problem: self._show([problem]))
 
     def _show(self, problems: list[Problem] | None) -> None:
         self.problems = problems
         self.changed.emit()
 
 
-def _check(analysis: Analysis) -> list[Problem]:
-    sleep(_SECONDS_FOR_PAINTING)  # The edit reaches the screen first, and a drag never gets this far.
-    checkpoint()
+def _check(analysis: Analysis, painted: Event) -> list[Problem]:
+    with held_until(painted):
+        checkpoint()
     results = Results(analysis, with_diagnostics=True)
     return [*problems_of(results, "findings"), *problems_of(results, "data")]
