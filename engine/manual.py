@@ -6,13 +6,8 @@ from functools import cache
 
 from resources import MANUAL
 
-_FIRST = (
-    *("getting-started", "importing", "marked-cells", "reshaping", "editing", "models", "suggesting", "terms"),
-    *("yes-no-and-counts", "errors", "predicting", "forecasting", "scene", "descent", "landscape", "lessons"),
-    "teaching",
-    *("saving", "command-line", "python"),
-)
-"""In reading order. The other pages follow by name."""
+START = "getting-started.md"
+START_IN_JAPANESE = "getting-started.ja.md"
 _CODE_OR_HEADING = re.compile(r"^```.*?^```|^#+ ([^\n]+)", re.MULTILINE | re.DOTALL)
 
 
@@ -36,8 +31,9 @@ def anchor(heading: str) -> str:
 
 @cache
 def pages() -> dict[str, str]:
-    """The Markdown of each, by file name."""
-    paths = sorted(MANUAL.glob("*.md"), key=lambda path: ([*_FIRST, path.stem].index(path.stem), path.stem))
+    """The Markdown of each, by file name: the first pages, then the others in the order of their links on the first."""
+    order = [START, START_IN_JAPANESE, *re.findall(r"\]\(([^)#]+)", (MANUAL / START).read_text("utf-8"))]
+    paths = sorted(MANUAL.glob("*.md"), key=lambda path: ([*order, path.name].index(path.name), path.name))
     return {path.name: path.read_text("utf-8") for path in paths}
 
 

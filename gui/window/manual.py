@@ -22,15 +22,15 @@ from resources import MANUAL
 
 _LINK = Qt.ItemDataRole.UserRole
 HELP = {
-    "inference": "models.md#effects",
+    "inference": "explaining.md#effects",
     "predict": "predicting.md",
-    "diagnostics": "models.md#diagnostics",
-    "pairs": "models.md#diagnostics",
-    "comparison": "models.md#which-model",
+    "diagnostics": "checking.md#findings",
+    "pairs": "checking.md#findings",
+    "comparison": "comparing.md#which-model",
     "suggested": "suggesting.md",
-    "paper": "errors.md#a-table-for-a-paper",
-    "penalty": "models.md#ridge-and-lasso",
-    "learning_curve": "teaching.md#the-learning-curve",
+    "paper": "paper.md#a-table-for-a-paper",
+    "penalty": "comparing.md#ridge-and-lasso",
+    "learning_curve": "comparing.md#the-learning-curve",
     "landscape": "landscape.md",
     "coach": "descent.md#the-lab",
     "race": "descent.md#the-lab",
@@ -43,14 +43,17 @@ HELP_OVER_TIME = {
     "forecasts": "forecasting.md#judge-it",
     "diagnostics": "forecasting.md#mend-odd-periods",
 }
-START = "getting-started.md"
 
 
 def show_manual(window: QWidget, page: str, view: str, over_time: bool) -> None:
     shown = window.findChild(Manual) or Manual(window)
+    own = (HELP_OVER_TIME.get(page) if over_time else None) or HELP.get(page) or HELP.get(view)
+    if language() == "ja":  # The views' pages are in English, so they wait for a second F1.
+        link = own if own and shown.isVisible() else manual.START_IN_JAPANESE
+    else:
+        link = own or manual.START
     shown.show()
-    own = HELP_OVER_TIME.get(page) if over_time else None
-    shown.go_to(own or HELP.get(page) or HELP.get(view, START))
+    shown.go_to(link)
     shown.raise_()
     shown.activateWindow()
 
@@ -74,7 +77,7 @@ class Manual(QDialog):
         self.text.setAccessibleName(_("Planefit Manual"))
         self.back = button("← " + _("Back"), self._go_back)
         self.back.setAutoDefault(False)
-        remark = label("" if language() == "en" else _("The manual is in English."), muted=True, wrap=False)
+        remark = label("" if language() == "en" else _("All but the first page is in English."), muted=True, wrap=False)
         layout = QGridLayout(self)
         for place, widget in enumerate((self.search, row_of(self.back, remark), self.contents, self.text)):
             layout.addWidget(widget, *divmod(place, 2))
