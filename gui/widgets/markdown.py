@@ -85,7 +85,7 @@ def _set_table(table: QTextTable) -> None:
     shape.setCellPadding(5)
     shape.setTopMargin(6)
     shape.setBottomMargin(12)
-    shape.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+    shape.setWidth(QTextLength(QTextLength.Type.PercentageLength, 99.5))  # At 100, rounding can add a scroll bar.
     table.setFormat(shape)
     for column in range(table.columns()):
         cell = table.cellAt(0, column)
