@@ -113,7 +113,10 @@ class _Feature:
         if ((self._values == low) | (self._values == high)).all():
             return [self._effect("values", low, high)]
         if any([*map(self._basis.exponent, parts)] != [1] for parts in self._terms.values()):
-            return [self._effect("stretch", *ends) for ends in pairwise(self._landmarks(low, high))]
+            stretches = [self._effect("stretch", *ends) for ends in pairwise(self._landmarks(low, high))]
+            slopes = [each.change / (each.end - each.start) for each in stretches]
+            is_straight = bool(slopes[0]) and np.allclose(slopes, slopes[0], rtol=1e-9, atol=0)  # As a clipped line is.
+            return stretches[:1] if is_straight else stretches
         scaled = self._basis.scaled(self._values)
         size = np.abs(self._basis.scaled(np.array([low, high]))).max()
         deviations = scaled / size

@@ -153,3 +153,10 @@ def test_a_models_name_has_its_products_and_a_lagged_column_is_tried_alone_once(
     analysis = analysed(data, "log(price) ~ x + lag(x, 1) + z + x:z")
     assert rivals("pinned", analysis, ())[0][0] == "now: log(price) ~ x, lag(x, 1), z, x:z"
     assert [name for name, _spec in rivals("features", analysis, ())] == ["all together", "x", "z"]
+
+
+@pytest.mark.parametrize(("term", "count"), [("clip(x)", 1), ("spline(clip(x), 3)", 2)])
+def test_a_clipped_line_is_told_once_and_a_curve_in_stretches(term, count):
+    x = np.linspace(0, 10, 60)
+    analysis = fit(Table.from_columns({"x": x, "y": x**2 + np.sin(7 * x)}), formula=f"y ~ {term}")
+    assert len(analysis.effects) == count
