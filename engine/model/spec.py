@@ -262,6 +262,9 @@ class ModelSpec:
     def with_errors(self, errors: Errors) -> Self:
         return replace(self, errors=errors, cluster=None, lags=self.lags if errors == "newey-west" else None)
 
+    def with_errors_of(self, other: Self) -> Self:
+        return replace(self, errors=other.errors, cluster=other.cluster, lags=other.lags)
+
     def clustered_by(self, column: int) -> Self:
         return replace(self.with_errors("classic"), cluster=column)
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
 from engine.analysis.analysis import Analysis
+from engine.model.spec import ModelSpec
 from engine.output.paper.formats import as_latex, as_web_page, save_table
 from engine.output.paper.table import PaperTable, pinned_table
 from engine.output.table_formats import as_tabbed
@@ -15,6 +16,7 @@ from engine.problems import Refusal
 from engine.project.edits import SetPinned
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
+from gui.panels.errors import ErrorControls
 from gui.preferences import recent_files
 from gui.state.session import Session
 from gui.widgets.controls import button, label, row_of
@@ -33,6 +35,8 @@ class PaperPage(AnalysisView):
             button(_("Copy as LaTeX"), self._copy_latex),
         )
         self.save = button(_("Save…"), self._save)
+        self.errors = ErrorControls(self.document)
+        self.same_errors = button(_("Use for Every Model"), self._use_same_errors)
         self.table, self.notes, self.hint = (
             ResultTableView(_("Models side by side"), sortable=False),
             label(muted=True),
@@ -40,7 +44,7 @@ class PaperPage(AnalysisView):
         )
         self.table.setAlternatingRowColors(False)
         buttons = row_of(self.pin, self.copy_word, self.copy_latex, self.save)
-        for widget in (buttons, self.table, self.notes, self.hint):
+        for widget in (buttons, row_of(self.errors, self.same_errors), self.table, self.notes, self.hint):
             self.body.addWidget(widget)
         self.document.changed.connect(self._follow_pins)
 
@@ -54,6 +58,13 @@ class PaperPage(AnalysisView):
         self.notes.setText("\n".join(result.notes))
         self.hint.setVisible(len(result.head[0]) == 2)
         self.pin.setEnabled(self.document.spec not in self._pinned)
+        self.same_errors.setVisible(self._with_current_errors() != self._pinned)
+
+    def _with_current_errors(self) -> tuple[ModelSpec, ...]:
+        return tuple(dict.fromkeys(spec.with_errors_of(self.document.spec) for spec in self._pinned))
+
+    def _use_same_errors(self) -> None:
+        self.document.apply(SetPinned(self._with_current_errors()), _("Change model"))
 
     def _pin(self) -> None:
         self.document.apply(SetPinned((*self._pinned, self.document.spec)), _("Pin model"))

@@ -47,3 +47,20 @@ def test_errors_are_chosen_in_explain_and_pinned_into_a_papers_table(panel, tmp_
     monkeypatch.setattr(paper, "ask_where", lambda *_arguments: (tmp_path / "models.tex", ""))
     panel.click(table.save)
     assert (tmp_path / "models.tex").read_text("utf-8") == latex
+
+
+def test_errors_chosen_above_a_papers_table_go_to_every_model(panel):
+    page = panel.window.views.open("paper")
+    panel.wait()
+    panel.click(page.pin)
+    panel.wait()
+    assert page.same_errors.isHidden()
+    panel.window.document.change_model(intercept=False)
+    panel.choose(page.errors.kind, "robust")
+    panel.wait()
+    panel.click(page.same_errors)
+    panel.wait()
+    rows = page.table.tables.table.rows
+    assert list(rows[-1][1:]) == ["robust (HC3)"] * 2
+    assert float(rows[2][1].strip("()")) == approx(panel.peer.fit(cov_type="HC3").bse["x"], rel=0.01)
+    assert page.same_errors.isHidden()
