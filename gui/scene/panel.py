@@ -85,7 +85,8 @@ class ScenePanel(QWidget):
         self.options.insertMenu(self.options.actions()[0], self.draw.menu)
         pictures = image_actions(view, self._drawn)
         self.options.addActions(pictures)
-        self.addActions(self.options.actions())
+        self.options.setTitle(_("&Picture"))
+        self.addActions([self.draw.menu.menuAction(), self.options.menuAction()])
         view.addActions([*selection.row_actions(view), *pictures])
         self._place(view, layout)
 
