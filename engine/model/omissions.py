@@ -25,6 +25,15 @@ _COSTLY_SHARE = 0.1
 """Of the rows that could be fitted. Where blanks cost so many, filling them is offered."""
 
 
+def rows_to_solve(table: Table, spec: ModelSpec, design: Design) -> Ints:
+    """As in a calibration: those below all the fitted rows that have a target and lack the model's only feature."""
+    inputs = design.encoding.inputs
+    if spec.family != "linear" or spec.time is not None or len(inputs) != 1 or inputs[0].levels or inputs[0].lag:
+        return np.empty(0, np.int64)
+    rows = np.flatnonzero(design.left_out & np.isfinite(design.target) & ~table.column(inputs[0].column).filled)
+    return rows if (rows > design.rows.max()).all() else rows[:0]
+
+
 def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Problem]:
     inputs, left_out = design.encoding.inputs, design.left_out.copy()
     furthest = max(inputs, key=lambda source: source.lag, default=None)
@@ -80,7 +89,9 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     remedies: tuple[Remedy, ...] = ()
     if target and any(s.column == target.id and s.lagged(~target.filled, False)[rows].any() for s in unusable):
         sentences.append(_("A forecast is not used as a lag of the target."))
-    if (kept := _kept_by_filling(table, spec, design)) > 1 and kept >= _COSTLY_SHARE * (kept + len(design.rows)):
+    if len(rows_to_solve(table, spec, design)):
+        sentences.append(_("The forecasts give the “{name}” that goes with each target.").format(name=inputs[0].name))
+    elif (kept := _kept_by_filling(table, spec, design)) > 1 and kept >= _COSTLY_SHARE * (kept + len(design.rows)):
         sentences.append(
             with_options(_("Filling and marking the blanks (--missing fill) would keep {count:,} of them.")).format(
                 count=kept

@@ -183,6 +183,8 @@ def _label_name(predictions: Predictions) -> str:
 
 def _title(predictions: Predictions, both_intervals: bool) -> str:
     second, target = predictions.second, predictions.analysis.target.name
+    if second is None and isinstance(predictions.found, Solutions):
+        return _("The “{name}” that goes with each “{target}”").format(name=predictions.subject.name, target=target)
     if second is None:
         intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
         return intervals if both_intervals else _("Forecasts")

@@ -10,7 +10,7 @@ from typing import Literal
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
-from engine.analysis.prediction.predictions import Predictions, own_predictions, second_predictions
+from engine.analysis.prediction.predictions import Predictions, own_predictions, own_solutions, second_predictions
 from engine.analysis.sampling.samples import Bootstrap, NewSamples
 from engine.analysis.suggestion.offer import Offer
 from engine.descent.run import Run
@@ -64,6 +64,14 @@ class Results:
         return replace(found, threshold=self.threshold)
 
     @cached_property
+    def own_solutions(self) -> Predictions | None:
+        """For the last rows, where they have a target and lack the only feature."""
+        try:
+            return own_solutions(self.analysis, self._inference)
+        except Refusal:
+            return None
+
+    @cached_property
     def second_predictions(self) -> Predictions | Problem | None:
         """For the second file, or else why there are none."""
         if self.second is None:
@@ -98,10 +106,10 @@ class Results:
         return found if isinstance(found := self.second_predictions, Predictions) else self.own_predictions
 
     def requested_predictions(self) -> Predictions:
-        """The same, but a second file that has none is refused."""
+        """The same or, with nothing to forecast, the solutions. A second file that has none is refused."""
         if isinstance(problem := self.second_predictions, Problem):
             raise Refusal.of(problem)
-        return self.predictions
+        return self.predictions if len(self.predictions.rows) else self.own_solutions or self.predictions
 
     @cached_property
     def _inference(self) -> Inference | None:

@@ -173,6 +173,15 @@ def _second_problems(results: Results) -> list[Problem]:
     return [replace(problem, message=about(found.second, problem.message)) for problem in found.problems]
 
 
+def _variance_inflation(results: Results) -> list[Part]:
+    """On paper, a long list is cut to its largest."""
+    count, most = len(results.analysis.design.encoding.feature_terms), 20
+    if results.layout != "paged" or count <= 2 * most:
+        return [vif_table(results.analysis)]
+    note = _("The largest {shown:,} of {count:,}.").format(shown=most, count=count)
+    return [vif_table(results.analysis, most), note]
+
+
 def _comparison(results: Results) -> list[Part]:
     assert results.comparison is not None
     return [comparison_table(results.comparison), *comparison_notes(results.comparison)]
@@ -267,6 +276,7 @@ SECTIONS = [
         applies=lambda results: len(results.analysis.forecasts.rows),
         parts=lambda results: _predictions(results, results.own_predictions),
     ),
+    Section("predict", parts=lambda results: _predictions(results, results.own_solutions)),
     Section(
         "backtest",
         applies=lambda results: results.analysis.series,
@@ -287,10 +297,7 @@ SECTIONS = [
     Section(
         "check",
         applies=lambda results: results.with_diagnostics,
-        parts=lambda results: [
-            residual_test_table(results.analysis),
-            vif_table(results.analysis),
-        ],
+        parts=lambda results: [residual_test_table(results.analysis), *_variance_inflation(results)],
         record=records.diagnostics,
     ),
     # The first of its group: the window's Compare page selects models in that group's first table.

@@ -27,7 +27,13 @@ _MARGINS = 48
 
 
 class ForecastsPage(AnalysisView):
-    def __init__(self, session: Session, predict_file: Callable[[], object], save: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        predict_file: Callable[[], object],
+        save: Callable[[], object],
+        save_fitted: Callable[[], object],
+    ) -> None:
         super().__init__(session)
         self._asked = self.document.project.second, self.document.project.threshold
         self._versions: list[Content] = []
@@ -41,7 +47,7 @@ class ForecastsPage(AnalysisView):
         self._remove = button(_("Remove File"), lambda: self.document.apply(SetSecondFile(None), _("Remove File")))
         self._buttons = row_of(button(_("Predict Another File…"), predict_file), self.save, self._remove)
         self._file = row_of(label(_("Solve for"), wrap=False), self.unknown)
-        self._start = _invitation(predict_file)
+        self._start = _invitation(predict_file, save_fitted)
         self.sections = SectionsView(self.document, muted_lead=False)
         self.notices = Notices(self.document)
         """Below a short list, which then comes first. Below a long one they would go unseen."""
@@ -117,11 +123,12 @@ def _versions(results: Results) -> list[Content]:
     return [content, replace(content, parts=parts_of(replace(results, with_mean_limits=False), *_GROUPS))]
 
 
-def _invitation(predict_file: Callable[[], object]) -> QWidget:
+def _invitation(predict_file: Callable[[], object], save_fitted: Callable[[], object]) -> QWidget:
     text = _(
         "Choose a file that has the model's features under the same column names. Each of its rows gets a forecast "
         "with its interval, which follows any change that you make to the model."
     )
     way = primary_button(_("Predict Another File…"), predict_file)
     other_way = _("Or add a row to the table, and leave its target blank.")
-    return invitation(_("Forecast new rows"), text, [(way, other_way)])
+    own_rows = button(_("Save Fitted Values…"), save_fitted), _("For the rows that the table already has.")
+    return invitation(_("Forecast new rows"), text, [(way, other_way), own_rows])

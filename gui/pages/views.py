@@ -31,6 +31,7 @@ _HIDING_THEIR_OWN = ("model", "landscape", "coach", "race", "working")
 class ForecastCommands:
     predict_file: Callable[[], object]
     save: Callable[[], object]
+    save_fitted: Callable[[], object]
 
 
 class Views(QStackedWidget):
@@ -173,7 +174,8 @@ class Views(QStackedWidget):
             case "forecasts":
                 from gui.pages.forecasts import ForecastsPage
 
-                return ForecastsPage(session, self._forecasting.predict_file, self._forecasting.save)
+                commands = self._forecasting
+                return ForecastsPage(session, commands.predict_file, commands.save, commands.save_fitted)
             case "diagnostics":
                 from gui.pages.diagnostics import DiagnosticsPage
 

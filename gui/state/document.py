@@ -85,6 +85,10 @@ class Document(QObject):
         )
 
     @property
+    def is_untouched_sample(self) -> bool:
+        return bool(self._title) and self.origin.path is None and not self.modified
+
+    @property
     def is_plain_data(self) -> bool:
         """Whether a file of the cells alone would hold all the work."""
         table, model = self.table, self.project.model

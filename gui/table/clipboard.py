@@ -12,6 +12,7 @@ from PySide6.QtCore import QByteArray, QLocale, QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from engine.data.clipboard.copy import Area, joined, tab_separated
+from engine.data.clipboard.match_names import is_another_table
 from engine.data.clipboard.paste import Copied
 from engine.data.column import Column
 from engine.data.table import Table
@@ -24,7 +25,7 @@ from gui.table.editor import Editor
 from gui.table.grid import Grid
 from gui.table.results import RESULTS
 
-_PIECE_BYTES = 1_000_000
+_PIECE_BYTES, _HEAD_BYTES = 1_000_000, 8_000
 _OURS = "application/x-planefit-copy"
 _UTF8_TEXT = "text/plain;charset=utf-8"
 """On Wayland, a GTK program's text/plain is Latin-1 with escapes. Qt hands this over too, but does not list it."""
@@ -32,8 +33,8 @@ _EXCEL_XML = 'application/x-qt-windows-mime;value="XML Spreadsheet"'
 
 
 class Clipboard:
-    def __init__(self, grid: Grid, editor: Editor) -> None:
-        self._grid, self._editor = grid, editor
+    def __init__(self, grid: Grid, editor: Editor, open_as_table: Callable[[], object]) -> None:
+        self._grid, self._editor, self._open_as_table = grid, editor, open_as_table
         self._token = QByteArray()
         self._copied: list[Column] = []
         """The cells behind the text on the clipboard, so that pasting them here keeps how they were typed."""
@@ -76,6 +77,10 @@ class Clipboard:
         area = Area(corner.rows, [k for k in corner.columns if k < len(table.columns)] or [len(table.columns)])
         copied = self._copied if content.hasFormat(_OURS) and content.data(_OURS) == self._token else []
         forms = [] if copied else fetch(content)
+        replaces = self._editor.document.is_untouched_sample and area.rows[0] == area.columns[0] == 0
+        if forms and replaces and is_another_table(table, str(forms[0].left(_HEAD_BYTES).data(), "utf-8", "replace")):
+            self._open_as_table()
+            return
         project, results = self._editor.document.project, [_(result.name) for result in RESULTS]
         notes: list[Problem] = []
 

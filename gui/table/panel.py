@@ -32,6 +32,8 @@ from gui.widgets.controls import label
 class TablePanel(QWidget):
     future_shown = Signal()
     """It has turned to the forecasts, whose limits need room."""
+    table_pasted = Signal()
+    """The clipboard holds a table of its own, to be opened in place of the sample."""
 
     def __init__(self, session: Session, selection: Selection) -> None:
         super().__init__()
@@ -59,7 +61,7 @@ class TablePanel(QWidget):
             self,
             self.view,
             self._commands,
-            Clipboard(self.view, self._editor),
+            Clipboard(self.view, self._editor, self.table_pasted.emit),
             self.name_editor,
             open_find=self.find_bar.open,
             open_filter=self.filter_bar.open,

@@ -74,7 +74,9 @@ class MainWindow(QMainWindow):
         self.equation = Equation(self.playback)
         self.scene = ScenePanel(self.playback, self.selection)
         self.cost = CostPanel(self.playback)
-        forecasting = ForecastCommands(lambda: self.second_file.browse(), lambda: self.exporting.forecasts())
+        forecasting = ForecastCommands(
+            lambda: self.second_file.browse(), lambda: self.exporting.forecasts(), lambda: self.exporting.data()
+        )
         self.model = ModelPanel(self.playback, self.suggestions, lambda page: self.views.open(page))
         self.fit = FitPage(self.playback, self.selection, self.model.checks, self.scene)
         self.views = Views(
@@ -108,6 +110,7 @@ class MainWindow(QMainWindow):
         self.saving.starting.connect(self.table.commit_editing)
         self.source.reshaping.starting.connect(self.table.commit_editing)
         self.model.variables.time.reshape_wanted.connect(self.source.reshaping.forecast)
+        self.table.table_pasted.connect(self.opening.open_clipboard)
         self.table.future_shown.connect(self._widen_table)
         self.saving.written.connect(lambda path: self.announce(_("Saved {name}").format(name=path.name)))
         self.document.state_changed.connect(self._show_title)

@@ -15,6 +15,7 @@ from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.data.table import Table
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.inference import Inference
+from engine.model.omissions import rows_to_solve
 from engine.model.prediction.forecasts import Forecasts, forecast, forecast_at, own_errors
 from engine.model.prediction.marks import (
     Mark,
@@ -45,7 +46,7 @@ class Predictions:
 
     analysis: Analysis
     second: SecondFile | None
-    """None for the fitted table's own rows with a blank target."""
+    """None for the fitted table's own rows, with a blank target or a blank feature."""
     rows: Ints
     subject: Column
     """The fitted table's column that the values are of: the target, or the feature that was solved for."""
@@ -162,6 +163,15 @@ def own_predictions(analysis: Analysis, inference: Inference | None = None) -> P
     marks = forecast_marks(analysis.design, (inference or analysis).fit, forecasts)
     periods = series.periods[forecasts.rows] if series else None
     return Predictions(analysis, None, forecasts.rows, analysis.target, forecasts, analysis.table, marks, periods)
+
+
+def own_solutions(analysis: Analysis, inference: Inference | None = None) -> Predictions | None:
+    """For `rows_to_solve`, if there are any."""
+    table, rows = analysis.table, rows_to_solve(analysis.table, analysis.spec, analysis.design)
+    if not len(rows) or is_tied(analysis, feature := table.column(analysis.design.encoding.inputs[0].column)):
+        return None
+    found = second_predictions(analysis, SecondFile("", table.take(rows), feature.id), inference)
+    return replace(found, second=None, rows=rows, features=table)
 
 
 def second_predictions(analysis: Analysis, second: SecondFile, inference: Inference | None = None) -> Predictions:

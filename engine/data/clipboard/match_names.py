@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
@@ -39,6 +40,16 @@ def named_columns(table: Table, first_row: Sequence[str], left: int) -> list[Col
         return None
     has_values = any(column is None and _is_value(text) for text, column, _below in cells)
     return None if has_values and len(taken) < 2 else found
+
+
+def is_another_table(table: Table, text: str) -> bool:
+    """Whether copied text begins with names above values, and none of the names is one of the table's."""
+    rows = [
+        [cell.strip(' "') for cell in re.split("\t" if "\t" in text else "[,;]", line)] for line in text.splitlines()
+    ]
+    if len(rows) < 2 or sum(map(bool, rows[0])) < 2 or any(map(_is_value, rows[0])):
+        return False
+    return any(map(_is_value, rows[1])) and named_columns(table, rows[0], 0) is None
 
 
 def is_among(name: str, names: Collection[str]) -> bool:

@@ -126,6 +126,8 @@ class Report:
 
     def _first_forecasts(self) -> list[Block]:
         predictions = self._results.predictions
+        if not len(predictions.rows):
+            predictions = self._results.own_solutions or predictions
         if not (count := len(predictions.rows)):
             return []
         table = prediction_table(predictions, _MOST_FORECASTS, of_mean=False)

@@ -99,10 +99,12 @@ def residual_test_table(analysis: Analysis) -> ResultTable:
     )
 
 
-def vif_table(analysis: Analysis) -> ResultTable:
+def vif_table(analysis: Analysis, largest: int | None = None) -> ResultTable:
     """The terms of time move together by design, and are left out."""
     encoding = analysis.design.encoding
-    slopes = encoding.feature_terms
+    slopes = list(encoding.feature_terms)
+    if largest:
+        slopes = [slopes[place] for place in (-analysis.fit.vif[slopes]).argsort(kind="stable")[:largest]]
     columns = {
         _("term"): [encoding.labels[term] for term in slopes],
         explained("vif", "VIF"): map(ThreeDigits, analysis.fit.vif[slopes]),

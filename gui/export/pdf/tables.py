@@ -62,7 +62,7 @@ def _measured(table: ResultTable, index: int, setter: Typesetter) -> _Column:
     checkpoint()
     heading, texts = printable(table.header[index]), [printable(cell_text(row[index])) for row in table.rows]
     numeric, cell, header = table.is_numeric(index), setter.cell.width, setter.header.width
-    words = texts if numeric else [phrase for text in set(texts) for phrase in phrases(text)]
+    words = texts if numeric else [phrase for text in set(texts) for phrase in phrases(text.replace("×", "× "))]
     least = max([*map(cell, words), *map(header, phrases(heading))]) + 2 * _PADDING + 1
     most = max([*map(cell, texts), header(heading)]) + 2 * _PADDING + 1
     # A short name stays on one line, though it has several words.

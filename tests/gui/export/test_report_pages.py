@@ -122,3 +122,24 @@ def test_the_table_for_a_paper_stays_on_one_page(qapp):
     strips = table_strips(PaperTable.of([analysis, analysis]).as_result(), Typesetter())
     assert len(strips) > 20
     assert all(strip.keeps_next for strip in strips[:-1])
+
+
+def test_a_long_product_is_wrapped_so_that_its_figures_stay_in_one_table(qapp):
+    header = ["term", "estimate", "std. error", "t", "p", "95% low", "95% high", "std. β"]
+    row = [
+        "Neighbourhood[Northridge]×spline(Basement.Area, 8)[1]",
+        -676155.0,
+        95076.0,
+        -7.11,
+        0.5,
+        -862582.0,
+        1.5,
+        0.25,
+    ]
+    assert texts_of(table_strips(ResultTable(header, [row], "Coefficients"), Typesetter())).count("term") == 1
+
+
+def test_only_the_largest_of_many_inflation_factors_are_printed():
+    report = made_up_report([f"x{k}" for k in range(41)], 0, {})
+    table = next(block for block in report.details() if getattr(block, "title", "") == "Variance inflation")
+    assert [row[1] for row in table.rows] == sorted(report.requested.analysis.fit.vif[1:], reverse=True)[:20]
