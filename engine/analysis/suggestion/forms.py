@@ -1,6 +1,7 @@
 """The forms in which a column may enter a suggested model, and their terms in the searched rows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from math import ceil
@@ -17,6 +18,7 @@ from engine.model.terms import basis_for
 from engine.model.terms.basis import blanks
 from engine.model.terms.levels import coded
 from engine.model.terms.spline import BSpline, knots_for
+from engine.problems import Refusal
 
 Part = Feature | Product
 
@@ -50,7 +52,10 @@ class Forms:
         if column not in self._forms:
             cells = self._sample.table.column(column)
             self._forms[column] = self._categories(cells) if cells.kind == "text" else self._numbers(cells)
-            self._forms[column] += [replace(each, pool=1) for each in self._seasons if each.column == column]
+            for season in (replace(each, pool=1) for each in self._seasons if each.column == column):
+                with suppress(Refusal):  # A few rows may have nearly as many weekdays or months.
+                    self.factor_terms(season)
+                    self._forms[column].append(season)
         return self._forms[column]
 
     def _numbers(self, column: Column) -> list[Feature]:
