@@ -86,9 +86,10 @@ def from_python(x, y):
 
     peers = [lambda: LinearRegression().fit(x, y), lambda: np.linalg.lstsq(design, y)]
     with threadpool_limits(os.cpu_count(), "blas"):
-        (threaded, *theirs), _answers = best_of(ours, *peers, repeats=3)
-    yield faster(f"{work}, BLAS's threads on", "the faster of scikit-learn and `lstsq`", threaded, min(theirs), 6)
-    yield within(f"{work}, BLAS's threads on", "the same on one thread", threaded, best_of(ours, repeats=3)[0][0], 1.2)
+        (beside_peers, *theirs), _answers = best_of(ours, *peers, repeats=3)
+        (threaded,), _answers = best_of(ours)
+    yield faster(f"{work}, BLAS's threads on", "the faster of scikit-learn and `lstsq`", beside_peers, min(theirs), 6)
+    yield within(f"{work}, BLAS's threads on", "the same on one thread", threaded, best_of(ours)[0][0], 1.2)
     if not find_spec("polars_ds"):
         yield Row(work, "polars-ds", "skipped: it is not installed")
         return

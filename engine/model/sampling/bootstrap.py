@@ -80,9 +80,17 @@ class Resampler:
             grams = np.empty((len(weights), len(rows), len(rows)))
             grams[:, first, second] = grams[:, second, first] = weights @ self._products
         else:
-            grams = np.array([(rows * each) @ rows.T for each in weights])
+            grams = np.array([self._gram(each) for each in weights])
         sizes = np.maximum(np.einsum("bii->bi", grams).max(axis=1), 1)[:, None, None]
         return np.asarray(np.linalg.inv(grams + _RIDGE * sizes * np.eye(len(rows))), float)
+
+    def _gram(self, weights: Floats) -> Floats:
+        """A block times its own transpose takes half the work of any other product, and stays in the cache."""
+        gram, size = np.zeros((len(self._rows), len(self._rows))), max(1024, _BATCH_CELLS // len(self._rows))
+        for start in range(0, len(weights), size):
+            block = self._rows[:, start : start + size] * np.sqrt(weights[start : start + size])
+            gram += block @ block.T
+        return gram
 
     @cached_property
     def _directions(self) -> Floats:
