@@ -6,15 +6,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.analysis.diagnostic_points import ProbabilityPoints
 from engine.arrays import Floats
 from engine.text.format import figure, quoted
 from engine.text.translation import _
 from gui.plots.canvas import Canvas, padded
+from gui.plots.grid import PlotGrid
 from gui.plots.items import Curve, Upright, rings
-from gui.plots.residuals import LEAST_HEIGHT
 from gui.theme import colours, faint
 from gui.widgets.controls import label
 
@@ -37,7 +36,8 @@ class _Plot(Canvas):
         self.setAccessibleName(self.heading(points))
         self._redraw()
 
-    def heading(self, points: ProbabilityPoints) -> str:
+    @staticmethod
+    def heading(points: ProbabilityPoints) -> str:
         raise NotImplementedError
 
     def draw(self, points: ProbabilityPoints) -> None:
@@ -74,7 +74,8 @@ class _Plot(Canvas):
 
 
 class _Outcomes(_Plot):
-    def heading(self, points: ProbabilityPoints) -> str:
+    @staticmethod
+    def heading(points: ProbabilityPoints) -> str:
         return _("Probabilities by outcome")
 
     def draw(self, points: ProbabilityPoints) -> None:
@@ -89,7 +90,8 @@ class _Outcomes(_Plot):
 
 
 class _Roc(_Plot):
-    def heading(self, points: ProbabilityPoints) -> str:
+    @staticmethod
+    def heading(points: ProbabilityPoints) -> str:
         return _("ROC curve (AUC {auc})").format(auc=figure(points.ranking.auc, 3))
 
     def draw(self, points: ProbabilityPoints) -> None:
@@ -117,7 +119,8 @@ class _Roc(_Plot):
 
 
 class _Calibration(_Plot):
-    def heading(self, points: ProbabilityPoints) -> str:
+    @staticmethod
+    def heading(points: ProbabilityPoints) -> str:
         return _("Calibration")
 
     def draw(self, points: ProbabilityPoints) -> None:
@@ -132,7 +135,8 @@ class _Calibration(_Plot):
 
 
 class _BinnedResiduals(_Plot):
-    def heading(self, points: ProbabilityPoints) -> str:
+    @staticmethod
+    def heading(points: ProbabilityPoints) -> str:
         return _("Binned residuals")
 
     def draw(self, points: ProbabilityPoints) -> None:
@@ -146,46 +150,36 @@ class _BinnedResiduals(_Plot):
         self.show_range(*padded(bins.predicted), *padded(np.concatenate([residuals, margins, -margins])))
 
 
-class ClassificationPlots(QWidget):
+_KINDS: tuple[type[_Plot], ...] = _Outcomes, _Roc, _Calibration, _BinnedResiduals
+
+
+class ClassificationPlots(PlotGrid[_Plot]):
     dragged = Signal(float)
     released = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
-        self.plots: list[_Plot] = []
-        self._titles = [label(bold=True) for _plot in range(4)]
-        self._height, self._threshold = LEAST_HEIGHT, 0.5
-        self._grid = grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for index, title in enumerate(self._titles):
-            grid.addWidget(title, index // 2 * 2, index % 2)
-            grid.setColumnStretch(index % 2, 1)
+        super().__init__(self._next_plot, columns=2)
+        self._threshold = 0.5
         note = _(
             "The upright line and the ring mark the threshold. Probabilities can be trusted where the calibration's "
             "95% bars cross the diagonal, and about 19 in 20 binned residuals lie between the grey lines."
         )
-        grid.addWidget(label(note, muted=True), 4, 0, 1, 2)
-
-    def fit_height(self, pixels: int) -> None:
-        self._height = max(pixels, LEAST_HEIGHT)
-        for plot in self.plots:
-            plot.setFixedHeight(self._height)
+        self._grid.addWidget(label(note, muted=True), 4, 0, 1, 2)
 
     def drawing(self, points: ProbabilityPoints) -> Iterator[None]:
         """Shows the points, a plot at each step."""
-        for index, kind in enumerate((_Outcomes, _Roc, _Calibration, _BinnedResiduals)):
-            if index == len(self.plots):
-                self.plots.append(plot := kind())
-                plot.setFixedHeight(self._height)
-                plot.dragged.connect(self.dragged)
-                plot.released.connect(self.released)
-                self._grid.addWidget(plot, index // 2 * 2 + 1, index % 2)
-            self.plots[index].show_points(points)
-            self.plots[index].show_threshold(self._threshold)
-            self._titles[index].setText(self.plots[index].accessibleName())
+        for plot in self.placing([kind.heading(points) for kind in _KINDS]):
+            plot.show_points(points)
+            plot.show_threshold(self._threshold)
             yield
 
     def show_threshold(self, threshold: float) -> None:
         self._threshold = threshold
         for plot in self.plots:
             plot.show_threshold(threshold)
+
+    def _next_plot(self) -> _Plot:
+        plot = _KINDS[len(self.plots)]()
+        plot.dragged.connect(self.dragged)
+        plot.released.connect(self.released)
+        return plot

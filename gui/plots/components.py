@@ -58,7 +58,7 @@ class ComponentPlot(Canvas):
 
 class ComponentPlots(PlotGrid[ComponentPlot]):
     def __init__(self) -> None:
-        super().__init__(ComponentPlot, _HEIGHT, columns=1)
+        super().__init__(ComponentPlot, columns=1, height=_HEIGHT)
 
     def drawing(self, components: Sequence[Component]) -> Iterator[None]:
         """Shows them, a plot at each step."""

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from gui.widgets.controls import label
 
 Plot = TypeVar("Plot", bound=QWidget)
-_MOST_PLOTS = 4
+_MOST_PLOTS, _LEAST_HEIGHT = 4, 195
 
 
 class PlotGrid(QWidget, Generic[Plot]):
     """With two to a row, the first of an odd number takes the whole width."""
 
-    def __init__(self, make: Callable[[], Plot], height: int, columns: int) -> None:
+    def __init__(self, make: Callable[[], Plot], columns: int, height: int = _LEAST_HEIGHT) -> None:
         super().__init__()
         self.plots: list[Plot] = []
         self._titles: list[QLabel] = []
@@ -24,6 +24,12 @@ class PlotGrid(QWidget, Generic[Plot]):
         self._columns = columns
         for column in range(columns):
             self._grid.setColumnStretch(column, 1)
+
+    def fit_height(self, pixels: int) -> None:
+        """For each plot."""
+        self._height = max(pixels, self._least)
+        for plot in self.plots:
+            plot.setFixedHeight(self._height)
 
     def placing(self, titles: Sequence[str]) -> Iterator[Plot]:
         """A plot for each title, built only when its turn comes. The rows have their room from the start."""

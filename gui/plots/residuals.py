@@ -10,20 +10,12 @@ from gui.plots.rows import RowPlot
 from gui.state.selection import Selection
 from gui.widgets.controls import label
 
-LEAST_HEIGHT = 195
-
 
 class ResidualPlots(PlotGrid[RowPlot]):
     def __init__(self, selection: Selection) -> None:
-        super().__init__(lambda: RowPlot(selection), LEAST_HEIGHT, columns=2)
+        super().__init__(lambda: RowPlot(selection), columns=2)
         self._note = label(muted=True)
         self._grid.addWidget(self._note, 4, 0, 1, 2)
-
-    def fit_height(self, pixels: int) -> None:
-        """For each plot."""
-        self._height = max(pixels, LEAST_HEIGHT)
-        for plot in self.plots:
-            plot.setFixedHeight(self._height)
 
     def drawing(self, analysis: Analysis, scatters: list[Scatter]) -> Iterator[None]:
         """Shows the scatters, a plot at each step."""
