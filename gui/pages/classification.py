@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
@@ -79,9 +79,8 @@ class ClassificationView(QWidget):
 
     def _show(self, threshold: float) -> None:
         self._threshold = threshold
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(threshold * _STEPS))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(threshold * _STEPS))
         self.field.show_value(threshold)
         self.plots.show_threshold(threshold)
         if self._analysis:

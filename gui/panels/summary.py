@@ -36,14 +36,9 @@ class Summary(QWidget):
         self._threshold = session.document.project.threshold
         self._awaits_backtest = False
         """Meanwhile the earlier figures stay, greyed."""
-        self.error, self.fit = ElidedLabel(), ElidedLabel()
-        self.held_out = ElidedLabel()
-        bold = self.held_out.font()
-        bold.setBold(True)
-        self.held_out.setFont(bold)
+        self.error, self.fit, self.held_out = ElidedLabel(bold=True), ElidedLabel(), ElidedLabel(bold=True)
         font = self.error.font()
         font.setPointSizeF(font.pointSizeF() * 1.3)
-        font.setBold(True)
         self.error.setFont(font)
         self.findings = _Link(autoRaise=True)
         self.findings.setObjectName("findings")

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QImage, QPalette, QShowEvent
+from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.analysis.sampling.samples import Samples
@@ -172,8 +172,7 @@ class ScenePanel(QWidget):
 
     def _place(self, view: SceneView, layout: QVBoxLayout) -> None:
         self.empty = _message("scene_empty", _("The points and the plane appear here once there is something to fit."))
-        self.notice, self.caption, self.hint = Overlay(view), label(muted=True), ElidedLabel()
-        self.hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.notice, self.caption, self.hint = Overlay(view), label(muted=True), ElidedLabel(muted=True)
         for small in (self.caption, self.hint):
             small.setFont(tick_font(self.font()))
         QGridLayout(view).addWidget(self.empty)

@@ -77,13 +77,17 @@ def pop_up(parent: QWidget, items: Iterable[MenuItem], where: QPoint) -> None:
 def label(text: str = "", *, bold: bool = False, muted: bool = False, wrap: bool = True) -> QLabel:
     """A label that shows any text as it is, never as markup."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    if bold:
-        font = made.font()
-        font.setBold(True)
-        made.setFont(font)
-    if muted:
-        made.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    _style_text(made, bold, muted)
     return made
+
+
+def _style_text(widget: QWidget, bold: bool, muted: bool = False) -> None:
+    if bold:
+        font = widget.font()
+        font.setBold(True)
+        widget.setFont(font)
+    if muted:
+        widget.setForegroundRole(QPalette.ColorRole.PlaceholderText)
 
 
 def plain_tooltip(text: str) -> str:
@@ -119,9 +123,7 @@ def primary_button(text: str, run: Callable[[], object]) -> QPushButton:
     """The one action that a view leads to."""
     made = _PrimaryButton(text.replace("&", "&&"))
     made.clicked.connect(lambda: run())
-    font = made.font()
-    font.setBold(True)
-    made.setFont(font)
+    _style_text(made, bold=True)
     return made
 
 
@@ -154,8 +156,9 @@ def typed_number(text: str) -> float:
 class ElidedLabel(QLabel):
     """One line of plain text that is elided rather than widen its window."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, bold: bool = False, muted: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        _style_text(self, bold, muted)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.whole = ""
         self.explanation = ""

@@ -27,10 +27,7 @@ class SamplesPanel(QWidget):
         super().__init__()
         self._sampling = sampling
         self._chosen = ""
-        self.title, self.term, self.words = ElidedLabel(), Choice(_("Coefficient")), label()
-        font = self.title.font()
-        font.setBold(True)
-        self.title.setFont(font)
+        self.title, self.term, self.words = ElidedLabel(bold=True), Choice(_("Coefficient")), label()
         self.histogram, self.stack = Canvas(_("Histogram of the estimates")), Canvas(_("Intervals"))
         self._bars = self.histogram.add(pg.BarGraphItem(x0=[0], x1=[1], height=[0]))
         self.covering, self.missing = (self.stack.add(Curve(connect="pairs")) for _kind in range(2))

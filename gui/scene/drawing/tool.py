@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QPalette
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
 
 from engine.arrays import Floats
@@ -246,8 +246,7 @@ class DrawingTool(QWidget):
     def _build_bar(self) -> None:
         self.kind, self.colour = Choice(_("What to draw"), {}), Choice(_("Colour of new points"), {})
         self.kind.chosen.connect(lambda kind: self.document.set_model(starting_models(self.document.table)[kind]))
-        self._hint = ElidedLabel()
-        self._hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self._hint = ElidedLabel(muted=True)
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 2, 6, 0)
         for part in (self.kind, self.colour, self._hint, button(_("Stop Drawing"), lambda: self.set_on(False))):
