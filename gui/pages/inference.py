@@ -13,6 +13,7 @@ from engine.model.spec import as_level
 from engine.output.explanation import EffectBars, effect_bars, sentences
 from engine.output.over_time.components import Component, components
 from engine.output.results import Results
+from engine.output.sections import Group
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
@@ -72,39 +73,23 @@ class _Bullets(QWidget):
                 widget.setVisible(row < len(texts))
 
 
-class _PartTests(AnalysisView):
-    """A job of its own, as likelihood ratios take longer than the rest of the page."""
+class _SlowSections(AnalysisView):
+    """A group of sections with a job of its own, as likelihood ratios and samples take longer than the rest."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, group: Group) -> None:
         super().__init__(session)
+        self._group = group
         self._page.setContentsMargins(0, 0, 0, 0)
         self.sections = SectionsView(self.document)
         self.body.addWidget(self.sections)
 
     def work(self, analysis: Analysis) -> Callable[[], Content]:
-        return lambda: Content.of(Results(analysis), "tests")
+        project = self.document.project
+        results = Results(analysis, generator=project.generator, bootstrap=project.bootstrap)
+        return lambda: Content.of(results, self._group)
 
     def present(self, result: Content) -> None:
         self.turns.start(self.sections.showing(result))
-
-
-class _Sampling(_PartTests):
-    """The bootstrap, and the samples of made-up data, once there are any."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._asked: object = None
-        self.document.changed.connect(self._follow)
-
-    def work(self, analysis: Analysis) -> Callable[[], Content]:
-        project = self.document.project
-        results = Results(analysis, generator=project.generator, bootstrap=project.bootstrap)
-        return lambda: Content.of(results, "sampling")
-
-    def _follow(self) -> None:
-        if (asked := (self.document.project.generator, self.document.project.bootstrap)) != self._asked:
-            self._asked = asked
-            self.refresh()
 
 
 class InferencePage(AnalysisView):
@@ -141,10 +126,12 @@ class InferencePage(AnalysisView):
         self.body.addWidget(self.chart)
         self.body.addLayout(below)
         self.body.addWidget(self.sections)
-        self.tests = _PartTests(session)
+        self.tests = _SlowSections(session, "tests")
         self.body.addWidget(self.tests)
-        self.sampling = _Sampling(session)
+        self.sampling = _SlowSections(session, "sampling")
         self.body.addWidget(self.sampling)
+        self._samples_asked: object = None
+        self.document.changed.connect(self._follow_sampling)
 
     def work(self, analysis: Analysis) -> Callable[[], _Explanation]:
         self.errors.setVisible(not analysis.series)
@@ -163,6 +150,11 @@ class InferencePage(AnalysisView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_tables()
+
+    def _follow_sampling(self) -> None:
+        if (asked := (self.document.project.generator, self.document.project.bootstrap)) != self._samples_asked:
+            self._samples_asked = asked
+            self.sampling.refresh()
 
     def _show_chart(self) -> None:
         if shown := self._shown:

@@ -1,4 +1,4 @@
-"""The way to the suggested model, as error against size. Any model on it can be taken."""
+"""The steps of the search for a model, as error against size. The model of any step can be taken."""
 
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent

@@ -15,7 +15,7 @@ from gui.widgets.progress import JobProgress
 
 class OfferLine(QWidget):
     def __init__(self, suggestions: Suggestions, show_steps: Callable[[], object] | None = None) -> None:
-        """Without `show_steps` it stands above the steps, and speaks even of a model that is no better."""
+        """Without `show_steps` it stands above the steps, and also describes a model that is no better."""
         super().__init__()
         self._suggestions, self._always, self._offering = suggestions, show_steps is None, False
         self.setAccessibleName(_("Suggested model"))
@@ -43,16 +43,16 @@ class OfferLine(QWidget):
 
     def _show(self) -> None:
         state, text = self._suggestions, ""
-        offer, searching, owed = state.offer, state.lane.busy, state.asked or self._always
+        offer, searching, expected = state.offer, state.lane.busy, state.asked or self._always
         model = state.model if offer else None
         taken = offer.step_of(model) if offer and model else None
         if offer is None or taken or model is None or offer.knows(model):
             # While an edited model waits to be validated, the offer stays as it was, so that the panel keeps still.
             self._offering = offer is not None and not taken and offer.improves_on(model)
         further = bool(offer and taken and state.asked and taken is not offer.suggestion.steps[-1])
-        if state.refusal and owed:
+        if state.refusal and expected:
             text = state.refusal.message
-        elif offer and not searching and (owed or taken or self._offering):
+        elif offer and not searching and (expected or taken or self._offering):
             text = offer_line(offer, model, further)
         self.sentence.setText(text)
         self.sentence.setToolTip(plain_tooltip(validation_note(offer.suggestion.validation)) if offer else "")

@@ -60,7 +60,7 @@ class RowPlot(Canvas):
         super().contextMenuEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
-        """When the mouse rests, the scene would take the hover text away for want of a tooltip of its own."""
+        """When the mouse rests, the graphics scene has no tooltip to show and would hide the hover text."""
         return event.type() == QEvent.Type.ToolTip or bool(super().viewportEvent(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

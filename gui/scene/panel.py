@@ -58,7 +58,7 @@ class ScenePanel(QWidget):
         super().__init__()
         self._playback, self._selection = playback, selection
         self._state, self._animation, self.lane = _State(), PlaneAnimation(self), JobLane(self)
-        self._what_if, self._what_if_owed = playback.session.what_if, False
+        self._what_if, self._what_if_pending = playback.session.what_if, False
         self._asked: object = None
         self._window, self._focus = WHOLE, 0
         self._racers: tuple[str, ...] = ()
@@ -121,7 +121,7 @@ class ScenePanel(QWidget):
     def settle(self) -> None:
         """Finish the picture and any animation, so that the plane shows exactly the current model."""
         self.lane.wait()
-        if self._what_if_owed:
+        if self._what_if_pending:
             self._rebuild_picture()
         self._animation.settle()
         if self.view:
@@ -158,7 +158,7 @@ class ScenePanel(QWidget):
             self._change()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._what_if_owed:
+        if self._what_if_pending:
             self._rebuild_picture()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -216,7 +216,7 @@ class ScenePanel(QWidget):
 
     def _follow_what_if(self) -> None:
         """Out of sight, the scene must not slow the dragging of a curve."""
-        self._what_if_owed = True
+        self._what_if_pending = True
         if self.isVisible():
             self._rebuild_picture()
 
@@ -291,7 +291,7 @@ class ScenePanel(QWidget):
         old, look, self._window = self.view.content, self._look, self.view.pose.window
         hidden = self._playback.session.answer_hidden
         steady = self.pointer.drag or self.hold_slider.slider.isSliderDown()
-        like, what_if, self._what_if_owed = self.picture if steady else None, self._what_if, False
+        like, what_if, self._what_if_pending = self.picture if steady else None, self._what_if, False
         generator = self._playback.session.document.project.generator
         frames = self.draw.ranges, generator.spans if generator else None
         marked = what_if.marked and not hidden

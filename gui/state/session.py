@@ -46,7 +46,7 @@ class Session(QObject):
         """While set, no view shows the exact fit or anything worked out from it, so that a class can guess."""
         self.lane, self.what_if = JobLane(self), WhatIf(document, self)
         self.drawing = False
-        """Whether points are being drawn. A table that is only half made is then not found fault with."""
+        """Whether points are being drawn. The findings are then held back, as the table is unfinished."""
         self.in_lesson = self.quiet = False
         """A lesson gets no unasked suggestion. A quiet one gets no advice in the model panel either."""
         self._asked: tuple[Table, ModelSpec | None] | None = None

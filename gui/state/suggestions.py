@@ -39,7 +39,7 @@ class Suggestions(QObject):
         """Always for the document's table and target."""
         self.refusal: Problem | None = None
         self.asked = False
-        """Whether the user asked for the search on show, and so is owed an answer even if it is no better."""
+        """Whether the user asked for the search on show, which is then reported even if it is no better."""
         self.automatic = preferences.choice("suggest") != "asked"
         self.gains: dict[int, Gain] | None = None
         """None until they are known for the model on show."""

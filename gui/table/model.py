@@ -169,7 +169,7 @@ class TableModel(QAbstractTableModel):
                     self._backgrounds["forecast"],
                 )
                 if self._parts.get(column.id) == "feature" and not (text or column.formula):
-                    background = None  # It asks to be filled in.
+                    background = None  # Shown as a cell to fill in.
             cell_styles.append((text, column is not None and column.kind == "text", font, foreground, background))
         return cell_styles
 

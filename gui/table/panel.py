@@ -96,7 +96,7 @@ class TablePanel(QWidget):
     def wanted_width(self) -> int:
         margins = self.view.verticalHeader().sizeHint().width() + self.view.verticalScrollBar().sizeHint().width()
         analysis, names = self._session.snapshot.current, self.view.names
-        spare = names.sectionSize(names.count() - 1) if analysis and analysis.series else 0  # The residual can wait.
+        spare = names.sectionSize(names.count() - 1) if analysis and analysis.series else 0  # The residual is left out.
         return names.length() - spare + margins + 2 * self.view.frameWidth()
 
     def commit_editing(self) -> None:

@@ -135,7 +135,7 @@ class GeneratorPanel(QWidget):
             QToolTip.showText(self.fields[key].mapToGlobal(self.fields[key].rect().bottomLeft()), str(error), self)
 
     def _change(self, gesture: object, **changes: Any) -> None:
-        """The samples so far were of another truth."""
+        """Clears the samples, which came from the old settings."""
         if old := self._sampling.document.project.generator:
             self._sampling.generate(replace(old, samples=0, **changes), gesture)
 

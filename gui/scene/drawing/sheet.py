@@ -1,4 +1,4 @@
-"""The pictures that are no surface over a floor: axes that have no fit yet, and two classes seen flat."""
+"""What is painted in place of the 3D scene while drawing: axes with no fit yet, or two classes in a flat plot."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ class DrawingSheet:
 
 
 def _paint_boundary(painter: QPainter, content: SceneContent, camera: Camera) -> None:
-    """The scene's floor, stood upright. Where the model has no estimates, the picture's fit is a ridge fit."""
+    """The boundary and the predicted classes over two features. Without estimates, they are a ridge fit's."""
     if content.answer_hidden and content.models is None:
         return
     picture, theme = content.picture, colours()
