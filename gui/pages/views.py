@@ -82,6 +82,16 @@ class Views(QStackedWidget):
         return self._names[self.currentIndex()]
 
     @property
+    def has_descent(self) -> bool:
+        """Whether descent's controls and cost plot belong under the view on show."""
+        return self.view in ("fit", "descent")
+
+    @property
+    def shows_only_cost(self) -> bool:
+        """Whether the page on show has no picture but the cost plot under it."""
+        return self.front in ("race", "coach")
+
+    @property
     def front(self) -> str:
         """The page on show."""
         front = self.currentWidget()

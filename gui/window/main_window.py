@@ -48,10 +48,12 @@ from gui.widgets.progress import JobProgress, wait_for
 from gui.widgets.throttle import StepRunner
 from gui.widgets.view_state import capture, picture_parts, restore
 from gui.window import menus
+from gui.window.full_screen import FullScreen
 from gui.window.lessons.controls import LessonControls
 from gui.window.lessons.panel import LessonPanel
 from gui.window.panes import Panes
-from gui.window.presenting import FullScreen, ViewSaving, hiding_command
+from gui.window.status_switch import hiding_command
+from gui.window.view_saving import ViewSaving
 from gui.window.welcome import Welcome
 from resources import FOLDER
 
@@ -259,7 +261,7 @@ class MainWindow(QMainWindow):
         self.resize((self.screen().availableSize() - QSize(8, 40)).boundedTo(QSize(1366, 768)))
 
     def _follow_view(self) -> None:
-        descending = self.views.view in ("fit", "descent")
+        descending = self.views.has_descent
         self._heading.setVisible(self.views.view == "fit")
         self.status.show_descent(descending and not self.lesson.is_exact)
         self._estimate.setVisible(descending and not self.session.quiet)
@@ -279,15 +281,13 @@ class MainWindow(QMainWindow):
             ],
             _("&Model"): menus.model_items(self, self.toolbar, self.model.variables, self.suggestions, self.exporting),
             _("&View"): [
-                *(
-                    *self.views.commands,
-                    None,
-                    *self.panes.commands,
-                    self.full_screen.command,
-                    None,
-                    *self.scene.actions(),
-                    None,
-                ),
+                *self.views.commands,
+                None,
+                *self.panes.commands,
+                self.full_screen.command,
+                None,
+                *self.scene.actions(),
+                None,
                 *menus.preference_menus(self, self.set_language),
             ],
         }

@@ -19,7 +19,7 @@ class Panes(QSplitter):
         super().__init__(childrenCollapsible=False)
         self._view, self._descent, self._with_descent = view, descent, True
         self._maximised: QWidget | None = None
-        self._projected: tuple[QWidget, ...] = ()
+        self._only: tuple[QWidget, ...] = ()
         self.middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for widget in (view, descent):
             self.middle.addWidget(widget)
@@ -43,9 +43,9 @@ class Panes(QSplitter):
         self._with_descent, self._maximised = wanted, self._maximised and self._view
         self._arrange()
 
-    def project(self, view: bool, descent: bool) -> None:
+    def show_only(self, view: bool, descent: bool) -> None:
         """Show only these, whatever is collapsed or maximised. With neither, the panes are as they were."""
-        self._projected = (self._view,) * view + (self._descent,) * descent
+        self._only = (self._view,) * view + (self._descent,) * descent
         self._arrange()
 
     def make_room_for_table(self, pixels: int) -> None:
@@ -89,8 +89,8 @@ class Panes(QSplitter):
         wanted[self._descent] &= self._with_descent
         if self._maximised:
             wanted = {pane: pane is self._maximised for pane in wanted}
-        if self._projected:
-            wanted = {pane: pane in self._projected for pane in wanted}
+        if self._only:
+            wanted = {pane: pane in self._only for pane in wanted}
         wanted[self.middle] = wanted[self._view] or wanted[self._descent]
         for pane, visible in wanted.items():
             pane.setVisible(visible)
