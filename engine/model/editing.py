@@ -91,6 +91,14 @@ def guessed_target(table: Table, spec: ModelSpec) -> Problem | None:
     return Problem("guessed_target", target_reason(table, spec) or guess.format(name=target.name))
 
 
+def switched_from_time(table: Table, spec: ModelSpec) -> ModelSpec:
+    """The ordinary model. One that would have no feature gets every number or, failing that, the time."""
+    assert spec.time is not None
+    plain = spec.without_time()
+    plain = plain if plain.feature_columns else using_every_number(table, plain)
+    return plain if plain.feature_columns else plain.adding(spec.time)
+
+
 def using_every_number(table: Table, spec: ModelSpec) -> ModelSpec:
     """With the features that a default model would have, as well as its own."""
     return with_features(table, spec, map(Feature, {*default_features(table, spec)} - {*spec.feature_columns}))

@@ -7,7 +7,7 @@ from engine.data.calendar.holidays import countries, suggested_country
 from engine.data.calendar.periods import Calendar, count_of
 from engine.data.period_layout import on_periods
 from engine.model.default_model import switched_to_time, time_columns
-from engine.model.editing import using_every_number
+from engine.model.editing import switched_from_time
 from engine.model.spec import MOST_PERIODS
 from engine.text.translation import _, language
 from engine.worker import JobLane
@@ -63,9 +63,7 @@ class TimeControls(QWidget):
             regular = analysis.regular_dates if analysis else None
             self._use(next(iter(self._candidates)) if regular is None else regular.id)
         elif spec.time is not None:
-            plain = spec.without_time()
-            plain = plain if plain.feature_columns else using_every_number(table, plain)
-            self._document.set_model(plain if plain.feature_columns else plain.adding(spec.time))
+            self._document.set_model(switched_from_time(table, spec))
 
     def _use(self, column: int) -> None:
         self._document.set_model(switched_to_time(self._document.table, self._document.spec, column))
