@@ -235,6 +235,8 @@ class MainWindow(QMainWindow):
         self.panes = Panes(table, view, descent, self.model)
         for signal in (self.views.page_changed, self.session.lesson_changed):
             signal.connect(self._follow_view)
+        for signal in (self.views.page_changed, self.session.analysed, self.sampling.changed):
+            signal.connect(self._follow_forecast)
         across = QHBoxLayout(top := QWidget())
         across.setContentsMargins(4, 0, 10, 0)
         across.addWidget(self.views.row, 1, Qt.AlignmentFlag.AlignLeft)
@@ -266,6 +268,11 @@ class MainWindow(QMainWindow):
         self.status.show_descent(descending and not self.lesson.is_exact)
         self._estimate.setVisible(descending and not self.session.quiet)
         self.panes.show_descent(descending)
+
+    def _follow_forecast(self) -> None:
+        """Samples share the cost plot's pane, so it stays open for them."""
+        charted = self.views.view == "fit" and self.document.spec.time is not None
+        self.panes.follow_forecast(charted and not self.sampling.count)
 
     def _add_menus(self) -> None:
         contents: dict[str, list[MenuItem]] = {

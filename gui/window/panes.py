@@ -34,14 +34,31 @@ class Panes(QSplitter):
             model: self._toggle(_("&Model Panel"), "Ctrl+9", "show_model"),
         }
         self.cost_switch = self._shown[descent]
+        self._forecast_switch = self._toggle(_("&Cost Plot"), "Ctrl+8", "show_cost_over_time")
+        """Takes the place of `cost_switch` under a forecast's chart, and starts off."""
+        self._forecast_switch.setChecked(False)
+        self._forecast_switch.setVisible(False)
         self._maximise = action(self, _("Ma&ximise Pane"), self._toggle_maximised, "Ctrl+Shift+M", "maximise")
         self._maximise.setCheckable(True)
-        self.commands = [*self._shown.values(), self._maximise]
+        self.commands = [
+            self._shown[table],
+            self.cost_switch,
+            self._forecast_switch,
+            self._shown[model],
+            self._maximise,
+        ]
 
     def show_descent(self, wanted: bool) -> None:
         """The view has changed, so it is what a maximised window shows."""
         self._with_descent, self._maximised = wanted, self._maximised and self._view
         self._arrange()
+
+    def follow_forecast(self, on_show: bool) -> None:
+        if (switch := self._forecast_switch if on_show else self.cost_switch) is not self._shown[self._descent]:
+            self._shown[self._descent].setVisible(False)
+            self._shown[self._descent] = switch
+            switch.setVisible(True)
+            self._arrange()
 
     def show_only(self, view: bool, descent: bool) -> None:
         """Show only these, whatever is collapsed or maximised. With neither, the panes are as they were."""

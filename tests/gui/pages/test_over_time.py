@@ -146,3 +146,19 @@ def test_explain_and_check_plot_time_only_while_the_model_is_over_time(shop):
     shop.wait()
     assert not opened("diagnostics").residuals.plots[0].x_axis.dates
     assert opened("inference").components.isHidden()
+
+
+def test_the_cost_plot_starts_collapsed_only_under_the_chart(shop, qtbot):
+    window = shop.window
+    assert not window.cost.isVisible()
+    window.views.open("descent")
+    assert window.cost.isVisible()
+    window.views.open("fit")
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    for shown in (True, False):
+        qtbot.keyClick(window, Qt.Key.Key_8, Qt.KeyboardModifier.ControlModifier)
+        assert window.cost.isVisible() == shown
+    shop.press_button("Forecast over time")
+    shop.wait()
+    assert window.cost.isVisible()
