@@ -124,6 +124,8 @@ class ResultTableView(QTableView):
         self.horizontalHeader().sectionPressed.disconnect()  # Qt would select the column.
         self.horizontalHeader().sectionEntered.disconnect()
         self._widths: list[int] = []
+        self.first_rows: list[int] = []
+        """These are listed before the others while the table is unsorted."""
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         copy = action(self, _("Copy Table"), lambda: self.copy("office"), QKeySequence.StandardKey.Copy)
         copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -188,7 +190,8 @@ class ResultTableView(QTableView):
     def _order(self) -> list[int]:
         header, table = self.horizontalHeader(), self.tables.table
         if not 0 <= header.sortIndicatorSection() < len(table.header):
-            return list(range(len(table.rows)))
+            first = set(self.first_rows)
+            return sorted(range(len(table.rows)), key=lambda row: row not in first)
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         return table.sorted_rows(header.sortIndicatorSection(), descending)
 
@@ -197,7 +200,7 @@ class ResultTableView(QTableView):
         ascending = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
         self.tables.arrows = {header.sortIndicatorSection(): " ↑" if ascending else " ↓"}
         header.viewport().update()
-        if rows.sectionsMoved() or header.sortIndicatorSection() >= 0:
+        if rows.sectionsMoved() or self.first_rows or header.sortIndicatorSection() >= 0:
             with QSignalBlocker(rows):  # The view would work out what to repaint after each swap.
                 for place, row in enumerate(self._order()):
                     rows.swapSections(rows.visualIndex(row), place)

@@ -162,3 +162,18 @@ def test_the_cost_plot_starts_collapsed_only_under_the_chart(shop, qtbot):
     shop.press_button("Forecast over time")
     shop.wait()
     assert window.cost.isVisible()
+
+
+def test_the_users_features_are_listed_before_the_terms_of_time(shop):
+    view = shop.window.model.coefficients
+
+    def names():
+        return [view.tables.table.rows[view.verticalHeader().logicalIndex(k)][0] for k in range(view.tables.rowCount())]
+
+    shop.window.model.variables.features.item(0).setCheckState(Qt.CheckState.Checked)
+    shop.wait()
+    labels = list(shop.window.session.snapshot.current.design.encoding.labels)
+    assert names()[: len(labels)] == [labels[0], "advertising", *labels[1:-1]] and len(labels) > 3
+    shop.press_button("Forecast over time")
+    shop.wait()
+    assert names() == [row[0] for row in view.tables.table.rows]
