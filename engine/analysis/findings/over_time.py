@@ -109,14 +109,18 @@ class _Checks:
                 return
 
     def backtest(self) -> Iterator[Problem]:
-        if (test := self.series.backtest) is None or len(test.rows) < LEAST_FREEDOM or test.knew_little:
+        """Limits that seldom held are reported however weak the test, as the model panel shows their share."""
+        if (test := self.series.backtest) is None:
             return
-        if test.mae > _CLEARLY_WORSE * test.naive_mae + 1e-6 * np.abs(test.actual).max():
+        fair = len(test.rows) >= LEAST_FREEDOM and not test.knew_little
+        if fair and test.mae > _CLEARLY_WORSE * test.naive_mae + 1e-6 * np.abs(test.actual).max():
             message = _("In the back-test, repeating earlier values did clearly better than this model.")
             yield Problem("backtest", message)
         if test.coverage < self.analysis.spec.level - 0.3:
             message = _("In the back-test, the {level} limits held only {share:.0%} of the values. Allow more room.")
-            yield Problem("backtest_limits", message.format(level=self.analysis.spec.level_text, share=test.coverage))
+            message = message.format(level=self.analysis.spec.level_text, share=test.coverage)
+            caveat = _("The test had seen the seasons less than twice, so it may make the model look worse.")
+            yield Problem("backtest_limits", in_sequence([message, *[caveat] * test.knew_little]))
 
     def _label(self, place: int) -> str:
         return self.calendar.label(int(self.periods[place]))

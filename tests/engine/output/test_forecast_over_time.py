@@ -148,3 +148,11 @@ def test_a_total_stops_at_the_first_period_without_a_forecast():
     values = np.where(np.arange(12) == 2, np.nan, 100.0)
     (words,) = total_in_words(replace(predictions, found=replace(predictions.found, values=values)))
     assert words.startswith("From Jan 2024 to Feb 2024, “sales” is forecast to total 200,")
+
+
+@pytest.mark.parametrize(("seed", "reported"), [(6, True), (0, False)])
+def test_limits_that_seldom_held_are_a_finding_even_in_a_short_history(seed, reported):
+    analysis = fitted(months(24), shop(24, seed=seed, noise=0.05))
+    assert (analysis.series.backtest.coverage < 0.6) == reported
+    found = [problem.message for problem in warnings_of(analysis) if problem.code == "backtest_limits"]
+    assert ["less than twice" in message for message in found] == [True] * reported
