@@ -63,4 +63,5 @@ def _correlation(x: Floats, y: Floats, weights: Floats | None) -> float:
     if len(x) < 2 or not (np.ptp(x) and np.ptp(y)):
         return np.nan
     covariances = np.cov(x / np.abs(x).max(), y / np.abs(y).max(), aweights=weights, ddof=0)
-    return float(covariances[0, 1] / np.sqrt(covariances[0, 0] * covariances[1, 1]))
+    spread = np.sqrt(np.diag(covariances)).prod()  # Under tiny weights, the product of the variances underflows.
+    return float(covariances[0, 1] / spread) if spread else np.nan
