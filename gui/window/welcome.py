@@ -31,9 +31,7 @@ class Welcome(QWidget):
         layout.setContentsMargins(14, 6, 10, 12)
         layout.addWidget(label(_("Start here"), bold=True, wrap=False), 0, 0)
         layout.addWidget(close, 0, 1, RIGHT)
-        text = _(
-            "This is a sample: change a number, and the fit follows. To use your own table, paste it or drop its file."
-        )
+        text = _("This is a sample: change a number, and the fit follows. Or paste your own table, or drop its file.")
         layout.addWidget(label(text), 1, 0, 1, 2)
         for place, each in enumerate([*buttons, button(_("Manual"), manual)]):
             layout.addWidget(each, 2 + place // 2, place % 2)
