@@ -161,6 +161,9 @@ def _notes(models: Sequence[Analysis]) -> Iterator[str]:
         yield " ".join([*searched, search_caveat()])
     if over_time := [f"({number})" for number, model in enumerate(models, 1) if model.series]:
         yield " ".join([*over_time, _("Fitted over time, by generalised least squares.")])
+    for number, model in enumerate(models, 1):
+        if model.inference.undefined:
+            yield f"({number}) {model.inference.undefined.message}"
     if any(model.spec.family != "linear" for model in models):
         yield _("Logistic and Poisson coefficients are logarithms of odds or rate ratios.")
     references: dict[tuple[str, str], list[str]] = {}

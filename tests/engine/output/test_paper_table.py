@@ -74,3 +74,11 @@ def test_a_projects_pinned_models_come_first_and_keep_their_errors(data, tmp_pat
     saved = (tmp_path / "models.tex").read_text("utf-8")
     assert "standard errors & clustered by shop & Newey--West, lag 3 & classic" in saved
     assert "A pinned model is left out" in saved and "Models side by side" in repr(model)
+
+
+def test_a_model_without_errors_says_why(data):
+    lone = data.assign(first=np.arange(200) == 0).astype({"first": float})
+    models = [fit(lone, target="y", features=names, errors="hc3") for names in (["a"], ["a", "first"])]
+    text = repr(side_by_side(*models))
+    assert "(2) HC3 errors are undefined" in text
+    assert "(1) HC3" not in text
