@@ -5,6 +5,7 @@ import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from time import process_time
@@ -14,13 +15,17 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from engine import Table
 from engine.data.write.files import write_csv
 from engine.descent.races import optimisers
 from engine.descent.timeline import FULL_SPEED
+from engine.project.open import new_project
 from gui.files.import_dialog import ImportDialog
+from gui.files.total_dialog import TotalDialog
+from gui.panels.formula_field import FormulaField
+from gui.panels.hold_out import HoldOutDialog
 
 from .live import application, longest_hold, settle, spin, until, window_on
 from .measure import Row, duration, made_up
@@ -33,6 +38,8 @@ KINDS = {
     "arrange": "sort, filter, add and delete rows and columns, change type",
     "undo": "undo and redo all of those",
     "model": "change the model and the descent",
+    "terms": "a typed log target, clusters, yes or no with its pages, hold out, full screen",
+    "time": "total by day, and the chart and pages of a forecast over time",
     "scene": "orbit, pick, drag and box points",
     "tabs": "open each tab, race",
     "save": "save, autosave, export data",
@@ -59,7 +66,10 @@ def in_rounds(length, width):
 
 def one_round(length, width):
     with window_on(messy(length, width)) as window:
-        return measure(window), [idle(window), history(window)] if length == 1_000_000 else []
+        holds = measure(window)
+        afterwards = [idle(window), history(window)] if length == 1_000_000 else []
+        later = chain(other_models(window, length, min(width, 50)), over_time(window, length) if width < 100 else ())
+        return holds + [(longest_hold(window, act), kind, name) for kind, name, act in later], afterwards
 
 
 def measure(window):
@@ -251,3 +261,54 @@ def gestures(window, folder):
 
     yield "save", "export Excel", to("fitted.xlsx", export_for_a_while)
     yield "open", "open project", partial(window.opening.open, folder / "work.planefit")
+
+
+def other_models(window, length, width):
+    document, random = window.document, np.random.default_rng(2)
+    numbers = {f"x{j}": random.normal(size=length) for j in range(width)}
+    level = sum(numbers.values()) / len(numbers) + random.normal(size=length)
+    shops = np.char.add("shop ", np.arange(500).astype(str))[random.integers(min(500, length // 2), size=length)]
+    table = Table.from_columns(numbers | {"shop": shops, "yes": (level > 0) * 1.0, "y": np.exp(level)})
+
+    def type_formula(target):
+        field = window.findChild(FormulaField)
+        field.selectAll()
+        field.insertPlainText(f"{target} ~ {' + '.join(numbers)}")
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    yield "terms", "another table", lambda: document.replace(new_project(table))
+    yield "terms", "show the formula", partial(window.model.more.restore_view, True)
+    yield "terms", "log target", partial(type_formula, "log(y)")
+    assert document.spec.log_target
+    yield "terms", "clusters", partial(document.change_model, cluster=table.named("shop").id)
+    yield "terms", "yes or no", partial(type_formula, "yes")
+    assert document.spec.family == "logistic"
+    for name in ("what_if", "diagnostics", "model"):
+        yield "terms", f"{name} tab, yes or no", partial(window.views.open, name)
+    yield "terms", "hold out", lambda: (command(window, "Hold Out Rows…"), window.findChild(HoldOutDialog).accept())
+    yield "terms", "full screen", window.full_screen.command.trigger
+    yield "terms", "leave full screen", window.full_screen.leave
+
+
+def over_time(window, length):
+    """Receipts of twenty years, or of fewer days if they are few."""
+    random = np.random.default_rng(3)
+    days = np.sort(np.arange(max(length, 120)) % min(7305, max(length // 2, 60)))
+    sales = 100 + days / 100 + 10 * (days % 7) + random.normal(size=len(days))
+    date, amount = Table.from_columns({"date": 38353.0 + days, "sales": sales}).columns
+
+    def total():
+        command(window, "Total by Period…")
+        dialog = window.findChild(TotalDialog)
+        dialog.every.show_value("day")
+        dialog.findChild(QDialogButtonBox).accepted.emit()
+
+    yield (
+        "time",
+        "receipts",
+        lambda: window.document.replace(new_project(Table.of([replace(date, kind="date"), amount]))),
+    )
+    yield "time", "total by day", total
+    assert window.fit.chart.isVisible()
+    for name in ("inference", "forecasts", "model"):
+        yield "time", f"{name} tab, over time", partial(window.views.open, name)
