@@ -24,15 +24,19 @@ class FitPage(QStackedWidget):
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(scene)
         self.addWidget(self._waiting)
+        playback.session.outdated.connect(self._build_chart)
         playback.session.analysed.connect(self._follow)
 
-    def _follow(self) -> None:
-        analysis, over_time = self._playback.snapshot.analysis, self._playback.session.document.spec.time is not None
-        if over_time and analysis and self.chart is None:
+    def _build_chart(self) -> None:
+        """Before the fit is ready, so that building and first painting it are not one long stall."""
+        if self.chart is None and self._playback.session.document.spec.time is not None:
             from gui.plots.over_time.chart import TimeChart  # noqa: PLC0415  # It would slow the launch.
 
             self.chart = TimeChart(self._playback, self._selection, self._checks)
             self.addWidget(self.chart)
+
+    def _follow(self) -> None:
+        analysis, over_time = self._playback.snapshot.analysis, self._playback.session.document.spec.time is not None
         self.setCurrentWidget(((analysis and self.chart) or self._waiting) if over_time else self._scene)
         for action in self._scene.actions():
             action.setVisible(not over_time)
