@@ -25,7 +25,7 @@ def check_fit(window):
     if not analysis:
         return False
     if analysis.series:
-        return check_series(window, analysis, session.document)
+        return check_series(window, analysis, session)
     if analysis.table is not table or analysis.spec != session.document.spec:
         raise WrongFit("the fit is of an earlier table or model")
     check_cells(window.findChild(QTableView, "data_table").model(), table)
@@ -58,15 +58,16 @@ def check_fit(window):
         raise WrongFit(f"the fitted values differ: {spec}")
     # A category's reference level and the origin of powers are free choices, which the fitted values do not depend on.
     plain = all(f.degree == 1 and not (f.spline or is_category(table, f)) for f in spec.features)
-    if plain and rank == len(estimates):
+    if plain and rank == len(estimates) and not session.answer_hidden:
         shown = shown_estimates(window.findChild(QTableView, "coefficients").model(), rank)
         if not (np.abs(shown - estimates) <= 1e-6 * (np.abs(estimates) + size / lengths)).all():
             raise WrongFit(f"the window shows {shown}, and lstsq gives {estimates}: {spec}")
     return True
 
 
-def check_series(window, analysis, document):
+def check_series(window, analysis, session):
     """The grid has the document's rows and then the future ones, and shows the forecasts that the analysis has."""
+    document = session.document
     table, cells = document.table, window.findChild(QTableView, "data_table").model()
     if replace(analysis.spec, log_target=document.spec.log_target) != document.spec:
         raise WrongFit("the fit is of an earlier model")
@@ -76,6 +77,8 @@ def check_series(window, analysis, document):
         if not own.listed() == analysed.listed()[: len(table)] or shown.listed() != analysed.listed():
             raise WrongFit(f"the fit is of earlier cells of {own.name}")
     check_cells(cells, table)
+    if session.answer_hidden:
+        return False
     for row, value in zip(analysis.forecasts.rows[:50], analysis.forecasts.values, strict=False):
         text = cells.index(int(row), len(table.columns)).data(Qt.ItemDataRole.EditRole)
         if np.isfinite(value) and not np.isclose(
