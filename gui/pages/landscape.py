@@ -8,7 +8,7 @@ from math import isfinite, sqrt
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QPalette, QShowEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QGridLayout,
     QSizePolicy,
@@ -58,9 +58,8 @@ class LandscapePage(QWidget):
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for widget in (self.contours, self._no_bowl, self.paths):
             self._stack.addWidget(widget)
-        self.readout, self.empty = ElidedLabel(), label(muted=True)
+        self.readout, self.empty = ElidedLabel(muted=True), label(muted=True)
         self._content = QWidget()
-        self.readout.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self._side = side = LandscapeControls()
         self.condition, self.shape, self.caption = side.notes
         self.views, self.terms, self.follow, self.units = side.views, side.terms, side.follow, side.units

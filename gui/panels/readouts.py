@@ -28,11 +28,10 @@ class Equation(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.size_type(self.font())
         self.setContentsMargins(8, 0, 8, 0)
-        self.caption = ElidedLabel()
+        self.caption = ElidedLabel(muted=True)
         self.caption.setObjectName("equation_caption")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.caption.setContentsMargins(6, 0, 6, 2)
-        self.caption.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self._playback = playback
         throttle = Throttle(self._show, 100, self)
         playback.moved.connect(throttle.request)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QPalette, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollBar, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
@@ -30,9 +30,8 @@ class TimeChart(QWidget):
         self.plot.setMinimumHeight(110)
         self.backtest, self.whole = QCheckBox(_("Back-test")), QCheckBox(_("Whole history"))
         self.backtest.setToolTip(_("Show what would have been forecast from earlier starting points."))
-        self.scroll_bar, hint = QScrollBar(Qt.Orientation.Horizontal), ElidedLabel()
+        self.scroll_bar, hint = QScrollBar(Qt.Orientation.Horizontal), ElidedLabel(muted=True)
         self.scroll_bar.setAccessibleName(_("Dates in view"))
-        hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         hint.show_text(_("Scroll to zoom. Click or drag to select."))
         foot = QHBoxLayout()
         foot.setContentsMargins(8, 0, 8, 4)
