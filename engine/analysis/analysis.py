@@ -285,13 +285,22 @@ class Analysis:
     def fit_at(self, coefficients: Floats) -> Fit:
         return replace(self.fit, coefficients=coefficients)
 
+    @property
+    def leading_terms(self) -> list[int]:
+        """Over time, the intercept and the user's terms. They are shown first, as the seasons have many."""
+        return [0, *self.design.encoding.feature_terms] if self.series else []
+
     def equation(self, fit: Fit, most: int | None = None) -> str:
         """With enough digits to give the predictions back, even where large terms cancel."""
         moments = self.fit.moments
         bulk = float(np.abs(self.fit.coefficients) @ moments.sizes)
         spread = moments.target_spread if self.spec.family == "linear" else 1.0
         digits = int(min(15, np.log10(max(bulk / (spread or np.inf), 10)) + 4))
-        return equation(self.left_side, self.design.encoding.labels, fit.estimates, fit.intercept, most, digits)
+        labels, estimates = self.design.encoding.labels, fit.estimates
+        if first := self.leading_terms:
+            order = [*dict.fromkeys([*first, *range(len(labels))])]
+            labels, estimates = [labels[term] for term in order], estimates[order]
+        return equation(self.left_side, labels, estimates, fit.intercept, most, digits)
 
 
 def analyse(table: Table, spec: ModelSpec | None = None) -> Analysis:

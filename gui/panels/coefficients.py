@@ -81,9 +81,7 @@ class Coefficients(ResultTableView):
         if snapshot.analysis is None:
             self.show_table(ResultTable((), ()))
         else:
-            run, encoding = snapshot.timeline.run, snapshot.analysis.design.encoding
-            # The many terms of the seasons would push the user's own out of sight.
-            self.first_rows = [0, *encoding.feature_terms] if snapshot.analysis.series else []
+            run, self.first_rows = snapshot.timeline.run, snapshot.analysis.leading_terms
             fit, deviance = (run.fit, run.deviance) if run else (None, nan)
             table = snapshot.early_coefficients or descent_table(snapshot.analysis, fit, deviance)
             if self._playback.session.answer_hidden:
