@@ -51,7 +51,7 @@ def replayed(playback: Playback, view: QWidget) -> list[QImage]:
 
 
 class Recorder(QObject):
-    """Keeps a frame whenever the view has changed, ten times a second at most."""
+    """Keeps a frame whenever the view is in sight and has changed, ten times a second at most."""
 
     full = Signal()
 
@@ -64,7 +64,6 @@ class Recorder(QObject):
         self._timer.timeout.connect(self._take_frame)
 
     def start(self) -> None:
-        self._size = _frame_size(self._view())
         self._since.start()
         self._take_frame()
 
@@ -75,11 +74,12 @@ class Recorder(QObject):
         return recorded
 
     def _take_frame(self) -> None:
-        image = self._view().grab().toImage()
-        image = image.scaled(self._size, mode=Qt.TransformationMode.SmoothTransformation)
-        if not self._images or image != self._images[-1]:
-            self._images.append(image)
-            self._durations.append(min(self._since.restart(), _LONGEST_PAUSE))
+        if (view := self._view()).isVisible() and not view.size().isEmpty():
+            self._size = self._size if self._images else _frame_size(view)
+            image = view.grab().toImage().scaled(self._size, mode=Qt.TransformationMode.SmoothTransformation)
+            if not self._images or image != self._images[-1]:
+                self._images.append(image)
+                self._durations.append(min(self._since.restart(), _LONGEST_PAUSE))
         if len(self._images) < _MOST_FRAMES:
             self._timer.start()
         else:

@@ -37,10 +37,10 @@ class ViewSaving(QObject):
         views.saving_plot_asked.connect(partial(save_for_paper, cost.canvas))
 
     def _animate(self) -> None:
-        """Where descent moves nothing, the user does, so that is recorded."""
+        """A view that descent does not move, or that is out of sight, is recorded instead."""
         views = self._views
-        if views.has_descent and self._playback.timeline.last_step:
-            view = self._cost if views.shows_only_cost else views.pages[views.front]
+        view = self._cost if views.shows_only_cost else views.pages[views.front]
+        if views.has_descent and self._playback.timeline.last_step and view.isVisible():
             self._exporting.view_animation(partial(replayed, self._playback, view))
         elif not self.record.isChecked():
             self.record.trigger()
@@ -50,7 +50,8 @@ class ViewSaving(QObject):
             self._recorder.start()
         else:
             images, durations = self._recorder.stop()
-            self._exporting.view_animation(lambda: images, durations)
+            if images:
+                self._exporting.view_animation(lambda: images, durations)
 
     def _plot_rates(self) -> None:
         playback, cost = self._playback, self._cost

@@ -139,3 +139,18 @@ def test_a_view_that_descent_does_not_move_is_recorded(user, dialogs, tmp_path, 
         first = np.asarray(film.convert("L"))
         film.seek(1)
         assert (np.asarray(film.convert("L")) != first).any()
+
+
+def test_a_view_is_recorded_only_while_it_is_in_sight(user, dialogs, tmp_path, qtbot):
+    window, dialogs.path = user.window, tmp_path / "fit.gif"
+    window.activateWindow()
+    user.grid.setFocus()
+    qtbot.waitUntil(user.grid.hasFocus)
+    user.trigger("maximise")
+    user.trigger("animate_view")
+    assert not (window.views.isVisible() or window.view_saving._recorder._images)
+    user.trigger("maximise")
+    qtbot.waitUntil(lambda: bool(window.view_saving._recorder._images))
+    user.press_button("Recording")
+    qtbot.waitUntil(dialogs.path.exists)
+    assert min(Image.open(dialogs.path).size) > 200
