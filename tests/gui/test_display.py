@@ -150,9 +150,10 @@ app.processEvents()
 
 def test_the_virtual_display_is_private_and_does_not_outlive_a_killed_process(qtbot, tmp_path):
     code = SERVER_PID + "print(os.environ['DISPLAY'], flush=True); input()"
-    with start(code, TMPDIR=str(tmp_path)) as process:
+    (folder := tmp_path / "temporary").mkdir()
+    with start(code, TMPDIR=str(folder)) as process:
         pid, name = int(process.stdout.readline()), process.stdout.readline().strip()
         assert "does not answer" in output_of(REQUIRE, DISPLAY=name)
         assert not has_ended(pid)
         process.kill()
-    qtbot.waitUntil(lambda: has_ended(pid) and not any(tmp_path.iterdir()), timeout=20_000)
+    qtbot.waitUntil(lambda: has_ended(pid) and not any(folder.iterdir()), timeout=20_000)
