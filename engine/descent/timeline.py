@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from math import inf
 
 from engine.arrays import Floats
@@ -50,6 +51,8 @@ class Timeline:
     settings: DescentSettings = field(default_factory=DescentSettings)
     """Those of a run outside a race."""
     entrants: Entrants = field(default_factory=list)
+    colours: tuple[int, ...] = (0,)
+    """The place of each history's colour in the series. An entrant keeps its own while others come and go."""
     focus: int = 0
     """The index of the history that the equation and the plane follow."""
     cursor: int | None = None
@@ -112,7 +115,7 @@ class Timeline:
         return replace(self, histories=histories, start=Start())
 
     def from_zero(self) -> Timeline:
-        return Timeline(settings=self.settings, entrants=self.entrants)
+        return Timeline(settings=self.settings, entrants=self.entrants, colours=self.colours)
 
     def from_coefficients(self, coefficients: Floats, cause: str) -> Timeline:
         """The run so far, up to the step on show, becomes one of the `earlier` ones."""
@@ -124,7 +127,10 @@ class Timeline:
 
     def racing(self, entrants: Entrants) -> Timeline:
         """These settings in lockstep from θ = 0. With none, back to the single run."""
-        return Timeline(settings=self.settings, entrants=entrants)
+        kept = [self.colours[self.entrants.index(each)] if each in self.entrants else None for each in entrants]
+        free = (place for place in count() if place not in kept)
+        colours = tuple(next(free) if place is None else place for place in kept)
+        return Timeline(settings=self.settings, entrants=entrants, colours=colours or (0,))
 
     def with_settings(self, settings: DescentSettings) -> Timeline:
         """New settings branch from a rewound step, and take over a run that is under way; else they start afresh.
@@ -166,7 +172,7 @@ class Timeline:
         histories = self.histories[:index] + self.histories[index + 1 :]
         entrants = self.entrants[:index] + self.entrants[index + 1 :]
         rest = replace(self, histories=histories, entrants=entrants, focus=min(index, len(histories) - 1))
-        return rest.rewound(self.step)
+        return replace(rest, colours=self.colours[:index] + self.colours[index + 1 :]).rewound(self.step)
 
     def rewound(self, step: int) -> Timeline:
         """Show an earlier step. Nothing is forgotten until `cut_at_cursor`."""
@@ -194,4 +200,4 @@ class Timeline:
         if until is not None:
             for history in histories:
                 history.cut_at(until)
-        return Timeline(histories, self.settings, self.entrants if len(histories) > 1 else [], self.focus)
+        return Timeline(histories, self.settings, self.entrants if len(histories) > 1 else [], self.colours, self.focus)

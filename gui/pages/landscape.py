@@ -230,14 +230,17 @@ class LandscapePage(QWidget):
             kept = self._bounds if first is self._framed or timeline.branches else None
             framed = [path for path, each in zip(paths, timeline.histories, strict=True) if not each.run.diverges]
             self._framed, self._bounds = first, landscape.bounds(framed or paths, kept)
-        live = [Trail(landscape.points(path.thetas), tint) for path, tint in zip(paths, theme.series, strict=False)]
+        live = [
+            Trail(landscape.points(path.thetas), theme.series[k])
+            for path, k in zip(paths, timeline.colours, strict=True)
+        ]
         live.append(live.pop(timeline.focus))
         return [Trail(landscape.points(path.thetas), theme.muted, old=True) for path in old] + live
 
     def _legend(self, trails: list[Trail]) -> list[tuple[str, str]]:
         histories, theme = self._playback.timeline.histories, colours()
         names = [history.label for history in histories] if len(histories) > 1 else [_("path")]
-        key = [("— " + name, tint) for name, tint in zip(names, theme.series, strict=False)]
+        key = [("— " + name, theme.series[k]) for name, k in zip(names, self._playback.timeline.colours, strict=False)]
         key += [("○ " + _("optimum"), theme.exact)] * (not self._playback.session.answer_hidden)
         return key + [("— " + _("earlier paths"), theme.muted)] * trails[0].old
 

@@ -26,9 +26,11 @@ _SWATCH = int(Qt.ItemDataRole.DecorationRole)
 
 
 class _Standings(ResultTableModel):
+    colours: tuple[int, ...] = ()
+
     def data(self, index: Index, role: int = 0) -> Any:
-        if role == _SWATCH and not index.column():
-            (square := QPixmap(12, 12)).fill(colours().series[index.row()])
+        if role == _SWATCH and not index.column() and index.row() < len(self.colours):
+            (square := QPixmap(12, 12)).fill(colours().series[self.colours[index.row()]])
             swatch = QIcon(square)
             swatch.addPixmap(square, QIcon.Mode.Selected)  # Qt would tint it, unlike its curve.
             return swatch
@@ -60,7 +62,8 @@ class RacePage(QWidget):
         self.use = button(_("Use Selected Settings"), self._use)
         self.remove = button(_("Remove"), self._remove)
         self.remove.setToolTip(_("Take the selected row out of the race"))
-        self.standings = ResultTableView(_("Race results"), _Standings())
+        self._rows = _Standings()
+        self.standings = ResultTableView(_("Race results"), self._rows)
         self.standings.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.standings.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.standings.selectionModel().currentRowChanged.connect(self._follow)
@@ -149,6 +152,7 @@ class RacePage(QWidget):
         self.standings.setVisible(racing)
         if racing:
             runs = [(history.label, timeline.shown(history)) for history in timeline.histories]
+            self._rows.colours = timeline.colours
             with QSignalBlocker(self.standings.selectionModel()):  # Losing a row would move the selection.
                 self.standings.show_table(race_table(runs, with_gap=not self._playback.session.answer_hidden))
             self.standings.selectRow(timeline.focus)

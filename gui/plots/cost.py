@@ -29,6 +29,14 @@ _DOTTED_STEPS = 60
 """Up to this many steps, each gets a dot."""
 _EARLIER_WIDTH = 0.13
 """The fraction of the axis given to each run from before a change. Steps count from the last change."""
+_ROOM_TO_DIVERGE = 0.3
+"""The share of the height that is added above a race's start, so that an entrant is seen to climb before it leaves."""
+
+
+def _fits_perfectly(history: RunHistory) -> bool:
+    """As a line does through the first two points drawn. Its cost would flatten the later runs' on a log axis."""
+    objective = history.run.objective
+    return objective.least_cost <= 1e-12 * objective.mean_variance
 
 
 class CostPanel(QWidget):
@@ -151,9 +159,17 @@ class CostPanel(QWidget):
         held_heights = self._heights(timeline.histories[timeline.focus], held_costs)
         self.held_out.draw(held_steps, held_heights)
         hidden = self._playback.session.answer_hidden
-        framed = np.concatenate([y[y <= y[0]] if self._may_leave(each) else y for each, (_x, y) in lines.items()])
+        perfect = [
+            each for each in timeline.earlier if _fits_perfectly(each) and not _fits_perfectly(timeline.histories[0])
+        ]
+        framed = np.concatenate(
+            [y[y <= y[0]] if self._may_leave(each) else y for each, (_x, y) in lines.items() if each not in perfect]
+        )
+        floors = [height for each, height in zip([*timeline.earlier, None], least, strict=True) if each not in perfect]
         framed = np.append(framed, held_heights[held_heights <= framed.max()] if len(lines) > 1 else held_heights)
-        bottom, top = self._range(framed, float(framed.min() if hidden else min(least)))
+        bottom, top = self._range(framed, float(framed.min() if hidden else min(floors)))
+        if len(timeline.histories) > 1 and any(each.run.diverges for each in timeline.histories):
+            top += (top - bottom) * _ROOM_TO_DIVERGE
         lines = {history: (x, np.fmin(y, top + 1000 * (top - bottom))) for history, (x, y) in lines.items()}
         canvas.x_axis.least = left
         canvas.show_range(edges[0] - (right - left) / 80, right, bottom, top)
@@ -177,7 +193,7 @@ class CostPanel(QWidget):
         for index, curve in enumerate(self.curves):
             curve.setVisible(index < len(lines))
             if index < len(lines):
-                (x, y), colour = lines[index], colours().series[index]
+                (x, y), colour = lines[index], colours().series[self._playback.timeline.colours[index]]
                 # A wide pen is ten times as slow on a jagged line.
                 jagged = len(x) > _DOTTED_STEPS and np.diff(np.diff(y) > 1e-9 * np.ptp(y)).sum() > 10
                 curve.setData(x, y, pen=pg.mkPen(colour, width=1 if jagged else 2), antialias=True)
@@ -198,6 +214,7 @@ class CostPanel(QWidget):
 
     def _name(self, history: RunHistory, picturing: bool = False) -> None:
         timeline, theme, unit = self._playback.timeline, colours(), self.canvas.unit
+        tints = [theme.series[place] for place in timeline.colours]
         entrants = (picturing or self.names_entrants) and len(timeline.histories) > 1
         since = (
             _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if timeline.earlier else unit
@@ -206,9 +223,9 @@ class CostPanel(QWidget):
         least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
         legend = [] if self.gap.isChecked() or self._playback.session.answer_hidden else [("╌ " + least, theme.exact)]
         if held_out := self.held_out.legend():
-            legend = [("— " + _("training"), theme.series[0])] * (len(timeline.histories) == 1) + held_out + legend
+            legend = [("— " + _("training"), tints[0])] * (len(timeline.histories) == 1) + held_out + legend
         legend += [("— " + _("before branching"), theme.muted)] * bool(timeline.branches)
-        names = [("— " + each.label, tint) for each, tint in zip(timeline.histories, theme.series, strict=False)]
+        names = [("— " + each.label, tint) for each, tint in zip(timeline.histories, tints, strict=True)]
         self.canvas.show_legend(names * entrants + legend, inside=not entrants)
 
     def _hover(self, step: float) -> None:

@@ -70,9 +70,7 @@ def out_of_view_note(picture: Picture, coefficients: Floats) -> str:
 def score(picture: Picture, run: Run, answer_hidden: bool = False) -> str:
     """Only plain least squares makes the RMSE as small as it can be."""
     if picture.kept != "difference":
-        message = _("Cost {cost}; the best possible is {best}.")
-        return message.format(
-            cost=figure(run.cost, 4), best="?" if answer_hidden else figure(run.objective.least_cost, 4)
-        )
-    message = _("RMSE {rmse}; the best possible is {best}.")
-    return message.format(rmse=figure(run.fit.rmse, 4), best="?" if answer_hidden else figure(least_rmse(run.fit), 4))
+        message = _("Cost {cost}.") if answer_hidden else _("Cost {cost}; the best possible is {best}.")
+        return message.format(cost=figure(run.cost, 4), best=figure(run.objective.least_cost, 4))
+    message = _("RMSE {rmse}.") if answer_hidden else _("RMSE {rmse}; the best possible is {best}.")
+    return message.format(rmse=figure(run.fit.rmse, 4), best=figure(least_rmse(run.fit), 4))

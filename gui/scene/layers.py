@@ -43,7 +43,8 @@ class SceneContent:
     models: Floats | None = None
     """The coefficients of each descent."""
     focus: int = 0
-    racers: tuple[str, ...] = ()
+    racers: tuple[tuple[str, int], ...] = ()
+    """The name of each, and the place of its colour in the series."""
     selected: RowPoints | None = None
     dragged: tuple[int, float] | None = None
     """The row that is being dragged, and its new value, which the picture does not have yet."""
@@ -175,7 +176,9 @@ class Layers:
             *self.band_outlines,
             *self.samples.behind,
         ]
-        items += [*self.surfaces, self.exact, *self.other_models, *self.outlines, *self.boundary.in_front]
+        if camera.shows_height or not content.picture.yes_or_no:  # From above they would only tint the two sides.
+            items += self.surfaces
+        items += [self.exact, *self.other_models, *self.outlines, *self.boundary.in_front]
         items += [self.samples.truth, self.intervals, self.ghost_points, self.marker_stem, self.marker]
         for item in [self.points] if content.only_points else items:
             item.draw(programs, matrix, ratio)
@@ -213,13 +216,18 @@ class Layers:
             faint(theme.data, strength / 4),
         )
 
+        racing = {k: theme.series[place] for k, (_name, place) in enumerate(content.racers)}
         by_level, plain = _by_level(content), theme.exact if content.only_exact else theme.current
         for k, (surface, edge, other_model) in enumerate(
             zip(self.surfaces, self.outlines, self.other_models, strict=True)
         ):
-            colour = theme.series[k] if by_level else theme.series[content.focus] if content.racers else plain
+            colour = theme.series[k] if by_level else racing.get(content.focus, plain)
             surface.colour = faint(colour, 0.7 if picture.yes_or_no else max(1, len(picture.levels)) ** -1)
-            edge.colour, other_model.colour, other_model.trace = QColor(colour), QColor(theme.series[k]), 0.3
+            edge.colour, other_model.colour, other_model.trace = (
+                QColor(colour),
+                QColor(racing.get(k, theme.series[k])),
+                0.3,
+            )
             edge.width, edge.on_top, other_model.on_top = 2.6 if picture.flat else 1.8, picture.flat, picture.flat
         self.exact.colour, self.exact.on_top = faint(theme.exact, 0.85), picture.flat
         self.exact.set_places(
@@ -335,7 +343,7 @@ def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
     if content.only_points:
         return entries
     if not (_by_level(content) or content.only_exact):
-        entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(content.racers or [_("current")])]
+        entries += [Entry(name, "line", (theme.series[k],)) for name, k in content.racers or [(_("current"), 0)]]
     elif picture.shading and picture.shading.scale != "levels":
         entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(picture.levels)]
     if not content.answer_hidden:

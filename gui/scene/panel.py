@@ -61,7 +61,7 @@ class ScenePanel(QWidget):
         self._what_if, self._what_if_pending = playback.session.what_if, False
         self._asked: object = None
         self._window, self._focus = WHOLE, 0
-        self._racers: tuple[str, ...] = ()
+        self._racers: tuple[tuple[str, int], ...] = ()
         self._samples: Samples | None = None
         self.view: SceneView | None = None
         layout = QVBoxLayout(self)
@@ -266,7 +266,7 @@ class ScenePanel(QWidget):
         timeline = self._playback.timeline
         if self.picture and self.picture.analysis is self._playback.snapshot.analysis:
             models = timeline.models
-            self._racers = tuple(history.label for history in timeline.histories) if timeline.entrants else ()
+            self._racers = tuple(zip((name for name, _settings in timeline.entrants), timeline.colours, strict=False))
             self._focus = timeline.focus
             self._animation.go(np.array(models) if models else None, jump)
 
@@ -352,12 +352,13 @@ class ScenePanel(QWidget):
 
     def _show_notice(self) -> None:
         assert self.view
-        content, run, text = self.view.content, self._playback.timeline.run, self.pointer.note or self.draw.note()
+        content, run, text = self.view.content, self._playback.timeline.run, self.pointer.note
         if content and not (text or content.only_points):
             by_hand = run and self._playback.snapshot.paused and not run.step and run.fit.coefficients.any()
             text = out_of_view_note(content.picture, content.coefficients) or (
                 score(content.picture, run, content.answer_hidden) if run and by_hand else ""
             )
+        text = self.pointer.note or f"{text} {self.draw.note()}".strip()
         self.notice.show_text(text, visible=bool(text))
         if text:
             left, top = self.view.camera().margins[:2] if content else (0, 0)

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from pytest import approx
 
 from engine.text.format import figure
+from gui.theme import LIGHT
+from tests.gui.scene.test_dragging import Hand
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -107,11 +109,21 @@ def test_rates_are_plotted_and_saved_and_one_can_be_removed(user, dialogs, tmp_p
     histories = window.playback.timeline.histories
     assert (histories[0].run.step, histories[-1].run.status) == (50, "diverged")
     first = histories[0].trace.steps.costs[0]
-    assert first < window.cost.canvas.view.viewRange()[1][1] < 1.1 * first
+    assert 1.2 * first < window.cost.canvas.view.viewRange()[1][1] < 1.5 * first
     standings = window.views.open("race").standings
     qtbot.mouseClick(standings.viewport(), LEFT, pos=standings.visualRect(standings.model().index(1, 0)).center())
     qtbot.keyClick(standings, Qt.Key.Key_Delete)
     assert window.playback.timeline.histories == histories[:1] + histories[2:]
+    kept = [LIGHT.series[place] for place in (0, 2, 3, 4, 5)]
+    for _again in range(2):
+        user.wait()
+        swatches = [standings.model().index(row, 0).data(Qt.ItemDataRole.DecorationRole) for row in range(5)]
+        assert [swatch.pixmap(12).toImage().pixelColor(0, 0).name() for swatch in swatches] == kept
+        assert [curve.opts["pen"].color().name() for curve in window.cost.curves[:5]] == kept
+        window.playback.run_from_zero()
+    window.views.open("model")
+    Hand(user).wait()
+    assert [entry.colours[0] for entry in window.scene.view.layers.entries[:5]] == kept
 
 
 def test_the_landscape_is_saved_as_an_animation(user, dialogs, tmp_path, qtbot):
