@@ -8,7 +8,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from engine.analysis.sampling.made_up import is_as_generated
 from engine.lessons.facts import NUMBERS
 from engine.lessons.lesson import Lesson, Step, in_language, lesson_project, read_lesson
 from engine.output.report.blocks import Block, Bullets, Picture, Text, as_web_page
@@ -30,6 +29,8 @@ class Attempt:
     answers: dict[int, list[float]] = field(default_factory=dict)
     """By place, each that was given, right or wrong."""
     pictures: dict[int, Picture] = field(default_factory=dict)
+    saved_progress: int = 0
+    """The `progress` when it was last saved to hand in."""
 
     @classmethod
     def of(cls, path: Path) -> Attempt:
@@ -50,6 +51,11 @@ class Attempt:
         return [place for place, step in enumerate(self.lesson.step) if step.is_task and place not in self.solved]
 
     @property
+    def progress(self) -> int:
+        """Grows with every solved step and every answer."""
+        return len(self.solved) + sum(map(len, self.answers.values()))
+
+    @property
     def score(self) -> str:
         message = _("Solved {solved} of {count}")
         return message.format(solved=len(self.solved), count=len(self.solved) + len(self.unsolved))
@@ -67,13 +73,6 @@ class Attempt:
         if right := self.step.accepts(given, facts):
             self.solved[self.place] = {}
         return right
-
-    def holds_only_its_data(self, project: Project) -> bool:
-        """Cells may have been edited, as lessons ask, but no row or column has come or gone by hand."""
-        if is_as_generated(project.table, project.generator):
-            return True
-        now, then = ([(c.name, len(c.values)) for c in each.table.columns] for each in (project, self.project))
-        return now == then
 
 
 def hand_in_page(attempts: Sequence[Attempt], name: str, notes: str, when: datetime) -> str:

@@ -23,7 +23,7 @@ from engine.text.translation import N_, _
 from engine.worker import JobLane
 from gui.preferences import recent_files, remember_file, remember_source
 from gui.state.session import Session
-from gui.widgets.dialogs import ask_where
+from gui.widgets.dialogs import ask_to_save, ask_where
 from gui.widgets.message_bar import MessageBar
 from gui.widgets.progress import wait_for
 
@@ -86,17 +86,13 @@ class Saving(QObject):
         """Whether the open work is safe to drop, if need be after asking and saving."""
         self.starting.emit()
         self.wait()
-        if not self._document.modified:
-            return True
-        buttons = QMessageBox.StandardButton
-        question = _("There are unsaved changes. Save them first?")
-        answer = QMessageBox.question(
-            self._window, self._document.name, question, buttons.Save | buttons.Discard | buttons.Cancel, buttons.Save
-        )
-        if answer == buttons.Save:
+
+        def save() -> None:
             self.save()
             self.wait()
-        return answer == buttons.Discard or not self._document.modified
+
+        question = _("There are unsaved changes. Save them first?")
+        return ask_to_save(self._window, self._document.name, question, lambda: self._document.modified, save)
 
     def wait(self) -> None:
         """Wait until the file that is being written is done, or the user cancels."""

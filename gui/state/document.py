@@ -73,11 +73,15 @@ class Document(QObject):
         return self.origin.path.name if self.origin.path else self._title or _("Untitled")
 
     @property
+    def table_modified(self) -> bool:
+        return self.revision is not self._saved_revision
+
+    @property
     def modified(self) -> bool:
         """Whether there is work to lose. Trying rates on a data file is not work, nor is trying models on a sample."""
         now, then, path = self.project, self.origin.project, self.origin.path
         return (
-            self.revision is not self._saved_revision
+            self.table_modified
             or ((now.model, now.pinned) != (then.model, then.pinned) and not (self._title and path is None))
             or (now.second, now.threshold) != (then.second, then.threshold)
             or ((now.descent, now.bootstrap) != (then.descent, then.bootstrap) and is_project(path))

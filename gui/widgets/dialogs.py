@@ -1,10 +1,26 @@
-"""Asking where to save a file."""
+"""Asking whether and where to save a file."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from engine.text.translation import _
+
+
+def ask_to_save(
+    parent: QWidget, title: str, question: str, unsaved: Callable[[], bool], save: Callable[[], None]
+) -> bool:
+    """Whether the work may be dropped: nothing is unsaved, or it was saved now, or the user gives it up."""
+    if not unsaved():
+        return True
+    buttons = QMessageBox.StandardButton
+    answer = QMessageBox.question(
+        parent, title, question, buttons.Save | buttons.Discard | buttons.Cancel, buttons.Save
+    )
+    if answer == buttons.Save:
+        save()
+    return answer == buttons.Discard or not unsaved()
 
 
 def ask_where(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> tuple[Path, str] | None:

@@ -163,12 +163,15 @@ class MainWindow(QMainWindow):
         self.document.replaced.connect(self.welcome.hide)
 
     def open_lesson(self, path: Path) -> None:
-        """In a window of its own, unless this one holds nothing of the user's."""
+        """In a window of its own, unless this one holds nothing of the user's, or a lesson that has ended."""
 
         def begin(attempt: Attempt) -> None:
             self.table.commit_editing()
-            spare = self.document.origin.path is None and (not self.document.modified or self.lesson.is_finished)
-            (self if spare else self._open_window()).lesson.begin(attempt, self.lesson.attempts)
+            document, lesson = self.document, self.lesson
+            if document.origin.path or (document.modified and not lesson.is_finished):
+                self._open_window().lesson.begin(attempt, lesson.attempts)
+            elif lesson.holds_only_its_data or self.saving.may_discard():
+                lesson.begin(attempt, lesson.attempts)
 
         self.opening.lane.start(partial(Attempt.of, path), begin, self.opening.fail)
 
@@ -192,7 +195,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()  # First, so that the window also stays if saving raises an error.
-        if self.saving.may_discard():
+        if self.lesson.may_discard() and self.saving.may_discard():
             event.accept()
             self._remember_layout()
             self.autosave.clear()

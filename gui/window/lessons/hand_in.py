@@ -41,5 +41,11 @@ class HandInDialog(QDialog):
             with replacing(answer[0]) as file:
                 file.write(page.encode())
 
-        self._saving.write(answer[0], write)
+        written = [(attempt, attempt.progress) for attempt in self._attempts]
+
+        def mark_saved() -> None:
+            for attempt, progress in written:
+                attempt.saved_progress = progress
+
+        self._saving.write(answer[0], write, mark_saved)
         self.accept()

@@ -6,17 +6,19 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QEnterEvent, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from engine.analysis.sampling.made_up import is_as_generated
 from engine.lessons.attempt import Attempt
 from engine.lessons.facts import Switch
 from engine.lessons.lesson import Range, in_language
 from engine.output.report.blocks import WIDTH, Picture
 from engine.project.source import Opened
-from engine.text.translation import _
+from engine.text.translation import _, ngettext
 from gui.files.save import Saving
 from gui.theme import paint_notice
 from gui.widgets.controls import action, button, label, primary_button
+from gui.widgets.dialogs import ask_to_save
 from gui.widgets.png import png
 from gui.widgets.throttle import Throttle
 from gui.window.lessons.controls import LessonControls
@@ -50,9 +52,14 @@ class LessonPanel(QWidget):
 
     @property
     def is_finished(self) -> bool:
-        """At a lesson's ending, with nothing in the window but what the lesson put there."""
-        attempt = self.attempt
-        return bool(attempt and attempt.step is None and attempt.holds_only_its_data(self._document.project))
+        return self.attempt is not None and self.attempt.step is None
+
+    @property
+    def holds_only_its_data(self) -> bool:
+        """Lessons have the learner try models, thresholds and samples. Anything else would be work to lose."""
+        project = self._document.project
+        untouched = not self._document.table_modified or is_as_generated(project.table, project.generator)
+        return untouched and not project.second
 
     @property
     def is_exact(self) -> bool:
@@ -68,7 +75,7 @@ class LessonPanel(QWidget):
         self.end()
         self._document.open(Opened(attempt.project), Path(start.data).name or _("Made-up data"))
         self.controls.reset_view()
-        self.resume(attempt, [*(each for each in earlier if each.solved or each.answers), attempt])
+        self.resume(attempt, [*(each for each in earlier if each.progress), attempt])
 
     def resume(self, attempt: Attempt | None, attempts: list[Attempt]) -> None:
         self.attempt, self.attempts[:] = attempt, attempts
@@ -88,6 +95,23 @@ class LessonPanel(QWidget):
             self._session.set_lesson(False)
             self.controls.set_switches({})
             self.hide()
+
+    def may_discard(self) -> bool:
+        """Whether the answers are safe to drop, if need be after asking and saving."""
+
+        def save() -> None:
+            self._hand_in_dialog().exec()
+            self._saving.wait()
+
+        self._saving.wait()
+        question = _("Your answers to the lessons are not saved. Save them to hand in first?")
+        return ask_to_save(self, _("Lessons"), question, self._has_unsaved_answers, save)
+
+    def _has_unsaved_answers(self) -> bool:
+        """Those that another open window can hand in are not lost with this one."""
+        others = [each for each in QApplication.topLevelWidgets() if each.isVisible() and each is not self.window()]
+        kept = {id(each) for other in others for panel in other.findChildren(LessonPanel) for each in panel.attempts}
+        return any(each.progress != each.saved_progress and id(each) not in kept for each in self.attempts)
 
     def enterEvent(self, event: QEnterEvent) -> None:
         """The learner may have found the place unaided."""
@@ -196,9 +220,12 @@ class LessonPanel(QWidget):
             self.next_wanted.emit(attempt.path.parent / attempt.lesson.next)
 
     def _hand_in(self) -> None:
-        """The dialog is kept, and with it what was typed."""
+        self._hand_in_dialog().open()
+
+    def _hand_in_dialog(self) -> HandInDialog:
+        """It is kept, and with it what was typed."""
         self._dialog = self._dialog or HandInDialog(self.attempts, self._saving, self)
-        self._dialog.open()
+        return self._dialog
 
 
 def _outcome(attempt: Attempt, place: int) -> str:
@@ -216,5 +243,9 @@ def _ending(attempt: Attempt) -> str:
     """The lesson's own would tell what the skipped steps were to show."""
     if unsolved := attempt.unsolved:
         numbers = ", ".join(str(place + 1) for place in unsolved)
-        return _("Steps still to solve: {numbers}. Back takes you to the first.").format(numbers=numbers)
+        return ngettext(
+            "Step {numbers} is not solved yet. Back takes you to it.",
+            "Steps {numbers} are not solved yet. Back takes you to the first.",
+            len(unsolved),
+        ).format(numbers=numbers)
     return in_language(attempt.lesson.ending) or _("That was the last step.")

@@ -3,8 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMenu
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMenu, QMessageBox
 
 from engine.lessons.attempt import Attempt
 from engine.lessons.lesson import built_in_lessons, read_lesson
@@ -12,11 +13,30 @@ from engine.problems import Refusal
 from engine.text.translation import LANGUAGES, _
 from gui.scene.settings import CameraPose
 from gui.widgets.controls import NumberField
+from gui.widgets.result_table import ResultTableView
+from gui.widgets.throttle import Throttle
 from gui.window.lessons.hand_in import HandInDialog
 from gui.window.main_window import MainWindow
 from resources import FOLDER
 from tests.engine.text.test_translation import texts_of
 from tests.gui.scene.test_dragging import Hand
+
+BUTTONS = QMessageBox.StandardButton
+
+
+@pytest.fixture(autouse=True)
+def without_pauses(monkeypatch):
+    """A player would spend most of its time waiting for views that redraw only a few times a second."""
+    begin = Throttle.__init__
+    monkeypatch.setattr(Throttle, "__init__", lambda self, draw, _interval, parent: begin(self, draw, 10, parent))
+
+
+@pytest.fixture
+def player(start, monkeypatch):
+    """Takes no pictures to hand in."""
+    user = start()
+    monkeypatch.setattr(user.window.lesson.controls, "picture", QImage)
+    return user
 
 
 def tick(user, row):
@@ -64,6 +84,11 @@ def then(*plays):
 
 def say_the_steps(user):
     say(re.search(r"[\d,]+", user.window.status.whole)[0])(user)
+
+
+def say_the_last_forecast(user):
+    tables = (view.tables.table for view in user.window.views.findChildren(ResultTableView) if view.isVisible())
+    say(str(next(tables).rows[-1][1]))(user)
 
 
 def scale(user):
@@ -149,7 +174,7 @@ PLAYS = {
         pick(2),
     ],
     "9_boundary": [pick(2), then(SHOW, pick(2)), then(SHOW, say("13")), set_threshold, then(SHOW, pick(1))],
-    "10_forecast": [press("Forecast over time"), pick(3), then(SHOW, say("4,124")), pick(1), pick(1)],
+    "10_forecast": [press("Forecast over time"), pick(3), then(SHOW, say_the_last_forecast), pick(1), pick(1)],
 }
 FIRST_PLAYS = {
     "2_two_features": [lambda user: (tick(user, 1), tick(user, 0)), lambda user: tick(user, 0), SHOW],
@@ -163,31 +188,33 @@ def play_through(user, plays):
     user.wait()
     attempt = user.window.lesson.attempt
     for place, play in enumerate(plays):
-        assert attempt.place == place
+        assert attempt.place == place, attempt.path.name
         play(user)
         user.wait()
-    assert attempt.step is None and not attempt.unsolved
+    assert attempt.step is None and not attempt.unsolved, attempt.path.name
 
 
-@pytest.mark.parametrize("path", built_in_lessons(), ids=lambda path: path.stem)
-def test_each_lesson_can_be_played_through(start, path):
-    user = start()
-    menu = user.window.findChild(QMenu, "lessons")
+def test_the_lessons_can_be_played_through_one_after_another(player, dialogs):
+    window, dialogs.button, asked_after = player.window, BUTTONS.Discard, []
+    menu = window.findChild(QMenu, "lessons")
     menu.aboutToShow.emit()
-    menu.actions()[built_in_lessons().index(path)].trigger()
-    play_through(user, PLAYS[path.stem])
-    user.press_button("Close")
-    assert not user.window.lesson.isVisible() and user.window.panes.cost_switch.isChecked()
+    menu.actions()[0].trigger()
+    for path in built_in_lessons():
+        play_through(player, PLAYS[path.stem])
+        press("Next Lesson" if window.lesson.attempt.lesson.next else "Close")(player)
+        asked_after += [path.stem for _question in dialogs.questions]
+        dialogs.questions.clear()
+    assert asked_after == ["6_one_bad_point", "7_leverage"]  # Only these change cells.
+    assert not window.lesson.isVisible() and window.panes.cost_switch.isChecked()
 
 
-def test_the_lessons_of_the_first_release_can_be_played_through(start, tmp_path):
-    user = start()
+def test_the_lessons_of_the_first_release_can_be_played_through(player, tmp_path):
     shutil.copytree(FOLDER / "samples", tmp_path / "samples")
     shutil.copytree(Path(__file__).with_name("first_lessons"), tmp_path / "lessons")
     assert [len(Attempt.of(path).unsolved) for path in sorted(tmp_path.glob("lessons/*"))] == [3, 3, 4, 3, 4, 3]
     for name, plays in FIRST_PLAYS.items():
-        user.window.open_lesson(tmp_path / "lessons" / f"{name}.toml")
-        play_through(user, plays)
+        player.window.open_lesson(tmp_path / "lessons" / f"{name}.toml")
+        play_through(player, plays)
 
 
 def test_each_lesson_is_in_every_language_and_leads_to_the_next():
@@ -206,20 +233,18 @@ def test_a_lesson_never_takes_the_place_of_work(user):
     assert other.close()
 
 
-@pytest.mark.parametrize(
-    ("done", "words"),
-    [("{ forecasts = 1 }", ""), ("{ forcasts = 1 }", "cannot notice “forcasts”"), ("{ forecasts = ", "line 6")],
-)
-def test_a_teachers_own_lesson_opens_or_says_what_is_wrong(user, tmp_path, dialogs, done, words):
+def test_a_teachers_own_lesson_opens_or_says_what_is_wrong(player, tmp_path, dialogs):
     (tmp_path / "mine.csv").write_text("x,y\n1,2\n2,5\n3,7\n")
     dialogs.path = tmp_path / "mine.toml"
-    dialogs.path.write_text(
-        f'title = "Mine"\nstart.data = "mine.csv"\n\n[[step]]\ntext = "<b>Forecast</b>"\ndone = {done}\n'
-    )
-    user.trigger("open_lesson")
-    user.wait()
-    assert words in user.window.bar.message.text()
-    assert user.window.lesson.text.text() == ("" if words else "<b>Forecast</b>")
+    cases = {"{ forcasts = 1 }": "cannot notice “forcasts”", "{ forecasts = ": "line 6", "{ forecasts = 1 }": ""}
+    for done, words in cases.items():
+        dialogs.path.write_text(
+            f'title = "Mine"\nstart.data = "mine.csv"\n\n[[step]]\ntext = "<b>Forecast</b>"\ndone = {done}\n'
+        )
+        player.trigger("open_lesson")
+        player.wait()
+        assert words in player.window.bar.message.text()
+        assert player.window.lesson.text.text() == ("" if words else "<b>Forecast</b>")
 
 
 QUIZ = """
@@ -257,7 +282,7 @@ def test_skipping_is_not_solving(quiz):
     quiz.press_button("Skip")
     assert panel.outcome.text() == "You skipped step 1."
     pick(2)(quiz)
-    assert panel.attempt.score == "Solved 1 of 2" and panel.text.text().startswith("Steps still to solve: 1.")
+    assert panel.attempt.score == "Solved 1 of 2" and panel.text.text().startswith("Step 1 is not solved yet.")
     quiz.press_button("Back")
     for wrong, words in (("two", "Type a number."), ("2.7", "Look again.")):
         say(wrong)(quiz)
@@ -289,12 +314,39 @@ def test_the_next_lesson_begins_with_the_usual_view(quiz):
     assert quiz.window.scene.view.pose == CameraPose() and not quiz.window.model.more.view_state()
 
 
-def test_the_next_lesson_never_takes_the_place_of_added_rows(quiz):
-    press("+ row", "Skip", "Skip", "Next Lesson")(quiz)
-    (other,) = {w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible()} - {
-        quiz.window
-    }
-    assert len(quiz.window.document.table) == 4
+def test_the_next_lesson_asks_before_it_takes_the_place_of_an_edited_cell(quiz, dialogs, tmp_path):
+    quiz.type_into_cell(0, 1, "40")
+    press("Skip", "Skip", "Next Lesson")(quiz)
+    assert len(dialogs.questions) == 1 and quiz.window.document.table.columns[1].values[0] == 40
+    dialogs.button, dialogs.path = BUTTONS.Save, tmp_path / "kept.planefit"
+    press("Next Lesson")(quiz)
+    assert quiz.window.lesson.attempt.place == 0 and quiz.window.document.table.columns[1].values[0] == 2
+    quiz.open(dialogs.path)
+    assert quiz.window.document.table.columns[1].values[0] == 40
+
+
+def test_closing_asks_until_every_answer_is_saved(quiz, dialogs, tmp_path):
+    window = quiz.window
+    assert window.lesson.may_discard() and not dialogs.questions
+    say("9")(quiz)
+    assert not window.close() and "answers" in dialogs.questions.pop()
+
+    def close_and_save(path):
+        dialogs.button, dialogs.path = BUTTONS.Save, path
+        QTimer.singleShot(0, lambda: window.findChild(HandInDialog).findChild(QDialogButtonBox).accepted.emit())
+        return window.close()
+
+    assert not close_and_save(tmp_path / "no such folder" / "work.html")
+    assert close_and_save(tmp_path / "work.html") and "Answer 1: 9" in dialogs.path.read_text(encoding="utf-8")
+
+
+def test_answers_that_move_to_another_window_are_asked_about_there(quiz, dialogs):
+    say("9")(quiz)
+    quiz.window.set_language("en")
+    (other,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible()]
+    assert other is not quiz.window and not dialogs.questions
+    assert not other.close()
+    dialogs.button = BUTTONS.Discard
     assert other.close()
 
 
