@@ -86,9 +86,10 @@ class Actions(QObject):
         fill = act(_("Fill Blan&ks from Above"), do.fill_blanks)
         self.data_menu: list[MenuItem] = [self.add_row, *rows, None, *adding, *columns, None, *order, filter_rows]
         self.data_menu += [None, fill]
+        self.row_menu: list[MenuItem] = [*cells[:2], cells[3], None, self.add_row, *rows]
         menus: dict[QWidget, list[MenuItem]] = {
             grid: [*cells, None, *rows[:3], None, *order],
-            grid.verticalHeader(): [*cells[:2], cells[3], None, self.add_row, *rows],
+            grid.verticalHeader(): self.row_menu,
             grid.names: [*columns, fill, None, *adding, None, *order, filter_rows, None, *cells[1:4]],
         }
         for widget, entries in menus.items():

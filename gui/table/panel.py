@@ -68,6 +68,7 @@ class TablePanel(QWidget):
             open_formula=self._open_formula,
         )
         self.edit_actions, self.data_actions = self._actions.edit_menu, self._actions.data_menu
+        self.row_actions = self._actions.row_menu
         self._lay_out()
 
         self._editor.message_raised.connect(self._show_notice)

@@ -278,6 +278,8 @@ class MainWindow(QMainWindow):
         self.panes.follow_forecast(charted and not self.sampling.count)
 
     def _add_menus(self) -> None:
+        hold_out = hold_out_action(self, self.document, self.selection)
+        self.table.row_actions.append(hold_out)
         contents: dict[str, list[MenuItem]] = {
             _("&File"): menus.file_items(
                 self, self.opening, self.source, self.second_file, self.saving, self.exporting
@@ -285,7 +287,7 @@ class MainWindow(QMainWindow):
             _("&Edit"): menus.edit_items(self, self.document.history, self.table),
             _("&Data"): [
                 *self.table.data_actions,
-                hold_out_action(self, self.document, self.selection),
+                hold_out,
                 self.source.reshaping.action,
                 self.source.reshaping.total,
             ],

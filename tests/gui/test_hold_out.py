@@ -69,3 +69,11 @@ def test_the_learning_curve_closes_as_rows_are_added(qtbot, bench):
     qtbot.waitUntil(lambda: bool(page.plot.curves))
     training, validated = (curve.getData()[1] for curve in page.plot.curves)
     assert validated[0] - training[0] > 1 > 0.1 > validated[-1] - training[-1] > 0
+
+
+def test_a_rows_own_menu_offers_to_hold_it_out(user, qapp):
+    header = user.grid.verticalHeader()
+    header.customContextMenuRequested.emit(header.rect().topLeft())
+    offered = [action.objectName() for action in qapp.activePopupWidget().actions()]
+    qapp.activePopupWidget().close()
+    assert "hold_out" in offered
