@@ -148,8 +148,8 @@ class Gestures:
         yield partial(press, self.random.choice(["Return", "Esc"]))
 
     def command(self):
-        window = front_window()
-        actions = [action for owner in window.findChildren(W.QWidget) if usable(owner) for action in commands(owner)]
+        owners = [window := front_window(), *window.findChildren(W.QWidget)]  # In full screen the window has the menus.
+        actions = [action for owner in owners if usable(owner) for action in commands(owner)]
         action = self.seldom_used(list(filter(isValid, dict.fromkeys(actions))), lambda each: each.text())
         self.log(action.text())
         yield action.trigger
