@@ -158,7 +158,7 @@ class Analysis:
         """The terms and offsets of the few forecasts that are shown anew at each step of descent."""
         block = self.design.block(self.forecasts.rows[:3])
         if self.series:  # The errors' forecast and the shrinking are held at those of the exact fit.
-            return self.design.matrix(block), self.series.beside(self.fit.free, self.forecasts.rows[:3])
+            return self.design.matrix(block), self.series.remainder(self.fit.free, self.forecasts.rows[:3])
         return self.design.matrix(block), self.design.encoding.offset(block.inputs)
 
     @cached_property

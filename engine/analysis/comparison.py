@@ -115,7 +115,7 @@ def compare(table: Table, models: Sequence[tuple[str, ModelSpec]], folds: int = 
                 entry = _entry(name, analysis, folds, time_order, by_log_loss)
             except Refusal as refusal:
                 entry = Entry(name, spec, remark=str(refusal))
-        entries.append(replace(_beside(first, entry, counts), spec=asked[index][1]))
+        entries.append(replace(_comparable_with(first, entry, counts), spec=asked[index][1]))
     return Comparison(
         entries, int(shared.sum()), folds and min(folds, int(shared.sum())), time_order.name if time_order else None
     )
@@ -168,8 +168,8 @@ def _entry(name: str, analysis: Analysis, folds: int, time_order: TimeOrder | No
     return entry
 
 
-def _beside(first: ModelSpec, entry: Entry, comparable: bool) -> Entry:
-    """Without the figures that mean something else than the first model's: a chance is no density, nor log y, y."""
+def _comparable_with(first: ModelSpec, entry: Entry, comparable: bool) -> Entry:
+    """Without the figures that cannot be compared with the first model's, of another family or scale."""
     if not comparable:
         other = _("Not comparable: it has another target or other weights.")
         return replace(entry, remark=other) if entry.rmse >= 0 else entry
@@ -193,7 +193,7 @@ def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> li
 
 def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
     spec, table = analysis.spec, analysis.table
-    alone = [(table.column(column).name, spec.using([column])) for column in dict.fromkeys(spec.feature_columns)]
+    alone = [(table.column(column).name, spec.using([column])) for column in spec.feature_columns]
     if spec.time is not None:
         alone = [(_("time alone"), spec.using([])), *(alone if len(alone) > 1 else ())] if alone else []
         return [(_("all together"), spec), *alone]
@@ -276,7 +276,7 @@ def _validated(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> 
     if fit.count < 3 or (time_order and np.isnan(time_order.dates[design.rows]).any()):
         return nan, nan
     if analysis.series:
-        by_date = time_order and time_order.name == analysis.table.column(analysis.spec.time or 0).name
+        by_date = time_order and time_order.name == analysis.series.time.name
         return analysis.series.validated_rmse(Folds.of(design, time_order, folds)) if by_date else nan, nan
     if folds == LEAVE_ONE_OUT:
         if analysis.spec.family == "linear" and fit.penalty == "none":

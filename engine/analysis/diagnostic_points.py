@@ -65,7 +65,7 @@ def residual_scatters(analysis: Analysis) -> list[Scatter]:
     """Those that suit the family and are defined: a penalised or perfect fit has no standardised residuals."""
     scatters = [] if analysis.spec.family == "logistic" else _against_fitted(analysis)
     if analysis.series:
-        time, against_fitted = analysis.table.column(analysis.spec.time or 0), scatters[0]
+        time, against_fitted = analysis.series.time, scatters[0]
         names = _("Residuals against time"), time.name, against_fitted.y_name
         against_time = scatter_of(*names, time.values, against_fitted.y, "zero", analysis.design.used)
         scatters = [replace(against_time, dated=time.kind == "date"), against_fitted]

@@ -152,12 +152,12 @@ def _rows_back(analysis: Analysis, source: Basis) -> int:
 def _over_time(analysis: Analysis, features: str, cells: list[str], excel: _Excel) -> str:
     """All else in a forecast is one number for each date. Any other date gives an error, as a blank feature does."""
     series = analysis.series
-    assert series is not None and analysis.spec.time is not None
+    assert series is not None
     if not len(series.future):
         message = _("The formula of a model over time is for the periods to forecast. Ask for some first.")
         raise Refusal("no_formula", message)
-    dates = analysis.table.column(analysis.spec.time).values[series.future]
-    levels = series.beside(_spelt_terms(analysis), series.future)
+    dates = series.time.values[series.future]
+    levels = series.remainder(_spelt_terms(analysis), series.future)
     by_date = {
         excel.is_level(cells[0], 0, day): level
         for day, level in zip(dates.tolist(), levels, strict=True)

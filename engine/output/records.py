@@ -115,7 +115,7 @@ def _over_time(results: Results) -> Record:
     if not (series := results.analysis.series):
         return {"time": None, "backtest": None}
     spec, test = series.spec, series.backtest
-    time = {"column": series.table.column(spec.time or 0).name, "frequency": series.calendar.frequency}
+    time = {"column": series.time.name, "frequency": series.calendar.frequency}
     keys = "mae", "naive_mae", "coverage", "horizon"
     return {
         "time": time | {"step": series.calendar.step, "periods": len(series.future), "holidays": spec.holidays},

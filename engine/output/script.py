@@ -98,7 +98,7 @@ def _forecasts(analysis: Analysis, language: Language) -> Iterator[str]:
     yield _fill(language.assignment, name="X", value="data")
     text = _("Given, not worked out here: the errors' own forecast, and the shrinking of the trend and the seasons.")
     yield _comment(language, text)
-    yield _vector(language, "offset", series.beside(analysis.fit.free, rows).tolist())
+    yield _vector(language, "offset", series.remainder(analysis.fit.free, rows).tolist())
     eta = language.linear_predictor + " + offset"
     value = language.means["log"].format(eta) if analysis.spec.log_target else language.clip(eta, series.floor, inf)
     yield _fill(language.assignment, name="forecast", value=value)

@@ -63,12 +63,12 @@ class Band(Line):
 class TimeLines:
     def __init__(self, analysis: Analysis, checked: bool = True) -> None:
         """Unless `checked`, the back-test and the odd periods are left for later."""
-        assert analysis.series and analysis.spec.time is not None
+        assert analysis.series
         self.analysis, self._series, self.checked = analysis, analysis.series, checked
         series, table, observed = analysis.series, analysis.table, analysis.design.observed
         self.calendar: Calendar = series.calendar
         past, ahead, found = series.past, series.forecast_rows, series.forecast
-        time = table.column(analysis.spec.time)
+        time = series.time
         x, y = np.where(np.isnan(series.periods), np.nan, time.values), observed.copy()
         y[ahead] = found.value
         self._period = float(np.diff(self.calendar.values(np.array([0, 84])))[0]) / 84

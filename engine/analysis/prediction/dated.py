@@ -16,7 +16,7 @@ from engine.model.series.series import Series
 def dated_forecasts(series: Series, new: Table, inference: Inference | None) -> tuple[Forecasts, Floats, list[Mark]]:
     """With the rows' periods and marks. A lag reads the new rows or, where they have no value, the fitted table."""
     first, design, own = series.table, series.design, slice(len(series.table), None)
-    periods = series.calendar.numbers(new.column(series.spec.time or 0).values)
+    periods = series.calendar.numbers(new.column(series.time.id).values)
     every, readable = np.append(series.periods, periods), np.append(first.active, ~new.excluded)
     inputs, marks = [], [Mark("ragged_row", new.excluded)]
     for learnt in design.encoding.inputs:
@@ -31,6 +31,6 @@ def dated_forecasts(series: Series, new: Table, inference: Inference | None) -> 
         elif basis.levels:
             unseen = np.isnan(values[own]) & ~np.isnan(periods)
             marks.append(Mark("unseen_category", unseen, cells.name, basis.name, basis.levels))
-    marks.append(Mark("no_period", np.isnan(periods), first.column(series.spec.time or 0).name))
+    marks.append(Mark("no_period", np.isnan(periods), series.time.name))
     forecasts = series.forecast_at(periods, inputs, inference)
     return forecasts, periods, marks + extrapolation_marks(design, inputs, forecasts.rows, forecasts.extrapolated)

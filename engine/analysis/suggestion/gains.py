@@ -124,8 +124,7 @@ def _orthonormal(vectors: Floats, lengths: Floats | None = None) -> Floats:
 
 
 def _deviance(family: Family, block: Block, eta: Floats) -> float:
-    each = family.deviances(eta, block.target) if isinstance(family, Likelihood) else (block.target - eta) ** 2
-    return total(each, block.weights)
+    return total(family.deviances(eta, block.target), block.weights)
 
 
 def _refitted(family: Family, block: Block, eta: Floats, terms: Floats) -> Floats:

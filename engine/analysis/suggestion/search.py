@@ -50,7 +50,7 @@ def suggest(
     with standing_at(0.15):
         whole = search.on_all_rows()
     with standing_at(0.4):
-        searches = Searches.beside(whole)
+        searches = Searches.of(whole)
         search.choose_features(searches.folds)
         if keep:
             keep(search.suggestion(searches, shrink=False))
@@ -124,7 +124,7 @@ class _Search:
 
     def suggestion(self, searches: Searches, shrink: bool) -> Suggestion:
         sample, path = self.sample, searches.path(len(self.insisted))
-        unlogged = Searches.beside(self._start(False)) if searches.whole.log_target else searches
+        unlogged = Searches.of(self._start(False)) if searches.whole.log_target else searches
         if not self.insisted:
             path[0] = unlogged.path(0)[0]
         # Only the folds can show that the later steps merely tell clusters or periods apart.

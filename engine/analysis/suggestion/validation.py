@@ -63,7 +63,7 @@ class Searches:
     """Without each tested fold."""
 
     @classmethod
-    def beside(cls, whole: Stepwise) -> Searches:
+    def of(cls, whole: Stepwise) -> Searches:
         sample = whole.sample
         return cls(
             whole, [Stepwise(sample, fitted, whole.log_target, whole.columns) for _test, fitted in sample.splits]

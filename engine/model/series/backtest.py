@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.model.series.history import History, borne_terms
+from engine.model.series.history import History, estimable_terms
 from engine.model.series.regression import fit_series
 
 _STARTS = 4
@@ -65,8 +65,8 @@ def _earliest_start(history: History) -> int:
     count = len(history.periods)
 
     def seasons(rows: int) -> int:
-        borne = borne_terms(history.periods[:rows], history.cycle, history.year)
-        return borne.season + bool(borne.harmonics)
+        estimable = estimable_terms(history.periods[:rows], history.cycle, history.year)
+        return estimable.season + bool(estimable.harmonics)
 
     half = max((count + 1) // 2, len(history.terms("feature")) + _FEWEST_ROWS)
     seasonal = bisect_left(range(count), seasons(count), lo=min(half, count), key=seasons)

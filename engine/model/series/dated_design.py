@@ -1,4 +1,4 @@
-"""From a table and a model over time to its design, with the terms of time that the history can bear."""
+"""From a table and a model over time to its design, with the terms of time that the history is long enough for."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,12 +9,12 @@ from engine.arrays import Floats, Ints
 from engine.data.calendar.coverage import unfinished_rows
 from engine.data.calendar.periods import Calendar
 from engine.data.calendar.recognise import calendar_of
-from engine.data.parse.cells import doubt_of
+from engine.data.column import Column
 from engine.data.table import Table
-from engine.model.design import Design, build_design
+from engine.model.design import Design, build_design, refuse_doubts
 from engine.model.formula.writing import all_pairs
 from engine.model.series.future import counting_periods, not_given, with_future
-from engine.model.series.history import Borne, History, borne_terms
+from engine.model.series.history import Estimable, History, estimable_terms
 from engine.model.series.terms import Holidays, PeriodSeason, TimeFeature, Trend, YearlyCurve, role_of
 from engine.model.spec import Feature, ModelSpec, SeasonName
 from engine.model.terms.basis import Basis, blanks
@@ -38,9 +38,19 @@ class DatedDesign:
     """The fitted rows, by date."""
     future: Ints
     """The rows to forecast, by date, whether or not their features are filled in."""
-    borne: Borne
+    estimable: Estimable
     unfinished: Ints
     """The row of a last period that is not over, if there is one. It is excluded in `table`."""
+
+    @property
+    def time(self) -> Column:
+        assert self.spec.time is not None
+        return self.table.column(self.spec.time)
+
+    @property
+    def target(self) -> Column:
+        assert self.spec.target is not None
+        return self.table.column(self.spec.target)
 
     def label(self, row: int) -> str:
         """Of a row of the table that has a period."""
@@ -66,6 +76,7 @@ def dated_design(table: Table, spec: ModelSpec) -> DatedDesign:
     asked, calendar = spec, _calendar(table, spec)
     assert spec.time is not None and spec.target is not None
     table, periods, future = with_future(table, spec, calendar)
+    time, target = table.column(spec.time), table.column(spec.target)
     spec = replace(spec, log_target=spec.log_target and not spec.auto_log, interactions=False).with_parts(
         [*(part for part in spec.parts if part != Feature(spec.time)), *(all_pairs(spec) if spec.interactions else ())]
     )
@@ -73,25 +84,25 @@ def dated_design(table: Table, spec: ModelSpec) -> DatedDesign:
     def read_by_period(model: ModelSpec) -> list[Basis]:
         return [counting_periods(basis, periods, table.active) for basis in inputs_for(table, model)]
 
-    used = table.active & table.column(spec.target or 0).present & ~np.isnan(periods)
+    used = table.active & target.present & ~np.isnan(periods)
     for basis in read_by_period(spec):
         used &= basis.usable(table.column(basis.column))
-    borne = borne_terms(np.sort(periods[used]).astype(np.int64), calendar.season, calendar.per_year)
-    own = list(_time_bases(table, spec, calendar, borne))
+    estimable = estimable_terms(np.sort(periods[used]).astype(np.int64), calendar.season, calendar.per_year)
+    own = list(_time_bases(time, spec, calendar, estimable))
     others = [basis for basis in read_by_period(spec) if basis.features[0] not in [each.features[0] for each in own]]
     own = [_shared_with(basis, read_by_period(spec)) for basis in own]
     # The trend is an input even where it has no term, so that a row needs a date.
-    laid_out = [basis.features[0] for basis in own if borne.trend or not isinstance(basis, Trend)]
+    laid_out = [basis.features[0] for basis in own if estimable.trend or not isinstance(basis, Trend)]
     design = build_design(table, spec.with_parts([*laid_out, *spec.parts]), own + others)
 
     to_predict = np.zeros(len(table), bool)
     to_predict[future] = design.to_predict[future]
     for basis in design.encoding.inputs:
         to_predict &= ~not_given(basis, table.column(basis.column))
-    left_out = design.left_out & ~blanks(table.column(spec.target or 0))
+    left_out = design.left_out & ~blanks(target)
     past = design.rows[np.argsort(periods[design.rows])]
     design = replace(design, to_predict=to_predict, left_out=left_out)
-    return DatedDesign(table, asked, design, calendar, periods, past, future, borne, unfinished)
+    return DatedDesign(table, asked, design, calendar, periods, past, future, estimable, unfinished)
 
 
 def _unfinished(table: Table, spec: ModelSpec) -> Ints:
@@ -106,18 +117,17 @@ def _shared_with(own: Basis, others: list[Basis]) -> Basis:
     return next((replace(own, features=each.features) for each in others if each.features[0] in own.features), own)
 
 
-def _time_bases(table: Table, spec: ModelSpec, calendar: Calendar, borne: Borne) -> Iterator[Basis]:
-    time = table.column(spec.time or 0)
+def _time_bases(time: Column, spec: ModelSpec, calendar: Calendar, estimable: Estimable) -> Iterator[Basis]:
 
     def of(function: str) -> tuple[Feature]:
         return (TimeFeature(time.id, function=function),)
 
     yield Trend(time.id, time.name, "number", of("trend"), calendar=calendar)
-    if borne.season:
+    if estimable.season:
         season = Feature(time.id, season=_SEASONS[calendar.frequency])
         yield PeriodSeason(time.id, time.name, "number", (season,), calendar=calendar)
-    if borne.harmonics:
-        yield YearlyCurve(time.id, time.name, "number", of("yearly"), calendar=calendar, harmonics=borne.harmonics)
+    if estimable.harmonics:
+        yield YearlyCurve(time.id, time.name, "number", of("yearly"), calendar=calendar, harmonics=estimable.harmonics)
     if spec.holidays is not None:
         yield Holidays(time.id, time.name, "number", of("holidays"), calendar=calendar, country=spec.holidays)
 
@@ -127,9 +137,7 @@ def _calendar(table: Table, spec: ModelSpec) -> Calendar:
         raise Refusal("no_target", _("Choose the column to predict."))
     assert spec.time is not None
     time, target = table.column(spec.time), table.column(spec.target)
-    for column in (time, target):
-        if doubt := doubt_of(column):
-            raise Refusal(doubt.code, doubt.message, doubt.columns, doubt.remedies)
+    refuse_doubts(time, target)
     ordinary = Remedy(_("Use “{name}” as a plain feature").format(name=time.name), spec.without_time().adding(time.id))
     if target.kind != "number" or target is time:
         message = _("A forecast over time needs a target of numbers, other than the time. “{name}” is none.")

@@ -1,4 +1,4 @@
-"""A series as plain arrays, and the terms that its length can bear."""
+"""A series as plain arrays, and the terms that it is long enough for."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -12,7 +12,7 @@ Role = Literal["level", "trend", "season", "yearly", "feature"]
 
 
 @dataclass(frozen=True)
-class Borne:
+class Estimable:
     """The terms of time that a history is long enough for."""
 
     trend: bool
@@ -21,7 +21,7 @@ class Borne:
     """The yearly curve's pairs of a sine and a cosine."""
 
 
-def borne_terms(periods: Ints, cycle: int, year: float) -> Borne:
+def estimable_terms(periods: Ints, cycle: int, year: float) -> Estimable:
     """For the ascending periods with a known target; `cycle` and `year` are those of `History`."""
     count = len(periods)
     span = int(periods[-1] - periods[0]) + 1 if count else 0
@@ -32,7 +32,7 @@ def borne_terms(periods: Ints, cycle: int, year: float) -> Borne:
     if year > 12 and span >= 0.99 * year:
         harmonics = min(10 if span >= 1.95 * year else 3, count // 10)
     # Within one cycle, a trend cannot be told from the seasons.
-    return Borne(count >= cycle + 4, season, harmonics)
+    return Estimable(count >= cycle + 4, season, harmonics)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +58,8 @@ class History:
     def before(self, row: int) -> Self:
         """The first rows, with zeros for the terms that they are too few for."""
         periods, matrix = self.periods[:row], self.matrix[:, :row].copy()
-        borne = borne_terms(periods, self.cycle, self.year)
-        matrix[self.terms("trend")] *= borne.trend
-        matrix[self.terms("season")] *= borne.season
-        matrix[self.terms("yearly")[2 * borne.harmonics :]] = 0
+        estimable = estimable_terms(periods, self.cycle, self.year)
+        matrix[self.terms("trend")] *= estimable.trend
+        matrix[self.terms("season")] *= estimable.season
+        matrix[self.terms("yearly")[2 * estimable.harmonics :]] = 0
         return replace(self, periods=periods, matrix=matrix, target=self.target[:row])

@@ -22,7 +22,7 @@ _MOST_NAMED = 4
 
 def series_problems(series: DatedDesign) -> Iterator[Problem]:
     yield from filter(None, [future_values(series), _short_history(series), _gaps(series)])
-    time = series.table.column(series.spec.time or 0)
+    time = series.time
     for row in series.unfinished.tolist():
         message = _(
             "The row of {date} is left out as unfinished: the other rows are dated at the ends of their periods."
@@ -62,12 +62,12 @@ def future_values(series: DatedDesign) -> Problem | None:
 
 
 def _short_history(series: DatedDesign) -> Problem | None:
-    calendar, borne = series.calendar, series.borne
+    calendar, estimable = series.calendar, series.estimable
     lacking = {
-        _("a trend"): not borne.trend,
+        _("a trend"): not estimable.trend,
         _("the days of the week") if calendar.frequency == "day" else _("the seasons"): calendar.season > 1
-        and not borne.season,
-        _("a yearly curve"): calendar.frequency in ("day", "week") and not borne.harmonics,
+        and not estimable.season,
+        _("a yearly curve"): calendar.frequency in ("day", "week") and not estimable.harmonics,
     }
     if not (names := [name for name, lacks in lacking.items() if lacks]):
         return None
@@ -77,7 +77,7 @@ def _short_history(series: DatedDesign) -> Problem | None:
 
 def _gaps(series: DatedDesign) -> Problem | None:
     """Rows that have a date and no target, before the last that has."""
-    target = series.table.column(series.spec.target or 0)
+    target = series.target
     rows = np.flatnonzero(series.table.active & blanks(target) & (series.periods < series.periods[series.past[-1]]))
     if not len(rows):
         return None

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.model.distributions import t_quantile
 from engine.model.series.choice import choose, independent_terms
-from engine.model.series.history import History, Role
+from engine.model.series.history import History
 from engine.model.series.process import Filter, Process
 from engine.model.series.trend import Continuation, continuation
 
@@ -25,7 +25,7 @@ _TOTAL_REACH = 4000
 
 @dataclass(frozen=True, eq=False)
 class SeriesForecast:
-    """In the target's own units, but for `scaled` and its parts."""
+    """In the target's own units, but for the last three."""
 
     value: Floats
     low: Floats
@@ -33,11 +33,7 @@ class SeriesForecast:
     mean_low: Floats
     mean_high: Floats
     scaled: Floats
-    """The value on the fitted scale: `Regression.carried` times the terms, plus `drift`."""
-    drift: Floats
-    """The errors' own forecast: how far the level and the season have moved from the terms."""
-    parts: dict[Role, Floats]
-    """These add up to `scaled`. The level holds the drift, and the trend counts from the last known period."""
+    """The value on the fitted scale: `Regression.carried` times the terms, plus the errors' own forecast."""
     variance: Floats
     """Of the error in `scaled`."""
     shared: Floats
@@ -185,8 +181,7 @@ class Regression:
         variance = self.residual_se**2 * variance + (shared**2).sum(axis=0)
         row, mean = quantile * np.sqrt([variance, (variance - self.residual_se**2 * (1 - process.walk)).clip(0)])
         low, high, mean_low, mean_high = self.unscaled(scaled + np.array([-row, row, -mean, mean]))
-        value, parts = self.unscaled(scaled), self._parts(matrix, scaled)
-        return SeriesForecast(value, low, high, mean_low, mean_high, scaled, expected[-1], parts, variance, shared)
+        return SeriesForecast(self.unscaled(scaled), low, high, mean_low, mean_high, scaled, variance, shared)
 
     def total_limits(self, periods: Ints, matrix: Floats, confidence: float = 0.95) -> tuple[float, float]:
         """Of the sum over these distinct periods to come. NaN if they lie very far ahead."""
@@ -205,20 +200,6 @@ class Regression:
         centre = np.log(total) + (weights @ found.variance - variance) / 2 if self.logarithm else total
         low, high = self.unscaled(centre + np.array([-spread, spread])).tolist()
         return min(low, total), high
-
-    def _parts(self, matrix: Floats, scaled: Floats) -> dict[Role, Floats]:
-        """Seasons count from their mean, the trend from the last known period, and features from zero."""
-        history, parts = self.history, dict[Role, Floats]()
-        origins: dict[Role, Floats] = {
-            "trend": history.matrix[:, -1],
-            "season": history.matrix.mean(axis=1),
-            "yearly": np.zeros(len(matrix)),
-            "feature": np.zeros(len(matrix)),
-        }
-        for role, origin in origins.items():
-            terms = history.terms(role)
-            parts[role] = self.carried[terms] @ (matrix[terms] - origin[terms, None])
-        return {"level": scaled - sum(parts.values()), **parts}
 
 
 def fit_series(history: History, logarithm: bool | None = None) -> Regression:

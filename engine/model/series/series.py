@@ -41,7 +41,7 @@ class Series(DatedDesign):
         check_range(dated.design, history.matrix, history.target)
         regression = fit_series(history, _logarithm(spec))
         spec = replace(spec, log_target=regression.logarithm)
-        target = fitted_target(dated.table.column(spec.target or 0), spec, dated.design.used)
+        target = fitted_target(dated.target, spec, dated.design.used)
         return cls(
             **vars(replace(dated, spec=spec, design=replace(dated.design, target=target))), regression=regression
         )
@@ -83,17 +83,12 @@ class Series(DatedDesign):
 
     @cached_property
     def forecast(self) -> SeriesForecast:
-        """For `forecast_rows`, with its parts."""
+        """For `forecast_rows`."""
         rows = self.forecast_rows
         return self._forecast(self.periods[rows], self.design.matrix(self.design.block(rows)))
 
-    @cached_property
-    def past_forecast(self) -> SeriesForecast:
-        """The same for `past`, each from the periods before it."""
-        return self._forecast(self.periods[self.past], self.regression.history.matrix)
-
-    def beside(self, terms: Ints, rows: Ints) -> Floats:
-        """On the fitted scale, what these future rows' forecasts hold beside these terms times their estimates."""
+    def remainder(self, terms: Ints, rows: Ints) -> Floats:
+        """On the fitted scale, these future rows' forecasts less these terms times their estimates."""
         matrix = self.design.matrix(self.design.block(rows))
         matrix[terms] = np.nan_to_num(matrix[terms])
         return self._forecast(self.periods[rows], matrix).scaled - self.fit.coefficients[terms] @ matrix[terms]

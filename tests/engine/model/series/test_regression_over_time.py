@@ -9,7 +9,7 @@ from scipy import stats
 
 from engine.model.series.backtest import backtest
 from engine.model.series.choice import choose, independent_terms
-from engine.model.series.history import Borne, History, borne_terms
+from engine.model.series.history import Estimable, History, estimable_terms
 from engine.model.series.process import Process
 from engine.model.series.regression import Regression, fit_series
 from engine.python.interface import fit
@@ -99,8 +99,6 @@ def test_it_equals_dense_generalised_least_squares(cycle, year, process):
     assert found.value == approx(ahead @ carried + gains @ (y - x @ carried), abs=1e-2)
     assert found.high - found.value == approx(reach, rel=1e-3)
     assert (found.low < found.mean_low).all() and (found.mean_high < found.high).all()
-    assert found.parts["feature"] == approx(b[-1] * ahead[:, -1], rel=1e-4)
-    assert found.parts["trend"] == approx(b[1] * share * steps, rel=1e-4)
 
 
 def test_the_process_is_the_mean_by_dense_restricted_likelihood():
@@ -172,19 +170,19 @@ def test_a_term_that_earlier_ones_explain_is_left_out():
 
 
 @pytest.mark.parametrize(
-    ("count", "cycle", "year", "borne"),
+    ("count", "cycle", "year", "estimable"),
     [
-        (12, 12, 12, Borne(False, False, 0)),
-        (14, 12, 12, Borne(False, True, 0)),
-        (16, 12, 12, Borne(True, True, 0)),
-        (5, 1, 1, Borne(True, False, 0)),
-        (200, 7, 365.25, Borne(True, True, 0)),
-        (365, 7, 365.25, Borne(True, True, 3)),
-        (104, 1, 52.18, Borne(True, False, 10)),
+        (12, 12, 12, Estimable(False, False, 0)),
+        (14, 12, 12, Estimable(False, True, 0)),
+        (16, 12, 12, Estimable(True, True, 0)),
+        (5, 1, 1, Estimable(True, False, 0)),
+        (200, 7, 365.25, Estimable(True, True, 0)),
+        (365, 7, 365.25, Estimable(True, True, 3)),
+        (104, 1, 52.18, Estimable(True, False, 10)),
     ],
 )
-def test_a_short_history_bears_fewer_terms(count, cycle, year, borne):
-    assert borne_terms(np.arange(count), cycle, year) == borne
+def test_a_short_history_has_fewer_terms(count, cycle, year, estimable):
+    assert estimable_terms(np.arange(count), cycle, year) == estimable
 
 
 def test_fourteen_months_have_seasons_unless_one_is_missing():
