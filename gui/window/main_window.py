@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
 from engine.data.table import Table
 from engine.lessons.attempt import Attempt
+from engine.lessons.facts import Switch
 from engine.project.project import Project
 from engine.text.translation import _
 from engine.worker import JobLane
@@ -129,9 +130,8 @@ class MainWindow(QMainWindow):
         self.document.replaced.connect(lambda: restore(self._remembered, self.document.origin.view))
         self._recall_layout()
         self._add_menus()
-        self.lesson.use_switches(
-            {"cost_plot": self.panes.cost_switch, "draw": self.scene.draw.switch, "hide_answer": self.hide_answer}
-        )
+        drawing: dict[Switch, QAction] = {"draw": self.scene.draw.switch} if self.scene.view else {}
+        self.lesson.use_switches({"cost_plot": self.panes.cost_switch, **drawing, "hide_answer": self.hide_answer})
         self._show_title()
 
     def view_state(self) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import os
 import warnings
 from dataclasses import replace
 from fractions import Fraction
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -90,9 +89,6 @@ def from_python(x, y):
         (threaded,), _answers = best_of(ours)
     yield faster(f"{work}, BLAS's threads on", "the faster of scikit-learn and `lstsq`", beside_peers, min(theirs), 6)
     yield within(f"{work}, BLAS's threads on", "the same on one thread", threaded, best_of(ours)[0][0], 1.2)
-    if not find_spec("polars_ds"):
-        yield Row(work, "polars-ds", "skipped: it is not installed")
-        return
     from polars_ds import lin_reg_report
 
     report = lin_reg_report(*frame.columns[:-1], target="y", add_bias=True)
