@@ -195,23 +195,23 @@ class Views(QStackedWidget):
 
                 return PairsPage(session, self._selection)
             case "comparison":
-                from gui.pages.comparison import ComparisonPage
+                from gui.pages.compare.comparison import ComparisonPage
 
                 return ComparisonPage(session)
             case "suggested":
-                from gui.pages.suggested import SuggestedPage
+                from gui.pages.compare.suggested import SuggestedPage
 
                 return SuggestedPage(self._suggestions)
             case "paper":
-                from gui.pages.paper import PaperPage
+                from gui.pages.compare.paper import PaperPage
 
                 return PaperPage(session)
             case "penalty":
-                from gui.pages.penalty import PenaltyPage
+                from gui.pages.compare.penalty import PenaltyPage
 
                 return PenaltyPage(session)
             case "learning_curve":
-                from gui.pages.validation.learning_curve import LearningCurvePage
+                from gui.pages.compare.learning_curve import LearningCurvePage
 
                 return LearningCurvePage(session)
             case "landscape":

@@ -23,8 +23,8 @@ from gui import preferences
 from gui.state.session import Session
 
 _TICK_MILLISECONDS, _QUIET_TICKS = 100, 3
-_STEPS_ONE_BY_ONE = 60
-"""A second. Slower than this, descent waits for the clock and not for the processor."""
+_SLOW_STEPS_PER_SECOND = 60
+"""Slower than this, descent waits for the clock and not for the processor."""
 
 
 class Suggestions(QObject):
@@ -108,7 +108,7 @@ class Suggestions(QObject):
         search_due = automatic and not (self._searched or self._is_known())
         if not (lane.busy or gains_due or search_due):
             self._timer.stop()
-        elif self._has_work() or self._descent_hurries():
+        elif self._has_work() or self._descent_needs_processor():
             self._quiet.clear()
             self._quiet_ticks = 0
         else:
@@ -123,11 +123,11 @@ class Suggestions(QObject):
                 self._searched = True
                 lane.start(held(self._search()), self._show, self._refuse)
 
-    def _descent_hurries(self) -> bool:
+    def _descent_needs_processor(self) -> bool:
         snapshot = self.session.snapshot
         if not (snapshot.running and (run := snapshot.timeline.run)):
             return False
-        fast = steps_per_second(snapshot.speed, run.step) > _STEPS_ONE_BY_ONE
+        fast = steps_per_second(snapshot.speed, run.step) > _SLOW_STEPS_PER_SECOND
         return fast or not has_quick_steps(run.objective.exact)
 
     def _search(self) -> Callable[[], Offer]:

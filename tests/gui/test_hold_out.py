@@ -7,7 +7,7 @@ from pytest import approx
 
 from engine.data.table import Table
 from engine.project.archive import load_project, save_project
-from gui.pages.validation.learning_curve import LearningCurvePage
+from gui.pages.compare.learning_curve import LearningCurvePage
 from gui.panels.hold_out import HoldOutDialog
 from gui.plots.cost import CostPanel
 

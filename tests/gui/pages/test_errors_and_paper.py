@@ -5,7 +5,7 @@ import statsmodels.formula.api as smf
 from PySide6.QtGui import QGuiApplication
 from pytest import approx
 
-from gui.pages import paper
+from gui.pages.compare import paper
 
 
 @pytest.fixture

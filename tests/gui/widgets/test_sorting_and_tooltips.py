@@ -15,7 +15,7 @@ from engine.output.results import Results
 from engine.output.sections import parts_of
 from engine.text.glossary import Explained
 from engine.text.result_table import PValue, ResultTable, aligned
-from gui.pages.comparison import ComparisonPage
+from gui.pages.compare.comparison import ComparisonPage
 from gui.widgets.result_table import ResultTableView
 
 ROWS = [("x10", 2.0), ("★ x9", nan), ("a", -1.0), ("B", 2.0), ("c", 10.0)]

@@ -1,1 +1,0 @@
-"""Pages of errors on rows that a fit has not seen."""
