@@ -85,9 +85,7 @@ def in_both_languages(window: MainWindow, folder: Path, language: str) -> Iterat
     yield f"window_{language}"
     sales = pl.read_csv(SAMPLES / "made_up_shop.csv").drop("advertising").drop_nulls()
     open_table(window, sales, folder / "shop.csv", language)
-    window.panes.cost_switch.trigger()
     yield f"forecast_{language}"
-    window.panes.cost_switch.trigger()
     open_table(window, made_up_flats(), folder / "flats.csv", language)
     window.suggestions.ask()
     window.views.open("suggested")
