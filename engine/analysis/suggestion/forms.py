@@ -140,6 +140,7 @@ class Forms:
             terms = np.array([basis.multiplicands(part, scaled)[0] for part in basis.parts(own, True)])
             if (unread := np.isnan(scaled)).any():
                 terms[:, unread] = terms[:, ~unread].mean(axis=1, keepdims=True)
+                self._values[feature] = np.where(unread, scaled[~unread].mean(), scaled)  # For its splines.
             self._terms[feature] = standardised(terms)
         return self._terms[feature]
 

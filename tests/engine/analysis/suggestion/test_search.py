@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine import Table
+from engine import Table, read_table
 from engine.analysis.analysis import analyse
 from engine.analysis.suggestion.search import suggest
 from engine.model.default_model import choose_model
@@ -193,3 +193,13 @@ def test_a_long_tables_model_is_judged_though_it_has_a_barred_column():
     table = Table.from_columns({"a": a, "b": b, "y": a + b + noise})
     found = suggest(table, choose_model(table, "y").barring(table.named("b").id))
     assert (found.before.rmse, found.error.rmse) == pytest.approx((1, 2**0.5), rel=0.03)
+
+
+@pytest.mark.parametrize("cell", ["[", ""])
+def test_a_curve_is_found_in_a_column_with_an_unreadable_or_blank_cell(cell, tmp_path):
+    ages, noise = np.random.default_rng(0).uniform(0, 50, (2, 400))
+    rows = [f"{age:.2f},{(age - 30) ** 2 + error:.1f}" for age, error in zip(ages, noise, strict=True)]
+    (path := tmp_path / "ages.csv").write_text("\n".join(["age,y", *rows, f"{cell},200"]))
+    table = read_table(path)
+    [age] = suggest(table, choose_model(table, "y")).spec.features
+    assert age.spline
