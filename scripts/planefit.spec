@@ -1,5 +1,5 @@
 # The PyInstaller recipe for a folder that runs without Python. Planefit must be installed beside PyInstaller, because
-# the About box reads the installed packages' records. scripts/bundle does all of this.
+# the About box reads the installed packages' records. scripts/bundle and scripts/windows/build.py do this.
 
 import sys
 import sysconfig
@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 
+from PIL import Image
 from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
@@ -15,14 +16,7 @@ ROOT = Path(SPECPATH).parent
 RESOURCES = ROOT / "resources"
 LANGUAGES = [folder.name for folder in (RESOURCES / "locale").iterdir() if folder.is_dir()]
 
-# What the libraries can use, but never do for Planefit. pyqtgraph's optional filters alone would bring most of SciPy.
-UNUSED_MODULES = [
-    *("_hashlib", "_ssl", "curses", "readline", "setuptools", "sqlite3", "tkinter"),
-    *("PIL._avif", "PIL._imagingcms", "PIL._imagingft", "PIL._imagingtk", "PIL._webp", "PIL.ImageQt"),
-    *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools"),
-    *("scipy.fft", "scipy.integrate", "scipy.interpolate", "scipy.ndimage", "scipy.optimize", "scipy.signal"),
-    *("scipy.sparse", "scipy.spatial", "scipy.stats"),
-]
+UNUSED_MODULES = (ROOT / "scripts" / "unused_modules.txt").read_text("utf-8").partition("\n")[2].split()
 if find_spec("_polars_runtime_compat"):  # polars then never loads its build for AVX2.
     UNUSED_MODULES.append("_polars_runtime_32")
 UNUSED_FILES = [
@@ -52,19 +46,16 @@ def resources():
 
 def licences():
     """Those that no package's record holds: Python's, and the two that make up Qt's."""
-    python = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt")
-    qt = [Path("/usr/share/common-licenses", name) for name in ("LGPL-3", "GPL-3")]
-    if not all(path.exists() for path in qt):
-        print("Before passing the folder on, put the texts of the LGPL 3 and the GPL 3 in _internal/licences/Qt.")
-        qt = []
-    return [(python, "licences/Python"), *((path, "licences/Qt") for path in qt)]
+    folder = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"))
+    python = min(folder.glob("LICENSE*.txt"))  # conda calls it LICENSE_PYTHON.txt.
+    return [(python, "licences/Python"), (ROOT / "scripts" / "licences", "licences/Qt")]
 
 
 def icon():
-    """PyInstaller cannot read SVG. Linux executables have no icon."""
-    reader, path = QImageReader(str(RESOURCES / "icon.svg")), str(Path(workpath, "icon.png"))
+    """PyInstaller cannot read SVG. Linux executables have no icon. The Windows installer takes this file too."""
+    reader, path = QImageReader(str(RESOURCES / "icon.svg")), str(Path(workpath, "icon.ico"))
     reader.setScaledSize(QSize(256, 256))
-    reader.read().save(path)
+    Image.fromqimage(reader.read()).save(path)
     return None if sys.platform == "linux" else path
 
 
