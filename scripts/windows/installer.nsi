@@ -61,7 +61,7 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
     "現在のユーザーにだけインストールします。管理者の権限は必要ありません。"
 !insertmacro Text InstallButton "&Install" "インストール"
 !insertmacro Text Installed "Planefit is in the Start menu. To open a .planefit file, double-click it." \
-    "Planefit はスタートメニューから起動できます。.planefit ファイルは、ダブルクリックで開けます。"
+    "スタートメニューから起動できます。$\n$\n保存したプロジェクトは、ダブルクリックで開けます。"
 !insertmacro Text FilesStay "Planefit will be removed. Your data, projects and settings stay." \
     "Planefit を削除します。データ、プロジェクト、設定は残ります。"
 !insertmacro Text FileTypeName "Planefit project" "Planefit プロジェクト"
