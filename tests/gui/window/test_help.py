@@ -53,7 +53,7 @@ def test_in_japanese_f1_opens_the_japanese_page_and_then_the_views(start, qtbot,
 
 
 def test_no_two_commands_share_a_key(user):
-    commands = user.window.findChildren(QAction)
+    commands = [each for each in user.window.findChildren(QAction) if each.isVisible()]  # A hidden one has no key.
     anywhere = [each for each in commands if each.shortcutContext() == Qt.ShortcutContext.WindowShortcut]
     keys = [key for each in anywhere for key in {key.toString() for key in each.shortcuts()} if key]
     assert {key for key in keys if keys.count(key) > 1} == set()
