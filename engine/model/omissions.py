@@ -154,7 +154,8 @@ def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
         return
     marks = [term for term in dependent if all(_marks_blanks(encoding, each) for each in (term, *dependencies[term]))]
     if marks:
-        message = _("The marks of other columns' blanks already cover {names}.").format(names=names(marks))
+        message = _("Some columns are blank in the same rows as others, so these terms are not needed: {names}.")
+        message = message.format(names=names(marks))
         yield Problem("same_blanks", message, encoding.columns_of(marks), "note")
     for term in (term for term in dependent if term not in marks):
         others = dependencies[term]

@@ -14,6 +14,10 @@ from engine.problems import Refusal
 from engine.text.format import figure, in_sequence, listing, percentage, quoted
 from engine.text.translation import _, ngettext
 
+_FEWEST_FOR_THIRDS = 24
+_UNEVEN = 0.4
+"""The share by which one third's mean error must exceed another's."""
+
 
 def leading_features(analysis: Analysis) -> list[int]:
     """The features' columns, those that matter most first."""
@@ -88,6 +92,33 @@ def fit_meaning(analysis: Analysis) -> str:
     if analysis.spec.log_target:
         return _("R² is the share of the variation in the target's logarithm that the model accounts for.")
     return _("R² is the share of the target's variation that the model accounts for: 0 for none, 1 for all.")
+
+
+def uneven_limits(analysis: Analysis) -> Iterator[str]:
+    """A plain target's limits are about equally wide for all forecasts, though its errors may not be."""
+    design, spec = analysis.design, analysis.spec
+    if analysis.series or spec.family != "linear" or spec.log_target or len(design.rows) < _FEWEST_FOR_THIRDS:
+        return
+    fitted, weights = analysis.fitted[design.rows], design.weights_at(design.rows)
+    errors = np.abs(analysis.residuals[design.rows]) * (1 if weights is None else np.sqrt(weights / weights.max()))
+    if not (np.ptp(fitted) > 0 and analysis.fit.r_squared < 1 - 1e-12 and errors.max() > 0):
+        return
+    errors /= errors.max()
+    first, second = np.quantile(fitted, [1 / 3, 2 / 3])
+    small, large = errors[fitted <= first], errors[fitted >= second]
+    gap, chance = large.mean() - small.mean(), np.sqrt(small.var() / len(small) + large.var() / len(large))
+    if abs(gap) <= max(3 * chance, _UNEVEN * min(small.mean(), large.mean())):
+        return
+    if gap > 0:
+        yield _(
+            "The errors grow with the forecast, so the prediction limits are too wide for small forecasts "
+            "and too narrow for large ones."
+        )
+    else:
+        yield _(
+            "The errors shrink as the forecast grows, so the prediction limits are too narrow for small forecasts "
+            "and too wide for large ones."
+        )
 
 
 def rows_set_aside(analysis: Analysis, threshold: float) -> Iterator[str]:

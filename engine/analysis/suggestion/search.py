@@ -11,6 +11,7 @@ from engine.analysis.analysis import analyse
 from engine.analysis.suggestion.candidates import candidates
 from engine.analysis.suggestion.forms import Forms, Part, slot_of
 from engine.analysis.suggestion.given_model import error_of
+from engine.analysis.suggestion.logarithm import logarithm_wins
 from engine.analysis.suggestion.pool import Pool
 from engine.analysis.suggestion.result import HeldOut, Step, Suggestion
 from engine.analysis.suggestion.screening import promising_columns, promising_products
@@ -29,8 +30,8 @@ _CLOSE = 0.1
 """A close fit leaves at most this share of the variance."""
 _PENALTY_PAYS, _PENALTY_PAYS_YES_OR_NO = 0.93, 0.97
 """The share of the loss that a penalised model must get below, as it is harder to read and has no tests."""
-_ROWS_A_TERM = 50
-"""With more, no penalty pays."""
+_ROWS_A_TERM, _ROWS_A_TERM_OF_MANY, _MANY_ROWS = 50, 5, 1000
+"""With more for each term, no penalty pays."""
 _STRONG = 25
 """A fall in the score that chance does not give."""
 _AGAINST_SEPARATION = 1e-4
@@ -85,10 +86,10 @@ class _Search:
         return Stepwise(self.sample, range(len(self.sample.slices)), log_target, len(self.columns))
 
     def on_all_rows(self) -> Stepwise:
-        """With its features chosen: for the target or its logarithm, whichever does better in the target's units."""
+        """With its features chosen: for the target or its logarithm, whichever forecasts better."""
         searches = [self._start(log) for log in ([False, True] if self.sample.may_take_logarithm else [False])]
         self.choose_features(searches)
-        return min(searches, key=attrgetter("score"))
+        return searches[-1] if len(searches) > 1 and logarithm_wins(*searches) else searches[0]
 
     def choose_features(self, searches: Sequence[Stepwise]) -> None:
         every = self._forms_of(self.columns)
@@ -138,9 +139,10 @@ class _Search:
             shrunk = min(filter(None, rivals), key=attrgetter("left_out_loss"), default=None)
             if shrunk and shrunk.loss < path[-1].loss and searches.share_left(shrunk, path[-1]) < pays:
                 path = [path[0], *(each for each in path[1:] if len(each.parts) < len(shrunk.parts)), shrunk]
-        # Strong evidence from all the rows needs only that the tested ones agree.
+        # Strong evidence from all the rows needs only that the tested ones agree, but for a few wild ones.
         strong = sample.validation.kind == "random" and searches.whole.evidence > _STRONG
-        if path[-1].lead_over(path[0]) <= (0 if strong else 1.5):
+        agree = strong and path[-1].error.figure < path[0].error.figure
+        if not agree and path[-1].lead_over(path[0]) <= (0 if strong else 1.5):
             path = path[:1]
         close = bool(path[-1].loss < _CLOSE * sample.observed.var())
         steps = [Step(self._spec(each, close), each.error) for each in path]
@@ -150,7 +152,8 @@ class _Search:
         """For yes or no, it is those of the rarer outcome that count."""
         count, ones = len(self.sample.rows), self.sample.observed.sum()
         count = min(ones, count - ones) if self.plain.family == "logistic" else count
-        return bool(count < _ROWS_A_TERM * sum(len(self.forms.terms(feature)) for feature in self.simplest))
+        terms = sum(len(self.forms.terms(feature)) for feature in self.simplest)
+        return bool(count < terms * (_ROWS_A_TERM if count < _MANY_ROWS else _ROWS_A_TERM_OF_MANY))
 
     def _shrunk(self, searches: Searches, to_beat: float) -> Tried | None:
         """Ridge regression on every column: a number in the form that the search gave it, and all else as it is."""

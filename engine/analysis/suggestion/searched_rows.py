@@ -26,6 +26,7 @@ _MOST_CELLS = 4_000_000
 _FEWEST_SAMPLED = 2000
 _FEWEST_DATES = 10
 _ENOUGH_TESTED = 150
+_UNCAPPED = 0.98
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,20 +115,26 @@ class Sample:
         """Of forecasts for the `tested` rows.
 
         `left_out` has the same model's leave-one-out η for every row. It flatters a searched model, but shows how much
-        easier or harder the tested rows are than all.
+        easier or harder the tested rows are than all. The largest losses are capped for that comparison, as one wild
+        row among the few tested would decide it.
         """
-        means = self._mean_losses(eta, log_target, self.tested)
+        losses, weights = self._both_losses(eta, log_target, self.tested), self.weights[self.tested]
+        means = losses @ weights / weights.sum()
         if left_out is not None and self.validation.kind == "random":
-            everywhere = self._mean_losses(left_out, log_target, slice(None))
-            tested = self._mean_losses(left_out[self.tested], log_target, self.tested)
-            means = means * np.divide(everywhere, tested, out=np.ones(2), where=tested > 0)
+            everywhere = self._both_losses(left_out, log_target, slice(None))
+            pair = np.hstack([losses, everywhere[:, self.tested]])
+            rank = int(_UNCAPPED * pair.shape[1])
+            searched, tested = (np.minimum(pair, np.partition(pair, rank)[:, [rank]]).reshape(2, 2, -1) @ weights).T
+            means = (
+                np.divide(searched, tested, np.ones(2), where=tested > 0) * (everywhere @ self.weights) / len(self.rows)
+            )
         return HeldOut(float(means[0]) ** 0.5, float(means[1]) / 2 if self.spec.family == "logistic" else nan)
 
-    def _mean_losses(self, eta: Floats, log_target: bool, rows: slice) -> Floats:
-        """The squared error, and that of `losses`."""
+    def _both_losses(self, eta: Floats, log_target: bool, rows: slice) -> Floats:
+        """The squared errors, and `losses`."""
         losses = self.losses(eta, log_target, rows)
         squares = (self.likelihood.mean(eta) - self.observed[rows]) ** 2 if self.likelihood else losses
-        return np.asarray(np.array([squares, losses]) @ self.weights[rows] / self.weights[rows].sum())
+        return np.array([squares, losses])
 
     def lead(self, losses: Floats, rival: Floats) -> float:
         """By how many standard errors these losses of the `tested` rows are below the rival's."""

@@ -19,6 +19,8 @@ _MOST_PARTS = 30
 _MOST_PRODUCTS = 8
 _MOST_MISSES = 3
 """Of moves in a row that promised to lower the score and did not."""
+_COLUMNS_A_MISS = 10
+"""A wide table is allowed more, as a few far rows make false promises for many of its columns."""
 _TERM_CHARGE = 0.5
 """Beyond the 2 or so that leaving one out charges by itself."""
 _LEAST_GAIN = 0.0015
@@ -59,6 +61,7 @@ class Stepwise:
         for fold in folds:
             self.weights[sample.slices[fold]] = sample.weights[sample.slices[fold]]
         self.count, self._weight = int(np.count_nonzero(self.weights)), float(self.weights.sum())
+        self._most_misses = min(max(_MOST_MISSES, columns // _COLUMNS_A_MISS), 4 * _MOST_MISSES)
         self._yes_or_no = sample.spec.family == "logistic"
         self.target = np.log(sample.observed) if log_target else sample.observed
         mean = self.weights @ self.target / (self.weights @ np.exp(sample.offset))
@@ -77,12 +80,6 @@ class Stepwise:
         choice = log(max(columns, 2))
         self._charges = self._least_gain + 0.5 * choice, 1.5 * self._least_gain + 1.5 * choice + 1
         """For a feature, and for a product."""
-
-    @property
-    def score(self) -> float:
-        """In the target's own units, so that it can be compared with that of a search on the logarithm."""
-        loss = self.weights @ self.sample.losses(self.held_near(self.model.left_out), self.log_target, slice(None))
-        return self.count * log(loss + 1e-300) + self.model.charge
 
     @property
     def evidence(self) -> float:
@@ -142,7 +139,7 @@ class Stepwise:
                     chosen, misses = changed, 0
                     break
                 untried[part], misses = False, misses + 1
-                if misses == _MOST_MISSES:
+                if misses == self._most_misses:
                     return self.model is not start
             else:
                 break
@@ -231,7 +228,7 @@ class Stepwise:
         if not self._yes_or_no:
             falls = -self.count * np.log(np.maximum(1 - falls / squares, 1e-12))
         changes = self._costs[new] - self._costs[old] + 2 * growth - falls
-        for move in np.argsort(changes, kind="stable")[:_MOST_MISSES]:
+        for move in np.argsort(changes, kind="stable")[: self._most_misses]:
             if changes[move] < -1e-6:
                 yield places[move], old[move], new[move], terms[move, : widths[move]]
 

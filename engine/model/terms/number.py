@@ -219,10 +219,7 @@ class Number(Basis):
             elif self.kind == "date":
                 yield _("“{name}” counts in days from 1899-12-30, as in Excel.").format(name=self.name)
             if first.bounds and feature.margin:
-                low, high = (self._rounded(end, log=False) for end in first.bounds)
-                yield _("A value of “{name}” is held between {low} and {high}.").format(
-                    name=self.name, low=low, high=high
-                )
+                yield _("A value of “{name}” far beyond the fitted range is capped.").format(name=self.name)
             elif first.bounds:
                 yield _("A value of “{name}” beyond the fitted range is held at its end.").format(name=self.name)
         if self.mean is not None and self.had_blanks:

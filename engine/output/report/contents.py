@@ -17,6 +17,7 @@ from engine.output.headline import (
     fit_meaning,
     rows_set_aside,
     typical_error,
+    uneven_limits,
     what_is_predicted,
 )
 from engine.output.predictions import mean_limits_note, prediction_table
@@ -73,7 +74,7 @@ class Report:
         figures = [typical_error(analysis, threshold), held_out_in_brief(analysis, threshold)]
         yield Headline(" · ".join(filter(None, figures)), fit_in_brief(analysis), meaning)
         yield from map(Text, [held_out_meaning(), *unscored_note(analysis)] if analysis.held_out else [])
-        yield from map(Text, [*self._search[0], *rows_set_aside(analysis, threshold)])
+        yield from map(Text, [*self._search[0], *uneven_limits(analysis), *rows_set_aside(analysis, threshold)])
         yield from self._first_forecasts()
         yield from headed(_("What matters most"), self._drivers())
         yield from headed(_("Caveats"), self._first_caveats())

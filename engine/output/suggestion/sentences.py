@@ -38,6 +38,8 @@ def offer_line(offer: Offer, spec: ModelSpec | None, further: bool = False) -> s
             sentences.append(_("That is not clearly better."))
         if isfinite(now) and spec and spec.searched and not step:
             sentences.append(_("Your model came from a search, so its figure flatters it."))
+    if offer.asked.family == "logistic" and isfinite(found.error.figure):
+        sentences.insert(1, _("Smaller is better: 0 is perfect, and 0.69 is a coin's toss."))
     return in_sequence([_("The search was cancelled.")] * offer.stopped + sentences)
 
 
