@@ -30,8 +30,8 @@ def reshaped(table: Table, spec: ModelSpec, shape: Feature) -> ModelSpec:
     def changed(feature: Feature, new: Feature) -> Feature:
         if feature.column != new.column or feature.season or (feature.category and new.category):
             return feature
-        tame = feature.tame and not new.category
-        return replace(new, lag=feature.lag, tame=tame, margin=feature.margin if tame else 0)
+        clip = feature.clip and not new.category
+        return replace(new, lag=feature.lag, clip=clip, margin=feature.margin if clip else 0)
 
     if all(f.column != shape.column or f.season for part in spec.parts for f in factors_of(part)):
         return with_features(table, spec, [shape])

@@ -48,10 +48,10 @@ class Feature:
     """The powers run from this one to `degree`."""
     pool: int = 0
     """Levels with fewer fitted rows become one level, which a new row's unseen level or blank also takes."""
-    tame: bool = False
+    clip: bool = False
     """Whether a value beyond the fitted range counts as the nearer end of that range."""
     margin: int = 0
-    """With `tame`, that range is first widened at each end by so many times its width."""
+    """With `clip`, that range is first widened at each end by so many times its width."""
     season: SeasonName | None = None
     """The part of a date that is read in its place. That is always a category."""
 

@@ -31,7 +31,7 @@ def fan(picture: Picture, samples: Samples | None) -> tuple[Floats, int]:
     if samples is None or samples.encoding.keys != encoding.keys:
         return np.empty((0, 3)), 0
     curved = picture.kept != "difference" or any(
-        not source.levels and (each.degree > 1 or each.lowest > 1 or each.log or each.spline or each.tame)
+        not source.levels and (each.degree > 1 or each.lowest > 1 or each.log or each.spline or each.clip)
         for source in (encoding.inputs[index] for index in picture.sample.axis_of)
         for each in source.features
     )

@@ -85,7 +85,7 @@ class TermMenu(QMenu):
         def entry(text: str, ticked: bool, shape: Feature) -> _Entry:
             return _Entry(text, ticked, partial(reshaped, self._table, self._spec, shape), exclusive=True)
 
-        straight = any(replace(feature, lag=0, tame=False, margin=0) == plain for feature in features)
+        straight = any(replace(feature, lag=0, clip=False, margin=0) == plain for feature in features)
         self._fill(self, [entry(_("Straight"), straight, plain)])
         if with_logarithm:
             self._fill(self, [entry(_("Logarithm"), any(f.log for f in features), replace(plain, log=True))])

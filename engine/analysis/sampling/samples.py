@@ -177,7 +177,7 @@ def _check(generator: Generator, spec: ModelSpec) -> None:
     if (
         not describes(generator, spec)
         or (spec.family, spec.log_target) != (generator.family, False)
-        or any(each.log or each.spline or each.category or each.lag or each.tame for each in factors)
+        or any(each.log or each.spline or each.category or each.lag or each.clip for each in factors)
     ):
         message = _("To compare samples with the truth, predict y in its own family from powers and products of the x.")
         raise Refusal("no_truth", message)

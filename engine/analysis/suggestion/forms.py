@@ -171,7 +171,7 @@ class Forms:
             if not (plain or feature.log or column.kind == "date"):
                 stops = stops or len(straight) > 1 or np.abs(self.factor_terms(feature)).max() > _LONG_TAIL
             stops = stops and not self._scales_the_target(feature)
-            return replace(feature, tame=True, margin=int(column.id in cancelling or not stops))
+            return replace(feature, clip=True, margin=int(column.id in cancelling or not stops))
 
         clipped = {factor: held(factor) for factor in dict.fromkeys(factors)}
         return [Product(tuple(clipped[factor] for factor in factors_of(part))) for part in parts]

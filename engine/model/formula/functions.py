@@ -125,7 +125,7 @@ class Features:
             case "clip":
                 x, margin = arguments(call, "x", "margin")
                 widths = whole_number(margin, call, MOST_MARGIN) if margin else 0
-                return replace(self._number(x, call), tame=True, margin=widths)
+                return replace(self._number(x, call), clip=True, margin=widths)
             case "pow":
                 return self._power(call, arguments(call, "x", "", required=2))
             case "poly":
@@ -168,7 +168,7 @@ class Features:
             message = _("“{name}” holds text, but “{term}” needs numbers.")
             raise Refusal("bad_formula", message.format(name=column.name, term=within.source), (column.name,))
         if feature != Feature(
-            feature.column, log=feature.log, lag=feature.lag, tame=feature.tame, margin=feature.margin
+            feature.column, log=feature.log, lag=feature.lag, clip=feature.clip, margin=feature.margin
         ):
             raise no_term(within)
         return feature
@@ -176,7 +176,7 @@ class Features:
     def _category(self, call: Node) -> Feature:
         x, level, pool = arguments(call, "x", "ref reference", "pool")
         feature = self.read(x)
-        if feature.log or feature.spline or feature.tame or feature.degree > 1:
+        if feature.log or feature.spline or feature.clip or feature.degree > 1:
             raise no_term(call)
         if level and function_of(level) == "treatment":
             level = arguments(level, "reference", required=0)[0]

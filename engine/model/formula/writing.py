@@ -88,6 +88,6 @@ def _value(table: Table, feature: Feature) -> str:
     text = name if re.fullmatch(WORD, name) else "[" + name.replace("]", "]]") + "]"
     if feature.lag:
         text = f"lag({text}, {feature.lag})"
-    if feature.tame:
+    if feature.clip:
         text = f"clip({text}, {feature.margin})" if feature.margin else f"clip({text})"
     return f"log({text})" if feature.log else text

@@ -95,10 +95,10 @@ class Number(Basis):
     @property
     def _holds_zero(self) -> bool:
         """Whether a new value of 0 or less is clipped before every logarithm, and so has a forecast."""
-        return self._log and all(feature.tame for feature in self.features)
+        return self._log and all(feature.clip for feature in self.features)
 
     def learn(self, column: Column, used: Flags, intercept: bool) -> Self:
-        if not self.fill and all(f.degree == f.lowest == 1 and not (f.spline or f.tame) for f in self.features):
+        if not self.fill and all(f.degree == f.lowest == 1 and not (f.spline or f.clip) for f in self.features):
             return replace(self, groups=tuple((_Function(log=feature.log),) for feature in self.features))
         values, learnt = self.lagged(column.values, np.nan)[used], self
         if self.fill:
@@ -109,7 +109,7 @@ class Number(Basis):
         return replace(learnt, groups=tuple(map(tuple, groups)))
 
     def _functions_of(self, feature: Feature, values: Floats, intercept: bool) -> Iterator[_Function]:
-        plain = _Function(_bounds(values, feature) if feature.tame else None, feature.log)
+        plain = _Function(_bounds(values, feature) if feature.clip else None, feature.log)
         values = _log(values) if feature.log else values
         if feature.spline:
             knots = knots_for(values, feature.spline)

@@ -68,7 +68,7 @@ def test_spellings(typed, shown):
 def test_what_the_parts_mean():
     assert read("log(y) ~ a + a^2 + a:b + spline(clip(b), 4) + category(c, pool=5) + lag(a, 2)") == ModelSpec(
         Y,
-        (Feature(A, 2), Feature(B, spline=4, tame=True), Feature(C, category=True, pool=5), Feature(A, lag=2)),
+        (Feature(A, 2), Feature(B, spline=4, clip=True), Feature(C, category=True, pool=5), Feature(A, lag=2)),
         products=(Product((Feature(A), Feature(B)), place=1),),
         log_target=True,
     )
@@ -156,9 +156,9 @@ def features():
     number, lag, flag = st.integers(1, len(NUMBERS) - 1), st.integers(0, 2), st.booleans()
     pool, level = st.sampled_from([0, 5]), st.sampled_from([None, "q", 'r "s"'])
     return st.one_of(
-        st.builds(Feature, number, st.integers(1, 3), flag, lag=lag, tame=flag),
+        st.builds(Feature, number, st.integers(1, 3), flag, lag=lag, clip=flag),
         st.builds(Feature, number, st.just(5), flag, lowest=st.just(5)),
-        st.builds(Feature, number, log=flag, spline=st.integers(1, 5), lag=lag, tame=flag),
+        st.builds(Feature, number, log=flag, spline=st.integers(1, 5), lag=lag, clip=flag),
         st.builds(
             Feature,
             st.just(NUMBERS.index("2020")),

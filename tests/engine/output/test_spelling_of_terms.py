@@ -34,10 +34,10 @@ def analysis():
     table = opened_from({"x": x, "z": z, "n": n, "f": f, "g": g, "d": days, "y": y}, {}).project.table
     x, z, n, f, g, d, y = (column.id for column in table.columns)
     features = (
-        *(Feature(x, spline=4), Feature(x, log=True), Feature(z, spline=2, tame=True), Feature(z, 3, lag=2, lowest=2)),
+        *(Feature(x, spline=4), Feature(x, log=True), Feature(z, spline=2, clip=True), Feature(z, 3, lag=2, lowest=2)),
         *(Feature(n, category=True), Feature(f, pool=2), Feature(g, pool=2), Feature(d, category=True)),
     )
-    products = Product((Feature(z, tame=True), Feature(f, pool=2))), Product((features[5], features[7]))
+    products = Product((Feature(z, clip=True), Feature(f, pool=2))), Product((features[5], features[7]))
     return analyse(table, ModelSpec(y, features, products=products, missing="fill"))
 
 

@@ -190,10 +190,10 @@ def test_with_nothing_pooled_a_new_level_takes_the_average(data, intercept):
     assert (found.found.values, found.mark_codes) == (approx([data["y"].mean()] * 2), ["other_level"] * 2)
 
 
-def test_a_tame_curve_stops_at_the_ends_and_is_still_marked(data):
+def test_a_clipped_curve_stops_at_the_ends_and_is_still_marked(data):
     free = fitted(data, "y ~ spline(x, 3) + x:g")
-    tame = analyse(free.table, free.spec.with_options([free.table.named("x").id], tame=True))
-    found, ends = predicted(tame, x=[-50, 50], g=["v"] * 2), [data["x"].min(), data["x"].max()]
+    clipped = analyse(free.table, free.spec.with_options([free.table.named("x").id], clip=True))
+    found, ends = predicted(clipped, x=[-50, 50], g=["v"] * 2), [data["x"].min(), data["x"].max()]
     assert found.found.values == approx(predicted(free, x=ends, g=["v"] * 2).found.values)
     assert found.remarks() == ["extrapolation: x"] * 2
 
@@ -208,7 +208,7 @@ def test_a_spline_follows_the_other_features(data):
 def test_every_kind_survives_the_project_file_renaming_and_deleting(gappy, tmp_path):
     table = table_of(gappy)
     x, z, n, f, g, y = (column.id for column in table.columns)
-    features = Feature(x, spline=3, tame=True), Feature(n, category=True, pool=9), Feature(z, 3, lag=1, lowest=2)
+    features = Feature(x, spline=3, clip=True), Feature(n, category=True, pool=9), Feature(z, 3, lag=1, lowest=2)
     spec = ModelSpec(y, features, products=(Product((Feature(g), Feature(f), Feature(x)), 1),), missing="fill")
     before, renamed = analyse(table, spec), table.with_column(replace(table.column(x), name="w"))
     save_project(tmp_path / "a.planefit", Project(renamed, spec))
