@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QInputDialog
@@ -163,11 +164,14 @@ class Commands:
     def _type(self, row: int, index: int, text: str) -> None:
         self._typing = object()
         table, shown = self._editor.document.table, self._grid.cells.table
+        document = self._editor.document
+        apply = partial(document.apply, label=_("Typing"), gesture=self._typing)
         if row < len(table):
-            edit = cell_edits.type_cell(table.columns[index], row, text)
+            apply(cell_edits.type_cell(table.columns[index], row, text))
         else:
-            edit = with_future_rows(table, shown, cell_edits.type_cell(shown.columns[index], row, text))
-        self._editor.document.apply(edit, _("Typing"), self._typing)
+            edit = with_future_rows(table, shown, cell_edits.type_cell(shown.columns[index], row, text), document.spec)
+            # Tried first, as it may be refused.
+            self._editor.run(partial(edit.apply, document.project), lambda _done: apply(edit), cells=0)
         self._grid.widths.widen(index)
 
     def _append_row(self, with_typing: bool) -> None:

@@ -89,8 +89,8 @@ class Editor(QObject):
     ) -> None:
         """As `change`, for putting values into cells. `make` is given the future rows too."""
         self.about_to_change.emit()
-        shown = self.document.shown
-        self.change(label, lambda table: with_future_rows(table, shown, make(shown)), then, cells)
+        shown, spec = self.document.shown, self.document.project.model
+        self.change(label, lambda table: with_future_rows(table, shown, make(shown), spec), then, cells)
 
     def change_and_wait(self, label: str, edit: Edit, gesture: object) -> None:
         """For an edit that the next key depends on: it is done when this returns."""
