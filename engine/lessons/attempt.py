@@ -74,6 +74,18 @@ class Attempt:
             self.solved[self.place] = {}
         return right
 
+    def guesses_shown_after(self, place: int) -> list[str]:
+        """A guess comes back beside the answer to the next question or, if there is none, after the last task."""
+        steps, lines = self.lesson.step, []
+        questions = [at for at, step in enumerate(steps) if step.asks and not step.is_guess]
+        last = max((at for at, step in enumerate(steps) if step.is_task), default=0)
+        for made, given in sorted(self.answers.items()):
+            if steps[made].is_guess and made < place == next((at for at in questions if at > made), last):
+                lines.append(_("Your guess: {guess}").format(guess=steps[made].spelled(given[-1])))
+        if lines and place in questions and place in self.solved:
+            lines.append(_("The answer: {answer}").format(answer=steps[place].spelled(self.answers[place][-1])))
+        return lines
+
 
 def hand_in_page(attempts: Sequence[Attempt], name: str, notes: str, when: datetime) -> str:
     title = _("Lesson record")
@@ -89,10 +101,9 @@ def _record(attempt: Attempt) -> Iterator[Block]:
         outcome = _("Solved") if place in attempt.solved else _("Not solved")
         yield Text(f"{place + 1}. {outcome * step.is_task}", "subheading")
         yield Text(in_language(step.text))
-        lines = [f"{name} = {figure(value)}" for name, value in attempt.solved.get(place, {}).items()]
+        lines = [f"{_(NUMBERS[name])} = {figure(value)}" for name, value in attempt.solved.get(place, {}).items()]
         for count, given in enumerate(attempt.answers.get(place, ()), 1):
-            answer = in_language(step.choices[int(given) - 1]) if step.choices else f"{given:.15g}"
-            lines.append(_("Answer {count}: {answer}").format(count=count, answer=answer))
+            lines.append(_("Answer {count}: {answer}").format(count=count, answer=step.spelled(given)))
         if lines:
             yield Bullets(lines)
         if picture := attempt.pictures.get(place):

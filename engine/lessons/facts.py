@@ -11,15 +11,30 @@ from engine.analysis.sampling.samples import NewSamples, Samples
 from engine.descent.objectives import has_quick_steps
 from engine.descent.run import Run
 from engine.project.project import Project
+from engine.text.translation import N_
 
 Switch = Literal["cost_plot", "hide_answer", "draw"]
 """What a lesson can turn on and off in the window."""
 
 NUMBERS = {
-    *("degree", "excluded", "exact_rmse", "forecasts", "rows", "slope", "threshold"),
-    *("leverage", "last_forecast", "held_out", "held_out_rmse", "samples", "misses"),
-    *("alpha", "step", "rmse"),
+    "degree": N_("degree"),
+    "excluded": N_("excluded rows"),
+    "exact_rmse": N_("RMSE of the exact fit"),
+    "forecasts": N_("number of forecasts"),
+    "rows": N_("rows fitted"),
+    "slope": N_("first slope"),
+    "threshold": N_("threshold"),
+    "leverage": N_("largest leverage"),
+    "last_forecast": N_("last forecast"),
+    "held_out": N_("held-out rows"),
+    "held_out_rmse": N_("held-out RMSE"),
+    "samples": N_("samples"),
+    "misses": N_("intervals that miss"),
+    "alpha": N_("learning rate"),
+    "step": N_("step"),
+    "rmse": N_("RMSE of descent"),
 }
+"""With what the page to hand in calls them."""
 FACTS = {
     *NUMBERS,
     *get_args(Switch),

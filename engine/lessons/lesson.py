@@ -58,7 +58,7 @@ class Step(msgspec.Struct, forbid_unknown_fields=True):
             raise ValueError(_("a step has either a question or “done”"))
         if self.choices and self.answer not in (None, *range(1, len(self.choices) + 1)):
             raise ValueError(_("the answer must be the number of a choice, from 1"))
-        if unknown := self.facts - (NUMBERS if self.asks else FACTS):
+        if unknown := self.facts.difference(NUMBERS if self.asks else FACTS):
             raise ValueError(_("a step cannot notice “{name}”").format(name=min(unknown)))
 
     @property
@@ -68,6 +68,14 @@ class Step(msgspec.Struct, forbid_unknown_fields=True):
     @property
     def asks(self) -> bool:
         return bool(self.choices) or self.answer is not None
+
+    @property
+    def is_guess(self) -> bool:
+        return self.asks and self.answer in (None, Range())
+
+    def spelled(self, given: float) -> str:
+        """An answer as the learner chose or typed it."""
+        return in_language(self.choices[int(given) - 1]) if self.choices else f"{given:.15g}"
 
     @property
     def is_task(self) -> bool:

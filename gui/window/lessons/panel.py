@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QVBoxLayou
 from engine.analysis.sampling.made_up import is_as_generated
 from engine.lessons.attempt import Attempt
 from engine.lessons.facts import Switch
-from engine.lessons.lesson import Range, in_language
+from engine.lessons.lesson import in_language
 from engine.output.report.blocks import WIDTH, Picture
 from engine.project.source import Opened
 from engine.text.translation import _, ngettext
@@ -234,9 +234,9 @@ def _outcome(attempt: Attempt, place: int) -> str:
         return ""
     if place not in attempt.solved:
         return _("You skipped step {number}.").format(number=place + 1) if attempt.step else ""
-    judged = step.asks and step.answer not in (None, Range())
+    judged = step.asks and not step.is_guess
     words = " ".join(filter(None, [_("Right.") * judged, in_language(step.after)]))
-    return words and f"✓ {words}" if judged else words
+    return "\n".join(filter(None, [f"✓ {words}" if judged else words, *attempt.guesses_shown_after(place)]))
 
 
 def _ending(attempt: Attempt) -> str:
