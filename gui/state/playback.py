@@ -32,6 +32,7 @@ class Playback(QObject):
     """The timeline has new steps, or shows another one."""
     state_changed = Signal()
     """Descent started, paused, ended, or took other settings."""
+    race_started = Signal()
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -164,6 +165,8 @@ class Playback(QObject):
 
     def race(self, entrants: Entrants, at_once: bool = False) -> None:
         self.show(self.timeline.racing(entrants), paused=False, at_once=at_once)
+        if entrants:
+            self.race_started.emit()
 
     def go_to_exact_answer(self) -> None:
         """Unless it is hidden, descent is paused or a race is on."""

@@ -240,6 +240,9 @@ class MainWindow(QMainWindow):
             signal.connect(self._follow_view)
         for signal in (self.views.page_changed, self.session.analysed, self.sampling.changed):
             signal.connect(self._follow_forecast)
+        self.playback.race_started.connect(self.panes.show_cost)
+        for signal in (self.toolbar.run.triggered, self.toolbar.step.triggered, self.status.from_zero.clicked):
+            signal.connect(self.sampler.show_descent)
         across = QHBoxLayout(top := QWidget())
         across.setContentsMargins(4, 0, 10, 0)
         across.addWidget(self.views.row, 1, Qt.AlignmentFlag.AlignLeft)

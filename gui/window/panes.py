@@ -53,6 +53,10 @@ class Panes(QSplitter):
         self._with_descent, self._maximised = wanted, self._maximised and self._view
         self._arrange()
 
+    def show_cost(self) -> None:
+        if not (switch := self._shown[self._descent]).isChecked():
+            switch.trigger()
+
     def follow_forecast(self, on_show: bool) -> None:
         if (switch := self._forecast_switch if on_show else self.cost_switch) is not self._shown[self._descent]:
             self._shown[self._descent].setVisible(False)

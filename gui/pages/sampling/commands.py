@@ -26,6 +26,8 @@ class SamplingCommands(QObject):
         self._sampling, self._views, self._adopt = sampling, views, adopt
         self.sliders: QWidget | None = None
         self.plots: QWidget | None = None
+        self._hidden_count: int | None = None
+        """How many samples there were when descent took their pane back."""
         self.above_table, self._lower = QWidget(), QVBoxLayout()
         QVBoxLayout(self.above_table).setContentsMargins(0, 0, 0, 0)
         self.above_table.hide()
@@ -41,7 +43,7 @@ class SamplingCommands(QObject):
         views.page_changed.connect(self._follow)
 
     def in_place_of(self, descent: QWidget) -> QWidget:
-        """A pane that shows the samples while Fit has any, and else descent."""
+        """A pane that shows the samples while Fit has any, until descent is started."""
         pane = QWidget()
         pane.setLayout(self._lower)
         self._lower.setContentsMargins(0, 0, 0, 0)
@@ -50,13 +52,20 @@ class SamplingCommands(QObject):
         self._descent = descent
         return pane
 
+    def show_descent(self) -> None:
+        """Until the samples change."""
+        self._hidden_count = self._sampling.count
+        self._follow()
+
     def make_up(self) -> None:
         if self._adopt(Opened(made_up_project(Generator())), _("Made-up data")):
             self._views.open("fit")
 
     def _in_fit(self, run: Callable[[int], None], count: int) -> None:
         """New made-up samples show in every view, but resamples only in these."""
+        self._hidden_count = None
         run(count)
+        self._follow()
         if self._sampling.document.project.bootstrap and self._views.view not in ("fit", "explain"):
             self._views.open("fit")
 
@@ -68,7 +77,10 @@ class SamplingCommands(QObject):
             self.sliders = GeneratorPanel(self._sampling)
             layout.addWidget(self.sliders)
         self.above_table.setVisible(made_up)
-        wanted = bool(self._sampling.count) and self._views.view == "fit" and not self._sampling.answer_hidden
+        if self._hidden_count != self._sampling.count:
+            self._hidden_count = None
+        wanted = bool(self._sampling.count) and self._hidden_count is None
+        wanted &= self._views.view == "fit" and not self._sampling.answer_hidden
         if wanted and self.plots is None:
             from gui.pages.sampling.plots import SamplesPanel  # noqa: PLC0415 (likewise)
 
