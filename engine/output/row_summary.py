@@ -22,8 +22,9 @@ def row_summary(analysis: Analysis, row: int, with_fit: bool = True) -> str:
     features = [column for column in analysis.spec.feature_columns if column != analysis.target.id]
     columns = [*map(table.column, features[:6]), analysis.target]
     lines = [f"{column.name}: {text}" for column in columns if (text := column.text(row))]
+    fitted = _("probability") if analysis.spec.family == "logistic" else _("fitted")
     figures = {
-        _("forecast") if analysis.design.to_predict[row] else _("fitted"): analysis.fitted[row],
+        _("forecast") if analysis.design.to_predict[row] else fitted: analysis.fitted[row],
         _("residual"): analysis.residuals[row],
     }
     return "\n".join(

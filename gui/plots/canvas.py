@@ -90,7 +90,7 @@ class Axis(pg.AxisItem):
         if self.whole and low < 0 < high:  # Counts start at 0, which stands at the place of one half.
             return [_ZERO, *self._round_values(0, high, most)]
         if high - low < 0.8 and 10**low < 10**high:
-            return [log10(value) for value in number_ticks(10**low, 10**high, most).values if value > 0]
+            return [log10(value) for value in number_ticks(10**low, 10**high, most, self.whole).values if value > 0]
         decades = range(floor(low), ceil(high) + 1)
         if 3 * (high - low) <= most + 1:
             return [power + log10(digit) for power in decades for digit in (1, 2, 5)]

@@ -142,7 +142,7 @@ class CostPanel(QWidget):
             axis.setVisible(bool(timeline.histories))
         held_steps, held_costs = self.held_out.costs(not self.gap.isChecked())
         if not timeline.histories:
-            canvas.show_legend([], inside=True)
+            canvas.show_legend([])
             return
         keys = [(history, history.run.step) for history in (*timeline.histories, *timeline.branches, *timeline.earlier)]
         self._thinned_curves = {key: self._thinned_curves.get(key) or self._thinned_curve(key[0]) for key in keys}
@@ -226,7 +226,7 @@ class CostPanel(QWidget):
             legend = [("— " + _("training"), tints[0])] * (len(timeline.histories) == 1) + held_out + legend
         legend += [("— " + _("before branching"), theme.muted)] * bool(timeline.branches)
         names = [("— " + each.label, tint) for each, tint in zip(timeline.histories, tints, strict=True)]
-        self.canvas.show_legend(names * entrants + legend, inside=not entrants)
+        self.canvas.show_legend(names * entrants + legend)
 
     def _hover(self, step: float) -> None:
         if not self._playback.timeline.history:

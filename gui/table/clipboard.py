@@ -23,7 +23,7 @@ from engine.project.edits import Edit
 from engine.text.translation import _
 from gui.table.editor import Editor
 from gui.table.grid import Grid
-from gui.table.results import RESULTS
+from gui.table.results import PROBABILITY, RESULTS
 
 _PIECE_BYTES, _HEAD_BYTES = 1_000_000, 8_000
 _OURS = "application/x-planefit-copy"
@@ -82,6 +82,7 @@ class Clipboard:
             self._open_as_table()
             return
         project, results = self._editor.document.project, [_(result.name) for result in RESULTS]
+        results += [_(PROBABILITY.name)] * (self._editor.document.spec.family == "logistic")
         notes: list[Problem] = []
 
         def make(table: Table) -> Edit:

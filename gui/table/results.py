@@ -1,7 +1,7 @@
 """The read-only columns that follow the data's. A new one needs only a line in `RESULTS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
@@ -30,10 +30,7 @@ def _interval(name: str, meaning: str) -> Result:
 RESULTS = (
     Result(
         N_("fitted"),
-        N_(
-            "What the exact fit gives for each row: for yes or no, a probability. "
-            "Where the target is blank, this is the forecast."
-        ),
+        N_("What the exact fit gives for each row. Where the target is blank, this is the forecast."),
         lambda analysis: analysis.fitted,
     ),
     Result(N_("residual"), N_("The target minus the fitted value."), lambda analysis: analysis.residuals, False),
@@ -51,10 +48,16 @@ RESULTS = (
     _interval(N_("mean low"), N_("The lower end of the confidence interval for the mean of many rows like this one.")),
     _interval(N_("mean high"), N_("The upper end of the confidence interval for the mean of many rows like this one.")),
 )
+PROBABILITY = replace(
+    RESULTS[0], name=N_("probability"), meaning=N_("The probability of yes that the exact fit gives for each row.")
+)
+"""Takes the place of “fitted” for yes or no."""
 
 
 def results_of(analysis: Analysis) -> tuple[Result, ...]:
     """Over time, a forecast's limits stand beside it, and no period has many rows to take the mean of."""
     named = {result.name: result for result in RESULTS}
     results = [named[name] for name in ("fitted", "low", "high", "residual")] if analysis.series else RESULTS
+    if analysis.spec.family == "logistic":
+        results = [PROBABILITY, *results[1:]]
     return tuple(result for result in results if result.wanted(analysis))

@@ -21,7 +21,7 @@ class LearningCurvePage(AnalysisView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.summary, self.plot = label(), CurvePlot(_("Learning curve"), of_errors=True)
-        self.plot.x_axis.log = True
+        self.plot.x_axis.log = self.plot.x_axis.whole = True
         self.sections = SectionsView(self.document)
         self.sections.setParent(self)
         self.sections.hide()

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QColor,
     QFocusEvent,
     QFont,
+    QFontInfo,
     QFontMetricsF,
     QKeyEvent,
     QMouseEvent,
@@ -257,7 +258,14 @@ class CurveView(QWidget):
         painter.setFont(bold)
         painter.setPen(QColor(theme.text))
         room = QRectF(_SIDE, self.field.y(), self.field.x() - _SIDE - 4, self.field.height())
-        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, _elided(self.profile.basis.label, bold, room.width()))
+        lines = [" ".join(self.profile.basis.label.split())]
+        if QFontMetricsF(bold).horizontalAdvance(lines[0]) > room.width():
+            bold.setPointSizeF(0.85 * bold.pointSizeF())
+            painter.setFont(bold)
+            lines = in_two_lines(lines[0], bold, room.width())
+        for place, line in enumerate(lines):
+            shift = (place - (len(lines) - 1) / 2) * 1.15 * QFontInfo(bold).pixelSize()
+            painter.drawText(room.translated(0, shift), Qt.AlignmentFlag.AlignVCenter, line)
         painter.setPen(QColor(theme.grid))
         for y in self.y_of(np.array(marks.ticks.values)).round():
             painter.drawLine(QLineF(box.left(), y, box.right(), y))
@@ -310,6 +318,20 @@ def _line(extrapolated: bool) -> QPen:
 
 def _elided(text: str, font: QFont, width: float) -> str:
     return QFontMetricsF(font).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width)
+
+
+def in_two_lines(name: str, font: QFont, width: float) -> list[str]:
+    """Or in one, if it fits. It is broken between words where both lines then fit, and else in the middle."""
+    advance = QFontMetricsF(font).horizontalAdvance
+    if advance(name) <= width:
+        return [name]
+    breaks = [place for place in range(len(name) - 1, 0, -1) if name[place - 1] in " _-." or name[place] in "(（"]
+    at = next((at for at in breaks if max(advance(name[:at]), advance(name[at:])) <= width), (len(name) + 1) // 2)
+    metrics = QFontMetricsF(font)
+    return [
+        metrics.elidedText(name[:at], Qt.TextElideMode.ElideRight, width),
+        metrics.elidedText(name[at:].lstrip(), Qt.TextElideMode.ElideLeft, width),
+    ]
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:
