@@ -16,7 +16,7 @@ from engine.analysis.relation_problem import relation_problem
 from engine.analysis.validation.costs import training_errors
 from engine.analysis.validation.held_out import HeldOutRows, refusal_over_time
 from engine.analysis.validation.learning_curve import LearningCurve, learning_curve
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.data.column import Column, Kind, as_texts
 from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
@@ -35,7 +35,7 @@ from engine.model.families import family_of
 from engine.model.fit import Fit
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
-from engine.model.omissions import rows_left_out, terms_dropped
+from engine.model.omissions import rows_left_out, rows_to_solve, terms_dropped
 from engine.model.prediction.forecasts import NO_FORECASTS, Forecasts, forecast
 from engine.model.prediction.marks import forecast_marks, mark_problems
 from engine.model.spec import ModelSpec
@@ -118,7 +118,8 @@ class Analysis:
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        omissions = *rows_left_out(self.table, self.spec, self.design), *terms_dropped(self.design, self.fit)
+        left_out = rows_left_out(self.table, self.spec, self.design, self.to_solve)
+        omissions = *left_out, *terms_dropped(self.design, self.fit)
         relation = relation_problem(self.target.name, self.spec, self.design)
         levels = level_problems(self.table, self.spec)
         marks, rows = forecast_marks(self.design, self.fit, self.forecasts), self.forecasts.rows
@@ -202,6 +203,10 @@ class Analysis:
     def path_training_errors(self) -> Floats:
         """For each strength, in the measure of `path.errors`."""
         return training_errors(self.fit, self.design, self.path.coefficients)
+
+    @cached_property
+    def to_solve(self) -> Ints:
+        return rows_to_solve(self.table, self.spec, self.design)
 
     @cached_property
     def learning_curve(self) -> LearningCurve:

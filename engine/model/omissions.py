@@ -34,8 +34,16 @@ def rows_to_solve(table: Table, spec: ModelSpec, design: Design) -> Ints:
     return rows if (rows > design.rows.max()).all() else rows[:0]
 
 
-def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Problem]:
+def rows_left_out(table: Table, spec: ModelSpec, design: Design, to_solve: Ints) -> Iterator[Problem]:
     inputs, left_out = design.encoding.inputs, design.left_out.copy()
+    if len(to_solve):
+        message = ngettext(
+            "Row {rows} has no “{name}”, so it is not fitted. The forecasts solve for it.",
+            "Rows {rows} have no “{name}”, so they are not fitted. The forecasts solve for it.",
+            len(to_solve),
+        ).format(rows=listing(to_solve + 1), name=inputs[0].name)
+        yield Problem("rows_solved", message, (inputs[0].column_name,), "note")
+        left_out[to_solve] = False
     furthest = max(inputs, key=lambda source: source.lag, default=None)
     if furthest and furthest.earlier is not None:
         if count := int(np.count_nonzero(unreached := left_out & (furthest.earlier < 0))):
@@ -89,9 +97,7 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design) -> Iterator[Pro
     remedies: tuple[Remedy, ...] = ()
     if target and any(s.column == target.id and s.lagged(~target.filled, False)[rows].any() for s in unusable):
         sentences.append(_("A forecast is not used as a lag of the target."))
-    if len(rows_to_solve(table, spec, design)):
-        sentences.append(_("The forecasts give the “{name}” that goes with each target.").format(name=inputs[0].name))
-    elif (kept := _kept_by_filling(table, spec, design)) > 1 and kept >= _COSTLY_SHARE * (kept + len(design.rows)):
+    if (kept := _kept_by_filling(table, spec, design)) > 1 and kept >= _COSTLY_SHARE * (kept + len(design.rows)):
         sentences.append(
             with_options(_("Filling and marking the blanks (--missing fill) would keep {count:,} of them.")).format(
                 count=kept

@@ -82,9 +82,17 @@ def feature_table(predictions: Predictions, most: int) -> ResultTable:
     remarked = {mark.column for mark in predictions.marks if mark.flags[:most].any()}
     wanted = sorted(given, key=lambda column: column.name not in remarked)[:_MOST_FEATURES]
     given = [column for column in given if column.id in {each.id for each in wanted}]
-    texts = (column.take(predictions.rows[:most]).listed() for column in given)
+    texts = (_feature_texts(column.take(predictions.rows[:most])) for column in given)
     rows: list[tuple[Cell, ...]] = list(zip(_labels(predictions, most), *texts, strict=True))
     return ResultTable([label, *(column.name for column in given)], rows if given else [], _("Their features"))
+
+
+def _feature_texts(cells: Column) -> list[str]:
+    """As typed, but whole numbers lose the “.0” that programs write in a column with gaps."""
+    texts = cells.listed()
+    if cells.kind != "number" or (cells.values % 1 > 0).any():
+        return texts
+    return [text.removesuffix((cells.convention.decimal or ".") + "0") for text in texts]
 
 
 def prediction_arrays(predictions: Predictions) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.analysis.prediction.predictions import Predictions
 from engine.data.table import Table
 from engine.model.cross_validation import FOLDS
 from engine.model.default_model import passed_over, target_reason
@@ -97,14 +98,19 @@ def anova(results: Results) -> Record:
     return {"anova": [dict(zip(keys, (source, *line), strict=True)) for source, line in lines]}
 
 
-def predictions(results: Results) -> Record:
-    found = results.predictions
+def _predicted_rows(found: Predictions) -> list[Record]:
     rows = record_rows(**prediction_arrays(found))
     for row in rows if isinstance(found.found, Solutions) else ():
         answers = (answer for answer in row["answers"] if isfinite(answer[0]))
         row["answers"] = [dict(zip(("value", "low", "high"), answer, strict=True)) for answer in answers]
+    return rows
+
+
+def predictions(results: Results) -> Record:
+    found = results.predictions
     return {
-        "predictions": rows,
+        "predictions": _predicted_rows(found),
+        **({"solutions": _predicted_rows(solved)} if (solved := results.own_solutions) else {}),
         **_over_time(results),
         "predicted_column": found.subject.name,
         "predicted_file": found.second.name if found.second else None,

@@ -109,7 +109,7 @@ class TableModel(QAbstractTableModel):
     def state(self, row: int) -> str:
         """What the row is to the model: "excluded", "filtered", "left_out", "forecast", "held_out", "future" or "".
 
-        A future row that has a forecast is "forecast".
+        A future row that has a forecast, or a row that is solved for, is "forecast".
         """
         block = row // _BLOCK
         if block not in self._states:
@@ -119,8 +119,9 @@ class TableModel(QAbstractTableModel):
                 marks["filtered"] = ~(analysis.table.passing[rows] if analysis else self.table.part(rows).passing)
             future = np.arange(rows.start, min(rows.stop, len(self.table))) >= self.data_rows
             if analysis:
-                left_out = analysis.design.left_out[rows] & ~future
-                marks |= {"left_out": left_out, "forecast": analysis.design.to_predict[rows]}
+                solved = np.isin(rows.start + np.arange(len(future)), analysis.to_solve)
+                left_out = analysis.design.left_out[rows] & ~future & ~solved
+                marks |= {"left_out": left_out, "forecast": analysis.design.to_predict[rows] | solved}
             if self.table.set_aside is not None:
                 marks["held_out"] = self.table.set_aside[rows]
             marks["future"] = future
@@ -222,9 +223,10 @@ class TableModel(QAbstractTableModel):
 
     def _is_unreliable(self, row: int) -> bool:
         """Whether the row's forecast is an extrapolation, or impossible."""
-        if self.state(row) != "forecast" or not self._session.snapshot.current:
+        analysis = self._session.snapshot.current
+        if self.state(row) != "forecast" or not analysis or not analysis.design.to_predict[row]:
             return False
-        forecasts = self._session.snapshot.current.forecasts
+        forecasts = analysis.forecasts
         place = forecasts.places_of(row)
         return bool(forecasts.extrapolated[place] or forecasts.unseen[place])
 

@@ -47,6 +47,10 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
                 analysis.table.column(weights).name if unweighted and weights is not None else analysis.target.name
             ]
         return _("This row is left out: it has no usable value for {names}.").format(names=listing(quoted(names)))
+    if state == "forecast" and analysis and row in analysis.to_solve:
+        return _("The forecasts give the “{name}” that goes with each target.").format(
+            name=analysis.design.encoding.inputs[0].name
+        )
     if state == "forecast" and analysis:
         forecasts = analysis.forecasts
         if forecasts.unseen[place := forecasts.places_of(row)]:

@@ -15,7 +15,6 @@ from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.data.table import Table
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.inference import Inference
-from engine.model.omissions import rows_to_solve
 from engine.model.prediction.forecasts import Forecasts, forecast, forecast_at, own_errors
 from engine.model.prediction.marks import (
     Mark,
@@ -166,8 +165,8 @@ def own_predictions(analysis: Analysis, inference: Inference | None = None) -> P
 
 
 def own_solutions(analysis: Analysis, inference: Inference | None = None) -> Predictions | None:
-    """For `rows_to_solve`, if there are any."""
-    table, rows = analysis.table, rows_to_solve(analysis.table, analysis.spec, analysis.design)
+    """For `Analysis.to_solve`, if there are any."""
+    table, rows = analysis.table, analysis.to_solve
     if not len(rows) or is_tied(analysis, feature := table.column(analysis.design.encoding.inputs[0].column)):
         return None
     found = second_predictions(analysis, SecondFile("", table.take(rows), feature.id), inference)

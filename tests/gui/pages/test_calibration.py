@@ -27,7 +27,8 @@ def test_standards_replace_the_sample_and_readings_below_them_are_solved(user, d
     assert paste(user, STANDARDS).names == ["dose", "reading"]
     user.grid.setCurrentIndex(user.grid.model().index(4, 1))
     paste(user, "0.81\n0.3\n0.7\n")
-    assert "Filling" not in user.notices()
+    assert "Filling" not in user.notices() and "left out" not in user.notices()
+    assert [user.grid.model().state(row) for row in (4, 5, 6)] == ["", "forecast", "forecast"]
     page = user.window.views.open("forecasts")
     user.wait()
     rows = page.sections.tables[0].view.tables.table.rows
