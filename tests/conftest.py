@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,18 @@ def reference():
     if not folder.is_dir():
         pytest.skip("the public reference data is not beside the project")
     return folder
+
+
+@pytest.fixture
+def link_to(tmp_path):
+    """Another name for a file. Windows lets few users make a symbolic link."""
+
+    def make(target):
+        link = tmp_path / "link.csv"
+        (link.hardlink_to if sys.platform == "win32" else link.symlink_to)(target)
+        return link
+
+    return make
 
 
 @pytest.fixture

@@ -41,6 +41,7 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 !insertmacro MUI_PAGE_FINISH
 
 !define MUI_UNCONFIRMPAGE_TEXT_TOP "$(FilesStay)"
+!define MUI_UNCONFIRMPAGE_TEXT_LOCATION "$(Folder)"
 !insertmacro MUI_UNPAGE_CONFIRM
 !insertmacro MUI_UNPAGE_INSTFILES
 
@@ -64,6 +65,7 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
     "スタートメニューから起動できます。$\n$\n保存したプロジェクトは、ダブルクリックで開けます。"
 !insertmacro Text FilesStay "Planefit will be removed. Your data, projects and settings stay." \
     "Planefit を削除します。データ、プロジェクト、設定は残ります。"
+!insertmacro Text Folder "Folder:" "フォルダー:"
 !insertmacro Text FileTypeName "Planefit project" "Planefit プロジェクト"
 !insertmacro Text StillRunning "Planefit is running. Save your work and close it, then choose Retry." \
     "Planefit が起動しています。作業を保存して閉じてから、「再試行」を押してください。"
@@ -117,7 +119,7 @@ Section Install
     File "${ROOT}\build\Licences.txt"
     WriteUninstaller "$INSTDIR\uninstall.exe"
 
-    ; A shortcut starts in this folder, and so do the first Open and Save.
+    ; A shortcut starts in this folder, and so does the first Open.
     StrCpy $OUTDIR "$DOCUMENTS"
     CreateShortcut "$SMPROGRAMS\Planefit.lnk" "${PROGRAM}"
 
@@ -145,6 +147,13 @@ Section Uninstall
     Delete "$INSTDIR\uninstall.exe"
     RMDir "$INSTDIR"
     Delete "$SMPROGRAMS\Planefit.lnk"
+
+    ; Qt keeps compiled shaders under each program's name. Without /r, only an empty folder goes.
+    RMDir /r "$LOCALAPPDATA\planefit-window\cache"
+    RMDir "$LOCALAPPDATA\planefit-window"
+    RMDir /r "$LOCALAPPDATA\planefit\cache"
+    RMDir "$LOCALAPPDATA\planefit\recovery"
+    RMDir "$LOCALAPPDATA\planefit"
 
     ReadRegStr $0 HKCU "${EXTENSION_KEY}" ""
     ${If} $0 == "${FILE_TYPE}"

@@ -31,6 +31,8 @@ def refuse(*_arguments, **_options):
 @pytest.fixture
 def group(path):
     """The file belongs to a group other than the user's first."""
+    if sys.platform == "win32":
+        pytest.skip("files have no group on Windows")
     groups = {4242} if os.geteuid() == 0 else set(os.getgroups()) - {path.stat().st_gid}
     if not groups:
         pytest.skip("the user is in one group only")
@@ -61,6 +63,7 @@ def test_an_access_list_stays(path):
     assert os.getxattr(path, "system.posix_acl_access") == access
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="these calls are Unix's")
 def test_a_share_without_chmod_chown_or_locks_takes_a_second_save(path, monkeypatch):
     for name in ("os.chmod", "os.chown", "fcntl.flock"):
         monkeypatch.setattr(name, refuse)

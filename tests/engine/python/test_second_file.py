@@ -190,11 +190,10 @@ def test_the_output_has_the_files_own_cells(shops, write, run, tmp_path, suffix)
     assert (first[-1] or "", second[-1]) == ("", "extrapolation: area")
 
 
-def test_the_output_never_replaces_an_input(shops, write, run, tmp_path):
+def test_the_output_never_replaces_an_input(shops, write, run, link_to):
     other = write("new.csv", "zone,area\nwest,50\n")
-    (link := tmp_path / "link.csv").symlink_to(other)
     before = shops.read_bytes(), other.read_bytes()
-    for path in (shops, other, link):
+    for path in (shops, other, link_to(other)):
         with pytest.raises(Refusal, match="Nothing was exported"):
             run(shops, *OPTIONS, "--predict", other, "--output", path)
     assert (shops.read_bytes(), other.read_bytes()) == before

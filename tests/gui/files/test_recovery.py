@@ -48,8 +48,11 @@ def end_while_typing(tmp_path, end, **variables):
     return status, load_project(copy).project.table.columns[0].values[:2].tolist()
 
 
-@pytest.mark.parametrize("numbers", [[signal.SIGINT], [signal.SIGHUP], [signal.SIGTERM, signal.SIGHUP]])
-def test_a_signal_loses_nothing_that_was_typed(tmp_path, numbers):
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows sends no signals")
+@pytest.mark.parametrize("names", [["SIGINT"], ["SIGHUP"], ["SIGTERM", "SIGHUP"]])
+def test_a_signal_loses_nothing_that_was_typed(tmp_path, names):
+    numbers = [signal.Signals[name] for name in names]
+
     def send(process):
         for number in numbers:
             process.send_signal(number)

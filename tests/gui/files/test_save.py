@@ -65,10 +65,9 @@ def test_the_second_window_on_a_project_asks(start, line, dialogs, tmp_path):
     assert [read_table(each).columns[1].text(0) for each in (path, dialogs.path)] == ["9", "7"]
 
 
-def test_neither_an_export_nor_save_as_replaces_the_source_unasked(start, line, dialogs, tmp_path):
+def test_neither_an_export_nor_save_as_replaces_the_source_unasked(start, line, dialogs, link_to):
     user = start(line)
-    (link := tmp_path / "link.csv").symlink_to(line)
-    for dialogs.path in (line, link):
+    for dialogs.path in (line, link_to(line)):
         do(user, "export")
         assert "Nothing was exported" in user.window.bar.message.text()
     do(user, "save_as")
@@ -76,7 +75,7 @@ def test_neither_an_export_nor_save_as_replaces_the_source_unasked(start, line, 
 
 
 def test_a_project_keeps_no_old_name_or_outside_folder_and_still_reloads(start, line, dialogs, tmp_path):
-    line.write_text(content := "salary,patient,tanaka,y\n¥1,007,1%,5\n¥4,012,2%,8\n¥2,045,4%,14\n¥9,046,5%,15\n")
+    line.write_text(content := "salary,patient,tanaka,y\n¥1,007,1%,5\n¥4,012,2%,8\n¥2,045,4%,14\n¥9,046,5%,15\n", "utf-8")
     user, path = start(), tmp_path / "shared" / "work.planefit"
     window, dialogs.path = user.window, path
     path.parent.mkdir()
@@ -95,7 +94,7 @@ def test_a_project_keeps_no_old_name_or_outside_folder_and_still_reloads(start, 
     assert not [word for word in ("salary", "patient", "tanaka") if word in texts + manifest_of(path)]
     assert not [word for word in ("secret", "s.csv") if word in manifest_of(path)]
 
-    line.write_text(content.replace("5%", "6%"))
+    line.write_text(content.replace("5%", "6%"), "utf-8")
     user.open(path := path.rename(tmp_path / "shared" / "renamed.planefit"))
     do(user, "reload")
     assert window.document.table.named("x").text(3) == "6%"
