@@ -24,8 +24,10 @@ def painted(qtbot, *figures):
     chart.resize(500, chart.height())
     with on_paper():
         image = chart.grab().toImage().scaledToWidth(500)
-    colour = QColor(LIGHT.exact).rgb()
-    lines = [[x for x in range(500) if image.pixel(x, y) == colour] for y in range(image.height())]
+    pixels = np.array([[image.pixelColor(x, y).getRgb() for x in range(500)] for y in range(image.height())])
+    # A smoothed line may cover only three quarters of a pixel.
+    near = np.abs(pixels - QColor(LIGHT.exact).getRgb()).max(axis=2) <= 64
+    lines = [np.flatnonzero(row).tolist() for row in near]
     runs = np.split(np.arange(len(lines)), np.flatnonzero(np.diff([bool(line) for line in lines])) + 1)
     return [(min(xs), max(xs)) for run in runs if (xs := [x for y in run for x in lines[y]])]
 

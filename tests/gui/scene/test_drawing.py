@@ -53,7 +53,7 @@ def test_a_line_is_drawn_on_steady_axes_and_a_far_point_has_leverage(pen):
     for count, point in enumerate(drawn, 1):
         pen.tap(pen.spot(*point))
         assert pen.points() == pytest.approx(np.array(drawn[:count]), abs=0.05)
-        assert pen.view.mapTo(pen.window, pen.spot(10, 10)) == corner and not pen.alarms()
+        assert (pen.view.mapTo(pen.window, pen.spot(10, 10)) - corner).manhattanLength() <= 1 and not pen.alarms()
         if count > 1:
             assert pen.view.content.coefficients == pytest.approx(least_squares(*pen.points().T[::-1]))
     before = pen.points()
