@@ -29,7 +29,7 @@ def digits(estimates, certified):
 
 def rows():
     if NIST.is_dir():
-        for name, known in json.loads((NIST / "certified.json").read_text()).items():
+        for name, known in json.loads((NIST / "certified.json").read_text("utf-8")).items():
             yield nist(name, known)
     else:
         yield Row("NIST", "", "skipped: the certified data is not beside the project")

@@ -68,7 +68,7 @@ def test_a_share_without_chmod_chown_or_locks_takes_a_second_save(path, monkeypa
     for name in ("os.chmod", "os.chown", "fcntl.flock"):
         monkeypatch.setattr(name, refuse)
     write(path)
-    assert path.read_text() == "new"
+    assert path.read_text("utf-8") == "new"
 
 
 def test_the_draft_of_a_killed_save_goes_at_the_next(path):
@@ -79,7 +79,7 @@ def test_the_draft_of_a_killed_save_goes_at_the_next(path):
             os.kill(os.getpid(), 9)
     """
     subprocess.run([sys.executable, "-c", script, path], check=False)
-    assert (len(list(path.parent.iterdir())), path.read_text()) == (2, "old")
+    assert (len(list(path.parent.iterdir())), path.read_text("utf-8")) == (2, "old")
     write(path)
     assert list(path.parent.iterdir()) == [path]
 
@@ -92,13 +92,13 @@ def test_drafts_in_use_and_other_programs_files_stay(path):
     with replacing(path) as file:
         remove_abandoned_drafts(path)
         file.write(b"new")
-    assert (set(path.parent.iterdir()), path.read_text()) == ({path, foreign}, "new")
+    assert (set(path.parent.iterdir()), path.read_text("utf-8")) == ({path, foreign}, "new")
 
 
 def test_a_panic_in_mid_write_is_a_failed_save(path):
     with pytest.raises(Refusal, match="could not be written: capacity"), replacing(path):
         raise PanicException("capacity overflow")
-    assert (list(path.parent.iterdir()), path.read_text()) == ([path], "old")
+    assert (list(path.parent.iterdir()), path.read_text("utf-8")) == ([path], "old")
 
 
 def test_a_panic_ends_a_command_without_a_traceback(path, monkeypatch, capsys):

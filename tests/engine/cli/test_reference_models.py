@@ -19,9 +19,9 @@ class Case:
     """One entry of the answers, with its data."""
 
     def __init__(self, folder, name, scratch, command):
-        entry = json.loads((folder / "expected.json").read_text())[name]
+        entry = json.loads((folder / "expected.json").read_text("utf-8"))[name]
         self.expected, self._scratch, self._command = entry["expected"], scratch, command
-        self.rows = list(csv.DictReader((folder / entry["file"]).read_text().splitlines()))
+        self.rows = list(csv.DictReader((folder / entry["file"]).read_text("utf-8").splitlines()))
 
     def run(self, formula, *options, new=None):
         second = ["--predict", self._saved("new.csv", new)] if new else []

@@ -106,7 +106,7 @@ def test_values_whose_squares_overflow_are_refused(size):
 
 
 def test_nist_estimates_have_13_digits(reference):
-    for name, known in json.loads((reference / "nist/certified.json").read_text()).items():
+    for name, known in json.loads((reference / "nist/certified.json").read_text("utf-8")).items():
         table = read_table(reference / "nist" / known["file"])
         features = tuple(Feature(table.named(feature).id, known["degree"]) for feature in known["features"])
         analysis = analyse(table, ModelSpec(table.named("y").id, features, known["intercept"]))

@@ -232,7 +232,7 @@ def test_validation_shows_the_overfitting_that_training_error_hides():
 
 
 def test_nist_standard_errors_have_13_digits(reference):
-    for name, known in json.loads((reference / "nist/certified.json").read_text()).items():
+    for name, known in json.loads((reference / "nist/certified.json").read_text("utf-8")).items():
         options = {key: known[key] for key in ("target", "features", "degree", "intercept")}
         analysis = fit(read_table(reference / "nist" / known["file"]), **options)
         assert analysis.std_errors == approx(np.array(known["std_errors"], float), rel=1e-13, abs=0), name

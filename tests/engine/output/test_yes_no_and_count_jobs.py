@@ -42,7 +42,7 @@ def test_forecasts_say_yes_or_no_at_the_threshold(passes, tmp_path, threshold, e
     table = prediction_table(found, 10)
     assert [row[table.header.index(f"predicted at {threshold}")] for row in table.rows] == expected
     write_predictions(found, path := tmp_path / "new.csv")
-    assert [row[-2] for row in csv.reader(path.read_text().splitlines()[1:])] == expected
+    assert [row[-2] for row in csv.reader(path.read_text("utf-8").splitlines()[1:])] == expected
 
 
 def test_a_script_says_when_its_descent_stops_short(passes, tmp_path, capsys):

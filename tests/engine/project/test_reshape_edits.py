@@ -45,7 +45,7 @@ def test_a_reshaped_table_is_never_written_over_its_source(wide, afresh):
     project = reshape(opened.project.table)[0].apply(opened.project)[0]
     with pytest.raises(Refusal, match="reshaped"):
         write_back(project, opened, afresh)
-    assert wide.read_text() == WIDE
+    assert wide.read_text("utf-8") == WIDE
 
 
 def test_months_under_one_year_keep_their_text_when_saved(tmp_path):

@@ -224,12 +224,12 @@ def test_a_changed_file_is_written_only_on_demand_or_after_a_reload(tmp_path):
     path.write_text(theirs := "y;new;x\n5;0,10;1\n9;0,20;2\n")
     with pytest.raises(Refusal) as refused:
         write_back(opened.project, opened)
-    assert (refused.value.problem.code, path.read_text()) == (CHANGED_ON_DISK, theirs)
+    assert (refused.value.problem.code, path.read_text("utf-8")) == (CHANGED_ON_DISK, theirs)
     project, source, _problems = reloaded(opened.project, opened.source)
     write_back(edited(project, typing(0, 0, "6")), replace(opened, source=source, reading=None))
-    assert path.read_text() == theirs.replace("5", "6")
+    assert path.read_text("utf-8") == theirs.replace("5", "6")
     write_back(opened.project, opened, afresh=True)
-    assert path.read_text() == "x;y\n1;5\n2;8\n"
+    assert path.read_text("utf-8") == "x;y\n1;5\n2;8\n"
 
 
 @pytest.mark.parametrize("deletion", [DeleteColumn(0), DeleteRows(np.array([1, 2]))])

@@ -31,7 +31,7 @@ def test_generating_never_overwrites_a_file(tmp_path):
     (path := tmp_path / "a.csv").write_text("mine")
     with pytest.raises(Refusal, match="exists already"):
         run("generate", path)
-    assert path.read_text() == "mine"
+    assert path.read_text("utf-8") == "mine"
 
 
 def test_a_fit_of_made_up_data_reports_its_samples():

@@ -20,7 +20,7 @@ WIDE = "item,2021,2022,2023,2024\nads,1,3,2,5\nsales,12,32,22,\n"
     ],
 )
 def test_each_interface_has_its_own_spelling(tmp_path, capfd, text, flag, keyword):
-    (path := tmp_path / "a.csv").write_text(text)
+    (path := tmp_path / "a.csv").write_text(text, "utf-8")
     run_command(*parse_arguments(["describe", str(path)]))
     assert flag in capfd.readouterr().out
     assert keyword in repr(read(path))

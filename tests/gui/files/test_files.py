@@ -98,7 +98,7 @@ def test_a_changed_source_is_offered_for_reloading_and_not_overwritten(start, tm
     user.trigger("save")
     user.press_button("Reload")
     user.wait()
-    assert (path.read_text(), user.plane()) == (changed, approx([1, 4, 0], abs=1e-5))
+    assert (path.read_text("utf-8"), user.plane()) == (changed, approx([1, 4, 0], abs=1e-5))
 
 
 def test_export_has_the_fitted_values(user, dialogs, tmp_path):

@@ -73,7 +73,7 @@ def test_work_is_offered_whatever_its_abandoned_lock_says(user, lock):
     (folder := preferences.data_folder() / "recovery").mkdir(parents=True)
     save_project(folder / "lost.planefit", user.window.document.project)
     for name in ("lost.lock", "unfinished.lock", ".unfinished.planefit.0123abcd.planefit.tmp"):
-        (folder / name).write_text(lock)
+        (folder / name).write_text(lock, "utf-8")
     user.window.autosave.offer_recovery()
     assert "Restore" in user.window.recovery_bar.buttons
     assert list(folder.iterdir()) == [folder / "lost.planefit"]
@@ -152,7 +152,7 @@ def test_restored_work_saves_into_its_data_file_as_it_would_have(start, tmp_path
     user = restored(start, path)
     user.trigger("save")
     user.wait()
-    assert path.read_text() == 'x;y;code\n55;2,50;="007"\n2;4,10;="008"\n3;7,00;="009"\n'
+    assert path.read_text("utf-8") == 'x;y;code\n55;2,50;="007"\n2;4,10;="008"\n3;7,00;="009"\n'
 
 
 def test_restored_work_does_not_replace_what_another_window_saved(user, start, tmp_path, dialogs):

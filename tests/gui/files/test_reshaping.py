@@ -53,7 +53,7 @@ def test_save_leaves_the_source_and_a_project_repeats_the_reshaping(start, wide,
     document.apply(rename(document.table, document.table.named("sales"), "takings"), "")
     dialogs.path = tmp_path / "work"
     do(user, "save")
-    assert wide.read_text() == WIDE
+    assert wide.read_text("utf-8") == WIDE
 
     wide.write_text(LONGER)
     user = start(tmp_path / "work.planefit")
@@ -79,7 +79,7 @@ def test_a_reshaped_copy_is_saved_and_reloaded_like_any_csv(start, wide, dialogs
     assert dialogs.path.read_text("utf-8-sig").splitlines()[:2] == ["date,ads,sales", "2024-01-01,1,13"]
     do(user, "reload")
     assert user.window.document.table.named("sales").values.tolist() == [13, 31, 22, 52]
-    assert wide.read_text() == WIDE
+    assert wide.read_text("utf-8") == WIDE
 
 
 def test_filling_from_above_undoes_and_is_repeated_by_reload(start, dialogs, tmp_path):
@@ -96,7 +96,7 @@ def test_filling_from_above_undoes_and_is_repeated_by_reload(start, dialogs, tmp
     dialogs.path = tmp_path / "work"
     do(user, "save_as")
 
-    path.write_text(path.read_text() + ",6,21\n")
+    path.write_text(path.read_text("utf-8") + ",6,21\n")
     user = start(tmp_path / "work.planefit")
     do(user, "reload")
     shop, x, _y = user.window.document.table.columns

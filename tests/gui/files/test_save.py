@@ -44,7 +44,7 @@ def test_work_that_a_csv_would_not_give_back_stays_unsaved_until_it_is_in_a_proj
     assert user.window.isWindowModified()
     dialogs.path, dialogs.kind, dialogs.button = tmp_path / "work", "", QMessageBox.StandardButton.Save
     assert user.window.close()
-    assert (line.read_text(), read_table(tmp_path / "work.planefit").columns[0].text(2)) == (LINE, "Total")
+    assert (line.read_text("utf-8"), read_table(tmp_path / "work.planefit").columns[0].text(2)) == (LINE, "Total")
 
 
 def test_the_second_window_on_a_project_asks(start, line, dialogs, tmp_path):
@@ -71,11 +71,13 @@ def test_neither_an_export_nor_save_as_replaces_the_source_unasked(start, line, 
         do(user, "export")
         assert "Nothing was exported" in user.window.bar.message.text()
     do(user, "save_as")
-    assert (len(dialogs.questions), line.read_text()) == (1, LINE)
+    assert (len(dialogs.questions), line.read_text("utf-8")) == (1, LINE)
 
 
 def test_a_project_keeps_no_old_name_or_outside_folder_and_still_reloads(start, line, dialogs, tmp_path):
-    line.write_text(content := "salary,patient,tanaka,y\n¥1,007,1%,5\n¥4,012,2%,8\n¥2,045,4%,14\n¥9,046,5%,15\n", "utf-8")
+    line.write_text(
+        content := "salary,patient,tanaka,y\n¥1,007,1%,5\n¥4,012,2%,8\n¥2,045,4%,14\n¥9,046,5%,15\n", "utf-8"
+    )
     user, path = start(), tmp_path / "shared" / "work.planefit"
     window, dialogs.path = user.window, path
     path.parent.mkdir()

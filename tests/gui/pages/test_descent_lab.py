@@ -141,7 +141,7 @@ def run_course(start, path, scaling, steps, forecast):
 
 
 def test_the_course_exercises_can_be_reproduced(start, reference):
-    first, second = list(json.loads((reference / "course/expected.json").read_text()).values())[1:]
+    first, second = list(json.loads((reference / "course/expected.json").read_text("utf-8")).values())[1:]
     user, cost, working, (forecast, _exact) = run_course(
         start, reference / "course/ex1data1.txt", "unscaled", 1500, ["3.5"]
     )

@@ -92,7 +92,7 @@ def test_the_forecasts_are_saved_reported_and_kept_but_never_written_over_their_
     path = answer("report.html")
     user.trigger("export_report")
     user.wait()
-    assert "Oak Lane" in path.read_text()
+    assert "Oak Lane" in path.read_text("utf-8")
     assert user.window.document.modified
     path = answer("work.planefit")
     user.trigger("save")
@@ -104,4 +104,4 @@ def test_the_report_command_has_the_second_files_forecasts(first, second, tmp_pa
     for name in ("start_application", "dispose"):  # The tests share one application.
         monkeypatch.setattr(f"gui.headless.{name}", lambda: None)
     save_report({"file": first, "predict": second, "output": (path := tmp_path / "report.html")})
-    assert "Elm Road" in path.read_text() and f"{least_squares(50, 10):.2f}" in path.read_text()
+    assert "Elm Road" in path.read_text("utf-8") and f"{least_squares(50, 10):.2f}" in path.read_text("utf-8")

@@ -190,7 +190,7 @@ def test_closing_asks_before_edits_are_lost(start, line, dialogs):
     assert not user.window.close()
     dialogs.button = Button.Save
     assert user.window.close()
-    assert line.read_text() == "x,y\n1,6\n2,8\n4,14\n"
+    assert line.read_text("utf-8") == "x,y\n1,6\n2,8\n4,14\n"
 
 
 @pytest.mark.parametrize(

@@ -159,4 +159,4 @@ def test_a_marked_cell_is_saved_and_exported_as_typed(opened, tmp_path):
     project = type_cell(opened.project.table.columns[0], 0, "-999").apply(opened.project)[0]
     write_back(project, opened)
     write_csv(project.table.columns, tmp_path / "b.csv")
-    assert opened.path.read_text() == (tmp_path / "b.csv").read_text("utf-8-sig") == AGES.replace("34", "-999")
+    assert opened.path.read_text("utf-8") == (tmp_path / "b.csv").read_text("utf-8-sig") == AGES.replace("34", "-999")
