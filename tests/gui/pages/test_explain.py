@@ -25,8 +25,9 @@ def painted(qtbot, *figures):
     with on_paper():
         image = chart.grab().toImage().scaledToWidth(500)
     pixels = np.array([[image.pixelColor(x, y).getRgb() for x in range(500)] for y in range(image.height())])
-    # A smoothed line may cover only three quarters of a pixel.
-    near = np.abs(pixels - QColor(LIGHT.exact).getRgb()).max(axis=2) <= 64
+    # A smoothed line may cover only three quarters of a pixel, and white paper shows through the rest.
+    blends = np.linspace(QColor(LIGHT.exact).getRgb(), 255, 41)[:12]
+    near = (np.abs(pixels[:, :, None] - blends).max(axis=3) <= 5).any(axis=2)
     lines = [np.flatnonzero(row).tolist() for row in near]
     runs = np.split(np.arange(len(lines)), np.flatnonzero(np.diff([bool(line) for line in lines])) + 1)
     return [(min(xs), max(xs)) for run in runs if (xs := [x for y in run for x in lines[y]])]
