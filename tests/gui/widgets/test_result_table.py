@@ -24,8 +24,9 @@ def test_a_table_of_results_settles_at_every_width(qtbot, rows, spare_height):
     view.show_table(ResultTable(["source", "df", "sum of squares", "F"], [("regression", 2, 1234567.8, 2345.6)] * rows))
     QVBoxLayout(content).addWidget(view)
     page.setWidget(content)
-    qtbot.addWidget(page)
-    page.show()
+    qtbot.addWidget(window := QWidget())
+    page.setParent(window)  # The display would echo a window's earlier sizes, late on a busy machine.
+    window.show()
     height, scrolled = content.minimumSizeHint().height() + spare_height, set()
     for width in [*range(380, 220, -1), *range(220, 380)]:
         view.resizes = 0
