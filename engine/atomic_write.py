@@ -21,6 +21,7 @@ if sys.platform != "win32":
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}(\.planefit)?\.tmp", re.DOTALL)
 _NAME_LENGTH = 40
 _IDLE_SECONDS = 60
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
 _ACCESS_LIST = "system.posix_acl_access"
 
 
@@ -45,7 +46,7 @@ def replacing(path: Path, make_folder: bool = False) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         checkpoint()
-        draft.replace(target)
+        _rename(draft, target)
     except BaseException as error:
         if not (isinstance(error, OSError) or is_panic(error)):
             raise
@@ -55,6 +56,16 @@ def replacing(path: Path, make_folder: bool = False) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses while anything has either file open, as a watcher or a virus scanner does for a moment."""
+    for seconds in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    draft.replace(target)
 
 
 def remove_abandoned_drafts(path: Path) -> None:

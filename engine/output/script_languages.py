@@ -31,7 +31,13 @@ class NumPy(_Script):
     """Its methods make it a `Notation` for terms."""
 
     comment, message = "# $text", "print($text, file=sys.stderr)"
-    imports = "import sys\n\nimport numpy as np\n"
+    imports = """import sys
+
+import numpy as np
+
+if hasattr(sys.stdout, 'reconfigure'):  # On Windows, redirected output cannot hold every sign in a name.
+    sys.stdout.reconfigure(errors='backslashreplace')
+"""
     data_start, data_row, data_end = "data = np.array([", "    [{}],", "])"
     column = "$name = data[:, $from_0]"
     vector = "$name = np.array([$items])"

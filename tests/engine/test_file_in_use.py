@@ -96,3 +96,12 @@ def test_a_lack_of_permission_is_still_called_that(path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_arguments: False)
     with pytest.raises(Refusal, match="Permission denied"):
         write_back(opened.project, opened)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to replace an open file")
+def test_a_save_outlasts_a_program_that_looks_at_the_file_for_a_moment(path, monkeypatch):
+    opened = open_file(path)
+    with path.open("rb") as looking:
+        monkeypatch.setattr("time.sleep", lambda _seconds: looking.close())
+        assert write_back(opened.project, opened).path == path
+        assert looking.closed

@@ -45,7 +45,8 @@ def analysis():
     ("suffix", "program"),
     [(".py", [sys.executable]), pytest.param(".m", ["octave-cli", "--no-history"], marks=needs("octave-cli"))],
 )
-def test_a_script_gives_the_estimates(analysis, tmp_path, suffix, program):
+def test_a_script_gives_the_estimates(analysis, tmp_path, suffix, program, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp932")  # As a pipe has on Japanese Windows.
     write_script(analysis, None, path := tmp_path / f"a{suffix}")
     lines = subprocess.run([*program, path], capture_output=True, check=True).stdout.splitlines()[1:]
     assert [float(line.split()[0]) for line in lines] == approx(analysis.estimates[analysis.fit.free], rel=1e-7)

@@ -42,7 +42,7 @@ def test_signs_and_names_survive_and_columns_stay_aligned(redirected, encoding, 
     text = out.decode(encoding)
     assert "?" not in text and " -2.0" in text
     assert all(name in text for name in names)
-    table = next(part for part in out.split(b"\n\n") if b"\nintercept" in part).splitlines()[-4:]
+    table = next(part for part in out.replace(b"\r", b"").split(b"\n\n") if b"\nintercept" in part).splitlines()[-4:]
     assert len(set(map(len, table))) == 1  # In these encodings a byte is a column.
 
 

@@ -133,4 +133,4 @@ def test_an_edited_model_is_judged_without_a_new_search(poor, qtbot, monkeypatch
     window.document.set_model(spec := window.document.spec.using([window.document.table.named("a").id]))
     qtbot.waitUntil(lambda: state.offer.knows(spec), timeout=60_000)
     monkeypatch.undo()
-    assert state.offer.suggestion == search(window.document.table, spec)
+    assert repr(state.offer.suggestion) == repr(search(window.document.table, spec))  # It holds NaNs.

@@ -83,6 +83,7 @@ def test_from_any_angle_points_show_and_labels_keep_clear(panel, bench):
     names = "駅からの距離（メートル、徒歩の最短経路による）", "a very long name " * 5, "<b>price</b>"
     bench.open(Table.from_columns(dict(zip(names, (A * 1e5, B, Y * 1e6), strict=True))))
     view = panel.view
+    view.underMouse = lambda: False  # Wherever the real pointer lies: what hovering draws may cover a point.
     pixels(panel)
     assert [len(layout.ticks) >= 3 and bool(layout.title) for layout in view.layers.axis_layouts] == [True] * 3
     for elevation, azimuth in product((-40, 0, 35, 90), range(-180, 180, 45)):
