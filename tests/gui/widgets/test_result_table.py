@@ -26,7 +26,8 @@ def test_a_table_of_results_settles_at_every_width(qtbot, rows, spare_height):
     page.setWidget(content)
     qtbot.addWidget(window := QWidget())
     page.setParent(window)  # The display would echo a window's earlier sizes, late on a busy machine.
-    window.show()
+    with qtbot.waitExposed(window):
+        window.show()
     height, scrolled = content.minimumSizeHint().height() + spare_height, set()
     for width in [*range(380, 220, -1), *range(220, 380)]:
         view.resizes = 0
