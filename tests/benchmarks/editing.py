@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject
 from sklearn.linear_model import LinearRegression
 
+from engine import Table
+
 from .live import settle, spin, until, window_on
 from .measure import Row, agree, best_of, duration, faster, made_up, table_of
 
@@ -28,6 +30,25 @@ def rows():
         with window_on(table_of(*made_up(size, 2 if size < 10 else 10))) as window:
             usual = np.median([delay(window, str(turn)) for turn in range(15)])
         yield Row(f"{WORK}, {size:,} rows", "", duration(usual), "two frames, 33 ms", usual <= TWO_FRAMES)
+    yield twenty_years_of_days()
+
+
+def twenty_years_of_days():
+    days = np.arange(7305)
+    sales = 500 + days / 20 + 60 * (days % 7 == 2) + np.random.default_rng(0).normal(0, 20, len(days))
+    table = Table.from_columns({"date": [str(day) for day in np.datetime64("2005-01-01") + days], "sales": sales})
+    with window_on(table) as window:
+        times, cells, session = [], window.table.model, window.session
+        for turn in range(7):
+            settle(window)
+            before, start = session.snapshot.current.forecasts.values, perf_counter()
+            cells.setData(cells.index(len(days) - 1, 1), str(900 + turn))
+            until(lambda: session.snapshot.current)
+            window.repaint()
+            times.append(perf_counter() - start)
+            assert (session.snapshot.current.forecasts.values != before).any()
+    usual = np.median(times)
+    return Row("From a cell edit to a new forecast, twenty years of days", "", duration(usual), "250 ms", usual <= 0.25)
 
 
 class Painted(QObject):

@@ -93,7 +93,7 @@ class Poisson(LogLink, Generalised):
         return mean
 
     def deviances(self, eta: Floats, target: Floats) -> Floats:
-        return np.asarray(2 * (target * (np.log(target + (target == 0)) - eta - 1) + self.mean(eta)))
+        return np.asarray(2 * (target * (np.log(np.maximum(target, 1e-300)) - eta - 1) + self.mean(eta)))
 
     def pearson(self, eta: Floats, target: Floats) -> tuple[Floats, Floats]:
         root = np.exp((eta / 2).clip(-_FAR, 5 * _FAR))
