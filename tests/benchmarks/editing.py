@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject
 from sklearn.linear_model import LinearRegression
 
-from engine.python.interface import read
+from engine.data.read.frames import read_frame
+from engine.data.read.grid_to_table import ReadOptions
 
 from .live import settle, spin, until, window_on
 from .measure import Row, agree, best_of, duration, faster, made_up, table_of
@@ -36,7 +37,7 @@ def rows():
 def twenty_years_of_days():
     days = np.arange(7305)
     sales = 500 + days / 20 + 60 * (days % 7 == 2) + np.random.default_rng(0).normal(0, 20, len(days))
-    table = read({"date": np.datetime64("2005-01-01") + days, "sales": sales})
+    table = read_frame({"date": np.datetime64("2005-01-01") + days, "sales": sales}, ReadOptions()).table
     with window_on(table) as window:
         times, cells, session = [], window.table.model, window.session
         for turn in range(7):
