@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -28,7 +29,7 @@ _SPLINE_TERMS = 4
 
 def curvature(analysis: Analysis, every_remedy: bool = False) -> Iterator[Problem]:
     """Each numeric feature's next power is tried, all in one fit. The first remedy adds the power."""
-    spec, tried = analysis.spec, _raisable(analysis)[:MOST_CURVES_TRIED]
+    spec, tried = analysis.spec, _raisable(analysis)
     raised = {feature: replace(feature, degree=feature.degree + 1) for feature in tried}
     try:
         wider = analyse(analysis.table, _swapped(spec, raised).with_errors("classic")) if tried else analysis
@@ -58,11 +59,12 @@ def _other_curves(analysis: Analysis, feature: Feature, name: str, power: ModelS
     curves = {_("Use a spline of “{name}”"): replace(feature, spline=_SPLINE_TERMS)}
     if not feature.log and analysis.table.column(feature.column).kind == "number":
         curves = {_("Use the logarithm of “{name}”"): replace(feature, log=True)} | curves
+    to_beat = cache(lambda: _misfit(analyse(analysis.table, power).fit))
     for label, curve in curves.items():
         with suppress(Refusal):
             fit = analyse(analysis.table, spec := _swapped(analysis.spec, {feature: curve})).fit
             enough_rows = fit.count == analysis.fit.count and fit.freedom > len(fit.free)
-            if enough_rows and _misfit(fit) < _misfit(analyse(analysis.table, power).fit):
+            if enough_rows and _misfit(fit) < to_beat():
                 yield Remedy(label.format(name=name), SetModel(spec))
 
 
@@ -71,17 +73,19 @@ def _swapped(spec: ModelSpec, features: dict[Feature, Feature]) -> ModelSpec:
 
 
 def _raisable(analysis: Analysis) -> list[Feature]:
-    """For each column and lag, the feature with the highest power. A spline bends freely already."""
-    found = []
+    """For the first columns and lags, the feature with the highest power. A spline bends freely already."""
+    found: dict[Feature, None] = {}
     for source in analysis.design.encoding.inputs:
+        if len(found) == MOST_CURVES_TRIED:
+            break
         own = [feature for feature in source.features if feature in analysis.spec.features]
         if own and "degree" in source.options and not any(feature.spline for feature in own):
             feature = max(own, key=lambda each: each.degree)
             size = analysis.fit.moments.sizes[_highest_power(analysis, feature)] or 1.0
             # A power out of range would make the whole trial fail.
             if feature.degree < MOST_DEGREE and abs(np.log(size)) * (1 + 1 / feature.degree) < np.log(SIZE_LIMIT):
-                found.append(feature)
-    return list(dict.fromkeys(found))
+                found[feature] = None
+    return list(found)
 
 
 def _highest_power(analysis: Analysis, feature: Feature) -> int:
