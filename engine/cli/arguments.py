@@ -225,6 +225,7 @@ def _add_reading(add: Callable[..., object]) -> None:
     add("--all-rows", action="store_true", help=_("keep totals, details, footnotes and later tables as data"))
     add("--obey-quotes", action="store_true", help=_("let quotation marks that look stray join cells and lines"))
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
+    add("--separator", metavar="MARK", type=_separator, help=_("between a text file's cells, such as ; or tab"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
     add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))
     add("--fixed-century", action="store_true", help=_("keep years of two digits to 1930–2029, as Excel does"))
@@ -241,6 +242,10 @@ def _add_reading(add: Callable[..., object]) -> None:
     add("--every", choices=get_args(Frequency), help=_("for --time: first total the rows by this period"))
     add("--sum", metavar="NAME", nargs="+", help=_("for --every: columns to sum, whatever their names"))
     add("--average", metavar="NAME", nargs="+", help=_("for --every: columns to average"))
+
+
+def _separator(text: str) -> str:
+    return "\t" if text.lower() in ("tab", r"\t") else text
 
 
 def _between(kind: type[int] | type[float], low: float, high: float = inf) -> Callable[[str], float]:

@@ -254,8 +254,8 @@ def opened_from(data: Data, options: dict[str, Any]) -> Opened:
         return in_requested_shape(data._opened, options)
     if isinstance(data, str | os.PathLike):
         opened = opened_with(options | {"file": Path(data).expanduser()})
-    elif reading.sheet or reading.encoding:
-        raise ValueError(_("The options sheet and encoding are for files."))
+    elif reading.sheet or reading.encoding or reading.separator:
+        raise ValueError(_("The options sheet, encoding and separator are for files."))
     else:
         found = read_frame(data, reading)
         project = Project(found.table, None) if "time" in options else new_project(found.table)

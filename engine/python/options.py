@@ -38,6 +38,7 @@ class ReadKeywords(TypedDict, total=False):
     all_rows: bool
     obey_quotes: bool
     encoding: str
+    separator: str
     decimal: Mark
     date_order: DateOrder
     fixed_century: bool

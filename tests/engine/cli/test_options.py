@@ -58,3 +58,11 @@ def test_a_report_has_the_path_that_was_asked_for(files, tmp_path):
     table = (tmp_path / "a.html").read_text("utf-8").split("Coefficient path")[1].split("</table>")[0]
     assert re.findall(r"<th [^>]*>(.*?)<", table) == ["λ", "validated RMSE", "intercept", "x", "w"]
     assert table.count("<tr>") > 20
+
+
+@pytest.mark.parametrize(("given", "separator"), [(":", ":"), ("tab", "\t"), ("\\t", "\t")])
+def test_a_named_separator_wins_over_the_one_that_would_be_found(tmp_path, given, separator):
+    (path := tmp_path / "a.txt").write_text("x;a y;b\n1 3\n2 5\n3 7\n".replace(" ", separator))
+    analysis = fitted(path, "--separator", given)
+    assert analysis.table.names == ["x;a", "y;b"]
+    assert analysis.estimates == approx([1, 2])
