@@ -106,6 +106,12 @@ class TableModel(QAbstractTableModel):
         column = self.column_at(index)
         return "result" if column is None else self._parts.get(column.id, "")
 
+    @property
+    def first_forecast_row(self) -> int:
+        """Only forecasts have limits, and they may lie far below the rows in view."""
+        analysis = self._session.snapshot.current
+        return int(analysis.forecasts.rows[0]) if analysis and len(analysis.forecasts.rows) else self.data_rows
+
     def state(self, row: int) -> str:
         """What the row is to the model: "excluded", "filtered", "left_out", "forecast", "held_out", "future" or "".
 

@@ -49,7 +49,8 @@ class ColumnWidths:
 
     def _needed(self, index: int) -> int:
         cells, top = self._cells, max(0, self._view.rowAt(0))
-        rows = [*range(top, min(top + 30, cells.rowCount())), *range(cells.data_rows, cells.rowCount())[:30]]
+        starts = {top, cells.first_forecast_row, cells.data_rows}
+        rows = {row for start in starts for row in range(start, cells.rowCount())[:30]}
         texts = [cells.shown(row, index) for row in rows]
         metrics, bold = self._view.fontMetrics(), 1.0 if cells.column_at(index) is not None else 1.15
         needed = round(max(map(metrics.horizontalAdvance, {"00000", *map(shortened, texts)})) * bold) + 12

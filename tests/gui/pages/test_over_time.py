@@ -178,3 +178,16 @@ def test_the_users_features_are_listed_before_the_terms_of_time(shop):
     shop.press_button("Forecast over time")
     shop.wait()
     assert names() == [row[0] for row in view.tables.table.rows]
+
+
+def test_limits_far_below_the_first_rows_have_room(start, tmp_path):
+    rows = (f"{k},{10**7 * k + k * k % 7}" for k in range(80))
+    (path := tmp_path / "a.csv").write_text("\n".join(["x,y", *rows, "90,"]))
+    user = start(path)
+    user.wait()
+    grid, cells = user.grid, user.grid.model()
+    widths = {
+        k: grid.fontMetrics().horizontalAdvance(cells.index(80, k).data() or "") for k in range(2, cells.columnCount())
+    }
+    assert sum(map(bool, widths.values())) >= 3
+    assert all(1.1 * width < grid.columnWidth(k) for k, width in widths.items())
