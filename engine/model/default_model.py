@@ -122,6 +122,19 @@ def time_columns(table: Table, spec: ModelSpec) -> list[Column]:
     return [column for column in table.columns if column.id in ids or column.id == spec.time]
 
 
+def can_be_series(table: Table, time: Column) -> bool:
+    """Dates can be totalled by period. A year needs one row, or as many as most years have, such as one for each shop.
+
+    That leaves out years that only describe a row, such as the year in which a house was built.
+    """
+    if time.kind == "date":
+        return True
+    rows_per_year = np.unique(time.values[time.present & table.included], return_counts=True)[1]
+    if len(rows_per_year) >= 0.9 * rows_per_year.sum():
+        return True
+    return bool(np.bincount(rows_per_year)[2:].max() > len(rows_per_year) / 2)
+
+
 def regular_dates(table: Table, spec: ModelSpec) -> Column | None:
     """The first column of dates that gives each known target a period of its own."""
     for column in _date_columns(table, spec):

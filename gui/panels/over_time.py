@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QVBoxLayout, QWi
 from engine.data.calendar.holidays import countries, suggested_country
 from engine.data.calendar.periods import Calendar, count_of
 from engine.data.period_layout import on_periods
-from engine.model.default_model import switched_to_time, time_columns
+from engine.model.default_model import can_be_series, switched_to_time, time_columns
 from engine.model.editing import switched_from_time
 from engine.model.spec import MOST_PERIODS
 from engine.text.translation import _, language
@@ -19,7 +19,7 @@ _ROWS_LOOKED_AT = 2000
 
 
 class TimeControls(QWidget):
-    """Hidden where no column could be the time."""
+    """Hidden where the rows cannot be a series."""
 
     reshape_wanted = Signal()
     """The periods have yet to be made into dated rows."""
@@ -75,7 +75,10 @@ class TimeControls(QWidget):
 
     def _show(self) -> None:
         spec, analysis = self._document.spec, self._session.snapshot.current
-        columns = time_columns(self._document.table.head(_ROWS_LOOKED_AT), spec)
+        head = self._document.table.head(_ROWS_LOOKED_AT)
+        columns = [
+            column for column in time_columns(head, spec) if column.id == spec.time or can_be_series(head, column)
+        ]
         self._candidates = {c.id: c.name for c in sorted(columns, key=lambda column: column.kind != "date")}
         self.setVisible(bool(columns) and spec.target is not None)
         self.switch.setChecked(spec.time is not None)
