@@ -47,6 +47,10 @@ def in_sequence(sentences: Iterable[str]) -> str:
     return " ".join(sentences).replace("。 ", "。")
 
 
+def with_note(text: str, note: str) -> str:
+    return _("{value} ({notes})").format(value=text, notes=note)
+
+
 def quoted(names: Iterable[str]) -> list[str]:
     return [_("“{name}”").format(name=name) for name in names]
 

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from engine.analysis.validation.descent_costs import HeldOutCosts
 from engine.arrays import Floats, Ints
 from engine.background import is_quick
+from engine.text.format import with_note
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.plots.items import Curve, rings
@@ -52,18 +53,30 @@ class HeldOutCurve(QObject):
             item.setVisible(bool(len(steps)))
         self.best_step = None
         if self._costs and len(steps):
-            history, best, colour = self._costs.history, int(heights.argmin()), colours().held_out
+            history, best, colour = self._costs.history, int(heights.argmin()), self._colour
             x, self.best_step = self._canvas.place(history, steps), int(steps[best]) + history.offset
-            # A wide pen is ten times as slow on a jagged line.
-            self.curve.setData(x, heights, pen=pg.mkPen(colour, width=1 if history.run.setup.batches else 2))
+            width = 1 if history.run.setup.batches else 2  # A wide pen is ten times as slow on a jagged line.
+            style = Qt.PenStyle.DotLine if self._in_race else Qt.PenStyle.SolidLine
+            self.curve.setData(x, heights, pen=pg.mkPen(colour, width=width, style=style))
             self.mark.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
             self.mark.setData(x[[best]], heights[[best]], **rings(colour, 12, 2))
 
     def legend(self) -> list[tuple[str, str]]:
-        if self.best_step is None:
+        if self._costs is None or self.best_step is None:
             return []
         best = _("best at step {step:,}").format(step=self.best_step)
-        return [("— " + _("held out") + "  ○ " + best, colours().held_out)]
+        name = f"┈ {with_note(_('held out'), self._costs.history.label)}" if self._in_race else f"— {_('held out')}"
+        return [(name, self._colour), (f"○ {best}", self._colour)]
+
+    @property
+    def _in_race(self) -> bool:
+        return len(self._canvas.playback.timeline.histories) > 1
+
+    @property
+    def _colour(self) -> str:
+        """In a race, that of its entrant: a colour of its own would pass for another entrant's."""
+        timeline = self._canvas.playback.timeline
+        return colours().series[timeline.colours[timeline.focus]] if self._in_race else colours().held_out
 
     def _receive(self, owner: HeldOutCosts, steps: list[int], costs: Floats) -> None:
         owner.add(steps, costs)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from pytest import approx
 
 from engine.data.table import Table
+from engine.descent.settings import DescentSettings
 from engine.project.archive import load_project, save_project
 from gui.pages.compare.learning_curve import LearningCurvePage
 from gui.panels.hold_out import HoldOutDialog
@@ -77,3 +78,14 @@ def test_a_rows_own_menu_offers_to_hold_it_out(user, qapp):
     offered = [action.objectName() for action in qapp.activePopupWidget().actions()]
     qapp.activePopupWidget().close()
     assert "hold_out" in offered
+
+
+def test_in_a_race_the_held_out_cost_is_the_followed_entrants(qtbot, bench):
+    qtbot.addWidget(panel := CostPanel(bench.playback))
+    bench.open(overfitted(features=2))
+    hold_out(qtbot, bench, "last")
+    bench.playback.race([(name, DescentSettings(name)) for name in ("batch", "momentum")])
+    bench.settle()
+    bench.playback.follow(1)
+    qtbot.waitUntil(lambda: "held out (momentum)" in panel.held_out.legend()[0][0])
+    assert panel.held_out.curve.opts["pen"].color() == panel.curves[1].opts["pen"].color()
