@@ -162,6 +162,8 @@ def check_enough_points(table: Table, spec: ModelSpec) -> None:
         return
     values = target.values[table.active & target.present]
     if spec.family == "logistic" and len(set(values)) < 2:
+        if len(spec.feature_columns) == 1:
+            raise Refusal("few_points", _("The curve appears once there is a point at 0 and a point at 1."))
         raise Refusal("few_points", _("The boundary appears once there is a point of each colour."))
     if len(values) < 2:
         raise Refusal("few_points", _("The fit appears with the second point."))

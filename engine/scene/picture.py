@@ -254,7 +254,7 @@ class Picture:
         analysis, design = self.analysis, self.analysis.design
         ahead = design.to_predict[rows]
         values = np.where(ahead, analysis.fitted[rows], design.observed[rows])
-        if not self.held or self.yes_or_no:
+        if not self.held or self.yes_or_no or self.sample.separated:
             return Heights(values, self.kept)
         block, (terms, offset) = design.block(rows), self._terms_of(rows)
         shifts = terms - (self.sample.matrix if rows is self.sample.rows else design.matrix(block))

@@ -48,10 +48,16 @@ def column_of(key: int) -> int:
 
 class ShownRows:
     def __init__(
-        self, analysis: Analysis, columns: Sequence[int] = (), colour_by: ColourBy = "none", most: int = MOST_POINTS
+        self,
+        analysis: Analysis,
+        columns: Sequence[int] = (),
+        colour_by: ColourBy = "none",
+        most: int = MOST_POINTS,
+        separated: bool = False,
     ) -> None:
         """Show the features that have these keys, as far as the model has them, else those that matter most."""
-        self.analysis = analysis
+        self.analysis, self.separated = analysis, separated
+        """Whether the user's model has no estimates. Nothing of the fit in `analysis` may then be shown."""
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
         self.outcomes: tuple[str, ...] = outcomes(table, analysis.target) if analysis.spec.family == "logistic" else ()
         self.keys = [key_of(source) for source in sources]
@@ -189,10 +195,10 @@ class ShownRows:
 
 
 def separated_rows(table: Table, spec: ModelSpec, columns: Sequence[int]) -> ShownRows:
-    """Of a yes/no model that has no estimates, and so no forecasts. A ridge fit chooses the axes."""
+    """Of a yes/no or count model that has no estimates, and so no forecasts. A ridge fit chooses the axes."""
     design = build_design(table, spec)
     known = replace(table, excluded=table.excluded | design.to_predict)
-    return ShownRows(analyse(known, with_ridge(spec, len(design.rows))), columns)
+    return ShownRows(analyse(known, with_ridge(spec, len(design.rows))), columns, separated=True)
 
 
 def snapped(value: float, span: tuple[float, float], whole: bool, positive: bool = False) -> float:

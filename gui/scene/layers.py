@@ -50,13 +50,15 @@ class SceneContent:
     """The row that is being dragged, and its new value, which the picture does not have yet."""
     only_exact: bool = False
     """Whether the one model is the exact fit, and no descent's."""
-    only_points: bool = False
-    """Whether the model has no estimates, so that nothing of the picture's fit may be shown."""
     answer_hidden: bool = False
     threshold: float = THRESHOLD
     """The probability at which a yes/no model's decision boundary lies."""
     generator: Generator | None = None
     samples: Samples | None = None
+
+    @property
+    def only_points(self) -> bool:
+        return self.picture.sample.separated
 
     @property
     def coefficients(self) -> Floats:

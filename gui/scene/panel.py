@@ -239,7 +239,7 @@ class ScenePanel(QWidget):
         analysis = analysis if analysis and analysis.spec.time is None else None  # A chart takes the scene's place.
         features = self.draw.drawing.columns[:-1] if self.draw.drawing else features
         document, refusal = self._playback.session.document, self._playback.snapshot.refusal
-        separated = refusal is not None and refusal.code == "separation" and document.spec.family == "logistic"
+        separated = refusal is not None and refusal.code == "separation"
         asked = (document.table, document.spec) if separated else analysis, features, colour_by
         if asked == self._asked:
             return False
@@ -301,11 +301,11 @@ class ScenePanel(QWidget):
         else:
             self._animation.coefficients = None
             dragged = old.dragged if old and picture and self._selection.knows(old.picture.analysis.table) else None
-            bare = self._playback.snapshot.analysis is None
-            content = SceneContent(picture, look, dragged=dragged, only_points=bare) if picture else None
-            self.view.show_content(
-                content and replace(content, generator=generator, samples=self._samples, answer_hidden=hidden)
-            )
+            if picture:
+                content = SceneContent(picture, look, dragged=dragged, answer_hidden=hidden)
+                self.view.show_content(replace(content, generator=generator, samples=self._samples))
+            else:
+                self.view.show_content(None)
         self.draw.refresh()
         self._show_threshold()
         self._show_controls(picture)

@@ -68,12 +68,12 @@ class DrawingSheet:
         return choose_ticks(self.drawing.axes, size, metrics), Legend(entries, size[0], metrics)
 
     def _paint_points(self, painter: QPainter, camera: Camera) -> None:
-        drawing, theme = self.drawing, colours()
+        drawing, theme, yes_or_no = self.drawing, colours(), self.drawing.spec.family == "logistic"
         places = drawing.places(drawing.axes)[drawing.rows]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         feet = _spots(camera, places * (1, 1, 0) - (0, 0, 1))
         for row, spot, foot in zip(drawing.rows, _spots(camera, places), feet, strict=True):
-            colour = theme.outcomes[int(drawing.values[row, -1] == 1)] if drawing.kind == "classes" else theme.data
+            colour = theme.outcomes[int(drawing.values[row, -1] == 1)] if yes_or_no else theme.data
             if not self.flat:
                 painter.setPen(faint(colour, 0.6))
                 painter.drawLine(spot, foot)

@@ -58,3 +58,16 @@ def test_five_features_stay_in_sight_with_options_and_coefficients_open(start, t
     features = panel.variables.features
     user.qtbot.wait(100)
     assert features.height() >= features.height_of(5)
+
+
+def test_separated_counts_are_drawn_as_they_are(start, tmp_path):
+    """Made up: a shut shop sells nothing. The third feature has no axis, which must not move the points."""
+    counts = [0 if day % 4 == 0 else 2 + day * day % 7 for day in range(16)]
+    rows = (f"{day % 5},{day * 7 % 11},{int(day % 4 == 0)},{count}" for day, count in enumerate(counts))
+    (path := tmp_path / "sold.csv").write_text("\n".join(["staff,rain,shut,sold", *rows]))
+    user = start(path)
+    user.window.document.change_model(family="poisson")
+    user.wait()
+    content = user.window.scene.view.content
+    assert "Separation" in user.notices() and content.only_points
+    assert content.picture.axes[-1].from_box(content.places(content.picture.points)[:, 2]) == pytest.approx(counts)
