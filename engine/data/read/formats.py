@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import stat
+import struct
 import zlib
 from dataclasses import replace
 from gzip import BadGzipFile, GzipFile
@@ -41,7 +42,7 @@ _ZIP, _GZIP, _XLS = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b\x08", b"\xd0\xcf\
 _PARQUET, _NPY = b"PAR1\x15", b"\x93NUMPY"
 _STATA_OR_SPSS = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01|\$FL[23]@")
 """Before Stata 13, a file starts with its version and byte order."""
-_DAMAGE = (BadZipFile, BadGzipFile, zlib.error, EOFError, KeyError, ParseError, ValueError, RuntimeError)
+_DAMAGE = (BadZipFile, BadGzipFile, zlib.error, EOFError, KeyError, ParseError, ValueError, RuntimeError, struct.error)
 
 
 def read_file(path: Path, options: ReadOptions = AUTODETECT) -> Reading:

@@ -1,4 +1,4 @@
-"""What a sheet knows besides its values, and the grid that follows from it. Rows and columns count from 0."""
+"""Marks: a sheet's merges, hidden rows and columns, uncalculated formulas, times and errors. Places count from 0."""
 
 from __future__ import annotations
 

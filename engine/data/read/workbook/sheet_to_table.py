@@ -1,4 +1,4 @@
-"""Choosing a workbook's sheet, and reading its table with what the sheet knows about it."""
+"""Choosing a workbook's sheet, and reading its table with the sheet's merges, filter and hidden columns."""
 
 from __future__ import annotations
 

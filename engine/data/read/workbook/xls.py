@@ -1,35 +1,70 @@
-"""The cells and marks of an xls sheet. The library tells of merges and errors, but not of what is hidden."""
+"""The cells and marks of an xls sheet. The reader tells of merges and errors; what is hidden is in the records."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from io import BytesIO
+from struct import unpack_from
 from typing import Any
 
 import numpy as np
 import polars as pl
+from olefile import OleFileIO
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from engine.data.parse.raw import scattered
 from engine.data.read.workbook.marks import Marks, Range, duration_text, error_text
 
 _NUMBER_OR_BLANK = {float, int, type(None)}
+_BOUNDSHEET, _ROW, _COLINFO, _FILTERMODE, _EOF = 0x85, 0x208, 0x7D, 0x9B, 0x0A
+"""Types of record, as [MS-XLS] numbers them. A record is its type, its size and so many bytes."""
 
 
 class Xls:
     def __init__(self, data: bytes) -> None:
         try:
             self._book = CalamineWorkbook.from_filelike(BytesIO(data))
-        except CalamineError as error:
+            with OleFileIO(BytesIO(data)) as storage:
+                self._stream = storage.openstream("Workbook" if storage.exists("Workbook") else "Book").read()
+        except (CalamineError, OSError) as error:
             raise ValueError from error
         self.visible = {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in self._book.sheets_metadata}
+        starts = (unpack_from("<I", self._stream, place)[0] for _kind, place in self._records(0, {_BOUNDSHEET}))
+        self._starts = dict(zip(self.visible, starts, strict=False))
 
     def read(self, name: str) -> tuple[list[tuple[pl.Series, pl.Series]], Marks]:
         """From column A on: each column's numbers, and its other cells as text."""
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         columns = [_numbers_and_texts(cells) for cells in zip(*rows, strict=True)]
-        return columns, Marks([Range(*first, *last) for first, last in sheet.merged_cell_ranges])
+        return columns, self._marks(name, [Range(*first, *last) for first, last in sheet.merged_cell_ranges])
+
+    def _marks(self, name: str, merges: list[Range]) -> Marks:
+        """While a sheet's filter has a condition, all its hidden rows count as filtered."""
+        marks, is_filtered, hidden = Marks(merges), False, []
+        for kind, place in self._records(self._starts[name], {_ROW, _COLINFO, _FILTERMODE}):
+            if kind == _ROW:
+                row, flags = unpack_from("<H10xB", self._stream, place)
+                if flags & 0x20:
+                    hidden.append(row)
+            elif kind == _COLINFO:
+                first, last, width, flags = unpack_from("<3H2xB", self._stream, place)
+                if flags & 1 or not width:
+                    marks.hidden_columns.update(range(first, last + 1))
+            else:
+                is_filtered = True
+        (marks.filtered_rows if is_filtered else marks.hidden_rows).extend(hidden)
+        return marks
+
+    def _records(self, start: int, wanted: set[int]) -> Iterator[tuple[int, int]]:
+        """The type of each wanted record, and where its bytes begin, from `start` to the end of that sheet."""
+        stream, kind = self._stream, 0
+        while kind != _EOF:
+            kind, size = unpack_from("<HH", stream, start)
+            if kind in wanted:
+                yield kind, start + 4
+            start += 4 + size
 
 
 def _numbers_and_texts(cells: tuple[Any, ...]) -> tuple[pl.Series, pl.Series]:

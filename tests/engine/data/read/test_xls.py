@@ -49,3 +49,21 @@ def test_a_file_cut_short_is_refused(path):
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(Refusal):
         read_file(path)
+
+
+@pytest.mark.parametrize(("is_filtered", "excluded"), [(True, [1]), (False, [])])
+def test_hidden_rows_and_columns_are_treated_as_in_xlsx(tmp_path, is_filtered, excluded):
+    book = xlwt.Workbook()
+    book.add_sheet("empty")
+    sheet = book.add_sheet("data")
+    for row, cells in enumerate([("a", "b", "y"), (1, 2, 4), (3, 5, 1), (4, 1, 7), (9, 9, 2)]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    sheet.row(2).hidden = sheet.col(1).hidden = True
+    if is_filtered:  # xlwt has no filters, so the empty FILTERMODE record is put after the sheet's BOF.
+        sheet._Worksheet__bof_rec = lambda: xlwt.BIFFRecords.Biff8BOFRecord(0x10).get() + b"\x9b\0\0\0"
+    book.save(path := tmp_path / "hidden.xls")
+    reading = read_file(path)
+    assert np.flatnonzero(reading.table.excluded).tolist() == excluded
+    assert [column.role for column in reading.table.columns] == ["data", "hidden", "data"]
+    assert ("hidden_rows" in [problem.code for problem in reading.problems]) != is_filtered
