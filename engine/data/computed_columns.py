@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.column import Column
 from engine.data.formula.evaluate import evaluate
-from engine.data.formula.syntax import inputs, with_renamed_columns
+from engine.data.formula.syntax import inputs, with_renamed_column
 from engine.data.table import Table
 from engine.problems import Refusal
 from engine.text.format import listing, quoted
@@ -77,5 +77,5 @@ def tied_by_formulas(table: Table, name: str) -> set[str]:
 
 def rename_in_formulas(table: Table, old: str, new: str) -> Table:
     for column in dependents(table, old):
-        table = table.with_column(replace(column, formula=with_renamed_columns(column.formula, {old: new})))
-    return replace(table, filter=with_renamed_columns(table.filter, {old: new}))
+        table = table.with_column(replace(column, formula=with_renamed_column(column.formula, old, new)))
+    return replace(table, filter=with_renamed_column(table.filter, old, new))

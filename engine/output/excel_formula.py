@@ -24,14 +24,15 @@ _MOST_CHARACTERS = 8192
 class _Excel:
     """A `Notation` whose variables are cells."""
 
-    decimal_comma: bool
+    decimal_mark: str
+    semicolons: bool
     compared_plainly: list[str]
     """The cells whose levels are told apart by "=" rather than by text functions."""
     texts: list[str]
     """The cells of columns of text."""
 
     def signed(self, number: float) -> str:
-        return f"{float(number):+}".upper().replace(".", "," if self.decimal_comma else ".")
+        return f"{float(number):+}".upper().replace(".", self.decimal_mark)
 
     def log(self, x: str) -> str:
         return f"LN({x})"
@@ -50,7 +51,7 @@ class _Excel:
         return f"({self._number(constant)}{''.join(f'{self.signed(weight)}*{x}' for weight, x in terms)})"
 
     def filled(self, x: str, number: float) -> str:
-        if self.decimal_comma:
+        if self.semicolons:
             return f'({x}{self.signed(number)}*({x}=""))'
         return self._call("IF", f"ISNUMBER({x})", x, self._number(number))
 
@@ -58,7 +59,7 @@ class _Excel:
         if isinstance(level, NoneOf):
             return "(1{})".format("".join(f"-{self.is_level(x, index, each)}" for each in level.levels))
         if level is None:
-            if self.decimal_comma:
+            if self.semicolons:
                 return f'({x}="")'
             return f'(TRIM({x})="")' if x in self.texts else f"NOT(ISNUMBER({x}))"
         if not isinstance(level, str):
@@ -84,7 +85,7 @@ class _Excel:
         return self.signed(number).removeprefix("+")
 
     def _call(self, function: str, *arguments: str) -> str:
-        return f"{function}({(';' if self.decimal_comma else ',').join(arguments)})"
+        return f"{function}({(';' if self.semicolons else ',').join(arguments)})"
 
 
 def first_row(analysis: Analysis) -> int:
@@ -97,15 +98,15 @@ def first_row(analysis: Analysis) -> int:
     return 2 + max((source.lag for source in analysis.design.encoding.inputs), default=0)
 
 
-def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
+def excel_formula(analysis: Analysis, decimal_mark: str = ".", semicolons: bool = False) -> str:
     """For `first_row` of a sheet that has the table's columns from A on, as an export has; in the target's units.
 
-    Where the decimal mark is a comma, arguments are separated by semicolons. Most such languages also translate the
+    With a decimal comma or `semicolons`, arguments are separated by semicolons. Most such languages also translate the
     names of text functions, so a category is there written without them wherever "=" can tell its levels apart.
     """
     from xlsxwriter.utility import xl_col_to_name  # noqa: PLC0415 - slow to load
 
-    encoding, comma = analysis.design.encoding, decimal_mark == ","
+    encoding, semicolons = analysis.design.encoding, semicolons or decimal_mark == ","
     row, table = first_row(analysis), analysis.table
     cells = [f"{xl_col_to_name(table.index_of(s.column))}{row - _rows_back(analysis, s)}" for s in encoding.inputs]
     texts = {
@@ -113,8 +114,8 @@ def excel_formula(analysis: Analysis, decimal_mark: str = ".") -> str:
         for c, each in zip(cells, encoding.inputs, strict=True)
         if isinstance(each, Category) and each.kind == "text"
     }
-    plain = {cell: source for cell, source in texts.items() if comma and _equals_suffices(analysis, source)}
-    excel = _Excel(comma, list(plain), list(texts))
+    plain = {cell: source for cell, source in texts.items() if semicolons and _equals_suffices(analysis, source)}
+    excel = _Excel(decimal_mark, semicolons, list(plain), list(texts))
     read = [
         excel.season(c, each) if isinstance(each, Season) else c for c, each in zip(cells, encoding.inputs, strict=True)
     ]

@@ -82,8 +82,11 @@ class Exporting(QObject):
         from engine.output.excel_formula import excel_formula, first_row
 
         if self._has_model():
+            # Qt does not tell the list separator. These countries have a semicolon beside a decimal point.
+            locale = QLocale.system()
+            semicolons = locale.territory() in (QLocale.Country.Switzerland, QLocale.Country.Liechtenstein)
             try:
-                QGuiApplication.clipboard().setText(excel_formula(self._analysis, QLocale.system().decimalPoint()))
+                QGuiApplication.clipboard().setText(excel_formula(self._analysis, locale.decimalPoint(), semicolons))
             except Refusal as refusal:
                 self._saving.fail(refusal.problem)
             else:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
 from engine.data.column import Column, Texts
+from engine.data.levels import folded
 from engine.data.parse.dates import is_date
 from engine.data.parse.numbers import is_number
 from engine.data.table import Table
@@ -57,7 +57,7 @@ def is_among(name: str, names: Collection[str]) -> bool:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(folded(name).split())
 
 
 def _is_value(text: str) -> bool:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from unicodedata import normalize
 
+from engine.data.levels import folded
 from engine.problems import Refusal
 from engine.text.translation import _
 
@@ -31,6 +31,7 @@ _SIGNS = {sign: sign for sign in ("+", "-", "*", "/", "**", "%", "(", ")", ",", 
     "÷": "/",
     "−": "-",
     "、": ",",
+    ";": ",",
     "=": "==",
     "<>": "!=",
     "≠": "!=",
@@ -56,7 +57,10 @@ def parse(text: str) -> Formula:
     if len(text) > MOST_CHARACTERS:
         raise too_much
     names: dict[str, int] = {}
-    source = " ".join(_in_python(token, names) for token in _TOKEN.finditer(text.strip().lstrip("=＝")))
+    tokens = list(_TOKEN.finditer(text.strip().lstrip("=＝")))
+    if {",", ";"} <= {folded(token[0]) for token in tokens}:  # In max(x; 0,5) the comma is meant as a decimal mark.
+        raise Refusal("bad_formula", _("Write decimals with a point, and separate values by commas or by semicolons."))
+    source = " ".join(_in_python(token, names) for token in tokens)
     try:
         tree = ast.parse(source, mode="eval").body
     except (RecursionError, MemoryError):
@@ -91,26 +95,19 @@ def inputs(text: str) -> set[str]:
     return {name for token in _TOKEN.finditer(text) if (name := _column_name(token)) is not None}
 
 
-def with_renamed_columns(text: str, names: Mapping[str, str]) -> str:
-    """The formula with these columns renamed."""
-    return _with_names(text, lambda name: names.get(name, name))
+def with_renamed_column(text: str, old: str, new: str) -> str:
+    return _with_names(text, lambda name: new if name == old else name)
 
 
 def normalised_formula(text: str, columns: list[str]) -> str:
     """The formula as it is kept: each name as the table spells it, whatever its case or width was."""
-    folded = [_folded(name) for name in columns]
+    plain = list(map(folded, columns))
 
     def known(name: str) -> str:
-        return (
-            columns[folded.index(_folded(name))] if name not in columns and folded.count(_folded(name)) == 1 else name
-        )
+        return columns[plain.index(folded(name))] if name not in columns and plain.count(folded(name)) == 1 else name
 
     parse(text)
     return _with_names(text.strip(), known)
-
-
-def _folded(name: str) -> str:
-    return normalize("NFKC", name).casefold()
 
 
 def _with_names(text: str, change: Callable[[str], str]) -> str:
@@ -139,12 +136,12 @@ def _in_python(token: re.Match[str], names: dict[str, int]) -> str:
         return repr(token["double"].replace('""', '"'))
     if token["single"] is not None:
         return repr(token["single"].replace("''", "'"))
-    plain = _folded(token[0])
+    plain = folded(token[0])
     if token["number"]:
         return repr(min(float(plain), 1.7976931348623157e308))
     if token["word"]:
         # `if(a, b, c)` is the spreadsheet's function; in `x if (a) else y` it is a word of the grammar.
-        opens = token.string[: token.start()].rstrip()[-1:] in "(（,、+-*/=<>^×÷"
+        opens = token.string[: token.start()].rstrip()[-1:] in "(（,，、;；+-*/=<>^×÷"
         return plain if plain in _KEYWORDS and not (plain == "if" and opens) else f"f_{plain}"
     if plain not in _SIGNS:
         message = _("A formula cannot hold “{sign}” here. Write a name that has spaces or signs like [floor area].")

@@ -6,9 +6,9 @@ from engine import Table, fit
 from engine.output.excel_formula import excel_formula
 
 
-def formula(first, second, mark):
+def formula(first, second, mark, semicolons=False):
     table = Table.from_columns({"x": [0, 4, 0, 4], "kind": [first, first, second, second], "y": [0.5, 1.5, 2, 3]})
-    return excel_formula(fit(table, features=["x", "kind"]), mark)
+    return excel_formula(fit(table, features=["x", "kind"]), mark, semicolons)
 
 
 @pytest.mark.parametrize(
@@ -22,3 +22,7 @@ def formula(first, second, mark):
 )
 def test_numbers_and_separators_follow_the_decimal_mark_and_texts_do_not(levels, mark, expected):
     assert formula(*levels, mark) == expected
+
+
+def test_a_swiss_formula_has_points_and_semicolons():
+    assert formula("A", "a", ".", True) == '=0.5+0.25*A2+1.5*EXACT(TRIM(B2);TRIM("a"))'

@@ -146,3 +146,10 @@ def test_an_input_that_becomes_text_gives_blanks_and_a_reason():
     assert np.isnan(table.named("half").values).all()
     assert "needs a number" in formula_error(table, "price / 2")
     assert after(table, lambda t: retype(t.named("price"), "number")).named("half").values[0] == 50
+
+
+def test_semicolons_separate_values_unless_a_comma_could_be_a_decimal_mark():
+    columns = Table.from_columns({"x": [0, 2], "t": ["a;b,c", "d"]}).columns
+    assert evaluate('if(t in ("a;b,c"; "e"); max(x; 0.5); if(x > 1; 7; 8))', columns, 2).values.tolist() == [0.5, 7]
+    with pytest.raises(Refusal, match="decimals with a point"):
+        evaluate("max(x; 0,5)", columns, 2)
