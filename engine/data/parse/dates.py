@@ -18,7 +18,7 @@ from engine.data.column import UNIX_EPOCH, DateOrder, Texts
 from engine.data.parse.eras import ERAS, MONTHS, full_year
 from engine.data.parse.months import first_days
 from engine.data.parse.numbers import TO_HALF_WIDTH
-from engine.data.parse.raw import matches
+from engine.data.parse.raw import SHORT_ROWS, matches
 
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 
@@ -30,9 +30,11 @@ _WEEKDAY = re.compile(
 _CLOCK = re.compile(
     r"(?:t| +|(?<=日))(午前|午後)?([0-9]{1,2})"
     r"(?:[:時]([0-9]{1,2})分?(?::?([0-9]{1,2}(?:[.,][0-9]+)?)秒?)??|時台?)"
-    r" ?([ap]m)? ?(?:z|utc|gmt|([+-])([0-9]{2}):?([0-9]{2})?)?$"
+    r" ?([ap]m|午前|午後)? ?(?:z|utc|gmt|(?:utc|gmt)?([+-])([0-9]{2}|(?<=[ct][+-])[0-9]):?([0-9]{2})?)?$"
 )
-_YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})日?|[-/年]([0-9]{1,2})月?)")
+_YEAR_FIRST = re.compile(
+    r"([0-9]{4})(?:[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})日?|[-/年]([0-9]{1,2})(?:月[度分]?)?)"
+)
 _ERA = re.compile(rf"({'|'.join(ERAS)})\.? ?([0-9]{{1,2}}|元)(?=年|[-/.][0-9]+[-/.])")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})")
 _NAMED = [
@@ -178,7 +180,7 @@ class Dates:
     @classmethod
     def of(cls, texts: Texts) -> Dates:
         readings = np.full((len(ORDERS), len(texts)), nan)
-        if len(texts) > 500:
+        if len(texts) > SHORT_ROWS:
             # Time stamps are all different, so reading each distinct cell once would not save anything.
             usual = texts[len(texts) // 2]
             for pattern in filter(lambda pattern: re.match(pattern, usual), _STAMPS):

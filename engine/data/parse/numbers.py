@@ -27,10 +27,8 @@ CURRENCIES = (
     | dict.fromkeys(["$", "US$", "USD", "ドル"], "$")
     | dict.fromkeys(["€", "EUR", "ユーロ"], "€")
     | dict.fromkeys(["£", "GBP"], "£")
-    | {
-        sign: sign
-        for sign in re.split(" ", "₹ ₩ ₽ ₺ ₪ ₫ ฿ ₱ R$ A$ C$ HK$ NT$ CHF CAD AUD CNY INR SEK NOK DKK kr zł Kč 元")
-    }
+    | dict.fromkeys(["CHF", "Fr."], "CHF")
+    | {sign: sign for sign in re.split(" ", "₹ ₩ ₽ ₺ ₪ ₫ ฿ ₱ R$ A$ C$ HK$ NT$ CAD AUD CNY INR SEK NOK DKK kr zł Kč 元")}
 )
 CONTINENTAL = frozenset(["€", "kr", "SEK", "NOK", "DKK", "zł", "Kč", "R$", "₺", "₫"])
 """Currencies whose amounts are usually written with points for thousands."""
@@ -57,6 +55,8 @@ _BARE_BODY = f"^-?[0-9][0-9.,]*{_EXPONENT}$"
 _NO_THOUSANDS_POINT = r",|\.[0-9]{0,2}$|^-?0\.|\.[0-9]{4}"
 _ANY_BODY = re.compile("|".join(BODIES.values()))
 _CELL = re.compile(rf"([^0-9]*?)([.,]?[0-9](?:[0-9.,' ]*[0-9.])?{_EXPONENT})([^0-9]*| ?k?m[23])")
+_NO_CENTS = re.compile(r"(?<=[0-9][.,])-{1,2}(?![-0-9])")
+"""The dash of 120.- and 120,- stands for two zeros."""
 _BEFORE = re.compile(r"([-+▲△(]?)(.*?)([-+▲△(]?)")
 _AFTER = re.compile(r"(\)?)(百万|千万|[千万億兆]?)(.*?)([-)]?)")
 _LETTER = re.compile(rf"(\)?)({'|'.join(LETTERS)}|MM|b)(?![a-z])(.*)")
@@ -113,7 +113,7 @@ def split_affixes(text: str) -> tuple[str | None, Affixes]:
     if text.endswith("-") and (sign := text[:-1].strip()) in CURRENCIES:
         # A spreadsheet's accounting format writes zero so.
         return "0", Affixes(unit=CURRENCIES[sign])
-    parts = _CELL.fullmatch(_COMPOUND.sub(_sum_of_compound, text)) if len(text) < 60 else None
+    parts = _CELL.fullmatch(_COMPOUND.sub(_sum_of_compound, _NO_CENTS.sub("00", text))) if len(text) < 60 else None
     affixes = parts and _affixes(parts[1], parts[3])
     return (parts[2], affixes) if parts and affixes and _ANY_BODY.fullmatch(parts[2]) else (None, BARE)
 
@@ -144,7 +144,9 @@ def _sign_and_unit(prefix: str, suffix: str) -> Affixes | None:
     before, after = _BEFORE.fullmatch(prefix.replace(" ", "")), _AFTER.fullmatch(suffix.replace(" ", ""))
     if not before or not after or (before[2] and (after[3] or before[2] not in CURRENCIES)):
         return None
-    signs = before[1] + before[3], after[1] + after[4]
+    # Japanese invoices close an amount with a dash, as in ¥1,200-, so that no digit can be added.
+    closing = after[4].removesuffix("-") if before[2] in ("¥", "\\") else after[4]
+    signs = before[1] + before[3], after[1] + closing
     unit = before[2] or after[3]
     accounting = signs in {("(", ")"), ("▲", ""), ("△", ""), ("", "-")}
     if not (accounting or signs in {("", ""), ("+", ""), ("-", "")}):
@@ -168,13 +170,13 @@ class Numerals:
     @classmethod
     def of(cls, texts: Texts) -> Numerals:
         """Most cells share a few affixes, which come off in bulk. The others are read one by one."""
-        if len(texts) <= 500 and texts.str.contains(_BARE_BODY).all():
+        if len(texts) <= SHORT_ROWS and texts.str.contains(_BARE_BODY).all():
             return cls(texts, np.zeros(len(texts), np.int64), (BARE,) if len(texts) else ())
         distinct_affixes: dict[Affixes, int] = {}
         affix_index, left = np.zeros(len(texts), np.int64), np.arange(len(texts))
         places: list[Ints] = []
         bodies: list[Texts] = []
-        while len(left) > 500 and len(bodies) < 8 and (usual := _usual_affixes(texts)):
+        while len(left) > SHORT_ROWS and len(bodies) < 8 and (usual := _usual_affixes(texts)):
             prefix, suffix, affixes = usual
             sign = "" if prefix or suffix else "-?"
             fits = matches(
@@ -303,7 +305,8 @@ def _factor(affixes: Affixes, unit: str, multiply: bool) -> float:
 
 def _usual_affixes(texts: Texts) -> tuple[str, str, Affixes] | None:
     sample = texts.gather_every(len(texts) // 20).to_list()
-    cells = [parts for text in sample if len(text) < 60 and (parts := _CELL.fullmatch(text)) and " " not in parts[2]]
+    sample = [text for text in sample if len(text) < 60 and not _NO_CENTS.search(text.translate(TO_HALF_WIDTH))]
+    cells = [parts for text in sample if (parts := _CELL.fullmatch(text)) and " " not in parts[2]]
     for (prefix, suffix), _ in Counter((parts[1], parts[3]) for parts in cells).most_common():
         if (prefix, suffix) == ("-", ""):
             return "", "", BARE

@@ -22,6 +22,8 @@ from engine.text.translation import _, ngettext
 
 SKIPPED = "skipped"
 """The code of every note about something in the file that is not in the table."""
+_LIKE_A_VALUE = r"^\D{0,4}\d+([.,']\d+)+\D{0,4}$|^(19|20)\d\d[-/年]\d\d?[-/月]|^\d\d?[./]\d\d?[./]\d{4}"
+"""An amount with unknown letters beside it, such as 915.00 DR, or a date with an unknown ending."""
 
 
 def note(code: str, message: str, columns: Sequence[str] = ()) -> Problem:
@@ -30,8 +32,8 @@ def note(code: str, message: str, columns: Sequence[str] = ()) -> Problem:
 
 def from_file(message: str, columns: Sequence[str] = ()) -> Problem:
     """A note about something that `ReadOptions.as_stored` turns off."""
-    way_back = Remedy(_("Read as Stored"), Reread("as_stored", True))
-    return Problem("from_file", message, tuple(columns), "note", (way_back,))
+    overrule = Remedy(_("Read as Stored"), Reread("as_stored", True))
+    return Problem("from_file", message, tuple(columns), "note", (overrule,))
 
 
 def on_encoding(encoding: str, columns: Sequence[Column]) -> Iterator[Problem]:
@@ -79,9 +81,9 @@ def on_cells(
                 converted[kind, detail][column.name] = converted[kind, detail].get(column.name, 0) + count
     for (kind, detail), counts in converted.items():
         count, names = sum(counts.values()), listing(quoted(counts), 3)
-        message = _wording(kind, count).format(count=count, unit=detail, names=names)
-        way_back = (Remedy(_("Keep to 1930–2029"), Reread("fixed_century", True)),) if kind == "century" else ()
-        yield Problem("converted", message, tuple(counts), "note", way_back)
+        message = _wording(kind, count).format(count=count, unit=detail, cell=detail, names=names)
+        overrule = (Remedy(_("Keep to 1930–2029"), Reread("fixed_century", True)),) if kind == "century" else ()
+        yield Problem("converted", message, tuple(counts), "note", overrule)
 
 
 def on_unsettled(columns: Sequence[Column]) -> Iterator[Problem]:
@@ -149,7 +151,10 @@ def _conversions(
             yield "lists", "", 1
         elif not untyped.given_kind and column.typed is not None:
             cells = column.typed.head(1000).drop_nulls()
-            yield "mixed", "", 2 * int(cells.str.contains(r"^-?[0-9][0-9.,]*$").sum()) >= len(cells) > 0
+            if 2 * int(cells.str.contains(r"^-?[0-9][0-9.,]*$").sum()) >= len(cells) > 0:
+                yield "mixed", "", 1
+            elif 2 * len(unread := cells.filter(cells.str.contains(_LIKE_A_VALUE))) > len(cells):
+                yield "unknown_form", unread[0][:60], 1
         return
     if column.typed is not None and np.count_nonzero(column.filled) > column.count + typos:
         blank = column.typed.filter(column.filled & ~column.present)
@@ -211,6 +216,7 @@ def _wording(kind: str, count: int) -> str:
         ),
         "code": _("Kept {names} as text, for the leading zeros."),
         "mixed": _("Kept {names} as text, as too many cells are not numbers."),
+        "unknown_form": _("Kept {names} as text, as “{cell}” is not a known way of writing a number or date."),
         "lists": _("Kept {names} as text, for lists such as 1,3,4."),
         "flag": ngettext(
             "Read {count:,} figure without its flag, such as p or *.",

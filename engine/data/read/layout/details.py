@@ -29,7 +29,7 @@ _FRACTION = re.compile(r"[.,](?![0-9]{3}$)[0-9]|^-?0[.,]")
 _MOST_ROWS = 15
 
 
-class Columns:
+class BodyColumns:
     """What the columns hold further down, where the rows are surely data."""
 
     def __init__(self, body: list[Line]) -> None:
@@ -74,7 +74,7 @@ def more_header(lines: list[Line], start: int) -> tuple[list[int], int]:
     # The sample ends before a later table, which may have other columns.
     gaps = [place for place, (row, below) in enumerate(pairwise(data), 1) if below > row + 2 and place > 3]
     data = data[: min(gaps, default=len(data))]
-    columns = Columns([lines[row] for row in data[len(data) // 2 :][-8:]])
+    columns = BodyColumns([lines[row] for row in data[len(data) // 2 :][-8:]])
     naming: list[int] = []
     end = start
     for row in rows[:_MOST_ROWS]:
@@ -104,7 +104,7 @@ def describes_columns(line: Line) -> bool:
     return bool(line.filled) and bool(_ABOUT.fullmatch(line.cells[min(line.filled)]))
 
 
-def _is_of_years(line: Line, columns: Columns) -> bool:
+def _is_of_years(line: Line, columns: BodyColumns) -> bool:
     places = line.filled & columns.numbers - _keys(line, columns)
     if not places or not all(YEAR.fullmatch(line.cells[index]) for index in places):
         return False
@@ -114,13 +114,13 @@ def _is_of_years(line: Line, columns: Columns) -> bool:
     return _has_detail_label(line, columns) or (far and len(places) > 1 and _lacks_label(line, columns))
 
 
-def _is_of_names(line: Line, columns: Columns) -> bool:
+def _is_of_names(line: Line, columns: BodyColumns) -> bool:
     names = {line.cells[index] for index in line.words & columns.numbers}
     full = 2 * len(names) > len(columns.numbers) and columns.labels <= line.filled
     return full and not line.values and not describes_columns(line) and not _keys(line, columns)
 
 
-def _is_detail(line: Line, columns: Columns) -> bool:
+def _is_detail(line: Line, columns: BodyColumns) -> bool:
     """Dates over numbers, a row of codes, or a label such as “Series ID” beside what is unlike the data."""
     keys, labelled = _keys(line, columns), _has_detail_label(line, columns)
     places = sorted(line.filled & columns.numbers - keys)
@@ -141,7 +141,7 @@ def _counts_columns(line: Line) -> bool:
     return len(cells) > 2 and cells == [f"({number + 1})" for number in range(len(cells))]
 
 
-def _is_of_codes(line: Line, places: list[int], columns: Columns) -> bool:
+def _is_of_codes(line: Line, places: list[int], columns: BodyColumns) -> bool:
     codes = [line.cells[index] for index in places]
     if not all(code.isascii() and code.isdigit() for code in codes):
         return False
@@ -154,18 +154,18 @@ def _is_of_codes(line: Line, places: list[int], columns: Columns) -> bool:
     return far > 0.5 and (labelled or (counting and len(codes) > 3 and far == 1))
 
 
-def _keys(line: Line, columns: Columns) -> set[int]:
+def _keys(line: Line, columns: BodyColumns) -> set[int]:
     """The first column, if it holds dates or numbers and has a word here."""
     first = min(columns.numbers | columns.dates | columns.labels, default=0)
     return {first} & line.words - columns.labels if not re.search("[0-9]", line.cells[first]) else set()
 
 
-def _has_detail_label(line: Line, columns: Columns) -> bool:
+def _has_detail_label(line: Line, columns: BodyColumns) -> bool:
     labels = (line.cells[index] for index in line.words if index not in columns.numbers - _keys(line, columns))
     return any(_DETAIL.fullmatch(label) and not re.search("[0-9]", label) for label in labels)
 
 
-def _lacks_label(line: Line, columns: Columns) -> bool:
+def _lacks_label(line: Line, columns: BodyColumns) -> bool:
     leading = columns.labels | columns.dates or {min(columns.numbers, default=0)}
     return not leading & line.filled
 
@@ -181,7 +181,7 @@ def signs_of_names(line: Line, body: list[Line]) -> int:
     ordered = _in_order(steps)
     if not ordered and not (places[0] and all(map(str.isdigit, names))):
         return 0
-    columns, below = Columns(body), [_steps(other, places) for other in body]
+    columns, below = BodyColumns(body), [_steps(other, places) for other in body]
     signs = [
         _is_even(steps) and 2 * sum(map(_is_even, below)) < len(below),
         ordered and len(steps) > 3 and 2 * sum(map(_in_order, below)) < len(below),

@@ -13,7 +13,7 @@ from engine.data.read.layout.details import describes_columns, more_header, sign
 from engine.data.read.layout.line import YEAR, Line
 
 _UNIT = re.compile(
-    r"[(\[（].*[)\]）]|%|％|[^\s/]{1,4}/[^\s/]{1,4}|[千万百億]+.|count|units?|deg[CFKT]|単位.*", re.IGNORECASE
+    r"[(\[（{].*[)\]）}]|%|％|[^\s/]{1,4}/[^\s/]{1,4}|[千万百億]+.|count|units?|deg[CFKT]|単位.*", re.IGNORECASE
 )
 _ITEM_CODE = re.compile(r"[A-Z]{1,3}[0-9]{2,}|(?=.*[0-9]{2})[A-Z][A-Z0-9_'./@-]{6,}")
 

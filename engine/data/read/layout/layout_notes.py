@@ -1,4 +1,4 @@
-"""What finding the table skipped or decided, in words, each with its way back."""
+"""What finding the table skipped or decided, in words, each with a remedy that overrules it."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,14 +19,17 @@ _TOTAL = (
     r"[合総小累]\s*計|総合計|計|総数|合计|합계"
 )
 _SUMMARY = (
-    r"average|avg|mean|median|min|max|minimum|maximum|sd|std|stdev|count|all|overall|"
-    r"平均値?|中央値|最[大小]値?|標準偏差|全体"
+    r"average|avg|mean|median|min|max|minimum|maximum|sd|std|st(d|andard)?\.? ?dev(iation)?|variance|count|all|overall|"
+    r"% change|mittelwert|durchschnitt|moyenne|promedio|"
+    r"平\s*均値?|中央値|最\s*[大小高低]値?|標準偏差|分散|全\s*体|前[年月期](同[月期])?[比差]|構成比|増\s*減率?|達成率"
 )
 _LABEL = (
     rf"(?i)^[(（【]?(({_TOTAL}|{_SUMMARY})[.:：)）】]?$|(grand |sub)?totals?\b|[合総小]計)"
     r"|( totals?| average|計|平均値?)$"
 )
 _PLAIN_TOTAL = re.compile(rf"[(（【]?({_TOTAL})[.:：)）】]?", re.IGNORECASE)
+_SUMMARY_ROWS = 8
+"""So many of a table's last rows may be a total or mean with other figures under it."""
 
 
 def find_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], list[int]]:
@@ -72,7 +75,8 @@ def _called_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], li
         sums = max(
             (sum(_is_sum(v[row], v[rows]) for v in filled) for rows in groups if plain or len(rows) > 1), default=0
         )
-        means = sum(_is_mean(values[row], values[groups[-1]]) for values in filled) if last and groups else 0
+        near_end = last or (row >= count - _SUMMARY_ROWS and uses[label] == 1 and len(filled) > 1)
+        means = sum(_is_mean(values[row], values[groups[-1]]) for values in filled) if near_end and groups else 0
         # A last row with a blank target may be a row to predict, so its label alone does not remove it.
         lacks_target = np.isnan(numbers[-1][row])
         follows = totals[-1:] == [row - 1]
@@ -86,7 +90,28 @@ def _called_totals(grid: Grid, columns: Sequence[Column]) -> tuple[list[int], li
     totals = [row for row in totals if labels[row][0] not in categories]
     if count - 1 not in labels and _is_unlabelled_total(columns, [*totals, count - 1]):
         totals.append(count - 1)
-    return totals, sorted(row for row in labels.keys() - totals if _PLAIN_TOTAL.fullmatch(labels[row][0]))
+    summaries, unknown = _under_total(columns, totals, labels.keys(), numbers[-1])
+    totals = sorted(totals + summaries)
+    return totals, [*unknown, *(row for row in labels.keys() - totals if _PLAIN_TOTAL.fullmatch(labels[row][0]))]
+
+
+def _under_total(
+    columns: Sequence[Column], totals: list[int], labelled: Collection[int], target: Floats
+) -> tuple[list[int], list[int]]:
+    """Of the few rows under a closing total, such as a ratio to last year: those that are no data, and may be none."""
+    first = next((row for row in totals if row >= len(target) - _SUMMARY_ROWS and row in labelled), None)
+    below = [] if first is None else [row for row in range(first + 1, len(target)) if row not in totals]
+    if first is None or not below:
+        return [], []
+    key = next(column for column in columns if column.typed is not None and column.filled[first])
+    if key.kind != "text":  # Words where the dates or years stand. A later date means that the table goes on.
+        return [] if key.present[below].any() else [row for row in below if key.filled[row]], []
+    # After a subtotal of a few rows, or with a label that the data has, they begin the next group.
+    is_repeated = key.head(first).texts().is_in(key.take(np.array(below)).listed()).any()
+    if first != totals[0] or first < _SUMMARY_ROWS or is_repeated:
+        return [], []
+    figures = [row for row in below if key.filled[row] and not np.isnan(target[row])]
+    return [row for row in figures if row in labelled], [row for row in figures if row not in labelled]
 
 
 def _holds_numbers(column: Column) -> bool:
