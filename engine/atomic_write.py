@@ -18,7 +18,7 @@ from engine.text.translation import _
 if sys.platform != "win32":
     import fcntl
 
-_DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}(\.planefit)?\.tmp", re.DOTALL)
+_DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.planefit\.tmp", re.DOTALL)
 _NAME_LENGTH = 40
 _IDLE_SECONDS = 60
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
@@ -78,7 +78,7 @@ def remove_abandoned_drafts(path: Path) -> None:
         for entry in entries:
             if match := _DRAFT.fullmatch(entry.name):
                 with suppress(OSError):
-                    idle = match[2] and time.time() - entry.stat().st_mtime > _IDLE_SECONDS
+                    idle = time.time() - entry.stat().st_mtime > _IDLE_SECONDS
                     if (idle or match[1] == target.name[:_NAME_LENGTH]) and entry.is_file(follow_symlinks=False):
                         _remove_unless_locked(Path(entry))
 
