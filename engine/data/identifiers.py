@@ -1,4 +1,4 @@
-"""Knowing by its name a numeric column that counts rows or holds codes. Its values can only speak against that."""
+"""Recognising row counters, ids and codes by a numeric column's name. Its values can only rule that out."""
 
 from __future__ import annotations
 

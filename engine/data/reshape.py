@@ -69,10 +69,10 @@ def _transposed(table: Table, across: Across, date_order: DateOrder | None) -> _
     if not len(rows):
         raise no_periods()
     check_shape(len(across.columns), len(rows) + 1)
-    names = [label or own_names(table)[1] for label in names]
-    name, headings, months = own_names(table)[0], as_texts([column.name for column in across.columns]), None
+    names = [label or new_names(table).value for label in names]
+    name, headings, months = new_names(table).date, as_texts([column.name for column in across.columns]), None
     if across.is_yearless:
-        dates = Column(0, own_names(table)[2], np.full(len(headings), np.nan), headings, "text")
+        dates = Column(0, new_names(table).period, np.full(len(headings), np.nan), headings, "text")
     elif across.periods:
         months = months_in_sequence(across.periods, np.arange(len(headings)))
         dates = Column(0, name, months.days, kind="date")
@@ -115,7 +115,7 @@ def _stacked(table: Table, across: Across) -> _Result:
     _check_distinct(months.days[order])
     down_of, across_of = (year_of[order], part_of[order]) if across.is_yearless else (part_of[order], year_of[order])
     others = others if len(distinct) < len(rows) else []
-    names = _joined(others) if others else [own_names(table)[1]] * len(table)
+    names = _joined(others) if others else [new_names(table).value] * len(table)
     row_of: dict[str, Ints] = {}
     for row, place in zip(rows.tolist(), place_of.tolist(), strict=True):
         item = row_of.setdefault(names[row], np.full(len(distinct), -1))
@@ -128,7 +128,7 @@ def _stacked(table: Table, across: Across) -> _Result:
 
     # Blank months before the first value are no data. Those after the last are there to be forecast.
     first = int(np.argmax(_any_filled(columns)))
-    new = _new_table(table, [Column(0, own_names(table)[0], months.days[order], kind="date"), *columns])
+    new = _new_table(table, [Column(0, new_names(table).date, months.days[order], kind="date"), *columns])
     labels = side.listed()
     left_out = _other_columns(table, [side, *others, *across.columns])
     left_out += [labels[row] or f"#{row + 1}" for row in np.flatnonzero(filled & ~kept)]
@@ -145,8 +145,8 @@ def _with_dates(table: Table, named: Sequence[Column]) -> _Result:
         message = _("“{year}” and “{month}” are not a column of years and one of months or quarters.")
         names = pair[0].name, pair[1].name
         raise Refusal(CANNOT_RESHAPE, message.format(year=names[0], month=names[1]), names)
-    name = unique_names([*table.names, own_names(table)[0]])[-1]
-    return _Result(replace(table, columns=(Column(_free_id(table), name, days, kind="date"), *table.columns)), months)
+    name = unique_names([*table.names, new_names(table).date])[-1]
+    return _Result(replace(table, columns=(Column(table.free_id, name, days, kind="date"), *table.columns)), months)
 
 
 class _Cells:
@@ -210,10 +210,18 @@ def _joined(labels: Sequence[Column]) -> list[str]:
     return [" ".join(" ".join(parts).split()) for parts in zip(*cells, strict=True)]
 
 
-def own_names(table: Table) -> tuple[str, str, str, str]:
-    """For dates, values, undated periods and counts. In the table's language, so that a script works in any locale."""
+@dataclass(frozen=True)
+class NewNames:
+    date: str = "date"
+    value: str = "value"
+    period: str = "period"
+    count: str = "count"
+
+
+def new_names(table: Table) -> NewNames:
+    """For the columns that reshaping adds. In the table's language, so that a script works in any locale."""
     is_japanese = any(re.search("[ぁ-ヿ一-鿿]", name) for name in table.names)
-    return ("日付", "値", "期間", "件数") if is_japanese else ("date", "value", "period", "count")
+    return NewNames("日付", "値", "期間", "件数") if is_japanese else NewNames()
 
 
 def _other_columns(table: Table, used: Sequence[Column]) -> list[str]:
@@ -231,12 +239,8 @@ def _repeated(period: str) -> Refusal:
     return Refusal(CANNOT_RESHAPE, message.format(period=period))
 
 
-def _free_id(table: Table) -> int:
-    return max(column.id for column in table.columns) + 1
-
-
 def _new_table(old: Table, columns: Sequence[Column]) -> Table:
-    names, first = unique_names([column.name for column in columns]), _free_id(old)
+    names, first = unique_names([column.name for column in columns]), old.free_id
     table = Table.of(with_roles([replace(c, name=name) for c, name in zip(columns, names, strict=True)], names, True))
     return replace(table, columns=tuple(replace(column, id=first + column.id) for column in table.columns))
 

@@ -90,6 +90,8 @@ class Table:
     """In an analysis, the first id of the rows that were added as periods to forecast. They meet any filter."""
     set_aside: Flags | None = None
     """The rows marked as held out, even if they are also excluded. None if there are none."""
+    highest_deleted_id: int = -1
+    """No new column gets a deleted one's id, by which Reload would take it for a column of the file."""
 
     @classmethod
     def of(cls, columns: Iterable[Column]) -> Table:
@@ -140,6 +142,11 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @property
+    def free_id(self) -> int:
+        """The first id for new columns."""
+        return max([self.highest_deleted_id, *self._indexes]) + 1
+
     def index_of(self, column_id: int) -> int:
         try:
             return self._indexes[column_id]
@@ -169,15 +176,13 @@ class Table:
         return replace(self, columns=tuple(column if old.id == column.id else old for old in self.columns))
 
     def take(self, rows: Ints) -> Table:
-        columns = tuple(column.take(rows) for column in self.columns)
-        return self._with_rows(columns, rows)
+        return self._with_rows(tuple(column.take(rows) for column in self.columns), rows)
 
     def head(self, length: int) -> Table:
         return self.part(slice(length))
 
     def part(self, rows: slice) -> Table:
-        columns = tuple(column.part(rows) for column in self.columns)
-        return self._with_rows(columns, rows)
+        return self._with_rows(tuple(column.part(rows) for column in self.columns), rows)
 
     def _with_rows(self, columns: tuple[Column, ...], rows: Ints | slice) -> Table:
         table = replace(self, columns=columns, row_ids=self.row_ids[rows], excluded=self.excluded[rows])

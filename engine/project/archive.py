@@ -77,22 +77,29 @@ def save_project(
 
     Any other stores a default model as it is shown, which a later rule for the default then cannot change.
     """
-    table = project.table
-    model = project.model if private else project.model or settled_model(table)
-    manifest = _Manifest(
-        VERSION, describe_columns(table), model, project.descent, table.filter, project.pinned, view=view or {}
-    )
-    manifest = replace(
-        manifest, reshaping=stored_reshaping(table.reshaping), filled=table.filled, threshold=project.threshold
-    )
-    manifest = replace(manifest, generator=project.generator, bootstrap=project.bootstrap)
-    if second := project.second:
-        described = _StoredSecond(second.name, describe_columns(second.table), second.solve, second.notes)
-        manifest = replace(manifest, second=described)
-    if source:
+    table, second = project.table, project.second
+    if source and not private:
         relative = source.path and path_within(source.path, path)
-        stored = source if private else replace(source, path=relative, key="" if relative else source.key)
-        manifest = replace(manifest, source=without_old_names(stored, table))
+        source = replace(source, path=relative, key="" if relative else source.key)
+    described = None
+    if second:
+        described = _StoredSecond(second.name, describe_columns(second.table), second.solve, second.notes)
+    manifest = _Manifest(
+        version=VERSION,
+        columns=describe_columns(table),
+        model=project.model if private else project.model or settled_model(table),
+        descent=project.descent,
+        filter=table.filter,
+        pinned=project.pinned,
+        source=without_old_names(source, table) if source else None,
+        view=view or {},
+        reshaping=stored_reshaping(table.reshaping),
+        filled=table.filled,
+        second=described,
+        threshold=project.threshold,
+        generator=project.generator,
+        bootstrap=project.bootstrap,
+    )
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest, enc_hook=Path.as_posix)))
         for name, cells in ({_CELLS: table} | ({_SECOND_CELLS: second.table} if second else {})).items():
@@ -113,8 +120,8 @@ def load_project(path: Path, private: bool = False) -> Opened:
                 raise Refusal("newer_project", message.format(name=path.name))
             manifest = msgspec.json.decode(text, type=_Manifest, dec_hook=lambda kind, value: kind(value))
             _check(manifest)
-            table = replace(read_cells(archive.read(_CELLS), manifest.columns), filter=manifest.filter)
-            table = replace(table, reshaping=manifest.reshaping, filled=manifest.filled)
+            table = read_cells(archive.read(_CELLS), manifest.columns)
+            table = replace(table, filter=manifest.filter, reshaping=manifest.reshaping, filled=manifest.filled)
             second = None
             if stored := manifest.second:
                 cells = read_cells(archive.read(_SECOND_CELLS), stored.columns)
@@ -132,7 +139,7 @@ def load_project(path: Path, private: bool = False) -> Opened:
     project = Project(table, manifest.model, manifest.descent, manifest.pinned, second, manifest.threshold)
     project = replace(project, generator=manifest.generator, bootstrap=manifest.bootstrap)
     if manifest.version == 1:
-        project = from_version_1(project)
+        project = from_version_1(project, source)
     return Opened(project, path.absolute(), source, view=manifest.view, stamp=stamp)
 
 

@@ -20,6 +20,7 @@ from engine.problems import Refilter, Remedy
 from engine.progress import checkpoint
 from engine.project.project import Project
 from engine.project.second_file import SecondFile
+from engine.project.source import with_source_name
 
 
 class Edit(Protocol):
@@ -200,7 +201,8 @@ class DeleteColumn:
         if gone.name in inputs(old.filter):
             detach += [SetExcluded(np.flatnonzero(~old.passing), True), SetFilter("")]
         project, reattach = Together(tuple(detach)).apply(project)
-        table = replace(project.table, columns=tuple(c for c in project.table.columns if c.id != self.column))
+        columns = tuple(column for column in project.table.columns if column.id != self.column)
+        table = replace(project.table, columns=columns, highest_deleted_id=max(old.highest_deleted_id, self.column))
         models = SetModel(project.model), SetPinned(project.pinned)
         inverse = Together((InsertColumn(old.index_of(self.column), gone), reattach, *models))
         return replace(project.forgetting(self.column), table=table), inverse
@@ -208,13 +210,13 @@ class DeleteColumn:
 
 @dataclass(frozen=True)
 class ReplaceColumn:
-    """Rename or reinterpret the column that has this one's id."""
+    """Rename or reinterpret the column that has this one's id. Its name in the source file stays."""
 
     column: Column
 
     def apply(self, project: Project) -> tuple[Project, Edit]:
         old = project.table.column(self.column.id)
-        table = project.table.with_column(self.column)
+        table = project.table.with_column(with_source_name(self.column, old.source_digest))
         if old.name != self.column.name:
             table = rename_in_formulas(table, old.name, self.column.name)
         return replace(project, table=recomputed(table, {self.column.name})), ReplaceColumn(old)

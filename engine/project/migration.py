@@ -7,10 +7,15 @@ import numpy as np
 from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
 from engine.project.project import Project
+from engine.project.source import Source, with_source_names
 
 
-def from_version_1(project: Project) -> Project:
-    """Version 1 took every text for a level, sorted the levels plainly, and did not store a default model."""
+def from_version_1(project: Project, source: Source | None) -> Project:
+    """Version 1 took every text for a level, sorted the levels plainly, and did not store a default model.
+
+    Only its source knew the file's name for a renamed column.
+    """
+    project = with_source_names(project, source) if source else project
     columns = tuple(replace(column, plain_levels=column.kind == "text") for column in project.table.columns)
     table = replace(project.table, columns=columns)
     return replace(project, table=table, model=project.model or _default_model_of_version_1(table))

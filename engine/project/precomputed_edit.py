@@ -48,7 +48,7 @@ class _CachedEdit:
         return after, _CachedEdit(self.inverse, self.edit, self.precomputed, 1 - self.start)
 
     def outcome(self, project: Project) -> Project | None:
-        """None unless the precomputed edit is still kept, and began from this project, give or take its descent."""
+        """None unless the precomputed edit is still kept, and began from this project, descent settings apart."""
         if not (precomputed := self.precomputed()):
             return None
         before, after = precomputed.projects[self.start], precomputed.projects[1 - self.start]

@@ -51,15 +51,14 @@ def keeping_model(project: Project, edit: Edit) -> Edit:
 
 def new_columns(table: Table, number: int) -> list[Column]:
     """Empty columns, named A, B, C…, with names and ids that the table does not use."""
-    first, blank = max((column.id for column in table.columns), default=-1) + 1, np.full(len(table), np.nan)
+    first, blank = table.free_id, np.full(len(table), np.nan)
     taken = set(table.names)
     free = (name for name in map(letters, count()) if name not in taken)
     return [Column(first + k, name, blank) for k, name in enumerate(islice(free, number))]
 
 
 def rename(table: Table, column: Column, name: str) -> Edit:
-    corrections = replace(column.corrections, source_name=column.source_digest)
-    return AmendColumn(column.id, {"name": _free_name(table, column, name), "corrections": corrections})
+    return AmendColumn(column.id, {"name": _free_name(table, column, name)})
 
 
 def retype(column: Column, kind: Kind) -> Edit:
@@ -67,7 +66,7 @@ def retype(column: Column, kind: Kind) -> Edit:
     if column.doubt and kind == column.kind:
         return Together(())
     read = parse_column(column.name, column.texts(), kind, column.convention)
-    # Text has no use for a convention, but the way back does.
+    # Text has no use for a convention, but changing the type back does.
     convention = column.convention if kind == "text" else read.convention
     read = replace(read, corrections=column.corrections)
     return ReplaceColumn(replace(read, id=column.id, name=column.name, convention=convention, role="data"))

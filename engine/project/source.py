@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.column import Column, digest
 from engine.data.period_layout import LAYOUT_CODES
 from engine.data.read.formats import Reading, ReadOptions
 from engine.data.table import Table
@@ -44,9 +45,9 @@ class Source:
 
     def noting(self, reading: Reading) -> Source:
         """With the reading's notes, except unreadable and ambiguous cells: the model reports those that remain."""
-        passing = ("unreadable_cells", *LAYOUT_CODES)
-        lasting = (problem for problem in reading.problems if problem.code not in passing and not problem.offers_edits)
-        return replace(self, notes=tuple(problem.message for problem in lasting), filtered=reading.filtered)
+        omitted = ("unreadable_cells", *LAYOUT_CODES)
+        kept = (problem for problem in reading.problems if problem.code not in omitted and not problem.offers_edits)
+        return replace(self, notes=tuple(problem.message for problem in kept), filtered=reading.filtered)
 
     @property
     def has_changed(self) -> bool:
@@ -93,6 +94,19 @@ class Opened:
         if self.uses(path):
             message = _("Nothing was exported: “{name}” is the open file or its source. Choose another name.")
             raise Refusal("not_saved", message.format(name=path.name))
+
+
+def with_source_name(column: Column, name: str) -> Column:
+    """The column, remembering the file's name for it if that is not its own. `name` may be a digest."""
+    source_name = "" if digest(name) == digest(column.name) else digest(name)
+    return column if source_name == column.corrections.source_name else column.remembering(source_name=source_name)
+
+
+def with_source_names(project: Project, source: Source) -> Project:
+    """With the names that the file has now, as after saving renamed columns to it. The same project if none differs."""
+    table = project.table
+    columns = tuple(with_source_name(c, source.names[c.id]) if c.id in source.names else c for c in table.columns)
+    return project if columns == table.columns else replace(project, table=replace(table, columns=columns))
 
 
 def stamp_of(path: Path) -> tuple[int, int] | None:

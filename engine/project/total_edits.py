@@ -12,7 +12,7 @@ from engine.data.calendar.totals import totalled
 from engine.data.column import Column, digest
 from engine.data.merge_reloaded import merge_reloaded
 from engine.data.read.layout.names import unique_names
-from engine.data.reshape import CANNOT_RESHAPE, own_names
+from engine.data.reshape import CANNOT_RESHAPE, new_names
 from engine.data.table import Reshaping, Table, Totalling, TotallingInput
 from engine.model.default_model import as_model_over_time, choose_model
 from engine.model.spec import ModelSpec
@@ -54,7 +54,7 @@ def total(project: Project, request: Total) -> tuple[Edit, list[Problem]]:
 
 
 def _totalled(table: Table, request: Total) -> tuple[Table, Problem]:
-    count_name = unique_names([*table.names, own_names(table)[3]])[-1]
+    count_name = unique_names([*table.names, new_names(table).count])[-1]
     return totalled(table, request.time, request.every, request.ways, count_name)
 
 

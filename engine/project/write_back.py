@@ -20,7 +20,7 @@ from engine.data.table import Table
 from engine.data.write.patch_text import Dialect, Patch
 from engine.problems import Refusal, unreadable
 from engine.project.project import Project
-from engine.project.source import Opened, Source, check_unchanged, stamp_of
+from engine.project.source import Opened, Source, check_unchanged, stamp_of, with_source_names
 from engine.project.stored_source import with_file_names
 from engine.text.translation import _
 
@@ -78,7 +78,8 @@ def confirm_saved(project: Project, path: Path, header: bool = True) -> Opened:
 
 
 def _saved(project: Project, path: Path, reading: Reading, stamp: tuple[int, int] | None) -> Opened:
-    return Opened(project, path, Source.of(path, AUTODETECT, reading.table, stamp).noting(reading), reading)
+    source = Source.of(path, AUTODETECT, reading.table, stamp).noting(reading)
+    return Opened(with_source_names(project, source), path, source, reading)
 
 
 def _reloaded_reading(path: Path, source: Source) -> Reading:

@@ -19,7 +19,7 @@ from engine.problems import Remedy
 from engine.project.edits import Edit, SetDescent, SetModel, Together, edit_for
 from engine.project.open import is_project, new_project
 from engine.project.project import Project
-from engine.project.source import Opened, Source
+from engine.project.source import Opened, Source, with_source_names
 from engine.text.translation import _
 
 
@@ -180,6 +180,10 @@ class Document(QObject):
 
     def mark_saved(self, saved: Opened, revision: object) -> None:
         self.origin, self._saved_revision = saved, revision
+        named = with_source_names(self.project, saved.source) if saved.reading and saved.source else self.project
+        if named is not self.project:  # A data file was written, with renamed columns.
+            self.project = named
+            self.changed.emit()
         self.state_changed.emit()
 
     def mark_unsaved(self) -> None:

@@ -82,7 +82,7 @@ class _Dates:
 def totalled(
     table: Table, time: int, every: Frequency, chosen: Mapping[int, Combining], count_name: str
 ) -> tuple[Table, Problem]:
-    """The active rows' totals, and a note of what was done.
+    """The included rows' totals, and a note of what was done.
 
     The dates come first, under a new id. The other columns keep theirs. Receipts are counted in a new column.
     """
@@ -97,14 +97,13 @@ def totalled(
     periods = dates.periods(every)
     number_of_day = periods.numbers(periods.cells(dates.days)).astype(np.int64)
     first, last = dates.whole(periods)
-    numbers, zeros = _listed(dates, periods, number_of_day, first, last)
+    numbers, zeros = _periods_with_rows(dates, periods, number_of_day, first, last)
     if not len(numbers):
         raise _nothing_whole(column)
     totals = _Totals(column, dates, periods, numbers, number_of_day)
-    free = max(c.id for c in table.columns) + 1
-    made = [Column(free, column.name, periods.values(numbers), kind="date")]
+    made = [Column(table.free_id, column.name, periods.values(numbers), kind="date")]
     if dates.are_receipts or not {"sum", "average"} & {*ways.values()}:
-        made.append(Column(free + 1, count_name, totals.counts))
+        made.append(Column(table.free_id + 1, count_name, totals.counts))
     others = [c for c in table.columns if c.id != time and c.count]
     kept = [cells for c in others if (cells := totals.combined(c, ways.get(c.id, "omit")))]
     new = Table((*made, *kept), np.arange(len(numbers)), np.zeros(len(numbers), bool))
@@ -128,7 +127,9 @@ def _nothing_whole(time: Column) -> Refusal:
     return Refusal("cannot_total", message.format(name=time.name), (time.name,))
 
 
-def _listed(dates: _Dates, periods: Calendar, number_of_day: Ints, first: int, last: int) -> tuple[Ints, int]:
+def _periods_with_rows(
+    dates: _Dates, periods: Calendar, number_of_day: Ints, first: int, last: int
+) -> tuple[Ints, int]:
     """The periods that get a row, and how many of those have no receipts."""
     seen = np.unique(number_of_day[(number_of_day >= first) & (number_of_day <= last)])
     if not (dates.are_receipts and len(dates.rows) < _FEW_ROWS * len(seen)):
@@ -168,7 +169,7 @@ class _Totals:
             values = self._by_period(sums / np.maximum(counts, 1)) / np.where(days > 0, days, np.nan)
         else:
             values = np.where((days > 0) | (self.counts == 0), self._by_period(sums), np.nan)
-            values[self._beyond(known, counts > 0)] = np.nan
+            values[self._uncovered(known, counts > 0)] = np.nan
         # Sums of cents would show their binary rounding.
         values = np.array(
             [
@@ -178,7 +179,7 @@ class _Totals:
         )
         return Column(column.id, column.name, values, convention=Convention(column.convention.decimal))
 
-    def _beyond(self, known: Flags, on_day: Flags) -> Flags:
+    def _uncovered(self, known: Flags, on_day: Flags) -> Flags:
         """The periods that a column stops short of, as sales do beside planned dates. Not for one seldom filled."""
         days = np.flatnonzero(on_day)
         if not len(days) or (on_day[0] and on_day[-1]) or len(days) < 0.9 * (days[-1] - days[0] + 1):

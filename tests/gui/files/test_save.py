@@ -121,3 +121,12 @@ def test_a_version_1_project_finds_a_source_outside_its_folder(start, line, dial
         assert user.window.document.origin.source.path == line
         do(user, "save")
     assert "secret" not in manifest_of(old)
+
+
+def test_a_saved_name_is_the_sources_name(start, line):
+    user = start(line)
+    document = user.window.document
+    document.apply(rename(document.table, document.table.columns[0], "hours"), "Rename")
+    do(user, "save")
+    assert document.table.columns[0].source_digest == read_table(line).columns[0].source_digest
+    assert not user.window.isWindowModified()
