@@ -117,7 +117,7 @@ class Encoding:
         """The other terms."""
         return np.delete(np.arange(len(self.terms)), [term for kind in self.indicators for term in kind.terms])
 
-    @property
+    @cached_property
     def dense(self) -> Encoding:
         """With only those terms, for their values."""
         return replace(self, terms=tuple(self.terms[k] for k in self.dense_places)) if self.indicators else self

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
+from heapq import nlargest
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from engine.model.factorisation import SIZE_LIMIT
 from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
 from engine.model.spec import MOST_DEGREE, Feature, ModelSpec
+from engine.model.terms.basis import Basis
 from engine.model.terms.layout import Factor
 from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetModel
@@ -27,31 +29,59 @@ _MOST_COLUMNS_TRIED = 5
 _SPLINE_TERMS = 4
 
 
-def curvature(analysis: Analysis, every_remedy: bool = False) -> Iterator[Problem]:
-    """Each numeric feature's next power is tried, all in one fit. The first remedy adds the power."""
+@dataclass(frozen=True)
+class Curve:
+    """A feature whose next power is significant."""
+
+    feature: Feature
+    basis: Basis
+    term: str
+    """The name of that power."""
+
+
+def missed_curves(analysis: Analysis) -> list[Curve]:
+    """The strongest first. Each numeric feature's next power is tried, all in one fit."""
     spec, tried = analysis.spec, _raisable(analysis)
-    raised = {feature: replace(feature, degree=feature.degree + 1) for feature in tried}
+    if not tried:
+        return []
     try:
-        wider = analyse(analysis.table, _swapped(spec, raised).with_errors("classic")) if tried else analysis
+        wider = analyse(analysis.table, with_next_powers(spec, tried).with_errors("classic"))
     except Refusal:
-        return
+        return []
     if wider.fit.freedom <= 0 or not _misfit(wider.fit) < (1 - 0.02 * _gain_factor(spec)) * _misfit(analysis.fit):
-        return
-    added = {_highest_power(wider, higher): feature for feature, higher in raised.items()}
-    added = {term: feature for term, feature in added.items() if term in wider.fit.free}
-    perfect = not wider.fit.residual_squares
-    strengths = np.abs(wider.fit.coefficients * wider.fit.deviations if perfect else wider.inference.t)
-    best = max(added, key=lambda index: strengths[index], default=None)
-    if best is None or not (perfect or wider.inference.p[best] * len(added) < CHANCE):
-        return
-    term, feature = wider.design.encoding.terms[best], added[best]
-    source, power = wider.design.encoding.inputs[term.factors[0].input], _swapped(spec, {feature: raised[feature]})
-    remedies = [Remedy(_("Add {term}").format(term=term.name), SetModel(power))]
-    if every_remedy and feature.degree == 1:
-        remedies += _other_curves(analysis, feature, source.name, power)
-    message = _("The residuals bend with “{name}”, so the fit is too high in some of its range and too low elsewhere.")
-    message, brief = (text.format(name=source.name) for text in (message, _("The fit misses a curve in “{name}”.")))
-    yield Problem("curved", message, (source.column_name,), remedies=tuple(remedies), brief=brief)
+        return []
+    added = {_highest_power(wider, _raised(feature)): feature for feature in tried}
+    places = [place for place in added if place in wider.fit.free]
+    if wider.fit.residual_squares:
+        strengths, chances = np.abs(wider.inference.t), wider.inference.p * len(places)
+        places = sorted((place for place in places if chances[place] < CHANCE), key=lambda place: -strengths[place])
+    else:  # A perfect fit has no tests.
+        strengths = np.abs(wider.fit.coefficients * wider.fit.deviations)
+        places = nlargest(1, places, key=lambda place: strengths[place])
+    inputs, terms = wider.design.encoding.inputs, wider.design.encoding.terms
+    return [Curve(added[place], inputs[terms[place].factors[0].input], terms[place].name) for place in places]
+
+
+def curvature(analysis: Analysis) -> Iterator[Problem]:
+    """Of the strongest curve. The first remedy adds the power."""
+    for curve in missed_curves(analysis)[:1]:
+        name, power = curve.basis.name, with_next_powers(analysis.spec, [curve.feature])
+        remedies = [Remedy(_("Add {term}").format(term=curve.term), SetModel(power))]
+        if curve.feature.degree == 1:
+            remedies += _other_curves(analysis, curve.feature, name, power)
+        message = _(
+            "The residuals bend with “{name}”, so the fit is too high in some of its range and too low elsewhere."
+        ).format(name=name)
+        brief = _("The fit misses a curve in “{name}”.").format(name=name)
+        yield Problem("curved", message, (curve.basis.column_name,), remedies=tuple(remedies), brief=brief)
+
+
+def with_next_powers(spec: ModelSpec, features: Iterable[Feature]) -> ModelSpec:
+    return _swapped(spec, {feature: _raised(feature) for feature in features})
+
+
+def _raised(feature: Feature) -> Feature:
+    return replace(feature, degree=feature.degree + 1)
 
 
 def _other_curves(analysis: Analysis, feature: Feature, name: str, power: ModelSpec) -> Iterator[Remedy]:

@@ -24,11 +24,12 @@ class Ridge:
         gram, moments, _squares = search.system(pool)
         self._search, self._weight = search, gram[0, 0]
         means = gram[0, terms] / self._weight
-        values, vectors = np.linalg.eigh(gram[terms[:, None], terms] - self._weight * np.outer(means, means))
-        self._rotated = vectors.T @ (pool.matrix[terms] - means[:, None])
+        values, self._vectors = np.linalg.eigh(gram[terms[:, None], terms] - self._weight * np.outer(means, means))
+        self._centred = pool.matrix[terms]
+        self._centred -= means[:, None]
         self._inverses = 1 / (values.clip(0) + STRENGTHS[:, None] * search.weights.sum())
-        slopes = (moments[terms] - means * moments[0]) @ vectors * self._inverses
-        self.etas = search.eta_of(slopes, self._rotated) + moments[0] / self._weight
+        slopes = (moments[terms] - means * moments[0]) @ self._vectors * self._inverses @ self._vectors.T
+        self.etas = search.eta_of(slopes, self._centred) + moments[0] / self._weight
         """A row for each of `STRENGTHS`."""
         self.too_weak = self._inverses @ values + 1 > _MOST_FREEDOM * search.count
 
@@ -36,5 +37,5 @@ class Ridge:
     def left_out(self) -> Floats:
         """Like `etas`, with each from the fit without its row."""
         weights, residuals = self._search.working(eta := self._search.model.eta)
-        leverages = weights * (1 / self._weight + self._inverses @ self._rotated**2)
+        leverages = weights * (1 / self._weight + self._inverses @ (self._vectors.T @ self._centred) ** 2)
         return np.asarray(eta + residuals - (eta + residuals - self.etas) / np.maximum(1 - leverages, 1e-9))

@@ -23,6 +23,7 @@ from engine.text.translation import _
 
 _ROUNDING = 1e-9
 """Of x·d, in coordinates whose root mean square is 1."""
+_COLUMNS_TRIED = 1, 2, 4, 8, 16, 32
 _MOST_TRIED = 12
 
 
@@ -53,11 +54,10 @@ def refuse_separation(family: Likelihood, design: Design, spec: ModelSpec) -> No
     shares = _separating(family, design, {source.column for source in design.encoding.inputs})
     if shares is None:
         return
-    # The fewest columns that still separate: first the weightiest few, then without each that is not needed.
-    ranked, count = sorted(shares, key=lambda column: -shares[column]), 1
-    while count < len(ranked) and _separating(family, design, ranked[:count]) is None:
-        count *= 2
-    needed = ranked[:count]
+    # The fewest columns that still separate: first those with the largest shares, then without each that is not needed.
+    ranked = sorted(shares, key=lambda column: -shares[column])
+    subsets = (ranked[:count] for count in _COLUMNS_TRIED if count < len(ranked))
+    needed = next((some for some in subsets if _separating(family, design, some) is not None), ranked)
     for column in needed[::-1] if 1 < len(needed) <= _MOST_TRIED else ():
         if _separating(family, design, rest := [other for other in needed if other != column]) is not None:
             needed = rest
