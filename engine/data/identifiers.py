@@ -51,6 +51,7 @@ _ENDINGS: dict[Identifier, list[str]] = {
     "code": _listed("コード 品番 型番 代码 代碼 编码 코드"),
 }
 """For languages that join their words."""
+_CLASS_ENDINGS = tuple(_listed("class type category kind 区分 種別 種類 分類 タイプ"))
 _QUANTITY_WORDS = set(_listed("of per count total mean avg rate size length lines mm cm inch day week month year"))
 _QUANTITY_ENDINGS = ("レコード", "原子番号", "週番号", "月番号", "日番号")
 _PHONE = re.compile("((?<!i)(?<!smart)phone|^tel|^fax|telefon|電話)$")
@@ -75,6 +76,12 @@ def identifier_of(table: Table, column: Column) -> Identifier | None:
     # Filtering leaves wide gaps in pandas' row numbers.
     from_pandas = distinct and first and name == "index" and 2 * values.min() < values.max()
     return "counter" if from_pandas or (distinct and values.max() <= 2 * len(table)) else None
+
+
+def is_named_as_class(column: Column) -> bool:
+    """As “MS.SubClass” and “取引区分” are, and “students per class” is not."""
+    words = _words(column.name)
+    return "".join(words).endswith(_CLASS_ENDINGS) and _QUANTITY_WORDS.isdisjoint(words)
 
 
 @lru_cache(20_000)

@@ -14,6 +14,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Design
 from engine.model.distributions import t_quantile
 from engine.model.influence import ALONE, Influence, weighted_rows
+from engine.model.sweep import sweep
 
 _MOST_SUSPECTS = 30
 _ROUNDING = 1e-13
@@ -54,7 +55,7 @@ def _largest(values: Floats, count: int) -> Ints:
 class _Deletions:
     """The fit without some rows of a pool. To set a row aside is to give it a term of its own, which is one sweep.
 
-    Sweeping the same row again takes it back (Goodnight, 1979).
+    Sweeping the same row again takes it back.
     """
 
     matrix: Floats
@@ -78,12 +79,13 @@ class _Deletions:
             free = np.flatnonzero(~self.aside & (complements > 1 - ALONE))
             if not len(free):
                 break
-            self._sweep(free[(-complements[free] if by_leverage else self._squares(free)).argmax()])
+            worst = (-complements[free] if by_leverage else self._squares(free)).argmax()
+            sweep(self.matrix, self.aside, free[[worst]])
         while len(suspects := np.flatnonzero(self.aside)):
             squares = self._squares(suspects)
             if squares.min() * (self.freedom - len(suspects)) > limits[len(suspects) - 1] ** 2 * self._remaining:
                 break
-            self._sweep(suspects[squares.argmin()])
+            sweep(self.matrix, self.aside, suspects[[squares.argmin()]])
 
     def score(self, limits: Floats) -> float:
         """The logarithm of the residual sum of squares, plus what a critical t would remove for each row set aside."""
@@ -97,10 +99,3 @@ class _Deletions:
     def _squares(self, rows: Ints) -> Floats:
         """By how much each row would change the residual sum of squares, if it were set aside or taken back."""
         return np.asarray(self.matrix[rows, -1] ** 2 / np.abs(self.matrix[rows, rows]))
-
-    def _sweep(self, row: int) -> None:
-        column, pivot = self.matrix[row].copy(), self.matrix[row, row]
-        self.matrix -= np.outer(column, column / pivot)
-        self.matrix[row] = self.matrix[:, row] = column / abs(pivot)
-        self.matrix[row, row] = -1 / pivot
-        self.aside[row] ^= True

@@ -8,7 +8,13 @@ from contextlib import suppress
 import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
-from engine.analysis.findings.missing_terms import MOST_CURVES_TRIED, curvature, missed_curves, unused_column, with_next_powers
+from engine.analysis.findings.missing_terms import (
+    MOST_CURVES_TRIED,
+    curvature,
+    missed_curves,
+    unused_column,
+    with_next_powers,
+)
 from engine.analysis.findings.odd_rows import outlier_findings, without_rows
 from engine.analysis.findings.rules import CHANCE, is_checkable
 from engine.arrays import Ints

@@ -10,6 +10,7 @@ from math import log, sqrt
 import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.findings.missing_terms import as_category
 from engine.analysis.findings.rules import CHANCE
 from engine.arrays import Floats, Ints
 from engine.data.column import Column
@@ -145,9 +146,7 @@ def _uneven_steps(analysis: Analysis, groups: Groups) -> Problem | None:
     if column.kind != "number" or groups.count > _MOST_LEVELS or not own or any(s.levels or s.lag for s in own):
         return None
     message = _("The fit is too high at some values of “{name}” and too low at others.").format(name=column.name)
-    spec = analysis.spec.with_options([column.id], category=True, degree=1, lowest=1, log=False, spline=0, clip=False)
-    remedy = Remedy(_("Use “{name}” as a category").format(name=column.name), SetModel(spec))
-    return Problem("uneven_steps", message, (column.name,), remedies=(remedy,))
+    return Problem("uneven_steps", message, (column.name,), remedies=(as_category(analysis, column),))
 
 
 def _clustering(analysis: Analysis, groups: Groups) -> Problem:

@@ -12,13 +12,16 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.findings.rules import CHANCE
+from engine.data.column import Column
 from engine.model.distributions import f_tail
 from engine.model.factorisation import SIZE_LIMIT
 from engine.model.families.generalised import GeneralisedFit
 from engine.model.fit import Fit
+from engine.model.shaping import reshaped
 from engine.model.spec import MOST_DEGREE, Feature, ModelSpec
 from engine.model.terms.basis import Basis
 from engine.model.terms.layout import Factor
+from engine.model.terms.levels import holds_codes
 from engine.problems import Problem, Refusal, Remedy
 from engine.project.edits import SetModel
 from engine.text.format import figure
@@ -63,17 +66,29 @@ def missed_curves(analysis: Analysis) -> list[Curve]:
 
 
 def curvature(analysis: Analysis) -> Iterator[Problem]:
-    """Of the strongest curve. The first remedy adds the power."""
+    """Of the strongest curve. The first remedy adds the power or, for a code, makes it a category."""
     for curve in missed_curves(analysis)[:1]:
-        name, power = curve.basis.name, with_next_powers(analysis.spec, [curve.feature])
-        remedies = [Remedy(_("Add {term}").format(term=curve.term), SetModel(power))]
-        if curve.feature.degree == 1:
-            remedies += _other_curves(analysis, curve.feature, name, power)
+        name, remedies = curve.basis.name, tuple(_remedies(analysis, curve))
         message = _(
             "The residuals bend with “{name}”, so the fit is too high in some of its range and too low elsewhere."
         ).format(name=name)
         brief = _("The fit misses a curve in “{name}”.").format(name=name)
-        yield Problem("curved", message, (curve.basis.column_name,), remedies=tuple(remedies), brief=brief)
+        yield Problem("curved", message, (curve.basis.column_name,), remedies=remedies, brief=brief)
+
+
+def _remedies(analysis: Analysis, curve: Curve) -> Iterator[Remedy]:
+    if holds_codes(analysis.table, column := analysis.table.column(curve.feature.column)):
+        yield as_category(analysis, column)
+        return
+    power = with_next_powers(analysis.spec, [curve.feature])
+    yield Remedy(_("Add {term}").format(term=curve.term), SetModel(power))
+    if curve.feature.degree == 1:
+        yield from _other_curves(analysis, curve.feature, curve.basis.name, power)
+
+
+def as_category(analysis: Analysis, column: Column) -> Remedy:
+    spec = reshaped(analysis.table, analysis.spec, Feature(column.id, category=True))
+    return Remedy(_("Use “{name}” as a category").format(name=column.name), SetModel(spec))
 
 
 def with_next_powers(spec: ModelSpec, features: Iterable[Feature]) -> ModelSpec:

@@ -13,6 +13,7 @@ from engine.data.table import Table
 from engine.model.default_model import no_measurement, unknown_beforehand
 from engine.model.spec import Feature, ModelSpec
 from engine.model.target import as_numbers
+from engine.model.terms.levels import holds_codes
 from engine.model.terms.season import seasons_in
 from engine.problems import Problem, Refusal, Remedy
 from engine.text.translation import _
@@ -24,6 +25,8 @@ _SAMPLE_ROWS = 2000
 class Candidates:
     columns: tuple[int, ...]
     """Numbers, texts and dates, in the table's order. The insisted ones are among them."""
+    codes: frozenset[int]
+    """The numbers among them that stand for categories."""
     seasons: tuple[Feature, ...]
     """Those that the dates among them can show."""
     passed_over: dict[int, str]
@@ -42,11 +45,13 @@ def candidates(table: Table, spec: ModelSpec, columns: Collection[int] | None = 
     known = unknown_beforehand(table, spec) | dict.fromkeys(spec.barred, _("barred"))
     fitted = np.flatnonzero(table.active & target.present)
     sample, rows = sampled(table.with_column(target), fitted, _SAMPLE_ROWS)
+    codes = frozenset(column.id for column in asked if holds_codes(table, column))
 
     def reason(column: Column) -> str | None:
         if column.id in roles or column.id in spec.insisted:
             return roles.get(column.id)
-        return known.get(column.id) or no_measurement(table, column) or _unfit(column, sample.column(column.id), rows)
+        label = None if column.id in codes else no_measurement(table, column)
+        return known.get(column.id) or label or _unusable(column, sample.column(column.id), rows)
 
     def whole(column: int) -> tuple[Floats, Floats]:
         both = fitted[table.column(column).present[fitted]]
@@ -68,10 +73,10 @@ def candidates(table: Table, spec: ModelSpec, columns: Collection[int] | None = 
     dates = [column for column in map(sample.column, left) if column.kind == "date"]
     seasons = (Feature(date.id, season=season) for date in dates for season in seasons_in(date.values[rows]))
     problems = _problems(table, spec, computed, doubtful)
-    return Candidates(tuple(left), tuple(seasons), reasons | computed, tuple(problems))
+    return Candidates(tuple(left), codes.intersection(left), tuple(seasons), reasons | computed, tuple(problems))
 
 
-def _unfit(column: Column, sample: Column, rows: Ints) -> str | None:
+def _unusable(column: Column, sample: Column, rows: Ints) -> str | None:
     if column.doubt:
         return _("can be read in two ways")
     if not (count := np.count_nonzero(sample.present[rows])):

@@ -37,7 +37,7 @@ _FEW_VALUES = 12
 
 class Forms:
     def __init__(self, whole: Table, sample: Sample, usable: Candidates) -> None:
-        self._whole, self._sample, self._seasons = whole, sample, usable.seasons
+        self._whole, self._sample, self._seasons, self._codes = whole, sample, usable.seasons, usable.codes
         count = len(usable.columns)
         self._room = min(_MOST_LEVELS, max(8, _LEVELS_IN_ALL // max(count, 1)))
         self._most_levels = max(3, min(self._room, len(sample.rows) // 4))
@@ -51,7 +51,8 @@ class Forms:
         """The simplest first. None if it does not vary."""
         if column not in self._forms:
             cells = self._sample.table.column(column)
-            self._forms[column] = self._categories(cells) if cells.kind == "text" else self._numbers(cells)
+            has_levels = cells.kind == "text" or column in self._codes
+            self._forms[column] = self._categories(cells) if has_levels else self._numbers(cells)
             for season in (replace(each, pool=1) for each in self._seasons if each.column == column):
                 with suppress(Refusal):  # A few rows may have nearly as many weekdays or months.
                     self.factor_terms(season)
@@ -144,8 +145,8 @@ class Forms:
             self._terms[feature] = standardised(terms)
         return self._terms[feature]
 
-    def guarded(self, parts: Sequence[Part], log_target: bool, close: bool) -> list[Part]:
-        """Clipped, so that a new row far outside the data gets a sane forecast. The fit stays the same.
+    def clipped(self, parts: Sequence[Part], log_target: bool, close: bool) -> list[Part]:
+        """So that a new row far outside the data gets a sane forecast. The fit stays the same.
 
         A curve stops at the ends of the data, and a line carries on for a margin. So do collinear columns of a plain
         target, whose large terms would stop cancelling if one alone were held. Under a link, several lines that carry
@@ -163,7 +164,7 @@ class Forms:
         collinear = zip(lines, _collinear([*lines.values()]), strict=True)
         cancelling = {column for column, tied in collinear if tied and plain} - multiplied
 
-        def held(feature: Feature) -> Feature:
+        def with_clip(feature: Feature) -> Feature:
             column = self._sample.table.column(feature.column)
             if self.is_category(feature) or column.id in self._indicators:
                 return feature
@@ -173,8 +174,8 @@ class Forms:
             stops = stops and not self._scales_the_target(feature)
             return replace(feature, clip=True, margin=int(column.id in cancelling or not stops))
 
-        clipped = {factor: held(factor) for factor in dict.fromkeys(factors)}
-        return [Product(tuple(clipped[factor] for factor in factors_of(part))) for part in parts]
+        changed = {factor: with_clip(factor) for factor in dict.fromkeys(factors)}
+        return [Product(tuple(changed[factor] for factor in factors_of(part))) for part in parts]
 
     def _scales_the_target(self, feature: Feature) -> bool:
         """Whether the target follows a power of it, as sales do a shop's size. That lasts beyond the data."""

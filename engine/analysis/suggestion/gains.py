@@ -7,6 +7,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.analysis.relations import spread_sample
 from engine.analysis.suggestion.candidates import Candidates, candidates
+from engine.analysis.suggestion.quick_fit import quick_fit, working
 from engine.analysis.suggestion.result import Gain
 from engine.analysis.suggestion.sample import sampled
 from engine.arrays import Flags, Floats
@@ -18,13 +19,13 @@ from engine.model.families.generalised.likelihood import Likelihood, total
 from engine.model.fit import Family
 from engine.model.spec import Feature, ModelSpec
 from engine.model.terms import basis_for
+from engine.model.terms.levels import coded
 from engine.problems import Refusal
 from engine.progress import checkpoint
 
 _SAMPLE_ROWS = 5000
 _SPLINE_TERMS = 3
 _MOST_LEVELS = 50
-_MOST_STEPS = 8
 
 
 def gains(analysis: Analysis) -> dict[int, Gain]:
@@ -38,8 +39,8 @@ def gains(analysis: Analysis) -> dict[int, Gain]:
     used, block = np.isin(np.arange(len(table)), rows), design.block(chosen)
     terms = _centred(design.matrix(block), spec.intercept)
     eta = _refitted(family, block, design.predict(analysis.fit.coefficients, chosen), terms)
-    weights, residuals = family.working(eta, block)
-    roots = np.ones(len(block)) if weights is None else np.sqrt(weights) + 1e-150
+    weights, residuals = working(family, block, eta)
+    roots = np.sqrt(weights) + 1e-150
     present, deviance = _orthonormal(terms * roots), _deviance(family, block, eta)
     residuals = residuals * roots
 
@@ -71,23 +72,23 @@ def gains(analysis: Analysis) -> dict[int, Gain]:
     for done, column in enumerate([] if perfect else unused):
         checkpoint(done / len(unused))
         with np.errstate(all="ignore"):
-            if best := gain(_forms(table.column(column), used, allowed)):
+            if best := gain(_forms(analysis.table.column(column), table.column(column), used, allowed)):
                 found[column] = best
     return found
 
 
-def _forms(column: Column, used: Flags, allowed: Candidates) -> Iterator[Feature]:
-    """The plainest first."""
-    if column.kind == "text":
-        counts = np.sort(np.bincount(column.levels[0][used] + 1))[::-1]
+def _forms(whole: Column, column: Column, used: Flags, allowed: Candidates) -> Iterator[Feature]:
+    """The plainest first. `column` has the sampled rows of the `whole` one."""
+    if column.kind == "text" or column.id in allowed.codes:
+        counts = np.sort(np.bincount(coded(column)[0][used] + 1))[::-1]
         counts = counts[counts > 0]
         pool = max(3, counts[_MOST_LEVELS] + 1 if len(counts) > _MOST_LEVELS else 0)
-        yield Feature(column.id, pool=int(pool) if counts[-1] < pool else 0)
+        yield Feature(column.id, category=column.kind != "text", pool=int(pool) if counts[-1] < pool else 0)
         return
     yield Feature(column.id)
     values = column.values[used & column.present]
     if len(values) and ((values.min() < values) & (values < values.max())).any():
-        if column.kind == "number" and values.min() > 0:
+        if column.kind == "number" and not (whole.values <= 0).any():
             yield Feature(column.id, log=True)
         yield Feature(column.id, spline=_SPLINE_TERMS)
     yield from (season for season in allowed.seasons if season.column == column.id)
@@ -128,15 +129,6 @@ def _deviance(family: Family, block: Block, eta: Floats) -> float:
 
 
 def _refitted(family: Family, block: Block, eta: Floats, terms: Floats) -> Floats:
-    """The linear predictor after Newton's steps along these terms."""
-    deviance = _deviance(family, block, eta)
-    for _step in range(_MOST_STEPS if isinstance(family, Likelihood) else 1):
-        weights, residuals = family.working(eta, block)
-        roots = np.ones(len(block)) if weights is None else np.sqrt(weights) + 1e-150
-        basis = _orthonormal(terms * roots)
-        step = basis @ (residuals * roots) @ basis / roots
-        trials = ((_deviance(family, block, moved), moved) for moved in (eta + step / 2**k for k in range(6)))
-        before, (deviance, eta) = deviance, next((each for each in trials if each[0] < deviance), (deviance, eta))
-        if deviance > before * (1 - 1e-3):
-            break
-    return eta
+    """The linear predictor once these terms are fitted beside it."""
+    basis = _orthonormal(terms) * np.sqrt(len(block))
+    return quick_fit(family, block, basis, eta, eta, 1e-4 * _deviance(family, block, eta)).eta

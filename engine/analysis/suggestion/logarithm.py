@@ -4,7 +4,7 @@ from math import exp
 
 import numpy as np
 
-from engine.analysis.suggestion.stepwise import Stepwise
+from engine.analysis.suggestion.stepwise import Stepwise, clipped_near
 from engine.arrays import Floats
 
 _SAME, _NEAR = 1.02**2, 1.2**2
@@ -27,7 +27,7 @@ def logarithm_wins(plain: Stepwise, logged: Stepwise) -> bool:
 
 def _losses_and_interval_scores(search: Stepwise) -> tuple[Floats, Floats]:
     """Of each row when it is left out. An interval's score is its width, plus a charge for how far it misses."""
-    sample, eta = search.sample, search.held_near(search.model.left_out)
+    sample, eta = search.sample, clipped_near(search.model.left_out, search.model.eta)
     ends = eta + np.outer([-_NORMAL_LIMIT, _NORMAL_LIMIT], np.sqrt(search.model.loss / sample.weights))
     low, high = np.exp(ends.clip(max=300)) if search.log_target else ends
     scores = high - low + 2 / _MISSED * np.abs(sample.observed - sample.observed.clip(low, high))

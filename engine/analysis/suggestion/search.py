@@ -135,9 +135,9 @@ class _Search:
         if shrink and self._rows_are_few():
             kinds = [searches] if unlogged is searches else [searches, unlogged]
             pays = _PENALTY_PAYS_YES_OR_NO if self.plain.family == "logistic" else _PENALTY_PAYS
-            rivals = (self._shrunk(kind, searches.expected_loss(path[-1])) for kind in kinds)
+            rivals = (self._ridge(kind, searches.expected_loss(path[-1])) for kind in kinds)
             shrunk = min(filter(None, rivals), key=attrgetter("left_out_loss"), default=None)
-            if shrunk and shrunk.loss < path[-1].loss and searches.share_left(shrunk, path[-1]) < pays:
+            if shrunk and shrunk.loss < path[-1].loss and searches.loss_ratio(shrunk, path[-1]) < pays:
                 path = [path[0], *(each for each in path[1:] if len(each.parts) < len(shrunk.parts)), shrunk]
         # Strong evidence from all the rows needs only that the tested ones agree, but for a few wild ones.
         strong = sample.validation.kind == "random" and searches.whole.evidence > _STRONG
@@ -155,19 +155,19 @@ class _Search:
         terms = sum(len(self.forms.terms(feature)) for feature in self.simplest)
         return bool(count < terms * (_ROWS_A_TERM if count < _MANY_ROWS else _ROWS_A_TERM_OF_MANY))
 
-    def _shrunk(self, searches: Searches, to_beat: float) -> Tried | None:
+    def _ridge(self, searches: Searches, to_beat: float) -> Tried | None:
         """Ridge regression on every column: a number in the form that the search gave it, and all else as it is."""
         widest = {slot_of(each): each for each in map(self.forms.widest, self.columns)}
         models = []
         for search in searches.all:
             own = (p for p in search.model.parts if isinstance(p, Feature) and (p.season or not p.pool))
             models.append(tuple((widest | {slot_of(part): part for part in own}).values()))
-        return searches.shrunk(self._pool(models), models, to_beat)
+        return searches.ridge(self._pool(models), models, to_beat)
 
     def _spec(self, tried: Tried, close: bool) -> ModelSpec:
         parts = sorted(tried.parts, key=lambda part: not isinstance(part, Feature))
         spec = replace(self.plain, log_target=tried.log_target)
-        spec = spec.with_parts(self.forms.guarded(parts, tried.log_target, close))
+        spec = spec.with_parts(self.forms.clipped(parts, tried.log_target, close))
         return replace(spec, penalty="ridge", strength=tried.strength) if tried.strength else spec
 
     def _estimable(self, steps: list[Step]) -> list[Step]:

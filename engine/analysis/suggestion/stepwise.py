@@ -10,17 +10,21 @@ import numpy as np
 
 from engine.analysis.suggestion.forms import Part
 from engine.analysis.suggestion.pool import Pool
+from engine.analysis.suggestion.quick_fit import quick_fit, ridge_for, working
 from engine.analysis.suggestion.searched_rows import Sample
 from engine.arrays import Flags, Floats, Ints
+from engine.model.design import Block
+from engine.model.families import family_of
 from engine.model.spec import Feature
+from engine.model.sweep import sweep
 from engine.progress import checkpoint
 
 _MOST_PARTS = 30
 _MOST_PRODUCTS = 8
 _MOST_MISSES = 3
-"""Of moves in a row that promised to lower the score and did not."""
+"""Of moves in a row that were expected to lower the score and did not."""
 _COLUMNS_A_MISS = 10
-"""A wide table is allowed more, as a few far rows make false promises for many of its columns."""
+"""A wide table is allowed more, as a few far rows overstate the gains of many of its columns."""
 _TERM_CHARGE = 0.5
 """Beyond the 2 or so that leaving one out charges by itself."""
 _LEAST_GAIN = 0.0015
@@ -31,12 +35,8 @@ _ONE_ROWS_SHARE = 0.3
 """A product that adds more to a row's leverage rests on that row, and is wild for new ones."""
 _WIDTHS = 2, 7, 16
 """Moves of up to so many terms are judged together."""
-_TIE_BREAK = 1e-8
-"""A ridge penalty for each row, which keeps dependent terms solvable."""
-_STEADYING = 0.05
-"""A ridge penalty in all, which keeps Newton's method finite under separation."""
 _SEPARATION = 15
-"""The charge for it, as the model would need a penalty and lose its intervals."""
+"""The charge for separation, as the model would need a penalty and lose its intervals."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +64,19 @@ class Stepwise:
         self._most_misses = min(max(_MOST_MISSES, columns // _COLUMNS_A_MISS), 4 * _MOST_MISSES)
         self._yes_or_no = sample.spec.family == "logistic"
         self.target = np.log(sample.observed) if log_target else sample.observed
+        self._family, self._rows = family_of(sample.spec), Block([], self.target, self.weights)
         mean = self.weights @ self.target / (self.weights @ np.exp(sample.offset))
         eta = sample.offset + mean
         if family := sample.likelihood:
             eta = sample.offset + family.link(np.asarray(mean)).clip(-30, 700)
         self._gram: Floats | None = None
         """Of the pool that it last chose from, for a linear model."""
-        self._level = float(eta[0] - sample.offset[0])
+        self._base = eta
+        """η of the model without features."""
         self._least_loss = 1e-10 * self._loss(eta) + 1e-300
         self.model = self._first = Model((), eta, eta, self._loss(eta))
         self.path = {0: self.model}
-        """The last model of each size that it came by."""
+        """The last model of each size that it reached."""
         # The share of n keeps a long table's model small, and the logarithm allows for the choice among the columns.
         self._least_gain = _LEAST_GAIN * self.count * (min(self.model.loss, 1) if self._yes_or_no else 1)
         choice = log(max(columns, 2))
@@ -91,17 +93,8 @@ class Stepwise:
         optimism = 2 * (self.path[size].charge - size * self._least_gain) / self.count
         return loss + optimism if self._yes_or_no else loss * exp(optimism)
 
-    def held_near(self, eta: Floats) -> Floats:
-        """Near the range of the fitted η, as the clipping of the features keeps a forecast."""
-        low, high = self.model.eta.min(), self.model.eta.max()
-        return eta.clip(low - 0.1 * (high - low), high + 0.1 * (high - low))
-
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
-        """The weights and residuals of the least-squares step from η."""
-        if not (family := self.sample.likelihood):
-            return self.weights, self.target - eta
-        deviations, residuals = family.pearson(eta, self.target)
-        return self.weights * deviations**2, residuals / deviations
+        return working(self._family, self._rows, eta)
 
     def improve(self, pool: Pool, allowed: Collection[Part], insisted: Collection[Feature]) -> None:
         """An insisted feature may change its form, but stays."""
@@ -114,13 +107,13 @@ class Stepwise:
         if not self.model.parts:
             self._first = self._fitted(chosen)
             self._take(self._first)
-        while self._climb(offered, fixed) and self.sample.likelihood:
+        while self._make_moves(offered, fixed) and self.sample.likelihood:
             pass
 
     def _take(self, model: Model) -> None:
         self.model = self.path[len(model.parts)] = model
 
-    def _climb(self, offered: Flags, fixed: Flags) -> bool:
+    def _make_moves(self, offered: Flags, fixed: Flags) -> bool:
         """Whether it moved. The working weights stay those of the model that it starts from, for a few moves."""
         pool, start = self._pool, self.model
         chosen = [pool.place[part] for part in start.parts]
@@ -134,7 +127,7 @@ class Stepwise:
                 linear = self._gram is not None
                 model = self._updated(changed, swept, inside, terms) if linear else self._fitted(changed)
                 if self._improves(model, pool.sizes[new] > pool.sizes[old]):
-                    _sweep(swept, inside, terms)
+                    sweep(swept, inside, terms)
                     self._take(model)
                     chosen, misses = changed, 0
                     break
@@ -169,7 +162,7 @@ class Stepwise:
     def system(self, pool: Pool) -> tuple[Floats, Floats, float]:
         """XᵀWX, XᵀWz and zᵀWz of the present model's least-squares step. z is without the offset and the mean."""
         weights, residuals = self.working(self.model.eta)
-        response = self.model.eta + residuals - self.sample.offset - self._level
+        response = self.model.eta + residuals - self._base
         if self.sample.likelihood:
             rooted = pool.matrix * np.sqrt(weights)
             gram = rooted @ rooted.T
@@ -178,7 +171,7 @@ class Stepwise:
         return gram, pool.matrix @ (weights * response), float(weights @ response**2)
 
     def eta_of(self, coefficients: Floats, matrix: Floats) -> Floats:
-        return np.asarray(coefficients @ matrix + (self.sample.offset + self._level))
+        return np.asarray(coefficients @ matrix + self._base)
 
     def _swept(self, terms: Ints) -> tuple[Floats, Flags]:
         """The sums of squares with these terms swept in. The target is last, after a row of zeros for padding."""
@@ -188,17 +181,14 @@ class Stepwise:
         swept[:size, :size] = gram
         swept[-1, :size] = swept[:size, -1] = moments
         swept[-1, -1] = squares
-        swept[range(size), range(size)] += self._ridge(gram[0, 0])
-        _sweep(swept, inside, terms)
+        swept[range(size), range(size)] += ridge_for(self._family, gram[0, 0])
+        sweep(swept, inside, terms)
         return swept, inside
-
-    def _ridge(self, weight: float) -> float:
-        return _TIE_BREAK * weight + (_STEADYING if self.sample.likelihood else 0)
 
     def _moves(
         self, swept: Floats, chosen: list[int], offered: Flags, fixed: Flags
     ) -> Iterator[tuple[int, int, int, Ints]]:
-        """Those that promise to lower the score, the best first: the part, the old and new in its slot, the terms."""
+        """Those expected to lower the score, the best first: the part, the old and new in its slot, the terms."""
         pool = self._pool
         held = np.full(len(pool.parts), pool.none)
         held[pool.slots[chosen]] = chosen
@@ -233,22 +223,12 @@ class Stepwise:
                 yield places[move], old[move], new[move], terms[move, : widths[move]]
 
     def _fitted(self, chosen: list[int]) -> Model:
-        pool, eta = self._pool, self.model.eta
-        terms = pool.terms_of(chosen)
-        matrix = pool.matrix[terms]
-        for _step in range(1 if self._gram is not None else 25):
-            weights, residuals = self.working(eta)
-            response = eta + residuals
-            gram = (matrix * weights) @ matrix.T if self._gram is None else self._gram[terms[:, None], terms]
-            gram.flat[:: len(terms) + 1] += self._ridge(gram[0, 0])
-            inverse = np.linalg.inv(gram)
-            moments = matrix @ (weights * (response - self.sample.offset - self._level))
-            eta, before = self.eta_of(inverse @ moments, matrix), eta
-            if self._gram is not None or weights @ (eta - before) ** 2 < 1e-3 * self.model.loss:
-                break
-            eta = before + (eta - before).clip(-3, 3)
-        leverages = weights * np.einsum("ij,ij->j", inverse @ matrix, matrix)
-        return self._judged(chosen, eta, response, leverages, inverse.diagonal() * self._ridge(gram[0, 0]))
+        terms = self._pool.terms_of(chosen)
+        matrix, gram = self._pool.matrix[terms], None if self._gram is None else self._gram[terms[:, None], terms]
+        fit = quick_fit(self._family, self._rows, matrix, self._base, self.model.eta, 1e-3 * self.model.loss, gram)
+        leverages = fit.weights * np.einsum("ij,ij->j", fit.inverse @ matrix, matrix)
+        shares = fit.inverse.diagonal() * ridge_for(self._family, fit.weights.sum())
+        return self._scored(chosen, fit.eta, fit.response, leverages, shares)
 
     def _updated(self, chosen: list[int], swept: Floats, inside: Flags, terms: Ints) -> Model:
         """The linear fit once these terms are swept in or out, for the cost of those terms alone."""
@@ -259,10 +239,10 @@ class Stepwise:
         entries[entering] += self._pool.matrix[terms[entering]]
         solved = np.dot(inverse, entries)
         leverages = self.model.leverages + self.weights * np.einsum("ij,ij->j", solved, entries)
-        shares = inverse.diagonal() * self._ridge(self._weight)
-        return self._judged(chosen, self.model.eta + np.dot(rows[:, -1], solved), self.target, leverages, shares)
+        shares = inverse.diagonal() * ridge_for(self._family, self._weight)
+        return self._scored(chosen, self.model.eta + np.dot(rows[:, -1], solved), self.target, leverages, shares)
 
-    def _judged(self, chosen: list[int], eta: Floats, response: Floats, leverages: Floats, shares: Floats) -> Model:
+    def _scored(self, chosen: list[int], eta: Floats, response: Floats, leverages: Floats, shares: Floats) -> Model:
         """`shares` is the penalty's in what is known of each coefficient: a half or more among dependent terms."""
         pool = self._pool
         left_out = response - (response - eta) / np.maximum(1 - leverages, 0.01)
@@ -277,6 +257,12 @@ class Stepwise:
         return Model(tuple(pool.parts[part] for part in chosen), eta, left_out, loss, charge, leverages)
 
 
+def clipped_near(eta: Floats, fitted: Floats, margin: float = 0.1) -> Floats:
+    """Within so many widths of the range of the fitted η, as the clipping of the features keeps a forecast."""
+    low, high = fitted.min(axis=-1, keepdims=True), fitted.max(axis=-1, keepdims=True)
+    return eta.clip(low - margin * (high - low), high + margin * (high - low))
+
+
 def _falls(swept: Floats, terms: Ints, widths: Ints) -> Floats:
     """How far the residual sum of squares would fall if each row's terms T were swept in or out: sᵀ·S_TT⁻¹·s."""
     falls, kinds = np.zeros(len(terms)), np.searchsorted(_WIDTHS, widths)
@@ -288,15 +274,3 @@ def _falls(swept: Floats, terms: Ints, widths: Ints) -> Floats:
         cross = swept[-1][some]
         falls[moves] = (np.linalg.solve(blocks, cross[:, :, None])[:, :, 0] * cross).sum(axis=1)
     return falls
-
-
-def _sweep(swept: Floats, inside: Flags, terms: Ints) -> None:
-    """The symmetric sweep operator, in place: those of the terms that are inside go out, and the others come in."""
-    rows, signs = swept[terms], np.where(inside[terms], -1.0, 1.0)
-    inverse = np.linalg.inv(rows[:, terms])
-    solved = inverse @ rows
-    swept -= np.dot(rows.T, solved)
-    solved[:, terms] = -inverse * signs
-    solved *= signs[:, None]
-    swept[terms], swept[:, terms] = solved, solved.T
-    inside[terms] ^= True

@@ -1,4 +1,4 @@
-"""Models that a search came by, each with its forecasts for rows that the search did not see."""
+"""Models on the path of a search, each with its forecasts for rows that the search did not see."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from engine.analysis.suggestion.pool import Pool
 from engine.analysis.suggestion.result import HeldOut
 from engine.analysis.suggestion.ridge import STRENGTHS, Ridge
 from engine.analysis.suggestion.searched_rows import Sample
-from engine.analysis.suggestion.stepwise import Stepwise
+from engine.analysis.suggestion.stepwise import Stepwise, clipped_near
 from engine.arrays import Floats
 
 
@@ -80,24 +80,25 @@ class Searches:
             sizes = (len(f.model.parts) if fewest < size == last else min(size, len(f.model.parts)) for f in self.folds)
             eta = self._tested([fold.path[own].eta for fold, own in zip(self.folds, sizes, strict=True)])
             model, whole = self.whole.path[size], self.whole
-            path.append(Tried(whole.sample, model.parts, whole.log_target, eta, whole.held_near(model.left_out)))
+            left_out = clipped_near(model.left_out, whole.model.eta)
+            path.append(Tried(whole.sample, model.parts, whole.log_target, eta, left_out))
         return path
 
     def expected_loss(self, tried: Tried) -> float:
         """Of a model on the path, by leaving one out."""
         return self.whole.with_optimism(tried.left_out_loss, len(tried.parts))
 
-    def share_left(self, shrunk: Tried, tried: Tried) -> float:
-        """Of `tried`'s loss. Random folds test few rows, so their figure is averaged with that of leaving one out."""
+    def loss_ratio(self, shrunk: Tried, tried: Tried) -> float:
+        """To `tried`'s. Random folds test few rows, so their figure is averaged with that of leaving one out."""
         share = shrunk.loss / tried.loss
         if self.whole.sample.validation.kind != "random":
             return share
         return sqrt(share * shrunk.left_out_loss / self.expected_loss(tried))
 
-    def shrunk(self, pool: Pool, models: Sequence[tuple[Part, ...]], to_beat: float) -> Tried | None:
-        """Ridge regression at its best strength, with a model for each of `all`. None if it stands no chance."""
+    def ridge(self, pool: Pool, models: Sequence[tuple[Part, ...]], to_beat: float) -> Tried | None:
+        """Ridge regression at its best strength, with a model for each of `all`. None if it cannot beat that loss."""
         sample, log_target, whole = self.whole.sample, self.whole.log_target, Ridge(self.whole, pool, models[0])
-        left_out = self.whole.held_near(whole.left_out)
+        left_out = clipped_near(whole.left_out, whole.etas)
         losses = sample.losses(left_out, log_target, slice(None)) @ sample.weights / len(sample.rows)
         if (random := sample.validation.kind == "random") and losses.min() > to_beat:
             return None
@@ -110,13 +111,10 @@ class Searches:
         return Tried(sample, models[0], log_target, tested[best], left_out[best], float(f"{STRENGTHS[best]:.2g}"))
 
     def _tested(self, etas: list[Floats]) -> Floats:
-        """Each fold's η in its held-out rows, kept near the fitted rows' as the clipping of its features would."""
+        """Each fold's η in its held-out rows."""
         sample, found = self.whole.sample, []
-        reach = 1 if sample.folds.in_time_order else 0.25
+        margin = 1 if sample.folds.in_time_order else 0.25
         for (test, _fitted), search, eta in zip(sample.splits, self.folds, etas, strict=True):
             rows, rates = sample.slices[test], eta - sample.offset
-            fitted = rates[..., search.weights > 0]
-            low, high = fitted.min(axis=-1, keepdims=True), fitted.max(axis=-1, keepdims=True)
-            margin = reach * (high - low)
-            found.append(rates[..., rows].clip(low - margin, high + margin) + sample.offset[rows])
+            found.append(clipped_near(rates[..., rows], rates[..., search.weights > 0], margin) + sample.offset[rows])
         return np.concatenate(found, axis=-1)

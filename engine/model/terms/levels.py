@@ -7,7 +7,10 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Convention, Kind, plain_texts
+from engine.data.identifiers import identifier_of, is_named_as_class
+from engine.data.table import Table
 
+_MOST_CODES, _ROWS_A_CODE = 100, 5
 _CODED: WeakKeyDictionary[Column, tuple[Ints, list[float]]] = WeakKeyDictionary()
 
 
@@ -20,6 +23,17 @@ def coded(column: Column) -> tuple[Ints, Sequence[str] | Sequence[float]]:
         levels, merged = np.unique(_rounded(distinct, column.kind), return_inverse=True)
         _CODED[column] = np.append(merged, -1)[np.searchsorted(distinct, column.values)], levels.tolist()
     return _CODED[column]
+
+
+def holds_codes(table: Table, column: Column) -> bool:
+    """Whether its name says that its numbers stand for categories, and they are whole, few and repeated."""
+    if (column.kind, column.role) != ("number", "data"):
+        return False
+    if not (is_named_as_class(column) or identifier_of(table, column) in ("id", "code", "postcode")):
+        return False
+    levels = np.array(coded(column)[1])
+    is_indicator = set(levels[:3].tolist()) <= {0, 1}
+    return not (is_indicator or (levels % 1).any()) and len(levels) <= min(_MOST_CODES, column.count / _ROWS_A_CODE)
 
 
 def level_names(kind: Kind, contents: Sequence[object]) -> list[str]:

@@ -6,6 +6,7 @@ from pytest import approx
 
 from engine import Table, fit
 from engine.analysis.findings import findings
+from engine.model.families.gaussian import Gaussian
 from engine.project.edits import edit_for
 
 from .test_findings import with_date
@@ -86,3 +87,12 @@ def test_durbin_watsons_p_is_the_share_of_simulated_values_below(rows, quantile)
     y = noise[:, np.argsort(values)[int(quantile * draws)]]
     analysis = fit(Table.from_columns({"a": x[:, 1], "b": x[:, 2], "y": y}))
     assert analysis.diagnostics.durbin_watson_p == approx(quantile, abs=3 * np.sqrt(quantile / draws))
+
+
+def test_many_bends_hide_no_outlier_and_take_few_fits(monkeypatch):
+    random, fits, solve = np.random.default_rng(0), [], Gaussian.fit
+    x = random.uniform(-2, 2, (20, 400))
+    y = (x**2).sum(axis=0) + random.normal(size=400) + 10 * (np.arange(400) == 8)
+    monkeypatch.setattr(Gaussian, "fit", lambda *arguments: fits.append(1) or solve(*arguments))
+    assert named_rows(found(**{f"x{k}": each for k, each in enumerate(x)}, y=y)["odd_row"]) == [8]
+    assert len(fits) < 20

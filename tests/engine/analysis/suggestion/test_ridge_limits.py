@@ -73,3 +73,12 @@ def test_solving_backwards_ends_where_the_band_meets_the_target():
 @pytest.mark.parametrize("options", [{}, {"searched": True, "errors": "hc3"}])
 def test_a_strength_of_the_users_or_robust_errors_give_none(options):
     assert np.isnan(ridge(many_small_effects(0)[0], 100, **options).forecasts.high).all()
+
+
+def test_the_quoted_error_is_that_of_new_rows_where_ridge_explains_far_more_than_a_few_columns():
+    *x, noise = np.random.default_rng(0).normal(size=(251, 1700))
+    y = sum(x) + noise / 10
+    table = Table.from_columns({f"x{k}": each for k, each in enumerate(x)} | {"y": np.append(y[:700], [np.nan] * 1000)})
+    found = suggest(table, choose_model(table, "y"))
+    misses = analyse(table, found.spec).forecasts.values - y[700:]
+    assert found.error.rmse == pytest.approx(np.sqrt(np.mean(misses**2)), rel=0.15)
