@@ -38,6 +38,8 @@ def merge_reloaded(old: Table, names: Mapping[int, str], fresh: Table) -> tuple[
             name = column.name
             while name in taken:
                 name += "′"
+            if name != column.name:
+                column = column.remembering(source_name=column.source_digest)
             columns.append(replace(column, id=next(ids), name=name))
     excluded = same_rows(old, old.excluded, replace(fresh, columns=tuple(columns)))
     table = Table((*columns, *computed), fresh.row_ids, excluded, old.filter, filled=old.filled)

@@ -16,6 +16,7 @@ from engine.data.limits import check_size
 from engine.data.parse.raw import matches
 from engine.data.read.formats import AUTODETECT, Reading, read_file, read_stream
 from engine.data.read.grid_to_table import Layout
+from engine.data.read.layout.names import letters
 from engine.data.table import Table
 from engine.data.write.patch_text import Dialect, Patch
 from engine.problems import Refusal, unreadable
@@ -79,6 +80,8 @@ def confirm_saved(project: Project, path: Path, header: bool = True) -> Opened:
 
 def _saved(project: Project, path: Path, reading: Reading, stamp: tuple[int, int] | None) -> Opened:
     source = Source.of(path, AUTODETECT, reading.table, stamp).noting(reading)
+    if not reading.has_header:
+        source = replace(source, names={id: letters(index) for index, id in enumerate(source.names)})
     return Opened(with_source_names(project, source), path, source, reading)
 
 

@@ -1,13 +1,14 @@
 """A column is matched to a file's by the name that the source has for it now."""
 
 from engine.data.calendar.questions import Total
+from engine.data.write.files import write_csv
 from engine.project.edits import DeleteColumn
 from engine.project.open import open_file, open_second_file
 from engine.project.reload import reloaded
 from engine.project.second_file import counterpart
 from engine.project.shape_edits import add_column, rename
 from engine.project.total_edits import total
-from engine.project.write_back import write_back
+from engine.project.write_back import confirm_saved, write_back
 
 DAYS = "day,a,b\n" + "".join(f"2024-01-{day:02},{day},{100 + day}\n" for day in range(1, 29))
 
@@ -48,3 +49,19 @@ def test_reload_does_not_fill_an_added_column_with_a_deleted_one(tmp_path):
     project = DeleteColumn(2).apply(opened.project)[0]
     project = add_column(project.table, 2).apply(project)[0]
     assert reloaded(project, opened.source)[0].table.names == ["day", "a", "b"]
+
+
+def test_reload_keeps_the_names_and_model_of_a_table_saved_without_a_header(tmp_path):
+    project, path = opened_days(tmp_path).project, tmp_path / "bare.csv"
+    write_csv(project.table.columns, path, header=False)
+    saved = confirm_saved(project, path, header=False)
+    again = reloaded(saved.project, saved.source)[0]
+    assert (again.table.names, again.model) == (["day", "a", "b"], project.model)
+
+
+def test_a_column_that_reload_had_to_rename_is_found_in_a_second_file(tmp_path):
+    opened = opened_days(tmp_path)
+    project = DeleteColumn(2).apply(opened.project)[0]
+    project = rename(project.table, project.table.columns[1], "b").apply(project)[0]
+    table = reloaded(project, opened.source)[0].table
+    assert [counterpart(table, opened.project.table, table.named(name)).name for name in ("b", "b′")] == ["a", "b"]
