@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
-from engine.analysis.comparison import compare, rivals
+from engine.analysis.comparison import compare
+from engine.analysis.rivals import rivals
 from engine.analysis.sampling.made_up import made_up_project
 from engine.analysis.suggestion.offer import Offer
 from engine.analysis.validation.held_out import rows_to_hold_out

@@ -18,14 +18,13 @@ from engine.analysis.validation.held_out import HeldOutRows, refusal_over_time
 from engine.analysis.validation.learning_curve import LearningCurve, learning_curve
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Kind, as_texts
-from engine.data.roles import RESULT_SUFFIX
 from engine.data.table import Table
 from engine.descent.objective import Objective
 from engine.descent.objectives import build_objective
 from engine.descent.settings import Scaling
 from engine.model.assessment.deviance import Deviances
 from engine.model.assessment.part_tests import PartTest, part_tests
-from engine.model.assessment.ranking import THRESHOLD, Ranking, is_yes
+from engine.model.assessment.ranking import Ranking, is_yes
 from engine.model.cross_validation import PenaltyPath
 from engine.model.default_model import choose_model, complete_choice, regular_dates
 from engine.model.design import Design, build_design
@@ -249,29 +248,6 @@ class Analysis:
             -1, _("predicted"), np.full(3, np.nan), as_texts([*outcomes(self.table, self.target), ""]), "text"
         )
         return words.take(np.where(np.isnan(probabilities), 2, is_yes(probabilities, threshold)))
-
-    def with_results(self, threshold: float = THRESHOLD) -> list[Column]:
-        """The table's columns and the results, under names that keep them out of a later default model."""
-        results = {"fitted": self.fitted, "residual": self.residuals} | self.intervals
-        if not self.table.included.all():
-            results["excluded"] = np.where(self.table.included, 0.0, 1.0)
-        if self.held_out:
-            results["held out"] = self.table.held_out.astype(float)
-        if self.forecasts.extrapolated.any():
-            results["extrapolation"] = np.full(len(self.table), np.nan)
-            results["extrapolation"][self.forecasts.rows] = self.forecasts.extrapolated
-        added = [
-            Column(
-                -1,
-                _(name) + RESULT_SUFFIX,
-                values,
-                kind="number" if name in ("residual", "excluded", "held out", "extrapolation") else self.predicted_kind,
-            )
-            for name, values in results.items()
-        ]
-        if self.spec.family == "logistic":
-            added.append(replace(self.predicted_outcomes(self.fitted, threshold), name=_("predicted") + RESULT_SUFFIX))
-        return [column for column in self.table.columns if column.role != "result"] + added
 
     def objective(self, scaling: Scaling) -> Objective:
         if scaling not in self._objectives:

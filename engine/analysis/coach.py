@@ -174,9 +174,8 @@ def _cause(run: Run) -> _Advice:
         counts = _("From zero this needs about {needed} steps, and with a rate from the data {better} steps.")
         return _with_counts(message, counts, needed, best), _remedy(_("Choose α from the data"), ample, alpha=None)
     if short and needed <= ample.steps:
-        return _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed)), _remedy(
-            _("Run until converged"), ample
-        )
+        message = _("It is on its way, and needs about {needed} steps in all.").format(needed=roughly(needed))
+        return message, _remedy(_("Run until converged"), ample)
     if standard.objective.effective_condition > _ILL_CONDITIONED and (short or not setup.method.memories):
         return _correlation(setup, ample)
     if objective.steepest > _MUCH_FLATTER * objective.curvatures[-1] and setup.settings.method == "batch":

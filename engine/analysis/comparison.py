@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
-from math import isclose, nan
-from typing import Literal
+from math import isclose, isnan, nan
 
 import numpy as np
 
@@ -19,23 +18,16 @@ from engine.model.families import family_of
 from engine.model.families.gaussian import Gaussian
 from engine.model.families.generalised import GeneralisedFit
 from engine.model.inference import infer
-from engine.model.spec import ModelSpec, factors_of
-from engine.model.terms import basis_for
+from engine.model.spec import ModelSpec
 from engine.model.terms.basis import Basis
 from engine.model.terms.layout import inputs_for
 from engine.model.terms.number import Number
 from engine.problems import Refusal
 from engine.progress import standing_at
-from engine.text.format import figure, listing
 from engine.text.translation import _
-
-Rivals = Literal["pinned", "features", "degrees"]
 
 LEAVE_ONE_OUT = 0
 _MOST_REFITS = 200
-_HIGHEST_DEGREE = 10
-_MOST_NAMED = 6
-_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -131,9 +123,8 @@ def _higher_degrees(
         not (isinstance(family, Gaussian) and higher and folds and last.intercept)
         or (last.penalty, last.time) != ("none", None)
         or any(spec != last.with_degree(degree) for degree, spec in enumerate(specs, 1))
-        or any(
-            factor.degree > 1 for product in last.products for factor in product.factors
-        )  # Centring would change it.
+        # Centring would change a product of powers.
+        or any(factor.degree > 1 for product in last.products for factor in product.factors)
     ):
         return {}
     with suppress(Refusal):  # Each entry then says why.
@@ -162,7 +153,7 @@ def _entry(name: str, analysis: Analysis, folds: int, time_order: TimeOrder | No
     if by_log_loss:
         fitted = analysis.deviances.fitted / (2 * fit.moments.weight) if spec.family == "logistic" else nan
         entry = replace(entry, log_loss=fitted, validated_log_loss=log_loss if fitted >= 0 else nan)
-    if rmse != rmse:
+    if isnan(rmse):
         remark = _("It cannot be validated this way: that needs 3 rows, or else a refit for each of too many.")
         return replace(entry, remark=remark)
     return entry
@@ -176,98 +167,6 @@ def _comparable_with(first: ModelSpec, entry: Entry, comparable: bool) -> Entry:
     if entry.spec.family != first.family:
         return replace(entry, adjusted_r_squared=nan, aic=nan)
     return entry if entry.spec.log_target == first.log_target else replace(entry, adjusted_r_squared=nan)
-
-
-def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> list[tuple[str, ModelSpec]]:
-    """Named models to compare."""
-    if which == "features":
-        return _each_feature_alone(analysis)
-    if which == "degrees":
-        return _each_degree(analysis)
-    current = _("now: {model}").format(model=model_name(analysis.table, analysis.spec))
-    return [
-        (current, analysis.spec),
-        *((_pinned_name(analysis, spec), spec) for spec in pinned if not analysis.is_of(spec)),
-    ]
-
-
-def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
-    spec, table = analysis.spec, analysis.table
-    alone = [(table.column(column).name, spec.using([column])) for column in spec.feature_columns]
-    if spec.time is not None:
-        alone = [(_("time alone"), spec.using([])), *(alone if len(alone) > 1 else ())] if alone else []
-        return [(_("all together"), spec), *alone]
-    return [(_("all together"), spec), *(alone if len(alone) > 1 else ())]
-
-
-def _each_degree(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
-    """From 1 up, as far as the rows can support."""
-    numeric = sum("degree" in source.options for source in analysis.design.encoding.inputs)
-    others = len(analysis.design.encoding.terms) - sum(feature.degree for feature in analysis.spec.features)
-    room = min(int(0.9 * analysis.fit.count) - 1, 150) - max(others, 0)
-    degrees = range(1, max(2, min(_HIGHEST_DEGREE, room // max(numeric, 1))) + 1)
-    return [(_("degree {degree}").format(degree=degree), analysis.spec.with_degree(degree)) for degree in degrees]
-
-
-def model_name(table: Table, spec: ModelSpec) -> str:
-    parts = _titles(table, spec)
-    features = listing(parts) if len(parts) <= _MOST_NAMED else _("{count:,} features").format(count=len(parts))
-    target = "" if spec.target is None else table.column(spec.target).name
-    target = f"log({target})" if spec.log_target else target
-    return f"{target} ~ {features or 1}" + _options(table, spec)
-
-
-def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
-    """Long lists of features would all read alike, so such a model is named by how it differs from the current."""
-    now, its = _titles(analysis.table, analysis.spec), _titles(analysis.table, spec)
-    added, dropped = [title for title in its if title not in now], [title for title in now if title not in its]
-    name = model_name(analysis.table, spec)
-    is_short = len(its) <= _MOST_NAMED and len(name) <= _LONGEST_NAME
-    if (
-        is_short
-        or (spec.target, spec.log_target) != (analysis.spec.target, analysis.spec.log_target)
-        or len(added + dropped) >= len(its)
-    ):
-        return name
-    changes = [
-        text.format(names=listing(titles, 3))
-        for text, titles in ((_("with {names}"), added), (_("without {names}"), dropped))
-        if titles
-    ]
-    return ("; ".join(changes) or _("the same features")) + _options(analysis.table, spec)
-
-
-def _titles(table: Table, spec: ModelSpec) -> list[str]:
-    time = [] if spec.time is None else [f"time({table.column(spec.time).name})"]
-    return time + [":".join(basis_for(table, factor).title for factor in factors_of(part)) for part in spec.parts]
-
-
-def cost_options(table: Table, spec: ModelSpec) -> list[str]:
-    """The exposure, the weights and the penalty, in a few words each."""
-    columns = (_("exposure {name}"), table.find(spec.exposure)), (_("weighted by {name}"), table.find(spec.weights))
-    penalty = f"{_(spec.penalty)} {_('cv') if spec.strength is None else figure(spec.strength, 3)}"
-    named = [text.format(name=column.name) for text, column in columns if column is not None]
-    return named if spec.penalty == "none" else [*named, penalty]
-
-
-def _options(table: Table, spec: ModelSpec) -> str:
-    cluster, lags = table.find(spec.cluster), spec.lags
-    newey_west = _("Newey–West") if lags is None else _("Newey–West, lag {lags:,}").format(lags=lags)
-    extras = {
-        _("logistic"): spec.family == "logistic",
-        _("Poisson"): spec.family == "poisson",
-        _("holidays"): spec.holidays is not None,
-        _("searched"): spec.searched,
-        _("blanks filled"): spec.missing == "fill",
-        _("products"): spec.interactions,
-        _("no intercept"): not spec.intercept,
-        **dict.fromkeys(cost_options(table, spec), True),
-        "HC3": spec.errors == "hc3" and not cluster,
-        _("clustered by {name}").format(name=cluster and cluster.name): cluster is not None,
-        newey_west: spec.errors == "newey-west",
-    }
-    notes = [text for text, applies in extras.items() if applies]
-    return f" ({listing(notes)})" if notes else ""
 
 
 def _validated(analysis: Analysis, folds: int, time_order: TimeOrder | None) -> tuple[float, float]:

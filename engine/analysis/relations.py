@@ -13,6 +13,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.analysis.row_samples import spread_sample
 from engine.arrays import Floats, Ints
 from engine.model.design import Design
 
@@ -56,18 +57,8 @@ def exact_relation(design: Design) -> Relation | None:
     sources = design.encoding.inputs
     numeric = [index for index, source in enumerate(sources) if not source.levels]
     numbers = [index for index in numeric if sources[index].kind == "number"]
-    bands = _ranges(design.target, design.inputs, numbers, design.rows)
-    return arithmetic(design.target, {index: design.inputs[index] for index in numeric}, design.rows) or next(
-        bands, None
-    )
-
-
-def spread_sample(rows: Ints, size: int) -> Ints:
-    """So many of the rows, or all if they are at most three times as many."""
-    if len(rows) <= 3 * size:
-        return rows
-    # Steps of the golden ratio spread evenly with no period: every nth row could always be the same day of the week.
-    return np.sort(rows[(np.arange(size) * (5**0.5 - 1) / 2 % 1 * len(rows)).astype(np.int64)])
+    relation = arithmetic(design.target, {index: design.inputs[index] for index in numeric}, design.rows)
+    return relation or next(_ranges(design.target, design.inputs, numbers, design.rows), None)
 
 
 def arithmetic(target: Floats, numbers: dict[int, Floats], rows: Ints, logarithms: bool = True) -> Relation | None:

@@ -8,7 +8,8 @@ from math import inf
 from pathlib import Path
 from typing import Any, get_args
 
-from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.analysis.comparison import LEAVE_ONE_OUT
+from engine.analysis.rivals import Rivals
 from engine.analysis.validation.held_out import HoldOutBy
 from engine.data.column import Suffix
 from engine.data.parse.choices import pop_kinds

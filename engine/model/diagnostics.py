@@ -88,11 +88,11 @@ class Diagnostics:
         totals = np.zeros((3, transform.size, transform.size))
         for start in range(0, len(design.rows), BLOCK_ROWS):
             (block,) = design.blocks(design.rows[start : start + BLOCK_ROWS + 2], BLOCK_ROWS + 2)
-            rows = transform.begun(weighted_terms(design, self.fit, block)[0])
+            rows = transform.projected(weighted_terms(design, self.fit, block)[0])
             for lag, total in enumerate(totals):
                 count = max(0, min(BLOCK_ROWS, len(block) - lag))
                 rows.part(slice(count)).add_products(total, rows.part(slice(lag, lag + count)))
-        return [transform.finished(total) for total in totals]
+        return [transform.restored(total) for total in totals]
 
     @cached_property
     def breusch_pagan(self) -> tuple[float, float]:

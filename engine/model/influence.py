@@ -27,7 +27,7 @@ def greatest_leverage(design: Design, fit: Fit) -> float:
     greatest, transform = 0.0, to_orthonormal(design, fit)
     for block in design.blocks():
         terms, weights, _residuals = working_rows(design, fit, block)
-        leverages = transform.squared_lengths(transform.begun(terms))
+        leverages = transform.squared_lengths(transform.projected(terms))
         shared = leverages * (1 if weights is None else weights) < ALONE
         greatest = leverages[shared].max(initial=greatest)
     return float(greatest) or 1.0
@@ -56,11 +56,11 @@ def to_orthonormal(design: Design, fit: Fit) -> Transform:
 
 
 def leverage_blocks(design: Design, fit: Fit, transform: Transform) -> Iterator[tuple[SparseRows, Floats, Floats]]:
-    """For each block of fitted rows: `weighted_terms` with the transform begun, and the leverages."""
+    """For each block of fitted rows: `weighted_terms` projected by the transform, and the leverages."""
     for block in design.blocks():
         terms, residuals = weighted_terms(design, fit, block)
-        leverages = transform.squared_lengths(begun := transform.begun(terms))
-        yield begun, residuals, np.where(leverages > ALONE, 1.0, leverages)
+        leverages = transform.squared_lengths(projected := transform.projected(terms))
+        yield projected, residuals, np.where(leverages > ALONE, 1.0, leverages)
 
 
 @dataclass(frozen=True, eq=False)

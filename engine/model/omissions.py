@@ -1,12 +1,11 @@
 """Telling the user which rows and terms a fit leaves out, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.data.column import Column
+from engine.arrays import Flags, Ints
 from engine.data.parse.marked_cells import on_marked
 from engine.data.table import Table
 from engine.model.design import Design, fill_remedy
@@ -44,6 +43,13 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design, to_solve: Ints)
         ).format(rows=listing(to_solve + 1), name=inputs[0].name)
         yield Problem("rows_solved", message, (inputs[0].column_name,), "note")
         left_out[to_solve] = False
+    yield from _left_out_by_lags(table, spec, inputs, left_out)
+    if left_out.any():
+        yield from _left_out_by_values(table, spec, design, np.flatnonzero(left_out))
+
+
+def _left_out_by_lags(table: Table, spec: ModelSpec, inputs: Sequence[Basis], left_out: Flags) -> Iterator[Problem]:
+    """The rows that it accounts for are cleared in `left_out`."""
     furthest = max(inputs, key=lambda source: source.lag, default=None)
     if furthest and furthest.earlier is not None:
         if count := int(np.count_nonzero(unreached := left_out & (furthest.earlier < 0))):
@@ -72,9 +78,10 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design, to_solve: Ints)
             ).format(count=count, name=source.name)
             yield Problem("lag_held_out", message, (source.column_name,), "note")
             left_out &= ~reading
-    rows = np.flatnonzero(left_out)
-    if not len(rows):
-        return
+
+
+def _left_out_by_values(table: Table, spec: ModelSpec, design: Design, rows: Ints) -> Iterator[Problem]:
+    inputs = design.encoding.inputs
     unusable = [source for source in inputs if not source.usable(table.column(source.column))[rows].all()]
     unusable = [source for source in unusable if not isinstance(source, BlankMark)]
     roles = []
@@ -92,28 +99,20 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design, to_solve: Ints)
         "{count:,} rows are left out (rows {rows}): they have no usable value for {names}.",
         len(rows),
     ).format(count=len(rows), rows=listing(rows + 1), names=listing(quoted(names)))
-    refused = (source for source in unusable if _has_refused_value(source, table.column(source.column), rows))
+    refused = (source for source in unusable if source.refused(table.column(source.column))[rows].any())
     sentences = [message, *dict.fromkeys(source.requirement for source in refused)]
     remedies: tuple[Remedy, ...] = ()
     if target and any(s.column == target.id and s.lagged(~target.filled, False)[rows].any() for s in unusable):
         sentences.append(_("A forecast is not used as a lag of the target."))
     if (kept := _kept_by_filling(table, spec, design)) > 1 and kept >= _COSTLY_SHARE * (kept + len(design.rows)):
-        sentences.append(
-            with_options(_("Filling and marking the blanks (--missing fill) would keep {count:,} of them.")).format(
-                count=kept
-            )
-        )
+        advice = with_options(_("Filling and marking the blanks (--missing fill) would keep {count:,} of them."))
+        sentences.append(advice.format(count=kept))
         remedies = (fill_remedy(spec),)
     brief = _("{count:,} rows lack a usable value and are left out.").format(count=len(rows))
     message = " ".join(filter(None, sentences))
     yield Problem(
         "rows_left_out", message, columns, remedies=remedies, brief=brief * (len(names) > 2 and len(rows) > 1)
     )
-
-
-def _has_refused_value(source: Basis, column: Column, rows: Ints) -> bool:
-    """Whether one of these rows reads a value that is there, and yet cannot be used."""
-    return bool((source.lagged(column.present, False) & ~source.usable(column))[rows].any())
 
 
 def _kept_by_filling(table: Table, spec: ModelSpec, design: Design) -> int:

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, TypedDict, get_args, get_origin, get
 import msgspec
 from msgspec import Meta
 
-from engine.analysis.comparison import LEAVE_ONE_OUT, Rivals
+from engine.analysis.comparison import LEAVE_ONE_OUT
+from engine.analysis.rivals import Rivals
 from engine.analysis.validation.held_out import HoldOutBy
 from engine.data.column import DateOrder, Mark, Suffix
 from engine.data.parse.choices import pop_kinds

@@ -14,8 +14,10 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import compare, rivals
+from engine.analysis.comparison import compare
+from engine.analysis.rivals import rivals
 from engine.output.descent_tables import trace_columns
+from engine.output.exports.fitted_table import fitted_table
 from engine.output.paper.table import pinned_table
 from engine.output.predictions import write_predictions
 from engine.output.results import Results
@@ -57,7 +59,7 @@ class Exporting(QObject):
         if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
             analysis, columns = self._session.snapshot.current, list(self._document.table.columns)
             write, threshold = WRITERS[path.suffix.lower()], self._document.project.threshold
-            self._saving.write(path, lambda: write(analysis.with_results(threshold) if analysis else columns, path))
+            self._saving.write(path, lambda: write(fitted_table(analysis, threshold) if analysis else columns, path))
 
     def forecasts(self) -> None:
         """The second file's or, without one, those of the rows with a blank target."""

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.coach import headline, scale_hints
-from engine.analysis.comparison import cost_options
 from engine.analysis.findings import unused_dates
+from engine.analysis.rivals import cost_options
 from engine.model.editing import guessed_target
 from engine.problems import Problem
 from engine.text.translation import _

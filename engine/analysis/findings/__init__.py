@@ -84,16 +84,15 @@ def unused_dates(analysis: Analysis) -> Iterator[Problem]:
 
 def all_clear(analysis: Analysis) -> Problem:
     """What to say when there are no findings."""
-    if is_checkable(analysis) and analysis.deviances.p > 0.05:
+    if not is_checkable(analysis):
+        message = _("The fit is perfect, or has too few rows, so there is nothing to check.")
+        return Problem("unchecked", message, severity="note")
+    if analysis.deviances.p > 0.05:
         message = _("The checks find no fault, but the features explain no more than chance would (p {p}).")
         return Problem("weak", message.format(p=figure(analysis.deviances.p, 2)), severity="note")
-    if is_checkable(analysis) and analysis.spec.family == "linear" and analysis.inference.f_p > 0.05:
+    if analysis.spec.family == "linear" and analysis.inference.f_p > 0.05:
         message = _("The residuals look healthy, but the features explain no more than chance would (R² {r2}, p {p}).")
         message = message.format(r2=figure(analysis.fit.r_squared, 2), p=figure(analysis.inference.f_p, 2))
         return _with_scale(analysis, Problem("weak", message, severity="note"))
-    if is_checkable(analysis):
-        message = _("The checks find nothing that calls this fit into question.")
-        return _with_scale(analysis, Problem("healthy", message, severity="note"))
-    return Problem(
-        "unchecked", _("The fit is perfect, or has too few rows, so there is nothing to check."), severity="note"
-    )
+    message = _("The checks find nothing that calls this fit into question.")
+    return _with_scale(analysis, Problem("healthy", message, severity="note"))

@@ -35,10 +35,8 @@ def near_separation(analysis: Analysis) -> Iterator[Problem]:
 def few_events(analysis: Analysis) -> Iterator[Problem]:
     """The rows of the rarer outcome, or the total count, limit how many terms can be estimated."""
     fit, target = analysis.fit, analysis.design.target[analysis.design.rows]
-    slopes, events = (
-        len(fit.free) - fit.intercept,
-        float(max(target.sum(), fit.moments.weight * fit.moments.target_mean)),
-    )
+    slopes = len(fit.free) - fit.intercept
+    events = float(max(target.sum(), fit.moments.weight * fit.moments.target_mean))
     if analysis.spec.family == "logistic":
         events = min(events, max(fit.count - target.sum(), fit.moments.weight * (1 - fit.moments.target_mean)))
         message = _("Rows with the rarer outcome: {events:,}. That is {each} for each term, where 10 are advised.")

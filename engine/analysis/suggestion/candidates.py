@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.row_samples import sampled
 from engine.analysis.suggestion.leaks import Evidence
-from engine.analysis.suggestion.sample import sampled
 from engine.arrays import Floats, Ints
 from engine.data.column import Column
 from engine.data.table import Table

@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 
 from engine.analysis.suggestion.candidates import Candidates
-from engine.analysis.suggestion.searched_rows import Sample
+from engine.analysis.suggestion.searched_rows import SearchedRows
 from engine.arrays import Floats, Ints
 from engine.data.column import Column
 from engine.data.table import Table
@@ -36,7 +36,7 @@ _FEW_VALUES = 12
 
 
 class Forms:
-    def __init__(self, whole: Table, sample: Sample, usable: Candidates) -> None:
+    def __init__(self, whole: Table, sample: SearchedRows, usable: Candidates) -> None:
         self._whole, self._sample, self._seasons, self._codes = whole, sample, usable.seasons, usable.codes
         count = len(usable.columns)
         self._room = min(_MOST_LEVELS, max(8, _LEVELS_IN_ALL // max(count, 1)))

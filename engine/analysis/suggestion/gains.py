@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.relations import spread_sample
+from engine.analysis.row_samples import sampled, spread_sample
 from engine.analysis.suggestion.candidates import Candidates, candidates
 from engine.analysis.suggestion.quick_fit import quick_fit, working
 from engine.analysis.suggestion.result import Gain
-from engine.analysis.suggestion.sample import sampled
 from engine.arrays import Flags, Floats
 from engine.data.column import Column
 from engine.data.table import Table

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.suggestion.forms import standardised
 from engine.analysis.suggestion.result import HeldOut
-from engine.analysis.suggestion.searched_rows import Sample
+from engine.analysis.suggestion.searched_rows import SearchedRows
 from engine.model.cross_validation import Folds
 from engine.model.design import Design, build_design
 from engine.model.families import family_of
@@ -17,7 +17,7 @@ from engine.problems import Refusal
 _QUICK_CELLS = 5_000_000
 
 
-def error_of(spec: ModelSpec, sample: Sample) -> HeldOut:
+def error_of(spec: ModelSpec, sample: SearchedRows) -> HeldOut:
     """On those of the rows that it can use."""
     if sample.validation.sampled and any(factor.lag for part in spec.parts for factor in factors_of(part)):
         return HeldOut()  # In a sample, the row above is not the one before.

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, reduce
 import numpy as np
 
 from engine.analysis.suggestion.forms import Forms, Part, slot_of
-from engine.analysis.suggestion.searched_rows import Sample
+from engine.analysis.suggestion.searched_rows import SearchedRows
 from engine.arrays import Floats, Ints
 from engine.model.spec import Feature, Product, factors_of
 from engine.progress import checkpoint
@@ -19,7 +19,7 @@ class Pool:
     Parts of the same columns share a slot, and a model has at most one part from each slot.
     """
 
-    def __init__(self, sample: Sample, forms: Forms, parts: Iterable[Part]) -> None:
+    def __init__(self, sample: SearchedRows, forms: Forms, parts: Iterable[Part]) -> None:
         self.sample = sample
         given = dict.fromkeys(parts)
         self.parts = [*given | dict.fromkeys(factor for part in given for factor in factors_of(part))]

@@ -15,7 +15,7 @@ from engine.analysis.suggestion.logarithm import logarithm_wins
 from engine.analysis.suggestion.pool import Pool
 from engine.analysis.suggestion.result import HeldOut, Step, Suggestion
 from engine.analysis.suggestion.screening import promising_columns, promising_products
-from engine.analysis.suggestion.searched_rows import Sample
+from engine.analysis.suggestion.searched_rows import SearchedRows
 from engine.analysis.suggestion.stepwise import Stepwise
 from engine.analysis.suggestion.validation import Searches, Tried
 from engine.data.table import Table
@@ -71,7 +71,7 @@ class _Search:
         plain = replace(spec, features=(), products=(), interactions=False, intercept=True, log_target=False)
         self.plain = replace(plain, penalty="none", strength=None, missing="fill", searched=True)
         self.usable = candidates(table, spec, columns)
-        self.sample = Sample.of(table, self.plain, self.usable.columns, spec.columns)
+        self.sample = SearchedRows.of(table, self.plain, self.usable.columns, spec.columns)
         self.forms = Forms(table, self.sample, self.usable)
         self.columns = [column for column in self.usable.columns if self.forms.of(column)]
         self.simplest = [self.forms.of(column)[0] for column in self.columns]

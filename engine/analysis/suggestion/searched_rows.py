@@ -30,7 +30,7 @@ _UNCAPPED = 0.98
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class SearchedRows:
     """Its arrays have an entry for each of `rows`."""
 
     table: Table
@@ -51,7 +51,7 @@ class Sample:
     """Whether the target of a linear model is above 0 in every usable row, and varies enough for that to matter."""
 
     @classmethod
-    def of(cls, table: Table, spec: ModelSpec, columns: Sequence[int], carried: Iterable[int] = ()) -> Sample:
+    def of(cls, table: Table, spec: ModelSpec, columns: Sequence[int], carried: Iterable[int] = ()) -> SearchedRows:
         """For a search among `columns`. A sampled table has the `carried` ones too."""
         design = build_design(table, spec)
         usable = rows = design.rows

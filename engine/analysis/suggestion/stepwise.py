@@ -11,7 +11,7 @@ import numpy as np
 from engine.analysis.suggestion.forms import Part
 from engine.analysis.suggestion.pool import Pool
 from engine.analysis.suggestion.quick_fit import quick_fit, ridge_for, working
-from engine.analysis.suggestion.searched_rows import Sample
+from engine.analysis.suggestion.searched_rows import SearchedRows
 from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Block
 from engine.model.families import family_of
@@ -54,7 +54,7 @@ class Model:
 
 
 class Stepwise:
-    def __init__(self, sample: Sample, folds: Sequence[int], log_target: bool, columns: int) -> None:
+    def __init__(self, sample: SearchedRows, folds: Sequence[int], log_target: bool, columns: int) -> None:
         """It fits the rows of these folds, and chooses among so many columns."""
         self.sample, self.folds, self.log_target, self.columns = sample, folds, log_target, columns
         self.weights = np.zeros(len(sample.rows))

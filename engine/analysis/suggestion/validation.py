@@ -13,14 +13,14 @@ from engine.analysis.suggestion.forms import Part
 from engine.analysis.suggestion.pool import Pool
 from engine.analysis.suggestion.result import HeldOut
 from engine.analysis.suggestion.ridge import STRENGTHS, Ridge
-from engine.analysis.suggestion.searched_rows import Sample
+from engine.analysis.suggestion.searched_rows import SearchedRows
 from engine.analysis.suggestion.stepwise import Stepwise, clipped_near
 from engine.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Tried:
-    sample: Sample
+    sample: SearchedRows
     parts: tuple[Part, ...]
     log_target: bool
     eta: Floats

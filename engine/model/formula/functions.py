@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
-from unicodedata import normalize
 
 from engine.data.column import Column
+from engine.data.levels import folded
 from engine.data.table import Table
 from engine.model.formula.syntax import Node, bad_formula
 from engine.model.spec import MOST_DEGREE, MOST_LAG, MOST_MARGIN, MOST_SPLINE, Feature
@@ -33,7 +33,7 @@ _MODULE = re.compile(r"^(np|numpy|math|smf|sm\.formula|sm\.families)\.")
 
 def function_of(node: Node) -> str:
     """A call's function in our own spelling. Other nodes have none."""
-    name = _MODULE.sub("", normalize("NFKC", node.value).casefold()) if node.kind == "call" else ""
+    name = _MODULE.sub("", folded(node.value)) if node.kind == "call" else ""
     return _OTHER_SPELLINGS.get(name, name)
 
 
@@ -93,14 +93,14 @@ class Features:
         """Case and width do not matter, nor the dots that R puts for spaces and signs, if just one column fits."""
         if name in self._by_name:
             return self._by_name[name]
-        alike = self._by_spelling.get(_folded(name), [])
+        alike = self._by_spelling.get(folded(name), [])
         return alike[0] if len(alike) == 1 else self._table.named(name)
 
     @cached_property
     def _by_spelling(self) -> dict[str, list[Column]]:
         found: dict[str, list[Column]] = {}
         for column in self._table.columns:
-            for spelling in {_folded(column.name), re.sub(r"\W", ".", _folded(column.name))}:
+            for spelling in {folded(column.name), re.sub(r"\W", ".", folded(column.name))}:
                 found.setdefault(spelling, []).append(column)
         return found
 
@@ -201,7 +201,3 @@ def lagged(feature: Feature, rows: Node | int | None, call: Node) -> Feature:
     if lag > MOST_LAG:
         raise no_term(call)
     return replace(feature, lag=lag)
-
-
-def _folded(name: str) -> str:
-    return normalize("NFKC", name).casefold()

@@ -78,7 +78,7 @@ def forecast_at(
             etas[these] = fit.coefficients @ matrix + design.encoding.offset(some)
             errors[these] = posterior.errors_at(matrix) if posterior else inference.errors_at(coordinates)
             unusual[these] = leverages_of(coordinates) > inference.greatest_leverage * (1 + 1e-6)
-            unusual[these] |= _out_of_range(design, some) | _breaks_a_dependency(fit, matrix, coordinates)
+            unusual[these] |= out_of_range(design, some) | _breaks_a_dependency(fit, matrix, coordinates)
         etas[unseen] = np.nan
         low, high = prediction_limits(inference, etas, errors, weights)
         mean_low, mean_high = mean_limits(inference, etas, errors)
@@ -133,7 +133,7 @@ def block_slices(count: int) -> Iterator[slice]:
         yield slice(start, start + BLOCK_ROWS)
 
 
-def _out_of_range(design: Design, inputs: Sequence[Floats]) -> Flags:
+def out_of_range(design: Design, inputs: Sequence[Floats]) -> Flags:
     """Leverage alone would pass a value beyond the short side of a skewed feature."""
     return np.asarray(np.any([design.beyond_range(index, values) for index, values in enumerate(inputs)], axis=0))
 

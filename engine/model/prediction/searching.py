@@ -13,7 +13,7 @@ ForecastsAt = Callable[[Floats, Ints], Forecasts]
 
 _REACH = np.geomspace(1, 1000, 30)[1:]
 _PLACES = np.concatenate([-_REACH[::-1], np.linspace(-1, 1, 81), _REACH])
-_HALVINGS, _ROWS_AT_ONCE = 42, 256
+_HALVINGS, _ROWS_AT_ONCE = 42, 1024
 
 
 def search(forecasts_at: ForecastsAt, targets: Floats, of_mean: bool) -> tuple[Floats, Floats]:
@@ -23,9 +23,8 @@ def search(forecasts_at: ForecastsAt, targets: Floats, of_mean: bool) -> tuple[F
     """
     chosen, found = np.full((len(targets), 3), np.nan), []
     for row, (roots, ends) in enumerate(_crossings(forecasts_at, targets, of_mean)):
-        found.append(
-            [_with_limits(root, ends) for root in [x for x in roots if abs(x) <= 1] or sorted(roots, key=abs)[:1]]
-        )
+        counted = [root for root in roots if abs(root) <= 1] or sorted(roots, key=abs)[:1]
+        found.append([_with_limits(root, ends) for root in counted])
         if len(found[row]) == 1:
             chosen[row] = found[row][0]
     answers = np.full((len(targets), max([1, *map(len, found)]), 3), np.nan)
@@ -58,5 +57,7 @@ def _crossings(forecasts_at: ForecastsAt, targets: Floats, of_mean: bool) -> Ite
             for _halving in range(_HALVINGS if len(nodes) else 0):
                 widths /= 2
                 places += widths * ((misses(places + widths, rows[whose])[curves, np.arange(len(nodes))] < 0) == rising)
-        for row in range(len(rows)):
-            yield places[(whose == row) & (curves == 0)].tolist(), places[(whose == row) & (curves > 0)].tolist()
+        found: list[tuple[list[float], list[float]]] = [([], []) for _row in rows]
+        for row, of_edge, place in zip(whose.tolist(), (curves > 0).tolist(), places.tolist(), strict=True):
+            found[row][of_edge].append(place)
+        yield from found

@@ -118,7 +118,6 @@ def _shared_with(own: Basis, others: list[Basis]) -> Basis:
 
 
 def _time_bases(time: Column, spec: ModelSpec, calendar: Calendar, estimable: Estimable) -> Iterator[Basis]:
-
     def of(function: str) -> tuple[Feature]:
         return (TimeFeature(time.id, function=function),)
 
@@ -152,14 +151,13 @@ def _calendar(table: Table, spec: ModelSpec) -> Calendar:
 
 def _check_options(spec: ModelSpec) -> None:
     assert spec.time is not None
+    other_family = spec.family != "linear" or spec.exposure is not None
+    other_errors = spec.errors != "classic" or spec.cluster is not None
     reasons = {
-        _("A model over time is linear: it has no other family, and no exposure."): spec.family != "linear"
-        or spec.exposure is not None,
+        _("A model over time is linear: it has no other family, and no exposure."): other_family,
         _("A model over time takes no penalty: it shrinks its trend and seasons itself."): spec.penalty != "none",
         _("A model over time takes no weights: it weighs the periods itself."): spec.weights is not None,
-        _("A model over time has standard errors of its own, which allow for periods that miss alike."): spec.errors
-        != "classic"
-        or spec.cluster is not None,
+        _("A model over time has standard errors of its own, which allow for periods that miss alike."): other_errors,
         _("A model over time needs its intercept, which is the level of the series."): not spec.intercept,
     }
     if reason := next((reason for reason, applies in reasons.items() if applies), None):

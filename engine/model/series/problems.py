@@ -47,7 +47,7 @@ def future_values(series: DatedDesign) -> Problem | None:
     if columns:
         ask = _("Fill in the future values of {names}, which are never guessed, or forecast fewer periods.")
         sentences.append(ask.format(names=listing(quoted(columns.values()))))
-    refused = (b for b, column in lacking if (b.lagged(column.present, False) & ~b.usable(column))[rows].any())
+    refused = (basis for basis, column in lacking if basis.refused(column)[rows].any())
     sentences += filter(None, dict.fromkeys(basis.requirement for basis in refused))
     if any(column.id == spec.target for _basis, column in lacking):
         sentences.append(_("A forecast is not used as a lag of the target."))
@@ -63,10 +63,10 @@ def future_values(series: DatedDesign) -> Problem | None:
 
 def _short_history(series: DatedDesign) -> Problem | None:
     calendar, estimable = series.calendar, series.estimable
+    seasons = _("the days of the week") if calendar.frequency == "day" else _("the seasons")
     lacking = {
         _("a trend"): not estimable.trend,
-        _("the days of the week") if calendar.frequency == "day" else _("the seasons"): calendar.season > 1
-        and not estimable.season,
+        seasons: calendar.season > 1 and not estimable.season,
         _("a yearly curve"): calendar.frequency in ("day", "week") and not estimable.harmonics,
     }
     if not (names := [name for name, lacks in lacking.items() if lacks]):

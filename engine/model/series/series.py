@@ -17,7 +17,7 @@ from engine.model.families import family_of
 from engine.model.families.whitened import check_range, whitened_design, whitened_fit
 from engine.model.fit import Fit
 from engine.model.inference import Inference
-from engine.model.prediction.forecasts import Forecasts
+from engine.model.prediction.forecasts import Forecasts, out_of_range
 from engine.model.series.backtest import Backtest, backtest
 from engine.model.series.dated_design import DatedDesign, dated_design
 from engine.model.series.problems import series_problems
@@ -42,9 +42,8 @@ class Series(DatedDesign):
         regression = fit_series(history, _logarithm(spec))
         spec = replace(spec, log_target=regression.logarithm)
         target = fitted_target(dated.target, spec, dated.design.used)
-        return cls(
-            **vars(replace(dated, spec=spec, design=replace(dated.design, target=target))), regression=regression
-        )
+        dated = replace(dated, spec=spec, design=replace(dated.design, target=target))
+        return cls(**vars(dated), regression=regression)
 
     @cached_property
     def fit(self) -> Fit:
@@ -123,7 +122,7 @@ class Series(DatedDesign):
             scaled = self.fit.family.link(figures)
             scaled[0] = found.scaled
             figures = np.where(shifts == 0, figures, regression.unscaled(scaled + shifts))
-        beyond = np.any([self.design.beyond_range(index, values) for index, values in enumerate(inputs)], axis=0)
+        beyond = out_of_range(self.design, inputs)
         values, low, high, mean_low, mean_high = figures
         return Forecasts(np.arange(count), values, low, high, mean_low, mean_high, beyond & ~unseen, unseen)
 

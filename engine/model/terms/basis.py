@@ -118,6 +118,10 @@ class Basis(ABC):
     def predictable(self, column: Column) -> Flags:
         return self.usable(column)
 
+    def refused(self, column: Column) -> Flags:
+        """The rows that read a value which is there, and yet fails the `requirement`."""
+        return np.asarray(self.lagged(column.present, False) & ~self.usable(column))
+
     def _accepted(self, column: Column) -> Flags:
         return column.present
 

@@ -172,27 +172,27 @@ class Transform:
 
     @property
     def size(self) -> int:
-        """Of rows that are `begun`."""
+        """Of rows that are `projected`."""
         return int(self._rest.shape[1])
 
-    def begun(self, rows: SparseRows) -> SparseRows:
+    def projected(self, rows: SparseRows) -> SparseRows:
         """With Qᵀ·A·x for the dense terms; with no categories, that is A·x."""
         return replace(rows, dense=rows.combined(self._inside))
 
-    def squared_lengths(self, begun: SparseRows) -> Floats:
-        lengths = np.einsum("ij,ij->j", begun.dense, begun.dense)
-        places = [kind.places(codes) for kind, codes in begun.categories]
+    def squared_lengths(self, projected: SparseRows) -> Floats:
+        lengths = np.einsum("ij,ij->j", projected.dense, projected.dense)
+        places = [kind.places(codes) for kind, codes in projected.categories]
         for a, b in product(places, places):
-            lengths += self._outside[a, b] * (1 if begun.height is None else begun.height**2)
+            lengths += self._outside[a, b] * (1 if projected.height is None else projected.height**2)
         return np.asarray(lengths)
 
     def gram(self, blocks: Iterable[SparseRows]) -> Floats:
-        """Σ (A·x)·(A·x)ᵀ over rows that are `begun`."""
+        """Σ (A·x)·(A·x)ᵀ over rows that are `projected`."""
         total = np.zeros((self.size, self.size))
         for rows in blocks:
             rows.add_gram(total)
-        return self.finished(total)
+        return self.restored(total)
 
-    def finished(self, total: Floats) -> Floats:
-        """From sums of products of rows that are `begun`, those of A·x."""
+    def restored(self, total: Floats) -> Floats:
+        """From sums of products of rows that are `projected`, those of A·x."""
         return self._rest @ total @ self._rest.T if self._outside.size else total

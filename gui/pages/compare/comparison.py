@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QButtonGroup, QSizePolicy
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import LEAVE_ONE_OUT, Comparison, Rivals, compare, rivals
+from engine.analysis.comparison import LEAVE_ONE_OUT, Comparison, compare
+from engine.analysis.rivals import Rivals, rivals
 from engine.model.cross_validation import FOLDS
 from engine.model.spec import ModelSpec
 from engine.output.results import Results

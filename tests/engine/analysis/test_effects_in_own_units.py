@@ -11,7 +11,8 @@ from pytest import approx
 
 from engine import Table, fit
 from engine.analysis.analysis import analyse
-from engine.analysis.comparison import LEAVE_ONE_OUT, compare, rivals
+from engine.analysis.comparison import LEAVE_ONE_OUT, compare
+from engine.analysis.rivals import rivals
 from engine.model.cross_validation import fold_numbers
 from engine.output.explanation import effect_records, effect_table, sentences
 from engine.output.headline import fit_in_brief, typical_error

@@ -14,8 +14,9 @@ from openpyxl.formula.translate import Translator
 from pytest import approx
 
 from engine.analysis.analysis import analyse
-from engine.analysis.comparison import compare, rivals
+from engine.analysis.comparison import compare
 from engine.analysis.findings import unused_dates
+from engine.analysis.rivals import rivals
 from engine.data.write.files import write_xlsx
 from engine.descent.methods import METHODS
 from engine.descent.run import Run

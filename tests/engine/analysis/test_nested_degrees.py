@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 from engine import Table, fit
-from engine.analysis.comparison import compare, rivals
+from engine.analysis.comparison import compare
+from engine.analysis.rivals import rivals
 from engine.model.cross_validation import fold_numbers
 from engine.model.families import gaussian
 

@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from engine import Table, fit
-from engine.analysis.comparison import LEAVE_ONE_OUT, compare, rivals
+from engine.analysis.comparison import LEAVE_ONE_OUT, compare
+from engine.analysis.rivals import rivals
 from engine.output.answers import Outcome
 
 from .test_findings import with_date

@@ -18,8 +18,9 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from engine import Table, descend, fit, read_table
-from engine.analysis.comparison import LEAVE_ONE_OUT, compare, rivals
+from engine.analysis.comparison import LEAVE_ONE_OUT, compare
 from engine.analysis.diagnostic_points import residual_scatters
+from engine.analysis.rivals import rivals
 from engine.analysis.scatter_matrix import scatter_matrix
 from engine.model.cross_validation import fold_numbers
 from engine.problems import Refusal

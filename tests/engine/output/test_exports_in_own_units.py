@@ -14,6 +14,7 @@ from engine import Table, fit
 from engine.analysis.prediction.predictions import own_predictions
 from engine.data.write.files import write_xlsx
 from engine.output.excel_formula import excel_formula
+from engine.output.exports.fitted_table import fitted_table
 from engine.output.predictions import write_predictions
 from engine.output.script import write_script
 
@@ -78,4 +79,4 @@ def test_a_saved_chance_is_a_number_although_the_target_is_text(table, tmp_path)
     assert names[5].startswith("P(won = yes)")
     found = analysis.forecasts
     assert cells[5:8] == approx([*found.values, *found.mean_low, *found.mean_high])
-    assert {column.kind for column in analysis.with_results()[5:-1]} == {"number"}
+    assert {column.kind for column in fitted_table(analysis)[5:-1]} == {"number"}

@@ -7,8 +7,8 @@ import pytest
 
 from engine import Table, fit
 from engine.analysis.coach import outcome
-from engine.analysis.comparison import rivals
 from engine.analysis.findings import findings
+from engine.analysis.rivals import rivals
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.default_model import choose_model

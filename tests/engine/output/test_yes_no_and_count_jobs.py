@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from engine import Table, fit
-from engine.analysis.comparison import compare, model_name
+from engine.analysis.comparison import compare
 from engine.analysis.findings import findings
+from engine.analysis.rivals import model_name
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.editing import requested_model

@@ -23,6 +23,7 @@ from engine.data.table import Table
 from engine.data.write.files import write_csv, write_npz, write_xlsx
 from engine.descent.settings import DescentSettings
 from engine.model.spec import Feature, ModelSpec
+from engine.output.exports.fitted_table import fitted_table
 from engine.problems import Refusal
 from engine.project.archive import VERSION, save_project
 from engine.project.edits import SetExcluded
@@ -179,7 +180,7 @@ def awkward():
 
 @pytest.mark.parametrize(("suffix", "write"), [(".csv", write_csv), (".xlsx", write_xlsx), (".npz", write_npz)])
 def test_an_export_opens_again_as_the_same_data_and_model(tmp_path, awkward, suffix, write):
-    write(fit(awkward).with_results(), path := tmp_path / f"a{suffix}")
+    write(fitted_table(fit(awkward)), path := tmp_path / f"a{suffix}")
     table = read_table(path)
     assert table.names[:4] == awkward.names
     assert table.columns[0].texts().to_list()[:3] == ["=2+2", "@x", "'=y"]

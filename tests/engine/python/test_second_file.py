@@ -16,6 +16,7 @@ from engine.analysis.analysis import analyse
 from engine.cli.arguments import parse_arguments
 from engine.cli.commands import run_command
 from engine.data.table import Table
+from engine.output.exports.fitted_table import fitted_table
 from engine.problems import Refusal
 from engine.project.archive import load_project, save_project
 from engine.project.edits import SetModel
@@ -222,7 +223,7 @@ def test_a_parcel_id_and_a_row_order_are_no_features_but_an_order_size_is():
 
 def test_the_data_export_marks_extrapolated_forecasts():
     table = Table.from_columns({"x": [1, 2, 3, 4, 2.5, 9], "y": [2, 4, 7, 8, np.nan, np.nan]})
-    marks = next(column for column in analyse(table).with_results() if column.name == "extrapolation (Planefit)")
+    marks = next(column for column in fitted_table(analyse(table)) if column.name == "extrapolation (Planefit)")
     assert marks.listed() == ["", "", "", "", "0", "1"]
 
 

@@ -8,7 +8,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QScrollArea
 
 from engine.analysis.analysis import analyse
-from engine.analysis.comparison import compare, rivals
+from engine.analysis.comparison import compare
+from engine.analysis.rivals import rivals
 from engine.data.table import Table
 from engine.output import table_formats
 from engine.output.results import Results

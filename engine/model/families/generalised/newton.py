@@ -151,8 +151,7 @@ class StandardisedCost:
 
     @cached_property
     def _weight(self) -> float:
-        design = self.design
-        return len(design.rows) if design.weights is None else float(design.weights.sum(where=design.used))
+        return self.design.weight_of(self.design.rows)
 
     @cached_property
     def _shifts(self) -> Floats:

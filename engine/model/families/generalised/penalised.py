@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.model.cross_validation import Folds
 from engine.model.design import Design
-from engine.model.families.generalised.likelihood import Likelihood, not_converged, total
+from engine.model.families.generalised.likelihood import Likelihood, not_converged
 from engine.model.families.generalised.newton import StandardisedCost
 from engine.model.families.generalised.unpenalised import maximise
 from engine.model.least_squares.penalties import path_strengths
@@ -67,7 +67,7 @@ def held_out(family: Likelihood, design: Design, folds: Folds, penalty: Penalty,
                     some = etas[start : start + rows]
                     sums[0, start : start + rows] += family.deviances(some, block.target) @ weights
                     sums[1, start : start + rows] += (block.target - family.mean(some)) ** 2 @ weights
-            weight += total(weights, None)
+            weight += weights.sum()
     if not weight:
         raise Refusal("too_few_rows", _("Too few rows differ in their target for cross-validation."))
     return np.array([sums[0] / weight, np.sqrt(sums[1] / weight)])
@@ -90,7 +90,7 @@ def _path_of(family: Likelihood, training: Design, penalty: Penalty, strengths: 
     """Without a penalty, the path's weakest ridge stands in where the training rows have no maximum."""
     if penalty == "none":
         with suppress(Refusal):
-            return maximise(family, training, _give_up).coefficients[None]
+            return maximise(family, training, _refuse).coefficients[None]
         penalty, strengths = "ridge", np.array([_LEAST_RIDGE])
     cost = StandardisedCost.of(family, training, summarise(training).moments)
     if not len(cost.terms):
@@ -98,5 +98,5 @@ def _path_of(family: Likelihood, training: Design, penalty: Penalty, strengths: 
     return path(cost, penalty, strengths) if len(strengths) > 1 else solution(cost, penalty, strengths[0])[None]
 
 
-def _give_up() -> None:
+def _refuse() -> None:
     raise not_converged()

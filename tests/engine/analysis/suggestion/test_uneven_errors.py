@@ -8,7 +8,7 @@ import pytest
 from engine import Table
 from engine.analysis.analysis import analyse
 from engine.analysis.suggestion.search import suggest
-from engine.analysis.suggestion.searched_rows import Sample
+from engine.analysis.suggestion.searched_rows import SearchedRows
 from engine.model.default_model import choose_model
 from engine.output.report.contents import Report
 from engine.output.results import Results
@@ -65,7 +65,7 @@ def test_the_first_page_says_which_limits_are_too_wide(spread, options, said):
 
 def test_one_wild_forecast_among_the_tested_rows_does_not_decide_the_quoted_error():
     table = sums(even)
-    sample = Sample.of(table, replace(plain_model(table), features=()), [0, 1])
+    sample = SearchedRows.of(table, replace(plain_model(table), features=()), [0, 1])
     left_out = sample.observed + np.random.default_rng(1).normal(0, 2, 1500)
     tested = left_out[sample.tested].copy()
     tested[0] += 500
