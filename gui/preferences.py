@@ -10,7 +10,10 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from engine.text.translation import language, use_language
 from gui.style import FlatStyle
 from gui.theme import DARK, LIGHT, palette_of
+from resources import FOLDER
 
+_QT_TRANSLATIONS = FOLDER / "qt"
+"""Of the texts that Qt's own catalogue lacks."""
 _MOST_RECENT = 10
 _JAPANESE_FONTS = ["Yu Gothic UI", "Hiragino Sans", "Noto Sans CJK JP", "IPAPGothic"]
 
@@ -61,10 +64,12 @@ def apply_language(wanted: str) -> None:
     use_language(wanted)
     application = QCoreApplication.instance()
     assert application is not None
-    translator = application.findChild(QTranslator) or QTranslator(application)
-    application.removeTranslator(translator)
-    if translator.load(f"qtbase_{language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
-        application.installTranslator(translator)
+    for folder in (QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath), str(_QT_TRANSLATIONS)):
+        translator = application.findChild(QTranslator, folder) or QTranslator(application, objectName=folder)
+        application.removeTranslator(translator)
+        if translator.load(f"qtbase_{language()}", folder):
+            application.installTranslator(translator)
+    QLocale.setDefault(QLocale("ja") if language() == "ja" else QLocale.system())  # For file types and dates.
     if (font := _font()) != QApplication.font():
         QApplication.setFont(font)
 
