@@ -74,7 +74,7 @@ class Recorder(QObject):
         return recorded
 
     def _take_frame(self) -> None:
-        if (view := self._view()).isVisible() and not view.size().isEmpty():
+        if (view := self._view()).isVisible() and view.updatesEnabled() and not view.size().isEmpty():
             self._size = self._size if self._images else _frame_size(view)
             image = view.grab().toImage().scaled(self._size, mode=Qt.TransformationMode.SmoothTransformation)
             if not self._images or image != self._images[-1]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSize, QTimer, Signal
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
@@ -34,6 +34,7 @@ class TablePanel(QWidget):
     """It has turned to the forecasts, whose limits need room."""
     table_pasted = Signal()
     """The clipboard holds a table of its own, to be opened in place of the sample."""
+    _cursor_moved = Signal()
 
     def __init__(self, session: Session, selection: Selection) -> None:
         super().__init__()
@@ -87,6 +88,8 @@ class TablePanel(QWidget):
         for bar in (self.find_bar, self.formula_bar):
             bar.closed.connect(partial(self._hide_bar, bar))
             bar.dismissed.connect(partial(self._hide_bar, bar))
+        # Once a new window is laid out, and yet before the results are painted, as it may widen the table.
+        self._cursor_moved.connect(self._centre_cursor, Qt.ConnectionType.QueuedConnection)
         self._fresh = False
         self._follow_table()
 
@@ -184,7 +187,7 @@ class TablePanel(QWidget):
             self.view.selectionModel().setCurrentIndex(
                 self.model.index(int(row), column), QItemSelectionModel.SelectionFlag.NoUpdate
             )
-            QTimer.singleShot(0, self, self._centre_cursor)  # A new window has yet to be laid out.
+            self._cursor_moved.emit()
 
     def _centre_cursor(self) -> None:
         self.view.scrollTo(self.view.currentIndex(), Grid.ScrollHint.PositionAtCenter)

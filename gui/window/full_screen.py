@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
@@ -14,6 +14,7 @@ from gui.panels.readouts import Equation
 from gui.panels.toolbar import DescentToolbar
 from gui.plots.cost import CostPanel
 from gui.widgets.controls import action, button
+from gui.widgets.throttle import StepRunner
 from gui.window.panes import Panes
 
 _LINES = 36
@@ -36,7 +37,10 @@ class FullScreen(QObject):
         self._window, self._panes, self._views, self._hidden = window, panes, views, hidden
         self._equation, self._toolbar, self._cost = descent
         self._before = window.windowState(), panes.sizes(), panes.middle.sizes()
-        self.command = action(window, _("&Full Screen"), self._toggle, "F11", "full_screen")
+        self._steps = StepRunner(self)
+        self.command = action(
+            window, _("&Full Screen"), lambda: self._steps.start(self._toggle()), "F11", "full_screen"
+        )
         self.command.setCheckable(True)
         self._escape = action(window, _("&Full Screen"), self.leave, "Esc", "leave_full_screen")
         self._escape.setEnabled(False)
@@ -52,7 +56,16 @@ class FullScreen(QObject):
         if self.command.isChecked():
             self.command.trigger()
 
-    def _toggle(self) -> None:
+    def _toggle(self) -> Iterator[None]:
+        """The window is painted once, at the end, and not at each size that the panes pass through."""
+        self._window.setUpdatesEnabled(False)
+        self._switch()
+        yield
+        self._arrange()  # The toolbar has its new height by now.
+        yield
+        self._window.setUpdatesEnabled(True)
+
+    def _switch(self) -> None:
         window, panes, wanted, font = self._window, self._panes, self.command.isChecked(), QFont()
         self._escape.setEnabled(wanted)
         if wanted:
@@ -67,7 +80,6 @@ class FullScreen(QObject):
             part.setFont(font)
         self._equation.size_type(panes.middle.font())
         self._arrange()
-        QTimer.singleShot(0, self, self._arrange)  # The toolbar has its new height by then.
         window.setWindowState(Qt.WindowState.WindowFullScreen if wanted else self._before[0])
         if not wanted:
             panes.setSizes(self._before[1])
