@@ -4,12 +4,14 @@ import tempfile
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from time import perf_counter
 
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, QStandardPaths, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from engine.project.open import new_project
+from gui import preferences
 from gui.app import create_window
 from gui.display import provide_display
 from gui.widgets.throttle import favour_the_window
@@ -18,9 +20,9 @@ from gui.widgets.throttle import favour_the_window
 @cache
 def application():
     provide_display()
-    QStandardPaths.setTestModeEnabled(True)
     folder = tempfile.TemporaryDirectory()
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
+    preferences.data_folder = lambda: Path(folder.name)
     return QApplication([]), folder
 
 
