@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -20,7 +19,7 @@ from engine.text.translation import _, language
 from engine.version import VERSION
 from gui import preferences
 from gui.widgets.throttle import favour_the_window
-from gui.window.main_window import MainWindow
+from gui.window.main_window import MainWindow, open_windows
 from gui.window.shutdown import keep_at_shutdown
 
 _BYTES_PER_CELL = 20
@@ -96,15 +95,11 @@ def report_exception(kind: type[BaseException], error: BaseException, trace: Tra
     details += "".join(traceback.format_exception(kind, error, trace))
     print(details, file=sys.stderr)
     message = _("Something went wrong inside Planefit. Your work is still here: save it, to be safe.")
-    for window in QApplication.topLevelWidgets():
-        if isinstance(window, MainWindow) and window.isVisible():
-            offers: dict[str, Callable[[], object]] = {
-                _("Save"): window.saving.save,
-                _("Copy Details"): partial(QApplication.clipboard().setText, details),
-            }
-            window.bar.say(message, "error", offers)
-            if window.document.modified:
-                window.autosave.keep()
+    copy_details = partial(QApplication.clipboard().setText, details)
+    for window in open_windows():
+        window.bar.say(message, "error", {_("Save"): window.saving.save, _("Copy Details"): copy_details})
+        if window.autosave.is_needed:
+            window.autosave.keep()
 
 
 def _keep_all_work(ending: bool) -> None:

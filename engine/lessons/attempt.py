@@ -1,4 +1,4 @@
-"""A student's way through a lesson, and the page that they hand in."""
+"""A student's progress in a lesson, its copy for recovery, and the page that they hand in."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from engine.lessons.facts import NUMBERS
 from engine.lessons.lesson import Lesson, Step, in_language, lesson_project, read_lesson
@@ -20,8 +22,6 @@ from engine.text.translation import _
 class Attempt:
     path: Path
     lesson: Lesson
-    project: Project
-    """As the lesson begins."""
     place: int = 0
     """The step on show, or their count at the ending."""
     solved: dict[int, dict[str, float]] = field(default_factory=dict)
@@ -31,11 +31,6 @@ class Attempt:
     pictures: dict[int, Picture] = field(default_factory=dict)
     saved_progress: int = 0
     """The `progress` when it was last saved to hand in."""
-
-    @classmethod
-    def of(cls, path: Path) -> Attempt:
-        lesson = read_lesson(path)
-        return cls(path, lesson, lesson_project(path, lesson))
 
     @property
     def step(self) -> Step | None:
@@ -54,6 +49,10 @@ class Attempt:
     def progress(self) -> int:
         """Grows with every solved step and every answer."""
         return len(self.solved) + sum(map(len, self.answers.values()))
+
+    @property
+    def is_saved(self) -> bool:
+        return self.progress == self.saved_progress
 
     @property
     def score(self) -> str:
@@ -85,6 +84,24 @@ class Attempt:
         if lines and place in questions and place in self.solved:
             lines.append(_("The answer: {answer}").format(answer=steps[place].spelled(self.answers[place][-1])))
         return lines
+
+
+def start_lesson(path: Path) -> tuple[Attempt, Project]:
+    lesson = read_lesson(path)
+    return Attempt(path.absolute(), lesson), lesson_project(path, lesson)
+
+
+def encode_attempts(attempts: list[Attempt], under_way: bool) -> bytes:
+    """`under_way` tells whether the last is on show. The lessons are included, as their files may change or go."""
+    return msgspec.msgpack.encode((attempts, under_way), enc_hook=str)
+
+
+def decode_attempts(content: bytes) -> tuple[list[Attempt], bool]:
+    """No attempts, if they cannot be read."""
+    try:
+        return msgspec.msgpack.decode(content, type=tuple[list[Attempt], bool], dec_hook=lambda _kind, name: Path(name))
+    except msgspec.DecodeError:
+        return [], False
 
 
 def hand_in_page(attempts: Sequence[Attempt], name: str, notes: str, when: datetime) -> str:

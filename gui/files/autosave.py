@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from uuid import uuid4
 
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
-from engine.atomic_write import remove_abandoned_drafts
+from engine.atomic_write import remove_abandoned_drafts, replacing
 from engine.background import is_quick
 from engine.problems import Problem
 from engine.project.archive import load_project, peek_view, save_project
@@ -27,16 +27,34 @@ from gui.widgets.message_bar import MessageBar
 
 DELAY_MILLISECONDS = 1000
 _ORIGIN = "recovered_from"
+_LESSONS_SUFFIX = ".lessons"
+"""Of the file beside a copy that holds the answers to lessons. Their pictures are too large for a project's view."""
+
+
+class Lessons(Protocol):
+    @property
+    def has_unsaved_answers(self) -> bool: ...
+
+    def recovery_copy(self) -> bytes: ...
+
+    def recover(self, copy: bytes) -> None: ...
 
 
 class Autosave(QObject):
     """Each window has its own copy, and holds a lock on it. A copy whose lock is free has lost its window."""
 
     def __init__(
-        self, document: Document, opening: Opening, bar: MessageBar, view: Callable[[], dict[str, Any]], parent: QObject
+        self,
+        document: Document,
+        lessons: Lessons,
+        opening: Opening,
+        bar: MessageBar,
+        view: Callable[[], dict[str, Any]],
+        parent: QObject,
     ) -> None:
         super().__init__(parent)
         self._document, self._opening, self._bar, self._view = document, opening, bar, view
+        self._lessons = lessons
         self._folder = preferences.data_folder() / "recovery"
         self.path = self._folder / f"{uuid4().hex}{PROJECT_SUFFIX}"
         self._lock = _lock_for(self.path)
@@ -45,8 +63,12 @@ class Autosave(QObject):
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MILLISECONDS)
         self._timer.timeout.connect(self.keep)
         self._tidying = JobLane(self)
-        document.state_changed.connect(self._follow)
+        document.state_changed.connect(self.follow)
         document.replaced.connect(self._remove_drafts)
+
+    @property
+    def is_needed(self) -> bool:
+        return self._document.modified or self._lessons.has_unsaved_answers
 
     def offer_recovery(self) -> None:
         with suppress(OSError):
@@ -70,13 +92,19 @@ class Autosave(QObject):
         elif self._claim():
             document, origin = self._document, self._document.origin
             path = str(origin.path) if origin.path and (is_project(origin.path) or origin.rows_follow_file) else ""
-            view = self._view() | {_ORIGIN: {"name": document.name, "path": path, "stamp": origin.stamp}}
-            work = partial(save_project, self.path, document.project, document.origin.source, view, private=True)
-            self.lane.start(work, lambda _nothing: None, self._failed)
+            about = {"name": document.name, "path": path, "stamp": origin.stamp, "modified": document.modified}
+            project, view, answers = document.project, self._view() | {_ORIGIN: about}, self._lessons.recovery_copy()
+
+            def write() -> None:
+                save_project(self.path, project, origin.source, view, private=True)
+                with replacing(self.path.with_suffix(_LESSONS_SUFFIX)) as file:
+                    file.write(answers)
+
+            self.lane.start(write, lambda _nothing: None, self._failed)
 
     def keep_now(self) -> None:
         """Return only once the copy is up to date."""
-        if self._document.modified:
+        if self.is_needed:
             self.lane.close()
             self.keep()
             self.lane.wait()
@@ -91,8 +119,9 @@ class Autosave(QObject):
             _remove(self.path)
             self._lock.unlock()
 
-    def _follow(self) -> None:
-        if self._document.modified:
+    def follow(self) -> None:
+        """Write the copy soon if there is unsaved work, and else remove it."""
+        if self.is_needed:
             if not self._timer.isActive():
                 self._timer.start()
             return
@@ -127,18 +156,25 @@ class Autosave(QObject):
             path, stamp = origin.get("path"), origin.get("stamp")
             opened = replace(opened, path=Path(path) if path else None, stamp=stamp and tuple(stamp))
             if _is_orphan(copy) and self._opening.adopt(opened, origin.get("name", "")):
-                self._document.mark_unsaved()
-                self.lane.wait()  # It may be removing this window's last copy.
+                if origin.get("modified", True):
+                    self._document.mark_unsaved()
                 with suppress(OSError):
-                    if self._claim():
-                        copy.replace(self.path)
-                        _remove(copy)
+                    self._lessons.recover(copy.with_suffix(_LESSONS_SUFFIX).read_bytes())
+                self._take_over(copy)
             self.offer_recovery()
 
         if copy.exists():
             self._opening.lane.start(partial(load_project, copy, private=True), done, self._opening.fail)
         else:  # Another window has taken it.
             self.offer_recovery()
+
+    def _take_over(self, copy: Path) -> None:
+        self.lane.wait()  # It may be removing this window's last copy.
+        with suppress(OSError):
+            if self._claim():
+                copy.replace(self.path)
+                remove_abandoned_drafts(copy)
+                copy.with_suffix(_LESSONS_SUFFIX).replace(self.path.with_suffix(_LESSONS_SUFFIX))
 
     def _discard(self, copy: Path) -> None:
         if _is_orphan(copy):
@@ -162,6 +198,7 @@ def _is_orphan(copy: Path) -> bool:
 
 def _remove(copy: Path) -> None:
     """With any draft that a crash in mid-save left."""
-    with suppress(OSError):
-        copy.unlink(missing_ok=True)
-    remove_abandoned_drafts(copy)
+    for path in (copy.with_suffix(_LESSONS_SUFFIX), copy):
+        with suppress(OSError):
+            path.unlink(missing_ok=True)
+        remove_abandoned_drafts(path)

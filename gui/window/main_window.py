@@ -11,10 +11,10 @@ from typing import Any
 
 from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
 from engine.data.table import Table
-from engine.lessons.attempt import Attempt
+from engine.lessons.attempt import Attempt, start_lesson
 from engine.lessons.facts import Switch
 from engine.project.project import Project
 from engine.text.translation import _
@@ -107,7 +107,8 @@ class MainWindow(QMainWindow):
         self.source = SourceFile(self.document, self.opening, self.bar, self)
         self.second_file = SecondFileOpening(self.document, self.opening, self)
         self.second_file.opened.connect(lambda: self.views.open("forecasts"))
-        self.autosave = Autosave(self.document, self.opening, self.recovery_bar, self.view_state, self)
+        self.autosave = Autosave(self.document, self.lesson, self.opening, self.recovery_bar, self.view_state, self)
+        self.lesson.changed.connect(self.autosave.follow)
         self.exporting = Exporting(self.playback, self.suggestions, self.saving, self.view_state, self)
         self.exporting.said.connect(self.announce)
         self.saving.starting.connect(self.table.commit_editing)
@@ -165,23 +166,30 @@ class MainWindow(QMainWindow):
     def open_lesson(self, path: Path) -> None:
         """In a window of its own, unless this one holds nothing of the user's, or a lesson that has ended."""
 
-        def begin(attempt: Attempt) -> None:
+        def begin(started: tuple[Attempt, Project]) -> None:
             self.table.commit_editing()
             document, lesson = self.document, self.lesson
             if document.origin.path or (document.modified and not lesson.is_finished):
-                self._open_window().lesson.begin(attempt, lesson.attempts)
+                self._open_window().lesson.begin(*started, lesson.attempts)
             elif lesson.holds_only_its_data or self.saving.may_discard():
-                lesson.begin(attempt, lesson.attempts)
+                lesson.begin(*started, lesson.attempts)
 
-        self.opening.lane.start(partial(Attempt.of, path), begin, self.opening.fail)
+        self.opening.lane.start(partial(start_lesson, path), begin, self.opening.fail)
 
     def set_language(self, language: str) -> None:
-        """Texts are set when widgets are made, so the work moves to a new window."""
-        self.saving.starting.emit()
-        self.saving.wait()
-        wait_for(self.table.lane, _("Working on the table"), self)
+        """Texts are set when widgets are made, so each window's work moves to a new one, this one's last."""
         preferences.settings().setValue("language", language)
         preferences.apply_language(preferences.chosen_language())
+        for window in sorted(open_windows(), key=lambda window: window is self):
+            # A dialog that waits for an answer or a job must not lose its window.
+            if not any(dialog.isModal() and dialog.isVisible() for dialog in window.findChildren(QDialog)):
+                window._move_to_new_window()
+
+    def _move_to_new_window(self) -> None:
+        self.saving.starting.emit()
+        self.saving.wait()
+        wait_for(self.opening.lane, _("Opening"), self)
+        wait_for(self.table.lane, _("Working on the table"), self)
         self._remember_layout()
         self.lesson.controls.set_switches({})  # The lesson sets them again, and can then put them back.
         document, window = self.document, self._open_window()
@@ -344,6 +352,10 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")
         self.setWindowModified(self.document.modified)
+
+
+def open_windows() -> list[MainWindow]:
+    return [each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible()]
 
 
 def _stacked(*widgets: QWidget, stretched: int = -1) -> QWidget:

@@ -148,17 +148,21 @@ def preference_menus(window: QWidget, set_language: Callable[[str], None]) -> li
         preferences.settings().setValue("theme", theme)
         preferences.apply_theme()
 
-    def choices(name: str, options: dict[str, str], choose: Callable[[str], None]) -> list[QAction]:
-        group = QActionGroup(window)
+    def choices(title: str, name: str, options: dict[str, str], choose: Callable[[str], None]) -> QMenu:
+        group, items = QActionGroup(window), {}
         for value, text in ({"": _("As the System")} | options).items():
-            item = group.addAction(action(window, text, partial(choose, value), "", f"{name}_{value or 'system'}"))
-            item.setCheckable(True)
-            item.setChecked(value == preferences.choice(name))
-        return group.actions()
+            items[value] = group.addAction(
+                action(window, text, partial(choose, value), "", f"{name}_{value or 'system'}")
+            )
+            items[value].setCheckable(True)
+        menu = _submenu(window, title, items.values())
+        # Another window may have changed the choice.
+        menu.aboutToShow.connect(lambda: items.get(preferences.choice(name), items[""]).setChecked(True))
+        return menu
 
     return [
-        _submenu(window, _("&Theme"), choices("theme", {"light": _("Light"), "dark": _("Dark")}, set_theme)),
-        _submenu(window, "&Language / 言語", choices("language", LANGUAGES, set_language)),
+        choices(_("&Theme"), "theme", {"light": _("Light"), "dark": _("Dark")}, set_theme),
+        choices("&Language / 言語", "language", LANGUAGES, set_language),
     ]
 
 

@@ -2,12 +2,14 @@
 
 from datetime import UTC, datetime
 
-from engine.lessons.attempt import Attempt, hand_in_page
+from engine.lessons.attempt import Attempt, decode_attempts, encode_attempts, hand_in_page, start_lesson
+from engine.lessons.lesson import built_in_lessons, read_lesson
+from engine.output.report.blocks import Picture
 from resources import FOLDER
 
 
 def test_a_guess_comes_back_beside_the_next_answer():
-    attempt = Attempt.of(FOLDER / "lessons" / "1_by_hand.toml")
+    attempt, _project = start_lesson(FOLDER / "lessons" / "1_by_hand.toml")
     for attempt.place, given in ((2, 30), (4, 18.35)):
         assert attempt.answer(given, {"exact_rmse": 18.35})
     shown = {place: lines for place in range(len(attempt.lesson.step)) if (lines := attempt.guesses_shown_after(place))}
@@ -15,6 +17,18 @@ def test_a_guess_comes_back_beside_the_next_answer():
 
 
 def test_the_page_to_hand_in_names_figures_in_words():
-    attempt = Attempt.of(FOLDER / "lessons" / "1_by_hand.toml")
+    attempt, _project = start_lesson(FOLDER / "lessons" / "1_by_hand.toml")
     attempt.solved[0] = {"alpha": 0.5}
     assert "learning rate = 0.5" in hand_in_page([attempt], "", "", datetime.now(UTC))
+
+
+def test_attempts_come_back_whole_from_their_recovery_copy():
+    done = {
+        "solved": {0: {"rmse": float("inf")}},
+        "answers": {2: [0.1, 3]},
+        "pictures": {0: Picture(b"\xff", 2, 1, "")},
+    }
+    attempts = [Attempt(path, read_lesson(path), 3, **done) for path in built_in_lessons()]
+    copy = encode_attempts(attempts, True)
+    assert decode_attempts(copy) == (attempts, True)
+    assert decode_attempts(copy[:-9]) == ([], False)

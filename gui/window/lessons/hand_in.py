@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
@@ -16,9 +16,11 @@ from gui.widgets.dialogs import ask_where
 
 
 class HandInDialog(QDialog):
-    def __init__(self, attempts: Sequence[Attempt], saving: Saving, parent: QWidget) -> None:
+    def __init__(
+        self, attempts: Sequence[Attempt], saving: Saving, saved: Callable[[], object], parent: QWidget
+    ) -> None:
         super().__init__(parent)
-        self._attempts, self._saving = attempts, saving
+        self._attempts, self._saving, self._saved = attempts, saving, saved
         self.setWindowTitle(_("Save to Hand In"))
         self.name, self.notes = QLineEdit(), QPlainTextEdit(tabChangesFocus=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
@@ -46,6 +48,7 @@ class HandInDialog(QDialog):
         def mark_saved() -> None:
             for attempt, progress in written:
                 attempt.saved_progress = progress
+            self._saved()
 
         self._saving.write(answer[0], write, mark_saved)
         self.accept()

@@ -9,10 +9,11 @@ from PySide6.QtGui import QAction, QEnterEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.sampling.made_up import is_as_generated
-from engine.lessons.attempt import Attempt
+from engine.lessons.attempt import Attempt, decode_attempts, encode_attempts
 from engine.lessons.facts import Switch
 from engine.lessons.lesson import in_language
 from engine.output.report.blocks import WIDTH, Picture
+from engine.project.project import Project
 from engine.project.source import Opened
 from engine.text.translation import _, ngettext
 from gui.files.save import Saving
@@ -28,6 +29,8 @@ from gui.window.lessons.question import Question
 
 class LessonPanel(QWidget):
     next_wanted = Signal(Path)
+    changed = Signal()
+    """An attempt has another step on show or a new answer, or was saved or closed."""
 
     def __init__(self, controls: LessonControls, saving: Saving) -> None:
         super().__init__()
@@ -65,15 +68,19 @@ class LessonPanel(QWidget):
     def is_exact(self) -> bool:
         return self.attempt is not None and self.attempt.lesson.start.exact
 
+    @property
+    def has_unsaved_answers(self) -> bool:
+        return not all(attempt.is_saved for attempt in self.attempts)
+
     def use_switches(self, switches: dict[Switch, QAction]) -> None:
         self.controls.switches = switches
         for switch in switches.values():
             switch.toggled.connect(self._throttle.request)
 
-    def begin(self, attempt: Attempt, earlier: list[Attempt]) -> None:
+    def begin(self, attempt: Attempt, project: Project, earlier: list[Attempt]) -> None:
         start = attempt.lesson.start
         self.end()
-        self._document.open(Opened(attempt.project), Path(start.data).name or _("Made-up data"))
+        self._document.open(Opened(project), Path(start.data).name or _("Made-up data"))
         self.controls.reset_view()
         self.resume(attempt, [*(each for each in earlier if each.progress), attempt])
 
@@ -88,6 +95,16 @@ class LessonPanel(QWidget):
             self._go_to(attempt.place)
             self._go_to_exact_answer()
             self.show()
+        self.changed.emit()
+
+    def recovery_copy(self) -> bytes:
+        return encode_attempts(self.attempts, self.attempt is not None)
+
+    def recover(self, copy: bytes) -> None:
+        """This window's own answers stay."""
+        attempts, under_way = decode_attempts(copy)
+        own = [each for each in self.attempts if each.progress and each not in attempts]
+        self.resume(attempts[-1] if under_way else None, own + attempts)
 
     def end(self) -> None:
         if self.attempt:
@@ -95,6 +112,7 @@ class LessonPanel(QWidget):
             self._session.set_lesson(False)
             self.controls.set_switches({})
             self.hide()
+            self.changed.emit()
 
     def may_discard(self) -> bool:
         """Whether the answers are safe to drop, if need be after asking and saving."""
@@ -105,13 +123,13 @@ class LessonPanel(QWidget):
 
         self._saving.wait()
         question = _("Your answers to the lessons are not saved. Save them to hand in first?")
-        return ask_to_save(self, _("Lessons"), question, self._has_unsaved_answers, save)
+        return ask_to_save(self, _("Lessons"), question, self._would_lose_answers, save)
 
-    def _has_unsaved_answers(self) -> bool:
+    def _would_lose_answers(self) -> bool:
         """Those that another open window can hand in are not lost with this one."""
         others = [each for each in QApplication.topLevelWidgets() if each.isVisible() and each is not self.window()]
         kept = {id(each) for other in others for panel in other.findChildren(LessonPanel) for each in panel.attempts}
-        return any(each.progress != each.saved_progress and id(each) not in kept for each in self.attempts)
+        return any(not each.is_saved and id(each) not in kept for each in self.attempts)
 
     def enterEvent(self, event: QEnterEvent) -> None:
         """The learner may have found the place unaided."""
@@ -170,6 +188,7 @@ class LessonPanel(QWidget):
         self._save.setVisible(step is None)
         self._onward.setVisible(step is None and bool(lesson.next))
         self._show_offer()
+        self.changed.emit()
 
     def _show_offer(self) -> None:
         step = self.attempt.step if self.attempt else None
@@ -201,6 +220,7 @@ class LessonPanel(QWidget):
                     self.question.number.setFocus()
             else:
                 self._show_hint(f"✗ {_('Not quite.')} {in_language(step.hint)}".strip())
+                self.changed.emit()
 
     def _move_on(self, attempt: Attempt) -> None:
         image = self.controls.picture()
@@ -224,7 +244,7 @@ class LessonPanel(QWidget):
 
     def _hand_in_dialog(self) -> HandInDialog:
         """It is kept, and with it what was typed."""
-        self._dialog = self._dialog or HandInDialog(self.attempts, self._saving, self)
+        self._dialog = self._dialog or HandInDialog(self.attempts, self._saving, self.changed.emit, self)
         return self._dialog
 
 

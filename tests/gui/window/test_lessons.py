@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMenu, QMessageBox
 
-from engine.lessons.attempt import Attempt
+from engine.lessons.attempt import start_lesson
 from engine.lessons.lesson import built_in_lessons, read_lesson
 from engine.problems import Refusal
 from engine.text.translation import LANGUAGES, _
@@ -211,7 +211,7 @@ def test_the_lessons_can_be_played_through_one_after_another(player, dialogs):
 def test_the_lessons_of_the_first_release_can_be_played_through(player, tmp_path):
     shutil.copytree(FOLDER / "samples", tmp_path / "samples")
     shutil.copytree(Path(__file__).with_name("first_lessons"), tmp_path / "lessons")
-    assert [len(Attempt.of(path).unsolved) for path in sorted(tmp_path.glob("lessons/*"))] == [3, 3, 4, 3, 4, 3]
+    assert [len(start_lesson(path)[0].unsolved) for path in sorted(tmp_path.glob("lessons/*"))] == [3, 3, 4, 3, 4, 3]
     for name, plays in FIRST_PLAYS.items():
         player.window.open_lesson(tmp_path / "lessons" / f"{name}.toml")
         play_through(player, plays)
@@ -338,6 +338,27 @@ def test_closing_asks_until_every_answer_is_saved(quiz, dialogs, tmp_path):
 
     assert not close_and_save(tmp_path / "no such folder" / "work.html")
     assert close_and_save(tmp_path / "work.html") and "Answer 1: 9" in dialogs.path.read_text(encoding="utf-8")
+
+
+def test_answers_are_restored_after_a_crash_until_they_are_handed_in(quiz, start, dialogs, tmp_path):
+    say("9")(quiz)
+    say("2.5")(quiz)
+    quiz.window.autosave.keep_now()
+    for path in (tmp_path / "data" / "recovery").iterdir():
+        if path.suffix != ".lock":
+            path.rename(path.with_stem("lost"))
+    (tmp_path / "quiz.toml").unlink()
+    user = start()
+    press("Restore")(user)
+    lesson = user.window.lesson
+    assert (lesson.text.text(), lesson.attempt.answers) == ("Which?", {0: [9, 2.5]})
+    assert not user.window.document.modified
+    dialogs.path = tmp_path / "work.html"
+    user.trigger("hand_in")
+    user.window.findChild(HandInDialog).findChild(QDialogButtonBox).accepted.emit()
+    user.wait()
+    assert dialogs.path.read_text("utf-8").count("<img") == 1
+    assert [path.suffix for path in (tmp_path / "data" / "recovery").iterdir()] == [".lock"]  # The first window's.
 
 
 def test_answers_that_move_to_another_window_are_asked_about_there(quiz, dialogs):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QComboBox,
+    QFileDialog,
     QGraphicsTextItem,
     QGraphicsView,
     QLabel,
@@ -140,6 +141,11 @@ def test_dialogs_are_japanese_down_to_the_buttons_of_qt(user, english_in):
     assert set(english_in(set().union(texts_of(window), *(texts for texts, _cut in seen)))) <= encodings
 
 
+def test_qts_own_file_dialog_is_japanese(japanese, qtbot):
+    qtbot.addWidget(dialog := QFileDialog(options=QFileDialog.Option.DontUseNativeDialog))
+    assert not [text for label in dialog.findChildren(QLabel) if re.search("[a-z]", text := label.text())]
+
+
 def test_a_report_and_a_failure_to_write_it_are_japanese(user, painted, dialogs, tmp_path, english_in):
     for dialogs.path in (tmp_path / "報告.html", tmp_path / "不在" / "報告.html"):
         user.trigger("export_report")
@@ -165,17 +171,20 @@ def test_the_font_has_every_character(japanese):
     assert 0 not in glyphs
 
 
-def test_choosing_a_language_carries_the_work_over_and_is_remembered(user, monkeypatch):
+def test_choosing_a_language_carries_each_windows_work_over_and_is_remembered(user, start, monkeypatch):
     monkeypatch.setattr(app, "_show", lambda window: (windows.append(window), window)[1])
     windows = []
     user.type_into_cell(0, 0, "9")
     user.wait()
     project = user.window.document.project
+    other, asking = start().window, start().window
+    show_about(asking)
     user.trigger("language_en")
-    (english,) = windows
     try:
-        assert english.menuBar().actions()[0].text() == "&File"
+        assert [window.menuBar().actions()[0].text() for window in windows] == ["&File"] * 2
+        assert [window.isVisible() for window in (user.window, other, asking)] == [False, False, True]
+        english = windows[-1]
         assert (english.document.project, english.document.modified) == (project, True)
         assert preferences.chosen_language() == "en"
     finally:
-        app.dispose(english)
+        app.dispose(*windows)
