@@ -20,7 +20,7 @@ from engine.project.project import Project
 from engine.project.source import Opened
 from engine.text.translation import N_, _
 from engine.worker import JobLane
-from gui.preferences import recent_files, remember_file, source_paths
+from gui.preferences import recent_folder, remember_file, source_paths
 from gui.state.document import Document
 from gui.table.clipboard import copied_from, fetch
 from gui.widgets.message_bar import MessageBar
@@ -43,7 +43,6 @@ class Opening(QObject):
         self.failure: Problem | None = None
 
     def new(self) -> None:
-        self.lane.cancel()
         self.adopt(Opened(Project(blank_table())))
 
     def browse(self) -> None:
@@ -53,8 +52,7 @@ class Opening(QObject):
     def ask_which(self, title: str) -> Path | None:
         patterns = " ".join(f"*{suffix}" for suffix in (PROJECT_SUFFIX, *SUFFIXES))
         filters = f"{_('Tables and projects')} ({patterns});;{_('All files')} (*)"
-        folder = next((str(path.parent) for path in recent_files()), "")
-        name = QFileDialog.getOpenFileName(self._window, title, folder, filters)[0]
+        name = QFileDialog.getOpenFileName(self._window, title, str(recent_folder()), filters)[0]
         return Path(name) if name else None
 
     def open(self, path: Path, options: ReadOptions = AUTODETECT) -> None:
@@ -80,6 +78,7 @@ class Opening(QObject):
 
     def adopt(self, opened: Opened, title: str = "") -> bool:
         """Ask about unsaved work only now, so that a file that fails to open loses nothing."""
+        self.lane.cancel()  # A reload, reshaping or second file that is under way belongs to the old table.
         if not self._may_discard():
             return False
         if (source := opened.source) and not source.path:

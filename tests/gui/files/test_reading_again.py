@@ -48,3 +48,13 @@ def test_one_click_settles_a_code_in_two_columns(start, tmp_path):
 def test_the_bar_says_why_a_column_blank_at_the_end_is_the_target(start, tmp_path):
     (path := tmp_path / "a.csv").write_text("new,a,b\n1,2,3\n3,7,1\n2,1,4\n5,8,1\n,2,5\n,8,9\n")
     assert "“new” is the default target" in start(path).window.bar.message.text()
+
+
+def test_a_reload_under_way_is_dropped_when_made_up_data_replaces_the_table(start, tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,y\n1,2\n2,5\n3,7\n")
+    user = start(path)
+    user.trigger("reload")
+    user.trigger("make_up_data")
+    made_up = user.window.document.table
+    user.wait()
+    assert user.window.document.table is made_up

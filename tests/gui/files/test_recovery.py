@@ -29,7 +29,7 @@ TYPING = """if True:
 
     preferences.data_folder = lambda: pathlib.Path(sys.argv[1])
     autosave.DELAY_MILLISECONDS = 60_000
-    app.favour_the_window = lambda: QTimer.singleShot(0, type_two_cells)
+    app.tune_interpreter = lambda: QTimer.singleShot(0, type_two_cells)
     app.run_window(None, "en")
 """
 
