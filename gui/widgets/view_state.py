@@ -5,19 +5,22 @@ from contextlib import suppress
 from typing import Any
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QSplitter, QTabWidget
+from PySide6.QtWidgets import QAbstractButton, QSplitter
 
 
 def capture(parts: Mapping[str, Any]) -> dict[str, Any]:
-    """A part is a check box, checkable action, splitter or tab widget, or has `view_state` and `restore_view`."""
-    return {name: _accessors(part)[0]() for name, part in parts.items()}
+    """A part is a check box, checkable action or splitter, or has `view_state` and `restore_view`.
+
+    A splitter with a hidden pane is left out, as that pane would come back at its least size.
+    """
+    kept = {name: part for name, part in parts.items() if not isinstance(part, QSplitter) or all(part.sizes())}
+    return {name: _accessors(part)[0]() for name, part in kept.items()}
 
 
 def restore(parts: Mapping[str, Any], state: Mapping[str, Any]) -> None:
     for name, part in parts.items():
-        with suppress(
-            LookupError, TypeError, ValueError, OverflowError, AttributeError
-        ):  # A view is not worth refusing a project for.
+        # A view is not worth refusing a project for.
+        with suppress(LookupError, TypeError, ValueError, OverflowError, AttributeError):
             _accessors(part)[1](state[name])
 
 
@@ -31,6 +34,4 @@ def _accessors(part: Any) -> tuple[Any, Any]:
         return part.isChecked, part.setChecked
     if isinstance(part, QSplitter):
         return part.sizes, part.setSizes
-    if isinstance(part, QTabWidget):
-        return part.currentIndex, part.setCurrentIndex
     return part.view_state, part.restore_view

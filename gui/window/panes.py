@@ -76,17 +76,10 @@ class Panes(QSplitter):
         self.setSizes([round(10_000 * share) for share in (table, 1 - table - side, side)])
 
     def widen_table(self, pixels: int) -> None:
-        """At the view's expense, and no further than a table gets unasked."""
+        """At the view's expense, and to no more than `_MOST_TABLE`."""
         table, view, side = self.sizes()
         more = max(0, min(pixels, round(_MOST_TABLE * self.width())) - table)
         self.setSizes([table + more, view - more, side])
-
-    def view_state(self) -> list[list[int]]:
-        """A list of layouts, of which the first is used; empty while a pane is out of sight."""
-        return [self.sizes()] if all(self.sizes()) else []
-
-    def restore_view(self, state: list[list[int]]) -> None:
-        self.setSizes([min(abs(int(size)), 10**5) for size in state[0]])
 
     def _toggle(self, text: str, keys: str, name: str) -> QAction:
         made = action(self, text, self._restore, keys, name)
