@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import traceback
@@ -18,7 +19,6 @@ from engine.project.source import Opened
 from engine.text.translation import _, language
 from engine.version import VERSION
 from gui import preferences
-from gui.widgets.throttle import favour_the_window
 from gui.window.main_window import MainWindow, open_windows
 from gui.window.shutdown import keep_at_shutdown
 
@@ -34,7 +34,7 @@ def create_window(path: str | Path | None = None) -> MainWindow:
         window.opening.open_sample()
     else:
         window.opening.new()
-        if window.scene.view:  # The empty table only stands in while the file is read.
+        if window.scene.view:  # The empty table is only a placeholder while the file is read.
             window.scene.draw.set_on(False, asked=False)
         window.opening.open(path := Path(path))
     if path is None or not os.path.isfile(path) or is_quick(path.stat().st_size // _BYTES_PER_CELL):  # noqa: PTH113
@@ -52,7 +52,7 @@ def run_window(path: Path | None, wanted_language: str | None) -> int:
     keep_at_shutdown(application, _keep_all_work)
     sys.excepthook = report_exception
     _show(create_window(path))
-    favour_the_window()
+    tune_interpreter()
     status = application.exec()
     dispose(*_windows)
     return status
@@ -79,6 +79,15 @@ def start_application(wanted_language: str | None = None) -> QApplication:
     preferences.apply_theme()
     preferences.apply_language(wanted_language or language())
     return application
+
+
+def tune_interpreter() -> None:
+    """Keep jobs and the garbage collector from holding up the window. Call once the first window is built."""
+    # Painting releases the GIL at every call into Qt or OpenGL, and waits this long to get it back from a job.
+    sys.setswitchinterval(0.0002)
+    # A full collection would go through every object of every library, for a tenth of a second.
+    gc.freeze()
+    gc.set_threshold(2000)  # Small collections are short ones.
 
 
 def dispose(*windows: MainWindow) -> None:

@@ -30,6 +30,10 @@ def recent_files() -> list[Path]:
     return [Path(name) for name in settings().value("recent", [], list)]  # type: ignore[attr-defined]
 
 
+def recent_folder() -> Path:
+    return next((path.parent for path in recent_files()), Path.home())
+
+
 def remember_file(path: Path) -> None:
     paths = dict.fromkeys([path, *recent_files()])
     settings().setValue("recent", [str(path) for path in paths][:_MOST_RECENT])

@@ -15,7 +15,7 @@ from engine.problems import Severity
 class Colours:
     background: str
     panel: str
-    """A step away from the background: headers and buttons."""
+    """The background of headers and buttons."""
     text: str
     muted: str
     grid: str
@@ -123,7 +123,7 @@ def faint(colour: str, opacity: float) -> QColor:
 
 
 def paint_notice(widget: QWidget, severity: Severity) -> None:
-    """A tinted ground with a stripe at the left."""
+    """A tinted background with a stripe at the left."""
     theme = colours()
     colour = {"error": theme.error, "warning": theme.warning, "note": theme.data}[severity]
     with QPainter(widget) as painter:

@@ -112,7 +112,7 @@ class Start(msgspec.Struct, forbid_unknown_fields=True):
     exact: bool = False
     """After each edit the model goes straight to the exact answer."""
     quiet: bool = False
-    """The model panel keeps its advice, and its count of findings, to itself."""
+    """The model panel shows no advice and no count of findings."""
     switch: dict[Switch, bool] = {}
 
     def __post_init__(self) -> None:

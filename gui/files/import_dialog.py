@@ -102,12 +102,8 @@ class ImportDialog(QDialog):
             self.chosen.emit(self._opened)
 
     def _change(self, option: str, value: Any) -> None:
-        if option in (
-            "sheet",
-            "separator",
-            "header_row",
-            "encoding",
-        ):  # Types are set by column name, and the names may change.
+        # Types are set by column name, and these options may change the names.
+        if option in ("sheet", "separator", "header_row", "encoding"):
             self._options = replace(self._options, kinds={})
         self._options = replace(self._options, **{option: value})
         self._read()

@@ -21,7 +21,7 @@ from engine.project.stored_source import path_within
 from engine.project.write_back import WOULD_DIFFER, confirm_saved, write_back
 from engine.text.translation import N_, _
 from engine.worker import JobLane
-from gui.preferences import recent_files, remember_file, remember_source
+from gui.preferences import recent_folder, remember_file, remember_source
 from gui.state.session import Session
 from gui.widgets.dialogs import ask_to_save, ask_where
 from gui.widgets.message_bar import MessageBar
@@ -46,8 +46,8 @@ class Saving(QObject):
     @property
     def suggestion(self) -> Path:
         """Where to offer a new file, without its suffix."""
-        known = self._document.origin.path or next(iter(recent_files()), Path.home() / "none")
-        return known.parent / Path(self._document.name).stem
+        path = self._document.origin.path
+        return (path.parent if path else recent_folder()) / Path(self._document.name).stem
 
     def save(self) -> None:
         """To the open file if that loses nothing, of the file or of the work; otherwise to one that the user picks."""

@@ -69,14 +69,9 @@ class Session(QObject):
             return
         self._asked, self.snapshot = asked, self.snapshot.after_edit()
         self.outdated.emit()
-        if self.drawing and model:
-            self.lane.start(
-                partial(_fit_drawing, table, model, self.document.project.descent), self._show, self._refuse
-            )
-            self._started.emit()
-        elif is_quick(self.document.cell_count):
+        if self.drawing or is_quick(self.document.cell_count):
             settings = self.document.project.descent
-            self.lane.start(lambda: _prepare(analyse(table, model), settings), self._show, self._refuse)
+            self.lane.start(partial(_fit, table, model, settings, self.drawing), self._show, self._refuse)
             self._started.emit()
         else:
             work = partial(_solve, table, model, self.snapshot.analysis, self.snapshot.timeline.fit)
@@ -113,8 +108,9 @@ def _solve(
     return new, None
 
 
-def _fit_drawing(table: Table, model: ModelSpec, settings: DescentSettings) -> tuple[Analysis, Prepared]:
-    check_enough_points(table, model)
+def _fit(table: Table, model: ModelSpec | None, settings: DescentSettings, drawing: bool) -> tuple[Analysis, Prepared]:
+    if drawing and model:
+        check_enough_points(table, model)
     return _prepare(analyse(table, model), settings)
 
 

@@ -2,19 +2,12 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
 
 from gui.table.composition import Composition
+from gui.widgets.controls import flat_button
 
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
-
-
-def flat_button(text: str, meaning: str) -> QToolButton:
-    button = QToolButton(autoRaise=True)
-    button.setText(text)
-    button.setToolTip(meaning)
-    button.setAccessibleName(meaning)
-    return button
 
 
 class EntryBar(QWidget):

@@ -163,8 +163,8 @@ class Commands:
 
     def _type(self, row: int, index: int, text: str) -> None:
         self._typing = object()
-        table, shown = self._editor.document.table, self._grid.cells.table
         document = self._editor.document
+        table, shown = document.table, self._grid.cells.table
         apply = partial(document.apply, label=_("Typing"), gesture=self._typing)
         if row < len(table):
             apply(cell_edits.type_cell(table.columns[index], row, text))
@@ -182,10 +182,9 @@ class Commands:
 
     def _columns(self) -> list[Column]:
         """The selected columns, or else the one under the cursor."""
-        indexes = {index for area in self._data_areas() for index in area.columns}
-        return [self._editor.document.table.columns[index] for index in indexes] or [
-            c for c in [self.column] if c is not None
-        ]
+        if indexes := {index for area in self._data_areas() for index in area.columns}:
+            return [self._editor.document.table.columns[index] for index in indexes]
+        return [] if (column := self.column) is None else [column]
 
     def _rows(self) -> Ints:
         """The selected rows of the data. A future row is not one."""

@@ -63,6 +63,8 @@ class Grid(QTableView):
         self._typed_over = self._syncing = False
         self._line_start: int | None = None
         self._anchor = 0
+        self._before = model.table.row_ids, 0, 0
+        """The row ids and the cursor's row and column, while rows or columns change."""
         self.names = ColumnHeader(model, self)
         self.widths = ColumnWidths(self, model, self.names)
         self.pinned = PinnedColumns(self, model, self.names)

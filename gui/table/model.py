@@ -170,11 +170,8 @@ class TableModel(QAbstractTableModel):
             if state == "held_out":
                 font, background = self._italic, self._backgrounds["selected"] if selected else background
             if row >= self.data_rows and column is not None:
-                font, foreground, background = (
-                    self._italic,
-                    self._foregrounds["forecast"],
-                    self._backgrounds["forecast"],
-                )
+                font = self._italic
+                foreground, background = self._foregrounds["forecast"], self._backgrounds["forecast"]
                 if self._parts.get(column.id) == "feature" and not (text or column.formula):
                     background = None  # Shown as a cell to fill in.
             cell_styles.append((text, column is not None and column.kind == "text", font, foreground, background))
@@ -192,9 +189,8 @@ class TableModel(QAbstractTableModel):
         if role not in (_TIP, _ACCESSIBLE):
             shown, at_left, font, foreground, background = self.cell_styles(row, [place])[0]
             side = LEFT if at_left else RIGHT
-            return {_DISPLAY: shown, _ALIGN: side, _FONT: font, _FOREGROUND: foreground, _BACKGROUND: background}[
-                _Role(role)
-            ]
+            by_role = {_DISPLAY: shown, _ALIGN: side, _FONT: font, _FOREGROUND: foreground, _BACKGROUND: background}
+            return by_role[_Role(role)]
         about = text if len(text) > 9 else ""
         if column is not None and mark:
             about = tips.about_unread(column, row, text) if mark == "unread" else tips.about_missing(text)

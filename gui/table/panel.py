@@ -18,7 +18,7 @@ from engine.text.translation import _
 from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.table.actions import Actions
-from gui.table.bars import EntryBar, flat_button
+from gui.table.bars import EntryBar
 from gui.table.clipboard import Clipboard
 from gui.table.commands import Commands
 from gui.table.editor import Editor
@@ -26,12 +26,12 @@ from gui.table.grid import Grid
 from gui.table.model import TableModel
 from gui.table.renaming import NameEditor
 from gui.theme import colours
-from gui.widgets.controls import label
+from gui.widgets.controls import flat_button, label
 
 
 class TablePanel(QWidget):
     future_shown = Signal()
-    """It has turned to the forecasts, whose limits need room."""
+    """It has scrolled to the forecasts, whose limits need room."""
     table_pasted = Signal()
     """The clipboard holds a table of its own, to be opened in place of the sample."""
     _cursor_moved = Signal()
@@ -169,7 +169,7 @@ class TablePanel(QWidget):
         self.view.widths.widen(*range(len(table.columns), self.model.columnCount()))
 
     def _reveal_future(self) -> None:
-        """A new model over time turns the table to its future rows, and the cursor to the first cell to fill in."""
+        """For a new model over time, scroll to the future rows and put the cursor in the first cell to fill in."""
         if not (analysis := self._session.snapshot.current):
             return
         series, is_new, self._spec = analysis.series, self._document.spec != self._spec, self._document.spec

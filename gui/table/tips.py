@@ -41,11 +41,8 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
         sources = zip(design.encoding.inputs, design.inputs, strict=True)
         names = [source.name for source, values in sources if np.isnan(values[row])]
         if not names:
-            weights = analysis.spec.weights
-            unweighted = weights is not None and not np.isnan(design.target[row])
-            names = [
-                analysis.table.column(weights).name if unweighted and weights is not None else analysis.target.name
-            ]
+            lacking = None if np.isnan(design.target[row]) else analysis.table.find(analysis.spec.weights)
+            names = [(analysis.target if lacking is None else lacking).name]
         return _("This row is left out: it has no usable value for {names}.").format(names=listing(quoted(names)))
     if state == "forecast" and analysis and row in analysis.to_solve:
         return _("The forecasts give the “{name}” that goes with each target.").format(

@@ -100,6 +100,14 @@ def button(text: str, run: Callable[[], object]) -> QPushButton:
     return made
 
 
+def flat_button(text: str, meaning: str) -> QToolButton:
+    made = QToolButton(autoRaise=True)
+    made.setText(text)
+    made.setToolTip(meaning)
+    made.setAccessibleName(meaning)
+    return made
+
+
 class _PrimaryButton(QPushButton):
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(16, 2)

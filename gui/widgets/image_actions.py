@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction, QGuiApplication, QImage
@@ -15,9 +14,9 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout,
 from engine.atomic_write import replacing
 from engine.problems import Refusal
 from engine.text.translation import _
-from gui.preferences import recent_files
+from gui.preferences import recent_folder
 from gui.theme import LIGHT, colours
-from gui.widgets.controls import action
+from gui.widgets.controls import action, plain_tooltip
 from gui.widgets.dialogs import ask_where
 from gui.widgets.png import png
 from gui.widgets.widget_image import in_light_colours, widget_image, widget_svg
@@ -105,7 +104,7 @@ def _use(use: Callable[[_Request], None], request: _Request, title: str) -> None
     try:
         use(request)
     except Refusal as refusal:
-        QMessageBox.warning(request.view, title, refusal.problem.message)
+        QMessageBox.warning(request.view, title, plain_tooltip(refusal.problem.message))  # It names a file.
 
 
 def _copy(request: _Request) -> None:
@@ -113,9 +112,8 @@ def _copy(request: _Request) -> None:
 
 
 def _save(request: _Request) -> None:
-    folder = next((path.parent for path in recent_files()), Path.home())
     kinds = {_("PNG image"): ".png"} | ({} if request.draw else {_("SVG drawing"): ".svg"})
-    if answer := ask_where(request.view, _("Save Image"), folder / _("plot"), kinds):
+    if answer := ask_where(request.view, _("Save Image"), recent_folder() / _("plot"), kinds):
         content = request.svg() if answer[0].suffix.lower() == ".svg" else png(request.image())
         with replacing(answer[0]) as file:
             file.write(content)

@@ -1,4 +1,4 @@
-"""Markdown set for reading, in the theme's colours."""
+"""Markdown formatted for reading, in the theme's colours."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -37,10 +37,10 @@ def set_markdown(document: QTextDocument, markdown: str) -> None:
     whole = QTextCursor(document)
     whole.beginEditBlock()
     for block in blocks(document):
-        _set_block(block)
+        _format_block(block)
     for frame in document.rootFrame().childFrames():
         if isinstance(frame, QTextTable):
-            _set_table(frame)
+            _format_table(frame)
     whole.endEditBlock()
 
 
@@ -61,7 +61,7 @@ def _picture(name: str) -> QImage:
     return QImage(str(MANUAL / name))
 
 
-def _set_block(block: QTextBlock) -> None:
+def _format_block(block: QTextBlock) -> None:
     cursor, shape = QTextCursor(block), block.blockFormat()
     if shape.headingLevel():
         shape.setTopMargin(22 if block.position() else 0)
@@ -75,7 +75,7 @@ def _set_block(block: QTextBlock) -> None:
     cursor.setBlockFormat(shape)
 
 
-def _set_table(table: QTextTable) -> None:
+def _format_table(table: QTextTable) -> None:
     shape, theme = table.format(), colours()
     shape.setBorder(1)
     shape.setBorderCollapse(True)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QPushButton, QSizePolicy,
 from engine.problems import Severity
 from engine.text.translation import _
 from gui.theme import paint_notice
-from gui.widgets.controls import button, label, plain_tooltip
+from gui.widgets.controls import button, flat_button, label, plain_tooltip
 
 _MOST_CHARACTERS, _MOST_LINES = 330, 12
 _FOLDED_PIXELS, _FOLDED_BUTTONS = 720, 3
@@ -27,9 +27,7 @@ class MessageBar(QWidget):
         self.message.setMinimumWidth(1)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: dict[str, QPushButton] = {}
-        close = QToolButton(autoRaise=True)
-        close.setText("×")
-        close.setAccessibleName(_("Close this message"))
+        close = flat_button("×", _("Close this message"))
         close.clicked.connect(self.hide)
         self._sentences: list[str] = []
         self._leading = 0

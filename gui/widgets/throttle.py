@@ -1,19 +1,8 @@
-"""Keeping views that are costly to draw from redrawing on every step, and Python from holding them up."""
+"""Spreading out the work of the window's thread: in steps, or at most once in an interval."""
 
-import gc
-import sys
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject, QTimer
-
-
-def favour_the_window() -> None:
-    """Call once the first window is built."""
-    # Painting releases the GIL at every call into Qt or OpenGL, and waits this long to get it back from a job.
-    sys.setswitchinterval(0.0002)
-    # A full collection would go through every object of every library, for a tenth of a second.
-    gc.freeze()
-    gc.set_threshold(2000)  # Small collections are short ones.
 
 
 class StepRunner(QObject):

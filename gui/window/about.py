@@ -17,22 +17,16 @@ def show_about(parent: QWidget) -> QDialog:
     dialog = QDialog(parent)
     dialog.setWindowTitle(_("About Planefit"))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    libraries, buttons = (
-        ResultTableView(_("Libraries"), most_rows=18),
-        QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
-    )
+    libraries = ResultTableView(_("Libraries"), most_rows=18)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     layout = QVBoxLayout(dialog)
     layout.addWidget(label(f"Planefit {VERSION}", bold=True))
     layout.addWidget(label(_("A workbench for multiple linear regression and gradient descent.")))
     layout.addWidget(label(_("The Japanese translation is model-made. Planefit is built on these libraries:")))
     layout.addWidget(libraries)
-    layout.addWidget(
-        label(
-            _("Qt is used under the LGPL, version 3, and can be replaced with another build."),
-            muted=True,
-        )
-    )
+    qt_licence = _("Qt is used under the LGPL, version 3, and can be replaced with another build.")
+    layout.addWidget(label(qt_licence, muted=True))
     layout.addWidget(buttons)
     libraries.show_table(ResultTable([_("library"), _("version"), _("licence")], sorted(_libraries().values())))
     dialog.resize(720, 0)

@@ -149,7 +149,7 @@ class MainWindow(QMainWindow):
 
     def _works_besides(self, *others: JobLane) -> bool:
         lanes = (lane for lane in self.findChildren(JobLane) if lane not in (self.suggestions.unasked_lane, *others))
-        return any(lane.busy for lane in lanes) or any(turns.busy for turns in self.findChildren(StepRunner))
+        return any(lane.busy for lane in lanes) or any(runner.busy for runner in self.findChildren(StepRunner))
 
     def announce(self, text: str) -> None:
         self.statusBar().showMessage(text, 2000 + 60 * len(text))

@@ -22,7 +22,6 @@ from gui.files.second_file import SecondFileOpening
 from gui.files.source_file import SourceFile
 from gui.panels.toolbar import DescentToolbar
 from gui.panels.variables import Variables
-from gui.preferences import recent_files
 from gui.state.suggestions import Suggestions
 from gui.table.panel import TablePanel
 from gui.widgets.controls import MenuItem, action, fill_menu
@@ -54,18 +53,8 @@ def model_items(
     automatic.setCheckable(True)
     automatic.setChecked(suggestions.automatic)
     formula = action(window, _("Copy as Excel &Formula"), exporting.formula, "", "copy_formula")
-    return [
-        toolbar.run,
-        toolbar.step,
-        toolbar.reset,
-        None,
-        suggest,
-        automatic,
-        None,
-        *variables.feature_actions,
-        None,
-        formula,
-    ]
+    descent = toolbar.run, toolbar.step, toolbar.reset
+    return [*descent, None, suggest, automatic, None, *variables.feature_actions, None, formula]
 
 
 def file_items(
@@ -80,7 +69,7 @@ def file_items(
 
     def list_recent() -> None:
         recent.clear()
-        for path in recent_files():
+        for path in preferences.recent_files():
             recent.addAction(action(recent, str(path).replace("&", "&&"), partial(opening.open, path)))
         if recent.isEmpty():
             recent.addAction(_("No files yet")).setEnabled(False)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
 
 from engine.text.translation import _
 from gui import preferences
 from gui.theme import paint_notice
-from gui.widgets.controls import RIGHT, button, label
+from gui.widgets.controls import RIGHT, button, flat_button, label
 
 
 class Welcome(QWidget):
@@ -20,9 +20,7 @@ class Welcome(QWidget):
     def offer(self, browse: Callable[[], object], samples: QMenu, lessons: QMenu, manual: Callable[[], object]) -> None:
         if preferences.recent_files() or preferences.settings().contains("welcome_closed"):
             return
-        close = QToolButton(autoRaise=True)
-        close.setText("×")
-        close.setAccessibleName(_("Close this message"))
+        close = flat_button("×", _("Close this message"))
         close.clicked.connect(self._close)
         buttons = [button(_("Open…"), browse), QPushButton(_("Samples")), QPushButton(_("Lessons"))]
         buttons[1].setMenu(samples)

@@ -131,11 +131,10 @@ def command(window, text):
     next(items).trigger()
 
 
-def touches(window):
-    """The mouse in the scene."""
+def mouse_gestures(window):
     view, left, keys = window.scene.view, Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 
-    def pull(start, end, held=keys.NoModifier):
+    def drag(start, end, held=keys.NoModifier):
         handle, start, end = window.windowHandle(), view.mapTo(window, start), view.mapTo(window, end)
         QTest.mousePress(handle, left, held, start)
         for move in range(1, 11):
@@ -147,13 +146,13 @@ def touches(window):
         x, y = view.camera().project(view.content.places(marks)).T
         return QPoint(round(x[y.argmin()]), round(y.min()))
 
-    yield "orbit", partial(pull, QPoint(5, 100), QPoint(25, 100))
-    yield "box", partial(pull, QPoint(5, 40), view.rect().bottomRight(), keys.ShiftModifier)
+    yield "orbit", partial(drag, QPoint(5, 100), QPoint(25, 100))
+    yield "box", partial(drag, QPoint(5, 40), view.rect().bottomRight(), keys.ShiftModifier)
     window.playback.pause()
     window.scene.settle()
     yield "pick", partial(QTest.mouseClick, view, left, keys.NoModifier, place_of(view.content.picture.points))
     table, start = window.document.table, place_of(view.content.selected)
-    yield "drag a point", partial(pull, start, start + QPoint(0, 40))
+    yield "drag a point", partial(drag, start, start + QPoint(0, 40))
     assert window.document.table is not table
 
 
@@ -221,7 +220,7 @@ def gestures(window, folder):
     yield "arrange", "delete all rows", in_column(0, "Delete Rows")
     for name in ("deleting all rows", "formula", "deleting a column"):
         yield "undo", f"undo {name}", undo
-    for name, act in touches(window):
+    for name, act in mouse_gestures(window):
         yield "scene", name, act
     yield "arrange", "sort", at(0, 0, "Sort Descending")
     yield "arrange", "filter", partial(enter, panel.filter_bar, f"x2 > {np.min(document.table.columns[2].values)}")

@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from engine.project.open import new_project
 from gui import preferences
-from gui.app import create_window
+from gui.app import create_window, tune_interpreter
 from gui.display import provide_display
-from gui.widgets.throttle import favour_the_window
 
 
 @cache
@@ -30,7 +29,7 @@ def application():
 def window_on(table):
     application()
     window = create_window()
-    favour_the_window()
+    tune_interpreter()
     window.show()
     window.opening.open_sample()  # As at launch. It is this job that starts polars' threads, with its priority.
     settle(window)

@@ -1,7 +1,6 @@
 """The pinned models side by side, to copy or save for a paper."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
@@ -17,7 +16,7 @@ from engine.project.edits import SetPinned
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.panels.errors import ErrorControls
-from gui.preferences import recent_files
+from gui.preferences import recent_folder
 from gui.state.session import Session
 from gui.widgets.controls import button, label, row_of
 from gui.widgets.dialogs import ask_where
@@ -84,9 +83,8 @@ class PaperPage(AnalysisView):
         QGuiApplication.clipboard().setText(as_latex(self._shown))
 
     def _save(self) -> None:
-        folder = next((path.parent for path in recent_files()), Path.home())
         kinds = {_("Word document"): ".docx", "LaTeX": ".tex", _("Web page"): ".html"}
-        if answer := ask_where(self, _("Export"), folder / _("models"), kinds):
+        if answer := ask_where(self, _("Export"), recent_folder() / _("models"), kinds):
             try:
                 self.document.origin.check_export(answer[0], self.document.project.second)
                 save_table(self._shown, answer[0])

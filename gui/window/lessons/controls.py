@@ -53,14 +53,14 @@ class LessonControls:
         self._wanted = wanted
 
     def reset_view(self) -> None:
-        """As a lesson's first words expect it."""
+        """To the page and camera that a lesson's first step assumes."""
         self.views.open("model")
         self._model.more.restore_view(False)
         if self._scene.view:
             self._scene.view.set_pose(CameraPose())
 
     def picture(self) -> QImage:
-        """Of the view, with the plane where it is going."""
+        """Of the view, once the plane's animation has ended."""
         self._scene.settle()
         return self.views.grab().toImage()
 

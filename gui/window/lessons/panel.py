@@ -132,7 +132,7 @@ class LessonPanel(QWidget):
         return any(not each.is_saved and id(each) not in kept for each in self.attempts)
 
     def enterEvent(self, event: QEnterEvent) -> None:
-        """The learner may have found the place unaided."""
+        """Show Me goes if the learner has opened its page meanwhile."""
         self._show_offer()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -249,7 +249,7 @@ class LessonPanel(QWidget):
 
 
 def _outcome(attempt: Attempt, place: int) -> str:
-    """What is said of a step once it is left behind."""
+    """The text about a step that is shown above the next one."""
     if place < 0 or not (step := attempt.lesson.step[place]).is_task:
         return ""
     if place not in attempt.solved:
@@ -260,7 +260,7 @@ def _outcome(attempt: Attempt, place: int) -> str:
 
 
 def _ending(attempt: Attempt) -> str:
-    """The lesson's own would tell what the skipped steps were to show."""
+    """The lesson's own ending is held back until all is solved, as it would give the answers away."""
     if unsolved := attempt.unsolved:
         numbers = ", ".join(str(place + 1) for place in unsolved)
         return ngettext(

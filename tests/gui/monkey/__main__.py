@@ -21,7 +21,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QMainWindow
 
 from gui import app, preferences
-from gui.widgets.throttle import favour_the_window
+from gui.app import tune_interpreter
 from tests.gui.monkey.fit_check import WrongFit, check_fit
 from tests.gui.monkey.gestures import Gestures, front_window
 
@@ -177,7 +177,7 @@ def main(count, seed, folder):
     application = app.start_application("en")
     application.setQuitOnLastWindowClosed(False)
     _monkey = Monkey(count, seed, folder)
-    favour_the_window()
+    tune_interpreter()
     application.exec()
     app.dispose(*(each for each in application.topLevelWidgets() if isinstance(each, QMainWindow)))
 
