@@ -30,6 +30,7 @@ from engine.model.default_model import choose_model, complete_choice, regular_da
 from engine.model.design import Design, build_design
 from engine.model.diagnostics import Diagnostics
 from engine.model.distributions import normal_below
+from engine.model.editing import guessed_target
 from engine.model.families import family_of
 from engine.model.fit import Fit
 from engine.model.inference import Inference, infer
@@ -71,6 +72,10 @@ class Analysis:
     def regular_dates(self) -> Column | None:
         """The column with which an ordinary model could become one over time."""
         return None if self.series else regular_dates(self.table, self.spec)
+
+    @cached_property
+    def guessed_target(self) -> Problem | None:
+        return guessed_target(self.table, self.spec)
 
     @property
     def target(self) -> Column:

@@ -17,7 +17,7 @@ def prepare_results(analysis: Analysis) -> None:
     """The passes over the rows that the first screen needs."""
     precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms", "importances")
     precompute(analysis, "ranking" if analysis.spec.family == "logistic" else "typical_error")
-    precompute(analysis, "regular_dates")
+    precompute(analysis, "regular_dates", "guessed_target")
     if analysis.held_out:
         precompute(analysis.held_out.errors, "rmse")
     if analysis.series and analysis.fit.count <= _MOST_TESTED_AT_ONCE:

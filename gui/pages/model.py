@@ -7,11 +7,9 @@ from functools import partial
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from engine.analysis.analysis import Analysis
 from engine.analysis.coach import headline, scale_hints
 from engine.analysis.findings import unused_dates
 from engine.analysis.rivals import cost_options
-from engine.model.editing import guessed_target
 from engine.problems import Problem
 from engine.text.translation import _
 from gui.panels.coefficients import Coefficients
@@ -57,7 +55,6 @@ class ModelPanel(QWidget):
         self._session.lesson_changed.connect(self._show_problems)
         suggestions.changed.connect(self._follow_offer)
         self._questions: tuple[Problem, ...] = ()
-        self._guess: tuple[Analysis | None, Problem | None] = None, None
         self._last_chosen = self.more
         for part in (self.more, self.estimates):
             part.heading.pressed.connect(partial(setattr, self, "_last_chosen", part))
@@ -104,9 +101,8 @@ class ModelPanel(QWidget):
     def _show_problems(self) -> None:
         snapshot = self._playback.snapshot
         analysis, run = snapshot.analysis, snapshot.timeline.run
-        if analysis is not self._guess[0]:
-            self._guess = analysis, guessed_target(analysis.table, analysis.spec) if analysis else None
-        problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal, self._guess[1]]
+        guess = analysis.guessed_target if analysis else None
+        problems: list[Problem | None] = [snapshot.refusal, snapshot.timeline.refusal, guess]
         problems += self._questions
         if run:
             short = None if run.status == "converged" else self._playback.verdict()
