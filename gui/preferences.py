@@ -69,7 +69,8 @@ def apply_language(wanted: str) -> None:
     application = QCoreApplication.instance()
     assert application is not None
     for folder in (QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath), str(_QT_TRANSLATIONS)):
-        translator = application.findChild(QTranslator, folder) or QTranslator(application, objectName=folder)
+        translator = application.findChild(QTranslator, folder) or QTranslator(application)
+        translator.setObjectName(folder)
         application.removeTranslator(translator)
         if translator.load(f"qtbase_{language()}", folder):
             application.installTranslator(translator)
