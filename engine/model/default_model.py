@@ -115,7 +115,7 @@ def _date_columns(table: Table, spec: ModelSpec) -> list[Column]:
 
 def time_columns(table: Table, spec: ModelSpec) -> list[Column]:
     """Those that could be the model's time."""
-    numbers = (c for c in table.columns if c.kind == "number" and not (c.values[:1] < 1000).any())  # A quick sieve.
+    numbers = (c for c in table.columns if c.kind == "number" and not (c.values[:1] < 1000).any())  # Quick to test.
     years = [c for c in numbers if is_time(c) and 1000 <= np.nanmin(c.values) <= np.nanmax(c.values) <= 2200]
     dates = [c for c in table.columns if c.kind == "date" and c.count]
     ids = {column.id for column in (*years, *dates)} - {spec.target}

@@ -112,7 +112,7 @@ class _Checks:
         """Limits that seldom held are reported however weak the test, as the model panel shows their share."""
         if (test := self.series.backtest) is None:
             return
-        fair = len(test.rows) >= LEAST_FREEDOM and not test.knew_little
+        fair = len(test.rows) >= LEAST_FREEDOM and not test.saw_few_cycles
         if fair and test.mae > _CLEARLY_WORSE * test.naive_mae + 1e-6 * np.abs(test.actual).max():
             message = _("In the back-test, repeating earlier values did clearly better than this model.")
             yield Problem("backtest", message)
@@ -120,7 +120,7 @@ class _Checks:
             message = _("In the back-test, the {level} limits held only {share:.0%} of the values. Allow more room.")
             message = message.format(level=self.analysis.spec.level_text, share=test.coverage)
             caveat = _("The test had seen the seasons less than twice, so it may make the model look worse.")
-            yield Problem("backtest_limits", in_sequence([message, *[caveat] * test.knew_little]))
+            yield Problem("backtest_limits", in_sequence([message, *[caveat] * test.saw_few_cycles]))
 
     def _label(self, place: int) -> str:
         return self.calendar.label(int(self.periods[place]))

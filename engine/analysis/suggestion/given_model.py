@@ -47,8 +47,8 @@ def _quick_rmse(design: Design, folds: Folds, log_target: bool) -> float:
     grams, squares, weight = [(some := rooted[:, rows]) @ some.T for rows in parts], 0.0, 0.0
     for test, fitted in folds.splits():
         gram, rows = np.sum([grams[fold] for fold in fitted], axis=0), parts[test]
-        steady = gram[:-1, :-1] + 1e-11 * gram[0, 0] * np.eye(len(matrix))
-        pair = np.array([mean + np.linalg.solve(steady, gram[-1, :-1]) @ matrix[:, rows], block.target[rows]])
+        with_ridge = gram[:-1, :-1] + 1e-11 * gram[0, 0] * np.eye(len(matrix))
+        pair = np.array([mean + np.linalg.solve(with_ridge, gram[-1, :-1]) @ matrix[:, rows], block.target[rows]])
         squares += weights[rows] @ np.subtract(*(np.exp(pair) if log_target else pair)) ** 2
         weight += weights[rows].sum()
     return float(np.sqrt(squares / weight))

@@ -69,8 +69,8 @@ class Evidence:
         `whole` gives a column and the target in all the rows, as a sample smooths out the steps of a ranking.
         """
         found = {}
-        for place in self._in_step():
-            if (column := self.columns[place]).id not in fixed and (shape := self._alone(place, whole)):
+        for place in self._nearly_monotonic():
+            if (column := self.columns[place]).id not in fixed and (shape := self._derivation(place, whole)):
                 found[column.id] = _(_REASONS[shape])
         numbers = {c.id: x for c, x in zip(self.columns, self.values, strict=True) if c.kind == "number"}
         for _round in range(_MOST_RELATIONS):
@@ -91,7 +91,7 @@ class Evidence:
             suspect &= np.array([self.columns[k].kind == "number" for k in places], bool)  # Groups can differ vastly.
         return [self.columns[k].id for k, flag in zip(places, suspect, strict=True) if flag and count >= _LEAST_ROWS]
 
-    def _in_step(self) -> list[int]:
+    def _nearly_monotonic(self) -> list[int]:
         """The places of the columns that hardly ever turn back as the target grows."""
         order = np.argsort(self.target)
         lower = np.searchsorted(self.target[order], self.target[order]) - 1  # The last row with a smaller target.
@@ -103,7 +103,8 @@ class Evidence:
         falls = (these > lowest[:, before]).sum(axis=1) <= 0.2 * (these > lowest[:, -1:]).sum(axis=1)
         return np.flatnonzero((rises | falls) & (lowest[:, -1] < highest[:, -1]) & later.any()).tolist()
 
-    def _alone(self, place: int, whole: Callable[[int], tuple[Floats, Floats]]) -> str | None:
+    def _derivation(self, place: int, whole: Callable[[int], tuple[Floats, Floats]]) -> str | None:
+        """How the column was computed from the target alone, if it was: a key of `_REASONS`."""
         column, known = self.columns[place], ~np.isnan(self.values[place])
         x, y = self.values[place][known], self.target[known]
         if column.kind == "text":

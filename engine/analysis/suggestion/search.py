@@ -34,7 +34,7 @@ _ROWS_A_TERM, _ROWS_A_TERM_OF_MANY, _MANY_ROWS = 50, 5, 1000
 """With more for each term, no penalty pays."""
 _STRONG = 25
 """A fall in the score that chance does not give."""
-_AGAINST_SEPARATION = 1e-4
+_STRENGTH_IF_SEPARATED = 1e-4
 
 
 def suggest(
@@ -177,5 +177,5 @@ class _Search:
                 with suppress(Refusal):
                     analyse(self.sample.table, step.spec)
                     break
-                steps[place] = replace(step, spec=replace(step.spec, penalty="ridge", strength=_AGAINST_SEPARATION))
+                steps[place] = replace(step, spec=replace(step.spec, penalty="ridge", strength=_STRENGTH_IF_SEPARATED))
         return steps

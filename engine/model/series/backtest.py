@@ -34,7 +34,7 @@ class Backtest:
         return Backtest(**vars(self) | own)
 
     @property
-    def knew_little(self) -> bool:
+    def saw_few_cycles(self) -> bool:
         """Whether some fit had seen less than two rounds of the seasons."""
         return bool(self.starts.min() < 2 * self.lag)
 

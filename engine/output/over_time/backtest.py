@@ -59,7 +59,7 @@ def backtest_sentences(analysis: Analysis) -> list[str]:
     ]
     if test.horizon < len(analysis.forecasts.rows):
         tested.append(_("The history is too short to test further ahead, where errors are usually larger."))
-    if test.knew_little:
+    if test.saw_few_cycles:
         tested.append(_("The test had seen the seasons less than twice, so it may make the model look worse."))
     if analysis.spec.features:
         tested.append(_("The test knew the features' true values."))
