@@ -13,7 +13,7 @@ from engine.descent.objective import Objective
 from engine.descent.objectives import build_objective
 from engine.descent.run import Run
 from engine.descent.setup import RunSetup
-from engine.text.format import roughly
+from engine.text.format import in_sequence, roughly
 from engine.text.translation import _, ngettext
 
 _NEVER = 10**30
@@ -49,12 +49,12 @@ def estimate_steps(setup: RunSetup) -> StepEstimate:
     for run, _steps in run.to_the_end():  # noqa: B007, B020
         if perf_counter() > deadline:
             break
-    if run.status is None and setup.settings.method == "batch" and _expansion_tells(setup):
+    if run.status is None and setup.settings.method == "batch" and _is_nearly_quadratic(setup):
         return StepEstimate(run.step + steps_to_converge(setup.objective, setup.alpha, run.theta))
     return StepEstimate(run.step, run.diverges, run.status is None)
 
 
-def _expansion_tells(setup: RunSetup) -> bool:
+def _is_nearly_quadratic(setup: RunSetup) -> bool:
     """Whether the steps that remain are about those on the cost's quadratic expansion."""
     return setup.objective.lasso is None and setup.half_life == inf and setup.alpha < setup.alpha_limit
 
@@ -66,14 +66,13 @@ def estimate_sentences(setup: RunSetup) -> str:
     lead = (
         _("At this rate: {step_estimate}.") if setup.method.default_alpha else _("With this method: {step_estimate}.")
     )
-    text = lead.format(step_estimate=expected)
+    sentences = [lead.format(step_estimate=expected)]
     if setup.settings.scaling not in ("standard", "sample"):
-        text += " " + _("With standard scaling: {step_estimate}.").format(
-            step_estimate=estimate_steps(standardised(setup))
-        )
+        text = _("With standard scaling: {step_estimate}.")
+        sentences.append(text.format(step_estimate=estimate_steps(standardised(setup))))
     if not setup.objective.is_quadratic:
-        text += " " + _("Only estimates, as the curvature varies.")
-    return text
+        sentences.append(_("Only estimates, as the curvature varies."))
+    return in_sequence(sentences)
 
 
 def has_formula(setup: RunSetup) -> bool:

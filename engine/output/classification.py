@@ -10,7 +10,7 @@ from engine.model.assessment.ranking import Confusion
 from engine.model.target import outcomes
 from engine.output.records import Record, record_rows
 from engine.output.results import Results
-from engine.text.format import figure, quoted
+from engine.text.format import figure, in_sequence, quoted
 from engine.text.glossary import explained
 from engine.text.result_table import Cell, ResultTable, ThreeDigits
 from engine.text.translation import _
@@ -27,7 +27,7 @@ def confusion_parts(analysis: Analysis, threshold: float) -> tuple[ResultTable, 
     ).format(yes=yes, threshold=figure(threshold))
     weighted = analysis.design.weights is not None
     if weighted:
-        note += " " + _("Each row counts by its weight.")
+        note = in_sequence([note, _("Each row counts by its weight.")])
     return _counts(confusion, no, yes, float if weighted else round), _rates(confusion, no, yes), note
 
 

@@ -36,8 +36,9 @@ def descent_table(analysis: Analysis, fit: Fit | None, deviance: float | None = 
         rows.append((_error_heading(exact), fit.deviance if deviance is None else deviance, exact.deviance))
     else:
         rows.append((_error_heading(exact), fit.rmse, exact.rmse))
-        explained_now = round(fit.r_squared, 12) + 0.0  # A level model has 0, not its rounding error.
-        rows += [(r_squared_heading(exact.intercept), explained_now, exact.r_squared)] * (not analysis.series)
+        explained_now = round(fit.r_squared, 12) + 0.0  # A model with no slopes has 0, not its rounding error.
+        if not analysis.series:
+            rows.append((r_squared_heading(exact.intercept), explained_now, exact.r_squared))
     with np.errstate(over="ignore", invalid="ignore"):
         predictions = fit.predict(*analysis.first_forecast_terms)
     for row, now, value in zip(analysis.forecasts.rows, predictions, analysis.forecasts.values, strict=False):
@@ -69,9 +70,8 @@ def curvature_table(setup: RunSetup) -> ResultTable:
         (explained("condition", _("condition number λmax / λmin")), objective.condition),
         (explained("alpha_limit", _("batch descent diverges above α = 2 / λmax")), objective.alpha_limit),
     ]
-    rows += [(explained("half_life", _("steps until the rate has halved")), ThreeDigits(setup.half_life))] * (
-        setup.half_life < np.inf
-    )
+    if setup.half_life < np.inf:
+        rows.append((explained("half_life", _("steps until the rate has halved")), ThreeDigits(setup.half_life)))
     return ResultTable(
         ("", ""),
         rows,

@@ -151,14 +151,14 @@ def _rows_back(analysis: Analysis, source: Basis) -> int:
 
 
 def _over_time(analysis: Analysis, features: str, cells: list[str], excel: _Excel) -> str:
-    """All else in a forecast is one number for each date. Any other date gives an error, as a blank feature does."""
+    """The features' terms plus a constant for each future date. Another date, or a blank feature, gives an error."""
     series = analysis.series
     assert series is not None
     if not len(series.future):
         message = _("The formula of a model over time is for the periods to forecast. Ask for some first.")
         raise Refusal("no_formula", message)
     dates = series.time.values[series.future]
-    levels = series.remainder(_spelt_terms(analysis), series.future)
+    levels = series.remainder(_written_terms(analysis), series.future)
     by_date = {
         excel.is_level(cells[0], 0, day): level
         for day, level in zip(dates.tolist(), levels, strict=True)
@@ -170,7 +170,7 @@ def _over_time(analysis: Analysis, features: str, cells: list[str], excel: _Exce
     return excel.clip(total.removeprefix("+") + "".join(f"+0/({check})" for check in checks), series.floor, inf)
 
 
-def _spelt_terms(analysis: Analysis) -> Ints:
+def _written_terms(analysis: Analysis) -> Ints:
     """Those that are estimated; over time, without the intercept and the terms of time."""
     free = analysis.fit.free
     return np.intersect1d(free, analysis.design.encoding.feature_terms).astype(np.int64) if analysis.series else free
@@ -179,7 +179,7 @@ def _spelt_terms(analysis: Analysis) -> Ints:
 def _summands(analysis: Analysis, cells: list[str], excel: _Excel) -> dict[tuple[str, ...], float]:
     """Each product of factors with its coefficient: the terms, and what a row takes that has none of the levels."""
     encoding, summands = analysis.design.encoding, defaultdict[tuple[str, ...], float](float)
-    for place in _spelt_terms(analysis):
+    for place in _written_terms(analysis):
         term, value = encoding.terms[place], analysis.fit.coefficients[place]
         averages = (encoding.inputs[f.input].spell_average(f.part, cells[f.input], excel) for f in term.factors)
         spelt = zip(encoding.spell(term, cells, excel), averages, strict=True)

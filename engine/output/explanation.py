@@ -1,4 +1,4 @@
-"""The features' effects for people: as sentences, as a table, and as the bars of a chart."""
+"""The features' effects in sentences, as a table, and as the bars of a chart."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from engine.text.format import figure, in_sequence, listing, quoted
 from engine.text.glossary import explained
 from engine.text.headings import limit_headings
 from engine.text.result_table import ResultTable
+from engine.text.ticks import without_thousands_mark
 from engine.text.translation import _, language, ngettext
 
 _MOST_SENTENCES, _MOST_LEVELS, LEADING_BARS = 5, 3, 12
@@ -148,7 +149,8 @@ class _Wording:
     def bar(self, effect: Effect) -> Bar:
         change, low, high = self._shown(effect)
         step = self._step(effect)[0]
-        text = _signed(_rounded(change, (high - low) / 2), "%" if self._log_base else "")
+        rounded = _rounded(change, (high - low) / 2)
+        text = _sign(rounded) + figure(abs(rounded), 12) + ("%" if self._log_base else "")
         words = text, self.sentence(effect)
         return Bar(effect.feature.label, step, change, low, high, effect.unclear, *words, tuple(_ratios(effect)))
 
@@ -187,7 +189,7 @@ class _Wording:
 
     def _claim(self, effect: Effect, step: str) -> str:
         change, low, high = self._shown(effect)
-        margin, dated = (high - low) / 2, self._unit == "date"
+        margin = (high - low) / 2
         fields = {"step": step, "target": self._target}
         if effect.unclear and self._yes_or_no:
             _ratio, low_text, high_text = (figure(each, 3) for each in _ratios(effect))
@@ -202,27 +204,27 @@ class _Wording:
             return text.format(low=low_text, high=high_text, **fields)
         if not change:
             return _("{step} goes with no difference in “{target}”").format(**fields)
-        if change > 0:
-            text = _("{step} goes with {change} more in “{target}”{limits}")
-            text = _("{step} goes with “{target}” being {change} later{limits}") if dated else text
-            text = (
-                _("{step} goes with a chance of “{target}” that is {change} higher{limits}")
-                if self._yes_or_no
-                else text
-            )
-        else:
-            text = _("{step} goes with {change} less in “{target}”{limits}")
-            text = _("{step} goes with “{target}” being {change} earlier{limits}") if dated else text
-            text = (
-                _("{step} goes with a chance of “{target}” that is {change} lower{limits}") if self._yes_or_no else text
-            )
         limits = " " * (language() == "ja")  # Between a figure and the word after it.
         if margin > 1e-9 * abs(change) and self._log_base:  # The interval is not symmetric.
             near, far = (self._amount(_rounded(end, margin)) for end in sorted((low, high), key=abs))
             limits = _(" (between {low} and {high})").format(low=near, high=far)
         elif margin > 1e-9 * abs(change):
             limits = _(", give or take {margin}").format(margin=self._amount(_rounded(margin, margin)))
-        return text.format(change=self._amount(_rounded(change, margin)), limits=limits, **fields)
+        return self._direction(change > 0).format(
+            change=self._amount(_rounded(change, margin)), limits=limits, **fields
+        )
+
+    def _direction(self, rises: bool) -> str:
+        if self._yes_or_no:
+            up = _("{step} goes with a chance of “{target}” that is {change} higher{limits}")
+            down = _("{step} goes with a chance of “{target}” that is {change} lower{limits}")
+        elif self._unit == "date":
+            up = _("{step} goes with “{target}” being {change} later{limits}")
+            down = _("{step} goes with “{target}” being {change} earlier{limits}")
+        else:
+            up = _("{step} goes with {change} more in “{target}”{limits}")
+            down = _("{step} goes with {change} less in “{target}”{limits}")
+        return up if rises else down
 
     def _amount(self, size: float) -> str:
         return f"{figure(abs(size), 12)}%" if self._log_base else difference_in(abs(size), self._unit)
@@ -261,7 +263,7 @@ class _Wording:
 def _ratios(effect: Effect, base: float = e) -> list[float]:
     """What the change and its limits multiply by, where the linear predictor is a logarithm."""
     with np.errstate(over="ignore"):
-        return list((base ** (effect.change + np.array([0.0, -effect.margin, effect.margin]))).tolist())
+        return [float(base**each) for each in effect.change + np.array([0.0, -effect.margin, effect.margin])]
 
 
 def _few(names: tuple[str, ...]) -> str:
@@ -278,10 +280,6 @@ def _rounded(number: float, margin: float) -> float:
 
 def _sign(number: float) -> str:
     return "+" if number > 0 else "−" if number < 0 else ""
-
-
-def _signed(number: float, unit: str) -> str:
-    return _sign(number) + figure(abs(number), 12) + unit
 
 
 def with_unit(number: float, unit: str) -> str:
@@ -322,5 +320,4 @@ def _value(column: Column, effect: Effect, value: float) -> str:
         return str(plain_texts(np.array([value]), "date", Convention())[0])
     if (unit := unit_of(column)) == "%":
         return f"{figure(100 * value, 12)}%"
-    text = with_unit(value, unit)
-    return text.replace(",", "") if abs(value) < 10_000 else text  # It may be a year.
+    return without_thousands_mark(with_unit(value, unit), value)

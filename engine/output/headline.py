@@ -11,7 +11,15 @@ from engine.model.assessment.ranking import THRESHOLD
 from engine.model.spec import ModelSpec
 from engine.output.over_time.backtest import backtest_error, backtest_in_brief, backtest_sentences
 from engine.problems import Refusal
-from engine.text.format import figure, in_sequence, listing, percentage, quoted
+from engine.text.format import (
+    figure,
+    in_sequence,
+    listing,
+    percentage,
+    quoted,
+    rounded_figure,
+    with_note,
+)
 from engine.text.translation import _, ngettext
 
 _FEWEST_FOR_THIRDS = 24
@@ -52,20 +60,20 @@ def what_is_predicted(analysis: Analysis) -> str:
 
 def _method(spec: ModelSpec) -> str:
     if spec.family == "linear":
-        return {"none": _("linear regression"), "ridge": _("ridge regression"), "lasso": _("lasso regression")}[
-            spec.penalty
-        ]
+        names = {"none": _("linear regression"), "ridge": _("ridge regression"), "lasso": _("lasso regression")}
+        return names[spec.penalty]
     method = _("logistic regression") if spec.family == "logistic" else _("Poisson regression")
-    return method if spec.penalty == "none" else _("{value} ({notes})").format(value=method, notes=_(spec.penalty))
+    return method if spec.penalty == "none" else with_note(method, _(spec.penalty))
 
 
 def typical_error(analysis: Analysis, threshold: float = THRESHOLD) -> str:
     if analysis.series:
         return backtest_error(analysis)
-    text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
-    return (_("Right for {error} of the rows") if analysis.spec.family == "logistic" else text).format(
-        error=_error(analysis, threshold)
-    )
+    if analysis.spec.family == "logistic":
+        text = _("Right for {error} of the rows")
+    else:
+        text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
+    return text.format(error=_error(analysis, threshold))
 
 
 def error_meaning(analysis: Analysis, threshold: float) -> str:
@@ -122,7 +130,7 @@ def uneven_limits(analysis: Analysis) -> Iterator[str]:
 
 
 def rows_set_aside(analysis: Analysis, threshold: float) -> Iterator[str]:
-    """What the user kept out of the fit. Excluded rows are fitted again, as leaving them out can flatter the error."""
+    """What the user kept out of the fit. Excluded rows are fitted again, as leaving them out can hide error."""
     table = analysis.table
     if count := int(table.excluded.sum()):
         text = ngettext("{count:,} row was excluded by hand.", "{count:,} rows were excluded by hand.", count)
@@ -132,7 +140,7 @@ def rows_set_aside(analysis: Analysis, threshold: float) -> Iterator[str]:
             other = _("With none excluded, the typical error is {error}.")
             if analysis.spec.family == "logistic":
                 other = _("With none excluded, the model is right for {error} of the rows.")
-            text += " " + other.format(error=_error(whole, threshold))
+            text = in_sequence([text, other.format(error=_error(whole, threshold))])
         yield text
     if table.filter:
         yield _("Rows are used only where {condition}").format(condition=table.filter)
@@ -143,7 +151,7 @@ def _error(analysis: Analysis, threshold: float) -> str:
         return figure(analysis.series.backtest.mae if analysis.series.backtest else np.nan, 3)
     if analysis.spec.family == "logistic":
         return percentage(analysis.ranking.confusion(threshold).accuracy)
-    return figure(float(f"{analysis.typical_error:.3g}"), 3)
+    return rounded_figure(analysis.typical_error)
 
 
 def _score(analysis: Analysis) -> str:

@@ -30,7 +30,7 @@ _MOST_EXCEL_NUMBER = 1e15
 
 
 def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) -> ResultTable:
-    """The first rows, by their labels and with their gravest marks. `of_mean` adds the mean's confidence interval."""
+    """The first rows, each with its most serious remark. `of_mean` adds the confidence interval of the mean."""
     figures, found = _figures(predictions, of_mean), predictions.found
     labels, remarks = _labels(predictions, most), predictions.remarks(most, gravest=True)
     numbers = np.column_stack([values[:most] for values in figures.values()])

@@ -70,7 +70,7 @@ def fit(results: Results) -> Record:
         penalty |= _validation(analysis.path.ordered_by)
     family, deviances = analysis.spec.family, analysis.deviances
     linear = dict.fromkeys(("residual_se", "adjusted_r_squared", "f", "f_p"), nan)
-    if family == "linear" and not analysis.series:  # Whitened rows' figures would pass for ordinary ones.
+    if family == "linear" and not analysis.series:  # Over time, they would describe the whitened rows.
         linear = {"residual_se": fit.residual_se, "adjusted_r_squared": fit.adjusted_r_squared}
         linear |= {"f": inference.f, "f_p": inference.f_p}
     return {

@@ -153,7 +153,7 @@ def _prediction_notes(results: Results, predictions: Predictions) -> Iterator[st
     if (count := len(predictions.rows)) > results.most_forecasts:
         note = _("The first {shown:,} of {count:,} rows.").format(shown=results.most_forecasts, count=count)
         how = {"wide": _("To save them all, add --output FILE."), "narrow": _("Save Forecasts writes them all.")}
-        yield f"{note} {how.get(results.layout, '')}".strip()
+        yield in_sequence([note, how[results.layout]]) if results.layout in how else note
     if predictions.second is None:
         yield from (problem.message for problem in unused_dates(results.analysis))
 

@@ -8,7 +8,14 @@ from engine.analysis.analysis import Analysis
 from engine.data.column import Column, Kind
 from engine.model.prediction.solving import Solutions
 from engine.model.terms.basis import Basis
-from engine.text.format import UNDEFINED, figure, listing, percentage
+from engine.text.format import (
+    UNDEFINED,
+    figure,
+    in_sequence,
+    listing,
+    percentage,
+    with_note,
+)
 from engine.text.translation import _
 
 
@@ -51,18 +58,19 @@ def solutions_in_words(analysis: Analysis, basis: Basis, span: tuple[float, floa
             notes.append(_("{level} limits {low} to {high}").format(level=level, low=limits[0], high=limits[1]))
         if not span[0] <= value <= span[1]:
             notes.append(_("beyond the fitted rows"))
-        texts.append(_("{value} ({notes})").format(value=number, notes=_(", ").join(notes)) if notes else number)
+        texts.append(with_note(number, _(", ").join(notes)) if notes else number)
     if not texts:
         message = _("No answer: with the other features as they are, no value of “{name}” gives this forecast.")
         return message.format(name=basis.name)
     if len(texts) > 1:
         message = _("{count} values of “{name}” give this forecast: {values}.")
         return message.format(count=len(texts), name=basis.name, values=listing(texts, 4))
-    answer = _("“{name}” = {value}.").format(name=basis.name, value=texts[0])
+    sentences = [_("“{name}” = {value}.").format(name=basis.name, value=texts[0])]
     if solutions.extrapolated[0]:
-        answer += " " + _("That is an extrapolation: no fitted row is like this one.")
-    if isfinite(solutions.answers[0, 0, 1]) or analysis.inference.undefined:
-        return answer
-    if analysis.design.weights is not None and analysis.spec.family != "logistic":
-        return f"{answer} {_('It has no limits, as they depend on the weight of a row.')}"
-    return f"{answer} {_('It has no limits: the curve is too flat for the width of its band.')}"
+        sentences.append(_("That is an extrapolation: no fitted row is like this one."))
+    if not (isfinite(solutions.answers[0, 0, 1]) or analysis.inference.undefined):
+        if analysis.design.weights is not None and analysis.spec.family != "logistic":
+            sentences.append(_("It has no limits, as they depend on the weight of a row."))
+        else:
+            sentences.append(_("It has no limits: the curve is too flat for the width of its band."))
+    return in_sequence(sentences)

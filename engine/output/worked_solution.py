@@ -51,8 +51,8 @@ def whitening_remark(fit: Fit) -> Iterator[str]:
     if fit.whitened:
         yield remark(
             _(
-                "The rows are whitened: from the target and from every term, the intercept too, is taken what earlier "
-                "periods foretell of it. The errors that remain are independent."
+                "The rows are whitened: what earlier periods predict is subtracted from the target and from every "
+                "term, the intercept too. The errors that remain are independent."
             )
         )
 

@@ -26,7 +26,7 @@ from engine.model.terms.season import Season, next_date
 from engine.scene.derived_features import DerivedFeatures
 from engine.scene.shown_rows import Held, ShownRows, key_of, snapped
 from engine.scene.surface import Axis, padded
-from engine.text.format import listing, quoted
+from engine.text.format import listing, quoted, significant
 from engine.text.translation import _
 
 _MOST_POINTS = 400
@@ -244,7 +244,7 @@ class Profiles:
 
     def shortened(self, point: Floats, index: int, value: float, given: Given = None) -> float:
         """An answer with the fewest digits, from five, that leave its forecast as it is shown."""
-        points = self._along(point, index, given, np.array([float(f"{value:.{digits}g}") for digits in range(5, 18)]))
+        points = self._along(point, index, given, np.array([significant(value, digits) for digits in range(5, 18)]))
         forecasts = self._through(points, points[index]).values
         close = np.abs(forecasts - forecasts[-1]) <= min(self.analysis.error_near(forecasts[-1]) / 2000, 0.49)
         return float(points[index, close.argmax()])

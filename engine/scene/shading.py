@@ -11,7 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.text.format import figure
-from engine.text.ticks import without_needless_marks
+from engine.text.ticks import without_thousands_mark
 from engine.text.translation import _
 
 ColourBy = Literal["none", "residual", "influence"] | int
@@ -57,7 +57,7 @@ def shade(analysis: Analysis, by: ColourBy, rows: Ints) -> Shading | None:
 def format_value(value: float, kind: Kind, digits: int = 4) -> str:
     if kind == "date":
         return str(plain_texts(np.array([value]), kind, Convention())[0])[:16]
-    return without_needless_marks(figure(value, digits), value)
+    return without_thousands_mark(figure(value, digits), value)
 
 
 def _by_level(column: Column, rows: Ints) -> Shading:

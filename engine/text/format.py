@@ -27,9 +27,19 @@ def figure(value: float, digits: int = 5) -> str:
     return text.replace("-", "−")
 
 
+def significant(value: float, digits: int) -> float:
+    """Rounded to so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
+def rounded_figure(value: float, digits: int = 3) -> str:
+    """Unlike `figure`, it rounds whole digits too: 12,345 is 12,300."""
+    return figure(significant(value, digits), digits)
+
+
 def roughly(count: float) -> str:
     """A count to two significant digits."""
-    return f"{float(f'{count:.2g}'):,.0f}" if count < 1e12 else figure(count, 2)
+    return f"{significant(count, 2):,.0f}" if count < 1e12 else figure(count, 2)
 
 
 def percentage(share: float) -> str:
@@ -45,6 +55,11 @@ def percentage(share: float) -> str:
 def in_sequence(sentences: Iterable[str]) -> str:
     """Japanese has no space between sentences."""
     return " ".join(sentences).replace("。 ", "。")
+
+
+def one_line(text: str) -> str:
+    """A name may have line breaks and runs of spaces."""
+    return " ".join(text.split())
 
 
 def with_note(text: str, note: str) -> str:

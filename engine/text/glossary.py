@@ -110,7 +110,7 @@ GLOSSARY = {
     "one_step": N_("The typical miss (RMSE) for the very next period. Forecasts further ahead miss by more."),
     "lasting": N_("The share of the random variation that stays in the level. Near 0% it passes; near 100% it lasts."),
     "whitened_rmse": N_(
-        "What descent lowers: the RMSE once what earlier periods foretell is taken out of each row. "
+        "What descent lowers: the RMSE once what earlier periods predict is taken out of each row. "
         "It is not the forecast's error, which the back-test gives."
     ),
     "descent": N_("The value that gradient descent has reached so far, or that was set by hand."),

@@ -40,8 +40,8 @@ def number_ticks(low: float, high: float, most: int, whole: bool = False) -> Tic
     return Ticks(tuple(map(float, ticks)), labels, note)
 
 
-def without_needless_marks(text: str, largest: float) -> str:
-    """A scale of up to four digits has no thousands mark, so that a year reads as one whatever its column is called."""
+def without_thousands_mark(text: str, largest: float) -> str:
+    """Up to four digits, as the number may be a year. `largest` is the greatest that is written with it."""
     return text.replace(",", "") if abs(largest) < 10_000 else text
 
 
@@ -50,7 +50,7 @@ def _tick_label(value: Decimal, step: Decimal, largest: Decimal) -> str:
     if not value:
         return "0"
     if -4 <= largest.adjusted() < 9:
-        text = without_needless_marks(f"{value:,.{max(0, -int(step.as_tuple().exponent))}f}", float(largest))
+        text = without_thousands_mark(f"{value:,.{max(0, -int(step.as_tuple().exponent))}f}", float(largest))
     else:
         text = f"{value.normalize():e}".replace("e+", "e")
     return text.replace("-", "−")

@@ -10,6 +10,7 @@ from engine.analysis.diagnostic_points import ProbabilityPoints
 from engine.model.assessment.ranking import THRESHOLD
 from engine.output.classification import confusion_parts
 from engine.project.edits import SetThreshold
+from engine.text.format import significant
 from engine.text.translation import _
 from gui.plots.classification import ClassificationPlots
 from gui.state.document import Document
@@ -47,7 +48,7 @@ class ClassificationView(QWidget):
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderReleased.connect(self._keep)
         self.field.entered.connect(self._enter)
-        self.plots.dragged.connect(lambda value: self._show(float(f"{min(max(value, 1e-4), 0.999):.3g}")))
+        self.plots.dragged.connect(lambda value: self._show(significant(min(max(value, 1e-4), 0.999), 3)))
         self.plots.released.connect(self._keep)
         document.changed.connect(self._follow)
 

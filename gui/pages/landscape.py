@@ -21,7 +21,7 @@ from engine.arrays import Floats
 from engine.descent.history import RunHistory
 from engine.descent.landscape import Landscape, by_weight, path_of
 from engine.descent.settings import SCALING_NAMES
-from engine.text.format import figure, roughly
+from engine.text.format import figure, in_sequence, roughly
 from engine.text.translation import _
 from gui.panels.landscape_controls import LandscapeControls
 from gui.plots.contours import ContourPlot
@@ -285,7 +285,7 @@ class LandscapePage(QWidget):
             text = _("Dashed lines are the exact values. Drag along the plot to rewind.")
             if count > (most := len(colours().series)):
                 more = _("Of {count:,} coefficients, these are the two chosen and the {rest} that matter most.")
-                text += " " + more.format(count=count, rest=most - 2)
+                text = in_sequence([text, more.format(count=count, rest=most - 2)])
         elif count <= 2:
             text = _("The model has no other coefficients, so this is the whole cost.")
         elif landscape.held is None:
@@ -299,8 +299,8 @@ class LandscapePage(QWidget):
                 "dot always stands at its true cost."
             )
         if objective.lasso is not None and view != _PATHS:
-            text += " " + _("The lasso adds a crease wherever a coefficient is 0.")
-        self.caption.setText(" ".join([*(_approximations(landscape) if view != _PATHS else ()), text]))
+            text = in_sequence([text, _("The lasso adds a crease wherever a coefficient is 0.")])
+        self.caption.setText(in_sequence([*(_approximations(landscape) if view != _PATHS else ()), text]))
         self._side.fit_notes()
 
 

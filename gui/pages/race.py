@@ -158,5 +158,5 @@ class RacePage(QWidget):
             self.standings.selectRow(timeline.focus)
             text = _("The coefficients and the other pages follow the selected row. A race ends by step {steps:,}.")
         else:
-            text = _("Race a ready-made field, or make your own: add the current settings, change them, and add again.")
+            text = _("Start a ready-made race, or make your own: add the current settings, change them, and add again.")
         self._note.setText(text.format(steps=races.RACE_STEPS))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWhe
 from PySide6.QtWidgets import QAbstractSlider
 
 from engine.descent.step_estimate import rate_zones
-from engine.text.format import figure
+from engine.text.format import figure, significant
 from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours, faint
@@ -67,7 +67,7 @@ class RateDial(QAbstractSlider):
         return [_NOTCHES * index / (len(self._bounds) - 1) for index in range(len(self._bounds))]
 
     def _rate(self, notch: int) -> float:
-        return float(f"{10 ** np.interp(notch, self._places, self._bounds):.3g}")
+        return significant(10 ** np.interp(notch, self._places, self._bounds), 3)
 
     def _choose(self) -> None:
         self._playback.session.document.change_descent(alpha=self._rate(self.sliderPosition()))

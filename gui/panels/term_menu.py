@@ -27,6 +27,7 @@ from engine.model.spec import Feature, ModelSpec
 from engine.model.terms.basis import Basis
 from engine.model.terms.season import SEASON_TITLES
 from engine.output.suggestion.sentences import gain_in_brief
+from engine.text.format import one_line
 from engine.text.translation import _
 from gui.state.document import Document
 
@@ -162,9 +163,7 @@ class TermMenu(QMenu):
         self._document.set_model(entry.model())
 
     def _shown(self, text: str) -> str:
-        return (
-            self.fontMetrics().elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, 360).replace("&", "&&")
-        )
+        return self.fontMetrics().elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, 360).replace("&", "&&")
 
 
 def _tick(menu: QMenu, action: QAction, ticked: bool, exclusive: bool) -> None:

@@ -14,8 +14,8 @@ from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QFontMetrics, QResi
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.arrays import Floats
-from engine.text.format import figure
-from engine.text.ticks import date_ticks, number_ticks, without_needless_marks
+from engine.text.format import figure, significant
+from engine.text.ticks import date_ticks, number_ticks, without_thousands_mark
 from gui.theme import colours, faint
 from gui.widgets.controls import pop_up
 from gui.widgets.image_actions import image_actions
@@ -102,11 +102,11 @@ class Axis(pg.AxisItem):
             return [(self.names or self._date_labels).get(value, "") for value in values]
         if self.log:
             values = [round(10.0**value - 0.01) if self.whole else 10.0 ** min(value, 308) for value in values]
-        return [without_needless_marks(_tick_text(value), max(map(abs, values))) for value in values]
+        return [without_thousands_mark(_tick_text(value), max(map(abs, values))) for value in values]
 
 
 def _tick_text(value: float) -> str:
-    value = float(f"{value:.12g}")
+    value = significant(value, 12)
     mantissa, exponent = f"{value:.11e}".split("e")
     short = f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
     plain = figure(value, 12)

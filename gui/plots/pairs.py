@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.scatter_matrix import ScatterMatrix
-from engine.text.format import UNDEFINED, figure
+from engine.text.format import UNDEFINED, figure, one_line
 from engine.text.translation import _
 from gui.plots.rows import RowPlot
 from gui.state.selection import Selection
@@ -116,7 +116,7 @@ def _rounded(r: float) -> str:
 
 def _draw_name(painter: QPainter, box: QRect, name: str) -> None:
     """On two lines if one is too short, and then without its middle."""
-    metrics, name = painter.fontMetrics(), " ".join(name.split())
+    metrics, name = painter.fontMetrics(), one_line(name)
     if metrics.horizontalAdvance(name) > box.width():
         breaks = [place + 1 for place, char in enumerate(name[:-1]) if char in " ._-/"] or [len(name) // 2]
         split = min(breaks, key=lambda place: abs(2 * place - len(name)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import Scatter
+from engine.text.format import in_sequence
 from engine.text.translation import _
 from gui.plots.grid import PlotGrid
 from gui.plots.rows import RowPlot
@@ -28,7 +29,7 @@ class ResidualPlots(PlotGrid[RowPlot]):
             notes.append(_("Each period is fitted from the periods before it."))
         if shown < count:
             notes.append(_("Showing {shown:,} of {count:,} rows, with the extremes.").format(shown=shown, count=count))
-        self._note.setText(" ".join(notes))
+        self._note.setText(in_sequence(notes))
         self._note.setVisible(bool(notes))
         for plot, scatter in zip(self.placing([each.title for each in scatters]), scatters, strict=True):
             plot.show_scatter(analysis, scatter)

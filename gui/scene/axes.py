@@ -14,7 +14,7 @@ from PySide6.QtGui import QFontMetricsF, QPolygonF, QTransform
 
 from engine.arrays import Floats
 from engine.scene.surface import Axis
-from engine.text.translation import _
+from engine.text.format import one_line, with_note
 from gui.scene.camera import Camera
 
 TICK = 4
@@ -65,10 +65,10 @@ def choose_ticks(axes: tuple[Axis, ...], size: tuple[int, int], metrics: QFontMe
     scales = []
     for axis, (direction, count) in zip(axes, counts.items(), strict=True):
         ticks = axis.ticks(min(max(round(count), 5), 10))
-        labels = [metrics.elidedText(_one_line(text), Qt.TextElideMode.ElideRight, _WIDEST) for text in ticks.labels]
-        title = _("{name} ({note})").format(name=axis.name, note=ticks.note) if ticks.note else axis.name
+        labels = [metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, _WIDEST) for text in ticks.labels]
+        title = with_note(axis.name, ticks.note) if ticks.note else axis.name
         places = axis.to_box(np.array(ticks.values, float))
-        scales.append(AxisTicks(direction, _one_line(title), places, labels, [*map(metrics.horizontalAdvance, labels)]))
+        scales.append(AxisTicks(direction, one_line(title), places, labels, [*map(metrics.horizontalAdvance, labels)]))
     return scales
 
 
@@ -94,10 +94,6 @@ def lay_out_axes(
         AxisLayout(each.lines, [tick for tick in each.ticks if _is_clear(tick, titles)], each.title)
         for each in axis_layouts
     ]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _edge(direction: int, camera: Camera) -> Floats | None:

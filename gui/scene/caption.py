@@ -9,7 +9,7 @@ from engine.descent.run import Run
 from engine.scene.dragging import least_rmse
 from engine.scene.picture import Picture
 from engine.scene.shown_rows import MOST_DROPS
-from engine.text.format import figure, listing, quoted
+from engine.text.format import figure, in_sequence, listing, quoted, rounded_figure
 from engine.text.translation import _, ngettext
 from gui.scene.settings import SceneSettings
 
@@ -50,7 +50,7 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
         sentences.append(_("There is no prediction band, as its width depends on a row's weight."))
     if settings.colour_by == "influence" and not picture.analysis.fit.freedom:
         sentences.append(_("Influence needs a fit with no penalty, and more rows than terms."))
-    return " ".join(sentences)
+    return in_sequence(sentences)
 
 
 def out_of_view_note(picture: Picture, coefficients: Floats) -> str:
@@ -64,10 +64,10 @@ def out_of_view_note(picture: Picture, coefficients: Floats) -> str:
         return _("The model is so far off that many points, moved to match it, are out of view.")
     else:
         return ""
-    return message.format(distance=figure(float(f"{gap * (axis.high - axis.low) / 2:.3g}"), 3))
+    return message.format(distance=rounded_figure(gap * (axis.high - axis.low) / 2))
 
 
-def score(picture: Picture, run: Run, answer_hidden: bool = False) -> str:
+def score(picture: Picture, run: Run, answer_hidden: bool) -> str:
     """Only plain least squares makes the RMSE as small as it can be."""
     if picture.kept != "difference":
         message = _("Cost {cost}.") if answer_hidden else _("Cost {cost}; the best possible is {best}.")

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
 from engine.scene.picture import Picture
+from engine.text.format import significant
 from engine.text.translation import _
 from gui.widgets.controls import Choice, ElidedLabel, label
 
@@ -70,5 +71,5 @@ class HoldSlider(QWidget):
         assert self._picture
         source = self._picture.analysis.design.encoding.inputs[self._index]
         low, high = self._picture.sample.spans[self._index]
-        value = source.levels[stop] if source.levels else float(f"{low + (high - low) * stop / _STOPS:.15g}")
+        value = source.levels[stop] if source.levels else significant(low + (high - low) * stop / _STOPS, 15)
         self.held.emit(self._picture.sample.keys[self._index], value)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen
 
 from engine.arrays import Floats
 from engine.scene.shading import Shading
+from engine.text.format import one_line
 from gui.theme import Colours
 
 _GLYPHS = {
@@ -81,7 +82,7 @@ class Legend:
         self._lines: list[list[tuple[Entry, str, float]]] = [[]]
         widest = max(_WIDEST, 8 * metrics.height())
         for entry in entries:
-            text = metrics.elidedText(" ".join(entry.text.split()), Qt.TextElideMode.ElideRight, widest)
+            text = metrics.elidedText(one_line(entry.text), Qt.TextElideMode.ElideRight, widest)
             size = self._indent(entry) + _GLYPHS[entry.glyph] + 4 + metrics.horizontalAdvance(text) + _APART
             if self._lines[-1] and sum(each[2] for each in self._lines[-1]) + size > width:
                 self._lines.append([])

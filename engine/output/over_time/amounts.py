@@ -3,24 +3,24 @@
 from engine.analysis.analysis import Analysis
 from engine.data.units import unit_of
 from engine.output.explanation import difference_in, with_unit
-from engine.text.format import figure
+from engine.text.format import figure, significant
 
 
 def value_of(analysis: Analysis, value: float) -> str:
     """A value of the target, in its unit."""
-    unit, value = unit_of(analysis.target), float(f"{value:.4g}")
+    unit, value = unit_of(analysis.target), significant(value, 4)
     return f"{figure(100 * value, 12)}%" if unit == "%" else with_unit(value, unit)
 
 
 def miss_of(analysis: Analysis, size: float, digits: int = 3) -> str:
     """A difference between two values of the target, without its sign."""
     unit = unit_of(analysis.target)
-    return difference_in(abs(float(f"{size:.{digits}g}")) * (100 if unit == "%" else 1), unit)
+    return difference_in(abs(significant(size, digits)) * (100 if unit == "%" else 1), unit)
 
 
 def percent(share: float) -> str:
     """To two digits, without its sign."""
-    return figure(float(f"{abs(100 * share):.2g}"), 12) + "%"
+    return figure(significant(abs(100 * share), 2), 12) + "%"
 
 
 def change_of(analysis: Analysis, change: float, signed: bool = True) -> str:

@@ -1,4 +1,4 @@
-"""The back-test for people: as a headline, in sentences and as a table."""
+"""The back-test as a headline, in sentences and as a table."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.data.calendar.periods import Calendar, count_of
 from engine.output.over_time.amounts import miss_of, percent
-from engine.text.format import in_sequence
+from engine.text.format import in_sequence, with_note
 from engine.text.glossary import explained
 from engine.text.result_table import Cell, ResultTable, ThreeDigits, Typeset
 from engine.text.translation import _, ngettext
@@ -49,7 +49,7 @@ def backtest_sentences(analysis: Analysis) -> list[str]:
     starts, (mae, naive_mae) = len(np.unique(test.starts)), _misses(test)
     error = miss_of(analysis, mae)
     if test.actual.min() >= 0 and test.actual.any():
-        error = _("{value} ({notes})").format(value=error, notes=percent(mae / test.actual.mean()))
+        error = with_note(error, percent(mae / test.actual.mean()))
     tested = [
         ngettext(
             "Tested up to {span} ahead from {count} earlier starting point, the model was off by {error} on average.",

@@ -18,9 +18,10 @@ from engine.text.format import in_sequence
 from engine.text.translation import _
 
 _MOST_POINTS = 300
-_WHOLE_PACE = 0.9
+_UNDAMPED = 0.9
+"""A forecast that keeps more than this share of the past growth is said to carry on with it."""
 _SETTLED_CYCLES = 20
-"""So far ahead, the latest periods' passing errors no longer bend the season."""
+"""This many cycles ahead, the autocorrelation of the latest errors has died out of the forecast."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Component:
     """The ticks of x. Without any, x is a date."""
     bars: bool = False
     ahead: int = 0
-    """So many of the last points are forecast."""
+    """How many of the last points are forecast."""
 
 
 def components(analysis: Analysis) -> list[Component]:
@@ -85,7 +86,7 @@ class _Components:
             text = _("“{target}” has grown by about {size} {each} ({low} to {high}).")
         else:
             text = _("“{target}” has fallen by about {size} {each} ({low} to {high}).")
-        if onward / slope > _WHOLE_PACE:
+        if onward / slope > _UNDAMPED:
             carried = _("That has been steady, so the forecast goes on at {carried} {each}.")
         else:
             carried = _("As trends seldom last, the forecast goes on at {share:.0%} of that pace: {carried} {each}.")

@@ -1,4 +1,4 @@
-"""What the forecasts over time come to."""
+"""The total of the forecasts over time, and its change on a year before."""
 
 from __future__ import annotations
 

@@ -136,11 +136,11 @@ class Report:
         if not notes and len(table.header) > 3 and predictions.subject.id == predictions.analysis.target.id:
             note = _("Low and high are the ends of the {level} prediction interval for the row's actual value.")
             notes.append(note.format(level=predictions.analysis.spec.level_text))
-        notes += self._cut_short(_MOST_FORECASTS, count)
+        notes += self._shortened_note(_MOST_FORECASTS, count)
         return headed(table.title, as_blocks([replace(table, title=""), *notes]))
 
     @staticmethod
-    def _cut_short(shown: int, count: int) -> list[str]:
+    def _shortened_note(shown: int, count: int) -> list[str]:
         note = _("The first {shown:,} of {count:,} rows. More are at the end of this report.")
         return [note.format(shown=shown, count=count)] * (count > shown)
 

@@ -59,4 +59,4 @@ class ForecastReport(Report):
         table = prediction_table(predictions, _MOST_PERIODS)
         note = _("Each period's actual value should lie between low and high with a chance of {level}.")
         notes = [note.format(level=predictions.analysis.spec.level_text)] * (len(table.header) > 3)
-        return as_blocks([replace(table, title=""), in_sequence([*notes, *self._cut_short(_MOST_PERIODS, count)])])
+        return as_blocks([replace(table, title=""), in_sequence([*notes, *self._shortened_note(_MOST_PERIODS, count)])])

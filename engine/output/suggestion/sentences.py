@@ -7,7 +7,7 @@ from engine.analysis.suggestion.result import Gain, Validation
 from engine.data.table import Table
 from engine.model.formula.writing import part_text
 from engine.model.spec import ModelSpec
-from engine.text.format import figure, in_sequence
+from engine.text.format import in_sequence, rounded_figure
 from engine.text.translation import _, ngettext
 
 _LEAST_GAIN = 0.01
@@ -93,5 +93,5 @@ def _would_be(offer: Offer, now: float) -> str:
 
 
 def _rounded(offer: Offer, error: float, digits: int) -> str:
-    text, target = figure(float(f"{error:.{digits}g}"), digits), offer.table.find(offer.asked.target)
+    text, target = rounded_figure(error, digits), offer.table.find(offer.asked.target)
     return _("{count} days").format(count=text) if target and target.kind == "date" else text

@@ -8,7 +8,7 @@ from engine.analysis.suggestion.result import HeldOut
 from engine.model.formula.writing import formula_of
 from engine.model.spec import ModelSpec, factors_of
 from engine.output.suggestion.sentences import offer_line, validation_note
-from engine.text.format import listing
+from engine.text.format import listing, significant, with_note
 from engine.text.glossary import explained
 from engine.text.result_table import Cell, ResultTable, ThreeDigits
 from engine.text.translation import _
@@ -29,8 +29,8 @@ def step_table(offer: Offer, spec: ModelSpec | None) -> ResultTable:
             change = _("{new}, without {old}").format(new=change, old=listing(dropped, 1))
         name = "▶ " * (step is current) + change
         if step.spec.penalty != "none":
-            name = _("{value} ({notes})").format(value=name, notes=_(step.spec.penalty))
-        rows.append([name, step.size, ThreeDigits(float(f"{step.error.figure:.3g}"))])
+            name = with_note(name, _(step.spec.penalty))
+        rows.append([name, step.size, ThreeDigits(significant(step.error.figure, 3))])
     header = [_("added"), _("size"), explained("validated", error_name(offer))]
     logged = offer.suggestion.spec.log_target
     return ResultTable(header, rows, _("Steps of the search, on a log target") if logged else _("Steps of the search"))

@@ -6,7 +6,7 @@ from typing import Any
 from engine.analysis.analysis import Analysis
 from engine.analysis.validation.held_out import RowErrors
 from engine.output.results import Results
-from engine.text.format import figure, percentage
+from engine.text.format import percentage, rounded_figure
 from engine.text.result_table import Cell, ResultTable
 from engine.text.translation import _, ngettext
 
@@ -21,7 +21,7 @@ def held_out_in_brief(analysis: Analysis, threshold: float) -> str:
         text = ngettext("{error} of {count:,} held-out row", "{error} of {count:,} held-out rows", count)
         return text.format(error=percentage(held_out.errors.accuracy(threshold)), count=count)
     text = ngettext("{error} on {count:,} held-out row", "{error} on {count:,} held-out rows", count)
-    return text.format(error=figure(float(f"{held_out.errors.rmse:.3g}"), 3), count=count)
+    return text.format(error=rounded_figure(held_out.errors.rmse), count=count)
 
 
 def held_out_meaning() -> str:

@@ -6,7 +6,7 @@ from engine.analysis.analysis import Analysis
 from engine.output.records import Record, record_rows
 from engine.output.results import Results
 from engine.output.validation.comparison import validation_notes
-from engine.text.format import figure
+from engine.text.format import figure, with_note
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 
@@ -29,7 +29,7 @@ def learning_curve_in_words(analysis: Analysis) -> str:
 def learning_curve_table(analysis: Analysis) -> ResultTable:
     curve = analysis.learning_curve
     columns = {_("rows fitted"): curve.rows, _("training"): curve.training, _("cross-validated"): curve.validated}
-    return ResultTable.of(columns, _("{value} ({notes})").format(value=_("Learning curve"), notes=error_name(analysis)))
+    return ResultTable.of(columns, with_note(_("Learning curve"), error_name(analysis)))
 
 
 def learning_curve_parts(results: Results) -> Iterator[ResultTable | str]:

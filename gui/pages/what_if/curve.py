@@ -28,6 +28,7 @@ from PySide6.QtWidgets import QWidget
 from engine.arrays import Floats
 from engine.scene.profiles import Curve, Given, Profile
 from engine.scene.surface import Axis
+from engine.text.format import one_line
 from engine.text.ticks import Ticks
 from engine.text.translation import _
 from gui.pages.what_if.field import ValueField, steps_of
@@ -258,7 +259,7 @@ class CurveView(QWidget):
         painter.setFont(bold)
         painter.setPen(QColor(theme.text))
         room = QRectF(_SIDE, self.field.y(), self.field.x() - _SIDE - 4, self.field.height())
-        lines = [" ".join(self.profile.basis.label.split())]
+        lines = [one_line(self.profile.basis.label)]
         if QFontMetricsF(bold).horizontalAdvance(lines[0]) > room.width():
             bold.setPointSizeF(0.85 * bold.pointSizeF())
             painter.setFont(bold)
@@ -317,7 +318,7 @@ def _line(extrapolated: bool) -> QPen:
 
 
 def _elided(text: str, font: QFont, width: float) -> str:
-    return QFontMetricsF(font).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width)
+    return QFontMetricsF(font).elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, width)
 
 
 def in_two_lines(name: str, font: QFont, width: float) -> list[str]:
