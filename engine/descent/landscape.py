@@ -193,7 +193,7 @@ def segments(places: Floats) -> Floats:
     return np.asarray(ends.reshape(-1, 2).clip(-1, 1))
 
 
-class Relief:
+class CostSurface:
     """A landscape over a square around its optimum, in a box that runs from −1 to 1 all three ways."""
 
     def __init__(self, landscape: Landscape, bounds: Floats) -> None:

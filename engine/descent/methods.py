@@ -132,5 +132,5 @@ METHODS = {
 }
 
 
-def able_methods(objective: Objective) -> dict[str, Method]:
+def usable_methods(objective: Objective) -> dict[str, Method]:
     return {name: method for name, method in METHODS.items() if objective.lasso is None or method.does_lasso}

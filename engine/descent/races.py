@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import floor, log10
 from typing import get_args
 
-from engine.descent.methods import METHODS, able_methods
+from engine.descent.methods import METHODS, usable_methods
 from engine.descent.settings import SCALING_NAMES, DescentSettings, Scaling
 from engine.descent.setup import RunSetup
 from engine.text.format import figure
@@ -42,9 +42,9 @@ def scalings(setup: RunSetup) -> Entrants:
 
 
 def optimisers(setup: RunSetup) -> Entrants:
-    able = able_methods(setup.objective)
+    usable = usable_methods(setup.objective)
     plain = replace(setup.settings, alpha=None, momentum=None, rate="auto")
-    return [(_(method.label), replace(plain, method=name)) for name, method in able.items()]
+    return [(_(method.label), replace(plain, method=name)) for name, method in usable.items()]
 
 
 def entrant_name(setup: RunSetup) -> str:

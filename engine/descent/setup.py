@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.descent.matrix_powers import MatrixPowers
-from engine.descent.methods import METHODS, Method, Step, able_methods
+from engine.descent.methods import METHODS, Method, Step, usable_methods
 from engine.descent.minibatches import MOST_TERMS, Batches, single_row_steps
 from engine.descent.objective import Objective
 from engine.descent.quadratic import QuadraticObjective
@@ -31,7 +31,7 @@ class RunSetup:
     start: Floats
 
     def __post_init__(self) -> None:
-        if self.settings.method not in able_methods(self.objective):
+        if self.settings.method not in usable_methods(self.objective):
             message = _("The lasso has corners, which only batch and Nesterov descent can step over.")
             remedy = Remedy(_("Use Nesterov"), replace(self.settings, method="nesterov", alpha=None))
             raise Refusal("method_refuses_lasso", message, remedies=(remedy,))

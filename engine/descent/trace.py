@@ -59,7 +59,7 @@ class Trace:
             some = steps.take(slice(start, start + room))
             if self._length + len(some) > len(self._store):
                 old = self.steps
-                thinned = old.take(outline(np.log1p(old.numbers), old.gaps, room // 4))
+                thinned = old.take(thinned_indices(np.log1p(old.numbers), old.gaps, room // 4))
                 self._length = 0
                 self._append(thinned)
             self._append(some)
@@ -73,7 +73,7 @@ class Trace:
         self._length += len(steps)
 
 
-def outline(x: Floats, y: Floats, bins: int) -> Ints:
+def thinned_indices(x: Floats, y: Floats, bins: int) -> Ints:
     """The indices that keep a curve's shape: its ends, and the lowest and highest point in each even bin of x."""
     if len(x) <= 2 * bins:
         return np.arange(len(x))

@@ -50,15 +50,15 @@ class DerivedFeatures:
             for index, number in enumerate(encoding.inputs)
             if isinstance(source, BlankMark) and isinstance(number, Number) and number.features == source.features
         ]
-        twins = [
+        both = [
             (place, category, index)
             for place, category in enumerate(encoding.inputs)
             for index, number in enumerate(encoding.inputs)
             if isinstance(category, Category) and isinstance(number, Number) and number.name == category.name
         ]
-        self.pooled = {index: (k, each) for k, each, index in twins if isinstance(each.contents[-1], NoneOf)}
+        self.pooled = {index: (k, each) for k, each, index in both if isinstance(each.contents[-1], NoneOf)}
         """Numbers that are also a category with pooled levels, which follows them."""
-        self._levelled = {index: (k, each) for k, each, index in twins if index not in self.pooled}
+        self._levelled = {index: (k, each) for k, each, index in both if index not in self.pooled}
         """Numbers that are also a category with a level for each value. They follow it."""
         self._seasons = {
             index: (season, date)

@@ -105,7 +105,7 @@ def rise_per_unit(picture: Picture, row: int, coefficients: Floats) -> float:
     """How far the row's point rises for one unit more of its target."""
     if picture.kept != "ratio":
         return 1.0
-    return max(float(picture.marks(np.array([row])).heights.at(coefficients, np.ones(1))[0]), 1e-9)
+    return max(float(picture.points_of(np.array([row])).heights.at(coefficients, np.ones(1))[0]), 1e-9)
 
 
 def decimals(picture: Picture, row: int) -> int:

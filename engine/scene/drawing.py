@@ -59,7 +59,7 @@ class Drawing:
 
     @classmethod
     def of(cls, table: Table, spec: ModelSpec, ranges: Ranges) -> Drawing:
-        """The axes keep these ranges, and grow only to hold a point. Refused unless a place says all of a row."""
+        """The axes keep these ranges, and grow only to hold a point. Refused unless the axes show every input."""
         if len(table) > MOST_ROWS:
             raise Refusal("not_drawable", _("Points can be drawn in up to {count:,} rows.").format(count=MOST_ROWS))
         factors = [factor for part in spec.parts for factor in factors_of(part)]
@@ -157,7 +157,7 @@ def widened(ranges: Ranges) -> Ranges:
 
 
 def check_enough_points(table: Table, spec: ModelSpec) -> None:
-    """What a drawing lacks so far is the next thing to do, and no fault."""
+    """Refuses with what to draw next, where the fit would refuse with an error."""
     if (target := table.find(spec.target)) is None or target.kind != "number":
         return
     values = target.values[table.active & target.present]

@@ -26,7 +26,7 @@ Terms = tuple[Floats, Floats | float]
 
 WHOLE: Window = (1.0, 0.0, 0.0)
 _MOST_TERMS_FOR_FINE_MESH = 100
-_SPREAD = 0.3
+_JITTER = 0.3
 """How far a yes/no point may stand from the middle of its level."""
 
 
@@ -72,10 +72,10 @@ class Picture:
                 axis = replace(axis, low=min(axis.low, low), high=max(axis.high, high))
             return _magnified(axis, window[0], window[1] if k == 0 else window[2]) if self.flat else axis
 
-        ground = [framed(self._floor_axis(k), k) for k in range(len(sample.across))]
-        self._build_mesh(ground)
+        floor = [framed(self._floor_axis(k), k) for k in range(len(sample.across))]
+        self._build_mesh(floor)
         heights = self._heights(sample.rows)
-        self.axes = (*ground, framed(self._target_axis(heights), -1))
+        self.axes = (*floor, framed(self._target_axis(heights), -1))
         self.points = RowPoints(sample.rows, self._xy(sample.rows), self.axes[-1], heights)
         dropped = sample.rows[: min(sample.fitted_count, MOST_DROPS)]
         self._beneath = self._terms_of(dropped)
@@ -85,7 +85,7 @@ class Picture:
     def can_split(self, index: int) -> bool:
         """For yes or no, the points' colours are taken by the outcomes."""
         few = 1 < len(self._encoding.inputs[index].levels) <= MOST_COLOURS
-        return few and index not in self.sample.marks and not self.yes_or_no
+        return few and index not in self.sample.blank_marks and not self.yes_or_no
 
     def held_at(self, index: int) -> str:
         """A held input's level, or its value to as many digits as its range makes worth reading."""
@@ -105,7 +105,7 @@ class Picture:
         levels = self.analysis.design.inputs[self.split][self.sample.rows]
         return Shading(self._encoding.inputs[self.split].label, "levels", levels, self.levels)
 
-    def marks(self, rows: Ints) -> RowPoints:
+    def points_of(self, rows: Ints) -> RowPoints:
         """The points of ascending rows: of too many, those in the sample and an even share of the rest."""
         sample = self.sample
         if len(rows) > sample.most:
@@ -119,8 +119,8 @@ class Picture:
         rows, found = np.flatnonzero(self.sample.placeable), []
         for start in range(0, len(rows), self.sample.most):
             checkpoint(start / len(rows))
-            marks = self.marks(rows[start : start + self.sample.most])
-            found.append(marks.rows[test(marks.at(coefficients))])
+            points = self.points_of(rows[start : start + self.sample.most])
+            found.append(points.rows[test(points.at(coefficients))])
         return np.concatenate(found)
 
     def predictor(self, coefficients: Floats) -> Floats:
@@ -140,8 +140,8 @@ class Picture:
         """The what-if point on the exact surface, then its foot on the floor. Empty if there is none."""
         if not self._what_if:
             return np.empty((0, 3))
-        ground = (np.array([self._what_if[index]]) for index in self.shown)
-        x, *y = [axis.to_box(value)[0] for axis, value in zip(self.axes, ground, strict=False)] or [0.0]
+        floor = (np.array([self._what_if[index]]) for index in self.shown)
+        x, *y = [axis.to_box(value)[0] for axis, value in zip(self.axes, floor, strict=False)] or [0.0]
         return np.array([[x, *(y or [0.0]), z] for z in (*self.axes[-1].to_finite_box(self._what_if_height), -1)])
 
     @cached_property
@@ -196,21 +196,21 @@ class Picture:
     def _errors(self) -> Floats:
         return self.analysis.inference.errors_at(self.analysis.fit.factorisation.orthonormal(self._over_mesh[0]))
 
-    def _build_mesh(self, ground: list[Axis]) -> None:
+    def _build_mesh(self, floor: list[Axis]) -> None:
         sources = [(self._encoding.inputs[index], place) for index, place in self.sample.axis_of.items()]
-        positive = [any(source.positive_only for source, place in sources if place == k) for k in range(len(ground))]
+        positive = [any(source.positive_only for source, place in sources if place == k) for k in range(len(floor))]
         starts = [
             0.9 * values[self.sample.rows].min() if only_positive else -np.inf
             for only_positive, values in zip(positive, self.sample.across, strict=True)
         ]
         bends = self.kept != "difference" or any(each.spline for source, _place in sources for each in source.features)
         fine = bends and len(self._encoding.terms) <= _MOST_TERMS_FOR_FINE_MESH
-        self._ground = ground, starts
+        self._floor = floor, starts
         self.mesh, self._over_mesh = self.mesh_of(201 if self.flat else 49 if fine and not self.levels else 25)
 
     def mesh_of(self, lines: int) -> tuple[Mesh, Terms]:
         """With so many grid lines each way, and the terms at its places, one level after another."""
-        (mesh, nodes), count = build_mesh(*self._ground, lines), max(1, len(self.levels))
+        (mesh, nodes), count = build_mesh(*self._floor, lines), max(1, len(self.levels))
         levels = np.repeat(np.arange(count, dtype=float), len(mesh.xy))
         return mesh, self._terms_at([np.tile(values, count) for values in nodes], levels)
 
@@ -245,7 +245,7 @@ class Picture:
         across = [values[rows] for values in self.sample.across]
         for k in range(len(across)) if self.yes_or_no else ():
             if self.axes[k].levels:  # All of a level's points would hide behind two.
-                across[k] = across[k] + _SPREAD * self.sample.scatter(rows, k)
+                across[k] = across[k] + _JITTER * self.sample.jitter(rows, k)
         x, *y = (axis.to_box(values) for axis, values in zip(self.axes, across, strict=False))
         return np.column_stack([x, *(y or [0 * x])])
 

@@ -120,7 +120,7 @@ class Profiles:
         tied = {index for index, column in enumerate(columns) if computed and is_tied(analysis, column)}
         shares = analysis.importances
         order = sorted(
-            range(len(sources)), key=lambda k: (k in derived.indices | sample.marks, -shares[sources[k].column])
+            range(len(sources)), key=lambda k: (k in derived.indices | sample.blank_marks, -shares[sources[k].column])
         )
         # So that the rows of a level do not hide each other.
         spread = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))

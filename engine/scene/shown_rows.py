@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.arrays import Flags, Floats, Ints
+from engine.background import precompute
 from engine.data.table import Table
 from engine.model.design import build_design
 from engine.model.families.generalised.separation import with_ridge
@@ -36,10 +37,10 @@ _FURTHEST = 1000
 
 
 def key_of(source: Basis) -> int:
-    """What a project calls an input: its column's id, with more above 32 bits for a further reading of the column."""
-    reading = 2 if isinstance(source, BlankMark) else int(bool(source.levels) and source.kind != "text")
+    """An input's key in project files: its column's id, and above 32 bits its form, lag and season."""
+    form = 2 if isinstance(source, BlankMark) else int(bool(source.levels) and source.kind != "text")
     season = [None, *SEASON_TITLES].index(source.features[0].season)
-    return source.column + ((3 * source.lag + reading) << 32) + (season << 52)
+    return source.column + ((3 * source.lag + form) << 32) + (season << 52)
 
 
 def column_of(key: int) -> int:
@@ -61,9 +62,11 @@ class ShownRows:
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
         self.outcomes: tuple[str, ...] = outcomes(table, analysis.target) if analysis.spec.family == "logistic" else ()
         self.keys = [key_of(source) for source in sources]
-        self.marks = {index for index, source in enumerate(sources) if isinstance(source, BlankMark)}
+        self.blank_marks = {index for index, source in enumerate(sources) if isinstance(source, BlankMark)}
         """The inputs that say where a blank was filled. The picture is of rows that have the value."""
-        features = (index for index in range(len(sources)) if index not in {design.encoding.exposure, *self.marks})
+        features = (
+            index for index in range(len(sources)) if index not in {design.encoding.exposure, *self.blank_marks}
+        )
         self.choices = [index for index in features if len(sources[index].levels) <= MOST_LEVELS]
         asked = [index for column in columns for index in self.choices if self.keys[index] == column]
         # A category shows without an axis too, as a surface for each level. A column's lags add little to it.
@@ -93,7 +96,7 @@ class ShownRows:
         aside, ahead = known & ~table.active & np.isfinite(design.observed), known & design.to_predict
         held_out = aside & table.held_out & ~ahead
         aside &= ~ahead
-        self.beyond = self._beyond_the_floor(aside & ~held_out, design.used | ahead | held_out)
+        self.beyond = self._outside_axes(aside & ~held_out, design.used | ahead | held_out)
         """Excluded rows that are not drawn, because they do not set the axes' ranges."""
         aside[self.beyond] = False
         self.placeable = design.used | aside | ahead
@@ -112,7 +115,7 @@ class ShownRows:
         """Which of `rows` set the axes' ranges."""
         self.matrix = design.matrix(design.block(self.rows))
         self.shading = shade(analysis, colour_by, self.rows)
-        _for_the_bands = analysis.inference
+        precompute(analysis, "inference")  # The bands ask for it in the window's thread.
         fitted = (values[parts[0]] for values in design.inputs)
         self.whole = [bool((values == np.rint(values)).all()) for values in fitted]
         self.starts = {
@@ -136,13 +139,13 @@ class ShownRows:
     def by_importance(self, indices: Iterable[int]) -> list[int]:
         sources = self.analysis.design.encoding.inputs
         shares = self.analysis.importances
-        return sorted(indices, key=lambda index: (index in self.marks, -shares.get(sources[index].column, 0.0)))
+        return sorted(indices, key=lambda index: (index in self.blank_marks, -shares.get(sources[index].column, 0.0)))
 
-    def scatter(self, rows: Ints, axis: int) -> Floats:
+    def jitter(self, rows: Ints, axis: int) -> Floats:
         """From −1 to 1, and always the same for a row."""
         return _id_hash(self.analysis.table.row_ids[rows] + ((1 + axis) << 30)) / 2.0**31 - 1
 
-    def _beyond_the_floor(self, aside: Flags, framed: Flags) -> Ints:
+    def _outside_axes(self, aside: Flags, framed: Flags) -> Ints:
         rows = np.flatnonzero(aside)
         beyond, sources = np.zeros(len(rows), bool), self.analysis.design.encoding.inputs
         for place, values in enumerate(self.across if len(rows) else ()):
@@ -155,7 +158,7 @@ class ShownRows:
         """A feature's mean, or a category's commonest level."""
         design = self.analysis.design
         source = design.encoding.inputs[index]
-        if index in self.marks:
+        if index in self.blank_marks:
             return 0.0
         if source.levels:
             return float(np.bincount(design.inputs[index][design.used].astype(np.int64)).argmax())
@@ -202,7 +205,7 @@ def separated_rows(table: Table, spec: ModelSpec, columns: Sequence[int]) -> Sho
 
 
 def snapped(value: float, span: tuple[float, float], whole: bool, positive: bool = False) -> float:
-    """To as many digits as the range makes worth reading. A `positive` value keeps some however small it is."""
+    """To as many digits as the range makes worth form. A `positive` value keeps some however small it is."""
     size = min(span[1] - span[0], value) if positive else span[1] - span[0]
     if not size > 0:
         return value

@@ -17,8 +17,10 @@ from engine.model.series.series import Series
 from engine.text.format import figure
 from engine.text.translation import _
 
-_MOST_WHOLE, _OPENING, _FEWEST = 400, 180, 6
-"""Periods: the most that are shown at once unasked, those of a longer history that are, and the least to zoom to."""
+_MOST_WHOLE, _OPENING = 400, 180
+"""A history of more periods than the first opens on its latest periods, as many as the second."""
+_FEWEST = 6
+"""The periods in view at the greatest zoom."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import floor, isfinite, log10
+from unicodedata import normalize
 
 from engine.arrays import Floats, Ints
 from engine.text.translation import _
@@ -60,6 +61,12 @@ def in_sequence(sentences: Iterable[str]) -> str:
 def one_line(text: str) -> str:
     """A name may have line breaks and runs of spaces."""
     return " ".join(text.split())
+
+
+def has_words(name: str, search: str) -> bool:
+    """Whether the name holds every word of the search, whatever the case and the width of the characters."""
+    name, search = (normalize("NFKC", text).casefold() for text in (name, search))
+    return all(word in name for word in search.split())
 
 
 def with_note(text: str, note: str) -> str:

@@ -69,8 +69,11 @@ class Exporting(QObject):
             self._saving.write(path, lambda: write_predictions(results.requested_predictions(), path))
 
     def trace(self) -> None:
-        if (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})) and self._playback.timeline.histories:
-            timeline = self._playback.timeline
+        if not (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})):
+            return
+        if not (timeline := self._playback.timeline).histories:
+            self.said.emit(_("Nothing was saved, as there is no descent."))
+        else:
             histories = [history.copy() for history in (*timeline.histories, *timeline.branches)]
             self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
 

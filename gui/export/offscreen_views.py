@@ -159,9 +159,10 @@ class OffscreenViews(QWidget):
         with on_paper():
             plots.setPalette(QPalette(LIGHT.background, LIGHT.background))
             plots.setFixedWidth(width)
+        finished = object()
         while True:
-            with on_paper():
-                if next(steps, True):
+            with on_paper():  # Step by step, so that the window keeps its own colours in between.
+                if next(steps, finished) is finished:
                     break
             self.process_events()
         return self._rendered(plots, plots, sharpness)

@@ -73,7 +73,7 @@ class AnalysisView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.document = session, session.document
-        self.lane, self.turns = JobLane(self), StepRunner(self)
+        self.lane, self.step_runner = JobLane(self), StepRunner(self)
         self._stale = True
         self._focus: QWidget | None = None
         self.controls, self.body = QVBoxLayout(), QVBoxLayout()

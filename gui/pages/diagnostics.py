@@ -57,7 +57,7 @@ class DiagnosticsPage(AnalysisView):
         self.classification.setVisible(points is not None)
         self.residuals.setVisible(bool(scatters))
         first = self.classification.showing(analysis, points) if points else [None]
-        self.turns.start(chain(first, self.residuals.drawing(analysis, scatters), self.checks.showing(checks)))
+        self.step_runner.start(chain(first, self.residuals.drawing(analysis, scatters), self.checks.showing(checks)))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_findings()

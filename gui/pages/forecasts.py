@@ -90,7 +90,7 @@ class ForecastsPage(AnalysisView):
             self._shown = content
             is_short = all(len(table.rows) <= _SHORT_LIST for table in tables)
             self.notices.show_problems(content.problems if is_short else ())
-            self.turns.start(self.sections.showing(replace(content, problems=()) if is_short else content))
+            self.step_runner.start(self.sections.showing(replace(content, problems=()) if is_short else content))
 
     def _offer_unknowns(self, analysis: Analysis, solve: int | None) -> None:
         options: dict[int | None, str] = {None: analysis.target.name}

@@ -89,7 +89,7 @@ class _SlowSections(AnalysisView):
         return lambda: Content.of(results, self._group)
 
     def present(self, result: Content) -> None:
-        self.turns.start(self.sections.showing(result))
+        self.step_runner.start(self.sections.showing(result))
 
 
 class InferencePage(AnalysisView):
@@ -121,7 +121,7 @@ class InferencePage(AnalysisView):
         below.addWidget(self.show_all, alignment=Qt.AlignmentFlag.AlignTop)
         self.sections = SectionsView(self.document)
         self.body.addWidget(self.words)
-        self.components, self._drawing = ComponentPlots(), StepRunner(self)
+        self.components, self._component_runner = ComponentPlots(), StepRunner(self)
         self.body.addWidget(self.components)
         self.body.addWidget(self.chart)
         self.body.addLayout(below)
@@ -142,7 +142,7 @@ class InferencePage(AnalysisView):
         self._shown = result
         self.words.show_texts(result.sentences or [_("No feature of this model has an effect to describe.")])
         self.components.setVisible(bool(result.components))
-        self._drawing.start(self.components.drawing(result.components))
+        self._component_runner.start(self.components.drawing(result.components))
         self._show_chart()
         tables = (part for part in result.wide.parts if isinstance(part, ResultTable))
         self._wide_width = max((sum(column_widths(table, self.fontMetrics())) for table in tables), default=0)
@@ -173,7 +173,7 @@ class InferencePage(AnalysisView):
             tables = shown.wide if self._wide_width + _MARGINS <= (area or self).width() else shown.narrow
             if tables is not self._tables:
                 self._tables = tables
-                self.turns.start(self.sections.showing(tables))
+                self.step_runner.start(self.sections.showing(tables))
 
     def _set_level(self, level: float | None) -> None:
         self.document.change_model(level=0.95 if level is None else as_level(level))

@@ -9,13 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QSizePolicy,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from engine.arrays import Floats
 from engine.descent.history import RunHistory
@@ -49,7 +43,7 @@ class LandscapePage(QWidget):
         """The names of the terms that the user chose."""
         self._bounds: Floats | None = None
         self._framed: RunHistory | None = None
-        self._zoom, self._pinned = 1.0, False
+        self._zoom, self._view_fixed = 1.0, False
         self._throttle = Throttle(self._draw, 60, self)
 
         self.contours, self.paths, self._no_bowl = ContourPlot(), PathsPlot(playback), label(muted=True)
@@ -107,11 +101,11 @@ class LandscapePage(QWidget):
 
     def zoom_by(self, factor: float) -> None:
         """Zoom about the optimum, which keeps its place in the view."""
-        self._zoom, self._pinned = min(max(self._zoom * factor, _ZOOMS[0]), _ZOOMS[1]), True
+        self._zoom, self._view_fixed = min(max(self._zoom * factor, _ZOOMS[0]), _ZOOMS[1]), True
         self._throttle.request()
 
     def show_all(self) -> None:
-        self._bounds, self._zoom, self._pinned = None, 1.0, False
+        self._bounds, self._zoom, self._view_fixed = None, 1.0, False
         self._throttle.request()
 
     def show_controls(self, wanted: bool) -> None:
@@ -146,7 +140,7 @@ class LandscapePage(QWidget):
 
     def _start_from(self, values: Floats) -> None:
         if (landscape := self.landscape) and self._playback.snapshot.analysis:
-            self._pinned = True
+            self._view_fixed = True
             self._playback.set_coefficients(landscape.objective.coefficients(landscape.theta_at(values)))
             self._playback.play()
 
@@ -212,20 +206,20 @@ class LandscapePage(QWidget):
         following = (self.follow.isChecked() or self._playback.session.answer_hidden) and len(names) > 2
         held = path_of(history, objective, self._playback.timeline.cursor).thetas[-1] if following else None
         if not old or old.objective is not objective or old.shown != shown:
-            self._bounds, self._zoom, self._pinned = None, 1.0, False
+            self._bounds, self._zoom, self._view_fixed = None, 1.0, False
         elif held is None and old.held is None:
             return old
         self.landscape = Landscape(objective, shown, held)
         return self.landscape
 
     def _trails(self, landscape: Landscape) -> list[Trail]:
-        """Old paths first and the focused one last, on top. The bounds grow to hold them, unless pinned."""
+        """Old paths first and the followed one last, on top. The bounds grow to hold them, unless fixed."""
         timeline, objective, theme = self._playback.timeline, landscape.objective, colours()
         earlier = [history for history in timeline.earlier if history.run.objective.exact is objective.exact]
         old = [path_of(history, objective) for history in earlier]
         old += [path_of(history, objective, timeline.cursor) for history in timeline.branches]
         paths = [path_of(history, objective, timeline.cursor) for history in timeline.histories]
-        if self._bounds is None or not self._pinned:
+        if self._bounds is None or not self._view_fixed:
             first = timeline.histories[0]
             kept = self._bounds if first is self._framed or timeline.branches else None
             framed = [path for path, each in zip(paths, timeline.histories, strict=True) if not each.run.diverges]

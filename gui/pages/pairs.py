@@ -55,7 +55,7 @@ class PairsPage(AnalysisView):
             box.show_value(column)
             box.setToolTip(plain_tooltip(box.currentText()))
             box.setVisible(place < len(matrix.choices))
-        self.turns.start(self.matrix.drawing(analysis, matrix))
+        self.step_runner.start(self.matrix.drawing(analysis, matrix))
 
     def _choose(self, place: int, column: int | None) -> None:
         """If another place has this column, they swap."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QVBoxLayout, QWidget
 
 from engine.analysis.preparation import is_ready
 from engine.descent import races
-from engine.descent.methods import able_methods
+from engine.descent.methods import usable_methods
 from engine.descent.setup import RunSetup
 from engine.output.descent_tables import race_table
 from engine.text.translation import _
@@ -97,7 +97,9 @@ class RacePage(QWidget):
             return None
         objective = analysis.objective(settings.scaling)
         return (
-            RunSetup(objective, settings, 0 * objective.optimum) if settings.method in able_methods(objective) else None
+            RunSetup(objective, settings, 0 * objective.optimum)
+            if settings.method in usable_methods(objective)
+            else None
         )
 
     def _start(self, make: Callable[[RunSetup], races.Entrants]) -> None:

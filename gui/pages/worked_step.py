@@ -56,12 +56,13 @@ class WorkingPage(QWidget):
             self._lane.cancel()
             self._write("", _("The exact answer is hidden."))
             return
-        if self.subject.value == "exact" or run is None:
+        if self.subject.value == "exact" and analysis:
             self._lane.cancel()
-            wanted = analysis and self.subject.value == "exact"
-            self._write(
-                "", exact_working(analysis.design, analysis.fit, self.digits.value) if analysis and wanted else ""
-            )
+            self._write("", exact_working(analysis.design, analysis.fit, self.digits.value))
+            return
+        if run is None:
+            self._lane.cancel()
+            self._write("", "")
             return
         where = _("at step {step:,}").format(step=self._playback.timeline.step)
         if has_quick_steps(run.objective.exact):

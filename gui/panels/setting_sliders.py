@@ -1,8 +1,8 @@
-"""The controls for descent's β and step limit."""
+"""A slider over round values, and the controls for descent's β and step limit."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
@@ -19,32 +19,48 @@ STEP_LIMITS = (
 )
 
 
-class SettingSlider(QSlider):
-    """Sets one field of `DescentSettings` to one of `values`. Descent follows as it is dragged."""
+class ListSlider(QSlider):
+    """Over a list of round values. `gesture` stays the same throughout a drag, so that the drag is one step to undo."""
 
-    def __init__(self, playback: Playback, setting: str, values: Sequence[float]) -> None:
+    chosen = Signal(object)
+
+    def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._playback, self._setting, self._values, self._gesture = playback, setting, values, object()
-        self.setMaximum(len(values) - 1)
-        self.setMinimumWidth(40)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._values: Sequence[float] = ()
+        self.gesture = object()
         self.valueChanged.connect(self._choose)
         self.sliderReleased.connect(self._end_gesture)
 
-    def show_value(self, value: float) -> None:
+    def show_value(self, value: float, values: Sequence[float]) -> None:
         if not self.isSliderDown():
+            self._values = values
             with QSignalBlocker(self):
-                self.setValue(min(range(len(self._values)), key=lambda index: abs(self._values[index] - value)))
+                self.setMaximum(len(values) - 1)
+                self.setValue(min(range(len(values)), key=lambda index: abs(values[index] - value)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+        """Scrolling past must not change the value."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def _choose(self, index: int) -> None:
-        self._playback.drag_settings(self._gesture, **{self._setting: self._values[index]})
+        self.chosen.emit(self._values[index])
         if not self.isSliderDown():
             self._end_gesture()
 
     def _end_gesture(self) -> None:
-        self._gesture = object()
+        self.gesture = object()
+
+
+def setting_slider(playback: Playback, setting: str) -> ListSlider:
+    """Sets one field of `DescentSettings`. Descent follows as it is dragged."""
+    slider = ListSlider()
+    slider.setMinimumWidth(40)
+    slider.chosen.connect(lambda value: playback.drag_settings(slider.gesture, **{setting: value}))
+    return slider
 
 
 def count_field(name: str, least: int) -> NumberField:

@@ -86,7 +86,7 @@ class Summary(QWidget):
         if self._awaits_backtest and problems is not None:
             self._show_fit()
         serious = [in_brief(kind) for kind in by_kind(problems or ()) if kind[0].severity != "note"]
-        if self._session.drawing or self._session.quiet:  # Each new point would raise or drop an alarm.
+        if self._session.drawing or self._session.quiet:  # The warnings would come and go with each new point.
             text, colour = _("See the checks"), theme.muted
         elif problems is None:
             text, colour = _("Checking…"), theme.muted

@@ -28,12 +28,12 @@ class Terms(QWidget):
         self.family.chosen.connect(self._choose_family)
         self.exposure = Choice(_("Exposure"))
         self.exposure.setToolTip(_("The column to which the count is proportional, such as people or days."))
-        self.exposure.chosen.connect(self._expose)
+        self.exposure.chosen.connect(self._choose_exposure)
         self.degree = QSpinBox(minimum=1, maximum=MOST_DEGREE)
         self.degree.setKeyboardTracking(False)
         self.degree.setAccessibleName(_("Highest power"))
         self.degree.setToolTip(_("For every numeric feature. The menu beside a feature sets its own."))
-        self.degree.valueChanged.connect(self._raise)
+        self.degree.valueChanged.connect(self._choose_degree)
         self.products = QCheckBox(_("All products"))
         self.products.setToolTip(_("Pairwise products"))
         self.products.clicked.connect(lambda checked: self._document.change_model(interactions=checked))
@@ -45,9 +45,9 @@ class Terms(QWidget):
         )
         self.fill.clicked.connect(lambda checked: self._document.change_model(missing="fill" if checked else "drop"))
         self.weights = Choice(_("Weights"))
-        self.weights.chosen.connect(self._weigh)
+        self.weights.chosen.connect(self._choose_weights)
         self.penalty = Choice(_("Penalty"), {"none": _("none"), "ridge": _("ridge"), "lasso": _("lasso")})
-        self.penalty.chosen.connect(self._penalise)
+        self.penalty.chosen.connect(self._choose_penalty)
         complaint = _("Type a strength of 0 or more, or nothing to cross-validate it.")
         self.strength = NumberField(_("Strength λ"), lambda value: value >= 0, complaint)
         self.strength.entered.connect(lambda strength: self._document.change_model(strength=strength))
@@ -82,17 +82,17 @@ class Terms(QWidget):
     def _choose_family(self, family: FamilyName) -> None:
         self._document.set_model(with_family(self._document.spec, family))
 
-    def _expose(self, column: int | None) -> None:
+    def _choose_exposure(self, column: int | None) -> None:
         self._document.set_model(with_exposure(self._document.spec, column))
 
-    def _raise(self, degree: int) -> None:
+    def _choose_degree(self, degree: int) -> None:
         spec = self._document.spec
         self._document.set_model(spec.with_degree(degree, features_taking(self._document.table, spec, "degree")))
 
-    def _weigh(self, column: int | None) -> None:
+    def _choose_weights(self, column: int | None) -> None:
         self._document.set_model(self._document.spec.weighted_by(column))
 
-    def _penalise(self, penalty: Penalty) -> None:
+    def _choose_penalty(self, penalty: Penalty) -> None:
         self._document.set_model(self._document.spec.with_penalty(penalty))
 
     def _show(self) -> None:

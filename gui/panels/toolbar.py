@@ -14,7 +14,7 @@ from engine.descent.timeline import FULL_SPEED
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.panels.rate_dial import RateDial
-from gui.panels.setting_sliders import BETAS, STEP_LIMITS, SettingSlider, count_field
+from gui.panels.setting_sliders import BETAS, STEP_LIMITS, count_field, setting_slider
 from gui.state.playback import Playback
 from gui.widgets.controls import Choice, NumberField, action, label, plain_tooltip
 from gui.widgets.icons import icon
@@ -74,13 +74,13 @@ class DescentToolbar(QWidget):
 
         self.beta = NumberField(_("Momentum β"), lambda beta: 0 <= beta < 1, _("Type a number from 0 to just under 1."))
         self.beta.entered.connect(lambda beta: self._document.change_descent(momentum=beta))
-        self.beta_slider = SettingSlider(playback, "momentum", BETAS)
+        self.beta_slider = setting_slider(playback, "momentum")
         tip = _("The share of each step that carries on into the next. Empty, it is chosen from the data.")
         self._momentum = self._setting("β", self.beta, self.beta_slider, tip)
         self.steps = count_field(_("Most steps"), 1)
         self.steps.entered.connect(lambda steps: self._document.change_descent(steps=int(steps or _NO_LIMIT)))
         self.steps.setPlaceholderText(f"{_NO_LIMIT:,}")
-        self.steps_slider = SettingSlider(playback, "steps", STEP_LIMITS)
+        self.steps_slider = setting_slider(playback, "steps")
         self._limit = self._setting(
             _("Limit"), self.steps, self.steps_slider, _("Descent stops after this many steps.")
         )
@@ -222,10 +222,10 @@ class DescentToolbar(QWidget):
         self.method.show_value(settings.method)
         self.beta.show_value(settings.momentum)
         self.beta.setPlaceholderText(_("auto {value}").format(value=figure(run.setup.beta, 3) if run else ""))
-        self.beta_slider.show_value(run.setup.beta if run else 0)
+        self.beta_slider.show_value(run.setup.beta if run else 0, BETAS)
         limit = _NO_LIMIT if snapshot.timeline.entrants and settings.steps == RACE_STEPS else settings.steps
         self.steps.show_value(None if limit == _NO_LIMIT else limit)
-        self.steps_slider.show_value(limit)
+        self.steps_slider.show_value(limit, STEP_LIMITS)
         self._arrange(METHODS[settings.method].default_beta is not None, limit != _NO_LIMIT)
         self._fit_to_width()
         self.alpha.setEnabled(METHODS[settings.method].default_alpha is not None)

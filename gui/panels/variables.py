@@ -1,7 +1,6 @@
 """Choosing the target and the features."""
 
 from math import sqrt
-from unicodedata import normalize
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
@@ -13,6 +12,7 @@ from engine.model.default_model import passed_over
 from engine.model.editing import changing_target, possible_targets, toggling, using_every_number
 from engine.model.shaping import terms_in_brief
 from engine.output.suggestion.sentences import gain_in_brief, gain_sentence
+from engine.text.format import has_words
 from engine.text.translation import _
 from gui.panels.feature_list import COLUMN, Details, FeatureList
 from gui.panels.over_time import TimeControls
@@ -41,12 +41,13 @@ class Variables(QWidget):
         self.features = FeatureList(self._details)
         self.features.itemChanged.connect(self._tick)
         self.features.menu_asked.connect(self._open_menu)
+        self._by_importance = action(self, _("List by Importance"), self._show, "", "by_importance")
+        self._by_importance.setCheckable(True)
         self.feature_actions = [
             action(self, _("Use Every Numeric Column"), self._use_all),
             action(self, _("Use No Features"), lambda: self._document.change_model(features=(), products=())),
-            action(self, _("List by Importance"), self._show, "", "by_importance"),
+            self._by_importance,
         ]
-        self.feature_actions[-1].setCheckable(True)
         self.log = QCheckBox(_("log"))
         self.log.setToolTip(_("Fit the target's logarithm, so that effects are percentages."))
         self.log.clicked.connect(lambda checked: self._document.set_model(self._document.spec.with_log_target(checked)))
@@ -82,10 +83,8 @@ class Variables(QWidget):
         self._document.set_model(toggling(self._document.table, self._document.spec, item.data(COLUMN)))
 
     def _filter(self) -> None:
-        words = _folded(self.search.text()).split()
         for row in range(self.features.count()):
-            name = _folded(self.features.item(row).text())
-            self.features.setRowHidden(row, not all(word in name for word in words))
+            self.features.setRowHidden(row, not has_words(self.features.item(row).text(), self.search.text()))
 
     def _open_menu(self, column: int | None, where: QPoint, with_commands: bool) -> None:
         if column is None:
@@ -103,7 +102,7 @@ class Variables(QWidget):
         self._importances = analysis.importances if analysis and not self._session.answer_hidden else {}
         if analysis:  # A model over time chooses for itself.
             self.log.setChecked(analysis.spec.log_target)
-        if self.feature_actions[-1].isChecked():
+        if self._by_importance.isChecked():
             self._list_columns()
         self.features.viewport().update()
 
@@ -124,7 +123,7 @@ class Variables(QWidget):
         """The target and the time are listed only while they have terms of the user's, such as lags."""
         taken = {self._spec.target, self._spec.time} - self._chosen
         columns = [column for column in self._table.columns if column.id not in taken]
-        if self.feature_actions[-1].isChecked():
+        if self._by_importance.isChecked():
             columns.sort(key=lambda column: -self._importances.get(column.id, -1))
         rows = [(column.id, column.name, column.id in self._chosen) for column in columns]
         with QSignalBlocker(self.features):
@@ -171,7 +170,3 @@ class Variables(QWidget):
             lines.append(_("A suggested model must use it.") if insisted else _("A suggested model must not use it."))
             terms = " · ".join(filter(None, [_("insisted") if insisted else _("barred"), terms]))
         return Details(" · ".join(brief), terms, bar, "\n".join(lines), gain_in_brief(gain) if gain else "")
-
-
-def _folded(text: str) -> str:
-    return normalize("NFKC", text).casefold()

@@ -9,11 +9,12 @@ from PySide6.QtGui import QMouseEvent
 
 from engine.analysis.diagnostic_points import ProbabilityPoints
 from engine.arrays import Floats
+from engine.model.assessment.ranking import THRESHOLD
 from engine.text.format import figure, quoted
 from engine.text.translation import _
 from gui.plots.canvas import Canvas, padded
 from gui.plots.grid import PlotGrid
-from gui.plots.items import Curve, Upright, rings
+from gui.plots.items import Curve, Upright, rings, set_points
 from gui.theme import colours, faint
 from gui.widgets.controls import label
 
@@ -69,8 +70,7 @@ class _Plot(Canvas):
         self.guide.setData(x, y, pen=pg.mkPen(colours().exact, style=Qt.PenStyle.DashLine), antialias=True)
 
     def _show_dots(self, x: Floats, y: Floats) -> None:
-        self.dots.fragmentAtlas.clear()
-        self.dots.setData(x, y, size=7, pen=None, brush=faint(colours().data, 0.9))
+        set_points(self.dots, x, y, size=7, pen=None, brush=faint(colours().data, 0.9))
 
 
 class _Outcomes(_Plot):
@@ -98,8 +98,8 @@ class _Roc(_Plot):
         self.line.hide()
         self._show_guide(_UNIT, _UNIT)
         self.first.setData(*points.roc[1:], pen=pg.mkPen(colours().data, width=2), antialias=True, connect="finite")
-        self.dots.fragmentAtlas.clear()
-        self.dots.setData(*self.dots.getData(), **rings(colours().selection, 11, 2.5))
+        x, y = self.dots.getData()
+        set_points(self.dots, x, y, **rings(colours().selection, 11, 2.5))
         no, yes = (self.shortened(name, 70) for name in quoted(points.outcomes))
         self.name_axes(_("{no} taken for {yes}").format(no=no, yes=yes), _("{yes} found").format(yes=yes))
         self.show_range(*padded(_UNIT), *padded(_UNIT))
@@ -107,9 +107,8 @@ class _Roc(_Plot):
     def show_threshold(self, threshold: float) -> None:
         if self.points:
             confusion = self.points.ranking.confusion(threshold)
-            self.dots.fragmentAtlas.clear()
-            self.dots.setData(
-                [1 - confusion.specificity], [confusion.sensitivity], **rings(colours().selection, 11, 2.5)
+            set_points(
+                self.dots, [1 - confusion.specificity], [confusion.sensitivity], **rings(colours().selection, 11, 2.5)
             )
 
     def threshold_at(self, x: float, y: float) -> float:
@@ -159,7 +158,7 @@ class ClassificationPlots(PlotGrid[_Plot]):
 
     def __init__(self) -> None:
         super().__init__(self._next_plot, columns=2)
-        self._threshold = 0.5
+        self._threshold = THRESHOLD
         note = _(
             "The upright line and the ring mark the threshold. Probabilities can be trusted where the calibration's "
             "95% bars cross the diagonal, and about 19 in 20 binned residuals lie between the grey lines."

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 from engine.analysis.coach import cost_name
 from engine.arrays import Floats
 from engine.descent.history import RunHistory
-from engine.descent.trace import Steps, outline
+from engine.descent.trace import Steps, thinned_indices
 from engine.text.format import figure
 from engine.text.translation import _
 from gui.plots.canvas import brush_of
 from gui.plots.held_out_cost import HeldOutCurve
-from gui.plots.items import Curve, rings
+from gui.plots.items import Curve, rings, set_points
 from gui.plots.step_plot import StepPlot
 from gui.state.playback import Playback
 from gui.theme import colours, faint
@@ -131,7 +131,9 @@ class CostPanel(QWidget):
 
     def _thinned_curve(self, history: RunHistory) -> tuple[Floats, Floats]:
         steps, bins = history.trace.steps, _BINS if len(self._playback.timeline.histories) == 1 else _BINS // 3
-        return self._points(history, steps.take(outline(self.canvas.place(history, steps.numbers), steps.gaps, bins)))
+        return self._points(
+            history, steps.take(thinned_indices(self.canvas.place(history, steps.numbers), steps.gaps, bins))
+        )
 
     def _draw(self) -> None:
         timeline, canvas = self._playback.timeline, self.canvas
@@ -234,8 +236,7 @@ class CostPanel(QWidget):
         history = self._playback.timeline.history.owner(round(step))
         steps = history.trace.steps
         nearest = steps.take(np.abs(steps.numbers + history.offset - step).argmin(0, keepdims=True))
-        self._pointer.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
-        self._pointer.setData(*self._points(history, nearest), **rings(colours().text, 11, 1.5))
+        set_points(self._pointer, *self._points(history, nearest), **rings(colours().text, 11, 1.5))
         number, cost, gap = nearest.numbers[0] + history.offset, nearest.costs[0], nearest.gaps[0]
         text = _("step {step:,}: gap {gap}") if self.gap.isChecked() else _("step {step:,}: cost {cost}")
         self.readout.show_text(text.format(step=number, cost=figure(cost, 6), gap=figure(gap, 3)))

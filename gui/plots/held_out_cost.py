@@ -12,7 +12,7 @@ from engine.background import is_quick
 from engine.text.format import with_note
 from engine.text.translation import _
 from engine.worker import JobLane
-from gui.plots.items import Curve, rings
+from gui.plots.items import Curve, rings, set_points
 from gui.plots.step_plot import StepPlot
 from gui.theme import colours
 
@@ -58,8 +58,7 @@ class HeldOutCurve(QObject):
             width = 1 if history.run.setup.batches else 2  # A wide pen is ten times as slow on a jagged line.
             style = Qt.PenStyle.DotLine if self._in_race else Qt.PenStyle.SolidLine
             self.curve.setData(x, heights, pen=pg.mkPen(colour, width=width, style=style))
-            self.mark.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
-            self.mark.setData(x[[best]], heights[[best]], **rings(colour, 12, 2))
+            set_points(self.mark, x[[best]], heights[[best]], **rings(colour, 12, 2))
 
     def legend(self) -> list[tuple[str, str]]:
         if self._costs is None or self.best_step is None:
@@ -74,7 +73,7 @@ class HeldOutCurve(QObject):
 
     @property
     def _colour(self) -> str:
-        """In a race, that of its entrant: a colour of its own would pass for another entrant's."""
+        """In a race, that of its entrant: a colour of its own could be mistaken for another entrant's."""
         timeline = self._canvas.playback.timeline
         return colours().series[timeline.colours[timeline.focus]] if self._in_race else colours().held_out
 

@@ -6,6 +6,7 @@ pyqtgraph's pens count the device's pixels, so its own lines are half as heavy a
 from typing import Any
 
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen
 
 _RING = QPainterPath()
@@ -38,6 +39,11 @@ class Upright(pg.InfiniteLine):
         self.currentPen = _in_device_pixels(pen, painter)
         super().paint(painter, *others)
         self.currentPen = pen
+
+
+def set_points(item: pg.ScatterPlotItem, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
+    item.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
+    item.setData(x, y, **style)
 
 
 def rings(colour: str, size: float, width: float) -> dict[str, Any]:

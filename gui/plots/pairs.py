@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.scatter_matrix import ScatterMatrix
-from engine.text.format import UNDEFINED, figure, one_line
+from engine.text.format import UNDEFINED, figure
 from engine.text.translation import _
 from gui.plots.rows import RowPlot
 from gui.state.selection import Selection
 from gui.theme import colours, faint
 from gui.widgets.controls import plain_tooltip, pop_up
 from gui.widgets.image_actions import image_actions
+from gui.widgets.two_lines import in_two_lines
 
 _GAP = 5
 
@@ -81,7 +82,8 @@ class ScatterMatrixView(QWidget):
                 painter.setFont(font)
                 painter.setPen(theme.text)
                 if row == column:
-                    _draw_name(painter, box.adjusted(1, 1, -1, -1), self.matrix.names[row])
+                    lines = in_two_lines(self.matrix.names[row], font, box.width() - 2)
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "\n".join(lines))
                 else:
                     painter.fillRect(box, faint(theme.data, 0.03 + 0.25 * min(r * r, 1) if r == r else 0.03))
                     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "r = " + _rounded(r))
@@ -112,14 +114,3 @@ class ScatterMatrixView(QWidget):
 def _rounded(r: float) -> str:
     digits = 2 if abs(r) < 0.99 else 4
     return f"{round(r, digits) + 0:.{digits}f}".replace("-", "−") if r == r else UNDEFINED
-
-
-def _draw_name(painter: QPainter, box: QRect, name: str) -> None:
-    """On two lines if one is too short, and then without its middle."""
-    metrics, name = painter.fontMetrics(), one_line(name)
-    if metrics.horizontalAdvance(name) > box.width():
-        breaks = [place + 1 for place, char in enumerate(name[:-1]) if char in " ._-/"] or [len(name) // 2]
-        split = min(breaks, key=lambda place: abs(2 * place - len(name)))
-        ends = (name[:split], Qt.TextElideMode.ElideRight), (name[split:], Qt.TextElideMode.ElideLeft)
-        name = "\n".join(metrics.elidedText(text.strip(), mode, box.width()) for text, mode in ends)
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)

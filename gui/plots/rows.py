@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QRubberBand, QToolTip, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import MOST_POINTS, Scatter, cook_contour
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Flags, Ints
 from engine.output.row_summary import row_summary
 from engine.text.translation import _
 from gui.plots.canvas import Canvas, padded
-from gui.plots.items import Curve, rings
+from gui.plots.items import Curve, rings, set_points
 from gui.state.selection import Selection
 from gui.theme import colours, faint
 from gui.widgets.controls import plain_tooltip
@@ -27,7 +27,7 @@ class RowPlot(Canvas):
     def __init__(self, selection: Selection, within: QWidget | None = None) -> None:
         """`within` is a figure of many small plots, which names their axes and gives them their room."""
         super().__init__("", within)
-        self._selection, self._bare = selection, within is not None
+        self._selection, self._in_matrix = selection, within is not None
         self._analysis: Analysis | None = None
         self.scatter: Scatter | None = None
         self.guide = self.add(Curve(connect="finite", antialias=True))
@@ -49,7 +49,7 @@ class RowPlot(Canvas):
     def show_scatter(self, analysis: Analysis, scatter: Scatter) -> None:
         self._analysis, self.scatter = analysis, scatter
         self.setAccessibleName(_("{target} against {features}").format(target=scatter.y_name, features=scatter.x_name))
-        if not self._bare:
+        if not self._in_matrix:
             self.x_axis.dates = scatter.dated
             self.name_axes(scatter.x_name, scatter.y_name)
         self._draw()
@@ -107,7 +107,8 @@ class RowPlot(Canvas):
     @property
     def _size(self) -> int:
         count = len(self.scatter.drawn) if self.scatter else 0
-        return (7 if count < 100 else 5 if count < 600 else 4) - 2 * self._bare + (self._bare and count > 100)
+        few, some, many = (5, 4, 3) if self._in_matrix else (7, 5, 4)
+        return few if count < 100 else some if count < 600 else many
 
     def _draw(self) -> None:
         if not (self._analysis and self.scatter):
@@ -115,11 +116,11 @@ class RowPlot(Canvas):
         scatter, theme = self.scatter, colours()
         x, y, used = scatter.x[scatter.drawn], scatter.y[scatter.drawn], self._analysis.design.used[scatter.drawn]
         dots = faint(theme.data, 0.8 if len(x) < 300 else 0.45)
-        mark(self.points, x[used], y[used], size=self._size, pen=None, brush=dots)
+        set_points(self.points, x[used], y[used], size=self._size, pen=None, brush=dots)
         (left, right), (bottom, top) = padded(x[used]), padded(y[used])
         self.show_range(left, right, bottom, top)
         seen = ~used & self._in_view(scatter.drawn)
-        mark(self.hollow, x[seen], y[seen], **rings(theme.muted, self._size, 1))
+        set_points(self.hollow, x[seen], y[seen], **rings(theme.muted, self._size, 1))
         ends = np.array([left, right])
         guide = {"zero": (ends, 0 * ends), "diagonal": (ends, ends)}.get(scatter.guide, (ends[:0], ends[:0]))
         if scatter.guide == "cook" and len(x):
@@ -142,9 +143,4 @@ class RowPlot(Canvas):
             rows = rows[:: 1 + len(rows) // MOST_POINTS]
             rows = rows[self._in_view(rows)]
             style = rings(colours().selection, self._size + 4, 2)
-            mark(self.selected, self.scatter.x[rows], self.scatter.y[rows], **style)
-
-
-def mark(layer: pg.ScatterPlotItem, x: Floats, y: Floats, **style: object) -> None:
-    layer.fragmentAtlas.clear()  # It would keep the symbol of every earlier call.
-    layer.setData(x, y, **style)
+            set_points(self.selected, self.scatter.x[rows], self.scatter.y[rows], **style)

@@ -12,7 +12,7 @@ from engine.model.spec import ModelSpec
 from engine.output.suggestion.steps import error_name
 from engine.text.translation import _
 from gui.plots.curves import CurvePlot
-from gui.plots.items import rings
+from gui.plots.items import rings, set_points
 from gui.theme import colours
 
 
@@ -37,9 +37,9 @@ class StepsPlot(CurvePlot):
         curves = {_("your model"): np.full(len(sizes), now)} if np.isfinite(now) else {}
         self.name_axes(_("size: features and products"), error_name(offer))
         self.show_curves(sizes, curves | {_("steps of the search"): errors}, None)
-        self.dots.setData(sizes, errors, brush=colours().data, size=8)
-        ringed = [(step.size, step.error.figure) for step in self._steps if step is current]
-        self._ring.setData(pos=np.reshape(ringed, (-1, 2)), **rings(colours().text, 15, 1.5))
+        set_points(self.dots, sizes, errors, brush=colours().data, size=8)
+        ringed = [step is current for step in self._steps]
+        set_points(self._ring, sizes[ringed], errors[ringed], **rings(colours().text, 15, 1.5))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

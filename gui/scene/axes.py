@@ -13,9 +13,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPolygonF, QTransform
 
 from engine.arrays import Floats
+from engine.scene.camera import Camera
 from engine.scene.surface import Axis
 from engine.text.format import one_line, with_note
-from gui.scene.camera import Camera
 
 TICK = 4
 _GAP = 3
@@ -59,36 +59,42 @@ class AxisLayout:
     title: Label | None
 
 
+def projected(camera: Camera, places: Floats) -> list[QPointF]:
+    return [QPointF(x, y) for x, y in camera.project(places).tolist()]
+
+
 def choose_ticks(axes: tuple[Axis, ...], size: tuple[int, int], metrics: QFontMetricsF) -> list[AxisTicks]:
     width, height = size
     counts = {0: width / 70, 2: height / 40} if len(axes) == 2 else {0: width / 85, 1: height / 55, 2: height / 55}
-    scales = []
+    axis_ticks = []
     for axis, (direction, count) in zip(axes, counts.items(), strict=True):
         ticks = axis.ticks(min(max(round(count), 5), 10))
         labels = [metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, _WIDEST) for text in ticks.labels]
         title = with_note(axis.name, ticks.note) if ticks.note else axis.name
         places = axis.to_box(np.array(ticks.values, float))
-        scales.append(AxisTicks(direction, one_line(title), places, labels, [*map(metrics.horizontalAdvance, labels)]))
-    return scales
+        axis_ticks.append(
+            AxisTicks(direction, one_line(title), places, labels, [*map(metrics.horizontalAdvance, labels)])
+        )
+    return axis_ticks
 
 
-def margins(scales: list[AxisTicks], metrics: QFontMetricsF) -> tuple[float, float, float, float]:
+def margins(axis_ticks: list[AxisTicks], metrics: QFontMetricsF) -> tuple[float, float, float, float]:
     line = metrics.height()
     beside = TICK + 3 * _GAP + line + 2
-    widest = [max(scale.widths, default=0) for scale in scales]
-    if len(scales) == 2:
+    widest = [max(axis.widths, default=0) for axis in axis_ticks]
+    if len(axis_ticks) == 2:
         return widest[1] + beside + 4, line + 12, max(widest[0] / 2, 14), line + beside + 2
     return max(widest) + beside + 4, 8, max(widest[:2]) + beside + 4, line + beside
 
 
 def lay_out_axes(
-    scales: list[AxisTicks], camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF
+    axis_ticks: list[AxisTicks], camera: Camera, metrics: QFontMetricsF, names: QFontMetricsF
 ) -> list[AxisLayout]:
     """Lines, tick labels and title for each axis. A tick label that overlaps a title is dropped."""
     axis_layouts: list[AxisLayout] = []
-    for scale in reversed(scales):
-        if (edge := _edge(scale.direction, camera)) is not None:
-            axis_layouts.append(_axis_layout(scale, edge, camera, metrics, names, axis_layouts))
+    for axis in reversed(axis_ticks):
+        if (edge := _edge(axis.direction, camera)) is not None:
+            axis_layouts.append(_axis_layout(axis, edge, camera, metrics, names, axis_layouts))
     titles = [layout.title for layout in axis_layouts if layout.title]
     return [
         AxisLayout(each.lines, [tick for tick in each.ticks if _is_clear(tick, titles)], each.title)
@@ -110,7 +116,7 @@ def _edge(direction: int, camera: Camera) -> Floats | None:
 
 
 def _axis_layout(
-    scale: AxisTicks,
+    axis: AxisTicks,
     edge: Floats,
     camera: Camera,
     metrics: QFontMetricsF,
@@ -119,11 +125,9 @@ def _axis_layout(
 ) -> AxisLayout:
     titles = [layout.title for layout in others if layout.title]
     taken = [*titles, *(tick for layout in others for tick in layout.ticks)]
-    places = np.tile(edge[0], (len(scale.places), 1))
-    places[:, scale.direction] = scale.places
-    start, end, centre, *marks = (
-        QPointF(x, y) for x, y in camera.project(np.vstack([edge, np.zeros(3), places])).tolist()
-    )
+    places = np.tile(edge[0], (len(axis.places), 1))
+    places[:, axis.direction] = axis.places
+    start, end, centre, *marks = projected(camera, np.vstack([edge, np.zeros(3), places]))
     along, middle = end - start, (start + end) / 2
     length = hypot(along.x(), along.y())
     if length < 24:
@@ -132,7 +136,7 @@ def _axis_layout(
     out *= 1 if QPointF.dotProduct(out, middle - centre) > 0 else -1
 
     height, labels, reach = metrics.height() - 2, [], 0.0
-    for mark, text, width in zip(marks, scale.labels, scale.widths, strict=True):
+    for mark, text, width in zip(marks, axis.labels, axis.widths, strict=True):
         # Beside a steep edge a label starts at its tick; under a level one it is centred on it.
         lean = QPointF(max(-1, min(1, 1.6 * out.x())) * width, max(-1, min(1, 1.6 * out.y())) * height) / 2
         depth = (abs(out.x()) * width + abs(out.y()) * height) / 2
@@ -143,13 +147,13 @@ def _axis_layout(
     ticks = [label for label in _thinned(labels) if window.contains(label.box) and _is_clear(label, taken)]
 
     angle = degrees(atan2(along.y(), along.x()))
-    angle = angle if scale.direction == 2 else (angle + 90) % 180 - 90
+    angle = angle if axis.direction == 2 else (angle + 90) % 180 - 90
     spot = middle + out * (TICK + 2 * _GAP + reach + names.height() / 2)
 
     def candidates() -> Iterator[Label]:
         for share, slide in _TRIES:
             room = min(max(length + 10, 90), 0.8 * min(camera.size)) * share
-            text = names.elidedText(scale.title, Qt.TextElideMode.ElideMiddle, max(room, 50))
+            text = names.elidedText(axis.title, Qt.TextElideMode.ElideMiddle, max(room, 50))
             box = _box(spot + along * slide, names.horizontalAdvance(text), names.height() - 2)
             yield _within(Label(text, box, angle), window)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import product
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 
+from engine.scene.camera import Camera
 from engine.text.translation import language
-from gui.scene.axes import AxisLayout, AxisTicks, Label
-from gui.scene.camera import Camera
+from gui.scene.axes import AxisLayout, AxisTicks, Label, projected
 from gui.theme import Colours, faint
 
 
@@ -29,7 +29,12 @@ def title_font(font: QFont) -> QFont:
 
 
 def paint_backdrop(
-    camera: Camera, scales: list[AxisTicks], axis_layouts: list[AxisLayout], font: QFont, colours: Colours, ratio: float
+    camera: Camera,
+    axis_ticks: list[AxisTicks],
+    axis_layouts: list[AxisLayout],
+    font: QFont,
+    colours: Colours,
+    ratio: float,
 ) -> QImage:
     width, height = camera.size
     image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_RGBA8888_Premultiplied)
@@ -37,7 +42,7 @@ def paint_backdrop(
     image.fill(QColor(colours.background))
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not camera.flat)
-        _walls(painter, camera, scales, colours)
+        _walls(painter, camera, axis_ticks, colours)
         for layout in axis_layouts:
             painter.setPen(QPen(QColor(colours.muted), 1))
             painter.drawLines(layout.lines)
@@ -57,20 +62,20 @@ def _write(painter: QPainter, label: Label) -> None:
     painter.resetTransform()
 
 
-def _walls(painter: QPainter, camera: Camera, scales: list[AxisTicks], colours: Colours) -> None:
+def _walls(painter: QPainter, camera: Camera, axis_ticks: list[AxisTicks], colours: Colours) -> None:
     """The faces behind the data, each in a shade of its own so that the box looks three-dimensional."""
     for normal, side in product((1,) if camera.flat else range(3), (-1, 1)):
         if camera.sees_outside(normal, side):
             continue
         a, b = (axis for axis in range(3) if axis != normal)
         spots: list[tuple[float, ...]] = [(-1, -1), (-1, 1), (1, 1), (1, -1)]
-        for scale in scales:
-            if scale.direction != normal:
-                step = 1 if scale.direction == a else -1
-                spots += [(place, end)[::step] for place in scale.places.tolist() for end in (-1, 1)]
+        for axis in axis_ticks:
+            if axis.direction != normal:
+                step = 1 if axis.direction == a else -1
+                spots += [(place, end)[::step] for place in axis.places.tolist() for end in (-1, 1)]
         places = np.full((len(spots), 3), float(side))
         places[:, [a, b]] = spots
-        points = [QPointF(x, y) for x, y in camera.project(places).tolist()]
+        points = projected(camera, places)
         painter.setPen(QPen(faint(colours.muted, 0.28 if normal == 2 else 0.2), 1))
         painter.setBrush(faint(colours.grid, (0.26, 0.13, 0.42)[normal]))
         painter.drawPolygon(QPolygonF(points[:4]))

@@ -20,12 +20,12 @@ from PySide6.QtGui import (
 )
 
 from engine.arrays import Floats
-from engine.descent.landscape import Landscape, Relief, segments
+from engine.descent.landscape import CostSurface, Landscape, segments
+from engine.scene.camera import DEGREES_PER_PIXEL, Camera
 from engine.scene.surface import Axis
 from engine.text.translation import _
-from gui.scene.axes import choose_ticks, lay_out_axes, margins
+from gui.scene.axes import choose_ticks, lay_out_axes, margins, projected
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
-from gui.scene.camera import Camera
 from gui.scene.gl.items import Item, Lines, Points, Programs, Surface
 from gui.scene.gl.viewport import Viewport, renderer
 from gui.scene.view import TURNS
@@ -52,7 +52,7 @@ class BowlView(Viewport):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.addActions(image_actions(self, self.image))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.relief: Relief | None = None
+        self.surface: CostSurface | None = None
         self.trails: list[Trail] = []
         self.legend: list[tuple[str, str]] = []
         """Names and their colours."""
@@ -60,18 +60,18 @@ class BowlView(Viewport):
         self._axes: tuple[Axis, ...] = ()
         self._floor, self._last_position = QImage(), QPointF()
         self._built_for, self._painted_for = object(), object()
-        self._backdrop, self._surface, self._lines, self._points = QImage(), Surface(), Lines(1.0), Points()
+        self._backdrop, self._triangles, self._lines, self._points = QImage(), Surface(), Lines(1.0), Points()
         self._cross = Lines(1.6, dashes=14.0)
         self._elevation, self._azimuth = _HOME
 
     def show_landscape(self, landscape: Landscape, bounds: Floats, trails: list[Trail], names: list[str]) -> None:
         if self._built_for != (key := (landscape, bounds.tolist(), names, colours())):
             self._built_for = key
-            relief = self.relief = Relief(landscape, bounds)
-            floor = (Axis(name, *relief.frame.ends(index)) for index, name in enumerate(names))
+            surface = self.surface = CostSurface(landscape, bounds)
+            floor = (Axis(name, *surface.frame.ends(index)) for index, name in enumerate(names))
             height = _("gap J − J*") if landscape.objective.is_bounded else "ln(1 + (J − J*) / ȳ)"
-            self._axes = (*floor, Axis(height, relief.low, relief.high))
-            self._floor = contour_image(landscape, relief.frame, _FLOOR_PIXELS, _FLOOR_PIXELS)
+            self._axes = (*floor, Axis(height, surface.low, surface.high))
+            self._floor = contour_image(landscape, surface.frame, _FLOOR_PIXELS, _FLOOR_PIXELS)
         self.trails = trails
         self.redraw()
 
@@ -87,7 +87,7 @@ class BowlView(Viewport):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         move, self._last_position = event.position() - self._last_position, event.position()
-        self.orbit(-0.4 * move.x(), 0.4 * move.y())
+        self.orbit(-DEGREES_PER_PIXEL * move.x(), DEGREES_PER_PIXEL * move.y())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in TURNS:
@@ -109,35 +109,35 @@ class BowlView(Viewport):
         self._draw_frame(self.pixels, self.devicePixelRatioF(), programs)
 
     def _draw_frame(self, pixels: QSize, ratio: float, programs: Programs) -> None:
-        if self.relief:
+        if self.surface:
             self._ratio = ratio
             angles = self._elevation, self._azimuth
-            inputs = self.relief, self.legend, angles, self.size(), self.font(), ratio
+            inputs = self.surface, self.legend, angles, self.size(), self.font(), ratio
             if self._painted_for != inputs:
                 self._painted_for = inputs
                 self._paint_backdrop(*angles)
             self._programs = programs
             programs.begin_frame(self._backdrop, pixels)
-            self._draw(self.relief)
+            self._draw(self.surface)
 
-    def _draw(self, relief: Relief) -> None:
+    def _draw(self, surface: CostSurface) -> None:
         """One item of each kind serves for all the paths, each of which casts a shadow on the floor."""
         theme = colours()
         if self.marks_optimum:
             self._paint(self._cross, _CROSS, QColor(theme.exact))
-        self._paint(self._surface, relief.triangles, faint(theme.data, 0.85))
-        self._points.background, self._points.relief = QColor(theme.background), 1.0
+        self._paint(self._triangles, surface.triangles, faint(theme.data, 0.85))
+        self._points.background, self._points.shading = QColor(theme.background), 1.0
         if self.marks_optimum:
-            self._mark(relief.lifted(np.zeros((1, 2))), theme.exact, 21)
+            self._mark(surface.lifted(np.zeros((1, 2))), theme.exact, 21)
         for trail in self.trails:
-            places = relief.frame.to_box(trail.points)
-            ends = relief.lifted(segments(places))
+            places = surface.frame.to_box(trail.points)
+            ends = surface.lifted(segments(places))
             self._lines.width = 1.0
             self._paint(self._lines, ends * (1, 1, 0) - (0, 0, 1), faint(trail.colour, 0.55))
             self._lines.width = 1.2 if trail.old else 2.6
             self._paint(self._lines, ends, QColor(trail.colour))
             for some, size in () if trail.old else ((places[:40], 7), (places[-1:], 13)):
-                self._mark(relief.lifted(some[(np.abs(some) <= 1).all(axis=1)]), trail.colour, size)
+                self._mark(surface.lifted(some[(np.abs(some) <= 1).all(axis=1)]), trail.colour, size)
 
     def _mark(self, places: Floats, colour: str, size: float) -> None:
         self._points.size = size
@@ -151,14 +151,14 @@ class BowlView(Viewport):
     def _paint_backdrop(self, elevation: float, azimuth: float) -> None:
         font, size, theme = self.font(), (self.width(), self.height()), colours()
         metrics = QFontMetricsF(tick_font(font))
-        scales = choose_ticks(self._axes, size, metrics)
-        left, _top, right, bottom = margins(scales, metrics)
+        axis_ticks = choose_ticks(self._axes, size, metrics)
+        left, _top, right, bottom = margins(axis_ticks, metrics)
         under_legend = 2 * metrics.height() + 12
         camera = Camera(size, (left, under_legend, right, bottom), elevation, azimuth)
         self._matrix = QMatrix4x4(*camera.matrix.ravel().tolist())
-        axis_layouts = lay_out_axes(scales, camera, metrics, QFontMetricsF(title_font(font)))
-        image = self._backdrop = paint_backdrop(camera, scales, axis_layouts, font, theme, self._ratio)
-        corners = QPolygonF([QPointF(x, y) for x, y in camera.project(_FLOOR).tolist()])
+        axis_layouts = lay_out_axes(axis_ticks, camera, metrics, QFontMetricsF(title_font(font)))
+        image = self._backdrop = paint_backdrop(camera, axis_ticks, axis_layouts, font, theme, self._ratio)
+        corners = QPolygonF(projected(camera, _FLOOR))
         square, onto = QPolygonF(QRectF(self._floor.rect())).first(4), QTransform()
         with QPainter(image) as painter:
             self._draw_legend(painter)

@@ -40,11 +40,8 @@ class Drag(QObject):
 class HandleDrag(Drag):
     def __init__(self, view: SceneView, playback: Playback, place: Floats, y: float, handle: Handle) -> None:
         super().__init__(view, playback, place, y)
-        self._handle, self._start, self._was_paused = (
-            handle,
-            playback.timeline.models[playback.timeline.focus],
-            playback.snapshot.paused,
-        )
+        self._handle, self._was_paused = handle, playback.snapshot.paused
+        self._start = playback.timeline.models[playback.timeline.focus]
 
     def move(self, y: float) -> None:
         if self._playback.snapshot.analysis is self._picture.analysis:
@@ -73,7 +70,7 @@ class PointDrag(Drag):
         self._rise = rise_per_unit(self._picture, row, view.content.coefficients)
         self._table, run = self._document.table, playback.timeline.run
         self._had_ended = bool(run and run.status not in (None, "diverged") and not playback.timeline.entrants)
-        self._pinned = self._over = False
+        self._set_to_exact = self._released = False
         self._session.analysed.connect(self._follow)
 
     def move(self, y: float) -> None:
@@ -87,7 +84,7 @@ class PointDrag(Drag):
             self._write()
 
     def end(self, keep: bool) -> None:
-        self._over = True
+        self._released = True
         if keep and self._wanted != self._start:
             self._write()
         else:
@@ -110,15 +107,15 @@ class PointDrag(Drag):
 
     def _follow(self) -> None:
         if self._had_ended and not self._session.answer_hidden and (analysis := self._session.snapshot.current):
-            self._pinned = True
+            self._set_to_exact = True
             self._playback.set_coefficients(analysis.fit.coefficients, _("data changed"))
-        if self._over:
+        if self._released:
             self._release()
         else:
             self._write()
 
     def _release(self) -> None:
         self._session.analysed.disconnect(self._follow)
-        if self._pinned:
+        if self._set_to_exact:
             self._playback.play()
         self.deleteLater()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
 from engine.scene.picture import Picture
@@ -40,7 +40,9 @@ class HoldSlider(QWidget):
 
     def show_picture(self, picture: Picture | None) -> None:
         self._picture = picture
-        settable = [index for index in picture.sample.typical if index not in picture.sample.marks] if picture else []
+        settable = (
+            [index for index in picture.sample.typical if index not in picture.sample.blank_marks] if picture else []
+        )
         self.setVisible(bool(settable))
         if not picture or not settable:
             return
@@ -53,11 +55,10 @@ class HoldSlider(QWidget):
         index = self._index = indices[column]
         source, (low, high), value = sources[index], picture.sample.spans[index], picture.held.get(index)
         stops = len(source.levels) - 1 if source.levels else _STOPS
-        self.slider.blockSignals(True)
-        self.slider.setRange(0, stops)
-        self.slider.setPageStep(max(1, stops // 10))
-        self.slider.setValue(round(stops * (min(max(value or 0, low), high) - low) / (high - low or 1)))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, stops)
+            self.slider.setPageStep(max(1, stops // 10))
+            self.slider.setValue(round(stops * (min(max(value or 0, low), high) - low) / (high - low or 1)))
         self.value.show_text(_("each level") if value is None else picture.held_at(index))
         usual = _("All") if picture.can_split(index) else _("Commonest") if source.levels else _("Mean")
         self.usual.setToolTip(usual)

@@ -2,99 +2,44 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import log10
 
 import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QMatrix4x4, QPainter
 
-from engine.analysis.sampling.samples import Samples
 from engine.arrays import Floats, Ints
-from engine.model.assessment.ranking import THRESHOLD
-from engine.model.sampling.generator import Generator
+from engine.scene.camera import CORNERS, Camera
+from engine.scene.content import SceneContent
 from engine.scene.dragging import Handle, handles
 from engine.scene.picture import Picture
-from engine.scene.points import RowPoints
-from engine.text.translation import _
+from engine.scene.settings import CameraPose
 from gui.scene.axes import AxisLayout, AxisTicks, choose_ticks, lay_out_axes, margins
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
 from gui.scene.boundary import BoundaryLayers
-from gui.scene.camera import CORNERS, Camera
 from gui.scene.gl import constants
 from gui.scene.gl.items import Item, Lines, Points, Programs, Shape, Surface, Triangles
-from gui.scene.legend import Entry, Legend, blend, point_colours, rgb, shading_entries
+from gui.scene.legend import Legend, legend_entries, point_colours, rgb
 from gui.scene.samples import SampleLayers
-from gui.scene.settings import CameraPose, SceneSettings
 from gui.theme import Colours, colours, faint
 
 _NOTHING = np.empty((0, 3))
-_MOST_GHOST_POINTS = 300
+_FEW_POINTS = 300
 _BANDS = (0.15, 0.08)
 """The opacities of the confidence and the prediction band."""
-
-
-@dataclass(frozen=True, eq=False)
-class SceneContent:
-    """Everything that a frame shows: the picture, the models, the selection and any dragged point."""
-
-    picture: Picture
-    settings: SceneSettings
-    models: Floats | None = None
-    """The coefficients of each descent."""
-    focus: int = 0
-    racers: tuple[tuple[str, int], ...] = ()
-    """The name of each, and the place of its colour in the series."""
-    selected: RowPoints | None = None
-    dragged: tuple[int, float] | None = None
-    """The row that is being dragged, and its new value, which the picture does not have yet."""
-    only_exact: bool = False
-    """Whether the one model is the exact fit, and no descent's."""
-    answer_hidden: bool = False
-    threshold: float = THRESHOLD
-    """The probability at which a yes/no model's decision boundary lies."""
-    generator: Generator | None = None
-    samples: Samples | None = None
-
-    @property
-    def only_points(self) -> bool:
-        return self.picture.sample.separated
-
-    @property
-    def coefficients(self) -> Floats:
-        """The coefficients that position the points: the followed descent's, or else the exact ones."""
-        return self.picture.analysis.fit.coefficients if self.models is None else self.models[self.focus]
-
-    def places(self, marks: RowPoints) -> Floats:
-        places = marks.at(self.coefficients, self.dragged)
-        if self.answer_hidden:  # Forecasts lie on the floor, where they still show what is asked.
-            places = places.copy()
-            places[self.picture.analysis.design.to_predict[marks.rows], 2] = -1
-        return places
-
-    @property
-    def drops(self) -> str:
-        """Squares are what least squares makes small, so any other model has lines in their place."""
-        if self.settings.drops == "floor" and self.picture.flat and self.picture.yes_or_no:
-            return "none"  # The points lie along the frame already.
-        return (
-            "plane" if self.settings.drops == "squares" and self.picture.kept != "difference" else self.settings.drops
-        )
 
 
 class Layers:
     def __init__(self) -> None:
         self.backdrop, self.floor_points, self.drop_lines, self.squares = QImage(), Points(), Lines(1.0), Triangles()
         self.points, self.selected, self.handle_points = Points(solid=True), Points(), Points()
-        self.ghost_points = Points(solid=True)
+        self.translucent_points = Points(solid=True)
         """The points again, translucent, so that those behind a surface stay visible."""
         self.exact, self.intervals = Lines(1.4, dashes=14.0), Lines(2.0)
         self.marker, self.marker_stem = Points(), Lines(1.5)
         self.bands, self.band_outlines = [Triangles(), Triangles()], [Lines(1.0), Lines(1.0)]
-        self.surfaces, self.outlines = (
-            [Surface() for _each in colours().series],
-            [Lines(1.8) for _each in colours().series],
-        )
+        self.surfaces = [Surface() for _each in colours().series]
+        self.outlines = [Lines(1.8) for _each in colours().series]
         self.other_models = [Lines(1.5) for _each in colours().series]
         self.boundary, self.samples = BoundaryLayers(), SampleLayers()
         self.handles: list[Handle] = []
@@ -106,24 +51,14 @@ class Layers:
         shown = (None, None) if content.answer_hidden else (content.generator, content.samples)
         if self._changed("samples", picture, *shown, theme):
             self.samples.show(picture, *shown, theme)
-        if self._changed(
-            "entries",
-            self.samples.entries,
-            picture,
-            content.settings,
-            content.racers,
-            content.only_exact,
-            content.threshold,
-            theme,
-        ):
-            self.entries = _entries(content, theme) + ([] if content.only_points else self.samples.entries)
+        explained = picture, content.settings, content.racers, content.only_exact, content.threshold
+        if self._changed("entries", self.samples.entries, *explained, theme):
+            self.entries = legend_entries(content, theme) + ([] if content.only_points else self.samples.entries)
         if self._changed("layout", picture.axes, self.entries, size, font):
             metrics = QFontMetricsF(tick_font(font))
-            self._scales, self.legend = (
-                choose_ticks(picture.axes, size, metrics),
-                Legend(self.entries, size[0], metrics),
-            )
-            self._margins = framing(self._scales, self.legend, metrics)
+            self._axis_ticks = choose_ticks(picture.axes, size, metrics)
+            self.legend = Legend(self.entries, size[0], metrics)
+            self._margins = framing(self._axis_ticks, self.legend, metrics)
         view = pose.elevation, pose.azimuth, pose.zoom, pose.shift
         if self._changed("camera", size, self._margins, view, picture.flat, pose.orthographic):
             self._camera = Camera(size, self._margins, *view, picture.flat, pose.orthographic)
@@ -135,7 +70,10 @@ class Layers:
         if self._changed(
             "picture", content.picture, content.settings, content.racers, content.focus, theme, camera.size
         ):
-            self._restyle(content, theme, camera.size[1])
+            self._restyle_points(content, theme, camera.size[1])
+            self._restyle_surfaces(content, theme)
+            self._restyle_markers(content, theme)
+            self._update_bands(content, theme)
         if self._changed("boundary", content.picture, content.threshold, theme):
             self.boundary.show_exact(content.picture, content.threshold, theme, content.answer_hidden)
         if self._changed("models", content, theme, camera.size, camera if content.drops == "squares" else None):
@@ -155,10 +93,10 @@ class Layers:
     ) -> None:
         self.arrange(content, camera)
         theme = colours()
-        if self._changed("backdrop", camera, self._scales, font, theme, ratio):
+        if self._changed("backdrop", camera, self._axis_ticks, font, theme, ratio):
             metrics = QFontMetricsF(tick_font(font)), QFontMetricsF(title_font(font))
-            self.axis_layouts = lay_out_axes(self._scales, camera, *metrics)
-            self.backdrop = paint_backdrop(camera, self._scales, self.axis_layouts, font, theme, ratio)
+            self.axis_layouts = lay_out_axes(self._axis_ticks, camera, *metrics)
+            self.backdrop = paint_backdrop(camera, self._axis_ticks, self.axis_layouts, font, theme, ratio)
             with QPainter(self.backdrop) as painter:
                 painter.setFont(tick_font(font))
                 self.legend.paint(painter, theme)
@@ -181,7 +119,7 @@ class Layers:
         if camera.shows_height or not content.picture.yes_or_no:  # From above they would only tint the two sides.
             items += self.surfaces
         items += [self.exact, *self.other_models, *self.outlines, *self.boundary.in_front]
-        items += [self.samples.truth, self.intervals, self.ghost_points, self.marker_stem, self.marker]
+        items += [self.samples.truth, self.intervals, self.translucent_points, self.marker_stem, self.marker]
         for item in [self.points] if content.only_points else items:
             item.draw(programs, matrix, ratio)
         if content.dragged:
@@ -196,45 +134,47 @@ class Layers:
         self._inputs[part] = inputs
         return changed
 
-    def _restyle(self, content: SceneContent, theme: Colours, height: int) -> None:
+    def _restyle_points(self, content: SceneContent, theme: Colours, height: int) -> None:
         picture, log_count = content.picture, log10(len(content.picture.points.rows))
         size = float(np.interp(log_count, (1, 2, 3, 4.3), (13, 9.5, 6, 3.4)) * np.clip(height / 360, 0.8, 1.7) ** 0.5)
-        for points in (self.points, self.ghost_points, self.selected, self.floor_points, self.handle_points):
+        for points in (self.points, self.translucent_points, self.selected, self.floor_points, self.handle_points):
             points.size, points.background = size, QColor(theme.background)
-            points.relief = float(np.interp(log_count, (3, 4.3), (1, 0.45)))
-        self.floor_points.size, self.floor_points.relief, self.handle_points.size = size * 0.4, 0.0, 10.0
+            points.shading = float(np.interp(log_count, (3, 4.3), (1, 0.45)))
+        self.floor_points.size, self.floor_points.shading, self.handle_points.size = size * 0.4, 0.0, 10.0
         rgbs = point_colours(picture.shading, theme) if picture.shading else rgb(theme.data)
-        styles = self.points.styles = self.ghost_points.styles = _styles(picture, picture.points.rows, rgbs)
+        styles = self.points.styles = self.translucent_points.styles = _styles(picture, picture.points.rows, rgbs)
         styles[styles[:, 3] == Shape.DIAMOND, :3] = rgb(theme.forecast)
         if not picture.shading:
             styles[styles[:, 3] == Shape.FRAME, :3] = rgb(theme.held_out)
-        self.ghost_points.colour = faint(theme.data, 0.75)
+        self.translucent_points.colour = faint(theme.data, 0.75)
         strength = float(np.interp(log_count, (1, 2.5, 4), (0.6, 0.22, 0.14)))
         self.drop_lines.colour = faint(theme.data, strength if content.drops == "floor" else strength + 0.25)
         if picture.yes_or_no:  # Blue stands for no, and half the lines are of full height.
             self.drop_lines.colour = faint(theme.muted, 0.6 * self.drop_lines.colour.alphaF())
-        self.floor_points.colour, self.squares.colour = (
-            faint(theme.muted, strength + 0.1),
-            faint(theme.data, strength / 4),
-        )
+        self.floor_points.colour = faint(theme.muted, strength + 0.1)
+        self.squares.colour = faint(theme.data, strength / 4)
+
+    def _restyle_surfaces(self, content: SceneContent, theme: Colours) -> None:
+        picture = content.picture
 
         racing = {k: theme.series[place] for k, (_name, place) in enumerate(content.racers)}
-        by_level, plain = _by_level(content), theme.exact if content.only_exact else theme.current
+        by_level, plain = content.coloured_by_level, theme.exact if content.only_exact else theme.current
         for k, (surface, edge, other_model) in enumerate(
             zip(self.surfaces, self.outlines, self.other_models, strict=True)
         ):
             colour = theme.series[k] if by_level else racing.get(content.focus, plain)
-            surface.colour = faint(colour, 0.7 if picture.yes_or_no else max(1, len(picture.levels)) ** -1)
-            edge.colour, other_model.colour, other_model.trace = (
-                QColor(colour),
-                QColor(racing.get(k, theme.series[k])),
-                0.3,
-            )
-            edge.width, edge.on_top, other_model.on_top = 2.6 if picture.flat else 1.8, picture.flat, picture.flat
+            surface.colour = faint(colour, 0.7 if picture.yes_or_no else 1 / max(1, len(picture.levels)))
+            edge.colour, edge.width = QColor(colour), 2.6 if picture.flat else 1.8
+            other_model.colour, other_model.trace = QColor(racing.get(k, theme.series[k])), 0.3
+            edge.on_top = other_model.on_top = picture.flat
         self.exact.colour, self.exact.on_top = faint(theme.exact, 0.85), picture.flat
         self.exact.set_places(
             _NOTHING if content.only_exact or content.answer_hidden else _joined(picture.exact, picture.mesh.outline)
         )
+
+    def _restyle_markers(self, content: SceneContent, theme: Colours) -> None:
+        """The forecasts' intervals, the what-if point and the handles."""
+        picture = content.picture
         self.intervals.colour = faint(theme.forecast, 0.9)
         self.intervals.set_places(_NOTHING if content.answer_hidden else picture.intervals)
         self.marker.size, self.marker.background = 19.0, QColor(theme.background)
@@ -245,8 +185,7 @@ class Layers:
         self.handles = handles(picture) if content.settings.handles and not content.racers else []
         shapes = [Shape.SQUARE if handle.lifts else Shape.FRAME for handle in self.handles]
         self.handle_points.styles = np.array([[*rgb(theme.current), shape] for shape in shapes])
-        self.handle_points.relief = 0.0
-        self._update_bands(content, theme)
+        self.handle_points.shading = 0.0
 
     def _update_bands(self, content: SceneContent, theme: Colours) -> None:
         picture, outline = content.picture, content.picture.mesh.outline
@@ -266,10 +205,10 @@ class Layers:
     def _move_points(self, content: SceneContent, camera: Camera, theme: Colours) -> None:
         picture, drops, places = content.picture, content.drops, content.places(content.picture.points)
         self.points.set_places(places)
-        self.ghost_points.set_places(places if len(places) <= _MOST_GHOST_POINTS else _NOTHING)
+        self.translucent_points.set_places(places if len(places) <= _FEW_POINTS else _NOTHING)
         self.selected.set_places(content.places(content.selected) if content.selected else _NOTHING)
         if content.selected:  # Many points stand out by their colour alone, and larger points take longer to draw.
-            self.selected.size = self.points.size + (3 if len(content.selected.rows) <= _MOST_GHOST_POINTS else 0)
+            self.selected.size = self.points.size + (3 if len(content.selected.rows) <= _FEW_POINTS else 0)
             self.selected.styles = _styles(picture, content.selected.rows, rgb(theme.selection))
         ends = (
             _NOTHING if drops == "none" else picture.drops(places, None if drops == "floor" else content.coefficients)
@@ -312,10 +251,10 @@ class Layers:
         self.handle_points.set_places(np.array(handle_points) if handle_points else _NOTHING)
 
 
-def framing(scales: list[AxisTicks], legend: Legend, metrics: QFontMetricsF) -> tuple[float, float, float, float]:
+def framing(axis_ticks: list[AxisTicks], legend: Legend, metrics: QFontMetricsF) -> tuple[float, float, float, float]:
     """The camera's margins, for the axes' labels and the legend."""
-    left, _top, right, bottom = margins(scales, metrics)
-    return left, legend.height + (7 if len(scales) == 2 else 3), right, bottom
+    left, _top, right, bottom = margins(axis_ticks, metrics)
+    return left, legend.height + (7 if len(axis_ticks) == 2 else 3), right, bottom
 
 
 def _joined(vertices: Floats, indices: Ints) -> Floats:
@@ -326,46 +265,5 @@ def _styles(picture: Picture, rows: Ints, rgbs: Floats) -> Floats:
     design, styles = picture.analysis.design, np.empty((len(rows), 4), np.float32)
     styles[:, :3] = rgbs
     styles[:, 3] = np.where(design.used[rows], Shape.BALL, np.where(design.to_predict[rows], Shape.DIAMOND, Shape.RING))
-    if (set_aside := picture.analysis.table.set_aside) is not None:
-        held_out = set_aside[rows] & picture.analysis.table.included[rows] & ~design.to_predict[rows]
-        styles[held_out, 3] = Shape.FRAME
+    styles[picture.analysis.table.held_out[rows] & ~design.to_predict[rows], 3] = Shape.FRAME
     return styles  # type: ignore[return-value]
-
-
-def _by_level(content: SceneContent) -> bool:
-    """Whether each level's surface has that level's colour. No colour may stand for two things."""
-    picture, asked = content.picture, content.picture.sample.shading
-    taken = asked is not None and asked.scale == "levels" and asked.labels != picture.levels
-    return bool(picture.levels) and not content.racers and not taken
-
-
-def _entries(content: SceneContent, theme: Colours) -> list[Entry]:
-    picture, sample = content.picture, content.picture.sample
-    entries = shading_entries(picture.shading, theme) if picture.shading else []
-    if content.only_points:
-        return entries
-    if not (_by_level(content) or content.only_exact):
-        entries += [Entry(name, "line", (theme.series[k],)) for name, k in content.racers or [(_("current"), 0)]]
-    elif picture.shading and picture.shading.scale != "levels":
-        entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(picture.levels)]
-    if not content.answer_hidden:
-        entries.append(Entry(_("exact"), "line" if content.only_exact else "dashes", (theme.exact,)))
-    if picture.yes_or_no:
-        text = _("boundary at {threshold}").format(threshold=f"{100 * content.threshold:.3g}%")
-        entries.append(Entry(text, "line", (theme.text,)))
-    level = picture.analysis.spec.level_text
-    for k, (wanted, text, colour) in enumerate(
-        [
-            (content.settings.confidence, _("{level} confidence"), theme.exact),
-            (content.settings.prediction, _("{level} prediction"), theme.forecast),
-        ]
-    ):
-        if wanted and picture.has_band(prediction=bool(k)):
-            entries.append(Entry(text.format(level=level), "patch", (blend(theme.background, colour, 0.3),)))
-    if sample.held_out_count:
-        entries.append(Entry(_("held out"), "frame", (theme.muted if picture.shading else theme.held_out,)))
-    if len(sample.rows) > sample.fitted_count + sample.held_out_count + len(sample.forecasts):
-        entries.append(Entry(_("excluded"), "ring", (theme.muted if picture.shading else theme.data,)))
-    if len(sample.forecasts) or len(picture.marker):
-        entries.append(Entry(_("forecast") if len(sample.forecasts) else _("what if"), "diamond", (theme.forecast,)))
-    return entries

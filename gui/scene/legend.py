@@ -11,8 +11,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen, QPolygonF
 
 from engine.arrays import Floats
+from engine.scene.content import SceneContent
 from engine.scene.shading import Shading
 from engine.text.format import one_line
+from engine.text.translation import _
 from gui.theme import Colours
 
 _GLYPHS = {
@@ -56,7 +58,38 @@ def point_colours(shading: Shading, theme: Colours) -> Floats:
     return colours
 
 
-def shading_entries(shading: Shading, theme: Colours) -> list[Entry]:
+def legend_entries(content: SceneContent, theme: Colours) -> list[Entry]:
+    picture, sample = content.picture, content.picture.sample
+    entries = _shading_entries(picture.shading, theme) if picture.shading else []
+    if content.only_points:
+        return entries
+    if not (content.coloured_by_level or content.only_exact):
+        entries += [Entry(name, "line", (theme.series[k],)) for name, k in content.racers or [(_("current"), 0)]]
+    elif picture.shading and picture.shading.scale != "levels":
+        entries += [Entry(name, "line", (theme.series[k],)) for k, name in enumerate(picture.levels)]
+    if not content.answer_hidden:
+        entries.append(Entry(_("exact"), "line" if content.only_exact else "dashes", (theme.exact,)))
+    if picture.yes_or_no:
+        text = _("boundary at {threshold}").format(threshold=f"{100 * content.threshold:.3g}%")
+        entries.append(Entry(text, "line", (theme.text,)))
+    level = picture.analysis.spec.level_text
+    bands = [
+        (content.settings.confidence and picture.has_band(prediction=False), _("{level} confidence"), theme.exact),
+        (content.settings.prediction and picture.has_band(prediction=True), _("{level} prediction"), theme.forecast),
+    ]
+    for drawn, text, colour in bands:
+        if drawn:
+            entries.append(Entry(text.format(level=level), "patch", (blend(theme.background, colour, 0.3),)))
+    if sample.held_out_count:
+        entries.append(Entry(_("held out"), "frame", (theme.muted if picture.shading else theme.held_out,)))
+    if len(sample.rows) > sample.fitted_count + sample.held_out_count + len(sample.forecasts):
+        entries.append(Entry(_("excluded"), "ring", (theme.muted if picture.shading else theme.data,)))
+    if len(sample.forecasts) or len(picture.marker):
+        entries.append(Entry(_("forecast") if len(sample.forecasts) else _("what if"), "diamond", (theme.forecast,)))
+    return entries
+
+
+def _shading_entries(shading: Shading, theme: Colours) -> list[Entry]:
     stops = _stops(shading, theme)
     if shading.scale not in ("levels", "outcomes"):
         return [Entry(shading.title), Entry(shading.labels[1], "ramp", stops, shading.labels[0])]

@@ -11,8 +11,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
+from engine.scene.settings import FROM_THE_TOP, CameraPose, SceneSettings
 from engine.text.translation import _
-from gui.scene.settings import FROM_THE_TOP, CameraPose, SceneSettings
 from gui.scene.view import SceneView
 from gui.state.document import Document
 from gui.widgets.controls import action

@@ -14,24 +14,24 @@ from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from engine.analysis.sampling.samples import Samples
+from engine.scene.caption import caption, out_of_view_note, score
+from engine.scene.content import SceneContent
 from engine.scene.picture import WHOLE, Picture
+from engine.scene.settings import CameraPose, SceneSettings
 from engine.scene.shown_rows import ShownRows, column_of, separated_rows
 from engine.text.translation import _
 from engine.worker import JobLane
 from gui.scene.backdrop import tick_font
-from gui.scene.caption import caption, out_of_view_note, score
 from gui.scene.drawing.pointer import DrawingPointer
 from gui.scene.drawing.tool import DrawingTool
 from gui.scene.gl.items import DrawingError
 from gui.scene.gl.probe import missing_opengl
 from gui.scene.hold_slider import HoldSlider
 from gui.scene.image import captioned_image
-from gui.scene.layers import SceneContent
 from gui.scene.options import OptionsMenu
 from gui.scene.overlay import Overlay
 from gui.scene.plane_animation import PlaneAnimation
 from gui.scene.pointer import Pointer
-from gui.scene.settings import CameraPose, SceneSettings
 from gui.scene.view import SceneView
 from gui.state.playback import Playback
 from gui.state.selection import Selection
@@ -75,10 +75,8 @@ class ScenePanel(QWidget):
         view.setObjectName("scene")
         view.setAccessibleName(_("3D scene"))
         view.setMinimumSize(260, 110)
-        self.pointer, self.options = (
-            Pointer(view, playback, selection),
-            OptionsMenu(view, playback.session.document, self),
-        )
+        self.pointer = Pointer(view, playback, selection)
+        self.options = OptionsMenu(view, playback.session.document, self)
         self.draw = DrawingTool(view, playback, selection)
         DrawingPointer(view, self.draw, self.pointer)
         self.draw.changed.connect(self._change)
@@ -115,7 +113,7 @@ class ScenePanel(QWidget):
             self.view.show_content(replace(content, samples=samples))
 
     @property
-    def _look(self) -> SceneSettings:
+    def _settings(self) -> SceneSettings:
         return self._state.look.without_answer() if self._playback.session.answer_hidden else self._state.look
 
     def settle(self) -> None:
@@ -231,13 +229,9 @@ class ScenePanel(QWidget):
 
     def _resample(self) -> bool:
         """Whether a new sample was needed."""
-        analysis, features, colour_by = (
-            self._playback.snapshot.analysis,
-            self._state.features,
-            self._look.colour_by,
-        )
+        analysis, colour_by = self._playback.snapshot.analysis, self._settings.colour_by
         analysis = analysis if analysis and analysis.spec.time is None else None  # A chart takes the scene's place.
-        features = self.draw.drawing.columns[:-1] if self.draw.drawing else features
+        features = self.draw.drawing.columns[:-1] if self.draw.drawing else self._state.features
         document, refusal = self._playback.session.document, self._playback.snapshot.refusal
         separated = refusal is not None and refusal.code == "separation"
         asked = (document.table, document.spec) if separated else analysis, features, colour_by
@@ -247,7 +241,7 @@ class ScenePanel(QWidget):
         self.lane.cancel()
         if analysis and self.picture and analysis.spec == self.picture.analysis.spec:
             features += self.picture.sample.columns[:-1]  # An edit of the cells does not change the axes.
-        if analysis or separated:  # However small it is, so that the coefficients need not wait for the scene's frame.
+        if analysis or separated:  # Always in a job, so that the coefficients need not wait for the scene.
             table, spec = document.table, document.spec
             self.lane.start(
                 lambda: ShownRows(analysis, features, colour_by) if analysis else separated_rows(table, spec, features),
@@ -288,7 +282,7 @@ class ScenePanel(QWidget):
         if sample and self.picture and sample.columns != self.picture.sample.columns:
             self._window = WHOLE
             self.view.set_pose(replace(self.view.pose, window=WHOLE))
-        old, look, self._window = self.view.content, self._look, self.view.pose.window
+        old, look, self._window = self.view.content, self._settings, self.view.pose.window
         hidden = self._playback.session.answer_hidden
         steady = self.pointer.drag or self.hold_slider.slider.isSliderDown()
         like, what_if, self._what_if_pending = self.picture if steady else None, self._what_if, False
@@ -317,8 +311,8 @@ class ScenePanel(QWidget):
         assert self.view
         self.empty.setVisible(picture is None and not self.draw.drawing)
         self.options.show_settings(self._state.look)
-        bare = bool(self.view.content and self.view.content.only_points)
-        self.hold_slider.show_picture(None if bare else picture)
+        only_points = bool(self.view.content and self.view.content.only_points)
+        self.hold_slider.show_picture(None if only_points else picture)
         for place, box in enumerate(self.features):
             box.setVisible(bool(picture and len(picture.sample.choices) > 2))
             if picture and len(picture.sample.choices) > 2:
@@ -333,7 +327,7 @@ class ScenePanel(QWidget):
         hint = _("Click a point, then drag it. Shift-drag selects several.")
         self.hint.show_text(hint if picture and not self.draw.drawing else "")
         no_fit = _("The model has no estimates, so only the points are drawn.")
-        self.caption.setText(no_fit if bare else caption(picture, self._look) if picture else "")
+        self.caption.setText(no_fit if only_points else caption(picture, self._settings) if picture else "")
         if note := self.draw.caption():
             self.caption.setText(note)
         self.caption.setVisible(bool(self.caption.text()))
@@ -372,7 +366,7 @@ class ScenePanel(QWidget):
 
     def _show_selection(self) -> None:
         if self.view and (content := self.view.content) and self._selection.knows(content.picture.analysis.table):
-            self.view.show_content(replace(content, selected=content.picture.marks(self._selection.rows)))
+            self.view.show_content(replace(content, selected=content.picture.points_of(self._selection.rows)))
 
 
 def _message(name: str, text: str) -> QLabel:

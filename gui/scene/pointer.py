@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QRubberBand, QToolTip
 
 from engine.arrays import Flags, Floats, Ints
 from engine.output.row_summary import row_summary
+from engine.scene.camera import Camera
 from engine.scene.dragging import why_not_draggable
 from engine.text.translation import _
 from engine.worker import JobLane
-from gui.scene.camera import Camera
 from gui.scene.drags import Drag, HandleDrag, PointDrag
 from gui.scene.view import SceneView
 from gui.state.playback import Playback
@@ -76,17 +76,17 @@ class Pointer(QObject):
             return None
         layers.arrange(content, camera := self._view.camera())
         nearest, found = float(REACH), None
-        for marks, item in ((content.selected, layers.selected), (content.picture.points, layers.points)):
-            if marks is None or not len(marks.rows):
+        for points, item in ((content.selected, layers.selected), (content.picture.points, layers.points)):
+            if points is None or not len(points.rows):
                 continue
             places = item.places.astype(float)
             gaps = np.hypot(*(camera.project(places) - (spot.x(), spot.y())).T)
             gaps[~_is_drawn(places, camera)] = np.inf
             if len(covering := np.flatnonzero(gaps <= item.size / 2)):
                 best = covering[np.lexsort((gaps[covering], camera.distances(places[covering])))[0]]
-                return int(marks.rows[best]), places[best]
+                return int(points.rows[best]), places[best]
             if gaps[best := gaps.argmin()] < nearest:
-                nearest, found = gaps[best], (int(marks.rows[best]), places[best])
+                nearest, found = gaps[best], (int(points.rows[best]), places[best])
         return found
 
     def _handle_at(self, spot: QPointF) -> int | None:
@@ -117,7 +117,7 @@ class Pointer(QObject):
             self.drag.move(spot.y())
             self._set_note(self.drag.note)
         elif self._doing == "orbiting":
-            self._view.orbit(-0.4 * by.x(), 0.4 * by.y())
+            self._view.orbit_by(by)
         elif self._doing == "sliding":
             self._view.slide(by)
         elif self._doing == "boxing":

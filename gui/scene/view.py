@@ -10,13 +10,14 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QSize, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QFont, QImage, QKeyEvent, QWheelEvent
 
+from engine.scene.camera import DEGREES_PER_PIXEL, Camera, edge_on_azimuth
+from engine.scene.content import SceneContent
 from engine.scene.dragging import slopes
-from gui.scene.camera import Camera, edge_on_azimuth
+from engine.scene.settings import CameraPose
 from gui.scene.gl import constants
 from gui.scene.gl.items import Programs
 from gui.scene.gl.viewport import Viewport, renderer
-from gui.scene.layers import Layers, SceneContent
-from gui.scene.settings import CameraPose
+from gui.scene.layers import Layers
 from gui.theme import colours
 
 TURNS: dict[int, tuple[int, int]] = {
@@ -96,6 +97,9 @@ class SceneView(Viewport):
         if self.content and not self.flat:
             azimuth = edge_on_azimuth(slopes(self.content.picture, self.content.coefficients), self.pose.azimuth)
             self.animate_to(CameraPose(0, azimuth, orthographic=True))
+
+    def orbit_by(self, drag: QPointF) -> None:
+        self.orbit(-DEGREES_PER_PIXEL * drag.x(), DEGREES_PER_PIXEL * drag.y())
 
     def orbit(self, across: float, down: float) -> None:
         if not self.flat:

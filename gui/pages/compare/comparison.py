@@ -62,22 +62,14 @@ class ComparisonPage(AnalysisView):
         use = action(self, _("Use Selected"), self._use, "Return")  # In a long table, the button is out of sight.
         use.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.view.addAction(use)
-        self.pin = button(_("Pin the Current Model"), lambda: self._repin(self.document.spec))
-        self.use, self.unpin = (
-            button(_("Use Selected"), self._use),
-            button(_("Unpin"), lambda: self._repin(self._selected)),
-        )
+        self.pin = button(_("Pin the Current Model"), lambda: self._toggle_pin(self.document.spec))
+        self.use = button(_("Use Selected"), self._use)
+        self.unpin = button(_("Unpin"), lambda: self._toggle_pin(self._selected))
         self.plot.setFixedHeight(210)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.plot.x_axis.whole = self.plot.y_axis.log = True
-        for widget in (
-            row_of(self.pin, self.use, self.unpin),
-            self.plot,
-            self.table,
-            self.sections,
-            self.errors,
-            self.hint,
-        ):
+        buttons = row_of(self.pin, self.use, self.unpin)
+        for widget in (buttons, self.plot, self.table, self.sections, self.errors, self.hint):
             self.body.addWidget(widget)
         self.document.changed.connect(self._follow_pins)
 
@@ -113,7 +105,7 @@ class ComparisonPage(AnalysisView):
         models, *others = content.parts  # The first table has a view of its own, in which a model is selected.
         assert isinstance(models, ResultTable)
         self.table.show_table(models)
-        self.turns.start(self.sections.showing(replace(content, parts=others)))
+        self.step_runner.start(self.sections.showing(replace(content, parts=others)))
         self.hint.setVisible(len(entries) == 1 and self._mode == "pinned")
         self.errors.show_entries(entries if self._mode == "pinned" else ())
         self.plot.setVisible(self._mode == "degrees")
@@ -136,7 +128,7 @@ class ComparisonPage(AnalysisView):
         if self._selected not in (None, self.document.spec):
             self.document.apply(SetModel(self._selected), _("Change model"))
 
-    def _repin(self, spec: ModelSpec | None) -> None:
+    def _toggle_pin(self, spec: ModelSpec | None) -> None:
         if spec in self._pinned:
             self.document.apply(SetPinned(tuple(model for model in self._pinned if model != spec)), _("Unpin"))
         elif spec:

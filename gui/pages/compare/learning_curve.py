@@ -43,4 +43,4 @@ class LearningCurvePage(AnalysisView):
         self.plot.y_axis.log = log = bool(errors[1, 0] > 5 * errors[1, -1] and np.nanmin(errors) > 0)
         curves = dict(zip((_("training"), _("cross-validated")), np.log10(errors) if log else errors, strict=True))
         self.plot.show_curves(np.log10(curve.rows), curves, None)
-        self.turns.start(self.sections.showing(Content((), [learning_curve_table(analysis)])))
+        self.step_runner.start(self.sections.showing(Content((), [learning_curve_table(analysis)])))

@@ -29,18 +29,13 @@ class PaperPage(AnalysisView):
         self._shown = PaperTable((), (), (), ())
         self._pinned = self.document.project.pinned
         self.pin = button(_("Pin the Current Model"), self._pin)
-        self.copy_word, self.copy_latex = (
-            button(_("Copy for Word"), self._copy_word),
-            button(_("Copy as LaTeX"), self._copy_latex),
-        )
+        self.copy_word = button(_("Copy for Word"), self._copy_word)
+        self.copy_latex = button(_("Copy as LaTeX"), self._copy_latex)
         self.save = button(_("Save…"), self._save)
         self.errors = ErrorControls(self.document)
         self.same_errors = button(_("Use for Every Model"), self._use_same_errors)
-        self.table, self.notes, self.hint = (
-            ResultTableView(_("Models side by side"), sortable=False),
-            label(muted=True),
-            label(_("Pin this model and then change it, to see the two side by side."), muted=True),
-        )
+        self.table, self.notes = ResultTableView(_("Models side by side"), sortable=False), label(muted=True)
+        self.hint = label(_("Pin this model and then change it, to see the two side by side."), muted=True)
         self.table.setAlternatingRowColors(False)
         buttons = row_of(self.pin, self.copy_word, self.copy_latex, self.save)
         for widget in (buttons, row_of(self.errors, self.same_errors), self.table, self.notes, self.hint):

@@ -45,14 +45,10 @@ class PenaltyPage(AnalysisView):
         self._choices = row_of(*self.penalties.values())
         self.controls.addWidget(self._choices)
         self.controls.addWidget(self._invitation)
-        self.summary, self.path, self.errors = (
-            label(),
-            CurvePlot(_("Coefficient path")),
-            CurvePlot(_("Error against strength"), of_errors=True),
-        )
-        for plot, name in ((self.path, _("standardised coefficient")), (self.errors, _("validated RMSE"))):
-            plot.x_axis.log = True
-            plot.name_axes(_("strength λ"), name)
+        self.summary, self.path = label(), CurvePlot(_("Coefficient path"))
+        self.errors = CurvePlot(_("Error against strength"), of_errors=True)
+        self.path.x_axis.log = self.errors.x_axis.log = True
+        self.path.name_axes(_("strength λ"), _("standardised coefficient"))
         self.sections = SectionsView(self.document)
         self.sections.setParent(self)
         self.sections.hide()
@@ -92,7 +88,7 @@ class PenaltyPage(AnalysisView):
         self.errors.show_curves(x, {_("training"): training, validated: path.errors}, marked)
         text = _("The dashed line is the strength in use, λ = {strength}. Cross-validation favours {best}.")
         self.summary.setText(text.format(strength=figure(fit.strength, 3), best=figure(path.best, 3)))
-        self.turns.start(self.sections.showing(content))
+        self.step_runner.start(self.sections.showing(content))
 
     def _choose(self, penalty: Any) -> None:
         self.document.set_model(self.document.spec.with_penalty(penalty))

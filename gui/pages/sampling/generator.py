@@ -7,44 +7,17 @@ from functools import partial
 from math import isfinite
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QSlider, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolTip, QVBoxLayout, QWidget
 
 from engine.model.sampling.generator import MOST_FEATURES, Generator, usual_generator
 from engine.output.statistics.sampling import truth_equation
 from engine.text.translation import _, ngettext
+from gui.panels.setting_sliders import ListSlider
 from gui.state.sampling import Sampling
 from gui.widgets.controls import Choice, Disclosure, NumberField, button, label, row_of
 
 _WHOLE = ("rows", "outliers", "seed")
-
-
-class _Slider(QSlider):
-    """Over a list of round values."""
-
-    chosen = Signal(float)
-
-    def __init__(self, name: str) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._values: list[float] = []
-        self.valueChanged.connect(lambda place: self.chosen.emit(self._values[place]))
-
-    def show_value(self, value: float, values: list[float]) -> None:
-        if not self.isSliderDown():
-            self._values = values
-            with QSignalBlocker(self):
-                self.setRange(0, len(values) - 1)
-                self.setValue(min(range(len(values)), key=lambda place: abs(values[place] - value)))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling past must not change the data."""
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
 
 
 class _Scrolling(QScrollArea):
@@ -63,7 +36,7 @@ class _Scrolling(QScrollArea):
 class GeneratorPanel(QWidget):
     def __init__(self, sampling: Sampling) -> None:
         super().__init__()
-        self._sampling, self._gesture = sampling, object()
+        self._sampling = sampling
         families = {"linear": _("A number"), "logistic": _("Yes or no"), "poisson": _("A count")}
         counts = range(1, MOST_FEATURES + 1)
         features = {k: ngettext("{count} feature", "{count} features", k).format(count=k) for k in counts}
@@ -76,7 +49,7 @@ class GeneratorPanel(QWidget):
         self._grid.setVerticalSpacing(1)
         self._grid.setColumnStretch(1, 1)
         self._grid.addWidget(row_of(self.family, self.features), 0, 0, 1, 3)
-        self.sliders: dict[str | int, _Slider] = {}
+        self.sliders: dict[str | int, ListSlider] = {}
         """By the generator's field, or a slope's place."""
         self.fields: dict[str | int, NumberField] = {}
         self._names: dict[str | int, QWidget] = {}
@@ -104,19 +77,16 @@ class GeneratorPanel(QWidget):
         self._follow()
 
     def _add_row(self, key: str | int, title: str) -> None:
-        slider, field = _Slider(title), NumberField(title, isfinite, _("Type a number."))
+        slider, field = ListSlider(), NumberField(title, isfinite, _("Type a number."))
+        slider.setAccessibleName(title)
         field.setFixedWidth(field.fontMetrics().horizontalAdvance("0" * 8))
         field.setFixedHeight(field.fontMetrics().height() + 4)
         field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        slider.sliderPressed.connect(self._begin_drag)
-        slider.chosen.connect(lambda value: self._set(key, value, self._gesture if slider.isSliderDown() else None))
+        slider.chosen.connect(lambda value: self._set(key, value, slider.gesture if slider.isSliderDown() else None))
         field.entered.connect(partial(self._set, key))
         self.sliders[key], self.fields[key], self._names[key] = slider, field, label(title, wrap=False)
         for column, widget in enumerate((self._names[key], slider, field)):
             self._grid.addWidget(widget, len(self.sliders), column)
-
-    def _begin_drag(self) -> None:
-        self._gesture = object()
 
     def _set(self, key: str | int, value: float | None, gesture: object = None) -> None:
         if not (old := self._sampling.document.project.generator):

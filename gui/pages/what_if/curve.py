@@ -35,13 +35,14 @@ from gui.pages.what_if.field import ValueField, steps_of
 from gui.scene.backdrop import tick_font
 from gui.theme import colours, faint
 from gui.widgets.controls import Choice, plain_tooltip
+from gui.widgets.two_lines import in_two_lines
 
 _SIDE = 5
 _DIAMOND = ((-6, 0), (0, 6), (6, 0), (0, -6))
 
 
 @dataclass(frozen=True)
-class Marks:
+class SharedState:
     """What all the curves share."""
 
     axis: Axis
@@ -62,7 +63,7 @@ class CurveView(QWidget):
         super().__init__(parent)
         self.profile, self._curve_of = profile, curve_of
         self.value, self.axis = profile.typical, profile.axis(profile.typical)
-        self.marks: Marks | None = None
+        self.shared: SharedState | None = None
         self._backdrop: tuple[object, QPixmap] = None, QPixmap()
         self._dragging = self._pictured = False
         self.picturing.connect(partial(setattr, self, "_pictured"))
@@ -95,11 +96,11 @@ class CurveView(QWidget):
         self._field_width = max(map(self.fontMetrics().horizontalAdvance, texts)) + (34 if profile.basis.levels else 22)
         self._place_field()
 
-    def show_value(self, value: float, marks: Marks, steady: bool) -> None:
-        self.value, self.marks = value, marks
+    def show_value(self, value: float, shared: SharedState, steady: bool) -> None:
+        self.value, self.shared = value, shared
         if not steady:
             self.axis = self.profile.axis(value)
-        follows = not (marks.given is None or self.profile.index in marks.given or self.profile.basis.levels)
+        follows = not (shared.given is None or self.profile.index in shared.given or self.profile.basis.levels)
         if follows != (font := self.field.font()).italic():
             font.setItalic(follows)
             self.field.setFont(font)
@@ -119,10 +120,10 @@ class CurveView(QWidget):
         return np.asarray(box.center().x() + self.axis.to_box(values).clip(-50, 50) * box.width() / 2)
 
     def y_of(self, heights: Floats) -> Floats:
-        assert self.marks
+        assert self.shared
         box = self.box
         with np.errstate(over="ignore", invalid="ignore"):
-            places = np.nan_to_num(self.marks.axis.to_box(heights)).clip(-50, 50)
+            places = np.nan_to_num(self.shared.axis.to_box(heights)).clip(-50, 50)
         return np.asarray(box.center().y() - places * box.height() / 2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -166,17 +167,17 @@ class CurveView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (marks := self.marks):
+        if not (shared := self.shared):
             return
         curve, box, theme = self._curve_of(self.profile.index), self.box, colours()
         with QPainter(self) as painter:
             ratio = painter.deviceTransform().m11()  # Higher than the screen's for a saved image.
-            key = self.profile, self.axis, marks.axis, marks.ticks, self.size(), self.field.x(), ratio, theme
+            key = self.profile, self.axis, shared.axis, shared.ticks, self.size(), self.field.x(), ratio, theme
             if key != self._backdrop[0]:
-                self._backdrop = key, self._backdrop_image(marks, ratio)
+                self._backdrop = key, self._backdrop_image(shared, ratio)
             if self._pictured:  # The pixmap would be blurred in a larger image.
                 painter.save()
-                self._paint_backdrop(painter, marks)
+                self._paint_backdrop(painter, shared)
                 painter.restore()
             else:
                 painter.drawPixmap(0, 0, self._backdrop[1])
@@ -186,12 +187,12 @@ class CurveView(QWidget):
             painter.setClipRect(box)
             if not self.profile.derived:
                 (self._paint_levels if self.axis.levels else self._paint_curve)(painter, curve)
-            if marks.goal is not None:
-                y = round(self.y_of(np.array([marks.goal]))[0]) + 0.5
+            if shared.goal is not None:
+                y = round(self.y_of(np.array([shared.goal]))[0]) + 0.5
                 painter.setPen(QPen(faint(theme.text, 0.7), 1))
                 painter.drawLine(QLineF(box.left(), y, box.right(), y))
             painter.setClipping(False)
-            self._paint_marker(painter, marks)
+            self._paint_marker(painter, shared)
 
     def _end_drag(self) -> None:
         if self._dragging:
@@ -229,29 +230,29 @@ class CurveView(QWidget):
             painter.setPen(_line(beyond))
             painter.drawLine(QLineF(left, y, right, y))
 
-    def _paint_marker(self, painter: QPainter, marks: Marks) -> None:
-        if not np.isfinite([self.value, marks.forecast]).all():
+    def _paint_marker(self, painter: QPainter, shared: SharedState) -> None:
+        if not np.isfinite([self.value, shared.forecast]).all():
             return
         theme, box = colours(), self.box
         x = round(self.x_of(np.array([self.value]))[0]) + 0.5
-        y = float(self.y_of(np.array([marks.forecast])).clip(box.top(), box.bottom())[0])
+        y = float(self.y_of(np.array([shared.forecast])).clip(box.top(), box.bottom())[0])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         colour = QColor(theme.forecast if self.profile.covers(self.value) else theme.warning)
         painter.setPen(QPen(colour, 1))
         painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
         painter.setPen(QPen(QColor(theme.background), 1.2))
-        painter.setBrush(QColor(theme.warning if marks.extrapolated else theme.forecast))
+        painter.setBrush(QColor(theme.warning if shared.extrapolated else theme.forecast))
         painter.drawPolygon(QPolygonF([QPointF(x + across, y + down) for across, down in _DIAMOND]))
 
-    def _backdrop_image(self, marks: Marks, ratio: float) -> QPixmap:
+    def _backdrop_image(self, shared: SharedState, ratio: float) -> QPixmap:
         pixmap = QPixmap(self.size() * ratio)
         pixmap.setDevicePixelRatio(ratio)
         pixmap.fill(QColor(colours().background))
         with QPainter(pixmap) as painter:
-            self._paint_backdrop(painter, marks)
+            self._paint_backdrop(painter, shared)
         return pixmap
 
-    def _paint_backdrop(self, painter: QPainter, marks: Marks) -> None:
+    def _paint_backdrop(self, painter: QPainter, shared: SharedState) -> None:
         """What a drag leaves as it is: the name, the grid, the rows and the axis."""
         theme, box = colours(), self.box
         bold = QFont(self.font())
@@ -268,7 +269,7 @@ class CurveView(QWidget):
             shift = (place - (len(lines) - 1) / 2) * 1.15 * QFontInfo(bold).pixelSize()
             painter.drawText(room.translated(0, shift), Qt.AlignmentFlag.AlignVCenter, line)
         painter.setPen(QColor(theme.grid))
-        for y in self.y_of(np.array(marks.ticks.values)).round():
+        for y in self.y_of(np.array(shared.ticks.values)).round():
             painter.drawLine(QLineF(box.left(), y, box.right(), y))
         painter.drawRect(box)
         self._paint_ticks(painter)
@@ -319,20 +320,6 @@ def _line(extrapolated: bool) -> QPen:
 
 def _elided(text: str, font: QFont, width: float) -> str:
     return QFontMetricsF(font).elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, width)
-
-
-def in_two_lines(name: str, font: QFont, width: float) -> list[str]:
-    """Or in one, if it fits. It is broken between words where both lines then fit, and else in the middle."""
-    advance = QFontMetricsF(font).horizontalAdvance
-    if advance(name) <= width:
-        return [name]
-    breaks = [place for place in range(len(name) - 1, 0, -1) if name[place - 1] in " _-." or name[place] in "(（"]
-    at = next((at for at in breaks if max(advance(name[:at]), advance(name[at:])) <= width), (len(name) + 1) // 2)
-    metrics = QFontMetricsF(font)
-    return [
-        metrics.elidedText(name[:at], Qt.TextElideMode.ElideRight, width),
-        metrics.elidedText(name[at:].lstrip(), Qt.TextElideMode.ElideLeft, width),
-    ]
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:

@@ -14,8 +14,9 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine.arrays import Floats
 from engine.scene.profiles import Curve, Profile, Profiles
+from engine.text.format import has_words
 from engine.text.translation import _
-from gui.pages.what_if.curve import CurveView, Marks
+from gui.pages.what_if.curve import CurveView, SharedState
 from gui.scene.backdrop import tick_font
 from gui.theme import colours
 from gui.widgets.image_actions import image_actions
@@ -39,14 +40,14 @@ class CurveGrid(QScrollArea):
         self.setMinimumHeight(_LEAST_HEIGHT)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addActions(image_actions(self))
-        self._sheet = QWidget()
-        self.setWidget(self._sheet)
-        self._sheet.installEventFilter(self)
+        self._content = QWidget()
+        self.setWidget(self._content)
+        self._content.installEventFilter(self)
         self.views: list[CurveView] = []
         self._listed: list[CurveView] = []
         self._profiles: Profiles | None = None
         self._point: Floats = np.empty(0)
-        self._marks: Marks | None = None
+        self._shared: SharedState | None = None
         self._curves: dict[int, Curve] = {}
         self._search, self._gutter, self._across, self._row_height = "", 0, 1, _LEAST_HEIGHT
 
@@ -57,15 +58,15 @@ class CurveGrid(QScrollArea):
         for identity in kept.keys() - wanted:
             (view := kept.pop(identity)).hide()
             view.deleteLater()
-        self._profiles, self._marks, self._listed, self.views = profiles, None, [], list(kept.values())
+        self._profiles, self._shared, self._listed, self.views = profiles, None, [], list(kept.values())
         for view in self.views:
-            view.marks = None
+            view.shared = None
         spent = 0
         for profile in profiles.ranked:
             if known := kept.get(_identity(profile)):
                 known.show_profile(profile)
             else:
-                self.views.append(view := CurveView(profile, self._curve_of, self._sheet))
+                self.views.append(view := CurveView(profile, self._curve_of, self._content))
                 view.move(0, -view.height())  # Out of sight until arranged. To show them all then would stall.
                 view.show()
                 view.moved.connect(self.moved)
@@ -77,17 +78,17 @@ class CurveGrid(QScrollArea):
         for first, second in pairwise([after, *(view.field for view in self.views)]):
             self.setTabOrder(first, second)
 
-    def show_point(self, point: Floats, marks: Marks, steady: bool) -> None:
+    def show_point(self, point: Floats, shared: SharedState, steady: bool) -> None:
         """While `steady`, the axes keep their ranges."""
-        old, self._point, self._curves = self._marks, point, {}
-        if old and (steady or old.axis == marks.axis):
-            self._show_marks(replace(marks, axis=old.axis, ticks=old.ticks), steady)
+        old, self._point, self._curves = self._shared, point, {}
+        if old and (steady or old.axis == shared.axis):
+            self._show_shared(replace(shared, axis=old.axis, ticks=old.ticks), steady)
         else:
-            self._marks = marks
+            self._shared = shared
             self._arrange()
 
     def search(self, text: str) -> None:
-        self._search = text.strip().casefold()
+        self._search = text
         self._arrange()
 
     def reveal(self, index: int) -> None:
@@ -103,8 +104,8 @@ class CurveGrid(QScrollArea):
         self._arrange()
 
     def scrollContentsBy(self, across: int, down: int) -> None:
-        if self._marks:
-            self._show_marks(self._marks, steady=False)
+        if self._shared:
+            self._show_shared(self._shared, steady=False)
         super().scrollContentsBy(across, down)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
@@ -116,14 +117,14 @@ class CurveGrid(QScrollArea):
         return moved
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint and watched is self._sheet:
+        if event.type() == QEvent.Type.Paint and watched is self._content:
             self._paint_axis()
         return super().eventFilter(watched, event)
 
-    def _show_marks(self, marks: Marks, steady: bool) -> None:
-        self._marks = marks
+    def _show_shared(self, shared: SharedState, steady: bool) -> None:
+        self._shared = shared
         for view in self._in_sight():
-            view.show_value(float(self._point[view.profile.index]), marks, steady)
+            view.show_value(float(self._point[view.profile.index]), shared, steady)
 
     def _in_sight(self) -> list[CurveView]:
         top, height = self.verticalScrollBar().value(), self._row_height
@@ -131,12 +132,12 @@ class CurveGrid(QScrollArea):
         return self._listed[first * self._across : (last + 1) * self._across]
 
     def _arrange(self) -> None:
-        if not (marks := self._marks):
+        if not (shared := self._shared):
             return
-        self._listed = [view for view in self.views if self._search in view.profile.basis.label.casefold()]
+        self._listed = [view for view in self.views if has_words(view.profile.basis.label, self._search)]
         room, count = self.maximumViewportSize(), max(1, len(self._listed))
         metrics = QFontMetrics(tick_font(self.font()))
-        labels = (*marks.axis.ticks(6).labels, marks.ticks.note)
+        labels = (*shared.axis.ticks(6).labels, shared.ticks.note)
         self._gutter = max(map(metrics.horizontalAdvance, labels)) + 2
         width = room.width() - self._gutter
         bar = self.verticalScrollBar().sizeHint().width()
@@ -149,16 +150,16 @@ class CurveGrid(QScrollArea):
             room.height() // down if down <= in_sight else max(_LEAST_HEIGHT, int(room.height() / (in_sight + 0.3)))
         )
         height = self._row_height = min(height, max(_LEAST_HEIGHT, width * 5 // 4))
-        self._sheet.resize(self._gutter + self._across * width, down * height)
+        self._content.resize(self._gutter + self._across * width, down * height)
         for place, view in enumerate(self._listed):
             row, column = divmod(place, self._across)
             view.setGeometry(self._gutter + column * width, row * height, width, height)
         self._curves = {}
-        self._show_marks(replace(marks, ticks=marks.axis.ticks(int(np.clip(height // 34, 5, 6)))), steady=False)
+        self._show_shared(replace(shared, ticks=shared.axis.ticks(int(np.clip(height // 34, 5, 6)))), steady=False)
         listed = set(self._listed)
         for view in self.views:
             view.setVisible(view in listed)
-        self._sheet.update()
+        self._content.update()
 
     def _curve_of(self, index: int) -> Curve:
         """The first curve to be painted has all those in sight computed in one go."""
@@ -166,20 +167,20 @@ class CurveGrid(QScrollArea):
         if index not in self._curves:
             views = *self._in_sight(), next(view for view in self.views if view.profile.index == index)
             axes = {view.profile.index: view.axis for view in views if view.profile.index not in self._curves}
-            self._curves |= self._profiles.curves(self._point, axes, self._marks.given if self._marks else None)
+            self._curves |= self._profiles.curves(self._point, axes, self._shared.given if self._shared else None)
         return self._curves[index]
 
     def _paint_axis(self) -> None:
-        with QPainter(self._sheet) as painter:
+        with QPainter(self._content) as painter:
             painter.setFont(tick_font(self.font()))
             painter.setPen(QColor(colours().muted))
-            if not self._marks:
+            if not self._shared:
                 return
             if self.views and not self._listed:
                 painter.drawText(
-                    self._sheet.rect(), Qt.AlignmentFlag.AlignCenter, _("No feature has this in its name.")
+                    self._content.rect(), Qt.AlignmentFlag.AlignCenter, _("No feature has this in its name.")
                 )
-            metrics, ticks = painter.fontMetrics(), self._marks.ticks
+            metrics, ticks = painter.fontMetrics(), self._shared.ticks
             for view in self._in_sight()[:: self._across]:
                 heights = [*view.y_of(np.array(ticks.values)).tolist(), view.field.geometry().center().y()]
                 for y, text in zip(heights, (*ticks.labels, ticks.note), strict=True):

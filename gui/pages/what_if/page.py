@@ -18,7 +18,7 @@ from engine.scene.shown_rows import Held, key_of
 from engine.text.ticks import Ticks
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
-from gui.pages.what_if.curve import Marks
+from gui.pages.what_if.curve import SharedState
 from gui.pages.what_if.grid import CurveGrid
 from gui.pages.what_if.small_scene import SmallScene
 from gui.pages.what_if.solver import Solver
@@ -38,11 +38,11 @@ class WhatIfPage(AnalysisView):
         self._what_if, self._selection = session.what_if, selection
         self._profiles: Profiles | None = None
         self._scene_fits = False
-        self._set: set[int] = set()
+        self._chosen: set[int] = set()
         """The columns that the user gave a value."""
         self._known: Held = {}
         """The shared values as this page last saw them. One that differs was set elsewhere."""
-        self._wish: bool | None = None
+        self._follow_choice: bool | None = None
         self.follow, self.others = QCheckBox(_("Let the other features follow")), ElidedLabel()
         self.follow.setToolTip(_("Numbers that you have not set take the values that usually go with those you have"))
         self.follow.clicked.connect(self._choose_following)
@@ -82,13 +82,13 @@ class WhatIfPage(AnalysisView):
         return partial(Profiles, analysis)
 
     def present(self, result: Profiles) -> None:
-        self.turns.start(self._showing(result))
+        self.step_runner.start(self._showing(result))
 
     def view_state(self) -> dict[str, bool | None]:
-        return {"follow": self._wish}
+        return {"follow": self._follow_choice}
 
     def restore_view(self, state: dict[str, bool | None]) -> None:
-        self._wish = None if state["follow"] is None else bool(state["follow"])
+        self._follow_choice = None if state["follow"] is None else bool(state["follow"])
         self._follow()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -163,7 +163,7 @@ class WhatIfPage(AnalysisView):
     def _follow(self) -> None:
         if not (profiles := self._profiles) or not self.isVisible():
             return
-        self.follow.setChecked(profiles.holding_extrapolates if self._wish is None else self._wish)
+        self.follow.setChecked(profiles.holding_extrapolates if self._follow_choice is None else self._follow_choice)
         self._notice_values_set_elsewhere(profiles)
         held, steady, given = self._what_if.values, self._what_if.dragging, self._given(profiles)
         if held and given is not None and (followed := profiles.spelled_out(held, given)) != held:
@@ -178,8 +178,8 @@ class WhatIfPage(AnalysisView):
         self._show_note(profiles, point, bool(forecast.extrapolated[0]))
         self.reset.setEnabled(bool(held) or self.solver.goal is not None)
         axis, goal = profiles.target_axis(forecast, self.solver.goal), self.solver.goal
-        marks = Marks(axis, Ticks((), ()), forecast.values[0], forecast.extrapolated[0], goal, given)
-        self.grid.show_point(point, marks, steady)
+        shared = SharedState(axis, Ticks((), ()), forecast.values[0], forecast.extrapolated[0], goal, given)
+        self.grid.show_point(point, shared, steady)
         self.solver.show_point(point, given, steady)
         self._scene_fits = self._has_room_for_scene()
         self.scene.setVisible(self._scene_fits)
@@ -188,15 +188,15 @@ class WhatIfPage(AnalysisView):
             self.scene.show_held(profiles.sample, profiles.spelled_out(held, given), steady, threshold)
 
     def _given(self, profiles: Profiles) -> Given:
-        given = {each.index for each in profiles.ranked if key_of(each.basis) in self._set and not each.derived}
+        given = {each.index for each in profiles.ranked if key_of(each.basis) in self._chosen and not each.derived}
         return given if self.follow.isChecked() else None
 
     def _notice_values_set_elsewhere(self, profiles: Profiles) -> None:
         """By the scene's sliders, or by a project that was opened."""
         if (values := self._what_if.values) is not self._known:
             before = {**profiles.held(profiles.point({})), **self._known}
-            self._set = {
-                column for column, value in values.items() if column in self._set or value != before.get(column)
+            self._chosen = {
+                column for column, value in values.items() if column in self._chosen or value != before.get(column)
             }
             self._known = values
 
@@ -205,16 +205,16 @@ class WhatIfPage(AnalysisView):
         self._what_if.set(values, True, dragging)
 
     def _choose_following(self, wanted: bool) -> None:
-        self._wish = wanted
+        self._follow_choice = wanted
         self._share_what_is_set()
 
     def _unset(self, index: int) -> None:
         if self._profiles:
-            self._set.discard(self._profiles.sample.keys[index])
+            self._chosen.discard(self._profiles.sample.keys[index])
             self._share_what_is_set()
 
     def _share_what_is_set(self) -> None:
-        values = {column: value for column, value in self._what_if.values.items() if column in self._set}
+        values = {column: value for column, value in self._what_if.values.items() if column in self._chosen}
         if values and self._profiles:
             self._share(self._profiles.spelled_out(values))
         else:
@@ -269,12 +269,12 @@ class WhatIfPage(AnalysisView):
 
     def _start_from_row(self) -> None:
         if self._profiles and (row := self._selected_row()) is not None:
-            self._set = {*self._profiles.sample.keys}
+            self._chosen = {*self._profiles.sample.keys}
             self._share(self._profiles.held(self._profiles.row(row)))
 
     def _move(self, index: int, value: float, dragging: bool = False) -> None:
         if self._profiles:
-            self._set.add(self._profiles.sample.keys[index])
+            self._chosen.add(self._profiles.sample.keys[index])
             self._share(self._profiles.moved(self._what_if.values, index, value), dragging)
 
     def _go_to_answer(self, index: int, value: float) -> None:
@@ -290,7 +290,7 @@ class WhatIfPage(AnalysisView):
         self._what_if.reset()
 
     def _forget(self) -> None:
-        self._profiles, self._wish, self._set, self._known = None, None, set(), {}
+        self._profiles, self._follow_choice, self._chosen, self._known = None, None, set(), {}
         self.solver.reset()
         self.search.clear()
 

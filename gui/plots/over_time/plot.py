@@ -14,8 +14,8 @@ from engine.scene.time_axis import time_ticks
 from engine.scene.time_lines import Band, Line, TimeLines
 from engine.text.translation import _
 from gui.plots.canvas import padded
-from gui.plots.items import Curve, Upright, rings
-from gui.plots.rows import RowPlot, mark
+from gui.plots.items import Curve, Upright, rings, set_points
+from gui.plots.rows import RowPlot
 from gui.state.selection import Selection
 from gui.theme import colours, faint
 
@@ -140,11 +140,11 @@ class TimePlot(RowPlot):
         _fill(self.band, forecast, theme.forecast, (right - left) / 150)
         _fill(self.tested_band, tested, theme.current, (right - left) / 150)
         dotted = self._count <= _MOST_DOTTED
-        mark(self.points, *history.points(dotted), size=self._size, pen=None, brush=theme.data)
+        set_points(self.points, *history.points(dotted), size=self._size, pen=None, brush=theme.data)
         ahead = forecast.points(dotted)
-        mark(self.forecast_points, *ahead, size=self._size, pen=None, brush=theme.forecast)
-        mark(self.hollow, *self._places(lines.set_aside), **rings(theme.muted, self._size + 1, 1))
-        mark(self.odd, *self._places(odd), **rings(theme.error, self._size + 7, 1.5))
+        set_points(self.forecast_points, *ahead, size=self._size, pen=None, brush=theme.forecast)
+        set_points(self.hollow, *self._places(lines.set_aside), **rings(theme.muted, self._size + 1, 1))
+        set_points(self.odd, *self._places(odd), **rings(theme.error, self._size + 7, 1.5))
         self._draw_descent()
         self._show_selection()
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QKeyCombination, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 
 from engine.arrays import Floats, Ints
+from engine.scene.camera import Camera
 from engine.scene.surface import Axis
-from gui.scene.camera import Camera
 from gui.scene.drawing.tool import DrawingTool
 from gui.scene.pointer import CLICK_TOLERANCE, REACH, Pointer
 from gui.scene.view import SceneView
@@ -21,7 +21,7 @@ _FURTHEST = 5.0
 
 
 @dataclass(frozen=True, eq=False)
-class _Grip:
+class _HeldPoint:
     """A point that is held, with the axes and camera of that moment."""
 
     row: int
@@ -36,7 +36,7 @@ class DrawingPointer(QObject):
     def __init__(self, view: SceneView, tool: DrawingTool, pointer: Pointer) -> None:
         super().__init__(view)
         self._view, self._tool, self._pointer = view, tool, pointer
-        self._grip: _Grip | None = None
+        self._held: _HeldPoint | None = None
         self._button, self._moved = _Button.NoButton, False
         self._pressed = self._last = QPointF()
         view.installEventFilter(self)
@@ -50,12 +50,12 @@ class DrawingPointer(QObject):
             return handle(event) or self._view.sheet is not None
         elif isinstance(event, QKeyEvent) and kind != _Type.KeyRelease and self._tool.drawing:
             return self._key(event)
-        return kind == _Type.Wheel and self._grip is not None
+        return kind == _Type.Wheel and self._held is not None
 
     def _key(self, event: QKeyEvent) -> bool:
         pressed = event.type() == _Type.KeyPress
         if self._button != _Button.NoButton:
-            held = self._grip is not None
+            held = self._held is not None
             if pressed and event.key() == Qt.Key.Key_Escape:
                 self._cancel()
             event.accept()
@@ -70,11 +70,11 @@ class DrawingPointer(QObject):
         return False
 
     def _cancel(self) -> None:
-        grip, self._grip, self._button = self._grip, None, _Button.NoButton
-        if grip:
-            self._tool.document.cancel(grip)
+        point, self._held, self._button = self._held, None, _Button.NoButton
+        if point:
+            self._tool.document.cancel(point)
 
-    def _grip_at(self, event: QMouseEvent) -> _Grip | None:
+    def _point_at(self, event: QMouseEvent) -> _HeldPoint | None:
         """The nearest point or, failing that, the nearest foot of one."""
         drawing, camera, axes = self._tool.drawing, self._view.camera(), self._tool.axes
         assert drawing
@@ -89,46 +89,46 @@ class DrawingPointer(QObject):
             gaps = np.hypot(*(camera.project(each) - _pair(event.position())).T)
             if gaps.min(initial=np.inf) <= REACH:
                 best = gaps.argmin()
-                return _Grip(int(drawing.rows[best]), drawing.table.row_ids, each[best], directions, axes, camera)
+                return _HeldPoint(int(drawing.rows[best]), drawing.table.row_ids, each[best], directions, axes, camera)
         return None
 
     def _press(self, event: QMouseEvent) -> bool:
         if self._button == _Button.NoButton and not event.modifiers() & _Modifier.ControlModifier:
             self._view.settle()
-            self._button, self._moved, self._grip = event.button(), False, self._grip_at(event)
+            self._button, self._moved, self._held = event.button(), False, self._point_at(event)
             self._pressed = self._last = event.position()
-        return self._grip is not None
+        return self._held is not None
 
     def _move(self, event: QMouseEvent) -> bool:
-        spot, grip, tool = event.position(), self._grip, self._tool
+        spot, point, tool = event.position(), self._held, self._tool
         if not event.buttons():
-            over = self._grip_at(event)
+            over = self._point_at(event)
             shapes = {(): Qt.CursorShape.CrossCursor, (2,): Qt.CursorShape.SizeVerCursor}
             self._view.setCursor(shapes.get(over.directions if over else (), Qt.CursorShape.SizeAllCursor))
             return over is not None
         self._moved |= (spot - self._pressed).manhattanLength() > CLICK_TOLERANCE
         if not self._moved or self._button != _Button.LeftButton:
-            return grip is not None
-        if grip and tool.drawing and np.array_equal(tool.drawing.table.row_ids, grip.row_ids):
-            tool.selection.select(np.array([grip.row]))
-            goal = grip.camera.project(grip.place[None])[0] + _pair(spot - self._pressed)
-            place = grip.camera.moved_to(grip.place, goal, grip.directions).clip(-_FURTHEST, _FURTHEST)
-            tool.move_point(grip.row, tool.drawing.values_at(place, grip.axes, grip.directions), grip)
-        elif self._view.sheet and not grip:
-            self._view.orbit(-0.4 * (spot - self._last).x(), 0.4 * (spot - self._last).y())
+            return point is not None
+        if point and tool.drawing and np.array_equal(tool.drawing.table.row_ids, point.row_ids):
+            tool.selection.select(np.array([point.row]))
+            goal = point.camera.project(point.place[None])[0] + _pair(spot - self._pressed)
+            place = point.camera.moved_to(point.place, goal, point.directions).clip(-_FURTHEST, _FURTHEST)
+            tool.move_point(point.row, tool.drawing.values_at(place, point.axes, point.directions), point)
+        elif self._view.sheet and not point:
+            self._view.orbit_by(spot - self._last)
         self._last = spot
-        return grip is not None
+        return point is not None
 
     def _release(self, event: QMouseEvent) -> bool:
         if event.button() != self._button:
-            return self._grip is not None
-        grip, self._grip, self._button = self._grip, None, _Button.NoButton
+            return self._held is not None
+        point, self._held, self._button = self._held, None, _Button.NoButton
         if self._moved:
-            return grip is not None
-        if grip and event.button() == _Button.RightButton:
-            self._tool.delete([grip.row])
-        elif grip:
-            self._tool.selection.select(np.array([grip.row]))
+            return point is not None
+        if point and event.button() == _Button.RightButton:
+            self._tool.delete([point.row])
+        elif point:
+            self._tool.selection.select(np.array([point.row]))
         elif event.button() == _Button.LeftButton:
             self._pointer.cancel()
             self._tool.selection.select(np.empty(0, np.int64))

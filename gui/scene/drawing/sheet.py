@@ -5,19 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Ints
 from engine.scene.boundary import Boundary
+from engine.scene.camera import Camera
+from engine.scene.content import SceneContent
 from engine.scene.drawing import Drawing
+from engine.scene.settings import CameraPose
 from engine.text.translation import _
-from gui.scene.axes import AxisTicks, choose_ticks, lay_out_axes
+from gui.scene.axes import AxisTicks, choose_ticks, lay_out_axes, projected
 from gui.scene.backdrop import paint_backdrop, tick_font, title_font
-from gui.scene.camera import Camera
-from gui.scene.layers import SceneContent, framing
+from gui.scene.layers import framing
 from gui.scene.legend import Entry, Legend
-from gui.scene.settings import CameraPose
 from gui.theme import colours, faint
 
 _RADIUS = 6.0
@@ -37,14 +38,14 @@ class DrawingSheet:
         return len(self.drawing.axes) == 2
 
     def camera(self, pose: CameraPose, size: tuple[int, int], font: QFont) -> Camera:
-        scales, legend = self._labels(size, font)
-        margins = framing(scales, legend, QFontMetricsF(tick_font(font)))
+        axis_ticks, legend = self._labels(size, font)
+        margins = framing(axis_ticks, legend, QFontMetricsF(tick_font(font)))
         return Camera(size, margins, pose.elevation, pose.azimuth, pose.zoom, pose.shift, self.flat, pose.orthographic)
 
     def image(self, content: SceneContent | None, camera: Camera, font: QFont, ratio: float) -> QImage:
-        (scales, legend), theme = self._labels(camera.size, font), colours()
-        layouts = lay_out_axes(scales, camera, QFontMetricsF(tick_font(font)), QFontMetricsF(title_font(font)))
-        image = paint_backdrop(camera, scales, layouts, font, theme, ratio)
+        (axis_ticks, legend), theme = self._labels(camera.size, font), colours()
+        layouts = lay_out_axes(axis_ticks, camera, QFontMetricsF(tick_font(font)), QFontMetricsF(title_font(font)))
+        image = paint_backdrop(camera, axis_ticks, layouts, font, theme, ratio)
         with QPainter(image) as painter:
             painter.setFont(tick_font(font))
             if self.drawing.kind == "classes":
@@ -71,8 +72,8 @@ class DrawingSheet:
         drawing, theme, yes_or_no = self.drawing, colours(), self.drawing.spec.family == "logistic"
         places = drawing.places(drawing.axes)[drawing.rows]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        feet = _spots(camera, places * (1, 1, 0) - (0, 0, 1))
-        for row, spot, foot in zip(drawing.rows, _spots(camera, places), feet, strict=True):
+        feet = projected(camera, places * (1, 1, 0) - (0, 0, 1))
+        for row, spot, foot in zip(drawing.rows, projected(camera, places), feet, strict=True):
             colour = theme.outcomes[int(drawing.values[row, -1] == 1)] if yes_or_no else theme.data
             if not self.flat:
                 painter.setPen(faint(colour, 0.6))
@@ -96,7 +97,7 @@ def _paint_boundary(painter: QPainter, content: SceneContent, camera: Camera) ->
         for coefficients in (content.coefficients, picture.analysis.fit.coefficients)
     )
     (left, low), (right, high) = picture.mesh.xy.min(axis=0), picture.mesh.xy.max(axis=0)
-    frame = QRectF(*_spots(camera, np.array([[left, 0, high], [right, 0, low]])))
+    frame = QRectF(*projected(camera, np.array([[left, 0, high], [right, 0, low]])))
     width, height = _TINT_PIXELS
     xy = np.stack(np.meshgrid(np.linspace(left, right, width), np.linspace(high, low, height)), axis=-1).reshape(-1, 2)
     sides = np.sign(picture.height_of(content.coefficients, picture.terms_over(xy)) - current.heights[1])
@@ -106,10 +107,6 @@ def _paint_boundary(painter: QPainter, content: SceneContent, camera: Camera) ->
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     lines = [(exact, QPen(QColor(theme.exact), 1.4), 4), (current, QPen(QColor(theme.text), 2), 2)]
     for boundary, pen, step in lines[content.answer_hidden : 1 if content.only_points else 2]:
-        ends = _spots(camera, boundary.at(0)[:, [0, 2, 1]])
+        ends = projected(camera, boundary.at(0)[:, [0, 2, 1]])
         painter.setPen(pen)  # The segments are too short for a dashed pen, so every other one is left out.
         painter.drawLines([QLineF(*pair) for pair in zip(ends[::step], ends[1::step], strict=True)])
-
-
-def _spots(camera: Camera, places: Floats) -> list[QPointF]:
-    return [QPointF(x, y) for x, y in camera.project(places).tolist()]

@@ -141,12 +141,12 @@ class DrawingTool(QWidget):
         return Drawing.of(table, start or self.document.spec, ranges)
 
     def _apply(self, edit: Edit, label: str, gesture: object = None) -> None:
-        """The model is settled with the first edit, as a default would be guessed anew from each point."""
+        """The model is stored with the first edit, as a default would be guessed anew from each point."""
         assert self.drawing
-        settle = [] if self.document.project.model else [SetModel(self.drawing.spec)]
+        model = [] if self.document.project.model else [SetModel(self.drawing.spec)]
         self._drawing_now = True
         try:
-            self.document.apply(Together((*settle, edit)), label, gesture)
+            self.document.apply(Together((*model, edit)), label, gesture)
         finally:
             self._drawing_now = False
 

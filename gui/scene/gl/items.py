@@ -145,9 +145,9 @@ class Points(Item):
     source = shaders.POINTS
 
     def __init__(self, solid: bool = False) -> None:
-        """Solid points hide what is behind them. `relief` is the strength of their shading: 0 gives flat discs."""
+        """Solid points hide what is behind them. `shading` is the strength of their shading: 0 gives flat discs."""
         super().__init__()
-        self.size, self.relief, self.background = 10.0, 0.0, QColor()
+        self.size, self.shading, self.background = 10.0, 0.0, QColor()
         self.styles: Floats | None = None
         """For each point, red, green, blue and a `Shape`. Without them, all are balls of `colour`."""
         self._solid = solid
@@ -157,7 +157,7 @@ class Points(Item):
 
     def _draw(self, ratio: float) -> None:
         self._layer(self._solid, self._solid)
-        self._set(size=self.size * ratio, background=self.background, relief=self.relief)
+        self._set(size=self.size * ratio, background=self.background, shading=self.shading)
         if self.styles is None:
             self._gl.glVertexAttrib4f(1, self.colour.redF(), self.colour.greenF(), self.colour.blueF(), Shape.BALL)
         else:

@@ -36,7 +36,7 @@ POINTS = (
     }""",
     """
     uniform vec4 colour, background;
-    uniform float relief;
+    uniform float shading;
     varying vec4 appearance;
     varying float diameter, haze;
     void main() {
@@ -47,8 +47,8 @@ POINTS = (
         float inside = diameter / 2.0 - reach;
         if (inside < -0.4) discard;
         float shine = max(0.0, 1.0 - length(offset / diameter + vec2(0.16, -0.16)) * 2.6);
-        vec3 body = mix(appearance.rgb, vec3(1.0), 0.45 * relief * shine * shine);
-        float rim = 0.85 * relief * clamp(0.5 + 0.08 * diameter - inside, 0.0, 1.0);
+        vec3 body = mix(appearance.rgb, vec3(1.0), 0.45 * shading * shine * shine);
+        float rim = 0.85 * shading * clamp(0.5 + 0.08 * diameter - inside, 0.0, 1.0);
         if (abs(abs(appearance.a - 2.5) - 1.5) < 0.5) rim = clamp(inside - 0.5 - 0.12 * diameter, 0.0, 1.0);
         result = vec4(mix(body, background.rgb, max(haze, rim)), colour.a * min(inside + 0.5, 1.0));
     }""",

@@ -8,10 +8,10 @@ from typing import Any
 from PySide6.QtGui import QAction, QImage
 
 from engine.lessons.facts import Switch, model_facts, sample_facts
+from engine.scene.settings import FROM_THE_TOP, CameraPose
 from gui.pages.model import ModelPanel
 from gui.pages.views import Views
 from gui.scene.panel import ScenePanel
-from gui.scene.settings import FROM_THE_TOP, CameraPose
 from gui.state.playback import Playback
 from gui.state.sampling import Sampling
 

@@ -9,7 +9,7 @@ from pytest import approx
 from engine import Table, read_table
 from engine.analysis.analysis import analyse
 from engine.descent.history import RunHistory
-from engine.descent.landscape import Frame, Landscape, Relief, by_weight, contours, path_of, segments
+from engine.descent.landscape import CostSurface, Frame, Landscape, by_weight, contours, path_of, segments
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from resources import SAMPLES
@@ -110,9 +110,9 @@ def test_the_frame_holds_start_and_optimum_at_equal_units_however_the_run_ends(a
     assert np.abs([start, best]).max() < 0.95
     assert np.linalg.norm(start - best) > 0.1
     assert landscape.bounds(paths, bounds) is bounds
-    relief = Relief(landscape, bounds)
-    assert relief.lifted(np.zeros((1, 2)))[0, 2] == approx(-1)
-    assert relief.lifted(relief.frame.to_box(np.zeros((1, 2))))[0, 2] <= 1
+    surface = CostSurface(landscape, bounds)
+    assert surface.lifted(np.zeros((1, 2)))[0, 2] == approx(-1)
+    assert surface.lifted(surface.frame.to_box(np.zeros((1, 2))))[0, 2] <= 1
 
 
 def test_lines_are_cut_at_the_box():

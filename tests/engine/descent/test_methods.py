@@ -117,7 +117,7 @@ def test_gradients_match_finite_differences_of_the_cost_on_the_rows(seed, scalin
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_defaults_simply_work(method):
+def test_the_default_settings_converge(method):
     for seed in range(6):
         table = problem(seed, width=1 + seed % 3)[0]
         result, exact = descend(table, method=method, steps=5000), fit(table).fit
@@ -158,7 +158,7 @@ def test_a_slow_run_that_converged_gets_a_cause_and_a_remedy(sample, scaling, ca
     )
 
 
-def test_only_the_top_of_the_ladder_diverges():
+def test_only_the_highest_rate_of_the_ladder_diverges():
     table = read_table(SAMPLES / "made_up_house_prices.csv")
     ladder = races.ladder(begin(table).setup)
     assert [settings.alpha for _name, settings in ladder] == [0.01, 0.03, 0.1, 0.3, 1, 3]

@@ -82,7 +82,7 @@ def test_an_odd_month_is_named_and_its_remedy_excludes_it_in_any_row_order():
     assert [problem.code for problem in findings(analyse(table, analysis.spec))] == ["healthy"]
 
 
-def test_a_month_seen_twice_is_not_blamed_on_a_guess():
+def test_of_a_month_seen_twice_either_may_be_the_odd_one():
     sales = shop(24)
     sales[4] *= 3
     odd = warnings_of(fitted(months(24), sales))[0]

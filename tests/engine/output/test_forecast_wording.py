@@ -45,7 +45,7 @@ def test_steady_growth_and_the_total_s_limits_are_told():
 
 
 @pytest.mark.parametrize(("count", "told"), [(24, True), (60, False)])
-def test_a_back_test_that_knew_little_says_so(count, told):
+def test_a_back_test_on_under_two_seasons_says_so(count, told):
     assert ("less than twice" in backtest_sentences(fitted(months(count).astype("M8[D]"), shop(count)))[0]) == told
 
 

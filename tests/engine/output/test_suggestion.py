@@ -33,7 +33,7 @@ def test_the_error_on_new_rows_is_that_of_the_noise(model):
     assert record["suggestion"]["before"]["formula"] == "y ~ a + b + c"
 
 
-def test_every_output_says_that_the_p_values_flatter(model, data):
+def test_every_output_says_that_the_p_values_are_too_small(model, data):
     report = Report("made up", model._answer).html()
     for text in (repr(model), repr(side_by_side(model)), report):
         assert "p-values and confidence limits flatter" in text

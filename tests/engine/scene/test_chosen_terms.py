@@ -41,7 +41,7 @@ def test_a_lag_is_shown_and_held_apart_from_its_column():
     assert in_units(picture, picture.points.at(beta))[0] == pytest.approx(A[:-1])
 
 
-def test_a_what_if_sets_each_reading_and_gives_the_table_its_own_cells():
+def test_a_what_if_sets_each_input_and_gives_the_table_its_own_cells():
     profiles = Profiles(analysed((Feature(0), Feature(0, lag=1), Feature(2, category=True))))
     held = profiles.moved(profiles.moved(profiles.moved({}, 0, 2.0), 1, 4.0), 2, 1)
     assert profiles.point(held).tolist() == [2, 4, 1]

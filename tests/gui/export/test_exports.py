@@ -1,8 +1,6 @@
 import base64
-import configparser
 import os
 import re
-import shlex
 import subprocess
 import sys
 
@@ -11,10 +9,9 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QDialog, QProgressDialog, QTableView
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
 import main
-from gui import app, preferences
 from gui.theme import DARK, LIGHT, colours
 
 
@@ -116,33 +113,3 @@ def test_tables_and_the_formula_reach_the_clipboard(user, qtbot):
     assert re.fullmatch(
         r"=7\.68264288174\d+\+0\.66562019096\d+\*A2\+0\.33999686907\d+\*B2", QApplication.clipboard().text()
     )
-
-
-def test_an_unexpected_exception_keeps_the_work_and_offers_details(user, capsys):
-    user.type_into_cell(0, 2, "500")
-    app.report_exception(ZeroDivisionError, ZeroDivisionError("for the test"), None)
-    user.wait()
-    user.press_button("Copy Details")
-    assert "ZeroDivisionError: for the test" in QApplication.clipboard().text()
-    assert user.window.autosave.path.exists()
-
-
-def test_the_layout_is_remembered(user, start):
-    user.window.resize(1111, 666)
-    assert user.window.close()
-    assert start().window.size().toTuple() == (1111, 666)
-
-
-def test_about_lists_licences(user):
-    user.trigger("about")
-    rows = user.window.findChild(QDialog).findChild(QTableView).tables.table.rows
-    assert "LGPL" in next(licence for name, _version, licence in rows if name.startswith("pyside6"))
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are Linux's")
-def test_the_desktop_entry_starts_this_installation(user):
-    user.trigger("desktop_entry")
-    entry = configparser.ConfigParser(interpolation=None)
-    entry.read(preferences.data_folder().parent / "applications/planefit.desktop", "utf-8")
-    command = shlex.split(entry["Desktop Entry"]["Exec"].replace("%f", "--version"))
-    assert subprocess.check_output(command, text=True).startswith("Planefit 0.")

@@ -54,7 +54,7 @@ def test_eighty_features_fit_a_narrow_page_and_follow_the_model(qtbot, bench):
     page = area.widget()
 
     def settle():
-        qtbot.waitUntil(lambda: not (bench.session.lane.busy or page.lane.busy or page.turns.busy))
+        qtbot.waitUntil(lambda: not (bench.session.lane.busy or page.lane.busy or page.step_runner.busy))
         for _level in range(3):
             QCoreApplication.processEvents()
         return [label.text() for label in page.words.findChildren(QLabel) if label.isVisible()][1::2]

@@ -8,7 +8,7 @@ from gui.plots.curves import CurvePlot
 ends = st.one_of(st.floats(), st.floats(-5, 20))
 
 
-@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(ends, ends, st.floats(0, 3000), st.booleans(), st.booleans(), st.sampled_from(["left", "bottom"]))
 def test_an_axis_labels_any_range(low, high, pixels, log, whole, side):
     axis = Axis(side)

@@ -11,7 +11,7 @@ from engine.data.table import Table
 from engine.model.spec import Feature, ModelSpec
 from engine.project.edits import AmendColumn, DeleteRows, ReorderRows, SetFilter
 from engine.project.project import Project
-from gui.scene.settings import CameraPose
+from engine.scene.settings import CameraPose
 from gui.theme import LIGHT
 
 A = np.array([1.0, 9, 2, 8, 5, 3, 7])

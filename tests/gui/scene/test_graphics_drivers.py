@@ -14,7 +14,7 @@ from gui.scene.gl.items import Surface
 from gui.scene.gl.viewport import Viewport, renderer
 
 DRAW_BOTH_VIEWS = """
-import sys
+import sys, time
 from gui import app
 from gui.scene.gl.viewport import renderer
 application, window = app.start_application("en"), app.create_window()
@@ -22,8 +22,9 @@ window.playback.set_coefficients(window.session.snapshot.current.fit.coefficient
 window.show()
 page = window.views.open("landscape")
 page.views.button(1).click()
-while window.has_work or not (page.bowl and page.bowl.relief):
+while window.has_work or not (page.bowl and page.bowl.surface):
     application.processEvents()
+    time.sleep(0.005)
 window.scene.image(640, 420).save(sys.argv[1] + "/scene.png")
 page.bowl.resize(500, 500)
 page.bowl.frame().save(sys.argv[1] + "/bowl.png")

@@ -16,9 +16,9 @@ from engine.descent.settings import DescentSettings
 from engine.model.spec import Feature, ModelSpec
 from engine.project.edits import SetThreshold
 from engine.project.project import Project
+from engine.scene.settings import CameraPose
 from gui.plots.canvas import Canvas
 from gui.scene.panel import ScenePanel
-from gui.scene.settings import CameraPose
 from gui.theme import DARK, LIGHT
 from gui.widgets.image_actions import SizeDialog, image_actions
 
@@ -322,7 +322,7 @@ from engine.data.table import Table
 from engine.project.project import Project
 from gui.state.document import Document
 from gui.state.playback import Playback
-from gui.scene.settings import CameraPose
+from engine.scene.settings import CameraPose
 from gui.scene.panel import ScenePanel
 from gui.state.selection import Selection
 from gui.state.session import Session

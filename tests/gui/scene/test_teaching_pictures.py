@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gui.scene.settings import FROM_THE_TOP
+from engine.scene.settings import FROM_THE_TOP
 from resources import FOLDER
 from tests.gui.scene.test_dragging import Hand
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMenu, QMessageBox
 from engine.lessons.attempt import start_lesson
 from engine.lessons.lesson import built_in_lessons, read_lesson
 from engine.problems import Refusal
+from engine.scene.settings import CameraPose
 from engine.text.translation import LANGUAGES, _
-from gui.scene.settings import CameraPose
 from gui.widgets.controls import NumberField
 from gui.widgets.result_table import ResultTableView
 from gui.widgets.throttle import Throttle

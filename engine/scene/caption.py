@@ -8,17 +8,17 @@ from engine.arrays import Floats
 from engine.descent.run import Run
 from engine.scene.dragging import least_rmse
 from engine.scene.picture import Picture
+from engine.scene.settings import SceneSettings
 from engine.scene.shown_rows import MOST_DROPS
 from engine.text.format import figure, in_sequence, listing, quoted, rounded_figure
 from engine.text.translation import _, ngettext
-from gui.scene.settings import SceneSettings
 
 
 def caption(picture: Picture, settings: SceneSettings) -> str:
     sentences, sample, sources = [], picture.sample, picture.analysis.design.encoding.inputs
     if not sources:
         sentences.append(_("With no feature, the model gives every row the same value."))
-    if indices := sample.by_importance(k for k, value in picture.held.items() if value or k not in sample.marks):
+    if indices := sample.by_importance(k for k, value in picture.held.items() if value or k not in sample.blank_marks):
         held = _("“{name}” ({value})")
         values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in indices]
         message = {
@@ -27,7 +27,9 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
             "outcome": _("Held: {values}. Points stay at their outcomes."),
         }[picture.kept]
         sentences.append(message.format(values=listing(values, 2 if len(values) == 2 else 1)))
-    if filled := [sources[k].column_name for k in sorted(sample.marks) if sources[k].column in sample.columns[:-1]]:
+    if filled := [
+        sources[k].column_name for k in sorted(sample.blank_marks) if sources[k].column in sample.columns[:-1]
+    ]:
         message = _("Blanks in {names} are drawn at the mean.")
         sentences.append(message.format(names=listing(quoted(dict.fromkeys(filled)), 2)))
     if len(sample.rows) < sample.total:

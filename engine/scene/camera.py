@@ -13,6 +13,8 @@ from engine.arrays import Floats
 
 HOME = (35.0, -75.0)
 """Elevation and azimuth in degrees, as matplotlib counts them."""
+DEGREES_PER_PIXEL = 0.4
+"""Of a drag that orbits."""
 CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 _SHAPE = np.array([1.3, 1.0, 0.85])
 _DISTANCE = 15.0

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from engine.scene.camera import HOME
 from engine.scene.picture import WHOLE, Window
 from engine.scene.shading import ColourBy
-from gui.scene.camera import HOME
 
 _ZOOMS = (0.5, 12.0)
 _MOST_MAGNIFIED = 200.0
