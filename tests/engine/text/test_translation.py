@@ -119,6 +119,7 @@ def test_help_and_wrong_usage_are_japanese_but_for_what_is_typed(planefit, engli
         "newey",
         "poisson",
         "generate",
+        "tab",
     }
     printed = planefit(line)
     assert printed.startswith("使い方")
