@@ -117,10 +117,14 @@ class Encoding:
         """The other terms."""
         return np.delete(np.arange(len(self.terms)), [term for kind in self.indicators for term in kind.terms])
 
-    @cached_property
+    @property
     def dense(self) -> Encoding:
-        """With only those terms, for their values."""
-        return replace(self, terms=tuple(self.terms[k] for k in self.dense_places)) if self.indicators else self
+        """With only those terms, for their values. Caching `self` would make a cycle, which is slow to collect."""
+        return self._without_indicators if self.indicators else self
+
+    @cached_property
+    def _without_indicators(self) -> Encoding:
+        return replace(self, terms=tuple(self.terms[k] for k in self.dense_places))
 
     def sparse_rows(self, inputs: Sequence[Floats], length: int) -> SparseRows:
         """The same as `matrix`, at a cost that does not grow with a category's levels."""
