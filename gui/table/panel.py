@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QSize, Signal
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
@@ -27,6 +28,7 @@ from gui.table.model import TableModel
 from gui.table.renaming import NameEditor
 from gui.theme import colours
 from gui.widgets.controls import flat_button, label
+from gui.widgets.throttle import StepRunner
 
 
 class TablePanel(QWidget):
@@ -34,7 +36,6 @@ class TablePanel(QWidget):
     """It has scrolled to the forecasts, whose limits need room."""
     table_pasted = Signal()
     """The clipboard holds a table of its own, to be opened in place of the sample."""
-    _cursor_moved = Signal()
 
     def __init__(self, session: Session, selection: Selection) -> None:
         super().__init__()
@@ -88,8 +89,7 @@ class TablePanel(QWidget):
         for bar in (self.find_bar, self.formula_bar):
             bar.closed.connect(partial(self._hide_bar, bar))
             bar.dismissed.connect(partial(self._hide_bar, bar))
-        # Once a new window is laid out, and yet before the results are painted, as it may widen the table.
-        self._cursor_moved.connect(self._centre_cursor, Qt.ConnectionType.QueuedConnection)
+        self._steps = StepRunner(self)
         self._fresh = False
         self._follow_table()
 
@@ -187,9 +187,10 @@ class TablePanel(QWidget):
             self.view.selectionModel().setCurrentIndex(
                 self.model.index(int(row), column), QItemSelectionModel.SelectionFlag.NoUpdate
             )
-            self._cursor_moved.emit()
+            self._steps.start(self._centre_cursor())
 
-    def _centre_cursor(self) -> None:
+    def _centre_cursor(self) -> Iterator[None]:
+        yield  # A new window has yet to be laid out, and a new chart to be painted.
         self.view.scrollTo(self.view.currentIndex(), Grid.ScrollHint.PositionAtCenter)
         self.future_shown.emit()
 
