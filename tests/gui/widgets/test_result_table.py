@@ -28,6 +28,7 @@ def test_a_table_of_results_settles_at_every_width(qtbot, rows, spare_height):
     page.setParent(window)  # The display would echo a window's earlier sizes, late on a busy machine.
     with qtbot.waitExposed(window):
         window.show()
+    window.setUpdatesEnabled(False)  # Only the layout is tested, and painting takes most of the time.
     height, scrolled = content.minimumSizeHint().height() + spare_height, set()
     for width in [*range(380, 220, -1), *range(220, 380)]:
         view.resizes = 0

@@ -31,6 +31,8 @@ def test_full_screen_shows_one_picture_in_large_type_and_escape_comes_back(user,
     assert not window.isFullScreen()
     assert all(part.isVisible() for part in (window.scene, window.table, window.model, window.cost, window.menuBar()))
     assert (window.scene.view.font().pointSizeF(), window.equation.height()) == before
+    with qtbot.waitSignal(window.scene.view.drawn):  # Painting waits for the panes to settle, and then goes on.
+        user.wait()
 
 
 def test_the_hidden_answer_is_in_no_text_and_no_picture_until_it_is_shown(user, qtbot):
