@@ -52,6 +52,10 @@ class LessonControls:
                 control.trigger()
         self._wanted = wanted
 
+    def assume_usual_switches(self, names: Collection[Switch]) -> None:
+        """For a recovered lesson, whose view has these as the lesson set them, and not as they were before it."""
+        self._before = {name: name == "cost_plot" for name in names}
+
     def reset_view(self) -> None:
         """To the page and camera that a lesson's first step assumes."""
         self.views.open("model")

@@ -104,7 +104,9 @@ class LessonPanel(QWidget):
         """This window's own answers stay."""
         attempts, under_way = decode_attempts(copy)
         own = [each for each in self.attempts if each.progress and each not in attempts]
-        self.resume(attempts[-1] if under_way else None, own + attempts)
+        if attempt := attempts[-1] if under_way else None:
+            self.controls.assume_usual_switches(attempt.lesson.switches_at(attempt.place))
+        self.resume(attempt, own + attempts)
 
     def end(self) -> None:
         if self.attempt:

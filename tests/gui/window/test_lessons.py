@@ -340,16 +340,30 @@ def test_closing_asks_until_every_answer_is_saved(quiz, dialogs, tmp_path):
     assert close_and_save(tmp_path / "work.html") and "Answer 1: 9" in dialogs.path.read_text(encoding="utf-8")
 
 
+def recovered(lost, start):
+    lost.window.autosave.keep_now()
+    for suffix in (".planefit", ".lessons"):
+        path = lost.window.autosave.path.with_suffix(suffix)
+        path.rename(path.with_stem("lost"))
+    press("Restore")(user := start())
+    return user
+
+
+def test_a_recovered_lesson_stops_hiding_the_answer_when_it_closes(player, start):
+    player.window.open_lesson(built_in_lessons()[0])
+    player.wait()
+    player.type_into_cell(0, 0, "9")
+    window = recovered(player, start).window
+    assert window.session.answer_hidden
+    window.lesson.end()
+    assert not window.session.answer_hidden
+
+
 def test_answers_are_restored_after_a_crash_until_they_are_handed_in(quiz, start, dialogs, tmp_path):
     say("9")(quiz)
     say("2.5")(quiz)
-    quiz.window.autosave.keep_now()
-    for path in (tmp_path / "data" / "recovery").iterdir():
-        if path.suffix != ".lock":
-            path.rename(path.with_stem("lost"))
     (tmp_path / "quiz.toml").unlink()
-    user = start()
-    press("Restore")(user)
+    user = recovered(quiz, start)
     lesson = user.window.lesson
     assert (lesson.text.text(), lesson.attempt.answers) == ("Which?", {0: [9, 2.5]})
     assert not user.window.document.modified
