@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Flags, Floats, Ints
 from engine.model.design import Design
-from engine.model.least_squares.gram import combined_blocks, exact_gram, shifted_blocks
+from engine.model.least_squares.gram import combined_blocks, exact_gram, shifted_blocks, unshifted
 from engine.progress import checkpoint
 
 _ROUNDING = 1e-14
@@ -108,19 +108,15 @@ def _cholesky(gram: NDArray[Any], norms: Floats, tolerance: float, floors: Float
             inverse[:k, k], inverse[k, k] = -combinations[:k, j] / remainder, 1 / remainder
             kept.append(j)
     k = len(kept)
-    doubles = (matrix.astype(float) for matrix in (factor[:k], inverse[:k, :k], combinations[:k]))
+    doubles = (matrix.astype(float, copy=False) for matrix in (factor[:k], inverse[:k, :k], combinations[:k]))
     return Elimination(np.array(kept, np.int64), *doubles, remainders)  # type: ignore[call-arg]
 
 
 def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats, norms: Floats) -> Elimination | None:
     """The elimination in plain doubles, or None where they would lose too many digits."""
-    # [1, X, y] = ([1, X, y] − shifts) · unshift. Only its first row differs from I, so its inverse is 2I − unshift.
-    unshift = np.eye(len(gram))
-    unshift[0] += shifts
-    if design.encoding.intercept:
-        basis = np.eye(len(gram))
-    else:
-        basis, norms = unshift[:, 1:], norms[1:]
+    basis = np.eye(len(gram))
+    if not design.encoding.intercept:
+        basis, norms = unshifted(basis, shifts, intercept=False), norms[1:]
         gram = basis.T @ gram @ basis
     lengths = np.sqrt(np.abs(np.diag(gram)))
     found = _cholesky(gram, lengths, 1e-6)
@@ -139,9 +135,10 @@ def _quick_elimination(design: Design, rows: Ints, gram: Floats, shifts: Floats,
         return None
     if not design.encoding.intercept:
         return found
-    shift = 2 * np.eye(len(kept)) - unshift[np.ix_(kept, kept)]
-    combinations = shift @ (found.combinations + np.outer(np.eye(len(kept))[0], shifts))
-    return replace(found, factor=found.factor @ unshift, inverse=shift @ found.inverse, combinations=combinations)
+    # The shifts change only the intercept's row of each regression.
+    found.combinations[0] += shifts - shifts[kept] @ found.combinations
+    found.inverse[0] -= shifts[kept] @ found.inverse
+    return replace(found, factor=unshifted(found.factor, shifts, intercept=True))
 
 
 def _allowances(design: Design, size: int) -> Floats:
