@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from engine.data.calendar.periods import MONTHS_IN, Calendar, month_of, whole_days
+from engine.data.calendar.periods import MONTHS_IN, Calendar, whole_days
+from engine.data.parse.month_numbers import month_of
 from engine.text.ticks import date_ticks, number_ticks
 from engine.text.translation import _
 

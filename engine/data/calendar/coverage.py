@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.calendar.periods import Calendar, first_day, month_of, weekday_of, whole_days
+from engine.data.calendar.periods import Calendar, weekday_of, whole_days
+from engine.data.parse.month_numbers import first_day, month_of
 
 _HOUR = 1 / 24
 _NEGLIGIBLE = 0.015

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.data.calendar.periods import Calendar, month_of
+from engine.data.calendar.periods import Calendar
+from engine.data.parse.month_numbers import month_of
 from engine.problems import Refusal
 from engine.text.translation import _
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.column import UNIX_EPOCH
+from engine.data.parse.month_numbers import first_day, month_of
 from engine.data.table import Frequency as Frequency
 from engine.text.translation import N_, _, ngettext
 
@@ -31,15 +32,6 @@ def whole_days(values: Floats) -> Ints:
 def weekday_of(days: Ints) -> Ints:
     """Monday is 0."""
     return (days + 3) % 7
-
-
-def month_of(days: Ints) -> Ints:
-    """Months since January 1970."""
-    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-
-
-def first_day(months: Ints) -> Ints:
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
 
 
 def weekday_name(weekday: int) -> str:

@@ -8,18 +8,10 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.calendar.periods import (
-    EVERY_DAY,
-    MONTH_END,
-    Calendar,
-    Frequency,
-    first_day,
-    month_of,
-    weekday_of,
-    whole_days,
-)
+from engine.data.calendar.periods import EVERY_DAY, MONTH_END, Calendar, Frequency, weekday_of, whole_days
 from engine.data.calendar.questions import irregular_dates, repeated_dates
 from engine.data.column import Column
+from engine.data.parse.month_numbers import first_day, month_of
 from engine.data.table import Table
 from engine.problems import Refusal
 from engine.text.translation import _

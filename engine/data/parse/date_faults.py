@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import UNIX_EPOCH, Texts
+from engine.data.parse.month_numbers import first_day, month_of
 from engine.data.parse.raw import matches
 
 YEAR_FIRST = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}( |$)"
@@ -17,11 +18,11 @@ _START_OF_1940, _START_OF_2020 = 14611, 43831
 
 def _months(values: Floats) -> Ints:
     """Counted from January 1970."""
-    return np.floor(values - UNIX_EPOCH).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    return month_of(np.floor(values - UNIX_EPOCH).astype(np.int64))
 
 
 def _first_days(months: Ints) -> Floats:
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.float64) + UNIX_EPOCH
+    return first_day(months).astype(np.float64) + UNIX_EPOCH
 
 
 def _years(values: Floats) -> Ints:

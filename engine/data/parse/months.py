@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.parse.eras import ERAS, MONTHS, full_year
+from engine.data.parse.month_numbers import first_day
 from engine.data.parse.numbers import is_number
 
 MONTH_NAME = re.compile("month|yyyymm|^ym$|月$|月度|月次", re.IGNORECASE)
@@ -59,7 +60,7 @@ def first_days(distinct: Sequence[str], places: Ints) -> Floats:
         elif short.any() and (months % 12 >= 8).any():
             known = months == months
             months[known] = _resolved_by_order(months[known], short[known])
-    days = (np.nan_to_num(months) - 12 * 1970).astype("datetime64[M]").astype("datetime64[D]").astype(float)
+    days = first_day(np.nan_to_num(months).astype(np.int64) - 12 * 1970)
     return np.where(np.isnan(months), nan, days)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.data.column import UNIX_EPOCH, Column
 from engine.data.parse.eras import ERAS, MONTHS, full_year
+from engine.data.parse.month_numbers import first_day
 
 YearKind = Literal["calendar", "fiscal", "FY"]
 """A fiscal year (年度, 2022/23) is named for its start. Whether an FY is depends on the country."""
@@ -140,8 +141,7 @@ class Months(NamedTuple):
     @property
     def days(self) -> Floats:
         """The first days, as a date column holds them."""
-        days: Floats = (self.numbers - 12 * 1970).astype("datetime64[M]").astype("datetime64[D]").astype(float)
-        return days + UNIX_EPOCH
+        return first_day(self.numbers - 12 * 1970).astype(np.float64) + UNIX_EPOCH
 
 
 def first_months(years: Sequence[Period], parts: Sequence[Period], year_of: Ints, part_of: Ints) -> Months:

@@ -22,7 +22,7 @@ from engine.data.limits import check_archive, check_size
 from engine.data.read import notes
 from engine.data.read.grid_to_table import AUTODETECT, Reading, ReadOptions, read_grid, read_named
 from engine.data.read.layout.layout_notes import on_stray_quotes
-from engine.data.read.numpy_parquet import read_npy, read_npz
+from engine.data.read.numpy_files import read_npy, read_npz
 from engine.data.read.other_formats import HEAD_BYTES, other_format, refuse_other_archive, refuse_other_format
 from engine.data.read.packed import table_members, unpacked
 from engine.data.read.text.delimited import not_text, read_delimited, records

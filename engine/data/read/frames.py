@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from engine.data.column import UNIX_EPOCH, Kind
 from engine.data.parse.raw import RawColumn
 from engine.data.read.grid_to_table import Reading, ReadOptions, read_named
-from engine.data.read.numpy_parquet import holds_cells, raw_column, series_of
+from engine.data.read.typed_columns import holds_cells, raw_column, series_of
 from engine.problems import Refusal
 from engine.text.translation import _
 

@@ -24,7 +24,7 @@ from engine.data.read.layout.line import Line
 from engine.data.read.layout.names import names_of, unique_names
 from engine.data.read.layout.row_lengths import RowLengths, row_lengths
 from engine.data.read.layout.totals import find_totals, without_totals
-from engine.data.read.numpy_parquet import Named
+from engine.data.read.typed_columns import Named
 from engine.data.read.wide_head import parse_heads_together
 from engine.data.read.year_once import row_of_numbered_months, with_years_above, with_years_carried
 from engine.data.roles import with_roles

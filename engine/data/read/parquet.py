@@ -14,7 +14,7 @@ import polars as pl
 
 from engine.data.limits import check_shape
 from engine.data.read.grid_to_table import Reading, ReadOptions, read_named
-from engine.data.read.numpy_parquet import Named, holds_cells, raw_column
+from engine.data.read.typed_columns import Named, holds_cells, raw_column
 from engine.problems import is_panic
 from engine.progress import checkpoint
 

@@ -13,8 +13,8 @@ from engine.data.limits import check_shape
 from engine.data.parse.raw import RawColumn
 from engine.data.read.grid_to_table import Reading, ReadOptions, read_named
 from engine.data.read.notes import from_file
-from engine.data.read.numpy_parquet import Named, raw_column
 from engine.data.read.parquet import period_starts
+from engine.data.read.typed_columns import Named, raw_column
 from engine.data.read.workbook.marks import duration_text
 from engine.progress import checkpoint
 from engine.text.format import listing, quoted

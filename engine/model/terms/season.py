@@ -8,8 +8,9 @@ from typing import Self, cast
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.calendar.periods import month_of, weekday_of
+from engine.data.calendar.periods import weekday_of
 from engine.data.column import UNIX_EPOCH, Column
+from engine.data.parse.month_numbers import month_of
 from engine.model.spec import SeasonName
 from engine.model.terms.basis import Level
 from engine.model.terms.category import Category

@@ -9,8 +9,9 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats, Ints
-from engine.data.calendar.periods import DAYS_IN_YEAR, Calendar, first_day, month_of
+from engine.data.calendar.periods import DAYS_IN_YEAR, Calendar
 from engine.data.column import UNIX_EPOCH
+from engine.data.parse.month_numbers import first_day, month_of
 from engine.data.units import unit_of
 from engine.model.terms.season import season_names
 from engine.output.over_time.amounts import change_of
