@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from types import TracebackType
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QThread
 from PySide6.QtWidgets import QApplication
 
@@ -25,6 +26,7 @@ from gui.window.shutdown import keep_at_shutdown
 _BYTES_PER_CELL = 20
 """Of a number written out in full. A small file is read before the window first paints; a large one shows progress."""
 _windows: list[MainWindow] = []
+_collectors: list[GarbageCollector] = []
 
 
 def create_window(path: str | Path | None = None) -> MainWindow:
@@ -88,6 +90,8 @@ def tune_interpreter() -> None:
     # A full collection would go through every object of every library, for a tenth of a second.
     gc.freeze()
     gc.set_threshold(2000)  # Small collections are short ones.
+    # Python collects in whichever thread is running, and a job must not free a closed window's fonts and pixmaps.
+    _collectors.append(GarbageCollector(interval=0.2))
 
 
 def dispose(*windows: MainWindow) -> None:

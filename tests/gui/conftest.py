@@ -26,11 +26,13 @@ from gui.widgets.throttle import Throttle
 def nothing_is_left_running(qapp, monkeypatch):
     started, start = [], QThread.start
     monkeypatch.setattr(QThread, "start", lambda thread, *priority: (started.append(thread), start(thread, *priority)))
+    gc.disable()  # As in the program, only the window's thread collects.
     yield
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     leaked = [thread for thread in started if isValid(thread) and not thread.wait(200)]
-    assert not leaked
     gc.collect(1)
+    gc.enable()
+    assert not leaked
 
 
 @pytest.fixture
