@@ -38,11 +38,12 @@ def statistics(column: Column) -> list[str]:
     ]
 
 
-def rounding(values: Floats) -> Callable[[float], str]:
-    """A formatter with fixed decimals, enough to show five or six digits of a typical one of `values`."""
+def suitable_decimals(values: Floats) -> int | None:
+    """Enough to show five or six digits of a typical one of `values`; None where that needs an exponent."""
     sizes = np.abs(values[:: len(values) // 1000 + 1])
     typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 1.0
-    if not 1e-4 < typical < 1e12:
-        return lambda value: f"{value:.6g}"
-    decimals = max(0, 5 - round(float(np.log10(typical))))
-    return lambda value: f"{value:z.{decimals}f}" if abs(value) < 1e15 else f"{value:.6g}"
+    return max(0, 5 - round(float(np.log10(typical)))) if 1e-4 < typical < 1e12 else None
+
+
+def rounding(decimals: int | None) -> Callable[[float], str]:
+    return lambda value: f"{value:z.{decimals}f}" if decimals is not None and abs(value) < 1e15 else f"{value:.6g}"

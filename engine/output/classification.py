@@ -1,21 +1,26 @@
-"""A yes/no model's answers at a threshold: the confusion table and its rates, as tables and as JSON."""
+"""A yes/no model's answers at a threshold: the confusion table and its rates; and how well it ranks the rows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+
+import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.prediction.still_no import likeliest, rows_still_no
 from engine.model.assessment.ranking import Confusion
 from engine.model.target import outcomes
+from engine.output.predictions import feature_table, mean_limits_note, prediction_table
 from engine.output.records import Record, record_rows
 from engine.output.results import Results
-from engine.text.format import figure, in_sequence, quoted
+from engine.text.format import figure, in_sequence, percentage, quoted
 from engine.text.glossary import explained
 from engine.text.result_table import Cell, ResultTable, ThreeDigits
-from engine.text.translation import _
+from engine.text.translation import _, ngettext
 
 _RATES = "sensitivity", "specificity", "precision", "negative_predictive_value", "accuracy", "baseline"
+_FIFTH = 0.2
 
 
 def confusion_parts(analysis: Analysis, threshold: float) -> tuple[ResultTable, ResultTable, str]:
@@ -29,6 +34,46 @@ def confusion_parts(analysis: Analysis, threshold: float) -> tuple[ResultTable, 
     if weighted:
         note = in_sequence([note, _("Each row counts by its weight.")])
     return _counts(confusion, no, yes, float if weighted else round), _rates(confusion, no, yes), note
+
+
+def ranking_in_words(analysis: Analysis) -> str:
+    """What someone gains who attends only to the rows with the highest probabilities."""
+    ranking, (_no, yes) = analysis.ranking, quoted(outcomes(analysis.table, analysis.target))
+    found, rate = ranking.highest(_FIFTH)
+    return _(
+        "The fifth of the fitted rows with the highest probabilities holds {found} of all {yes}. "
+        "In that fifth {rate} are {yes}, against {overall} of all rows."
+    ).format(yes=yes, found=percentage(found), rate=percentage(rate), overall=percentage(ranking.highest(1)[1]))
+
+
+def still_no_parts(results: Results) -> Iterator[ResultTable | str]:
+    """The first of the rows that are no, with the highest probability of yes."""
+    analysis, most = results.analysis, {"wide": 10, "narrow": 100, "paged": 20}[results.layout]
+    rows, (no, yes) = rows_still_no(analysis), quoted(outcomes(analysis.table, analysis.target))
+    lacking = np.count_nonzero(np.isnan(analysis.fitted[rows]))
+    first = likeliest(analysis, results.threshold, min(most, len(rows) - int(lacking)))
+    table = prediction_table(first, most)
+    title = _("Rows where “{target}” is {no}, those likeliest to be {yes} first")
+    if results.layout == "narrow":  # Elsewhere it stands with the confusion table.
+        yield ranking_in_words(analysis)
+        yield from _still_no_notes(results, len(first.rows), len(rows), int(lacking))
+    yield replace(table, title=title.format(target=analysis.target.name, no=no, yes=yes))
+    yield from mean_limits_note(table)
+    if results.layout != "narrow":
+        yield from _still_no_notes(results, len(first.rows), len(rows), int(lacking))
+    if results.layout == "paged":
+        yield feature_table(first, most)
+
+
+def _still_no_notes(results: Results, shown: int, count: int, lacking: int) -> Iterator[str]:
+    if count > shown:
+        yield results.shortened_note(shown, count)
+    if lacking:
+        yield ngettext(
+            "{count:,} of them has no probability, as a feature is blank or unusable.",
+            "{count:,} of them have no probability, as a feature is blank or unusable.",
+            lacking,
+        ).format(count=lacking)
 
 
 def _counts(confusion: Confusion, no: str, yes: str, number: Callable[[float], Cell]) -> ResultTable:
@@ -72,6 +117,7 @@ def record(results: Results) -> Record:
     ranking, (no, yes) = results.analysis.ranking, outcomes(results.analysis.table, results.analysis.target)
     confusion = ranking.confusion(results.threshold)
     found = {"yes": yes, "no": no, **asdict(confusion), **{key: getattr(confusion, key) for key in _RATES}}
+    found["top_fifth_found"], found["top_fifth_rate"] = ranking.highest(_FIFTH)
     if results.with_diagnostics:
         thresholds, false, true = ranking.roc()
         found["roc"] = record_rows(threshold=thresholds, false_positive_rate=false, true_positive_rate=true)

@@ -13,7 +13,7 @@ from engine.analysis.prediction.predictions import Predictions
 from engine.arrays import Floats
 from engine.data.column import Column, Convention, as_texts
 from engine.data.roles import RESULT_SUFFIX
-from engine.data.write.files import write_csv, write_xlsx
+from engine.data.write.files import result_formats, write_csv, write_xlsx
 from engine.model.prediction.solving import Solutions
 from engine.output.headline import leading_features
 from engine.output.over_time.backtest import backtest_sentences, backtest_table
@@ -112,7 +112,10 @@ def prediction_arrays(predictions: Predictions) -> dict[str, Any]:
 
 
 def write_predictions(predictions: Predictions, path: Path) -> None:
-    """The rows' own cells, then the results under names that keep them out of a later default model."""
+    """The rows' own cells and the results, under names that keep those out of a later default model.
+
+    In a workbook the results follow the rows' label, so that they are seen first.
+    """
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise Refusal("not_saved", _("Forecasts are saved as a .csv or .xlsx file."))
     if not len(predictions.rows):
@@ -120,18 +123,26 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
             "no_forecasts", _("There are no forecasts to save: that needs a second file, or rows with a blank target.")
         )
     excel, label = path.suffix.lower() == ".xlsx", predictions.label
-    columns = [
+    own = [
         _as_exported(column.take(predictions.rows), excel, label is column)
         for column in predictions.table.columns
         if column.role != "result"
     ]
-    for name, values in _figures(predictions, of_mean=True).items():
-        columns.append(Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.kind))
-    if (outcomes := predictions.outcomes()) is not None:
-        columns.append(replace(outcomes, name=_outcome_heading(predictions) + RESULT_SUFFIX))
-    remarks = as_texts(predictions.remarks())
-    columns.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
-    write_xlsx(columns, path, _summary_sheet(predictions)) if excel else write_csv(columns, path, as_typed=True)
+    results = [
+        Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.kind)
+        for name, values in _figures(predictions, of_mean=True).items()
+    ]
+    outcomes, remarks = predictions.outcomes(), as_texts(predictions.remarks())
+    formats = result_formats(results, probabilities=outcomes is not None)
+    if outcomes is not None:
+        results.append(replace(outcomes, name=_outcome_heading(predictions) + RESULT_SUFFIX))
+    results.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
+    if excel:
+        leading = [column for column in own if label and column.id == label.id]
+        others = [column for column in own if column not in leading]
+        write_xlsx([*leading, *results, *others], path, _summary_sheet(predictions), formats)
+    else:
+        write_csv([*own, *results], path, as_typed=True)
 
 
 def _summary_sheet(predictions: Predictions) -> list[Sequence[Cell]]:

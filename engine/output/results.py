@@ -11,6 +11,7 @@ from typing import Literal
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
 from engine.analysis.prediction.predictions import Predictions, own_predictions, own_solutions, second_predictions
+from engine.analysis.prediction.still_no import likeliest
 from engine.analysis.sampling.samples import Bootstrap, NewSamples
 from engine.analysis.suggestion.offer import Offer
 from engine.descent.run import Run
@@ -21,6 +22,8 @@ from engine.model.sampling.generator import Generator
 from engine.output.paper.table import PaperTable
 from engine.problems import Problem, Refusal
 from engine.project.second_file import SecondFile
+from engine.text.format import in_sequence
+from engine.text.translation import _
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,17 @@ class Results:
     @property
     def most_forecasts(self) -> int:
         return {"wide": 100, "narrow": 1000, "paged": 500}[self.layout]
+
+    def shortened_note(self, shown: int, count: int) -> str:
+        note = _("The first {shown:,} of {count:,} rows.").format(shown=shown, count=count)
+        how = {"wide": _("To save them all, add --output FILE."), "narrow": _("Save Forecasts writes them all.")}
+        return in_sequence([note, how[self.layout]]) if self.layout in how else note
+
+    @property
+    def lists_still_no(self) -> bool:
+        """For yes or no with nothing to forecast, the rows that are no take the forecasts' place."""
+        asked = self.second or self.analysis.design.to_predict.any()
+        return self.analysis.spec.family == "logistic" and self.at_optimum and not (asked or self.own_solutions)
 
     @cached_property
     def own_predictions(self) -> Predictions:
@@ -106,7 +120,9 @@ class Results:
         return found if isinstance(found := self.second_predictions, Predictions) else self.own_predictions
 
     def requested_predictions(self) -> Predictions:
-        """The same or, with nothing to forecast, the solutions. A second file that has none is refused."""
+        """The same or, with nothing to forecast, the solutions or the rows still no. A bad second file is refused."""
+        if self.lists_still_no:
+            return likeliest(self.analysis, self.threshold)
         if isinstance(problem := self.second_predictions, Problem):
             raise Refusal.of(problem)
         return self.predictions if len(self.predictions.rows) else self.own_solutions or self.predictions

@@ -151,9 +151,7 @@ def _predictions(results: Results, predictions: Predictions | Problem | None) ->
 
 def _prediction_notes(results: Results, predictions: Predictions) -> Iterator[str]:
     if (count := len(predictions.rows)) > results.most_forecasts:
-        note = _("The first {shown:,} of {count:,} rows.").format(shown=results.most_forecasts, count=count)
-        how = {"wide": _("To save them all, add --output FILE."), "narrow": _("Save Forecasts writes them all.")}
-        yield in_sequence([note, how[results.layout]]) if results.layout in how else note
+        yield results.shortened_note(results.most_forecasts, count)
     if predictions.second is None:
         yield from (problem.message for problem in unused_dates(results.analysis))
 
@@ -277,6 +275,7 @@ SECTIONS = [
         parts=lambda results: _predictions(results, results.own_predictions),
     ),
     Section("predict", parts=lambda results: _predictions(results, results.own_solutions)),
+    Section("predict", applies=lambda results: results.lists_still_no, parts=classification.still_no_parts),
     Section(
         "backtest",
         applies=lambda results: results.analysis.series,
@@ -285,7 +284,10 @@ SECTIONS = [
     Section(
         "classify",
         applies=lambda results: results.at_optimum and results.analysis.spec.family == "logistic",
-        parts=lambda results: classification.confusion_parts(results.analysis, results.threshold),
+        parts=lambda results: [
+            classification.ranking_in_words(results.analysis),
+            *classification.confusion_parts(results.analysis, results.threshold),
+        ],
         record=classification.record,
         otherwise=lambda _results: {"classification": None},
     ),

@@ -14,6 +14,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.analysis.prediction.predictions import Predictions
+from engine.analysis.prediction.still_no import likeliest
 from engine.analysis.sampling.made_up import made_up_project
 from engine.analysis.sampling.samples import Bootstrap
 from engine.arrays import Floats
@@ -146,10 +148,14 @@ class Model(_Answer):
             options = self._options | {"solve": None if solve is None else column_name(solve)}
             with refusals_as_value_errors():
                 predictions = predicting(self._answer, self._second_file(new), options).predictions
-        return {
-            key: np.array(values, object if key in ("mark", "time", "predicted") else None)
-            for key, values in prediction_arrays(predictions).items()
-        }
+        return _as_arrays(predictions)
+
+    @one_blas_thread()
+    def likeliest(self) -> dict[str, NDArray[Any]]:
+        """For yes or no: what `predict` gives, for the rows that are no, with the highest probability of yes first."""
+        if self._answer.analysis.spec.family != "logistic":
+            raise ValueError(_("“likeliest” needs a target of yes or no."))
+        return _as_arrays(likeliest(self._answer.analysis, self._answer.threshold))
 
     def _second_file(self, new: Data) -> SecondFile:
         first, given = self._answer.analysis.table, second_options(self._options)
@@ -158,6 +164,13 @@ class Model(_Answer):
         if isinstance(new, str | os.PathLike):
             return open_second_file(Path(new).expanduser(), first, given)
         return second_file(partial(read_frame, new), first, given)
+
+
+def _as_arrays(predictions: Predictions) -> dict[str, NDArray[Any]]:
+    return {
+        key: np.array(values, object if key in ("mark", "time", "predicted") else None)
+        for key, values in prediction_arrays(predictions).items()
+    }
 
 
 @dataclass(frozen=True, eq=False)

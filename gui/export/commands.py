@@ -17,7 +17,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import compare
 from engine.analysis.rivals import rivals
 from engine.output.descent_tables import trace_columns
-from engine.output.exports.fitted_table import fitted_table
+from engine.output.exports.fitted_table import write_fitted
 from engine.output.paper.table import pinned_table
 from engine.output.predictions import write_predictions
 from engine.output.results import Results
@@ -25,7 +25,7 @@ from engine.problems import Refusal
 from engine.progress import Cancelled
 from engine.text.translation import _
 from gui.export.gif import frames, write_gif
-from gui.export.report_bar import ReportBar
+from gui.export.saved_bar import SavedBar
 from gui.files.save import WRITERS, Saving
 from gui.state.playback import Playback
 from gui.state.suggestions import Suggestions
@@ -52,21 +52,23 @@ class Exporting(QObject):
         super().__init__(window)
         self._playback, self._session, self._document = playback, playback.session, playback.session.document
         self._saving, self._view, self._window = saving, view, window
-        self._suggestions, self.bar = suggestions, ReportBar()
+        self._suggestions, self.bar = suggestions, SavedBar()
         self._document.replaced.connect(self.bar.hide)
 
     def data(self) -> None:
         if path := self._ask(_("{name} fitted"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}, needs_model=False):
             analysis, columns = self._session.snapshot.current, list(self._document.table.columns)
             write, threshold = WRITERS[path.suffix.lower()], self._document.project.threshold
-            self._saving.write(path, lambda: write(fitted_table(analysis, threshold) if analysis else columns, path))
+            self._write_and_offer(
+                path, lambda: write_fitted(analysis, threshold, path) if analysis else write(columns, path)
+            )
 
     def forecasts(self) -> None:
         """The second file's or, without one, those of the rows with a blank target."""
         if path := self._ask(_("{name} forecasts"), {_("Excel workbook"): ".xlsx", _("CSV"): ".csv"}):
             project = self._document.project
             results = Results(self._analysis, second=project.second, threshold=project.threshold)
-            self._saving.write(path, lambda: write_predictions(results.requested_predictions(), path))
+            self._write_and_offer(path, lambda: write_predictions(results.requested_predictions(), path))
 
     def trace(self) -> None:
         if not (path := self._ask(_("{name} trace"), {_("CSV"): ".csv"})):
@@ -75,7 +77,7 @@ class Exporting(QObject):
             self.said.emit(_("Nothing was saved, as there is no descent."))
         else:
             histories = [history.copy() for history in (*timeline.histories, *timeline.branches)]
-            self._saving.write(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
+            self._write_and_offer(path, lambda: WRITERS[".csv"](trace_columns(histories), path))
 
     def script(self) -> None:
         from engine.output.script import write_script
@@ -131,7 +133,7 @@ class Exporting(QObject):
             plotted, results = prepared
             if drawn := self._draw(_("Drawing the pictures"), lambda views: draw_report(views, plotted, with_descent)):
                 work = partial(write_report, results, drawn, document.name, document.origin.source, path)
-                self._saving.write(path, work, lambda: self.bar.show_report(path))
+                self._write_and_offer(path, work)
 
         self.bar.hide()
         self._saving.wait()
@@ -149,6 +151,10 @@ class Exporting(QObject):
         """`draw` is called once the file is chosen, and gives no frames if the user cancels."""
         if (path := self._ask(_("{name} view"), {_("Animated GIF"): ".gif"}, needs_model=False)) and (images := draw()):
             self._saving.write(path, partial(write_gif, images, path, durations))
+
+    def _write_and_offer(self, path: Path, work: Callable[[], None]) -> None:
+        self.bar.hide()
+        self._saving.write(path, work, lambda: self.bar.show_file(path))
 
     @property
     def _analysis(self) -> Analysis:

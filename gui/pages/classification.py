@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSlider, QVBoxLayout, QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.diagnostic_points import ProbabilityPoints
 from engine.model.assessment.ranking import THRESHOLD
-from engine.output.classification import confusion_parts
+from engine.output.classification import confusion_parts, ranking_in_words
 from engine.project.edits import SetThreshold
 from engine.text.format import significant
 from engine.text.translation import _
@@ -34,7 +34,7 @@ class ClassificationView(QWidget):
         self.field = NumberField(_("Threshold"), lambda value: 0 < value < 1, _("Type a number between 0 and 1."))
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0000000"))
         self.counts, self.rates, self._note = TitledResultTable(), TitledResultTable(), label(muted=True)
-        self.plots = ClassificationPlots()
+        self.ranking, self.plots = label(), ClassificationPlots()
         left = QWidget()
         column, layout = QVBoxLayout(left), QVBoxLayout(self)
         for each in (column, layout):
@@ -42,6 +42,7 @@ class ClassificationView(QWidget):
         column.addWidget(self.counts)
         column.addWidget(self._note)
         column.addStretch(1)
+        layout.addWidget(self.ranking)
         layout.addWidget(row_of(label(_("Threshold"), bold=True, wrap=False), self.slider, self.field, stretch=False))
         layout.addWidget(SideBySide(left, self.rates, from_width=660))
         layout.addWidget(self.plots)
@@ -54,6 +55,7 @@ class ClassificationView(QWidget):
 
     def showing(self, analysis: Analysis, points: ProbabilityPoints) -> Iterator[None]:
         self._analysis = analysis
+        self.ranking.setText(ranking_in_words(analysis))
         self._show(self._document.project.threshold)
         yield
         yield from self.plots.drawing(points)

@@ -12,7 +12,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
 from engine.data.column import Column
-from engine.data.column_summary import rounding, statistics
+from engine.data.column_summary import rounding, statistics, suitable_decimals
 from engine.data.parse.cells import unreadable
 from engine.text.translation import _
 from gui.state.selection import Selection
@@ -299,7 +299,8 @@ class TableModel(QAbstractTableModel):
             ]
             self._parts = {column: part for column, part in parts if column is not None}
         if analysis:
-            self._write = rounding(analysis.design.observed[analysis.design.rows[:: len(self.table) // 1000 + 1]])
+            decimals = suitable_decimals(analysis.design.observed[analysis.design.rows[:: len(self.table) // 1000 + 1]])
+            self._write = rounding(decimals)
             self._results = results_of(analysis)
             self._resize_columns()
         self._emit_changed()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ import polars as pl
 from engine.arrays import Floats
 from engine.atomic_write import replacing
 from engine.data.column import Column, Convention, Texts, as_texts, plain_texts
+from engine.data.column_summary import suitable_decimals
 from engine.data.formula_escape import escape_formulas
 from engine.data.parse.cells import unreadable
 from engine.problems import Refusal
@@ -22,6 +23,7 @@ from engine.text.translation import _
 
 _BLOCK_CELLS = 200_000
 _EXCEL_ROWS, _EXCEL_TEXT = 1_048_575, 32_767
+_COLUMNS_IN_VIEW = 6
 _FIRST_EXCEL_DATE = 61
 """Before 1900-03-01 Excel's calendar is a day off, or has no dates at all."""
 
@@ -79,8 +81,20 @@ def write_npz(columns: Sequence[Column], path: Path) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def write_xlsx(columns: Sequence[Column], path: Path, summary: Sequence[Sequence[str | float]] = ()) -> None:
-    """The rows of any `summary` go on a second sheet."""
+def result_formats(results: Sequence[Column], probabilities: bool) -> dict[str, str]:
+    """Excel's number formats, by name, for results in the units of the first. The cells keep their full values."""
+    decimals = suitable_decimals(results[0].values)
+    amount = "0.0000E+00" if decimals is None else ("#,##0." + "0" * decimals).rstrip(".")
+    return {column.name: "0.0%" if probabilities else amount for column in results}
+
+
+def write_xlsx(
+    columns: Sequence[Column],
+    path: Path,
+    summary: Sequence[Sequence[str | float]] = (),
+    formats: Mapping[str, str] | None = None,
+) -> None:
+    """The rows of any `summary` go on a second sheet. The sheet opens with the columns that have `formats` in view."""
     import xlsxwriter  # noqa: PLC0415 - 18 ms of the launch
 
     rows = len(columns[0]) if columns else 0
@@ -90,15 +104,22 @@ def write_xlsx(columns: Sequence[Column], path: Path, summary: Sequence[Sequence
     if rows > _EXCEL_ROWS or longest > _EXCEL_TEXT:  # type: ignore[operator]
         message = _("An Excel sheet holds {rows:,} rows, and {length:,} characters a cell. Export CSV instead.")
         raise Refusal("not_saved", message.format(rows=_EXCEL_ROWS, length=_EXCEL_TEXT))
-    content = io.BytesIO()
+    content, formats = io.BytesIO(), formats or {}
     with replacing(path) as file:
         with xlsxwriter.Workbook(content, {"constant_memory": True, "use_zip64": True}) as book:
             sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-            sheet.freeze_panes(1, 0)
+            first = next((index for index, column in enumerate(columns) if column.name in formats), 0)
+            sheet.freeze_panes(*((1, 0) if first < _COLUMNS_IN_VIEW else (1, 1, 1, first - 3)))
+            if rows:
+                sheet.autofilter(0, 0, rows, len(columns) - 1)
             for index, column in enumerate(columns):
-                pattern = "yyyy-mm-dd hh:mm:ss" if (column.values % 1 > 0).any() else "yyyy-mm-dd"
-                style = book.add_format({"num_format": pattern}) if column.kind == "date" else None
-                sheet.set_column(index, index, min(40, max(len(pattern) + 2, len(column.name.encode()) + 2)), style)
+                pattern = formats.get(column.name)
+                if column.kind == "date":
+                    pattern = "yyyy-mm-dd hh:mm:ss" if (column.values % 1 > 0).any() else "yyyy-mm-dd"
+                style = book.add_format({"num_format": pattern}) if pattern else None
+                texts = column.head(100).listed() if column.kind == "text" else []
+                width = max(len(text.encode()) + 2 for text in (column.name + "  ", pattern or "", "0" * 10, *texts))
+                sheet.set_column(index, index, min(40, width), style)
                 sheet.write_string(0, index, column.name, bold)
             size = max(16, 4000 // max(1, len(columns)))
             for start in range(0, rows, size):

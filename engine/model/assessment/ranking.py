@@ -127,6 +127,12 @@ class Ranking:
         yes, no = float(self.yes[place]), float(self.no[place])
         return Confusion(threshold, float(self.yes[-1]) - yes, yes, float(self.no[-1]) - no, no)
 
+    def highest(self, share: float) -> tuple[float, float]:
+        """For this share of the rows, from the highest probability down: its part of all yeses, and its rate of yes."""
+        weights = self.yes + self.no
+        yes = float(self.yes[-1] - np.interp((1 - share) * weights[-1], weights, self.yes))
+        return _share(yes, float(self.yes[-1])), yes / (share * float(weights[-1]))
+
     def roc(self, most: int = 500) -> tuple[Floats, Floats, Floats]:
         """Thresholds with their false and true positive rates, evenly spread along the curve from (1, 1) to (0, 0)."""
         false, true = 1 - self.no / (self.no[-1] or nan), 1 - self.yes / (self.yes[-1] or nan)

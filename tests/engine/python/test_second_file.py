@@ -184,11 +184,14 @@ def test_the_output_has_the_files_own_cells(shops, write, run, tmp_path, suffix)
     else:
         sheet = openpyxl.load_workbook(path).active
         header, first, second = map(list, sheet.values)
-        assert sheet["B2"].data_type == "s"
-    assert header[:6] == ["id", "note", "zone", "area", "forecast (Planefit)", "95% low (Planefit)"]
-    assert first[:3] == ["12345678901234567891", "'=1+1" if suffix == ".csv" else "=1+1", "007"]
-    assert float(first[4]) == approx(THEIRS.predict(pd.DataFrame({"area": [50], "zone": ["007"]}))[0])
-    assert (first[-1] or "", second[-1]) == ("", "extrapolation: area")
+        assert sheet["H2"].data_type == "s"
+    own, results = ["id", "note", "zone", "area"], ["forecast (Planefit)", "95% low (Planefit)"]
+    start = own + results if suffix == ".csv" else ["id", *results]
+    assert header[: len(start)] == start
+    first, second = (dict(zip(header, row, strict=True)) for row in (first, second))
+    assert [first[name] for name in own[:3]] == ["12345678901234567891", "'=1+1" if suffix == ".csv" else "=1+1", "007"]
+    assert float(first[results[0]]) == approx(THEIRS.predict(pd.DataFrame({"area": [50], "zone": ["007"]}))[0])
+    assert (first["remark (Planefit)"] or "", second["remark (Planefit)"]) == ("", "extrapolation: area")
 
 
 def test_the_output_never_replaces_an_input(shops, write, run, link_to):

@@ -36,11 +36,11 @@ def test_the_offered_name_makes_a_pdf_which_the_bar_opens(user, monkeypatch, tmp
     assert path.read_bytes().startswith(b"%PDF")
     assert bar.isVisible()
     assert f"“a.pdf” in {tmp_path}" in bar.message.text()
-    user.press_button("Open Report")
+    user.press_button("Open File")
     user.press_button("Show Folder")
     assert opened == [path.as_posix(), tmp_path.as_posix()]
     path.unlink()
-    user.press_button("Open Report")
+    user.press_button("Open File")
     assert "could not open" in bar.message.text()
 
 

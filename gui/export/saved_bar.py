@@ -1,4 +1,4 @@
-"""The bar that says where a report went, and opens it."""
+"""The bar that says where a report or a spreadsheet went, and opens it."""
 
 from functools import partial
 from pathlib import Path
@@ -10,15 +10,15 @@ from engine.text.translation import _
 from gui.widgets.message_bar import MessageBar
 
 
-class ReportBar(MessageBar):
+class SavedBar(MessageBar):
     """Apart from the file's bar, whose questions may still be open."""
 
     def __init__(self) -> None:
-        super().__init__("report_bar")
+        super().__init__("saved_bar")
 
-    def show_report(self, path: Path) -> None:
-        offers = {_("Open Report"): partial(self._open, path), _("Show Folder"): partial(self._open, path.parent)}
-        text = _("The report was saved as “{name}” in {folder}")
+    def show_file(self, path: Path) -> None:
+        offers = {_("Open File"): partial(self._open, path), _("Show Folder"): partial(self._open, path.parent)}
+        text = _("Saved “{name}” in {folder}")
         self.say(text.format(name=path.name, folder=path.parent), "note", offers)
 
     def _open(self, path: Path) -> None:
