@@ -105,7 +105,7 @@ class Notice(QWidget):
             layout, several = QVBoxLayout(self.details), len(self._problems) > 1
             layout.setContentsMargins(0, 0, 0, 4)
             for problem in self._problems[:_MOST_UNFOLDED]:
-                layout.addWidget(_sentence(problem.message, muted=True))
+                layout.addWidget(_sentence(problem.message.removeprefix(f"{self.sentence.text()}\n"), muted=True))
                 for remedy in problem.remedies if several else ():
                     layout.addWidget(row_of(self._button(remedy)))
             if len(self._problems) > _MOST_UNFOLDED:
