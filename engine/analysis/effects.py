@@ -24,6 +24,17 @@ Step = Literal["difference", "ratio", "stretch", "values", "levels", "blank"]
 
 YEAR, HOUR, MINUTE, SECOND = 365.25, 1 / 24, 1 / 1440, 1 / 86_400
 """In days."""
+MOST_PARTNERS = 2
+"""Of the features that one has products with, no more than these are looked into."""
+
+
+@dataclass(frozen=True)
+class Split:
+    """An effect at each of the two values of another feature, where it clearly differs between them."""
+
+    feature: Basis
+    values: tuple[float, float]
+    changes: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,7 @@ class Effect:
     """For yes or no: the mean change in the probability over the fitted rows, and half its confidence interval."""
     marginal: tuple[float, float] = nan, nan
     """For yes or no, and a difference: the probability's mean slope, and its standard error."""
+    split: Split | None = None
 
     @property
     def unclear(self) -> bool:
@@ -110,7 +122,7 @@ class _Feature:
             return [self._effect("blank", 0, 1)]
         if self._basis.levels:
             return self._of_levels()
-        if ((self._values == low) | (self._values == high)).all():
+        if _two_values(self._values):
             return [self._effect("values", low, high)]
         if any([*map(self._basis.exponent, parts)] != [1] for parts in self._terms.values()):
             stretches = [self._effect("stretch", *ends) for ends in pairwise(self._landmarks(low, high))]
@@ -147,7 +159,8 @@ class _Feature:
     def _round_step(self, spread: float) -> float:
         least = float(np.array_equal(np.floor(self._values), self._values))
         if self._basis.kind != "date":
-            return max(least, _one_digit(spread))
+            is_small_count = least and spread < 10 and np.ptp(self._values % 2)  # Not one that goes in tens.
+            return 1.0 if is_small_count else max(least, _one_digit(spread))
         unit = next((unit for unit in (YEAR, 1, HOUR, MINUTE) if unit <= max(least, spread)), SECOND)
         return unit * max(1, _one_digit(spread / unit))
 
@@ -158,35 +171,68 @@ class _Feature:
         return marks if len(marks) > 1 else [low, high]
 
     def _effect(self, step: Step, start: float, end: float) -> Effect:
-        fit, inference, contrast = self._fit, self._inference, self._contrast(start, end)
+        fit, contrast = self._fit, self._contrast(start, end)
         change = float(fit.coefficients @ contrast)
         if abs(change) < 1e-13 * (fit.moments.target_spread or np.inf):  # Rounding error, in a perfect fit.
             change = 0.0
-        error = float(inference.errors_at(fit.factorisation.orthonormal(contrast[:, None]))[0])
         dropped = [
             place
             for place, earlier in fit.factorisation.dependencies.items()
             if place not in fit.free and len(self._encoding.terms[place].factors) == 1 and contrast[earlier].any()
         ]
-        margin = inference.critical_t * error
         collinear = len(self._terms) == 1 and bool(fit.vif[next(iter(self._terms))] > HIGH_VIF)
+        margin, includes, split = self._margin(contrast), self._others(dropped), self._split(start, end)
         return Effect(
-            self._basis, step, start, end, change, margin, self._varies_with, self._others(dropped), collinear
+            self._basis, step, start, end, change, margin, self._varies_with, includes, collinear, split=split
         )
+
+    def _margin(self, contrast: Floats) -> float:
+        error = self._inference.errors_at(self._fit.factorisation.orthonormal(contrast[:, None]))[0]
+        return self._inference.critical_t * float(error)
+
+    def _split(self, start: float, end: float) -> Split | None:
+        """By the partner that makes the clearest difference."""
+        best, most = None, 1.0
+        for index, values in self._partners_of_two_values.items():
+            first, second = (self._contrast(start, end, (index, value)) for value in values)
+            one, other = float(self._fit.coefficients @ first), float(self._fit.coefficients @ second)
+            if (margin := self._margin(second - first)) > 0 and (size := abs(other - one) / margin) > most:
+                best, most = Split(self._encoding.inputs[index], values, (one, other)), size
+        return best
+
+    @cached_property
+    def _partners_of_two_values(self) -> dict[int, tuple[float, float]]:
+        """By their inputs, each with its values. A product with a dropped term has a pair of values that no row has."""
+        design, found = self._inference.design, {}
+        partners = {factor.input for place in self._terms for factor in self._encoding.terms[place].factors}
+        if len(partners) <= MOST_PARTNERS + 1 and all(place in self._fit.free for place in self._terms):
+            for index in sorted(partners - {self._index}):
+                if ends := _two_values(design.inputs[index][design.rows]):
+                    found[index] = ends
+        return found
 
     @cached_property
     def _varies_with(self) -> tuple[str, ...]:
         return self._others([place for place in self._terms if self._fit.coefficients[place]])
 
-    def _contrast(self, start: float, end: float) -> Floats:
-        """The mean difference in each term if every fitted row had the one value and then the other."""
+    def _contrast(self, start: float, end: float, held: tuple[int, float] | None = None) -> Floats:
+        """The mean difference in each term if every fitted row had the one value and then the other.
+
+        `held` is another input, and the value that every row has in it meanwhile.
+        """
         scaled, contrast = self._basis.scaled(np.array([start, end], float)), np.zeros(len(self._encoding.terms))
         for place, parts in self._terms.items():
             if self._basis.levels and start not in parts and end not in parts:
                 continue
             before, after = np.prod([x for part in parts for x in self._basis.multiplicands(part, scaled)], axis=0)
             others = tuple(other for other in self._encoding.terms[place].factors if other.input != self._index)
-            contrast[place] = (after - before) * self._mean(others) if after != before else 0.0
+            difference = after - before
+            if held:
+                basis = self._encoding.inputs[held[0]]
+                for factor in (other for other in others if other.input == held[0]):
+                    difference *= np.prod([*basis.multiplicands(factor.part, basis.scaled(np.array([held[1]])))])
+                others = tuple(other for other in others if other.input != held[0])
+            contrast[place] = difference * self._mean(others) if difference else 0.0
         return contrast
 
     def _mean(self, factors: tuple[Factor, ...]) -> float:
@@ -199,6 +245,11 @@ class _Feature:
 
     def _others(self, terms: list[int]) -> tuple[str, ...]:
         return tuple(name for name in self._encoding.columns_of(terms) if name != self._basis.column_name)
+
+
+def _two_values(values: Floats) -> tuple[float, float] | None:
+    low, high = float(values.min()), float(values.max())
+    return (low, high) if low < high and ((values == low) | (values == high)).all() else None
 
 
 def _one_digit(number: float) -> float:

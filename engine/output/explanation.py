@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import e, floor, isfinite, log10
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.effects import HOUR, MINUTE, SECOND, YEAR, Effect
-from engine.data.column import Column, Convention, plain_texts
+from engine.analysis.effects import HOUR, MINUTE, MOST_PARTNERS, SECOND, YEAR, Effect, Split
+from engine.data.column import Convention, plain_texts
 from engine.data.units import logarithm_of, unit_of
-from engine.text.format import figure, in_sequence, listing, quoted
+from engine.model.terms.basis import Basis
+from engine.text.format import figure, in_sequence, listing, quoted, with_note
 from engine.text.glossary import explained
 from engine.text.headings import limit_headings
 from engine.text.result_table import ResultTable
 from engine.text.ticks import without_thousands_mark
 from engine.text.translation import _, language, ngettext
 
-_MOST_SENTENCES, _MOST_LEVELS, LEADING_BARS = 5, 3, 12
+_MOST_FEATURES, _MOST_LEVELS, LEADING_BARS = 5, 3, 12
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,13 @@ class EffectBars:
 
 
 def sentences(analysis: Analysis) -> list[str]:
-    """Of the features that matter most: a category's leading level, and all of a curve."""
-    effects, wording = _leading(analysis.effects, levels=1), _Wording(analysis)
-    cut = {effect.feature.name for effect in effects[_MOST_SENTENCES:]}
-    return [wording.sentence(effect) for effect in effects if effect.feature.name not in cut]
+    """A few for each of the features that matter most: on a category's leading level, or on all of a curve."""
+    features: dict[str, list[Effect]] = {}
+    for effect in _leading(analysis.effects, levels=1):
+        if not (effect.step == "blank" and effect.unclear):
+            features.setdefault(effect.feature.name, []).append(effect)
+    wording = _Wording(analysis)
+    return [wording.sentence(*effects) for effects in [*features.values()][:_MOST_FEATURES]]
 
 
 def effect_bars(analysis: Analysis, most: int | None = LEADING_BARS) -> EffectBars:
@@ -154,7 +158,8 @@ class _Wording:
         words = text, self.sentence(effect)
         return Bar(effect.feature.label, step, change, low, high, effect.unclear, *words, tuple(_ratios(effect)))
 
-    def sentence(self, effect: Effect) -> str:
+    def sentence(self, effect: Effect, *further: Effect) -> str:
+        """`further` are the next stretches of a curve."""
         alone = len(self._analysis.design.encoding.inputs) == 1
         claim = self._claim(effect, self._step(effect)[1])
         parts = [(_("{claim}.") if alone else _("{claim}, other things equal.")).format(claim=claim)]
@@ -166,16 +171,42 @@ class _Wording:
                 else _("The odds ratio is {ratio}.")
             )
             parts.append(text.format(ratio=ratio, low=low, high=high))
+        if effect.split:
+            parts.append(self._split(effect, effect.split))
+        parts += map(self._next_stretch, further)
         if effect.unclear and effect.collinear:
             parts.append(_("It moves too closely with other features to be told apart from them."))
-        if len(effect.varies_with) > 2:
+        if len(effect.varies_with) > MOST_PARTNERS:
             parts.append(_("That is an average over the rows."))
-        elif effect.varies_with:
+        elif effect.varies_with and not effect.split:
             parts.append(_("That is an average: it varies with {names}.").format(names=_few(effect.varies_with)))
         if effect.includes and not effect.unclear:
             text = _("The exception is {names}, which always changes with it and is counted in.")
             parts.append(text.format(names=_few(effect.includes)))
         return in_sequence(parts)
+
+    def _split(self, effect: Effect, split: Split) -> str:
+        each = [replace(effect, change=change) for change in split.changes]
+        if self._yes_or_no:
+            text = _("The odds ratio is {one} where “{name}” is {first}, and {other} where it is {second}.")
+            one, other = (figure(_ratios(part)[0], 3) for part in each)
+        else:
+            text = _("The difference is {one} where “{name}” is {first}, and {other} where it is {second}.")
+            one, other = (self._signed(part)[0] for part in each)
+        first, second = (self._value(split.feature, value, occurs=True) for value in split.values)
+        return text.format(name=split.feature.name, one=one, other=other, first=first, second=second)
+
+    def _next_stretch(self, effect: Effect) -> str:
+        change, low, high = self._signed(effect)
+        if effect.margin > 1e-9 * abs(effect.change):
+            change = with_note(change, _("{low} to {high}").format(low=low, high=high))
+        start, end = (self._value(effect.feature, value) for value in (effect.start, effect.end))
+        return _("From {start} to {end}, the difference is {change}.").format(start=start, end=end, change=change)
+
+    def _signed(self, effect: Effect) -> list[str]:
+        """The change and its limits, rounded and with their unit."""
+        _change, low, high = shown = self._shown(effect)
+        return [_sign(each) + self._amount(_rounded(each, (high - low) / 2)) for each in shown]
 
     def _shown(self, effect: Effect) -> list[float]:
         """The change and its limits. For a logarithm, they are percentages of what it was taken of."""
@@ -191,19 +222,22 @@ class _Wording:
         change, low, high = self._shown(effect)
         margin = (high - low) / 2
         fields = {"step": step, "target": self._target}
+        if effect.unclear and effect.split:
+            text = _("{step}, the difference in “{target}” depends on “{name}”")
+            return text.format(name=effect.split.feature.name, **fields)
         if effect.unclear and self._yes_or_no:
             _ratio, low_text, high_text = (figure(each, 3) for each in _ratios(effect))
             text = _(
-                "The data cannot tell whether {step} goes with a higher or a lower chance of “{target}” "
+                "{step}, the data cannot tell whether the chance of “{target}” is higher or lower "
                 "(odds ratio {low} to {high})"
             )
             return text.format(low=low_text, high=high_text, **fields)
         if effect.unclear:
-            low_text, high_text = (_sign(end) + self._amount(_rounded(end, margin)) for end in (low, high))
-            text = _("The data cannot tell whether {step} goes with a higher or a lower “{target}” ({low} to {high})")
+            _change, low_text, high_text = self._signed(effect)
+            text = _("{step}, the data cannot tell whether “{target}” is higher or lower ({low} to {high})")
             return text.format(low=low_text, high=high_text, **fields)
         if not change:
-            return _("{step} goes with no difference in “{target}”").format(**fields)
+            return _("{step}, “{target}” is no different").format(**fields)
         limits = " " * (language() == "ja")  # Between a figure and the word after it.
         if margin > 1e-9 * abs(change) and self._log_base:  # The interval is not symmetric.
             near, far = (self._amount(_rounded(end, margin)) for end in sorted((low, high), key=abs))
@@ -216,14 +250,14 @@ class _Wording:
 
     def _direction(self, rises: bool) -> str:
         if self._yes_or_no:
-            up = _("{step} goes with a chance of “{target}” that is {change} higher{limits}")
-            down = _("{step} goes with a chance of “{target}” that is {change} lower{limits}")
+            up = _("{step}, the chance of “{target}” is {change} higher{limits}")
+            down = _("{step}, the chance of “{target}” is {change} lower{limits}")
         elif self._unit == "date":
-            up = _("{step} goes with “{target}” being {change} later{limits}")
-            down = _("{step} goes with “{target}” being {change} earlier{limits}")
+            up = _("{step}, “{target}” is {change} later{limits}")
+            down = _("{step}, “{target}” is {change} earlier{limits}")
         else:
-            up = _("{step} goes with {change} more in “{target}”{limits}")
-            down = _("{step} goes with {change} less in “{target}”{limits}")
+            up = _("{step}, “{target}” is {change} higher{limits}")
+            down = _("{step}, “{target}” is {change} lower{limits}")
         return up if rises else down
 
     def _amount(self, size: float) -> str:
@@ -234,30 +268,47 @@ class _Wording:
         name, column = effect.feature.name, self._analysis.table.column(effect.feature.column)
         if effect.feature.of_time and (series := self._analysis.series):
             count = round(effect.end - effect.start)
-            more = ngettext("{count} more public holiday", "{count} more public holidays", count).format(count=count)
-            return f"+{count}", _("A public holiday") if series.calendar.frequency == "day" else more
+            more = ngettext("With {count} more public holiday", "With {count} more public holidays", count).format(
+                count=count
+            )
+            return f"+{count}", _("On a public holiday") if series.calendar.frequency == "day" else more
         if effect.step == "difference":
             unit = unit_of(column)
             dated, step = unit == "date", effect.end * (100 if unit == "%" else 1)
             size = _duration(step) if dated else difference_in(step, unit)
             short = _("{count} pts").format(count=figure(step, 12)) if unit == "%" else size
-            text = _("“{name}” being {size} later") if dated else _("{size} more in “{name}”")
+            text = _("Where “{name}” is {size} later") if dated else _("Where “{name}” is {size} higher")
             return f"+{short}", text.format(size=size, name=name)
         if effect.step == "ratio":
             if effect.end >= 2:
                 times = figure(effect.end, 12)
-                return f"×{times}", _("{times} times as much in “{name}”").format(times=times, name=name)
+                return f"×{times}", _("Where “{name}” is {times} times as high").format(times=times, name=name)
             size = f"{figure(100 * (effect.end - 1), 3)}%"
-            return f"+{size}", _("{size} more in “{name}”").format(size=size, name=name)
+            return f"+{size}", _("Where “{name}” is {size} higher").format(size=size, name=name)
         if effect.step == "blank":
-            text = _("“{name}” being blank rather than at its mean")
+            text = _("Where “{name}” is blank rather than at its mean")
             return _("mean → blank"), text.format(name=effect.feature.column_name)
-        start, end = (_value(column, effect, value) for value in (effect.start, effect.end))
+        start, end = (
+            self._value(effect.feature, value, effect.step == "values") for value in (effect.start, effect.end)
+        )
         if effect.step == "levels":
-            text = _("“{name}” being “{end}” rather than “{start}”")
+            text = _("Where “{name}” is “{end}” rather than “{start}”")
         else:
-            text = _("“{name}” being {end} rather than {start}")
+            text = _("Where “{name}” is {end} rather than {start}")
         return f"{start} → {end}", text.format(name=name, start=start, end=end)
+
+    def _value(self, feature: Basis, value: float, occurs: bool = False) -> str:
+        """One that `occurs` in the column is written as it was typed."""
+        column = self._analysis.table.column(feature.column)
+        if feature.levels:
+            return feature.level_labels[int(value)]
+        if occurs and column.typed is not None:
+            return column.text(int(np.argmax(column.values == value)))
+        if column.kind == "date":
+            return str(plain_texts(np.array([value]), "date", Convention())[0])
+        if (unit := unit_of(column)) == "%":
+            return f"{figure(100 * value, 12)}%"
+        return without_thousands_mark(with_unit(value, unit), value)
 
 
 def _ratios(effect: Effect, base: float = e) -> list[float]:
@@ -309,15 +360,3 @@ def _duration(days: float, unit: float | None = None) -> str:
         SECOND: ngettext("{count} second", "{count} seconds", number),
     }
     return texts[unit].format(count=figure(days / unit, 12))
-
-
-def _value(column: Column, effect: Effect, value: float) -> str:
-    if effect.step == "levels":
-        return effect.feature.level_labels[int(value)]
-    if effect.step == "values" and column.typed is not None:
-        return column.text(int(np.argmax(column.values == value)))
-    if column.kind == "date":
-        return str(plain_texts(np.array([value]), "date", Convention())[0])
-    if (unit := unit_of(column)) == "%":
-        return f"{figure(100 * value, 12)}%"
-    return without_thousands_mark(with_unit(value, unit), value)

@@ -1,5 +1,6 @@
 """Effects against statsmodels' contrasts, and the sentences that are made of them. The data is made up."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from engine.data.read.frames import read_frame
 from engine.model.spec import Feature, ModelSpec
 from engine.output.answers import Outcome, as_text
 from engine.output.explanation import effect_bars, sentences
+from engine.python.interface import fit
 from engine.text.translation import use_language
 
 
@@ -87,12 +89,12 @@ def test_the_sentences_lead_with_what_matters_and_round_to_the_interval(data):
     lift, zone = sorted(middle)
     level = "C(zone, Treatment('b'))[T.c]"
     assert area == (
-        f"30 more in “area” goes with {30 * peer.params.area:.1f} more in “price”, "
+        f"Where “area” is 30 higher, “price” is {30 * peer.params.area:.1f} higher, "
         f"give or take {30 * margins.area:.1f}, other things equal."
     )
-    assert zone.startswith(f"“zone” being “c” rather than “b” goes with {peer.params[level]:.0f} more in “price”")
-    assert lift.startswith(f"“lift” being 1 rather than 0 goes with {peer.params.lift:.0f} more in “price”")
-    assert noise.startswith("The data cannot tell whether 1 more in “noise” goes with a higher or a lower “price” (−")
+    assert zone.startswith(f"Where “zone” is “c” rather than “b”, “price” is {peer.params[level]:.0f} higher")
+    assert lift.startswith(f"Where “lift” is 1 rather than 0, “price” is {peer.params.lift:.0f} higher")
+    assert noise.startswith("Where “noise” is 1 higher, the data cannot tell whether “price” is higher or lower (−")
 
 
 def test_what_matters_does_not_depend_on_where_zero_lies_in_a_product(data):
@@ -110,9 +112,10 @@ def test_a_chosen_reference_is_kept(data):
 
 
 def test_a_curve_that_turns_is_told_on_both_sides(data):
-    _area, falling, rising = sentences(analysis_of(data, {"area": {}, "age": {"degree": 2}}))
-    assert "being 20 rather than" in falling and "less in" in falling
-    assert "rather than 20" in rising and "more in" in rising
+    _area, age = sentences(analysis_of(data, {"area": {}, "age": {"degree": 2}}))
+    assert re.match(
+        r"Where “age” is 20 rather than \d+, “price” is \d+ lower.* From 20 to \d+, the difference is \+", age
+    )
 
 
 def test_a_logged_target_is_told_in_percent(data):
@@ -121,7 +124,7 @@ def test_a_logged_target_is_told_in_percent(data):
     change, low, high = 100 * (1.5 ** np.array([peer.params.iloc[1], *peer.conf_int().iloc[1]]) - 1)
     analysis = analyse(plain.table, replace(plain.spec, log_target=True))
     assert sentences(analysis) == [
-        f"50% more in “area” goes with {change:.3g}% more in “price” (between {low:.1f}% and {high:.1f}%)."
+        f"Where “area” is 50% higher, “price” is {change:.3g}% higher (between {low:.1f}% and {high:.1f}%)."
     ]
     assert effect_bars(analysis).axis == "Difference in “price” (%)"
 
@@ -129,23 +132,23 @@ def test_a_logged_target_is_told_in_percent(data):
 @pytest.mark.parametrize(
     ("x", "y", "expected"),
     [
-        (["10%", "20%", "30%"], ["$9", "$7", "$5"], "8 percentage points more in “x” goes with $1.6 less in “y”."),
+        (["10%", "20%", "30%"], ["$9", "$7", "$5"], "Where “x” is 8 percentage points higher, “y” is $1.6 lower."),
         (
             ["10 m²", "20 m²", "30 m²"],
             ["1%", "2%", "3%"],
-            "8 m² more in “x” goes with 0.8 percentage points more in “y”.",
+            "Where “x” is 8 m² higher, “y” is 0.8 percentage points higher.",
         ),
-        (["2024-01-01", "2024-01-11", "2024-01-21"], [1, 2, 3], "“x” being 8 days later goes with 0.8 more in “y”."),
-        (["2000-01-01", "2004-01-01", "2008-01-01"], [0, 4, 8], "“x” being 3 years later goes with 3 more in “y”."),
+        (["2024-01-01", "2024-01-11", "2024-01-21"], [1, 2, 3], "Where “x” is 8 days later, “y” is 0.8 higher."),
+        (["2000-01-01", "2004-01-01", "2008-01-01"], [0, 4, 8], "Where “x” is 3 years later, “y” is 3 higher."),
         (
             [f"2024-01-01 {hour}:00" for hour in (10, 14, 18)],
             [0, 4, 8],
-            "“x” being 3 hours later goes with 3 more in “y”.",
+            "Where “x” is 3 hours later, “y” is 3 higher.",
         ),
-        ([1, 2, 3], ["2024-01-21", "2024-01-11", "2024-01-01"], "1 more in “x” goes with “y” being 10 days earlier."),
-        (["false", "true", "true"], [1, 3, 3], "“x” being true rather than false goes with 2 more in “y”."),
-        ([2019, 2020, 2020], [1, 3, 3], "“x” being 2020 rather than 2019 goes with 2 more in “y”."),
-        ([1, 2, 3], [5, 5, 5], "1 more in “x” goes with no difference in “y”."),
+        ([1, 2, 3], ["2024-01-21", "2024-01-11", "2024-01-01"], "Where “x” is 1 higher, “y” is 10 days earlier."),
+        (["false", "true", "true"], [1, 3, 3], "Where “x” is true rather than false, “y” is 2 higher."),
+        ([2019, 2020, 2020], [1, 3, 3], "Where “x” is 2020 rather than 2019, “y” is 2 higher."),
+        ([1, 2, 3], [5, 5, 5], "Where “x” is 1 higher, “y” is no different."),
     ],
 )
 def test_steps_and_changes_are_in_the_columns_own_units(x, y, expected):
@@ -156,8 +159,8 @@ def test_a_penalty_has_no_interval_and_the_lasso_no_effect_of_noise(data):
     analysis = analysis_of(data, {"area": {}, "noise": {}}, penalty="lasso", strength=40.0)
     change = 30 * (np.polyfit(data.area, data.price, 1)[0] - 40 / data.area.std(ddof=0))
     assert sentences(analysis) == [
-        f"30 more in “area” goes with {change:.0f} more in “price”, other things equal.",
-        "1 more in “noise” goes with no difference in “price”, other things equal.",
+        f"Where “area” is 30 higher, “price” is {change:.0f} higher, other things equal.",
+        "Where “noise” is 1 higher, “price” is no different, other things equal.",
     ]
     assert "95%" not in as_text(Outcome(analysis))
 
@@ -177,6 +180,30 @@ def test_the_sentences_in_japanese():
     use_language("ja")
     columns = {"面積": [10, 20, 30, 40], "駅": ["北", "南", "南", "北"], "価格": [100, 250, 350, 400]}
     assert said(columns) == [
-        "他の条件が同じなら、「面積」が 10 大きい場合、「価格」は 100 大きい傾向があります。",
-        "他の条件が同じなら、「駅」が「南」の場合、「北」の場合と比べて「価格」は 50 大きい傾向があります。",
+        "他の条件が同じなら、「面積」が 10 増えると、「価格」は約 100 増える傾向があります。",
+        "他の条件が同じなら、「駅」が「南」だと、「北」に比べて「価格」は約 50 増える傾向があります。",
     ]
+
+
+@pytest.mark.parametrize("partner", ["lift", "C(lift)"])
+def test_an_effect_that_a_product_hides_is_told_at_both_values_of_the_partner(data, partner):
+    data["y"] = data.area * (data.lift - data.lift.mean()) + 30 * data.noise
+    peer = smf.ols("y ~ area * lift", data).fit().params
+    (effect,) = (each for each in fit(data, f"y ~ area * {partner}").to_dict()["effects"] if each["feature"] == "area")
+    found = re.search(r"depends on “lift”.* is −(.*) where “lift” is 0, and \+(.*) where it is 1", effect["sentence"])
+    assert [*map(float, found.groups())] == approx([-30 * peer.area, 30 * (peer.area + peer["area:lift"])], abs=0.051)
+
+
+def test_a_small_whole_number_steps_by_one(data):
+    columns = {"years": data.age // 4, "age": data.age, "sixes": data.area // 1 % 4 * 6, "price": data.price}
+    steps = {each["feature"]: each["to"] for each in fit(columns).to_dict()["effects"]}
+    assert steps == {"years": 1, "age": 10, "sixes": 7}
+
+
+def test_five_features_are_told_though_they_curve_or_have_blanks(data):
+    data.loc[::10, "area"] = np.nan
+    formula = "price ~ poly(area, 2) + poly(age, 2) + zone + lift + noise"
+    told = [
+        re.split("[“”]", line)[1] for line in repr(fit(data, formula, missing="fill")).splitlines() if "Where" in line
+    ]
+    assert sorted(told) == ["age", "area", "lift", "noise", "zone"]

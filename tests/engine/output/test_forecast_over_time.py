@@ -68,7 +68,7 @@ def test_days_have_weekdays_a_yearly_curve_and_holidays():
     assert weekdays.sentence == "The week peaks on Saturday, 40% above its average, and is lowest on Monday, 20% below."
     assert year.sentence.startswith("The year peaks in mid Jul, 32% above its average, and is lowest in mid Jan")
     (holiday,) = sentences(analysis)
-    assert "A public holiday" in holiday
+    assert "On a public holiday" in holiday
 
 
 def test_an_odd_month_is_named_and_its_remedy_excludes_it_in_any_row_order():
