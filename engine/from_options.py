@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
-from engine.analysis.comparison import compare
-from engine.analysis.rivals import rivals
+from engine.analysis.rivals import compare_rivals
 from engine.analysis.sampling.made_up import made_up_project
 from engine.analysis.suggestion.offer import Offer
 from engine.analysis.validation.held_out import rows_to_hold_out
@@ -128,18 +127,20 @@ def requested_history(opened: Opened, analysis: Analysis, options: dict[str, Any
 def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
     """A project's own model and settings hold wherever the options are silent."""
     project, (analysis, offer) = opened.project, _requested_analysis(opened, options)
-    run, comparison = None, None
+    earlier = [_earlier_model(opened, options, formula) for formula in options.get("earlier_formulas", ())]
+    run, comparison, pinned = None, None, (*project.pinned, *earlier)
     if options.get("method", "exact") != "exact":
         run = _begin(analysis, replace(project.descent, **options_for(DescentSettings, options))).ended()
     if which := options.get("compare"):
-        comparison = compare(analysis.table, rivals(which, analysis, project.pinned), options.get("folds", FOLDS))
+        comparison = compare_rivals(which, analysis, pinned, options.get("folds", FOLDS))
     elif "folds" in options:
         raise Refusal("no_comparison", with_options(_("--folds needs --compare.")))
     if options.get("path") and analysis.spec.penalty == "none":
         raise Refusal("no_penalty", with_options(_("A coefficient path needs --penalty ridge or lasso.")))
     extras = options.get("diagnostics", False), options.get("path", False)
-    paper = pinned_table(analysis, project.pinned) if which == "pinned" or "paper" in options else None
+    paper = pinned_table(analysis, pinned) if earlier or which == "pinned" or "paper" in options else None
     outcome = Outcome(analysis, run, opened.problems, comparison, *extras, second=project.second, paper=paper)
+    outcome = replace(outcome, features_named=not offer and ("formula" in options or "features" in options))
     if "threshold" in options and analysis.spec.family != "logistic":
         raise Refusal("no_threshold", with_options(_("--threshold needs a target of yes or no.")))
     outcome = replace(outcome, offer=offer, threshold=options.get("threshold", project.threshold))
@@ -236,6 +237,16 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
         if cause := next((problem for problem in opened.problems if problem.code in causes), None):
             raise Refusal(refusal.problem.code, f"{refusal} {cause.message}", cause.columns) from refusal
         raise
+
+
+def _earlier_model(opened: Opened, options: dict[str, Any], formula: str) -> ModelSpec:
+    """It takes the same options as the last formula, but for the search."""
+    try:
+        return _requested_analysis(opened, options | {"formula": formula, "suggest": False, "insist": [], "bar": []})[
+            0
+        ].spec
+    except Refusal as refusal:
+        raise Refusal.of(replace(refusal.problem, message=f"{formula}: {refusal}")) from refusal
 
 
 def _holding_out(project: Project, wanted: dict[str, Any], options: dict[str, Any]) -> Project:

@@ -39,7 +39,7 @@ class Entry:
     aic: float = nan
     validated_rmse: float = nan
     remark: str = ""
-    """Why the figures are missing, or not comparable with the first model's."""
+    """Why the figures are missing, or not comparable with the reference's."""
     log_loss: float = nan
     validated_log_loss: float = nan
     """Only where every model that is compared is of yes or no."""
@@ -58,6 +58,8 @@ class Comparison:
     folds: int
     ordered_by: str | None = None
     """The date in whose order every model was validated; None for random folds and leave-one-out."""
+    reference: int = 0
+    """The entry that the others are set against."""
 
     @property
     def measure(self) -> str:
@@ -66,7 +68,7 @@ class Comparison:
     @property
     def best(self) -> Entry | None:
         rivals = [entry for entry in self.entries if not entry.remark and entry.errors[1] >= 0]
-        judged = len(rivals) > 1 and rivals[0] is self.entries[0]
+        judged = len(rivals) > 1 and any(entry is self.entries[self.reference] for entry in rivals)
         return min(rivals, key=lambda entry: entry.errors[1]) if judged else None
 
     def is_best(self, entry: Entry) -> bool:

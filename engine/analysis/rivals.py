@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.comparison import Comparison, compare
 from engine.data.table import Table
-from engine.model.spec import ModelSpec, factors_of
-from engine.model.terms import basis_for
+from engine.model.cross_validation import FOLDS
+from engine.model.formula.writing import part_terms
+from engine.model.spec import ModelSpec
 from engine.text.format import figure, listing
 from engine.text.translation import _
 
@@ -16,20 +19,36 @@ Rivals = Literal["pinned", "features", "degrees"]
 
 _HIGHEST_DEGREE = 10
 _MOST_NAMED = 6
-_LONGEST_NAME = 60
+
+
+def compare_rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec], folds: int = FOLDS) -> Comparison:
+    """Pinned models are set against the current one, and listed by their numbers."""
+    comparison = compare(analysis.table, rivals(which, analysis, pinned), folds)
+    if which != "pinned":
+        return comparison
+    order, entries = side_by_side_order(analysis, pinned), {entry.spec: entry for entry in comparison.entries}
+    return replace(comparison, entries=[entries[spec] for spec in order], reference=order.index(analysis.spec))
+
+
+def side_by_side_order(current: Analysis, pinned: Sequence[ModelSpec]) -> list[ModelSpec]:
+    """The pinned models, and then the current one unless it is among them. They are numbered in this order."""
+    return [*dict.fromkeys([*(current.spec if current.is_of(spec) else spec for spec in pinned), current.spec])]
 
 
 def rivals(which: Rivals, analysis: Analysis, pinned: Sequence[ModelSpec]) -> list[tuple[str, ModelSpec]]:
-    """Named models to compare."""
+    """Named models to compare. The others are set against the first."""
     if which == "features":
         return _each_feature_alone(analysis)
     if which == "degrees":
         return _each_degree(analysis)
-    current = _("now: {model}").format(model=model_name(analysis.table, analysis.spec))
-    return [
-        (current, analysis.spec),
-        *((_pinned_name(analysis, spec), spec) for spec in pinned if not analysis.is_of(spec)),
-    ]
+    specs, named = side_by_side_order(analysis, pinned), []
+    same_errors = all(spec.with_errors_of(analysis.spec) == spec for spec in specs)
+    for index, spec in enumerate(specs):
+        notes = [_("current")] * (spec == analysis.spec)
+        notes += _options(analysis.table, spec.with_errors("classic") if same_errors else spec)
+        name = f"({index + 1}) {_short_formula(analysis.table, spec, specs[:index])}"
+        named.append((f"{name} ({listing(notes, len(notes))})" if notes else name, spec))
+    return sorted(named, key=lambda model: model[1] != analysis.spec)
 
 
 def _each_feature_alone(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
@@ -52,37 +71,31 @@ def _each_degree(analysis: Analysis) -> list[tuple[str, ModelSpec]]:
     return [(_("degree {degree}").format(degree=degree), analysis.spec.with_degree(degree)) for degree in degrees]
 
 
-def model_name(table: Table, spec: ModelSpec) -> str:
-    parts = _titles(table, spec)
-    features = listing(parts) if len(parts) <= _MOST_NAMED else _("{count:,} features").format(count=len(parts))
+def _short_formula(table: Table, spec: ModelSpec, earlier: Sequence[ModelSpec]) -> str:
+    """Long formulas would all read alike, so one that differs little from an earlier model says only how."""
+    terms = _terms(table, spec)
     target = "" if spec.target is None else table.column(spec.target).name
-    target = f"log({target})" if spec.log_target else target
-    return f"{target} ~ {features or 1}" + _options(table, spec)
+    start, signed = (
+        f"log({target}) ~" if spec.log_target else f"{target} ~",
+        [f"+ {term}" for term in terms.values()] or ["1"],
+    )
+    signed[0] = signed[0].removeprefix("+ ")
+    for number, other in reversed([*enumerate(earlier, 1)]):
+        its = _terms(table, other)
+        changes = [f"+ {terms[key]}" for key in terms if key not in its]
+        changes += [f"− {its[key]}" for key in its if key not in terms]
+        if (other.target, other.log_target) == (spec.target, spec.log_target) and len(changes) < len(signed):
+            start, signed = f"= ({number})", changes
+    if len(signed) <= _MOST_NAMED:
+        return " ".join([start, *signed])
+    return _("{items} and {count:,} more").format(items=" ".join([start, *signed[:3]]), count=len(signed) - 3)
 
 
-def _pinned_name(analysis: Analysis, spec: ModelSpec) -> str:
-    """Long lists of features would all read alike, so such a model is named by how it differs from the current."""
-    now, its = _titles(analysis.table, analysis.spec), _titles(analysis.table, spec)
-    added, dropped = [title for title in its if title not in now], [title for title in now if title not in its]
-    name = model_name(analysis.table, spec)
-    is_short = len(its) <= _MOST_NAMED and len(name) <= _LONGEST_NAME
-    if (
-        is_short
-        or (spec.target, spec.log_target) != (analysis.spec.target, analysis.spec.log_target)
-        or len(added + dropped) >= len(its)
-    ):
-        return name
-    changes = [
-        text.format(names=listing(titles, 3))
-        for text, titles in ((_("with {names}"), added), (_("without {names}"), dropped))
-        if titles
-    ]
-    return ("; ".join(changes) or _("the same features")) + _options(analysis.table, spec)
-
-
-def _titles(table: Table, spec: ModelSpec) -> list[str]:
+def _terms(table: Table, spec: ModelSpec) -> dict[frozenset[str], str]:
+    """By their factors, as a:b is b:a."""
     time = [] if spec.time is None else [f"time({table.column(spec.time).name})"]
-    return time + [":".join(basis_for(table, factor).title for factor in factors_of(part)) for part in spec.parts]
+    terms = time + [term for part in spec.parts for term in part_terms(table, part)]
+    return {frozenset(term.split(":")): term for term in terms}
 
 
 def cost_options(table: Table, spec: ModelSpec) -> list[str]:
@@ -93,7 +106,7 @@ def cost_options(table: Table, spec: ModelSpec) -> list[str]:
     return named if spec.penalty == "none" else [*named, penalty]
 
 
-def _options(table: Table, spec: ModelSpec) -> str:
+def _options(table: Table, spec: ModelSpec) -> list[str]:
     cluster, lags = table.find(spec.cluster), spec.lags
     newey_west = _("Newey–West") if lags is None else _("Newey–West, lag {lags:,}").format(lags=lags)
     extras = {
@@ -105,9 +118,8 @@ def _options(table: Table, spec: ModelSpec) -> str:
         _("products"): spec.interactions,
         _("no intercept"): not spec.intercept,
         **dict.fromkeys(cost_options(table, spec), True),
-        "HC3": spec.errors == "hc3" and not cluster,
+        spec.errors.upper(): spec.errors in ("hc1", "hc3") and not cluster,
         _("clustered by {name}").format(name=cluster and cluster.name): cluster is not None,
         newey_west: spec.errors == "newey-west",
     }
-    notes = [text for text, applies in extras.items() if applies]
-    return f" ({listing(notes)})" if notes else ""
+    return [text for text, applies in extras.items() if applies]

@@ -1,12 +1,12 @@
 """Parsing the command line's arguments."""
 
 import argparse
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from math import inf
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NoReturn, get_args
 
 from engine.analysis.comparison import LEAVE_ONE_OUT
 from engine.analysis.rivals import Rivals
@@ -28,7 +28,6 @@ _ARGPARSE_WORDS = (
     N_("options"),
     N_("positional arguments"),
     N_("show this help message and exit"),
-    N_("%(prog)s: error: %(message)s\n"),
     N_("the following arguments are required: %s"),
     N_("unrecognized arguments: %s"),
     N_("argument %(argument_name)s: %(message)s"),
@@ -38,10 +37,38 @@ _ARGPARSE_WORDS = (
 )
 
 
+class _Store(Action):
+    """Choices count in any letter case. A list that is given twice is joined, and a second name or text is refused."""
+
+    def __init__(self, *names: Any, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        if self.choices:
+            self.type = str.lower
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
+        earlier = getattr(namespace, self.dest, None)
+        if self.nargs == "+":
+            values = [*(earlier or ()), *values]
+        elif self.type is None and earlier not in (None, values):
+            raise ArgumentError(self, _("can be given only once"))
+        setattr(namespace, self.dest, values)
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, prog: str, **settings: Any) -> None:
+        super().__init__(prog, **settings)
+        self.register("action", None, _Store)
+
+    def error(self, message: str) -> NoReturn:
+        """Without the list of all options, which would bury the message."""
+        text = _("{command}: error: {message}\nFor the options, see “{command} --help”.")
+        self.exit(2, text.format(command=self.prog, message=message) + "\n")
+
+
 def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """The command ("window" if none is named) and the options that were given. Wrong usage exits with status 2."""
-    early = ArgumentParser(add_help=False, allow_abbrev=False)
-    early.add_argument("--language", nargs="?")
+    early = _Parser("planefit", add_help=False, allow_abbrev=False)
+    early.add_argument("--language", nargs="?", type=str.lower)
     use_language(early.parse_known_args(arguments)[0].language)
     vars(argparse)["_"] = _  # Python ships no translation of argparse's own words.
     if not arguments or arguments[0] not in COMMANDS:
@@ -54,7 +81,7 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
         "fit": _("Fit a linear model and print it."),
         "report": _("Write a report with pictures."),
     }
-    parser = ArgumentParser(f"planefit {command}", description=purposes[command], argument_default=SUPPRESS)
+    parser = _Parser(f"planefit {command}", description=purposes[command], argument_default=SUPPRESS)
     parser.add_argument("file", metavar="FILE", type=Path, help=_("a data file or a project"))
     _add_language(parser.add_argument)
     if command == "report":
@@ -73,12 +100,21 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     options = vars(parser.parse_args(rest))
     if "solve" in options and "predict" not in options:
         parser.error(_("--solve needs --predict."))
+    if "formula" in options:
+        *options["earlier_formulas"], options["formula"] = options["formula"]
+        if (
+            options["earlier_formulas"]
+            and "json" in options
+            and "paper" not in options
+            and options.get("compare") != "pinned"
+        ):
+            parser.error(_("The JSON is of one model. With several formulas, add --paper or --compare pinned."))
     options["kinds"] = pop_kinds(options)
     return command, _decoded(options)
 
 
 def _window_parser() -> ArgumentParser:
-    parser = ArgumentParser(
+    parser = _Parser(
         "planefit",
         description=_("A workbench for multiple linear regression and gradient descent."),
         epilog=_(
@@ -97,7 +133,7 @@ def _window_parser() -> ArgumentParser:
 
 def _generate_parser() -> ArgumentParser:
     purpose = _("Make up data whose truth is known.")
-    parser = ArgumentParser("planefit generate", description=purpose, argument_default=SUPPRESS)
+    parser = _Parser("planefit generate", description=purpose, argument_default=SUPPRESS)
     add, kinds = parser.add_argument, _("a new .csv, .xlsx or .planefit file")
     add("file", metavar="FILE", type=_path(kinds, ".csv", ".xlsx", ".planefit"), help=kinds)
     _add_language(add)
@@ -143,7 +179,8 @@ def _add_predicting(add: Callable[..., object], with_output: bool) -> None:
 def _add_model(add: Callable[..., object]) -> None:
     add("--target", metavar="NAME", help=_("column to predict (default: the last usable one)"))
     add("--features", metavar="NAME", nargs="+", help=_("columns to predict from (default: every other usable one)"))
-    add("--formula", metavar="TEXT", help=_("the whole model in one line, such as “y ~ a + log(b)”"))
+    whole = _("the whole model in one line, such as “y ~ a + log(b)”; repeat it to set models side by side")
+    add("--formula", metavar="TEXT", action="append", help=whole)
     add("--suggest", action="store_true", help=_("choose the terms, from --features or else from all usable columns"))
     add("--insist", metavar="NAME", nargs="+", help=_("for --suggest: columns that the model must use"))
     add("--bar", metavar="NAME", nargs="+", help=_("for --suggest: columns that it must not use"))
@@ -188,7 +225,7 @@ def _level(text: str) -> float:
 
 
 def _strength(text: str) -> float | str:
-    return text if text == "cv" else _zero_or_below(inf, text)
+    return "cv" if text.lower() == "cv" else _zero_or_below(inf, text)
 
 
 def _below_one(text: str) -> float:
@@ -203,7 +240,7 @@ def _zero_or_below(high: float, text: str) -> float:
 
 
 def _folds(text: str) -> float:
-    return LEAVE_ONE_OUT if text == "loo" else _between(int, 1, 201)(text)
+    return LEAVE_ONE_OUT if text.lower() == "loo" else _between(int, 1, 201)(text)
 
 
 def _add_descent(add: Callable[..., object]) -> None:
@@ -228,7 +265,7 @@ def _add_reading(add: Callable[..., object]) -> None:
     add("--encoding", help=_("text encoding, such as utf-8, utf-16, cp932 or cp1252"))
     add("--separator", metavar="MARK", type=_separator, help=_("between a text file's cells, such as ; or tab"))
     add("--decimal", choices=[".", ","], metavar="MARK", help=_("decimal mark: . or ,"))
-    add("--date-order", choices=["dmy", "mdy", "ymd"], type=str.lower, help=_("order of day, month and year"))
+    add("--date-order", choices=["dmy", "mdy", "ymd"], help=_("order of day, month and year"))
     add("--fixed-century", action="store_true", help=_("keep years of two digits to 1930–2029, as Excel does"))
     add("--as-number", metavar="NAME", nargs="+", help=_("columns to read as numbers"))
     add("--as-date", metavar="NAME", nargs="+", help=_("columns to read as dates"))

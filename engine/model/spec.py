@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Any, Literal, Self, get_args
 
 Penalty = Literal["none", "ridge", "lasso"]
-Errors = Literal["classic", "hc3", "newey-west"]
+Errors = Literal["classic", "hc1", "hc3", "newey-west"]
 FamilyName = Literal["linear", "logistic", "poisson"]
 Missing = Literal["drop", "fill"]
 SeasonName = Literal["month", "quarter", "weekday", "hour"]

@@ -41,6 +41,8 @@ class Results:
     second: SecondFile | None = None
     paper: PaperTable | None = field(default=None, kw_only=True)
     with_learning_curve: bool = field(default=False, kw_only=True)
+    features_named: bool = field(default=False, kw_only=True)
+    """Whether the request named them, so that the other columns need no mention."""
     threshold: float = THRESHOLD
     offer: Offer | None = None
     """The search that found the model."""

@@ -104,7 +104,8 @@ def _data(results: Results) -> Iterator[Part]:
     yield _("Formula: {formula}").format(formula=formula_of(table, results.analysis.spec))
     if reason := target_reason(table, results.analysis.spec):
         yield reason
-    if unused := [column.name + reasons.get(column.id, "") for column in table.columns if column.id not in used]:
+    unused = [column.name + reasons.get(column.id, "") for column in table.columns if column.id not in used]
+    if unused and not results.features_named:
         yield _("Passed over: {names}").format(names=listing(unused, most=20))
     if len(excluded := np.flatnonzero(~table.included)):
         yield _("Excluded rows: {rows}").format(rows=listing(excluded + 1, most=20))

@@ -1,5 +1,6 @@
 """The keywords of the Python interface. One declaration serves type checkers and the check at run time."""
 
+import reprlib
 import sys
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -111,6 +112,8 @@ class FitKeywords(DescendKeywords, total=False):
 
 
 _type_hints = cache(get_type_hints)
+_OTHER_NAMES = {"cov_type": "errors", "vce": "errors", "robust": "errors", "cov_kwds": "cluster", "subset": "filter"}
+"""What statsmodels, Stata and R call these options."""
 
 
 class GenerateKeywords(TypedDict, total=False):
@@ -133,12 +136,15 @@ def checked(keywords: Mapping[str, Any], declared: type, formula: str | None = N
     if "method" in types:
         types["method"] = Literal[("exact", *METHODS) if declared is FitKeywords else tuple(METHODS)]
     if unknown := [name for name in keywords if name not in types]:
-        nearest = ", ".join(get_close_matches(unknown[0], types, cutoff=0))
+        nearest = ", ".join(get_close_matches(_OTHER_NAMES.get(unknown[0], unknown[0]), types, cutoff=0.7))
         message = _("There is no option “{name}”. The nearest names are: {names}.")
+        message = message if nearest else _("There is no option “{name}”.")
         raise TypeError(message.format(name=unknown[0], names=nearest))
     options = {name: _valid(name, value, types[name]) for name, value in keywords.items() if value is not None}
-    if formula is not None:
-        options["formula"] = _valid("formula", formula, str)
+    if isinstance(formula, str):
+        options["formula"] = formula
+    elif formula is not None:
+        raise TypeError(_("The data comes first, and then the formula as a text: (data, “y ~ a + b”)."))
     options["kinds"] = pop_kinds(options)
     if "level" in options:
         options["level"] = as_level(options["level"])
@@ -153,6 +159,8 @@ def _valid(name: str, value: Any, kind: Any) -> Any:
         if isinstance(value, str | Path):
             return Path(value).expanduser()
         kind = str
+    if isinstance(value, str) and any(get_origin(each) is Literal for each in (kind, *get_args(kind))):
+        value = value.lower()
     if kind == Name | Sequence[Name]:
         kind, value = Sequence[Name], value if isinstance(value, list | tuple) else [value]
     if kind == Name and not isinstance(value, list):
@@ -167,4 +175,4 @@ def _valid(name: str, value: Any, kind: Any) -> Any:
         choices = _("Choose one of: {choices}").format(choices=", ".join(map(repr, get_args(kind))))
         message = _("The option “{name}” cannot be {value}. {cause}.")
         cause = choices if get_origin(kind) is Literal else error
-        raise ValueError(message.format(name=name, value=repr(value), cause=cause)) from None
+        raise ValueError(message.format(name=name, value=reprlib.repr(value), cause=cause)) from None

@@ -1,7 +1,7 @@
 """A table of results, made once and then shown, printed or copied."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import category, east_asian_width
@@ -24,6 +24,30 @@ class PValue(ThreeDigits):
 
 class Typeset(str):
     """A cell that is already written, and is aligned as figures are."""
+
+
+class DecimalAligned(Typeset):
+    """A written figure that lines up with the others of its column at the decimal point."""
+
+    column: Sequence["DecimalAligned"] = ()
+
+    @classmethod
+    def together(cls, texts: Iterable[str]) -> list["DecimalAligned"]:
+        cells = [*map(cls, texts)]
+        shapes = [*map(cls, {re.sub(r"\d", "0", cell) for cell in cells})]
+        for cell in cells:
+            cell.column = shapes
+        return cells
+
+    @property
+    def halves(self) -> tuple[str, str]:
+        """Its whole part with any sign or bracket, and the rest."""
+        whole = len(self) - len(self.lstrip("(−,0123456789"))
+        return self[:whole], self[whole:]
+
+    def margin(self, side: int, width_of: Callable[[str], float]) -> float:
+        """The room to leave on its left (0) or right (1), so that all the cells of the column are equally wide."""
+        return max(width_of(cell.halves[side]) for cell in (self, *self.column)) - width_of(self.halves[side])
 
 
 @dataclass(frozen=True)
@@ -74,8 +98,12 @@ def cell_text(cell: Cell, digits: int = 5) -> str:
 
 def aligned(table: ResultTable, encoding: str = "utf-8") -> str:
     """As plain text in columns, for a terminal."""
+
+    def text(cell: Cell) -> str:
+        return cell + " " * int(cell.margin(1, len)) if isinstance(cell, DecimalAligned) else cell_text(cell, 6)
+
     columns = [
-        _padded([name, *(cell_text(row[index], 6) for row in table.rows)], table.is_numeric(index), encoding)
+        _padded([name, *(text(row[index]) for row in table.rows)], table.is_numeric(index), encoding)
         for index, name in enumerate(table.header)
     ]
     texts = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)][not any(table.header) :]

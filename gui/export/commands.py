@@ -14,8 +14,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import compare
-from engine.analysis.rivals import rivals
+from engine.analysis.rivals import compare_rivals
 from engine.output.descent_tables import trace_columns
 from engine.output.exports.fitted_table import write_fitted
 from engine.output.paper.table import pinned_table
@@ -112,7 +111,7 @@ class Exporting(QObject):
         offer = found if (found := self._suggestions.offer) and found.step_of(analysis.spec) else None
 
         def prepare() -> tuple[Plotted, Results]:
-            comparison = compare(analysis.table, rivals("pinned", analysis, project.pinned)) if project.pinned else None
+            comparison = compare_rivals("pinned", analysis, project.pinned) if project.pinned else None
             paper = pinned_table(analysis, project.pinned) if project.pinned else None
             results = Results(
                 analysis,

@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from engine.model.covariance.kinds import HC3, Classic, Clustered, NeweyWest
+from engine.model.covariance.kinds import HC1, HC3, Classic, Clustered, NeweyWest
 from engine.model.editing import possible_clusters
 from engine.model.spec import Errors
 from engine.text.translation import _
@@ -18,7 +18,7 @@ class ErrorControls(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        kinds = Classic, HC3, Clustered, NeweyWest
+        kinds = Classic, HC1, HC3, Clustered, NeweyWest
         self.kind = Choice(_("Standard errors"), {kind.name: _(kind.label) for kind in kinds})
         self.cluster = Choice(_("Column of the clusters"))
         self.cluster.setMinimumContentsLength(7)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QHeaderView, QScrollArea, QTableView, QVBoxLayout,
 
 from engine.output import table_formats
 from engine.text.glossary import Explained
-from engine.text.result_table import Cell, ResultTable, cell_text
+from engine.text.result_table import Cell, DecimalAligned, ResultTable, cell_text
 from engine.text.translation import _
 from gui.widgets.controls import LEFT, RIGHT, action, label, plain_tooltip
 
@@ -81,13 +81,18 @@ def _meaning(cell: Cell) -> str:
 
 def column_widths(table: ResultTable, metrics: QFontMetrics) -> list[int]:
     """What shows every cell whole. Of a large table, only the cells that are likely to be widest are measured."""
+
+    def width(cell: Cell) -> int:
+        margin = cell.margin(1, metrics.horizontalAdvance) if isinstance(cell, DecimalAligned) else 0
+        return metrics.horizontalAdvance(str(cell_text(cell))) + round(margin)
+
     widths = []
     for heading, *cells in zip(table.header, *table.rows, strict=True):
         if len(cells) * len(table.header) > _MOST_CELLS_MEASURED:
             texts = nlargest(30, (cell for cell in cells if isinstance(cell, str)), key=lambda text: len(text.encode()))
             numbers = sorted((cell for cell in cells if not isinstance(cell, str) and cell == cell and cell), key=abs)
             cells = [*texts, *numbers[:8], *numbers[:: len(numbers) // 20 + 1], *numbers[-4:]]
-        widths.append(_PADDING + max(metrics.horizontalAdvance(str(cell_text(cell))) for cell in [heading, *cells]))
+        widths.append(_PADDING + max(map(width, [heading, *cells])))
     return widths
 
 

@@ -2,7 +2,7 @@
 
 from engine.data.table import Table
 from engine.model.covariance.groups import Groups, periods_of
-from engine.model.covariance.kinds import HC3, Classic, Clustered, Covariance, NeweyWest, usual_lags
+from engine.model.covariance.kinds import HC1, HC3, Classic, Clustered, Covariance, NeweyWest, usual_lags
 from engine.model.design import Design
 from engine.model.spec import ModelSpec
 
@@ -14,4 +14,4 @@ def estimator_for(table: Table, design: Design, spec: ModelSpec) -> Covariance:
         dates = periods_of(table, design)
         count = dates.count if dates else len(design.rows)
         return NeweyWest(usual_lags(count) if spec.lags is None else spec.lags, count, dates)
-    return HC3() if spec.errors == "hc3" else Classic()
+    return {"classic": Classic, "hc1": HC1, "hc3": HC3}[spec.errors]()

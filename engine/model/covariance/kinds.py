@@ -71,6 +71,22 @@ class Classic(Covariance):
         return np.eye(len(fit.free)), fit.test_freedom
 
 
+class HC1(Covariance):
+    """M = Σ x·xᵀ·e² · m / (m − p), as in Stata's `regress, robust`. See MacKinnon and White (1985)."""
+
+    name, label, heading = "hc1", N_("robust (HC1)"), N_("HC1 error")
+
+    @property
+    def note(self) -> str:
+        return _("The standard errors are robust (HC1): they allow some rows to scatter more than others.")
+
+    def estimate(self, design: Design, fit: Fit) -> tuple[Floats, float]:
+        transform = to_orthonormal(design, fit)
+        blocks = leverage_blocks(design, fit, transform)
+        total = transform.gram(terms.times(residuals / fit.residual_se) for terms, residuals, _leverages in blocks)
+        return total * (fit.count / fit.freedom), fit.test_freedom
+
+
 class HC3(Covariance):
     """M = Σ x·xᵀ·(e / (1 − h))², where e / (1 − h) is a row's residual from the fit without it.
 

@@ -1,5 +1,6 @@
 """From a formula to a model: its operators, its two sides, and the call of R or statsmodels around it."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import pairwise
@@ -24,7 +25,8 @@ from engine.model.formula.functions import (
 )
 from engine.model.formula.syntax import Node, bad_formula, parse, too_large
 from engine.model.formula.writing import all_pairs
-from engine.model.spec import MOST_DEGREE, MOST_LAG, FamilyName, Feature, ModelSpec, Product
+from engine.model.spec import MOST_DEGREE, MOST_LAG, Errors, FamilyName, Feature, ModelSpec, Product
+from engine.text.option_names import with_options
 from engine.text.translation import _
 
 MOST_TERMS = 10_000
@@ -40,6 +42,8 @@ _FAMILIES: dict[str, tuple[FamilyName, str]] = {
     "quasipoisson": ("poisson", "log"),
 }
 """With the one link that each has here."""
+_FIT = re.compile(r"(?<=\))\s*\.fit\((.{0,500}?)\)(?:\.summary\(\))?\s*\Z", re.DOTALL)
+_COV_TYPES: dict[str, Errors] = {"nonrobust": "classic", "hc1": "hc1", "hc3": "hc3"}
 
 
 def read_formula(
@@ -50,6 +54,8 @@ def read_formula(
     A dot in it leaves out the `taken` columns.
     """
     features = Features(table)
+    if fitting := _FIT.search(text):
+        text, spec = text[: fitting.start()], _with_cov_type(spec, fitting[1].strip())
     tree, family, offset = _tree(table, text), None, None
     if function_of(tree) == "summary":
         tree = only_argument(tree)
@@ -77,6 +83,20 @@ def read_formula(
         spec = replace(spec, weights=None)
     spec = _RightSide(table, features, spec, taken).model(tree.parts[1], offset)
     return spec, family or (None if spec.exposure is None else "poisson")
+
+
+def _with_cov_type(spec: ModelSpec, given: str) -> ModelSpec:
+    """`given` is what stands in the brackets of statsmodels' `.fit()`."""
+    if not given:
+        return spec
+    kind = re.fullmatch(r"cov_type\s*=\s*\W(\w+)\W(?:\s*,\s*use_t\s*=\s*true)?", given.lower())
+    if not kind or kind[1] not in _COV_TYPES:
+        message = _(
+            "In .fit(…), only a cov_type of HC1, HC3 or nonrobust is understood, not “{given}”. "
+            "Leave that out, and choose the standard errors separately (--errors, --cluster)."
+        )
+        raise bad_formula(with_options(message).format(given=given))
+    return spec.with_errors(_COV_TYPES[kind[1]])
 
 
 def _tree(table: Table, text: str) -> Node:

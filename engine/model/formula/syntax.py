@@ -28,7 +28,6 @@ _SAME_SIGNS = {"**": "^", "〜": "~", "∼": "~", "˜": "~", "−": "-", "–": 
 _LEVELS = ("~",), ("+", "-"), ("*", "/"), (":",), ("^",)
 """The operators, from the one that binds least."""
 _ASSIGNMENT = re.compile(rf"\A\s*(?:>\s*)?(?:{WORD}\s*(?:<-|=)(?=.*~))?", re.DOTALL)
-_FIT = re.compile(r"(?<=\))\s*\.fit\(\)\s*\Z")
 
 
 class _Token(NamedTuple):
@@ -55,7 +54,7 @@ def parse(text: str, names: Iterable[str] = ()) -> Node:
     """These `names` need no brackets around them, though they hold spaces or brackets."""
     if len(text) > MOST_CHARACTERS:
         raise too_large()
-    parser = _Parser(_FIT.sub("", _ASSIGNMENT.sub("", text)), names)
+    parser = _Parser(_ASSIGNMENT.sub("", text), names)
     tree = parser.expression()
     parser.expect("")
     return tree

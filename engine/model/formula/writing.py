@@ -55,9 +55,13 @@ def _with_crossing(table: Table, spec: ModelSpec, parts: list[str]) -> list[str]
 
 
 def part_text(table: Table, part: Feature | Product) -> str:
+    return " + ".join(part_terms(table, part))
+
+
+def part_terms(table: Table, part: Feature | Product) -> list[str]:
     if isinstance(part, Product):
-        return ":".join(_factor(table, factor) for factor in part.factors)
-    return " + ".join(_terms(table, part))
+        return [":".join(_factor(table, factor) for factor in part.factors)]
+    return _terms(table, part)
 
 
 def _terms(table: Table, feature: Feature) -> list[str]:

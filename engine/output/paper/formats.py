@@ -10,10 +10,10 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from engine.atomic_write import replacing
-from engine.output.paper.table import PaperTable, Row, Starred
+from engine.output.paper.table import PaperTable, Row
 from engine.output.table_formats import latex_text
 from engine.problems import Refusal
-from engine.text.result_table import printable
+from engine.text.result_table import DecimalAligned, printable
 from engine.text.translation import _
 
 _OFFICE = "http://schemas.openxmlformats.org"
@@ -28,20 +28,24 @@ _PACKAGE = {
 }
 _TEXT_WIDTH = 9000
 """In twentieths of a point."""
+_FONT, _POINTS = "Times New Roman", 10
+_EMS = {".": 0.25, ",": 0.25, "(": 0.333, ")": 0.333, "−": 0.564}
+"""Widths in that font. A digit or a star is half an em."""
 
 
 def as_latex(table: PaperTable) -> str:
     """A tabular and its notes. They need no package."""
 
     def cell(text: str) -> str:
-        if not isinstance(text, Starred):
-            return latex_text(text)
-        stars = text.count("*")
-        return latex_text(text.rstrip("*")) + (rf"\rlap{{$^{{{'*' * stars}}}$}}" if stars else "")
+        """A model has two columns, which meet at the decimal point."""
+        if not isinstance(text, DecimalAligned):
+            return rf"\multicolumn{{2}}{{c}}{{{latex_text(text)}}}"
+        stars = "*" * text.count("*")
+        return "&".join(latex_text(half.rstrip("*")) for half in text.halves) + (f"$^{{{stars}}}$" if stars else "")
 
-    lines = [rf"\begin{{tabular}}{{l*{{{len(table.head[0]) - 1}}}{{c@{{\qquad}}}}}}", r"\hline"]
+    lines = [rf"\begin{{tabular}}{{l*{{{len(table.head[0]) - 1}}}{{r@{{}}l}}}}", r"\hline"]
     for row, ruled in _ruled(table):
-        lines += [" & ".join(map(cell, row)) + r" \\", *[r"\hline"] * ruled]
+        lines += [" & ".join([latex_text(row[0]), *map(cell, row[1:])]) + r" \\", *[r"\hline"] * ruled]
     return "\n".join([*lines, r"\end{tabular}", "", rf"{{\footnotesize {latex_text(' '.join(table.notes))}\par}}", ""])
 
 
@@ -49,11 +53,12 @@ def as_web_page(table: PaperTable) -> str:
     """Word keeps its rules when it is pasted, and a spreadsheet takes every cell as text."""
     lines, rule = [], "1pt solid black"
     for index, (row, ruled) in enumerate(_ruled(table)):
-        style = "padding:1pt 8pt;mso-number-format:'\\@'" + f";border-top:{rule}" * (not index)
+        style = f"font:{_POINTS}pt '{_FONT}',serif;mso-number-format:'\\@'" + f";border-top:{rule}" * (not index)
         style += f";border-bottom:{rule}" * ruled
         cells = (
-            f'<td align="{"center" if column else "left"}" sdnum="1033;0;@" style="{style}">{_markup(text)}</td>'
-            for column, text in enumerate(row)
+            f'<td align="{"center" if column else "left"}" sdnum="1033;0;@" '
+            f'style="padding:1pt {8 + right:.1f}pt 1pt {8 + left:.1f}pt;{style}">{_markup(text)}</td>'
+            for column, (text, (left, right)) in enumerate(zip(row, map(_margins, row), strict=True))
         )
         lines.append(f"<tr>{''.join(cells)}</tr>")
     opening = '<!DOCTYPE html><html><meta charset="utf-8"><body><table style="border-collapse:collapse">'
@@ -64,9 +69,11 @@ def as_word(table: PaperTable) -> bytes:
     count = len(table.head[0])
     widths = [_TEXT_WIDTH * share // (2 * count + 1) for share in (3, *[2] * (count - 1))]
 
-    def paragraph(text: str, side: str = "left", points: int = 10) -> str:
-        run = f'<w:r><w:rPr><w:sz w:val="{2 * points}"/></w:rPr><w:t xml:space="preserve">{_markup(text)}</w:t></w:r>'
-        return f'<w:p><w:pPr><w:spacing w:before="20" w:after="20"/><w:jc w:val="{side}"/></w:pPr>{run}</w:p>'
+    def paragraph(text: str, side: str = "left", points: int = _POINTS) -> str:
+        font = f'<w:rFonts w:ascii="{_FONT}" w:hAnsi="{_FONT}"/><w:sz w:val="{2 * points}"/>'
+        indent = '<w:ind w:left="{}" w:right="{}"/>'.format(*(round(20 * margin) for margin in _margins(text)))
+        run = f'<w:r><w:rPr>{font}</w:rPr><w:t xml:space="preserve">{_markup(text)}</w:t></w:r>'
+        return f'<w:p><w:pPr><w:spacing w:before="20" w:after="20"/>{indent}<w:jc w:val="{side}"/></w:pPr>{run}</w:p>'
 
     rows = []
     for index, (row, ruled) in enumerate(_ruled(table)):
@@ -107,6 +114,15 @@ def _ruled(table: PaperTable) -> Iterator[tuple[Row, bool]]:
     """Each row, and whether a rule runs under it."""
     for block in (table.head, table.body, table.foot):
         yield from ((row, index == len(block)) for index, row in enumerate(block, 1))
+
+
+def _margins(text: str) -> list[float]:
+    """In points, on its left and right: they line up a centred figure at the decimal point."""
+
+    def width(half: str) -> float:
+        return _POINTS * sum(_EMS.get(char, 0.5) for char in half)
+
+    return [text.margin(side, width) if isinstance(text, DecimalAligned) else 0 for side in (0, 1)]
 
 
 def _markup(text: str) -> str:

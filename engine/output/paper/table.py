@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import floor, isfinite, log10
+from itertools import count
+from math import floor, inf, isfinite, log10
 
 from engine.analysis.analysis import Analysis, analyse
+from engine.analysis.rivals import side_by_side_order
 from engine.model.spec import ModelSpec
 from engine.model.terms.basis import Basis
 from engine.model.terms.layout import Part
@@ -14,24 +16,35 @@ from engine.output.suggestion.sentences import search_caveat
 from engine.problems import Refusal
 from engine.progress import standing_at
 from engine.text.format import UNDEFINED, figure
-from engine.text.result_table import ResultTable, Typeset
+from engine.text.result_table import DecimalAligned, ResultTable, Typeset
 from engine.text.translation import _
 
 STAR_LEVELS = (0.05, 0.01, 0.001)
-_MOST_LEVELS_SHOWN = 6
+_MOST_LEVELS_SHOWN, _MOST_DECIMALS = 6, 7
 
 Row = Sequence[str]
 
 
 @dataclass(frozen=True)
 class Estimate:
-    value: str
-    error: str = ""
-    stars: int = 0
+    label: str
+    value: float
+    error: float
+    p: float
 
+    def decimals(self, digits: int) -> int:
+        """Those that give the error so many significant digits. Without one, the value gets two more."""
+        size = self.error if self.error > 0 else abs(self.value) / 100
+        return max(0, digits - 1 - floor(log10(size))) if 0 < size < inf else 0
 
-class Starred(Typeset):
-    """A figure that may end in stars."""
+    def texts(self, decimals: int) -> tuple[str, str]:
+        """The value with its stars, and the error in parentheses."""
+        if decimals > _MOST_DECIMALS or max(abs(self.value), self.error) >= 1e12:
+            value, error = figure(self.value, 4), figure(self.error, 3)
+        else:
+            value, error = _fixed(self.value, decimals), _fixed(self.error, decimals)
+        stars = "*" * sum(self.p < level for level in STAR_LEVELS)
+        return (value + stars, f"({error})") if self.error > 0 else (value, "")
 
 
 @dataclass(frozen=True)
@@ -44,63 +57,66 @@ class PaperTable:
     notes: Sequence[str]
 
     @classmethod
-    def of(cls, models: Sequence[Analysis], notes: Iterable[str] = ()) -> PaperTable:
+    def of(cls, models: Sequence[Analysis], notes: Iterable[str] = (), numbers: Iterable[int] = ()) -> PaperTable:
+        """The columns are numbered from 1, unless they are given their `numbers`."""
+        numbered = dict(zip((f"({number})" for number in numbers or count(1)), models, strict=False))
         targets = (f"log({model.target.name})" if model.spec.log_target else model.target.name for model in models)
-        head = [["", *(f"({number + 1})" for number in range(len(models)))], ["", *targets]]
-        return cls(head, [*_term_rows(models)], [*_summary_rows(models)], [*_notes(models), *notes])
+        body = [*zip(*_term_columns(models), strict=True)]
+        return cls([["", *numbered], ["", *targets]], body, [*_summary_rows(models)], [*_notes(numbered), *notes])
 
     def as_result(self) -> ResultTable:
-        rows = [[name, *map(Typeset, cells)] for name, *cells in (*self.head[1:], *self.body, *self.foot)]
-        return ResultTable(self.head[0], rows, _("Models side by side"), unbroken=True)
+        targets, *foot = ([name, *map(Typeset, cells)] for name, *cells in (self.head[1], *self.foot))
+        return ResultTable(self.head[0], [targets, *self.body, *foot], _("Models side by side"), unbroken=True)
 
     def parts(self) -> list[ResultTable | str]:
         return [self.as_result(), *self.notes]
 
 
 def pinned_table(current: Analysis, pinned: Sequence[ModelSpec]) -> PaperTable:
-    """The pinned models in their order, and then the current one. Each is fitted to all the rows that it can use."""
-    specs = dict.fromkeys([*(current.spec if current.is_of(spec) else spec for spec in pinned), current.spec])
-    models, notes = [], []
+    """Each model is fitted to all the rows that it can use, and has the number that it has in a comparison."""
+    specs, models, notes = side_by_side_order(current, pinned), {}, []
     for index, spec in enumerate(specs):
         try:
             with standing_at(index / len(specs)):
-                models.append(current if spec == current.spec else analyse(current.table, spec))
+                models[index + 1] = current if spec == current.spec else analyse(current.table, spec)
         except Refusal as refusal:
             notes.append(_("A pinned model is left out: {reason}").format(reason=refusal))
-    return PaperTable.of(models, notes)
+    return PaperTable.of([*models.values()], notes, models)
 
 
-def _term_rows(models: Sequence[Analysis]) -> Iterator[Row]:
-    """In the order in which they first appear, with the intercept last."""
-    columns = [_estimates(model) for model in models]
-    names = sorted(dict.fromkeys(name for column in columns for name in column), key=lambda name: name is None)
-    for name in names:
-        cells = [column.get(name, Estimate("")) for column in columns]
-        yield [_("intercept") if name is None else name, *(Starred(cell.value + "*" * cell.stars) for cell in cells)]
-        if any(cell.error for cell in cells):
-            yield ["", *(Starred(cell.error) for cell in cells)]
+def _term_columns(models: Sequence[Analysis]) -> list[Sequence[str]]:
+    """The terms' names and each model's figures, in the order of first appearance, with the intercept last.
+
+    All rows have the decimals that give a typical error three digits, unless theirs would get under two or over five.
+    """
+    terms: dict[tuple[str, ...], dict[int, Estimate]] = {}
+    for place, model in enumerate(models):
+        for factors, estimate in _estimates(model):
+            terms.setdefault(factors, {})[place] = estimate
+    needs = sorted(max(each.decimals(3) for each in row.values()) for row in terms.values())
+    rows = []
+    for factors in sorted(terms, key=lambda factors: not factors):
+        row = terms[factors]
+        least = max(each.decimals(2) for each in row.values())
+        decimals = max(
+            least, min(needs[(len(needs) - 1) // 2], _MOST_DECIMALS, max(each.decimals(5) for each in row.values()))
+        )
+        cells = (row[place].texts(decimals) if place in row else ("", "") for place in range(len(models)))
+        values, errors = zip(*cells, strict=True)
+        rows += [(row[min(row)].label, *values), *[("", *errors)] * any(errors)]
+    columns = [*zip(*rows, strict=True)]
+    return [*columns[:1], *map(DecimalAligned.together, columns[1:])]
 
 
-def _estimates(model: Analysis) -> dict[str | None, Estimate]:
-    """By the term's name, or None for the intercept."""
+def _estimates(model: Analysis) -> Iterator[tuple[tuple[str, ...], Estimate]]:
+    """Each with the sorted names of its term's factors, as a×b is b×a."""
     hidden, inference = {term for part in _many_levelled(model) for term in part.terms}, model.inference
     encoding = model.design.encoding
-    columns = zip(encoding.terms, encoding.labels, model.estimates, inference.std_errors, inference.p, strict=True)
-    return {
-        label if term.factors else None: _estimate(value, error, p)
-        for place, (term, label, value, error, p) in enumerate(columns)
-        if place not in hidden
-    }
-
-
-def _estimate(value: float, error: float, p: float) -> Estimate:
-    """The error has three significant digits, and the estimate as many decimals."""
-    if not error > 0:
-        return Estimate(figure(value, 4))
-    decimals, stars = max(0, 2 - floor(log10(error))), sum(int(p < level) for level in STAR_LEVELS)
-    if decimals > 7 or max(abs(value), error) >= 1e12:
-        return Estimate(figure(value, 4), f"({figure(error, 3)})", stars)
-    return Estimate(_fixed(value, decimals), f"({_fixed(error, decimals)})", stars)
+    figures = (each.tolist() for each in (model.estimates, inference.std_errors, inference.p))
+    for place, estimate in enumerate(map(Estimate, encoding.labels, *figures)):
+        if place not in hidden:
+            factors = encoding.terms[place].factors
+            yield tuple(sorted(encoding.inputs[each.input].label_of(each.part) for each in factors)), estimate
 
 
 def _fixed(value: float, decimals: int = 3) -> str:
@@ -118,9 +134,12 @@ def _many_levelled(model: Analysis) -> list[Part]:
 
 
 def _summary_rows(models: Sequence[Analysis]) -> Iterator[Row]:
-    shown = [{part.name for part in model.design.encoding.parts} for model in models]
-    for name in dict.fromkeys(part.name for model in models for part in _many_levelled(model)):
-        yield [name, *(_("Yes") if name in names else _("No") for names in shown)]
+    def factors(part: Part) -> frozenset[str]:
+        return frozenset(part.name.split(":"))
+
+    shown = [{*map(factors, model.design.encoding.parts)} for model in models]
+    for key, name in {factors(part): part.name for model in models for part in _many_levelled(model)}.items():
+        yield [name, *(_("Yes") if key in keys else _("No") for keys in shown)]
     columns = [_summary(model) for model in models]
     for name in columns[0]:
         if any(cells := [column[name] for column in columns]):
@@ -144,7 +163,7 @@ def _summary(model: Analysis) -> dict[str, str]:
         _("weights"): weights,
         _("penalty"): f"{_(fit.penalty)} {figure(fit.strength, 3)}" if penalised else "",
         _("standard errors"): UNDEFINED if model.inference.undefined else _kind_of_errors(model),
-        _("clusters"): f"{count:,}" if (count := estimator.details.get("clusters")) else "",
+        _("clusters"): f"{clusters:,}" if (clusters := estimator.details.get("clusters")) else "",
     }
 
 
@@ -154,25 +173,25 @@ def _kind_of_errors(model: Analysis) -> str:
     return _("quasi-Poisson") if scaled else estimator.brief
 
 
-def _notes(models: Sequence[Analysis]) -> Iterator[str]:
-    stars = ", ".join(f"{'*' * (count + 1)} p < {level}" for count, level in enumerate(STAR_LEVELS))
+def _notes(models: dict[str, Analysis]) -> Iterator[str]:
+    stars = ", ".join(f"{'*' * many} p < {level}" for many, level in enumerate(STAR_LEVELS, 1))
     yield _("Standard errors are in parentheses. {stars}.").format(stars=stars)
-    if searched := [f"({number})" for number, model in enumerate(models, 1) if model.spec.searched]:
+    if searched := [number for number, model in models.items() if model.spec.searched]:
         yield " ".join([*searched, search_caveat()])
-    if over_time := [f"({number})" for number, model in enumerate(models, 1) if model.series]:
+    if over_time := [number for number, model in models.items() if model.series]:
         yield " ".join([*over_time, _("Fitted over time, by generalised least squares.")])
-    for number, model in enumerate(models, 1):
+    for number, model in models.items():
         if model.inference.undefined:
-            yield f"({number}) {model.inference.undefined.message}"
-    if any(model.spec.family != "linear" for model in models):
+            yield f"{number} {model.inference.undefined.message}"
+    if any(model.spec.family != "linear" for model in models.values()):
         yield _("Logistic and Poisson coefficients are logarithms of odds or rate ratios.")
     references: dict[tuple[str, str], list[str]] = {}
-    for number, model in enumerate(models, 1):
+    for number, model in models.items():
         encoding = model.design.encoding
         hidden = {encoding.inputs[part.inputs[0]].name for part in _many_levelled(model) if len(part.inputs) == 1}
         for name, level in encoding.references.items():
             if name not in hidden:
-                references.setdefault((name, level), []).append(f"({number})")
+                references.setdefault((name, level), []).append(number)
     for (name, level), numbers in references.items():
         note = _("The levels of “{name}” are measured from “{level}”.").format(name=name, level=level)
         yield " ".join([*numbers, note]) if sum(other == name for other, _level in references) > 1 else note

@@ -31,7 +31,7 @@ def comparison_table(comparison: Comparison) -> ResultTable:
         ]
         for entry in comparison.entries
     ]
-    if comparison.entries[0].spec.family != "linear":
+    if comparison.entries[comparison.reference].spec.family != "linear":
         header, rows = header[:2] + header[3:], [row[:2] + row[3:] for row in rows]
     return ResultTable(header, rows, _("Models on the same {rows:,} rows").format(rows=comparison.rows))
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QButtonGroup, QSizePolicy
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import LEAVE_ONE_OUT, Comparison, compare
-from engine.analysis.rivals import Rivals, rivals
+from engine.analysis.comparison import LEAVE_ONE_OUT, Comparison
+from engine.analysis.rivals import Rivals, compare_rivals
 from engine.model.cross_validation import FOLDS
 from engine.model.spec import ModelSpec
 from engine.output.results import Results
@@ -83,12 +83,11 @@ class ComparisonPage(AnalysisView):
         return self.comparison.entries[rows[0].row()].spec if rows and self.comparison else None
 
     def work(self, analysis: Analysis) -> Callable[[], tuple[Comparison, Content]]:
-        models, folds = rivals(self._mode, analysis, self._pinned), self.folds.value
-        ranked = self._mode == "features"
+        mode, pinned, folds = self._mode, self._pinned, self.folds.value
 
         def compute() -> tuple[Comparison, Content]:
-            comparison = compare(analysis.table, models, folds)
-            if ranked:
+            comparison = compare_rivals(mode, analysis, pinned, folds)
+            if mode == "features":
                 first, *others = comparison.entries
                 others.sort(key=lambda entry: np.nan_to_num(entry.errors[1], nan=np.inf))
                 comparison = replace(comparison, entries=[first, *others])

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtGui import QGuiApplication, QPainter
+from PySide6.QtWidgets import QMessageBox, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.analysis.analysis import Analysis
 from engine.model.spec import ModelSpec
@@ -13,6 +13,7 @@ from engine.output.paper.table import PaperTable, pinned_table
 from engine.output.table_formats import as_tabbed
 from engine.problems import Refusal
 from engine.project.edits import SetPinned
+from engine.text.result_table import DecimalAligned
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
 from gui.panels.errors import ErrorControls
@@ -20,7 +21,19 @@ from gui.preferences import recent_folder
 from gui.state.session import Session
 from gui.widgets.controls import button, label, row_of
 from gui.widgets.dialogs import ask_where
-from gui.widgets.result_table import ResultTableView
+from gui.widgets.result_table import Index, ResultTableView
+
+
+class _AtDecimalPoint(QStyledItemDelegate):
+    def __init__(self, view: ResultTableView) -> None:
+        super().__init__(view)
+        self._tables = view.tables
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell, option = self._tables.table.rows[index.row()][index.column()], QStyleOptionViewItem(option)
+        if isinstance(cell, DecimalAligned):
+            option.rect = option.rect.adjusted(0, 0, -round(cell.margin(1, option.fontMetrics.horizontalAdvance)), 0)
+        super().paint(painter, option, index)
 
 
 class PaperPage(AnalysisView):
@@ -37,6 +50,7 @@ class PaperPage(AnalysisView):
         self.table, self.notes = ResultTableView(_("Models side by side"), sortable=False), label(muted=True)
         self.hint = label(_("Pin this model and then change it, to see the two side by side."), muted=True)
         self.table.setAlternatingRowColors(False)
+        self.table.setItemDelegate(_AtDecimalPoint(self.table))
         buttons = row_of(self.pin, self.copy_word, self.copy_latex, self.save)
         for widget in (buttons, row_of(self.errors, self.same_errors), self.table, self.notes, self.hint):
             self.body.addWidget(widget)

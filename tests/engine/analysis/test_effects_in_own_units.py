@@ -54,7 +54,7 @@ def test_average_effects_are_statsmodels_marginal_effects(data):
     ratios = np.exp(2 * np.array([peer.params.x, *peer.conf_int().loc["x"]]))
     assert (ours["x"]["to"], ours["x"]["points"]) == (2, approx(points))
     assert effect_table(analysis).rows[0][-3:] == approx(ratios)
-    assert sentences(analysis)[0].startswith(f"2 more in “x” goes with a chance of “won = 1” that is {points:.1f} perc")
+    assert sentences(analysis)[0].startswith(f"Where “x” is 2 higher, the chance of “won = 1” is {points:.1f} perc")
     assert "The odds ratio is {:.2f} ({:.2f} to {:.2f}).".format(*ratios) in sentences(analysis)[0]
     assert sum(analysis.importances.values()) == approx(peer.prsquared)
     (no, _wrong), (_missed, yes) = peer.pred_table()
@@ -67,7 +67,7 @@ def test_counts_are_told_in_percent_and_the_exposure_has_no_effect_of_its_own(da
     peer, ours = smf.poisson("n ~ x + g", data, exposure=data.t).fit(disp=0), records(analysis)
     assert list(ours) == ["x", "g"]
     assert (ours["g"]["ratio"], ours["g"]["percent"]) == approx((np.exp(peer.params.g), 100 * np.expm1(peer.params.g)))
-    assert "% more in “n”" in ours["g"]["sentence"]
+    assert "% higher" in ours["g"]["sentence"]
     assert analysis.equation(analysis.fit).startswith("log(n / t) = ")
 
 
@@ -109,7 +109,7 @@ def test_a_lag_and_a_blank_have_effects_of_their_own(data):
     ours = records(analyse(dropping.table, replace(dropping.spec, missing="fill")))
     assert ours["lag(z, 1)"]["change"] == approx(peer.params.before * ours["lag(z, 1)"]["to"])
     assert ours["blank(gappy)"]["odds_ratio"] == approx(np.exp(peer.params.blank))
-    assert "“gappy” being blank rather than at its mean" in ours["blank(gappy)"]["sentence"]
+    assert "“gappy” is blank rather than at its mean" in ours["blank(gappy)"]["sentence"]
     given = frame[frame.blank == 0]
     moved = given.assign(filled=given.filled + ours["gappy"]["to"])
     assert ours["gappy"]["points"] == approx(100 * (peer.predict(moved) - peer.predict(given)).mean())
@@ -152,7 +152,7 @@ def test_yes_or_no_is_ranked_by_log_loss_and_counts_by_their_error(data):
 
 def test_a_models_name_has_its_products_and_a_lagged_column_is_tried_alone_once(data):
     analysis = analysed(data, "log(price) ~ x + lag(x, 1) + z + x:z")
-    assert rivals("pinned", analysis, ())[0][0] == "now: log(price) ~ x, lag(x, 1), z, x:z"
+    assert rivals("pinned", analysis, ())[0][0] == "(1) log(price) ~ x + lag(x, 1) + z + x:z (current)"
     assert [name for name, _spec in rivals("features", analysis, ())] == ["all together", "x", "z"]
 
 

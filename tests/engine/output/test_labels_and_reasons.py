@@ -55,10 +55,10 @@ def test_pinned_models_that_differ_only_in_their_errors_have_names_of_their_own(
     analysis = fit(table, formula="y ~ x")
     changes = {"errors": "hc3"}, {"cluster": table.named("firm").id}, {"errors": "newey-west", "lags": 2}
     assert [name for name, _spec in rivals("pinned", analysis, [replace(analysis.spec, **c) for c in changes])] == [
-        "now: y ~ x",
-        "y ~ x (HC3)",
-        "y ~ x (clustered by firm)",
-        "y ~ x (Newey–West, lag 2)",
+        "(4) = (3) (current)",
+        "(1) y ~ x (HC3)",
+        "(2) = (1) (clustered by firm)",
+        "(3) = (2) (Newey–West, lag 2)",
     ]
 
 

@@ -72,7 +72,9 @@ def test_a_projects_pinned_models_come_first_and_keep_their_errors(data, tmp_pat
     save_project(path := tmp_path / "study.planefit", Project(table, plain, pinned=pinned), None, {})
     model = fit(path, paper=tmp_path / "models.tex")
     saved = (tmp_path / "models.tex").read_text("utf-8")
-    assert "standard errors & clustered by shop & Newey--West, lag 3 & classic" in saved
+    cells = saved.replace(r"\multicolumn{2}{c}", "")
+    assert "standard errors & {clustered by shop} & {Newey--West, lag 3} & {classic}" in cells
+    assert "{(1)} & {(2)} & {(4)}" in cells
     assert "A pinned model is left out" in saved and "Models side by side" in repr(model)
 
 

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from engine import Table, fit
+from engine.analysis.analysis import analyse
 from engine.analysis.comparison import compare
 from engine.analysis.findings import findings
-from engine.analysis.rivals import model_name
+from engine.analysis.rivals import rivals
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.model.editing import requested_model
@@ -91,6 +92,6 @@ def test_names_tell_weights_and_exposures_apart_and_tied_models_share_the_star(c
     base = requested_model(claims, None, formula="claims ~ age", family="poisson")
     years, cars = claims.named("years").id, claims.named("cars").id
     specs = [replace(base, **{role: column}) for role in ("exposure", "weights") for column in (years, cars)]
-    assert len({model_name(claims, spec) for spec in specs}) == 4
+    assert len({name.split(" (")[-1] for name, _spec in rivals("pinned", analyse(claims, base), specs)[1:]}) == 4
     models = [("a", specs[0]), ("b", specs[0].with_errors("hc3")), ("c", specs[1])]
     assert [row[0] for row in comparison_table(compare(claims, models)).rows] == ["★ a", "★ b", "c"]

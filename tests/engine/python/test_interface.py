@@ -68,7 +68,7 @@ def test_every_option_of_the_command_is_a_keyword(capsys):
 
 @pytest.mark.parametrize("name", get_type_hints(FitKeywords))
 def test_no_keyword_takes_a_value_that_it_does_not_know(name):
-    for value in ("Ridge", ["Ridge"], {"Ridge": "Ridge"}, -1, float("nan"), float("inf"), object()):
+    for value in ("Rigde", ["Ridge"], {"Ridge": "Ridge"}, -1, float("nan"), float("inf"), object()):
         with pytest.raises(ValueError):
             fit(DATA, **{name: value})
 
@@ -80,7 +80,7 @@ def test_near_misses_are_refused(keywords):
 
 
 def test_errors_say_what_would_do():
-    with pytest.raises(ValueError, match="'classic', 'hc3'"):
+    with pytest.raises(ValueError, match="'classic', 'hc1', 'hc3'"):
         fit(DATA, errors="nonrobust")
     with pytest.raises(TypeError, match=r"“penality”.*penalty"):
         fit(DATA, penality="ridge")

@@ -122,7 +122,7 @@ def test_help_and_wrong_usage_are_japanese_but_for_what_is_typed(planefit, engli
         "tab",
     }
     printed = planefit(line)
-    assert printed.startswith("使い方")
+    assert printed.startswith("使い方" if "-h" in line else "planefit fit: エラー")
     assert set(english_in([re.sub(typed, "", printed)])) <= values
 
 

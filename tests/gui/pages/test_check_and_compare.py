@@ -74,7 +74,10 @@ def test_pinned_models_of_many_features_are_named_by_their_difference(wide):
     wide.press_button("Pin the")
     document.set_model(document.spec.without(document.table.named("x9").id))
     wide.wait()
-    assert [entry.name for entry in page.comparison.entries] == ["now: y ~ 12 features", "with x9"]
+    assert [entry.name for entry in page.comparison.entries] == [
+        "(1) y ~ x0 + x1 + x2 and 10 more",
+        "(2) = (1) − x9 (current)",
+    ]
     wide.press_button("Each feature")
     wide.wait()
     assert [entry.name for entry in page.comparison.entries[:2]] == ["all together", "x7"]
