@@ -51,14 +51,19 @@ def as_latex(table: PaperTable) -> str:
 
 def as_web_page(table: PaperTable) -> str:
     """Word keeps its rules when it is pasted, and a spreadsheet takes every cell as text."""
+
+    def paragraph(text: str) -> str:
+        left, right = _margins(text)
+        style = f"margin:0 {right:.1f}pt 0 {left:.1f}pt;font-family:'{_FONT}',serif;font-size:{_POINTS}pt"
+        return f'<p style="{style}">{_markup(text)}</p>'
+
     lines, rule = [], "1pt solid black"
     for index, (row, ruled) in enumerate(_ruled(table)):
-        style = f"font:{_POINTS}pt '{_FONT}',serif;mso-number-format:'\\@'" + f";border-top:{rule}" * (not index)
+        style = "padding:1pt 8pt;mso-number-format:'\\@'" + f";border-top:{rule}" * (not index)
         style += f";border-bottom:{rule}" * ruled
         cells = (
-            f'<td align="{"center" if column else "left"}" sdnum="1033;0;@" '
-            f'style="padding:1pt {8 + right:.1f}pt 1pt {8 + left:.1f}pt;{style}">{_markup(text)}</td>'
-            for column, (text, (left, right)) in enumerate(zip(row, map(_margins, row), strict=True))
+            f'<td align="{"center" if column else "left"}" sdnum="1033;0;@" style="{style}">{paragraph(text)}</td>'
+            for column, text in enumerate(row)
         )
         lines.append(f"<tr>{''.join(cells)}</tr>")
     opening = '<!DOCTYPE html><html><meta charset="utf-8"><body><table style="border-collapse:collapse">'

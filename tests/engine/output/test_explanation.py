@@ -201,7 +201,7 @@ def test_a_small_whole_number_steps_by_one(data):
 
 
 def test_five_features_are_told_though_they_curve_or_have_blanks(data):
-    data.loc[::10, "area"] = np.nan
+    data.loc[abs(data.area - data.area.mean()) < 3, "area"] = np.nan
     formula = "price ~ poly(area, 2) + poly(age, 2) + zone + lift + noise"
     told = [
         re.split("[“”]", line)[1] for line in repr(fit(data, formula, missing="fill")).splitlines() if "Where" in line

@@ -41,9 +41,9 @@ def test_errors_are_chosen_in_explain_and_pinned_into_a_papers_table(panel, tmp_
     panel.wait()
     panel.click(table.copy_latex)
     latex = QGuiApplication.clipboard().text()
-    assert "clustered by shop & Newey--West, lag 3" in latex
+    assert r"{clustered by shop} & \multicolumn{2}{c}{Newey--West, lag 3}" in latex
     panel.click(table.copy_word)
-    assert "Newey–West, lag 3</td>" in QGuiApplication.clipboard().mimeData().html()
+    assert "Newey–West, lag 3</p></td>" in QGuiApplication.clipboard().mimeData().html()
     monkeypatch.setattr(paper, "ask_where", lambda *_arguments: (tmp_path / "models.tex", ""))
     panel.click(table.save)
     assert (tmp_path / "models.tex").read_text("utf-8") == latex
@@ -56,7 +56,7 @@ def test_errors_chosen_above_a_papers_table_go_to_every_model(panel):
     panel.wait()
     assert page.same_errors.isHidden()
     panel.window.document.change_model(intercept=False)
-    panel.choose(page.errors.kind, "robust")
+    panel.choose(page.errors.kind, "robust (HC3)")
     panel.wait()
     panel.click(page.same_errors)
     panel.wait()

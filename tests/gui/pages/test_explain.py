@@ -59,7 +59,7 @@ def test_eighty_features_fit_a_narrow_page_and_follow_the_model(qtbot, bench):
             QCoreApplication.processEvents()
         return [label.text() for label in page.words.findChildren(QLabel) if label.isVisible()][1::2]
 
-    assert "name_70”, “y” is 50" in settle()[0]
+    assert "name_70” is 1 higher, “y” is 50" in settle()[0]
     assert len(page.chart.chart.bars) == 12
     page.show_all.click()
     assert len(page.chart.chart.bars) == 80

@@ -48,7 +48,7 @@ def test_typing_a_row_gives_its_forecast_and_intervals(user):
 def test_inference_follows_edits_and_its_own_controls(houses):
     page = open_page(houses, "inference")
     houses.type_into_cell(0, 0, "99")
-    houses.choose(page.errors.kind, "robust")
+    houses.choose(page.errors.kind, "robust (HC3)")
     houses.type_into_field(page.level, "90")
     houses.wait()
     expected = reference_fit(houses.window.document.table).get_robustcov_results("HC3", use_t=True)
