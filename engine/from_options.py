@@ -152,7 +152,7 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
         outcome = replace(outcome, with_learning_curve=True)
     if "predict" not in options:
         if "solve" in options:
-            raise Refusal("cannot_solve", with_options(_("--solve needs --predict.")))
+            return predicting(outcome, project.second, options)
         for problem in analysis.series.problems if analysis.series and not project.second else ():
             if problem.code == "future_values":
                 raise Refusal.of(problem)
@@ -199,9 +199,10 @@ def second_options(options: dict[str, Any]) -> ReadOptions:
     return ReadOptions(decimal=options.get("decimal"), date_order=options.get("date_order"))
 
 
-def predicting(outcome: Outcome, second: SecondFile, options: dict[str, Any]) -> Outcome:
+def predicting(outcome: Outcome, second: SecondFile | None, options: dict[str, Any]) -> Outcome:
+    """Without a second file, the table's own rows are solved."""
     solve = outcome.analysis.table.named(options["solve"]).id if options.get("solve") is not None else None
-    outcome = replace(outcome, second=replace(second, solve=solve))
+    outcome = replace(outcome, second=second and replace(second, solve=solve), solve=None if second else solve)
     outcome.requested_predictions()
     return outcome
 

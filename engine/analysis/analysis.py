@@ -35,9 +35,10 @@ from engine.model.families import family_of
 from engine.model.fit import Fit
 from engine.model.inference import Inference, infer
 from engine.model.influence import Influence
-from engine.model.omissions import rows_left_out, rows_to_solve, terms_dropped
+from engine.model.omissions import are_samples, rows_left_out, rows_to_solve, terms_dropped
 from engine.model.prediction.forecasts import NO_FORECASTS, Forecasts, forecast
 from engine.model.prediction.marks import forecast_marks, mark_problems
+from engine.model.prediction.solving import Solutions, solve_at
 from engine.model.spec import ModelSpec
 from engine.model.target import outcomes
 from engine.problems import Problem
@@ -122,7 +123,7 @@ class Analysis:
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        left_out = rows_left_out(self.table, self.spec, self.design, self.to_solve)
+        left_out = rows_left_out(self.table, self.spec, self.design, self.samples)
         omissions = *left_out, *terms_dropped(self.design, self.fit)
         relation = relation_problem(self.target.name, self.spec, self.design)
         levels = level_problems(self.table, self.spec)
@@ -208,9 +209,38 @@ class Analysis:
         """For each strength, in the measure of `path.errors`."""
         return training_errors(self.fit, self.design, self.path.coefficients)
 
+    @property
+    def sole_feature(self) -> Column | None:
+        """Of a linear model that reads just one number from each row, as a calibration does."""
+        inputs = self.design.encoding.inputs
+        if self.spec.family != "linear" or self.series or len(inputs) != 1 or inputs[0].levels or inputs[0].lag:
+            return None
+        return self.table.column(inputs[0].column)
+
     @cached_property
     def to_solve(self) -> Ints:
-        return rows_to_solve(self.table, self.spec, self.design)
+        """The rows that have a target and lack the sole feature."""
+        return rows_to_solve(self.design, feature) if (feature := self.sole_feature) else np.empty(0, np.int64)
+
+    @cached_property
+    def samples(self) -> Ints:
+        """`to_solve` in a calibration. Elsewhere none: those rows are gaps, and are solved only for whoever asks."""
+        return self.to_solve if are_samples(self.to_solve, self.design, self.fit) else self.to_solve[:0]
+
+    @cached_property
+    def solutions(self) -> Solutions:
+        """For each of `samples`, if there are any."""
+        rows, design = self.samples, self.design
+        return solve_at(self.inference, [np.zeros(len(rows))], 0, design.observed[rows], design.weights_at(rows))
+
+    @cached_property
+    def solved(self) -> dict[str, Floats]:
+        """Columns for the table, blank but for the samples. Empty if there are none."""
+        if not len(self.samples):
+            return {}
+        columns = np.full((3, len(self.table)), np.nan)
+        columns[:, self.samples] = self.solutions.values, self.solutions.low, self.solutions.high
+        return dict(zip(("solved", "solved low", "solved high"), columns, strict=True))
 
     @cached_property
     def learning_curve(self) -> LearningCurve:

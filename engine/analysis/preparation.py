@@ -15,7 +15,7 @@ _MOST_TESTED_AT_ONCE = 500
 
 def prepare_results(analysis: Analysis) -> None:
     """The passes over the rows that the first screen needs."""
-    precompute(analysis, "problems", "residuals", "intervals", "first_forecast_terms", "importances")
+    precompute(analysis, "problems", "residuals", "intervals", "solved", "first_forecast_terms", "importances")
     precompute(analysis, "ranking" if analysis.spec.family == "logistic" else "typical_error")
     precompute(analysis, "regular_dates", "guessed_target")
     if analysis.held_out:

@@ -98,8 +98,6 @@ def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
         _add_descent(parser.add_argument_group(_("descent")).add_argument)
     _add_reading(parser.add_argument_group(_("what a file leaves ambiguous")).add_argument)
     options = vars(parser.parse_args(rest))
-    if "solve" in options and "predict" not in options:
-        parser.error(_("--solve needs --predict."))
     if "formula" in options:
         *options["earlier_formulas"], options["formula"] = options["formula"]
         if (
@@ -168,7 +166,11 @@ def _path(kinds: str, *suffixes: str) -> Callable[[str], Path]:
 
 def _add_predicting(add: Callable[..., object], with_output: bool) -> None:
     add("--predict", metavar="FILE", type=Path, help=_("a second file to forecast, with columns of the same names"))
-    add("--solve", metavar="NAME", help=_("find the value of this feature that leads to each of that file's targets"))
+    add(
+        "--solve",
+        metavar="NAME",
+        help=_("find this feature from the target, in that file or else in the table"),
+    )
     if with_output:
         path = _path(_("a .csv or .xlsx file"), ".csv", ".xlsx")
         add("--output", metavar="PATH", type=path, help=_("save the predicted rows with their results, as CSV or xlsx"))

@@ -141,7 +141,10 @@ class Column:
     def listed(self) -> list[str]:
         """`texts` of a few cells, "" for a blank. It does not queue for polars' threads, which long jobs occupy."""
         typed = [None] * len(self) if self.typed is None else self.typed.to_list()
-        plain = _plain_list(self.values, self.kind, self.convention) if None in typed else typed
+        values = self.values
+        if self.formula and self.kind == "number":  # Digits past the 15th are rounding errors, as in 0.1 + 0.2.
+            values = np.array([float(f"{value:.15g}") if abs(value) < 1e15 else value for value in values.tolist()])
+        plain = _plain_list(values, self.kind, self.convention) if None in typed else typed
         return [(other if text is None else text) or "" for text, other in zip(typed, plain, strict=True)]
 
     def texts(self) -> Texts:

@@ -206,9 +206,15 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
     if not spec.features and spec.time is None:
         target = table.column(spec.target)
         others = [column for column in table.columns if column.count and column.id not in spec.columns]
+
+        def likely_first(column: Column) -> tuple[bool, ...]:
+            """The concentrations of a few standards above many samples are passed over as mostly empty."""
+            standards = column.kind == "number" and column.count < target.count and _awaits_forecasts(column)
+            return not standards, column.kind != "date", column.kind != "text"
+
         remedies = tuple(
             Remedy(_("Use “{name}”").format(name=column.name), spec.adding(column.id))
-            for column in sorted(others, key=lambda column: (column.kind != "date", column.kind != "text"))[:2]
+            for column in sorted(others, key=likely_first)[:2]
         )
         message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")
         raise Refusal(

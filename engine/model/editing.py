@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from engine.data.calendar.holidays import country_code
 from engine.data.column import Column
+from engine.data.computed_columns import tied_by_formulas
 from engine.data.table import Table
 from engine.model.default_model import choose_model, complete_choice, default_features, target_reason
 from engine.model.formula.reading import read_formula
@@ -14,7 +16,7 @@ from engine.model.spec import Errors, FamilyName, Feature, Missing, ModelSpec, P
 from engine.model.target import may_be_target, with_family, with_target
 from engine.model.terms import basis_for
 from engine.model.terms.levels import levels_of
-from engine.problems import Problem, Refusal
+from engine.problems import Problem, Refusal, Remedy
 from engine.text.option_names import with_options
 from engine.text.translation import _
 
@@ -56,15 +58,24 @@ def toggling(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
 
 
 def changing_target(table: Table, spec: ModelSpec, column: int) -> ModelSpec:
-    """A model that is the default one for its target becomes the default one for this. Another keeps its choices."""
+    """A model that is the default one for its target becomes the default one for this.
 
+    Another keeps its choices, less the features that a formula ties to the new target. If none is left, the old
+    target becomes the feature.
+    """
     if spec.time is not None:
         return replace(spec.predicting(column), family="linear")
 
     def default(target: int | None) -> ModelSpec:
         return using_every_number(table, ModelSpec() if target is None else with_target(table, ModelSpec(), target))
 
-    return default(column) if spec == default(spec.target) else with_target(table, spec, column)
+    if spec == default(spec.target):
+        return default(column)
+    tied = [table.named(name).id for name in tied_by_formulas(table, table.column(column).name)]
+    changed, old = reduce(ModelSpec.without_terms_of, tied, with_target(table, spec, column)), spec.target
+    if spec.feature_columns and not changed.feature_columns and old is not None and old not in (*tied, column):
+        return changed.adding(old)
+    return changed
 
 
 def with_formula(table: Table, spec: ModelSpec, text: str, taken: Collection[int] = ()) -> ModelSpec:
@@ -89,6 +100,17 @@ def guessed_target(table: Table, spec: ModelSpec) -> Problem | None:
             "The target “{name}” is only a guess: it is the last column, and holds yes or no. Choose yours above."
         )
     return Problem("guessed_target", target_reason(table, spec) or guess.format(name=target.name))
+
+
+def default_target_note(table: Table, spec: ModelSpec) -> Problem | None:
+    """Why the target was chosen. Its blanks may be a calibration's samples, whose model runs the other way."""
+    if (reason := target_reason(table, spec)) is None or spec.target is None:
+        return None
+    remedies = []
+    if len(spec.feature_columns) == 1 and spec.family == "linear" and spec.time is None:
+        reverse = with_target(table, ModelSpec(), spec.feature_columns[0]).adding(spec.target)
+        remedies += [Remedy(_("Use as a Calibration"), reverse)] * (reverse.family == "linear")
+    return Problem("default_target", reason, severity="note", remedies=tuple(remedies))
 
 
 def switched_from_time(table: Table, spec: ModelSpec) -> ModelSpec:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Flags, Ints
+from engine.data.column import Column
 from engine.data.parse.marked_cells import on_marked
 from engine.data.table import Table
 from engine.model.design import Design, fill_remedy
@@ -22,27 +23,29 @@ from engine.text.translation import _, ngettext
 
 _COSTLY_SHARE = 0.1
 """Of the rows that could be fitted. Where blanks cost so many, filling them is offered."""
+_CALIBRATION_R_SQUARED = 0.98
 
 
-def rows_to_solve(table: Table, spec: ModelSpec, design: Design) -> Ints:
-    """As in a calibration: those below all the fitted rows that have a target and lack the model's only feature."""
-    inputs = design.encoding.inputs
-    if spec.family != "linear" or spec.time is not None or len(inputs) != 1 or inputs[0].levels or inputs[0].lag:
-        return np.empty(0, np.int64)
-    rows = np.flatnonzero(design.left_out & np.isfinite(design.target) & ~table.column(inputs[0].column).filled)
-    return rows if (rows > design.rows.max()).all() else rows[:0]
+def rows_to_solve(design: Design, feature: Column) -> Ints:
+    """Those that have a target and are not fitted, and in which the feature is blank."""
+    return np.flatnonzero(design.left_out & np.isfinite(design.target) & ~feature.filled)
 
 
-def rows_left_out(table: Table, spec: ModelSpec, design: Design, to_solve: Ints) -> Iterator[Problem]:
+def are_samples(rows: Ints, design: Design, fit: Fit) -> bool:
+    """Whether rows that lack the only feature are a calibration's unknown samples, and not gaps in the data."""
+    return bool(len(rows)) and bool(rows[0] > design.rows.max() or fit.r_squared >= _CALIBRATION_R_SQUARED)
+
+
+def rows_left_out(table: Table, spec: ModelSpec, design: Design, samples: Ints) -> Iterator[Problem]:
     inputs, left_out = design.encoding.inputs, design.left_out.copy()
-    if len(to_solve):
+    if len(samples):
         message = ngettext(
             "Row {rows} has no “{name}”, so it is not fitted. The forecasts solve for it.",
             "Rows {rows} have no “{name}”, so they are not fitted. The forecasts solve for it.",
-            len(to_solve),
-        ).format(rows=listing(to_solve + 1), name=inputs[0].name)
+            len(samples),
+        ).format(rows=listing(samples + 1), name=inputs[0].name)
         yield Problem("rows_solved", message, (inputs[0].column_name,), "note")
-        left_out[to_solve] = False
+        left_out[samples] = False
     yield from _left_out_by_lags(table, spec, inputs, left_out)
     if left_out.any():
         yield from _left_out_by_values(table, spec, design, np.flatnonzero(left_out))

@@ -173,6 +173,6 @@ def fit_in_brief(analysis: Analysis) -> str:
         return backtest_in_brief(analysis)
     fit = analysis.fit
     rows = ngettext("{count:,} row", "{count:,} rows", fit.count).format(count=fit.count)
-    if count := int(analysis.design.left_out.sum()) - len(analysis.to_solve):
+    if count := int(analysis.design.left_out.sum()) - len(analysis.samples):
         rows += " · " + _("{count:,} left out").format(count=count)
     return f"{_score(analysis)} · {rows}"

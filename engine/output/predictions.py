@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis.prediction.predictions import Predictions
+from engine.analysis.prediction.predictions import Predictions, goal_column
 from engine.arrays import Floats
 from engine.data.column import Column, Convention, as_texts
 from engine.data.roles import RESULT_SUFFIX
@@ -19,6 +19,7 @@ from engine.output.headline import leading_features
 from engine.output.over_time.backtest import backtest_sentences, backtest_table
 from engine.output.over_time.totals import total_in_words
 from engine.problems import Refusal
+from engine.text.format import figure
 from engine.text.glossary import explained
 from engine.text.headings import limit_headings
 from engine.text.result_table import Cell, ResultTable
@@ -34,12 +35,14 @@ def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) 
     figures, found = _figures(predictions, of_mean), predictions.found
     labels, remarks = _labels(predictions, most), predictions.remarks(most, gravest=True)
     numbers = np.column_stack([values[:most] for values in figures.values()])
+    given = _readings(predictions, most)
     if isinstance(found, Solutions):
         lines = [*_answer_lines(found, numbers, remarks)]
         labels, remarks = [labels[line[0]] for line in lines], [line[2] for line in lines]
+        given = {name: [cells[line[0]] for line in lines] for name, cells in given.items()}
         numbers = np.array([line[1] for line in lines]).reshape(-1, len(figures))
-    header: list[str] = [_label_name(predictions)]
-    columns: list[list[Any]] = [labels]
+    header: list[str] = [_label_name(predictions), *given]
+    columns: list[list[Any]] = [labels, *given.values()]
     for index, (name, values) in enumerate(zip(figures, numbers.T, strict=True)):
         if not index or np.isfinite(values).any():
             header.append(name)
@@ -50,6 +53,22 @@ def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) 
     if any(remarks):
         header, columns = [*header, _("remark")], [*columns, remarks]
     return ResultTable(header, list(zip(*columns, strict=True)), title)
+
+
+def _readings(predictions: Predictions, most: int) -> dict[str, list[Any]]:
+    """By their headings: what solutions were found from, and how many readings each is the mean of."""
+    if not isinstance(predictions.found, Solutions):
+        return {}
+    target, readings = goal_column(predictions.analysis), predictions.readings[:most]
+    cells = readings.tolist() if target.kind == "number" else [target.written(reading) for reading in readings]
+    return ({} if predictions.counts is None else {"n": predictions.counts[:most].tolist()}) | {target.name: cells}
+
+
+def replicates_note(predictions: Predictions) -> list[str]:
+    if predictions.counts is None:
+        return []
+    note = _("Rows with the same “{name}” are replicates. The answer and its limits are for the mean of n readings.")
+    return [note.format(name=_label_name(predictions))]
 
 
 def mean_limits_note(table: ResultTable) -> list[str]:
@@ -76,7 +95,7 @@ def feature_table(predictions: Predictions, most: int) -> ResultTable:
     """What the rows were predicted from, for a reader who does not have the data."""
     analysis, label = predictions.analysis, _label_name(predictions)
     exposure = [] if analysis.spec.exposure is None else [analysis.spec.exposure]
-    used = dict.fromkeys([analysis.target.id, *exposure, *leading_features(analysis)])
+    used = dict.fromkeys([*exposure, *leading_features(analysis)])
     given = [predictions.features.column(column) for column in used if column != predictions.subject.id]
     given = [column for column in given if column.name != label]
     remarked = {mark.column for mark in predictions.marks if mark.flags[:most].any()}
@@ -89,6 +108,8 @@ def feature_table(predictions: Predictions, most: int) -> ResultTable:
 
 def _feature_texts(cells: Column) -> list[str]:
     """As typed, but whole numbers lose the “.0” that programs write in a column with gaps."""
+    if cells.formula and cells.kind == "number":
+        return [figure(value, 6) if value == value else "" for value in cells.values.tolist()]
     texts = cells.listed()
     if cells.kind != "number" or (cells.values % 1 > 0).any():
         return texts
@@ -107,6 +128,7 @@ def prediction_arrays(predictions: Predictions) -> dict[str, Any]:
         "extrapolation": found.extrapolated,
         "mark": predictions.mark_codes,
         **({"label": predictions.labels(slice(None))} if predictions.label else {}),
+        **({} if predictions.counts is None else {"n": predictions.counts, "reading": predictions.readings}),
         **({"answers": found.answers} if isinstance(found, Solutions) else {}),
     }
 
@@ -128,21 +150,35 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
         for column in predictions.table.columns
         if column.role != "result"
     ]
-    results = [
-        Column(-1, name + RESULT_SUFFIX, predictions.rounded(values), kind=predictions.kind)
-        for name, values in _figures(predictions, of_mean=True).items()
-    ]
-    outcomes, remarks = predictions.outcomes(), as_texts(predictions.remarks())
-    formats = result_formats(results, probabilities=outcomes is not None)
-    if outcomes is not None:
-        results.append(replace(outcomes, name=_outcome_heading(predictions) + RESULT_SUFFIX))
-    results.append(Column(-1, _("remark") + RESULT_SUFFIX, np.full(len(remarks), np.nan), remarks, "text"))
+    results, formats = _result_columns(predictions, "{name}")
+    if samples := predictions.samples:
+        means, more_formats = _result_columns(samples.means, _("sample: {name}"))
+        results, formats = [*(column.take(samples.places) for column in means), *results], formats | more_formats
     if excel:
         leading = [column for column in own if label and column.id == label.id]
         others = [column for column in own if column not in leading]
         write_xlsx([*leading, *results, *others], path, _summary_sheet(predictions), formats)
     else:
         write_csv([*own, *results], path, as_typed=True)
+
+
+def _result_columns(predictions: Predictions, heading: str) -> tuple[list[Column], dict[str, str]]:
+    """With their number formats."""
+
+    def named(name: str) -> str:
+        return heading.format(name=name) + RESULT_SUFFIX
+
+    results = [
+        Column(-1, named(name), predictions.rounded(values), kind=predictions.kind)
+        for name, values in _figures(predictions, of_mean=True).items()
+    ]
+    outcomes, remarks = predictions.outcomes(), as_texts(predictions.remarks())
+    formats = result_formats(results, probabilities=outcomes is not None)
+    if outcomes is not None:
+        results.append(replace(outcomes, name=named(_outcome_heading(predictions))))
+    if predictions.counts is not None:
+        results.append(Column(-1, named("n"), predictions.counts.astype(float)))
+    return [*results, Column(-1, named(_("remark")), np.full(len(remarks), np.nan), remarks, "text")], formats
 
 
 def _summary_sheet(predictions: Predictions) -> list[Sequence[Cell]]:

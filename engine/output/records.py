@@ -108,9 +108,11 @@ def _predicted_rows(found: Predictions) -> list[Record]:
 
 def predictions(results: Results) -> Record:
     found = results.predictions
+    replicated = found if found.second else results.own_solutions
     return {
         "predictions": _predicted_rows(found),
         **({"solutions": _predicted_rows(solved)} if (solved := results.own_solutions) else {}),
+        **({"samples": _predicted_rows(replicated.by_sample)} if replicated and replicated.samples else {}),
         **_over_time(results),
         "predicted_column": found.subject.name,
         "predicted_file": found.second.name if found.second else None,

@@ -11,6 +11,7 @@ from typing import Literal
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import Comparison
 from engine.analysis.prediction.predictions import Predictions, own_predictions, own_solutions, second_predictions
+from engine.analysis.prediction.replicates import with_sample_means
 from engine.analysis.prediction.still_no import likeliest
 from engine.analysis.sampling.samples import Bootstrap, NewSamples
 from engine.analysis.suggestion.offer import Offer
@@ -39,6 +40,8 @@ class Results:
     layout: Literal["wide", "narrow", "paged"] = "wide"
     """The room for tables: a terminal or notebook, a side panel, or printed pages. The JSON does not depend on it."""
     second: SecondFile | None = None
+    solve: int | None = field(default=None, kw_only=True)
+    """The feature to solve the table's own rows for, in place of forecasting."""
     paper: PaperTable | None = field(default=None, kw_only=True)
     with_learning_curve: bool = field(default=False, kw_only=True)
     features_named: bool = field(default=False, kw_only=True)
@@ -81,11 +84,20 @@ class Results:
 
     @cached_property
     def own_solutions(self) -> Predictions | None:
-        """For the last rows, where they have a target and lack the only feature."""
+        """For the rows that have a target and lack the feature `solve`, or else the sole feature."""
+        analysis = self.analysis
+        feature = analysis.table.find(self.solve) or (analysis.sole_feature if len(analysis.to_solve) else None)
         try:
-            return own_solutions(self.analysis, self._inference)
+            return self._with_means(own_solutions(analysis, feature, self._inference)) if feature else None
         except Refusal:
+            if self.solve is not None:
+                raise
             return None
+
+    @property
+    def solved_samples(self) -> Predictions | None:
+        """The same, unless the rows are mere gaps in the data that nobody asked about."""
+        return self.own_solutions if self.solve is not None or len(self.analysis.samples) else None
 
     @cached_property
     def second_predictions(self) -> Predictions | Problem | None:
@@ -93,9 +105,13 @@ class Results:
         if self.second is None:
             return None
         try:
-            return replace(second_predictions(self.analysis, self.second, self._inference), threshold=self.threshold)
+            found = second_predictions(self.analysis, self.second, self._inference)
         except Refusal as refusal:
             return refusal.problem
+        return replace(self._with_means(found), threshold=self.threshold)
+
+    def _with_means(self, found: Predictions) -> Predictions:
+        return with_sample_means(found, self._inference or self.analysis.inference)
 
     @cached_property
     def resamples(self) -> Bootstrap | Problem | None:
@@ -118,7 +134,9 @@ class Results:
 
     @property
     def predictions(self) -> Predictions:
-        """The second file's, if it has any."""
+        """The second file's, if it has any, or else the solutions if those were asked for."""
+        if self.solve is not None and self.own_solutions:
+            return self.own_solutions
         return found if isinstance(found := self.second_predictions, Predictions) else self.own_predictions
 
     def requested_predictions(self) -> Predictions:

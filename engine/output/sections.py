@@ -19,7 +19,7 @@ from engine.output.descent_tables import descent_table
 from engine.output.over_time.backtest import backtest_sentences, backtest_table
 from engine.output.over_time.components import components
 from engine.output.over_time.totals import total_in_words
-from engine.output.predictions import feature_table, mean_limits_note, prediction_table
+from engine.output.predictions import feature_table, mean_limits_note, prediction_table, replicates_note
 from engine.output.records import Record
 from engine.output.results import Results
 from engine.output.statistics.coefficients import (
@@ -140,11 +140,12 @@ def _has_anova(results: Results) -> bool:
 
 def _predictions(results: Results, predictions: Predictions | Problem | None) -> Iterator[Part]:
     if isinstance(predictions, Predictions):
+        predictions = predictions.by_sample
         if results.analysis.series and results.layout != "paged":
             yield from total_in_words(predictions)
             yield in_sequence(backtest_sentences(results.analysis))
         yield (table := prediction_table(predictions, results.most_forecasts, results.with_mean_limits))
-        yield from mean_limits_note(table)
+        yield from [*mean_limits_note(table), *replicates_note(predictions)]
         yield from _prediction_notes(results, predictions)
         if results.layout == "paged":
             yield feature_table(predictions, results.most_forecasts)
@@ -206,6 +207,7 @@ SECTIONS = [
         problems=lambda results: [*dict.fromkeys([*results.reading_problems, *results.analysis.problems])],
         record=records.data,
     ),
+    Section("data", problems=lambda results: results.solved_samples.problems if results.solved_samples else ()),
     Section(
         "search",
         parts=lambda results: suggestion_parts(results.offer, results.analysis.spec) if results.offer else (),
@@ -275,7 +277,11 @@ SECTIONS = [
         applies=lambda results: len(results.analysis.forecasts.rows),
         parts=lambda results: _predictions(results, results.own_predictions),
     ),
-    Section("predict", parts=lambda results: _predictions(results, results.own_solutions)),
+    Section(
+        "predict",
+        applies=lambda results: results.layout == "narrow" or results.solved_samples,
+        parts=lambda results: _predictions(results, results.own_solutions),
+    ),
     Section("predict", applies=lambda results: results.lists_still_no, parts=classification.still_no_parts),
     Section(
         "backtest",

@@ -135,19 +135,15 @@ class Model(_Answer):
         """For each row of `new`, or else each with a blank target: `value`, its limits and marks. NaN for none.
 
         With `solve`, the rows give the target, and the values are those of that feature which lead to it.
-        Without `new`, they are the last rows of the data, which lack the only feature.
+        Without `new`, they are the rows of the data that lack that feature.
         """
         if new is None and solve is None:
             predictions = self._answer.own_predictions
-        elif new is None:
-            solved = self._answer.own_solutions
-            if solved is None or solve is None or solved.subject.name != column_name(solve):
-                raise ValueError(_("“solve” needs new rows, which give the target."))
-            predictions = solved
         else:
             options = self._options | {"solve": None if solve is None else column_name(solve)}
             with refusals_as_value_errors():
-                predictions = predicting(self._answer, self._second_file(new), options).predictions
+                second = None if new is None else self._second_file(new)
+                predictions = predicting(self._answer, second, options).predictions
         return _as_arrays(predictions)
 
     @one_blas_thread()

@@ -48,7 +48,8 @@ class SceneContent:
         places = points.at(self.coefficients, self.dragged)
         if self.answer_hidden:  # Forecasts lie on the floor, where they still show what is asked.
             places = places.copy()
-            places[self.picture.analysis.design.to_predict[points.rows], 2] = -1
+            design = self.picture.analysis.design
+            places[design.to_predict[points.rows] | design.left_out[points.rows], 2] = -1
         return places
 
     @property

@@ -83,7 +83,7 @@ def why_not_draggable(picture: Picture, row: int) -> str:
     if target.formula:
         message = _("“{name}” is computed, so its points cannot be dragged. Change its formula or its inputs.")
         return message.format(name=target.name)
-    if picture.analysis.design.to_predict[row]:
+    if picture.analysis.design.to_predict[row] or picture.analysis.design.left_out[row]:
         return _("A forecast cannot be dragged. Type its actual value into the table.")
     return ""
 

@@ -96,22 +96,24 @@ class ShownRows:
         aside, ahead = known & ~table.active & np.isfinite(design.observed), known & design.to_predict
         held_out = aside & table.held_out & ~ahead
         aside &= ~ahead
-        self.beyond = self._outside_axes(aside & ~held_out, design.used | ahead | held_out)
+        solved = self._place_samples()
+        self.beyond = self._outside_axes(aside & ~held_out, design.used | ahead | held_out | solved)
         """Excluded rows that are not drawn, because they do not set the axes' ranges."""
         aside[self.beyond] = False
-        self.placeable = design.used | aside | ahead
-        groups = design.rows, np.flatnonzero(aside), np.flatnonzero(ahead)
+        self.placeable = design.used | aside | ahead | solved
+        groups = design.rows, np.flatnonzero(aside), np.flatnonzero(solved), np.flatnonzero(ahead)
         self.total = sum(map(len, groups))
         parts = [
             self._choose(groups[0], self.most, design.observed),
             self._choose(groups[1], self.most // 4, design.observed),
-            self._choose(groups[2], MOST_DROPS, analysis.fitted),
+            groups[2][:MOST_DROPS],
+            self._choose(groups[3], MOST_DROPS, analysis.fitted),
         ]
         self.rows = np.concatenate(parts)
-        """Table positions: of fitted rows, then of excluded and held-out ones, then of `forecasts`."""
-        self.fitted_count, self.forecasts = len(parts[0]), parts[2]
+        """Table positions: of fitted rows, then of excluded and held-out ones, of solved ones, and of `forecasts`."""
+        self.fitted_count, self.solved_count, self.forecasts = len(parts[0]), len(parts[2]), parts[3]
         self.held_out_count = int(held_out[self.rows].sum())
-        self.framed = design.used[self.rows] | ahead[self.rows] | held_out[self.rows]
+        self.framed = (design.used | ahead | held_out | solved)[self.rows]
         """Which of `rows` set the axes' ranges."""
         self.matrix = design.matrix(design.block(self.rows))
         self.shading = shade(analysis, colour_by, self.rows)
@@ -144,6 +146,15 @@ class ShownRows:
     def jitter(self, rows: Ints, axis: int) -> Floats:
         """From −1 to 1, and always the same for a row."""
         return _id_hash(self.analysis.table.row_ids[rows] + ((1 + axis) << 30)) / 2.0**31 - 1
+
+    def _place_samples(self) -> Flags:
+        """A calibration's samples stand at their answers, unless those are so far out as to squeeze the standards."""
+        if not (self.shown and self.analysis.solved):
+            return np.zeros(len(self.analysis.table), bool)
+        answers, (low, high) = self.analysis.solved["solved"], self.spans[self.shown[0]]
+        near: Flags = np.abs(answers - (low + high) / 2) <= 2 * (high - low)
+        self.across = [np.where(near, answers, self.across[0])]
+        return near
 
     def _outside_axes(self, aside: Flags, framed: Flags) -> Ints:
         rows = np.flatnonzero(aside)

@@ -63,7 +63,7 @@ def draw_report(views: OffscreenViews, plotted: Plotted, with_descent: bool) -> 
     cost = views.cost(QSize(WIDTH, 240), _PIXEL_RATIO) if run else None
     effects = views.effects(plotted.bars, WIDTH, _PIXEL_RATIO) if plotted.bars.bars else None
     views.process_events(0.2)
-    height, caption = 400, _("The rows and the fitted model.")
+    height, caption = 340 if views.analysis.sole_feature else 400, _("The rows and the fitted model.")
     if views.analysis.series:
         height, caption = 270, _("The history and the forecast. The band lies between the forecast's limits.")
     scene = views.exact_scene(QSize(WIDTH, height) * _PIXEL_RATIO)

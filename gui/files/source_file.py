@@ -17,9 +17,9 @@ from PySide6.QtWidgets import QWidget
 from engine.data.parse.cells import doubt_of
 from engine.data.parse.marked_cells import ReadMarked, on_marked
 from engine.data.period_layout import LAYOUT_CODES
-from engine.data.read.notes import note
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
-from engine.model.default_model import target_reason
+from engine.model.editing import default_target_note
+from engine.model.spec import ModelSpec
 from engine.problems import Problem, Remedy, Reread
 from engine.project.edits import SetProject, edit_for
 from engine.project.open import open_file
@@ -49,6 +49,8 @@ class SourceFile(QObject):
         self._offer: str | None = None
         self._marked: Remedy | None = None
         """One of the readings of marked cells that the bar offered last."""
+        self._default_model: ModelSpec | None = None
+        """While the bar says why its target was chosen."""
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._notice_change)
         self._watcher.directoryChanged.connect(self._notice_change)
@@ -111,11 +113,12 @@ class SourceFile(QObject):
 
     def _show_reading(self) -> None:
         document = self._document
-        reason = target_reason(document.table, document.spec) if document.origin.reading else None
-        self._show_problems([*([note("default_target", reason)] if reason else []), *document.origin.problems])
+        about_target = default_target_note(document.table, document.spec) if document.origin.reading else None
+        self._show_problems([*filter(None, [about_target]), *document.origin.problems])
+        self._default_model = document.spec if about_target else None
 
     def _show_problems(self, problems: Sequence[Problem], lead: str = "") -> None:
-        origin, path = self._document.origin, self._path
+        origin, path, self._default_model = self._document.origin, self._path, None
         offers: dict[str, Callable[[], object]] = self.reshaping.offers(problems)
         column = next((column for column in self._document.table.columns if column.doubt), None)
         doubt = next((problem for problem in problems if column and problem.code.startswith("ambiguous_")), None)
@@ -125,7 +128,10 @@ class SourceFile(QObject):
         for remedy in marked.remedies if marked and not doubt else ():
             offers[remedy.label] = partial(self._document.apply, edit_for(remedy), remedy.label)
             self._marked = remedy
+        reversing = [remedy for problem in problems if problem.code == "default_target" for remedy in problem.remedies]
         for remedy in (remedy for problem in problems for remedy in problem.remedies):
+            if remedy in reversing:
+                offers[remedy.label] = partial(self._document.apply, edit_for(remedy), remedy.label)
             if path and origin.source and isinstance(remedy.change, Reread):
                 setting: dict[str, Any] = {remedy.change.option: remedy.change.value}
                 offers[remedy.label] = partial(self._opening.open, path, replace(origin.source.options, **setting))
@@ -157,6 +163,8 @@ class SourceFile(QObject):
 
     def _drop_answered(self) -> None:
         """The cells can be settled in the bar or the model's panel, and typing can change them."""
+        if self._default_model and self._default_model.target != self._document.spec.target and self._bar.isVisible():
+            self._show_open_questions(*(each for each in self._document.origin.problems if each.severity == "note"))
         if self._marked and self._marked.label in self._bar.buttons and not self._bar.isHidden():
             asked = self._marked.change
             assert isinstance(asked, ReadMarked)

@@ -118,6 +118,8 @@ def _versions(results: Results) -> list[Content]:
     content = Content.of(results, *_GROUPS)
     if results.second is None and len(results.analysis.forecasts.rows):
         content = replace(content, problems=[*results.own_predictions.problems, *content.problems])
+    if results.solved_samples:
+        content = replace(content, problems=[*results.solved_samples.problems, *content.problems])
     if not (content.parts or content.problems):
         return []
     return [content, replace(content, parts=parts_of(replace(results, with_mean_limits=False), *_GROUPS))]

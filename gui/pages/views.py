@@ -56,6 +56,8 @@ class Views(QStackedWidget):
         self.pages: dict[str, LazyPage] = {}
         self.commands: list[QAction] = []
         self._names: list[str] = []
+        self._has_rows = False
+        """Whether the last analysis had rows to forecast or solve."""
         self._add("fit", _("Fit"), _("What does it look like?"), {"model": ""})
         self.pages["model"].setWidget(scene)
         self._add("explain", _("Explain"), _("What matters, and by how much?"), {"inference": ""})
@@ -152,12 +154,16 @@ class Views(QStackedWidget):
             page.cover(text if self._playback.session.answer_hidden and name not in _HIDING_THEIR_OWN else "")
 
     def _follow_model(self) -> None:
-        """Over time, the future rows of the table are the what-if."""
+        """Over time, the future rows of the table are the what-if. Predict opens on any rows that await an answer."""
         if analysis := self._playback.snapshot.analysis:
             tabs = self.widget(self._names.index("predict"))
             assert isinstance(tabs, QTabWidget)
             if analysis.series:
                 tabs.setCurrentWidget(self.pages["forecasts"])
+            elif (has_rows := bool(len(analysis.forecasts.rows) or len(analysis.samples))) != self._has_rows:
+                self._has_rows = has_rows
+                if self.view != "predict":
+                    tabs.setCurrentWidget(self.pages["forecasts" if has_rows else "what_if"])
             tabs.setTabVisible(tabs.indexOf(self.pages["what_if"]), analysis.series is None)
 
     def _offer_second_file(self) -> None:

@@ -264,6 +264,7 @@ def _joined(vertices: Floats, indices: Ints) -> Floats:
 def _styles(picture: Picture, rows: Ints, rgbs: Floats) -> Floats:
     design, styles = picture.analysis.design, np.empty((len(rows), 4), np.float32)
     styles[:, :3] = rgbs
-    styles[:, 3] = np.where(design.used[rows], Shape.BALL, np.where(design.to_predict[rows], Shape.DIAMOND, Shape.RING))
+    asked = design.to_predict[rows] | design.left_out[rows]  # A left-out row is drawn only if it was solved for.
+    styles[:, 3] = np.where(design.used[rows], Shape.BALL, np.where(asked, Shape.DIAMOND, Shape.RING))
     styles[picture.analysis.table.held_out[rows] & ~design.to_predict[rows], 3] = Shape.FRAME
     return styles  # type: ignore[return-value]

@@ -82,8 +82,10 @@ def legend_entries(content: SceneContent, theme: Colours) -> list[Entry]:
             entries.append(Entry(text.format(level=level), "patch", (blend(theme.background, colour, 0.3),)))
     if sample.held_out_count:
         entries.append(Entry(_("held out"), "frame", (theme.muted if picture.shading else theme.held_out,)))
-    if len(sample.rows) > sample.fitted_count + sample.held_out_count + len(sample.forecasts):
+    if len(sample.rows) > sample.fitted_count + sample.held_out_count + sample.solved_count + len(sample.forecasts):
         entries.append(Entry(_("excluded"), "ring", (theme.muted if picture.shading else theme.data,)))
+    if sample.solved_count:
+        entries.append(Entry(_("solved"), "diamond", (theme.forecast,)))
     if len(sample.forecasts) or len(picture.marker):
         entries.append(Entry(_("forecast") if len(sample.forecasts) else _("what if"), "diamond", (theme.forecast,)))
     return entries

@@ -56,6 +56,7 @@ class TableModel(QAbstractTableModel):
         self._states: dict[int, list[str]] = {}
         self._parts: dict[int, str] = {}
         self._write: Callable[[float], str] = str
+        self._write_feature: Callable[[float], str] = str
         self._struck_out, self._bold, self._italic = QFont(), QFont(), QFont()
         self._italic.setItalic(True)
         self._struck_out.setStrikeOut(True)
@@ -99,6 +100,8 @@ class TableModel(QAbstractTableModel):
         values = result.values(analysis)[rows]
         if result.as_outcome:
             return analysis.predicted_outcomes(values, self._session.document.project.threshold)
+        if result.of_feature and analysis.sole_feature:
+            return Column(0, _(result.name), values, kind=analysis.sole_feature.kind)
         return Column(0, _(result.name), values, kind=analysis.predicted_kind if result.like_target else "number")
 
     def part(self, index: int) -> str:
@@ -125,7 +128,7 @@ class TableModel(QAbstractTableModel):
                 marks["filtered"] = ~(analysis.table.passing[rows] if analysis else self.table.part(rows).passing)
             future = np.arange(rows.start, min(rows.stop, len(self.table))) >= self.data_rows
             if analysis:
-                solved = np.isin(rows.start + np.arange(len(future)), analysis.to_solve)
+                solved = np.isin(rows.start + np.arange(len(future)), analysis.samples)
                 left_out = analysis.design.left_out[rows] & ~future & ~solved
                 marks |= {"left_out": left_out, "forecast": analysis.design.to_predict[rows] | solved}
             if self.table.set_aside is not None:
@@ -226,8 +229,11 @@ class TableModel(QAbstractTableModel):
     def _is_unreliable(self, row: int) -> bool:
         """Whether the row's forecast is an extrapolation, or impossible."""
         analysis = self._session.snapshot.current
-        if self.state(row) != "forecast" or not analysis or not analysis.design.to_predict[row]:
+        if self.state(row) != "forecast" or not analysis:
             return False
+        if not analysis.design.to_predict[row]:
+            beyond = analysis.solutions.extrapolated[analysis.samples.searchsorted(row)]
+            return self._results[0].of_feature and bool(beyond)
         forecasts = analysis.forecasts
         place = forecasts.places_of(row)
         return bool(forecasts.extrapolated[place] or forecasts.unseen[place])
@@ -247,7 +253,9 @@ class TableModel(QAbstractTableModel):
             elif cells.kind == "date":
                 texts = replace(cells, values=cells.values.round()).listed()
             else:
-                texts = [self._write(value) if value == value else "" for value in cells.values.tolist()]
+                of_feature = self._results[place - len(self.table.columns)].of_feature
+                write = self._write_feature if of_feature else self._write
+                texts = [write(value) if value == value else "" for value in cells.values.tolist()]
             marks, valueless = [""] * len(texts), np.isnan(cells.values)
             if cells.kind != "text" and any(compress(texts, valueless.tolist())):
                 marks = np.select([unreadable(cells), valueless & cells.filled], ["unread", "missing"], "").tolist()
@@ -301,6 +309,10 @@ class TableModel(QAbstractTableModel):
         if analysis:
             decimals = suitable_decimals(analysis.design.observed[analysis.design.rows[:: len(self.table) // 1000 + 1]])
             self._write = rounding(decimals)
+            if analysis.solved:
+                self._write_feature = rounding(
+                    suitable_decimals(analysis.design.inputs[0][analysis.design.rows[:1000]])
+                )
             self._results = results_of(analysis)
             self._resize_columns()
         self._emit_changed()

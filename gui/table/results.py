@@ -19,6 +19,18 @@ class Result:
     wanted: Callable[[Analysis], bool] = lambda _analysis: True
     as_outcome: bool = False
     """Whether the values are probabilities that are shown as yes or no."""
+    of_feature: bool = False
+    """Whether the values are of the feature that a calibration solves for."""
+
+
+def _solved(name: str, meaning: str) -> Result:
+    return Result(
+        name,
+        meaning,
+        lambda analysis: analysis.solved[name],
+        wanted=lambda analysis: bool(analysis.solved),
+        of_feature=True,
+    )
 
 
 def _interval(name: str, meaning: str) -> Result:
@@ -48,6 +60,11 @@ RESULTS = (
     _interval(N_("mean low"), N_("The lower end of the confidence interval for the mean of many rows like this one.")),
     _interval(N_("mean high"), N_("The upper end of the confidence interval for the mean of many rows like this one.")),
 )
+SOLVED = (
+    _solved(N_("solved"), N_("The value of the feature that leads to this row's target.")),
+    _solved(N_("solved low"), N_("The lower limit of the solved value, from this row's reading alone.")),
+    _solved(N_("solved high"), N_("The upper limit of the solved value, from this row's reading alone.")),
+)
 PROBABILITY = replace(
     RESULTS[0], name=N_("probability"), meaning=N_("The probability of yes that the exact fit gives for each row.")
 )
@@ -60,4 +77,5 @@ def results_of(analysis: Analysis) -> tuple[Result, ...]:
     results = [named[name] for name in ("fitted", "low", "high", "residual")] if analysis.series else RESULTS
     if analysis.spec.family == "logistic":
         results = [PROBABILITY, *results[1:]]
+    results = [*results, *SOLVED] if len(analysis.forecasts.rows) else [*SOLVED, *results]
     return tuple(result for result in results if result.wanted(analysis))

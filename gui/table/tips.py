@@ -44,7 +44,7 @@ def about_row(state: str, row: int, analysis: Analysis | None) -> str:
             lacking = None if np.isnan(design.target[row]) else analysis.table.find(analysis.spec.weights)
             names = [(analysis.target if lacking is None else lacking).name]
         return _("This row is left out: it has no usable value for {names}.").format(names=listing(quoted(names)))
-    if state == "forecast" and analysis and row in analysis.to_solve:
+    if state == "forecast" and analysis and row in analysis.samples:
         return _("The forecasts give the “{name}” that goes with each target.").format(
             name=analysis.design.encoding.inputs[0].name
         )

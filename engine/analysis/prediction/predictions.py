@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -10,11 +10,12 @@ import numpy as np
 from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.labels import label_column
 from engine.analysis.prediction.matching import matched, sources_of
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.data.column import Column, Convention, Kind, plain_texts
 from engine.data.table import Table
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.inference import Inference
+from engine.model.omissions import rows_to_solve
 from engine.model.prediction.forecasts import Forecasts, forecast, forecast_at, own_errors
 from engine.model.prediction.marks import (
     Mark,
@@ -40,6 +41,14 @@ from engine.text.translation import _, ngettext
 
 
 @dataclass(frozen=True, eq=False)
+class Samples:
+    means: Predictions
+    """Its `rows` are each sample's first."""
+    places: Ints
+    """For each row that was solved for, its sample's place in `means`."""
+
+
+@dataclass(frozen=True, eq=False)
 class Predictions:
     """Arrays have an entry for each of `rows`, and NaN for none."""
 
@@ -57,6 +66,19 @@ class Predictions:
     periods: Floats | None = None
     """For a model over time, the rows' numbers in its calendar."""
     threshold: float = THRESHOLD
+    readings: Floats = field(default_factory=lambda: np.empty(0))
+    """For solutions, the targets that they lead to."""
+    named_by: Column | None = None
+    """The samples' names, where those repeat."""
+    samples: Samples | None = None
+    """Where some rows are replicates."""
+    counts: Ints | None = None
+    """Of the readings, where each entry is for a sample's mean."""
+
+    @property
+    def by_sample(self) -> Predictions:
+        """With one entry for each set of replicates."""
+        return self.samples.means if self.samples else self
 
     def outcomes(self, most: int | None = None) -> Column | None:
         """The predicted yes or no, where the values are probabilities."""
@@ -80,7 +102,7 @@ class Predictions:
         if time := first.find(self.analysis.spec.time):
             return counterpart(first, self.table, time) if self.second else time
         in_model = {first.column(column).name for column in self.analysis.spec.columns}
-        return label_column(self.table, self.rows, first, in_model, self.analysis.target.name)
+        return self.named_by or label_column(self.table, self.rows, first, in_model, self.analysis.target.name)
 
     @property
     def times(self) -> list[str | None]:
@@ -120,7 +142,8 @@ class Predictions:
     def problems(self) -> list[Problem]:
         """They name the rows by their labels."""
         table, spec, written = self.analysis.table, self.analysis.spec, quoted if self.label else list
-        problems = [*mark_problems(self.marks, lambda places: written(self.labels(places)), table, spec)]
+        shown = self.by_sample
+        problems = [*mark_problems(shown.marks, lambda places: written(shown.labels(places)), table, spec)]
         return problems + [
             Problem("skipped", note, severity="note") for note in (self.second.notes if self.second else ())
         ]
@@ -164,13 +187,17 @@ def own_predictions(analysis: Analysis, inference: Inference | None = None) -> P
     return Predictions(analysis, None, forecasts.rows, analysis.target, forecasts, analysis.table, marks, periods)
 
 
-def own_solutions(analysis: Analysis, inference: Inference | None = None) -> Predictions | None:
-    """For `Analysis.to_solve`, if there are any."""
-    table, rows = analysis.table, analysis.to_solve
-    if not len(rows) or is_tied(analysis, feature := table.column(analysis.design.encoding.inputs[0].column)):
-        return None
-    found = second_predictions(analysis, SecondFile("", table.take(rows), feature.id), inference)
-    return replace(found, second=None, rows=rows, features=table)
+def own_solutions(analysis: Analysis, feature: Column, inference: Inference | None = None) -> Predictions:
+    """For the rows that have a target and lack this feature. Refused if there are none."""
+    table, rows = analysis.table, rows_to_solve(analysis.design, feature)
+    second = SecondFile("", table.take(rows), feature.id)
+    _unknown(analysis, second)
+    if analysis.spec.family != "linear" or any(basis.lag for basis in analysis.design.encoding.inputs):
+        raise Refusal("cannot_solve", _("This model can be solved for a feature only in new rows."))
+    if not len(rows):
+        message = _("There is nothing to solve: no row has “{target}” and is left out for a blank “{name}”.")
+        raise Refusal("cannot_solve", message.format(target=analysis.target.name, name=feature.name), (feature.name,))
+    return replace(second_predictions(analysis, second, inference), second=None, rows=rows, features=table)
 
 
 def second_predictions(analysis: Analysis, second: SecondFile, inference: Inference | None = None) -> Predictions:
@@ -195,22 +222,37 @@ def second_predictions(analysis: Analysis, second: SecondFile, inference: Infere
     solved = None if unknown is None else bases[unknown].column
     inputs = [np.zeros(len(rows)) if basis.column == solved else usable(basis) for basis in bases]
     weights = column.values if (column := table.find(analysis.spec.weights)) else None
-    inferred = inference.posterior is not None or np.isfinite(inference.covariance).all()
-    weighed = np.isfinite(own_errors(inference, weights, len(rows)))
-    weighed |= analysis.spec.family == "logistic"  # A probability's limits need no weight.
-    found: Forecasts | Solutions
-    if unknown is None:
-        subject, found = analysis.target, forecast_at(inference, inputs, weights, len(rows))
-        marks += negative_marks(analysis.design, inference.fit, inputs, found)
-    else:
+    if unknown is not None:
         targets = usable(basis_for(table, Feature(analysis.target.id)))
+        solutions, more = solve_with_marks(inference, inputs, unknown, targets, weights)
         subject = analysis.table.column(bases[unknown].column)
-        found = solve_at(inference, inputs, unknown, targets, weights)
-        marks += solution_marks(found, complete=np.isfinite(sum(inputs, targets)), has_band=inferred & weighed)
-        inputs[unknown] = found.values
+        return Predictions(analysis, second, rows, subject, solutions, table, in_order(marks + more), readings=targets)
+    found = forecast_at(inference, inputs, weights, len(rows))
+    marks += negative_marks(analysis.design, inference.fit, inputs, found)
     marks += extrapolation_marks(analysis.design, inputs, rows, found.extrapolated)
-    marks.append(Mark("no_weight", inferred & ~weighed & np.isfinite(found.values)))
-    return Predictions(analysis, second, rows, subject, found, table, in_order(marks))
+    marks.append(Mark("no_weight", _band_flags(inference, weights, len(rows))[1] & np.isfinite(found.values)))
+    return Predictions(analysis, second, rows, analysis.target, found, table, in_order(marks))
+
+
+def solve_with_marks(
+    inference: Inference, inputs: list[Floats], unknown: int, targets: Floats, weights: Floats | None
+) -> tuple[Solutions, list[Mark]]:
+    design, found = inference.design, solve_at(inference, inputs, unknown, targets, weights)
+    has_band, lacks_weight = _band_flags(inference, weights, len(targets))
+    marks = solution_marks(found, np.isfinite(sum(inputs, targets)), has_band)
+    if design.inputs[unknown][design.rows].min() >= 0:  # An amount, of which 0 is none.
+        marks.append(Mark("near_zero", (found.low <= 0) & (found.high >= 0)))
+    inputs = [found.values if index == unknown else values for index, values in enumerate(inputs)]
+    marks += extrapolation_marks(design, inputs, np.arange(len(targets)), found.extrapolated)
+    return found, [*marks, Mark("no_weight", lacks_weight & np.isfinite(found.values))]
+
+
+def _band_flags(inference: Inference, weights: Floats | None, count: int) -> tuple[Flags, Flags]:
+    """The new rows that have a prediction band, and those that lack only a weight for one."""
+    inferred = inference.posterior is not None or np.isfinite(inference.covariance).all()
+    weighed = np.isfinite(own_errors(inference, weights, count))
+    weighed |= inference.spec.family == "logistic"  # A probability's limits need no weight.
+    return inferred & weighed, inferred & ~weighed
 
 
 def _dated_predictions(analysis: Analysis, second: SecondFile, inference: Inference | None) -> Predictions:

@@ -46,6 +46,12 @@ def _round(x: Floats, digits: Floats | float = 0.0) -> Floats:
     return np.where(size < 1e14, np.sign(x) * np.floor(size * (1 + 4e-16) + 0.5), np.rint(x * scale)) / scale
 
 
+def _average(*xs: Floats) -> Floats:
+    """Of those that are not blank, as in a spreadsheet."""
+    cells = np.array(np.broadcast_arrays(*xs))
+    return np.asarray(np.nansum(cells, axis=0) / (~np.isnan(cells)).sum(axis=0))
+
+
 _FUNCTIONS: dict[str, tuple[Callable[..., Floats], range]] = {
     **{
         name: (getattr(np, name), range(1, 2))
@@ -55,6 +61,8 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Floats], range]] = {
     "round": (_round, range(1, 3)),
     "min": (lambda *xs: reduce(np.minimum, xs), range(2, 1000)),
     "max": (lambda *xs: reduce(np.maximum, xs), range(2, 1000)),
+    "average": (_average, range(2, 1000)),
+    "mean": (_average, range(2, 1000)),
     "year": (_calendar(lambda dates: dates.dt.year()), range(1, 2)),
     "month": (_calendar(lambda dates: dates.dt.month()), range(1, 2)),
     "day": (_calendar(lambda dates: dates.dt.day()), range(1, 2)),
@@ -152,7 +160,7 @@ def _call(name: str, arguments: list[_Cells]) -> _Cells:
     if name not in _FUNCTIONS or len(arguments) not in _FUNCTIONS[name][1]:
         message = _("“{name}” has too many or too few values between its brackets.")
         raise Refusal("bad_formula", message.format(name=name))
-    kind = arguments[0].kind if name in ("min", "max", "floor", "ceil") else "number"
+    kind = arguments[0].kind if name in ("min", "max", "average", "mean", "floor", "ceil") else "number"
     return _finite(_FUNCTIONS[name][0](*map(_numbers, arguments)), kind)
 
 

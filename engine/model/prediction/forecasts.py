@@ -121,7 +121,7 @@ def own_errors(inference: Inference, weights: Floats | None, count: int) -> Floa
 
     For a count it is still to be multiplied by the root of the mean.
     """
-    if inference.design.weights is None or weights is None:
+    if weights is None:
         weights = np.full(count, 1.0 if inference.design.weights is None else np.nan)
     deviation = inference.posterior.deviation if inference.posterior else inference.fit.residual_se
     return np.asarray(deviation / np.sqrt(np.where(weights > 0, weights, np.nan)))

@@ -33,6 +33,8 @@ _REMARKS = {
     "several_answers": N_("several answers"),
     "filled": N_("blank, filled"),
     "other_level": N_("taken as other levels"),
+    "readings_disagree": N_("readings disagree"),
+    "near_zero": N_("not distinguishable from 0"),
     "extrapolation": N_("extrapolation"),
     "negative": N_("below 0"),
     "no_limits": N_("no limits"),
@@ -153,8 +155,9 @@ def mark_problems(
         places = np.flatnonzero(np.logical_or.reduce([mark.flags for mark in alike]))
         names = tuple(dict.fromkeys(mark.column for mark in alike if mark.column))
         readings = dict.fromkeys(mark.name for mark in alike if mark.column)
-        rows = listing([*name_rows(places[:_MOST_NAMED]), *places[_MOST_NAMED:].tolist()], _MOST_NAMED)
-        message = _message(code, len(places)).format(rows=rows, names=listing(quoted(readings)))
+        named = [*dict.fromkeys(name_rows(places[:_MOST_NAMED])), *places[_MOST_NAMED:].tolist()]
+        rows = listing(named, min(_MOST_NAMED, len(named) - len(places[_MOST_NAMED:])))
+        message = _message(code, len(named)).format(rows=rows, names=listing(quoted(readings)))
         if levels := alike[0].levels:
             message += " " + _("The fitted rows have {levels}.").format(levels=listing(quoted(levels)))
         remedies = tuple(
@@ -162,7 +165,7 @@ def mark_problems(
             for name in names[:2]
             if code == "negative" and len(spec.features) > 1
         )
-        yield Problem(code, message, names, "note" if code == "no_weight" else "warning", remedies)
+        yield Problem(code, message, names, "note" if code in ("no_weight", "near_zero") else "warning", remedies)
 
 
 def _message(code: str, count: int) -> str:
@@ -234,6 +237,10 @@ def _message(code: str, count: int) -> str:
             "assume that the pattern carries on, which the intervals do not allow for.",
             count,
         ),
+        "readings_disagree": _(
+            "Rows of one name differ by much more than the fitted rows scatter, so they are not averaged: {rows}."
+        ),
+        "near_zero": _("The limits include 0, so the answer cannot be told from 0 for: {rows}."),
         "negative": ngettext(
             "Row {rows} has a negative forecast, though the target is always positive in the data. "
             "Its {names} pulls it down the most.",

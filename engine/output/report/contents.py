@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from engine.analysis.coach import verdict, with_origin
+from engine.analysis.prediction.predictions import Predictions
 from engine.descent.races import entrant_name
 from engine.descent.run import Run
 from engine.output.headline import (
@@ -20,7 +21,7 @@ from engine.output.headline import (
     uneven_limits,
     what_is_predicted,
 )
-from engine.output.predictions import mean_limits_note, prediction_table
+from engine.output.predictions import mean_limits_note, prediction_table, replicates_note
 from engine.output.report.blocks import Block, Bullets, Headline, Picture, Text, as_web_page
 from engine.output.results import Results
 from engine.output.sections import Part, parts_of, problems_of
@@ -76,14 +77,13 @@ class Report:
         yield from map(Text, [held_out_meaning(), *unscored_note(analysis)] if analysis.held_out else [])
         yield from map(Text, [*self._search[0], *uneven_limits(analysis), *rows_set_aside(analysis, threshold)])
         yield from self._first_forecasts()
-        yield from headed(_("What matters most"), self._drivers())
+        yield from self._model() if self._is_one_curve else headed(_("What matters most"), self._drivers())
         yield from headed(_("Caveats"), self._first_caveats())
 
     def details(self) -> Iterator[Block]:
-        analysis, pictures = self._results.analysis, self.pictures
+        pictures = self.pictures
         yield from headed(_("More caveats"), bullets(self._caveats[_MOST_CAVEATS:]))
-        missing = Text(_("The 3D picture is left out, because OpenGL is not available here."), "quiet")
-        yield from headed(_("The model"), [Text(analysis.equation(analysis.fit, most=12)), pictures.scene or missing])
+        yield from [] if self._is_one_curve else self._model()
         yield from headed(_("The data"), self._data())
         yield from headed(_("How the model was chosen"), as_blocks(self._search[1]))
         statistics = [*self._effects[1], *parts_of(self._results, "explain", "tests", "sampling", "compare")]
@@ -93,7 +93,7 @@ class Report:
         checks = as_blocks(parts_of(self._results, "check"))
         yield from headed(_("Diagnostics"), [*filter(None, [pictures.residuals]), *checks])
         yield from headed(_("Descent"), self._descent())
-        yield from headed(_("The forecasts in detail"), as_blocks(parts_of(self._results, "predict")))
+        yield from headed(_("The forecasts in detail"), as_blocks(self._more_forecasts()))
 
     @property
     def _made(self) -> Text:
@@ -122,13 +122,35 @@ class Report:
         problems.sort(key=lambda problem: problem.severity == "note")
         return list(dict.fromkeys(problem.message for problem in problems))
 
+    @property
+    def _is_one_curve(self) -> bool:
+        """Then the picture tells the whole model, and a chart of what matters most would have one bar."""
+        return self._results.analysis.sole_feature is not None
+
+    def _model(self) -> list[Block]:
+        analysis = self._results.analysis
+        missing = Text(_("The 3D picture is left out, because OpenGL is not available here."), "quiet")
+        words = bullets(self._effects[0]) if self._is_one_curve else []
+        equation = Text(analysis.equation(analysis.fit, most=12))
+        return headed(_("The model"), [equation, *words, self.pictures.scene or missing])
+
+    def _more_forecasts(self) -> list[Part]:
+        """Nothing where the summary has said it all."""
+        parts, first = parts_of(self._results, "predict"), self._leading_predictions
+        said = prediction_table(first, _MOST_FORECASTS, of_mean=False)
+        tables = [(part.header, len(part.rows)) for part in parts if not isinstance(part, str)]
+        return [] if tables == [(said.header, len(said.rows))] else parts
+
+    @property
+    def _leading_predictions(self) -> Predictions:
+        found = self._results.predictions
+        return (found if len(found.rows) else self._results.solved_samples or found).by_sample
+
     def _drivers(self) -> list[Block]:
         return [*bullets(self._effects[0]), *filter(None, [self.pictures.effects])]
 
     def _first_forecasts(self) -> list[Block]:
-        predictions = self._results.predictions
-        if not len(predictions.rows):
-            predictions = self._results.own_solutions or predictions
+        predictions = self._leading_predictions
         if not (count := len(predictions.rows)):
             return []
         table = prediction_table(predictions, _MOST_FORECASTS, of_mean=False)
@@ -136,7 +158,7 @@ class Report:
         if not notes and len(table.header) > 3 and predictions.subject.id == predictions.analysis.target.id:
             note = _("Low and high are the ends of the {level} prediction interval for the row's actual value.")
             notes.append(note.format(level=predictions.analysis.spec.level_text))
-        notes += self._shortened_note(_MOST_FORECASTS, count)
+        notes += [*replicates_note(predictions), *self._shortened_note(_MOST_FORECASTS, count)]
         return headed(table.title, as_blocks([replace(table, title=""), *notes]))
 
     @staticmethod

@@ -19,13 +19,15 @@ def test_readings_are_solved_in_json_and_python_apart_from_the_forecasts():
     assert [(row["row"], row["value"]) for row in record["solutions"]] == [(6, dose)]
     assert model.predict(solve="dose")["value"].tolist() == [dose]
     assert model.predict()["row"].tolist() == [row["row"] for row in record["predictions"]] == [7]
-    with pytest.raises(ValueError, match="needs new rows"):
+    with pytest.raises(ValueError, match="not a feature"):
         model.predict(solve="reading")
 
 
-@pytest.mark.parametrize(("row", "left_out"), [(5, False), (2, True)])
-def test_only_a_gap_among_the_standards_is_warned_of(tmp_path, row, left_out):
-    lines = [f"{x},{y}" for x, y in zip(DOSES, READINGS, strict=True)]
+@pytest.mark.parametrize(
+    ("row", "doses", "left_out"), [(5, DOSES, False), (2, DOSES, False), (2, [2, 1, 6, 4, 8], True)]
+)
+def test_only_a_gap_in_a_loose_fit_is_warned_of(tmp_path, row, doses, left_out):
+    lines = [f"{x},{y}" for x, y in zip(doses, READINGS, strict=True)]
     (path := tmp_path / "assay.csv").write_text("\n".join(["dose,reading", *lines[:row], ",0.3", *lines[row:]]))
     analysis = from_options.fit(from_options.read_table(path), target="reading")
     assert ("left out" in fit_in_brief(analysis)) == left_out

@@ -203,7 +203,7 @@ def test_the_output_never_replaces_an_input(shops, write, run, link_to):
     assert (shops.read_bytes(), other.read_bytes()) == before
 
 
-@pytest.mark.parametrize("arguments", [["--solve", "x"], ["--output", "a.txt"]])
+@pytest.mark.parametrize("arguments", [["--solve"], ["--output", "a.txt"]])
 def test_wrong_usage(arguments):
     with pytest.raises(SystemExit, match="2"):
         parse_arguments(["fit", "a.csv", *arguments])

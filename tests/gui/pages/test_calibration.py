@@ -2,15 +2,11 @@
 
 import csv
 
-import pytest
+import numpy as np
 import statsmodels.api as sm
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLabel
 from pytest import approx
-
-from engine import from_options
-from engine.data.table import Table
-from engine.output.report.contents import Report
-from engine.output.results import Results
 
 DOSES, READINGS = [1, 2, 4, 6, 8], [0.11, 0.19, 0.42, 0.59, 0.81]
 STANDARDS = "dose\treading\n" + "".join(f"{x}\t{y}\n" for x, y in zip(DOSES, READINGS, strict=True))
@@ -34,7 +30,7 @@ def test_standards_replace_the_sample_and_readings_below_them_are_solved(user, d
     rows = page.sections.tables[0].view.tables.table.rows
     assert [row[0] for row in rows] == ["6", "7"]
     peer = sm.OLS(READINGS, sm.add_constant(DOSES)).fit()
-    for reading, (_label, *doses) in zip((0.3, 0.7), rows, strict=True):
+    for reading, (_label, _reading, *doses) in zip((0.3, 0.7), rows, strict=True):
         band = peer.get_prediction([[1, dose] for dose in doses]).summary_frame()
         assert [band["mean"][0], band.obs_ci_upper[1], band.obs_ci_lower[2]] == approx([reading] * 3)
 
@@ -42,7 +38,7 @@ def test_standards_replace_the_sample_and_readings_below_them_are_solved(user, d
     user.click(page.save)
     user.wait()
     saved = list(csv.reader(dialogs.path.read_text("utf-8-sig").splitlines()))
-    assert [float(line[2]) for line in saved[1:]] == approx([row[1] for row in rows])
+    assert [float(line[2]) for line in saved[1:]] == approx([row[2] for row in rows])
 
 
 def test_cells_and_a_changed_sample_are_pasted_into(user):
@@ -51,11 +47,18 @@ def test_cells_and_a_changed_sample_are_pasted_into(user):
     assert paste(user, STANDARDS).names == names
 
 
-@pytest.mark.parametrize(("place", "solved"), [(5, True), (2, False)])
-def test_the_report_solves_for_samples_but_not_for_a_gap_among_the_standards(place, solved):
-    doses, readings = [*DOSES[:place], float("nan"), *DOSES[place:]], [*READINGS[:place], 0.3, *READINGS[place:]]
-    analysis = from_options.fit(Table.from_columns({"dose": doses, "reading": readings}), target="reading")
-    assert ("solved dose" in Report("assay.csv", Results(analysis)).html()) == solved
+def test_one_click_turns_a_run_into_a_calibration(user, tmp_path):
+    (path := tmp_path / "run.csv").write_text(STANDARDS.replace("\t", ",") + ",0.3\n,0.9\n")
+    user.window.opening.open(path)
+    user.wait()
+    user.press_button("Use as a Calibration")
+    user.wait()
+    assert not any("default target" in text.text() for text in user.window.findChildren(QLabel) if text.isVisible())
+    slope, intercept = np.polyfit(DOSES, READINGS, 1)
+    near, beyond = (user.grid.model().shown(row, 2) for row in (5, 6))
+    assert float(near) == approx((0.3 - intercept) / slope, abs=1e-3) and beyond.startswith("⚠")
+    user.window.views.open("predict")
+    assert user.window.views.front == "forecasts"
 
 
 def test_the_fitted_values_are_saved_from_the_empty_forecasts_page(user, dialogs, tmp_path):

@@ -67,7 +67,7 @@ def test_a_file_that_gives_the_target_is_solved_for_a_feature(user, dialogs, sec
     user.wait()
     assert page(user).notices.problems[0].columns == ("area",) and not page(user).save.isEnabled()
     user.press_button("Solve for")
-    assert listed(user)[0][1] == approx(50)
+    assert listed(user)[0][2] == approx(50)
     user.choose(page(user).unknown, "price")
     user.wait()
     user.press_button("Leave It Out")
