@@ -229,7 +229,7 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
         if options.get("suggest"):
             from engine.analysis.suggestion.requested import requested_offer  # noqa: PLC0415 - 17 ms of the launch
 
-            spec, offer = requested_offer(project.table, project.model, wanted, insist, bar)
+            spec, offer = requested_offer(project, wanted, insist, bar)
             return analyse(project.table, spec), offer
         return _analyse(project.table, project.model, wanted), None
     except Refusal as refusal:

@@ -27,6 +27,7 @@ _SPARE_ROWS_IF_ROUNDED = 8
 _COARSEST = 0.05
 """The greatest rounding error, in standard deviations of the calculated column."""
 _MOST_BANDS = 10
+_MOST_STANDARDS = 12
 
 
 @dataclass(frozen=True)
@@ -68,12 +69,21 @@ def arithmetic(target: Floats, numbers: dict[int, Floats], rows: Ints, logarithm
     with np.errstate(all="ignore"):
         y = _Values(target, _half_unit(target[sample]))
         xs = {index: _Values(numbers[index], _half_unit(numbers[index][sample])) for index in numeric}
-        found = chain(
-            _linear(y, xs, sample, rows),
-            _product(y, xs, sample, rows),
-            _logarithms(y, xs if logarithms else {}, sample, rows),
-        )
-        return next(found, None) if np.ptp(y.at(sample)) > 0 else None
+
+        def first(y: _Values) -> Relation | None:
+            logged = _logarithms(y, xs if logarithms else {}, sample, rows)
+            return next(chain(_linear(y, xs, sample, rows), _product(y, xs, sample, rows), logged), None)
+
+        found = first(y) if np.ptp(y.at(sample)) > 0 else None
+        if found and len(found.inputs) == 1 and len(rows) <= _SAMPLE_ROWS and _are_standards(target[rows]):
+            return first(replace(y, half_unit=0))
+        return found
+
+
+def _are_standards(values: Floats) -> bool:
+    """Few or evenly spaced values were chosen, not rounded, so a close calibration is not put down to rounding."""
+    steps = np.diff(sorted(set(values.tolist())))
+    return len(steps) < _MOST_STANDARDS or bool(np.ptp(steps) < 1e-9 * steps[0])
 
 
 def _half_unit(values: Floats) -> float:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 from engine.analysis.coach import headline, scale_hints
 from engine.analysis.findings import unused_dates
 from engine.analysis.rivals import cost_options
+from engine.analysis.suggestion.result import COMPUTED
 from engine.problems import Problem
 from engine.text.translation import _
 from gui.panels.coefficients import Coefficients
@@ -92,9 +93,10 @@ class ModelPanel(QWidget):
         self.estimates.restore_view(len(self._session.document.table.columns) <= _FEW_COLUMNS)
 
     def _follow_offer(self) -> None:
-        """The search's questions are asked only while its line shows."""
-        offer = None if self.offer.isHidden() else self._suggestions.offer
-        if (questions := offer.suggestion.problems if offer else ()) != self._questions:
+        """The search's questions are asked only while its line shows, and unasked it is silent on plain copies."""
+        offer, asked = None if self.offer.isHidden() else self._suggestions.offer, self._suggestions.asked
+        questions = tuple(each for each in offer.suggestion.problems if asked or each.code != COMPUTED) if offer else ()
+        if questions != self._questions:
             self._questions = questions
             self._show_problems()
 

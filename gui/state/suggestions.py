@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from engine.analysis.analysis import Analysis
 from engine.analysis.suggestion.offer import Offer, check_searchable, taking
 from engine.analysis.suggestion.result import Gain, Step
+from engine.data.table import Table
 from engine.descent.objectives import has_quick_steps
 from engine.descent.timeline import steps_per_second
 from engine.model.spec import ModelSpec
@@ -50,6 +51,8 @@ class Suggestions(QObject):
         self._timer.timeout.connect(self._tick)
         session.outdated.connect(self._follow_edit)
         session.analysed.connect(self.changed)
+        self._second: Table | None = None
+        self._document.changed.connect(self._follow_second_file)
 
     @property
     def model(self) -> ModelSpec | None:
@@ -87,6 +90,13 @@ class Suggestions(QObject):
 
     def _is_known(self) -> bool:
         return self.offer is not None and self.offer.knows(self._document.spec)
+
+    def _follow_second_file(self) -> None:
+        """Its levels decide which categories are of use."""
+        file = self._document.project.second
+        if (second := file.table if file else None) is not self._second:
+            self._second, self.offer = second, None
+            self._follow_edit()
 
     def _follow_edit(self) -> None:
         """A search that was asked for starts again, as the user is still waiting for it."""
@@ -131,7 +141,7 @@ class Suggestions(QObject):
         return fast or not has_quick_steps(run.objective.exact)
 
     def _search(self) -> Callable[[], Offer]:
-        table, spec = self._document.table, self._document.spec
+        table, spec, second = self._document.table, self._document.spec, self._second
         best = self._best = []
         known = self.offer.suggestion if self.offer and not self.offer.stopped else None
 
@@ -140,8 +150,10 @@ class Suggestions(QObject):
 
             check_searchable(spec)
             if known:
-                return Offer(table, spec, judged_again(known, table, spec))
-            found = suggest(table, spec, keep=lambda so_far: best.append(Offer(table, spec, so_far, stopped=True)))
+                return Offer(table, spec, judged_again(known, table, spec, second))
+            found = suggest(
+                table, spec, None, lambda so_far: best.append(Offer(table, spec, so_far, stopped=True)), second
+            )
             return Offer(table, spec, found)
 
         return search

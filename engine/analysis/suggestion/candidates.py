@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.row_samples import sampled
+from engine.analysis.suggestion.labels import gives_the_answer, holds_names_of_people, is_mostly_new
 from engine.analysis.suggestion.leaks import Evidence
+from engine.analysis.suggestion.result import COMPUTED
 from engine.arrays import Floats, Ints
 from engine.data.column import Column
 from engine.data.table import Table
@@ -16,6 +18,7 @@ from engine.model.target import as_numbers
 from engine.model.terms.levels import holds_codes
 from engine.model.terms.season import seasons_in
 from engine.problems import Problem, Refusal, Remedy
+from engine.project.second_file import counterpart
 from engine.text.translation import _
 
 _SAMPLE_ROWS = 2000
@@ -32,11 +35,16 @@ class Candidates:
     passed_over: dict[int, str]
     """Each other column but the target, with the reason."""
     problems: tuple[Problem, ...]
-    """A note for each column that was seen to be computed from the target, and a question for each that may be."""
+    """A note for each column that was passed over for how it goes with the target, and a question for each in doubt."""
 
 
-def candidates(table: Table, spec: ModelSpec, columns: Collection[int] | None = None) -> Candidates:
-    """Among these columns or all. The user's insisting overrules everything but a column's role in the model."""
+def candidates(
+    table: Table, spec: ModelSpec, columns: Collection[int] | None = None, second: Table | None = None
+) -> Candidates:
+    """Among these columns or all. The user's insisting overrules everything but a column's role in the model.
+
+    `second` has more rows to forecast.
+    """
     if spec.target is None:
         raise Refusal("no_target", _("Choose the column to predict."))
     target = as_numbers(table, spec, table.column(spec.target))
@@ -62,18 +70,37 @@ def candidates(table: Table, spec: ModelSpec, columns: Collection[int] | None = 
     # A rate gives the count away only together with the exposure.
     beside = [column for column in (spec.weights, spec.exposure) if column is not None]
     judged = [column for column in map(sample.column, [*left, *beside]) if column.kind != "date"]
+    observed = sample.column(target.id).values[rows]
     computed: dict[int, str] = {}
     doubtful: list[int] = []
     if judged and len(rows) > 2:
         with np.errstate(all="ignore"):
-            evidence = Evidence.of(sample.column(target.id).values[rows], judged, rows)
+            evidence = Evidence.of(observed, judged, rows)
             computed = evidence.computed({*spec.insisted, *beside}, whole)
             doubtful = evidence.too_good({*left} - {*computed, *spec.insisted}, spec.family == "logistic")
-    left = [column for column in left if column not in computed]
+    misleading: dict[int, str] = {}
+    blank = np.flatnonzero(table.included & ~target.present)
+    for column in (table.column(each) for each in left if each not in (*computed, *spec.insisted)):
+        has_levels = column.kind == "text" or column.id in codes
+        if gives_the_answer(sample.column(column.id), rows, observed, has_levels):
+            misleading[column.id] = _("it gives the answer away")
+        elif has_levels and _is_new_in_forecasts(table, column, fitted, blank, second):
+            misleading[column.id] = _("most rows to forecast have a level that no fitted row has")
+    left = [column for column in left if column not in computed and column not in misleading]
     dates = [column for column in map(sample.column, left) if column.kind == "date"]
     seasons = (Feature(date.id, season=season) for date in dates for season in seasons_in(date.values[rows]))
-    problems = _problems(table, spec, computed, doubtful)
-    return Candidates(tuple(left), codes.intersection(left), tuple(seasons), reasons | computed, tuple(problems))
+    problems = (
+        *(_question(table, spec, column) for column in doubtful if column in left),
+        *_notes(table, spec, "misleading_column", misleading),
+        *_notes(table, spec, COMPUTED, computed),
+    )
+    return Candidates(tuple(left), codes.intersection(left), tuple(seasons), reasons | computed | misleading, problems)
+
+
+def _is_new_in_forecasts(table: Table, column: Column, fitted: Ints, blank: Ints, second: Table | None) -> bool:
+    if second is not None and (other := counterpart(table, second, column)) and other.kind == column.kind:
+        return is_mostly_new(column, fitted, other, np.flatnonzero(second.included))
+    return is_mostly_new(column, fitted, column, blank)
 
 
 def _unusable(column: Column, sample: Column, rows: Ints) -> str | None:
@@ -83,26 +110,27 @@ def _unusable(column: Column, sample: Column, rows: Ints) -> str | None:
         return _("mostly empty")
     if column.kind == "text":
         levels = np.count_nonzero(np.bincount(sample.levels[0][rows] + 1)[1:])
-        if levels > max(2, 0.68 * count):
+        if levels > max(2, 0.68 * count) or holds_names_of_people(sample):
             return _("names or free text")
     else:
         levels = 1 + (np.ptp(sample.values[rows]) != 0)
     return _("the same in every row") if levels == 1 and count == len(rows) and sample is column else None
 
 
-def _problems(table: Table, spec: ModelSpec, computed: dict[int, str], doubtful: list[int]) -> Iterator[Problem]:
-    for column in doubtful:
-        name = table.column(column).name
-        message = _(
-            "“{name}” predicts the target almost perfectly. Is it known beforehand? "
-            "If it is recorded afterwards or worked out from the target, bar it."
-        )
-        barring = spec.without_terms_of(column).barring(column)
-        remedy = Remedy(_("Bar “{name}”").format(name=name), barring)
-        brief = _("“{name}” predicts too well to be true.").format(name=name)
-        yield Problem("too_good", message.format(name=name), (name,), remedies=(remedy,), brief=brief)
-    for column, reason in computed.items():
+def _question(table: Table, spec: ModelSpec, column: int) -> Problem:
+    name = table.column(column).name
+    message = _(
+        "“{name}” predicts the target almost perfectly. Is it known beforehand? "
+        "If it is recorded afterwards or worked out from the target, bar it."
+    )
+    remedy = Remedy(_("Bar “{name}”").format(name=name), spec.without_terms_of(column).barring(column))
+    brief = _("“{name}” predicts too well to be true.").format(name=name)
+    return Problem("too_good", message.format(name=name), (name,), remedies=(remedy,), brief=brief)
+
+
+def _notes(table: Table, spec: ModelSpec, code: str, reasons: dict[int, str]) -> Iterator[Problem]:
+    for column, reason in reasons.items():
         name = table.column(column).name
         message = _("The search passed over “{name}”: {reason}.").format(name=name, reason=reason)
         remedy = Remedy(_("Insist on “{name}”").format(name=name), spec.insisting(column))
-        yield Problem("computed_from_target", message, (name,), "note", (remedy,))
+        yield Problem(code, message, (name,), "note", (remedy,))

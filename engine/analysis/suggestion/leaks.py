@@ -38,7 +38,7 @@ class Evidence:
     values: Floats
     """A row for each column, with NaN for a blank. A text is the mean target of its level."""
     fits: Floats
-    """The adjusted R² of the target or its logarithm on each alone: on its levels, its line, or its blanks."""
+    """The adjusted R² of the target or its logarithm on each alone: on its levels or its line."""
 
     @classmethod
     def of(cls, target: Floats, columns: Sequence[Column], rows: Ints) -> "Evidence":
@@ -59,8 +59,6 @@ class Evidence:
         fits = _explained(filled, target)
         if target.min() > 0:
             fits = np.maximum(fits, _explained(filled, np.log(target)))
-        gappy = blank.any(axis=1)
-        fits[gappy] = np.maximum(fits[gappy], _explained(blank[gappy].astype(float), target))
         return cls(target, columns, values, 1 - (1 - fits) * (len(rows) - 1) / np.maximum(len(rows) - 1 - terms, 0.1))
 
     def computed(self, fixed: Collection[int], whole: Callable[[int], tuple[Floats, Floats]]) -> dict[int, str]:

@@ -9,6 +9,7 @@ from engine.data.table import Table
 from engine.model.editing import requested_model
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal
+from engine.project.project import Project
 from engine.text.option_names import with_options
 from engine.text.translation import _
 
@@ -16,9 +17,10 @@ _CHOSEN_BY_THE_SEARCH = ("no_intercept", "degree", "interactions", "log", "refer
 
 
 def requested_offer(
-    table: Table, saved: ModelSpec | None, wanted: dict[str, Any], insist: list[str], bar: list[str]
+    project: Project, wanted: dict[str, Any], insist: list[str], bar: list[str]
 ) -> tuple[ModelSpec, Offer]:
     """The suggested model, and the search. `wanted` has the keywords of `requested_model`."""
+    table, saved = project.table, project.model
     clashes = [name for name in _CHOSEN_BY_THE_SEARCH if wanted.get(name)]
     if clashes := clashes + ["missing"] * (wanted.get("missing") == "drop"):
         message = _("The search chooses the terms itself. Leave out {option}.")
@@ -38,7 +40,7 @@ def requested_offer(
         raise Refusal("insisted_and_barred", _("“{name}” cannot be both insisted on and barred.").format(name=name))
     spec = reduce(ModelSpec.barring, barred, reduce(ModelSpec.insisting, insisted, spec))
     named = [*dict.fromkeys([*spec.feature_columns, *spec.insisted])] if {"features", "formula"} & {*wanted} else None
-    found = suggest(table, spec, named)
+    found = suggest(table, spec, named, second=project.second.table if project.second else None)
     return taking(found.steps[-1], spec), Offer(table, spec, found)
 
 

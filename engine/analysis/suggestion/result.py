@@ -7,6 +7,9 @@ from typing import Literal
 from engine.model.spec import Feature, ModelSpec
 from engine.problems import Problem
 
+COMPUTED = "computed_from_target"
+"""The code of the note on a column that was plainly worked out from the target."""
+
 
 @dataclass(frozen=True)
 class HeldOut:

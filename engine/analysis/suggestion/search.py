@@ -42,10 +42,14 @@ def suggest(
     spec: ModelSpec,
     columns: Sequence[int] | None = None,
     keep: Callable[[Suggestion], None] | None = None,
+    second: Table | None = None,
 ) -> Suggestion:
-    """A model of `spec`'s target, from these columns or all usable ones. `keep` is given the best so far."""
+    """A model of `spec`'s target, from these columns or all usable ones. `keep` is given the best so far.
+
+    `second` has more rows to forecast.
+    """
     with standing_at(0):
-        search = _Search(table, spec, columns)
+        search = _Search(table, spec, columns, second)
     if len(search.sample.rows) < _FEWEST_ROWS or not np.ptp(search.sample.observed):
         return search.result([Step(search.plain.with_parts(search.insisted), HeldOut())])
     with standing_at(0.15):
@@ -61,16 +65,16 @@ def suggest(
         return search.suggestion(searches, shrink=True)
 
 
-def judged_again(found: Suggestion, table: Table, spec: ModelSpec) -> Suggestion:
+def judged_again(found: Suggestion, table: Table, spec: ModelSpec, second: Table | None = None) -> Suggestion:
     """What `suggest` would give for this model, from what it gave for one with other terms. Nothing is searched."""
-    return _Search(table, spec, None).result(found.steps)
+    return _Search(table, spec, None, second).result(found.steps)
 
 
 class _Search:
-    def __init__(self, table: Table, spec: ModelSpec, columns: Sequence[int] | None) -> None:
+    def __init__(self, table: Table, spec: ModelSpec, columns: Sequence[int] | None, second: Table | None) -> None:
         plain = replace(spec, features=(), products=(), interactions=False, intercept=True, log_target=False)
         self.plain = replace(plain, penalty="none", strength=None, missing="fill", searched=True)
-        self.usable = candidates(table, spec, columns)
+        self.usable = candidates(table, spec, columns, second)
         self.sample = SearchedRows.of(table, self.plain, self.usable.columns, spec.columns)
         self.forms = Forms(table, self.sample, self.usable)
         self.columns = [column for column in self.usable.columns if self.forms.of(column)]

@@ -14,6 +14,7 @@ from engine.model.distributions import count_quantiles
 from engine.model.fit import Fit
 from engine.model.inference import Inference
 from engine.model.influence import leverages_of
+from engine.model.prediction.unknown_levels import level_spreads
 from engine.progress import checkpoint
 
 
@@ -77,6 +78,7 @@ def forecast_at(
             coordinates = fit.factorisation.orthonormal(matrix)
             etas[these] = fit.coefficients @ matrix + design.encoding.offset(some)
             errors[these] = posterior.errors_at(matrix) if posterior else inference.errors_at(coordinates)
+            errors[these] = np.hypot(errors[these], level_spreads(inference, some))
             unusual[these] = leverages_of(coordinates) > inference.greatest_leverage * (1 + 1e-6)
             unusual[these] |= out_of_range(design, some) | _breaks_a_dependency(fit, matrix, coordinates)
         etas[unseen] = np.nan

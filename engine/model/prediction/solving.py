@@ -16,6 +16,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.model.inference import Inference
 from engine.model.prediction.forecasts import Forecasts, block_slices, forecast_at, own_errors
 from engine.model.prediction.searching import search
+from engine.model.prediction.unknown_levels import level_spreads
 from engine.model.terms.basis import Basis
 from engine.problems import Refusal
 from engine.text.translation import _
@@ -75,6 +76,7 @@ def solve_at(
         return solve_along(inference, unknown, targets, inputs_at, weights)
     polynomial, count = _Polynomial.of(inference, unknown), len(targets)
     own = own_errors(inference, weights, count) if family == "linear" else np.zeros(count)
+    own = np.hypot(own, level_spreads(inference, inputs_at(basis.unscaled(polynomial.scaled(np.zeros(count))))))
     chosen, answers = np.empty((count, 3)), np.empty((count, polynomial.degree, 3))
     with np.errstate(all="ignore"):
         etas = _finite(inference.fit.family.link(targets))

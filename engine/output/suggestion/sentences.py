@@ -7,10 +7,11 @@ from engine.analysis.suggestion.result import Gain, Validation
 from engine.data.table import Table
 from engine.model.formula.writing import part_text
 from engine.model.spec import ModelSpec
-from engine.text.format import in_sequence, rounded_figure
+from engine.text.format import in_sequence, listing, quoted, rounded_figure
 from engine.text.translation import _, ngettext
 
 _LEAST_GAIN = 0.01
+_MOST_NAMED = 3
 
 
 def search_caveat() -> str:
@@ -39,7 +40,9 @@ def offer_line(offer: Offer, spec: ModelSpec | None, further: bool = False) -> s
         if isfinite(now) and spec and spec.searched and not step:
             sentences.append(_("Your model came from a search, so its figure flatters it."))
     if offer.asked.family == "logistic" and isfinite(found.error.figure):
-        sentences.insert(1, _("Smaller is better: 0 is perfect, and 0.69 is a coin's toss."))
+        first, text = found.steps[0], _("Smaller is better: 0 is perfect, and no features at all give {error}.")
+        text = _("Smaller is better: 0 is perfect.") if first.size else text
+        sentences.insert(1, text.format(error=rounded_figure(first.error.figure, 2)))
     return in_sequence([_("The search was cancelled.")] * offer.stopped + sentences)
 
 
@@ -76,8 +79,10 @@ def _expected(offer: Offer, error: float) -> str:
 
 
 def _would_be(offer: Offer, now: float) -> str:
-    count, error = len(offer.suggestion.spec.feature_columns), offer.suggestion.error.figure
-    model = ngettext("A model of {count:,} feature", "A model of {count:,} features", count).format(count=count)
+    names = quoted(offer.table.column(column).name for column in offer.suggestion.spec.feature_columns)
+    error, count = offer.suggestion.error.figure, len(names)
+    model = ngettext("A model of {count:,} feature", "A model of {count:,} features", count)
+    model = (_("A model of {names}") if count <= _MOST_NAMED else model).format(count=count, names=listing(names))
     if not isfinite(error):
         text = _("{model} was found. Its error on new rows is not known.")
     elif offer.asked.family == "logistic" and isfinite(now):

@@ -99,6 +99,8 @@ LENGTHS = RANDOM.uniform(0.1, 2, 60)
     [
         (STEPS, 0.31 * STEPS + 0.03 * NOISE[:60]),
         (REPEATS, 0.2 + 0.31 * REPEATS + 0.02 * NOISE[:48]),
+        (0.12 * REPEATS + 0.003 * NOISE[:48], REPEATS / 2),
+        (0.12 * STEPS + 0.003 * NOISE[:60], STEPS),
         (STEPS * 10, 3.1 * STEPS + 0.03 * NOISE[:60]),
         (LENGTHS, 2.006 * np.sqrt(LENGTHS) + 0.01 * NOISE[:60]),
         (STEPS, 100 * (1 - np.exp(-STEPS / 30))),
@@ -108,6 +110,8 @@ LENGTHS = RANDOM.uniform(0.1, 2, 60)
     ids=[
         "calibration",
         "repeats",
+        "standards as the target",
+        "evenly spaced standards",
         "fine calibration",
         "pendulum",
         "exact curve",
@@ -133,9 +137,9 @@ def test_a_near_copy_is_questioned_and_the_remedy_bars_it():
     assert (barred.feature_columns, candidates(table, barred).columns) == ([0, 1], (0, 1))
 
 
-def test_a_column_that_is_filled_only_for_yes_is_questioned():
+def test_a_measurement_that_separates_yes_from_no_is_questioned():
     y = NOISE + AGE / 20 > 1
-    assert judged({"y": y, "refund": np.where(y, AREA, np.nan), "age": AGE}) == ({}, ["refund"])
+    assert judged({"y": y, "refund": 900 * y + AREA, "age": AGE}) == ({}, ["refund"])
 
 
 def test_insisting_takes_a_column_back():
