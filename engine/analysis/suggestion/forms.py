@@ -161,8 +161,8 @@ class Forms:
 
         lines = {each.column: self.factor_terms(each)[0] for each in factors if not self.is_category(each)}
         straight = lines.keys() - curved - self._indicators - {each.column for each in factors if each.log}
-        collinear = zip(lines, _collinear([*lines.values()]), strict=True)
-        cancelling = {column for column, tied in collinear if tied and plain} - multiplied
+        collinear = zip(lines, _collinear([*lines.values()]), strict=True) if plain else ()
+        cancelling = {column for column, tied in collinear if tied} - multiplied
 
         def with_clip(feature: Feature) -> Feature:
             column = self._sample.table.column(feature.column)
@@ -181,7 +181,7 @@ class Forms:
         """Whether the target follows a power of it, as sales do a shop's size. That lasts beyond the data."""
         if not (feature.log and self._sample.may_take_logarithm):
             return False
-        return bool(np.mean(self.factor_terms(feature)[0] * self._log_target) ** 2 > _POWER_LAW)
+        return bool((self.factor_terms(feature)[0] @ self._log_target / len(self._log_target)) ** 2 > _POWER_LAW)
 
     @cached_property
     def _log_target(self) -> Floats:

@@ -15,13 +15,17 @@ _PAIRS = 14
 _CURVED_PAIRS = 6
 _MOST_TERMS, _MOST_CURVED_TERMS, _TERMS_IN_ALL = 30, 12, 120
 _OTHER_COLUMNS = 10
+_WILD = 2
+"""Standard deviations, at which a residual is capped."""
 _FEWEST_IN_CELL = 5
 
 
 def promising_columns(search: Stepwise, forms: Forms, columns: Sequence[int]) -> list[int]:
     """The model's own, and those whose line or bend goes best with the residuals."""
     weights, residuals = search.working(search.model.eta)
-    weighted, scores = weights * residuals, []
+    if not search.sample.likelihood:  # Or the columns that mark a few wild rows would take every place.
+        residuals = residuals.clip(*np.array([-_WILD, _WILD]) * np.sqrt(search.model.loss))
+    weighted, scores = weights * (residuals - np.average(residuals, weights=weights)), []
     for column in columns:
         terms = forms.factor_terms(forms.of(column)[0])
         if len(terms) == 1:

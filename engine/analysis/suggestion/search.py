@@ -57,6 +57,7 @@ def suggest(
     with standing_at(0.4):
         searches = Searches.of(whole)
         search.choose_features(searches.folds)
+        search.retrace(searches.all)
         if keep:
             keep(search.suggestion(searches, shrink=False))
     with standing_at(0.65):
@@ -102,6 +103,14 @@ class _Search:
             return
         self._improve(searches, [[*self.simplest, *(form for form in every if form.season)]] * len(searches))
         self._improve(searches, [self._forms_of(promising_columns(s, self.forms, self.columns)) for s in searches])
+
+    def retrace(self, searches: Sequence[Stepwise]) -> None:
+        """A wide table's curves come in a second pass, so the smaller models on the way there had none."""
+        parts = [part for search in searches for part in search.model.parts]
+        if len(self.columns) > _WIDE and not {*searches[0].model.parts} <= {*self.simplest}:
+            pool = Pool(self.sample, self.forms, parts)
+            for search in searches:
+                search.retrace(pool, self.insisted)
 
     def choose_products(self, searches: Searches) -> None:
         """The folds need none if all the rows give none."""

@@ -116,7 +116,7 @@ class SearchedRows:
 
         `left_out` has the same model's leave-one-out η for every row. It flatters a searched model, but shows how much
         easier or harder the tested rows are than all. The largest losses are capped for that comparison, as one wild
-        row among the few tested would decide it.
+        row among the few tested would decide it. The result is never below the error that flatters.
         """
         losses, weights = self._both_losses(eta, log_target, self.tested), self.weights[self.tested]
         means = losses @ weights / weights.sum()
@@ -125,9 +125,8 @@ class SearchedRows:
             pair = np.hstack([losses, everywhere[:, self.tested]])
             rank = int(_UNCAPPED * pair.shape[1])
             searched, tested = (np.minimum(pair, np.partition(pair, rank)[:, [rank]]).reshape(2, 2, -1) @ weights).T
-            means = (
-                np.divide(searched, tested, np.ones(2), where=tested > 0) * (everywhere @ self.weights) / len(self.rows)
-            )
+            ratios = np.divide(searched, tested, np.ones(2), where=tested > 0).clip(1)
+            means = ratios * (everywhere @ self.weights) / len(self.rows)
         return HeldOut(float(means[0]) ** 0.5, float(means[1]) / 2 if self.spec.family == "logistic" else nan)
 
     def _both_losses(self, eta: Floats, log_target: bool, rows: slice) -> Floats:

@@ -8,7 +8,7 @@ from math import exp, inf, log
 
 import numpy as np
 
-from engine.analysis.suggestion.forms import Part
+from engine.analysis.suggestion.forms import Part, slot_of
 from engine.analysis.suggestion.pool import Pool
 from engine.analysis.suggestion.quick_fit import quick_fit, ridge_for, working
 from engine.analysis.suggestion.searched_rows import SearchedRows
@@ -98,8 +98,7 @@ class Stepwise:
 
     def improve(self, pool: Pool, allowed: Collection[Part], insisted: Collection[Feature]) -> None:
         """An insisted feature may change its form, but stays."""
-        self._pool, self._gram = pool, None if self.sample.likelihood else pool.gram(self.folds)
-        self._costs = np.append(np.take(self._charges, pool.is_product * 1), 0) + _TERM_CHARGE * pool.sizes
+        self._choose_from(pool)
         chosen = [pool.place[part] for part in self.model.parts or insisted]
         fixed = (pool.slots[:, None] == pool.slots[[pool.place[feature] for feature in insisted]]).any(axis=1)
         offered = np.zeros(len(pool.parts), bool)
@@ -109,6 +108,29 @@ class Stepwise:
             self._take(self._first)
         while self._make_moves(offered, fixed) and self.sample.likelihood:
             pass
+
+    def _choose_from(self, pool: Pool) -> None:
+        self._pool, self._gram = pool, None if self.sample.likelihood else pool.gram(self.folds)
+        self._costs = np.append(np.take(self._charges, pool.is_product * 1), 0) + _TERM_CHARGE * pool.sizes
+
+    def retrace(self, pool: Pool, insisted: Collection[Feature]) -> None:
+        """Makes the path anew from the present model's own parts, adding the one that gains most at each step."""
+        self._choose_from(pool)
+        last, remaining = self.model, np.zeros(len(pool.parts), bool)
+        remaining[[pool.place[part] for part in last.parts]] = True
+        chosen = [pool.place[part] for part in last.parts if slot_of(part) in map(slot_of, insisted)]
+        swept, inside = self._swept(pool.terms_of(chosen))
+        self._take(self._fitted(chosen))
+        while len(chosen) < len(last.parts) - 1:
+            checkpoint()
+            remaining[chosen] = False
+            places = np.flatnonzero(remaining)
+            changes, terms = self._changes(swept, np.full(len(places), pool.none), places)
+            best = changes.argmin()
+            chosen, own = [*chosen, places[best]], terms[best, : pool.sizes[places[best]]]
+            self._take(self._fitted(chosen) if self._gram is None else self._updated(chosen, swept, inside, own))
+            sweep(swept, inside, own)
+        self._take(last)
 
     def _take(self, model: Model) -> None:
         self.model = self.path[len(model.parts)] = model
@@ -207,7 +229,15 @@ class Stepwise:
         if len(chosen) >= _MOST_PARTS:
             possible &= old != pool.none
         places = np.flatnonzero(possible)
-        old, new, growth = old[places], new[places], growth[places]
+        old, new = old[places], new[places]
+        changes, terms = self._changes(swept, old, new)
+        for move in np.argsort(changes, kind="stable")[: self._most_misses]:
+            if changes[move] < -1e-6:
+                yield places[move], old[move], new[move], terms[move, : pool.sizes[old[move]] + pool.sizes[new[move]]]
+
+    def _changes(self, swept: Floats, old: Ints, new: Ints) -> tuple[Floats, Ints]:
+        """What putting each new part in the old one's place should do to the score, and the terms of both, padded."""
+        pool = self._pool
         widths = pool.sizes[old] + pool.sizes[new]
         steps = np.arange(widths.max(initial=0))
         beyond = steps - pool.sizes[old, None]
@@ -217,10 +247,7 @@ class Stepwise:
         falls = _falls(swept, terms, widths)
         if not self._yes_or_no:
             falls = -self.count * np.log(np.maximum(1 - falls / squares, 1e-12))
-        changes = self._costs[new] - self._costs[old] + 2 * growth - falls
-        for move in np.argsort(changes, kind="stable")[: self._most_misses]:
-            if changes[move] < -1e-6:
-                yield places[move], old[move], new[move], terms[move, : widths[move]]
+        return self._costs[new] - self._costs[old] + 2 * (pool.sizes[new] - pool.sizes[old]) - falls, terms
 
     def _fitted(self, chosen: list[int]) -> Model:
         terms = self._pool.terms_of(chosen)

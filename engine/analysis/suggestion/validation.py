@@ -80,7 +80,7 @@ class Searches:
             sizes = (len(f.model.parts) if fewest < size == last else min(size, len(f.model.parts)) for f in self.folds)
             eta = self._tested([fold.path[own].eta for fold, own in zip(self.folds, sizes, strict=True)])
             model, whole = self.whole.path[size], self.whole
-            left_out = clipped_near(model.left_out, whole.model.eta)
+            left_out = clipped_near(model.left_out, np.append(whole.model.eta, model.eta))
             path.append(Tried(whole.sample, model.parts, whole.log_target, eta, left_out))
         return path
 
