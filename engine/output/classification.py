@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from engine.output.records import Record, record_rows
 from engine.output.results import Results
 from engine.text.format import figure, in_sequence, percentage, quoted
 from engine.text.glossary import explained
-from engine.text.result_table import Cell, ResultTable, ThreeDigits
+from engine.text.result_table import Cell, ResultTable, ThreeDigits, Typeset
 from engine.text.translation import _, ngettext
 
 _RATES = "sensitivity", "specificity", "precision", "negative_predictive_value", "accuracy", "baseline"
@@ -46,23 +46,25 @@ def ranking_in_words(analysis: Analysis) -> str:
     ).format(yes=yes, found=percentage(found), rate=percentage(rate), overall=percentage(ranking.highest(1)[1]))
 
 
-def still_no_parts(results: Results) -> Iterator[ResultTable | str]:
+def still_no_parts(results: Results) -> list[ResultTable | str]:
     """The first of the rows that are no, with the highest probability of yes."""
     analysis, most = results.analysis, {"wide": 10, "narrow": 100, "paged": 20}[results.layout]
     rows, (no, yes) = rows_still_no(analysis), quoted(outcomes(analysis.table, analysis.target))
-    lacking = np.count_nonzero(np.isnan(analysis.fitted[rows]))
-    first = likeliest(analysis, results.threshold, min(most, len(rows) - int(lacking)))
-    table = prediction_table(first, most)
+    lacking = int(np.isnan(analysis.fitted[rows]).sum())
+    first = likeliest(analysis, results.threshold, min(most, len(rows) - lacking))
     title = _("Rows where “{target}” is {no}, those likeliest to be {yes} first")
-    if results.layout == "narrow":  # Elsewhere it stands with the confusion table.
-        yield ranking_in_words(analysis)
-        yield from _still_no_notes(results, len(first.rows), len(rows), int(lacking))
-    yield replace(table, title=title.format(target=analysis.target.name, no=no, yes=yes))
-    yield from mean_limits_note(table)
-    if results.layout != "narrow":
-        yield from _still_no_notes(results, len(first.rows), len(rows), int(lacking))
-    if results.layout == "paged":
-        yield feature_table(first, most)
+    table = _in_percent(prediction_table(first, most), title.format(target=analysis.target.name, no=no, yes=yes))
+    notes = [*_still_no_notes(results, len(first.rows), len(rows), lacking)]
+    if results.layout == "narrow":  # Elsewhere the ranking stands with the confusion table.
+        return [ranking_in_words(analysis), *notes, table, *mean_limits_note(table)]
+    features = [feature_table(first, most)] if results.layout == "paged" else []
+    return [table, *mean_limits_note(table), *notes, *features]
+
+
+def _in_percent(forecasts: ResultTable, title: str) -> ResultTable:
+    """Without its last column, whose predicted yes would be taken for the row's actual answer."""
+    rows = [[row[0], *(Typeset(percentage(float(cell))) for cell in row[1:-1])] for row in forecasts.rows]
+    return ResultTable(forecasts.header[:-1], rows, title)
 
 
 def _still_no_notes(results: Results, shown: int, count: int, lacking: int) -> Iterator[str]:

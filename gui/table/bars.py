@@ -1,13 +1,36 @@
 """The find, filter and formula bars above the table."""
 
+from itertools import islice
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QWidget
 
+from engine.data.column import Column
+from engine.data.formula.syntax import literal, reference
+from engine.data.identifiers import identifier_of
+from engine.data.table import Table
 from gui.table.composition import Composition
 from gui.widgets.controls import flat_button
 
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def example_filter(table: Table) -> str:
+    for column in _numbers(table, 1):
+        return f"{reference(column.name)} > {column.values[column.present.argmax()]:.6g}"
+    return next((f"{reference(column.name)} = {literal(column.text(0))}" for column in table.columns if len(table)), "")
+
+
+def example_formula(table: Table) -> str:
+    names = [reference(column.name) for column in _numbers(table, 2)]
+    return " / ".join([*names, "100"][:2]) if names else ""
+
+
+def _numbers(table: Table, most: int) -> list[Column]:
+    """The first columns of numbers that are not ids or codes."""
+    plain = (column for column in table.columns if column.kind == "number" and column.role == "data" and column.count)
+    return list(islice((column for column in plain if not identifier_of(table, column)), most))
 
 
 class EntryBar(QWidget):

@@ -73,8 +73,8 @@ class Grid(QTableView):
         self.setHorizontalHeader(self.names)
         self.setVerticalHeader(RowHeader(model, self))
         self.setModel(model)
-        self.pinned.first.raise_()
-        self.pinned.results.raise_()
+        for strip in self.pinned.strips:
+            strip.raise_()
         self.setFrameShape(self.Shape.NoFrame)
         self.setItemDelegate(_Delegate(self))
         self.setWordWrap(False)
@@ -187,7 +187,7 @@ class Grid(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            paint_cells(painter, self, self.cells, event.rect())
+            paint_cells(painter, self, self.cells, event.rect(), self.names.uncovered)
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
@@ -196,6 +196,8 @@ class Grid(QTableView):
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
         self.place_pinned()
+        if dx:
+            self.pinned.redraw_edges()
 
     def scrollTo(self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible) -> None:
         across = self.horizontalScrollBar().value()
@@ -331,5 +333,6 @@ class Grid(QTableView):
         self.updateGeometries()
 
     def _refresh(self) -> None:
+        self.place_pinned()
         for widget in (self, self.names, self.verticalHeader()):
             widget.viewport().update()

@@ -64,6 +64,8 @@ class ColumnHeader(_Header):
     def __init__(self, model: TableModel, parent: QWidget) -> None:
         super().__init__(Qt.Orientation.Horizontal, model, parent)
         self.setAccessibleName(_("Column names"))
+        self.uncovered = 0, 0
+        """The pixels from and to which the scrolling columns are seen."""
 
     def sizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height() + QFontMetrics(self._small()).height() + 2 * _PAD)
@@ -76,6 +78,10 @@ class ColumnHeader(_Header):
         return max(self.fontMetrics().horizontalAdvance(name), *captions) + 2 * _PAD + 2
 
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
+        low, high = self.uncovered
+        self.paint_name(painter, rect.intersected(QRect(low, rect.top(), high - low, rect.height())), index)
+
+    def paint_name(self, painter: QPainter, rect: QRect, index: int) -> None:
         theme, column = colours(), self._model.column_at(index)
         ranges = selected_ranges(self.selectionModel())
         self._paint_background(painter, rect, any(part.left() <= index <= part.right() for part in ranges))

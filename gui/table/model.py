@@ -57,6 +57,7 @@ class TableModel(QAbstractTableModel):
         self._parts: dict[int, str] = {}
         self._write: Callable[[float], str] = str
         self._write_feature: Callable[[float], str] = str
+        self._large_target = False
         self._struck_out, self._bold, self._italic = QFont(), QFont(), QFont()
         self._italic.setItalic(True)
         self._struck_out.setStrikeOut(True)
@@ -108,6 +109,17 @@ class TableModel(QAbstractTableModel):
         """What the column is to the model: "target", "feature", "weights", "time", "result" or nothing."""
         column = self.column_at(index)
         return "result" if column is None else self._parts.get(column.id, "")
+
+    @property
+    def target_place(self) -> int | None:
+        return next((k for k, column in enumerate(self.table.columns) if self._parts.get(column.id) == "target"), None)
+
+    def is_grouped(self, index: int) -> bool:
+        """Whether its thousands are painted apart: those of a large target, which no year is, and of its results."""
+        return self._large_target and self.part(index) in ("target", "result")
+
+    def is_lower_limit(self, index: int) -> bool:
+        return any(result.name.endswith("low") for result in self._results[index - len(self.table.columns) :][:1])
 
     @property
     def first_forecast_row(self) -> int:
@@ -307,8 +319,8 @@ class TableModel(QAbstractTableModel):
             ]
             self._parts = {column: part for column, part in parts if column is not None}
         if analysis:
-            decimals = suitable_decimals(analysis.design.observed[analysis.design.rows[:: len(self.table) // 1000 + 1]])
-            self._write = rounding(decimals)
+            targets = analysis.design.observed[analysis.design.rows[:: len(self.table) // 1000 + 1]]
+            self._write, self._large_target = rounding(suitable_decimals(targets)), np.abs(targets).max() >= 10_000
             if analysis.solved:
                 self._write_feature = rounding(
                     suitable_decimals(analysis.design.inputs[0][analysis.design.rows[:1000]])

@@ -13,30 +13,49 @@ from gui.theme import colours, faint
 
 _PAD = 3
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{8,}(e[-+]?\d+)?")
+_FIGURE, _THOUSANDS = re.compile(r"\W*\d"), re.compile(r"^((?:⚠ )?-?)([1-9]\d{3,14})(?=(\.\d*)?$)")
 
 
 @lru_cache(4096)
-def _shortened(text: str) -> str:
-    if not _LONG_DECIMAL.fullmatch(text):
-        return " ".join(text.splitlines())
-    return f"{float(text):.0f}" if 1e5 < abs(float(text)) < 1e15 else f"{float(text):#.6g}".rstrip(".")
+def _readable(text: str, grouped: bool) -> str:
+    if _LONG_DECIMAL.fullmatch(text):
+        value = float(text)
+        text = f"{value:.0f}" if 1e5 < abs(value) < 1e15 else f"{value:#.6g}".rstrip(".")
+        text = f"{value:.6g}" if "." in text and text.endswith("00") else text  # 3.1 is stored as 3.0999999046.
+    if grouped:
+        text = _THOUSANDS.sub(lambda found: f"{found[1]}{int(found[2]):,}", text)
+    return " ".join(text.splitlines())
 
 
-def shortened(text: str) -> str:
-    """Cutting a long number off at the cell's edge could hide its exponent."""
-    return _shortened(text[:200])
+def readable(text: str, grouped: bool) -> str:
+    """On one line, with long decimals rounded and, if `grouped`, with separators between the thousands."""
+    return _readable(text[:200], grouped)
 
 
-def paint_cells(painter: QPainter, view: QTableView, cells: TableModel, area: QRect) -> None:
+def fitting(text: str, metrics: QFontMetrics, room: int, at_left: bool, covered: bool) -> str:
+    """For a text that is too long. A part of a number or date would read as another, so none of it is shown."""
+    if not at_left and (covered or _FIGURE.match(text)):
+        text = "…" if covered else "###"
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+
+
+def paint_cells(
+    painter: QPainter, view: QTableView, cells: TableModel, area: QRect, uncovered: tuple[int, int] | None = None
+) -> None:
+    """A column that reaches beyond the `uncovered` pixels is painted in what is left of it."""
     rows = _sections(view.verticalHeader(), area.top(), area.bottom())
     columns = _sections(view.horizontalHeader(), area.left(), area.right())
+    whole = {place: width for place, _left, width in columns}
+    if uncovered:
+        ends = ((place, max(left, uncovered[0]), min(left + width, uncovered[1])) for place, left, width in columns)
+        columns = [(place, left, right - left) for place, left, right in ends if right > left]
     if not (rows and columns):
         return
     ranges = [(part.top(), part.bottom(), part.left(), part.right()) for part in selected_ranges(view.selectionModel())]
     palette, plain, metrics = view.palette(), view.font(), view.fontMetrics()
     plain_foreground, highlight = palette.color(QPalette.ColorRole.Text), faint(colours().selection, 0.22)
     baseline = (rows[0][2] - 1 - metrics.height()) // 2 + metrics.ascent()
-    font_in_use, foreground_in_use = plain, None
+    font_in_use, foreground_in_use, grouped = plain, None, set(filter(cells.is_grouped, whole))
     for row, top, height in rows:
         chosen = [(left, right) for first, last, left, right in ranges if first <= row <= last]
         cell_styles = cells.cell_styles(row, [place for place, _left, _width in columns])
@@ -54,9 +73,9 @@ def paint_cells(painter: QPainter, view: QTableView, cells: TableModel, area: QR
                 metrics = QFontMetrics(painter.font())
             if (foreground := plain_foreground if foreground is None else foreground) is not foreground_in_use:
                 painter.setPen(foreground_in_use := foreground)
-            text, room = shortened(text), width - 1 - 2 * _PAD
+            text, room = readable(text, place in grouped), width - 1 - 2 * _PAD
             if (needed := metrics.horizontalAdvance(text)) > room:
-                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+                text = fitting(text, metrics, room, at_left, width < whole[place])
                 needed = metrics.horizontalAdvance(text)
             painter.drawText(left + _PAD + (0 if at_left else room - needed), top + baseline, text)
     right, bottom = sum(columns[-1][1:]) - 1, sum(rows[-1][1:]) - 1

@@ -19,7 +19,7 @@ from engine.text.translation import _
 from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.table.actions import Actions
-from gui.table.bars import EntryBar
+from gui.table.bars import EntryBar, example_filter, example_formula
 from gui.table.clipboard import Clipboard
 from gui.table.commands import Commands
 from gui.table.editor import Editor
@@ -47,12 +47,8 @@ class TablePanel(QWidget):
         self.lane = self._editor.lane
         self._commands = Commands(self.view, self._editor)
         self.find_bar = EntryBar(_("Find"), _("Next"), _("Close"), (_("Text to find"), ""))
-        self.filter_bar = EntryBar(
-            _("Use rows where"), _("Apply"), _("Remove the filter"), (_("Filter"), _("area > 50"))
-        )
-        self.formula_bar = EntryBar(
-            "=", _("Apply"), _("Close"), (_("Column name"), _("name")), (_("Formula"), _("price / area"))
-        )
+        self.filter_bar = EntryBar(_("Use rows where"), _("Apply"), _("Remove the filter"), (_("Filter"), ""))
+        self.formula_bar = EntryBar("=", _("Apply"), _("Close"), (_("Column name"), _("name")), (_("Formula"), ""))
         self.notice = label()
         self.notice.setMargin(4)
         self.name_editor = NameEditor(self.view, self._editor)
@@ -66,7 +62,7 @@ class TablePanel(QWidget):
             Clipboard(self.view, self._editor, self.table_pasted.emit),
             self.name_editor,
             open_find=self.find_bar.open,
-            open_filter=self.filter_bar.open,
+            open_filter=self._open_filter,
             open_formula=self._open_formula,
         )
         self.edit_actions, self.data_actions = self._actions.edit_menu, self._actions.data_menu
@@ -98,10 +94,17 @@ class TablePanel(QWidget):
         self.view.selectionModel().setCurrentIndex(self.model.index(0, 0), QItemSelectionModel.SelectionFlag.NoUpdate)
 
     def wanted_width(self) -> int:
-        margins = self.view.verticalHeader().sizeHint().width() + self.view.verticalScrollBar().sizeHint().width()
         analysis, names = self._session.snapshot.current, self.view.names
         spare = names.sectionSize(names.count() - 1) if analysis and analysis.series else 0  # The residual is left out.
-        return names.length() - spare + margins + 2 * self.view.frameWidth()
+        return names.length() - spare + self._margins()
+
+    def least_width(self) -> int:
+        """For the data's columns and the first result."""
+        return self._margins() + self.view.names.sectionPosition(len(self.model.table.columns) + 1)
+
+    def _margins(self) -> int:
+        bars = self.view.verticalHeader().sizeHint().width() + self.view.verticalScrollBar().sizeHint().width()
+        return bars + 2 * self.view.frameWidth()
 
     def commit_editing(self) -> None:
         """Put what is being typed into the document."""
@@ -166,7 +169,8 @@ class TablePanel(QWidget):
         self._excluded_count.setText(" · ".join(text.format(count=count) for text, count in counts if count))
         self.view.widths.fit()
         self._reveal_future()
-        self.view.widths.widen(*range(len(table.columns), self.model.columnCount()))
+        grouped = filter(self.model.is_grouped, range(len(table.columns)))
+        self.view.widths.widen(*grouped, *range(len(table.columns), self.model.columnCount()))
 
     def _reveal_future(self) -> None:
         """For a new model over time, scroll to the future rows and put the cursor in the first cell to fill in."""
@@ -206,7 +210,12 @@ class TablePanel(QWidget):
         bar.hide()
         self._show_notice("")
 
+    def _open_filter(self) -> None:
+        self.filter_bar.field.setPlaceholderText(example_filter(self._document.table))
+        self.filter_bar.open()
+
     def _open_formula(self, column: Column | None) -> None:
+        self.formula_bar.field.setPlaceholderText(example_formula(self._document.table))
         self._computing = None if column is None else column.id
         self.formula_bar.fields[0].setText("" if column is None else column.name)
         self.formula_bar.field.setText("" if column is None else column.formula)

@@ -1,11 +1,10 @@
-"""The first column and the results, kept in sight while the other columns scroll."""
+"""The first column, the target and the results, kept in sight while the other columns scroll."""
 
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
     QHelpEvent,
-    QLinearGradient,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -16,85 +15,81 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 from gui.table.headers import ColumnHeader
 from gui.table.model import TableModel
 from gui.table.painting import paint_cells
-from gui.theme import colours, faint
+from gui.theme import colours
 
-_MOST_PINNED = 0.62
+_MOST_PINNED = 0.72
 """Of the grid's width."""
-_FADE_PIXELS, _CELL_MARGIN = 24, 4
 
 
 class PinnedColumns:
     def __init__(self, view: QTableView, cells: TableModel, names: ColumnHeader) -> None:
         self._view, self._cells, self._names = view, cells, names
-        self.first, self.results = _Strip(view, cells, names), _Strip(view, cells, names)
-        self._fade = _Fade(view)
+        self.first, self.target, self.results = self.strips = [_Strip(view, cells, names) for _part in range(3)]
 
     def place(self, editing: bool) -> None:
         """A strip shows only while its columns are scrolled away, and never over the cell that is being typed in."""
-        view, area = self._view, self._view.viewport().geometry()
-        self.first.columns, self.results.columns = self._choose(area.width())
+        view, area, top = self._view, self._view.viewport().geometry(), self._names.y()
+        self.first.columns, self.target.columns, self.results.columns = self._choose(area.width())
         edited = view.visualRect(view.currentIndex()).translated(area.topLeft()) if editing else QRect()
-        for strip in (self.first, self.results):
-            width, top = sum(map(view.columnWidth, strip.columns)), self._names.y()
-            left = 0 if strip is self.first else area.width() - width
-            strip.setGeometry(area.left() + left, top, width, area.bottom() + 1 - top)
+        low, high = 0, area.width()
+        for strip in (self.first, self.results, self.target):
+            width = sum(map(view.columnWidth, strip.columns))
             strip.start = view.columnViewportPosition(strip.columns.start)
-            away = strip.start < left if strip is self.first else strip.start > left
+            ends = {self.first: 0, self.results: area.width() - width}
+            left = ends.get(strip, max(low, min(strip.start, high - width)))
+            strip.setGeometry(area.left() + left, top, width, area.bottom() + 1 - top)
+            strip.at_left = strip is not self.results and strip.start < left
+            away = strip.at_left or strip.start > left
             strip.setVisible(bool(width) and away and not strip.geometry().intersects(edited))
             strip.update()
-        edge = self.results.geometry()
-        last = view.columnAt(edge.left() - 1 - area.left())
-        hidden = view.columnViewportPosition(last) + view.columnWidth(last) - (edge.left() - area.left())
-        self._fade.setGeometry(edge.left() - _FADE_PIXELS, edge.top(), _FADE_PIXELS, edge.height())
-        self._fade.setVisible(not self.results.isHidden() and hidden > _CELL_MARGIN and not editing)
+            if not strip.isHidden():
+                low, high = (left + width, high) if strip.at_left else (low, left)
+        if (low, high) != self._names.uncovered:
+            self._names.uncovered = low, high
+            self.redraw_edges()
+
+    def redraw_edges(self) -> None:
+        """A column that is partly covered is painted to fit, so its pixels cannot simply be scrolled."""
+        self._view.viewport().update()
+        self._names.viewport().update()
 
     def holds(self, column: int) -> bool:
-        return column in self.first.columns or column in self.results.columns
+        return any(column in strip.columns for strip in self.strips)
 
     def column_under(self, x: int) -> int:
         """Like the grid's `columnAt`, for what is seen there."""
         inside = x + self._view.viewport().x()
-        for strip in (self.first, self.results):
+        for strip in self.strips:
             if strip.isVisible() and 0 <= inside - strip.x() < strip.width():
                 return self._view.columnAt(strip.start + inside - strip.x())
         return self._view.columnAt(x)
 
     def reveal(self, column: int) -> None:
         """Scroll sideways until the column itself is clear of the strips."""
-        view, bar = self._view, self._view.horizontalScrollBar()
-        start, room = self._names.sectionPosition(column), view.viewport().width()
-        room -= self.results.width() * (column < self.results.columns.start)
-        bar.setValue(min(max(bar.value(), start + view.columnWidth(column) - room), start - self.first.width()))
+        view, bar, start = self._view, self._view.horizontalScrollBar(), self._names.sectionPosition(column)
+        before = sum(strip.width() for strip in (self.first, self.target) if strip.columns.stop <= column)
+        room = view.viewport().width() - sum(strip.width() for strip in self.strips if column < strip.columns.start)
+        bar.setValue(min(max(bar.value(), start + view.columnWidth(column) - room), start - before))
 
-    def _choose(self, width: int) -> tuple[range, range]:
+    def _choose(self, width: int) -> tuple[range, range, range]:
         """As many as leave room to scroll in and for the cursor's column; none if the data's columns all fit."""
-        view, count = self._view, len(self._cells.table.columns)
-        room, end = width * _MOST_PINNED, count
-        if self._names.sectionPosition(count) <= width:
-            return range(0), range(count, count)
+        view, cells, count = self._view, self._cells, len(self._cells.table.columns)
+        room = width * _MOST_PINNED if self._names.sectionPosition(count) > width else 0
         if 0 < (here := view.currentIndex().column()) < count:
             room = min(room, width - view.columnWidth(here))
-        first = range(view.columnWidth(0) <= room)
-        room -= sum(map(view.columnWidth, first))
-        while end < self._cells.columnCount() and (room := room - view.columnWidth(end)) >= 0:
-            end += 1
-        return first, range(count, end)
 
+        def taken(start: int, columns: int = 1) -> range:
+            nonlocal room
+            if not 0 < (needed := sum(map(view.columnWidth, range(start, start + columns)))) <= room:
+                return range(start, start)
+            room -= needed
+            return range(start, start + columns)
 
-class _Fade(QWidget):
-    """Over a column that runs on under the results. Cut cleanly, 1604 would read as 160."""
-
-    def __init__(self, view: QTableView) -> None:
-        super().__init__(view)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.hide()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        gradient = QLinearGradient(0, 0, self.width(), 0)
-        gradient.setColorAt(0, faint(colours().background, 0))
-        gradient.setColorAt(1, colours().background)
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), gradient)
+        results, first = taken(count), taken(0)
+        target = taken(cells.target_place) if cells.target_place else range(0)
+        while results and (more := taken(results.stop, 2 if cells.is_lower_limit(results.stop) else 1)):
+            results = range(count, more.stop)
+        return first, target, results
 
 
 class _Strip(QWidget):
@@ -107,6 +102,7 @@ class _Strip(QWidget):
         self.columns = range(0)
         self.start = 0
         """Where the first of them really is, in the grid's viewport."""
+        self.at_left = False
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.hide()
 
@@ -119,9 +115,9 @@ class _Strip(QWidget):
             paint_cells(painter, view, self._cells, QRect(self.start, 0, self.width(), self.height() - head))
             for column in self.columns:
                 box = QRect(view.columnViewportPosition(column), -head, view.columnWidth(column), head)
-                self._names.paintSection(painter, box, column)
+                self._names.paint_name(painter, box, column)
             painter.restore()
-            painter.fillRect(0 if self.columns.start else self.width() - 1, 0, 1, self.height(), QColor(theme.muted))
+            painter.fillRect(self.width() - 1 if self.at_left else 0, 0, 1, self.height(), QColor(theme.muted))
 
     def event(self, event: QEvent) -> bool:
         view = self._view

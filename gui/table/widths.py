@@ -1,12 +1,14 @@
 """How wide the grid's columns are."""
 
+import numpy as np
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QTableView
 
 from gui.table.headers import ColumnHeader
 from gui.table.model import TableModel
-from gui.table.painting import shortened
+from gui.table.painting import readable
 
-_WIDEST = 180
+_WIDEST, _SEARCHED_ROWS = 180, 20_000
 
 
 class ColumnWidths:
@@ -51,7 +53,10 @@ class ColumnWidths:
         cells, top = self._cells, max(0, self._view.rowAt(0))
         starts = {top, cells.first_forecast_row, cells.data_rows}
         rows = {row for start in starts for row in range(start, cells.rowCount())[:30]}
-        texts = [cells.shown(row, index) for row in rows]
-        metrics, bold = self._view.fontMetrics(), 1.0 if cells.column_at(index) is not None else 1.15
-        needed = round(max(map(metrics.horizontalAdvance, {"00000", *map(shortened, texts)})) * bold) + 12
+        if len(values := cells.copyable(index, slice(_SEARCHED_ROWS)).values):
+            rows.add(int(np.nan_to_num(np.abs(values)).argmax()))
+        texts = {"00000", *(readable(cells.shown(row, index), cells.is_grouped(index)) for row in rows)}
+        font = self._view.font()
+        font.setBold(cells.column_at(index) is None and cells.first_forecast_row < cells.rowCount())
+        needed = max(map(QFontMetrics(font).horizontalAdvance, texts)) + 12
         return min(max(needed, self._for_name(index)), _WIDEST)

@@ -343,7 +343,7 @@ class MainWindow(QMainWindow):
             self.session.analysed.connect(self._fit_table, Qt.ConnectionType.SingleShotConnection)
 
     def _fit_table(self) -> None:
-        self.panes.make_room_for_table(self.table.wanted_width())
+        self.panes.make_room_for_table(self.table.wanted_width(), self.table.least_width())
 
     def _widen_table(self) -> None:
         if self.table.isVisible():

@@ -69,9 +69,11 @@ class Panes(QSplitter):
         self._only = (self._view,) * view + (self._descent,) * descent
         self._arrange()
 
-    def make_room_for_table(self, pixels: int) -> None:
+    def make_room_for_table(self, pixels: int, least: int = 0) -> None:
+        """For all its columns or, failing that, for the `least` pixels that are of use."""
         width = self.window().width() - 2 * self.handleWidth()
-        table = max(pixels / width, _LEAST_TABLE) if pixels <= _MOST_TABLE * width else _WIDE_TABLE
+        scrolling = max(least / width, _WIDE_TABLE) if least <= _MOST_TABLE * width else _WIDE_TABLE
+        table = max(pixels / width, _LEAST_TABLE) if pixels <= _MOST_TABLE * width else scrolling
         side = max(_SIDE, _LEAST_SIDE_PIXELS / width)
         self.setSizes([round(10_000 * share) for share in (table, 1 - table - side, side)])
 

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QContextMenuEvent, QPainter
+
+from gui.table.bars import example_filter
+from gui.table.painting import readable
 
 
 @pytest.fixture
@@ -42,9 +45,7 @@ def test_the_cursor_is_never_under_them(wide, qtbot):
         qtbot.keyClick(grid, key)
         cell = grid.visualRect(grid.currentIndex()).translated(grid.viewport().pos())
         assert grid.viewport().geometry().contains(cell)
-        assert not any(
-            s.isVisible() and s.geometry().intersects(cell) for s in (grid.pinned.first, grid.pinned.results)
-        )
+        assert not any(strip.isVisible() and strip.geometry().intersects(cell) for strip in grid.pinned.strips)
 
 
 def test_a_pinned_cell_is_clicked_and_typed_in(wide, qtbot):
@@ -71,3 +72,37 @@ def test_a_pinned_header_has_its_own_columns_menu(wide, qapp):
 
 def test_nothing_is_pinned_over_a_table_that_fits(user):
     assert not user.grid.pinned.first.isVisible() and not user.grid.pinned.results.isVisible()
+
+
+def test_the_target_stays_beside_its_fitted_value(wide):
+    target, results = wide.grid.pinned.target, wide.grid.pinned.results
+    assert target.isVisible() and list(target.columns) == [20] and target.geometry().right() + 1 == results.x()
+
+
+def test_no_part_of_a_number_is_painted(wide, monkeypatch):
+    grid, painted, draw = wide.grid, [], QPainter.drawText
+    monkeypatch.setattr(QPainter, "drawText", lambda painter, *given: painted.append(given) or draw(painter, *given))
+    for across in range(100, 160, 6):
+        grid.horizontalScrollBar().setValue(across)
+        painted.clear()
+        grid.viewport().grab()
+        low, high = (
+            edge - grid.viewport().x() for edge in (grid.pinned.first.geometry().right(), grid.pinned.target.x())
+        )
+        numbers = [(x, text) for x, _y, text in painted if text not in ("", "…")]
+        assert numbers and all(len(text) == 2 and text.isdigit() for _x, text in numbers)
+        assert all(low < x <= high - grid.fontMetrics().horizontalAdvance(text) for x, text in numbers)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [("3.0999999046325684", "3.1"), ("1.1314021348953247", "1.13140"), ("⚠ -3658226.5", "⚠ -3,658,226.5")]
+    + [(text, text) for text in ("3.10", "2027-01-01", "012345", "0.12345")],
+)
+def test_numbers_are_painted_to_be_read(text, shown):
+    assert readable(text, grouped=True) == shown
+
+
+def test_the_filters_example_is_of_the_open_table(wide):
+    table = wide.grid.cells.table
+    assert example_filter(table) == f"x0 > {table.named('x0').text(0)}"
