@@ -40,8 +40,8 @@ class MessageBar(QWidget):
         self._layout.addWidget(self.message, 1)
         self._offers = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self._offers.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._layout.addWidget(self.unfold, alignment=Qt.AlignmentFlag.AlignTop)
         self._layout.addLayout(self._offers)
+        self._layout.addWidget(self.unfold, alignment=Qt.AlignmentFlag.AlignTop)
         self._layout.addWidget(close, alignment=Qt.AlignmentFlag.AlignTop)
         self.hide()
 

@@ -35,6 +35,8 @@ def findings_over_time(analysis: Analysis) -> list[Problem]:
         message = _("The history is too short to look for odd periods or a shift of the level.")
         return [*found, Problem("unchecked", message, severity="note")]
     message = _("The checks find no odd period, no shift of the level and no pattern left in the errors.")
+    if len(checks.series.excluded):
+        message = _("In the periods that remain, the checks find no odd one, no shift of the level and no pattern.")
     return found or [Problem("healthy", message, severity="note")]
 
 

@@ -60,40 +60,54 @@ def _repeated(history: History, start: int, rows: Ints, lag: int) -> Floats:
     return np.asarray(history.target[:start][latest[history.periods[rows] % lag]])
 
 
-def _earliest_start(history: History) -> int:
+def _fewest_rows(history: History) -> int:
+    return len(history.terms("feature")) + _FEWEST_ROWS
+
+
+def _earliest_start(history: History, periods: Ints) -> int:
     """After half of the rows and, if that leaves some to test on, after enough of them for the model's seasons."""
-    count = len(history.periods)
+    count = len(periods)
 
     def seasons(rows: int) -> int:
-        estimable = estimable_terms(history.periods[:rows], history.cycle, history.year)
+        estimable = estimable_terms(periods[:rows], history.cycle, history.year)
         return estimable.season + bool(estimable.harmonics)
 
-    half = max((count + 1) // 2, len(history.terms("feature")) + _FEWEST_ROWS)
+    half = max((count + 1) // 2, _fewest_rows(history))
     seasonal = bisect_left(range(count), seasons(count), lo=min(half, count), key=seasons)
     return max(half, seasonal) if seasonal <= 0.9 * count else half
 
 
 def backtest(
-    history: History, horizon: int, logarithm: bool | None = None, confidence: float = 0.95
+    history: History,
+    horizon: int,
+    logarithm: bool | None = None,
+    confidence: float = 0.95,
+    recorded: Ints | None = None,
 ) -> Backtest | None:
     """Everything is chosen and fitted again on the rows before each start. None if the history is too short.
 
-    The features are taken as known. A short history shortens the horizon.
+    The features are taken as known. A short history shortens the horizon. The starts are placed among the `recorded`
+    periods, which may have some that the history leaves out, so that an exclusion does not move them.
     """
-    periods, count = history.periods, len(history.periods)
-    earliest = _earliest_start(history)
-    if earliest >= count:
+    periods = history.periods
+    among = periods if recorded is None else recorded
+    earliest = _earliest_start(history, among)
+    if earliest >= len(among):
         return None
-    room = int(periods[-1] - periods[earliest - 1])
+    room = int(among[-1] - among[earliest - 1])
     horizon = max(1, min(horizon, room))
     step = max(1, min(horizon, (room - horizon) // (_STARTS - 1)))
-    starts = np.unique(np.searchsorted(periods, periods[-1] - horizon - step * np.arange(_STARTS), "right"))
-    starts = starts[starts >= earliest]
+    places = np.unique(np.searchsorted(among, among[-1] - horizon - step * np.arange(_STARTS), "right"))
+    dates = among[places[places >= earliest]]
+    spans = zip(np.searchsorted(periods, dates).tolist(), np.searchsorted(periods, dates + horizon), strict=True)
+    ends = {start: end for start, end in spans if _fewest_rows(history) <= start < end}
+    if not ends:
+        return None
     lag = history.cycle if history.cycle > 1 else round(history.year)
-    lag = lag if periods[starts[0] - 1] - periods[0] + 1 >= lag else 1
+    lag = lag if periods[min(ends) - 1] - periods[0] + 1 >= lag else 1
     entries = []
-    for start in starts.tolist():
-        rows = np.arange(start, int(np.searchsorted(periods, periods[start] + horizon)))
+    for start, end in ends.items():
+        rows = np.arange(start, end)
         found = fit_series(history.before(start), logarithm).forecast(
             periods[rows], history.matrix[:, rows], confidence
         )

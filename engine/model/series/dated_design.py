@@ -20,6 +20,7 @@ from engine.model.spec import Feature, ModelSpec, SeasonName
 from engine.model.terms.basis import Basis, blanks
 from engine.model.terms.layout import inputs_for
 from engine.problems import Refusal, Remedy
+from engine.text.format import listing
 from engine.text.translation import _
 
 _SEASONS: dict[str, SeasonName] = {"day": "weekday", "month": "month", "quarter": "quarter"}
@@ -51,6 +52,18 @@ class DatedDesign:
     def target(self) -> Column:
         assert self.spec.target is not None
         return self.table.column(self.spec.target)
+
+    @property
+    def excluded(self) -> Ints:
+        """The rows with a period and a target that the user has excluded, by date."""
+        table = self.table
+        flags = table.excluded & self.target.present & ~np.isnan(self.periods)
+        rows = np.setdiff1d(np.flatnonzero(flags & table.passing if table.filter else flags), self.unfinished)
+        return rows[np.argsort(self.periods[rows], kind="stable")]
+
+    def named(self, rows: Ints, most: int = 4) -> str:
+        """The first few rows' periods, and how many more there are."""
+        return listing([*map(self.label, rows[:most]), *rows[most:].tolist()], most)
 
     def label(self, row: int) -> str:
         """Of a row of the table that has a period."""

@@ -6,7 +6,6 @@ from functools import reduce
 
 import numpy as np
 
-from engine.arrays import Ints
 from engine.data.calendar.periods import count_of
 from engine.model.series.dated_design import DatedDesign
 from engine.model.series.future import not_given
@@ -17,7 +16,6 @@ from engine.problems import Problem, Remedy
 from engine.text.format import listing, quoted
 from engine.text.translation import _
 
-_MOST_NAMED = 4
 
 
 def series_problems(series: DatedDesign) -> Iterator[Problem]:
@@ -43,7 +41,7 @@ def future_values(series: DatedDesign) -> Problem | None:
         if not isinstance(basis, BlankMark) and (not_given(basis, column) | ~basis.predictable(column))[rows].any()
     ]
     columns = {column.id: column.name for _basis, column in lacking if column.id != spec.target}
-    sentences = [_("There is no forecast for {periods}.").format(periods=_named(series, rows))]
+    sentences = [_("There is no forecast for {periods}.").format(periods=series.named(rows))]
     if columns:
         ask = _("Fill in the future values of {names}, which are never guessed, or forecast fewer periods.")
         sentences.append(ask.format(names=listing(quoted(columns.values()))))
@@ -82,9 +80,5 @@ def _gaps(series: DatedDesign) -> Problem | None:
     if not len(rows):
         return None
     message = _("“{name}” is blank for {periods}. That counts as a gap in the history, not as zero.")
-    periods = _named(series, rows[np.argsort(series.periods[rows])])
+    periods = series.named(rows[np.argsort(series.periods[rows])])
     return Problem("gaps", message.format(name=target.name, periods=periods), (target.name,), "note")
-
-
-def _named(series: DatedDesign, rows: Ints) -> str:
-    return listing([*map(series.label, rows[:_MOST_NAMED]), *rows[_MOST_NAMED:].tolist()], _MOST_NAMED)

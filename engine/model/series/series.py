@@ -134,9 +134,18 @@ class Series(DatedDesign):
 
     @cached_property
     def backtest(self) -> Backtest | None:
-        """None if the history is too short. It looks no further ahead than a lag of the target is known."""
+        """None if the history is too short."""
+        return self.backtest_of(self)
+
+    def backtest_of(self, other: Series) -> Backtest | None:
+        """From this series' starting dates. It looks no further ahead than a lag of the target is known."""
         lags = [basis.lag for basis in self.design.encoding.inputs if basis.column == self.spec.target]
-        return backtest(self.regression.history, min([self.horizon, *lags]), _logarithm(self.spec), self.spec.level)
+        known, excluded = self.periods[self.past], self.periods[self.excluded]
+        recorded = np.union1d(known, excluded[(known[0] < excluded) & (excluded < known[-1])]).astype(np.int64)
+        history, horizon = other.regression.history, min([self.horizon, *lags])
+        # A calendar counts from its first period in use.
+        shift = other.calendar.numbers(self.calendar.values(recorded[:1]))[0] - recorded[0]
+        return backtest(history, horizon, _logarithm(self.spec), self.spec.level, recorded + int(shift))
 
     @property
     def is_tested(self) -> bool:

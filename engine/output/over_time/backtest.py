@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.analysis.analysis import Analysis
+from engine.problems import Refusal
+from engine.analysis.analysis import Analysis, analyse
 from engine.data.calendar.periods import Calendar, count_of
 from engine.output.over_time.amounts import miss_of, percent
 from engine.text.format import in_sequence, with_note
@@ -17,7 +20,7 @@ from engine.text.translation import _, ngettext
 if TYPE_CHECKING:
     from engine.model.series.backtest import Backtest
 
-_FEW_VALUES = 8
+_FEW_VALUES, _MOST_NAMED = 8, 6
 
 
 def span_of(calendar: Calendar, periods: int) -> str:
@@ -76,6 +79,27 @@ def backtest_sentences(analysis: Analysis) -> list[str]:
     limits += [_("So few values say little.")] * (count < _FEW_VALUES)
     rule = rule.format(rule=_simple_rule(calendar, test.lag), error=naive)
     return [in_sequence(tested), rule, in_sequence(limits)]
+
+
+def excluded_periods(analysis: Analysis) -> list[str]:
+    """Which they are and, as leaving them out can hide error, the same back-test with them."""
+    assert analysis.series
+    series, table = analysis.series, analysis.table
+    if not len(rows := series.excluded):
+        return []
+    text = ngettext("{periods} was excluded by hand.", "{periods} were excluded by hand.", len(rows))
+    texts = [text.format(periods=series.named(rows, _MOST_NAMED))]
+    with suppress(Refusal):
+        kept_out = table.excluded & ~np.isin(np.arange(len(table)), rows)
+        whole = analyse(replace(table, excluded=kept_out), analysis.spec).series
+        if whole and _same_periods(whole.calendar, series.calendar) and (test := series.backtest_of(whole)):
+            text = _("With none excluded, the test from the same starting points is off by {error}.")
+            texts.append(text.format(error=miss_of(analysis, _misses(test)[0])))
+    return [in_sequence(texts)]
+
+
+def _same_periods(one: Calendar, other: Calendar) -> bool:
+    return (one.frequency, one.step, one.weekdays) == (other.frequency, other.step, other.weekdays)
 
 
 def backtest_table(analysis: Analysis) -> ResultTable:

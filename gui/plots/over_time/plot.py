@@ -22,7 +22,7 @@ from gui.theme import colours, faint
 _MOST_DOTTED, _MOST_SMOOTH, _MOST_FITTED = 130, 500, 1200
 """Periods in view. Qt takes a tenth of a second over a thick, smooth line of a few thousand points, and
 among so many the fit would hide the data."""
-_PIXELS_PER_TICK = 84
+_PIXELS_PER_TICK, _PIXELS_PER_YEAR = 84, 56
 
 
 class TimePlot(RowPlot):
@@ -125,8 +125,10 @@ class TimePlot(RowPlot):
             forecast, tested, join, odd, self._with_fit = Band.empty(), Band.empty(), Line.empty(), odd[:0], False
         fit = lines.fit_of(lines.analysis.fit).between(left, right) if self._with_fit else Line.empty()
         heights = history.y, forecast.y, forecast.low, forecast.high, tested.y, tested.low, tested.high
+        (bottom, top), aside = padded(np.concatenate(heights)), self._places(lines.set_aside)[1]
+        near = aside[np.abs(2 * aside - top - bottom) <= 3 * (top - bottom)]  # A far slip would flatten the rest.
         margin = (right - left) / 80
-        self.show_range(left - margin, right + margin, *padded(np.concatenate(heights)))
+        self.show_range(left - margin, right + margin, *padded(np.concatenate([*heights, near])))
         self._name_ticks()
         self._count = len(history.x) + len(forecast.x)
         self._ahead.setRegion((lines.last_known, max(right + 2 * margin, lines.last_known)))
@@ -143,7 +145,7 @@ class TimePlot(RowPlot):
         set_points(self.points, *history.points(dotted), size=self._size, pen=None, brush=theme.data)
         ahead = forecast.points(dotted)
         set_points(self.forecast_points, *ahead, size=self._size, pen=None, brush=theme.forecast)
-        set_points(self.hollow, *self._places(lines.set_aside), **rings(theme.muted, self._size + 1, 1))
+        set_points(self.hollow, *self._places(lines.set_aside), **rings(theme.muted, self._size + 3, 1.5))
         set_points(self.odd, *self._places(odd), **rings(theme.error, self._size + 7, 1.5))
         self._draw_descent()
         self._show_selection()
@@ -173,6 +175,7 @@ class TimePlot(RowPlot):
                 theme.forecast,
             ),
             (len(self.odd.data), "○ " + _("odd period"), theme.error),
+            (len(self.hollow.data), "○ " + _("excluded"), theme.muted),
         ]
         self.show_legend([(name, colour) for wanted, name, colour in entries if wanted])
 
@@ -185,8 +188,9 @@ class TimePlot(RowPlot):
 
     def _name_ticks(self) -> None:
         assert self.lines
-        most = max(2, (self.width() - 70) // _PIXELS_PER_TICK)
         left, right = self.view.viewRange()[0]
+        room, years = self.width() - 70, (right - left) / (1 if self.lines.calendar.plain_years else 365)
+        most = max(2, room // _PIXELS_PER_TICK, min(room // _PIXELS_PER_YEAR, int(years) + 1))
         self.x_axis.names = time_ticks(self.lines.calendar, left, right, most)
         self.x_axis.picture = None
 
