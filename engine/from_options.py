@@ -151,13 +151,16 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
         precompute(analysis, "learning_curve")  # It may be refused.
         outcome = replace(outcome, with_learning_curve=True)
     if "predict" not in options:
+        if "predict_sheet" in options:
+            raise Refusal("bad_option", with_options(_("--predict-sheet needs --predict.")))
         if "solve" in options:
             return predicting(outcome, project.second, options)
         for problem in analysis.series.problems if analysis.series and not project.second else ():
             if problem.code == "future_values":
                 raise Refusal.of(problem)
         return outcome
-    second = open_second_file(Path(options["predict"]), analysis.table, second_options(options))
+    given = replace(second_options(options), sheet=options.get("predict_sheet"))
+    second = open_second_file(Path(options["predict"]), analysis.table, given, opened)
     return predicting(outcome, second, options)
 
 

@@ -128,12 +128,13 @@ class Analysis:
         relation = relation_problem(self.target.name, self.spec, self.design)
         levels = level_problems(self.table, self.spec)
         marks, rows = forecast_marks(self.design, self.fit, self.forecasts), self.forecasts.rows
+        name_row = self.series.label if self.series else lambda row: row + 1
         return (
             *(self.series.problems if self.series else ()),
             *relation,
             *levels,
             *omissions,
-            *mark_problems(marks, lambda places: list(rows[places] + 1), self.table, self.spec),
+            *mark_problems(marks, lambda places: [*map(name_row, rows[places])], self.table, self.spec),
         )
 
     @cached_property

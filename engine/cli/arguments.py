@@ -166,6 +166,7 @@ def _path(kinds: str, *suffixes: str) -> Callable[[str], Path]:
 
 def _add_predicting(add: Callable[..., object], with_output: bool) -> None:
     add("--predict", metavar="FILE", type=Path, help=_("a second file to forecast, with columns of the same names"))
+    add("--predict-sheet", metavar="NAME", help=_("that file's sheet; of the fitted workbook, by default another one"))
     add(
         "--solve",
         metavar="NAME",

@@ -13,6 +13,7 @@ import polars as pl
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.levels import SPREADSHEET_ERRORS, in_natural_order
+from engine.text.format import with_note
 from engine.text.translation import N_
 
 Kind = Literal["number", "date", "text"]
@@ -86,6 +87,15 @@ class Column:
     plain_levels: bool = False
     """Whether every text is a level, even #N/A, and they are plainly sorted: so it is in a version 1 project."""
     corrections: Corrections = Corrections()
+    group: str = ""
+    """The heading that its sheet merges over it and its neighbours."""
+    unit: str = ""
+    """The one that its sheet states above the table."""
+
+    @property
+    def title(self) -> str:
+        """For a reader who does not have the table: “Sales (Total)”. A name that the user gave stands alone."""
+        return with_note(self.group, self.name) if self.group and not self.corrections.source_name else self.name
 
     @property
     def source_digest(self) -> str:

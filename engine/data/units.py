@@ -14,11 +14,11 @@ _BASES = {"f_log": e, "f_ln": e, "f_log10": 10.0, "f_log2": 2.0}
 
 
 def unit_of(column: Column) -> str:
-    """One of "date", "%", and the currency or unit that its first cell was typed with, if any."""
+    """One of "date", "%", and the currency or unit that its first cell was typed with or its sheet states."""
     if column.kind == "date":
         return "date"
     unit = split_affixes(column.text(int(np.argmax(column.present))))[1].unit
-    return "" if unit == "true" else unit
+    return "" if unit == "true" else unit or ("" if column.formula else column.unit)
 
 
 def logarithm_of(column: Column) -> tuple[str, float] | None:

@@ -36,7 +36,11 @@ def leading_features(analysis: Analysis) -> list[int]:
 
 
 def what_is_predicted(analysis: Analysis) -> str:
-    spec, table, target = analysis.spec, analysis.table, analysis.target.name
+    return in_sequence(model_in_words(analysis))
+
+
+def model_in_words(analysis: Analysis) -> list[str]:
+    spec, table, target = analysis.spec, analysis.table, analysis.target.title
     features = listing(quoted(table.column(column).name for column in leading_features(analysis)), most=4)
     weights, exposure = table.find(spec.weights), table.find(spec.exposure)
     if analysis.series:
@@ -55,7 +59,7 @@ def what_is_predicted(analysis: Analysis) -> str:
         parts.append(_("A forecast is the chance of “{target}”.").format(target=analysis.outcome))
     if exposure:
         parts.append(_("The count is taken to be proportional to “{name}”.").format(name=exposure.name))
-    return in_sequence(parts)
+    return parts
 
 
 def _method(spec: ModelSpec) -> str:
@@ -142,13 +146,15 @@ def rows_set_aside(analysis: Analysis, threshold: float) -> Iterator[str]:
                 other = _("With none excluded, the model is right for {error} of the rows.")
             text = in_sequence([text, other.format(error=_error(whole, threshold))])
         yield text
-    if table.filter:
-        yield _("Rows are used only where {condition}").format(condition=table.filter)
+    yield from filter_note(analysis)
+
+
+def filter_note(analysis: Analysis) -> Iterator[str]:
+    if condition := analysis.table.filter:
+        yield _("Rows are used only where {condition}").format(condition=condition)
 
 
 def _error(analysis: Analysis, threshold: float) -> str:
-    if analysis.series:
-        return figure(analysis.series.backtest.mae if analysis.series.backtest else np.nan, 3)
     if analysis.spec.family == "logistic":
         return percentage(analysis.ranking.confusion(threshold).accuracy)
     return rounded_figure(analysis.typical_error)

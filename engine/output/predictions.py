@@ -33,7 +33,7 @@ _MOST_EXCEL_NUMBER = 1e15
 def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) -> ResultTable:
     """The first rows, each with its most serious remark. `of_mean` adds the confidence interval of the mean."""
     figures, found = _figures(predictions, of_mean), predictions.found
-    labels, remarks = _labels(predictions, most), predictions.remarks(most, gravest=True)
+    labels, remarks = predictions.names(slice(most)), predictions.remarks(most, gravest=True)
     numbers = np.column_stack([values[:most] for values in figures.values()])
     given = _readings(predictions, most)
     if isinstance(found, Solutions):
@@ -102,7 +102,7 @@ def feature_table(predictions: Predictions, most: int) -> ResultTable:
     wanted = sorted(given, key=lambda column: column.name not in remarked)[:_MOST_FEATURES]
     given = [column for column in given if column.id in {each.id for each in wanted}]
     texts = (_feature_texts(column.take(predictions.rows[:most])) for column in given)
-    rows: list[tuple[Cell, ...]] = list(zip(_labels(predictions, most), *texts, strict=True))
+    rows: list[tuple[Cell, ...]] = list(zip(predictions.names(slice(most)), *texts, strict=True))
     return ResultTable([label, *(column.name for column in given)], rows if given else [], _("Their features"))
 
 
@@ -217,15 +217,6 @@ def _figures(predictions: Predictions, of_mean: bool) -> dict[str, Floats]:
         headings["mean_low"] = explained("mean_limit", _("mean low"))
         headings["mean_high"] = explained("mean_limit", _("mean high"))
     return {name: found.values} | {headings[key]: values for key, values in found.limits.items() if key in headings}
-
-
-def _labels(predictions: Predictions, most: int) -> list[str]:
-    """Periods by their names, such as "Apr–Jun 2025", however their cells are written."""
-    labels, series = predictions.labels(slice(most)), predictions.analysis.series
-    if not series or predictions.periods is None:
-        return labels
-    periods = zip(predictions.periods[:most].tolist(), labels, strict=True)
-    return [series.calendar.label(int(period)) if period == period else label for period, label in periods]
 
 
 def _outcome_heading(predictions: Predictions) -> str:

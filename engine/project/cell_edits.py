@@ -45,7 +45,7 @@ def blank_table() -> Table:
 
 
 def type_cell(column: Column, row: int, text: str) -> Edit:
-    return _enter(column, np.array([row]), Cells(as_texts([text if text.strip() else None])))
+    return entered(column, np.array([row]), Cells(as_texts([text if text.strip() else None])))
 
 
 def append_row(table: Table, values: Mapping[int, float | str]) -> Edit:
@@ -170,11 +170,11 @@ def _place(table: Table, rows: Ints, block: Mapping[int, Cells | Column], new: S
         column = table.columns[index]
         # Whole rows that were copied here bring their computed cells along, and those come out the same.
         if not (column.formula and isinstance(cells, Column) and cells.formula == column.formula):
-            edits.append(_enter(column, rows, cells))
+            edits.append(entered(column, rows, cells))
     return Together(tuple(edits))
 
 
-def _enter(column: Column, rows: Ints, cells: Cells | Column) -> Edit:
+def entered(column: Column, rows: Ints, cells: Cells | Column) -> Edit:
     if column.formula:
         message = _("“{name}” is computed, so its cells cannot be changed. Change its formula or its inputs.")
         raise Refusal("computed_column", message.format(name=column.name), (column.name,))

@@ -28,7 +28,9 @@ class SecondFile:
     notes: tuple[str, ...] = ()
     """What reading it skipped."""
     path: Path | None = None
-    """A project file does not keep it."""
+    """A project file keeps neither this nor the sheets."""
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
 
     def is_at(self, path: Path) -> bool:
         """Where its folder is no longer known, any file of its name may be it."""
@@ -60,7 +62,9 @@ def second_file(
         reading = read(own)
     table = replace(reading.table, excluded=reading.table.excluded & ~np.isin(reading.table.row_ids, reading.filtered))
     notes = tuple(problem.message for problem in reading.problems if problem.code in (SKIPPED, "sheet"))
-    return SecondFile(path.name if path else "", table, notes=notes, path=path and path.absolute())
+    return SecondFile(
+        path.name if path else "", table, None, notes, path and path.absolute(), reading.options.sheet, reading.sheets
+    )
 
 
 def counterpart(first: Table, second: Table, like: Column) -> Column | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -89,8 +89,8 @@ class Model(_Answer):
 
     _answer: Outcome
 
-    def __init__(self, outcome: Outcome, options: dict[str, Any]) -> None:
-        self._answer, self._options = outcome, options
+    def __init__(self, outcome: Outcome, options: dict[str, Any], origin: Opened) -> None:
+        self._answer, self._options, self._origin = outcome, options, origin
 
     @property
     def terms(self) -> list[str]:
@@ -131,18 +131,20 @@ class Model(_Answer):
         return rows | {name: getattr(test, name).copy() for name in ("actual", "value", "low", "high", "naive")}
 
     @one_blas_thread()
-    def predict(self, new: Data | None = None, *, solve: Name | None = None) -> dict[str, NDArray[Any]]:
+    def predict(
+        self, new: Data | None = None, *, solve: Name | None = None, sheet: str | None = None
+    ) -> dict[str, NDArray[Any]]:
         """For each row of `new`, or else each with a blank target: `value`, its limits and marks. NaN for none.
 
         With `solve`, the rows give the target, and the values are those of that feature which lead to it.
-        Without `new`, they are the rows of the data that lack that feature.
+        Without `new`, they are the rows of the data that lack that feature. `sheet` is a workbook's.
         """
         if new is None and solve is None:
             predictions = self._answer.own_predictions
         else:
             options = self._options | {"solve": None if solve is None else column_name(solve)}
             with refusals_as_value_errors():
-                second = None if new is None else self._second_file(new)
+                second = None if new is None else self._second_file(new, sheet)
                 predictions = predicting(self._answer, second, options).predictions
         return _as_arrays(predictions)
 
@@ -153,12 +155,12 @@ class Model(_Answer):
             raise ValueError(_("“likeliest” needs a target of yes or no."))
         return _as_arrays(likeliest(self._answer.analysis, self._answer.threshold))
 
-    def _second_file(self, new: Data) -> SecondFile:
+    def _second_file(self, new: Data, sheet: str | None) -> SecondFile:
         first, given = self._answer.analysis.table, second_options(self._options)
         if isinstance(new, Table):
             return SecondFile("", new._opened.project.table)
         if isinstance(new, str | os.PathLike):
-            return open_second_file(Path(new).expanduser(), first, given)
+            return open_second_file(Path(new).expanduser(), first, replace(given, sheet=sheet), self._origin)
         return second_file(partial(read_frame, new), first, given)
 
 
@@ -235,7 +237,7 @@ def fit(data: Data, formula: str | None = None, **options: Unpack[FitKeywords]) 
     if "paper" in given:
         with refusals_as_value_errors():
             save_paper_table(opened, outcome, given["paper"])
-    return Model(outcome, given)
+    return Model(outcome, given, opened)
 
 
 @one_blas_thread()

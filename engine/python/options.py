@@ -106,6 +106,7 @@ class FitKeywords(DescendKeywords, total=False):
     path: bool
     learning_curve: bool
     predict: FilePath
+    predict_sheet: str
     solve: Name
     output: FilePath
     paper: FilePath

@@ -82,9 +82,10 @@ class TimeLines:
             y[~table.passing] = np.nan
         self.set_aside: Ints = np.flatnonzero(aside)
         """Rows that are excluded or left out. Those of another shop, which the filter removes, are not drawn."""
+        self.aside = Line(x[aside], y[aside])
         self.whole = float(x[aside].min(initial=self.whole[0]).clip(2 * self.whole[0] - self.whole[1])), self.whole[1]
         drawn = np.concatenate([past, series.future, self.set_aside])
-        self.scatter = Scatter("", time.name, analysis.target.name, x, y, drawn[np.isfinite(y[drawn])], "none")
+        self.scatter = Scatter("", time.name, analysis.target.title, x, y, drawn[np.isfinite(y[drawn])], "none")
         self._hovered = drawn
         self._gaps = _gaps(series, past)
         self.history = Line.broken(self._gaps, x[past], observed[past])

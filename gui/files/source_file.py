@@ -19,6 +19,7 @@ from engine.data.parse.marked_cells import ReadMarked, on_marked
 from engine.data.period_layout import LAYOUT_CODES
 from engine.data.read.text.encodings import LEGACY_ENCODINGS
 from engine.model.editing import default_target_note
+from engine.model.series.offer import offered_forecast
 from engine.model.spec import ModelSpec
 from engine.problems import Problem, Remedy, Reread
 from engine.project.edits import SetProject, edit_for
@@ -47,6 +48,7 @@ class SourceFile(QObject):
         self.reshaping = Reshaping(document, opening, window)
         self.reshaping.reported.connect(self._show_problems)
         self._offer: str | None = None
+        self._offers_forecast = False
         self._marked: Remedy | None = None
         """One of the readings of marked cells that the bar offered last."""
         self._default_model: ModelSpec | None = None
@@ -114,12 +116,28 @@ class SourceFile(QObject):
     def _show_reading(self) -> None:
         document = self._document
         about_target = default_target_note(document.table, document.spec) if document.origin.reading else None
+        self._offers_forecast = document.origin.reading is not None
         self._show_problems([*filter(None, [about_target]), *document.origin.problems])
         self._default_model = document.spec if about_target else None
+
+    def _offer_forecast(self, offers: dict[str, Callable[[], object]]) -> list[str]:
+        """For a table that was just opened, and is a series as it stands."""
+        document, label = self._document, _("Forecast over time")
+        spec = offered_forecast(document.table, document.spec) if self._offers_forecast and not offers else None
+        self._offers_forecast = spec is not None
+        if spec is None:
+            return []
+        offers[label] = self._forecast
+        return [_("The rows are a series in “{name}”.").format(name=document.table.column(spec.time or 0).name)]
+
+    def _forecast(self) -> None:
+        if spec := offered_forecast(self._document.table, self._document.spec):
+            self._document.set_model(spec)
 
     def _show_problems(self, problems: Sequence[Problem], lead: str = "") -> None:
         origin, path, self._default_model = self._document.origin, self._path, None
         offers: dict[str, Callable[[], object]] = self.reshaping.offers(problems)
+        series = self._offer_forecast(offers)
         column = next((column for column in self._document.table.columns if column.doubt), None)
         doubt = next((problem for problem in problems if column and problem.code.startswith("ambiguous_")), None)
         for index, remedy in enumerate(doubt.remedies if doubt else ()):
@@ -145,9 +163,10 @@ class SourceFile(QObject):
             offers[_("Import Settings…")] = self._preview
         texts = {_OPTION.sub("", problem.message): problem.severity for problem in problems}
         serious = [text for text, severity in texts.items() if severity != "note"]
-        if lead or texts:
-            notes = [text for text in texts if text not in serious]
-            self._bar.say(" ".join(filter(None, [lead, *serious])), "warning" if serious else "note", offers, notes)
+        if lead or texts or series:
+            notes = [*series, *(text for text in texts if text not in serious)]
+            text = " ".join(filter(None, [lead, *serious]))
+            self._bar.say(text, "warning" if serious else "note", offers, notes, primary=_("Forecast over time"))
         elif path and self._has_changed:
             self._offer_reload(path)
         else:
@@ -165,6 +184,10 @@ class SourceFile(QObject):
         """The cells can be settled in the bar or the model's panel, and typing can change them."""
         if self._default_model and self._default_model.target != self._document.spec.target and self._bar.isVisible():
             self._show_open_questions(*(each for each in self._document.origin.problems if each.severity == "note"))
+        if self._offers_forecast and self._document.spec.time is not None:
+            self._offers_forecast = False
+            if _("Forecast over time") in self._bar.buttons and not self._bar.isHidden():
+                self._show_problems(self._document.origin.problems)
         if self._marked and self._marked.label in self._bar.buttons and not self._bar.isHidden():
             asked = self._marked.change
             assert isinstance(asked, ReadMarked)

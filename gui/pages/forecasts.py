@@ -120,6 +120,9 @@ def _versions(results: Results) -> list[Content]:
         content = replace(content, problems=[*results.own_predictions.problems, *content.problems])
     if results.solved_samples:
         content = replace(content, problems=[*results.solved_samples.problems, *content.problems])
+    if results.second is None and (series := results.analysis.series):
+        lacking = [problem for problem in series.problems if problem.code == "future_values"]
+        content = replace(content, problems=[*lacking, *content.problems])
     if not (content.parts or content.problems):
         return []
     return [content, replace(content, parts=parts_of(replace(results, with_mean_limits=False), *_GROUPS))]

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.coach import headline, outcome, with_origin
-from engine.text.format import figure
+from engine.output.headline import model_in_words
+from engine.text.format import figure, in_sequence
 from engine.text.translation import _
 from gui.state.playback import Playback
 from gui.theme import colours
@@ -58,6 +59,12 @@ class Equation(QLabel):
             self.clear()
             self.caption.show_text("")
             return
+        if analysis.series and not hidden:  # Its coefficients are too many to show, and do not give the forecast.
+            sentence, *notes = model_in_words(analysis)
+            self.setText(sentence)
+            self.caption.show_text(in_sequence(notes))
+            self._colour(QPalette())
+            return
         fit = analysis.fit if run is None or (run.is_exact and not hidden) else run.fit
         room = self.contentsRect()
         for most in _term_counts(analysis):  # As many terms as two lines hold.
@@ -71,6 +78,9 @@ class Equation(QLabel):
         else:
             palette.setColor(QPalette.ColorRole.WindowText, QColor(colours().current))
             self.caption.show_text(_("The current model") if hidden else self._unfinished(analysis))
+        self._colour(palette)
+
+    def _colour(self, palette: QPalette) -> None:
         if palette.windowText() != self.palette().windowText():
             self.setPalette(palette)
 

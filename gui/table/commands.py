@@ -30,7 +30,7 @@ class Commands:
         self._grid, self._editor = grid, editor
         self._typing = object()
         grid.cells.typed.connect(self._type)
-        grid.row_wanted.connect(self._append_row)
+        grid.row_wanted.connect(self._go_past_the_end)
 
     @property
     def column(self) -> Column | None:
@@ -173,6 +173,11 @@ class Commands:
             # Tried first, as it may be refused.
             self._editor.run(partial(edit.apply, document.project), lambda _done: apply(edit), cells=0)
         self._grid.widths.widen(index)
+
+    def _go_past_the_end(self, with_typing: bool) -> None:
+        """A forecast of so many periods ends with its last."""
+        if not self._editor.document.spec.periods:
+            self._append_row(with_typing)
 
     def _append_row(self, with_typing: bool) -> None:
         """A row that Enter adds after typing is undone with that typing."""

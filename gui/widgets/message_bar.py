@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QPushButton, QSizePolicy,
 from engine.problems import Severity
 from engine.text.translation import _
 from gui.theme import paint_notice
-from gui.widgets.controls import button, flat_button, label, plain_tooltip
+from gui.widgets.controls import button, flat_button, label, plain_tooltip, primary_button
 
 _MOST_CHARACTERS, _MOST_LINES = 330, 12
 _FOLDED_PIXELS, _FOLDED_BUTTONS = 720, 3
@@ -51,8 +51,9 @@ class MessageBar(QWidget):
         severity: Severity = "note",
         offers: Mapping[str, Callable[[], object]] | None = None,
         notes: Sequence[str] = (),
+        primary: str = "",
     ) -> None:
-        """`notes` follow the text as far as there is room. The rest unfold."""
+        """`notes` follow the text as far as there is room. The rest unfold. `primary` is the offer to stress."""
         self.severity, self._sentences = severity, [*filter(None, [text]), *notes]
         widths = accumulate(map(self.fontMetrics().horizontalAdvance, self._sentences))
         self._leading = max(1, sum(width <= _FOLDED_PIXELS for width in widths))
@@ -61,7 +62,7 @@ class MessageBar(QWidget):
             old.deleteLater()
         self.buttons = {}
         for caption, run in (offers or {}).items():
-            self.buttons[caption] = button(caption, run)
+            self.buttons[caption] = (primary_button if caption == primary else button)(caption, run)
             self._offers.addWidget(self.buttons[caption])
         self.unfold.setChecked(False)
         self._arrange()

@@ -105,7 +105,7 @@ class MainWindow(QMainWindow):
         self.lesson = LessonPanel(controls, self.saving)
         self.lesson.next_wanted.connect(self.open_lesson)
         self.source = SourceFile(self.document, self.opening, self.bar, self)
-        self.second_file = SecondFileOpening(self.document, self.opening, self)
+        self.second_file = SecondFileOpening(self.document, self.opening, self.bar, self)
         self.second_file.opened.connect(lambda: self.views.open("forecasts"))
         self.autosave = Autosave(self.document, self.lesson, self.opening, self.recovery_bar, self.view_state, self)
         self.lesson.changed.connect(self.autosave.follow)

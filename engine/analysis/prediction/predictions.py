@@ -119,6 +119,14 @@ class Predictions:
         texts = zip(self.label.take(rows).listed(), rows + 1, strict=True)
         return [text or _("row {row}").format(row=number) for text, number in texts]
 
+    def names(self, places: slice | Ints) -> list[str]:
+        """The labels, but periods by their names, such as "Apr–Jun 2025", however their cells are written."""
+        labels, series = self.labels(places), self.analysis.series
+        if not series or self.periods is None:
+            return labels
+        periods = zip(self.periods[places].tolist(), labels, strict=True)
+        return [series.calendar.label(int(period)) if period == period else label for period, label in periods]
+
     def remarks(self, most: int | None = None, gravest: bool = False) -> list[str]:
         """Each row's marks in words, with any several answers; or its gravest mark alone."""
         remarks, separator = [""] * len(self.rows[:most]), _("; ")
@@ -142,8 +150,8 @@ class Predictions:
     def problems(self) -> list[Problem]:
         """They name the rows by their labels."""
         table, spec, written = self.analysis.table, self.analysis.spec, quoted if self.label else list
-        shown = self.by_sample
-        problems = [*mark_problems(shown.marks, lambda places: written(shown.labels(places)), table, spec)]
+        shown, written = self.by_sample, list if self.analysis.series else written
+        problems = [*mark_problems(shown.marks, lambda places: written(shown.names(places)), table, spec)]
         return problems + [
             Problem("skipped", note, severity="note") for note in (self.second.notes if self.second else ())
         ]

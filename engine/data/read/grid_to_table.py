@@ -20,6 +20,7 @@ from engine.data.read import notes
 from engine.data.read.layout import layout_notes
 from engine.data.read.layout.body import find_body
 from engine.data.read.layout.header import find_header
+from engine.data.read.layout.headings import with_headings
 from engine.data.read.layout.line import Line
 from engine.data.read.layout.names import names_of, unique_names
 from engine.data.read.layout.row_lengths import RowLengths, row_lengths
@@ -150,6 +151,7 @@ def read_grid(grid: Grid, options: ReadOptions, fields: Ints | None = None, quot
         columns, ragged = without_totals(columns, kept), ragged[kept]
         suspects = np.searchsorted(kept, suspects).tolist()
     columns, carried = with_years_carried(with_marks(untyped_columns, columns, options), options.kinds)
+    columns = with_headings(columns, places, lines, header)
     table = replace(Table.of(with_roles(columns, names, header.main is not None)), excluded=ragged)
     columns = list(table.columns)
 

@@ -28,6 +28,8 @@ class StoredColumn:
     formula: str
     plain_levels: bool = False
     corrections: Corrections = field(default_factory=Corrections)
+    group: str = ""
+    unit: str = ""
 
 
 class _CancellableFile(io.RawIOBase):

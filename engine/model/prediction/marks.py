@@ -157,7 +157,13 @@ def mark_problems(
         readings = dict.fromkeys(mark.name for mark in alike if mark.column)
         named = [*dict.fromkeys(name_rows(places[:_MOST_NAMED])), *places[_MOST_NAMED:].tolist()]
         rows = listing(named, min(_MOST_NAMED, len(named) - len(places[_MOST_NAMED:])))
-        message = _message(code, len(named)).format(rows=rows, names=listing(quoted(readings)))
+        message = _message(code, len(named))
+        if code == "extrapolation" and spec.time is not None:
+            message = _(
+                "The plan for {rows} lies beyond what the history has seen. "
+                "The forecast assumes that its effect carries on, which the limits do not allow for."
+            )
+        message = message.format(rows=rows, names=listing(quoted(readings)))
         if levels := alike[0].levels:
             message += " " + _("The fitted rows have {levels}.").format(levels=listing(quoted(levels)))
         remedies = tuple(

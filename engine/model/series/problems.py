@@ -17,7 +17,6 @@ from engine.text.format import listing, quoted
 from engine.text.translation import _
 
 
-
 def series_problems(series: DatedDesign) -> Iterator[Problem]:
     yield from filter(None, [future_values(series), _short_history(series), _gaps(series)])
     time = series.time

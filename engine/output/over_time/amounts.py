@@ -1,6 +1,7 @@
 """The figures of a forecast over time, rounded for a sentence."""
 
 from engine.analysis.analysis import Analysis
+from engine.data.column import Column
 from engine.data.units import unit_of
 from engine.output.explanation import difference_in, with_unit
 from engine.text.format import figure, significant
@@ -8,7 +9,11 @@ from engine.text.format import figure, significant
 
 def value_of(analysis: Analysis, value: float) -> str:
     """A value of the target, in its unit."""
-    unit, value = unit_of(analysis.target), significant(value, 4)
+    return amount_of(analysis.target, value)
+
+
+def amount_of(column: Column, value: float) -> str:
+    unit, value = unit_of(column), significant(value, 4)
     return f"{figure(100 * value, 12)}%" if unit == "%" else with_unit(value, unit)
 
 
@@ -21,6 +26,10 @@ def miss_of(analysis: Analysis, size: float, digits: int = 3) -> str:
 def percent(share: float) -> str:
     """To two digits, without its sign."""
     return figure(significant(abs(100 * share), 2), 12) + "%"
+
+
+def signed_percent(share: float) -> str:
+    return ("−" if share < 0 else "+") + percent(share)
 
 
 def change_of(analysis: Analysis, change: float, signed: bool = True) -> str:

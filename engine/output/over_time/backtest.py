@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.problems import Refusal
 from engine.analysis.analysis import Analysis, analyse
 from engine.data.calendar.periods import Calendar, count_of
 from engine.output.over_time.amounts import miss_of, percent
+from engine.problems import Refusal
 from engine.text.format import in_sequence, with_note
 from engine.text.glossary import explained
 from engine.text.result_table import Cell, ResultTable, ThreeDigits, Typeset

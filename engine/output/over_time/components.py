@@ -51,7 +51,7 @@ class _Components:
     def __init__(self, analysis: Analysis) -> None:
         assert analysis.series
         self.analysis, self.regression, self.calendar = analysis, analysis.series.regression, analysis.series.calendar
-        self.history, self.name, self.log = self.regression.history, analysis.target.name, self.regression.logarithm
+        self.history, self.name, self.log = self.regression.history, analysis.target.title, self.regression.logarithm
         self.rounding = 1e-6 * np.abs(self.regression.scaled).max()
 
     def growth(self) -> Iterator[Component]:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import nan
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.predictions import Predictions
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.data.units import unit_of
 from engine.output.over_time.amounts import percent, value_of
 from engine.text.format import in_sequence
 from engine.text.translation import _
+
+if TYPE_CHECKING:
+    from engine.model.series.series import Series
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,25 +31,35 @@ class Total:
     year_before: float
     """The same periods' total a year earlier; NaN unless all of those are known."""
     rows: Ints
+    rows_before: Ints
+    """The fitted table's, as `rows_a_year_before` gives them."""
 
     @classmethod
     def of(cls, predictions: Predictions) -> Total | None:
         series, values = predictions.analysis.series, predictions.found.values
-        if not series or predictions.second:
+        if not series or (periods := predictions.periods) is None:
             return None
-        calendar, history, periods = series.calendar, series.regression.history, series.periods[predictions.rows]
+        calendar, history = series.calendar, series.regression.history
         ahead = (periods > history.periods[-1]) & np.isfinite(values)
-        if not ahead.any():
+        if not 0 < ahead.sum() == len(np.unique(periods[ahead])):  # A second file may try several plans.
             return None
         lacking = np.setdiff1d(calendar.following(int(periods[ahead].min()) - 1, int(ahead.sum())), periods[ahead])
         ahead &= periods < (lacking[0] if len(lacking) else np.inf)
-        periods = periods[ahead].astype(np.int64)
-        year = 52 * calendar.season if calendar.frequency == "day" else round(calendar.per_year)
-        before = history.target[np.isin(history.periods, periods - year)]
-        known = len(before) == len(periods) and before.min() >= 0 and before.any()
+        periods = periods[ahead]
+        earlier = rows_a_year_before(series, periods)
+        before = series.target.values[earlier]
+        known = earlier.min() >= 0 and before.min() >= 0 and before.any()
         first, last = (calendar.label(int(period)) for period in (periods.min(), periods.max()))
         value, year_before = float(values[ahead].sum()), float(before.sum()) if known else nan
-        return cls(first, last, len(periods), value, year_before, predictions.rows[ahead])
+        return cls(first, last, len(periods), value, year_before, predictions.rows[ahead], earlier)
+
+    def limits(self, predictions: Predictions) -> tuple[float, float]:
+        """NaN for a second file, and for coefficients short of the exact ones."""
+        series = predictions.analysis.series
+        assert series
+        if predictions.second or not np.isclose(self.value, series.fitted[self.rows].sum(), rtol=1e-4, atol=0):
+            return nan, nan
+        return series.total_limits(self.rows)
 
     @property
     def span(self) -> str:
@@ -60,6 +74,14 @@ class Total:
         return _("Total {value}").format(value=value_of(analysis, self.value))
 
 
+def rows_a_year_before(series: Series, periods: Floats) -> Ints:
+    """The fitted row for each period, or −1. Days keep their weekday."""
+    calendar, known = series.calendar, series.regression.history.periods
+    wanted = periods - (52 * calendar.season if calendar.frequency == "day" else round(calendar.per_year))
+    places = np.searchsorted(known, wanted).clip(max=len(known) - 1)
+    return np.where(known[places] == wanted, series.past[places], -1)
+
+
 def total_in_words(predictions: Predictions) -> list[str]:
     """The total and the mean, the change on a year before, and the limits. Percentages have no total."""
     analysis = predictions.analysis
@@ -72,25 +94,22 @@ def total_in_words(predictions: Predictions) -> list[str]:
     else:
         text = _("From {first} to {last}, “{target}” is forecast to total {total}, and to average {mean}.")
     figures = {"total": value_of(analysis, total.value), "mean": value_of(analysis, total.value / total.count)}
-    texts = [text.format(first=total.first, last=total.last, target=analysis.target.name, **figures)]
+    texts = [text.format(first=total.first, last=total.last, target=analysis.target.title, **figures)]
     change = total.value / total.year_before - 1
     if abs(change) < 5e-4:
         texts.append(_("That is the same as a year before."))
     elif change == change:
         more, less = _("That is {size} more than a year before."), _("That is {size} less than a year before.")
         texts.append((more if change > 0 else less).format(size=percent(change)))
-    return [in_sequence([*texts, *_limits_in_words(analysis, total)])]
+    return [in_sequence([*texts, *_limits_in_words(predictions, total)])]
 
 
-def _limits_in_words(analysis: Analysis, total: Total) -> list[str]:
-    """One period has its limits in the table, and coefficients short of the exact ones have none."""
-    assert analysis.series
-    if total.count == 1 or not np.isclose(total.value, analysis.series.fitted[total.rows].sum(), rtol=1e-4, atol=0):
+def _limits_in_words(predictions: Predictions, total: Total) -> list[str]:
+    """One period has its limits in the table."""
+    if total.count == 1:
         return []
-    limits, text = (
-        np.array(analysis.series.total_limits(total.rows)),
-        _("The total's {level} limits are {low} to {high}."),
-    )
+    analysis, limits = predictions.analysis, np.array(total.limits(predictions))
+    text = _("The total's {level} limits are {low} to {high}.")
     if unit_of(analysis.target) == "%":
         limits, text = limits / total.count, _("The average's {level} limits are {low} to {high}.")
     if not np.isfinite(limits).all():

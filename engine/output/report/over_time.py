@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.output.headline import rows_set_aside, what_is_predicted
-from engine.output.over_time.backtest import backtest_sentences
+import numpy as np
+
+from engine.data.units import unit_of
+from engine.output.headline import filter_note, what_is_predicted
+from engine.output.over_time.backtest import backtest_sentences, excluded_periods
 from engine.output.over_time.totals import Total, total_in_words
-from engine.output.predictions import prediction_table
 from engine.output.report.blocks import Block, Headline, Text
 from engine.output.report.contents import Report, as_blocks, bullets, headed
+from engine.output.report.plan import forecast_table, plan_in_words, planned, tabled_features
 from engine.output.sections import parts_of
 from engine.text.format import in_sequence
 from engine.text.translation import _
@@ -26,13 +29,19 @@ class ForecastReport(Report):
 
     def summary(self) -> Iterator[Block]:
         analysis = self._results.analysis
-        yield Text(_("A forecast of “{target}”").format(target=analysis.target.name), "title")
+        yield Text(_("A forecast of “{target}”").format(target=analysis.target.title), "title")
         yield self._made
         if total := Total.of(predictions := self._results.predictions):
             yield Headline(total.in_brief(analysis), total.span, in_sequence(total_in_words(predictions)))
+            yield from map(Text, filter(None, [in_sequence(plan_in_words(predictions, total))]))
         yield from filter(None, [self.pictures.scene])
         yield from self._first_forecasts()
-        trust = [*backtest_sentences(analysis), *self._caveats[:_MOST_CAVEATS]]
+        trust = [
+            *backtest_sentences(analysis),
+            *excluded_periods(analysis),
+            *filter_note(analysis),
+            *self._caveats[:_MOST_CAVEATS],
+        ]
         yield from headed(_("How far to trust it"), bullets(trust))
 
     def details(self) -> Iterator[Block]:
@@ -42,21 +51,26 @@ class ForecastReport(Report):
         yield from headed(_("What drives it"), [*filter(None, [pictures.components, *words, pictures.effects])])
         tables = [replace(part, title="") for part in parts_of(results, "backtest") if not isinstance(part, str)]
         yield from headed(_("Back-test"), [*tables])
-        set_aside = map(Text, rows_set_aside(analysis, results.threshold))
-        yield from headed(_("The data"), [*self._data(), *set_aside])
+        yield from headed(_("The data"), self._data())
         checks = as_blocks(parts_of(results, "check"))
         yield from headed(_("Diagnostics"), [*filter(None, [pictures.residuals]), *checks])
         statistics = [*self._effects[1], *parts_of(results, "explain", "tests", "compare")]
         yield from headed(_("Statistics"), as_blocks(statistics))
         yield from headed(_("Descent"), self._descent())
-        if len(results.predictions.rows) > _MOST_PERIODS or results.second or analysis.spec.features:
+        predictions = results.predictions
+        is_cut = len(predictions.rows) > _MOST_PERIODS or tabled_features(predictions) != planned(predictions)
+        if is_cut or (results.second and len(analysis.forecasts.rows)):
             yield from headed(_("The forecasts in detail"), as_blocks(parts_of(results, "predict")))
 
     def _first_forecasts(self) -> list[Block]:
         predictions = self._results.predictions
         if not (count := len(predictions.rows)):
             return []
-        table = prediction_table(predictions, _MOST_PERIODS)
+        table = forecast_table(predictions, _MOST_PERIODS)
         note = _("Each period's actual value should lie between low and high with a chance of {level}.")
-        notes = [note.format(level=predictions.analysis.spec.level_text)] * (len(table.header) > 3)
+        unit = unit_of(predictions.analysis.target)
+        units = [_("“{target}” is in {unit}.").format(target=predictions.subject.title, unit=unit)] * (unit not in "%")
+        notes = units + [note.format(level=predictions.analysis.spec.level_text)] * bool(
+            np.isfinite(predictions.found.low).any()
+        )
         return as_blocks([replace(table, title=""), in_sequence([*notes, *self._shortened_note(_MOST_PERIODS, count)])])

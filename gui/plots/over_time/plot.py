@@ -125,7 +125,7 @@ class TimePlot(RowPlot):
             forecast, tested, join, odd, self._with_fit = Band.empty(), Band.empty(), Line.empty(), odd[:0], False
         fit = lines.fit_of(lines.analysis.fit).between(left, right) if self._with_fit else Line.empty()
         heights = history.y, forecast.y, forecast.low, forecast.high, tested.y, tested.low, tested.high
-        (bottom, top), aside = padded(np.concatenate(heights)), self._places(lines.set_aside)[1]
+        (bottom, top), aside = padded(np.concatenate(heights)), lines.aside.between(left, right).y
         near = aside[np.abs(2 * aside - top - bottom) <= 3 * (top - bottom)]  # A far slip would flatten the rest.
         margin = (right - left) / 80
         self.show_range(left - margin, right + margin, *padded(np.concatenate([*heights, near])))

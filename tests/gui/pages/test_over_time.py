@@ -174,7 +174,8 @@ def test_the_users_features_are_listed_before_the_terms_of_time(shop):
     shop.wait()
     labels = list(shop.window.session.snapshot.current.design.encoding.labels)
     assert names()[: len(labels)] == [labels[0], "advertising", *labels[1:-1]] and len(labels) > 3
-    assert shop.window.equation.text().split("·")[1].startswith("advertising")
+    analysis = shop.window.session.snapshot.current
+    assert analysis.equation(analysis.fit).split("·")[1].startswith("advertising")
     shop.press_button("Forecast over time")
     shop.wait()
     assert names() == [row[0] for row in view.tables.table.rows]
