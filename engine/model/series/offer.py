@@ -18,8 +18,8 @@ def offered_forecast(table: Table, spec: ModelSpec) -> ModelSpec | None:
     if spec.time is not None or spec.family == "logistic" or not (time := regular_dates(table, spec)):
         return None
     if spec == choose_model(table) and table.column(spec.target or 0).present[-2:].any():
-        usable = [c for c in table.columns if c.id in (spec.target, *spec.feature_columns) and varies(c)]
-        usable = usable[:_MOST_COLUMNS]
+        used = {spec.target, *spec.feature_columns}
+        usable = [column for column in table.columns[:_MOST_COLUMNS] if column.id in used and varies(column)]
         totals = [column for place, column in enumerate(usable) if _is_total(column, usable[:place])]
         sales = [column for column in [*totals, *usable] if _SALES.search(column.title.replace("_", " "))]
         for column in [*sales, *totals][:1]:

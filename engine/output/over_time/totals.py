@@ -79,7 +79,7 @@ def rows_a_year_before(series: Series, periods: Floats) -> Ints:
     calendar, known = series.calendar, series.regression.history.periods
     wanted = periods - (52 * calendar.season if calendar.frequency == "day" else round(calendar.per_year))
     places = np.searchsorted(known, wanted).clip(max=len(known) - 1)
-    return np.where(known[places] == wanted, series.past[places], -1)
+    return np.where((known[places] == wanted) & (wanted < periods), series.past[places], -1)
 
 
 def total_in_words(predictions: Predictions) -> list[str]:

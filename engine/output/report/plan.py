@@ -92,7 +92,7 @@ def forecast_table(predictions: Predictions, most: int) -> ResultTable:
     total = Total.of(predictions)
     if total and 1 < total.count == len(predictions.rows) <= most and unit_of(analysis.target) != "%":
         figures = [total.value, *total.limits(predictions)][: place - 1]
-        lines.append([_("total"), *figures, *[""] * (len(table.header) - place)])
+        lines.append([_("in all"), *figures, *[""] * (len(table.header) - place)])
     return replace(
         table,
         header=[*table.header[:place], *added, *table.header[place:]],
