@@ -141,8 +141,9 @@ class Series(DatedDesign):
         """From this series' starting dates. It looks no further ahead than a lag of the target is known."""
         lags = [basis.lag for basis in self.design.encoding.inputs if basis.column == self.spec.target]
         known, excluded = self.periods[self.past], self.periods[self.excluded]
-        recorded = np.union1d(known, excluded[(known[0] < excluded) & (excluded < known[-1])]).astype(np.int64)
         history, horizon = other.regression.history, min([self.horizon, *lags])
+        near = (known[0] - horizon < excluded) & (excluded < known[-1] + horizon)
+        recorded = np.union1d(known, excluded[near]).astype(np.int64)
         # A calendar counts from its first period in use.
         shift = other.calendar.numbers(self.calendar.values(recorded[:1]))[0] - recorded[0]
         return backtest(history, horizon, _logarithm(self.spec), self.spec.level, recorded + int(shift))

@@ -92,7 +92,12 @@ def excluded_periods(analysis: Analysis) -> list[str]:
     with suppress(Refusal):
         kept_out = table.excluded & ~np.isin(np.arange(len(table)), rows)
         whole = analyse(replace(table, excluded=kept_out), analysis.spec).series
-        if whole and _same_periods(whole.calendar, series.calendar) and (test := series.backtest_of(whole)):
+        if (
+            whole
+            and series.backtest
+            and _same_periods(whole.calendar, series.calendar)
+            and (test := series.backtest_of(whole))
+        ):
             text = _("With none excluded, the test from the same starting points is off by {error}.")
             texts.append(text.format(error=miss_of(analysis, _misses(test)[0])))
     return [in_sequence(texts)]

@@ -108,7 +108,7 @@ def test_a_second_file_has_the_same_total_unless_it_repeats_a_period(opened, wai
     assert Total.of(Results(analysis, second=twice).predictions) is None
 
 
-@pytest.mark.parametrize("rows", [[19], [3, 4, 40], [58]])
+@pytest.mark.parametrize("rows", [[19], [3, 4, 40], [0], [59]])
 def test_an_exclusion_does_not_move_the_back_tests_starts(planned, rows):
     starts = [row[0] for row in backtest_table(without(planned, rows)).rows]
     assert starts == ["Jul 2024", "Jan 2025", "Jul 2025", "Jan 2026", "all"]
