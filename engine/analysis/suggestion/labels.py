@@ -44,7 +44,7 @@ def is_mostly_new(column: Column, fitted: Ints, other: Column, rows: Ints) -> bo
     (codes, levels), (new_codes, new_levels) = coded(column), coded(other)
     if len(wanted := new_codes[rows][new_codes[rows] >= 0]) < 2:
         return False
-    known = {levels[code] for code in np.flatnonzero(np.bincount(codes[fitted] + 1)[1:])}
+    known = {levels[code] for code in np.flatnonzero(np.bincount(codes[fitted] + 1)[1:]).tolist()}
     unseen = sum(count for level, count in zip(new_levels, np.bincount(wanted), strict=False) if level not in known)
     return bool(unseen > len(wanted) / 2)
 
