@@ -76,7 +76,7 @@ def test_a_saved_chance_is_a_number_although_the_target_is_text(table, tmp_path)
     analysis = fit(table, **MODELS[1])
     write_predictions(own_predictions(analysis), path := tmp_path / "a.xlsx")
     names, cells = openpyxl.load_workbook(path).active.values
-    assert names[5].startswith("P(won = yes)")
+    assert names[0].startswith("P(won = yes)")
     found = analysis.forecasts
-    assert cells[5:8] == approx([*found.values, *found.mean_low, *found.mean_high])
+    assert cells[:3] == approx([*found.values, *found.mean_low, *found.mean_high])
     assert {column.kind for column in fitted_table(analysis)[5:-1]} == {"number"}
