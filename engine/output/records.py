@@ -153,8 +153,9 @@ def diagnostics(results: Results) -> Record:
 def comparison(results: Results) -> Record:
     comparison = results.comparison
     assert comparison is not None
-    models = [{key: value for key, value in vars(entry).items() if key != "spec"} for entry in comparison.entries]
-    models = [model | {"searched": each.spec.searched} for model, each in zip(models, comparison.entries, strict=True)]
+    entries = sorted(comparison.entries, key=lambda entry: entry is not comparison.entries[comparison.reference])
+    models = [{key: value for key, value in vars(entry).items() if key != "spec"} for entry in entries]
+    models = [model | {"searched": each.spec.searched} for model, each in zip(models, entries, strict=True)]
     record = {"rows": comparison.rows, "folds": comparison.folds or None, "models": models}
     return {"comparison": record | _validation(comparison.ordered_by, comparison.folds)}
 

@@ -31,7 +31,7 @@ from engine.text.format import in_sequence
 from engine.text.translation import _, ngettext
 
 MOST_BARS = 8
-_MOST_FORECASTS, _MOST_CAVEATS = 8, 7
+_MOST_FORECASTS, _MOST_CAVEATS, _MOST_ROWS_LISTED = 8, 7, 4
 """In the summary."""
 
 
@@ -120,7 +120,7 @@ class Report:
         others = [problem for problem in others if problem.code not in {each.code for each in labelled}]
         problems = [*problems_of(results, "predict"), *labelled, *problems_of(results, "findings"), *others]
         problems.sort(key=lambda problem: problem.severity == "note")
-        return list(dict.fromkeys(problem.message for problem in problems))
+        return list(dict.fromkeys(_shortened(problem.message) for problem in problems))
 
     @property
     def _is_one_curve(self) -> bool:
@@ -199,6 +199,15 @@ def bullets(texts: Sequence[str]) -> list[Block]:
 
 def as_blocks(parts: Sequence[Part]) -> list[Block]:
     return [Text(part, "quiet") if isinstance(part, str) else part for part in parts]
+
+
+def _shortened(message: str) -> str:
+    """Of a list with a line for each row, only the first few."""
+    first, *rows = message.split("\n")
+    if len(rows) <= _MOST_ROWS_LISTED + 1:
+        return message
+    more = _("… and {count:,} more").format(count=len(rows) - _MOST_ROWS_LISTED)
+    return in_sequence([first, *rows[:_MOST_ROWS_LISTED], more])
 
 
 def _leading_notes(parts: list[Part]) -> tuple[list[str], list[Part]]:
