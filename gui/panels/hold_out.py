@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QRadioButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QRadioButton, QWidget
 
 from engine.analysis.validation.held_out import rows_to_hold_out
 from engine.arrays import Flags
@@ -11,7 +11,7 @@ from engine.project.edits import SetHeldOut
 from engine.text.translation import _
 from gui.state.document import Document
 from gui.state.selection import Selection
-from gui.widgets.controls import action, label
+from gui.widgets.controls import SpinBox, action, label
 
 
 def hold_out_action(window: QWidget, document: Document, selection: Selection) -> QAction:
@@ -34,7 +34,7 @@ class HoldOutDialog(QDialog):
         }
         self.ways["selected"].setEnabled(bool(len(self._selected)))
         self.ways["none"].setEnabled(table.set_aside is not None)
-        self.share, self.seed = QSpinBox(minimum=1, maximum=99, suffix="%"), QSpinBox(maximum=999_999_999)
+        self.share, self.seed = SpinBox(minimum=1, maximum=99, suffix="%"), SpinBox(maximum=999_999_999)
         self.share.setValue(20)
         buttons = QDialogButtonBox()
         self.apply = buttons.addButton(_("Apply"), QDialogButtonBox.ButtonRole.AcceptRole)

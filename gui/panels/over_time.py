@@ -1,7 +1,7 @@
 """The switch to a model over time, with its horizon and its holidays."""
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.data.calendar.holidays import countries, suggested_country
 from engine.data.calendar.periods import Calendar, count_of
@@ -12,7 +12,7 @@ from engine.model.spec import MOST_PERIODS
 from engine.text.translation import _, language
 from engine.worker import JobLane
 from gui.state.session import Session
-from gui.widgets.controls import Choice, label, row_of
+from gui.widgets.controls import Choice, SpinBox, label, row_of
 
 _ROWS_LOOKED_AT = 2000
 """To tell whether a column holds years."""
@@ -33,7 +33,7 @@ class TimeControls(QWidget):
         self.switch, self.column = QCheckBox(_("Forecast over time")), Choice(_("Time column"))
         self.switch.setObjectName("over_time")
         self.switch.setToolTip(_("Find the trend and the seasons, and carry them into the future."))
-        self.periods, self._unit = QSpinBox(minimum=0, maximum=MOST_PERIODS), label(wrap=False)
+        self.periods, self._unit = SpinBox(minimum=0, maximum=MOST_PERIODS), label(wrap=False)
         self.periods.setAccessibleName(_("Periods to forecast"))
         self.periods.setKeyboardTracking(False)
         self.holidays = Choice(_("Public holidays"))

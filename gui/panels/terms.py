@@ -1,7 +1,7 @@
 """The less usual parts of a model: its formula, its family, and the options that hold for all its features."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QVBoxLayout, QWidget
 
 from engine.model.editing import features_taking, possible_exposures, possible_weights, with_exposure
 from engine.model.spec import MOST_DEGREE, FamilyName, Penalty
@@ -11,7 +11,7 @@ from engine.text.translation import _
 from gui.panels.formula_field import FormulaField
 from gui.state.session import Session
 from gui.theme import colours
-from gui.widgets.controls import Choice, NumberField, label, row_of
+from gui.widgets.controls import Choice, NumberField, SpinBox, label, row_of
 
 
 class Terms(QWidget):
@@ -29,7 +29,7 @@ class Terms(QWidget):
         self.exposure = Choice(_("Exposure"))
         self.exposure.setToolTip(_("The column to which the count is proportional, such as people or days."))
         self.exposure.chosen.connect(self._choose_exposure)
-        self.degree = QSpinBox(minimum=1, maximum=MOST_DEGREE)
+        self.degree = SpinBox(minimum=1, maximum=MOST_DEGREE)
         self.degree.setKeyboardTracking(False)
         self.degree.setAccessibleName(_("Highest power"))
         self.degree.setToolTip(_("For every numeric feature. The menu beside a feature sets its own."))

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QAction,
     QColor,
     QHelpEvent,
+    QKeyEvent,
     QKeySequence,
     QPainter,
     QPaintEvent,
@@ -25,6 +26,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSizePolicy,
+    QSpinBox,
     QStyle,
     QStyleOptionComboBox,
     QToolButton,
@@ -242,6 +244,33 @@ class Choice(QComboBox):
             event.ignore()
 
 
+class SelectOnClick(QObject):
+    """The first click selects the number, so that typing replaces it. The next one places the cursor."""
+
+    def __init__(self, field: QWidget, editor: QLineEdit) -> None:
+        super().__init__(field)
+        self._editor, self._first = editor, True
+        for widget in {field, editor}:
+            widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn:
+            self._first = True
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            self._first = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        elif event.type() == QEvent.Type.MouseButtonRelease and watched is self._editor:
+            if self._first and not self._editor.hasSelectedText():
+                self._editor.selectAll()
+            self._first = False
+        return False
+
+
+class SpinBox(QSpinBox):
+    def __init__(self, **properties: Any) -> None:
+        super().__init__(**properties)
+        SelectOnClick(self, self.lineEdit())
+
+
 class NumberField(QLineEdit):
     """A typed number. Left empty it enters None, for which the placeholder says what is used instead."""
 
@@ -252,6 +281,8 @@ class NumberField(QLineEdit):
         self.setAccessibleName(name)
         self._allowed, self._error_message, self._shown = allowed, error_message, ""
         self.editingFinished.connect(self._read)
+        self.returnPressed.connect(self.selectAll, Qt.ConnectionType.QueuedConnection)
+        SelectOnClick(self, self)
 
     def show_value(self, value: float | None) -> None:
         text = "" if value is None else f"{value:.15g}"

@@ -9,14 +9,14 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction, QGuiApplication, QImage
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
 
 from engine.atomic_write import replacing
 from engine.problems import Refusal
 from engine.text.translation import _
 from gui.preferences import recent_folder
 from gui.theme import LIGHT, colours
-from gui.widgets.controls import action, plain_tooltip
+from gui.widgets.controls import SpinBox, action, plain_tooltip
 from gui.widgets.dialogs import ask_where
 from gui.widgets.png import png
 from gui.widgets.widget_image import in_light_colours, widget_image, widget_svg
@@ -65,7 +65,7 @@ class SizeDialog(QDialog):
     def __init__(self, view: QWidget, title: str) -> None:
         super().__init__(view.window())
         self.setWindowTitle(title)
-        self.across, self.down, form = QSpinBox(), QSpinBox(), QFormLayout(self)
+        self.across, self.down, form = SpinBox(), SpinBox(), QFormLayout(self)
         for box, text, pixels in ((self.across, _("&Width"), view.width()), (self.down, _("&Height"), view.height())):
             box.setRange(*_PIXELS)
             box.setSuffix(_(" pixels"))
@@ -85,7 +85,7 @@ class SizeDialog(QDialog):
         buttons.rejected.connect(self.reject)
         form.addRow(buttons)
 
-    def _follow(self, box: QSpinBox, pixels: float) -> None:
+    def _follow(self, box: SpinBox, pixels: float) -> None:
         if self.keep_shape.isChecked():
             with QSignalBlocker(box):
                 box.setValue(round(pixels))

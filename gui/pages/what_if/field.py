@@ -6,13 +6,13 @@ from math import isnan
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
 from engine.data.column import Column, as_texts
 from engine.data.parse.cells import parse_cells
 from engine.text.translation import _
-from gui.widgets.controls import RIGHT
+from gui.widgets.controls import RIGHT, SelectOnClick
 
 _STEPS: dict[int, int] = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
 
@@ -37,7 +37,8 @@ class ValueField(QLineEdit):
         self.setAlignment(RIGHT)
         self._column, self._requirement = Column(0, "", np.empty(0)), ""
         self._value: float | None = None
-        self._shown, self._was_selected = "", False
+        self._shown = ""
+        SelectOnClick(self, self)
         self.editingFinished.connect(self._read)
 
     def read_like(self, column: Column, requirement: str = "") -> None:
@@ -49,16 +50,6 @@ class ValueField(QLineEdit):
         if value != self._value:
             self._value = value
             self._write()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._was_selected = self.hasSelectedText()
-        super().mousePressEvent(event)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """A click selects the value, so that typing replaces it. A second one places the cursor."""
-        super().mouseReleaseEvent(event)
-        if not (self._was_selected or self.hasSelectedText()) and self.text() == self._shown:
-            self.selectAll()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
