@@ -18,7 +18,7 @@ from engine.model.families.gaussian import LogNormal
 from engine.model.fit import Fit
 from engine.text.glossary import explained
 from engine.text.headings import r_squared_heading, rmse_heading
-from engine.text.result_table import Cell, ResultTable, ThreeDigits
+from engine.text.result_table import Cell, ResultTable, Scientific, ThreeDigits
 from engine.text.translation import _
 
 
@@ -94,7 +94,7 @@ def race_table(runs: Sequence[tuple[str, Run]], with_gap: bool = True) -> Result
             run.step,
             ThreeDigits(run.step / run.setup.steps_per_pass),
             run.fit.rmse if run.objective.is_quadratic else run.deviance,
-            ThreeDigits(run.gap) if with_gap else "?",
+            Scientific(run.gap) if with_gap else "?",
         ]
         for name, run in runs
     ]

@@ -17,15 +17,21 @@ def figure(value: float, digits: int = 5) -> str:
     if value == 0:
         return "0"
     size = floor(log10(abs(value)))
-    if -5 < size < 12:
-        text = f"{value:,.{max(0, digits - 1 - size)}f}"
-        error = abs(float(text.replace(",", "")) / value - 1)
-        if "." in text and error < (0.1 ** (digits + 1) if text.endswith("00") else 1e-13):
-            text = text.rstrip("0").rstrip(".")
-    else:
-        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-        text = f"{float(mantissa):.{digits}g}e{int(exponent)}"
+    if not -5 < size < 12:
+        return scientific(value, digits)
+    text = f"{value:,.{max(0, digits - 1 - size)}f}"
+    error = abs(float(text.replace(",", "")) / value - 1)
+    if "." in text and error < (0.1 ** (digits + 1) if text.endswith("00") else 1e-13):
+        text = text.rstrip("0").rstrip(".")
     return text.replace("-", "−")
+
+
+def scientific(value: float, digits: int) -> str:
+    """As 1.25e−3, unless the exponent would be 0."""
+    if not isfinite(value):
+        return UNDEFINED
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return (f"{float(mantissa):.{digits}g}" + f"e{int(exponent)}" * bool(int(exponent))).replace("-", "−")
 
 
 def significant(value: float, digits: int) -> float:

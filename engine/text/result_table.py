@@ -8,7 +8,7 @@ from unicodedata import category, east_asian_width
 
 import numpy as np
 
-from engine.text.format import figure
+from engine.text.format import figure, scientific
 from engine.text.terminal import is_unicode, spelled
 
 Cell = str | int | float
@@ -20,6 +20,10 @@ class ThreeDigits(float):
 
 class PValue(ThreeDigits):
     """A small one is shown as a bound, and so never as 0."""
+
+
+class Scientific(float):
+    """In a column whose figures differ by many powers of ten."""
 
 
 class Typeset(str):
@@ -91,6 +95,8 @@ def cell_text(cell: Cell, digits: int = 5) -> str:
         return cell
     if isinstance(cell, int):
         return f"{cell:,}"
+    if isinstance(cell, Scientific) and digits < 10:
+        return scientific(cell, 3)
     if isinstance(cell, PValue) and cell < (least := 1e-4 if digits < 10 else 1e-300):
         return "<" + figure(least, 1)
     return figure(cell, 3 if isinstance(cell, ThreeDigits) and digits < 10 else digits)

@@ -40,6 +40,7 @@ class _Standings(ResultTableModel):
 class RacePage(QWidget):
     saving_asked = Signal()
     """The cost plot is to be saved."""
+    rearranged = Signal()
 
     def __init__(self, playback: Playback) -> None:
         super().__init__()
@@ -162,3 +163,4 @@ class RacePage(QWidget):
         else:
             text = _("Start a ready-made race, or make your own: add the current settings, change them, and add again.")
         self._note.setText(text.format(steps=races.RACE_STEPS))
+        self.rearranged.emit()

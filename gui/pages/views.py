@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
@@ -37,6 +37,7 @@ class ForecastCommands:
 class Views(QStackedWidget):
     page_changed = Signal()
     saving_plot_asked = Signal()
+    height_changed = Signal()
 
     def __init__(
         self,
@@ -92,6 +93,20 @@ class Views(QStackedWidget):
     def shows_only_cost(self) -> bool:
         """Whether the page on show has no picture but the cost plot under it."""
         return self.front in ("race", "coach")
+
+    @property
+    def figure(self) -> QWidget:
+        """The page on show, for a picture. Of a race, only its standings."""
+        page = self.pages[self.front]
+        return getattr(page.widget(), "standings", page)
+
+    @property
+    def needed_height(self) -> int | None:
+        """Of a race's page, which leaves the rest to the cost plot."""
+        page = self.pages["race"]
+        if self.front != "race" or not self._playback.timeline.entrants or not (content := page.widget()):
+            return None
+        return page.mapTo(self, QPoint()).y() + content.heightForWidth(page.viewport().width()) + 4
 
     @property
     def front(self) -> str:
@@ -233,6 +248,7 @@ class Views(QStackedWidget):
 
                 page = RacePage(playback)
                 page.saving_asked.connect(self.saving_plot_asked)
+                page.rearranged.connect(self.height_changed, Qt.ConnectionType.QueuedConnection)
                 return page
             case "working":
                 from gui.pages.worked_step import WorkingPage

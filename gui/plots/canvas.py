@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QContextMenuEvent, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.arrays import Floats
-from engine.text.format import figure, significant
+from engine.text.format import figure, scientific, significant
 from engine.text.ticks import date_ticks, number_ticks, without_thousands_mark
 from gui.theme import colours, faint
 from gui.widgets.controls import pop_up
@@ -42,9 +42,16 @@ class Axis(pg.AxisItem):
         ticks = self._ticks(low, high, pixels)
         return [(1, [tick for tick in ticks if max(low, self.least) <= tick <= high])]
 
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph leaves out a label that reaches past this, as one at an end of the axis would."""
+        margin = 8 * (self.orientation == "left" and not self.inside)
+        return QRectF(super().boundingRect()).adjusted(0, -margin, 0, margin)
+
     def make_room(self, low: float, high: float, pixels: float, metrics: QFontMetrics) -> None:
         """pyqtgraph would only widen the axis after painting it once with labels cut off."""
         texts = self.tickStrings(self._ticks(low, high, max(pixels, 150)), 1, 1)
+        if self.log:  # With less room there are other ticks, which may all be written in full.
+            texts += [self.tickStrings([power], 1, 1)[0] for power in range(-4, 8) if low <= power <= high]
         self.widest = max(map(metrics.horizontalAdvance, ["0000", *texts]))
         if not self.inside:
             self.setWidth(self.widest + metrics.height() + 12)
@@ -66,6 +73,8 @@ class Axis(pg.AxisItem):
     def _fitting(self, low: float, high: float, pixels: float, most: int) -> tuple[list[float], bool]:
         """Round values whose labels are clear of each other, and whether some had to be skipped for that."""
         ticks = self._round_values(low, high, most)
+        if self.log:
+            ticks = [tick for tick in ticks if low <= tick <= high]
         if self.log and ticks[:2] == [_ZERO, 0] and -_ZERO / (high - low) * pixels < 24:
             del ticks[1]  # On a long axis 1 stands too close to 0.
         metrics, across = QFontMetrics(self.style["tickFont"] or self.label.font()), self.orientation == "bottom"
@@ -102,15 +111,15 @@ class Axis(pg.AxisItem):
             return [(self.names or self._date_labels).get(value, "") for value in values]
         if self.log:
             values = [round(10.0**value - 0.01) if self.whole else 10.0 ** min(value, 308) for value in values]
-        return [without_thousands_mark(_tick_text(value), max(map(abs, values))) for value in values]
+        values = [significant(value, 12) for value in values]
+        if any(map(_needs_exponent, values)):
+            return [scientific(value, 12) for value in values]
+        return [without_thousands_mark(figure(value, 12), max(map(abs, values))) for value in values]
 
 
-def _tick_text(value: float) -> str:
-    value = significant(value, 12)
-    mantissa, exponent = f"{value:.11e}".split("e")
-    short = f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}".replace("-", "−")
+def _needs_exponent(value: float) -> bool:
     plain = figure(value, 12)
-    return plain if len(plain) <= max(10 if abs(value) > 1 else 7, len(short)) else short
+    return "e" in plain or len(plain) > max(10 if abs(value) > 1 else 7, len(scientific(value, 12)))
 
 
 def _unbroken(name: str) -> str:

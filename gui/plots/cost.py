@@ -86,6 +86,7 @@ class CostPanel(QWidget):
         playback.state_changed.connect(throttle.flush)
         playback.session.hiding_changed.connect(self._redraw)
         canvas.restyled.connect(self._redraw)
+        canvas.view.sigResized.connect(throttle.request, Qt.ConnectionType.QueuedConnection)
         canvas.pointed.connect(self._hover)
         canvas.picturing.connect(self._prepare_picture)
         self._redraw()
@@ -218,11 +219,12 @@ class CostPanel(QWidget):
         timeline, theme, unit = self._playback.timeline, colours(), self.canvas.unit
         tints = [theme.series[place] for place in timeline.colours]
         entrants = (picturing or self.names_entrants) and len(timeline.histories) > 1
-        since = (
-            _("{unit} (from the mark: {cause})").format(unit=unit, cause=history.label) if timeline.earlier else unit
-        )
-        self.canvas.name_axes(since, _("gap J − J*") if self.gap.isChecked() else cost_name(history.run.objective))
-        least = _("least possible: {cost}").format(cost=figure(history.run.objective.least_cost))
+        since = _("{unit} (dotted line: {cause})").format(unit=unit, cause=history.label) if timeline.earlier else unit
+        cost = cost_name(history.run.objective)
+        name, symbol = (_("gap J − J*"), "J − J*") if self.gap.isChecked() else (cost, "J")
+        fits = self.canvas.fontMetrics().horizontalAdvance(name) <= self.canvas.view.height() + 16
+        self.canvas.name_axes(since, name if fits else symbol)
+        least = _("least {name}: {cost}").format(name=cost, cost=figure(history.run.objective.least_cost))
         legend = [] if self.gap.isChecked() or self._playback.session.answer_hidden else [("╌ " + least, theme.exact)]
         if held_out := self.held_out.legend():
             legend = [("— " + _("training"), tints[0])] * (len(timeline.histories) == 1) + held_out + legend

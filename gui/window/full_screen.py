@@ -15,11 +15,10 @@ from gui.panels.toolbar import DescentToolbar
 from gui.plots.cost import CostPanel
 from gui.widgets.controls import action, button
 from gui.widgets.throttle import StepRunner
-from gui.window.panes import Panes
+from gui.window.panes import ANY_HEIGHT, Panes
 
 _LINES = 36
 """In full screen the type is so large that about this many lines fill the height."""
-_ANY_HEIGHT = (1 << 24) - 1
 
 
 class FullScreen(QObject):
@@ -97,5 +96,5 @@ class FullScreen(QObject):
         self._cost.name_entrants(only_cost)
         if pane := self._panes.middle.widget(1):
             only_toolbar = full and not only_cost and self._toolbar.isVisibleTo(pane)
-            pane.setMaximumHeight(self._toolbar.sizeHint().height() if only_toolbar else _ANY_HEIGHT)
+            pane.setMaximumHeight(self._toolbar.sizeHint().height() if only_toolbar else ANY_HEIGHT)
         self._panes.show_only(view=full and not only_cost, descent=full and descending)

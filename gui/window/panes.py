@@ -10,6 +10,7 @@ from gui.widgets.controls import action
 _SIDE, _LEAST_TABLE, _MOST_TABLE, _WIDE_TABLE = 0.235, 0.25, 0.345, 0.29
 """Shares of the width. The last is for a table that has to scroll anyway."""
 _LEAST_SIDE_PIXELS = 270
+ANY_HEIGHT = (1 << 24) - 1
 
 
 class Panes(QSplitter):
@@ -20,6 +21,7 @@ class Panes(QSplitter):
         self._view, self._descent, self._with_descent = view, descent, True
         self._maximised: QWidget | None = None
         self._only: tuple[QWidget, ...] = ()
+        self._view_height: int | None = None
         self.middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for widget in (view, descent):
             self.middle.addWidget(widget)
@@ -52,6 +54,12 @@ class Panes(QSplitter):
         """The view has changed, so it is what a maximised window shows."""
         self._with_descent, self._maximised = wanted, self._maximised and self._view
         self._arrange()
+
+    def limit_view(self, height: int | None) -> None:
+        """While the cost plot is there to take the rest."""
+        if height != self._view_height:
+            self._view_height = height
+            self._arrange()
 
     def show_cost(self) -> None:
         if not (switch := self._shown[self._descent]).isChecked():
@@ -110,4 +118,5 @@ class Panes(QSplitter):
         wanted[self.middle] = wanted[self._view] or wanted[self._descent]
         for pane, visible in wanted.items():
             pane.setVisible(visible)
+        self._view.setMaximumHeight(self._view_height if self._view_height and wanted[self._descent] else ANY_HEIGHT)
         self._maximise.setChecked(self._maximised is not None)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gui.plots.canvas import Axis
+from gui.plots.canvas import Axis, Canvas
 from gui.plots.curves import CurvePlot
 
 ends = st.one_of(st.floats(), st.floats(-5, 20))
@@ -29,3 +29,10 @@ def test_a_curve_that_is_undefined_throughout_is_drawn_without_a_warning(qtbot):
     plot.show_curves(np.arange(3.0), {"some": np.array([1, np.nan, 2]), "none": np.full(3, np.nan)}, None)
     plot.grab()
     assert plot.dots.getData()[1].tolist() == [1, 2]
+
+
+def test_an_axis_writes_all_its_labels_in_one_notation(qtbot):
+    qtbot.addWidget(canvas := Canvas(""))
+    canvas.y_axis.log = True
+    assert canvas.y_axis.tickStrings([0, 6, 10], 1, 1) == ["1", "1e6", "1e10"]
+    assert canvas.y_axis.tickStrings([0, 6], 1, 1) == ["1", "1,000,000"]
