@@ -42,6 +42,13 @@ class Refilter:
 
 
 @dataclass(frozen=True)
+class ShowPage:
+    """A remedy's change that only opens a page of the window."""
+
+    page: str
+
+
+@dataclass(frozen=True)
 class Problem:
     code: str
     message: str

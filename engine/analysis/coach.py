@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.descent.objective import Objective
 from engine.descent.run import Run
 from engine.descent.settings import DescentSettings
 from engine.descent.setup import RunSetup
 from engine.descent.step_estimate import has_formula, standardised, steps_to_converge
 from engine.model.families.gaussian import LogNormal
-from engine.problems import Problem, Remedy
+from engine.problems import Problem, Remedy, ShowPage
 from engine.project.edits import SetDescent
-from engine.text.format import figure, listing, quoted, roughly
+from engine.text.format import figure, in_sequence, listing, quoted, roughly
 from engine.text.translation import _, ngettext
 
 _FAR_OUTSIDE = 10.0
@@ -77,6 +78,41 @@ def verdict(run: Run) -> Problem:
     if run.status == "converged":
         return Problem("converged", f"{lead} {cause}".strip(), severity="note", remedies=remedies)
     return Problem("not_converged", f"{lead} {_distance(run)} {cause}", remedies=remedies)
+
+
+def shortened(problem: Problem, run: Run) -> Problem:
+    """The verdict on a run that fell short, as it stands beside the results."""
+    if run.status == "diverged":
+        return replace(problem, remedies=(*problem.remedies, Remedy(_("See Why"), ShowPage("coach"))))
+    exact = _("The results are exact all the same, as they do not come from descent.")
+    return replace(problem, brief=in_sequence([_("{sentence}.").format(sentence=headline(run)), exact]))
+
+
+def overshoot(setup: RunSetup) -> str:
+    """What a step does in the steepest direction, where that has a formula; else ""."""
+    if not (setup.is_affine and setup.settings.method == "batch"):
+        return ""
+    curvature = float(setup.objective.curvatures[-1])
+    factor = round(1 - setup.alpha * curvature, 12)
+    message = _(
+        "A step is α times the slope. In the steepest direction, whose curvature is {curvature}, it multiplies the "
+        "distance to the bottom by 1 − {alpha} × {curvature} = {factor}."
+    ).format(alpha=figure(setup.alpha, 4), curvature=figure(curvature, 4), factor=figure(factor, 3))
+    if factor < -1:
+        effect = _("So it lands on the far side, higher up. The slope is steeper there, and the next step longer.")
+    elif factor == -1:
+        effect = _("So it lands on the far side, just as high.")
+    elif factor < 0:
+        effect = _("So it lands on the far side, but lower down.")
+    else:
+        effect = _("So it comes closer, and does not pass the bottom.")
+    return in_sequence([message, effect])
+
+
+def steepest_distances(run: Run, thetas: Floats) -> Floats:
+    """From the optimum to each θ, in the direction in which the cost is most curved. The first is negative."""
+    distances: Floats = (thetas - run.objective.optimum) @ run.objective.axes[1][-1]
+    return -distances if distances[0] > 0 else distances
 
 
 def scale_hints(objective: Objective, settings: DescentSettings) -> Iterator[Problem]:

@@ -292,6 +292,8 @@ class LandscapePage(QWidget):
                 "The other coefficients are held where descent has them now. The slice shifts as they move, and the "
                 "dot always stands at its true cost."
             )
+        if history.run.status == "diverged" and view != _PATHS:
+            text = _("The path really does climb: α is so high that steps cross the valley and land higher up.")
         if objective.lasso is not None and view != _PATHS:
             text = in_sequence([text, _("The lasso adds a crease wherever a coefficient is 0.")])
         self.caption.setText(in_sequence([*(_approximations(landscape) if view != _PATHS else ()), text]))

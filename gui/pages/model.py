@@ -1,13 +1,12 @@
 """The model, which stays beside every view: its target and features, how good it is, and what stops it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from engine.analysis.coach import headline, scale_hints
+from engine.analysis.coach import scale_hints, shortened
 from engine.analysis.findings import unused_dates
 from engine.analysis.rivals import cost_options
 from engine.analysis.suggestion.result import COMPUTED
@@ -52,6 +51,7 @@ class ModelPanel(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._session.document.replaced.connect(self._fit_to_table)
         self._session.document.changed.connect(self._show_options)
+        self._session.document.page_requested.connect(show_page)
         playback.state_changed.connect(self._show_problems)
         self._session.lesson_changed.connect(self._show_problems)
         suggestions.changed.connect(self._follow_offer)
@@ -108,9 +108,7 @@ class ModelPanel(QWidget):
         problems += self._questions
         if run:
             short = None if run.status == "converged" else self._playback.verdict()
-            if short and run.status not in (None, "diverged"):
-                short = replace(short, brief=headline(run))
-            problems += [short] if short else scale_hints(run.objective, run.setup.settings)
+            problems += [shortened(short, run)] if short else scale_hints(run.objective, run.setup.settings)
         problems += [*analysis.problems, *unused_dates(analysis)] if analysis else ()
         if self._session.drawing and analysis and len(analysis.design.rows) <= len(analysis.fit.coefficients) + 1:
             problems = []  # The first points of a drawing are always too few, and always fit exactly.

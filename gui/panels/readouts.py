@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.coach import headline, outcome, with_origin
+from engine.descent.run import Run
 from engine.output.headline import model_in_words
 from engine.text.format import figure, in_sequence
 from engine.text.translation import _
@@ -77,18 +78,26 @@ class Equation(QLabel):
             self.caption.show_text(_("The exact answer"))
         else:
             palette.setColor(QPalette.ColorRole.WindowText, QColor(colours().current))
-            self.caption.show_text(_("The current model") if hidden else self._unfinished(analysis))
+            self.caption.show_text(_("The current model") if hidden else self._unfinished(analysis, run))
         self._colour(palette)
 
     def _colour(self, palette: QPalette) -> None:
         if palette.windowText() != self.palette().windowText():
             self.setPalette(palette)
 
-    def _unfinished(self, analysis: Analysis) -> str:
+    def _unfinished(self, analysis: Analysis, run: Run | None) -> str:
         """With as many whole terms of the exact answer as the line holds."""
+        if run and run.status == "diverged":
+            message = _("Descent diverged. Exact: {equation}")
+        elif run and run.status:
+            message = _("Descent stopped short. Exact: {equation}")
+        elif run and not run.step and run.setup.start.any() and self._playback.snapshot.paused:
+            message = _("The current model. Exact: {equation}")
+        else:
+            message = _("Descent so far. Exact: {equation}")
         for most in _term_counts(analysis):
             exact = analysis.equation(analysis.fit, most).removeprefix(f"{analysis.left_side} = ")
-            text = _("Descent so far. Exact: {equation}").format(equation=exact)
+            text = message.format(equation=exact)
             if self.caption.fontMetrics().horizontalAdvance(text) <= self.contentsRect().width():
                 break
         return text

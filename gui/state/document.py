@@ -15,7 +15,7 @@ from engine.model.assessment.ranking import THRESHOLD
 from engine.model.default_model import choose_model
 from engine.model.series.future import table_with_future
 from engine.model.spec import ModelSpec
-from engine.problems import Remedy
+from engine.problems import Remedy, ShowPage
 from engine.project.edits import Edit, SetDescent, SetModel, Together, edit_for
 from engine.project.open import is_project, new_project
 from engine.project.project import Project
@@ -32,6 +32,7 @@ class Document(QObject):
     """`name` or `modified` may be different."""
     total_requested = Signal(object)
     """A remedy asks for a `Total`, which is worked out in the background."""
+    page_requested = Signal(str)
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -115,6 +116,8 @@ class Document(QObject):
     def apply_remedy(self, remedy: Remedy) -> None:
         if isinstance(remedy.change, Total):
             self.total_requested.emit(remedy.change)
+        elif isinstance(remedy.change, ShowPage):
+            self.page_requested.emit(remedy.change.page)
         else:
             self.apply(edit_for(remedy), remedy.label)
 

@@ -18,7 +18,7 @@ def test_an_unfinished_equation_says_so_and_gives_the_exact_one(user):
     user.wait()
     assert equation.text() != exact
     assert colour_of(equation) == QColor(colours().current)
-    assert equation.caption.whole == f"Descent so far. Exact: {exact.removeprefix('sessions = ')}"
+    assert equation.caption.whole == f"Descent stopped short. Exact: {exact.removeprefix('sessions = ')}"
     user.trigger("undo")
     user.wait()
     assert (equation.text(), equation.caption.whole) == (exact, "The exact answer")
