@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -104,6 +105,11 @@ def decode_attempts(content: bytes) -> tuple[list[Attempt], bool]:
         return [], False
 
 
+def hand_in_name(student: str) -> str:
+    """The file's, without its suffix. It has nothing that a file system refuses."""
+    return "_".join(re.findall(r"\w+", f"{_('Lesson record')} {student[:50]}"))
+
+
 def hand_in_page(attempts: Sequence[Attempt], name: str, notes: str, when: datetime) -> str:
     title = _("Lesson record")
     blocks: list[Block] = [Text(title, "title"), Text(name), Text(f"{when:%Y-%m-%d %H:%M}", "quiet")]
@@ -114,14 +120,31 @@ def hand_in_page(attempts: Sequence[Attempt], name: str, notes: str, when: datet
 def _record(attempt: Attempt) -> Iterator[Block]:
     yield Text(in_language(attempt.lesson.title), "heading")
     yield Text(attempt.score)
+    shown = None
     for place, step in enumerate(attempt.lesson.step):
-        outcome = _("Solved") if place in attempt.solved else _("Not solved")
-        yield Text(f"{place + 1}. {outcome * step.is_task}", "subheading")
+        yield Text(_heading(attempt, place), "subheading")
         yield Text(in_language(step.text))
         lines = [f"{_(NUMBERS[name])} = {figure(value)}" for name, value in attempt.solved.get(place, {}).items()]
-        for count, given in enumerate(attempt.answers.get(place, ()), 1):
-            lines.append(_("Answer {count}: {answer}").format(count=count, answer=step.spelled(given)))
+        for count, given in enumerate(answers := attempt.answers.get(place, ()), 1):
+            right = place in attempt.solved and count == len(answers)
+            message = _("✓ Right: {answer}") if right else _("✗ Wrong: {answer}")
+            lines.append((_("Guess: {answer}") if step.is_guess else message).format(answer=step.spelled(given)))
         if lines:
             yield Bullets(lines)
-        if picture := attempt.pictures.get(place):
-            yield picture
+        if (picture := attempt.pictures.get(place)) and picture != shown:
+            yield (shown := picture)
+
+
+def _heading(attempt: Attempt, place: int) -> str:
+    step, tries = attempt.lesson.step[place], len(attempt.answers.get(place, ()))
+    if not step.is_task:
+        message = _("Step {number}")
+    elif place not in attempt.solved:
+        message = _("Step {number}: not solved")
+    elif step.is_guess:
+        message = _("Step {number}: made a guess")
+    elif step.asks:
+        message = _("Step {number}: right at try {tries}") if tries > 1 else _("Step {number}: right first time")
+    else:
+        message = _("Step {number}: done")
+    return message.format(number=place + 1, tries=tries)

@@ -31,8 +31,8 @@ NUMBERS = {
     "samples": N_("samples"),
     "misses": N_("intervals that miss"),
     "alpha": N_("learning rate"),
-    "step": N_("step"),
-    "rmse": N_("RMSE of descent"),
+    "step": N_("number of steps"),
+    "rmse": N_("RMSE of the model on show"),
 }
 """With what the page to hand in calls them."""
 FACTS = {

@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
             self.model.checks,
             self.suggestions,
         )
-        self.welcome = Welcome()
+        self.welcome = Welcome(self.document)
         self.status = Status(self.playback)
         self.bar = MessageBar("file_bar")
         self.recovery_bar = MessageBar("recovery_bar")
@@ -101,7 +101,9 @@ class MainWindow(QMainWindow):
         self.sampling = Sampling(self.playback, self)
         self.sampling.changed.connect(lambda: self.scene.show_samples(self.sampling.samples))
         self.sampler = SamplingCommands(self.sampling, self.views, self.opening.adopt, self)
-        controls = LessonControls(self.playback, self.sampling, self.views, self.model, self.scene)
+        controls = LessonControls(
+            self.playback, self.sampling, self.views, self.model, self.scene, self._figures, self._works_besides
+        )
         self.lesson = LessonPanel(controls, self.saving)
         self.lesson.next_wanted.connect(self.open_lesson)
         self.source = SourceFile(self.document, self.opening, self.bar, self)
@@ -109,6 +111,7 @@ class MainWindow(QMainWindow):
         self.second_file.opened.connect(lambda: self.views.open("forecasts"))
         self.autosave = Autosave(self.document, self.lesson, self.opening, self.recovery_bar, self.view_state, self)
         self.lesson.changed.connect(self.autosave.follow)
+        self.lesson.changed.connect(self._show_title)
         self.exporting = Exporting(self.playback, self.suggestions, self.saving, self.view_state, self)
         self.exporting.said.connect(self.announce)
         self.saving.starting.connect(self.table.commit_editing)
@@ -160,8 +163,7 @@ class MainWindow(QMainWindow):
         show_manual(self, self.views.front, self.views.view, self.document.spec.time is not None)
 
     def offer_welcome(self) -> None:
-        self.welcome.offer(self.opening.browse, menus.sample_menu(self, self.opening), self._lessons, self.open_manual)
-        self.document.replaced.connect(self.welcome.hide)
+        self.welcome.offer(self.opening, menus.sample_menu(self, self.opening), self._lessons, self.open_manual)
 
     def open_lesson(self, path: Path) -> None:
         """In a window of its own, unless this one holds nothing of the user's, or a lesson that has ended."""
@@ -170,7 +172,11 @@ class MainWindow(QMainWindow):
             self.table.commit_editing()
             document, lesson = self.document, self.lesson
             if document.origin.path or (document.modified and not lesson.is_finished):
-                self._open_window().lesson.begin(*started, lesson.attempts)
+                window = self._open_window()
+                window.showNormal()
+                window.setGeometry(self.geometry().adjusted(32, 32, 0, 0))  # This one's title stays in sight.
+                window.lesson.begin(*started, lesson.attempts)
+                window.announce(_("The lesson has a window of its own. Your work is still open behind it."))
             elif lesson.holds_only_its_data or self.saving.may_discard():
                 lesson.begin(*started, lesson.attempts)
 
@@ -248,6 +254,8 @@ class MainWindow(QMainWindow):
             signal.connect(self._follow_view)
         for signal in (self.views.page_changed, self.session.analysed, self.sampling.changed):
             signal.connect(self._follow_forecast)
+        for signal in (self.views.page_changed, self.views.height_changed):
+            signal.connect(lambda: self.panes.limit_view(self.views.needed_height))
         self.playback.race_started.connect(self.panes.show_cost)
         for signal in (self.toolbar.run.triggered, self.toolbar.step.triggered, self.status.from_zero.clicked):
             signal.connect(self.sampler.show_descent)
@@ -349,8 +357,13 @@ class MainWindow(QMainWindow):
         if self.table.isVisible():
             self.panes.widen_table(self.table.wanted_width())
 
+    def _figures(self) -> list[QWidget | None]:
+        page = self.scene.view if self.scene.isVisible() else self.views.figure
+        return [self.equation, page, self.cost.canvas, self.sampler.plots]
+
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{self.document.name.replace('[*]', '[*][*]')}[*] — Planefit")
+        name = self.lesson.title or self.document.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] — Planefit")
         self.setWindowModified(self.document.modified)
 
 

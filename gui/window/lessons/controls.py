@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from PySide6.QtGui import QAction, QImage
+from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtGui import QAction, QImage, QPainter
+from PySide6.QtWidgets import QWidget
 
 from engine.lessons.facts import Switch, model_facts, sample_facts
 from engine.scene.settings import FROM_THE_TOP, CameraPose
@@ -14,16 +16,26 @@ from gui.pages.views import Views
 from gui.scene.panel import ScenePanel
 from gui.state.playback import Playback
 from gui.state.sampling import Sampling
+from gui.theme import colours
+from gui.widgets.throttle import Throttle
 
 _COMPARISONS = {"degrees": "degrees", "each_feature": "features"}
 
 
 class LessonControls:
     def __init__(
-        self, playback: Playback, sampling: Sampling, views: Views, model: ModelPanel, scene: ScenePanel
+        self,
+        playback: Playback,
+        sampling: Sampling,
+        views: Views,
+        model: ModelPanel,
+        scene: ScenePanel,
+        figures: Callable[[], list[QWidget | None]],
+        has_work: Callable[[], bool],
     ) -> None:
+        """`figures` are what a picture shows of the window, from the top down."""
         self.playback, self.views, self._model, self._scene = playback, views, model, scene
-        self.sampling = sampling
+        self.sampling, self._figures, self.has_work = sampling, figures, has_work
         self.switches: dict[Switch, QAction] = {}
         self._before: dict[Switch, bool] = {}
         self._wanted: Mapping[Switch, bool] = {}
@@ -64,9 +76,24 @@ class LessonControls:
             self._scene.view.set_pose(CameraPose())
 
     def picture(self) -> QImage:
-        """Of the view, once the plane's animation has ended."""
+        """Of the figures on show, once they have caught up with the model."""
         self._scene.settle()
-        return self.views.grab().toImage()
+        figures = [each for each in self._figures() if each and each.isVisible()]
+        for pane in filter(None, (each.parentWidget() for each in figures)):
+            for throttle in pane.findChildren(Throttle):
+                throttle.flush()
+        for _level in range(3):  # Layouts settle one level at a time.
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        parts = [each.grab().toImage() for each in figures]
+        width, top = max((part.width() for part in parts), default=0), 0
+        image = QImage(width, sum(part.height() for part in parts), QImage.Format.Format_RGB32)
+        image.fill(colours().background)
+        for part in parts:
+            part.setDevicePixelRatio(1)
+            with QPainter(image) as painter:
+                painter.drawImage(0, top, part)
+            top += part.height()
+        return image
 
     def can_show(self, name: str) -> bool:
         """Whether showing it would change anything."""

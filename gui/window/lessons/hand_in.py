@@ -8,7 +8,7 @@ from datetime import datetime
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from engine.atomic_write import replacing
-from engine.lessons.attempt import Attempt, hand_in_page
+from engine.lessons.attempt import Attempt, hand_in_name, hand_in_page
 from engine.text.translation import _
 from gui.files.save import Saving
 from gui.widgets.controls import label
@@ -34,7 +34,7 @@ class HandInDialog(QDialog):
         self.resize(440, 260)
 
     def _save(self) -> None:
-        suggestion = self._saving.suggestion.with_name(self._attempts[-1].path.stem)
+        suggestion = self._saving.suggestion.with_name(hand_in_name(self.name.text()))
         if not (answer := ask_where(self, self.windowTitle(), suggestion, {_("Web page"): ".html"})):
             return
         page = hand_in_page(self._attempts, self.name.text(), self.notes.toPlainText(), datetime.now().astimezone())

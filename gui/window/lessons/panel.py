@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -9,6 +10,7 @@ from PySide6.QtGui import QAction, QEnterEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.analysis.sampling.made_up import is_as_generated
+from engine.descent.history import RunHistory
 from engine.lessons.attempt import Attempt, decode_attempts, encode_attempts
 from engine.lessons.facts import Switch
 from engine.lessons.lesson import in_language
@@ -21,7 +23,7 @@ from gui.theme import paint_notice
 from gui.widgets.controls import action, button, label, primary_button
 from gui.widgets.dialogs import ask_to_save
 from gui.widgets.png import png
-from gui.widgets.throttle import Throttle
+from gui.widgets.throttle import StepRunner, Throttle
 from gui.window.lessons.controls import LessonControls
 from gui.window.lessons.hand_in import HandInDialog
 from gui.window.lessons.question import Question
@@ -45,13 +47,21 @@ class LessonPanel(QWidget):
         self.hand_in = action(self, _("Save to Hand &In…"), self._hand_in, "", "hand_in")
         self.hand_in.setEnabled(False)
         self._build()
-        self._throttle = Throttle(self._check_step, 100, self)
+        self._retake: tuple[Attempt, int, RunHistory | None, str] | None = None
+        """A step that was solved while descent ran, with that descent and the page. Its picture is of the end."""
+        self._waiting = StepRunner(self)
+        self._throttle = Throttle(lambda: self._waiting.start(self._check_when_drawn()), 100, self)
         for signal in (self._playback.moved, self._playback.state_changed, controls.views.page_changed):
             signal.connect(self._throttle.request)
         for signal in (self._document.changed, controls.sampling.changed):
             signal.connect(self._throttle.request)
         self._document.replaced.connect(self.end)
         self._session.analysed.connect(self._go_to_exact_answer)
+
+    @property
+    def title(self) -> str:
+        """For the window, during a lesson."""
+        return _("Lesson: {title}").format(title=self._title.text()) if self.attempt else ""
 
     @property
     def is_finished(self) -> bool:
@@ -206,8 +216,16 @@ class LessonPanel(QWidget):
             self.controls.show(step.show)
         self._show_offer()
 
-    def _check_step(self) -> None:
+    def _check_when_drawn(self) -> Iterator[None]:
+        """The views follow the same signals, some of them by way of a job, and a solved step's picture shows them."""
         self._show_offer()
+        if not self.attempt:
+            return
+        yield
+        while self.controls.has_work():
+            yield
+        if not self._playback.snapshot.running:
+            self._retake_picture()
         if (attempt := self.attempt) and attempt.is_open and (step := attempt.step) and step.done:
             facts = self.controls.facts(step.facts)
             if facts and attempt.notice(facts | {"edited": self._document.revision is not self._revision}):
@@ -225,11 +243,22 @@ class LessonPanel(QWidget):
                 self.changed.emit()
 
     def _move_on(self, attempt: Attempt) -> None:
+        self._take_picture(attempt, attempt.place)
+        if self._playback.snapshot.running:
+            self._retake = attempt, attempt.place, self._playback.timeline.history, self.controls.views.front
+        self._go_to(attempt.place + 1)
+
+    def _take_picture(self, attempt: Attempt, place: int) -> None:
         image = self.controls.picture()
         width = min(self.controls.views.width(), WIDTH * 2 // 3)
         if not image.isNull():
-            attempt.pictures[attempt.place] = Picture(png(image), width, width * image.height() // image.width(), "")
-        self._go_to(attempt.place + 1)
+            attempt.pictures[place] = Picture(png(image), width, width * image.height() // image.width(), "")
+
+    def _retake_picture(self) -> None:
+        if self._retake:
+            (attempt, place, history, page), self._retake = self._retake, None
+            if history in self._playback.timeline.histories and page == self.controls.views.front:
+                self._take_picture(attempt, place)
 
     def _go_to_exact_answer(self) -> None:
         if self.is_exact:
@@ -246,6 +275,7 @@ class LessonPanel(QWidget):
 
     def _hand_in_dialog(self) -> HandInDialog:
         """It is kept, and with it what was typed."""
+        self._retake_picture()
         self._dialog = self._dialog or HandInDialog(self.attempts, self._saving, self.changed.emit, self)
         return self._dialog
 

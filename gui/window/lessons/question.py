@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from math import isfinite
+from unicodedata import normalize
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QMouseEvent
@@ -11,6 +13,14 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QRadioButton
 from engine.lessons.lesson import Step, in_language
 from engine.text.translation import _
 from gui.widgets.controls import button, label, typed_number
+
+
+def _number_in(answer: str) -> float:
+    """It may have words around it, as in "about 1,971 steps"."""
+    if isfinite(whole := typed_number(answer)):
+        return whole
+    numbers = re.findall(r"[-−]?\.?\d(?:[.,]?\d)*(?:[eE][-−+]?\d+)?[%千万億]?", normalize("NFKC", answer))
+    return typed_number(numbers[0]) if len(numbers) == 1 else whole
 
 
 class _Option(QWidget):
@@ -65,7 +75,7 @@ class Question(QWidget):
         self.setVisible(bool(step and step.asks))
 
     def _answer(self) -> None:
-        given = self._group.checkedId() if self.options else typed_number(self.number.text().strip())
+        given = self._group.checkedId() if self.options else _number_in(self.number.text().strip())
         if self.options and given < 1:
             self.incomplete.emit(_("Choose an answer first."))
         elif isfinite(given):

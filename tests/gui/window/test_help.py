@@ -67,6 +67,11 @@ def test_the_first_launch_offers_ways_to_begin_until_a_file_is_opened(user, star
     assert not window.welcome.isVisible() and not start().window.welcome.isVisible()
 
 
+def test_the_welcome_stays_under_a_new_table(user):
+    user.press_button("New Table")
+    assert user.window.document.name == "Untitled" and user.window.welcome.isVisible()
+
+
 def test_the_welcome_stays_closed(user, start):
     user.press_button("×")
     assert not user.window.welcome.isVisible() and not start().window.welcome.isVisible()

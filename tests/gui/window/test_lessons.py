@@ -230,6 +230,7 @@ def test_a_lesson_never_takes_the_place_of_work(user):
     (other,) = [w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.lesson.isVisible()]
     assert other is not user.window
     assert user.window.document.table.columns[2].values[0] == 500
+    assert other.windowTitle().startswith("Lesson: Fit a plane") and other.y() > user.window.y()
     assert other.close()
 
 
@@ -284,10 +285,11 @@ def test_skipping_is_not_solving(quiz):
     pick(2)(quiz)
     assert panel.attempt.score == "Solved 1 of 2" and panel.text.text().startswith("Step 1 is not solved yet.")
     quiz.press_button("Back")
-    for wrong, words in (("two", "Type a number."), ("2.7", "Look again.")):
+    for wrong, words in (("two", "Type a number."), ("2 or 3", "Type a number."), ("2.7", "Look again.")):
         say(wrong)(quiz)
         assert panel.attempt.place == 0 and words in panel.hint.text()
-    say("2.4")(quiz)
+    panel.question.number.setText("約２．４点")
+    quiz.press_button("Answer")
     assert "It is 2.5." in panel.outcome.text()
     quiz.press_button("Next")
     assert panel.text.text() == "The end"
@@ -301,8 +303,8 @@ def test_what_is_handed_in_has_every_answer_of_each_lesson_as_text(quiz, dialogs
     dialog.findChild(QDialogButtonBox).accepted.emit()
     quiz.wait()
     page = dialogs.path.read_text(encoding="utf-8")
-    assert not re.search("<(script|b|i)>", page) and page.count("<img") == 2
-    for words in ("&lt;script&gt;山田", "a &lt; b &amp; c", "Answer 1: 9", "Answer 1: &lt;i&gt;this", "Answer 2: that"):
+    assert not re.search("<(script|b|i)>", page) and page.count("<img") == 1
+    for words in ("&lt;script&gt;山田", "a &lt; b &amp; c", "Wrong: 9", "Wrong: &lt;i&gt;this", "Right: that"):
         assert words in page
     assert re.findall(r"Solved \d of 2", page) == ["Solved 2 of 2", "Solved 0 of 2"]
 
@@ -337,11 +339,12 @@ def test_closing_asks_until_every_answer_is_saved(quiz, dialogs, tmp_path):
         return window.close()
 
     assert not close_and_save(tmp_path / "no such folder" / "work.html")
-    assert close_and_save(tmp_path / "work.html") and "Answer 1: 9" in dialogs.path.read_text(encoding="utf-8")
+    assert close_and_save(tmp_path / "work.html") and "Wrong: 9" in dialogs.path.read_text(encoding="utf-8")
 
 
 def recovered(lost, start):
     lost.window.autosave.keep_now()
+    lost.window.autosave.findChild(QTimer).stop()  # After a crash it would write no more.
     for suffix in (".planefit", ".lessons"):
         path = lost.window.autosave.path.with_suffix(suffix)
         path.rename(path.with_stem("lost"))
