@@ -84,7 +84,7 @@ def shortened(problem: Problem, run: Run) -> Problem:
     """The verdict on a run that fell short, as it stands beside the results."""
     if run.status == "diverged":
         return replace(problem, remedies=(*problem.remedies, Remedy(_("See Why"), ShowPage("coach"))))
-    exact = _("The results are exact all the same, as they do not come from descent.")
+    exact = _("Forecasts and statistics are still exact: they do not use descent.")
     return replace(problem, brief=in_sequence([_("{sentence}.").format(sentence=headline(run)), exact]))
 
 

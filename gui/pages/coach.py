@@ -41,7 +41,7 @@ class _FirstSteps(Canvas):
         self.y_axis.hide()
 
     def sizeHint(self) -> QSize:
-        return self.minimumSize()
+        return QSize(self.minimumSize())
 
     def show_steps(self, history: RunHistory) -> None:
         distances, theme = steepest_distances(history.run, history.trace.steps.thetas[: _STEPS_DRAWN + 1]), colours()
