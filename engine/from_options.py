@@ -227,6 +227,8 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
         project = MergeLevels(project.table.named(name).id).apply(project)[0]
     if marked := [project.table.named(name) for name in dict.fromkeys(options.get("blank_as_no", ()))]:
         project = _with_blank_as_no(project, marked, wanted)
+    if "solve" in options and project.model is None and not {"target", "features", "formula", "time"} & {*wanted}:
+        wanted |= _as_calibration(project.table, options["solve"])
     project = _holding_out(project, wanted, options)
     try:
         if options.get("suggest"):
@@ -251,6 +253,14 @@ def _earlier_model(opened: Opened, options: dict[str, Any], formula: str) -> Mod
         ].spec
     except Refusal as refusal:
         raise Refusal.of(replace(refusal.problem, message=f"{formula}: {refusal}")) from refusal
+
+
+def _as_calibration(table: Table, solve: str) -> dict[str, Any]:
+    """Where the column to solve for is the default target of one feature, the two change places."""
+    spec = choose_model(table)
+    if spec.target != table.named(solve).id or len(spec.feature_columns) != 1:
+        return {}
+    return {"target": table.column(spec.feature_columns[0]).name, "features": [solve]}
 
 
 def _holding_out(project: Project, wanted: dict[str, Any], options: dict[str, Any]) -> Project:

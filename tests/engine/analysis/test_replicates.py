@@ -59,7 +59,7 @@ def test_a_log_target_is_averaged_as_logarithms(write):
 
 @pytest.mark.parametrize("own", [True, False])
 def test_solve_keeps_a_prediction_for_each_row(write, own):
-    options = {"file": write(STANDARDS + SAMPLES * own), "target": "reading", "features": ["dose"], "solve": "dose"}
+    options = {"file": write(STANDARDS + SAMPLES * own), "solve": "dose"}
     options |= {} if own else {"predict": write(SAMPLES, name="new.csv")}
     record = from_options.requested_outcome(from_options.opened_with(options), options).record()
     assert [*map(figures, record["predictions"])] == [fieller([float(line.split(",")[3])]) for line in SAMPLES]
