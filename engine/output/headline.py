@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analysis.analysis import Analysis, analyse
+from engine.analysis.suggestion.offer import Offer
+from engine.analysis.suggestion.result import HeldOut
 from engine.model.assessment.ranking import THRESHOLD
 from engine.model.spec import ModelSpec
 from engine.output.over_time.backtest import backtest_error, backtest_in_brief, backtest_sentences
@@ -23,6 +25,8 @@ from engine.text.format import (
 from engine.text.translation import _, ngettext
 
 _FEWEST_FOR_THIRDS = 24
+_WILD_LOG_ERROR = 2
+"""From there on, a percentage says nothing."""
 _UNEVEN = 0.4
 """The share by which one third's mean error must exceed another's."""
 
@@ -70,17 +74,35 @@ def _method(spec: ModelSpec) -> str:
     return method if spec.penalty == "none" else with_note(method, _(spec.penalty))
 
 
-def typical_error(analysis: Analysis, threshold: float = THRESHOLD) -> str:
+def on_new_rows(analysis: Analysis, offer: Offer | None) -> HeldOut | None:
+    """The error that a search found for this model, which leads the headline. Held-out rows have their own line."""
+    if offer is None or analysis.series or analysis.held_out or analysis.spec.family == "logistic":
+        return None
+    errors = offer.errors_of(analysis.spec)
+    return errors if np.isfinite(errors.rmse) else None
+
+
+def error_scope(analysis: Analysis, new: HeldOut | None) -> str:
+    """Which rows the typical error is of."""
+    if new is None:
+        return _("on the fitted rows")
+    return _("on new rows, and {error} on the fitted rows").format(error=rounded_figure(analysis.typical_error))
+
+
+def typical_error(analysis: Analysis, threshold: float = THRESHOLD, new: HeldOut | None = None) -> str:
     if analysis.series:
         return backtest_error(analysis)
     if analysis.spec.family == "logistic":
         text = _("Right for {error} of the rows")
     else:
         text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
-    return text.format(error=_error(analysis, threshold))
+    text = text.format(error=rounded_figure(new.rmse) if new else _error(analysis, threshold))
+    if analysis.spec.log_target and (logged := new.log_rmse if new else analysis.fit.rmse) < _WILD_LOG_ERROR:
+        return with_note(text, rounded_figure(100 * np.expm1(logged), 2) + "%")
+    return text
 
 
-def error_meaning(analysis: Analysis, threshold: float) -> str:
+def error_meaning(analysis: Analysis, threshold: float, new: HeldOut | None = None) -> str:
     if analysis.series:
         return backtest_sentences(analysis)[0]
     if analysis.spec.family == "logistic":
@@ -88,10 +110,17 @@ def error_meaning(analysis: Analysis, threshold: float) -> str:
             "A row is predicted as yes where its probability is at least {threshold}. "
             "On new rows the share that is right is usually somewhat smaller."
         ).format(threshold=figure(threshold))
-    return _(
+    text = _(
         "The typical error is the root mean square error (RMSE) of the fitted rows, in the target's own units. "
         "On new rows it is usually somewhat larger."
     )
+    if new:
+        text = _(
+            "The typical error is the root mean square error (RMSE), in the target's own units. "
+            "Trust the one on new rows: it comes from predicting rows that were left out of the fit."
+        )
+    share = _("The percentage is the typical error as a share of the forecast.")
+    return in_sequence([text, *[share] * analysis.spec.log_target])
 
 
 def fit_meaning(analysis: Analysis) -> str:
@@ -167,11 +196,10 @@ def _score(analysis: Analysis) -> str:
     name, share = "R²" if fit.intercept else _("R² (uncentred)"), fit.r_squared
     if spec.family == "poisson":
         name, share = _("Deviance R²"), analysis.deviances.explained
-    elif spec.log_target:
-        name = _("{score} of the log").format(score=name)
     # Enough digits that only a perfect fit shows as 1.
     digits = next((digits for digits in range(3, 9) if round(share, digits) < 1), 3)
-    return f"{name} {figure(round(share, digits), digits)}"
+    score = f"{name} {figure(round(share, digits), digits)}"
+    return with_note(score, _("log scale")) if spec.log_target else score
 
 
 def fit_in_brief(analysis: Analysis) -> str:

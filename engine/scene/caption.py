@@ -20,7 +20,7 @@ def caption(picture: Picture, settings: SceneSettings) -> str:
         sentences.append(_("With no feature, the model gives every row the same value."))
     if indices := sample.by_importance(k for k, value in picture.held.items() if value or k not in sample.blank_marks):
         held = _("“{name}” ({value})")
-        values = [held.format(name=sources[index].name, value=picture.held_at(index)) for index in indices]
+        values = [held.format(name=sources[index].name, value=_bare(picture.held_at(index))) for index in indices]
         message = {
             "difference": _("Held: {values}. Points are moved to match."),
             "ratio": _("Held: {values}. Points are scaled to match."),
@@ -76,3 +76,8 @@ def score(picture: Picture, run: Run, answer_hidden: bool) -> str:
         return message.format(cost=figure(run.cost, 4), best=figure(run.objective.least_cost, 4))
     message = _("RMSE {rmse}.") if answer_hidden else _("RMSE {rmse}; the best possible is {best}.")
     return message.format(rmse=figure(run.fit.rmse, 4), best=figure(least_rmse(run.fit), 4))
+
+
+def _bare(value: str) -> str:
+    """Without brackets of its own, as “(blank)” has."""
+    return value[1:-1] if value.startswith(("(", "（")) and value.endswith((")", "）")) else value

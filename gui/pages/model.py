@@ -95,6 +95,7 @@ class ModelPanel(QWidget):
     def _follow_offer(self) -> None:
         """The search's questions are asked only while its line shows, and unasked it is silent on plain copies."""
         offer, asked = None if self.offer.isHidden() else self._suggestions.offer, self._suggestions.asked
+        self.summary.show_beside(offer)
         questions = tuple(each for each in offer.suggestion.problems if asked or each.code != COMPUTED) if offer else ()
         if questions != self._questions:
             self._questions = questions

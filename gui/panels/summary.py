@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from engine.output.headline import error_meaning, fit_in_brief, fit_meaning, typical_error
+from engine.analysis.suggestion.offer import Offer
+from engine.output.headline import error_meaning, error_scope, fit_in_brief, fit_meaning, on_new_rows, typical_error
 from engine.output.validation.held_out import held_out_in_brief, held_out_meaning, unscored_note
 from engine.problems import by_kind, in_brief
 from engine.text.format import in_sequence
@@ -37,6 +38,8 @@ class Summary(QWidget):
         self._awaits_backtest = False
         """Meanwhile the earlier figures stay, greyed."""
         self.error, self.fit, self.held_out = ElidedLabel(bold=True), ElidedLabel(), ElidedLabel(bold=True)
+        self.scope = ElidedLabel()
+        self._offer: Offer | None = None
         font = self.error.font()
         font.setPointSizeF(font.pointSizeF() * 1.3)
         self.error.setFont(font)
@@ -48,7 +51,7 @@ class Summary(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 2, 0, 0)
         layout.setSpacing(1)
-        for widget in (self.error, self.held_out, self.fit, self.findings):
+        for widget in (self.error, self.scope, self.held_out, self.fit, self.findings):
             layout.addWidget(widget)
         session.analysed.connect(self._show_fit)
         session.hiding_changed.connect(self._show_fit)
@@ -59,6 +62,12 @@ class Summary(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._show_findings()
+
+    def show_beside(self, offer: Offer | None) -> None:
+        """While a search's figures are on show, the headline says which rows it is of, and leads with new ones."""
+        if offer is not self._offer:
+            self._offer = offer
+            self._show_fit()
 
     def _follow_threshold(self) -> None:
         if self._threshold != self._session.document.project.threshold:
@@ -74,11 +83,14 @@ class Summary(QWidget):
         if analysis and analysis.held_out:
             self.held_out.explanation = in_sequence([held_out_meaning(), *unscored_note(analysis)])
             self.held_out.show_text(held_out_in_brief(analysis, self._threshold))
+        self.scope.setVisible(bool(analysis and self._offer and analysis.spec.family != "logistic"))
         if analysis and not self._awaits_backtest:
+            new = on_new_rows(analysis, self._offer)
+            self.scope.show_text(error_scope(analysis, new))
             left_out = _("A row is left out where a value that the model needs is blank or unreadable.")
-            self.error.explanation = error_meaning(analysis, self._threshold)
+            self.error.explanation = error_meaning(analysis, self._threshold, new)
             self.fit.explanation = in_sequence([fit_meaning(analysis), left_out])
-            self.error.show_text(typical_error(analysis, self._threshold))
+            self.error.show_text(typical_error(analysis, self._threshold, new))
             self.fit.show_text(fit_in_brief(analysis))
 
     def _show_findings(self) -> None:

@@ -2,6 +2,7 @@
 
 from math import sqrt
 
+import numpy as np
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidgetItem, QSizePolicy, QVBoxLayout, QWidget
 
@@ -32,6 +33,8 @@ class Variables(QWidget):
         self._spec, self._table = self._document.spec, self._document.table
         self._chosen: set[int] = set()
         self._reasons: dict[int, str] = {}
+        self._unused_rows = 0
+        """Wholly blank rows, whose cells are not counted as blanks."""
         self._rows: list[tuple[int, str, bool]] = []
         self.target = Choice(_("Target"))
         self.target.chosen.connect(self._choose_target)
@@ -109,6 +112,8 @@ class Variables(QWidget):
     def _show(self) -> None:
         spec, table = self._spec, self._table = self._document.spec, self._document.table
         self._chosen, self._reasons = set(spec.feature_columns), passed_over(table, spec)
+        quick = table.columns and is_quick(len(table) * len(table.columns))
+        self._unused_rows = int((~np.any([column.present for column in table.columns], axis=0)).sum()) if quick else 0
         self.target.offer({column.id: column.name for column in possible_targets(table, spec)})
         self.target.show_value(spec.target)
         if spec.time is None or not spec.auto_log:
@@ -148,10 +153,11 @@ class Variables(QWidget):
     def _details(self, column_id: int) -> Details:
         column, chosen, reason = self._table.column(column_id), column_id in self._chosen, self._reasons.get(column_id)
         importance = self._importances.get(column.id, 0.0) if chosen and not self._session.answer_hidden else None
+        reason = reason if self._unused_rows < len(column) else None
         kind = reason if reason and not chosen and column.kind == "number" else _(KIND_NAMES[column.kind])
         # Counting a long text column's blanks would hold the window, so that waits for the analysis.
         counted = column.kind != "text" or is_quick(len(column)) or self._session.snapshot.current
-        blanks = len(column) - column.count if counted else 0
+        blanks = len(column) - column.count - self._unused_rows if counted else 0
         remarks = [kind, *[_("{count:,} blank").format(count=blanks)] * bool(blanks)]
         terms = terms_in_brief(self._table, self._spec, column.id) if chosen else ""
         lines = [column.name, " · ".join(filter(None, [*remarks, terms]))]

@@ -27,7 +27,7 @@ def error_of(spec: ModelSpec, sample: SearchedRows) -> HeldOut:
         if len(folds.rows) > 1 and all(map(len, folds.rows)):
             small = len(design.rows) * len(design.encoding.terms) <= _QUICK_CELLS
             if small and (spec.family, spec.penalty, spec.intercept) == ("linear", "none", True):
-                return HeldOut(_quick_rmse(design, folds, spec.log_target))
+                return _quick_error(design, folds, spec.log_target)
             fit = family_of(spec).fit(design, spec)
             if not isinstance(fit, GeneralisedFit):
                 return HeldOut(fit.validated_rmse(design, folds))
@@ -36,7 +36,7 @@ def error_of(spec: ModelSpec, sample: SearchedRows) -> HeldOut:
     return HeldOut()
 
 
-def _quick_rmse(design: Design, folds: Folds, log_target: bool) -> float:
+def _quick_error(design: Design, folds: Folds, log_target: bool) -> HeldOut:
     """By the normal equations, which give the few digits that are quoted in a tenth of an exact fit's time."""
     block = design.block(np.concatenate(folds.rows))
     weights = np.ones(len(block)) if block.weights is None else block.weights / block.weights.mean()
@@ -44,11 +44,13 @@ def _quick_rmse(design: Design, folds: Folds, log_target: bool) -> float:
     matrix[1:] = standardised(matrix[1:])
     parts = np.split(np.arange(len(block)), np.cumsum([*map(len, folds.rows)])[:-1])
     rooted = np.vstack([matrix, block.target - mean]) * np.sqrt(weights)
-    grams, squares, weight = [(some := rooted[:, rows]) @ some.T for rows in parts], 0.0, 0.0
+    grams, squares, weight = [(some := rooted[:, rows]) @ some.T for rows in parts], np.zeros(2), 0.0
     for test, fitted in folds.splits():
         gram, rows = np.sum([grams[fold] for fold in fitted], axis=0), parts[test]
         with_ridge = gram[:-1, :-1] + 1e-11 * gram[0, 0] * np.eye(len(matrix))
         pair = np.array([mean + np.linalg.solve(with_ridge, gram[-1, :-1]) @ matrix[:, rows], block.target[rows]])
-        squares += weights[rows] @ np.subtract(*(np.exp(pair) if log_target else pair)) ** 2
+        misses = np.array([np.subtract(*(np.exp(pair) if log_target else pair)), np.subtract(*pair)])
+        squares += misses**2 @ weights[rows]
         weight += weights[rows].sum()
-    return float(np.sqrt(squares / weight))
+    rmse, as_fitted = np.sqrt(squares / weight).tolist()
+    return HeldOut(rmse, log_rmse=as_fitted) if log_target else HeldOut(rmse)

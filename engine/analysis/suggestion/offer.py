@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from math import nan
 
-from engine.analysis.suggestion.result import Step, Suggestion
+from engine.analysis.suggestion.result import HeldOut, Step, Suggestion
 from engine.data.table import Table
 from engine.model.shaping import with_features
 from engine.model.spec import Feature, ModelSpec
@@ -36,11 +35,14 @@ class Offer:
         """Whether the search has validated this model."""
         return bool(self.step_of(spec)) or _with_errors_of(spec, self.asked) == spec
 
-    def error_of(self, spec: ModelSpec) -> float:
-        """On new rows; NaN if it is not known."""
+    def errors_of(self, spec: ModelSpec) -> HeldOut:
+        """On new rows; NaN if they are not known."""
         if step := self.step_of(spec):
-            return step.error.figure
-        return self.suggestion.before.figure if self.knows(spec) else nan
+            return step.error
+        return self.suggestion.before if self.knows(spec) else HeldOut()
+
+    def error_of(self, spec: ModelSpec) -> float:
+        return self.errors_of(spec).figure
 
     def improves_on(self, spec: ModelSpec | None) -> bool:
         """None stands for a model that is refused. Any model improves on one that disobeys the user."""

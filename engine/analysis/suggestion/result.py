@@ -19,6 +19,8 @@ class HeldOut:
     """In the target's own units."""
     log_loss: float = nan
     """Only for yes or no."""
+    log_rmse: float = nan
+    """Only for a log target: that of the logarithms."""
 
     @property
     def figure(self) -> float:

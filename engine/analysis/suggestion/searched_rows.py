@@ -127,11 +127,15 @@ class SearchedRows:
             searched, tested = (np.minimum(pair, np.partition(pair, rank)[:, [rank]]).reshape(2, 2, -1) @ weights).T
             ratios = np.divide(searched, tested, np.ones(2), where=tested > 0).clip(1)
             means = ratios * (everywhere @ self.weights) / len(self.rows)
-        return HeldOut(float(means[0]) ** 0.5, float(means[1]) / 2 if self.spec.family == "logistic" else nan)
+        first, second = means.tolist()
+        log_loss = second / 2 if self.spec.family == "logistic" else nan
+        return HeldOut(first**0.5, log_loss, second**0.5 if log_target else nan)
 
     def _both_losses(self, eta: Floats, log_target: bool, rows: slice) -> Floats:
-        """The squared errors, and `losses`."""
+        """The squared errors, and the same on the scale that is fitted: the deviances, or those of the logarithms."""
         losses = self.losses(eta, log_target, rows)
+        if log_target:
+            return np.array([losses, (eta - np.log(self.observed[rows])) ** 2])
         squares = (self.likelihood.mean(eta) - self.observed[rows]) ** 2 if self.likelihood else losses
         return np.array([squares, losses])
 

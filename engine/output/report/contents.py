@@ -14,8 +14,10 @@ from engine.descent.races import entrant_name
 from engine.descent.run import Run
 from engine.output.headline import (
     error_meaning,
+    error_scope,
     fit_in_brief,
     fit_meaning,
+    on_new_rows,
     rows_set_aside,
     typical_error,
     uneven_limits,
@@ -71,9 +73,11 @@ class Report:
             yield Text(made_up_note(generator))
         yield Text(what_is_predicted(analysis))
         threshold = self._results.threshold
-        meaning = in_sequence([error_meaning(analysis, threshold), fit_meaning(analysis)])
-        figures = [typical_error(analysis, threshold), held_out_in_brief(analysis, threshold)]
-        yield Headline(" · ".join(filter(None, figures)), fit_in_brief(analysis), meaning)
+        new = on_new_rows(analysis, self._results.offer)
+        meaning = in_sequence([error_meaning(analysis, threshold, new), fit_meaning(analysis)])
+        figures = [typical_error(analysis, threshold, new), held_out_in_brief(analysis, threshold)]
+        brief = [error_scope(analysis, new)] * bool(new) + [fit_in_brief(analysis)]
+        yield Headline(" · ".join(filter(None, figures)), " · ".join(brief), meaning)
         yield from map(Text, [held_out_meaning(), *unscored_note(analysis)] if analysis.held_out else [])
         yield from map(Text, [*self._search[0], *uneven_limits(analysis), *rows_set_aside(analysis, threshold)])
         yield from self._first_forecasts()

@@ -30,6 +30,8 @@ def offer_line(offer: Offer, spec: ModelSpec | None, further: bool = False) -> s
         assert offer.asked.target is not None
         text = _("No feature helps to predict “{name}” on new rows.")
         return text.format(name=offer.table.column(offer.asked.target).name)
+    if spec and not step and not offer.stopped and _terms(spec) == _terms(found.spec):
+        return _("The search found the model that you already have.")
     now = offer.error_of(spec) if spec else nan
     if step and not further:
         sentences = [_expected(offer, now)]
@@ -42,7 +44,7 @@ def offer_line(offer: Offer, spec: ModelSpec | None, further: bool = False) -> s
     if offer.asked.family == "logistic" and isfinite(found.error.figure):
         first, text = found.steps[0], _("Smaller is better: 0 is perfect, and no features at all give {error}.")
         text = _("Smaller is better: 0 is perfect.") if first.size else text
-        sentences.insert(1, text.format(error=rounded_figure(first.error.figure, 2)))
+        sentences.insert(1, text.format(error=rounded_figure(first.error.figure)))
     return in_sequence([_("The search was cancelled.")] * offer.stopped + sentences)
 
 
@@ -68,6 +70,10 @@ def validation_note(validation: Validation) -> str:
     return in_sequence([how, *[sample] * validation.sampled])
 
 
+def _terms(spec: ModelSpec) -> tuple[object, ...]:
+    return set(spec.parts), spec.log_target, spec.intercept, spec.interactions, spec.penalty, spec.strength
+
+
 def _expected(offer: Offer, error: float) -> str:
     if not isfinite(error):
         return _("This model was suggested. Its error on new rows is not known.")
@@ -75,14 +81,16 @@ def _expected(offer: Offer, error: float) -> str:
         text = _("This suggested model should have a log-loss of about {error} on new rows.")
     else:
         text = _("This suggested model should be off by about {error} on new rows.")
-    return text.format(error=_rounded(offer, error, 2))
+    return text.format(error=_rounded(offer, error))
 
 
 def _would_be(offer: Offer, now: float) -> str:
     names = quoted(offer.table.column(column).name for column in offer.suggestion.spec.feature_columns)
     error, count = offer.suggestion.error.figure, len(names)
     model = ngettext("A model of {count:,} feature", "A model of {count:,} features", count)
-    model = (_("A model of {names}") if count <= _MOST_NAMED else model).format(count=count, names=listing(names))
+    if count <= _MOST_NAMED:
+        model = _("A model with just {last}") if count == 1 else _("A model with {names} and {last}")
+    model = model.format(count=count, names=listing(names[:-1]), last=names[-1])
     if not isfinite(error):
         text = _("{model} was found. Its error on new rows is not known.")
     elif offer.asked.family == "logistic" and isfinite(now):
@@ -93,10 +101,9 @@ def _would_be(offer: Offer, now: float) -> str:
         text = _("{model} would be off by about {error} on new rows, against {now} now.")
     else:
         text = _("{model} would be off by about {error} on new rows.")
-    digits = 3 if _rounded(offer, error, 2) == _rounded(offer, now, 2) else 2
-    return text.format(model=model, error=_rounded(offer, error, digits), now=_rounded(offer, now, digits))
+    return text.format(model=model, error=_rounded(offer, error), now=_rounded(offer, now))
 
 
-def _rounded(offer: Offer, error: float, digits: int) -> str:
-    text, target = rounded_figure(error, digits), offer.table.find(offer.asked.target)
+def _rounded(offer: Offer, error: float) -> str:
+    text, target = rounded_figure(error), offer.table.find(offer.asked.target)
     return _("{count} days").format(count=text) if target and target.kind == "date" else text

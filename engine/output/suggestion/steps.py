@@ -1,12 +1,14 @@
 """The models on the way to the suggested one, as a table and as JSON."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from engine.analysis.suggestion.offer import Offer
 from engine.analysis.suggestion.result import HeldOut
 from engine.model.formula.writing import formula_of
-from engine.model.spec import ModelSpec, factors_of
+from engine.model.shaping import terms_in_brief
+from engine.model.spec import Feature, ModelSpec, factors_of
 from engine.output.suggestion.sentences import offer_line, validation_note
 from engine.text.format import listing, significant, with_note
 from engine.text.glossary import explained
@@ -22,8 +24,9 @@ def step_table(offer: Offer, spec: ModelSpec | None) -> ResultTable:
     """The row of `spec` is marked, if it has one."""
     steps, current = offer.suggestion.steps, offer.step_of(spec) if spec else None
     rows: list[list[Cell]] = []
-    for step, (old, new) in zip(steps, pairwise([[], *(_names(offer, step.spec) for step in steps)]), strict=True):
-        added, dropped = [name for name in new if name not in old], [name for name in old if name not in new]
+    for step, (old, new) in zip(steps, pairwise([{}, *(_names(offer, step.spec) for step in steps)]), strict=True):
+        added = [new[slot][1] for slot in sorted(new, key=old.__contains__) if new[slot] != old.get(slot)]
+        dropped = [name for slot, (name, _form) in old.items() if slot not in new]
         change = listing(added, 2) or (_("the same features") if new else _("no features"))
         if dropped:
             change = _("{new}, without {old}").format(new=change, old=listing(dropped, 1))
@@ -31,7 +34,7 @@ def step_table(offer: Offer, spec: ModelSpec | None) -> ResultTable:
         if step.spec.penalty != "none":
             name = with_note(name, _(step.spec.penalty))
         rows.append([name, step.size, ThreeDigits(significant(step.error.figure, 3))])
-    header = [_("added"), _("size"), explained("validated", error_name(offer))]
+    header = [_("added or changed"), _("size"), explained("validated", error_name(offer))]
     logged = offer.suggestion.spec.log_target
     return ResultTable(header, rows, _("Steps of the search, on a log target") if logged else _("Steps of the search"))
 
@@ -57,9 +60,17 @@ def suggestion_record(offer: Offer | None, spec: ModelSpec) -> dict[str, Any]:
     return {"searched": spec.searched, **_errors(step.error if step else HeldOut()), "suggestion": record}
 
 
-def _names(offer: Offer, spec: ModelSpec) -> list[str]:
-    """Of the columns alone, as whole terms would be too long for a row."""
-    return [" × ".join(offer.table.column(factor.column).name for factor in factors_of(part)) for part in spec.parts]
+def _names(offer: Offer, spec: ModelSpec) -> dict[object, tuple[str, str]]:
+    """Of each part's columns, alone and with its form. Whole terms would be too long for a row."""
+    names: dict[object, tuple[str, str]] = {}
+    for part in spec.parts:
+        name = " × ".join(offer.table.column(factor.column).name for factor in factors_of(part))
+        form = ""
+        if isinstance(part, Feature):
+            form = terms_in_brief(offer.table, replace(spec, features=(part,), products=()), part.column)
+        slot = tuple((factor.column, factor.season) for factor in factors_of(part))
+        names[slot] = name, with_note(name, form) if form else name
+    return names
 
 
 def _errors(error: HeldOut) -> dict[str, float]:

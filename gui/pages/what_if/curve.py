@@ -319,7 +319,11 @@ def _line(extrapolated: bool) -> QPen:
 
 
 def _elided(text: str, font: QFont, width: float) -> str:
-    return QFontMetricsF(font).elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, width)
+    """A word such as “(other)” loses its brackets first and then its end, as “(o…r)” says nothing."""
+    metrics, text, mode = QFontMetricsF(font), one_line(text), Qt.TextElideMode.ElideMiddle
+    if text.startswith(("(", "（")) and metrics.horizontalAdvance(text) > width:
+        text, mode = text.strip("()（）"), Qt.TextElideMode.ElideRight
+    return metrics.elidedText(text, mode, width)
 
 
 def _polygon(x: Floats, y: Floats) -> QPolygonF:

@@ -76,8 +76,9 @@ def test_a_log_targets_typical_error_is_in_its_own_units(data):
     assert (
         typical_error(analysis)
         == f"Typically off by {np.sqrt(((data.price - np.exp(peer.predict())) ** 2).mean()):.3g}"
+        f" ({np.expm1(np.sqrt(np.mean(peer.resid**2))):.0%})"
     )
-    assert fit_in_brief(analysis).startswith(f"R² of the log {peer.rsquared:.3g} ·")
+    assert fit_in_brief(analysis).startswith(f"R² {peer.rsquared:.3g} (log scale) ·")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,11 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from engine.analysis.suggestion import search as searching
+from engine.data.table import Table
 from engine.progress import checkpoint
+from engine.project.edits import SetSecondFile, SetTable
+from engine.project.second_file import SecondFile
+from engine.text.format import rounded_figure
 from gui.panels.term_menu import TermMenu
 
 
@@ -33,8 +37,11 @@ def test_a_better_model_is_offered_unasked_and_taken_as_one_step(poor, qtbot):
     window, line = poor.window, poor.window.model.offer
     window.suggestions.set_automatic(True)
     qtbot.waitUntil(line.isVisible, timeout=60_000)
-    assert line.sentence.text().startswith("A model of 2 features would be off by about")
-    assert line.sentence.text().endswith("now.")
+    assert line.sentence.text().startswith("A model with “a” and “b” would be off by about")
+    summary, before = window.model.summary, rounded_figure(window.suggestions.offer.suggestion.before.rmse)
+    assert line.sentence.text().endswith(f"against {before} now.")
+    assert summary.error.text() == f"Typically off by {before}"
+    assert summary.scope.text().startswith("on new rows, and 3.")
     assert names(window) == {"c"}
     poor.click(line.use)
     poor.wait()
@@ -71,13 +78,13 @@ def test_a_barred_feature_is_marked_and_a_click_takes_a_smaller_model(poor, qtbo
         assert names(window) == expected
     assert window.document.spec.barred == (barred,)
     poor.trigger("suggest")
-    assert window.model.offer.sentence.text().startswith("A model of 1 feature would")
+    assert window.model.offer.sentence.text().startswith("A model with just “a” would")
 
 
 def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
     search, kept = searching.suggest, []
 
-    def endless(table, spec, keep):
+    def endless(table, spec, columns, keep, second):
         keep(search(table, spec))
         kept.append(True)
         while True:
@@ -88,7 +95,7 @@ def test_cancelling_keeps_the_best_so_far(poor, qtbot, monkeypatch):
     qtbot.waitUntil(lambda: bool(kept), timeout=60_000)
     line = poor.window.model.offer
     poor.click(line.progress.cancel)
-    assert line.sentence.text().startswith("The search was cancelled. A model of 2 features")
+    assert line.sentence.text().startswith("The search was cancelled. A model with “a” and “b”")
     poor.click(line.use)
     assert names(poor.window) == {"a", "b"}
 
@@ -134,3 +141,35 @@ def test_an_edited_model_is_judged_without_a_new_search(poor, qtbot, monkeypatch
     qtbot.waitUntil(lambda: state.offer.knows(spec), timeout=60_000)
     monkeypatch.undo()
     assert repr(state.offer.suggestion) == repr(search(window.document.table, spec))  # It holds NaNs.
+
+
+def test_a_copy_of_the_target_is_noted_only_when_asked(start, tmp_path, qtbot):
+    a, c, noise = np.random.default_rng(1).normal(size=(3, 120))
+    path, y = tmp_path / "copy.csv", 3 * a + noise
+    np.savetxt(path, np.c_[a, c, 2 * y, y], delimiter=",", header="a,c,twice,y", comments="")
+    user = start(path)
+    document, panel = user.window.document, user.window.model
+    document.set_model(document.spec.using([document.table.named("c").id]))
+    user.window.suggestions.set_automatic(True)
+    qtbot.waitUntil(panel.offer.isVisible, timeout=60_000)
+    assert not any("twice" in problem.columns for problem in panel.notices.problems)
+    user.click(panel.variables.suggest)
+    assert any("twice" in problem.columns for problem in panel.notices.problems)
+
+
+def test_wholly_blank_rows_are_not_counted_as_blanks(poor):
+    document = poor.window.document
+    document.apply(SetTable(document.table.followed_by(document.table.blank_rows(2))), "")
+    poor.wait()
+    assert poor.window.model.variables.features.details(0).remark == "number"
+
+
+def test_a_second_file_of_other_levels_changes_the_offer(start, tmp_path, qtbot):
+    noise, path = np.random.default_rng(1).normal(size=60), tmp_path / "shops.csv"
+    path.write_text("shop,y\n" + "".join(f"{'abc'[k % 3]},{9 * (k % 3) + each}\n" for k, each in enumerate(noise)))
+    window = start(path).window
+    state = window.suggestions
+    state.set_automatic(True)
+    qtbot.waitUntil(lambda: bool(state.offer and state.offer.suggestion.found), timeout=10_000)
+    window.document.apply(SetSecondFile(SecondFile("new", Table.from_columns({"shop": ["x", "z"]}))), "")
+    qtbot.waitUntil(lambda: bool(state.offer and not state.offer.suggestion.found), timeout=10_000)
