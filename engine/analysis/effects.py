@@ -26,6 +26,8 @@ YEAR, HOUR, MINUTE, SECOND = 365.25, 1 / 24, 1 / 1440, 1 / 86_400
 """In days."""
 MOST_PARTNERS = 2
 """Of the features that one has products with, no more than these are looked into."""
+_FIRST_ROWS = 100
+"""These usually show that a column has many values, or fractions, and so spare a pass over it."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +159,7 @@ class _Feature:
         return sorted(found, key=lambda effect: -abs(effect.change) * counts[int(effect.end)] ** 0.5)
 
     def _round_step(self, spread: float) -> float:
-        least = float(np.array_equal(np.floor(self._values), self._values))
+        least = float(all((np.floor(some) == some).all() for some in (self._values[:_FIRST_ROWS], self._values)))
         if self._basis.kind != "date":
             is_small_count = least and spread < 10 and np.ptp(self._values % 2)  # Not one that goes in tens.
             return 1.0 if is_small_count else max(least, _one_digit(spread))
@@ -248,6 +250,8 @@ class _Feature:
 
 
 def _two_values(values: Floats) -> tuple[float, float] | None:
+    if len(np.unique(values[:_FIRST_ROWS])) > 2:
+        return None
     low, high = float(values.min()), float(values.max())
     return (low, high) if low < high and ((values == low) | (values == high)).all() else None
 

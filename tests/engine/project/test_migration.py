@@ -27,7 +27,9 @@ def test_a_version_1_project_gives_the_figures_that_it_gave(name, saved_again, t
         save_project(tmp_path / path.name, load_project(path).project)
         path = tmp_path / path.name
     now = fit(path, compare="pinned").to_dict()
-    assert {c.name: "|".join(c.listed()) for c in load_project(path).project.table.columns} == then["cells"]
+    assert {c.name: "|".join(c.texts().fill_null("")) for c in load_project(path).project.table.columns} == then[
+        "cells"
+    ]
     for key in ("target", "features", "references", "rows_used"):
         assert now[key] == then[key]
     assert [term["name"] for term in now["terms"]] == list(then["terms"])
