@@ -40,11 +40,11 @@ def rows_left_out(table: Table, spec: ModelSpec, design: Design, samples: Ints) 
     inputs, left_out = design.encoding.inputs, design.left_out.copy()
     if len(samples):
         message = ngettext(
-            "Row {rows} has no “{name}”, so it is not fitted. The forecasts solve for it.",
-            "Rows {rows} have no “{name}”, so they are not fitted. The forecasts solve for it.",
+            "The fit leaves out row {rows}, which has no “{name}”. The forecasts solve for it.",
+            "The fit leaves out rows {rows}, which have no “{name}”. The forecasts solve for it.",
             len(samples),
         ).format(rows=listing(samples + 1), name=inputs[0].name)
-        yield Problem("rows_solved", message, (inputs[0].column_name,), "note")
+        yield Problem("rows_left_out", message, (inputs[0].column_name,), "note")
         left_out[samples] = False
     yield from _left_out_by_lags(table, spec, inputs, left_out)
     if left_out.any():

@@ -49,7 +49,7 @@ def test_replicates_get_one_answer_though_a_standard_follows_them(write):
     assert [*map(figures, record["samples"])] == [fieller([0.3, 0.32, 0.29]), fieller([0.7]), fieller([0.01])]
     assert figures(record["solutions"][2]) == fieller([0.32])
     assert [row["mark"] for row in record["samples"]] == [None, None, "near_zero"]
-    assert [problem["code"] for problem in record["problems"]] == ["rows_solved", "near_zero"]
+    assert [problem["code"] for problem in record["problems"]] == ["rows_left_out", "near_zero"]
 
 
 def test_a_log_target_is_averaged_as_logarithms(write):
