@@ -159,9 +159,12 @@ def requested_outcome(opened: Opened, options: dict[str, Any]) -> Outcome:
             if problem.code == "future_values":
                 raise Refusal.of(problem)
         return outcome
+    return predicting(outcome, _file_to_predict(opened, analysis.table, options), options)
+
+
+def _file_to_predict(opened: Opened, table: Table, options: dict[str, Any]) -> SecondFile:
     given = replace(second_options(options), sheet=options.get("predict_sheet"))
-    second = open_second_file(Path(options["predict"]), analysis.table, given, opened)
-    return predicting(outcome, second, options)
+    return open_second_file(Path(options["predict"]), table, given, opened)
 
 
 def save_predictions(opened: Opened, outcome: Outcome, path: Path) -> None:
@@ -230,6 +233,8 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
     if "solve" in options and project.model is None and not {"target", "features", "formula", "time"} & {*wanted}:
         wanted |= _as_calibration(project.table, options["solve"])
     project = _holding_out(project, wanted, options)
+    if options.get("suggest") and "predict" in options:  # The search passes over categories whose levels are new there.
+        project = replace(project, second=_file_to_predict(opened, project.table, options))
     try:
         if options.get("suggest"):
             from engine.analysis.suggestion.requested import requested_offer  # noqa: PLC0415 - 17 ms of the launch
@@ -247,10 +252,9 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
 
 def _earlier_model(opened: Opened, options: dict[str, Any], formula: str) -> ModelSpec:
     """It takes the same options as the last formula, but for the search."""
+    own = options | {"formula": formula, "suggest": False, "insist": [], "bar": []}
     try:
-        return _requested_analysis(opened, options | {"formula": formula, "suggest": False, "insist": [], "bar": []})[
-            0
-        ].spec
+        return _requested_analysis(opened, own)[0].spec
     except Refusal as refusal:
         raise Refusal.of(replace(refusal.problem, message=f"{formula}: {refusal}")) from refusal
 

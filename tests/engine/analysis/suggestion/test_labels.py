@@ -91,3 +91,12 @@ def test_that_spread_follows_a_product_and_leaves_known_levels_alone():
     found = model.predict({"kind": ["new", "new", "a"], "x": [1, 10, 10]})
     margin = stats.t.ppf(0.975, 24) * np.std([1, 2, 6], ddof=1)
     assert found["high"] - found["value"] == pytest.approx([margin, 10 * margin, 0], abs=1e-6)
+
+
+def test_the_search_sees_the_levels_of_the_file_to_predict(tmp_path):
+    batch = np.arange(N) % 3
+    data = {"batch": [f"b{k}" for k in batch], "age": AGE, "y": 3 * batch + AGE + CHANCE}
+    for levels, is_used in ((("b0", "b1"), True), (("b7", "b8"), False)):
+        (path := tmp_path / "new.csv").write_text("batch,age\n{},1\n{},2\n".format(*levels))
+        terms = fit(data, suggest=True, predict=path).terms
+        assert any("batch" in term for term in terms) == is_used
