@@ -160,17 +160,24 @@ def terms_dropped(design: Design, fit: Fit) -> Iterator[Problem]:
         columns = [*dependent, *(other for term in dependent for other in dependencies[term])]
         yield Problem("collinear", message, encoding.columns_of(columns))
         return
-    marks = [term for term in dependent if all(_marks_blanks(encoding, each) for each in (term, *dependencies[term]))]
-    if marks:
-        message = _("Some columns are blank in the same rows as others, so these terms are not needed: {names}.")
-        message = message.format(names=names(marks))
-        yield Problem("same_blanks", message, encoding.columns_of(marks), "note")
+    marks = repeated_blank_marks(encoding, fit)
     for term in (term for term in dependent if term not in marks):
         others = dependencies[term]
         message = _("{name} follows exactly from {others}, so it adds nothing and is dropped.")
         message = message.format(name=names([term]), others=names(others))
         brief = _("{name} follows from other features and is dropped.").format(name=names([term]))
         yield Problem("collinear", message, encoding.columns_of([term, *others]), brief=brief * (len(others) > 1))
+
+
+def repeated_blank_marks(encoding: Encoding, fit: Fit) -> list[int]:
+    """The terms that are dropped only because columns are blank in the same rows. There is nothing to mend."""
+    return [
+        term
+        for term, others in fit.factorisation.dependencies.items()
+        if term not in fit.free
+        and fit.moments.spreads[term]
+        and all(_marks_blanks(encoding, each) for each in (term, *others))
+    ]
 
 
 def _marks_blanks(encoding: Encoding, term: int) -> bool:

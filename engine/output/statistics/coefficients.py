@@ -9,11 +9,12 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.arrays import Floats
+from engine.model.omissions import repeated_blank_marks
 from engine.output.records import Record, inferred, record_rows
 from engine.output.results import Results
 from engine.output.suggestion.sentences import search_caveat
 from engine.problems import Problem
-from engine.text.format import figure
+from engine.text.format import figure, listing, quoted
 from engine.text.glossary import explained
 from engine.text.headings import limit_headings
 from engine.text.result_table import PValue, ResultTable, ThreeDigits
@@ -104,7 +105,7 @@ def _ratios(logarithms: Floats) -> Floats:
 
 
 def term_notes(analysis: Analysis) -> list[str]:
-    """Reference levels, centred powers and the unit of dates, which the terms' names do not show."""
+    """What the terms' names do not show: reference levels, shared blank marks, centred powers, the unit of dates."""
     note = _("The levels of “{name}” are measured from “{level}”.")
     encoding, notes = analysis.design.encoding, []
     of_time = {source.name: source for source in encoding.inputs if source.of_time}
@@ -112,4 +113,7 @@ def term_notes(analysis: Analysis) -> list[str]:
         own = of_time.get(name)
         said = (own.label, own.label_of(own.levels.index(level))) if own else (name, level)
         notes.append(note.format(name=said[0], level=said[1]))
+    if marks := repeated_blank_marks(encoding, analysis.fit):
+        note = _("Some columns are blank in the same rows as others, so these terms are not needed: {names}.")
+        notes.append(note.format(names=listing(quoted(encoding.labels[term] for term in marks))))
     return notes + [source.note for source in encoding.inputs if source.note]

@@ -14,6 +14,7 @@ from engine.analysis.prediction.predictions import own_predictions, second_predi
 from engine.model.editing import requested_model
 from engine.model.prediction.following import Following
 from engine.model.spec import Feature, ModelSpec, Product
+from engine.output.statistics.coefficients import term_notes
 from engine.problems import Refusal
 from engine.project.archive import load_project, save_project
 from engine.project.project import Project
@@ -222,8 +223,9 @@ def test_every_kind_survives_the_project_file_renaming_and_deleting(gappy, tmp_p
 
 def test_columns_that_are_blank_together_share_a_mark_without_a_warning(data):
     data["x"][:9] = data["z"][:9] = np.nan
-    problems = fitted(data, "y ~ x + z", missing="fill").problems
-    assert [(problem.code, problem.severity) for problem in problems] == [("same_blanks", "note")]
+    analysis = fitted(data, "y ~ x + z", missing="fill")
+    assert analysis.problems == ()
+    assert term_notes(analysis)[0].endswith("these terms are not needed: “blank(z)”.")
 
 
 def test_a_text_that_reads_blank_is_a_level_apart_from_the_blanks():
