@@ -39,10 +39,10 @@ def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) 
     if isinstance(found, Solutions):
         lines = [*_answer_lines(found, numbers, remarks)]
         labels, remarks = [labels[line[0]] for line in lines], [line[2] for line in lines]
-        given = {name: [cells[line[0]] for line in lines] for name, cells in given.items()}
+        given = [(name, [cells[line[0]] for line in lines]) for name, cells in given]
         numbers = np.array([line[1] for line in lines]).reshape(-1, len(figures))
-    header: list[str] = [_label_name(predictions), *given]
-    columns: list[list[Any]] = [labels, *given.values()]
+    header: list[str] = [_label_name(predictions), *(name for name, _cells in given)]
+    columns: list[list[Any]] = [labels, *(cells for _name, cells in given)]
     for index, (name, values) in enumerate(zip(figures, numbers.T, strict=True)):
         if not index or np.isfinite(values).any():
             header.append(name)
@@ -55,13 +55,14 @@ def prediction_table(predictions: Predictions, most: int, of_mean: bool = True) 
     return ResultTable(header, list(zip(*columns, strict=True)), title)
 
 
-def _readings(predictions: Predictions, most: int) -> dict[str, list[Any]]:
-    """By their headings: what solutions were found from, and how many readings each is the mean of."""
+def _readings(predictions: Predictions, most: int) -> list[tuple[str, list[Any]]]:
+    """With their headings: how many readings each solution is from, and their mean. The target too may be named n."""
     if not isinstance(predictions.found, Solutions):
-        return {}
+        return []
     target, readings = goal_column(predictions.analysis), predictions.readings[:most]
     cells = readings.tolist() if target.kind == "number" else [target.written(reading) for reading in readings]
-    return ({} if predictions.counts is None else {"n": predictions.counts[:most].tolist()}) | {target.name: cells}
+    counts = [] if predictions.counts is None else [("n", predictions.counts[:most].tolist())]
+    return [*counts, (target.name, cells)]
 
 
 def replicates_note(predictions: Predictions) -> list[str]:

@@ -125,3 +125,8 @@ def test_a_mean_as_the_target_takes_the_place_of_its_readings():
     table = Table.from_columns(readings | {"mean": [0.05, 1.05, 2.1, 1, 3]})
     table = table.with_column(replace(table.named("mean"), formula="mean(a, b)"))
     assert changing_target(table, spec, table.named("mean").id) == choose_model(table, "mean", ["dose"])
+
+
+def test_a_target_named_n_does_not_take_the_place_of_the_count(write):
+    model = fit(write([*STANDARDS, *SAMPLES], header="name,type,dose,n"), "n ~ dose")
+    assert ["A", "3", "0.303333"] in [line.split()[:3] for line in repr(model).splitlines()]
