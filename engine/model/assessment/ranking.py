@@ -130,8 +130,9 @@ class Ranking:
     def highest(self, share: float) -> tuple[float, float]:
         """For this share of the rows, from the highest probability down: its part of all yeses, and its rate of yes."""
         weights = self.yes + self.no
-        yes = float(self.yes[-1] - np.interp((1 - share) * weights[-1], weights, self.yes))
-        return _share(yes, float(self.yes[-1])), yes / (share * float(weights[-1]))
+        cut = (1 - share) * weights[-1]
+        yes, no = (float(totals[-1] - np.interp(cut, weights, totals)) for totals in (self.yes, self.no))
+        return _share(yes, float(self.yes[-1])), _share(yes, yes + no)
 
     def roc(self, most: int = 500) -> tuple[Floats, Floats, Floats]:
         """Thresholds with their false and true positive rates, evenly spread along the curve from (1, 1) to (0, 0)."""

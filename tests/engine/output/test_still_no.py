@@ -62,3 +62,10 @@ def test_fitted_values_keep_the_tables_columns_in_place_and_open_in_view(tmp_pat
     assert (sheet["A1"].value, sheet["M1"].value, sheet["M2"].number_format) == ("a", "fitted (Planefit)", "#,##0")
     assert sheet["M2"].value == approx(np.polyval(np.polyfit(numbers[:, 0], numbers[:, -1], 1), numbers[0, 0]), 1e-12)
     assert sheet.sheet_view.pane.topLeftCell == "J2"
+
+
+def test_a_fifth_that_is_all_yes_has_a_rate_of_exactly_one():
+    for count in range(41, 50):
+        x = np.arange(count)
+        model = fit({"x": x, "y": ((x > 25) | (x % 4 == 1)) * 1}, family="logistic")
+        assert model.to_dict()["classification"]["top_fifth_rate"] == 1
