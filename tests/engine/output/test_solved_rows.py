@@ -31,7 +31,8 @@ def test_only_a_gap_in_a_loose_fit_is_warned_of(tmp_path, row, doses, left_out):
     (path := tmp_path / "assay.csv").write_text("\n".join(["dose,reading", *lines[:row], ",0.3", *lines[row:]]))
     analysis = from_options.fit(from_options.read_table(path), target="reading")
     assert ("left out" in fit_in_brief(analysis)) == left_out
-    assert any(problem.code == "rows_left_out" for problem in analysis.problems) == left_out
+    severities = [problem.severity for problem in analysis.problems if problem.code == "rows_left_out"]
+    assert severities == ["warning" if left_out else "note"]
 
 
 def test_whole_features_are_listed_without_a_decimal(tmp_path):
