@@ -97,6 +97,12 @@ class Column:
         """For a reader who does not have the table: “Sales (Total)”. A name that the user gave stands alone."""
         return with_note(self.group, self.name) if self.group and not self.corrections.source_name else self.name
 
+    def in_place_of(self, other: Column) -> Column:
+        """These cells under the other's id, name and headings, and with its corrections."""
+        return replace(
+            self, id=other.id, name=other.name, corrections=other.corrections, group=other.group, unit=other.unit
+        )
+
     @property
     def source_digest(self) -> str:
         """Of the name that it had before any renaming."""

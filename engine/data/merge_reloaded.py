@@ -58,7 +58,7 @@ def corrected_like(column: Column, like: Column) -> Column:
 def _read_like(column: Column, before: Column) -> Column:
     """A type or a convention that the user settled holds for the new cells too."""
     if before.count and (column.kind != before.kind or column.doubt):
-        return parse_column(column.name, column.texts(), before.kind, before.convention)
+        return parse_column(column.name, column.texts(), before.kind, before.convention).in_place_of(column)
     if column.kind == "number" and (before.convention.missing_codes or before.convention.real_codes):
         return with_codes(column, before.convention.missing_codes, before.convention.real_codes)
     return column

@@ -119,12 +119,12 @@ def _leading(effects: list[Effect], levels: int) -> list[Effect]:
 class _Wording:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._target, self._log_base = logarithm_of(analysis.target) or (analysis.target.name, 0.0)
+        self._target, self._log_base = logarithm_of(analysis.target) or (analysis.target.title, 0.0)
         self._yes_or_no = analysis.spec.family == "logistic"
         if self._yes_or_no:
             self._target, self._log_base = analysis.outcome, 0.0
         elif analysis.spec.multiplicative:
-            self._target, self._log_base = analysis.target.name, e
+            self._target, self._log_base = analysis.target.title, e
         self._unit = "%" if self._yes_or_no else "" if self._log_base else unit_of(analysis.target)
 
     @property

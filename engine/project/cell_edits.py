@@ -188,9 +188,7 @@ def entered(column: Column, rows: Ints, cells: Cells | Column) -> Edit:
             return Together((SetCells(rows, replace(read, id=column.id)), AmendColumn(column.id, fields)))
     read = _converted(cells, column) if isinstance(cells, Column) else _read_cells(cells, column)
     if len(column) <= _RETYPE_MAX_ROWS and (better := _reinferred(column, column.with_cells(rows, read))):
-        return ReplaceColumn(
-            replace(better, id=column.id, name=column.name, role=column.role, corrections=column.corrections)
-        )
+        return ReplaceColumn(replace(better.in_place_of(column), role=column.role))
     edit = SetCells(rows, replace(read, id=column.id))
     settled = read.convention != column.convention
     return Together((edit, AmendColumn(column.id, {"convention": read.convention}))) if settled else edit

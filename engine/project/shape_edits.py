@@ -68,8 +68,7 @@ def retype(column: Column, kind: Kind) -> Edit:
     read = parse_column(column.name, column.texts(), kind, column.convention)
     # Text has no use for a convention, but changing the type back does.
     convention = column.convention if kind == "text" else read.convention
-    read = replace(read, corrections=column.corrections)
-    return ReplaceColumn(replace(read, id=column.id, name=column.name, convention=convention, role="data"))
+    return ReplaceColumn(replace(read.in_place_of(column), convention=convention, role="data"))
 
 
 def sort(column: Column, descending: bool) -> Edit:

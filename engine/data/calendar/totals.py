@@ -177,7 +177,8 @@ class _Totals:
                 for value in np.where(np.isinf(values), np.nan, values).tolist()
             ]
         )
-        return Column(column.id, column.name, values, convention=Convention(column.convention.decimal))
+        convention, group = Convention(column.convention.decimal), "" if column.title == column.name else column.group
+        return Column(column.id, column.name, values, convention=convention, group=group, unit=column.unit)
 
     def _uncovered(self, known: Flags, on_day: Flags) -> Flags:
         """The periods that a column stops short of, as sales do beside planned dates. Not for one seldom filled."""

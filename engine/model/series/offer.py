@@ -17,7 +17,8 @@ def offered_forecast(table: Table, spec: ModelSpec) -> ModelSpec | None:
     """None unless the rows are a series. A default target gives way to a total of other columns, or else to sales."""
     if spec.time is not None or spec.family == "logistic" or not (time := regular_dates(table, spec)):
         return None
-    if spec == choose_model(table) and table.column(spec.target or 0).present[-2:].any():
+    target = table.find(spec.target)
+    if target and spec == choose_model(table) and target.present[-2:].any():
         used = {spec.target, *spec.feature_columns}
         usable = [column for column in table.columns[:_MOST_COLUMNS] if column.id in used and varies(column)]
         totals = [column for place, column in enumerate(usable) if _is_total(column, usable[:place])]

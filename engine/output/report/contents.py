@@ -67,7 +67,7 @@ class Report:
     def summary(self) -> Iterator[Block]:
         """For the first page."""
         analysis = self._results.analysis
-        yield Text(_("A model of “{target}”").format(target=analysis.target.name), "title")
+        yield Text(_("A model of “{target}”").format(target=analysis.target.title), "title")
         yield self._made
         if generator := self._results.generator:
             yield Text(made_up_note(generator))

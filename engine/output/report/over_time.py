@@ -69,10 +69,10 @@ class ForecastReport(Report):
         if not (count := len(predictions.rows)):
             return []
         table = forecast_table(predictions, _MOST_PERIODS)
-        note = _("Each period's actual value should lie between low and high with a chance of {level}.")
-        unit = unit_of(predictions.analysis.target)
-        units = [_("“{target}” is in {unit}.").format(target=predictions.subject.title, unit=unit)] * (unit not in "%")
-        notes = units + [note.format(level=predictions.analysis.spec.level_text)] * bool(
-            np.isfinite(predictions.found.low).any()
-        )
+        target, notes = predictions.analysis.target, []
+        if (unit := unit_of(target)) not in ("", "%", "date"):
+            notes.append(_("“{target}” is in {unit}.").format(target=target.title, unit=unit))
+        if np.isfinite(predictions.found.low).any():
+            note = _("Each period's actual value should lie between low and high with a chance of {level}.")
+            notes.append(note.format(level=predictions.analysis.spec.level_text))
         return as_blocks([replace(table, title=""), in_sequence([*notes, *self._shortened_note(_MOST_PERIODS, count)])])

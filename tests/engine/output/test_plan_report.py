@@ -9,10 +9,12 @@ from pytest import approx
 
 from engine.analysis.analysis import analyse
 from engine.analysis.prediction.plan import entering_plan
+from engine.data.calendar.totals import totalled
 from engine.data.read.formats import ReadOptions
 from engine.data.units import unit_of
 from engine.model.default_model import choose_model
 from engine.model.series.offer import offered_forecast
+from engine.output.explanation import sentences
 from engine.output.over_time.backtest import backtest_table, excluded_periods
 from engine.output.over_time.totals import Total
 from engine.output.report.blocks import Bullets, Text
@@ -20,6 +22,7 @@ from engine.output.report.over_time import ForecastReport
 from engine.output.results import Results
 from engine.project.archive import load_project, save_project
 from engine.project.open import open_file, open_second_file
+from engine.project.shape_edits import retype
 from engine.python.interface import fit
 from engine.text.result_table import ResultTable
 
@@ -138,3 +141,17 @@ def test_the_first_page_has_the_plan_the_year_before_and_the_exclusion(planned):
     unchanged = int(words.split("the forecast would be ")[1].split()[0].replace(",", ""))
     assert total["forecast"] - unchanged == approx(3 * (2_000_000 - ADS[48:].sum()), rel=0.2)
     assert Text("The forecasts in detail", "heading") not in report.details()
+
+
+def test_the_heading_and_unit_outlast_a_change_of_type_and_totalling(opened):
+    project = opened.project
+    for kind in ("text", "number"):
+        project = retype(project.table.named("合計"), kind).apply(project)[0]
+    table = project.table
+    quarters = totalled(table, table.named("年月").id, "quarter", {table.named("合計").id: "sum"}, "count")[0]
+    for column in (table.named("合計"), quarters.named("合計")):
+        assert (column.title, unit_of(column)) == ("売上 (合計)", "円")
+
+
+def test_effects_name_the_target_as_the_title_does(planned):
+    assert "“売上 (合計)” is" in sentences(analyse(planned.table, planned.model))[0]
