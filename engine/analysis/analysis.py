@@ -18,6 +18,7 @@ from engine.analysis.validation.held_out import HeldOutRows, refusal_over_time
 from engine.analysis.validation.learning_curve import LearningCurve, learning_curve
 from engine.arrays import Floats, Ints
 from engine.data.column import Column, Kind, as_texts
+from engine.data.computed_columns import tied_by_formulas
 from engine.data.table import Table
 from engine.descent.objective import Objective
 from engine.descent.objectives import build_objective
@@ -220,8 +221,11 @@ class Analysis:
 
     @cached_property
     def to_solve(self) -> Ints:
-        """The rows that have a target and lack the sole feature."""
-        return rows_to_solve(self.design, feature) if (feature := self.sole_feature) else np.empty(0, np.int64)
+        """The rows that have a target and lack the sole feature, unless a formula ties the two."""
+        feature = self.sole_feature
+        if feature is None or feature.name in tied_by_formulas(self.table, self.target.name):
+            return np.empty(0, np.int64)
+        return rows_to_solve(self.design, feature)
 
     @cached_property
     def samples(self) -> Ints:

@@ -14,6 +14,8 @@ from engine.model.default_model import choose_model
 from engine.model.editing import changing_target, default_target_note
 from engine.output.report.contents import Report
 from engine.output.results import Results
+from engine.project.project import Project
+from engine.project.shape_edits import compute
 from engine.python.interface import fit
 
 X, Y = np.array([0, 1, 2, 4, 6, 8.0]), np.array([0.01, 0.11, 0.19, 0.42, 0.59, 0.81])
@@ -130,3 +132,11 @@ def test_a_mean_as_the_target_takes_the_place_of_its_readings():
 def test_a_target_named_n_does_not_take_the_place_of_the_count(write):
     model = fit(write([*STANDARDS, *SAMPLES], header="name,type,dose,n"), "n ~ dose")
     assert ["A", "3", "0.303333"] in [line.split()[:3] for line in repr(model).splitlines()]
+
+
+def test_a_feature_computed_from_the_target_has_no_samples():
+    project = Project(Table.from_columns({"y": [1, 2, 3, 4, 5, -1]}))
+    table = compute(project.table, None, "x", "sqrt(y)").apply(project)[0].table
+    analysis = from_options.fit(table, target="y", features=["x"])
+    assert analysis.solved == {}
+    assert not any("solve" in problem.message for problem in analysis.problems)
