@@ -103,7 +103,7 @@ def backtest(
     ends = {start: end for start, end in spans if _fewest_rows(history) <= start < end}
     if not ends:
         return None
-    lag = history.cycle if history.cycle > 1 else round(history.year)
+    lag = history.cycle if history.cycle > 1 else max(1, round(history.year))
     lag = lag if periods[min(ends) - 1] - periods[0] + 1 >= lag else 1
     entries = []
     for start, end in ends.items():

@@ -155,3 +155,10 @@ def test_the_heading_and_unit_outlast_a_change_of_type_and_totalling(opened):
 
 def test_effects_name_the_target_as_the_title_does(planned):
     assert "“売上 (合計)” is" in sentences(analyse(planned.table, planned.model))[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_simple_rule_for_every_other_year_repeats_the_last_value():
+    years = [f"{year}-01-01" for year in range(1990, 2022, 2)]
+    test = fit({"year": years, "y": SALES[:16]}, target="y", time="year", periods=1).backtest
+    assert test["naive"][-1] == SALES[14]
