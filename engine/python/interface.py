@@ -202,7 +202,9 @@ class SideBySide:
             save_table(self._table, Path(path).expanduser())
 
     def __repr__(self) -> str:
-        return "\n".join([aligned(self._table.as_result()), *map(printable, self._table.notes)])
+        return "\n".join(
+            [aligned(self._table.as_result()), *map(printable, [*self._table.notes, *self._table.remarks])]
+        )
 
     def _repr_html_(self) -> str:
         return as_web_page(self._table)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from math import floor, inf, isfinite, log10
 
 from engine.analysis.analysis import Analysis, analyse
 from engine.analysis.rivals import side_by_side_order
+from engine.model.omissions import rows_left_out
 from engine.model.spec import ModelSpec
 from engine.model.terms.basis import Basis
 from engine.model.terms.layout import Part
@@ -55,33 +55,49 @@ class PaperTable:
     body: Sequence[Row]
     foot: Sequence[Row]
     notes: Sequence[str]
+    remarks: Sequence[str] = ()
+    """For the author, on the models and rows that are left out. They are shown beside the table, and not saved."""
 
     @classmethod
-    def of(cls, models: Sequence[Analysis], notes: Iterable[str] = (), numbers: Iterable[int] = ()) -> PaperTable:
-        """The columns are numbered from 1, unless they are given their `numbers`."""
-        numbered = dict(zip((f"({number})" for number in numbers or count(1)), models, strict=False))
+    def of(cls, models: Sequence[Analysis], refused: Mapping[int, Refusal] | None = None) -> PaperTable:
+        """The columns are numbered from 1, skipping the numbers of the `refused` models."""
+        refused = refused or {}
+        numbers = (f"({number})" for number in range(1, len(models) + len(refused) + 1) if number not in refused)
+        numbered = dict(zip(numbers, models, strict=True))
         targets = (f"log({model.target.name})" if model.spec.log_target else model.target.name for model in models)
         body = [*zip(*_term_columns(models), strict=True)]
-        return cls([["", *numbered], ["", *targets]], body, [*_summary_rows(models)], [*_notes(numbered), *notes])
+        head = [["", *numbered], ["", *targets]]
+        return cls(head, body, [*_summary_rows(models)], [*_notes(numbered)], _remarks(numbered, refused))
 
     def as_result(self) -> ResultTable:
         targets, *foot = ([name, *map(Typeset, cells)] for name, *cells in (self.head[1], *self.foot))
         return ResultTable(self.head[0], [targets, *self.body, *foot], _("Models side by side"), unbroken=True)
 
     def parts(self) -> list[ResultTable | str]:
-        return [self.as_result(), *self.notes]
+        return [self.as_result(), *self.notes, *self.remarks]
 
 
 def pinned_table(current: Analysis, pinned: Sequence[ModelSpec]) -> PaperTable:
     """Each model is fitted to all the rows that it can use, and has the number that it has in a comparison."""
-    specs, models, notes = side_by_side_order(current, pinned), {}, []
+    specs, models, refused = side_by_side_order(current, pinned), [], {}
     for index, spec in enumerate(specs):
         try:
             with standing_at(index / len(specs)):
-                models[index + 1] = current if spec == current.spec else analyse(current.table, spec)
+                models.append(current if spec == current.spec else analyse(current.table, spec))
         except Refusal as refusal:
-            notes.append(_("A pinned model is left out: {reason}").format(reason=refusal))
-    return PaperTable.of([*models.values()], notes, models)
+            refused[index + 1] = refusal
+    return PaperTable.of(models, refused)
+
+
+def _remarks(models: dict[str, Analysis], refused: Mapping[int, Refusal]) -> list[str]:
+    """Each is said once, after the numbers of the models that it holds for."""
+    numbers: dict[str, list[str]] = {}
+    for place, refusal in refused.items():
+        numbers.setdefault(_("Not in the table: {reason}").format(reason=refusal), []).append(f"({place})")
+    for number, model in models.items():
+        for problem in rows_left_out(model.table, model.spec, model.design, model.samples):
+            numbers.setdefault(problem.message, []).append(number)
+    return [" ".join([*those, remark]) for remark, those in numbers.items()]
 
 
 def _term_columns(models: Sequence[Analysis]) -> list[Sequence[str]]:

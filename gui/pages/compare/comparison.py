@@ -17,6 +17,7 @@ from engine.project.edits import SetModel, SetPinned
 from engine.text.result_table import ResultTable
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
+from gui.pages.compare.hint import pinning_hint
 from gui.pages.sections import Content, SectionsView
 from gui.plots.curves import CurvePlot
 from gui.plots.model_errors import ModelErrors
@@ -25,9 +26,10 @@ from gui.widgets.controls import Choice, action, button, label, row_of
 from gui.widgets.result_table import TitledResultTable
 
 
-def _fold_names(in_time_order: bool) -> dict[int, str]:
+def _fold_names(in_time_order: bool, rows: int = FOLDS) -> dict[int, str]:
+    """There are no more folds than rows."""
     some, each = (_("{folds} periods"), _("date by date")) if in_time_order else (_("{folds}-fold"), _("leave one out"))
-    return {count: some.format(folds=count) for count in (FOLDS, 5)} | {LEAVE_ONE_OUT: each}
+    return {count: some.format(folds=min(count, rows or count)) for count in (FOLDS, 5)} | {LEAVE_ONE_OUT: each}
 
 
 class ComparisonPage(AnalysisView):
@@ -52,7 +54,7 @@ class ComparisonPage(AnalysisView):
         self.controls.addWidget(row_of(*self.modes.values(), self.folds))
 
         self.table, self.sections = TitledResultTable(), SectionsView(self.document)
-        self.hint = label(_("Pin this model and then change it, to see the two side by side."), muted=True)
+        self.hint = label(muted=True)
         self.errors = ModelErrors()
         self.plot = CurvePlot(_("Error against degree"), of_errors=True)
         self.table.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -99,13 +101,13 @@ class ComparisonPage(AnalysisView):
         comparison, content = result
         self.comparison, entries = comparison, comparison.entries
         folds = self.folds.value
-        self.folds.offer(_fold_names(bool(comparison.ordered_by)))
+        self.folds.offer(_fold_names(bool(comparison.ordered_by), comparison.rows))
         self.folds.show_value(folds)
         models, *others = content.parts  # The first table has a view of its own, in which a model is selected.
         assert isinstance(models, ResultTable)
         self.table.show_table(models)
         self.step_runner.start(self.sections.showing(replace(content, parts=others)))
-        self.hint.setVisible(len(entries) == 1 and self._mode == "pinned")
+        self.hint.setText(pinning_hint(self.document.spec, self._pinned) if self._mode == "pinned" else "")
         self.errors.show_entries(entries if self._mode == "pinned" else ())
         self.plot.setVisible(self._mode == "degrees")
         if self._mode == "degrees":

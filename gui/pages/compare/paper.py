@@ -16,6 +16,7 @@ from engine.project.edits import SetPinned
 from engine.text.result_table import DecimalAligned
 from engine.text.translation import _
 from gui.pages.base import AnalysisView
+from gui.pages.compare.hint import pinning_hint
 from gui.panels.errors import ErrorControls
 from gui.preferences import recent_folder
 from gui.state.session import Session
@@ -48,11 +49,11 @@ class PaperPage(AnalysisView):
         self.errors = ErrorControls(self.document)
         self.same_errors = button(_("Use for Every Model"), self._use_same_errors)
         self.table, self.notes = ResultTableView(_("Models side by side"), sortable=False), label(muted=True)
-        self.hint = label(_("Pin this model and then change it, to see the two side by side."), muted=True)
+        self.remarks, self.hint = label(), label(muted=True)
         self.table.setAlternatingRowColors(False)
         self.table.setItemDelegate(_AtDecimalPoint(self.table))
         buttons = row_of(self.pin, self.copy_word, self.copy_latex, self.save)
-        for widget in (buttons, row_of(self.errors, self.same_errors), self.table, self.notes, self.hint):
+        for widget in (buttons, row_of(self.errors, self.same_errors), self.table, self.notes, self.remarks, self.hint):
             self.body.addWidget(widget)
         self.document.changed.connect(self._follow_pins)
 
@@ -64,7 +65,9 @@ class PaperPage(AnalysisView):
         self._shown = result
         self.table.show_table(result.as_result())
         self.notes.setText("\n".join(result.notes))
-        self.hint.setVisible(len(result.head[0]) == 2)
+        self.remarks.setText("\n".join(result.remarks))
+        self.remarks.setVisible(bool(result.remarks))
+        self.hint.setText(pinning_hint(self.document.spec, self._pinned))
         self.pin.setEnabled(self.document.spec not in self._pinned)
         self.same_errors.setVisible(self._with_current_errors() != self._pinned)
 

@@ -9,7 +9,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 from engine import Table
+from engine.analysis.analysis import analyse
 from engine.model.spec import Feature, ModelSpec
+from engine.output.paper.table import pinned_table
 from engine.project.archive import save_project
 from engine.project.project import Project
 from engine.python.interface import fit, side_by_side
@@ -75,7 +77,24 @@ def test_a_projects_pinned_models_come_first_and_keep_their_errors(data, tmp_pat
     cells = saved.replace(r"\multicolumn{2}{c}", "")
     assert "standard errors & {clustered by shop} & {Newey--West, lag 3} & {classic}" in cells
     assert "{(1)} & {(2)} & {(4)}" in cells
-    assert "A pinned model is left out" in saved and "Models side by side" in repr(model)
+    assert "(3) Not in the table" in repr(model) and "Not in the table" not in saved
+
+
+def test_a_reason_that_models_share_is_said_once_with_their_numbers(data):
+    table = Table.from_columns({name: data[name].tolist() for name in data})
+    a, b, shop, y = (column.id for column in table.columns)
+    plain = ModelSpec(y, (Feature(a),))
+    paper = pinned_table(analyse(table, plain), [ModelSpec(shop), plain, ModelSpec(shop, (Feature(b),))])
+    assert paper.head[0] == ["", "(2)"]
+    assert [remark.partition(":")[0] for remark in paper.remarks] == ["(1) (3) Not in the table"]
+
+
+def test_rows_that_a_model_leaves_out_are_named_beside_the_table(data):
+    data = data.assign(a=np.arange(200.0))
+    table = side_by_side(fit(data, formula="y ~ log(a)"), fit(data, formula="y ~ a"))
+    assert ["N", "199", "200"] in lines(table)
+    assert repr(table).splitlines()[-1].startswith("(1) 1 row is left out (row 1)")
+    assert "left out" not in table.to_latex()
 
 
 def test_a_model_without_errors_says_why(data):

@@ -52,8 +52,10 @@ def test_errors_are_chosen_in_explain_and_pinned_into_a_papers_table(panel, tmp_
 def test_errors_chosen_above_a_papers_table_go_to_every_model(panel):
     page = panel.window.views.open("paper")
     panel.wait()
+    assert page.hint.text().startswith("Pin this model")
     panel.click(page.pin)
     panel.wait()
+    assert page.hint.text().startswith("This model is pinned")
     assert page.same_errors.isHidden()
     panel.window.document.change_model(intercept=False)
     panel.choose(page.errors.kind, "robust (HC3)")
