@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoStack
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from engine.lessons.lesson import built_in_lessons, in_language, read_lesson
 from engine.problems import Problem, Refusal
@@ -102,8 +102,17 @@ def file_items(
             ],
         ),
         None,
-        action(window, _("&Quit"), window.close, "Ctrl+Q", "quit"),
+        action(window, _("&Quit"), partial(_quit, window), "Ctrl+Q", "quit"),
     ]
+
+
+def _quit(window: QWidget) -> None:
+    """Close each window until one stays. Qt's `closeAllWindows` would also close those of a caller of `show`."""
+    windows = [each for each in QApplication.topLevelWidgets() if isinstance(each, type(window)) and each.isVisible()]
+    for each in sorted(windows, key=lambda each: each is not window):
+        each.raise_()
+        if not each.close():
+            return
 
 
 def sample_menu(window: QWidget, opening: Opening) -> QMenu:
