@@ -23,7 +23,9 @@ from gui.scene.gl import constants, shaders
 from gui.theme import faint
 
 _BEYOND = 3.0
-"""Heights are cut off here, well outside the box, so that a diverging surface stays drawable."""
+"""Places are cut off here, well outside the box, so that they stay drawable."""
+_HIGHEST = 1e4
+"""Up to this height of its ends, float32 finds where an edge crosses the box to within a pixel."""
 _UPSIDE_DOWN = QMatrix4x4(1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1)
 """OpenGL gives a frame's lowest row first, and an image starts with its highest."""
 _STAGES = QOpenGLShader.ShaderTypeBit.Vertex, QOpenGLShader.ShaderTypeBit.Fragment, QOpenGLShader.ShaderTypeBit.Geometry
@@ -176,6 +178,14 @@ class Clipped(Item):
         super().__init__()
         self.trace = 0.0
         """The opacity of the trace."""
+
+    def set_places(self, places: Floats) -> None:
+        """Heights far outside the box shrink in proportion. Cutting each off alone would bend a steep plane."""
+        super().set_places(places)
+        sizes = np.abs(places[:, 2])
+        if (highest := np.max(sizes, initial=0, where=np.isfinite(sizes))) > _BEYOND:
+            limits = (sizes * min(1, _HIGHEST / highest)).clip(_BEYOND, _HIGHEST)
+            self.places[:, 2] = places[:, 2].clip(-limits, limits)
 
     def _draw_clipped(self) -> None:
         heights = self.places[:, 2]
