@@ -230,8 +230,8 @@ def _requested_analysis(opened: Opened, options: dict[str, Any]) -> tuple[Analys
         project = MergeLevels(project.table.named(name).id).apply(project)[0]
     if marked := [project.table.named(name) for name in dict.fromkeys(options.get("blank_as_no", ()))]:
         project = _with_blank_as_no(project, marked, wanted)
-    if "solve" in options and project.model is None and not {"target", "features", "formula", "time"} & {*wanted}:
-        wanted |= _as_calibration(project.table, options["solve"])
+    if "solve" in options and project.model is None and not {"features", "formula", "time"} & {*wanted}:
+        wanted |= _solving_for(project.table, options["solve"], wanted)
     project = _holding_out(project, wanted, options)
     if options.get("suggest") and "predict" in options:  # The search passes over categories whose levels are new there.
         project = replace(project, second=_file_to_predict(opened, project.table, options))
@@ -259,12 +259,14 @@ def _earlier_model(opened: Opened, options: dict[str, Any], formula: str) -> Mod
         raise Refusal.of(replace(refusal.problem, message=f"{formula}: {refusal}")) from refusal
 
 
-def _as_calibration(table: Table, solve: str) -> dict[str, Any]:
-    """Where the column to solve for is the default target of one feature, the two change places."""
-    spec = choose_model(table)
-    if spec.target != table.named(solve).id or len(spec.feature_columns) != 1:
-        return {}
-    return {"target": table.column(spec.feature_columns[0]).name, "features": [solve]}
+def _solving_for(table: Table, solve: str, wanted: dict[str, Any]) -> dict[str, Any]:
+    """The column is a feature, even if the default model passes over it, or has it as the target of one feature."""
+    roles = {role: wanted.get(role) for role in ("target", "weights", "exposure", "cluster")}
+    spec, column = choose_model(table, **roles), table.named(solve).id
+    features = [table.column(feature).name for feature in spec.feature_columns]
+    if spec.target == column:
+        return {"target": features[0], "features": [solve]} if len(features) == 1 and not roles["target"] else {}
+    return {} if column in (*spec.feature_columns, spec.weights, spec.exposure) else {"features": [*features, solve]}
 
 
 def _holding_out(project: Project, wanted: dict[str, Any], options: dict[str, Any]) -> Project:

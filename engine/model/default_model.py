@@ -34,6 +34,7 @@ _REASONS = {
 }
 """By a column's role, kind or identifier."""
 _FIRST_ROWS = 1000
+_STANDARDS_CORRELATION = 0.95
 
 
 def passed_over(table: Table, spec: ModelSpec) -> dict[int, str]:
@@ -216,6 +217,8 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
             Remedy(_("Use “{name}”").format(name=column.name), spec.adding(column.id))
             for column in sorted(others, key=likely_first)[:2]
         )
+        if known := standards_column(table, spec):
+            remedies = (Remedy(_("Use as a Calibration"), spec.adding(known.id)),)
         message = _("There is no other numeric column to predict “{name}” from. Add one, or name the features.")
         raise Refusal(
             "no_features",
@@ -224,6 +227,26 @@ def complete_choice(table: Table, spec: ModelSpec) -> ModelSpec:
             remedies,
         )
     return spec
+
+
+def standards_column(table: Table, spec: ModelSpec) -> Column | None:
+    """The concentrations, where the table is a calibration with samples and the target is its reading.
+
+    They are the only other measurement, follow the target closely, and are blank in most of its rows or the last two.
+    """
+    if (target := table.find(spec.target)) is None or target.kind != "number" or spec.family != "linear":
+        return None
+    numbers = (c for c in table.columns if c.kind == "number" and c.count and c.id not in (target.id, spec.weights))
+    others = (c for c in numbers if not c.formula and not no_measurement(table, c) and varies(c))
+    if (column := next(others, None)) is None or next(others, None):
+        return None
+    rows = np.flatnonzero(table.active & target.present)
+    known = rows[column.present[rows]]
+    if len(known) < 3 or (2 * len(known) >= len(rows) and column.filled[rows[-2:]].any()):
+        return None
+    with np.errstate(all="ignore"):
+        correlation = np.corrcoef(column.values[known], target.values[known])[0, 1]
+    return column if abs(correlation) >= _STANDARDS_CORRELATION else None
 
 
 def _numbers_passed_over(table: Table, spec: ModelSpec) -> str:

@@ -123,9 +123,10 @@ class TableModel(QAbstractTableModel):
 
     @property
     def first_forecast_row(self) -> int:
-        """Only forecasts have limits, and they may lie far below the rows in view."""
+        """Only forecasts and samples have limits, and they may lie far below the rows in view."""
         analysis = self._session.snapshot.current
-        return int(analysis.forecasts.rows[0]) if analysis and len(analysis.forecasts.rows) else self.data_rows
+        firsts = [*analysis.forecasts.rows[:1], *analysis.samples[:1]] if analysis else []
+        return int(firsts[0]) if firsts else self.data_rows
 
     def state(self, row: int) -> str:
         """What the row is to the model: "excluded", "filtered", "left_out", "forecast", "held_out", "future" or "".

@@ -15,7 +15,13 @@ from engine.text.translation import _
 def unequal_spread(analysis: Analysis) -> Iterator[Problem]:
     statistic, chance = analysis.diagnostics.breusch_pagan
     if chance < CHANCE and statistic > 0.01 * analysis.fit.count:
-        if analysis.inference.estimator.robust:
+        if len(analysis.samples):  # Robust errors would move the samples' limits without mending them.
+            message = _(
+                "Some standards scatter more than others, so the samples' limits may mislead. "
+                "Weight the rows by a computed column such as 1 / [{name}]."
+            )
+            yield Problem("unequal_spread", message.format(name=analysis.target.name))
+        elif analysis.inference.estimator.robust:
             message = _("Some rows scatter more than others. These errors allow for that; prediction intervals do not.")
             yield Problem("unequal_spread", message, severity="note")
         else:

@@ -1,7 +1,7 @@
 """Which columns a search may take, and why it may not take the others."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from engine.analysis.suggestion.result import COMPUTED
 from engine.arrays import Floats, Ints
 from engine.data.column import Column
 from engine.data.table import Table
-from engine.model.default_model import no_measurement, unknown_beforehand
+from engine.model.default_model import no_measurement, standards_column, unknown_beforehand
 from engine.model.spec import Feature, ModelSpec
 from engine.model.target import as_numbers
 from engine.model.terms.levels import holds_codes
@@ -95,6 +95,14 @@ def candidates(
         *_notes(table, spec, COMPUTED, computed),
     )
     return Candidates(tuple(left), codes.intersection(left), tuple(seasons), reasons | computed | misleading, problems)
+
+
+def without_samples(table: Table, spec: ModelSpec) -> Table:
+    """A calibration's samples are new rows, so their readings are blanked. Any other table is returned as it is."""
+    if (standards := standards_column(table, spec)) is None or spec.target is None:
+        return table
+    target = table.column(spec.target)
+    return table.with_column(replace(target, values=np.where(standards.present, target.values, np.nan)))
 
 
 def _is_new_in_forecasts(table: Table, column: Column, fitted: Ints, blank: Ints, second: Table | None) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.row_samples import sampled, spread_sample
-from engine.analysis.suggestion.candidates import Candidates, candidates
+from engine.analysis.suggestion.candidates import Candidates, candidates, without_samples
 from engine.analysis.suggestion.quick_fit import quick_fit, working
 from engine.analysis.suggestion.result import Gain
 from engine.arrays import Flags, Floats
@@ -30,7 +30,7 @@ _MOST_LEVELS = 50
 def gains(analysis: Analysis) -> dict[int, Gain]:
     """For each unused column that a search could take."""
     design, spec, family = analysis.design, analysis.spec, analysis.fit.family
-    allowed = candidates(analysis.table, spec)
+    allowed = candidates(without_samples(analysis.table, spec), spec)
     if not (unused := [column for column in allowed.columns if column not in spec.columns]):
         return {}
     chosen = spread_sample(design.rows, _SAMPLE_ROWS)

@@ -8,7 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from engine.analysis.analysis import analyse
-from engine.analysis.suggestion.candidates import candidates
+from engine.analysis.suggestion.candidates import candidates, without_samples
 from engine.analysis.suggestion.forms import Forms, Part, slot_of
 from engine.analysis.suggestion.given_model import error_of
 from engine.analysis.suggestion.logarithm import logarithm_wins
@@ -74,7 +74,9 @@ def judged_again(found: Suggestion, table: Table, spec: ModelSpec, second: Table
 class _Search:
     def __init__(self, table: Table, spec: ModelSpec, columns: Sequence[int] | None, second: Table | None) -> None:
         plain = replace(spec, features=(), products=(), interactions=False, intercept=True, log_target=False)
-        self.plain = replace(plain, penalty="none", strength=None, missing="fill", searched=True)
+        whole, table = table, without_samples(table, spec)
+        plain = replace(plain, missing="fill" if table is whole else "drop")
+        self.plain = replace(plain, penalty="none", strength=None, searched=True)
         self.usable = candidates(table, spec, columns, second)
         self.sample = SearchedRows.of(table, self.plain, self.usable.columns, spec.columns)
         self.forms = Forms(table, self.sample, self.usable)

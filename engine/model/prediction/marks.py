@@ -42,6 +42,8 @@ _REMARKS = {
 }
 """By code, the gravest first."""
 _MOST_NAMED = 6
+_MOST_COMPARED = 1000
+"""Among so many rows, those of one name count once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,8 +157,8 @@ def mark_problems(
         places = np.flatnonzero(np.logical_or.reduce([mark.flags for mark in alike]))
         names = tuple(dict.fromkeys(mark.column for mark in alike if mark.column))
         readings = dict.fromkeys(mark.name for mark in alike if mark.column)
-        named = [*dict.fromkeys(name_rows(places[:_MOST_NAMED])), *places[_MOST_NAMED:].tolist()]
-        rows = listing(named, min(_MOST_NAMED, len(named) - len(places[_MOST_NAMED:])))
+        named = [*dict.fromkeys(name_rows(places[:_MOST_COMPARED])), *places[_MOST_COMPARED:].tolist()]
+        rows = listing(named, min(_MOST_NAMED, len(named) - len(places[_MOST_COMPARED:])))
         message = _message(code, len(named))
         if code == "extrapolation" and spec.time is not None:
             message = _(
