@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
@@ -63,6 +63,8 @@ class FullScreen(QObject):
         self._arrange()  # The toolbar has its new height by now.
         yield
         self._window.setUpdatesEnabled(True)
+        # Qt drops a request to paint that comes while updates are off, and makes no other for what is still dirty.
+        QCoreApplication.postEvent(self._window, QEvent(QEvent.Type.UpdateRequest))
 
     def _switch(self) -> None:
         window, panes, wanted, font = self._window, self._panes, self.command.isChecked(), QFont()

@@ -27,11 +27,20 @@ def test_full_screen_shows_one_picture_in_large_type_and_escape_comes_back(user,
     window.views.open("race")
     assert (window.views.isVisible(), window.cost.isVisible()) == (False, True)
     window.views.open("model")
-    qtbot.keyClick(window, Qt.Key.Key_Escape)
-    assert not window.isFullScreen()
+    with qtbot.waitSignal(window.scene.view.drawn):  # Painting waits for the panes to settle, and then goes on.
+        qtbot.keyClick(window, Qt.Key.Key_Escape)
+        user.wait()
+    assert window.updatesEnabled() and not window.isFullScreen()
     assert all(part.isVisible() for part in (window.scene, window.table, window.model, window.cost, window.menuBar()))
     assert (window.scene.view.font().pointSizeF(), window.equation.height()) == before
-    with qtbot.waitSignal(window.scene.view.drawn):  # Painting waits for the panes to settle, and then goes on.
+
+
+def test_painting_goes_on_after_full_screen_is_left_at_once(user, qtbot):
+    window = user.window
+    window.update()
+    user.trigger("full_screen")
+    user.trigger("full_screen")
+    with qtbot.waitSignal(window.scene.view.drawn):
         user.wait()
 
 
