@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from engine.model.editing import default_target_note
 from engine.model.series.offer import offered_forecast
 from engine.model.spec import ModelSpec
 from engine.problems import Problem, Remedy, Reread
-from engine.project.edits import SetProject, edit_for
+from engine.project.edits import SetProject
 from engine.project.open import open_file
 from engine.project.precomputed_edit import PrecomputedEdit
 from engine.project.reload import reloaded
@@ -51,8 +52,8 @@ class SourceFile(QObject):
         self._offers_forecast = False
         self._marked: Remedy | None = None
         """One of the readings of marked cells that the bar offered last."""
-        self._default_model: ModelSpec | None = None
-        """While the bar says why its target was chosen."""
+        self._default_model, self._target_reason = ModelSpec(), ""
+        """The model that the file opened with, and the bar's note on why its target was chosen."""
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._notice_change)
         self._watcher.directoryChanged.connect(self._notice_change)
@@ -117,8 +118,8 @@ class SourceFile(QObject):
         document = self._document
         about_target = default_target_note(document.table, document.spec) if document.origin.reading else None
         self._offers_forecast = document.origin.reading is not None
+        self._default_model, self._target_reason = document.spec, about_target.message if about_target else ""
         self._show_problems([*filter(None, [about_target]), *document.origin.problems])
-        self._default_model = document.spec if about_target else None
 
     def _offer_forecast(self, offers: dict[str, Callable[[], object]]) -> list[str]:
         """For a table that was just opened, and is a series as it stands."""
@@ -135,21 +136,20 @@ class SourceFile(QObject):
             self._document.set_model(spec)
 
     def _show_problems(self, problems: Sequence[Problem], lead: str = "") -> None:
-        origin, path, self._default_model = self._document.origin, self._path, None
+        origin, path = self._document.origin, self._path
         offers: dict[str, Callable[[], object]] = self.reshaping.offers(problems)
         series = self._offer_forecast(offers)
         column = next((column for column in self._document.table.columns if column.doubt), None)
-        doubt = next((problem for problem in problems if column and problem.code.startswith("ambiguous_")), None)
+        doubt = next((problem for problem in problems if column and _is_doubt(problem)), None)
         for index, remedy in enumerate(doubt.remedies if doubt else ()):
             offers[remedy.label] = partial(self._resolve_doubt, index)
         marked = next(filter(_is_about_marked_cells, problems), None)
         for remedy in marked.remedies if marked and not doubt else ():
-            offers[remedy.label] = partial(self._document.apply, edit_for(remedy), remedy.label)
+            offers[remedy.label] = partial(self._document.apply_remedy, remedy)
             self._marked = remedy
-        reversing = [remedy for problem in problems if problem.code == "default_target" for remedy in problem.remedies]
         for remedy in (remedy for problem in problems for remedy in problem.remedies):
-            if remedy in reversing:
-                offers[remedy.label] = partial(self._document.apply, edit_for(remedy), remedy.label)
+            if isinstance(remedy.change, ModelSpec):
+                offers[remedy.label] = partial(self._document.apply_remedy, remedy)
             if path and origin.source and isinstance(remedy.change, Reread):
                 setting: dict[str, Any] = {remedy.change.option: remedy.change.value}
                 offers[remedy.label] = partial(self._opening.open, path, replace(origin.source.options, **setting))
@@ -176,18 +176,20 @@ class SourceFile(QObject):
         """The remedy is made anew, because one made at opening would undo the edits since."""
         for doubt in filter(None, map(doubt_of, self._document.table.columns)):
             with suppress(IndexError):
-                self._document.apply(edit_for(doubt.remedies[choice]), doubt.remedies[choice].label)
+                self._document.apply_remedy(doubt.remedies[choice])
             break
         self._show_open_questions()
 
     def _drop_answered(self) -> None:
-        """The cells can be settled in the bar or the model's panel, and typing can change them."""
-        if self._default_model and self._default_model.target != self._document.spec.target and self._bar.isVisible():
-            self._show_open_questions(*(each for each in self._document.origin.problems if each.severity == "note"))
-        if self._offers_forecast and self._document.spec.time is not None:
+        """What the bar asks or offers can be settled in the model's panel too, and typing can change the cells."""
+        spec, default = self._document.spec, self._default_model
+        is_default = spec.target == default.target and set(default.columns) <= set(spec.columns)
+        outdated = self._bar.says(self._target_reason) and not is_default
+        if self._offers_forecast and spec.time is not None:
             self._offers_forecast = False
-            if _("Forecast over time") in self._bar.buttons and not self._bar.isHidden():
-                self._show_problems(self._document.origin.problems)
+            outdated |= _("Forecast over time") in self._bar.buttons and not self._bar.isHidden()
+        if outdated:
+            self._show_open_questions(*filterfalse(_is_question, self._document.origin.problems))
         if self._marked and self._marked.label in self._bar.buttons and not self._bar.isHidden():
             asked = self._marked.change
             assert isinstance(asked, ReadMarked)
@@ -227,6 +229,14 @@ class SourceFile(QObject):
             dialog = ImportDialog(source, self._window)
             dialog.chosen.connect(self._opening.adopt)
             dialog.open()
+
+
+def _is_question(problem: Problem) -> bool:
+    return _is_doubt(problem) or _is_about_marked_cells(problem)
+
+
+def _is_doubt(problem: Problem) -> bool:
+    return problem.code.startswith("ambiguous_")
 
 
 def _is_about_marked_cells(problem: Problem) -> bool:

@@ -69,6 +69,9 @@ class MessageBar(QWidget):
         self.show()
         self.update()
 
+    def says(self, sentence: str) -> bool:
+        return not self.isHidden() and sentence in self._sentences
+
     def _arrange(self) -> None:
         unfolded, more = self.unfold.isChecked(), len(self._sentences) - self._leading
         lines = self._sentences if unfolded else [" ".join(self._sentences[: self._leading])]
