@@ -10,6 +10,7 @@ from engine.data.column import Column
 from engine.data.formula.syntax import literal, reference
 from engine.data.identifiers import identifier_of
 from engine.data.table import Table
+from engine.text.format import significant
 from gui.table.composition import Composition
 from gui.widgets.controls import flat_button
 
@@ -18,7 +19,7 @@ _SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 def example_filter(table: Table) -> str:
     for column in _numbers(table, 1):
-        return f"{reference(column.name)} > {column.values[column.present.argmax()]:.6g}"
+        return f"{reference(column.name)} > {significant(column.values[column.present.argmax()], 6):.15g}"
     return next((f"{reference(column.name)} = {literal(column.text(0))}" for column in table.columns if len(table)), "")
 
 

@@ -115,11 +115,12 @@ class TableModel(QAbstractTableModel):
         return next((k for k, column in enumerate(self.table.columns) if self._parts.get(column.id) == "target"), None)
 
     def is_grouped(self, index: int) -> bool:
-        """Whether its thousands are painted apart: those of a large target, which no year is, and of its results."""
+        """Whether it has thousands separators: a target that is too large to be a year does, and so do the results."""
         return self._large_target and self.part(index) in ("target", "result")
 
     def is_lower_limit(self, index: int) -> bool:
-        return any(result.name.endswith("low") for result in self._results[index - len(self.table.columns) :][:1])
+        place = index - len(self.table.columns)
+        return 0 <= place < len(self._results) and self._results[place].name.endswith("low")
 
     @property
     def first_forecast_row(self) -> int:

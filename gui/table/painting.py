@@ -40,9 +40,17 @@ def fitting(text: str, metrics: QFontMetrics, room: int, at_left: bool, covered:
 
 
 def paint_cells(
-    painter: QPainter, view: QTableView, cells: TableModel, area: QRect, uncovered: tuple[int, int] | None = None
+    painter: QPainter,
+    view: QTableView,
+    cells: TableModel,
+    area: QRect,
+    uncovered: tuple[int, int] | None = None,
+    margin: int = 0,
 ) -> None:
-    """A column that reaches beyond the `uncovered` pixels is painted in what is left of it."""
+    """A column that reaches beyond the `uncovered` pixels is painted in what is left of it.
+
+    The first column is widened to the left by `margin`.
+    """
     rows = _sections(view.verticalHeader(), area.top(), area.bottom())
     columns = _sections(view.horizontalHeader(), area.left(), area.right())
     whole = {place: width for place, _left, width in columns}
@@ -51,6 +59,8 @@ def paint_cells(
         columns = [(place, left, right - left) for place, left, right in ends if right > left]
     if not (rows and columns):
         return
+    place, left, width = columns[0]
+    columns[0], area = (place, left - margin, width + margin), area.adjusted(-margin, 0, 0, 0)
     ranges = [(part.top(), part.bottom(), part.left(), part.right()) for part in selected_ranges(view.selectionModel())]
     palette, plain, metrics = view.palette(), view.font(), view.fontMetrics()
     plain_foreground, highlight = palette.color(QPalette.ColorRole.Text), faint(colours().selection, 0.22)

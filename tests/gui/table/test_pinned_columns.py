@@ -3,6 +3,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QPainter
 
+from engine.data.column import Column
+from engine.data.table import Table
 from gui.table.bars import example_filter
 from gui.table.painting import readable
 
@@ -79,6 +81,20 @@ def test_the_target_stays_beside_its_fitted_value(wide):
     assert target.isVisible() and list(target.columns) == [20] and target.geometry().right() + 1 == results.x()
 
 
+def test_the_target_covers_a_column_that_it_would_cut_too_short_to_read(wide, qtbot):
+    grid, target = wide.grid, wide.grid.pinned.target
+    grid.go_to(0, 1)
+    grid.horizontalScrollBar().setValue(0)
+    edge = grid.pinned.results.x() - grid.viewport().x() - grid.columnWidth(20)
+    grid.setColumnWidth(1, edge - 20 - grid.columnWidth(0))
+    grid.updateGeometries()
+    assert target.x() - grid.viewport().x() == grid.columnViewportPosition(2) == edge - 20
+    qtbot.mouseClick(target, Qt.MouseButton.LeftButton, pos=spot_in_row(grid, 3) - QPoint(10, 0))
+    assert grid.currentIndex() == grid.model().index(3, 20)
+    grid.go_to(3, 2)
+    assert grid.columnViewportPosition(3) == target.x() - grid.viewport().x()
+
+
 def test_no_part_of_a_number_is_painted(wide, monkeypatch):
     grid, painted, draw = wide.grid, [], QPainter.drawText
     monkeypatch.setattr(QPainter, "drawText", lambda painter, *given: painted.append(given) or draw(painter, *given))
@@ -106,3 +122,7 @@ def test_numbers_are_painted_to_be_read(text, shown):
 def test_the_filters_example_is_of_the_open_table(wide):
     table = wide.grid.cells.table
     assert example_filter(table) == f"x0 > {table.named('x0').text(0)}"
+
+
+def test_the_filters_example_has_no_exponent():
+    assert example_filter(Table.of([Column(0, "sales", np.array([2563803.0, 1930310.0]))])) == "sales > 2563800"
