@@ -87,7 +87,7 @@ class Analysis:
     @property
     def outcome(self) -> str:
         """For yes or no, what the probabilities are of."""
-        return f"{self.target.name} = {outcomes(self.table, self.target)[1]}"
+        return f"{self.target.name} = {outcomes(self.table, self.spec)[1]}"
 
     @property
     def predicted_kind(self) -> Kind:
@@ -284,9 +284,7 @@ class Analysis:
 
     def predicted_outcomes(self, probabilities: Floats, threshold: float) -> Column:
         """For yes or no: each in the target's own words, and blank where there is no probability."""
-        words = Column(
-            -1, _("predicted"), np.full(3, np.nan), as_texts([*outcomes(self.table, self.target), ""]), "text"
-        )
+        words = Column(-1, _("predicted"), np.full(3, np.nan), as_texts([*outcomes(self.table, self.spec), ""]), "text")
         return words.take(np.where(np.isnan(probabilities), 2, is_yes(probabilities, threshold)))
 
     def objective(self, scaling: Scaling) -> Objective:

@@ -53,7 +53,7 @@ class ProbabilityPoints:
             return None
         ranking, bins = analysis.ranking, min(max(isqrt(analysis.fit.count), 2), 50)
         return cls(
-            outcomes(analysis.table, analysis.target),
+            outcomes(analysis.table, analysis.spec),
             ranking,
             ranking.roc(),
             ranking.calibration(),

@@ -78,4 +78,4 @@ def first_guess(analysis: Analysis) -> Floats:
 
 def _scale_of(spec: ModelSpec) -> tuple[object, ...]:
     """What gives the coefficients their meaning. When it changes, the old ones are no start."""
-    return spec.target, spec.family, spec.log_target, spec.exposure
+    return spec.target, spec.target_reference, spec.family, spec.log_target, spec.exposure

@@ -195,7 +195,13 @@ def _add_model(add: Callable[..., object]) -> None:
     add("--degree", metavar="N", type=_between(int, 0, MOST_DEGREE + 1), help=_("powers 1…N of each numeric feature"))
     add("--interactions", action="store_true", help=_("pairwise products of the features"))
     add("--log", metavar="NAME", nargs="+", help=_("features, or the target, to take the logarithm of"))
-    add("--reference", metavar=("NAME", "LEVEL"), nargs=2, action="append", help=_("a category's level with no term"))
+    add(
+        "--reference",
+        metavar=("NAME", "LEVEL"),
+        nargs=2,
+        action="append",
+        help=_("a category's level with no term, or the target's text that counts as no"),
+    )
     add("--missing", choices=get_args(Missing), help=_("leave out rows with blanks (default), or fill and mark them"))
     add("--merge-levels", metavar="NAME", nargs="+", help=_("categories in which case and width do not matter"))
     add("--blank-as-no", metavar="NAME", nargs="+", help=_("columns of marks, such as x, to use as 1 and 0"))

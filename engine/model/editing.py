@@ -13,7 +13,7 @@ from engine.model.default_model import choose_model, complete_choice, default_fe
 from engine.model.formula.reading import read_formula
 from engine.model.shaping import with_features
 from engine.model.spec import Errors, FamilyName, Feature, Missing, ModelSpec, Penalty, factors_of
-from engine.model.target import may_be_target, with_family, with_target
+from engine.model.target import may_be_target, outcomes, with_family, with_target
 from engine.model.terms import basis_for
 from engine.model.terms.levels import levels_of
 from engine.problems import Problem, Refusal, Remedy
@@ -254,6 +254,11 @@ def _with_log(table: Table, spec: ModelSpec, column: Column) -> ModelSpec:
 
 
 def _with_reference(table: Table, spec: ModelSpec, column: Column, level: str) -> ModelSpec:
+    if column.id == spec.target:
+        if column.kind != "text" or level not in outcomes(table, spec):
+            message = _("The target “{name}” does not hold two texts of which one is “{level}”.")
+            raise Refusal("bad_reference", message.format(name=column.name, level=level), (column.name,))
+        return replace(spec, target_reference=level)
     if column.id not in features_taking(table, spec, "reference") or level not in levels_of(column):
         message = _("“{name}” is no category with a level “{level}”.")
         raise _refusal(spec, column, message.format(name=column.name, level=level))

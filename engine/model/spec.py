@@ -113,6 +113,8 @@ class ModelSpec:
     """The code of the country whose public holidays have a term."""
     auto_log: bool = True
     """Whether a model over time sets `log_target` for itself."""
+    target_reference: str | None = None
+    """For a target of two texts, the one that counts as no. If None, or neither of them, the words decide."""
 
     def __post_init__(self) -> None:
         for name, known in _CHOICES.items():
@@ -173,7 +175,7 @@ class ModelSpec:
         return (
             self
             if column == self.target
-            else replace(self.without(column), target=column, log_target=False, auto_log=True)
+            else replace(self.without(column), target=column, log_target=False, auto_log=True, target_reference=None)
         )
 
     def with_log_target(self, log: bool) -> Self:

@@ -57,8 +57,10 @@ def may_be_target(table: Table, column: Column) -> bool:
     return column.kind != "text" or len(set(map(folded, _some_texts(table, column)))) <= 2
 
 
-def outcomes(table: Table, target: Column) -> tuple[str, str]:
-    """For yes or no: what counts as 0, and what as 1. That is the word for yes, or else the later level."""
+def outcomes(table: Table, spec: ModelSpec) -> tuple[str, str]:
+    """What counts as 0, and what as 1. Unless the model says, that is the word for yes, or else the later level."""
+    assert spec.target is not None
+    target, chosen = table.column(spec.target), spec.target_reference or ""
     if target.kind != "text":
         return "0", "1"
     texts = _texts(table, target)
@@ -66,7 +68,7 @@ def outcomes(table: Table, target: Column) -> tuple[str, str]:
         raise _one_outcome(target, next(iter(texts)))
     if len(texts) != 2:
         raise _many_texts(table, target, texts)
-    no, yes = sorted(texts, key=lambda text: folded(text) in _YES)
+    no, yes = sorted(texts, key=lambda text: (text != chosen, folded(text) != folded(chosen), folded(text) in _YES))
     return no, yes
 
 
@@ -85,7 +87,7 @@ def as_numbers(table: Table, spec: ModelSpec, target: Column) -> Column:
         raise Refusal("date_target", message, (target.name,), _use(spec, target, "linear"))
     if target.kind != "text":
         return target
-    no, yes = outcomes(table, target)
+    no, yes = outcomes(table, spec)
     if spec.family != "logistic":
         message = _("“{name}” holds two texts, which only a logistic model can predict.").format(name=target.name)
         raise Refusal("not_numeric", message, (target.name,), _use(spec, target, "logistic"))
@@ -113,7 +115,7 @@ def check_target(table: Table, spec: ModelSpec, target: Column, used: Flags) -> 
         raise Refusal("target_values", message, (target.name,), remedies)
     some = (used & (values > 0)).any()
     if not some or (spec.family == "logistic" and not (used & (values == 0)).any()):
-        raise _one_outcome(target, outcomes(table, table.column(target.id))[int(some)])
+        raise _one_outcome(target, outcomes(table, spec)[int(some)])
 
 
 def check_exposure(table: Table, spec: ModelSpec, rows: Flags) -> None:

@@ -25,7 +25,7 @@ _FIFTH = 0.2
 
 def confusion_parts(analysis: Analysis, threshold: float) -> tuple[ResultTable, ResultTable, str]:
     """The counts, the rates and a note. Quick at any size, once the analysis has its ranking."""
-    confusion, (no, yes) = analysis.ranking.confusion(threshold), quoted(outcomes(analysis.table, analysis.target))
+    confusion, (no, yes) = analysis.ranking.confusion(threshold), quoted(outcomes(analysis.table, analysis.spec))
     note = _(
         "A row is predicted as {yes} where its probability is at least {threshold}. These are the fitted rows; on new "
         "rows the model usually does a little worse."
@@ -38,7 +38,7 @@ def confusion_parts(analysis: Analysis, threshold: float) -> tuple[ResultTable, 
 
 def ranking_in_words(analysis: Analysis) -> str:
     """What someone gains who attends only to the rows with the highest probabilities."""
-    ranking, (_no, yes) = analysis.ranking, quoted(outcomes(analysis.table, analysis.target))
+    ranking, (_no, yes) = analysis.ranking, quoted(outcomes(analysis.table, analysis.spec))
     found, rate = ranking.highest(_FIFTH)
     return _(
         "The fifth of the fitted rows with the highest probabilities holds {found} of all {yes}. "
@@ -49,16 +49,16 @@ def ranking_in_words(analysis: Analysis) -> str:
 def still_no_parts(results: Results) -> list[ResultTable | str]:
     """The first of the rows that are no, with the highest probability of yes."""
     analysis, most = results.analysis, {"wide": 10, "narrow": 100, "paged": 20}[results.layout]
-    rows, (no, yes) = rows_still_no(analysis), quoted(outcomes(analysis.table, analysis.target))
+    rows, (no, yes) = rows_still_no(analysis), quoted(outcomes(analysis.table, analysis.spec))
     lacking = int(np.isnan(analysis.fitted[rows]).sum())
     first = likeliest(analysis, results.threshold, min(most, len(rows) - lacking))
     title = _("Rows where “{target}” is {no}, those likeliest to be {yes} first")
     table = _in_percent(prediction_table(first, most), title.format(target=analysis.target.name, no=no, yes=yes))
     notes = [*_still_no_notes(results, len(first.rows), len(rows), lacking)]
     if results.layout == "narrow":  # Elsewhere the ranking stands with the confusion table.
-        return [ranking_in_words(analysis), *notes, table, *mean_limits_note(table)]
+        return [ranking_in_words(analysis), *notes, table, *mean_limits_note(table, analysis)]
     features = [feature_table(first, most)] if results.layout == "paged" else []
-    return [table, *mean_limits_note(table), *notes, *features]
+    return [table, *mean_limits_note(table, analysis), *notes, *features]
 
 
 def _in_percent(forecasts: ResultTable, title: str) -> ResultTable:
@@ -116,7 +116,7 @@ def calibration_table(analysis: Analysis) -> ResultTable:
 
 
 def record(results: Results) -> Record:
-    ranking, (no, yes) = results.analysis.ranking, outcomes(results.analysis.table, results.analysis.target)
+    ranking, (no, yes) = results.analysis.ranking, outcomes(results.analysis.table, results.analysis.spec)
     confusion = ranking.confusion(results.threshold)
     found = {"yes": yes, "no": no, **asdict(confusion), **{key: getattr(confusion, key) for key in _RATES}}
     found["top_fifth_found"], found["top_fifth_rate"] = ranking.highest(_FIFTH)

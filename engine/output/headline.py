@@ -75,7 +75,7 @@ def _method(spec: ModelSpec) -> str:
 
 
 def on_new_rows(analysis: Analysis, offer: Offer | None) -> HeldOut | None:
-    """The error that a search found for this model, which leads the headline. Held-out rows have their own line."""
+    """The error that a search found for this model. Held-out rows have their own line."""
     if offer is None or analysis.series or analysis.held_out or analysis.spec.family == "logistic":
         return None
     errors = offer.errors_of(analysis.spec)
@@ -83,23 +83,25 @@ def on_new_rows(analysis: Analysis, offer: Offer | None) -> HeldOut | None:
 
 
 def error_scope(analysis: Analysis, new: HeldOut | None) -> str:
-    """Which rows the typical error is of."""
+    """Under the typical error, which is always that of the fitted rows, so that any two models compare alike."""
     if new is None:
-        return _("on the fitted rows")
-    return _("on new rows, and {error} on the fitted rows").format(error=rounded_figure(analysis.typical_error))
+        return _("on fitted rows")
+    return _("on fitted rows; {error} on new rows").format(error=_with_share(rounded_figure(new.rmse), new.log_rmse))
 
 
-def typical_error(analysis: Analysis, threshold: float = THRESHOLD, new: HeldOut | None = None) -> str:
+def typical_error(analysis: Analysis, threshold: float = THRESHOLD) -> str:
     if analysis.series:
         return backtest_error(analysis)
     if analysis.spec.family == "logistic":
         text = _("Right for {error} of the rows")
     else:
         text = _("Typically off by {error} days") if analysis.target.kind == "date" else _("Typically off by {error}")
-    text = text.format(error=rounded_figure(new.rmse) if new else _error(analysis, threshold))
-    if analysis.spec.log_target and (logged := new.log_rmse if new else analysis.fit.rmse) < _WILD_LOG_ERROR:
-        return with_note(text, rounded_figure(100 * np.expm1(logged), 2) + "%")
-    return text
+    text = text.format(error=_error(analysis, threshold))
+    return _with_share(text, analysis.fit.rmse) if analysis.spec.log_target else text
+
+
+def _with_share(text: str, log_rmse: float) -> str:
+    return with_note(text, rounded_figure(100 * np.expm1(log_rmse), 2) + "%") if log_rmse < _WILD_LOG_ERROR else text
 
 
 def error_meaning(analysis: Analysis, threshold: float, new: HeldOut | None = None) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.predictions import Predictions, goal_column
 from engine.arrays import Floats
 from engine.data.column import Column, Convention, as_texts
@@ -72,11 +73,18 @@ def replicates_note(predictions: Predictions) -> list[str]:
     return [note.format(name=_label_name(predictions))]
 
 
-def mean_limits_note(table: ResultTable) -> list[str]:
+def mean_limits_note(table: ResultTable, analysis: Analysis) -> list[str]:
     if _("chance low") in table.header:
         return [_("Chance low and chance high are the confidence limits of the probability.")]
     if _("mean low") not in table.header:
         return []
+    if analysis.spec.log_target:
+        return [
+            _(
+                "Low and high bound one row's actual value. "
+                "Mean low and mean high bound the median of many such rows, as the target's logarithm is fitted."
+            )
+        ]
     return [_("Low and high bound one row's actual value. Mean low and mean high bound the average of many such rows.")]
 
 
@@ -234,7 +242,7 @@ def _title(predictions: Predictions, both_intervals: bool) -> str:
         return _("The “{name}” that goes with each “{target}”").format(name=predictions.subject.name, target=target)
     if second is None:
         intervals = _("Forecasts, with the prediction interval and the confidence interval of the mean")
-        return intervals if both_intervals else _("Forecasts")
+        return intervals if both_intervals and not predictions.analysis.spec.log_target else _("Forecasts")
     if isinstance(predictions.found, Solutions):
         title = _("The “{name}” that goes with each “{target}” in “{file}”")
     else:

@@ -145,7 +145,7 @@ def _predictions(results: Results, predictions: Predictions | Problem | None) ->
             yield from total_in_words(predictions)
             yield in_sequence(backtest_sentences(results.analysis))
         yield (table := prediction_table(predictions, results.most_forecasts, results.with_mean_limits))
-        yield from [*mean_limits_note(table), *replicates_note(predictions)]
+        yield from [*mean_limits_note(table, results.analysis), *replicates_note(predictions)]
         yield from _prediction_notes(results, predictions)
         if results.layout == "paged":
             yield feature_table(predictions, results.most_forecasts)

@@ -98,7 +98,7 @@ class Drawing:
 
     @property
     def outcomes(self) -> tuple[str, str]:
-        return outcomes(self.table, self.table.column(self.columns[-1]))
+        return outcomes(self.table, self.spec)
 
     def places(self, axes: tuple[Axis, ...]) -> Floats:
         """Of all the rows, in the box of these axes."""

@@ -60,7 +60,7 @@ class ShownRows:
         self.analysis, self.separated = analysis, separated
         """Whether the user's model has no estimates. Nothing of the fit in `analysis` may then be shown."""
         design, table, sources = analysis.design, analysis.table, analysis.design.encoding.inputs
-        self.outcomes: tuple[str, ...] = outcomes(table, analysis.target) if analysis.spec.family == "logistic" else ()
+        self.outcomes: tuple[str, ...] = outcomes(table, analysis.spec) if analysis.spec.family == "logistic" else ()
         self.keys = [key_of(source) for source in sources]
         self.blank_marks = {index for index, source in enumerate(sources) if isinstance(source, BlankMark)}
         """The inputs that say where a blank was filled. The picture is of rows that have the value."""

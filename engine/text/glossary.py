@@ -78,7 +78,10 @@ GLOSSARY = {
     "mean_square": N_("The sum of squares divided by its degrees of freedom."),
     "forecast": N_("The model's value of the target for this row."),
     "prediction": N_("A limit of the prediction interval, in which this one row's actual value is expected to lie."),
-    "mean_limit": N_("A limit for the mean of many such rows. It is narrower than the interval for one row."),
+    "mean_limit": N_(
+        "A limit for the mean of many such rows, or their median for a log target. "
+        "It is narrower than the interval for one row."
+    ),
     "solved": N_("The value of this feature at which the model gives the row's target."),
     "solved_limit": N_("Between the two limits lie the feature's values whose prediction interval holds the target."),
     "durbin_watson": N_(

@@ -64,7 +64,7 @@ class Summary(QWidget):
             self._show_findings()
 
     def show_beside(self, offer: Offer | None) -> None:
-        """While a search's figures are on show, the headline says which rows it is of, and leads with new ones."""
+        """While a search's figures are on show, the headline says which rows it is of, and adds the new ones."""
         if offer is not self._offer:
             self._offer = offer
             self._show_fit()
@@ -83,14 +83,15 @@ class Summary(QWidget):
         if analysis and analysis.held_out:
             self.held_out.explanation = in_sequence([held_out_meaning(), *unscored_note(analysis)])
             self.held_out.show_text(held_out_in_brief(analysis, self._threshold))
-        self.scope.setVisible(bool(analysis and self._offer and analysis.spec.family != "logistic"))
+        searched = analysis and (self._offer or analysis.spec.searched) and analysis.spec.family != "logistic"
+        self.scope.setVisible(bool(searched))
         if analysis and not self._awaits_backtest:
             new = on_new_rows(analysis, self._offer)
             self.scope.show_text(error_scope(analysis, new))
             left_out = _("A row is left out where a value that the model needs is blank or unreadable.")
             self.error.explanation = error_meaning(analysis, self._threshold, new)
             self.fit.explanation = in_sequence([fit_meaning(analysis), left_out])
-            self.error.show_text(typical_error(analysis, self._threshold, new))
+            self.error.show_text(typical_error(analysis, self._threshold))
             self.fit.show_text(fit_in_brief(analysis))
 
     def _show_findings(self) -> None:

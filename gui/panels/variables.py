@@ -12,6 +12,7 @@ from engine.data.column import KIND_NAMES
 from engine.model.default_model import passed_over
 from engine.model.editing import changing_target, possible_targets, toggling, using_every_number
 from engine.model.shaping import terms_in_brief
+from engine.model.target import outcomes
 from engine.output.suggestion.sentences import gain_in_brief, gain_sentence
 from engine.text.format import has_words
 from engine.text.translation import _
@@ -55,7 +56,12 @@ class Variables(QWidget):
         self.log.setToolTip(_("Fit the target's logarithm, so that effects are percentages."))
         self.log.clicked.connect(lambda checked: self._document.set_model(self._document.spec.with_log_target(checked)))
         self.target.setSizePolicy(self.search.sizePolicy())
-        choosing = row_of(label(_("Target"), wrap=False), self.target, self.log, stretch=False)
+        self.yes, self._equals = Choice(_("The outcome that counts as yes")), label("=", wrap=False)
+        self.yes.setToolTip(self.yes.accessibleName())
+        self.yes.setSizePolicy(self.search.sizePolicy())
+        self.yes.chosen.connect(self._choose_yes)
+        choosing = row_of(label(_("Target"), wrap=False), self.target, self._equals, self.yes, self.log, stretch=False)
+        self._show_outcomes()
         self.suggest = button(_("Suggest"), suggestions.ask)
         self.suggest.setToolTip(_("Search for the features and terms that predict new rows best."))
         self._searching = row_of(label(_("From"), wrap=False), self.search, self.suggest, stretch=False)
@@ -78,6 +84,20 @@ class Variables(QWidget):
 
     def _choose_target(self, column: int) -> None:
         self._document.set_model(changing_target(self._document.table, self._document.spec, column))
+
+    def _choose_yes(self, yes: str) -> None:
+        if self._outcomes and yes == self._outcomes[0]:
+            self._document.change_model(target_reference=self._outcomes[1])
+
+    def _show_outcomes(self) -> None:
+        """They take the place of “log”, and come from the analysis, as finding a long column's texts is slow."""
+        analysis = self._session.snapshot.current
+        self._outcomes = outcomes(analysis.table, analysis.spec) if analysis and analysis.target.kind == "text" else ()
+        self.yes.offer({text: text for text in sorted(self._outcomes)})
+        self.yes.show_value(self._outcomes and self._outcomes[1])
+        self.log.setHidden(bool(self._outcomes))
+        for part in (self._equals, self.yes):
+            part.setVisible(bool(self._outcomes))
 
     def _use_all(self) -> None:
         self._document.set_model(using_every_number(self._document.table, self._document.spec))
@@ -103,6 +123,7 @@ class Variables(QWidget):
     def _follow_analysis(self) -> None:
         analysis = self._session.snapshot.current
         self._importances = analysis.importances if analysis and not self._session.answer_hidden else {}
+        self._show_outcomes()
         if analysis:  # A model over time chooses for itself.
             self.log.setChecked(analysis.spec.log_target)
         if self._by_importance.isChecked():

@@ -57,8 +57,14 @@ RESULTS = (
     _interval(
         N_("high"), N_("The upper end of the prediction interval: the range in which this row's value will lie.")
     ),
-    _interval(N_("mean low"), N_("The lower end of the confidence interval for the mean of many rows like this one.")),
-    _interval(N_("mean high"), N_("The upper end of the confidence interval for the mean of many rows like this one.")),
+    _interval(
+        N_("mean low"),
+        N_("The lower confidence limit for the mean of many such rows, or their median for a log target."),
+    ),
+    _interval(
+        N_("mean high"),
+        N_("The upper confidence limit for the mean of many such rows, or their median for a log target."),
+    ),
 )
 SOLVED = (
     _solved(N_("solved"), N_("The value of the feature that leads to this row's target.")),

@@ -58,7 +58,7 @@ def _ridge(analysis: Analysis) -> Remedy:
 def rare_outcome(analysis: Analysis) -> Iterator[Problem]:
     yes = analysis.fit.moments.target_mean
     if 0 < (share := min(yes, 1 - yes)) < _RARE:
-        common, rare = outcomes(analysis.table, analysis.target)[:: 1 if yes < 0.5 else -1]
+        common, rare = outcomes(analysis.table, analysis.spec)[:: 1 if yes < 0.5 else -1]
         message = _(
             "Only {share}% of the rows are “{rare}”, so always answering “{common}” is already right for the rest, and "
             "accuracy says little. Judge the model by AUC, and by how many “{rare}” it finds at your threshold."

@@ -77,4 +77,5 @@ def _with_errors_of(source: ModelSpec, spec: ModelSpec) -> ModelSpec:
 
 
 def _question(spec: ModelSpec) -> tuple[object, ...]:
-    return spec.target, spec.family, spec.weights, spec.exposure, spec.cluster, spec.time, spec.insisted, spec.barred
+    target = spec.target, spec.target_reference
+    return target, spec.family, spec.weights, spec.exposure, spec.cluster, spec.time, spec.insisted, spec.barred

@@ -13,7 +13,7 @@ from engine.project.project import Project
 from engine.text.option_names import with_options
 from engine.text.translation import _
 
-_CHOSEN_BY_THE_SEARCH = ("no_intercept", "degree", "interactions", "log", "reference", "penalty", "strength")
+_CHOSEN_BY_THE_SEARCH = ("no_intercept", "degree", "interactions", "log", "penalty", "strength")
 
 
 def requested_offer(
@@ -23,14 +23,15 @@ def requested_offer(
     table, saved = project.table, project.model
     clashes = [name for name in _CHOSEN_BY_THE_SEARCH if wanted.get(name)]
     if clashes := clashes + ["missing"] * (wanted.get("missing") == "drop"):
-        message = _("The search chooses the terms itself. Leave out {option}.")
-        raise Refusal("chosen_by_search", with_options(message.format(option="--" + clashes[0].replace("_", "-"))))
+        raise _chosen_by_search(clashes[0])
     try:
         spec = requested_model(table, saved, **wanted)
     except Refusal as refusal:
         if refusal.problem.code != "no_features":
             raise
         spec = requested_model(table, saved, features=[], **wanted)
+    if any(table.named(name).id != spec.target for name in dict(wanted.get("reference") or ())):
+        raise _chosen_by_search("reference")
     if saved is None and not {"time", "periods", "holidays", "formula"} & {*wanted}:
         spec = spec.without_time()  # It is only the default, which the search is asked to replace.
     check_searchable(spec)
@@ -42,6 +43,11 @@ def requested_offer(
     named = [*dict.fromkeys([*spec.feature_columns, *spec.insisted])] if {"features", "formula"} & {*wanted} else None
     found = suggest(table, spec, named, second=project.second.table if project.second else None)
     return taking(found.steps[-1], spec), Offer(table, spec, found)
+
+
+def _chosen_by_search(option: str) -> Refusal:
+    message = _("The search chooses the terms itself. Leave out {option}.")
+    return Refusal("chosen_by_search", with_options(message.format(option="--" + option.replace("_", "-"))))
 
 
 def _columns(table: Table, spec: ModelSpec, names: list[str]) -> list[int]:

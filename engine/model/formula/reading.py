@@ -78,6 +78,7 @@ def read_formula(
     # Only a logarithm that is typed, or taken away, overrules the choice of a model over time.
     auto_log = spec.auto_log if target.column == spec.target else True
     auto_log &= not target.log
+    spec = spec if target.column == spec.target else replace(spec, target_reference=None)
     spec = replace(spec, target=target.column, log_target=target.log, exposure=None, intercept=True, auto_log=auto_log)
     if spec.weights == spec.target:
         spec = replace(spec, weights=None)

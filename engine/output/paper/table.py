@@ -64,7 +64,8 @@ class PaperTable:
         refused = refused or {}
         numbers = (f"({number})" for number in range(1, len(models) + len(refused) + 1) if number not in refused)
         numbered = dict(zip(numbers, models, strict=True))
-        targets = (f"log({model.target.name})" if model.spec.log_target else model.target.name for model in models)
+        names = (model.outcome if model.spec.target_reference else model.target.name for model in models)
+        targets = (f"log({name})" if model.spec.log_target else name for model, name in zip(models, names, strict=True))
         body = [*zip(*_term_columns(models), strict=True)]
         head = [["", *numbered], ["", *targets]]
         return cls(head, body, [*_summary_rows(models)], [*_notes(numbered)], _remarks(numbered, refused))

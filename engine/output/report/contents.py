@@ -75,7 +75,7 @@ class Report:
         threshold = self._results.threshold
         new = on_new_rows(analysis, self._results.offer)
         meaning = in_sequence([error_meaning(analysis, threshold, new), fit_meaning(analysis)])
-        figures = [typical_error(analysis, threshold, new), held_out_in_brief(analysis, threshold)]
+        figures = [typical_error(analysis, threshold), held_out_in_brief(analysis, threshold)]
         brief = [error_scope(analysis, new)] * bool(new) + [fit_in_brief(analysis)]
         yield Headline(" · ".join(filter(None, figures)), " · ".join(brief), meaning)
         yield from map(Text, [held_out_meaning(), *unscored_note(analysis)] if analysis.held_out else [])
@@ -158,7 +158,7 @@ class Report:
         if not (count := len(predictions.rows)):
             return []
         table = prediction_table(predictions, _MOST_FORECASTS, of_mean=False)
-        notes = mean_limits_note(table)
+        notes = mean_limits_note(table, self._results.analysis)
         if not notes and len(table.header) > 3 and predictions.subject.id == predictions.analysis.target.id:
             note = _("Low and high are the ends of the {level} prediction interval for the row's actual value.")
             notes.append(note.format(level=predictions.analysis.spec.level_text))

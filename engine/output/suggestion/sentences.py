@@ -38,7 +38,7 @@ def offer_line(offer: Offer, spec: ModelSpec | None, further: bool = False) -> s
     else:
         sentences = [_would_be(offer, now)]
         if isfinite(now) and not offer.improves_on(spec):
-            sentences.append(_("That is not clearly better."))
+            sentences.append(_("The gain is small.") if found.error.figure < now else _("That is no better."))
         if isfinite(now) and spec and spec.searched and not step:
             sentences.append(_("Your model came from a search, so its figure flatters it."))
     if offer.asked.family == "logistic" and isfinite(found.error.figure):

@@ -232,6 +232,9 @@ class WhatIfPage(AnalysisView):
             name, explanation = _("{level} confidence interval"), _("Where the share of yes among many such rows lies.")
         elif profiles.predicts_rows:
             name, explanation = _("{level} prediction interval"), _("Where a new row with these values will lie.")
+        elif analysis.spec.log_target:
+            name = _("{level} confidence interval")
+            explanation = _("Where the median of many such rows lies. One row's interval depends on its weight.")
         else:
             name = _("{level} confidence interval of the mean")
             explanation = _("Where the mean of many such rows lies. One row's interval depends on its weight.")

@@ -109,3 +109,13 @@ def test_monthly_sales_as_a_shop_keeps_them():
 def test_a_model_that_explains_nothing_gets_no_all_clear():
     table = Table.from_columns({"x": np.arange(12), "y": [3, 1, 4, 1, 5, 3, 2, 4, 3, 1, 5, 2]})
     assert all_clear(fit(table)).code == "weak"
+
+
+def test_a_high_vif_names_the_category_behind_it_and_keeps_another_pair_apart():
+    random = np.random.default_rng(0)
+    zone, (size, a, e1, e2, y) = random.integers(0, 6, 300), random.normal(size=(5, 300))
+    columns = {"a": a, "b": a + 0.2 * e1, "size": size + zone / 3, "zone": np.array([*"pqrstu"])[zone]}
+    table = Table.from_columns({**columns, "year": zone + 0.1 * e2, "y": y})
+    (problem,) = (each for each in findings(fit(table, features=[*columns, "year"])) if each.code == "high_vif")
+    assert problem.message.startswith("“zone”, “year” move together")
+    assert problem.message.endswith("The VIF is also high for “a”, “b”.")

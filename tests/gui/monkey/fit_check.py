@@ -112,7 +112,7 @@ def design(table, spec):
     column = table.column(spec.target)
     target = column.values
     if column.kind == "text":
-        target = np.where(texts(column) == "", np.nan, texts(column) == outcomes(table, column)[1])
+        target = np.where(texts(column) == "", np.nan, texts(column) == outcomes(table, spec)[1])
     weights = np.ones(len(table)) if spec.weights is None else table.column(spec.weights).values
     used, inputs = table.active & np.isfinite(target) & (weights > 0), []
     for feature in spec.features:

@@ -40,8 +40,8 @@ def test_a_better_model_is_offered_unasked_and_taken_as_one_step(poor, qtbot):
     assert line.sentence.text().startswith("A model with “a” and “b” would be off by about")
     summary, before = window.model.summary, rounded_figure(window.suggestions.offer.suggestion.before.rmse)
     assert line.sentence.text().endswith(f"against {before} now.")
-    assert summary.error.text() == f"Typically off by {before}"
-    assert summary.scope.text().startswith("on new rows, and 3.")
+    assert summary.error.text() == f"Typically off by {rounded_figure(window.session.snapshot.current.fit.rmse)}"
+    assert summary.scope.text() == f"on fitted rows; {before} on new rows"
     assert names(window) == {"c"}
     poor.click(line.use)
     poor.wait()

@@ -41,12 +41,12 @@ def test_an_insisted_feature_is_in_every_step(wide):
     assert all(9 in step.spec.feature_columns for step in offered(wide, insisted=9).suggestion.steps)
 
 
-def test_the_headline_leads_with_new_rows(wide):
+def test_the_headline_stays_with_the_fitted_rows_and_adds_the_new_ones(wide):
     offer = offered(wide)
     analysis = analyse(offer.table, offer.suggestion.spec)
     new = on_new_rows(analysis, offer)
-    assert typical_error(analysis, new=new).startswith(f"Typically off by {offer.suggestion.error.rmse:.3g} (1")
-    assert error_scope(analysis, new) == f"on new rows, and {analysis.typical_error:.3g} on the fitted rows"
+    assert typical_error(analysis).startswith(f"Typically off by {analysis.typical_error:.3g} (")
+    assert error_scope(analysis, new).startswith(f"on fitted rows; {offer.suggestion.error.rmse:.3g} (1")
 
 
 def test_log_loss_is_set_against_that_of_no_features():
