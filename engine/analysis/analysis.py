@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine.analysis.blank_amounts import blank_amounts
 from engine.analysis.effects import Effect, effects
 from engine.analysis.importance import importances
 from engine.analysis.level_problems import level_problems
@@ -131,7 +132,7 @@ class Analysis:
         marks, rows = forecast_marks(self.design, self.fit, self.forecasts), self.forecasts.rows
         name_row = self.series.label if self.series else lambda row: row + 1
         return (
-            *(self.series.problems if self.series else ()),
+            *((*blank_amounts(self.series), *self.series.problems) if self.series else ()),
             *relation,
             *levels,
             *omissions,

@@ -87,6 +87,9 @@ def _left_out_by_values(table: Table, spec: ModelSpec, design: Design, rows: Int
     inputs = design.encoding.inputs
     unusable = [source for source in inputs if not source.usable(table.column(source.column))[rows].all()]
     unusable = [source for source in unusable if not isinstance(source, BlankMark)]
+    if time := table.find(spec.time):  # A closed day has no period, but what it lacks is the target.
+        others = rows[~(time.present & np.isnan(design.observed))[rows]]
+        unusable = [source for source in unusable if not (source.of_time and source.usable(time)[others].all())]
     roles = []
     if (target := table.find(spec.target)) and (target.filled[rows] & np.isnan(design.target[rows])).any():
         roles.append(target.name)

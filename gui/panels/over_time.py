@@ -116,4 +116,4 @@ def _unit(calendar: Calendar, count: int) -> str:
     """What follows the number."""
     if calendar.step > 1:
         return "× " + count_of(calendar.step, calendar.frequency)
-    return _("open days") if calendar.closed else count_of(count, calendar.frequency).replace(f"{count:,}", "").strip()
+    return calendar.length_of(count).replace(f"{count:,}", "").strip()

@@ -12,7 +12,6 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.findings.collinearity import collinearity
 from engine.analysis.findings.rules import CHANCE
 from engine.arrays import Floats, Ints
-from engine.data.calendar.periods import count_of
 from engine.model.assessment.breaks import LEAST_FREEDOM, Break, autocorrelation, find_breaks
 from engine.model.distributions import normal_below
 from engine.model.series.regression import Regression
@@ -106,7 +105,7 @@ class _Checks:
                     "A pattern is left: errors that are {span} apart go together (correlation {r}). "
                     "The limits may be too narrow, and a feature may be missing."
                 )
-                span = count_of(lag * self.calendar.step, self.calendar.frequency)
+                span = self.calendar.length_of(lag)
                 yield Problem("pattern_left", message.format(span=span, r=figure(correlation, 2)))
                 return
 

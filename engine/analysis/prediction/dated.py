@@ -21,7 +21,8 @@ def dated_forecasts(series: Series, new: Table, inference: Inference | None) -> 
     inputs, marks = [], [Mark("ragged_row", new.excluded)]
     for learnt in design.encoding.inputs:
         cells = first.column(learnt.column).followed_by(new.column(learnt.column))
-        basis = counting_periods(learnt, every, readable & (cells.present | (np.arange(len(cells)) < own.start)))
+        given = cells.present | (np.arange(len(cells)) < own.start)
+        basis = counting_periods(learnt, series.calendar, every, readable & given)
         values = basis.read(Table((cells,), np.arange(len(cells)), ~readable))
         values = np.where(not_given(basis, cells) | ~readable, np.nan, values)
         inputs.append(values[own])

@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from engine.analysis.prediction.matching import matched
-from engine.data.calendar.recognise import calendar_of
 from engine.data.table import Table
-from engine.model.series.future import with_future
+from engine.model.series.future import series_calendar, with_future
 from engine.model.spec import ModelSpec
 from engine.problems import Refusal
 from engine.project.cell_edits import entered
@@ -22,7 +21,7 @@ def entering_plan(table: Table, spec: ModelSpec, second: SecondFile) -> Edit | N
     if time is None or target is None or len(second.table) > max(spec.periods or 0, len(table) - target.count):
         return None
     try:
-        calendar = calendar_of(table, time.id, table.active & target.present)
+        calendar = series_calendar(table, time, target)
         features = [table.column(column) for column in spec.feature_columns if column != target.id]
         plan = matched(table, second, [time, *features], [])
     except Refusal:

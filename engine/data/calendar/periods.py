@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.data.column import UNIX_EPOCH
 from engine.data.parse.month_numbers import first_day, month_of
 from engine.data.table import Frequency as Frequency
@@ -32,6 +32,12 @@ def whole_days(values: Floats) -> Ints:
 def weekday_of(days: Ints) -> Ints:
     """Monday is 0."""
     return (days + 3) % 7
+
+
+def date_in_year(days: Ints) -> Ints:
+    """From 0 for 1 January to 364. A leap day goes with 28 February."""
+    months = month_of(days)
+    return np.minimum(first_day(months % 12) + days - first_day(months), first_day(months % 12 + 1) - 1)
 
 
 def weekday_name(weekday: int) -> str:
@@ -62,6 +68,8 @@ class Calendar:
     """Those that daily periods count: Monday follows Saturday in a shop that never opens on Sundays."""
     seldom: tuple[int, ...] = ()
     """Those of `weekdays` that occur, but too seldom or too long ago to be forecast unasked."""
+    closed_dates: tuple[int, ...] = ()
+    """Those of every year, as `date_in_year` gives them. They keep their numbers, as gaps, and get no forecast."""
     day: int = 1
     """The day of the month on which months and longer are dated, or the month's last if it has fewer."""
     roll: Literal["forward", "backward"] | None = None
@@ -97,7 +105,7 @@ class Calendar:
         return [day in self.weekdays for day in EVERY_DAY]
 
     def numbers(self, values: Floats) -> Floats:
-        """Each value's period. NaN for a blank, and for a weekday that is not counted."""
+        """Each value's period. NaN for a blank, a weekday that is not counted, and a closed date."""
         known = np.abs(values) < (1e4 if self.plain_years else 1e7)
         numbers = np.full(len(values), np.nan)
         days = self.days_of(values[known])
@@ -106,11 +114,15 @@ class Calendar:
             weeks, weekday = np.divmod(np.append(days, self.origin) + 3, 7)
             place = weeks * len(self.weekdays) + counted[weekday]
             numbers[known] = np.where(np.array(self._week)[weekday], place - place[-1], np.nan)[:-1]
+            numbers[np.flatnonzero(known)[self.on_closed_date(days)]] = np.nan
         elif self.frequency == "week":
             numbers[known] = (days - self.origin + self.slack) // (7 * self.step)
         else:
             numbers[known] = (month_of(days - self.slack) - self.origin + self._months_before) // self._months
         return numbers
+
+    def on_closed_date(self, days: Ints) -> Flags:
+        return np.isin(date_in_year(days), self.closed_dates) if self.closed_dates else np.zeros(len(days), bool)
 
     @property
     def _months_before(self) -> int:
@@ -141,8 +153,17 @@ class Calendar:
 
     def following(self, last: int, count: int) -> Ints:
         """The numbers of the `count` periods after the period `last`, without the closed days."""
-        numbers = last + 1 + np.arange(count * (len(self.weekdays) if self.seldom else 1))
-        return numbers[~np.isin(weekday_of(self.days(numbers)), self.seldom)][:count]
+        numbers, reach = np.zeros(0, np.int64), count
+        while len(numbers) < count:
+            days = self.days(numbers := last + 1 + np.arange(reach))
+            numbers, reach = numbers[~np.isin(weekday_of(days), self.seldom) & ~self.on_closed_date(days)], 2 * reach
+        return numbers[:count]
+
+    def length_of(self, periods: int) -> str:
+        """Such as "12 months", or "6 open days" where some days are closed."""
+        if self.closed or self.closed_dates:
+            return ngettext("{count:,} open day", "{count:,} open days", periods).format(count=periods)
+        return count_of(periods * self.step, self.frequency)
 
     def spans(self, numbers: Ints) -> tuple[Ints, Ints]:
         """Each period's first day and the day after its last. A week starts on its date, or ends on a Friday's."""

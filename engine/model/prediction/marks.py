@@ -189,8 +189,8 @@ def _message(code: str, count: int) -> str:
             count,
         ),
         "no_period": ngettext(
-            "Row {rows} has no forecast: its {names} is blank, unreadable, or a weekday that the history never has.",
-            "Rows {rows} have no forecast: their {names} is blank, unreadable, or a weekday that the history lacks.",
+            "Row {rows} has no forecast: its {names} is blank, unreadable, or a day that is closed in the history.",
+            "Rows {rows} have no forecast: their {names} is blank, unreadable, or a day that is closed in the history.",
             count,
         ),
         "no_earlier": ngettext(

@@ -8,12 +8,11 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.calendar.coverage import unfinished_rows
 from engine.data.calendar.periods import Calendar
-from engine.data.calendar.recognise import calendar_of
 from engine.data.column import Column
 from engine.data.table import Table
 from engine.model.design import Design, build_design, refuse_doubts
 from engine.model.formula.writing import all_pairs
-from engine.model.series.future import counting_periods, not_given, with_future
+from engine.model.series.future import counting_periods, not_given, series_calendar, with_future
 from engine.model.series.history import Estimable, History, estimable_terms
 from engine.model.series.terms import Holidays, PeriodSeason, TimeFeature, Trend, YearlyCurve, role_of
 from engine.model.spec import Feature, ModelSpec, SeasonName
@@ -95,7 +94,7 @@ def dated_design(table: Table, spec: ModelSpec) -> DatedDesign:
     )
 
     def read_by_period(model: ModelSpec) -> list[Basis]:
-        return [counting_periods(basis, periods, table.active) for basis in inputs_for(table, model)]
+        return [counting_periods(basis, calendar, periods, table.active) for basis in inputs_for(table, model)]
 
     used = table.active & target.present & ~np.isnan(periods)
     for basis in read_by_period(spec):
@@ -156,7 +155,7 @@ def _calendar(table: Table, spec: ModelSpec) -> Calendar:
         raise Refusal("not_numeric", message.format(name=target.name), (target.name,), (ordinary,) * (target != time))
     _check_options(spec)
     try:
-        return calendar_of(table, time.id, table.active & target.present)
+        return series_calendar(table, time, target)
     except Refusal as refusal:
         problem = refusal.problem
         raise Refusal(problem.code, problem.message, problem.columns, (*problem.remedies, ordinary)) from None

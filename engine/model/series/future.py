@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
-from engine.data.calendar.periods import Calendar
+from engine.data.calendar.closures import closed_dates
+from engine.data.calendar.periods import Calendar, whole_days
 from engine.data.calendar.recognise import calendar_of
 from engine.data.calendar.spelling import dated_like
 from engine.data.column import Column
@@ -17,6 +18,9 @@ from engine.model.terms.basis import Basis, blanks
 from engine.model.terms.category import BlankMark, Category
 from engine.problems import Refusal
 
+_LONGEST_BREAK = 31
+"""The days by which a history's rows may begin before its first figure, or end after its last."""
+
 
 def table_with_future(table: Table, spec: ModelSpec) -> Table:
     """What `Analysis.table` will be, without the fit. The table itself, where there is no period to add."""
@@ -24,9 +28,22 @@ def table_with_future(table: Table, spec: ModelSpec) -> Table:
     if not spec.periods or time is None or target is None or time is target or target.kind != "number":
         return table
     try:
-        return with_future(table, spec, calendar_of(table, time.id, table.active & target.present))[0]
+        return with_future(table, spec, series_calendar(table, time, target))[0]
     except Refusal:
         return table
+
+
+def series_calendar(table: Table, time: Column, target: Column) -> Calendar:
+    """With its closed dates. An excluded row still shows that its date was open."""
+    calendar = calendar_of(table, time.id, used := table.active & target.present)
+    if calendar.frequency != "day":
+        return calendar
+    rows = time.present & (table.passing if table.filter else True)
+    days, own = whole_days(time.values[rows]), whole_days(time.values[used & time.present])
+    near = (own.min() - _LONGEST_BREAK <= days) & (days <= own.max() + _LONGEST_BREAK)
+    first, last = days[near].min(), days[near & ~blanks(target)[rows]].max()
+    figures = days[target.present[rows]]
+    return replace(calendar, closed_dates=closed_dates(calendar, figures, first, last))
 
 
 def with_future(table: Table, spec: ModelSpec, calendar: Calendar) -> tuple[Table, Floats, Ints]:
@@ -67,15 +84,21 @@ def _is_constant(column: Column) -> bool:
     return len(column.levels[1]) == 1 if column.kind == "text" else bool(np.ptp(column.values) == 0)
 
 
-def counting_periods(basis: Basis, periods: Floats, readable: Flags) -> Basis:
-    """With its lag in periods. Of the `readable` rows that share a period, the last is read."""
+def counting_periods(basis: Basis, calendar: Calendar, periods: Floats, readable: Flags) -> Basis:
+    """With its lag in periods. Of the `readable` rows that share a period, the last is read.
+
+    A lag that falls on a closed date reads the period before the break.
+    """
     if not basis.lag:
         return basis
     rows = np.flatnonzero(readable & ~np.isnan(periods))
     rows = np.append(-1, rows[np.argsort(periods[rows], kind="stable")])
     dated = np.append(-np.inf, periods[rows[1:]])
-    places = np.searchsorted(dated, periods - basis.lag, "right") - 1
-    return replace(basis, earlier=np.where(dated[places] == periods - basis.lag, rows[places], -1))
+    wanted = periods - basis.lag
+    while (closed := calendar.on_closed_date(calendar.days(np.nan_to_num(wanted).astype(np.int64)))).any():
+        wanted -= closed
+    places = np.searchsorted(dated, wanted, "right") - 1
+    return replace(basis, earlier=np.where(dated[places] == wanted, rows[places], -1))
 
 
 def needs_value(basis: Basis) -> bool:

@@ -6,7 +6,6 @@ from functools import reduce
 
 import numpy as np
 
-from engine.data.calendar.periods import count_of
 from engine.model.series.dated_design import DatedDesign
 from engine.model.series.future import not_given
 from engine.model.spec import ModelSpec
@@ -52,7 +51,7 @@ def future_values(series: DatedDesign) -> Problem | None:
     label = _("Leave out “{name}”").format(name=lacking[0][1].name) if len(names) == 1 else _("Leave them all out")
     remedies = [Remedy(label, reduce(ModelSpec.without_terms_of, names, spec))] if names else []
     if ready := int(np.argmin(series.design.to_predict[series.future])):
-        label = _("Forecast only {periods}").format(periods=count_of(ready, series.calendar.frequency))
+        label = _("Forecast only {periods}").format(periods=series.calendar.length_of(ready))
         remedies.append(Remedy(label, replace(spec, periods=ready)))
     brief = _("Fill in the future values of {names}.").format(names=listing(quoted(columns.values()))) * bool(columns)
     return Problem("future_values", " ".join(sentences), (*names.values(),), remedies=tuple(remedies), brief=brief)
@@ -69,7 +68,12 @@ def _short_history(series: DatedDesign) -> Problem | None:
     if not (names := [name for name, lacks in lacking.items() if lacks]):
         return None
     message = _("A history of {count:,} periods is too short to estimate {terms}, so the model does without.")
-    return Problem("short_history", message.format(count=len(series.past), terms=listing(names)), severity="note")
+    places, season = calendar.seasons(series.periods[series.past].astype(np.int64)), ""
+    if seasons in names and len(places) > 2 and not np.ptp(places):
+        message = _("All {count:,} periods used fall on “{season}”, so the model does without {terms}.")
+        season = calendar.season_names()[places[0]]
+    message = message.format(count=len(places), season=season, terms=listing(names))
+    return Problem("short_history", message, severity="note")
 
 
 def _gaps(series: DatedDesign) -> Problem | None:

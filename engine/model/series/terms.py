@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
 from engine.data.calendar.holidays import holiday_counts
-from engine.data.calendar.periods import Calendar, count_of
+from engine.data.calendar.periods import Calendar
 from engine.data.column import UNIX_EPOCH, Column
 from engine.data.table import Table
 from engine.model.series.history import Role
@@ -78,7 +78,7 @@ class Trend(_Dated, Number):
     @property
     def note(self) -> str:
         note = _("The trend counts in steps of {step} from {first}.")
-        return note.format(step=count_of(self.calendar.step, self.calendar.frequency), first=self.calendar.label(0))
+        return note.format(step=self.calendar.length_of(1), first=self.calendar.label(0))
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,8 @@ _FEW_VALUES, _MOST_NAMED = 8, 6
 
 
 def span_of(calendar: Calendar, periods: int) -> str:
-    """Such as "12 months"."""
-    return count_of(periods * calendar.step, calendar.frequency)
+    """The time that they take, such as "12 months". Closed days count."""
+    return count_of(round(periods * calendar.step * 7 / len(calendar.weekdays)), calendar.frequency)
 
 
 def backtest_error(analysis: Analysis) -> str:
@@ -38,7 +38,7 @@ def backtest_error(analysis: Analysis) -> str:
 def backtest_in_brief(analysis: Analysis) -> str:
     assert analysis.series
     if (test := analysis.series.backtest) is None:
-        return span_of(analysis.series.calendar, analysis.fit.count)
+        return analysis.series.calendar.length_of(analysis.fit.count)
     text = _("Simple rule {error} · limits held {share:.0%}")
     return text.format(error=miss_of(analysis, test.naive_mae), share=test.coverage)
 

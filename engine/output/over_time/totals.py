@@ -12,8 +12,8 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.prediction.predictions import Predictions
 from engine.arrays import Floats, Ints
 from engine.data.units import unit_of
-from engine.output.over_time.amounts import percent, value_of
-from engine.text.format import in_sequence
+from engine.output.over_time.amounts import percent, signed_percent, value_of
+from engine.text.format import in_sequence, listing
 from engine.text.translation import _
 
 if TYPE_CHECKING:
@@ -101,7 +101,31 @@ def total_in_words(predictions: Predictions) -> list[str]:
     elif change == change:
         more, less = _("That is {size} more than a year before."), _("That is {size} less than a year before.")
         texts.append((more if change > 0 else less).format(size=percent(change)))
-    return [in_sequence([*texts, *_limits_in_words(predictions, total)])]
+    else:
+        texts += _partial_change(predictions, total)
+    return [in_sequence([*texts, *_limits_in_words(predictions, total), *_closed_in_words(predictions, total)])]
+
+
+def _partial_change(predictions: Predictions, total: Total) -> list[str]:
+    """Like for like, where some of the periods have no figure a year before."""
+    known = total.rows_before >= 0
+    before = predictions.analysis.target.values[total.rows_before[known]]
+    if not before.any() or before.min() < 0:
+        return []
+    now = predictions.found.values[np.isin(predictions.rows, total.rows[known])].sum()
+    text = _("A year before has figures for {known:,} of the {count:,} periods, and the change on those is {change}.")
+    return [text.format(known=len(before), count=total.count, change=signed_percent(now / before.sum() - 1))]
+
+
+def _closed_in_words(predictions: Predictions, total: Total) -> list[str]:
+    series, periods = predictions.analysis.series, predictions.periods
+    assert series and periods is not None
+    last = periods[np.isin(predictions.rows, total.rows)].max()
+    calendar, ahead = series.calendar, np.arange(series.regression.history.periods[-1] + 1, int(last))
+    if not len(closed := ahead[calendar.on_closed_date(calendar.days(ahead))]):
+        return []
+    text = _("Dates that had no figure in any year are taken as closed, and left out: {dates}.")
+    return [text.format(dates=listing([*map(calendar.label, closed)]))]
 
 
 def _limits_in_words(predictions: Predictions, total: Total) -> list[str]:

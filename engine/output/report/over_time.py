@@ -48,7 +48,7 @@ class ForecastReport(Report):
         results, analysis, pictures = self._results, self._results.analysis, self.pictures
         yield from headed(_("More caveats"), bullets(self._caveats[_MOST_CAVEATS:]))
         words = [Text(what_is_predicted(analysis)), *bullets(self._effects[0])]
-        if planned(results.predictions) and len(results.predictions.rows):
+        if planned(results.predictions) and (total := Total.of(results.predictions)) and total.year_before > 0:
             words.append(Text(_("The change on a year before is this growth together with the effect of the plan.")))
         yield from headed(_("What drives it"), [*filter(None, [pictures.components, *words, pictures.effects])])
         tables = [replace(part, title="") for part in parts_of(results, "backtest") if not isinstance(part, str)]
