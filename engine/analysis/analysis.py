@@ -125,14 +125,16 @@ class Analysis:
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        left_out = rows_left_out(self.table, self.spec, self.design, self.samples)
+        amounts = [*blank_amounts(self.series)] if self.series else []
+        left_out = () if amounts else rows_left_out(self.table, self.spec, self.design, self.samples)
         omissions = *left_out, *terms_dropped(self.design, self.fit)
         relation = relation_problem(self.target.name, self.spec, self.design)
         levels = level_problems(self.table, self.spec)
         marks, rows = forecast_marks(self.design, self.fit, self.forecasts), self.forecasts.rows
         name_row = self.series.label if self.series else lambda row: row + 1
         return (
-            *((*blank_amounts(self.series), *self.series.problems) if self.series else ()),
+            *amounts,
+            *(self.series.problems if self.series else ()),
             *relation,
             *levels,
             *omissions,
