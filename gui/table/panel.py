@@ -196,6 +196,8 @@ class TablePanel(QWidget):
     def _centre_cursor(self) -> Iterator[None]:
         yield  # A new window has yet to be laid out, and a new chart to be painted.
         self.view.scrollTo(self.view.currentIndex(), Grid.ScrollHint.PositionAtCenter)
+        self.view.horizontalScrollBar().setValue(0)  # Centring it sideways would cover the dates.
+        self.view.scrollTo(self.view.currentIndex())
         self.future_shown.emit()
 
     def _close_bars(self) -> None:
