@@ -96,9 +96,9 @@ class PinnedColumns:
         bar.setValue(min(max(bar.value(), start + view.columnWidth(column) - room), start - before))
 
     def _choose(self, width: int) -> tuple[range, range, range]:
-        """As many as leave room to scroll in and for the cursor's column; none if the data's columns all fit."""
+        """As many as leave room to scroll in and for the cursor's column; just the first if all the data fits."""
         view, cells, count = self._view, self._cells, len(self._cells.table.columns)
-        room = width * _MOST_PINNED if self._names.sectionPosition(count) > width else 0
+        room = width * _MOST_PINNED
         if 0 < (here := view.currentIndex().column()) < count:
             room = min(room, width - view.columnWidth(here))
 
@@ -109,6 +109,8 @@ class PinnedColumns:
             room -= needed
             return range(start, start + columns)
 
+        if self._names.sectionPosition(count) <= width:
+            return taken(0), range(0), range(0)
         results, first = taken(count), taken(0)
         target = taken(cells.target_place) if cells.target_place else range(0)
         while results and (more := taken(results.stop, 2 if cells.is_lower_limit(results.stop) else 1)):

@@ -126,3 +126,14 @@ def test_the_filters_example_is_of_the_open_table(wide):
 
 def test_the_filters_example_has_no_exponent():
     assert example_filter(Table.of([Column(0, "sales", np.array([2563803.0, 1930310.0]))])) == "sales > 2563800"
+
+
+def test_the_first_column_stays_in_sight_when_only_the_results_overflow(start, tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,y\n1,3\n2,5\n3,8\n4,\n")
+    user = start(path)
+    user.wait()
+    grid = user.grid
+    grid.setColumnWidth(1, grid.viewport().width() - grid.columnWidth(0) - 10)
+    grid.updateGeometries()
+    grid.horizontalScrollBar().setValue(12)
+    assert [strip.isVisible() for strip in grid.pinned.strips] == [True, False, False]
