@@ -68,7 +68,8 @@ class _Parser(ArgumentParser):
 def parse_arguments(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """The command ("window" if none is named) and the options that were given. Wrong usage exits with status 2."""
     early = _Parser("planefit", add_help=False, allow_abbrev=False)
-    early.add_argument("--language", nargs="?", type=str.lower)
+    spellings = ["--language"[:end] for end in range(len("--language"), len("--la"), -1)]  # `--la` may be `--lags`.
+    early.add_argument(*spellings, nargs="?", type=str.lower)
     use_language(early.parse_known_args(arguments)[0].language)
     vars(argparse)["_"] = _  # Python ships no translation of argparse's own words.
     if not arguments or arguments[0] not in COMMANDS:

@@ -16,6 +16,7 @@ from engine.problems import Refusal
 from engine.project.archive import save_project
 from engine.project.open import open_file
 from engine.text.option_names import wording_for
+from engine.text.translation import language
 
 
 @pytest.fixture
@@ -66,3 +67,9 @@ def test_a_named_separator_wins_over_the_one_that_would_be_found(tmp_path, given
     analysis = fitted(path, "--separator", given)
     assert analysis.table.names == ["x;a", "y;b"]
     assert analysis.estimates == approx([1, 2])
+
+
+@pytest.mark.parametrize(("arguments", "wanted"), [(("--lang", "ja"), "ja"), (("--lag", "2"), "en")])
+def test_the_language_may_be_abbreviated_like_any_option(arguments, wanted):
+    parse_arguments(["fit", "a.csv", *arguments])
+    assert language() == wanted
