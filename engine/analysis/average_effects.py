@@ -70,7 +70,7 @@ class _Feature:
 
     def __init__(self, encoding: Encoding, fit: Fit, index: int) -> None:
         self._fit, self._index, self._mark = fit, index, encoding.mark_of(index)
-        self._places = np.flatnonzero([any(f.input == index for f in term.factors) for term in encoding.terms])
+        self._places = np.array(encoding.terms_with[index], np.int64)
         self._encoding = replace(encoding, terms=tuple(encoding.terms[place] for place in self._places))
 
     def add_sums(

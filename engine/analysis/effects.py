@@ -104,9 +104,9 @@ class _Feature:
             given = rows[inference.design.inputs[mark][rows] == 0]
             rows = given if len(given) else rows
         self._values = values if len(rows) == len(values) else values[rows]
-        every = ((place, term.factors) for place, term in enumerate(self._encoding.terms))
         self._terms = {
-            place: parts for place, factors in every if (parts := [f.part for f in factors if f.input == index])
+            place: [factor.part for factor in self._encoding.terms[place].factors if factor.input == index]
+            for place in self._encoding.terms_with[index]
         }
         """The feature's functions in each term that has any."""
         self._own = {
@@ -189,7 +189,8 @@ class _Feature:
         )
 
     def _margin(self, contrast: Floats) -> float:
-        error = self._inference.errors_at(self._fit.factorisation.orthonormal(contrast[:, None]))[0]
+        terms = np.flatnonzero(contrast)
+        error = self._inference.errors_at(self._fit.factorisation.basis[:, terms] @ contrast[terms, None])[0]
         return self._inference.critical_t * float(error)
 
     def _split(self, start: float, end: float) -> Split | None:

@@ -33,8 +33,8 @@ def importances(fit: Fit, encoding: Encoding, explained: float | None = None) ->
             shares[factor.input] += coefficient * (part + (product - sum(own)) / len(own))
     columns = np.array([basis.column for basis in encoding.inputs])
     uses = np.zeros((len(columns), len(encoding.terms)), bool)
-    for place, term in enumerate(encoding.terms):
-        uses[[factor.input for factor in term.factors], place] = True
+    for used, terms in zip(uses, encoding.terms_with, strict=True):
+        used[terms] = True
     ids = list(dict.fromkeys(columns.tolist()))
     fitted = fit.factorisation.factor @ (fit.coefficients / size)
     kept = np.array([shares[columns == c].sum().clip(*_bounds(fit, fitted, uses, columns == c)) for c in ids])

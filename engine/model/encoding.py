@@ -76,9 +76,20 @@ class Encoding:
     def mark_of(self, index: int) -> int | None:
         """The input that marks this one's blanks, if any; for a mark, itself."""
         own = self.inputs[index].features
-        return next(
-            (k for k, each in enumerate(self.inputs) if isinstance(each, BlankMark) and each.features == own), None
-        )
+        return next((k for k in self._marks if self.inputs[k].features == own), None)
+
+    @cached_property
+    def _marks(self) -> list[int]:
+        return [index for index, basis in enumerate(self.inputs) if isinstance(basis, BlankMark)]
+
+    @cached_property
+    def terms_with(self) -> list[list[int]]:
+        """For each input, the terms that it is a factor of."""
+        places: list[list[int]] = [[] for _input in self.inputs]
+        for place, term in enumerate(self.terms):
+            for index in {factor.input for factor in term.factors}:
+                places[index].append(place)
+        return places
 
     def columns_of(self, terms: Sequence[int]) -> tuple[str, ...]:
         names = (self.inputs[factor.input].column_name for term in terms for factor in self.terms[term].factors)

@@ -33,9 +33,14 @@ def indicator_variables(design: Design) -> list[Indicators]:
     return [replace(kind, terms=kind.terms + (not design.encoding.intercept)) for kind in design.encoding.indicators]
 
 
-def shifted_blocks(design: Design, rows: Ints, shifts: Floats, size: int = BLOCK_ROWS) -> Iterator[SparseRows]:
+def _block_rows(design: Design) -> int:
+    """Fewer for many terms, where a block would outgrow the processor's cache."""
+    return min(BLOCK_ROWS, max(512, 2**20 // (1 + len(design.encoding.dense_places))))
+
+
+def shifted_blocks(design: Design, rows: Ints, shifts: Floats, size: int | None = None) -> Iterator[SparseRows]:
     """√weight · ([1, terms, target] − shifts), a variable to a row. Each block overwrites the one before."""
-    dense, kinds = design.encoding.dense, indicator_variables(design)
+    dense, kinds, size = design.encoding.dense, indicator_variables(design), size or _block_rows(design)
     places = np.delete(np.arange(len(shifts)), [place for kind in kinds for place in kind.terms])
     # Rows that lie a power of two apart would compete for the same places in the cache.
     buffer = np.ones((len(places), min(size, len(rows)) + 8))
@@ -53,7 +58,7 @@ def shifted_blocks(design: Design, rows: Ints, shifts: Floats, size: int = BLOCK
 def quick_gram(design: Design, rows: Ints, shifts: Floats) -> Floats:
     gram = np.zeros((len(shifts), len(shifts)))
     # With few variables, longer blocks still fit the cache, and Python's share of the time halves.
-    for block in shifted_blocks(design, rows, shifts, BLOCK_ROWS * (2 if len(shifts) <= 16 else 1)):
+    for block in shifted_blocks(design, rows, shifts, 2 * BLOCK_ROWS if len(shifts) <= 16 else None):
         block.add_gram(gram)
     return gram
 
@@ -61,7 +66,7 @@ def quick_gram(design: Design, rows: Ints, shifts: Floats) -> Floats:
 def shifted_factor(design: Design, rows: Ints, shifts: Floats) -> Floats:
     """A triangular factor of `quick_gram`, by Householder's QR of the rows, which does not square the condition."""
     factor = np.empty((0, len(shifts)))
-    for block in shifted_blocks(design, rows, shifts):
+    for block in shifted_blocks(design, rows, shifts, BLOCK_ROWS):
         variables = block.combined(np.eye(len(shifts))) if block.categories else block.dense
         factor = np.asarray(np.linalg.qr(np.hstack([factor.T, variables]).T, mode="r"))
     return factor
@@ -108,7 +113,7 @@ def exact_gram(design: Design, rows: Ints, norms: Floats) -> NDArray[Any]:
 
 def combined_blocks(design: Design, rows: Ints, combinations: Floats) -> Iterator[Floats]:
     """combinations · √weight · [1, terms, target], accurate even where the variables nearly cancel."""
-    for block in design.blocks(rows):
+    for block in design.blocks(rows, _block_rows(design)):
         yield accurate_product(combinations, *_double_double_variables(design, block))
 
 
