@@ -112,7 +112,7 @@ def predictions(results: Results) -> Record:
     return {
         "predictions": _predicted_rows(found),
         **({"solutions": _predicted_rows(solved)} if (solved := results.own_solutions) else {}),
-        **({"samples": _predicted_rows(replicated.by_sample)} if replicated and replicated.samples else {}),
+        **({"replicates": _predicted_rows(replicated.by_sample)} if replicated and replicated.samples else {}),
         **_over_time(results),
         "predicted_column": found.subject.name,
         "predicted_file": found.second.name if found.second else None,

@@ -26,7 +26,7 @@ CALIBRATION = choose_model(TABLE, "reading", ["dose"])
 
 @pytest.mark.parametrize("options", [{}, {"target": "reading"}])
 def test_the_column_to_solve_for_is_used_though_it_is_mostly_empty(options):
-    samples = fit(SHEET, solve="dose", **options).to_dict()["samples"]
+    samples = fit(SHEET, solve="dose", **options).to_dict()["replicates"]
     assert [row["value"] for row in samples] == approx([3.5, 1.5, 9, 5.5, 6.5])
 
 

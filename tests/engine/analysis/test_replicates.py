@@ -47,16 +47,16 @@ def write(tmp_path):
 
 def test_replicates_get_one_answer_though_a_standard_follows_them(write):
     record = fit(write([*STANDARDS[:-1], *SAMPLES, STANDARDS[-1]])).to_dict()
-    assert [(row["label"], row["n"]) for row in record["samples"]] == [("A", 3), ("B", 1), ("C", 1)]
-    assert [*map(figures, record["samples"])] == [fieller([0.3, 0.32, 0.29]), fieller([0.7]), fieller([0.01])]
+    assert [(row["label"], row["n"]) for row in record["replicates"]] == [("A", 3), ("B", 1), ("C", 1)]
+    assert [*map(figures, record["replicates"])] == [fieller([0.3, 0.32, 0.29]), fieller([0.7]), fieller([0.01])]
     assert figures(record["solutions"][2]) == fieller([0.32])
-    assert [row["mark"] for row in record["samples"]] == [None, None, "near_zero"]
+    assert [row["mark"] for row in record["replicates"]] == [None, None, "near_zero"]
     assert [problem["code"] for problem in record["problems"]] == ["rows_left_out", "near_zero"]
 
 
 def test_a_log_target_is_averaged_as_logarithms(write):
     record = fit(write([*STANDARDS, *SAMPLES]), formula="log(reading) ~ dose").to_dict()
-    assert figures(record["samples"][0]) == fieller(np.log([0.3, 0.32, 0.29]), np.log(Y))
+    assert figures(record["replicates"][0]) == fieller(np.log([0.3, 0.32, 0.29]), np.log(Y))
 
 
 @pytest.mark.parametrize("own", [True, False])
@@ -65,7 +65,7 @@ def test_solve_keeps_a_prediction_for_each_row(write, own):
     options |= {} if own else {"predict": write(SAMPLES, name="new.csv")}
     record = from_options.requested_outcome(from_options.opened_with(options), options).record()
     assert [*map(figures, record["predictions"])] == [fieller([float(line.split(",")[3])]) for line in SAMPLES]
-    assert figures(record["samples"][0]) == fieller([0.3, 0.32, 0.29])
+    assert figures(record["replicates"][0]) == fieller([0.3, 0.32, 0.29])
 
 
 def test_own_rows_are_solved_with_the_other_features_held():
@@ -79,18 +79,18 @@ def test_own_rows_are_solved_with_the_other_features_held():
 )
 def test_a_type_and_a_placeholder_are_not_samples_names(write, samples):
     record = fit(write(STANDARDS + samples), target="reading").to_dict()
-    assert "samples" not in record and {row["mark"] for row in record["solutions"]} == {None}
+    assert "replicates" not in record and {row["mark"] for row in record["solutions"]} == {None}
 
 
 def test_a_batch_in_a_second_file_is_not_a_samples_name(write):
     options = {"file": write(STANDARDS), "solve": "dose"}
     options["predict"] = write(["A,one,0.30", "B,one,0.31"], "name,batch,reading", "new.csv")
-    assert "samples" not in from_options.requested_outcome(from_options.opened_with(options), options).record()
+    assert "replicates" not in from_options.requested_outcome(from_options.opened_with(options), options).record()
 
 
 def test_readings_that_disagree_are_not_averaged(write):
     model = fit(write([*STANDARDS, *SAMPLES, "B,sample,,0.2"]), target="reading", features=["dose"])
-    rows = [(row["n"], row["mark"]) for row in model.to_dict()["samples"] if row["label"] == "B"]
+    rows = [(row["n"], row["mark"]) for row in model.to_dict()["replicates"] if row["label"] == "B"]
     assert rows == [(1, "readings_disagree")] * 2
 
 
