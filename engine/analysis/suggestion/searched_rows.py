@@ -15,10 +15,12 @@ from engine.arrays import Flags, Floats, Ints
 from engine.data.table import Table
 from engine.model.covariance.groups import Groups
 from engine.model.cross_validation import Folds, TimeOrder, fold_numbers
-from engine.model.design import build_design
+from engine.model.design import Design, build_design
 from engine.model.families import family_of
 from engine.model.families.generalised.likelihood import Likelihood
 from engine.model.spec import ModelSpec
+from engine.problems import Refusal
+from engine.text.translation import _
 
 FOLDS = 5
 _MOST_ROWS = 20_000
@@ -55,6 +57,7 @@ class SearchedRows:
         """For a search among `columns`. A sampled table has the `carried` ones too."""
         design = build_design(table, spec)
         usable = rows = design.rows
+        _check_sizes(design, spec)
         most = max(_FEWEST_SAMPLED, min(_MOST_ROWS, _MOST_CELLS // max(len(columns), 1)))
         if sampled := len(usable) > most:
             rows = np.sort(np.random.default_rng(0).choice(usable, most, replace=False))
@@ -160,3 +163,12 @@ def _folds(table: Table, spec: ModelSpec, columns: Sequence[int], rows: Ints) ->
     count = min(FOLDS, int(units.max()) + 1)
     numbers = fold_numbers(int(units.max()) + 1, count)[units]
     return Folds([rows[numbers == fold] for fold in range(count)]), units, validation
+
+
+def _check_sizes(design: Design, spec: ModelSpec) -> None:
+    """The search keeps fewer digits than a fit does, and multiplies squares."""
+    size, weights = np.abs(design.observed[design.rows]).max(), design.weights_at(design.rows)
+    largest = 1e15 if spec.family == "poisson" else 1e70
+    if size > largest or 0 < size < 1e-70 or (weights is not None and weights.max() / 1e12 > np.median(weights)):
+        message = _("The target or the weights are too extreme for the search. Look for a slip, or use other units.")
+        raise Refusal("out_of_range", message)
