@@ -8,7 +8,7 @@ from dataclasses import replace
 from math import ceil
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPalette
 from PySide6.QtWidgets import QWidget
 
@@ -35,7 +35,7 @@ from gui.state.selection import Selection
 from gui.state.session import Session
 from gui.theme import LIGHT, on_paper
 from gui.widgets.view_state import picture_parts, restore
-from gui.widgets.widget_image import enlarged
+from gui.widgets.widget_image import enlarged, settle_layouts
 
 if TYPE_CHECKING:
     from gui.plots.over_time.plot import TimePlot
@@ -185,8 +185,7 @@ class OffscreenViews(QWidget):
             top.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             top.setUpdatesEnabled(False)
             top.show()
-            for _level in range(3):  # Layouts settle one level at a time.
-                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            settle_layouts()
         self.process_events()
         with on_paper():
             top.setUpdatesEnabled(True)

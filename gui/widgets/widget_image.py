@@ -46,6 +46,12 @@ def widget_svg(view: QWidget, width: int, height: int) -> bytes:
     return bytes(buffer.data().data())
 
 
+def settle_layouts() -> None:
+    """At once, where a picture cannot wait for the event loop. They settle one level at a time."""
+    for _level in range(3):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
 @contextmanager
 def in_light_colours(view: QWidget) -> Iterator[None]:
     own = view.palette() if view.testAttribute(Qt.WidgetAttribute.WA_SetPalette) else QPalette()
@@ -68,8 +74,7 @@ def laid_out_for(view: QWidget, width: int, height: int) -> Iterator[None]:
         around.setEnabled(False)  # The rest of the window stays as it is.
     try:
         view.setFixedSize(round(width / scale), round(height / scale))
-        for _level in range(3):  # Layouts settle one level at a time.
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        settle_layouts()
         QCoreApplication.sendEvent(view, QEvent(QEvent.Type.Leave))
         yield
     finally:

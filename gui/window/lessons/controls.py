@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QAction, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -18,6 +17,7 @@ from gui.state.playback import Playback
 from gui.state.sampling import Sampling
 from gui.theme import colours
 from gui.widgets.throttle import Throttle
+from gui.widgets.widget_image import settle_layouts
 
 _COMPARISONS = {"degrees": "degrees", "each_feature": "features"}
 
@@ -82,8 +82,7 @@ class LessonControls:
         for pane in filter(None, (each.parentWidget() for each in figures)):
             for throttle in pane.findChildren(Throttle):
                 throttle.flush()
-        for _level in range(3):  # Layouts settle one level at a time.
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        settle_layouts()
         parts = [each.grab().toImage() for each in figures]
         width, top = max((part.width() for part in parts), default=0), 0
         image = QImage(width, sum(part.height() for part in parts), QImage.Format.Format_RGB32)
