@@ -28,7 +28,8 @@ def _variances(inference: Inference, index: int, shares: Sequence[float], inputs
     """Of the effect of this input's level. In a product, it depends on the row's other values."""
     encoding = inference.design.encoding
     effects: list[Floats | float] = [0.0] * len(shares)
-    for term, coefficient in zip(encoding.terms, inference.fit.coefficients, strict=True):
+    for place in encoding.terms_with[index]:
+        term, coefficient = encoding.terms[place], inference.fit.coefficients[place]
         for level in (factor.part for factor in term.factors if factor.input == index):
             others = ((encoding.inputs[f.input], f.part, inputs[f.input]) for f in term.factors if f.input != index)
             arrays = (
